@@ -1,0 +1,59 @@
+//! The ops of the `builtin` dialect, which every [`Context`](crate::Context) has.
+
+use crate::constraints::AnyType;
+use crate::traits::{GraphRegions, IsolatedFromAbove, NoRegionArguments, NoTerminator, Pure, Symbol, SymbolTable};
+use crate::{Attribute, Parsed, Parser, Printer, Text, Verdict, bail, dialect, ensure, op};
+
+/// The module that holds a file's ops, and the cast that stands in for a conversion not yet done.
+#[dialect("builtin", ops(Module, UnrealizedConversionCast))]
+pub struct Builtin;
+
+/// A symbol table of functions and other definitions, in any order. It may have a name itself.
+///
+/// Its discardable attributes must belong to a dialect, as `llvm.triple` does.
+#[op(
+    "builtin.module",
+    traits(IsolatedFromAbove, GraphRegions, NoTerminator, NoRegionArguments, SymbolTable, Symbol),
+    default_dialect = "builtin",
+    syntax = "`` custom<Name>($sym_name) attr-dict-with-keyword $body",
+    verify = verify_module
+)]
+pub struct Module {
+    sym_name: Option<Property<Text>>,
+    sym_visibility: Option<Property<Text>>,
+    body: Region<OneBlock>,
+}
+
+fn parse_name(p: &mut Parser<'_>) -> Parsed<Option<Attribute>> {
+    p.is_at("@").then(|| p.symbol_name().map(Into::into)).transpose()
+}
+
+fn print_name(module: Module<'_>, p: &mut Printer<'_>) {
+    if let Some(name) = module.sym_name() {
+        p.text(" ").symbol_name(name);
+    }
+}
+
+fn verify_module(module: Module<'_>) -> Verdict {
+    match module.discardable_attributes().iter().find(|(name, _)| name.namespace().is_none()) {
+        Some((name, _)) => bail!(module, "may only have attributes with a dialect's prefix, which `{name}` lacks"),
+        None => Ok(()),
+    }
+}
+
+/// Stands for a conversion between any values, while only part of the IR has been converted.
+#[op(
+    "builtin.unrealized_conversion_cast",
+    traits(Pure),
+    syntax = "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+    verify = verify_cast
+)]
+pub struct UnrealizedConversionCast {
+    inputs: Vec<Operand<AnyType>>,
+    outputs: Vec<Output<AnyType>>,
+}
+
+fn verify_cast(cast: UnrealizedConversionCast<'_>) -> Verdict {
+    ensure!(cast, !cast.outputs().is_empty(), "must have a result");
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Which dialects are loaded, and the settings that go with them.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::builtin::Builtin;
+use crate::define::dialect::LinkedDialect;
+use crate::{Dialect, OpName, Registry, RegistryError};
+
+/// The loaded dialects, and two settings. Cloning is cheap, and a clone is independent.
+///
+/// Types and attributes need no context. It tells the parser which names it knows, and the verifier whom to ask.
+#[derive(Clone)]
+pub struct Context {
+    dialects: Arc<BTreeMap<&'static str, Arc<Registry>>>,
+    allows_unregistered: bool,
+    threading: bool,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Context {
+    /// A context with the `builtin` dialect alone.
+    pub fn new() -> Self {
+        let empty = Self { dialects: Arc::default(), allows_unregistered: false, threading: true };
+        empty.with::<Builtin>().expect("the builtin dialect is sound")
+    }
+
+    /// A context with every dialect that is linked into the program.
+    ///
+    /// A crate that nothing names is not linked: write `use its_name as _;`.
+    pub fn with_linked_dialects() -> Result<Self, RegistryError> {
+        let mut linked: Vec<_> = inventory::iter::<LinkedDialect>.into_iter().collect();
+        linked.sort_by_key(|dialect| dialect.name);
+        let mut context = Self::new();
+        linked.into_iter().try_for_each(|dialect| (dialect.load)(&mut context))?;
+        Ok(context)
+    }
+
+    /// Loads `D` and the dialects that it requires. Loading one again does nothing.
+    pub fn load<D: Dialect>(&mut self) -> Result<(), RegistryError> {
+        match self.dialect(D::NAME) {
+            Some(loaded) if loaded.rust_type == TypeId::of::<D>() => return Ok(()),
+            Some(_) => return Err(RegistryError::DuplicateDialect(D::NAME)),
+            None => {}
+        }
+        let mut registry = Registry::of::<D>();
+        registry.error.take().map_or(Ok(()), Err)?;
+        registry.attachments.drain(..).for_each(|(op, interface)| op.attach(interface));
+        let required = std::mem::take(&mut registry.required);
+        Arc::make_mut(&mut self.dialects).insert(D::NAME, Arc::new(registry));
+        required.into_iter().try_for_each(|load| load(self))
+    }
+
+    /// This context with `D` [loaded](Self::load).
+    pub fn with<D: Dialect>(mut self) -> Result<Self, RegistryError> {
+        self.load::<D>().map(|()| self)
+    }
+
+    /// Whether ops, types and attributes of dialects that are not loaded are carried. By default they are errors.
+    #[must_use]
+    pub fn allow_unregistered(self, allow: bool) -> Self {
+        Self { allows_unregistered: allow, ..self }
+    }
+
+    /// Whether isolated bodies are handled on several threads, as they are by default. No result depends on it.
+    #[must_use]
+    pub fn threading(self, threading: bool) -> Self {
+        Self { threading, ..self }
+    }
+
+    /// Whether it uses several threads.
+    pub fn is_threaded(&self) -> bool {
+        self.threading
+    }
+
+    /// Whether it carries a name of the dialect `namespace` that has no definition.
+    pub fn allows_unknown_in(&self, namespace: &str) -> bool {
+        self.dialect(namespace).map_or(self.allows_unregistered, Registry::allows_unknown)
+    }
+
+    /// The loaded dialects, by name.
+    pub fn dialects(&self) -> impl ExactSizeIterator<Item = &Registry> {
+        self.dialects.values().map(|registry| &**registry)
+    }
+
+    /// The loaded dialect called `namespace`.
+    pub fn dialect(&self, namespace: &str) -> Option<&Registry> {
+        self.dialects.get(namespace).map(|registry| &**registry)
+    }
+
+    /// The op of a loaded dialect that is called `name`.
+    pub fn op_name(&self, name: &str) -> Option<OpName> {
+        let (namespace, mnemonic) = name.split_once('.')?;
+        self.dialect(namespace)?.ops.get(mnemonic).copied()
+    }
+
+    /// Applies `work` to each of `items`, on several threads if this context uses them, and keeps the order.
+    pub fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        if self.threading && items.len() > 1 {
+            items.into_par_iter().map(&work).collect()
+        } else {
+            items.into_iter().map(work).collect()
+        }
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("dialects", &self.dialects.keys()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,177 @@
+//! Checking one op against its definition. The printer needs this too, so it is here and not in the verifier.
+
+use super::description::Field;
+use super::groups::Groups;
+use super::{Arity, RegionShape};
+use crate::attributes::DenseArray;
+use crate::symbols::SymbolTables;
+use crate::{Attribute, Op, Type, Value, Values, Verdict, bail, counted, ensure, separated};
+
+impl<'a> Op<'a> {
+    /// Checks what the declaration states: the number and types of its parts, and its properties. If this passes, the
+    /// accessors of its typed view cannot panic.
+    pub fn check_declared(self) -> Verdict {
+        if !self.name().is_registered() {
+            return Ok(());
+        }
+        let description = &self.name().0.description;
+        self.check_properties()?;
+        self.check_values(Groups::operands(self), self.operands())?;
+        self.check_values(Groups::results(self), self.results())?;
+        self.check_count(&description.successors, self.successors().len(), "successor")?;
+        self.check_count(&description.regions, self.regions().len(), "region")?;
+        if self.has_regions() {
+            self.check_region_shapes()?;
+        }
+        description.constraints.iter().try_for_each(|check| check(self))
+    }
+
+    /// Checks the op alone: its declaration, then its traits, its interfaces and its own verifier.
+    pub fn check(self) -> Verdict {
+        self.check_declared()?;
+        let description = &self.name().0.description;
+        description.trait_checks.iter().try_for_each(|check| check(self))?;
+        self.name().interfaces().try_for_each(|interface| (interface.verify)(self))?;
+        description.verify.map_or(Ok(()), |check| check(self))
+    }
+
+    /// Runs the checks that may rely on the op and its [children](Self::children) having passed [`check`](Self::check).
+    pub fn check_regions(self) -> Verdict {
+        let description = &self.name().0.description;
+        if let Some(terminator) = description.implicit_terminator.map(|name| name()) {
+            for last in self.regions().filter_map(|region| region.entry()?.last_op()) {
+                if last.name() != terminator {
+                    let error = self.error(format_args!("must end its regions with '{terminator}'"));
+                    return Err(error.with_note(last.location().clone(), format!("this is '{}'", last.name())).into());
+                }
+            }
+        }
+        description.trait_region_checks.iter().try_for_each(|check| check(self))?;
+        description.verify_regions.map_or(Ok(()), |check| check(self))?;
+        self.name().interfaces().try_for_each(|interface| (interface.verify_regions)(self))
+    }
+
+    /// Checks the symbols that the op, which has passed [`check`](Self::check), refers to.
+    #[inline]
+    pub fn check_symbols(self, tables: &SymbolTables<'a>) -> Verdict {
+        self.name().0.description.verify_symbols.map_or(Ok(()), |check| check(self, tables))
+    }
+
+    /// Checks that the fields that a declaration ties together have one type.
+    #[inline]
+    pub fn check_same_type(self, fields: &str, types: impl Iterator<Item = Type> + Clone) -> Verdict {
+        let mut rest = types.clone();
+        let first = rest.next();
+        let quoted = types.map(|ty| format!("'{ty}'"));
+        ensure!(self, rest.all(|ty| Some(ty) == first), "needs one type for {fields}, not {}", separated(quoted, ", "));
+        Ok(())
+    }
+
+    /// Checks that `values`, the field called `field`, have the types that the declaration infers for them.
+    pub fn check_inferred(self, field: &str, values: Values<'_>, wanted: Option<&[Type]>) -> Verdict {
+        let Some(wanted) = wanted else { bail!(self, "has types from which that of `{field}` cannot follow") };
+        let same = values.clone().types().eq(wanted.iter().copied());
+        let (wanted, found) = (|| separated(wanted, ", "), || separated(values.types(), ", "));
+        ensure!(self, same, "needs `{field}` to have the types ({}), not ({})", wanted(), found());
+        Ok(())
+    }
+
+    #[inline]
+    fn check_properties(self) -> Verdict {
+        let stored = self.stored_properties();
+        for (slot, property) in self.name().0.description.properties.iter().enumerate() {
+            let (name, summary) = (property.name, property.summary);
+            match stored.get(slot).and_then(Option::as_ref) {
+                Some(value) => {
+                    ensure!(self, (property.accepts)(value), "needs `{name}` to be {}, not {value}", summary())
+                }
+                None => ensure!(self, !property.required, "lacks the property `{name}`"),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_count<R>(self, fields: &[Field<R>], found: usize, noun: &str) -> Verdict {
+        let least = fields.iter().filter(|field| field.arity == Arity::One).count();
+        if found == least {
+            return Ok(());
+        }
+        let wanted = counted_bounds(fields, least, found, noun);
+        wanted.map_or(Ok(()), |wanted| bail!(self, "must have {wanted}, not {found}"))
+    }
+
+    #[inline]
+    fn check_values(self, groups: Groups, values: Values<'_>) -> Verdict {
+        match groups.sizes {
+            Some(slot) => self.check_sizes(slot, groups.total, groups.noun, Some(groups))?,
+            None => self.check_count(groups.fields, groups.total, groups.noun)?,
+        }
+        let one_each = groups.sizes.is_none() && groups.total == groups.fields.len();
+        for (group, field) in groups.fields.iter().enumerate() {
+            let members = values.slice(if one_each { group..group + 1 } else { groups.range(self, group) });
+            if let Arity::Lists(name) = field.arity {
+                let Some(slot) = self.name().property_slot(name) else { bail!(self, "declares no `{name}`") };
+                self.check_sizes(slot, members.len(), groups.noun, None)?;
+            }
+            if let Some(ty) = members.map(Value::ty).find(|&ty| !(field.rule.accepts)(ty)) {
+                bail!(self, "needs its {} `{}` to be {}, not '{ty}'", groups.noun, field.name, (field.rule.summary)());
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks a property that divides `total` values: among `groups`, or else into any number of lists.
+    fn check_sizes(self, slot: usize, total: usize, noun: &str, groups: Option<Groups>) -> Verdict {
+        let name = self.name().0.description.properties[slot].name;
+        let sizes = self.property_at(slot).and_then(Attribute::get).into_iter().flat_map(DenseArray::integers);
+        ensure!(self, sizes.clone().all(|size| size >= 0), "has a negative size in `{name}`");
+        if let Some(Groups { fields, .. }) = groups {
+            let found = sizes.clone().count();
+            ensure!(self, found == fields.len(), "needs {} in `{name}`, not {found}", counted(fields.len(), "size"));
+            for (field, size) in fields.iter().zip(sizes.clone()) {
+                let fits = match field.arity {
+                    Arity::One => size == 1,
+                    Arity::Optional => size <= 1,
+                    Arity::Many | Arity::Lists(_) => true,
+                };
+                ensure!(self, fits, "cannot have {} for `{}`", counted(size as usize, noun), field.name);
+            }
+        }
+        let sum: i64 = sizes.sum();
+        ensure!(self, sum == total as i64, "has {}, but `{name}` counts {sum}", counted(total, noun));
+        Ok(())
+    }
+
+    fn check_region_shapes(self) -> Verdict {
+        let description = &self.name().0.description;
+        let fields = description.regions.iter().chain(description.regions.last().into_iter().cycle());
+        for (region, field) in self.regions().zip(fields) {
+            let (name, is_single) = (field.name, region.single_block().is_some());
+            match (field.rule, description.implicit_terminator) {
+                (RegionShape::OneBlock, _) => {
+                    ensure!(self, is_single, "needs exactly one block in its region `{name}`")
+                }
+                (RegionShape::AtMostOneBlock, _) | (_, Some(_)) => {
+                    ensure!(self, is_single || region.is_empty(), "allows at most one block in its region `{name}`");
+                }
+                (RegionShape::AnyBlocks, None) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What `fields` allow, in words, if `found` is not among it.
+fn counted_bounds<R>(fields: &[Field<R>], least: usize, found: usize, noun: &str) -> Option<String> {
+    let unbounded = fields.iter().any(|field| matches!(field.arity, Arity::Many | Arity::Lists(_)));
+    if found < least {
+        let qualifier = if least == fields.len() { "" } else { "at least " };
+        Some(format!("{qualifier}{}", counted(least, noun)))
+    } else if found > fields.len() && !unbounded {
+        let qualifier = if least == fields.len() { "" } else { "at most " };
+        Some(format!("{qualifier}{}", counted(fields.len(), noun)))
+    } else {
+        None
+    }
+}

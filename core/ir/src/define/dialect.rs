@@ -1,0 +1,220 @@
+//! Dialects, and what they register.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+
+use super::name::InterfaceEntry;
+use super::{Enumeration, ImplementedBy, Mnemonic};
+use crate::{AttrDef, Attribute, Context, Identifier, Op, OpDef, OpName, Parsed, Parser, Type, TypeDef, Verdict};
+
+/// A namespace of ops, types and attributes. [`dialect`](macro@crate::dialect) implements it.
+pub trait Dialect: 'static {
+    /// The namespace.
+    const NAME: &'static str;
+    /// The Markdown at the top of its reference page.
+    const DOC: &'static str = "";
+
+    /// Lists what it contributes.
+    fn register(registry: &mut Registry);
+}
+
+/// Why a dialect cannot be loaded.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RegistryError {
+    /// Two dialects have one namespace.
+    #[error("two dialects are called '{0}'")]
+    DuplicateDialect(&'static str),
+    /// A dialect has two ops, two types or two attributes of one name.
+    #[error("'{0}' is registered twice")]
+    DuplicateName(&'static str),
+    /// A dialect registers a name that does not start with its namespace.
+    #[error("'{name}' does not belong to the dialect '{dialect}'")]
+    ForeignName {
+        /// The name.
+        name: &'static str,
+        /// The dialect that registers it.
+        dialect: &'static str,
+    },
+}
+
+pub(crate) type Load = fn(&mut Context) -> Result<(), RegistryError>;
+
+/// Makes [`Context::with_linked_dialects`] find a dialect. [`dialect`](macro@crate::dialect) does this itself.
+#[macro_export]
+macro_rules! link_dialect {
+    ($dialect:ty) => {
+        $crate::__private::inventory::submit! { $crate::__private::LinkedDialect::new::<$dialect>() }
+    };
+}
+
+/// An entry in the program's list of dialects.
+pub struct LinkedDialect {
+    pub(crate) name: &'static str,
+    pub(crate) load: Load,
+}
+
+impl LinkedDialect {
+    /// The entry of `D`.
+    pub const fn new<D: Dialect>() -> Self {
+        Self { name: D::NAME, load: Context::load::<D> }
+    }
+}
+
+inventory::collect!(LinkedDialect);
+
+/// A type or attribute of a dialect.
+pub(crate) struct Entry<T> {
+    pub(crate) parse: fn(&mut Parser<'_>) -> Parsed<T>,
+    pub(crate) doc: &'static str,
+    pub(crate) syntax: String,
+}
+
+pub(crate) type AttributeCheck = fn(Op<'_>, Identifier, &Attribute) -> Verdict;
+
+/// The contents of a dialect. [`Dialect::register`] fills it in, and [`Context::dialect`] gives it back.
+pub struct Registry {
+    pub(crate) rust_type: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) doc: &'static str,
+    pub(crate) ops: BTreeMap<&'static str, OpName>,
+    pub(crate) types: BTreeMap<&'static str, Entry<Type>>,
+    pub(crate) attributes: BTreeMap<&'static str, Entry<Attribute>>,
+    pub(crate) required: Vec<Load>,
+    pub(crate) attachments: Vec<(OpName, InterfaceEntry)>,
+    pub(crate) error: Option<RegistryError>,
+    is_open: bool,
+    verify_attribute: Option<AttributeCheck>,
+    verify_body: Option<fn(Op<'_>) -> Verdict>,
+    services: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+impl Registry {
+    pub(crate) fn of<D: Dialect>() -> Self {
+        let mut registry = Self {
+            rust_type: TypeId::of::<D>(),
+            name: D::NAME,
+            doc: D::DOC,
+            ops: BTreeMap::new(),
+            types: BTreeMap::new(),
+            attributes: BTreeMap::new(),
+            required: Vec::new(),
+            attachments: Vec::new(),
+            error: None,
+            is_open: false,
+            verify_attribute: None,
+            verify_body: None,
+            services: Vec::new(),
+        };
+        D::register(&mut registry);
+        registry
+    }
+
+    fn add<T>(
+        &mut self,
+        name: &'static str,
+        table: fn(&mut Self) -> &mut BTreeMap<&'static str, T>,
+        item: T,
+    ) -> &mut Self {
+        let error = match name.strip_prefix(self.name).and_then(|rest| rest.strip_prefix('.')) {
+            Some(mnemonic) => table(self).insert(mnemonic, item).map(|_| RegistryError::DuplicateName(name)),
+            None => Some(RegistryError::ForeignName { name, dialect: self.name }),
+        };
+        self.error = self.error.take().or(error);
+        self
+    }
+
+    /// Adds an op.
+    pub fn op<O: OpDef<'static>>(&mut self) -> &mut Self {
+        self.add(O::op_name().as_str(), |registry| &mut registry.ops, O::op_name())
+    }
+
+    /// Adds a type.
+    pub fn ty<T: TypeDef + Mnemonic>(&mut self) -> &mut Self {
+        let parse = |p: &mut Parser<'_>| p.checked(|p| T::parse_body(p).map(Type::try_new));
+        self.add(T::NAME, |registry| &mut registry.types, Entry { parse, doc: T::DOC, syntax: T::SYNTAX.into() })
+    }
+
+    /// Adds an attribute.
+    pub fn attribute<A: AttrDef + Mnemonic>(&mut self) -> &mut Self {
+        let parse = |p: &mut Parser<'_>| p.checked(|p| A::parse_body(p).map(Attribute::try_new));
+        self.add(A::NAME, |registry| &mut registry.attributes, Entry { parse, doc: A::DOC, syntax: A::SYNTAX.into() })
+    }
+
+    /// Adds the attribute of an enumeration. One that is held as an integer needs no entry, and gets none.
+    pub fn enumeration<E: Enumeration>(&mut self) -> &mut Self {
+        let Some(name) = E::info().name() else { return self };
+        let parse = |p: &mut Parser<'_>| E::info().parse_body(p);
+        let syntax = format!("`<` {} `>`", E::info().summary());
+        self.add(name, |registry| &mut registry.attributes, Entry { parse, doc: E::info().doc, syntax })
+    }
+
+    /// Has `D` loaded along with this dialect.
+    pub fn require<D: Dialect>(&mut self) -> &mut Self {
+        self.required.push(Context::load::<D>);
+        self
+    }
+
+    /// Gives the op `O`, which may be of any dialect, the interface `I`, unless it has it.
+    ///
+    /// Like a Rust `impl`, this holds for the whole process once the dialect is loaded.
+    pub fn attach<I: ImplementedBy<O> + ?Sized, O: OpDef<'static>>(&mut self) -> &mut Self {
+        self.attachments.push((O::op_name(), InterfaceEntry::new::<I, O>()));
+        self
+    }
+
+    /// Lets ops, types and attributes of this namespace that it does not define be carried as unregistered ones.
+    pub fn allow_unknown(&mut self) -> &mut Self {
+        self.is_open = true;
+        self
+    }
+
+    /// Sets the check of each discardable attribute, on any op, whose name starts with this dialect's.
+    pub fn verify_attribute(&mut self, check: fn(Op<'_>, Identifier, &Attribute) -> Verdict) -> &mut Self {
+        self.verify_attribute = Some(check);
+        self
+    }
+
+    /// Sets a check of whole functions, such as one of ownership. It is given each isolated op that is of this dialect
+    /// or has an op of it in its own body, once structure and dominance hold there.
+    pub fn verify_body(&mut self, check: fn(Op<'_>) -> Verdict) -> &mut Self {
+        self.verify_body = Some(check);
+        self
+    }
+
+    /// Offers `service` to the code that knows its type, as a dialect offers passes a way to make its constants.
+    pub fn provide<S: Send + Sync + 'static>(&mut self, service: S) -> &mut Self {
+        self.services.push(Box::new(service));
+        self
+    }
+
+    /// The namespace.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The ops, by name.
+    pub fn ops(&self) -> impl ExactSizeIterator<Item = OpName> {
+        self.ops.values().copied()
+    }
+
+    /// Whether it carries names that it does not define.
+    pub fn allows_unknown(&self) -> bool {
+        self.is_open
+    }
+
+    /// What it [provides](Self::provide) of type `S`.
+    pub fn service<S: 'static>(&self) -> Option<&S> {
+        self.services.iter().find_map(|service| service.downcast_ref())
+    }
+
+    /// Runs its check of the attribute `name` of `op`.
+    pub fn check_attribute(&self, op: Op<'_>, name: Identifier, value: &Attribute) -> Verdict {
+        self.verify_attribute.map_or(Ok(()), |check| check(op, name, value))
+    }
+
+    /// Its check of whole functions.
+    pub fn body_check(&self) -> Option<fn(Op<'_>) -> Verdict> {
+        self.verify_body
+    }
+}

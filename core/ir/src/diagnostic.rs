@@ -1,0 +1,236 @@
+//! Errors, warnings and their notes, as values.
+
+use std::fmt;
+
+use crate::Location;
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The input is invalid.
+    Error,
+    /// The input is valid but suspect.
+    Warning,
+    /// Information that stands alone.
+    Remark,
+    /// Detail that belongs to another diagnostic.
+    Note,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Remark => "remark",
+            Self::Note => "note",
+        })
+    }
+}
+
+/// A located message with notes.
+///
+/// `Display` gives `file:line:col: error: message`; [`Renderer`](crate::Renderer) adds the source line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic(Box<Contents>);
+
+// Boxed so that a `Result` on the parser's hot path is one word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Contents {
+    severity: Severity,
+    location: Location,
+    message: String,
+    notes: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    /// A diagnostic with no notes.
+    #[cold]
+    pub fn new(severity: Severity, location: Location, message: impl fmt::Display) -> Self {
+        Self(Box::new(Contents { severity, location, message: message.to_string(), notes: Vec::new() }))
+    }
+
+    /// An error.
+    pub fn error(location: Location, message: impl fmt::Display) -> Self {
+        Self::new(Severity::Error, location, message)
+    }
+
+    /// A warning.
+    pub fn warning(location: Location, message: impl fmt::Display) -> Self {
+        Self::new(Severity::Warning, location, message)
+    }
+
+    /// Adds a note.
+    #[must_use]
+    pub fn with_note(mut self, location: Location, message: impl fmt::Display) -> Self {
+        self.0.notes.push(Self::new(Severity::Note, location, message));
+        self
+    }
+
+    /// Changes the severity.
+    #[must_use]
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    /// How serious it is.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// Where it points.
+    pub fn location(&self) -> &Location {
+        &self.0.location
+    }
+
+    /// What it says.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Its notes, in order.
+    pub fn notes(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
+        self.0.notes.iter()
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(crate::Renderer::new().render(self).trim_end())
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// An ordered list of diagnostics.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+/// What a verifier returns: nothing, or all that it found wrong.
+pub type Verdict = Result<(), Diagnostics>;
+
+impl Diagnostics {
+    /// An empty list.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Appends one.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.0.push(diagnostic);
+    }
+
+    /// Appends what a check found, if anything.
+    pub fn record(&mut self, verdict: Verdict) {
+        if let Err(found) = verdict {
+            self.extend(found);
+        }
+    }
+
+    /// The diagnostics, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
+        self.0.iter()
+    }
+
+    /// How many there are, not counting notes.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether any is an error.
+    pub fn has_errors(&self) -> bool {
+        self.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+
+    /// `Ok` if the list is empty.
+    pub fn into_verdict(self) -> Verdict {
+        if self.is_empty() { Ok(()) } else { Err(self) }
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, more: I) {
+        self.0.extend(more);
+    }
+}
+
+impl FromIterator<Diagnostic> for Diagnostics {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(all: I) -> Self {
+        Self(all.into_iter().collect())
+    }
+}
+
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::separated(self.iter(), "\n").fmt(f)
+    }
+}
+
+// `unwrap` and `main` show errors through `Debug`, so it is the readable form too.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostics {}
+
+/// Returns an error about an op from a verifier, unless a condition holds.
+///
+/// ```
+/// use isogloss_ir::{Op, Verdict, ensure};
+///
+/// fn verify_sink(op: Op<'_>) -> Verdict {
+///     ensure!(op, op.results().is_empty(), "gives no results, but has {}", op.results().len());
+///     Ok(())
+/// }
+/// ```
+#[macro_export]
+macro_rules! ensure {
+    ($op:expr, $condition:expr, $($message:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
+            $crate::bail!($op, $($message)+);
+        }
+    }};
+}
+
+/// Returns an error about an op from a verifier. See [`ensure!`].
+#[macro_export]
+macro_rules! bail {
+    ($op:expr, $($message:tt)+) => {
+        return ::core::result::Result::Err($op.error(::core::format_args!($($message)+)).into())
+    };
+}
+
+/// Displays `items` with `separator` between them, for messages.
+pub fn separated<T: fmt::Display>(items: impl IntoIterator<Item = T>, separator: &str) -> impl fmt::Display {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// Displays a number with a regular noun, for messages: `1 operand`, `2 operands`.
+pub fn counted(count: usize, noun: &str) -> impl fmt::Display {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,267 @@
+//! Dominance and post-dominance, in one region and through nested ones.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Block, BlockId, Definition, Op, Region, RegionId, Value};
+
+const NONE: u32 = u32::MAX;
+
+/// The dominator tree or the post-dominator tree of the blocks of one region. It holds ids, so it does not borrow the IR.
+///
+/// A block is in the tree if it can be reached: from the entry, or for post-dominance, backwards from a block with no
+/// successors. A loop that is never left counts as leaving at its last block.
+#[derive(Clone, Debug, Default)]
+pub struct DominatorTree {
+    /// Numbers of a depth-first search. Number 0 is a root above the entry or the exits, and has no block.
+    numbers: FxHashMap<BlockId, u32>,
+    nodes: Vec<Node>,
+    /// The blocks in the order of a walk of the tree, so that each subtree is one run.
+    preorder: Vec<BlockId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    parent: u32,
+    /// Its place in `preorder` plus one.
+    start: u32,
+    size: u32,
+}
+
+/// A depth-first numbering of blocks.
+struct Search<'a> {
+    numbers: FxHashMap<BlockId, u32>,
+    blocks: Vec<Option<Block<'a>>>,
+    parents: Vec<u32>,
+}
+
+impl<'a> Search<'a> {
+    fn new() -> Self {
+        Self { numbers: FxHashMap::default(), blocks: vec![None], parents: vec![0] }
+    }
+
+    fn explore<I: Iterator<Item = Block<'a>>>(&mut self, start: Block<'a>, onward: impl Fn(Block<'a>) -> I) {
+        let mut pending = vec![(start, 0)];
+        while let Some((block, parent)) = pending.pop() {
+            let number = self.blocks.len() as u32;
+            if *self.numbers.entry(block.id()).or_insert(number) == number {
+                self.blocks.push(Some(block));
+                self.parents.push(parent);
+                pending.extend(onward(block).filter(|next| next.is_beside(block)).map(|next| (next, number)));
+            }
+        }
+    }
+
+    /// The immediate dominator of each number, by Semi-NCA.
+    fn immediate_dominators<I: Iterator<Item = Block<'a>>>(&self, backward: impl Fn(Block<'a>) -> I) -> Vec<u32> {
+        let count = self.blocks.len();
+        let mut semi: Vec<u32> = (0..count as u32).collect();
+        // The least semidominator on the compressed path from each number to its ancestor.
+        let mut least = semi.clone();
+        let mut ancestor = vec![NONE; count];
+        let mut path = Vec::new();
+        for number in (1..count).rev() {
+            semi[number] = self.parents[number];
+            let sources = self.blocks[number].into_iter().flat_map(&backward);
+            for &source in sources.filter_map(|source| self.numbers.get(&source.id())) {
+                let mut top = source as usize;
+                while ancestor[top] != NONE && ancestor[ancestor[top] as usize] != NONE {
+                    path.push(top);
+                    top = ancestor[top] as usize;
+                }
+                while let Some(below) = path.pop() {
+                    (least[below], ancestor[below]) = (least[below].min(least[top]), ancestor[top]);
+                    top = below;
+                }
+                semi[number] = semi[number].min(least[source as usize]);
+            }
+            (least[number], ancestor[number]) = (semi[number], self.parents[number]);
+        }
+        // Skew-binary jump pointers keep the climb to the common ancestor logarithmic on a tall tree.
+        let (mut dominators, mut jump, mut depth) = (self.parents.clone(), vec![0; count], vec![0u32; count]);
+        for number in 1..count {
+            let mut found = dominators[number] as usize;
+            while found > semi[number] as usize {
+                found = if jump[found] > semi[number] as usize { jump[found] } else { dominators[found] as usize };
+            }
+            let (far, farther) = (jump[found], jump[jump[found]]);
+            jump[number] = if depth[found] - depth[far] == depth[far] - depth[farther] { farther } else { found };
+            (dominators[number], depth[number]) = (found as u32, depth[found] + 1);
+        }
+        dominators
+    }
+}
+
+impl DominatorTree {
+    /// The dominator tree of `region`.
+    pub fn new(region: Region<'_>) -> Self {
+        let mut search = Search::new();
+        region.entry().into_iter().for_each(|entry| search.explore(entry, |block| block.successors().rev()));
+        Self::from_search(search, sources)
+    }
+
+    /// The post-dominator tree of `region`. It has a root for each way out.
+    pub fn post(region: Region<'_>) -> Self {
+        let mut search = Search::new();
+        let exits = region.blocks().filter(|block| block.successors().len() == 0);
+        exits.chain(region.blocks().rev()).for_each(|exit| search.explore(exit, sources));
+        Self::from_search(search, Block::successors)
+    }
+
+    fn from_search<'a, I: Iterator<Item = Block<'a>>>(search: Search<'a>, backward: impl Fn(Block<'a>) -> I) -> Self {
+        let dominators = search.immediate_dominators(backward);
+        let mut nodes: Vec<_> = dominators.into_iter().map(|parent| Node { parent, start: 0, size: 1 }).collect();
+        for number in (1..nodes.len()).rev() {
+            let Node { parent, size, .. } = nodes[number];
+            nodes[parent as usize].size += size;
+        }
+        let mut preorder: Vec<BlockId> = search.blocks.iter().flatten().map(|block| block.id()).collect();
+        let mut next_free = vec![1; nodes.len()];
+        for (number, block) in (1..).zip(search.blocks.iter().flatten()) {
+            let Node { parent, size, .. } = nodes[number];
+            let start = next_free[parent as usize];
+            (next_free[parent as usize], next_free[number]) = (start + size, start + 1);
+            (nodes[number].start, preorder[start as usize - 1]) = (start, block.id());
+        }
+        Self { numbers: search.numbers, nodes, preorder }
+    }
+
+    fn node(&self, block: BlockId) -> Option<Node> {
+        self.numbers.get(&block).map(|&number| self.nodes[number as usize])
+    }
+
+    /// Whether `block` is in the tree.
+    pub fn contains(&self, block: BlockId) -> bool {
+        self.numbers.contains_key(&block)
+    }
+
+    /// Whether every path to `block` passes through `dominator`, or for post-dominance, every path from it.
+    ///
+    /// A block dominates itself, and any block dominates one that is not in the tree.
+    pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
+        let Some(inner) = self.node(block) else { return true };
+        self.node(dominator).is_some_and(|outer| (outer.start..outer.start + outer.size).contains(&inner.start))
+    }
+
+    /// The immediate dominator of `block`; `None` for a root, and for a block that is not in the tree.
+    pub fn parent(&self, block: BlockId) -> Option<BlockId> {
+        let start = self.nodes[self.node(block)?.parent as usize].start;
+        Some(self.preorder[start.checked_sub(1)? as usize])
+    }
+
+    /// The blocks that `block` immediately dominates.
+    pub fn children(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let (mut next, end) = self.node(block).map_or((0, 0), |node| (node.start, node.start + node.size - 1));
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.preorder[next as usize])?;
+            next += self.node(child)?.size;
+            Some(child)
+        })
+    }
+
+    /// The blocks of the tree, each before those that it dominates.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = BlockId> + DoubleEndedIterator + Clone {
+        self.preorder.iter().copied()
+    }
+}
+
+/// The predecessors of `block` by way of their last ops, which are the only edges that `Block::successors` has.
+fn sources(block: Block<'_>) -> impl Iterator<Item = Block<'_>> {
+    block.incoming().filter(|edge| edge.op().next().is_none()).filter_map(|edge| edge.op().block())
+}
+
+/// Dominance and post-dominance of ops, blocks and values through nested regions.
+///
+/// It builds the tree of a region of several blocks when first asked, so it is stale once the edges there change.
+#[derive(Clone, Debug, Default)]
+pub struct Dominance {
+    trees: RefCell<FxHashMap<(RegionId, Direction), Arc<DominatorTree>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+/// `op`, or the op around it, that stands in the region of `block`.
+fn beside<'a>(op: Op<'a>, block: Block<'a>) -> Option<(Op<'a>, Block<'a>)> {
+    let mut outward = std::iter::once(op).chain(op.ancestors()).filter_map(|op| Some((op, op.block()?)));
+    outward.find(|&(_, holder)| holder == block || holder.is_beside(block))
+}
+
+impl Dominance {
+    /// An analysis that knows nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The dominator tree of `region`.
+    pub fn tree(&self, region: Region<'_>) -> Arc<DominatorTree> {
+        self.tree_towards(region, Direction::Forward)
+    }
+
+    /// The post-dominator tree of `region`.
+    pub fn post_tree(&self, region: Region<'_>) -> Arc<DominatorTree> {
+        self.tree_towards(region, Direction::Backward)
+    }
+
+    fn tree_towards(&self, region: Region<'_>, direction: Direction) -> Arc<DominatorTree> {
+        let build = if direction == Direction::Forward { DominatorTree::new } else { DominatorTree::post };
+        self.trees.borrow_mut().entry((region.id(), direction)).or_insert_with(|| Arc::new(build(region))).clone()
+    }
+
+    /// Whether `block` can be reached from the entry of its own region.
+    pub fn is_reachable(&self, block: Block<'_>) -> bool {
+        block.is_entry() || block.region().is_none_or(|region| self.tree(region).contains(block.id()))
+    }
+
+    /// Whether `dominator` dominates `block`, or the block around `block` that is in its region.
+    pub fn block_dominates<'a>(&self, dominator: Block<'a>, block: Block<'a>) -> bool {
+        self.relates_blocks(dominator, block, Direction::Forward)
+    }
+
+    /// Whether `dominator` post-dominates `block`, or the block around `block` that is in its region.
+    pub fn block_post_dominates<'a>(&self, dominator: Block<'a>, block: Block<'a>) -> bool {
+        self.relates_blocks(dominator, block, Direction::Backward)
+    }
+
+    fn relates_blocks<'a>(&self, dominator: Block<'a>, block: Block<'a>, direction: Direction) -> bool {
+        let mut outward = std::iter::successors(Some(block), |block| block.parent()?.block());
+        outward.find(|&block| block == dominator || block.is_beside(dominator)).is_some_and(|block| {
+            let in_tree = |region| self.tree_towards(region, direction).dominates(dominator.id(), block.id());
+            block == dominator || dominator.region().is_some_and(in_tree)
+        })
+    }
+
+    /// Whether `first` has run to its end whenever `op` starts. In a graph region that holds for any two ops.
+    pub fn properly_dominates<'a>(&self, first: Op<'a>, op: Op<'a>) -> bool {
+        self.relates_ops(first, op, Direction::Forward)
+    }
+
+    /// Whether `last` is sure to run after `op`, if the region is left at all.
+    pub fn properly_post_dominates<'a>(&self, last: Op<'a>, op: Op<'a>) -> bool {
+        self.relates_ops(last, op, Direction::Backward)
+    }
+
+    fn relates_ops<'a>(&self, dominator: Op<'a>, op: Op<'a>, direction: Direction) -> bool {
+        let Some(home) = dominator.block() else { return false };
+        let Some((op, block)) = beside(op, home) else { return false };
+        if block != home {
+            return self.relates_blocks(home, block, direction);
+        }
+        let in_order = if direction == Direction::Forward { dominator.is_before(op) } else { op.is_before(dominator) };
+        in_order || home.region().is_some_and(Region::is_graph)
+    }
+
+    /// Whether `user` may use `value`.
+    pub fn is_available<'a>(&self, value: Value<'a>, user: Op<'a>) -> bool {
+        match value.definition() {
+            Definition::Result(op, _) => self.properly_dominates(op, user),
+            Definition::Argument(block, _) => user.block().is_some_and(|inner| self.block_dominates(block, inner)),
+            Definition::Outside => false,
+        }
+    }
+}

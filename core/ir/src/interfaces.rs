@@ -1,0 +1,187 @@
+//! The interfaces that the core and generic passes ask about. [`interface`](macro@crate::interface) declares more.
+
+use crate::traits::{NoEffects, Pure, RecursiveEffects};
+use crate::types::Types;
+use crate::{Block, Ir, Op, OpId, Region, SymbolRef, Value, ValueId, Values, Verdict, counted, ensure, interface};
+
+/// A terminator that passes operands to the arguments of its successors.
+///
+/// A declaration implements it for an op whose successors are marked `#[operands(field)]`.
+#[interface(verify = verify_branch)]
+pub trait Branch<'a> {
+    /// The declared group of operands that goes to the successor at `successor`, and which list of that group;
+    /// `None` if nothing does.
+    fn forwarding(&self, successor: usize) -> Option<(usize, usize)>;
+
+    /// How many leading arguments of that successor the op itself produces, as a call that may throw does.
+    fn produced(&self, _successor: usize) -> usize {
+        0
+    }
+}
+
+impl<'a> BranchOp<'a> {
+    /// The operands that go to the successor at `successor`.
+    pub fn forwarded(self, successor: usize) -> Values<'a> {
+        let list = self.forwarding(successor).and_then(|(group, list)| self.operand_lists(group).nth(list));
+        list.unwrap_or_else(|| self.operands().slice(..0))
+    }
+
+    /// Each successor with the operands that go to it. It takes linear time, also for a large switch.
+    pub fn edges(self) -> impl Iterator<Item = (Block<'a>, Values<'a>)> {
+        let mut lists: Option<(usize, Vec<Values<'a>>)> = None;
+        self.successors().enumerate().map(move |(position, block)| {
+            let Some((group, list @ 1..)) = self.forwarding(position) else { return (block, self.forwarded(position)) };
+            lists.take_if(|(known, _)| *known != group);
+            let (_, lists) = lists.get_or_insert_with(|| (group, self.operand_lists(group).collect()));
+            (block, lists.get(list).cloned().unwrap_or_else(|| self.operands().slice(..0)))
+        })
+    }
+}
+
+fn verify_branch(branch: BranchOp<'_>) -> Verdict {
+    for (position, (block, passed)) in branch.edges().enumerate() {
+        let (produced, arguments) = (branch.produced(position), block.arguments());
+        let (given, taken) = (produced + passed.len(), arguments.len());
+        ensure!(
+            branch,
+            given == taken,
+            "passes {} to successor #{position}, which takes {taken}",
+            counted(given, "value")
+        );
+        for (index, (value, argument)) in passed.zip(arguments.skip(produced)).enumerate() {
+            if value.ty() != argument.ty() {
+                let (index, given, taken) = (produced + index, value.ty(), argument.ty());
+                let message =
+                    format!("passes '{given}' as argument #{index} of successor #{position}, which takes '{taken}'");
+                return Err(branch.error(message).with_note(argument.location().clone(), "the argument").into());
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Ir {
+    /// Replaces the operands that the [`Branch`] `op` passes to its successor at `successor`.
+    ///
+    /// # Panics
+    /// If `op` is no branch, or can pass nothing there and `values` is not empty.
+    #[track_caller]
+    pub fn set_forwarded(&mut self, op: OpId, successor: usize, values: &[ValueId]) {
+        let branch = self.op(op).cast::<BranchOp>().expect("the op is not a branch");
+        let Some((group, list)) = branch.forwarding(successor) else {
+            return assert!(values.is_empty(), "'{}' passes nothing to successor #{successor}", branch.name());
+        };
+        let mut lists: Vec<_> = branch.operand_lists(group).map(Values::ids).collect();
+        lists[list] = values.to_vec();
+        self.set_operand_lists(op, group, &lists);
+    }
+}
+
+/// What a [`Call`] calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee<'a> {
+    /// The symbol of a [`Callable`].
+    Symbol(&'a SymbolRef),
+    /// A value that is computed.
+    Value(Value<'a>),
+}
+
+/// An op that calls a function. Its results are those of the function.
+#[interface]
+pub trait Call<'a> {
+    /// What it calls.
+    fn target(&self) -> Callee<'a>;
+
+    /// The operands that become the function's arguments.
+    fn call_arguments(&self) -> Values<'a>;
+}
+
+/// An op that can be called.
+#[interface]
+pub trait Callable<'a> {
+    /// The region that a call runs; `None` for a declaration.
+    fn callable_region(&self) -> Option<Region<'a>>;
+
+    /// The types that it takes.
+    fn parameter_types(&self) -> Types<'a>;
+
+    /// The types that it returns.
+    fn return_types(&self) -> Types<'a>;
+}
+
+/// What an [`Effect`] does to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// It makes new memory.
+    Allocate,
+    /// It ends the life of memory.
+    Free,
+    /// It looks at memory.
+    Read,
+    /// It changes memory, or anything else that can be observed.
+    Write,
+}
+
+/// One effect of an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effect<'a> {
+    kind: EffectKind,
+    target: Option<Value<'a>>,
+}
+
+impl<'a> Effect<'a> {
+    /// An effect on the memory that `target` points to.
+    pub fn on(kind: EffectKind, target: Value<'a>) -> Self {
+        Self { kind, target: Some(target) }
+    }
+
+    /// An effect on any memory.
+    pub fn anywhere(kind: EffectKind) -> Self {
+        Self { kind, target: None }
+    }
+
+    /// What it does.
+    pub fn kind(self) -> EffectKind {
+        self.kind
+    }
+
+    /// The pointer that it goes through; `None` for any memory.
+    pub fn target(self) -> Option<Value<'a>> {
+        self.target
+    }
+}
+
+/// An op that lists all of its effects. One with none has the trait [`Pure`] or [`NoEffects`] instead.
+#[interface]
+pub trait MemoryEffects<'a> {
+    /// Shows `visit` each effect.
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>));
+}
+
+impl<'a> Op<'a> {
+    /// Its effects, with those nested in it if it has [`RecursiveEffects`]. `None` if it may have any effect.
+    pub fn effects(self) -> Option<Vec<Effect<'a>>> {
+        let mut effects = Vec::new();
+        let mut walk = self.walk();
+        while let Some(op) = walk.next() {
+            let is_recursive = op.has_trait::<RecursiveEffects>();
+            if !is_recursive {
+                walk.skip_regions();
+            }
+            if !op.has_trait::<Pure>() && !op.has_trait::<NoEffects>() {
+                match op.cast::<MemoryEffectsOp>() {
+                    Some(listed) => listed.visit_effects(&mut |effect| effects.push(effect)),
+                    None if is_recursive => {}
+                    None => return None,
+                }
+            }
+        }
+        Some(effects)
+    }
+
+    /// Whether it is known to have no effect.
+    pub fn is_effect_free(self) -> bool {
+        self.effects().is_some_and(|effects| effects.is_empty())
+    }
+}

@@ -1,0 +1,135 @@
+//! Reading a block.
+
+use super::store::{BODY, BlockData, some};
+use super::value::ValueSource;
+use super::{Chain, Home};
+use crate::traits::Terminator;
+use crate::{Op, Region, Value, Values};
+
+/// A borrowed view of a block: arguments, then a list of ops.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub(crate) home: Home<'a>,
+    pub(crate) index: u32,
+}
+
+impl<'a> Block<'a> {
+    #[inline]
+    pub(crate) fn data(self) -> &'a BlockData {
+        self.home.store.block(self.index)
+    }
+
+    /// The values that it takes.
+    #[inline]
+    pub fn arguments(self) -> Values<'a> {
+        Values::new(self.home, ValueSource::Arguments(self.index), 0..self.data().arguments.len() as u32)
+    }
+
+    /// The argument at `position`. Panics if there is none.
+    #[track_caller]
+    pub fn argument(self, position: usize) -> Value<'a> {
+        self.home.value(self.data().arguments[position])
+    }
+
+    /// Its ops, in order.
+    #[inline]
+    pub fn ops(self) -> impl DoubleEndedIterator<Item = Op<'a>> + Clone {
+        Chain { ends: self.data().ops, links: move |op| self.home.store.op(op).links }.map(move |op| self.home.op(op))
+    }
+
+    /// Its first op.
+    #[inline]
+    pub fn first_op(self) -> Option<Op<'a>> {
+        some(self.data().ops.first).map(|op| self.home.op(op))
+    }
+
+    /// Its last op.
+    #[inline]
+    pub fn last_op(self) -> Option<Op<'a>> {
+        some(self.data().ops.last).map(|op| self.home.op(op))
+    }
+
+    /// Its last op, if that is a terminator or, being unregistered, may be one.
+    pub fn terminator(self) -> Option<Op<'a>> {
+        self.last_op().filter(|op| op.might_have_trait::<Terminator>())
+    }
+
+    /// Whether it has no ops.
+    pub fn is_empty(self) -> bool {
+        self.first_op().is_none()
+    }
+
+    /// The region that holds it, unless it is detached.
+    #[inline]
+    pub fn region(self) -> Option<Region<'a>> {
+        match some(self.data().links.parent)? {
+            BODY => self.home.store.owner.map(|owner| self.home.ir.region(owner)),
+            index => Some(Region { home: self.home, index }),
+        }
+    }
+
+    /// The op that holds its region.
+    pub fn parent(self) -> Option<Op<'a>> {
+        self.region().map(Region::parent)
+    }
+
+    /// Whether it is the first block of a region.
+    pub fn is_entry(self) -> bool {
+        some(self.data().links.parent).is_some() && self.previous().is_none()
+    }
+
+    /// Whether `other` is a block of the same region.
+    #[inline]
+    pub fn is_beside(self, other: Block<'a>) -> bool {
+        let region = some(self.data().links.parent);
+        std::ptr::eq(self.home.store, other.home.store) && region == Some(other.data().links.parent)
+    }
+
+    /// The block after it in its region.
+    pub fn next(self) -> Option<Block<'a>> {
+        some(self.data().links.next).map(|block| self.home.block(block))
+    }
+
+    /// The block before it in its region.
+    pub fn previous(self) -> Option<Block<'a>> {
+        some(self.data().links.prev).map(|block| self.home.block(block))
+    }
+
+    /// The blocks that its last op can branch to, once for each edge.
+    pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a>> + DoubleEndedIterator + Clone {
+        let slots = self.last_op().map_or(0..0, |op| op.extra().successors.range());
+        slots.map(move |slot| self.home.block(self.home.store.successors.get(slot).target))
+    }
+
+    /// The edges that lead to it, newest first.
+    pub fn incoming(self) -> impl Iterator<Item = Edge<'a>> + Clone {
+        self.home.store.successors.list(self.data().first_use).map(move |slot| {
+            let op = self.home.op(self.home.store.successors.get(slot).op);
+            Edge { op, position: (slot - op.extra().successors.start) as usize }
+        })
+    }
+
+    /// The blocks that can branch to it, once for each edge.
+    pub fn predecessors(self) -> impl Iterator<Item = Block<'a>> + Clone {
+        self.incoming().filter_map(|edge| edge.op.block())
+    }
+}
+
+/// One successor of one op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge<'a> {
+    op: Op<'a>,
+    position: usize,
+}
+
+impl<'a> Edge<'a> {
+    /// The op that branches.
+    pub fn op(self) -> Op<'a> {
+        self.op
+    }
+
+    /// Which of its successors this is.
+    pub fn position(self) -> usize {
+        self.position
+    }
+}

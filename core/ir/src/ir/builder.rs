@@ -1,0 +1,242 @@
+//! Making ops at a place.
+
+use std::ops::{Deref, DerefMut};
+
+use super::id::Stamp;
+use super::store::{BODY, NONE, Store};
+use crate::traits::IsolatedFromAbove;
+use crate::{BlockId, Change, Ir, Location, OpId, OpState, RegionId, Type};
+
+/// A place for an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InsertPoint {
+    /// First in the block.
+    Start(BlockId),
+    /// Last in the block.
+    End(BlockId),
+    /// Just before the op, which must be in a block.
+    Before(OpId),
+    /// Just after the op, which must be in a block.
+    After(OpId),
+}
+
+/// A place for a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockPoint {
+    /// First in the region.
+    Start(RegionId),
+    /// Last in the region.
+    End(RegionId),
+    /// Just before the block.
+    Before(BlockId),
+    /// Just after the block.
+    After(BlockId),
+}
+
+/// A place in a list of a store: before `next`, which is `NONE` for the end.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) stamp: Stamp,
+    pub(super) parent: u32,
+    pub(super) next: u32,
+}
+
+impl Ir {
+    /// A builder that inserts at `point`, with the unknown location.
+    #[track_caller]
+    pub fn builder(&mut self, point: InsertPoint) -> Builder<'_> {
+        Builder { point: self.steady(point), ir: self, location: Location::UNKNOWN }
+    }
+
+    /// A builder that inserts just before `op`, with the location of `op`.
+    #[track_caller]
+    pub fn builder_before(&mut self, op: OpId) -> Builder<'_> {
+        Builder { location: self.op(op).location().clone(), ..self.builder(InsertPoint::Before(op)) }
+    }
+
+    /// A builder that appends to the first block of the root, such as the body of a module. Panics if there is none.
+    #[track_caller]
+    pub fn builder_at_end(&mut self) -> Builder<'_> {
+        let body = self.root().regions().find_map(|region| region.entry()).expect("the root op has no block");
+        self.builder(InsertPoint::End(body.id()))
+    }
+
+    /// Makes an op at `point`.
+    ///
+    /// # Panics
+    /// If an operand or successor was erased, or is in another isolated body than `point`.
+    #[track_caller]
+    pub fn create_op(&mut self, point: InsertPoint, state: OpState) -> OpId {
+        let place = self.op_place(point);
+        let op = self.add_op(place.stamp, state);
+        self.store_mut(place.stamp).insert_op(op.index, place.parent, place.next);
+        op
+    }
+
+    /// Makes an op that is in no block. It belongs to the isolated body of its operands, or else stands beside the root.
+    #[track_caller]
+    pub fn create_detached_op(&mut self, state: OpState) -> OpId {
+        let used = (state.operands.first().map(|value| value.stamp)).or(state.successors.first().map(|to| to.stamp));
+        self.add_op(used.unwrap_or(self.root.stamp), state)
+    }
+
+    #[track_caller]
+    pub(super) fn add_op(&mut self, stamp: Stamp, mut state: OpState) -> OpId {
+        self.check_uses(stamp, &state.operands, &state.successors);
+        let store = self.store_mut(stamp);
+        let index = store.add_op(&mut state);
+        self.journal.note(Change::Placed(OpId { stamp, index }));
+        OpId { stamp, index }
+    }
+
+    /// Makes an empty block at `point`, with arguments of these types at the location of the region's op.
+    #[track_caller]
+    pub fn create_block(&mut self, point: BlockPoint, arguments: impl IntoIterator<Item = Type>) -> BlockId {
+        let owner = self.op(self.owner_at(point));
+        let (owner, location) = (owner.id(), owner.location().clone());
+        let place = self.block_place(point);
+        let store = self.store_mut(place.stamp);
+        let index = store.add_block();
+        store.insert_block(index, place.parent, place.next);
+        arguments.into_iter().for_each(|ty| _ = store.add_argument(index, ty, location.clone()));
+        let block = store.block_id(index);
+        self.journal.note(Change::Modified(owner));
+        self.journal.note(Change::BlockModified(block));
+        block
+    }
+
+    #[track_caller]
+    pub(super) fn op_place(&self, point: InsertPoint) -> Place {
+        let holder = |op: OpId| self.op(op).block().expect("nothing can be placed beside a detached op");
+        let (block, next) = match point {
+            InsertPoint::Start(block) => (self.block(block), self.block(block).data().ops.first),
+            InsertPoint::End(block) => (self.block(block), NONE),
+            InsertPoint::Before(op) => (holder(op), op.index),
+            InsertPoint::After(op) => (holder(op), self.op(op).data().links.next),
+        };
+        Place { stamp: block.id().stamp, parent: block.index, next }
+    }
+
+    /// The same place, named so that ops inserted there in turn keep their order.
+    #[track_caller]
+    pub(super) fn steady(&self, point: InsertPoint) -> InsertPoint {
+        match self.op_place(point) {
+            Place { stamp, parent, next: NONE } => InsertPoint::End(BlockId { stamp, index: parent }),
+            Place { stamp, next, .. } => InsertPoint::Before(OpId { stamp, index: next }),
+        }
+    }
+
+    /// The op whose region holds `point`.
+    #[track_caller]
+    pub(super) fn owner_at(&self, point: BlockPoint) -> OpId {
+        match point {
+            BlockPoint::Start(region) | BlockPoint::End(region) => self.region(region).parent().id(),
+            BlockPoint::Before(block) | BlockPoint::After(block) => {
+                self.block(block).parent().expect("nothing can be placed beside a detached block").id()
+            }
+        }
+    }
+
+    /// Finds `point`, and gives a region of an isolated op its store if it has none yet.
+    #[track_caller]
+    pub(super) fn block_place(&mut self, point: BlockPoint) -> Place {
+        let region = match point {
+            BlockPoint::Start(region) | BlockPoint::End(region) => region,
+            BlockPoint::Before(block) | BlockPoint::After(block) => {
+                let links = self.block(block).data().links;
+                let next = if point == BlockPoint::Before(block) { block.index } else { links.next };
+                return Place { stamp: block.stamp, parent: links.parent, next };
+            }
+        };
+        let view = self.region(region);
+        if view.data().body.is_none() && view.parent().has_trait::<IsolatedFromAbove>() {
+            let body = Store::new(Stamp::fresh());
+            let stamp = body.stamp;
+            self.stores.insert(stamp, body);
+            self.attach_body(region, stamp);
+        }
+        let view = self.region(region);
+        let (home, blocks) = view.contents();
+        let parent = if view.data().body.is_some() { BODY } else { region.index };
+        Place {
+            stamp: home.store.stamp,
+            parent,
+            next: if point == BlockPoint::End(region) { NONE } else { blocks.first },
+        }
+    }
+
+    pub(super) fn attach_body(&mut self, region: RegionId, body: Stamp) {
+        self.store_mut(body).owner = Some(region);
+        self.store_mut(region.stamp).regions[region.index as usize].body = Some(body);
+    }
+}
+
+/// Makes ops one after another at an insertion point, all with one location. It derefs to its [`Ir`].
+///
+/// Each declared op has a `build` function that takes one.
+#[derive(Debug)]
+pub struct Builder<'a> {
+    ir: &'a mut Ir,
+    point: InsertPoint,
+    location: Location,
+}
+
+impl Builder<'_> {
+    /// Makes an op at the insertion point. See [`Ir::create_op`].
+    #[track_caller]
+    pub fn insert(&mut self, mut state: OpState) -> OpId {
+        if state.location.is_unknown() {
+            state.location = self.location.clone();
+        }
+        self.ir.create_op(self.point, state)
+    }
+
+    /// Where the next op goes.
+    pub fn point(&self) -> InsertPoint {
+        self.point
+    }
+
+    /// Moves the insertion point.
+    #[track_caller]
+    pub fn move_to(&mut self, point: InsertPoint) -> &mut Self {
+        self.point = self.ir.steady(point);
+        self
+    }
+
+    /// The block of the insertion point.
+    pub fn current_block(&self) -> BlockId {
+        let place = self.ir.op_place(self.point);
+        BlockId { stamp: place.stamp, index: place.parent }
+    }
+
+    /// The location of the next op.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// Sets the location of the ops that follow.
+    pub fn at(&mut self, location: Location) -> &mut Self {
+        self.location = location;
+        self
+    }
+
+    /// A second builder with the same location, for a detour to `point`.
+    #[track_caller]
+    pub fn fork(&mut self, point: InsertPoint) -> Builder<'_> {
+        Builder { location: self.location.clone(), ..self.ir.builder(point) }
+    }
+}
+
+impl Deref for Builder<'_> {
+    type Target = Ir;
+
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    fn deref_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+}

@@ -1,0 +1,180 @@
+//! Copying ops and regions through a map of values.
+
+use rustc_hash::FxHashMap;
+
+use super::id::Stamp;
+use crate::{Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Op, OpId, OpState, RegionId, ValueId};
+
+/// What stands for each original in a copy. Fill in values to substitute before cloning; look up the copies afterwards.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    values: FxHashMap<ValueId, ValueId>,
+    blocks: FxHashMap<BlockId, BlockId>,
+    ops: FxHashMap<OpId, OpId>,
+}
+
+impl Mapping {
+    /// A mapping of everything to itself.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets `to` stand for `from`.
+    pub fn map_value(&mut self, from: ValueId, to: ValueId) {
+        self.values.insert(from, to);
+    }
+
+    /// Lets `to` stand for `from`.
+    pub fn map_block(&mut self, from: BlockId, to: BlockId) {
+        self.blocks.insert(from, to);
+    }
+
+    /// What stands for `value`: itself, unless it is mapped.
+    pub fn value(&self, value: ValueId) -> ValueId {
+        self.values.get(&value).copied().unwrap_or(value)
+    }
+
+    /// What stands for `block`: itself, unless it is mapped.
+    pub fn block(&self, block: BlockId) -> BlockId {
+        self.blocks.get(&block).copied().unwrap_or(block)
+    }
+
+    /// The copy of `op`, if it was cloned.
+    pub fn op(&self, op: OpId) -> Option<OpId> {
+        self.ops.get(&op).copied()
+    }
+}
+
+/// Copies in two rounds, since uses may come before definitions: first all that defines, then all uses.
+struct Copier<'a> {
+    /// `None` where the originals are in `target` too.
+    source: Option<&'a Ir>,
+    target: &'a mut Ir,
+    mapping: &'a mut Mapping,
+    /// Each original with its copy.
+    copied: Vec<(OpId, OpId)>,
+}
+
+impl Copier<'_> {
+    fn source(&self) -> &Ir {
+        self.source.unwrap_or(self.target)
+    }
+
+    fn copy_op(&mut self, original: OpId, stamp: Stamp) -> OpId {
+        let copy = self.target.add_op(stamp, self.source().shell_of(original));
+        let results = self.source.unwrap_or(self.target).op(original).results().zip(self.target.op(copy).results());
+        self.mapping.values.extend(results.map(|(from, to)| (from.id(), to.id())));
+        self.mapping.ops.insert(original, copy);
+        self.copied.push((original, copy));
+        copy
+    }
+
+    /// Copies the blocks of `region` and their ops, but not yet the regions of those.
+    fn copy_blocks(&mut self, region: RegionId, mut point: BlockPoint) -> Vec<BlockId> {
+        let mut blocks: Vec<BlockId> = self.source().region(region).blocks().map(Block::id).collect();
+        for block in &mut blocks {
+            let copy = self.target.create_block(point, []);
+            point = BlockPoint::After(copy);
+            self.mapping.map_block(*block, copy);
+            for argument in self.source().block(*block).arguments().ids() {
+                let view = self.source().value(argument);
+                let (ty, location) = (view.ty(), view.location().clone());
+                self.mapping.map_value(argument, self.target.add_argument(copy, ty, location));
+            }
+            for op in self.source().block(*block).ops().map(Op::id).collect::<Vec<_>>() {
+                let op = self.copy_op(op, copy.stamp);
+                self.target.store_of(op).insert_op(op.index, copy.index, super::store::NONE);
+            }
+            *block = copy;
+        }
+        blocks
+    }
+
+    /// Copies what is nested in the ops so far, then connects all copies. On failure none uses anything.
+    fn finish(&mut self) -> Result<(), EditError> {
+        let mut done = 0;
+        while let Some(&(original, copy)) = self.copied.get(done) {
+            let regions = self.source().op(original).regions().len();
+            for position in 0..regions {
+                let into = self.target.op(copy).region(position).id();
+                self.copy_blocks(self.source().op(original).region(position).id(), BlockPoint::End(into));
+            }
+            done += 1;
+        }
+        let (mut values, mut blocks) = (Vec::new(), Vec::new());
+        for check_only in [true, false] {
+            for &(original, copy) in &self.copied {
+                let original = self.source.unwrap_or(self.target).op(original);
+                values.clear();
+                values.extend(original.operands().map(|value| self.mapping.value(value.id())));
+                blocks.clear();
+                blocks.extend(original.successors().map(|block| self.mapping.block(block.id())));
+                if !check_only {
+                    self.target.set_operands(copy, &values);
+                    self.target.set_successors(copy, &blocks);
+                } else if values.iter().map(|v| v.stamp).chain(blocks.iter().map(|b| b.stamp)).any(|s| s != copy.stamp)
+                {
+                    return Err(EditError::CrossesIsolation);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Ir {
+    /// `op` with empty regions and nothing that it uses.
+    pub(super) fn shell_of(&self, op: OpId) -> OpState {
+        let op = self.op(op);
+        let mut state = op.header();
+        state.add_results(op.results().types()).add_empty_regions(op.regions().len());
+        state
+    }
+
+    /// Copies `op` and all that is nested in it to `point`.
+    ///
+    /// What it uses from outside goes through `mapping`. Fails if any of that is not in the isolated body of `point`.
+    #[track_caller]
+    pub fn clone_op(&mut self, op: OpId, point: InsertPoint, mapping: &mut Mapping) -> Result<OpId, EditError> {
+        let copy = self.clone_detached(None, op, self.op_place(point).stamp, mapping)?;
+        self.move_op(copy, point)
+    }
+
+    /// Copies an op of other IR to `point`, as [`clone_op`](Self::clone_op) does.
+    #[track_caller]
+    pub fn import_op(&mut self, op: Op<'_>, point: InsertPoint, mapping: &mut Mapping) -> Result<OpId, EditError> {
+        let copy = self.clone_detached(Some(op.ir()), op.id(), self.op_place(point).stamp, mapping)?;
+        self.move_op(copy, point)
+    }
+
+    pub(super) fn clone_detached(
+        &mut self,
+        source: Option<&Ir>,
+        op: OpId,
+        into: Stamp,
+        mapping: &mut Mapping,
+    ) -> Result<OpId, EditError> {
+        let mut copier = Copier { source, target: self, mapping, copied: Vec::new() };
+        let copy = copier.copy_op(op, into);
+        copier.finish().or_else(|why| self.erase_op(copy).and(Err(why)))?;
+        Ok(copy)
+    }
+
+    /// Copies the blocks of `region` to `point`, which is not inside it, and returns the copies in order.
+    /// See [`clone_op`](Self::clone_op).
+    #[track_caller]
+    pub fn clone_blocks(
+        &mut self,
+        region: RegionId,
+        point: BlockPoint,
+        mapping: &mut Mapping,
+    ) -> Result<Vec<BlockId>, EditError> {
+        if self.region(region).contains(self.op(self.owner_at(point))) {
+            return Err(EditError::IntoItself);
+        }
+        let mut copier = Copier { source: None, target: self, mapping, copied: Vec::new() };
+        let copies = copier.copy_blocks(region, point);
+        copier.finish().or_else(|why| self.erase_blocks(&copies).and(Err(why)))?;
+        Ok(copies)
+    }
+}

@@ -1,0 +1,148 @@
+//! Changing, moving and splitting blocks.
+
+use super::store::{ERASED, NONE};
+use crate::traits::IsolatedFromAbove;
+use crate::{
+    Block, BlockId, BlockPoint, Change, Definition, EditError, Ir, Location, OpId, RegionId, Type, Value, ValueId,
+};
+
+impl Ir {
+    /// Appends an argument to `block`. Branches to it are left as they are.
+    #[track_caller]
+    pub fn add_argument(&mut self, block: BlockId, ty: Type, location: Location) -> ValueId {
+        self.block(block);
+        let index = self.store_mut(block.stamp).add_argument(block.index, ty, location);
+        self.journal.note(Change::BlockModified(block));
+        ValueId { stamp: block.stamp, index }
+    }
+
+    /// Gives `block` an argument at `position`. Panics if it has fewer than that many.
+    #[track_caller]
+    pub fn insert_argument(&mut self, block: BlockId, position: usize, ty: Type, location: Location) -> ValueId {
+        let count = self.block(block).arguments().len();
+        assert!(position <= count, "there is no position {position} among {count} arguments");
+        let value = self.add_argument(block, ty, location);
+        let store = self.store_mut(block.stamp);
+        store.blocks[block.index as usize].arguments[position..].rotate_right(1);
+        store.renumber_arguments(block.index);
+        value
+    }
+
+    /// Erases the arguments of `block` that `choose` picks, which must be unused. Branches to it are left as they are.
+    #[track_caller]
+    pub fn erase_arguments(
+        &mut self,
+        block: BlockId,
+        mut choose: impl FnMut(Value<'_>) -> bool,
+    ) -> Result<(), EditError> {
+        let (chosen, kept): (Vec<_>, Vec<_>) = self.block(block).arguments().partition(|&argument| choose(argument));
+        if let Some(user) = chosen.iter().find_map(|argument| argument.users().next()) {
+            return Err(EditError::StillUsed(user.id()));
+        }
+        let chosen: Vec<u32> = chosen.iter().map(|argument| argument.index).collect();
+        let kept = kept.iter().map(|argument| argument.index).collect();
+        if !chosen.is_empty() {
+            let store = self.store_mut(block.stamp);
+            chosen.into_iter().for_each(|argument| store.argument_mut(argument).block = ERASED);
+            store.blocks[block.index as usize].arguments = kept;
+            store.renumber_arguments(block.index);
+            self.journal.note(Change::BlockModified(block));
+        }
+        Ok(())
+    }
+
+    /// Sets the location of a block argument. Panics if `argument` is a result.
+    #[track_caller]
+    pub fn set_argument_location(&mut self, argument: ValueId, location: Location) {
+        if let Definition::Argument(block, _) = self.value(argument).definition() {
+            self.journal.note(Change::BlockModified(block.id()));
+        }
+        self.store_mut(argument.stamp).argument_mut(argument.index).location = location;
+    }
+
+    /// Moves `op` and the ops after it into a new block that follows theirs, and returns that block.
+    #[track_caller]
+    pub fn split_block(&mut self, op: OpId) -> BlockId {
+        let block = self.op(op).block().expect("a detached op has no block to split").id();
+        let tail = self.create_block(BlockPoint::After(block), []);
+        self.shift_ops(block, op.index, tail.index, NONE);
+        tail
+    }
+
+    /// Makes every edge to `old` lead to `new`.
+    #[track_caller]
+    pub fn replace_all_edges(&mut self, old: BlockId, new: BlockId) {
+        for (op, position) in self.block(old).incoming().map(|e| (e.op().id(), e.position())).collect::<Vec<_>>() {
+            self.set_successor(op, position, new);
+        }
+    }
+
+    /// Whether `inner` is `block` or is nested in it.
+    pub(super) fn encloses(&self, block: BlockId, inner: Option<Block<'_>>) -> bool {
+        std::iter::successors(inner, |inner| inner.parent()?.block()).any(|outer| outer.id() == block)
+    }
+
+    /// Moves `block` to `point`, in the same isolated body.
+    #[track_caller]
+    pub fn move_block(&mut self, block: BlockId, point: BlockPoint) -> Result<(), EditError> {
+        let owner = self.owner_at(point);
+        let old_owner = self.block(block).parent().map(|op| op.id());
+        if self.encloses(block, self.op(owner).block()) {
+            return Err(EditError::IntoItself);
+        }
+        let place = self.block_place(point);
+        if place.stamp != block.stamp {
+            return Err(EditError::CrossesIsolation);
+        }
+        if place.next != block.index {
+            let store = self.store_mut(block.stamp);
+            store.detach_block(block.index);
+            store.insert_block(block.index, place.parent, place.next);
+            old_owner.into_iter().chain([owner]).for_each(|op| self.journal.note(Change::Modified(op)));
+            self.journal.note(Change::BlockModified(block));
+        }
+        Ok(())
+    }
+
+    /// Moves all blocks of `region` to `point`, in order and with all ids intact.
+    ///
+    /// Both must be in one isolated body; or else both must be regions of isolated ops, and that of `point` empty,
+    /// which is how a function's body passes to another function op.
+    #[track_caller]
+    pub fn move_blocks(&mut self, region: RegionId, point: BlockPoint) -> Result<(), EditError> {
+        let (source, owner) = (self.region(region), self.op(self.owner_at(point)));
+        let target = match point {
+            BlockPoint::Start(target) | BlockPoint::End(target) => Some(self.region(target)),
+            BlockPoint::Before(block) | BlockPoint::After(block) => self.block(block).region(),
+        };
+        if target == Some(source) || source.contains(owner) {
+            return Err(EditError::IntoItself);
+        }
+        let blocks: Vec<BlockId> = source.blocks().map(Block::id).collect();
+        let changed = [source.parent().id(), owner.id()];
+        match (source.data().body, target.filter(|target| target.is_empty())) {
+            _ if blocks.is_empty() => return Ok(()),
+            (Some(body), Some(target)) if owner.has_trait::<IsolatedFromAbove>() => {
+                let (target, spare) = (target.id(), target.data().body);
+                self.store_mut(region.stamp).regions[region.index as usize].body = None;
+                self.attach_body(target, body);
+                // An empty body may still hold detached ops, so it changes places instead of going.
+                spare.into_iter().for_each(|spare| self.attach_body(region, spare));
+            }
+            _ => {
+                let place = self.block_place(point);
+                if place.stamp != blocks[0].stamp {
+                    return Err(EditError::CrossesIsolation);
+                }
+                let store = self.store_mut(place.stamp);
+                for block in &blocks {
+                    store.detach_block(block.index);
+                    store.insert_block(block.index, place.parent, place.next);
+                }
+            }
+        }
+        changed.into_iter().for_each(|op| self.journal.note(Change::Modified(op)));
+        blocks.into_iter().for_each(|block| self.journal.note(Change::BlockModified(block)));
+        Ok(())
+    }
+}

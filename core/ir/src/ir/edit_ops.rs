@@ -1,0 +1,296 @@
+//! Changing and moving ops, and replacing uses.
+
+use super::id::Stamp;
+use super::stale;
+use super::store::{NONE, Owner, Span, some};
+use crate::traits::IsolatedFromAbove;
+use crate::{
+    Attribute, BlockId, BlockPoint, Change, Definition, Dictionary, EditError, Identifier, InsertPoint, Ir, Location,
+    OpId, Type, Use, ValueId,
+};
+
+impl Ir {
+    /// Panics unless an op in the store `stamp` may use all of these.
+    #[track_caller]
+    pub(super) fn check_uses(&self, stamp: Stamp, values: &[ValueId], blocks: &[BlockId]) {
+        let Some(store) = self.stores.get(&stamp) else { stale("a value or block") };
+        for &value in values.iter().filter(|value| value.stamp != stamp || !store.has_value(value.index)) {
+            panic!("{:?} is in another isolated body than the op that would use it", self.value(value));
+        }
+        for &block in blocks.iter().filter(|block| block.stamp != stamp || !store.has_block(block.index)) {
+            panic!("{:?} is in another isolated body than the op that would use it", self.block(block));
+        }
+    }
+
+    /// Makes the operand of `op` at `position` use `value`. Panics if `value` is in another isolated body.
+    #[track_caller]
+    pub fn set_operand(&mut self, op: OpId, position: usize, value: ValueId) {
+        self.check_uses(op.stamp, &[value], &[]);
+        let store = self.store_of(op);
+        let slot = store.op(op.index).operands.at(position, "operand");
+        let old = store.operands.retarget(&mut store.values, slot, value.index);
+        self.journal.note(Change::UseDropped(ValueId { stamp: op.stamp, index: old }));
+        self.journal.note(Change::Modified(op));
+    }
+
+    /// Replaces all operands of `op`. Properties that count operands are left as they are; see
+    /// [`set_operand_group`](Self::set_operand_group).
+    #[track_caller]
+    pub fn set_operands(&mut self, op: OpId, values: &[ValueId]) {
+        self.check_uses(op.stamp, values, &[]);
+        let old = self.op(op).data().operands;
+        self.drop_operands(op);
+        let store = self.store_of(op);
+        let targets = values.iter().map(|value| value.index);
+        store.ops[op.index as usize].operands = if values.len() <= old.len as usize {
+            old.range().zip(targets).for_each(|(slot, target)| store.operands.link(&mut store.values, slot, target));
+            Span { start: old.start, len: values.len() as u32 }
+        } else {
+            store.operands.append(&mut store.values, op.index, targets)
+        };
+        self.journal.note(Change::Modified(op));
+    }
+
+    pub(super) fn drop_operands(&mut self, op: OpId) {
+        let store = self.stores.get_mut(&op.stamp).expect("the store of a live op");
+        for slot in std::mem::take(&mut store.ops[op.index as usize].operands).range() {
+            let old = store.operands.unlink(&mut store.values, slot);
+            self.journal.note(Change::UseDropped(store.value_id(old)));
+        }
+    }
+
+    /// Makes the successor of `op` at `position` lead to `block`. Panics if `block` is in another isolated body.
+    #[track_caller]
+    pub fn set_successor(&mut self, op: OpId, position: usize, block: BlockId) {
+        self.check_uses(op.stamp, &[], &[block]);
+        let store = self.store_of(op);
+        let slot = store.extra(op.index).successors.at(position, "successor");
+        let old = store.successors.retarget(&mut store.blocks, slot, block.index);
+        self.journal.note(Change::BlockModified(BlockId { stamp: op.stamp, index: old }));
+        self.journal.note(Change::Modified(op));
+    }
+
+    /// Replaces all successors of `op`.
+    #[track_caller]
+    pub fn set_successors(&mut self, op: OpId, blocks: &[BlockId]) {
+        self.check_uses(op.stamp, &[], blocks);
+        self.store_of(op);
+        self.drop_successors(op);
+        if !blocks.is_empty() {
+            let store = self.store_of(op);
+            let slots = store.successors.append(&mut store.blocks, op.index, blocks.iter().map(|block| block.index));
+            store.extra_mut(op.index).successors = slots;
+        }
+        self.journal.note(Change::Modified(op));
+    }
+
+    pub(super) fn drop_successors(&mut self, op: OpId) {
+        let store = self.stores.get_mut(&op.stamp).expect("the store of a live op");
+        if store.extra(op.index).successors.len > 0 {
+            for slot in std::mem::take(&mut store.extra_mut(op.index).successors).range() {
+                let old = store.successors.unlink(&mut store.blocks, slot);
+                self.journal.note(Change::BlockModified(store.block_id(old)));
+            }
+        }
+    }
+
+    /// Sets or clears the property of `op` at `slot`. See [`OpState::set_property_at`](crate::OpState::set_property_at).
+    #[track_caller]
+    pub fn set_property_at(&mut self, op: OpId, slot: usize, value: Option<Attribute>) {
+        let value = self.op(op).name().unless_default(slot, value);
+        self.store_of(op).properties_mut(op.index)[slot] = value;
+        self.journal.note(Change::Modified(op));
+    }
+
+    /// Sets the property of `op` called `name` if it has one, and otherwise a discardable attribute.
+    #[track_caller]
+    pub fn set_attribute(&mut self, op: OpId, name: impl Into<Identifier>, value: impl Into<Attribute>) {
+        self.edit_attribute(op, name.into(), Some(value.into()));
+    }
+
+    /// Removes the property or discardable attribute of `op` called `name`. A property with a default goes back to it.
+    #[track_caller]
+    pub fn remove_attribute(&mut self, op: OpId, name: impl Into<Identifier>) {
+        self.edit_attribute(op, name.into(), None);
+    }
+
+    #[track_caller]
+    fn edit_attribute(&mut self, op: OpId, name: Identifier, value: Option<Attribute>) {
+        let edit = |dictionary: &mut Dictionary, value| match value {
+            Some(value) => dictionary.insert(name, value),
+            None => dictionary.remove(name.as_str()),
+        };
+        let view = self.op(op);
+        if let Some(slot) = view.name().property_slot(name.as_str()) {
+            self.set_property_at(op, slot, value);
+        } else if view.properties().any(|(key, _)| key == name) {
+            let mut properties = view.properties().map(|(key, value)| (key, value.clone())).collect();
+            edit(&mut properties, value);
+            self.set_property_at(op, 0, Some(properties.into()));
+        } else {
+            edit(&mut self.store_of(op).extra_mut(op.index).attributes, value);
+            self.journal.note(Change::Modified(op));
+        }
+    }
+
+    /// Sets the location of `op`.
+    #[track_caller]
+    pub fn set_location(&mut self, op: OpId, location: Location) {
+        self.store_of(op).ops[op.index as usize].location = location;
+        self.journal.note(Change::Modified(op));
+    }
+
+    /// Changes the type of a result or block argument in place.
+    #[track_caller]
+    pub fn set_type(&mut self, value: ValueId, ty: Type) {
+        match self.value(value).definition() {
+            Definition::Result(op, _) => self.journal.note(Change::Modified(op.id())),
+            Definition::Argument(block, _) => self.journal.note(Change::BlockModified(block.id())),
+            Definition::Outside => {}
+        }
+        self.store_mut(value.stamp).values[value.index as usize].ty = ty;
+        self.note_users(value);
+    }
+
+    fn note_users(&mut self, value: ValueId) {
+        let store = &self.stores[&value.stamp];
+        for slot in store.operands.list(store.value(value.index).first_use) {
+            self.journal.note(Change::Modified(store.op_id(store.operands.get(slot).op)));
+        }
+    }
+
+    /// Makes every use of `old` use `new`. Panics if they are in different isolated bodies.
+    #[track_caller]
+    pub fn replace_all_uses(&mut self, old: ValueId, new: ValueId) {
+        self.check_uses(old.stamp, &[old, new], &[]);
+        if old != new && self.value(old).is_used() {
+            self.note_users(old);
+            self.store_mut(old.stamp).replace_uses(old.index, new.index);
+            self.journal.note(Change::UseDropped(old));
+        }
+    }
+
+    /// Makes each use of `old` that `choose` picks use `new`.
+    #[track_caller]
+    pub fn replace_uses_if(&mut self, old: ValueId, new: ValueId, mut choose: impl FnMut(Use<'_>) -> bool) {
+        let chosen = self.value(old).uses().filter(|&used| choose(used));
+        for (op, position) in chosen.map(|used| (used.op().id(), used.position())).collect::<Vec<_>>() {
+            self.set_operand(op, position, new);
+        }
+    }
+
+    /// Makes the uses of the results of `op` use `values`, then erases it.
+    #[track_caller]
+    pub fn replace_op(&mut self, op: OpId, values: &[ValueId]) -> Result<(), EditError> {
+        let view = self.op(op);
+        let results = view.data().results;
+        if results.len as usize != values.len() {
+            return Err(EditError::CountMismatch { wanted: results.len as usize, given: values.len() });
+        }
+        for (result, &value) in view.results().zip(values) {
+            let replacement = self.value(value);
+            if value.stamp != op.stamp {
+                return Err(EditError::CrossesIsolation);
+            }
+            let holder = match replacement.data().owner() {
+                Owner::Op(_) => replacement.defining_op(),
+                Owner::Argument(_) => replacement.block().and_then(|block| block.parent()),
+            };
+            if let Some(user) = result.users().next().filter(|_| holder.is_some_and(|holder| view.contains(holder))) {
+                return Err(EditError::StillUsed(user.id()));
+            }
+        }
+        let doomed = self.doomed_with_op(op, false)?;
+        for (index, &value) in results.range().zip(values) {
+            self.replace_all_uses(ValueId { stamp: op.stamp, index }, value);
+        }
+        self.bury(doomed);
+        Ok(())
+    }
+
+    /// Takes `op` out of its block. It keeps its id, operands and uses, and [`move_op`](Self::move_op) puts it back.
+    #[track_caller]
+    pub fn detach_op(&mut self, op: OpId) {
+        let store = self.store_of(op);
+        if let Some(block) = some(store.op(op.index).links.parent) {
+            store.detach_op(op.index);
+            self.journal.note(Change::BlockModified(BlockId { stamp: op.stamp, index: block }));
+            self.journal.note(Change::Removed(op));
+        }
+    }
+
+    /// Moves `op` to `point`, and returns its id there.
+    ///
+    /// Within one isolated body the id stays. To go to another, the op must use nothing from outside itself and have
+    /// no uses, and it gets a new id; if it is isolated itself, all in its regions keeps its id.
+    #[track_caller]
+    pub fn move_op(&mut self, op: OpId, point: InsertPoint) -> Result<OpId, EditError> {
+        let mut place = self.op_place(point);
+        let view = self.op(op);
+        if op == self.root {
+            return Err(EditError::Root);
+        }
+        if self.home(place.stamp).block(place.parent).parent().is_some_and(|holder| view.contains(holder)) {
+            return Err(EditError::IntoItself);
+        }
+        if place.stamp == op.stamp && place.next == op.index {
+            place.next = view.data().links.next;
+        }
+        let op = if place.stamp == op.stamp { op } else { self.transplant(op, place.stamp)? };
+        self.detach_op(op);
+        self.store_of(op).insert_op(op.index, place.parent, place.next);
+        self.journal.note(Change::Placed(op));
+        Ok(op)
+    }
+
+    /// Replaces `op` by a detached twin in another store.
+    pub(super) fn transplant(&mut self, op: OpId, into: Stamp) -> Result<OpId, EditError> {
+        let view = self.op(op);
+        if !view.operands().is_empty() || view.successors().len() > 0 || view.is_used() {
+            return Err(EditError::CrossesIsolation);
+        }
+        self.doomed_with_op(op, true).map_err(|_| EditError::CrossesIsolation)?;
+        let twin = if view.has_trait::<IsolatedFromAbove>() {
+            let regions = view.regions().len();
+            let twin = self.add_op(into, self.shell_of(op));
+            for position in 0..regions {
+                let (from, to) = (self.op(op).region(position).id(), self.op(twin).region(position).id());
+                self.move_blocks(from, BlockPoint::End(to))?;
+            }
+            twin
+        } else {
+            self.clone_detached(None, op, into, &mut crate::Mapping::new())?
+        };
+        self.erase_op(op)?;
+        Ok(twin)
+    }
+
+    /// Moves all ops of `block` to `point`, in order. Both must be in one isolated body.
+    #[track_caller]
+    pub fn move_ops(&mut self, block: BlockId, point: InsertPoint) -> Result<(), EditError> {
+        let place = self.op_place(point);
+        let source = self.block(block);
+        if place.stamp != block.stamp {
+            return Err(EditError::CrossesIsolation);
+        }
+        if self.encloses(block, Some(source.home.block(place.parent))) {
+            return Err(EditError::IntoItself);
+        }
+        self.shift_ops(block, source.data().ops.first, place.parent, place.next);
+        Ok(())
+    }
+
+    /// Moves the ops of `from`, starting at `first`, into the block `to` before `next`.
+    pub(super) fn shift_ops(&mut self, from: BlockId, first: u32, to: u32, next: u32) {
+        let store = self.stores.get_mut(&from.stamp).expect("the store of a live block");
+        let mut op = first;
+        while op != NONE {
+            let following = store.op(op).links.next;
+            store.detach_op(op);
+            store.insert_op(op, to, next);
+            self.journal.note(Change::Placed(store.op_id(op)));
+            op = following;
+        }
+        self.journal.note(Change::BlockModified(from));
+    }
+}

@@ -1,0 +1,348 @@
+//! The IR: who owns it, the views that read it and the edits that change it.
+
+mod block;
+mod builder;
+mod clone;
+mod edit_blocks;
+mod edit_ops;
+mod erase;
+pub(crate) mod id;
+mod integrity;
+mod journal;
+mod op;
+mod region;
+mod split;
+pub(crate) mod state;
+pub(crate) mod store;
+mod value;
+mod walk;
+
+use std::fmt;
+
+pub use block::{Block, Edge};
+pub use builder::{BlockPoint, Builder, InsertPoint};
+pub use clone::Mapping;
+use id::Stamp;
+pub use id::{BlockId, OpId, RegionId, ValueId};
+pub use journal::Change;
+use journal::Journal;
+pub use op::Op;
+pub use region::Region;
+use rustc_hash::FxHashMap;
+pub use state::{OpState, RegionDraft};
+use store::Store;
+pub use value::{Definition, Use, Value, Values};
+pub use walk::Walk;
+
+use crate::attributes::ResourceEntry;
+use crate::builtin::Module;
+use crate::{Context, OpDef, PrintOptions};
+
+/// Why an edit was refused. A refused edit changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    /// A value or block that would go is still used by this op.
+    #[error("what would be erased is still used by {0:?}")]
+    StillUsed(OpId),
+    /// A use would be in another isolated body than what it uses.
+    #[error("a use would cross the boundary of an isolated op")]
+    CrossesIsolation,
+    /// Something would end up inside itself.
+    #[error("IR cannot be moved into itself")]
+    IntoItself,
+    /// The root would be erased or put into a block.
+    #[error("the root op cannot be erased or moved")]
+    Root,
+    /// There are not as many replacements as values to replace.
+    #[error("{given} values cannot replace {wanted}")]
+    CountMismatch {
+        /// How many values are to be replaced.
+        wanted: usize,
+        /// How many replacements there are.
+        given: usize,
+    },
+}
+
+/// A tree of operations, and the owner of all in it.
+///
+/// Read it through borrowed views ([`Op`], [`Block`], [`Region`], [`Value`]). Edit it through `&mut` and their ids.
+/// Each region of an op that is isolated from above has tables of its own, so no use can cross into or out of it.
+/// A clone of an `Ir` answers to the same ids.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+///
+/// let context = Context::new().allow_unregistered(true);
+/// let mut ir = Ir::parse(&context, r#"%0 = "t.unused"() : () -> i32"#)?;
+/// let unused = ir.root().walk().find(|op| op.name() == "t.unused").unwrap().id();
+/// ir.erase_op(unused)?;
+/// assert_eq!(ir.to_string(), "module {\n}\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Ir {
+    context: Context,
+    stores: FxHashMap<Stamp, Box<Store>>,
+    root: OpId,
+    resources: Vec<ResourceEntry>,
+    journal: Journal,
+}
+
+#[cold]
+#[track_caller]
+fn stale(id: impl fmt::Debug) -> ! {
+    panic!("{id:?} was erased, or belongs to other IR")
+}
+
+macro_rules! lookups {
+    ($($name:ident, $try_name:ident, $has:ident: $id:ident -> $view:ident;)*) => {$(
+        #[doc = concat!("The view of `", stringify!($name), "`.")]
+        ///
+        /// # Panics
+        /// If it was erased, or belongs to other IR.
+        #[inline]
+        #[track_caller]
+        pub fn $name(&self, $name: $id) -> $view<'_> {
+            match self.$try_name($name) {
+                Some(view) => view,
+                None => stale($name),
+            }
+        }
+
+        #[doc = concat!("The view of `", stringify!($name), "`, unless it was erased or belongs to other IR.")]
+        #[inline]
+        pub fn $try_name(&self, $name: $id) -> Option<$view<'_>> {
+            let store = self.stores.get(&$name.stamp)?;
+            store.$has($name.index).then_some($view { home: Home { ir: self, store }, index: $name.index })
+        }
+    )*};
+}
+
+impl Ir {
+    /// An empty `builtin.module`.
+    pub fn new(context: &Context) -> Self {
+        let mut module = OpState::new(Module::op_name());
+        module.add_empty_regions(1);
+        let mut ir = Self::with_root(context, module);
+        ir.create_block(BlockPoint::End(ir.root().region(0).id()), []);
+        ir
+    }
+
+    /// IR whose root is the op that `state` describes.
+    ///
+    /// # Panics
+    /// If it has operands or successors.
+    pub fn with_root(context: &Context, mut state: OpState) -> Self {
+        assert!(state.operands.is_empty() && state.successors.is_empty(), "a root op uses nothing");
+        let mut store = Store::new(Stamp::fresh());
+        let root = store.add_op(&mut state);
+        Self::assemble(context, store.op_id(root), [store])
+    }
+
+    /// Joins `stores`, which name their bodies but need not know their owners yet.
+    pub(crate) fn assemble(context: &Context, root: OpId, stores: impl IntoIterator<Item = Box<Store>>) -> Self {
+        let stores = stores.into_iter().map(|store| (store.stamp, store)).collect();
+        let mut ir =
+            Self { context: context.clone(), stores, root, resources: Vec::new(), journal: Journal::default() };
+        let mut owners = Vec::new();
+        for store in ir.stores.values() {
+            let regions = store.regions.iter().zip(0..);
+            let id = |index| RegionId { stamp: store.stamp, index };
+            owners.extend(regions.filter_map(|(region, index)| Some((region.body?, id(index)))));
+        }
+        for (body, owner) in owners {
+            ir.store_mut(body).owner = Some(owner);
+        }
+        ir
+    }
+
+    /// The dialects and settings that it was made with.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The outermost op.
+    pub fn root(&self) -> Op<'_> {
+        self.op(self.root)
+    }
+
+    /// Makes `op` the root and detaches it. The old root stays, as a detached op. Fails if `op` is inside an
+    /// isolated op other than the root, or has operands, successors or uses.
+    pub fn set_root(&mut self, op: OpId) -> Result<(), EditError> {
+        if op != self.root {
+            let moved = if op.stamp == self.root.stamp { op } else { self.transplant(op, self.root.stamp)? };
+            self.detach_op(moved);
+            self.root = moved;
+        }
+        Ok(())
+    }
+
+    lookups! {
+        op, try_op, has_op: OpId -> Op;
+        block, try_block, has_block: BlockId -> Block;
+        region, try_region, has_region: RegionId -> Region;
+        value, try_value, has_value: ValueId -> Value;
+    }
+
+    /// The entries of the file's resource section that no attribute owns.
+    pub fn resources(&self) -> impl ExactSizeIterator<Item = &ResourceEntry> {
+        self.resources.iter()
+    }
+
+    /// Replaces the entries of the file's resource section that no attribute owns.
+    pub fn set_resources(&mut self, entries: impl IntoIterator<Item = ResourceEntry>) {
+        self.resources = entries.into_iter().collect();
+    }
+
+    pub(crate) fn home(&self, stamp: Stamp) -> Home<'_> {
+        Home { ir: self, store: &self.stores[&stamp] }
+    }
+
+    #[inline]
+    pub(crate) fn store_mut(&mut self, stamp: Stamp) -> &mut Store {
+        self.stores.get_mut(&stamp).expect("the store of a live id")
+    }
+
+    /// The store of `op`, which is checked to be live.
+    #[track_caller]
+    fn store_of(&mut self, op: OpId) -> &mut Store {
+        match self.stores.get_mut(&op.stamp) {
+            Some(store) if store.has_op(op.index) => store,
+            _ => stale(op),
+        }
+    }
+}
+
+impl fmt::Display for Ir {
+    /// The text of the whole file, with default options.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&PrintOptions::new().to_string(self.root()))
+    }
+}
+
+impl fmt::Debug for Ir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// What every view holds besides its index.
+#[derive(Clone, Copy)]
+pub(crate) struct Home<'a> {
+    pub(crate) ir: &'a Ir,
+    pub(crate) store: &'a Store,
+}
+
+impl<'a> Home<'a> {
+    #[inline]
+    pub(crate) fn op(self, index: u32) -> Op<'a> {
+        Op { home: self, index }
+    }
+
+    #[inline]
+    pub(crate) fn block(self, index: u32) -> Block<'a> {
+        Block { home: self, index }
+    }
+
+    #[inline]
+    pub(crate) fn value(self, index: u32) -> Value<'a> {
+        Value { home: self, index }
+    }
+}
+
+macro_rules! views {
+    ($($view:ident $id:ident;)*) => {$(
+        impl<'a> $view<'a> {
+            /// The handle, which outlives this borrow.
+            #[inline]
+            pub fn id(self) -> $id {
+                $id { stamp: self.home.store.stamp, index: self.index }
+            }
+
+            /// The IR that it is part of.
+            #[inline]
+            pub fn ir(self) -> &'a Ir {
+                self.home.ir
+            }
+        }
+
+        impl From<$view<'_>> for $id {
+            fn from(view: $view<'_>) -> Self {
+                view.id()
+            }
+        }
+
+        impl PartialEq for $view<'_> {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                self.index == other.index && std::ptr::eq(self.home.store, other.home.store)
+            }
+        }
+
+        impl Eq for $view<'_> {}
+
+        impl std::hash::Hash for $view<'_> {
+            #[inline]
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.id().hash(state);
+            }
+        }
+
+        impl fmt::Debug for $view<'_> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.id().fmt(f)
+            }
+        }
+    )*};
+}
+
+views! {
+    Op OpId;
+    Block BlockId;
+    Region RegionId;
+    Value ValueId;
+}
+
+/// Walks a linked list from either end.
+#[derive(Clone)]
+struct Chain<F> {
+    ends: store::Ends,
+    links: F,
+}
+
+impl<F: Fn(u32) -> store::Links> Chain<F> {
+    /// Takes `item`, one of the ends, and gives its links unless it was the only one left.
+    #[inline]
+    fn take_end(&mut self, item: u32) -> Option<store::Links> {
+        if self.ends.first == self.ends.last {
+            self.ends = store::Ends::default();
+            return None;
+        }
+        Some((self.links)(item))
+    }
+}
+
+impl<F: Fn(u32) -> store::Links> Iterator for Chain<F> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        let item = store::some(self.ends.first)?;
+        if let Some(links) = self.take_end(item) {
+            self.ends.first = links.next;
+        }
+        Some(item)
+    }
+}
+
+impl<F: Fn(u32) -> store::Links> DoubleEndedIterator for Chain<F> {
+    #[inline]
+    fn next_back(&mut self) -> Option<u32> {
+        let item = store::some(self.ends.last)?;
+        if let Some(links) = self.take_end(item) {
+            self.ends.last = links.prev;
+        }
+        Some(item)
+    }
+}

@@ -1,0 +1,242 @@
+//! Reading an operation.
+
+use std::fmt;
+
+use super::Home;
+use super::store::{Extra, NONE, OpData, some};
+use super::value::ValueSource;
+use crate::{
+    Attribute, Block, Context, Diagnostic, Dictionary, Identifier, Location, OpName, OpState, PrintOptions, Region,
+    Value, Values,
+};
+
+/// A borrowed view of an operation of any kind. [`cast`](Self::cast) gives a typed view.
+///
+/// `Display` prints it with all that is nested in it.
+#[derive(Clone, Copy)]
+pub struct Op<'a> {
+    pub(crate) home: Home<'a>,
+    pub(crate) index: u32,
+}
+
+impl<'a> Op<'a> {
+    #[inline]
+    pub(crate) fn data(self) -> &'a OpData {
+        self.home.store.op(self.index)
+    }
+
+    #[inline]
+    pub(crate) fn extra(self) -> &'a Extra {
+        self.home.store.extra(self.index)
+    }
+
+    /// What kind of op it is.
+    #[inline]
+    pub fn name(self) -> OpName {
+        self.data().name
+    }
+
+    /// Where it came from.
+    #[inline]
+    pub fn location(self) -> &'a Location {
+        &self.data().location
+    }
+
+    /// The dialects and settings of its IR.
+    pub fn context(self) -> &'a Context {
+        self.home.ir.context()
+    }
+
+    /// The values that it uses.
+    #[inline]
+    pub fn operands(self) -> Values<'a> {
+        Values::new(self.home, ValueSource::Operands, self.data().operands.range())
+    }
+
+    /// The operand at `position`. Panics if there is none.
+    #[inline]
+    #[track_caller]
+    pub fn operand(self, position: usize) -> Value<'a> {
+        self.home.value(self.home.store.operands.get(self.data().operands.at(position, "operand")).target)
+    }
+
+    /// The values that it defines.
+    #[inline]
+    pub fn results(self) -> Values<'a> {
+        Values::new(self.home, ValueSource::Results, self.data().results.range())
+    }
+
+    /// The result at `position`. Panics if there is none.
+    #[inline]
+    #[track_caller]
+    pub fn result(self, position: usize) -> Value<'a> {
+        self.home.value(self.data().results.at(position, "result"))
+    }
+
+    /// Whether any of its results is used.
+    pub fn is_used(self) -> bool {
+        self.results().any(Value::is_used)
+    }
+
+    /// The blocks that it can branch to.
+    #[inline]
+    pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a>> + DoubleEndedIterator + Clone {
+        self.extra().successors.range().map(move |slot| self.home.block(self.home.store.successors.get(slot).target))
+    }
+
+    /// The successor at `position`. Panics if there is none.
+    #[track_caller]
+    pub fn successor(self, position: usize) -> Block<'a> {
+        self.home.block(self.home.store.successors.get(self.extra().successors.at(position, "successor")).target)
+    }
+
+    /// The regions nested in it.
+    #[inline]
+    pub fn regions(self) -> impl ExactSizeIterator<Item = Region<'a>> + DoubleEndedIterator + Clone {
+        self.extra().regions.range().map(move |index| Region { home: self.home, index })
+    }
+
+    /// The region at `position`. Panics if there is none.
+    #[track_caller]
+    pub fn region(self, position: usize) -> Region<'a> {
+        Region { home: self.home, index: self.extra().regions.at(position, "region") }
+    }
+
+    /// Whether it has a region, even an empty one.
+    #[inline]
+    pub fn has_regions(self) -> bool {
+        self.extra().regions.len > 0
+    }
+
+    /// The ops in the blocks of its regions, without those nested deeper.
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Op<'a>> + Clone {
+        self.regions().flat_map(Region::ops)
+    }
+
+    /// The property at `slot`, or its default. See [`OpState::set_property_at`].
+    #[inline]
+    pub fn property_at(self, slot: usize) -> Option<&'a Attribute> {
+        self.stored_properties().get(slot).and_then(Option::as_ref).or_else(|| self.name().default_at(slot))
+    }
+
+    /// Whether the property at `slot` is present and differs from its default.
+    #[inline]
+    pub fn is_property_set(self, slot: usize) -> bool {
+        self.stored_properties().get(slot).is_some_and(Option::is_some)
+    }
+
+    /// The slots; empty if none was ever set. A property that has its default is not stored.
+    #[inline]
+    pub(crate) fn stored_properties(self) -> &'a [Option<Attribute>] {
+        match self.data().properties {
+            NONE => &[],
+            start => &self.home.store.properties[start as usize..][..self.name().property_slots()],
+        }
+    }
+
+    /// The attributes that are part of its meaning, defaults included, in the order of their names.
+    pub fn properties(self) -> impl Iterator<Item = (Identifier, &'a Attribute)> + Clone {
+        let declared =
+            self.name().properties_by_name().filter_map(move |(name, at)| Some((name, self.property_at(at)?)));
+        declared.chain(self.unregistered_properties().into_iter().flat_map(Dictionary::iter))
+    }
+
+    fn unregistered_properties(self) -> Option<&'a Dictionary> {
+        if self.name().is_registered() { None } else { self.property_at(0)?.get() }
+    }
+
+    /// The attributes that are not properties. A pass that does not know one may discard it.
+    #[inline]
+    pub fn discardable_attributes(self) -> &'a Dictionary {
+        &self.extra().attributes
+    }
+
+    /// The property or discardable attribute called `name`.
+    pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
+        match self.name().property_slot(name) {
+            Some(slot) => self.property_at(slot),
+            None => (self.unregistered_properties().and_then(|properties| properties.get(name)))
+                .or_else(|| self.discardable_attributes().get(name)),
+        }
+    }
+
+    /// Whether `other` has the same name, properties and discardable attributes.
+    pub fn has_same_attributes(self, other: Op<'_>) -> bool {
+        self.name() == other.name()
+            && (0..self.name().property_slots()).all(|slot| self.property_at(slot) == other.property_at(slot))
+            && self.discardable_attributes() == other.discardable_attributes()
+    }
+
+    /// Its name, location, properties and attributes: the start of a similar op, with no operands, results,
+    /// successors or regions.
+    pub fn header(self) -> OpState {
+        let mut state = OpState::new(self.name());
+        state.location = self.location().clone();
+        state.properties = self.stored_properties().into();
+        state.attributes = self.discardable_attributes().clone();
+        state
+    }
+
+    /// The block that holds it, unless it is detached or the root.
+    #[inline]
+    pub fn block(self) -> Option<Block<'a>> {
+        some(self.data().links.parent).map(|block| self.home.block(block))
+    }
+
+    /// The region that holds its block.
+    #[inline]
+    pub fn parent_region(self) -> Option<Region<'a>> {
+        self.block()?.region()
+    }
+
+    /// The op that holds it.
+    #[inline]
+    pub fn parent(self) -> Option<Op<'a>> {
+        self.parent_region().map(Region::parent)
+    }
+
+    /// Its parent, that op's parent, and so on.
+    pub fn ancestors(self) -> impl Iterator<Item = Op<'a>> + Clone {
+        std::iter::successors(self.parent(), |op| op.parent())
+    }
+
+    /// Whether `other` is this op or is nested in it.
+    pub fn contains(self, other: Op<'a>) -> bool {
+        other == self || (self.has_regions() && other.ancestors().any(|ancestor| ancestor == self))
+    }
+
+    /// The op after it in its block.
+    #[inline]
+    pub fn next(self) -> Option<Op<'a>> {
+        some(self.data().links.next).map(|op| self.home.op(op))
+    }
+
+    /// The op before it in its block.
+    #[inline]
+    pub fn previous(self) -> Option<Op<'a>> {
+        some(self.data().links.prev).map(|op| self.home.op(op))
+    }
+
+    /// Whether it comes before `other` in the same block. Takes constant time.
+    #[inline]
+    pub fn is_before(self, other: Op<'a>) -> bool {
+        self.block().is_some() && self.block() == other.block() && self.data().order < other.data().order
+    }
+
+    /// An error at its location that reads `'name' op message`.
+    #[cold]
+    pub fn error(self, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::error(self.location().clone(), format_args!("'{}' op {message}", self.name()))
+    }
+
+    /// A warning at its location that reads `'name' op message`.
+    pub fn warning(self, message: impl fmt::Display) -> Diagnostic {
+        self.error(message).with_severity(crate::Severity::Warning)
+    }
+}
+
+impl fmt::Display for Op<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(PrintOptions::new().local_scope(true).to_string(*self).trim_end())
+    }
+}

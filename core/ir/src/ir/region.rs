@@ -1,0 +1,83 @@
+//! Reading a region.
+
+use super::store::{BODY, Ends, RegionData};
+use super::{Chain, Home};
+use crate::traits::GraphRegions;
+use crate::{Block, Op};
+
+/// A borrowed view of a region: the list of blocks that an op holds.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    pub(crate) home: Home<'a>,
+    pub(crate) index: u32,
+}
+
+impl<'a> Region<'a> {
+    #[inline]
+    pub(crate) fn data(self) -> &'a RegionData {
+        &self.home.store.regions[self.index as usize]
+    }
+
+    /// The store that holds the blocks, and their list.
+    #[inline]
+    pub(crate) fn contents(self) -> (Home<'a>, Ends) {
+        match self.data().body {
+            None => (self.home, self.data().blocks),
+            Some(body) => {
+                let home = self.home.ir.home(body);
+                (home, home.store.regions[BODY as usize].blocks)
+            }
+        }
+    }
+
+    /// The op that holds it.
+    #[inline]
+    pub fn parent(self) -> Op<'a> {
+        self.home.op(self.data().op)
+    }
+
+    /// Which of that op's regions it is.
+    pub fn position(self) -> usize {
+        (self.index - self.parent().extra().regions.start) as usize
+    }
+
+    /// Its blocks, in order.
+    #[inline]
+    pub fn blocks(self) -> impl DoubleEndedIterator<Item = Block<'a>> + Clone {
+        let (home, ends) = self.contents();
+        Chain { ends, links: move |block| home.store.block(block).links }.map(move |block| home.block(block))
+    }
+
+    /// The ops of its blocks, without those nested deeper.
+    #[inline]
+    pub fn ops(self) -> impl DoubleEndedIterator<Item = Op<'a>> + Clone {
+        self.blocks().flat_map(Block::ops)
+    }
+
+    /// Its first block.
+    #[inline]
+    pub fn entry(self) -> Option<Block<'a>> {
+        self.blocks().next()
+    }
+
+    /// Its block, if it has exactly one.
+    pub fn single_block(self) -> Option<Block<'a>> {
+        self.entry().filter(|entry| entry.next().is_none())
+    }
+
+    /// Whether it has no blocks.
+    pub fn is_empty(self) -> bool {
+        self.entry().is_none()
+    }
+
+    /// Whether `op` is nested in it, at any depth.
+    pub fn contains(self, op: Op<'a>) -> bool {
+        std::iter::successors(op.parent_region(), |region| region.parent().parent_region()).any(|outer| outer == self)
+    }
+
+    /// Whether its ops may use values that are defined after them: it has one block, and its op has
+    /// [`GraphRegions`] or is not registered.
+    pub fn is_graph(self) -> bool {
+        self.parent().might_have_trait::<GraphRegions>() && self.single_block().is_some()
+    }
+}

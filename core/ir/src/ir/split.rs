@@ -1,0 +1,83 @@
+//! Editing several isolated ops at once.
+
+use rustc_hash::FxHashSet;
+
+use super::id::Stamp;
+use super::store::{NONE, Store};
+use crate::traits::IsolatedFromAbove;
+use crate::{Change, Ir, Location, OpId};
+
+impl Ir {
+    /// Runs `edit` on each of `ops`, in parallel where the context allows, and returns the results in order.
+    ///
+    /// Each call gets the position of its op in `ops`, and an [`Ir`] of its own whose root stands in for that op. The
+    /// root has another id and no parent, and its operands are defined [outside](crate::Definition::Outside). Its
+    /// attributes and location, and all in its regions, are the op's own, ids included.
+    ///
+    /// # Panics
+    /// If an op is not isolated from above, repeats, or is nested in another of `ops`; or if `edit` replaces the root.
+    #[track_caller]
+    pub fn edit_isolated<R: Send>(&mut self, ops: &[OpId], edit: impl Fn(usize, &mut Ir) -> R + Sync) -> Vec<R> {
+        let distinct: FxHashSet<OpId> = ops.iter().copied().collect();
+        assert!(distinct.len() == ops.len(), "an op to edit apart is listed twice");
+        for op in ops.iter().map(|&op| self.op(op)) {
+            assert!(op.has_trait::<IsolatedFromAbove>(), "'{}' is not isolated from above", op.name());
+            assert!(!op.ancestors().any(|outer| distinct.contains(&outer.id())), "ops to edit apart are nested");
+        }
+        let parts = ops.iter().map(|&op| self.split_off(op)).enumerate().collect();
+        let edited = self.context.map(parts, |(position, mut part): (usize, Ir)| {
+            let root = part.root;
+            let result = edit(position, &mut part);
+            assert!(part.root == root, "the root of IR that is edited apart cannot be replaced");
+            (part, result)
+        });
+        let rejoin = |(&op, (part, result))| {
+            self.rejoin(op, part);
+            result
+        };
+        ops.iter().zip(edited).map(rejoin).collect()
+    }
+
+    fn split_off(&mut self, op: OpId) -> Ir {
+        let mut home = Store::new(Stamp::fresh());
+        let mut state = self.shell_of(op);
+        for ty in self.op(op).operands().types() {
+            let placeholder = home.add_argument(NONE, ty, Location::UNKNOWN);
+            state.add_operand(home.value_id(placeholder));
+        }
+        let root = home.add_op(&mut state);
+        let mut part = Ir::assemble(&self.context, home.op_id(root), [home]);
+        let root = part.root;
+        hand_over(self, op, &mut part, root);
+        part
+    }
+
+    fn rejoin(&mut self, op: OpId, mut part: Ir) {
+        let root = part.root;
+        hand_over(&mut part, root, self, op);
+        if part.revision() > 0 {
+            let mut header = part.root().header();
+            let store = self.store_of(op);
+            header.properties.resize(header.name.property_slots(), None);
+            store.properties_mut(op.index).swap_with_slice(&mut header.properties);
+            store.extra_mut(op.index).attributes = header.attributes;
+            store.ops[op.index as usize].location = header.location;
+            self.journal.note(Change::Modified(op));
+        }
+    }
+}
+
+/// Moves the bodies of `from`, with all stores nested in them, to the like regions of `to`.
+fn hand_over(giver: &mut Ir, from: OpId, taker: &mut Ir, to: OpId) {
+    let regions = giver.op(from).regions().len();
+    for position in 0..regions {
+        let region = giver.op(from).region(position).index;
+        let Some(body) = giver.store_of(from).regions[region as usize].body.take() else { continue };
+        let mut pending = vec![body];
+        while let Some(store) = pending.pop().and_then(|stamp| giver.stores.remove(&stamp)) {
+            pending.extend(store.bodies());
+            taker.stores.insert(store.stamp, store);
+        }
+        taker.attach_body(taker.op(to).region(position).id(), body);
+    }
+}

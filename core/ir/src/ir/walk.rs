@@ -1,0 +1,94 @@
+//! Visiting nested ops by their links, with no recursion and no stack.
+
+use crate::Op;
+
+/// An iterator over an op and all that is nested in it, each op before its regions.
+#[derive(Clone, Debug)]
+pub struct Walk<'a> {
+    root: Op<'a>,
+    step: Step<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Step<'a> {
+    Start,
+    Into(Op<'a>),
+    Over(Op<'a>),
+}
+
+impl Walk<'_> {
+    /// Leaves out what is nested in the op that was returned last.
+    pub fn skip_regions(&mut self) {
+        if let Step::Into(op) = self.step {
+            self.step = Step::Over(op);
+        }
+    }
+}
+
+impl<'a> Iterator for Walk<'a> {
+    type Item = Op<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Op<'a>> {
+        let next = match self.step {
+            Step::Start => self.root,
+            Step::Into(op) => first_child(op).or_else(|| following(op, self.root))?,
+            Step::Over(op) => following(op, self.root)?,
+        };
+        self.step = Step::Into(next);
+        Some(next)
+    }
+}
+
+#[inline]
+fn first_child(op: Op<'_>) -> Option<Op<'_>> {
+    if op.has_regions() { op.regions().find_map(|region| region.ops().next()) } else { None }
+}
+
+/// The next op with the same parent.
+#[inline]
+fn next_sibling(op: Op<'_>) -> Option<Op<'_>> {
+    op.next().or_else(|| {
+        let later_blocks = std::iter::successors(op.block()?.next(), |block| block.next());
+        later_blocks.filter_map(|block| block.first_op()).next().or_else(|| {
+            let region = op.parent_region()?;
+            let parent = region.parent();
+            (region.position() + 1..parent.regions().len()).find_map(|later| parent.region(later).ops().next())
+        })
+    })
+}
+
+/// The op that a walk of `root` meets after all that is nested in `op`.
+#[inline]
+fn following<'a>(mut op: Op<'a>, root: Op<'a>) -> Option<Op<'a>> {
+    while op != root {
+        match next_sibling(op) {
+            Some(sibling) => return Some(sibling),
+            None => op = op.parent()?,
+        }
+    }
+    None
+}
+
+fn innermost_first(mut op: Op<'_>) -> Op<'_> {
+    while let Some(child) = first_child(op) {
+        op = child;
+    }
+    op
+}
+
+impl<'a> Op<'a> {
+    /// This op and all that is nested in it, in the order of the text.
+    ///
+    /// To edit on the way, collect the ids first; [`Ir::try_op`](crate::Ir::try_op) tells which are still there.
+    pub fn walk(self) -> Walk<'a> {
+        Walk { root: self, step: Step::Start }
+    }
+
+    /// This op and all that is nested in it, each op after its regions.
+    pub fn walk_post_order(self) -> impl Iterator<Item = Op<'a>> + Clone {
+        std::iter::successors(Some(innermost_first(self)), move |&op| {
+            if op == self { None } else { next_sibling(op).map(innermost_first).or_else(|| op.parent()) }
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! The stated limits, and the stack discipline that makes everything under them safe.
+
+/// How deep regions may nest in text, and how deep a type, attribute, location or affine expression may nest at all.
+pub const NESTING_LIMIT: usize = 2000;
+
+/// The most digits of a decimal integer literal. Conversion is quadratic, so longer numbers are written in hex.
+pub(crate) const DECIMAL_DIGIT_LIMIT: usize = 100_000;
+
+/// How many bytes the aliases and wide elements of a text of `length` bytes may stand for.
+pub(crate) fn expansion_limit(length: usize) -> u64 {
+    (256 << 20) + 256 * length as u64
+}
+
+const LEVELS_ON_CALLER_STACK: usize = 48;
+const LEVELS_PER_STACK: usize = 512;
+const STACK_BYTES: usize = 32 << 20;
+
+/// Runs level `depth` of a recursion that passes through dialect hooks, and so cannot use an explicit stack.
+///
+/// Shallow levels run in place. Deep ones move to a new thread, so the size of the caller's stack does not matter.
+#[inline]
+pub(crate) fn with_stack<R: Send>(depth: usize, level: impl FnOnce() -> R + Send) -> R {
+    if depth % LEVELS_PER_STACK == LEVELS_ON_CALLER_STACK { on_fresh_stack(level) } else { level() }
+}
+
+#[cold]
+#[inline(never)]
+fn on_fresh_stack<R: Send>(level: impl FnOnce() -> R + Send) -> R {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, level);
+        let outcome = thread.expect("cannot start a thread for deeply nested IR").join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

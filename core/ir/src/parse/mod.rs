@@ -1,0 +1,170 @@
+//! Reading MLIR text. There is no token list: each rule reads the bytes at the cursor.
+
+mod affine;
+mod attribute;
+mod brackets;
+mod cursor;
+mod dialect_symbol;
+mod elements;
+mod file;
+mod lines;
+mod list;
+mod literal;
+mod location;
+mod operation;
+mod parallel;
+mod region;
+mod resources;
+mod scope;
+mod types;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+pub(crate) use brackets::bracketed_length;
+pub(crate) use cursor::is_bare_identifier;
+pub use file::{ParseOptions, Reading};
+pub use list::ShortList;
+pub use region::Argument;
+use rustc_hash::FxHashMap;
+pub use scope::ValueName;
+
+use crate::attributes::Resource;
+use crate::ir::id::Stamp;
+use crate::ir::store::Store;
+use crate::limits::{expansion_limit, with_stack};
+use crate::{
+    Attribute, Context, Diagnostic, FilePosition, Identifier, Invalid, NESTING_LIMIT, OpDef, OpName, Text, Type,
+};
+
+/// What a rule of the [`Parser`] gives: its result, or the located error that ends the reading.
+pub type Parsed<T> = Result<T, Diagnostic>;
+
+/// What all threads that read one file share.
+struct File<'s> {
+    context: &'s Context,
+    name: Identifier,
+    /// The source up to the end of the part being read, so that offsets are those of the whole.
+    text: &'s [u8],
+    start: usize,
+    distinct: Mutex<FxHashMap<u64, Attribute>>,
+    resources: Mutex<FxHashMap<Text, Resource>>,
+    expanded: AtomicU64,
+}
+
+impl<'s> File<'s> {
+    fn new(context: &'s Context, name: Identifier, source: &'s [u8], range: Range<usize>) -> Self {
+        let (distinct, resources, expanded) = Default::default();
+        Self { context, name, text: &source[..range.end], start: range.start, distinct, resources, expanded }
+    }
+}
+
+#[derive(Clone, Default)]
+struct Aliases<'s> {
+    types: FxHashMap<&'s [u8], Type>,
+    attributes: FxHashMap<&'s [u8], Attribute>,
+}
+
+/// What texts that were read before turned out to mean.
+#[derive(Default)]
+struct Caches<'s> {
+    generic_names: FxHashMap<&'s [u8], OpName>,
+    custom_names: FxHashMap<&'s [u8], (&'static str, OpName)>,
+    types: FxHashMap<&'s [u8], Type>,
+    attributes: FxHashMap<&'s [u8], Attribute>,
+}
+
+/// The op whose syntax is being read.
+#[derive(Clone, Copy)]
+struct Current {
+    name: OpName,
+    is_custom: bool,
+    /// The dialect whose prefix ops in its regions may leave out.
+    default_dialect: &'static str,
+    location: FilePosition,
+}
+
+/// The reader that parse hooks are given.
+///
+/// It always stands at the start of a token: each rule skips the white space and comments after what it reads.
+pub struct Parser<'s> {
+    file: &'s File<'s>,
+    text: &'s [u8],
+    offset: usize,
+    /// Where the last token ended.
+    previous_end: usize,
+    lines: std::cell::Cell<lines::Lines>,
+    aliases: Arc<Aliases<'s>>,
+    caches: Caches<'s>,
+    /// How deep the type, attribute or location being read is.
+    nesting: usize,
+    region_depth: usize,
+    current: Current,
+    scope: scope::Scope<'s>,
+    store: Box<Store>,
+    schedule: parallel::Schedule<'s>,
+    harvest: parallel::Harvest,
+}
+
+impl<'s> Parser<'s> {
+    fn new(file: &'s File<'s>, lines: lines::Lines) -> Self {
+        Self {
+            file,
+            text: file.text,
+            offset: file.start,
+            previous_end: file.start,
+            lines: lines.into(),
+            aliases: Arc::default(),
+            caches: Caches::default(),
+            nesting: 0,
+            region_depth: 0,
+            current: Current {
+                name: crate::builtin::Module::op_name(),
+                is_custom: false,
+                default_dialect: "builtin",
+                location: FilePosition::new(file.name, 0, 0),
+            },
+            scope: scope::Scope::default(),
+            store: Store::new(Stamp::fresh()),
+            schedule: parallel::Schedule::default(),
+            harvest: parallel::Harvest::default(),
+        }
+    }
+
+    /// The dialects that the text is read with.
+    pub fn context(&self) -> &'s Context {
+        self.file.context
+    }
+
+    /// Runs `rule`, and locates at its start any reason why what it read is invalid.
+    pub fn checked<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<Result<T, Invalid>>) -> Parsed<T> {
+        let start = self.offset;
+        rule(self)?.map_err(|why| self.error_at(start, why))
+    }
+
+    /// Runs `rule` one level deeper in a type, attribute or location.
+    #[inline]
+    fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
+        // The text of what is within the limit may still wrap it in a few levels, such as `<{` and `loc(`.
+        if self.nesting > NESTING_LIMIT + 8 {
+            return Err(self.error(Invalid::TooDeep));
+        }
+        self.nesting += 1;
+        let outcome = with_stack(self.nesting + self.region_depth, || rule(self));
+        self.nesting -= 1;
+        outcome
+    }
+
+    /// Counts `size` bytes that a short text at `offset` stands for.
+    fn expand(&self, offset: usize, size: u64) -> Parsed<()> {
+        // Small ones are bounded by the length of the text itself, and are not worth a shared counter.
+        let limit = expansion_limit(self.text.len() - self.file.start);
+        if size > SMALL_EXPANSION && self.file.expanded.fetch_add(size, Ordering::Relaxed) + size > limit {
+            return Err(self.error_at(offset, format_args!("the input expands past the limit of {} MiB", limit >> 20)));
+        }
+        Ok(())
+    }
+}
+
+const SMALL_EXPANSION: u64 = 1024;

@@ -1,0 +1,181 @@
+//! One operation, in generic or custom form.
+
+use super::brackets::string_length;
+use super::location::{Located, Trailing};
+use super::{Current, Parsed, Parser, ShortList, ValueName};
+use crate::ir::store::NONE;
+use crate::{Attribute, Diagnostic, Dictionary, Identifier, OpName, OpState, counted};
+
+impl<'s> Parser<'s> {
+    /// Reads an op and appends it to `block`.
+    pub(super) fn operation(&mut self, block: u32) -> Parsed<()> {
+        let start = self.offset;
+        let mut names = ShortList::default();
+        if self.is_at("%") {
+            self.separated::<(), ()>(|p| p.result_name().map(|name| names.push(name)))?;
+            self.expect("=")?;
+        }
+        let location = self.position_at(self.offset);
+        let is_custom = !self.is_at("\"");
+        let name = if is_custom { self.custom_name()? } else { self.generic_name()? };
+        let default_dialect = if is_custom { name.0.description.default_dialect } else { self.current.default_dialect };
+        let outer = std::mem::replace(&mut self.current, Current { name, is_custom, default_dialect, location });
+        let mut state = OpState::new(name);
+        state.location = location.into();
+        match name.0.description.custom.filter(|_| is_custom) {
+            Some((parse, _)) => parse(self, &mut state)?,
+            None => self.generic_parts(&mut state)?,
+        }
+        self.current = outer;
+
+        let later = match self.trailing_location()? {
+            Trailing::Absent => None,
+            Trailing::Later(alias) => Some(alias),
+            Trailing::Known(location) => {
+                state.location = location;
+                None
+            }
+        };
+        let op = self.store.add_op(&mut state);
+        self.store.insert_op(op, block, NONE);
+        if let Some(alias) = later {
+            self.harvest.waiting.push((Located::Op(self.store.op_id(op)), alias));
+        }
+        self.name_results(op, &names, start)
+    }
+
+    /// Reads `%name` or `%name:count`.
+    #[inline]
+    fn result_name(&mut self) -> Parsed<(ValueName<'s>, u32)> {
+        let (offset, name) = (self.offset, self.prefixed_name(b'%', "the name of a result")?);
+        match if self.eat(":") { self.integer()? } else { 1 } {
+            0 => Err(self.error_at(offset, "a name must stand for at least one result")),
+            count => Ok((ValueName { name, member: 0, offset }, count)),
+        }
+    }
+
+    #[inline]
+    fn name_results(&mut self, op: u32, names: &[(ValueName<'s>, u32)], start: usize) -> Parsed<()> {
+        let results = self.store.op(op).results;
+        let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
+        if !names.is_empty() && named != results.len as usize {
+            let results = counted(results.len as usize, "result");
+            return Err(self.error_at(start, format_args!("this op has {results}, but there are names for {named}")));
+        }
+        let mut first = results.start;
+        for &(name, count) in names {
+            self.define(name, first, count)?;
+            first += count;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn generic_name(&mut self) -> Parsed<OpName> {
+        let spelled = &self.rest()[..string_length(self.rest()).unwrap_or(0)];
+        if let Some(&known) = self.caches.generic_names.get(spelled) {
+            self.advance(spelled.len());
+            return Ok(known);
+        }
+        let (start, name) = (self.offset, self.name()?);
+        if name.as_str().is_empty() || name.as_str().contains('\0') {
+            return Err(self.error_at(start, "the name of an op cannot be empty or hold a zero byte"));
+        }
+        let found = match self.context().op_name(name.as_str()) {
+            Some(registered) => registered,
+            None => {
+                self.check_unknown(start, "op", name.namespace().unwrap_or(name.as_str()), name.as_str())?;
+                OpName::unregistered(name)
+            }
+        };
+        self.caches.generic_names.insert(spelled, found);
+        Ok(found)
+    }
+
+    #[inline]
+    fn custom_name(&mut self) -> Parsed<OpName> {
+        let (spelled, default) = (self.peek_identifier(), self.current.default_dialect);
+        let name = match self.caches.custom_names.get(spelled) {
+            Some(&(prefix, name)) if prefix.is_empty() || prefix == default => name,
+            _ => self.find_custom_name(spelled)?,
+        };
+        self.advance(spelled.len());
+        Ok(name)
+    }
+
+    fn find_custom_name(&mut self, spelled: &'s [u8]) -> Parsed<OpName> {
+        if spelled.is_empty() {
+            return Err(self.expected("an operation"));
+        }
+        let word = String::from_utf8_lossy(spelled);
+        let prefix = if word.contains('.') { "" } else { self.current.default_dialect };
+        let full = if prefix.is_empty() { word.to_string() } else { format!("{prefix}.{word}") };
+        let why = match (self.context().op_name(&full), full.split_once('.')) {
+            (Some(name), _) if name.0.description.custom.is_some() => {
+                self.caches.custom_names.insert(spelled, (prefix, name));
+                return Ok(name);
+            }
+            (Some(_), _) => format!("'{full}' has no custom form; write it in generic form"),
+            (None, Some((namespace, _))) if self.context().dialect(namespace).is_none() => {
+                format!("the dialect '{namespace}' is not loaded, so '{word}' can only be read in generic form")
+            }
+            (None, _) if word.contains('.') => format!("there is no op '{word}'"),
+            (None, _) => format!("there is no op '{word}' here; it may need the prefix of its dialect"),
+        };
+        Err(self.error(why))
+    }
+
+    /// Reads all that follows the name in the generic form.
+    fn generic_parts(&mut self, state: &mut OpState) -> Parsed<()> {
+        let mut operands = ShortList::default();
+        self.delimited::<(), ()>("(", ")", |p| p.value_name().map(|name| operands.push(name)))?;
+        if self.is_at("[") {
+            state.successors = self.enclosed("[", "]", |p| p.separated(Self::successor))?;
+        }
+        let mut properties = None;
+        if self.is_at("<") {
+            properties = Some((self.offset, self.cached_attribute(|p| p.enclosed("<", ">", Self::attribute))?));
+        }
+        if self.is_at("(") {
+            state.regions = self.enclosed("(", ")", |p| p.separated(|p| p.region(&[])))?;
+        }
+        if let Some((start, properties)) = properties {
+            self.set_properties(state, properties, start)?;
+        }
+        if self.is_at("{") {
+            state.set_attributes(self.dictionary()?);
+        }
+        self.expect(":")?;
+        let (inputs, results) = self.functional_type()?;
+        state.add_results(results.iter().copied());
+        self.add_operands(state, &operands, &inputs)
+    }
+
+    fn set_properties(&mut self, state: &mut OpState, properties: Attribute, start: usize) -> Parsed<()> {
+        let name = state.name;
+        if !name.is_registered() {
+            state.set_property_at(0, Some(properties));
+            return Ok(());
+        }
+        let declared = &name.0.description.properties;
+        let entries = match properties.get::<Dictionary>() {
+            _ if declared.is_empty() => return Err(self.error_at(start, format_args!("'{name}' has no properties"))),
+            Some(entries) => entries,
+            None => return Err(self.error_at(start, format_args!("the properties of '{name}' must be a dictionary"))),
+        };
+        for (key, value) in entries.iter() {
+            match declared.iter().position(|property| property.name == key) {
+                Some(slot) => _ = state.set_property_at(slot, Some(value.clone())),
+                None => self.warn_of_property(name, key, start),
+            }
+        }
+        Ok(())
+    }
+
+    /// MLIR accepts such a key and drops it without a word.
+    #[cold]
+    fn warn_of_property(&mut self, op: OpName, key: Identifier, start: usize) {
+        let message = format!("'{op}' has no property `{key}`, so it is dropped");
+        self.harvest.diagnostics.push(Diagnostic::warning(self.location_at(start), message));
+    }
+}

@@ -1,0 +1,116 @@
+//! One operation, in generic or custom form.
+
+use smallvec::SmallVec;
+
+use super::{Printer, RegionStyle};
+use crate::{Attribute, Identifier, Op, Part};
+
+impl Printer<'_> {
+    /// Prints `op` from its results to its location, with no line break around it.
+    pub(super) fn operation(&mut self, op: Op<'_>) {
+        let info = op.name().0;
+        let custom = info.description.custom.filter(|_| self.file.is_custom(op));
+        if self.collector.is_some() && self.collect_without_printing(op, custom.is_some()) {
+            return;
+        }
+        self.result_names(op);
+        let inner_dialect = if custom.is_some() { info.description.default_dialect } else { "" };
+        let outer = std::mem::replace(&mut self.inner_dialect, inner_dialect);
+        match (custom, info.short) {
+            (Some((_, print)), Some((dialect, short))) if dialect == self.default_dialect => {
+                print(op, self.text(short))
+            }
+            (Some((_, print)), _) => print(op, self.text(op.name().as_str())),
+            (None, _) => self.generic(op),
+        }
+        self.inner_dialect = outer;
+        if self.file.options.debug_info && self.collector.is_none() {
+            self.soft_break().print(op.location());
+        }
+    }
+
+    fn generic(&mut self, op: Op<'_>) {
+        self.text(&op.name().0.quoted).text("(").group(|p| p.list(op.operands())).text(")");
+        if op.successors().len() > 0 {
+            self.text("[").group(|p| p.list(op.successors())).text("]");
+        }
+        if !op.name().is_registered() {
+            if let Some(properties) = op.property_at(0) {
+                self.soft_break().text("<").print(properties).text(">");
+            }
+        } else if op.name().property_slots() > 0 && op.properties().next().is_some() {
+            self.soft_break().text("<").dictionary(op.properties()).text(">");
+        }
+        if op.has_regions() {
+            self.text(" (");
+            for (position, region) in op.regions().enumerate() {
+                self.text(if position == 0 { "" } else { ", " }).region(region, RegionStyle::GENERIC);
+            }
+            self.text(")");
+        }
+        if !op.discardable_attributes().is_empty() {
+            self.soft_break().dictionary(op.discardable_attributes().iter());
+        }
+        self.soft_break().text(": ").functional_type(op.operands().types(), op.results().types());
+    }
+
+    /// Prints ` {...}` with the properties and attributes of `op`, if any are left: not those that have their default,
+    /// and not those in `elided`.
+    #[inline]
+    pub fn attributes(&mut self, op: Op<'_>, elided: &[&str]) -> &mut Self {
+        self.attributes_after("", op, elided)
+    }
+
+    /// Prints ` attributes {...}`. See [`attributes`](Self::attributes).
+    pub fn attributes_with_keyword(&mut self, op: Op<'_>, elided: &[&str]) -> &mut Self {
+        self.attributes_after("attributes ", op, elided)
+    }
+
+    #[inline]
+    fn attributes_after(&mut self, keyword: &str, op: Op<'_>, elided: &[&str]) -> &mut Self {
+        let is_shown = |(name, _): &(Identifier, &Attribute)| !elided.contains(&name.as_str());
+        let stored = op.name().0.description.properties.iter().zip(op.stored_properties());
+        let properties = stored.filter_map(|(property, value)| Some((property.name, value.as_ref()?)));
+        let mut shown = properties.chain(op.discardable_attributes().iter()).filter(is_shown).peekable();
+        if shown.peek().is_some() {
+            self.soft_break().text(keyword).dictionary(by_name(shown));
+        }
+        self
+    }
+
+    /// Notes what `op` needs aliases for, in MLIR's order, and returns false if only its print hook knows that order.
+    fn collect_without_printing(&mut self, op: Op<'_>, is_custom: bool) -> bool {
+        let Some(collector) = &mut self.collector else { return false };
+        if self.file.options.debug_info {
+            collector.visit(Part::Location(op.location()), true);
+        }
+        let types = op.operands().types().chain(op.results().types()).map(Part::Type);
+        let attributes =
+            op.stored_properties().iter().flatten().chain(op.discardable_attributes().iter().map(|(_, a)| a));
+        let needs_state = |part: Part<'_>| part.footprint().needs_state;
+        let has_attributes = attributes.clone().map(Part::Attribute).any(needs_state);
+        if is_custom {
+            return !(op.has_regions() || has_attributes || types.clone().any(needs_state));
+        }
+        op.regions().for_each(|region| _ = self.region(region, RegionStyle::GENERIC));
+        let Some(collector) = &mut self.collector else { return false };
+        types.for_each(|ty| collector.visit(ty, false));
+        if has_attributes {
+            let named = by_name(op.properties().chain(op.discardable_attributes().iter()));
+            named
+                .into_iter()
+                .map(|(_, value)| value)
+                .chain(attributes)
+                .for_each(|a| collector.visit(Part::Attribute(a), false));
+        }
+        true
+    }
+}
+
+fn by_name<'a>(
+    entries: impl Iterator<Item = (Identifier, &'a Attribute)>,
+) -> SmallVec<[(Identifier, &'a Attribute); 8]> {
+    let mut entries: SmallVec<_> = entries.collect();
+    entries.sort_by_key(|&(name, _)| name);
+    entries
+}

@@ -1,0 +1,75 @@
+//! Input text.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::{FilePosition, Identifier};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A named input. It holds bytes, since string literals and comments need not be UTF-8.
+#[derive(Debug)]
+pub struct Source {
+    name: Identifier,
+    bytes: Vec<u8>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// An input that diagnostics call `name`. A leading byte-order mark is no part of it.
+    pub fn new(name: &str, contents: impl Into<Vec<u8>>) -> Self {
+        let mut bytes = contents.into();
+        if bytes.starts_with(BYTE_ORDER_MARK) {
+            bytes.drain(..BYTE_ORDER_MARK.len());
+        }
+        Self { name: Identifier::new(name), bytes, line_starts: OnceLock::new() }
+    }
+
+    /// The name in its locations.
+    pub fn name(&self) -> Identifier {
+        self.name
+    }
+
+    /// The contents.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The line with this number, counted from 1, without its line ending.
+    pub fn line(&self, number: u32) -> Option<&[u8]> {
+        let start = *self.line_starts().get((number as usize).checked_sub(1)?)?;
+        let rest = &self.bytes[start..];
+        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        Some(line.strip_suffix(b"\r").unwrap_or(line))
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: usize) -> FilePosition {
+        if offset == 0 {
+            // Reading a whole file asks only this, and should not pay for an index of its lines.
+            return FilePosition::new(self.name, 1, 1);
+        }
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        FilePosition::new(self.name, line as u32, (offset - self.line_starts()[line - 1] + 1) as u32)
+    }
+
+    /// The byte ranges between occurrences of `marker`, such as `// -----`.
+    pub fn split(&self, marker: &str) -> Vec<Range<usize>> {
+        let mut start = 0;
+        let mut pieces = Vec::new();
+        for found in memchr::memmem::find_iter(&self.bytes, marker) {
+            // A longer rule of dashes is a comment.
+            if !marker.is_empty() && self.bytes.get(found + marker.len()) != marker.as_bytes().last() {
+                pieces.push(start..found);
+                start = found + marker.len();
+            }
+        }
+        pieces.push(start..self.bytes.len());
+        pieces
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let after_newlines = || memchr::memchr_iter(b'\n', &self.bytes).map(|newline| newline + 1);
+        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
+    }
+}

@@ -1,0 +1,170 @@
+//! Ops with names, the tables that hold them, and finding what a name refers to.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::{Attribute, Diagnostic, Diagnostics, Op, OpId, OpTrait, Part, SymbolRef, Text, Verdict, bail, ensure};
+
+/// The attribute that holds the name of a symbol.
+pub const NAME: &str = "sym_name";
+/// The attribute that holds the [`Visibility`] of a symbol.
+pub const VISIBILITY: &str = "sym_visibility";
+
+/// Who may refer to a symbol.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// Anyone, also from outside this IR.
+    #[default]
+    Public,
+    /// Only ops in its own symbol table.
+    Private,
+    /// Any op of this IR.
+    Nested,
+}
+
+impl Visibility {
+    /// Each visibility.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Public, Self::Private, Self::Nested].into_iter()
+    }
+
+    /// The keyword, which is also the string in the attribute.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Public => "public",
+            Self::Private => "private",
+            Self::Nested => "nested",
+        }
+    }
+
+    fn from_attribute(attribute: &Attribute) -> Option<Self> {
+        Self::all().find(|visibility| attribute.as_text().is_some_and(|text| text == visibility.keyword()))
+    }
+}
+
+/// The trait of an op that has a name in `sym_name`, and perhaps a [`Visibility`] in `sym_visibility`.
+///
+/// Where the declaration makes the name optional, an op without one is no symbol.
+#[derive(Debug)]
+pub enum Symbol {}
+
+impl OpTrait for Symbol {
+    fn verify(op: Op<'_>) -> Verdict {
+        if op.attribute(NAME).is_none() && op.name().property_slot(NAME).is_some() {
+            return Ok(());
+        }
+        ensure!(op, op.symbol_name().is_some(), "needs a string in `{NAME}`");
+        if let Some(given) = op.attribute(VISIBILITY).filter(|given| Visibility::from_attribute(given).is_none()) {
+            bail!(op, "has the visibility {given}, which is not \"public\", \"private\" or \"nested\"");
+        }
+        let in_table = op.parent().is_none_or(|parent| parent.might_have_trait::<SymbolTable>());
+        ensure!(op, in_table, "defines a symbol, so it must stand directly in a symbol table");
+        Ok(())
+    }
+}
+
+/// The trait of an op that has one region of one block, in which no two symbols have one name.
+#[derive(Debug)]
+pub enum SymbolTable {}
+
+impl OpTrait for SymbolTable {
+    fn verify(op: Op<'_>) -> Verdict {
+        let is_flat = op.regions().len() == 1 && op.region(0).single_block().is_some();
+        ensure!(op, is_flat, "is a symbol table, so it needs one region of one block");
+        Ok(())
+    }
+}
+
+impl<'a> Op<'a> {
+    /// The name that it defines.
+    pub fn symbol_name(self) -> Option<&'a Text> {
+        self.attribute(NAME)?.as_text()
+    }
+
+    /// Who may refer to the name that it defines.
+    pub fn visibility(self) -> Visibility {
+        self.attribute(VISIBILITY).and_then(Visibility::from_attribute).unwrap_or_default()
+    }
+
+    /// Shows `visit` each symbol reference in its properties and attributes, however deep.
+    pub fn visit_symbol_refs(self, mut visit: impl FnMut(&SymbolRef)) {
+        let own = self.stored_properties().iter().flatten();
+        let attributes = own.chain(self.discardable_attributes().iter().map(|(_, value)| value));
+        let mut pending: Vec<Attribute> = attributes.filter(|value| value.payload().is_some()).cloned().collect();
+        while let Some(attribute) = pending.pop() {
+            attribute.get().into_iter().for_each(&mut visit);
+            attribute.visit_parts(|part| {
+                if let Part::Attribute(inner) = part {
+                    pending.push(inner.clone());
+                }
+            });
+        }
+    }
+}
+
+type Table<'a> = FxHashMap<&'a Text, Op<'a>>;
+
+/// Finds symbols by name. It indexes each table when first asked, and threads can share it.
+#[derive(Debug, Default)]
+pub struct SymbolTables<'a>(RwLock<FxHashMap<OpId, Arc<Table<'a>>>>);
+
+/// Whether `op` is a symbol table or, not being registered, may be one.
+fn may_be_table(op: Op<'_>) -> bool {
+    op.might_have_trait::<SymbolTable>() && op.regions().len() == 1
+}
+
+impl<'a> SymbolTables<'a> {
+    /// An index of nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn table(&self, table: Op<'a>) -> Arc<Table<'a>> {
+        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&table.id()) {
+            return known.clone();
+        }
+        // Backwards, so that the first of two symbols with one name wins.
+        let index = || Arc::new(table.children().rev().filter_map(|op| Some((op.symbol_name()?, op))).collect());
+        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(table.id()).or_insert_with(index).clone()
+    }
+
+    /// The symbol called `name` directly in `table`.
+    pub fn lookup(&self, table: Op<'a>, name: &Text) -> Option<Op<'a>> {
+        self.table(table).get(name).copied()
+    }
+
+    /// What `symbol` means where `user` stands: it is looked up in the nearest symbol table around `user`, and on the
+    /// way there in each unregistered op that may be one.
+    pub fn resolve(&self, user: Op<'a>, symbol: &SymbolRef) -> Option<Op<'a>> {
+        for table in user.ancestors().filter(|&op| may_be_table(op)) {
+            let found = self.lookup(table, symbol.root());
+            if found.is_some() || table.name().is_registered() {
+                let inside = |table: Op<'a>, name| may_be_table(table).then(|| self.lookup(table, name)).flatten();
+                return symbol.nested().try_fold(found?, inside);
+            }
+        }
+        None
+    }
+
+    /// What `symbol` refers to, for the verifier of `user`. It is an error if nothing does. `None` if no table stands
+    /// around `user`, as when it is detached, so that nothing can be said.
+    pub fn require(&self, user: Op<'a>, symbol: &SymbolRef) -> Result<Option<Op<'a>>, Diagnostics> {
+        let found = self.resolve(user, symbol);
+        let is_missing = found.is_none() && user.ancestors().any(|op| op.has_trait::<SymbolTable>());
+        ensure!(user, !is_missing, "refers to {symbol}, which its symbol table does not define");
+        Ok(found)
+    }
+
+    /// An error for each symbol in `table` whose name an earlier one has, with that symbol.
+    pub fn redefinitions(&self, table: Op<'a>) -> impl Iterator<Item = (Op<'a>, Diagnostic)> + use<'a> {
+        let names = self.table(table);
+        table.children().filter_map(move |op| {
+            let name = op.symbol_name()?;
+            let first = names.get(name).filter(|&&first| first != op)?;
+            let error = op.error(format_args!("defines the symbol {} again", SymbolRef::new(name)));
+            Some((op, error.with_note(first.location().clone(), "first defined here")))
+        })
+    }
+}

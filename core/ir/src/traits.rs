@@ -1,0 +1,93 @@
+//! The traits that the core and generic passes ask about. A crate adds its own through [`OpTrait`].
+
+use std::marker::PhantomData;
+
+pub use crate::symbols::{Symbol, SymbolTable};
+use crate::{Op, OpDef, OpName, OpTrait, Verdict, ensure, separated};
+
+macro_rules! op_traits {
+    ($($(#[$doc:meta])* $name:ident $(|$op:ident| $check:block)?;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub enum $name {}
+
+        impl OpTrait for $name {
+            $(fn verify($op: Op<'_>) -> Verdict {
+                $check
+                Ok(())
+            })?
+        }
+    )*};
+}
+
+op_traits! {
+    /// It ends a block, and may stand nowhere else.
+    Terminator |op| { ensure!(op, op.next().is_none(), "is a terminator, so it must be the last op of its block"); };
+    /// It is a terminator that hands its operands to the op around it, or to that op's caller.
+    ReturnLike;
+    /// Its regions use no value from outside. Each has tables of its own, and can be handled on its own thread.
+    IsolatedFromAbove;
+    /// Each region has at most one block, whose ops may use each other's results in any order.
+    GraphRegions |op| {
+        let is_flat = op.regions().all(|region| region.blocks().nth(1).is_none());
+        ensure!(op, is_flat, "allows at most one block in a graph region");
+    };
+    /// A region of one block needs no terminator.
+    NoTerminator;
+    /// The entry blocks of its regions take no arguments.
+    NoRegionArguments |op| {
+        let takes_none = op.regions().filter_map(|region| region.entry()).all(|entry| entry.arguments().is_empty());
+        ensure!(op, takes_none, "does not allow its regions to take arguments");
+    };
+    /// It has no effect and is defined for all operands, so it may be removed, merged, or run where it was not.
+    Pure;
+    /// It has no effect, but may be undefined for some operands, as a division is.
+    NoEffects;
+    /// It has the effects of the ops in its regions, and no others but those that it declares.
+    RecursiveEffects;
+    /// It takes nothing and gives one value that is known at compile time.
+    ConstantLike;
+    /// The order of its operands does not matter.
+    Commutative;
+    /// All its operands and results have one type. A declaration infers types from it.
+    SameType |op| {
+        let types = op.operands().types().chain(op.results().types());
+        op.check_same_type("all operands and results", types)?;
+    };
+}
+
+/// It stands directly in an op of the kind `P`, or of one of the kinds in the tuple `P`.
+#[derive(Debug)]
+pub struct HasParent<P>(PhantomData<P>);
+
+/// One kind of op, or a tuple of them.
+pub trait OpSet: 'static {
+    /// Their names.
+    fn op_names() -> impl Iterator<Item = OpName> + Clone;
+}
+
+impl<O: OpDef<'static> + 'static> OpSet for O {
+    fn op_names() -> impl Iterator<Item = OpName> + Clone {
+        std::iter::once(O::op_name())
+    }
+}
+
+macro_rules! op_sets {
+    ($(($($member:ident),*))*) => {$(
+        impl<$($member: OpSet),*> OpSet for ($($member,)*) {
+            fn op_names() -> impl Iterator<Item = OpName> + Clone {
+                std::iter::empty()$(.chain($member::op_names()))*
+            }
+        }
+    )*};
+}
+op_sets!((A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F));
+
+impl<P: OpSet> OpTrait for HasParent<P> {
+    fn verify(op: Op<'_>) -> Verdict {
+        // A detached op may yet be put in the right place.
+        let fits = op.parent().is_none_or(|parent| P::op_names().any(|name| name == parent.name()));
+        ensure!(op, fits, "must stand directly in '{}'", separated(P::op_names(), "' or '"));
+        Ok(())
+    }
+}

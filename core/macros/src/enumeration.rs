@@ -1,0 +1,141 @@
+//! `#[enumeration]` and `#[flags]`
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Expr, Ident, ItemEnum, LitStr, Result};
+
+use crate::common::{Options, core_crate, doc_text, fail, snake_case};
+
+/// Takes the `#[keyword]` marks off the variants, and returns each variant's keyword.
+fn keywords(item: &mut ItemEnum) -> Result<Vec<String>> {
+    let mut keywords = Vec::new();
+    for variant in &mut item.variants {
+        if !variant.fields.is_empty() {
+            return fail(&variant.fields, "a variant that is a keyword has no fields");
+        }
+        let given = Options::of(&variant.attrs).value::<LitStr>("keyword")?;
+        variant.attrs.retain(|attribute| !attribute.path().is_ident("keyword"));
+        let keyword = given.map_or_else(|| snake_case(&variant.ident.to_string()), |given| given.value());
+        if keywords.contains(&keyword) {
+            return fail(&variant.ident, format!("two variants have the keyword `{keyword}`"));
+        }
+        keywords.push(keyword);
+    }
+    Ok(keywords)
+}
+
+/// An expression for the `EnumInfo` of `cases`.
+fn info(options: &mut Options, item: &ItemEnum, cases: &TokenStream) -> Result<TokenStream> {
+    let (ir, doc) = (core_crate(), doc_text(&item.attrs));
+    let storage = match (options.optional_name(), options.flag("i32")?, options.flag("i64")?) {
+        (Some(name), false, false) => quote!(named(#name, #cases)),
+        (None, true, false) => quote!(integer(32, #cases)),
+        (None, false, true) => quote!(integer(64, #cases)),
+        _ => return fail(Span::call_site(), "expected one of `i32`, `i64` and a name such as \"dialect.name\""),
+    };
+    Ok(quote!(#ir::define::EnumInfo::#storage.document(#doc)))
+}
+
+fn impls(name: &Ident, info: &TokenStream, bits: &TokenStream, from_bits: &TokenStream) -> TokenStream {
+    let ir = core_crate();
+    quote! {
+        impl #ir::define::Enumeration for #name {
+            #[inline]
+            fn info() -> &'static #ir::define::EnumInfo {
+                static INFO: #ir::define::EnumInfo = #info;
+                &INFO
+            }
+
+            #[inline]
+            fn bits(self) -> u64 {
+                #bits
+            }
+
+            #[inline]
+            fn from_bits(bits: u64) -> ::core::option::Option<Self> {
+                #from_bits
+            }
+        }
+
+        impl ::core::fmt::Display for #name {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.write_str(&#ir::Printer::render(|p| #ir::define::Enumeration::print_keywords(*self, p)))
+            }
+        }
+
+        impl ::core::convert::From<#name> for #ir::Attribute {
+            fn from(value: #name) -> Self {
+                #ir::define::Enumeration::to_attribute(value)
+            }
+        }
+    }
+}
+
+pub(crate) fn write_enum(mut options: Options, mut item: ItemEnum) -> Result<TokenStream> {
+    let keywords = keywords(&mut item)?;
+    let (name, variants): (_, Vec<_>) = (&item.ident, item.variants.iter().map(|variant| &variant.ident).collect());
+    let info = info(&mut options, &item, &quote!(&[#((#keywords, #name::#variants as u64)),*]))?;
+    options.finish()?;
+    let from_bits = quote!([#(Self::#variants),*].into_iter().find(|case| *case as u64 == bits));
+    let impls = impls(name, &info, &quote!(self as u64), &from_bits);
+    Ok(quote! {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #item
+
+        #impls
+    })
+}
+
+pub(crate) fn write_flags(mut options: Options, mut item: ItemEnum) -> Result<TokenStream> {
+    let keywords = keywords(&mut item)?;
+    let (mut constants, mut values) = (Vec::new(), Vec::<&Expr>::new());
+    for variant in &item.variants {
+        let Some((_, value)) = &variant.discriminant else {
+            return fail(&variant.ident, "a flag needs its bits: `= 1`");
+        };
+        let (docs, constant) =
+            (&variant.attrs, format_ident!("{}", snake_case(&variant.ident.to_string()).to_uppercase()));
+        constants.push(quote!(#(#docs)* pub const #constant: Self = Self(#value);));
+        values.push(value);
+    }
+    let ItemEnum { attrs, vis, ident: name, .. } = &item;
+    if !values.iter().any(|value| quote!(#value).to_string() == "0") {
+        return fail(name, "flags need a keyword for the empty set, such as `None = 0`");
+    }
+    let info = info(&mut options, &item, &quote!(&[#((#keywords, #values)),*]))?;
+    let separator = options.value::<LitStr>("separator")?.map_or_else(|| ", ".to_owned(), |given| given.value());
+    options.finish()?;
+    let from_bits = quote!((bits & !(0 #(| #values)*) == 0).then_some(Self(bits)));
+    let impls = impls(name, &quote!(#info.flags(#separator)), &quote!(self.0), &from_bits);
+    let operators = [("BitOr", "bitor", quote!(|)), ("BitAnd", "bitand", quote!(&))].map(|(operator, method, sign)| {
+        let (operator, method) = (format_ident!("{operator}"), format_ident!("{method}"));
+        quote! {
+            impl ::core::ops::#operator for #name {
+                type Output = Self;
+
+                fn #method(self, other: Self) -> Self {
+                    Self(self.0 #sign other.0)
+                }
+            }
+        }
+    });
+    Ok(quote! {
+        #(#attrs)*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #vis struct #name(u64);
+
+        #[allow(dead_code)]
+        impl #name {
+            #(#constants)*
+
+            /// Whether all flags of `other` are set.
+            pub fn contains(self, other: Self) -> bool {
+                self.0 & other.0 == other.0
+            }
+        }
+
+        #(#operators)*
+
+        #impls
+    })
+}

@@ -1,0 +1,151 @@
+//! The syntax string: MLIR's declarative assembly format.
+
+use syn::{Error, LitStr, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Element {
+    /// Punctuation or a keyword, in backquotes.
+    Literal(String),
+    /// `` ` ` `` prints a space, ` `` ` none, and `` `\n` `` a new line.
+    Space(Space),
+    /// `$name`
+    Variable(String),
+    /// `attr-dict`, `operands` and the like.
+    Word(String),
+    /// `type(..)`, `functional-type(..)`, `ref(..)`
+    Directive(String, Vec<Element>),
+    /// `custom<Name>(..)`
+    Custom(String, Vec<Element>),
+    /// `(then)?` or `(then):(otherwise)?`
+    Optional { then: Vec<Element>, otherwise: Vec<Element>, anchor: Box<Element> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Space {
+    None,
+    One,
+    Newline,
+}
+
+const PUNCTUATION: [&str; 18] =
+    ["->", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "-", "*", "|", "..."];
+
+pub(crate) fn parse(literal: &LitStr) -> Result<Vec<Element>> {
+    let text = literal.value();
+    let mut reader = Reader { rest: &text, anchors: Vec::new() };
+    let read = reader.elements().and_then(|elements| match (reader.rest.trim(), reader.anchors.is_empty()) {
+        ("", true) => Ok(elements),
+        ("", false) => Err("`^` marks the anchor of an optional group, but stands outside of one".to_owned()),
+        (rest, _) => Err(format!("unexpected `{rest}`")),
+    });
+    read.map_err(|why| Error::new(literal.span(), format!("in this syntax: {why}")))
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    /// The elements marked `^` that no group has claimed yet.
+    anchors: Vec<Element>,
+}
+
+type Read<T> = std::result::Result<T, String>;
+
+impl Reader<'_> {
+    fn eat(&mut self, token: char) -> bool {
+        self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, token: char) -> Read<()> {
+        if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}` before `{}`", self.rest.trim())) }
+    }
+
+    fn word(&mut self) -> Read<String> {
+        let text = self.rest.trim_start();
+        let (word, rest) =
+            text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).unwrap_or(text.len()));
+        self.rest = rest;
+        if word.is_empty() { Err(format!("expected a name before `{rest}`")) } else { Ok(word.to_owned()) }
+    }
+
+    fn elements(&mut self) -> Read<Vec<Element>> {
+        let mut elements = Vec::new();
+        while !matches!(self.rest.trim_start().chars().next(), None | Some(')')) {
+            elements.push(self.element()?);
+        }
+        Ok(elements)
+    }
+
+    fn element(&mut self) -> Read<Element> {
+        let element = if self.eat('`') {
+            self.literal()?
+        } else if self.eat('$') {
+            Element::Variable(self.word()?)
+        } else if self.eat('(') {
+            self.optional()?
+        } else {
+            self.directive()?
+        };
+        if self.eat('^') {
+            self.anchors.push(element.clone());
+        }
+        Ok(element)
+    }
+
+    fn literal(&mut self) -> Read<Element> {
+        let (text, rest) = self.rest.split_once('`').ok_or("a backquote is not closed")?;
+        self.rest = rest;
+        let is_keyword = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c));
+        match text {
+            "" => Ok(Element::Space(Space::None)),
+            " " => Ok(Element::Space(Space::One)),
+            "\n" | "\\n" => Ok(Element::Space(Space::Newline)),
+            _ if is_keyword || PUNCTUATION.contains(&text) => Ok(Element::Literal(text.to_owned())),
+            _ => Err(format!("`{text}` is neither a keyword nor punctuation")),
+        }
+    }
+
+    fn optional(&mut self) -> Read<Element> {
+        let outer = self.anchors.len();
+        let then = self.elements()?;
+        self.expect(')')?;
+        let anchor = self.anchors.pop().filter(|_| self.anchors.len() == outer);
+        let anchor = Box::new(anchor.ok_or("an optional group needs exactly one element marked `^`")?);
+        let mut otherwise = Vec::new();
+        if self.eat(':') {
+            self.expect('(')?;
+            otherwise = self.elements()?;
+            self.expect(')')?;
+        }
+        self.expect('?')?;
+        Ok(Element::Optional { then, otherwise, anchor })
+    }
+
+    fn directive(&mut self) -> Read<Element> {
+        let word = self.word()?;
+        match word.as_str() {
+            "attr-dict" | "attr-dict-with-keyword" | "operands" | "results" | "params" => Ok(Element::Word(word)),
+            "type" | "functional-type" | "ref" => Ok(Element::Directive(word, self.arguments()?)),
+            // Types always print in full.
+            "qualified" => self.arguments()?.pop().ok_or_else(|| "`qualified` takes one argument".to_owned()),
+            "custom" => {
+                self.expect('<')?;
+                let name = self.word()?;
+                self.expect('>')?;
+                Ok(Element::Custom(name, self.arguments()?))
+            }
+            _ => Err(format!("`{word}` is no directive; a keyword goes in backquotes, and a field after `$`")),
+        }
+    }
+
+    fn arguments(&mut self) -> Read<Vec<Element>> {
+        self.expect('(')?;
+        let mut arguments = Vec::new();
+        while !self.eat(')') {
+            if !arguments.is_empty() {
+                self.expect(',')?;
+            }
+            arguments.push(self.element()?);
+        }
+        Ok(arguments)
+    }
+}

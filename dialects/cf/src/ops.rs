@@ -1,0 +1,99 @@
+//! The ops of the `cf` dialect.
+
+use isogloss_ir::attributes::DenseElements;
+use isogloss_ir::constraints::{AnyInteger, AnyType, I1};
+use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::traits::{Pure, Terminator};
+use isogloss_ir::{Text, Verdict, counted, ensure, op};
+
+use crate::cases::{parse_cases, print_cases};
+
+/// Stops the program with a message unless a condition holds.
+#[op("cf.assert", interfaces(MemoryEffects), syntax = "$condition `,` $message attr-dict")]
+pub struct Assert {
+    condition: Operand<I1>,
+    #[name = "msg"]
+    message: Property<Text>,
+}
+
+impl<'a> MemoryEffects<'a> for Assert<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit(Effect::anywhere(EffectKind::Write));
+    }
+}
+
+/// Goes to a block.
+#[op("cf.br", traits(Terminator, Pure), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+pub struct Br {
+    #[operands(arguments)]
+    target: Successor,
+    arguments: Vec<Operand<AnyType>>,
+}
+
+/// Goes to one of two blocks.
+#[op(
+    "cf.cond_br",
+    traits(Terminator, Pure),
+    syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
+              $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
+              $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict",
+    verify = verify_weights
+)]
+pub struct CondBr {
+    condition: Operand<I1>,
+    #[operands(then_arguments)]
+    then_target: Successor,
+    then_arguments: Vec<Operand<AnyType>>,
+    #[operands(else_arguments)]
+    else_target: Successor,
+    else_arguments: Vec<Operand<AnyType>>,
+    /// How likely each way is, in proportion.
+    branch_weights: Option<Property<Vec<i32>>>,
+}
+
+fn verify_weights(branch: CondBr<'_>) -> Verdict {
+    let Some(weights) = branch.branch_weights().filter(|weights| !weights.is_empty()) else { return Ok(()) };
+    ensure!(branch, weights.len() == 2, "has 2 successors, but {}", counted(weights.len(), "weight"));
+    ensure!(branch, weights.integers().any(|weight| weight != 0), "needs a weight that is not zero");
+    Ok(())
+}
+
+/// Goes to the block of the first case that equals an integer, or else to the default.
+///
+/// ```mlir
+/// cf.switch %flag : i32, [
+///   default: ^other,
+///   7: ^seven(%x : i64)
+/// ]
+/// ```
+#[op(
+    "cf.switch",
+    traits(Terminator, Pure),
+    syntax = "$flag `:` type($flag) `,` `[` `\\n`
+              custom<Cases>(ref(type($flag)), $default_target, $default_arguments, type($default_arguments),
+                            $case_values, $case_targets, $case_arguments, type($case_arguments))
+              `]` attr-dict",
+    verify = verify_switch
+)]
+pub struct Switch {
+    flag: Operand<AnyInteger>,
+    #[operands(default_arguments)]
+    default_target: Successor,
+    default_arguments: Vec<Operand<AnyType>>,
+    /// One value of the flag's type for each case.
+    case_values: Option<Property<DenseElements>>,
+    #[operands(case_arguments)]
+    case_targets: Vec<Successor>,
+    #[sizes = "case_operand_segments"]
+    case_arguments: Vec<Vec<Operand<AnyType>>>,
+}
+
+fn verify_switch(switch: Switch<'_>) -> Verdict {
+    let (targets, flag) = (switch.case_targets().len(), switch.flag().ty());
+    let (values, lists) = (switch.case_values().map_or(0, DenseElements::len), switch.case_arguments().count());
+    ensure!(switch, values == targets as u64, "has {}, but values for {values}", counted(targets, "case"));
+    ensure!(switch, lists == targets, "has {}, but operands for {lists}", counted(targets, "case"));
+    let compared = switch.case_values().map_or(flag, |values| values.ty().element_or_self());
+    ensure!(switch, compared == flag, "compares a flag of type '{flag}' with cases of type '{compared}'");
+    Ok(())
+}

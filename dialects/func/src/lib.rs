@@ -1,0 +1,10 @@
+//! MLIR's `func` dialect for isogloss: functions, calls and returns.
+
+#![forbid(unsafe_code)]
+
+pub mod ops;
+mod signature;
+
+/// Functions, direct and indirect calls, and returns.
+#[isogloss_ir::dialect("func", ops(ops::Call, ops::CallIndirect, ops::Constant, ops::Func, ops::Return))]
+pub struct FuncDialect;

@@ -1,0 +1,223 @@
+//! The ops of the `func` dialect.
+
+use isogloss_ir::constraints::{AnyFunction, AnyType};
+use isogloss_ir::define::{DictionaryList, FlatSymbol};
+use isogloss_ir::interfaces::{self, Callable, Callee};
+use isogloss_ir::symbols::{SymbolTables, Visibility};
+use isogloss_ir::traits::{ConstantLike, HasParent, IsolatedFromAbove, Pure, ReturnLike, Symbol, Terminator};
+use isogloss_ir::types::{FunctionType, Types};
+use isogloss_ir::{
+    BlockId, BlockPoint, Builder, Diagnostics, Dictionary, Op, OpId, Region, ResultNames, SymbolRef, Text, Type,
+    Values, Verdict, bail, counted, ensure, op, separated,
+};
+
+use crate::signature::{parse_func, print_func};
+
+/// A function, or with an empty body the declaration of one, which may not be public.
+///
+/// ```mlir
+/// func.func private @abort()
+/// func.func @twice(%x: i64 {tool.hint}) -> (i64, i64) attributes {no_inline} {
+///   return %x, %x : i64, i64
+/// }
+/// ```
+#[op(
+    "func.func",
+    traits(IsolatedFromAbove, Symbol),
+    interfaces(Callable),
+    default_dialect = "func",
+    parse = parse_func,
+    print = print_func,
+    verify = verify_func
+)]
+pub struct Func {
+    sym_name: Property<Text>,
+    function_type: Property<FunctionType>,
+    sym_visibility: Option<Property<Text>>,
+    /// The attributes of each argument, whose names must have a dialect's prefix.
+    arg_attrs: Option<Property<DictionaryList>>,
+    /// The attributes of each result, likewise.
+    res_attrs: Option<Property<DictionaryList>>,
+    no_inline: Flag,
+    body: Region,
+}
+
+impl Func<'_> {
+    /// Makes a public function with an empty entry block, and returns both.
+    pub fn define(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> (OpId, BlockId) {
+        let function = Func::build(builder, name, signature.clone());
+        let body = builder.op(function).region(0).id();
+        (function, builder.create_block(BlockPoint::End(body), signature.inputs()))
+    }
+
+    /// Makes a private function without a body.
+    pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> OpId {
+        Func::build_with(builder, name, signature, Some(Visibility::Private.keyword().into()), None, None, false)
+    }
+}
+
+impl<'a> Callable<'a> for Func<'a> {
+    fn callable_region(&self) -> Option<Region<'a>> {
+        Some(self.body()).filter(|body| !body.is_empty())
+    }
+
+    fn parameter_types(&self) -> Types<'a> {
+        self.function_type().inputs()
+    }
+
+    fn return_types(&self) -> Types<'a> {
+        self.function_type().results()
+    }
+}
+
+fn verify_func(function: Func<'_>) -> Verdict {
+    let signature = function.function_type();
+    let sides =
+        [("argument", function.arg_attrs(), signature.inputs()), ("result", function.res_attrs(), signature.results())];
+    for (noun, lists, types) in sides {
+        let Some(lists) = lists else { continue };
+        let (given, wanted) = (lists.len(), types.len());
+        ensure!(function, given == wanted, "has {}, but attributes for {given}", counted(wanted, noun));
+        let mut names = lists.iter().filter_map(|list| list.get()).flat_map(Dictionary::iter).map(|(name, _)| name);
+        if let Some(name) = names.find(|name| name.namespace().is_none()) {
+            bail!(function, "has the {noun} attribute `{name}`, which lacks a dialect's prefix");
+        }
+    }
+    let Some(entry) = function.body().entry() else {
+        ensure!(function, function.visibility() != Visibility::Public, "has no body, so it cannot be public");
+        return Ok(());
+    };
+    let (taken, declared) = (entry.arguments().types(), signature.inputs());
+    ensure!(
+        function,
+        taken.clone().eq(declared.clone()),
+        "takes {declared}, but its entry block takes ({})",
+        separated(taken, ", ")
+    );
+    Ok(())
+}
+
+/// Leaves the function around it, with the values of its results.
+#[op(
+    "func.return",
+    traits(Terminator, HasParent<Func>, ReturnLike, Pure),
+    syntax = "attr-dict ($values^ `:` type($values))?",
+    verify = verify_return
+)]
+pub struct Return {
+    values: Vec<Operand<AnyType>>,
+}
+
+fn verify_return(op: Return<'_>) -> Verdict {
+    let Some(function) = op.parent().and_then(Op::cast_checked::<Func>) else { return Ok(()) };
+    agree(*op, "returns", op.values(), function, "returns", function.function_type().results())
+}
+
+/// Checks that `values` have the types that `function` declares for them.
+fn agree(op: Op<'_>, does: &str, values: Values<'_>, function: Func<'_>, declares: &str, types: Types<'_>) -> Verdict {
+    if values.clone().types().eq(types.clone()) {
+        return Ok(());
+    }
+    let (found, name) = (separated(values.types(), ", "), SymbolRef::new(function.sym_name()));
+    let error = op.error(format_args!("{does} ({found}), but {name} {declares} {types}"));
+    Err(error.with_note(function.location().clone(), format_args!("{name} is declared here")).into())
+}
+
+/// The function that `op` refers to, unless that cannot be told or the function is invalid itself.
+fn function_of<'a>(op: Op<'a>, symbol: &SymbolRef, tables: &SymbolTables<'a>) -> Result<Option<Func<'a>>, Diagnostics> {
+    let Some(found) = tables.require(op, symbol)? else { return Ok(None) };
+    if !found.is::<Func>() {
+        let error = op.error(format_args!("refers to {symbol}, which is a '{}' and not a 'func.func'", found.name()));
+        return Err(error.with_note(found.location().clone(), "defined here").into());
+    }
+    Ok(found.cast_checked())
+}
+
+/// Calls a function by its name.
+#[op(
+    "func.call",
+    interfaces(interfaces::Call),
+    syntax = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $returned)",
+    verify_symbols = verify_call
+)]
+pub struct Call {
+    callee: Property<FlatSymbol>,
+    arguments: Vec<Operand<AnyType>>,
+    returned: Vec<Output<AnyType>>,
+    arg_attrs: Option<Property<DictionaryList>>,
+    res_attrs: Option<Property<DictionaryList>>,
+    no_inline: Flag,
+}
+
+impl<'a> interfaces::Call<'a> for Call<'a> {
+    fn target(&self) -> Callee<'a> {
+        Callee::Symbol(self.callee())
+    }
+
+    fn call_arguments(&self) -> Values<'a> {
+        self.arguments()
+    }
+}
+
+fn verify_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let Some(function) = function_of(*call, call.callee(), tables)? else { return Ok(()) };
+    agree(*call, "passes", call.arguments(), function, "takes", function.function_type().inputs())?;
+    agree(*call, "expects", call.returned(), function, "returns", function.function_type().results())
+}
+
+/// Calls a value of function type.
+#[op(
+    "func.call_indirect",
+    interfaces(interfaces::Call),
+    syntax = "$callee `(` $arguments `)` attr-dict `:` type($callee)"
+)]
+pub struct CallIndirect {
+    callee: Operand<AnyFunction>,
+    #[infer(callee.get().map(FunctionType::inputs))]
+    arguments: Vec<Operand<AnyType>>,
+    #[infer(callee.get().map(FunctionType::results))]
+    returned: Vec<Output<AnyType>>,
+    arg_attrs: Option<Property<DictionaryList>>,
+    res_attrs: Option<Property<DictionaryList>>,
+}
+
+impl<'a> interfaces::Call<'a> for CallIndirect<'a> {
+    fn target(&self) -> Callee<'a> {
+        Callee::Value(self.callee())
+    }
+
+    fn call_arguments(&self) -> Values<'a> {
+        self.arguments()
+    }
+}
+
+/// A function as a value.
+#[op(
+    "func.constant",
+    traits(ConstantLike, Pure),
+    syntax = "attr-dict $value `:` type($result)",
+    names = name_constant,
+    verify_symbols = verify_constant
+)]
+pub struct Constant {
+    value: Property<FlatSymbol>,
+    result: Output<AnyType>,
+}
+
+fn name_constant(constant: Constant<'_>, names: &mut ResultNames<'_>) {
+    names.suggest(constant.result(), "f");
+}
+
+fn verify_constant<'a>(constant: Constant<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let Some(function) = function_of(*constant, constant.value(), tables)? else { return Ok(()) };
+    let (found, declared) = (constant.result().ty(), function.function_type());
+    let wanted = || Type::new(declared.clone());
+    ensure!(
+        constant,
+        found.get() == Some(declared),
+        "has the type '{found}', but {} is a '{}'",
+        constant.value(),
+        wanted()
+    );
+    Ok(())
+}

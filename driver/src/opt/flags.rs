@@ -1,0 +1,131 @@
+//! The flags, which are mlir-opt's wherever it has one for the job.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use isogloss_ir::PrintOptions;
+
+pub(super) const SPLIT_MARKER: &str = "// -----";
+
+/// Which diagnostics `--verify-diagnostics` looks at.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Scope {
+    /// Each must be expected
+    All,
+    /// Those that are not expected do not count
+    OnlyExpected,
+}
+
+/// Reads MLIR text, verifies it and prints it.
+///
+/// A long flag may also be written with one dash. The exit code is 0 for valid input, 1 for invalid input and 2 for
+/// wrong usage.
+#[derive(Parser)]
+#[command(name = "isogloss-opt", version, args_override_self = true)]
+pub(super) struct Flags {
+    /// The file to read, or - for standard input
+    #[arg(default_value = "-")]
+    pub(super) input: PathBuf,
+
+    /// The file to write, or - for standard output; a failed run leaves it untouched
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    pub(super) output: PathBuf,
+
+    /// Carry ops, types and attributes of dialects that are not loaded
+    #[arg(long)]
+    pub(super) allow_unregistered_dialect: bool,
+
+    /// Require one op at the top of the input, and do not put a module around it
+    #[arg(long)]
+    pub(super) no_implicit_module: bool,
+
+    /// Handle each piece of the input between markers on its own
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER)]
+    pub(super) split_input_file: Option<String>,
+
+    /// The line that is printed between the pieces of a split input
+    #[arg(long, value_name = "MARKER", default_value = SPLIT_MARKER, value_parser = NonEmptyStringValueParser::new())]
+    pub(super) output_split_marker: String,
+
+    /// Succeed only if the diagnostics are those that the input's expected-* comments name
+    #[arg(long, value_name = "SCOPE", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub(super) verify_diagnostics: Option<Scope>,
+
+    /// Check that the IR is the same after it is printed and read again
+    #[arg(long)]
+    pub(super) verify_roundtrip: bool,
+
+    /// Print every op in generic form
+    #[arg(long)]
+    mlir_print_op_generic: bool,
+
+    /// Print locations
+    #[arg(long)]
+    mlir_print_debuginfo: bool,
+
+    /// Print without aliases and resources
+    #[arg(long)]
+    pub(super) mlir_print_local_scope: bool,
+
+    /// Wrap long ops at this many columns
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    line_width: Option<u32>,
+
+    /// Use one thread
+    #[arg(long)]
+    pub(super) mlir_disable_threading: bool,
+
+    /// Report the time of each stage on standard error
+    #[arg(long)]
+    pub(super) mlir_timing: bool,
+
+    /// List the dialects and exit
+    #[arg(long)]
+    pub(super) show_dialects: bool,
+}
+
+/// Lets a switch be written `--flag=false` too, as LLVM's tools do.
+fn with_optional_value(flag: Arg) -> Arg {
+    if !matches!(flag.get_action(), ArgAction::SetTrue) {
+        return flag;
+    }
+    let flag = flag.action(ArgAction::Set).value_parser(BoolishValueParser::new()).hide_possible_values(true);
+    let flag = flag.value_name("BOOL").num_args(0..=1).require_equals(true);
+    flag.default_value("false").default_missing_value("true").hide_default_value(true)
+}
+
+impl Flags {
+    pub(super) fn read(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
+        let mut command = Self::command().mut_args(with_optional_value);
+        command.build();
+        let is_long = |argument: &OsString| {
+            let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
+            // Any other word is taken for a misspelt long flag, unless it is -o with a file joined to it.
+            name.is_some_and(|name| {
+                let is_known = command.get_arguments().any(|flag| flag.get_long() == Some(name));
+                is_known || (name.len() > 1 && !name.starts_with(['-', 'o']))
+            })
+        };
+        let mut are_flags = true;
+        let arguments = arguments.enumerate().map(|(position, argument)| {
+            are_flags &= argument != "--";
+            if position > 0 && are_flags && is_long(&argument) {
+                ["-".into(), argument].into_iter().collect()
+            } else {
+                argument
+            }
+        });
+        let arguments: Vec<OsString> = arguments.collect();
+        Self::from_arg_matches(&command.try_get_matches_from(arguments)?)
+    }
+
+    pub(super) fn print_options(&self) -> PrintOptions {
+        PrintOptions::new()
+            .generic(self.mlir_print_op_generic)
+            .debug_info(self.mlir_print_debuginfo)
+            .local_scope(self.mlir_print_local_scope)
+            .line_width(self.line_width.map(|width| width as usize))
+    }
+}

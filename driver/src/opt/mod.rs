@@ -1,0 +1,120 @@
+//! The command line of `isogloss-opt`. With it, a tool for your own dialects is:
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     isogloss::opt::main()
+//! }
+//! ```
+//!
+//! It knows every dialect that is linked into the program.
+
+mod expectations;
+mod flags;
+mod output;
+mod session;
+mod timing;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+use std::process::ExitCode;
+
+use flags::Flags;
+use isogloss_ir::{Context, separated};
+use session::Session;
+
+/// How a run of the tool ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// The input is valid: exit code 0.
+    Success,
+    /// The input is invalid, or a file could not be read or written: exit code 1.
+    Failure,
+    /// The command line is wrong: exit code 2.
+    Usage,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Success => 0,
+            Status::Failure => 1,
+            Status::Usage => 2,
+        })
+    }
+}
+
+/// The standard streams of one run.
+pub struct Streams<'a> {
+    input: &'a mut dyn Read,
+    output: &'a mut (dyn Write + Send),
+    errors: &'a mut (dyn Write + Send),
+    colour: bool,
+    /// Whether the process ends with this run, so that freeing the IR would be wasted time.
+    is_last: bool,
+}
+
+impl<'a> Streams<'a> {
+    /// Streams that are no terminal.
+    pub fn new(
+        input: &'a mut dyn Read,
+        output: &'a mut (dyn Write + Send),
+        errors: &'a mut (dyn Write + Send),
+    ) -> Self {
+        Self { input, output, errors, colour: false, is_last: false }
+    }
+}
+
+/// Runs the tool on the arguments and streams of the process, with all linked dialects.
+pub fn main() -> ExitCode {
+    let (mut input, mut output, mut errors) = (io::stdin(), io::stdout(), io::stderr());
+    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    let colour = errors.is_terminal() && !is_plain;
+    let streams = Streams { colour, is_last: true, ..Streams::new(&mut input, &mut output, &mut errors) };
+    match Context::with_linked_dialects() {
+        Ok(context) => run(context, std::env::args_os(), streams).into(),
+        Err(why) => complain(streams.errors, why).into(),
+    }
+}
+
+/// Runs the tool with the dialects of `context`. The first of `arguments` is the name of the program.
+pub fn run(context: Context, arguments: impl IntoIterator<Item = impl Into<OsString>>, streams: Streams<'_>) -> Status {
+    let flags = match Flags::read(arguments.into_iter().map(Into::into)) {
+        Ok(flags) => flags,
+        Err(wrong) if wrong.use_stderr() => {
+            let _ = write!(streams.errors, "{wrong}");
+            return Status::Usage;
+        }
+        Err(help) => return conclude(write!(streams.output, "{help}").map(|()| Status::Success), streams.errors),
+    };
+    let Streams { input, output, errors, colour, is_last } = streams;
+    let outcome = if flags.show_dialects {
+        let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
+        writeln!(output, "Available Dialects: {names}").map(|()| Status::Success)
+    } else {
+        let context =
+            context.allow_unregistered(flags.allow_unregistered_dialect).threading(!flags.mlir_disable_threading);
+        Session { context, flags: &flags, errors, colour, is_last, timer: timing::Timer::start() }.run(input, output)
+    };
+    conclude(outcome, errors)
+}
+
+fn conclude(outcome: io::Result<Status>, errors: &mut dyn Write) -> Status {
+    match outcome {
+        Ok(status) => status,
+        // Whoever reads the output has seen enough.
+        Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Status::Success,
+        Err(why) => complain(errors, why),
+    }
+}
+
+fn complain(errors: &mut dyn Write, why: impl std::fmt::Display) -> Status {
+    let _ = writeln!(errors, "error: {why}");
+    Status::Failure
+}
+
+/// `why`, saying what was tried on which file.
+fn about(action: &str, path: &std::path::Path, why: &io::Error) -> io::Error {
+    io::Error::new(why.kind(), format!("cannot {action} {path:?}: {why}"))
+}

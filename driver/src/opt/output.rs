@@ -1,0 +1,43 @@
+//! The output file, which changes only when a run succeeds.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+pub(super) enum OutputFile {
+    /// A device or pipe, which cannot be replaced.
+    Direct(File),
+    /// A new file beside the target, which takes its place at the end.
+    Staged(NamedTempFile, PathBuf),
+}
+
+impl OutputFile {
+    pub(super) fn create(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return File::create(path).map(Self::Direct);
+        }
+        // Through a link, it is the file at its end that is replaced.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        let staged = tempfile::Builder::new().prefix(".isogloss-").make_in(folder, |path| File::create_new(path))?;
+        existing.into_iter().try_for_each(|metadata| staged.as_file().set_permissions(metadata.permissions()))?;
+        Ok(Self::Staged(staged, target))
+    }
+
+    pub(super) fn file(&mut self) -> &mut File {
+        match self {
+            Self::Direct(file) => file,
+            Self::Staged(staged, _) => staged.as_file_mut(),
+        }
+    }
+
+    pub(super) fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Direct(_) => Ok(()),
+            Self::Staged(staged, target) => staged.persist(target).map(drop).map_err(|failure| failure.error),
+        }
+    }
+}

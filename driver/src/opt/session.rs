@@ -1,0 +1,136 @@
+//! One run: read, verify and print each piece of the input.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::ops::Range;
+
+use isogloss_ir::{
+    Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
+};
+use isogloss_verifier::verify;
+
+use super::flags::Flags;
+use super::output::OutputFile;
+use super::timing::Timer;
+use super::{Status, about, expectations};
+
+const STANDARD_STREAM: &str = "-";
+
+pub(super) struct Session<'a> {
+    pub(super) context: Context,
+    pub(super) flags: &'a Flags,
+    pub(super) errors: &'a mut (dyn Write + Send),
+    pub(super) colour: bool,
+    pub(super) is_last: bool,
+    pub(super) timer: Timer,
+}
+
+impl Session<'_> {
+    pub(super) fn run(mut self, input: &mut dyn Read, output: &mut (dyn Write + Send)) -> io::Result<Status> {
+        let Flags { input: from, output: to, .. } = self.flags;
+        let source = if from.as_os_str() == STANDARD_STREAM {
+            let mut bytes = Vec::new();
+            input.read_to_end(&mut bytes)?;
+            Source::new("<stdin>", bytes)
+        } else {
+            Source::new(&from.to_string_lossy(), std::fs::read(from).map_err(|why| about("read", from, &why))?)
+        };
+        let status = if to.as_os_str() == STANDARD_STREAM {
+            self.pieces(&source, output)?
+        } else {
+            let mut write = || {
+                let mut file = OutputFile::create(to)?;
+                let status = self.pieces(&source, file.file())?;
+                if status == Status::Success { file.commit().map(|()| status) } else { Ok(status) }
+            };
+            write().map_err(|why| about("write", to, &why))?
+        };
+        if self.flags.mlir_timing {
+            self.timer.report(self.errors)?;
+        }
+        Ok(status)
+    }
+
+    fn pieces(&mut self, source: &Source, output: &mut (dyn Write + Send)) -> io::Result<Status> {
+        let pieces = source.split(self.flags.split_input_file.as_deref().unwrap_or_default());
+        let is_whole = pieces.len() == 1;
+        let mut status = Status::Success;
+        for (position, range) in pieces.into_iter().enumerate() {
+            let mut found = Diagnostics::new();
+            let ir = self.process(source, range.clone(), &mut found);
+            if let Some(scope) = self.flags.verify_diagnostics {
+                found = expectations::compare(source, range, &found, scope);
+            }
+            self.report(source, &found);
+            if found.has_errors() {
+                status = Status::Failure;
+            }
+            match self.print(ir.as_ref(), position > 0, output) {
+                // The reader has gone, but the rest of the input still decides the exit code.
+                Err(why) if why.kind() == io::ErrorKind::BrokenPipe => {}
+                written => written?,
+            }
+            if self.is_last && is_whole {
+                std::mem::forget(ir);
+            }
+        }
+        Ok(status)
+    }
+
+    /// The IR of one piece, if it is valid.
+    fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Ir> {
+        let options = ParseOptions::new().range(range).implicit_module(!self.flags.no_implicit_module);
+        let reading = self.timer.time("Parser", || options.parse(&self.context, source));
+        let Reading { ir, warnings, .. } = reading.map_err(|errors| found.extend(errors)).ok()?;
+        found.extend(warnings);
+        found.record(self.timer.time("Verifier", || verify(ir.root())));
+        if self.flags.verify_roundtrip && !found.has_errors() {
+            found.record(self.timer.time("Round trip", || round_trip(&ir, self.flags.print_options())));
+        }
+        (!found.has_errors()).then_some(ir)
+    }
+
+    fn print(&mut self, ir: Option<&Ir>, follows_another: bool, output: &mut (dyn Write + Send)) -> io::Result<()> {
+        if follows_another {
+            writeln!(output, "{}", self.flags.output_split_marker)?;
+        }
+        if let Some(ir) = ir {
+            let options = self.flags.print_options().assume_verified(true);
+            self.timer.time("Output", || options.write(ir.root(), output))?;
+            if !self.flags.mlir_print_local_scope {
+                writeln!(output)?;
+            }
+        }
+        output.flush()
+    }
+
+    fn report(&mut self, source: &Source, found: &Diagnostics) {
+        let renderer = Renderer::new().source(source).colour(self.colour);
+        let mut errors = BufWriter::new(&mut *self.errors);
+        // With standard error gone, the exit code is all that can be said.
+        let _ = found.iter().try_for_each(|diagnostic| errors.write_all(renderer.render(diagnostic).as_bytes()));
+    }
+}
+
+/// Checks that `ir` reads back the same from each form of its text.
+fn round_trip(ir: &Ir, options: PrintOptions) -> Verdict {
+    let text_of = |ir: &Ir, options: &PrintOptions| options.clone().assume_verified(true).to_string(ir.root());
+    // The custom form leaves out implicit terminators and the locations of some arguments, so only the generic form
+    // is held to keeping locations.
+    for (form, is_generic) in [("generic", true), ("custom", false)] {
+        let text = text_of(ir, &options.clone().generic(is_generic).debug_info(true).local_scope(false));
+        let source = Source::new("<round trip>", text);
+        let failure =
+            |why: &str| Diagnostic::error(ir.root().location().clone(), format_args!("the {form} form {why}"));
+        let again = ParseOptions::new().implicit_module(false).parse(ir.context(), &source);
+        let again = again.and_then(|again| verify(again.ir.root()).map(|()| again.ir)).map_err(|errors| {
+            let add =
+                |failure: Diagnostic, error: Diagnostic| failure.with_note(error.location().clone(), error.message());
+            errors.into_iter().fold(failure("cannot be read back"), add)
+        })?;
+        let exact = PrintOptions::new().generic(true).debug_info(is_generic);
+        if text_of(ir, &exact) != text_of(&again, &exact) {
+            return Err(failure("reads back as other IR").into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! The report of `--mlir-timing`.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+pub(super) struct Timer {
+    start: Instant,
+    stages: Vec<(String, Duration)>,
+}
+
+impl Timer {
+    pub(super) fn start() -> Self {
+        Self { start: Instant::now(), stages: Vec::new() }
+    }
+
+    /// Runs `work` and adds its time to `stage`.
+    pub(super) fn time<R>(&mut self, stage: &str, work: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let outcome = work();
+        match self.stages.iter_mut().find(|(known, _)| known == stage) {
+            Some((_, spent)) => *spent += start.elapsed(),
+            None => self.stages.push((stage.to_owned(), start.elapsed())),
+        }
+        outcome
+    }
+
+    pub(super) fn report(&self, out: &mut dyn Write) -> io::Result<()> {
+        let total = self.start.elapsed();
+        let rest = total.saturating_sub(self.stages.iter().map(|(_, spent)| *spent).sum());
+        let rule = format!("==={}===", "-".repeat(73));
+        writeln!(out, "{rule}\n{:^79}\n{rule}", "... Execution time report ...")?;
+        writeln!(
+            out,
+            "  Total Execution Time: {:.4} seconds\n\n  ----Wall Time----  ----Name----",
+            total.as_secs_f64()
+        )?;
+        let stages = self.stages.iter().map(|(stage, spent)| (stage.as_str(), *spent));
+        stages.chain([("Rest", rest), ("Total", total)]).try_for_each(|(stage, spent)| {
+            writeln!(out, "  {:8.4} ({:5.1}%)  {stage}", spent.as_secs_f64(), 100.0 * spent.div_duration_f64(total))
+        })
+    }
+}

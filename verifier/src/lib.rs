@@ -1,0 +1,95 @@
+//! The two-phase verifier of isogloss: structure, then dominance through nested regions.
+//!
+//! ```
+//! use isogloss_ir::{Context, Ir};
+//!
+//! let text = r#"
+//!     "t.loop"() ({
+//!       "t.branch"()[^left, ^join] : () -> ()
+//!     ^left:
+//!       %x = "t.make"() : () -> i32
+//!       "t.branch"()[^join] : () -> ()
+//!     ^join:
+//!       "t.use"(%x) : (i32) -> ()
+//!     }) : () -> ()"#;
+//! let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+//! let errors = isogloss_verifier::verify(ir.root()).unwrap_err();
+//! assert!(errors.to_string().starts_with("-:8:7: error: 't.use' op uses operand #0"));
+//! # Ok::<(), isogloss_ir::Diagnostics>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod dominance;
+mod structure;
+
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::{Diagnostic, Diagnostics, Op, OpId, Verdict};
+use rustc_hash::FxHashMap;
+use structure::Structure;
+
+/// Checks `op`, attached or not, and all that is nested in it. A value from outside it is taken to dominate.
+///
+/// Isolated bodies are checked in parallel where the context allows. Each independent error is reported, in the order
+/// of the ops whatever the number of threads.
+pub fn verify(op: Op<'_>) -> Verdict {
+    let tables = SymbolTables::new();
+    let mut findings = Findings::default();
+    let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &tables, &mut findings) }];
+    while !units.is_empty() {
+        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify(&tables)) {
+            units.extend(nested);
+            findings.0.extend(found.0);
+        }
+    }
+    findings.in_order(op).into_verdict()
+}
+
+/// An op whose regions are checked as one task, down to the isolated ops in them.
+#[derive(Clone, Copy)]
+struct Unit<'a> {
+    op: Op<'a>,
+    /// Whether the op itself passed its checks, which belong to the unit around it.
+    is_valid: bool,
+}
+
+impl<'a> Unit<'a> {
+    /// Runs both phases, and returns the units nested in this one.
+    fn verify(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
+        let Structure { nested, mut findings, dialects, .. } = Structure::check(self, tables);
+        if findings.0.is_empty() {
+            dominance::check(self.op, &mut findings);
+        }
+        if findings.0.is_empty() && self.is_valid && nested.iter().all(|unit| unit.is_valid) {
+            for check in dialects.iter().filter_map(|name| self.op.context().dialect(name)?.body_check()) {
+                findings.record(self.op, check(self.op));
+            }
+        }
+        (nested, findings)
+    }
+}
+
+/// Diagnostics, each with the op by which it is ordered.
+#[derive(Default)]
+struct Findings(Vec<(OpId, Diagnostic)>);
+
+impl Findings {
+    fn add(&mut self, op: Op<'_>, diagnostic: Diagnostic) {
+        self.0.push((op.id(), diagnostic));
+    }
+
+    /// Keeps what a check of `op` found, and returns whether it passed.
+    #[inline]
+    fn record(&mut self, op: Op<'_>, verdict: Verdict) -> bool {
+        let Err(found) = verdict else { return true };
+        found.into_iter().for_each(|diagnostic| self.add(op, diagnostic));
+        false
+    }
+
+    fn in_order(self, root: Op<'_>) -> Diagnostics {
+        let mut by_op: FxHashMap<OpId, Vec<Diagnostic>> = FxHashMap::default();
+        self.0.into_iter().for_each(|(op, diagnostic)| by_op.entry(op).or_default().push(diagnostic));
+        let affected = by_op.len();
+        root.walk().filter_map(|op| by_op.remove(&op.id())).take(affected).flatten().collect()
+    }
+}
