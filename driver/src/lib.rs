@@ -24,9 +24,14 @@
 #[cfg(feature = "opt")]
 pub mod opt;
 
+#[cfg(feature = "arith")]
+pub use isogloss_arith as arith;
 #[cfg(feature = "cf")]
 pub use isogloss_cf as cf;
 #[cfg(feature = "func")]
 pub use isogloss_func as func;
 pub use isogloss_ir::*;
+pub use isogloss_passes as passes;
+#[cfg(feature = "scf")]
+pub use isogloss_scf as scf;
 pub use isogloss_verifier::verify;

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use crate::builtin::Builtin;
 use crate::define::dialect::LinkedDialect;
-use crate::{Dialect, OpName, Registry, RegistryError};
+use crate::format::LinkedFormat;
+use crate::{Dialect, Format, OpName, Registry, RegistryError};
 
 /// The loaded dialects, and two settings. Cloning is cheap, and a clone is independent.
 ///
@@ -17,6 +18,7 @@ use crate::{Dialect, OpName, Registry, RegistryError};
 #[derive(Clone)]
 pub struct Context {
     dialects: Arc<BTreeMap<&'static str, Arc<Registry>>>,
+    formats: Arc<BTreeMap<&'static str, &'static Format>>,
     allows_unregistered: bool,
     threading: bool,
 }
@@ -30,11 +32,12 @@ impl Default for Context {
 impl Context {
     /// A context with the `builtin` dialect alone.
     pub fn new() -> Self {
-        let empty = Self { dialects: Arc::default(), allows_unregistered: false, threading: true };
+        let empty =
+            Self { dialects: Arc::default(), formats: Arc::default(), allows_unregistered: false, threading: true };
         empty.with::<Builtin>().expect("the builtin dialect is sound")
     }
 
-    /// A context with every dialect that is linked into the program.
+    /// A context with every dialect and format that is linked into the program.
     ///
     /// A crate that nothing names is not linked: write `use its_name as _;`.
     pub fn with_linked_dialects() -> Result<Self, RegistryError> {
@@ -42,7 +45,19 @@ impl Context {
         linked.sort_by_key(|dialect| dialect.name);
         let mut context = Self::new();
         linked.into_iter().try_for_each(|dialect| (dialect.load)(&mut context))?;
+        inventory::iter::<LinkedFormat>.into_iter().try_for_each(|format| context.add_format(format.0))?;
         Ok(context)
+    }
+
+    /// Adds a format. Adding one again does nothing.
+    pub fn add_format(&mut self, format: &'static Format) -> Result<(), RegistryError> {
+        let known = *Arc::make_mut(&mut self.formats).entry(format.name()).or_insert(format);
+        if std::ptr::eq(known, format) { Ok(()) } else { Err(RegistryError::DuplicateName(format.name())) }
+    }
+
+    /// The formats besides MLIR text, by name.
+    pub fn formats(&self) -> impl ExactSizeIterator<Item = &'static Format> + Clone {
+        self.formats.values().copied()
     }
 
     /// Loads `D` and the dialects that it requires. Loading one again does nothing.

@@ -34,6 +34,7 @@ mod context;
 pub mod define;
 mod diagnostic;
 mod dominance;
+mod format;
 mod identifier;
 pub mod interfaces;
 mod ir;
@@ -57,6 +58,7 @@ pub use define::name::OpName;
 pub use define::{AsOp, OpDef, OpTrait, OpView};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict, counted, separated};
 pub use dominance::{Dominance, DominatorTree};
+pub use format::Format;
 pub use identifier::Identifier;
 pub use ir::{
     Block, BlockId, BlockPoint, Builder, Change, Definition, Edge, EditError, InsertPoint, Ir, Mapping, Op, OpId,
@@ -79,4 +81,5 @@ pub mod __private {
     pub use inventory;
 
     pub use crate::define::dialect::LinkedDialect;
+    pub use crate::format::LinkedFormat;
 }

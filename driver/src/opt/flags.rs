@@ -7,7 +7,9 @@ use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use isogloss_ir::PrintOptions;
 
-pub(super) const SPLIT_MARKER: &str = "// -----";
+use super::formats::MLIR;
+
+const SPLIT_MARKER: &str = "// -----";
 
 /// Which diagnostics `--verify-diagnostics` looks at.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -32,6 +34,14 @@ pub(super) struct Flags {
     /// The file to write, or - for standard output; a failed run leaves it untouched
     #[arg(short, value_name = "FILE", default_value = "-")]
     pub(super) output: PathBuf,
+
+    /// The format of the input; by default it follows from the file's ending, or else is mlir
+    #[arg(long, value_name = "FORMAT")]
+    pub(super) from: Option<String>,
+
+    /// The format of the output
+    #[arg(long, value_name = "FORMAT", default_value = MLIR)]
+    pub(super) emit: String,
 
     /// Carry ops, types and attributes of dialects that are not loaded
     #[arg(long)]

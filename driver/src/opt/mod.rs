@@ -10,6 +10,7 @@
 
 mod expectations;
 mod flags;
+mod formats;
 mod output;
 mod session;
 mod timing;
@@ -95,7 +96,15 @@ pub fn run(context: Context, arguments: impl IntoIterator<Item = impl Into<OsStr
     } else {
         let context =
             context.allow_unregistered(flags.allow_unregistered_dialect).threading(!flags.mlir_disable_threading);
-        Session { context, flags: &flags, errors, colour, is_last, timer: timing::Timer::start() }.run(input, output)
+        let formats = match formats::Formats::choose(&context, &flags) {
+            Ok(formats) => formats,
+            Err(why) => {
+                complain(errors, why);
+                return Status::Usage;
+            }
+        };
+        Session { context, flags: &flags, formats, errors, colour, is_last, timer: timing::Timer::start() }
+            .run(input, output)
     };
     conclude(outcome, errors)
 }

@@ -4,20 +4,28 @@ use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 
 use isogloss_ir::{
-    Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
+    Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
 };
 use isogloss_verifier::verify;
 
 use super::flags::Flags;
+use super::formats::Formats;
 use super::output::OutputFile;
 use super::timing::Timer;
 use super::{Status, about, expectations};
 
 const STANDARD_STREAM: &str = "-";
 
+/// What is printed for a valid piece of the input.
+enum Product {
+    Ir(Ir),
+    Text(String),
+}
+
 pub(super) struct Session<'a> {
     pub(super) context: Context,
     pub(super) flags: &'a Flags,
+    pub(super) formats: Formats,
     pub(super) errors: &'a mut (dyn Write + Send),
     pub(super) colour: bool,
     pub(super) is_last: bool,
@@ -56,7 +64,7 @@ impl Session<'_> {
         let mut status = Status::Success;
         for (position, range) in pieces.into_iter().enumerate() {
             let mut found = Diagnostics::new();
-            let ir = self.process(source, range.clone(), &mut found);
+            let product = self.process(source, range.clone(), &mut found);
             if let Some(scope) = self.flags.verify_diagnostics {
                 found = expectations::compare(source, range, &found, scope);
             }
@@ -64,36 +72,53 @@ impl Session<'_> {
             if found.has_errors() {
                 status = Status::Failure;
             }
-            match self.print(ir.as_ref(), position > 0, output) {
+            match self.print(product.as_ref(), position > 0, output) {
                 // The reader has gone, but the rest of the input still decides the exit code.
                 Err(why) if why.kind() == io::ErrorKind::BrokenPipe => {}
                 written => written?,
             }
             if self.is_last && is_whole {
-                std::mem::forget(ir);
+                std::mem::forget(product);
             }
         }
         Ok(status)
     }
 
-    /// The IR of one piece, if it is valid.
-    fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Ir> {
+    /// What one piece gives, if it is valid.
+    fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Product> {
         let options = ParseOptions::new().range(range).implicit_module(!self.flags.no_implicit_module);
-        let reading = self.timer.time("Parser", || options.parse(&self.context, source));
+        let reading = self.timer.time("Parser", || match self.formats.input.and_then(Format::reader) {
+            Some(read) => read(&self.context, source),
+            None => options.parse(&self.context, source),
+        });
         let Reading { ir, warnings, .. } = reading.map_err(|errors| found.extend(errors)).ok()?;
         found.extend(warnings);
         found.record(self.timer.time("Verifier", || verify(ir.root())));
         if self.flags.verify_roundtrip && !found.has_errors() {
             found.record(self.timer.time("Round trip", || round_trip(&ir, self.flags.print_options())));
         }
-        (!found.has_errors()).then_some(ir)
+        match self.formats.output.and_then(Format::writer) {
+            _ if found.has_errors() => None,
+            None => Some(Product::Ir(ir)),
+            Some(write) => {
+                let text = self.timer.time("Output", || write(ir.root()));
+                text.map(Product::Text).map_err(|errors| found.extend(errors)).ok()
+            }
+        }
     }
 
-    fn print(&mut self, ir: Option<&Ir>, follows_another: bool, output: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn print(
+        &mut self,
+        product: Option<&Product>,
+        follows_another: bool,
+        output: &mut (dyn Write + Send),
+    ) -> io::Result<()> {
         if follows_another {
             writeln!(output, "{}", self.flags.output_split_marker)?;
         }
-        if let Some(ir) = ir {
+        if let Some(Product::Text(text)) = product {
+            output.write_all(text.as_bytes())?;
+        } else if let Some(Product::Ir(ir)) = product {
             let options = self.flags.print_options().assume_verified(true);
             self.timer.time("Output", || options.write(ir.root(), output))?;
             if !self.flags.mlir_print_local_scope {

@@ -25,7 +25,7 @@ pub enum RegistryError {
     /// Two dialects have one namespace.
     #[error("two dialects are called '{0}'")]
     DuplicateDialect(&'static str),
-    /// A dialect has two ops, two types or two attributes of one name.
+    /// Two ops, two types, two attributes or two formats have one name.
     #[error("'{0}' is registered twice")]
     DuplicateName(&'static str),
     /// A dialect registers a name that does not start with its namespace.

@@ -14,10 +14,10 @@ impl Ir {
     #[track_caller]
     pub(super) fn check_uses(&self, stamp: Stamp, values: &[ValueId], blocks: &[BlockId]) {
         let Some(store) = self.stores.get(&stamp) else { stale("a value or block") };
-        for &value in values.iter().filter(|value| value.stamp != stamp || !store.has_value(value.index)) {
+        if let Some(&value) = values.iter().find(|value| value.stamp != stamp || !store.has_value(value.index)) {
             panic!("{:?} is in another isolated body than the op that would use it", self.value(value));
         }
-        for &block in blocks.iter().filter(|block| block.stamp != stamp || !store.has_block(block.index)) {
+        if let Some(&block) = blocks.iter().find(|block| block.stamp != stamp || !store.has_block(block.index)) {
             panic!("{:?} is in another isolated body than the op that would use it", self.block(block));
         }
     }

@@ -18,12 +18,12 @@ impl FunctionType {
 
     /// The types of the parameters.
     pub fn inputs(&self) -> Types<'_> {
-        Types::new(&*self.inputs)
+        Types::new(&self.inputs)
     }
 
     /// The types of the results.
     pub fn results(&self) -> Types<'_> {
-        Types::new(&*self.results)
+        Types::new(&self.results)
     }
 }
 
@@ -54,7 +54,7 @@ impl TupleType {
 
     /// The types of the elements.
     pub fn elements(&self) -> Types<'_> {
-        Types::new(&*self.0)
+        Types::new(&self.0)
     }
 }
 

@@ -1,0 +1,76 @@
+//! Readers and writers of texts other than MLIR's.
+
+use crate::{Context, Diagnostics, Op, Reading, Source};
+
+type Read = fn(&Context, &Source) -> Result<Reading, Diagnostics>;
+type Write = fn(Op<'_>) -> Result<String, Diagnostics>;
+
+/// A kind of file that IR can be read from or written to: what `--from` and `--emit` name.
+///
+/// [`link_format!`](crate::link_format) lets [`Context::with_linked_dialects`] find one, and [`Context::add_format`]
+/// adds one explicitly.
+#[derive(Debug)]
+pub struct Format {
+    name: &'static str,
+    summary: &'static str,
+    extensions: &'static [&'static str],
+    read: Option<Read>,
+    write: Option<Write>,
+}
+
+impl Format {
+    /// A format that can be neither read nor written yet. `summary` is one line for help texts.
+    pub const fn new(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, extensions: &[], read: None, write: None }
+    }
+
+    /// Sets the reader, and the endings of the files that it is used for, without their dot.
+    #[must_use]
+    pub const fn with_reader(self, extensions: &'static [&'static str], read: Read) -> Self {
+        Self { extensions, read: Some(read), ..self }
+    }
+
+    /// Sets the writer, which is given verified IR.
+    #[must_use]
+    pub const fn with_writer(self, write: Write) -> Self {
+        Self { write: Some(write), ..self }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it is, in one line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// Whether files with this ending are of it.
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.extensions.contains(&extension)
+    }
+
+    /// The reader.
+    pub fn reader(&self) -> Option<Read> {
+        self.read
+    }
+
+    /// The writer.
+    pub fn writer(&self) -> Option<Write> {
+        self.write
+    }
+}
+
+/// An entry in the program's list of formats.
+pub struct LinkedFormat(pub &'static Format);
+
+inventory::collect!(LinkedFormat);
+
+/// Makes [`Context::with_linked_dialects`] find a `static` [`Format`].
+#[macro_export]
+macro_rules! link_format {
+    ($format:path) => {
+        $crate::__private::inventory::submit! { $crate::__private::LinkedFormat(&$format) }
+    };
+}

@@ -1,0 +1,3 @@
+//! MLIR's arith dialect for isogloss.
+
+#![forbid(unsafe_code)]

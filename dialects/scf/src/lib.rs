@@ -1,0 +1,3 @@
+//! MLIR's scf dialect for isogloss.
+
+#![forbid(unsafe_code)]

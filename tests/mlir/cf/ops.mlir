@@ -1,0 +1,23 @@
+// Each op of the cf dialect, with each optional part.
+module {
+  func.func @branches(%arg0: i1, %arg1: i8, %arg2: f32) {
+    cf.assert %arg0, "must \22hold\22"
+    cf.br ^bb1(%arg1, %arg2 : i8, f32)
+  ^bb1(%0: i8, %1: f32):  // 3 preds: ^bb0, ^bb1, ^bb3
+    cf.cond_br %arg0 weights([9, 1]), ^bb2, ^bb1(%0, %1 : i8, f32)
+  ^bb2:  // pred: ^bb1
+    cf.cond_br %arg0, ^bb3(%arg1 : i8), ^bb4 {t.note}
+  ^bb3(%2: i8):  // 2 preds: ^bb2, ^bb3
+    cf.switch %2 : i8, [
+      default: ^bb3(%arg1 : i8),
+      1: ^bb4,
+      254: ^bb1(%arg1, %arg2 : i8, f32)
+    ]
+  ^bb4:  // 2 preds: ^bb2, ^bb3
+    cf.switch %arg1 : i8, [
+      default: ^bb5]
+  ^bb5:  // 2 preds: ^bb4, ^bb5
+    cf.br ^bb5
+  }
+}
+
