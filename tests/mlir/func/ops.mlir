@@ -1,4 +1,5 @@
 // Each op of the func dialect, with each optional part.
+// RUN: --allow-unregistered-dialect
 module {
   func.func private @declared(i32 {t.in}, f32) -> (i1 {t.out}) attributes {t.flag}
   func.func nested @"odd name"() -> (() -> ())
