@@ -1,0 +1,219 @@
+//! Which function calls which.
+
+use isogloss_ir::interfaces::{CallOp, CallableOp, Callee};
+use isogloss_ir::symbols::{SymbolTable, SymbolTables, Visibility};
+use isogloss_ir::{Op, OpId, SymbolRef};
+use rustc_hash::FxHashMap;
+
+use super::components::components;
+
+/// The functions in an op at any depth, declarations included, and the calls between them.
+///
+/// A function is an op with the [`Callable`](isogloss_ir::interfaces::Callable) interface. Only direct calls are edges.
+/// All lists are in the order of the text. A question about an op that is not in the graph gets the cautious answer.
+#[derive(Clone, Debug, Default)]
+pub struct CallGraph {
+    nodes: Vec<Node>,
+    numbers: FxHashMap<OpId, usize>,
+    sites: Vec<CallSite>,
+    site_numbers: FxHashMap<OpId, usize>,
+    components: Vec<Vec<usize>>,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    function: OpId,
+    calls: Vec<usize>,
+    callers: Vec<usize>,
+    component: usize,
+    is_declaration: bool,
+    is_address_taken: bool,
+    is_exposed: bool,
+    is_recursive: bool,
+}
+
+/// One op that calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    op: OpId,
+    caller: Option<OpId>,
+    callee: Option<OpId>,
+}
+
+impl CallSite {
+    /// The op.
+    pub fn op(self) -> OpId {
+        self.op
+    }
+
+    /// The nearest function around it; `None` if there is none, as in the initializer of a global.
+    pub fn caller(self) -> Option<OpId> {
+        self.caller
+    }
+
+    /// The function that it calls; `None` if the call is indirect, or its symbol is no function of the graph.
+    pub fn callee(self) -> Option<OpId> {
+        self.callee
+    }
+}
+
+impl CallGraph {
+    /// The graph of all that is nested in `root`.
+    pub fn new(root: Op<'_>) -> Self {
+        let mut graph = Self::default();
+        root.walk().filter_map(Op::cast).for_each(|function| graph.add_function(function, root));
+        let tables = SymbolTables::new();
+        // The ops around the current one, each with the nearest function at or around it.
+        let mut around: Vec<(Op<'_>, Option<OpId>)> = Vec::new();
+        for op in root.walk() {
+            let parent = op.parent();
+            while around.pop_if(|(outer, _)| Some(*outer) != parent).is_some() {}
+            let caller = around.last().and_then(|&(_, function)| function);
+            graph.add_references(op, caller, &tables);
+            if op.has_regions() {
+                around.push((op, op.is::<CallableOp>().then(|| op.id()).or(caller)));
+            }
+        }
+        graph.find_components();
+        graph
+    }
+
+    fn add_function(&mut self, function: CallableOp<'_>, root: Op<'_>) {
+        let is_visible = match function.visibility() {
+            Visibility::Private => false,
+            Visibility::Nested => root.parent().is_some(),
+            _ => true,
+        };
+        self.numbers.insert(function.id(), self.nodes.len());
+        self.nodes.push(Node {
+            function: function.id(),
+            calls: Vec::new(),
+            callers: Vec::new(),
+            component: 0,
+            is_declaration: function.callable_region().is_none(),
+            is_address_taken: function.is_used(),
+            is_exposed: is_visible || *function == root,
+            is_recursive: false,
+        });
+    }
+
+    fn add_references<'a>(&mut self, op: Op<'a>, caller: Option<OpId>, tables: &SymbolTables<'a>) {
+        let mut called = None;
+        if let Some(call) = op.cast::<CallOp>() {
+            if let Callee::Symbol(symbol) = call.target() {
+                called = Some(symbol);
+            }
+            let callee = called.and_then(|symbol| tables.resolve(op, symbol)).map(Op::id);
+            self.add_site(CallSite { op: op.id(), caller, callee: callee.filter(|id| self.numbers.contains_key(id)) });
+        }
+        op.visit_symbol_refs(|symbol| {
+            if called.take_if(|called| *called == symbol).is_none() {
+                for found in [tables.resolve(op, symbol), resolve_inside(op, symbol, tables)].into_iter().flatten() {
+                    self.numbers
+                        .get(&found.id())
+                        .into_iter()
+                        .for_each(|&node| self.nodes[node].is_address_taken = true);
+                }
+            }
+        });
+    }
+
+    fn add_site(&mut self, site: CallSite) {
+        let number = self.sites.len();
+        site.caller.into_iter().for_each(|caller| self.nodes[self.numbers[&caller]].calls.push(number));
+        site.callee.into_iter().for_each(|callee| self.nodes[self.numbers[&callee]].callers.push(number));
+        self.site_numbers.insert(site.op, number);
+        self.sites.push(site);
+    }
+
+    fn find_components(&mut self) {
+        let callees = |node: usize| self.callees(self.nodes[node].function).map(|callee| self.numbers[&callee]);
+        self.components = components(self.nodes.len(), callees);
+        for (number, members) in self.components.iter().enumerate() {
+            for &member in members {
+                let node = &mut self.nodes[member];
+                let calls_itself = node.calls.iter().any(|&site| self.sites[site].callee == Some(node.function));
+                (node.component, node.is_recursive) = (number, members.len() > 1 || calls_itself);
+            }
+        }
+    }
+
+    fn node(&self, function: OpId) -> Option<&Node> {
+        self.numbers.get(&function).map(|&number| &self.nodes[number])
+    }
+
+    /// All functions.
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = OpId> + DoubleEndedIterator + Clone {
+        self.nodes.iter().map(|node| node.function)
+    }
+
+    /// All calls.
+    pub fn sites(&self) -> impl ExactSizeIterator<Item = CallSite> + DoubleEndedIterator + Clone {
+        self.sites.iter().copied()
+    }
+
+    /// The function that the op `call` calls directly.
+    pub fn callee(&self, call: OpId) -> Option<OpId> {
+        self.sites[*self.site_numbers.get(&call)?].callee
+    }
+
+    /// The calls in `function`, without those in functions nested in it.
+    pub fn calls_in(&self, function: OpId) -> impl DoubleEndedIterator<Item = CallSite> + Clone {
+        self.node(function).into_iter().flat_map(|node| &node.calls).map(|&site| self.sites[site])
+    }
+
+    /// The direct calls of `function`.
+    pub fn calls_of(&self, function: OpId) -> impl DoubleEndedIterator<Item = CallSite> + Clone {
+        self.node(function).into_iter().flat_map(|node| &node.callers).map(|&site| self.sites[site])
+    }
+
+    /// The functions that `function` calls directly, once for each call.
+    pub fn callees(&self, function: OpId) -> impl DoubleEndedIterator<Item = OpId> + Clone {
+        self.calls_in(function).filter_map(CallSite::callee)
+    }
+
+    /// Whether `function` has no body here.
+    pub fn is_external(&self, function: OpId) -> bool {
+        self.node(function).is_none_or(|node| node.is_declaration)
+    }
+
+    /// Whether anything but a direct call refers to `function`, so that an indirect call may reach it.
+    pub fn is_address_taken(&self, function: OpId) -> bool {
+        self.node(function).is_none_or(|node| node.is_address_taken)
+    }
+
+    /// Whether `function` may have callers besides [`calls_of`](Self::calls_of): it is visible from outside the root,
+    /// or its address is taken.
+    pub fn has_unknown_callers(&self, function: OpId) -> bool {
+        self.node(function).is_none_or(|node| node.is_exposed || node.is_address_taken)
+    }
+
+    /// Whether `function` is external, or itself has a call that is indirect or of an external function.
+    pub fn calls_unknown_code(&self, function: OpId) -> bool {
+        let is_unknown = |site: CallSite| site.callee.is_none_or(|callee| self.is_external(callee));
+        self.is_external(function) || self.calls_in(function).any(is_unknown)
+    }
+
+    /// Whether `function` can reach itself by direct calls.
+    pub fn is_recursive(&self, function: OpId) -> bool {
+        self.node(function).is_none_or(|node| node.is_recursive)
+    }
+
+    /// The strongly connected components, each after all that it calls.
+    pub fn components(
+        &self,
+    ) -> impl ExactSizeIterator<Item = impl ExactSizeIterator<Item = OpId> + Clone> + DoubleEndedIterator + Clone {
+        self.components.iter().map(|members| members.iter().map(|&member| self.nodes[member].function))
+    }
+
+    /// The position in [`components`](Self::components) of the one that holds `function`.
+    pub fn component_of(&self, function: OpId) -> Option<usize> {
+        self.node(function).map(|node| node.component)
+    }
+}
+
+/// What `symbol` means inside `table`. An attribute of a symbol table may name one of its own symbols.
+fn resolve_inside<'a>(table: Op<'a>, symbol: &SymbolRef, tables: &SymbolTables<'a>) -> Option<Op<'a>> {
+    let first = table.has_trait::<SymbolTable>().then(|| table.children().next())??;
+    tables.resolve(first, symbol)
+}

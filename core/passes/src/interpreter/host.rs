@@ -1,0 +1,117 @@
+//! The machine, as a host sees it.
+
+use isogloss_ir::interfaces::CallableOp;
+use isogloss_ir::types::Types;
+use isogloss_ir::{Diagnostic, Diagnostics, Op, SymbolRef, Text, Verdict, separated};
+
+use super::step::Data;
+use super::{Datum, Function, Machine, RunError, Trap, TrapKind};
+
+pub(super) type External<'a> = Box<dyn FnMut(&mut Machine<'a>, &[Datum]) -> Result<Vec<Datum>, Trap> + 'a>;
+
+/// Runs the function `name` of `root` with no arguments, and gives each of its results on a line.
+///
+/// `name` may start with `@`. A result that is poison is an error.
+pub fn run(root: Op<'_>, name: &str) -> Result<String, Diagnostics> {
+    let mut machine = Machine::new(root);
+    let function = machine.find(name.strip_prefix('@').unwrap_or(name))?;
+    let results = machine.call_function(function, [])?;
+    for result in &results {
+        machine.inspect(result, "any value", Some).map_err(|trap| trap.at(function, &[]))?;
+    }
+    machine.finish()?;
+    Ok(results.iter().map(|result| format!("{result}\n")).collect())
+}
+
+impl<'a> Machine<'a> {
+    /// Stops with an error after `limit` steps in all. To start an op is a step, and so is to resume one.
+    #[must_use]
+    pub fn with_step_limit(self, limit: u64) -> Self {
+        Self { step_limit: limit, ..self }
+    }
+
+    /// Stops with an error where calls would nest deeper than `limit`.
+    #[must_use]
+    pub fn with_depth_limit(self, limit: usize) -> Self {
+        Self { depth_limit: limit, ..self }
+    }
+
+    /// How many steps it has taken.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Supplies the body of each function called `name` that the IR only declares.
+    ///
+    /// What it returns is checked against the declaration. It may call into the IR, but not so as to reach itself.
+    pub fn supply(
+        &mut self,
+        name: impl Into<Text>,
+        function: impl FnMut(&mut Machine<'a>, &[Datum]) -> Result<Vec<Datum>, Trap> + 'a,
+    ) -> &mut Self {
+        self.externals.insert(name.into(), Some(Box::new(function)));
+        self
+    }
+
+    /// Calls the function `name` of the root, and gives its results.
+    pub fn call(&mut self, name: &str, arguments: impl IntoIterator<Item = Datum>) -> Result<Vec<Datum>, RunError> {
+        self.call_function(self.find(name)?, arguments)
+    }
+
+    /// Calls the function that the op `function` defines, wherever that stands.
+    pub fn call_function(
+        &mut self,
+        function: Op<'a>,
+        arguments: impl IntoIterator<Item = Datum>,
+    ) -> Result<Vec<Datum>, RunError> {
+        let refuse = |message: &str| RunError::new(TrapKind::Mismatch, function.error(message));
+        let callable = function.cast::<CallableOp>().ok_or_else(|| refuse("is not a function, so it cannot be run"))?;
+        let arguments: Data = arguments.into_iter().collect();
+        let (name, taken) = (Function::new(function), callable.parameter_types());
+        self.check(&arguments, &taken)
+            .map_err(|given| refuse(&format!("{name} takes {taken}, but is given {given}")))?;
+        self.execute(callable, arguments).map(Data::into_vec)
+    }
+
+    /// Ends the program, and lets each [`State`](super::State) report what is wrong with it now.
+    pub fn finish(mut self) -> Verdict {
+        let mut found = Diagnostics::new();
+        self.states.iter_mut().for_each(|(_, state)| found.record(state.finish()));
+        found.into_verdict()
+    }
+
+    fn find(&self, name: &str) -> Result<Op<'a>, RunError> {
+        let name = Text::from(name);
+        let own = Some(self.root).filter(|root| root.is::<CallableOp>() && root.symbol_name() == Some(&name));
+        own.or_else(|| self.tables.lookup(self.root, &name)).ok_or_else(|| {
+            let message = format!("there is no function {} to run", SymbolRef::new(name));
+            RunError::new(TrapKind::Mismatch, Diagnostic::error(self.root.location().clone(), message))
+        })
+    }
+
+    /// Fails with the text of `values` unless they have `types`.
+    fn check(&self, values: &[Datum], types: &Types<'_>) -> Result<(), String> {
+        let fit =
+            values.len() == types.len() && values.iter().zip(types.clone()).all(|(v, ty)| v.fits(ty, self.root.ir()));
+        if fit { Ok(()) } else { Err(format!("({})", separated(values.iter().map(Datum::describe), ", "))) }
+    }
+
+    pub(super) fn call_external(&mut self, callee: CallableOp<'a>, arguments: Data) -> Result<Data, Trap> {
+        let refuse = |kind, why: &str| {
+            let trap = Trap::new(kind, format_args!("calls {}, which {why}", Function::new(*callee)));
+            trap.with_note(callee.location().clone(), "declared here")
+        };
+        let Some((name, slot)) = callee.symbol_name().and_then(|name| Some((name, self.externals.get_mut(name)?)))
+        else {
+            return Err(refuse(TrapKind::Unsupported, "has no body, and the host supplies none"));
+        };
+        let mut function = slot.take().ok_or_else(|| refuse(TrapKind::Unsupported, "the host is running already"))?;
+        let defined = arguments.iter().try_for_each(|argument| self.inspect(argument, "any value", |_| Some(())));
+        let results = defined.and_then(|()| function(self, &arguments));
+        self.externals.entry(name.clone()).or_default().get_or_insert(function);
+        let (results, declared) = (results?, callee.return_types());
+        let differs = |given| refuse(TrapKind::Mismatch, &format!("returns {declared}, but the host gives {given}"));
+        self.check(&results, &declared).map_err(differs)?;
+        Ok(results.into())
+    }
+}

@@ -1,0 +1,187 @@
+//! The machine, as ops see it.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+
+use isogloss_ir::interfaces::{BranchOp, CallOp, CallableOp, Callee};
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::{AsOp, BitInt, Float, Op, SymbolRef, Text, Value, ValueId, Verdict};
+use rustc_hash::FxHashMap;
+
+use super::execute::{CALL_DEPTH_LIMIT, Frame};
+use super::host::External;
+use super::step::Data;
+use super::{Datum, Function, Object, Outcome, Step, Trap, TrapKind};
+
+/// Runs verified IR. A host [calls](Self::call) functions on it, and ops read their operands from it.
+pub struct Machine<'a> {
+    pub(super) root: Op<'a>,
+    pub(super) tables: SymbolTables<'a>,
+    /// The ops that wait for a region or a function to end, outermost first.
+    pub(super) frames: Vec<Frame<'a>>,
+    /// The running call.
+    pub(super) scope: Scope,
+    /// The calls that wait for it, outermost first, and how many values they hold.
+    pub(super) callers: Vec<Scope>,
+    pub(super) held_values: usize,
+    pub(super) calls_made: u64,
+    pub(super) steps: u64,
+    pub(super) step_limit: u64,
+    pub(super) depth_limit: usize,
+    /// A function is `None` while it runs.
+    pub(super) externals: FxHashMap<Text, Option<External<'a>>>,
+    /// In the order of their first use.
+    pub(super) states: Vec<(TypeId, Box<dyn State>)>,
+}
+
+/// The values of one call.
+#[derive(Default)]
+pub(super) struct Scope {
+    pub(super) number: u64,
+    pub(super) values: FxHashMap<ValueId, Datum>,
+}
+
+/// What a dialect keeps in a [`Machine`] besides values, such as a heap. See [`Machine::state`].
+pub trait State: Any {
+    /// Checks the state once the program has ended, as a heap reports its leaks.
+    fn finish(&mut self) -> Verdict {
+        Ok(())
+    }
+}
+
+/// One call of a function. It can tell whether a stack slot has outlived its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Activation(u64);
+
+impl<'a> Machine<'a> {
+    /// A machine for the functions in `root`, with no limit on steps.
+    pub fn new(root: Op<'a>) -> Self {
+        Self {
+            root,
+            tables: SymbolTables::new(),
+            frames: Vec::new(),
+            scope: Scope::default(),
+            callers: Vec::new(),
+            held_values: 0,
+            calls_made: 0,
+            steps: 0,
+            step_limit: u64::MAX,
+            depth_limit: CALL_DEPTH_LIMIT,
+            externals: FxHashMap::default(),
+            states: Vec::new(),
+        }
+    }
+
+    /// What `value` holds, which may be poison.
+    pub fn get(&self, value: Value<'a>) -> Result<Datum, Trap> {
+        self.held(value).cloned()
+    }
+
+    fn held(&self, value: Value<'a>) -> Result<&Datum, Trap> {
+        let missing = || Trap::undefined("uses a value that has not been computed");
+        self.scope.values.get(&value.id()).ok_or_else(|| missing().with_note(value.location().clone(), "defined here"))
+    }
+
+    /// What each of `values` holds, which may be poison.
+    pub fn all<I: IntoIterator<Item = Value<'a>>>(
+        &self,
+        values: I,
+    ) -> Result<impl ExactSizeIterator<Item = Datum> + DoubleEndedIterator + use<I>, Trap> {
+        values.into_iter().map(|value| self.get(value)).collect::<Result<Data, _>>().map(Data::into_iter)
+    }
+
+    /// What `pick` finds in `datum`. It traps on poison, and if `pick` finds nothing; `wanted` is for that message.
+    pub fn inspect<'d, T>(
+        &self,
+        datum: &'d Datum,
+        wanted: &str,
+        pick: impl FnOnce(&'d Datum) -> Option<T>,
+    ) -> Result<T, Trap> {
+        if let &Datum::Poison(source) = datum {
+            return Err(Trap::poison(source, self.root.ir().try_op(source)));
+        }
+        pick(datum).ok_or_else(|| Trap::unsupported(format_args!("runs only on {wanted}, not on {}", datum.describe())))
+    }
+
+    /// The integer in `value`.
+    pub fn integer(&self, value: Value<'a>) -> Result<BitInt, Trap> {
+        self.inspect(self.held(value)?, "an integer", Datum::as_integer).cloned()
+    }
+
+    /// The signed value of the integer in `value`.
+    pub fn i64(&self, value: Value<'a>) -> Result<i64, Trap> {
+        self.inspect(self.held(value)?, "an integer that fits 64 bits", Datum::as_i64)
+    }
+
+    /// Whether the integer in `value` is not zero.
+    pub fn boolean(&self, value: Value<'a>) -> Result<bool, Trap> {
+        Ok(!self.integer(value)?.is_zero())
+    }
+
+    /// The float in `value`.
+    pub fn float(&self, value: Value<'a>) -> Result<Float, Trap> {
+        self.inspect(self.held(value)?, "a float", Datum::as_float)
+    }
+
+    /// The dialect's own `T` in `value`.
+    pub fn object<T: Object>(&self, value: Value<'a>) -> Result<&T, Trap> {
+        self.inspect(self.held(value)?, "a value of its own dialect", Datum::as_object)
+    }
+
+    /// The function that `callee` means where `user` stands.
+    pub fn callee(&self, user: impl AsOp<'a>, callee: Callee<'a>) -> Result<Function, Trap> {
+        match callee {
+            Callee::Symbol(symbol) => self.function(user, symbol),
+            Callee::Value(value) => self.inspect(self.held(value)?, "a function", Datum::as_function).cloned(),
+        }
+    }
+
+    /// The function that `symbol` means where `user` stands.
+    pub fn function(&self, user: impl AsOp<'a>, symbol: &SymbolRef) -> Result<Function, Trap> {
+        let found = self.tables.resolve(user.op(), symbol).filter(|op| op.is::<CallableOp>());
+        let missing = || Trap::new(TrapKind::Mismatch, format_args!("refers to {symbol}, which is not a function"));
+        found.map(Function::new).ok_or_else(missing)
+    }
+
+    /// The step by which a [`Branch`](isogloss_ir::interfaces::Branch) goes to its successor at `position`.
+    pub fn branch(&self, op: impl AsOp<'a>, position: usize) -> Outcome<'a> {
+        let op = op.op();
+        let forwarded = op.cast::<BranchOp>().into_iter().flat_map(|branch| branch.forwarded(position));
+        Ok(Step::branch(op.successor(position), self.all(forwarded)?))
+    }
+
+    /// The step by which a [`Call`](isogloss_ir::interfaces::Call) calls its target.
+    pub fn invoke(&self, op: impl AsOp<'a>) -> Outcome<'a> {
+        let call = op.op().cast::<CallOp>().ok_or_else(|| Trap::new(TrapKind::Mismatch, "is not a call"))?;
+        Ok(Step::call(self.callee(call, call.target())?, self.all(call.call_arguments())?))
+    }
+
+    /// The machine's `S`, which is made when first asked for and lasts over all calls.
+    pub fn state<S: State + Default>(&mut self) -> &mut S {
+        let position = self.states.iter().position(|(kind, _)| *kind == TypeId::of::<S>()).unwrap_or_else(|| {
+            self.states.push((TypeId::of::<S>(), Box::new(S::default())));
+            self.states.len() - 1
+        });
+        let state: &mut dyn Any = &mut *self.states[position].1;
+        state.downcast_mut().expect("a state is stored with its type")
+    }
+
+    /// The call that is running.
+    pub fn activation(&self) -> Activation {
+        Activation(self.scope.number)
+    }
+
+    /// Whether that call has yet to return.
+    pub fn is_active(&self, call: Activation) -> bool {
+        call == self.activation() || self.callers.binary_search_by_key(&call.0, |scope| scope.number).is_ok()
+    }
+}
+
+impl fmt::Debug for Machine<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Machine")
+            .field("steps", &self.steps)
+            .field("depth", &self.callers.len())
+            .finish_non_exhaustive()
+    }
+}
