@@ -1,0 +1,149 @@
+//! Predicates, flags and rounding modes.
+
+use isogloss_ir::{enumeration, flags};
+
+/// Promises that an integer op does not wrap. If it does, its result is poison.
+#[flags("arith.overflow")]
+pub enum OverflowFlags {
+    /// It may wrap.
+    None = 0,
+    /// It does not wrap when its operands are read as signed.
+    Nsw = 1,
+    /// It does not wrap when its operands are read as unsigned.
+    Nuw = 2,
+}
+
+/// Permissions to depart from IEEE 754 in a float op.
+#[flags("arith.fastmath", separator = ",")]
+pub enum FastMathFlags {
+    /// It is exact.
+    None = 0,
+    /// It may be regrouped with other ops.
+    Reassoc = 1,
+    /// No operand or result is a NaN.
+    Nnan = 2,
+    /// No operand or result is infinite.
+    Ninf = 4,
+    /// The sign of a zero does not matter.
+    Nsz = 8,
+    /// A division may multiply by the reciprocal.
+    Arcp = 16,
+    /// It may be fused with other ops, and round less often.
+    Contract = 32,
+    /// It may be approximate.
+    Afn = 64,
+    /// All of these.
+    Fast = 127,
+}
+
+/// Which neighbour stands for a number that a float format cannot hold.
+#[enumeration(i32)]
+pub enum RoundingMode {
+    /// The nearer one; of two, that whose last bit is clear.
+    ToNearestEven,
+    /// The lower one.
+    Downward,
+    /// The higher one.
+    Upward,
+    /// That nearer to zero.
+    TowardZero,
+    /// The nearer one; of two, that farther from zero.
+    ToNearestAway,
+}
+
+/// What [`CmpI`](super::CmpI) asks.
+#[enumeration(i64)]
+pub enum CmpIPredicate {
+    /// `==`
+    Eq,
+    /// `!=`
+    Ne,
+    /// Signed `<`.
+    Slt,
+    /// Signed `<=`.
+    Sle,
+    /// Signed `>`.
+    Sgt,
+    /// Signed `>=`.
+    Sge,
+    /// Unsigned `<`.
+    Ult,
+    /// Unsigned `<=`.
+    Ule,
+    /// Unsigned `>`.
+    Ugt,
+    /// Unsigned `>=`.
+    Uge,
+}
+
+impl CmpIPredicate {
+    /// The predicate that holds where this one does not.
+    #[must_use]
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Slt => Self::Sge,
+            Self::Sle => Self::Sgt,
+            Self::Sgt => Self::Sle,
+            Self::Sge => Self::Slt,
+            Self::Ult => Self::Uge,
+            Self::Ule => Self::Ugt,
+            Self::Ugt => Self::Ule,
+            Self::Uge => Self::Ult,
+        }
+    }
+
+    /// The predicate that says the same with the operands exchanged.
+    #[must_use]
+    pub fn swapped(self) -> Self {
+        match self {
+            Self::Eq | Self::Ne => self,
+            Self::Slt => Self::Sgt,
+            Self::Sle => Self::Sge,
+            Self::Sgt => Self::Slt,
+            Self::Sge => Self::Sle,
+            Self::Ult => Self::Ugt,
+            Self::Ule => Self::Uge,
+            Self::Ugt => Self::Ult,
+            Self::Uge => Self::Ule,
+        }
+    }
+}
+
+/// What [`CmpF`](super::CmpF) asks. Two floats are *unordered* if either is a NaN.
+#[enumeration(i64)]
+pub enum CmpFPredicate {
+    /// It never holds.
+    False,
+    /// Ordered and `==`.
+    Oeq,
+    /// Ordered and `>`.
+    Ogt,
+    /// Ordered and `>=`.
+    Oge,
+    /// Ordered and `<`.
+    Olt,
+    /// Ordered and `<=`.
+    Ole,
+    /// Ordered and `!=`.
+    One,
+    /// Ordered.
+    Ord,
+    /// Unordered or `==`.
+    Ueq,
+    /// Unordered or `>`.
+    Ugt,
+    /// Unordered or `>=`.
+    Uge,
+    /// Unordered or `<`.
+    Ult,
+    /// Unordered or `<=`.
+    Ule,
+    /// Unordered or `!=`.
+    Une,
+    /// Unordered.
+    Uno,
+    /// It always holds.
+    True,
+}

@@ -1,0 +1,42 @@
+//! How the shapes of an op's operands and results must agree.
+
+use isogloss_ir::types::{Dimension, MemRefType, TensorType, VectorType};
+use isogloss_ir::{Op, Type, Verdict, ensure};
+
+pub(super) fn is_scalable(ty: Type) -> bool {
+    let is_scaled = |dimension| matches!(dimension, Dimension::Scalable(_));
+    ty.get::<VectorType>().is_some_and(|vector| vector.shape().dimensions().any(is_scaled))
+}
+
+fn is_same_container(a: Type, b: Type) -> bool {
+    a.is_shaped() == b.is_shaped()
+        && a.is::<VectorType>() == b.is::<VectorType>()
+        && a.is::<TensorType>() == b.is::<TensorType>()
+        && a.shape().is_some() == b.shape().is_some()
+}
+
+/// Checks that `a` and `b` are two scalars, or containers of one kind that can have one shape when the program runs.
+pub(super) fn check_compatible(op: Op<'_>, a: Type, b: Type) -> Verdict {
+    let can_be_equal = |(a, b): (Dimension, Dimension)| a.size().zip(b.size()).is_none_or(|(a, b)| a == b);
+    let sizes_agree = a
+        .shape()
+        .zip(b.shape())
+        .is_none_or(|(a, b)| a.rank() == b.rank() && a.dimensions().zip(b.dimensions()).all(can_be_equal));
+    let agree = is_same_container(a, b) && is_scalable(a) == is_scalable(b) && sizes_agree;
+    ensure!(op, agree, "works element by element, so '{a}' and '{b}' must have one shape");
+    Ok(())
+}
+
+/// Checks that a cast from `from` to `to` changes nothing but the elements.
+pub(super) fn check_cast(op: Op<'_>, from: Type, to: Type) -> Verdict {
+    if !from.is_shaped() && !to.is_shaped() {
+        return Ok(());
+    }
+    check_compatible(op, from, to)?;
+    if !from.is::<MemRefType>() && !from.is::<VectorType>() {
+        let encoding = |ty: Type| ty.get().and_then(TensorType::encoding);
+        ensure!(op, from.shape() == to.shape(), "cannot change the dimensions of '{from}' to those of '{to}'");
+        ensure!(op, encoding(from) == encoding(to), "cannot change the encoding of '{from}' to that of '{to}'");
+    }
+    Ok(())
+}
