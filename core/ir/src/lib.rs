@@ -67,7 +67,7 @@ pub use ir::{
 pub use isogloss_macros::{attr_def, dialect, enumeration, flags, interface, op, type_def};
 pub use limits::NESTING_LIMIT;
 pub use location::{FilePosition, Location, LocationKind};
-pub use number::{BitInt, Float, FloatFormat};
+pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
 pub use parse::{Argument, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};
 pub use payload::{Invalid, Part, Payload};
 pub use print::{Print, PrintOptions, Printer, RegionStyle, ResultNames};

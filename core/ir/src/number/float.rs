@@ -44,6 +44,33 @@ pub enum FloatFormat {
     F128,
 }
 
+/// Which neighbour stands for a number that a [`FloatFormat`] cannot hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// The nearer one; of two, that whose last bit is clear.
+    NearestEven,
+    /// The nearer one; of two, that farther from zero.
+    NearestAway,
+    /// The lower one.
+    Down,
+    /// The higher one.
+    Up,
+    /// That nearer to zero.
+    TowardZero,
+}
+
+impl Rounding {
+    /// The rounding of the absolute value of a number with this sign. It is never `Down`.
+    fn of_magnitude(self, negative: bool) -> Self {
+        match (self, negative) {
+            (Self::Down, true) => Self::Up,
+            (Self::Down, false) | (Self::Up, true) => Self::TowardZero,
+            _ => self,
+        }
+    }
+}
+
 /// Which bit patterns are not numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Specials {
@@ -117,7 +144,7 @@ impl FloatFormat {
         self == Self::F8E8M0FNU
     }
 
-    fn sign_bit(self) -> u128 {
+    pub(super) fn sign_bit(self) -> u128 {
         if self.is_exponent_only() { 0 } else { 1 << (self.width() - 1) }
     }
 }
@@ -181,7 +208,12 @@ impl Float {
     ///
     /// Overflow gives infinity; in a format without it, NaN; in one without either, the largest value.
     pub fn convert(self, format: FloatFormat) -> Self {
-        if format == self.format { self } else { Self::encode(format, self.is_negative(), self.magnitude()) }
+        self.convert_rounding(format, Rounding::NearestEven)
+    }
+
+    /// [`convert`](Self::convert) with any rounding. One that goes toward zero never overflows.
+    pub fn convert_rounding(self, format: FloatFormat, rounding: Rounding) -> Self {
+        if format == self.format { self } else { Self::encode(format, self.is_negative(), self.magnitude(), rounding) }
     }
 
     /// Whether the sign bit is set.
@@ -230,7 +262,7 @@ impl Float {
         }
     }
 
-    pub(crate) fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude) -> Self {
+    pub(crate) fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude, rounding: Rounding) -> Self {
         let Layout { exponent_bits, fraction_bits, specials, .. } = format.layout();
         let top_exponent = ones(exponent_bits) << fraction_bits;
         let all_ones = ones(exponent_bits + fraction_bits);
@@ -252,10 +284,11 @@ impl Float {
                     Specials::NanIsAllOnes => all_ones - 1,
                     Specials::NanIsNegativeZero | Specials::None => all_ones,
                 };
-                match round(format, significand, exponent) {
-                    0 => return Self::encode(format, negative, Magnitude::Zero),
-                    packed if packed > largest => return Self::encode(format, negative, Magnitude::Infinite),
-                    packed => packed,
+                let rounding = rounding.of_magnitude(negative);
+                match round(format, significand, exponent, rounding) {
+                    0 => return Self::encode(format, negative, Magnitude::Zero, rounding),
+                    packed if packed <= largest || rounding == Rounding::TowardZero => packed.min(largest),
+                    _ => return Self::encode(format, negative, Magnitude::Infinite, rounding),
                 }
             }
         };
@@ -266,8 +299,8 @@ impl Float {
     }
 }
 
-/// The exponent and fraction fields nearest to `significand * 2^exponent`, as if the exponent had no top.
-fn round(format: FloatFormat, significand: u128, exponent: i32) -> u128 {
+/// The exponent and fraction fields for `significand * 2^exponent`, as if the exponent had no top.
+fn round(format: FloatFormat, significand: u128, exponent: i32, rounding: Rounding) -> u128 {
     let Layout { exponent_bits, fraction_bits, bias, .. } = format.layout();
     let lowest_field = i32::from(!format.is_exponent_only());
     let field = (exponent + significand.ilog2() as i32 + bias).max(lowest_field);
@@ -280,9 +313,14 @@ fn round(format: FloatFormat, significand: u128, exponent: i32) -> u128 {
         1..=128 => {
             let kept = significand.checked_shr(dropped as u32).unwrap_or(0);
             let (rest, half) = (significand & ones(dropped as u32), 1 << (dropped - 1));
-            kept + u128::from(rest > half || (rest == half && kept & 1 == 1))
+            kept + u128::from(match rounding {
+                Rounding::NearestEven => rest > half || (rest == half && kept & 1 == 1),
+                Rounding::NearestAway => rest >= half,
+                Rounding::Up => rest > 0,
+                Rounding::Down | Rounding::TowardZero => false,
+            })
         }
-        _ => 0,
+        _ => u128::from(rounding == Rounding::Up),
     };
     // The leading bit of `kept` adds the last one to the exponent, so carries and subnormals need no case.
     (((field as u128) << fraction_bits) + kept).saturating_sub(1 << fraction_bits)

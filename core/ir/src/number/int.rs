@@ -122,8 +122,7 @@ impl BitInt {
     }
 
     pub(crate) fn to_unsigned(&self) -> BigUint {
-        let signed = self.to_signed();
-        (if self.is_negative() { signed + (BigInt::one() << self.width) } else { signed }).into_parts().1
+        self.number(super::Sign::Unsigned).into_parts().1
     }
 }
 

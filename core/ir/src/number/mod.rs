@@ -2,7 +2,12 @@
 
 mod decimal;
 mod float;
+mod float_arithmetic;
 mod int;
+mod int_arithmetic;
+#[cfg(test)]
+mod tests;
 
-pub use float::{Float, FloatFormat};
+pub use float::{Float, FloatFormat, Rounding};
 pub use int::BitInt;
+pub use int_arithmetic::Sign;

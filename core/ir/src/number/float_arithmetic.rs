@@ -1,0 +1,197 @@
+//! Correctly rounded arithmetic on floats of every format.
+
+use std::cmp::Ordering;
+use std::ops;
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::{Signed, ToPrimitive, Zero};
+
+use super::float::Magnitude::{self, Finite, Infinite, Nan};
+use super::{BitInt, Float, FloatFormat, Rounding, Sign};
+
+/// Enough bits to round right in every format, and few enough for a `u128`.
+const KEPT_BITS: u64 = 120;
+
+/// The operators round to the nearest value, ties to even, and panic unless their operands have one format. `%` is the
+/// remainder of a division that rounds toward zero. A NaN operand comes back quiet, the left one first.
+impl Float {
+    /// The value of `format` nearest to `integer`.
+    pub fn from_integer(format: FloatFormat, integer: &BitInt, sign: Sign) -> Self {
+        let (sign, digits) = integer.number(sign).into_parts();
+        nearest(format, sign == num_bigint::Sign::Minus, &digits, 0)
+    }
+
+    /// The value rounded toward zero, if that is a number that fits `width` bits.
+    pub fn to_integer(self, width: u32, sign: Sign) -> Option<BitInt> {
+        let (significand, exponent) = self.exact()?;
+        let digits = significand.abs();
+        let digits = if exponent >= 0 { digits << exponent } else { digits >> -exponent };
+        let whole = if self.is_negative() { -digits } else { digits };
+        Some(BitInt::wrapping(width, whole.clone())).filter(|integer| integer.number(sign) == whole)
+    }
+
+    /// Which number is greater; `None` if either is a NaN. The zeros are equal, and the formats may differ.
+    pub fn compare(self, other: Self) -> Option<Ordering> {
+        // It grows with the absolute value.
+        let size = |value: Self| match value.magnitude() {
+            Magnitude::Zero => Some((i32::MIN, 0)),
+            Finite { significand, exponent } => {
+                Some((exponent + significand.ilog2() as i32, significand << significand.leading_zeros()))
+            }
+            Infinite => Some((i32::MAX, 0)),
+            Nan { .. } => None,
+        };
+        let by_size = size(self)?.cmp(&size(other)?);
+        let is_below_zero = |value: Self| value.is_negative() && !value.is_zero();
+        Some(match (is_below_zero(self), is_below_zero(other)) {
+            (false, false) => by_size,
+            (true, true) => by_size.reverse(),
+            (left, right) => right.cmp(&left),
+        })
+    }
+
+    /// A finite value as `significand * 2^exponent`.
+    fn exact(self) -> Option<(BigInt, i32)> {
+        match self.magnitude() {
+            Magnitude::Zero => Some((BigInt::ZERO, 0)),
+            Finite { significand, exponent } if self.is_negative() => Some((-BigInt::from(significand), exponent)),
+            Finite { significand, exponent } => Some((significand.into(), exponent)),
+            Infinite | Nan { .. } => None,
+        }
+    }
+
+    /// Two finite values as multiples of one power of two, and its exponent.
+    fn aligned(self, other: Self) -> Option<(BigInt, BigInt, i32)> {
+        let ((a, a_exponent), (b, b_exponent)) = (self.exact()?, other.exact()?);
+        let exponent = a_exponent.min(b_exponent);
+        Some((a << (a_exponent - exponent), b << (b_exponent - exponent), exponent))
+    }
+
+    fn with(self, is_negative: bool, magnitude: Magnitude) -> Self {
+        Self::encode(self.format(), is_negative, magnitude, Rounding::NearestEven)
+    }
+
+    fn invalid(self) -> Self {
+        self.with(false, Nan { payload: 0 })
+    }
+
+    /// The sum of `self` and of `other` with the sign `is_negative`.
+    fn sum(self, other: Self, is_negative: bool) -> Self {
+        let Some((a, b, exponent)) = self.aligned(other) else {
+            return match (self.is_infinite(), other.is_infinite()) {
+                (true, true) if self.is_negative() != is_negative => self.invalid(),
+                (true, _) => self,
+                _ => self.with(is_negative, Infinite),
+            };
+        };
+        let sum = if is_negative { a - b.abs() } else { a + b.abs() };
+        let is_negative = sum.is_negative() || (self.is_negative() && is_negative);
+        nearest(self.format(), is_negative, sum.magnitude(), exponent)
+    }
+
+    fn product(self, other: Self) -> Self {
+        let is_negative = self.is_negative() != other.is_negative();
+        match self.exact().zip(other.exact()) {
+            Some(((a, a_exponent), (b, b_exponent))) => {
+                nearest(self.format(), is_negative, (a * b).magnitude(), a_exponent + b_exponent)
+            }
+            None if self.is_zero() || other.is_zero() => self.invalid(),
+            None => self.with(is_negative, Infinite),
+        }
+    }
+
+    fn quotient(self, other: Self) -> Self {
+        let is_negative = self.is_negative() != other.is_negative();
+        match (self.exact(), other.exact()) {
+            (None, None) => self.invalid(),
+            _ if self.is_zero() && other.is_zero() => self.invalid(),
+            (Some((a, a_exponent)), Some((b, b_exponent))) if !b.is_zero() => {
+                let extra = b.bits() + KEPT_BITS;
+                let (a, b) = (a.magnitude() << extra, b.magnitude());
+                let digits = (&a / b) | BigUint::from(!(&a % b).is_zero());
+                nearest(self.format(), is_negative, &digits, a_exponent - b_exponent - extra as i32)
+            }
+            (_, None) => self.with(is_negative, Magnitude::Zero),
+            _ => self.with(is_negative, Infinite),
+        }
+    }
+
+    fn remainder(self, other: Self) -> Self {
+        match self.aligned(other) {
+            _ if self.is_infinite() || other.is_zero() => self.invalid(),
+            Some((a, b, exponent)) => nearest(self.format(), self.is_negative(), (a % b).magnitude(), exponent),
+            None => self,
+        }
+    }
+
+    /// The result by the processor, where it has the format, or else by `general`, which never sees a NaN.
+    #[inline]
+    #[track_caller]
+    fn combine(self, other: Self, double: fn(f64, f64) -> f64, general: fn(Self, Self) -> Self) -> Self {
+        assert_eq!(self.format(), other.format(), "the floats differ in format");
+        let native = match self.format() {
+            FloatFormat::F64 => double(f64::from_bits(self.bits() as u64), f64::from_bits(other.bits() as u64)),
+            // `f64` has more than twice the digits, so rounding twice gives the same.
+            FloatFormat::F32 => {
+                double(f32::from_bits(self.bits() as u32).into(), f32::from_bits(other.bits() as u32).into())
+            }
+            _ => f64::NAN,
+        };
+        // Processors differ in the bits of the NaNs that they make.
+        if !native.is_nan() {
+            return if self.format() == FloatFormat::F64 { native.into() } else { (native as f32).into() };
+        }
+        let nan = [self, other].into_iter().find(|operand| operand.is_nan());
+        nan.map_or_else(|| general(self, other), |nan| nan.with(nan.is_negative(), nan.magnitude()))
+    }
+}
+
+/// The value of `format` nearest to `digits * 2^exponent`.
+fn nearest(format: FloatFormat, is_negative: bool, digits: &BigUint, exponent: i32) -> Float {
+    let magnitude = match digits.trailing_zeros() {
+        None => Magnitude::Zero,
+        Some(_) if is_negative && format == FloatFormat::F8E8M0FNU => Nan { payload: 0 },
+        Some(zeros) => {
+            let dropped = digits.bits().saturating_sub(KEPT_BITS);
+            // The last bit tells whether any that was dropped is set, which is all that rounding asks.
+            let significand = (digits >> dropped).to_u128().expect("few bits are kept") | u128::from(zeros < dropped);
+            Finite { significand, exponent: exponent + dropped as i32 }
+        }
+    };
+    Float::encode(format, is_negative, magnitude, Rounding::NearestEven)
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident = $general:expr;)*) => {$(
+        impl ops::$operator for Float {
+            type Output = Self;
+
+            #[track_caller]
+            fn $method(self, other: Self) -> Self {
+                self.combine(other, ops::$operator::$method, $general)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add = |a, b| a.sum(b, b.is_negative());
+    Sub sub = |a, b| a.sum(b, !b.is_negative());
+    Mul mul = Self::product;
+    Div div = Self::quotient;
+    Rem rem = Self::remainder;
+}
+
+impl ops::Neg for Float {
+    type Output = Self;
+
+    /// Flips the sign bit. In a format that has no such value, a zero or NaN stays and any other number becomes a NaN.
+    fn neg(self) -> Self {
+        let flipped = Self::from_bits(self.format(), self.bits() ^ self.format().sign_bit());
+        match flipped {
+            _ if flipped == self => self.invalid(),
+            _ if flipped.is_nan() != self.is_nan() => self,
+            _ => flipped,
+        }
+    }
+}
