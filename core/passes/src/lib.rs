@@ -4,3 +4,22 @@
 
 pub mod analysis;
 pub mod interpreter;
+
+mod manager;
+pub mod rewrite;
+mod transforms;
+
+pub use manager::{
+    Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
+    Stage, Statistic, Target,
+};
+pub use transforms::{Canonicalize, Inlining, RegionSimplification};
+
+/// What the macros' output needs. No part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory;
+    pub use isogloss_ir::Verdict;
+
+    pub use crate::manager::LinkedPass;
+}

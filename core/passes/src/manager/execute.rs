@@ -1,0 +1,237 @@
+//! Running a pipeline.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use isogloss_ir::traits::IsolatedFromAbove;
+use isogloss_ir::{Diagnostic, Diagnostics, Ir, Op, OpId, Severity};
+use isogloss_verifier::verify;
+use rustc_hash::FxHashMap;
+
+use super::pipeline::{ANY, Step};
+use super::run::{Cache, Outcome, add_count};
+use crate::{Pipeline, Run, Statistic, Target};
+
+/// Watches a pipeline run. It is called on the thread that runs the pipeline, in the order of the ops.
+pub trait Observer {
+    /// The pass called `pass` is about to run on `op`.
+    fn before_pass(&mut self, _pass: &'static str, _op: Op<'_>) {}
+
+    /// The pass of `stage` has run on `op`, and on all its other ops.
+    fn after_pass(&mut self, _stage: &Stage, _op: Op<'_>) {}
+}
+
+impl Observer for () {}
+
+/// What one pass of a pipeline did, on all its ops.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pass: &'static str,
+    counts: Vec<(Statistic, u64)>,
+    printed: String,
+    time: Duration,
+    verifier_time: Duration,
+    changed: bool,
+    failed: bool,
+}
+
+impl Stage {
+    /// The name of the pass.
+    pub fn pass(&self) -> &'static str {
+        self.pass
+    }
+
+    /// What it counted.
+    pub fn statistics(&self) -> impl ExactSizeIterator<Item = (Statistic, u64)> {
+        self.counts.iter().copied()
+    }
+
+    /// What it [printed](Run::print).
+    pub fn printed(&self) -> &str {
+        &self.printed
+    }
+
+    /// The wall time that it took.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// The wall time of the verification after it.
+    pub fn verifier_time(&self) -> Duration {
+        self.verifier_time
+    }
+
+    /// Whether it edited the IR.
+    pub fn changed(&self) -> bool {
+        self.changed
+    }
+
+    /// Whether it reported an error or left invalid IR.
+    pub fn failed(&self) -> bool {
+        self.failed
+    }
+}
+
+/// What the passes of a pipeline reported and counted.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    diagnostics: Diagnostics,
+    stages: Vec<Stage>,
+}
+
+impl Report {
+    /// The diagnostics, by pass and then in the order of the ops.
+    pub fn diagnostics(&self) -> &Diagnostics {
+        &self.diagnostics
+    }
+
+    /// The passes that ran, in order.
+    pub fn stages(&self) -> impl ExactSizeIterator<Item = &Stage> {
+        self.stages.iter()
+    }
+
+    /// The sum of `statistic` over all passes.
+    pub fn count(&self, statistic: Statistic) -> u64 {
+        self.stages().flat_map(Stage::statistics).filter(|&(known, _)| known == statistic).map(|(_, n)| n).sum()
+    }
+}
+
+impl Pipeline {
+    /// Runs the passes on the root of `ir`, which should be valid. It stops after a pass that fails or leaves invalid
+    /// IR, and then returns all diagnostics so far.
+    pub fn run(&self, ir: &mut Ir) -> Result<Report, Diagnostics> {
+        let report = self.run_observed(ir, &mut ());
+        if report.diagnostics.has_errors() { Err(report.diagnostics) } else { Ok(report) }
+    }
+
+    /// [`run`](Self::run), watched by `observer`. Errors are among the diagnostics of the report.
+    pub fn run_observed(&self, ir: &mut Ir, observer: &mut dyn Observer) -> Report {
+        let mut execution = Execution::default();
+        if !is_anchor(&self.anchor, ir.root()) {
+            let why = format_args!("is not the '{}' that the pipeline is for", self.anchor);
+            execution.report.diagnostics.push(ir.root().error(why));
+            return execution.report;
+        }
+        for step in &self.steps {
+            let anchors = anchors(ir.root(), step);
+            anchors.iter().for_each(|&op| observer.before_pass(step.name, ir.op(op)));
+            let stage = execution.run_step(ir, step, &anchors, self.verifies);
+            anchors.iter().filter_map(|&op| ir.try_op(op)).for_each(|op| observer.after_pass(&stage, op));
+            let failed = stage.failed;
+            execution.report.stages.push(stage);
+            if failed {
+                break;
+            }
+        }
+        execution.report
+    }
+}
+
+fn is_anchor(anchor: &str, op: Op<'_>) -> bool {
+    anchor == ANY || op.name() == anchor
+}
+
+/// The outermost ops that `step` runs on.
+fn anchors(root: Op<'_>, step: &Step) -> Vec<OpId> {
+    let mut anchors = vec![root];
+    for anchor in &step.path {
+        let children = anchors.into_iter().flat_map(Op::children);
+        anchors = children.filter(|&op| op.has_trait::<IsolatedFromAbove>() && is_anchor(anchor, op)).collect();
+    }
+    let mut found = Vec::new();
+    for anchor in anchors {
+        if step.target == Target::Bodies || step.target.accepts(anchor.name()) {
+            found.push(anchor.id());
+        } else {
+            add_outermost(anchor, step.target, &mut found);
+        }
+    }
+    found
+}
+
+/// Adds the outermost isolated ops in `holder` that are of `target`.
+fn add_outermost(holder: Op<'_>, target: Target, found: &mut Vec<OpId>) {
+    let mut walk = holder.walk();
+    walk.next();
+    while let Some(op) = walk.next() {
+        if op.has_trait::<IsolatedFromAbove>() && target.accepts(op.name()) {
+            found.push(op.id());
+            walk.skip_regions();
+        }
+    }
+}
+
+/// `anchors`, then the isolated ops directly in their bodies, and so on.
+fn levels_of_bodies(ir: &Ir, anchors: &[OpId]) -> Vec<Vec<OpId>> {
+    let inner = |level: &Vec<OpId>| {
+        let found = ir.context().map(level.clone(), |op| {
+            let mut found = Vec::new();
+            add_outermost(ir.op(op), Target::Bodies, &mut found);
+            found
+        });
+        Some(found.concat()).filter(|found| !found.is_empty())
+    };
+    std::iter::successors(Some(anchors.to_vec()), inner).collect()
+}
+
+#[derive(Default)]
+struct Execution {
+    report: Report,
+    caches: FxHashMap<OpId, Cache>,
+}
+
+impl Execution {
+    fn run_step(&mut self, ir: &mut Ir, step: &Step, anchors: &[OpId], verifies: bool) -> Stage {
+        let (start, revision) = (Instant::now(), ir.revision());
+        let levels = if step.target == Target::Bodies { levels_of_bodies(ir, anchors) } else { vec![anchors.to_vec()] };
+        let mut counts: Vec<_> = step.statistics.iter().map(|&statistic| (statistic, 0)).collect();
+        let (mut found, mut printed) = (Diagnostics::new(), String::new());
+        for level in levels.iter().rev() {
+            for outcome in self.run_level(ir, step, level) {
+                found.extend(outcome.diagnostics);
+                printed += &outcome.printed;
+                outcome.counts.into_iter().for_each(|(statistic, amount)| add_count(&mut counts, statistic, amount));
+            }
+        }
+        let (time, changed) = (start.elapsed(), ir.revision() != revision);
+        if verifies && changed && !found.has_errors() {
+            found.extend(verify(ir.root()).err().into_iter().flatten().map(|error| blame(error, step.name)));
+        }
+        let (failed, verifier_time) = (found.has_errors(), start.elapsed() - time);
+        self.report.diagnostics.extend(found);
+        Stage { pass: step.name, counts, printed, time, verifier_time, changed, failed }
+    }
+
+    /// Runs `step` on each of `ops`, which are the root alone or else isolated and disjoint.
+    fn run_level(&mut self, ir: &mut Ir, step: &Step, ops: &[OpId]) -> Vec<Outcome> {
+        let revision = ir.revision();
+        let lent: FxHashMap<OpId, Mutex<Cache>> =
+            ops.iter().filter_map(|&op| Some((op, self.caches.remove(&op)?.into()))).collect();
+        let run_one = |position: usize, ir: &mut Ir| {
+            let take =
+                |cache: &Mutex<Cache>| std::mem::take(&mut *cache.lock().unwrap_or_else(PoisonError::into_inner));
+            let mut run = Run::new(ir, lent.get(&ops[position]).map(take).unwrap_or_default());
+            let verdict = (step.run)(&mut run);
+            let mut outcome = run.finish();
+            outcome.diagnostics.record(verdict);
+            outcome
+        };
+        let mut outcomes = if ops == [ir.root().id()] { vec![run_one(0, ir)] } else { ir.edit_isolated(ops, run_one) };
+        // Any other op may be around or inside one that changed.
+        if ir.revision() != revision {
+            self.caches = FxHashMap::default();
+        }
+        let kept = ops.iter().zip(&mut outcomes).map(|(&op, outcome)| (op, std::mem::take(&mut outcome.cache)));
+        self.caches.extend(kept.filter(|(_, cache)| !cache.is_empty()));
+        outcomes
+    }
+}
+
+fn blame(found: Diagnostic, pass: &str) -> Diagnostic {
+    if found.severity() != Severity::Error {
+        return found;
+    }
+    let error =
+        Diagnostic::error(found.location().clone(), format_args!("after the pass '{pass}': {}", found.message()));
+    found.notes().fold(error, |error, note| error.with_note(note.location().clone(), note.message()))
+}

@@ -1,0 +1,88 @@
+//! What a pass is.
+
+use isogloss_ir::interfaces::Callable;
+use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
+use isogloss_ir::{OpName, Verdict};
+
+use crate::{Options, Run};
+
+/// A transformation or check of IR. The value holds its options. [`pass!`](crate::pass) implements it.
+pub trait Pass: Default + Send + Sync + 'static {
+    /// Its name in a pipeline, which is also its flag.
+    const NAME: &'static str;
+    /// What it does. The first paragraph is its summary.
+    const DOC: &'static str;
+    /// The ops that it runs on.
+    const TARGET: Target = Target::Anchor;
+
+    /// Lists its options.
+    fn options(_options: &mut Options<Self>) {}
+
+    /// What it counts.
+    fn statistics() -> Vec<Statistic> {
+        Vec::new()
+    }
+
+    /// Runs on `run.root()`. An error stops the pipeline; [`Run::report`] takes warnings.
+    fn run(&self, run: &mut Run<'_>) -> Verdict;
+}
+
+/// The ops that a pass runs on, starting from the op that its pipeline is anchored on.
+///
+/// Each of them is the root of an [`Ir`](isogloss_ir::Ir) of its own, and several are handled in parallel. So a pass
+/// cannot look outside the op that it runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// The anchor itself, whatever it is.
+    Anchor,
+    /// The outermost symbol tables, such as a module.
+    SymbolTables,
+    /// The outermost isolated ops that are [`Callable`], declarations included.
+    Functions,
+    /// The outermost isolated ops of this name.
+    Op(&'static str),
+    /// The anchor and every isolated op in it, inner ones first. Each run leaves nested isolated ops to their own run.
+    Bodies,
+}
+
+impl Target {
+    pub(super) fn accepts(self, name: OpName) -> bool {
+        match self {
+            Self::Anchor => true,
+            Self::SymbolTables => name.has_trait::<SymbolTable>(),
+            Self::Functions => name.interface::<dyn Callable>().is_some(),
+            Self::Op(wanted) => name == wanted,
+            Self::Bodies => name.has_trait::<IsolatedFromAbove>(),
+        }
+    }
+}
+
+/// Something that a pass [counts](Run::count).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Statistic {
+    name: &'static str,
+    doc: &'static str,
+}
+
+impl Statistic {
+    /// A statistic called `name`, which counts what `doc` says.
+    pub const fn new(name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc }
+    }
+
+    /// The name.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// What it counts, in one line.
+    pub fn summary(self) -> String {
+        summary(self.doc)
+    }
+}
+
+/// The first paragraph of a doc comment, as one line.
+pub(super) fn summary(doc: &str) -> String {
+    doc.lines().map(str::trim).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}

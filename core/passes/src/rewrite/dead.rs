@@ -1,0 +1,177 @@
+//! Dead ops, dead block arguments and unreachable blocks.
+
+use isogloss_ir::interfaces::{BranchOp, Effect, EffectKind, MemoryEffectsOp};
+use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects, Symbol, Terminator};
+use isogloss_ir::{Block, BlockId, Definition, EditError, Ir, Op, OpId, Region, RegionId, Value, ValueId};
+use rustc_hash::FxHashSet;
+
+/// Whether `op` is known to have no effects but those that `accepts` picks. It stops at the first other one.
+pub(crate) fn has_only_effects<'a>(op: Op<'a>, accepts: impl Fn(Op<'a>, Effect<'a>) -> bool) -> bool {
+    let own_are_accepted = |op: Op<'a>| {
+        if op.has_trait::<Pure>() || op.has_trait::<NoEffects>() {
+            return true;
+        }
+        let Some(listed) = op.cast::<MemoryEffectsOp>() else { return op.has_trait::<RecursiveEffects>() };
+        let mut all = true;
+        listed.visit_effects(&mut |effect| all &= accepts(op, effect));
+        all
+    };
+    if !op.has_trait::<RecursiveEffects>() {
+        return own_are_accepted(op);
+    }
+    let mut walk = op.walk();
+    while let Some(op) = walk.next() {
+        if !own_are_accepted(op) {
+            return false;
+        }
+        if !op.has_trait::<RecursiveEffects>() {
+            walk.skip_regions();
+        }
+    }
+    true
+}
+
+/// Whether `op` could go if its results were unused: it only reads, or allocates what it returns, and is neither a
+/// terminator nor a symbol.
+pub fn is_removable(op: Op<'_>) -> bool {
+    !op.has_trait::<Terminator>()
+        && has_only_effects(op, |op, effect| match effect.kind() {
+            EffectKind::Read => true,
+            EffectKind::Allocate => effect.target().and_then(Value::defining_op) == Some(op),
+            _ => false,
+        })
+        && !op.has_trait::<Symbol>()
+}
+
+/// Whether `op` is unused and [removable](is_removable).
+#[inline]
+pub fn is_dead(op: Op<'_>) -> bool {
+    !op.is_used() && is_removable(op)
+}
+
+/// Erases the blocks of `region` that its entry does not lead to, and returns how many.
+pub(super) fn erase_unreachable_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
+    let Some(region) = ir.try_region(region) else { return Ok(0) };
+    let mut pending: Vec<Block<'_>> = region.entry().into_iter().collect();
+    let mut reached: FxHashSet<BlockId> = pending.iter().map(|entry| entry.id()).collect();
+    while let Some(block) = pending.pop() {
+        pending.extend(block.successors().filter(|next| reached.insert(next.id())));
+    }
+    let unreachable: Vec<BlockId> = region.blocks().map(Block::id).filter(|block| !reached.contains(block)).collect();
+    ir.erase_blocks(&unreachable).map(|()| unreachable.len())
+}
+
+/// Finds the block arguments and ops that nothing with an effect depends on, also where they use each other in a cycle.
+#[derive(Default)]
+struct Marker<'a> {
+    ops: FxHashSet<OpId>,
+    arguments: FxHashSet<ValueId>,
+    pending_ops: Vec<Op<'a>>,
+    pending_arguments: Vec<(Block<'a>, usize)>,
+    /// The regions whose ops were looked at.
+    regions: Vec<Region<'a>>,
+}
+
+impl<'a> Marker<'a> {
+    fn need_op(&mut self, op: Op<'a>) {
+        if self.ops.insert(op.id()) {
+            self.pending_ops.push(op);
+        }
+    }
+
+    fn need_value(&mut self, value: Value<'a>) {
+        match value.definition() {
+            Definition::Result(op, _) => self.need_op(op),
+            Definition::Argument(block, at) if !block.is_entry() && self.arguments.insert(value.id()) => {
+                self.pending_arguments.push((block, at));
+            }
+            _ => {}
+        }
+    }
+
+    fn enter(&mut self, holder: Op<'a>) {
+        self.regions.extend(holder.regions());
+        holder.children().filter(|&op| !is_removable(op)).for_each(|op| self.need_op(op));
+    }
+
+    fn need_operands(&mut self, op: Op<'a>) {
+        let branch = (op.successors().len() > 0).then(|| op.cast::<BranchOp>()).flatten();
+        let Some(branch) = branch else {
+            // Nothing is known of what it passes, so its successors keep their arguments.
+            let arguments = op.successors().flat_map(Block::arguments);
+            return op.operands().chain(arguments).for_each(|value| self.need_value(value));
+        };
+        let mut groups: Vec<usize> = Vec::new();
+        for (position, block) in op.successors().enumerate() {
+            block.arguments().take(branch.produced(position)).for_each(|argument| self.need_value(argument));
+            groups.extend(branch.forwarding(position).map(|(group, _)| group));
+        }
+        groups.dedup();
+        let forwarded: Vec<_> = groups.into_iter().map(|group| op.operand_group_range(group)).collect();
+        let own = op.operands().enumerate().filter(|(at, _)| !forwarded.iter().any(|range| range.contains(at)));
+        own.for_each(|(_, value)| self.need_value(value));
+    }
+
+    fn mark(&mut self, scope: Op<'a>, enters: impl Fn(Op<'a>) -> bool) {
+        self.enter(scope);
+        loop {
+            if let Some(op) = self.pending_ops.pop() {
+                self.need_operands(op);
+                if op.has_regions() && enters(op) {
+                    self.enter(op);
+                }
+            } else if let Some((block, at)) = self.pending_arguments.pop() {
+                for edge in block.incoming() {
+                    let Some(branch) = edge.op().cast::<BranchOp>() else { continue };
+                    let at = at.checked_sub(branch.produced(edge.position()));
+                    at.and_then(|at| branch.forwarded(edge.position()).get(at))
+                        .into_iter()
+                        .for_each(|v| self.need_value(v));
+                }
+            } else {
+                return;
+            }
+        }
+    }
+}
+
+/// Erases the dead ops and block arguments in `scope`, and in the ops with regions that `enters` picks. It returns how
+/// many went.
+pub(super) fn erase_dead_code(ir: &mut Ir, scope: OpId, enters: impl Fn(Op<'_>) -> bool) -> Result<usize, EditError> {
+    let mut marker = Marker::default();
+    marker.mark(ir.op(scope), enters);
+    let blocks = marker.regions.iter().flat_map(|region| region.blocks());
+    let ops: Vec<OpId> =
+        blocks.clone().flat_map(Block::ops).map(Op::id).filter(|op| !marker.ops.contains(op)).collect();
+    let is_unneeded = |argument: Value<'_>| !marker.arguments.contains(&argument.id());
+    let blocks: Vec<_> = blocks.filter(|block| !block.is_entry() && block.arguments().any(is_unneeded)).collect();
+    let mut seen = FxHashSet::default();
+    let branches = blocks.iter().flat_map(|block| block.incoming()).map(|edge| edge.op().id());
+    let branches: Vec<OpId> = branches.filter(|&branch| seen.insert(branch)).collect();
+    let arguments = blocks.iter().flat_map(|block| block.arguments()).filter(|&argument| is_unneeded(argument));
+    let arguments: FxHashSet<ValueId> = arguments.map(Value::id).collect();
+    let blocks: Vec<BlockId> = blocks.into_iter().map(Block::id).collect();
+
+    branches.into_iter().for_each(|branch| stop_forwarding(ir, branch, &arguments));
+    ir.erase_ops(&ops)?;
+    blocks
+        .into_iter()
+        .try_for_each(|block| ir.erase_arguments(block, |argument| arguments.contains(&argument.id())))?;
+    Ok(ops.len() + arguments.len())
+}
+
+/// Drops the operands of `branch` that go to `arguments`, in one edit for each group, however many successors it has.
+fn stop_forwarding(ir: &mut Ir, branch: OpId, arguments: &FxHashSet<ValueId>) {
+    let Some(view) = ir.op(branch).cast::<BranchOp>() else { return };
+    let mut groups: Vec<(usize, Vec<Vec<ValueId>>)> = Vec::new();
+    for (position, (block, passed)) in view.edges().enumerate() {
+        let Some((group, list)) = view.forwarding(position) else { continue };
+        let at = groups.iter().position(|(known, _)| *known == group).unwrap_or_else(|| {
+            groups.push((group, view.operand_lists(group).map(|list| list.ids()).collect()));
+            groups.len() - 1
+        });
+        let pairs = passed.zip(block.arguments().skip(view.produced(position)));
+        groups[at].1[list] = pairs.filter(|(_, to)| !arguments.contains(&to.id())).map(|(from, _)| from.id()).collect();
+    }
+    groups.into_iter().for_each(|(group, lists)| ir.set_operand_lists(branch, group, &lists));
+}

@@ -1,0 +1,354 @@
+//! The worklist driver, which applies folds and patterns until none matches.
+
+use isogloss_ir::traits::{Commutative, ConstantLike, IsolatedFromAbove};
+use isogloss_ir::{Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value};
+use rustc_hash::FxHashSet;
+
+use super::dead::{erase_dead_code, erase_unreachable_blocks};
+use super::edit::ValueIds;
+use super::hoist::Constants;
+use super::{FoldResult, Known, Patterns, fold, is_dead};
+
+/// By default a round may make this many rewrites for each op that the first round starts with.
+const REWRITES_PER_OP: usize = 100;
+
+/// Why a [`Rewriter`] stopped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RewriteError {
+    /// A limit was reached while rewrites still matched. The IR is valid, if the patterns are sound.
+    #[error("{0}")]
+    NotConverged(Diagnostic),
+    /// A pattern asked for an edit that was refused.
+    #[error("{0}")]
+    Refused(Diagnostic),
+}
+
+impl From<RewriteError> for Diagnostics {
+    fn from(error: RewriteError) -> Self {
+        let (RewriteError::NotConverged(diagnostic) | RewriteError::Refused(diagnostic)) = error;
+        diagnostic.into()
+    }
+}
+
+/// What a [`Rewriter`] did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RewriteCounts {
+    folds: usize,
+    rewrites: usize,
+    erased: usize,
+}
+
+impl RewriteCounts {
+    /// How many ops were folded.
+    pub fn folds(self) -> usize {
+        self.folds
+    }
+
+    /// How many times a pattern was applied.
+    pub fn rewrites(self) -> usize {
+        self.rewrites
+    }
+
+    /// How many dead ops, repeated constants, dead block arguments and unreachable blocks were erased.
+    pub fn erased(self) -> usize {
+        self.erased
+    }
+}
+
+/// Applies patterns to the ops nested in an op until none matches.
+///
+/// Each round visits the ops from the top down, and again whenever an edit touches them. An op is erased if it is
+/// dead, or else folded, or else rewritten by the first pattern that matches. Rounds repeat until one changes nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Rewriter<'p> {
+    /// `None` stands for those that the dialects provide.
+    patterns: Option<&'p Patterns>,
+    folds: bool,
+    simplifies_regions: bool,
+    enters_isolated: bool,
+    max_rounds: usize,
+    max_rewrites: Option<usize>,
+}
+
+impl<'p> Rewriter<'p> {
+    /// A driver of `patterns` that also folds and simplifies regions.
+    pub fn new(patterns: &'p Patterns) -> Self {
+        Self { patterns: Some(patterns), ..Self::canonical() }
+    }
+
+    /// A driver of the patterns that the loaded dialects provide, as `canonicalize` uses.
+    pub fn canonical() -> Self {
+        Self {
+            patterns: None,
+            folds: true,
+            simplifies_regions: true,
+            enters_isolated: true,
+            max_rounds: 10,
+            max_rewrites: None,
+        }
+    }
+
+    /// Whether ops are folded, constant operands of commutative ops go last, and one of each constant is kept at the top
+    /// of its function.
+    #[must_use]
+    pub fn fold(self, folds: bool) -> Self {
+        Self { folds, ..self }
+    }
+
+    /// Whether unreachable blocks, dead block arguments and cycles of dead ops are erased.
+    #[must_use]
+    pub fn simplify_regions(self, simplifies_regions: bool) -> Self {
+        Self { simplifies_regions, ..self }
+    }
+
+    /// Whether the bodies of nested isolated ops are rewritten too, as they are by default.
+    #[must_use]
+    pub fn enter_isolated(self, enters_isolated: bool) -> Self {
+        Self { enters_isolated, ..self }
+    }
+
+    /// How many rounds may change the IR: 10 by default.
+    #[must_use]
+    pub fn max_rounds(self, max_rounds: usize) -> Self {
+        Self { max_rounds, ..self }
+    }
+
+    /// How many folds and rewrites one round may make: by default 100 for each op at the start.
+    #[must_use]
+    pub fn max_rewrites(self, max_rewrites: usize) -> Self {
+        Self { max_rewrites: Some(max_rewrites), ..self }
+    }
+
+    /// Rewrites all that is nested in `scope`. It takes over the [record of changes](Ir::record_changes) meanwhile.
+    pub fn apply(self, ir: &mut Ir, scope: OpId) -> Result<RewriteCounts, RewriteError> {
+        let was_recording = ir.record_changes(true);
+        let context = ir.context().clone();
+        let provided = || context.dialects().filter_map(|dialect| dialect.service()).collect();
+        let mut driver = Driver {
+            settings: self,
+            patterns: self.patterns.map_or_else(provided, |patterns| vec![patterns]),
+            is_closed: ir.op(scope).parent().is_none() || ir.op(scope).has_trait::<IsolatedFromAbove>(),
+            ir,
+            scope,
+            pending: Vec::new(),
+            queued: FxHashSet::default(),
+            changes: Vec::new(),
+            constants: Constants::new(scope),
+            counts: RewriteCounts::default(),
+            last_pattern: None,
+        };
+        let outcome = driver.converge().map(|()| driver.counts);
+        ir.record_changes(was_recording);
+        outcome
+    }
+
+    fn enters(self, op: Op<'_>) -> bool {
+        self.enters_isolated || !op.has_trait::<IsolatedFromAbove>()
+    }
+}
+
+struct Driver<'a> {
+    settings: Rewriter<'a>,
+    patterns: Vec<&'a Patterns>,
+    ir: &'a mut Ir,
+    scope: OpId,
+    /// Whether no edit inside the scope can touch an op outside it.
+    is_closed: bool,
+    /// The ops to visit, the next one last.
+    pending: Vec<OpId>,
+    queued: FxHashSet<OpId>,
+    changes: Vec<Change>,
+    constants: Constants,
+    counts: RewriteCounts,
+    last_pattern: Option<&'static str>,
+}
+
+/// What is in the scope at the start of a round.
+#[derive(Default)]
+struct Survey {
+    constants: Vec<OpId>,
+    /// The regions of several blocks, outer ones first.
+    branching: Vec<RegionId>,
+    /// Whether dead ops may use each other in a cycle.
+    may_have_cycles: bool,
+}
+
+impl Driver<'_> {
+    fn converge(&mut self) -> Result<(), RewriteError> {
+        let mut budget = self.settings.max_rewrites;
+        for _ in 0..self.settings.max_rounds {
+            let survey = self.survey();
+            let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + 10));
+            self.prepare(&survey).map_err(|why| self.refused(why))?;
+            let revision = self.ir.revision();
+            self.drain_worklist(budget)?;
+            if self.settings.simplifies_regions && (survey.may_have_cycles || self.ir.revision() != revision) {
+                self.simplify_regions().map_err(|why| self.refused(why))?;
+            }
+            if self.ir.revision() == revision {
+                return Ok(());
+            }
+        }
+        let limit = isogloss_ir::counted(self.settings.max_rounds, "round");
+        Err(self.not_converged(self.scope, format_args!("still changes at the limit of {limit} of rewriting")))
+    }
+
+    /// Lists the ops in the scope as pending.
+    fn survey(&mut self) -> Survey {
+        let mut survey = Survey::default();
+        self.pending.clear();
+        let mut walk = self.ir.op(self.scope).walk();
+        while let Some(op) = walk.next() {
+            if op.id() != self.scope {
+                self.pending.push(op.id());
+                if op.has_trait::<ConstantLike>() {
+                    survey.constants.push(op.id());
+                }
+                if !op.has_regions() || !self.settings.enters(op) {
+                    walk.skip_regions();
+                    continue;
+                }
+            }
+            for region in op.regions() {
+                survey.branching.extend(region.blocks().nth(1).map(|_| region.id()));
+                survey.may_have_cycles |=
+                    region.is_graph() || region.blocks().skip(1).any(|b| !b.arguments().is_empty());
+            }
+        }
+        self.pending.reverse();
+        survey
+    }
+
+    /// Erases unreachable blocks, in which an op may use its own result, and hoists constants.
+    fn prepare(&mut self, survey: &Survey) -> Result<(), EditError> {
+        self.ir.record_changes(false);
+        if self.settings.simplifies_regions {
+            self.erase_unreachable(&survey.branching)?;
+        }
+        self.constants.clear();
+        for &constant in survey.constants.iter().filter(|_| self.settings.folds) {
+            if self.ir.try_op(constant).is_some() && !self.constants.hoist(self.ir, constant)? {
+                self.counts.erased += 1;
+            }
+        }
+        self.queued.extend(&self.pending);
+        self.ir.record_changes(true);
+        Ok(())
+    }
+
+    fn erase_unreachable(&mut self, regions: &[RegionId]) -> Result<(), EditError> {
+        regions
+            .iter()
+            .try_for_each(|&region| erase_unreachable_blocks(self.ir, region).map(|n| self.counts.erased += n))
+    }
+
+    fn simplify_regions(&mut self) -> Result<(), EditError> {
+        let survey = self.survey();
+        self.ir.record_changes(false);
+        self.erase_unreachable(&survey.branching)?;
+        if survey.may_have_cycles {
+            self.counts.erased += erase_dead_code(self.ir, self.scope, |op| self.settings.enters(op))?;
+        }
+        Ok(())
+    }
+
+    fn drain_worklist(&mut self, budget: usize) -> Result<(), RewriteError> {
+        let limit = budget.saturating_add(self.counts.folds + self.counts.rewrites);
+        while let Some(op) = self.pending.pop() {
+            self.queued.remove(&op);
+            let Some(view) = self.ir.try_op(op).filter(|op| op.block().is_some()) else { continue };
+            if !self.is_closed && !self.ir.op(self.scope).contains(view) {
+                continue;
+            }
+            if is_dead(view) {
+                self.ir.erase_op(op).map_err(|why| self.refused(why))?;
+                self.counts.erased += 1;
+            } else if self.counts.folds + self.counts.rewrites > limit {
+                return Err(
+                    self.not_converged(op, format_args!("is still rewritten at the limit of {budget} rewrites"))
+                );
+            } else if !(self.settings.folds && self.try_fold(op) || self.try_patterns(op)?) {
+                continue;
+            }
+            self.queue_changed();
+        }
+        Ok(())
+    }
+
+    fn try_fold(&mut self, op: OpId) -> bool {
+        let mut view = self.ir.op(op);
+        if view.has_trait::<ConstantLike>() {
+            return false;
+        }
+        if view.has_trait::<Commutative>() && !view.operands().is_sorted_by_key(is_constant) {
+            let mut operands: Vec<_> = view.operands().collect();
+            operands.sort_by_key(|&operand| is_constant(operand));
+            let operands: ValueIds = operands.into_iter().map(Value::id).collect();
+            self.ir.set_operands(op, &operands);
+            view = self.ir.op(op);
+        }
+        let Some(folded) = fold(view, Known::new()) else { return false };
+        let mut values = ValueIds::new();
+        for (result, position) in folded.iter().zip(0..view.results().len()) {
+            let ty = self.ir.op(op).result(position).ty();
+            values.extend(match result {
+                FoldResult::Value(value) => Some(*value).filter(|&value| self.ir.value(value).ty() == ty),
+                FoldResult::Constant(constant) => self.constants.provide(self.ir, op, constant, ty),
+            });
+        }
+        // In a graph region an op may fold to its own result, which is refused.
+        let is_folded = self.ir.replace_op(op, &values).is_ok();
+        self.counts.folds += usize::from(is_folded);
+        is_folded
+    }
+
+    fn try_patterns(&mut self, op: OpId) -> Result<bool, RewriteError> {
+        let view = self.ir.op(op);
+        let Some((pattern, rewrite)) = self.patterns.iter().find_map(|set| set.first_match(view)) else {
+            return Ok(false);
+        };
+        let (name, location) = (view.name(), view.location().clone());
+        self.last_pattern = Some(pattern);
+        self.constants.forget_nesting();
+        rewrite.apply(self.ir, op).map_err(|why| {
+            let message = format_args!("the pattern `{pattern}` cannot rewrite '{name}': {why}");
+            RewriteError::Refused(Diagnostic::error(location, message))
+        })?;
+        self.counts.rewrites += 1;
+        Ok(true)
+    }
+
+    /// Queues the ops that the edits since the last call may have given a match.
+    fn queue_changed(&mut self) {
+        self.changes.extend(self.ir.drain_changes());
+        for change in self.changes.drain(..) {
+            let op = match change {
+                Change::Placed(op) | Change::Modified(op) => Some(op),
+                Change::UseDropped(value) => {
+                    let value = self.ir.try_value(value).filter(|value| value.uses().nth(1).is_none());
+                    value.and_then(Value::defining_op).map(Op::id)
+                }
+                Change::BlockModified(block) => self.ir.try_block(block).and_then(|block| {
+                    let mut edges = block.incoming();
+                    edges.next().filter(|_| edges.next().is_none()).map(|edge| edge.op().id())
+                }),
+                _ => None,
+            };
+            self.pending.extend(op.filter(|&op| op != self.scope && self.queued.insert(op)));
+        }
+    }
+
+    fn refused(&self, why: EditError) -> RewriteError {
+        RewriteError::Refused(self.ir.op(self.scope).error(format_args!("cannot be simplified: {why}")))
+    }
+
+    fn not_converged(&self, op: OpId, what: std::fmt::Arguments<'_>) -> RewriteError {
+        let culprit = self.last_pattern.map(|name| format!("; the last pattern was `{name}`")).unwrap_or_default();
+        RewriteError::NotConverged(self.ir.op(op).error(format_args!("{what}, so rewriting did not converge{culprit}")))
+    }
+}
+
+fn is_constant(value: Value<'_>) -> bool {
+    value.defining_op().is_some_and(|op| op.has_trait::<ConstantLike>())
+}

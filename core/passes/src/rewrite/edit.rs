@@ -1,0 +1,94 @@
+//! What a pattern that matches wants done.
+
+use std::fmt;
+
+use isogloss_ir::{Builder, EditError, Ir, OpId, ValueId};
+use smallvec::SmallVec;
+
+pub(crate) type ValueIds = SmallVec<[ValueId; 2]>;
+
+/// What can take the place of the results of an op: a value, a list of values, or an op, for its results.
+pub trait Replacement {
+    /// The values.
+    fn values(self, ir: &Ir) -> impl Iterator<Item = ValueId>;
+}
+
+impl Replacement for ValueId {
+    fn values(self, _: &Ir) -> impl Iterator<Item = ValueId> {
+        std::iter::once(self)
+    }
+}
+
+impl Replacement for Vec<ValueId> {
+    fn values(self, _: &Ir) -> impl Iterator<Item = ValueId> {
+        self.into_iter()
+    }
+}
+
+impl<const N: usize> Replacement for [ValueId; N] {
+    fn values(self, _: &Ir) -> impl Iterator<Item = ValueId> {
+        self.into_iter()
+    }
+}
+
+impl Replacement for OpId {
+    fn values(self, ir: &Ir) -> impl Iterator<Item = ValueId> {
+        ir.op(self).results().map(Into::into)
+    }
+}
+
+/// Edits, and returns the values that are then to replace the matched op, if any.
+type Action = Box<dyn FnOnce(&mut Builder<'_>, OpId) -> Result<Option<ValueIds>, EditError>>;
+
+/// The edit that a pattern asks for. It must change something.
+///
+/// Each constructor returns `Some`, so that it can end a pattern. A closure is given a builder that inserts just before
+/// the matched op, with that op's location. It captures ids, not views.
+#[must_use]
+pub struct Rewrite(Action);
+
+impl Rewrite {
+    /// Replaces the results of the op by values that exist, and erases it.
+    pub fn replace_by(values: impl IntoIterator<Item = impl Into<ValueId>>) -> Option<Self> {
+        let values: ValueIds = values.into_iter().map(Into::into).collect();
+        Some(Self(Box::new(move |_, _| Ok(Some(values)))))
+    }
+
+    /// Replaces the results of the op by what `build` returns, and erases it.
+    pub fn replace<R: Replacement>(build: impl FnOnce(&mut Builder<'_>) -> R + 'static) -> Option<Self> {
+        Self::try_replace(move |builder| Ok(build(builder)))
+    }
+
+    /// [`replace`](Self::replace), for a `build` that also makes edits that can fail.
+    pub fn try_replace<R: Replacement>(
+        build: impl FnOnce(&mut Builder<'_>) -> Result<R, EditError> + 'static,
+    ) -> Option<Self> {
+        Some(Self(Box::new(move |builder, _| Ok(Some(build(builder)?.values(builder).collect())))))
+    }
+
+    /// Erases the op, whose results must be unused.
+    pub fn erase() -> Option<Self> {
+        Self::edit(|builder, op| builder.erase_op(op))
+    }
+
+    /// Makes any edits. `edit` is also given the op, which stays unless it erases it.
+    pub fn edit(edit: impl FnOnce(&mut Builder<'_>, OpId) -> Result<(), EditError> + 'static) -> Option<Self> {
+        Some(Self(Box::new(move |builder, op| edit(builder, op).map(|()| None))))
+    }
+
+    /// Makes the edit at `op`, the op that was matched.
+    pub fn apply(self, ir: &mut Ir, op: OpId) -> Result<(), EditError> {
+        self.prepare(ir, op)?.map_or(Ok(()), |values| ir.replace_op(op, &values))
+    }
+
+    /// Makes the edit but for the replacement of `op`, whose values it returns.
+    pub(crate) fn prepare(self, ir: &mut Ir, op: OpId) -> Result<Option<ValueIds>, EditError> {
+        (self.0)(&mut ir.builder_before(op), op)
+    }
+}
+
+impl fmt::Debug for Rewrite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rewrite").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,82 @@
+//! Keeping one of each constant, at the top of its function.
+
+use isogloss_ir::traits::IsolatedFromAbove;
+use isogloss_ir::{Attribute, BlockId, EditError, InsertPoint, Ir, Op, OpId, Type, ValueId};
+use rustc_hash::FxHashMap;
+
+use super::constants::value_of;
+use super::make_constant;
+
+/// The block whose top it stands at, its dialect, its value and its type.
+type Key = (BlockId, &'static str, Attribute, Type);
+
+/// The constants that stand at the top of a block.
+pub(super) struct Constants {
+    scope: OpId,
+    hoisted: FxHashMap<Key, OpId>,
+    /// For each block that has hoisted constants, the last of them.
+    last: FxHashMap<BlockId, OpId>,
+    /// The block that was last asked about, and where its constants go.
+    recent: Option<(BlockId, BlockId)>,
+}
+
+impl Constants {
+    pub(super) fn new(scope: OpId) -> Self {
+        Self { scope, hoisted: FxHashMap::default(), last: FxHashMap::default(), recent: None }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.hoisted.clear();
+        self.last.clear();
+        self.forget_nesting();
+    }
+
+    /// To be called once blocks may have moved.
+    pub(super) fn forget_nesting(&mut self) {
+        self.recent = None;
+    }
+
+    /// The entry of the innermost region around `op` that values may be unable to enter.
+    fn home(&mut self, op: Op<'_>) -> Option<BlockId> {
+        let block = op.block()?.id();
+        if self.recent.is_none_or(|(known, _)| known != block) {
+            let mut regions = std::iter::successors(op.parent_region(), |region| region.parent().parent_region());
+            let is_closed = |op: Op<'_>| op.id() == self.scope || op.might_have_trait::<IsolatedFromAbove>();
+            self.recent = Some((block, regions.find(|region| is_closed(region.parent()))?.entry()?.id()));
+        }
+        self.recent.map(|(_, home)| home)
+    }
+
+    /// Moves the constant `op` to the top or, if an equal one is there, replaces it by that. Returns whether it stays.
+    pub(super) fn hoist(&mut self, ir: &mut Ir, op: OpId) -> Result<bool, EditError> {
+        let view = ir.op(op);
+        let (Some(home), Some(value), 1) = (self.home(view), value_of(view), view.results().len()) else {
+            return Ok(true);
+        };
+        let kept = *self.hoisted.entry((home, view.name().dialect(), value, view.result(0).ty())).or_insert(op);
+        if kept != op {
+            return ir.replace_op(op, &[ir.op(kept).result(0).id()]).map(|()| false);
+        }
+        let in_place = view.block().is_some_and(|block| block.id() == home)
+            && view.previous().map(Op::id) == self.last.get(&home).copied();
+        if in_place {
+            self.last.insert(home, op);
+        } else {
+            self.last.entry(home).or_insert(op);
+            ir.move_op(op, InsertPoint::Start(home))?;
+        }
+        Ok(true)
+    }
+
+    /// A constant for a result of `folded`: one at the top, or else a new one just before it.
+    pub(super) fn provide(&mut self, ir: &mut Ir, folded: OpId, value: &Attribute, ty: Type) -> Option<ValueId> {
+        let view = ir.op(folded);
+        let (home, dialect) = (self.home(view)?, view.name().dialect());
+        let known = self.hoisted.get(&(home, dialect, value.clone(), ty)).and_then(|&op| ir.try_op(op));
+        let is_available = |known: &Op<'_>| known.block().is_some_and(|b| b.id() == home) && !view.is_before(*known);
+        match known.filter(is_available) {
+            Some(known) => Some(known.result(0).id()),
+            None => make_constant(&mut ir.builder_before(folded), dialect, value, ty),
+        }
+    }
+}

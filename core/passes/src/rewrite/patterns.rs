@@ -1,0 +1,101 @@
+//! Sets of patterns.
+
+use std::any::type_name;
+use std::fmt;
+use std::sync::Arc;
+
+use isogloss_ir::{Context, Op, OpDef, OpName};
+use rustc_hash::FxHashMap;
+
+use super::Rewrite;
+
+#[derive(Clone)]
+struct Pattern {
+    /// The path of its function.
+    name: &'static str,
+    rule: Arc<dyn Fn(Op<'_>) -> Option<Rewrite> + Send + Sync>,
+}
+
+/// Patterns to try on each op, in the order in which they were added; those for any op come last.
+///
+/// The set that a dialect [provides](isogloss_ir::Registry::provide) is its part of `canonicalize`.
+#[derive(Clone, Default)]
+pub struct Patterns {
+    by_op: FxHashMap<OpName, Vec<Pattern>>,
+    for_any: Vec<Pattern>,
+}
+
+impl Patterns {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The patterns that the dialects of `context` provide.
+    pub fn canonical(context: &Context) -> Self {
+        context.dialects().filter_map(|dialect| dialect.service()).fold(Self::new(), Self::with_all)
+    }
+
+    /// Adds a function such as `fn rule(op: AddI<'_>) -> Option<Rewrite>`, for the kind of op that it takes.
+    #[must_use]
+    pub fn with<O: OpDef<'static>, F>(self, rule: F) -> Self
+    where
+        // The first bound only lets `O` be inferred.
+        F: FnOnce(O) -> Option<Rewrite> + for<'a> Fn(O::View<'a>) -> Option<Rewrite> + Send + Sync + 'static,
+    {
+        self.with_for::<O>(rule)
+    }
+
+    /// Adds a function or closure for the ops of the kind `O`.
+    #[must_use]
+    pub fn with_for<O: OpDef<'static>>(
+        mut self,
+        rule: impl for<'a> Fn(O::View<'a>) -> Option<Rewrite> + Send + Sync + 'static,
+    ) -> Self {
+        let name = std::any::type_name_of_val(&rule);
+        let rule = Arc::new(move |op: Op<'_>| rule(OpDef::wrap(op)));
+        self.by_op.entry(O::op_name()).or_default().push(Pattern { name, rule });
+        self
+    }
+
+    /// Adds one rule for several kinds of op.
+    #[must_use]
+    pub fn with_for_each<F>(mut self, ops: impl IntoIterator<Item = OpName>, rule: F) -> Self
+    where
+        F: Fn(Op<'_>) -> Option<Rewrite> + Send + Sync + 'static,
+    {
+        let pattern = Pattern { name: type_name::<F>(), rule: Arc::new(rule) };
+        ops.into_iter().for_each(|op| self.by_op.entry(op).or_default().push(pattern.clone()));
+        self
+    }
+
+    /// Adds a rule that is tried on every op, such as one for all ops with some interface.
+    #[must_use]
+    pub fn with_for_any<F: Fn(Op<'_>) -> Option<Rewrite> + Send + Sync + 'static>(mut self, rule: F) -> Self {
+        self.for_any.push(Pattern { name: type_name::<F>(), rule: Arc::new(rule) });
+        self
+    }
+
+    /// Adds the patterns of `other`.
+    #[must_use]
+    pub fn with_all(mut self, other: &Patterns) -> Self {
+        other.by_op.iter().for_each(|(&op, patterns)| self.by_op.entry(op).or_default().extend_from_slice(patterns));
+        self.for_any.extend_from_slice(&other.for_any);
+        self
+    }
+
+    /// The name and rewrite of the first pattern that matches `op`.
+    #[inline]
+    pub(super) fn first_match(&self, op: Op<'_>) -> Option<(&'static str, Rewrite)> {
+        let mut patterns = self.by_op.get(&op.name()).into_iter().flatten().chain(&self.for_any);
+        patterns.find_map(|pattern| Some((pattern.name, (pattern.rule)(op)?)))
+    }
+}
+
+impl fmt::Debug for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut names: Vec<_> = self.by_op.values().flatten().chain(&self.for_any).map(|p| p.name).collect();
+        names.sort_unstable();
+        f.debug_set().entries(names).finish()
+    }
+}

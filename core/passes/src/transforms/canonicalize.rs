@@ -1,0 +1,75 @@
+//! `--canonicalize`
+
+use isogloss_ir::{Severity, Verdict};
+
+use crate::rewrite::{RewriteError, Rewriter};
+use crate::{OptionValue, Run, pass};
+
+/// How much [`Canonicalize`] does to the blocks of a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegionSimplification {
+    /// Only what patterns do.
+    Disabled,
+    /// It erases unreachable blocks, dead block arguments and cycles of dead ops.
+    Normal,
+}
+
+impl OptionValue for RegionSimplification {
+    fn expected() -> String {
+        "disabled or normal".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        [Self::Disabled, Self::Normal].into_iter().find(|level| level.text() == text)
+    }
+
+    fn text(&self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+pass! {
+    /// Folds ops, erases dead code, and applies the patterns of all dialects.
+    pub struct Canonicalize("canonicalize", Bodies, canonicalize) {
+        /// How many rounds may change a function; -1 for any number.
+        max_iterations: i64 = 10,
+        /// How many rewrites one round may make; -1 for 100 for each op.
+        max_num_rewrites: i64 = -1,
+        /// Whether unreachable blocks and dead block arguments go: normal or disabled.
+        region_simplify: RegionSimplification = RegionSimplification::Normal,
+        /// Whether reaching one of those limits is an error, and not a warning.
+        test_convergence: bool = false,
+    }
+    statistics {
+        /// Ops folded.
+        FOLDS = "num-folded",
+        /// Patterns applied.
+        REWRITES = "num-rewritten",
+        /// Dead ops, repeated constants, dead block arguments and unreachable blocks erased.
+        ERASED = "num-erased",
+    }
+}
+
+fn canonicalize(pass: &Canonicalize, run: &mut Run<'_>) -> Verdict {
+    let mut rewriter = Rewriter::canonical()
+        .enter_isolated(false)
+        .simplify_regions(pass.region_simplify != RegionSimplification::Disabled)
+        .max_rounds(pass.max_iterations.try_into().unwrap_or(usize::MAX));
+    if let Ok(limit) = pass.max_num_rewrites.try_into() {
+        rewriter = rewriter.max_rewrites(limit);
+    }
+    let root = run.root().id();
+    match rewriter.apply(run, root) {
+        Ok(counts) => {
+            run.count(Canonicalize::FOLDS, counts.folds());
+            run.count(Canonicalize::REWRITES, counts.rewrites());
+            run.count(Canonicalize::ERASED, counts.erased());
+        }
+        Err(RewriteError::NotConverged(why)) if !pass.test_convergence => {
+            run.report(why.with_severity(Severity::Warning));
+        }
+        Err(why) => return Err(why.into()),
+    }
+    Ok(())
+}

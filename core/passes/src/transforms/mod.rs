@@ -1,0 +1,7 @@
+//! The passes that work for any dialect.
+
+mod canonicalize;
+mod inlining;
+
+pub use canonicalize::{Canonicalize, RegionSimplification};
+pub use inlining::Inlining;
