@@ -1,5 +1,6 @@
 //! The interfaces that the core and generic passes ask about. [`interface`](macro@crate::interface) declares more.
 
+pub use crate::region_branch::{KnownConstants, RegionBranch, RegionBranchOp, RegionEdge};
 use crate::traits::{NoEffects, Pure, RecursiveEffects};
 use crate::types::Types;
 use crate::{Block, Ir, Op, OpId, Region, SymbolRef, Value, ValueId, Values, Verdict, counted, ensure, interface};

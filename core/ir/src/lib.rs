@@ -45,6 +45,7 @@ mod opaque;
 mod parse;
 mod payload;
 mod print;
+mod region_branch;
 mod render;
 mod source;
 pub mod symbols;

@@ -65,6 +65,14 @@ impl<'s> Parser<'s> {
         Ok(RegionDraft(Contents::Body(body)))
     }
 
+    /// Reads a region as [`region`](Self::region) does, but adds no block or terminator that is left out.
+    pub fn region_as_written(&mut self, arguments: &[Argument<'s>]) -> Parsed<RegionDraft> {
+        let was_custom = std::mem::replace(&mut self.current.is_custom, false);
+        let region = self.region(arguments);
+        self.current.is_custom = was_custom;
+        region
+    }
+
     /// Whether `{}` is next.
     pub fn is_at_empty_region(&mut self) -> bool {
         let resume = (self.offset, self.previous_end);
