@@ -121,7 +121,9 @@ fn reject(op: Op<'_>, edge: &RegionEdge<'_>) -> Verdict {
         Some((at, (given_type, taken_type))) if given.len() == taken.len() => {
             op.error(format_args!("passes '{given_type}' as value #{at} from {from} to {to}, not '{taken_type}'"))
         }
-        _ => op.error(format_args!("passes {} from {from} to {to}, not {}", counted(given.len(), "value"), taken.len())),
+        _ => {
+            op.error(format_args!("passes {} from {from} to {to}, not {}", counted(given.len(), "value"), taken.len()))
+        }
     };
     Err(if edge.source == op { error } else { error.with_note(edge.source.location().clone(), "passed here") }.into())
 }

@@ -19,7 +19,8 @@ fn parse_entry(p: &mut Parser<'_>) -> Parsed<Entry> {
 }
 
 pub(crate) fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
-    if let Some(visibility) = Visibility::all().find(|visibility| p.eat(visibility.keyword())) {
+    let visibility = Visibility::all().find(|visibility| p.eat(visibility.keyword()));
+    if let Some(visibility) = visibility {
         state.set_attribute(symbols::VISIBILITY, visibility.keyword());
     }
     state.set_attribute(symbols::NAME, p.symbol_name()?);
@@ -49,6 +50,10 @@ pub(crate) fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> 
         }
     }
     p.attributes_with_keyword(state)?;
+    let slot = state.name().property_slot(symbols::VISIBILITY);
+    if visibility.is_none() && slot.is_some_and(|slot| state.property_at(slot).is_some()) {
+        return Err(p.op_error("the visibility of a function stands before its name, not among its attributes"));
+    }
     if !p.is_at("{") || p.is_at("{-#") {
         state.add_empty_regions(1);
     } else if arguments.is_empty() && p.is_at_empty_region() {

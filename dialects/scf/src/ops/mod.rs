@@ -1,0 +1,77 @@
+//! The ops of the `scf` dialect.
+//!
+//! ```
+//! use isogloss_ir::{Context, InsertPoint, Ir};
+//! use isogloss_scf::ScfDialect;
+//! use isogloss_scf::ops::{For, Yield};
+//!
+//! let context = Context::new().with::<ScfDialect>()?.allow_unregistered(true);
+//! let mut ir = Ir::parse(&context, r#"%n = "t.size"() : () -> index"#)?;
+//! let n = ir.root().children().next().unwrap().result(0).id();
+//!
+//! let mut builder = ir.builder_at_end();
+//! let (looped, body) = For::define(&mut builder, n, n, n, &[n]);
+//! let counter = builder.block(body).argument(0).id();
+//! Yield::build(builder.move_to(InsertPoint::End(body)), &[counter]);
+//! assert!(ir.op(looped).to_string().contains("iter_args(%arg1 = %0) -> (index)"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod choices;
+mod forall;
+mod loops;
+mod parallel;
+mod syntax;
+
+pub use choices::{ExecuteRegion, If, IndexSwitch};
+pub use forall::{Bound, CombinesInParallel, Forall, InParallel};
+use isogloss_ir::constraints::AnyType;
+use isogloss_ir::interfaces::RegionEdge;
+use isogloss_ir::traits::{HasParent, Pure, ReturnLike, Terminator};
+use isogloss_ir::{Block, BlockId, BlockPoint, Ir, Op, OpDef, OpId, Region, Type, ValueId, Verdict, op};
+pub use loops::{Condition, For, While};
+pub use parallel::{Parallel, Reduce, ReduceReturn};
+
+/// Ends a region, and hands values to the op around it.
+#[op(
+    "scf.yield",
+    traits(Terminator, HasParent<(ExecuteRegion, For, If, IndexSwitch, While)>, ReturnLike, Pure),
+    syntax = "attr-dict ($values^ `:` type($values))?"
+)]
+pub struct Yield {
+    values: Vec<Operand<AnyType>>,
+}
+
+/// The block of a region that is declared to have one.
+pub(crate) fn block_of(region: Region<'_>) -> Block<'_> {
+    region.entry().expect("the region has a block")
+}
+
+/// The terminator of a valid region of one block.
+pub(crate) fn end_of(region: Region<'_>) -> Op<'_> {
+    block_of(region).last_op().expect("the block has a terminator")
+}
+
+/// Gives the region of `op` at `position` a block.
+fn add_block(ir: &mut Ir, op: OpId, position: usize, arguments: impl IntoIterator<Item = Type>) -> BlockId {
+    let region = ir.op(op).region(position).id();
+    ir.create_block(BlockPoint::End(region), arguments)
+}
+
+fn types_of(ir: &Ir, values: &[ValueId]) -> Vec<Type> {
+    values.iter().map(|&value| ir.value(value).ty()).collect()
+}
+
+/// The edge by which `exit` leaves `op`. Only a yield is known to give the results.
+fn leaving<'a>(op: Op<'a>, exit: Op<'a>) -> RegionEdge<'a> {
+    let edge = RegionEdge::new(exit, None);
+    if exit.is::<Yield>() { edge.forwarding(0, op.results()) } else { edge }
+}
+
+/// Checks that `region`, which a message calls `name`, ends with a `T`.
+fn check_end<'a, T: OpDef<'a>>(region: Region<'a>, name: &str) -> Verdict {
+    let last = block_of(region).last_op();
+    let Some(last) = last.filter(|last| !last.is::<T>()) else { return Ok(()) };
+    let error = region.parent().error(format_args!("must end {name} with '{}'", T::op_name()));
+    Err(error.with_note(last.location().clone(), format_args!("this is '{}'", last.name())).into())
+}

@@ -1,0 +1,222 @@
+//! `scf.parallel` and its reductions.
+
+use isogloss_ir::constraints::{AnyType, Index};
+use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
+use isogloss_ir::traits::{ConstantLike, HasParent, Pure, RecursiveEffects, Terminator};
+use isogloss_ir::{
+    BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, Type, ValueId, Values, Verdict, bail,
+    counted, ensure, op, separated,
+};
+
+use super::syntax::{parse_arrow, parse_counters, print_arrow};
+use super::{add_block, block_of, check_end, end_of, types_of};
+
+/// Runs its body for each point of a grid, in any order or at once. Each result combines a first value with one value
+/// from each point.
+///
+/// ```mlir
+/// %sum = scf.parallel (%i) = (%low) to (%high) step (%one) init (%zero) -> index {
+///   scf.reduce(%i : index) {
+///   ^bb0(%a: index, %b: index):
+///     %both = arith.addi %a, %b : index
+///     scf.reduce.return %both : index
+///   }
+/// }
+/// ```
+#[op(
+    "scf.parallel",
+    traits(RecursiveEffects),
+    interfaces(RegionBranch),
+    terminator = Reduce,
+    parse = parse_parallel,
+    print = print_parallel,
+    verify = verify_parallel,
+    verify_regions = verify_results
+)]
+pub struct Parallel {
+    lower_bounds: Vec<Operand<Index>>,
+    upper_bounds: Vec<Operand<Index>>,
+    /// They must be positive.
+    steps: Vec<Operand<Index>>,
+    /// The first value of each reduction.
+    initial: Vec<Operand<AnyType>>,
+    reduced: Vec<Output<AnyType>>,
+    body: Region<OneBlock>,
+}
+
+impl<'a> Parallel<'a> {
+    /// Makes a loop, and returns it and its empty body, which takes a counter for each dimension.
+    pub fn define(
+        builder: &mut Builder<'_>,
+        lower_bounds: &[ValueId],
+        upper_bounds: &[ValueId],
+        steps: &[ValueId],
+        initial: &[ValueId],
+    ) -> (OpId, BlockId) {
+        let results = types_of(builder, initial);
+        let op = Parallel::build(builder, lower_bounds, upper_bounds, steps, initial, &results);
+        (op, add_block(builder, op, 0, steps.iter().map(|_| Type::index())))
+    }
+
+    /// The arguments of the body.
+    pub fn counters(self) -> Values<'a> {
+        block_of(self.body()).arguments()
+    }
+}
+
+/// Shows the edges of a loop that may run its body any number of times, and computes all arguments and results itself.
+pub(super) fn visit_grid_edges<'a>(op: Op<'a>, source: Op<'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
+    visit(RegionEdge::new(source, Some(op.region(0))));
+    visit(RegionEdge::new(source, None));
+}
+
+impl<'a> RegionBranch<'a> for Parallel<'a> {
+    fn visit_edges(&self, source: Op<'a>, _: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
+        visit_grid_edges(**self, source, visit);
+    }
+}
+
+fn verify_parallel(op: Parallel<'_>) -> Verdict {
+    let rank = op.steps().len();
+    ensure!(op, rank > 0, "needs at least one dimension");
+    let (lower, upper) = (op.lower_bounds().len(), op.upper_bounds().len());
+    ensure!(
+        op,
+        lower == rank && upper == rank,
+        "has {}, but {lower} lower and {upper} upper bounds",
+        counted(rank, "step")
+    );
+    let constants = op.steps().filter_map(|step| step.defining_op()).filter(|step| step.has_trait::<ConstantLike>());
+    if let Some(step) = constants.filter_map(|step| step.attribute("value")?.as_i64()).find(|&step| step <= 0) {
+        bail!(op, "has the step {step}, which is not positive");
+    }
+    let counts = op.counters().len() == rank && op.counters().types().all(Type::is_index);
+    ensure!(op, counts, "needs its body to take {} of type 'index'", counted(rank, "counter"));
+    let (initial, results) = (op.initial().types(), op.results().types());
+    ensure!(
+        op,
+        initial.clone().eq(results.clone()),
+        "starts with ({}), but gives ({})",
+        separated(initial, ", "),
+        separated(results, ", ")
+    );
+    Ok(())
+}
+
+fn verify_results(op: Parallel<'_>) -> Verdict {
+    let reduce = end_of(op.body());
+    let (reduced, results) = (reduce.operands().types(), op.results().types());
+    // MLIR blames the loop for a wrong number, and the terminator for a wrong type.
+    ensure!(
+        op,
+        reduced.len() == results.len(),
+        "has {}, but reduces {}",
+        counted(results.len(), "result"),
+        reduced.len()
+    );
+    if let Some((at, (reduced, result))) = reduced.zip(results).enumerate().find(|(_, (a, b))| a != b) {
+        bail!(reduce, "reduces '{reduced}' for result #{at} of its loop, which is '{result}'");
+    }
+    Ok(())
+}
+
+fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+    let counters = parse_counters(p)?;
+    let mut sizes = [counters.len(); 4];
+    for token in ["=", "to", "step"] {
+        p.expect(token)?;
+        let (start, bounds) = (p.offset(), p.enclosed("(", ")", Parser::value_names)?);
+        if bounds.len() != counters.len() {
+            return Err(p.error_at(start, format_args!("expected {}", counted(counters.len(), "value"))));
+        }
+        p.add_operands_of(state, &bounds, Type::index())?;
+    }
+    let initial = if p.eat("init") { p.enclosed("(", ")", Parser::value_names)? } else { Default::default() };
+    let results = parse_arrow(p)?;
+    sizes[3] = initial.len();
+    state.add_results(results.iter().copied()).add_regions([p.region(&counters)?]).set_operand_sizes(&sizes);
+    p.add_operands(state, &initial, &results)?;
+    p.attributes(state)
+}
+
+fn print_parallel(op: Parallel<'_>, p: &mut Printer<'_>) {
+    p.text(" (").list(op.counters()).text(") = (").list(op.lower_bounds());
+    p.text(") to (").list(op.upper_bounds()).text(") step (").list(op.steps()).text(")");
+    if !op.initial().is_empty() {
+        p.soft_break().text("init (").list(op.initial()).text(")");
+    }
+    print_arrow(p, op.results());
+    p.text(" ").region(op.body(), RegionStyle::new().hide_arguments()).attributes(*op, &["operandSegmentSizes"]);
+}
+
+/// Ends the body of an `scf.parallel`, with one value for each result, and a region that combines two such values.
+#[op(
+    "scf.reduce",
+    traits(Terminator, HasParent<Parallel>, RecursiveEffects),
+    parse = parse_reduce,
+    print = print_reduce,
+    verify = verify_reduce,
+    verify_regions = verify_reductions
+)]
+pub struct Reduce {
+    values: Vec<Operand<AnyType>>,
+    reductions: Vec<Region<OneBlock>>,
+}
+
+fn verify_reduce(op: Reduce<'_>) -> Verdict {
+    let (values, regions) = (op.values().len(), op.reductions().len());
+    ensure!(op, values == regions, "has {}, but {}", counted(values, "operand"), counted(regions, "region"));
+    for (at, (ty, region)) in op.values().types().zip(op.reductions()).enumerate() {
+        let takes_pair = block_of(region).arguments().types().eq([ty; 2]);
+        ensure!(op, takes_pair, "needs region #{at} to take two values of type '{ty}'");
+    }
+    Ok(())
+}
+
+fn verify_reductions(op: Reduce<'_>) -> Verdict {
+    op.reductions().try_for_each(|region| check_end::<ReduceReturn>(region, "its regions"))
+}
+
+fn parse_reduce(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+    if p.eat("(") {
+        let values = p.value_names()?;
+        p.expect(":")?;
+        let types = p.separated::<_, Vec<Type>>(Parser::ty)?;
+        p.expect(")")?;
+        p.add_operands(state, &values, &types)?;
+        // Without operands there are no regions, so braces hold attributes.
+        if p.is_at("{") {
+            state.add_regions(p.separated::<_, Vec<_>>(|p| p.region(&[]))?);
+        }
+    }
+    p.attributes(state)
+}
+
+fn print_reduce(op: Reduce<'_>, p: &mut Printer<'_>) {
+    if !op.values().is_empty() {
+        p.text("(").list(op.values()).text(" : ").list(op.values().types()).text(")");
+    }
+    p.text(" ");
+    for (at, region) in op.reductions().enumerate() {
+        p.text(if at == 0 { "" } else { ", " }).region(region, RegionStyle::new());
+    }
+    p.attributes(*op, &[]);
+}
+
+/// Ends a region of an `scf.reduce`, with the combined value.
+#[op(
+    "scf.reduce.return",
+    traits(Terminator, HasParent<Reduce>, Pure),
+    syntax = "$value attr-dict `:` type($value)",
+    verify = verify_return
+)]
+pub struct ReduceReturn {
+    value: Operand<AnyType>,
+}
+
+fn verify_return(op: ReduceReturn<'_>) -> Verdict {
+    let Some(combined) = op.block().and_then(|block| block.arguments().next()) else { return Ok(()) };
+    let (found, wanted) = (op.value().ty(), combined.ty());
+    ensure!(op, found == wanted, "returns '{found}', but its region combines values of type '{wanted}'");
+    Ok(())
+}
