@@ -14,6 +14,9 @@ const PATHS_SHOWN: usize = 64;
 /// Blocks shown at each end of a long path.
 const PATH_ENDS: usize = 6;
 
+/// How many of the innermost regions are searched for a definition.
+const NEAR_FRAMES: usize = 8;
+
 /// A region that is being walked, and where in it the walk stands.
 struct Frame<'a> {
     region: Region<'a>,
@@ -60,7 +63,7 @@ impl<'a> Frame<'a> {
 struct Walk<'a> {
     root: Op<'a>,
     frames: Vec<Frame<'a>>,
-    /// The position in `frames` of each region there.
+    /// The position in `frames` of each region that is, or once was, too far out to be searched for.
     depths: FxHashMap<RegionId, usize>,
 }
 
@@ -83,7 +86,9 @@ pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
 impl<'a> Walk<'a> {
     fn enter(&mut self, region: Region<'a>) {
         if let Some(frame) = Frame::new(region) {
-            self.depths.insert(region.id(), self.frames.len());
+            if let Some(depth) = self.frames.len().checked_sub(NEAR_FRAMES) {
+                self.depths.insert(self.frames[depth].region.id(), depth);
+            }
             self.frames.push(frame);
         }
     }
@@ -103,10 +108,7 @@ impl<'a> Walk<'a> {
             match frame.advance() {
                 Some(op) if frame.is_reachable => return Some(op),
                 Some(_) => {}
-                None => {
-                    self.depths.remove(&frame.region.id());
-                    self.frames.pop();
-                }
+                None => _ = self.frames.pop(),
             }
         }
     }
@@ -114,8 +116,9 @@ impl<'a> Walk<'a> {
     /// The frame of the region that holds `block`, if the walk is in it.
     #[inline]
     fn frame_of(&self, block: Block<'a>) -> Option<&Frame<'a>> {
-        let innermost = self.frames.last().filter(|frame| frame.block == block || frame.block.is_beside(block));
-        innermost.or_else(|| Some(&self.frames[*self.depths.get(&block.region()?.id())?]))
+        let holds = |frame: &&Frame<'a>| frame.block == block || frame.block.is_beside(block);
+        let near = self.frames.iter().rev().take(NEAR_FRAMES).find(holds);
+        near.or_else(|| self.frames.get(*self.depths.get(&block.region()?.id())?).filter(holds))
     }
 
     #[inline]

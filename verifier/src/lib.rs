@@ -37,7 +37,7 @@ pub fn verify(op: Op<'_>) -> Verdict {
     let mut findings = Findings::default();
     let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &tables, &mut findings) }];
     while !units.is_empty() {
-        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify(&tables)) {
+        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify_with_few(&tables)) {
             units.extend(nested);
             findings.0.extend(found.0);
         }
@@ -54,6 +54,20 @@ struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
+    /// Verifies this unit, and also those nested in it while they are few, since they lie beside it in memory. Returns
+    /// the others.
+    fn verify_with_few(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
+        const FEW: usize = 16;
+        let (mut nested, mut findings) = self.verify(tables);
+        // The root is alone in its round, so what it holds is better spread over the threads.
+        while nested.len() <= FEW && self.op.block().is_some() {
+            let Some((deeper, found)) = nested.pop().map(|unit| unit.verify(tables)) else { break };
+            nested.extend(deeper);
+            findings.0.extend(found.0);
+        }
+        (nested, findings)
+    }
+
     /// Runs both phases, and returns the units nested in this one.
     fn verify(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
         let Structure { nested, mut findings, dialects, .. } = Structure::check(self, tables);

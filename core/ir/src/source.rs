@@ -53,11 +53,12 @@ impl Source {
         FilePosition::new(self.name, line as u32, (offset - self.line_starts()[line - 1] + 1) as u32)
     }
 
-    /// The byte ranges between occurrences of `marker`, such as `// -----`.
+    /// The byte ranges between occurrences of `marker`, such as `// -----`. An empty marker never occurs.
     pub fn split(&self, marker: &str) -> Vec<Range<usize>> {
         let mut start = 0;
         let mut pieces = Vec::new();
-        for found in memchr::memmem::find_iter(&self.bytes, marker) {
+        let searched = if marker.is_empty() { &[][..] } else { &self.bytes };
+        for found in memchr::memmem::find_iter(searched, marker) {
             // A longer rule of dashes is a comment.
             if !marker.is_empty() && self.bytes.get(found + marker.len()) != marker.as_bytes().last() {
                 pieces.push(start..found);

@@ -158,11 +158,13 @@ impl<'a> SymbolTables<'a> {
     }
 
     /// An error for each symbol in `table` whose name an earlier one has, with that symbol.
-    pub fn redefinitions(&self, table: Op<'a>) -> impl Iterator<Item = (Op<'a>, Diagnostic)> + use<'a> {
-        let names = self.table(table);
-        table.children().filter_map(move |op| {
+    pub fn redefinitions(table: Op<'a>) -> impl Iterator<Item = (Op<'a>, Diagnostic)> + use<'a> {
+        let mut names = Table::default();
+        // One op alone needs no table.
+        let is_crowded = table.children().nth(1).is_some();
+        table.children().filter(move |_| is_crowded).filter_map(move |op| {
             let name = op.symbol_name()?;
-            let first = names.get(name).filter(|&&first| first != op)?;
+            let first = Some(*names.entry(name).or_insert(op)).filter(|&first| first != op)?;
             let error = op.error(format_args!("defines the symbol {} again", SymbolRef::new(name)));
             Some((op, error.with_note(first.location().clone(), "first defined here")))
         })

@@ -111,6 +111,7 @@ impl<N: Into<Identifier>, A: Into<Attribute>> FromIterator<(N, A)> for Dictionar
             }
             same
         });
+        entries.shrink_to_fit();
         Self(entries)
     }
 }

@@ -12,7 +12,7 @@ mod text;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use collections::{Array, Dictionary};
 pub use dense::{DenseElements, DenseStrings};
@@ -70,7 +70,16 @@ pub(crate) struct Shared(Arc<Node<dyn ErasedAttribute>>);
 struct Node<P: ?Sized> {
     hash: u64,
     footprint: Footprint,
+    /// The spelling, once it is known and has been worth keeping.
+    text: OnceLock<Box<str>>,
     payload: P,
+}
+
+impl Shared {
+    /// The place for its spelling, if it has other users who may print it too.
+    pub(crate) fn text(&self) -> Option<&OnceLock<Box<str>>> {
+        (Arc::strong_count(&self.0) > 1).then_some(&self.0.text)
+    }
 }
 
 impl PartialEq for Shared {
@@ -113,7 +122,12 @@ impl Attribute {
         } else if erased.is::<Distinct>() || erased.is::<ResourceElements>() {
             footprint = footprint.needing_state();
         }
-        Ok(Self(Repr::Shared(Shared(Arc::new(Node { hash: hash_of(&payload), footprint, payload })))))
+        Ok(Self(Repr::Shared(Shared(Arc::new(Node {
+            hash: hash_of(&payload),
+            footprint,
+            text: OnceLock::new(),
+            payload,
+        })))))
     }
 
     /// The payload, if it is a `T`.

@@ -1,12 +1,46 @@
 //! The handles by which IR is edited.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Names one store among all of the process, so that an id is never taken for one of another store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp(NonZeroU32);
+
+/// A table by stamp. Stores that were made in turn are visited in turn, so it keeps their entries side by side.
+pub(crate) type ByStamp<T> = HashMap<Stamp, T, BuildHasherDefault<RunHasher>>;
+
+impl Hash for Stamp {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.0.get());
+    }
+}
+
+/// Scatters runs of 8 numbers, and keeps the order within each.
+#[derive(Default)]
+pub(crate) struct RunHasher(u64);
+
+impl Hasher for RunHasher {
+    #[inline]
+    fn write_u32(&mut self, number: u32) {
+        let (run, within) = (u64::from(number >> 3), u64::from(number & 7));
+        // The table takes its position from the low bits, and tells neighbours apart by the high ones.
+        self.0 = (run.wrapping_mul(0x9E37_79B9_7F4A_7C15) << 3 | within) ^ within << 61;
+    }
+
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a stamp hashes as one u32");
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
 
 impl Stamp {
     pub(crate) fn fresh() -> Self {
@@ -26,9 +60,9 @@ macro_rules! ids {
             pub(crate) index: u32,
         }
 
-        impl std::hash::Hash for $name {
+        impl Hash for $name {
             #[inline]
-            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+            fn hash<H: Hasher>(&self, state: &mut H) {
                 state.write_u64(u64::from(self.stamp.0.get()) << 32 | u64::from(self.index));
             }
         }

@@ -22,13 +22,12 @@ use std::fmt;
 pub use block::{Block, Edge};
 pub use builder::{BlockPoint, Builder, InsertPoint};
 pub use clone::Mapping;
-use id::Stamp;
 pub use id::{BlockId, OpId, RegionId, ValueId};
+use id::{ByStamp, Stamp};
 pub use journal::Change;
 use journal::Journal;
 pub use op::Op;
 pub use region::Region;
-use rustc_hash::FxHashMap;
 pub use state::{OpState, RegionDraft};
 use store::Store;
 pub use value::{Definition, Use, Value, Values};
@@ -83,7 +82,7 @@ pub enum EditError {
 #[derive(Clone)]
 pub struct Ir {
     context: Context,
-    stores: FxHashMap<Stamp, Box<Store>>,
+    stores: ByStamp<Box<Store>>,
     root: OpId,
     resources: Vec<ResourceEntry>,
     journal: Journal,
@@ -142,15 +141,15 @@ impl Ir {
 
     /// Joins `stores`, which name their bodies but need not know their owners yet.
     pub(crate) fn assemble(context: &Context, root: OpId, stores: impl IntoIterator<Item = Box<Store>>) -> Self {
-        let stores = stores.into_iter().map(|store| (store.stamp, store)).collect();
+        let mut owners = Vec::new();
+        let note_bodies = |store: Box<Store>| {
+            let id = |index| RegionId { stamp: store.stamp, index };
+            owners.extend(store.regions.iter().zip(0..).filter_map(|(region, index)| Some((region.body?, id(index)))));
+            (store.stamp, store)
+        };
+        let stores = stores.into_iter().map(note_bodies).collect();
         let mut ir =
             Self { context: context.clone(), stores, root, resources: Vec::new(), journal: Journal::default() };
-        let mut owners = Vec::new();
-        for store in ir.stores.values() {
-            let regions = store.regions.iter().zip(0..);
-            let id = |index| RegionId { stamp: store.stamp, index };
-            owners.extend(regions.filter_map(|(region, index)| Some((region.body?, id(index)))));
-        }
         for (body, owner) in owners {
             ir.store_mut(body).owner = Some(owner);
         }

@@ -159,6 +159,10 @@ pub(crate) struct RegionData {
     pub(crate) body: Option<Stamp>,
 }
 
+impl RegionData {
+    const BODY: Self = Self { op: NONE, blocks: Ends { first: NONE, last: NONE }, body: None };
+}
+
 #[derive(Clone)]
 pub(crate) struct ValueData {
     pub(crate) ty: Type,
@@ -291,12 +295,41 @@ impl Store {
             extras: Vec::new(),
             properties: Vec::new(),
             blocks: Vec::new(),
-            regions: vec![RegionData { op: NONE, blocks: Ends::default(), body: None }],
+            regions: vec![RegionData::BODY],
             values: Vec::new(),
             arguments: Vec::new(),
             operands: Slots::default(),
             successors: Slots::default(),
         })
+    }
+
+    /// Moves the contents into tables of just their size, which then lie side by side in memory. This store is left
+    /// as new, but with its room, so that filling it again allocates nothing.
+    pub(crate) fn settle(&mut self) -> Box<Self> {
+        fn take<T>(table: &mut Vec<T>) -> Vec<T> {
+            const MOST_COPIED_BYTES: usize = 1 << 20;
+            if size_of_val(&table[..]) > MOST_COPIED_BYTES {
+                return std::mem::take(table);
+            }
+            let mut exact = Vec::with_capacity(table.len());
+            exact.append(table);
+            exact
+        }
+        let settled = Box::new(Self {
+            stamp: self.stamp,
+            owner: self.owner,
+            regions: take(&mut self.regions),
+            blocks: take(&mut self.blocks),
+            arguments: take(&mut self.arguments),
+            ops: take(&mut self.ops),
+            values: take(&mut self.values),
+            operands: Slots(take(&mut self.operands.0)),
+            properties: take(&mut self.properties),
+            extras: take(&mut self.extras),
+            successors: Slots(take(&mut self.successors.0)),
+        });
+        self.regions.push(RegionData::BODY);
+        settled
     }
 
     #[inline]

@@ -1,14 +1,16 @@
 //! Finding where a bracketed text ends, without reading it.
 
+use super::scan::{find_angle, find_quote_or_escape};
+
 /// The length of the string literal that starts `text`, quotes included; `None` if its line ends first.
 #[inline]
 pub(super) fn string_length(text: &[u8]) -> Option<usize> {
     let mut length = 1;
     loop {
-        length += memchr::memchr3(b'"', b'\\', b'\n', text.get(length..)?)?;
+        length += find_quote_or_escape(text.get(length..)?)?;
         match text[length] {
             b'"' => return Some(length + 1),
-            b'\\' => length += 2,
+            b'\\' if text.get(length + 1) != Some(&b'\n') => length += 2,
             _ => return None,
         }
     }
@@ -42,14 +44,15 @@ pub(super) fn guess_angled_length(text: &[u8]) -> Option<usize> {
     const LONGEST: usize = 256;
     let text = &text[..text.len().min(LONGEST)];
     let mut depth = 0;
-    memchr::memchr2_iter(b'<', b'>', text).find_map(|at| {
+    find_angle(text, |at| {
         if text[at] == b'<' {
             depth += 1;
         } else if at > 0 && text[at - 1] != b'-' {
             depth -= 1;
         }
-        (depth <= 0).then_some(at + 1)
+        depth <= 0
     })
+    .map(|last| last + 1)
 }
 
 /// The length of the `{...}` that starts `text`, by its braces outside of strings and comments.

@@ -1,5 +1,6 @@
 //! Punctuation, keywords and identifiers.
 
+use super::scan::leading_spaces;
 use super::{Parsed, Parser};
 
 const STARTS_BARE: u8 = 1;
@@ -89,12 +90,16 @@ impl<'s> Parser<'s> {
 
     fn skip_space(&mut self) {
         loop {
-            self.offset += prefix(self.rest(), |byte| matches!(byte, b' ' | b'\n' | b'\t' | b'\r')).len();
             let rest = self.rest();
-            if !rest.starts_with(b"//") {
-                return;
-            }
-            self.offset += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+            self.offset += match rest {
+                [b'\n', ..] => {
+                    self.line.pass(self.offset);
+                    1 + leading_spaces(&rest[1..])
+                }
+                [b' ' | b'\t' | b'\r', ..] => 1,
+                [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+                _ => return,
+            };
         }
     }
 

@@ -134,7 +134,7 @@ impl<'s> Parser<'s> {
         let text = &self.text[start + 2 + namespace.len()..end - usize::from(mnemonic.is_none())];
         let text = str::from_utf8(text).map_err(|_| self.error(format_args!("this {noun} is not UTF-8")))?;
         let text = text.replace("\r\n", "\n");
-        self.advance(end - start);
+        self.advance_over_lines(end - start);
         let mentions = self.mentions(text.as_bytes()).into();
         Ok(Read::Unknown(Spelling { dialect: Identifier::new(namespace), text: text.into(), mentions }))
     }

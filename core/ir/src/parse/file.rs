@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::lines::Lines;
+use super::lines::Line;
 use super::location::Located;
 use super::parallel::{ROUNDS, WORTHWHILE_BYTES};
 use super::{File, Parsed, Parser};
@@ -71,7 +71,7 @@ impl ParseOptions {
         let mut rounds = if context.is_threaded() && range.len() > WORTHWHILE_BYTES { ROUNDS } else { 0 };
         loop {
             let file = File::new(context, source.name(), source.bytes(), range.clone());
-            let mut parser = Parser::new(&file, Lines::at(range.start, source.position(range.start)));
+            let mut parser = Parser::new(&file, Line::at(range.start, source.position(range.start)));
             parser.schedule.rounds = rounds;
             let outcome = parser.file_contents(self.implicit_module);
             let mut diagnostics: Vec<_> = parser.harvest.diagnostics.into_iter().collect();
@@ -98,7 +98,7 @@ impl Ir {
 fn parse_whole<T>(context: &Context, text: &str, rule: fn(&mut Parser<'_>) -> Parsed<T>) -> Parsed<T> {
     let source = Source::new("-", text);
     let file = File::new(context, source.name(), source.bytes(), 0..source.bytes().len());
-    let mut parser = Parser::new(&file, Lines::at(0, source.position(0)));
+    let mut parser = Parser::new(&file, Line::at(0, source.position(0)));
     parser.advance(0);
     let read = rule(&mut parser)?;
     if parser.is_at_end() { Ok(read) } else { Err(parser.expected("nothing more")) }

@@ -1,49 +1,70 @@
-//! Lines and columns of offsets, found by moving from the last offset that was asked about.
+//! Lines and columns of offsets, and the errors that point at them.
 
 use std::fmt::Display;
 
 use super::Parser;
 use crate::{Diagnostic, FilePosition, Location};
 
+/// A line of the text.
 #[derive(Clone, Copy)]
-pub(super) struct Lines {
-    offset: usize,
-    line: usize,
-    line_start: usize,
+pub(super) struct Line {
+    number: usize,
+    start: usize,
 }
 
-impl Lines {
+impl Line {
+    /// The line of `offset`, which is at `position`.
     pub(super) fn at(offset: usize, position: FilePosition) -> Self {
-        Self { offset, line: position.line() as usize, line_start: offset + 1 - position.column() as usize }
+        Self { number: position.line() as usize, start: offset + 1 - position.column() as usize }
     }
 
+    /// Moves past the newline at `offset`, unless it has been passed before.
     #[inline]
-    fn seek(mut self, text: &[u8], offset: usize) -> Self {
-        if offset >= self.offset {
-            let passed = &text[self.offset..offset];
-            if let Some(last) = memchr::memrchr(b'\n', passed) {
-                self.line += 1 + memchr::memchr_iter(b'\n', &passed[..last]).count();
-                self.line_start = self.offset + last + 1;
-            }
-        } else if offset < self.line_start {
-            self.line -= memchr::memchr_iter(b'\n', &text[offset..self.line_start]).count();
-            self.line_start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |newline| newline + 1);
+    pub(super) fn pass(&mut self, offset: usize) {
+        if offset >= self.start {
+            *self = Self { number: self.number + 1, start: offset + 1 };
         }
-        Self { offset, ..self }
+    }
+
+    /// The line of `offset`, found by counting from this one.
+    pub(super) fn seek(self, text: &[u8], offset: usize) -> Self {
+        let between = &text[offset.min(self.start)..offset.max(self.start)];
+        let count = memchr::memchr_iter(b'\n', between).count();
+        if count == 0 {
+            return self;
+        }
+        let number = if offset < self.start { self.number - count } else { self.number + count };
+        Self { number, start: memchr::memrchr(b'\n', &text[..offset]).map_or(0, |newline| newline + 1) }
     }
 }
 
 impl Parser<'_> {
-    /// The line and column of a byte offset.
+    /// The line and column of a byte offset that the parser has reached.
     pub fn location_at(&self, offset: usize) -> Location {
         self.position_at(offset).into()
     }
 
     #[inline]
     pub(super) fn position_at(&self, offset: usize) -> FilePosition {
-        let lines = self.lines.get().seek(self.text, offset);
-        self.lines.set(lines);
-        FilePosition::new(self.file.name, lines.line as u32, (offset - lines.line_start + 1) as u32)
+        let line = if offset >= self.line.start { self.line } else { self.earlier_line(offset) };
+        FilePosition::new(self.file.name, line.number as u32, (offset - line.start + 1) as u32)
+    }
+
+    /// Counts from the current line or from the last that was asked for, so that errors in order take one pass.
+    fn earlier_line(&self, offset: usize) -> Line {
+        let known = [self.line, self.asked_line.get()];
+        let line = known.into_iter().min_by_key(|line| line.start.abs_diff(offset)).unwrap_or(self.line);
+        self.asked_line.set(line.seek(self.text, offset));
+        self.asked_line.get()
+    }
+
+    /// Passes `length` bytes that may hold line breaks.
+    pub(super) fn advance_over_lines(&mut self, length: usize) {
+        let end = self.offset + length;
+        if memchr::memchr(b'\n', &self.text[self.offset.max(self.line.start).min(end)..end]).is_some() {
+            self.line = Line { start: self.offset.max(self.line.start), ..self.line }.seek(self.text, end);
+        }
+        self.advance(length);
     }
 
     /// An error at a byte offset.

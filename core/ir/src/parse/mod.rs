@@ -15,6 +15,7 @@ mod operation;
 mod parallel;
 mod region;
 mod resources;
+mod scan;
 mod scope;
 mod types;
 
@@ -94,7 +95,9 @@ pub struct Parser<'s> {
     offset: usize,
     /// Where the last token ended.
     previous_end: usize,
-    lines: std::cell::Cell<lines::Lines>,
+    /// The furthest line that has been reached.
+    line: lines::Line,
+    asked_line: std::cell::Cell<lines::Line>,
     aliases: Arc<Aliases<'s>>,
     caches: Caches<'s>,
     /// How deep the type, attribute or location being read is.
@@ -103,18 +106,21 @@ pub struct Parser<'s> {
     current: Current,
     scope: scope::Scope<'s>,
     store: Box<Store>,
+    #[expect(clippy::vec_box, reason = "they change places with `store`")]
+    spare_stores: Vec<Box<Store>>,
     schedule: parallel::Schedule<'s>,
     harvest: parallel::Harvest,
 }
 
 impl<'s> Parser<'s> {
-    fn new(file: &'s File<'s>, lines: lines::Lines) -> Self {
+    fn new(file: &'s File<'s>, line: lines::Line) -> Self {
         Self {
             file,
             text: file.text,
             offset: file.start,
             previous_end: file.start,
-            lines: lines.into(),
+            line,
+            asked_line: line.into(),
             aliases: Arc::default(),
             caches: Caches::default(),
             nesting: 0,
@@ -127,6 +133,7 @@ impl<'s> Parser<'s> {
             },
             scope: scope::Scope::default(),
             store: Store::new(Stamp::fresh()),
+            spare_stores: Vec::new(),
             schedule: parallel::Schedule::default(),
             harvest: parallel::Harvest::default(),
         }

@@ -132,44 +132,74 @@ impl<'s> Parser<'s> {
         if self.is_at("[") {
             state.successors = self.enclosed("[", "]", |p| p.separated(Self::successor))?;
         }
-        let mut properties = None;
         if self.is_at("<") {
-            properties = Some((self.offset, self.cached_attribute(|p| p.enclosed("<", ">", Self::attribute))?));
+            self.properties(state)?;
         }
         if self.is_at("(") {
             state.regions = self.enclosed("(", ")", |p| p.separated(|p| p.region(&[])))?;
-        }
-        if let Some((start, properties)) = properties {
-            self.set_properties(state, properties, start)?;
         }
         if self.is_at("{") {
             state.set_attributes(self.dictionary()?);
         }
         self.expect(":")?;
-        let (inputs, results) = self.functional_type()?;
-        state.add_results(results.iter().copied());
+        if !self.is_at("(") {
+            let (inputs, results) = self.functional_type()?;
+            return self.add_operands(state.add_results(results.iter().copied()), &operands, &inputs);
+        }
+        // The same as above, without moving lists about.
+        let mut inputs = ShortList::default();
+        self.delimited::<(), ()>("(", ")", |p| p.ty().map(|ty| inputs.push(ty)))?;
+        self.expect("->")?;
+        let mut result = |p: &mut Self| p.ty().map(|ty| _ = state.add_result(ty));
+        if self.is_at("(") {
+            self.delimited::<(), ()>("(", ")", result)?
+        } else {
+            result(self)?
+        }
         self.add_operands(state, &operands, &inputs)
     }
 
-    fn set_properties(&mut self, state: &mut OpState, properties: Attribute, start: usize) -> Parsed<()> {
-        let name = state.name;
+    /// Reads `<{...}>`.
+    fn properties(&mut self, state: &mut OpState) -> Parsed<()> {
+        let (start, name) = (self.offset, state.name);
+        let declared = &name.0.description.properties;
+        if name.is_registered() && declared.is_empty() {
+            return Err(self.error(format_args!("'{name}' has no properties")));
+        }
+        if name.is_registered() && self.plain_properties(state)? {
+            return Ok(());
+        }
+        let properties = self.cached_attribute(|p| p.enclosed("<", ">", Self::attribute))?;
         if !name.is_registered() {
             state.set_property_at(0, Some(properties));
             return Ok(());
         }
-        let declared = &name.0.description.properties;
-        let entries = match properties.get::<Dictionary>() {
-            _ if declared.is_empty() => return Err(self.error_at(start, format_args!("'{name}' has no properties"))),
-            Some(entries) => entries,
-            None => return Err(self.error_at(start, format_args!("the properties of '{name}' must be a dictionary"))),
-        };
-        for (key, value) in entries.iter() {
+        let refusal = || self.error_at(start, format_args!("the properties of '{name}' must be a dictionary"));
+        for (key, value) in properties.get::<Dictionary>().ok_or_else(refusal)?.iter() {
             match declared.iter().position(|property| property.name == key) {
                 Some(slot) => _ = state.set_property_at(slot, Some(value.clone())),
                 None => self.warn_of_property(name, key, start),
             }
         }
         Ok(())
+    }
+
+    /// Reads properties as they are printed, declared and in order, straight into their slots. At anything else it goes
+    /// back and returns false.
+    fn plain_properties(&mut self, state: &mut OpState) -> Parsed<bool> {
+        let resume = (self.offset, self.previous_end);
+        let mut declared = state.name.properties_by_name();
+        let mut goes_on = self.eat("<{");
+        while let Some((_, slot)) = declared.find(|(key, _)| goes_on && self.eat(key.as_str())) {
+            let value = if self.eat("=") { self.attribute()? } else { Attribute::UNIT };
+            state.set_property_at(slot, Some(value));
+            if self.eat("}>") {
+                return Ok(true);
+            }
+            goes_on = self.eat(",");
+        }
+        (self.offset, self.previous_end) = resume;
+        Ok(false)
     }
 
     /// MLIR accepts such a key and drops it without a word.

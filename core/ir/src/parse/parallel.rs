@@ -6,7 +6,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::brackets::braced_length;
-use super::lines::Lines;
+use super::lines::Line;
 use super::location::Located;
 use super::{Argument, Current, Parsed, Parser};
 use crate::Diagnostics;
@@ -21,7 +21,7 @@ pub(super) const WORTHWHILE_BYTES: usize = 64 << 10;
 struct Deferred<'s> {
     stamp: Stamp,
     text: std::ops::Range<usize>,
-    lines: Lines,
+    line: Line,
     arguments: Vec<Argument<'s>>,
     current: Current,
     region_depth: usize,
@@ -58,10 +58,10 @@ impl<'s> Parser<'s> {
             return false;
         };
         let Self { current, region_depth, .. } = *self;
-        let (text, lines, arguments) = (self.offset..self.offset + length, self.lines.get(), arguments.to_vec());
-        self.schedule.deferred.push(Deferred { stamp, text, lines, arguments, current, region_depth });
+        let (text, line, arguments) = (self.offset..self.offset + length, self.line, arguments.to_vec());
+        self.schedule.deferred.push(Deferred { stamp, text, line, arguments, current, region_depth });
         self.schedule.has_guessed = true;
-        self.advance(length);
+        self.advance_over_lines(length);
         true
     }
 
@@ -74,7 +74,7 @@ impl<'s> Parser<'s> {
             let idle: Mutex<Vec<Parser<'s>>> = Mutex::default();
             let lock = || idle.lock().unwrap_or_else(PoisonError::into_inner);
             let outcomes = file.context.map(batches(std::mem::take(&mut self.schedule.deferred)), |batch| {
-                let fresh = || Parser { aliases: aliases.clone(), ..Parser::new(file, batch[0].lines) };
+                let fresh = || Parser { aliases: aliases.clone(), ..Parser::new(file, batch[0].line) };
                 let mut worker = lock().pop().unwrap_or_else(fresh);
                 batch.into_iter().try_for_each(|body| worker.read(body, rounds))?;
                 lock().push(worker);
@@ -94,7 +94,7 @@ impl<'s> Parser<'s> {
     fn read(&mut self, body: Deferred<'s>, rounds: usize) -> Parsed<()> {
         (self.offset, self.previous_end) = (body.text.start, body.text.start);
         (self.current, self.region_depth) = (body.current, body.region_depth);
-        self.lines.set(body.lines);
+        self.line = body.line;
         self.schedule.rounds = if body.text.len() > 16 * WORTHWHILE_BYTES { rounds } else { 0 };
         self.body(body.stamp, &body.arguments)?;
         self.check_forward_uses()?;

@@ -83,14 +83,17 @@ impl<'s> Parser<'s> {
 
     /// Reads a region of an isolated op into a store of its own.
     pub(super) fn body(&mut self, stamp: Stamp, arguments: &[Argument<'s>]) -> Parsed<()> {
-        let outer = std::mem::replace(&mut self.store, Store::new(stamp));
+        let mut scratch = self.spare_stores.pop().unwrap_or_else(|| Store::new(stamp));
+        scratch.stamp = stamp;
+        let outer = std::mem::replace(&mut self.store, scratch);
         let had_sibling = std::mem::replace(&mut self.schedule.has_sibling, false);
         let blocks = self.blocks(arguments);
         self.schedule.has_sibling = had_sibling;
         let mut body = std::mem::replace(&mut self.store, outer);
         body.regions[BODY as usize].blocks = blocks?;
         body.adopt_blocks(BODY);
-        self.harvest.stores.push(body);
+        self.harvest.stores.push(body.settle());
+        self.spare_stores.push(body);
         Ok(())
     }
 

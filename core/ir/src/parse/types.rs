@@ -14,7 +14,7 @@ use crate::types::{
 use crate::{FloatFormat, Invalid, Type};
 
 /// A full cache starts again, so that texts which never repeat cost no memory.
-const CACHE_ENTRIES: usize = 1 << 13;
+const CACHE_ENTRIES: usize = 1 << 15;
 
 fn integer_type(word: &[u8]) -> Option<IntegerType> {
     let (signedness, width) = match word {
@@ -39,7 +39,7 @@ fn scalar_type(word: &[u8]) -> Option<Result<Type, Invalid>> {
         b"f64" => Type::f64(),
         b"index" => Type::index(),
         b"none" => Type::none(),
-        b"tensor" | b"memref" | b"vector" => return None,
+        [] | [b'm' | b'v' | b'c', ..] | b"tensor" => return None,
         _ => match integer_type(word) {
             Some(integer) => return Some(Type::try_new(integer)),
             None => Type::float(FloatFormat::ALL.into_iter().find(|format| format.name().as_bytes() == word)?),
@@ -54,6 +54,9 @@ fn is_container(word: &[u8]) -> bool {
 impl<'s> Parser<'s> {
     /// Reads a type.
     pub fn ty(&mut self) -> Parsed<Type> {
+        if self.is_at("!") {
+            return self.dialect_type();
+        }
         let word = self.peek_identifier();
         if let Some(scalar) = scalar_type(word) {
             let scalar = scalar.map_err(|why| self.error(why))?;
@@ -62,7 +65,6 @@ impl<'s> Parser<'s> {
         }
         match self.peek() {
             b'(' => self.nested(|p| p.checked(|p| p.function_type().map(Type::try_new))),
-            b'!' => self.dialect_type(),
             _ if is_container(word) => self.cached_type(|p| p.checked(|p| p.container_type(word))),
             _ => Err(self.expected("a type")),
         }
@@ -128,7 +130,9 @@ impl<'s> Parser<'s> {
             return Ok(known);
         }
         let read = self.nested(rule)?;
-        if self.previous_end == start + text.len() && u64::from(footprint(&read).size) <= SMALL_EXPANSION {
+        let is_one_line = !text.contains(&b'\n');
+        if self.previous_end == start + text.len() && is_one_line && u64::from(footprint(&read).size) <= SMALL_EXPANSION
+        {
             let cache = cache(&mut self.caches);
             if cache.len() == CACHE_ENTRIES {
                 cache.clear();

@@ -74,7 +74,34 @@ struct Node {
     mentions: Vec<Mentioned>,
 }
 
-/// All that may need an alias, in the order in which it was met.
+/// What the ops hold that may need an alias, in order, each with whether that alias could follow the ops.
+#[derive(Default)]
+pub(super) struct Sightings {
+    order: Vec<(Key, bool)>,
+    seen: FxHashSet<(Key, bool)>,
+}
+
+impl Sightings {
+    #[inline]
+    pub(super) fn visit(&mut self, part: Part<'_>, is_deferred: bool) {
+        if part.footprint().needs_state {
+            self.note((Key::new(part), is_deferred));
+        }
+    }
+
+    fn note(&mut self, sighting: (Key, bool)) {
+        if !self.seen.contains(&sighting) {
+            self.seen.insert(sighting.clone());
+            self.order.push(sighting);
+        }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        later.order.into_iter().for_each(|sighting| self.note(sighting));
+    }
+}
+
+/// The sightings and all that is nested in them, in the order in which it is met.
 #[derive(Default)]
 pub(super) struct Collector {
     /// Whether only the aliases that unknown bodies mention are wanted.
@@ -86,15 +113,10 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub(super) fn new(is_local: bool) -> Self {
-        Self { is_local, ..Self::default() }
-    }
-
-    #[inline]
-    pub(super) fn visit(&mut self, part: Part<'_>, is_deferred: bool) {
-        if part.footprint().needs_state {
-            self.visit_key(Key::new(part), None, is_deferred, 0);
-        }
+    pub(super) fn new(sightings: Sightings, is_local: bool) -> Self {
+        let mut collector = Self { is_local, ..Self::default() };
+        sightings.order.into_iter().for_each(|(key, is_deferred)| _ = collector.visit_key(key, None, is_deferred, 0));
+        collector
     }
 
     fn visit_key(&mut self, key: Key, mentioned: Option<Mentioned>, is_deferred: bool, level: usize) -> usize {
@@ -225,8 +247,8 @@ pub(super) struct Aliases {
 impl Printer<'_> {
     /// Prints the alias of `part` if it has one. While aliases are collected, it only notes `part`.
     pub(super) fn print_by_alias(&mut self, part: Part<'_>) -> bool {
-        if let Some(collector) = &mut self.collector {
-            collector.visit(part, false);
+        if let Some(sightings) = &mut self.sightings {
+            sightings.visit(part, false);
             return true;
         }
         let names = &self.file.aliases.names;

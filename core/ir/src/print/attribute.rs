@@ -1,14 +1,18 @@
 //! Types, attributes and locations.
 
+use std::sync::OnceLock;
+
 use super::{Print, Printer};
 use crate::attributes::{Repr, print_integer};
 use crate::define::Mnemonic;
-use crate::payload::Erased;
+use crate::payload::{Erased, Footprint};
 use crate::types::FunctionType;
 use crate::{Attribute, BitInt, Identifier, Location, Part, Type};
 
-/// Longer spellings of types are not kept.
-const LONGEST_KEPT: u32 = 512;
+/// Whether the spelling is short and the same in every file, so that it can be kept with the value.
+fn is_kept(footprint: Footprint) -> bool {
+    !footprint.needs_state && footprint.size <= 512
+}
 
 impl Print for Type {
     #[inline]
@@ -29,7 +33,13 @@ impl Print for &Attribute {
             &Repr::Type(ty) => _ = p.print(ty),
             &Repr::Enum(info, bits) => info.print_body(bits, p.text("#").text(info.name().unwrap_or_default())),
             Repr::Shared(_) if self.footprint().needs_state && p.print_by_alias(Part::Attribute(self)) => {}
-            Repr::Shared(_) => self.payload().into_iter().for_each(|payload| p.payload(payload)),
+            Repr::Shared(shared) => {
+                let Some(payload) = self.payload() else { return };
+                match shared.text().filter(|_| is_kept(self.footprint()) && p.layout.is_none()) {
+                    Some(text) => p.keep_spelling(payload, text),
+                    None => p.payload(payload),
+                }
+            }
         }
     }
 }
@@ -44,12 +54,24 @@ impl Print for &Location {
 impl Printer<'_> {
     fn unfamiliar_type(&mut self, ty: Type) {
         let footprint = ty.footprint();
-        if !footprint.needs_state && footprint.size <= LONGEST_KEPT {
-            let text = Printer::render(|p| ty.payload().print(p));
-            self.text(ty.text().get_or_init(|| text.into()));
+        if is_kept(footprint) {
+            self.keep_spelling(ty.payload(), ty.text());
         } else if !(footprint.needs_state && self.print_by_alias(Part::Type(ty))) {
             self.payload(ty.payload());
         }
+    }
+
+    /// Prints `payload` from `kept`, which it fills the first time.
+    #[inline]
+    fn keep_spelling(&mut self, payload: &dyn Erased, kept: &OnceLock<Box<str>>) {
+        if let Some(text) = kept.get() {
+            self.text(text);
+            return;
+        }
+        let (start, layout) = (self.out.len(), self.layout.take());
+        self.payload(payload);
+        self.layout = layout;
+        kept.get_or_init(|| self.out[start..].into());
     }
 
     pub(super) fn payload(&mut self, payload: &dyn Erased) {

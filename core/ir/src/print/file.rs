@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aliases::{Aliases, Collector};
-use super::names::{Counts, Names, own_counts};
+use super::aliases::{Aliases, Collector, Sightings};
+use super::names::Names;
+use super::survey::{Survey, survey};
 use super::{Printer, Sink};
 use crate::attributes::{Resource, ResourceEntry, ResourceOwner, ResourceValue};
-use crate::ir::id::Stamp;
-use crate::ir::store::Store;
+use crate::ir::id::ByStamp;
 use crate::traits::IsolatedFromAbove;
 use crate::{Op, Region, Text};
 
@@ -74,13 +74,13 @@ impl PrintOptions {
         // An op in the midst of a body prints with the names that it has there.
         let is_whole = |op: &Op<'_>| op.parent().is_none() || op.has_trait::<IsolatedFromAbove>();
         let whole = std::iter::once(op).chain(op.ancestors()).find(is_whole).unwrap_or(op);
-        let mut file = FileState { options: self.clone(), ..FileState::default() };
-        file.survey(whole);
-        let mut collecting =
-            Printer { collector: Some(Collector::new(self.local_scope)), layout: None, ..Printer::new(&file) };
-        collecting.operation(op);
-        let collector = collecting.collector.unwrap_or_default();
-        let may_fork = op.context().is_threaded() && !collector.needs_order();
+        let mut file = FileState { options: self.clone(), surveys: survey(whole, self), ..FileState::default() };
+        let may_fork = op.context().is_threaded();
+        let mut looking =
+            Printer { sightings: Some(Sightings::default()), layout: None, may_fork, ..Printer::new(&file) };
+        looking.operation(op);
+        let collector = Collector::new(looking.sightings.unwrap_or_default(), self.local_scope);
+        let may_fork = may_fork && !collector.needs_order();
         let (aliases, reserved) = collector.finish();
         file.aliases = aliases;
         file.numbering().reserved = reserved;
@@ -108,10 +108,7 @@ impl PrintOptions {
 pub(super) struct FileState {
     pub(super) options: PrintOptions,
     pub(super) aliases: Aliases,
-    /// For the generic form, how many numbers each body gives out, those in it included.
-    pub(super) totals: FxHashMap<Stamp, Counts>,
-    /// The bodies that hold nothing to alias, at any depth.
-    plain: FxHashSet<Stamp>,
+    surveys: ByStamp<Survey>,
     numbering: Mutex<Numbering>,
 }
 
@@ -128,48 +125,10 @@ struct Numbering {
     resource_names: FxHashSet<Text>,
 }
 
-fn needs_state(store: &Store) -> bool {
-    let mut attributes = store.extras.iter().flat_map(|extra| extra.attributes.iter()).map(|(_, value)| value);
-    store.values.iter().any(|value| value.ty.footprint().needs_state)
-        || store.properties.iter().flatten().any(|property| property.footprint().needs_state)
-        || attributes.any(|attribute| attribute.footprint().needs_state)
-}
-
 impl FileState {
-    /// Looks at each body in `op` once, in parallel, for what printing must know beforehand.
-    fn survey(&mut self, op: Op<'_>) {
-        let ir = op.ir();
-        let mut bodies: Vec<Stamp> = Vec::new();
-        let mut walk = op.walk();
-        while let Some(op) = walk.next() {
-            bodies.extend(op.regions().filter_map(|region| region.data().body));
-            if op.has_trait::<IsolatedFromAbove>() {
-                walk.skip_regions();
-            }
-        }
-        let mut done = 0;
-        while let Some(&body) = bodies.get(done) {
-            bodies.extend(ir.home(body).store.bodies());
-            done += 1;
-        }
-        let surveys = op.context().map(bodies, |body| {
-            let store = ir.home(body).store;
-            let region = store.owner.filter(|_| self.options.generic).map(|owner| ir.region(owner));
-            (store, region.map(own_counts), self.options.debug_info || needs_state(store))
-        });
-        for (store, counts, needs_state) in surveys.into_iter().rev() {
-            if !needs_state && store.bodies().all(|inner| self.plain.contains(&inner)) {
-                self.plain.insert(store.stamp);
-            }
-            if let Some(mut total) = counts {
-                store.bodies().for_each(|inner| total += self.totals[&inner]);
-                self.totals.insert(store.stamp, total);
-            }
-        }
-    }
-
-    pub(super) fn may_need_state(&self, region: Region<'_>) -> bool {
-        region.data().body.is_none_or(|body| !self.plain.contains(&body))
+    /// What is known of `region`, if it is an isolated body.
+    pub(super) fn survey_of(&self, region: Region<'_>) -> Option<&Survey> {
+        self.surveys.get(&region.data().body?)
     }
 
     /// Whether the hooks of `op` may be given it.

@@ -8,6 +8,7 @@ mod names;
 mod operation;
 mod parallel;
 mod region;
+mod survey;
 
 use std::io;
 use std::sync::Arc;
@@ -35,7 +36,7 @@ pub struct Printer<'a> {
     sink: Option<Sink<'a>>,
     file: &'a file::FileState,
     /// Set during the pass that only looks for aliases, whose text is thrown away.
-    collector: Option<aliases::Collector>,
+    sightings: Option<aliases::Sightings>,
     /// Set if lines have a width to keep to.
     layout: Option<layout::Layout>,
     names: Option<Arc<names::Names>>,
@@ -68,7 +69,7 @@ impl<'a> Printer<'a> {
             out: String::new(),
             sink: None,
             file,
-            collector: None,
+            sightings: None,
             layout: file.options.line_width.map(layout::Layout::new),
             names: None,
             indent: 0,
@@ -165,7 +166,7 @@ impl<'a> Printer<'a> {
         if let Some(sink) = &mut self.sink {
             sink.write(&self.out);
         }
-        if self.sink.is_some() || self.collector.is_some() {
+        if self.sink.is_some() || self.sightings.is_some() {
             self.out.clear();
         }
     }

@@ -9,10 +9,13 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use smallvec::SmallVec;
+
 use super::file::FileState;
 use super::{Print, Printer};
-use crate::ir::id::Stamp;
-use crate::ir::store::{NONE, Span, Store};
+use crate::ir::Home;
+use crate::ir::id::{ByStamp, Stamp};
+use crate::ir::store::{BODY, NONE, Span, Store, some};
 use crate::{Block, Op, Region, RegionId, Value};
 
 #[derive(Clone, Copy)]
@@ -61,9 +64,9 @@ pub(super) struct Start {
 pub(super) struct Names {
     stamp: Stamp,
     values: Vec<Name>,
-    blocks: Vec<u32>,
+    blocks: SmallVec<[u32; 4]>,
     text: String,
-    pub(super) bodies: FxHashMap<Stamp, Start>,
+    pub(super) bodies: ByStamp<Start>,
 }
 
 /// Takes the names that an op suggests for its results.
@@ -146,7 +149,8 @@ impl<'a> Namer<'a> {
     fn new(file: &'a FileState, store: &Store, at: Start) -> Self {
         let values = vec![Name { base: Base::Unknown, member: NONE }; store.values.len()];
         let (text, bodies) = Default::default();
-        let names = Names { stamp: store.stamp, values, blocks: vec![NONE; store.blocks.len()], text, bodies };
+        let names =
+            Names { stamp: store.stamp, values, blocks: SmallVec::from_elem(NONE, store.blocks.len()), text, bodies };
         let (taken, history, suggested, inherited) = Default::default();
         Self { file, names, at, taken, history, suggested, inherited }
     }
@@ -164,7 +168,7 @@ impl<'a> Namer<'a> {
                 Some(body) => {
                     let inherited = self.inheritance(region.parent().parent_region().map(Region::id));
                     self.names.bodies.insert(body, Start { inherited, ..self.at.clone() });
-                    self.at.counts += self.file.totals.get(&body).copied().unwrap_or_default();
+                    self.at.counts += self.file.survey_of(region).map(|survey| survey.counts).unwrap_or_default();
                 }
             }
         }
@@ -278,16 +282,17 @@ fn take(counter: &mut u32) -> u32 {
     std::mem::replace(counter, *counter + 1)
 }
 
-/// How many numbers the generic form gives out in `body` itself.
-pub(super) fn own_counts(body: Region<'_>) -> Counts {
-    let (mut counts, mut pending) = (Counts::default(), vec![body]);
-    while let Some(region) = pending.pop() {
-        for block in region.blocks() {
-            *if block.is_entry() { &mut counts.arguments } else { &mut counts.values } +=
-                block.arguments().len() as u32;
+/// How many numbers the generic form gives out in the body `home` itself.
+pub(super) fn own_counts(home: Home<'_>) -> Counts {
+    let mut counts = Counts::default();
+    let mut pending = SmallVec::<[u32; 8]>::from_elem(home.store.regions[BODY as usize].blocks.first, 1);
+    while let Some(entry) = pending.pop() {
+        for block in std::iter::successors(some(entry).map(|entry| home.block(entry)), |block| block.next()) {
+            let counter = if block.index == entry { &mut counts.arguments } else { &mut counts.values };
+            *counter += block.arguments().len() as u32;
             for op in block.ops() {
                 counts.values += u32::from(!op.results().is_empty());
-                pending.extend(op.regions().filter(|nested| nested.data().body.is_none()));
+                pending.extend(op.regions().map(|nested| nested.data().blocks.first));
             }
         }
     }
@@ -341,7 +346,7 @@ impl Printer<'_> {
 
     pub(super) fn block_number(&self, block: Block<'_>) -> Option<u32> {
         let names = self.names.as_ref().filter(|names| names.stamp == block.home.store.stamp)?;
-        crate::ir::store::some(names.blocks[block.index as usize])
+        some(names.blocks[block.index as usize])
     }
 }
 

@@ -10,7 +10,7 @@ impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op<'_>) {
         let info = op.name().0;
         let custom = info.description.custom.filter(|_| self.file.is_custom(op));
-        if self.collector.is_some() && self.collect_without_printing(op, custom.is_some()) {
+        if self.sightings.is_some() && self.collect_without_printing(op, custom.is_some()) {
             return;
         }
         self.result_names(op);
@@ -24,7 +24,7 @@ impl Printer<'_> {
             (None, _) => self.generic(op),
         }
         self.inner_dialect = outer;
-        if self.file.options.debug_info && self.collector.is_none() {
+        if self.file.options.debug_info && self.sightings.is_none() {
             self.soft_break().print(op.location());
         }
     }
@@ -80,9 +80,9 @@ impl Printer<'_> {
 
     /// Notes what `op` needs aliases for, in MLIR's order, and returns false if only its print hook knows that order.
     fn collect_without_printing(&mut self, op: Op<'_>, is_custom: bool) -> bool {
-        let Some(collector) = &mut self.collector else { return false };
+        let Some(sightings) = &mut self.sightings else { return false };
         if self.file.options.debug_info {
-            collector.visit(Part::Location(op.location()), true);
+            sightings.visit(Part::Location(op.location()), true);
         }
         let types = op.operands().types().chain(op.results().types()).map(Part::Type);
         let attributes =
@@ -93,15 +93,15 @@ impl Printer<'_> {
             return !(op.has_regions() || has_attributes || types.clone().any(needs_state));
         }
         op.regions().for_each(|region| _ = self.region(region, RegionStyle::GENERIC));
-        let Some(collector) = &mut self.collector else { return false };
-        types.for_each(|ty| collector.visit(ty, false));
+        let Some(sightings) = &mut self.sightings else { return false };
+        types.for_each(|ty| sightings.visit(ty, false));
         if has_attributes {
             let named = by_name(op.properties().chain(op.discardable_attributes().iter()));
             named
                 .into_iter()
                 .map(|(_, value)| value)
                 .chain(attributes)
-                .for_each(|a| collector.visit(Part::Attribute(a), false));
+                .for_each(|a| sightings.visit(Part::Attribute(a), false));
         }
         true
     }

@@ -52,13 +52,13 @@ fn is_implied(op: Op<'_>) -> bool {
 impl Printer<'_> {
     /// Prints `region` in braces.
     pub fn region(&mut self, region: Region<'_>, style: RegionStyle) -> &mut Self {
+        if self.sightings.is_some() && self.file.survey_of(region).is_some_and(|survey| !survey.needs_state) {
+            return self;
+        }
         self.text("{").end_line();
+        let forks = self.may_fork && self.is_worth_forking(region);
         let outer_dialect = std::mem::replace(&mut self.default_dialect, self.inner_dialect);
-        self.in_region(region, |p| {
-            if p.collector.is_none() || p.file.may_need_state(region) {
-                p.deeper(|p| region.blocks().for_each(|block| p.block(block, style)));
-            }
-        });
+        self.in_region(region, |p| p.deeper(|p| region.blocks().for_each(|block| p.block(block, style, forks))));
         self.default_dialect = outer_dialect;
         self.start_line(self.indent).text("}")
     }
@@ -87,15 +87,15 @@ impl Printer<'_> {
     pub fn argument_location(&mut self, argument: Value<'_>) -> &mut Self {
         if self.file.options.debug_info {
             self.text(" ");
-            match &mut self.collector {
-                Some(collector) => collector.visit(crate::Part::Location(argument.location()), false),
+            match &mut self.sightings {
+                Some(sightings) => sightings.visit(crate::Part::Location(argument.location()), false),
                 None => self.payload(argument.location()),
             }
         }
         self
     }
 
-    fn block(&mut self, block: Block<'_>, style: RegionStyle) {
+    fn block(&mut self, block: Block<'_>, style: RegionStyle, forks: bool) {
         let shows_arguments = !style.hides_arguments && !block.arguments().is_empty();
         let is_target = block.incoming().next().is_some();
         if !block.is_entry() || is_target || shows_arguments || (style.shows_empty_block && block.is_empty()) {
@@ -104,7 +104,7 @@ impl Printer<'_> {
         let hidden = block.last_op().filter(|&last| style.hides_terminator && is_implied(last));
         let ops = block.ops().filter(|&op| Some(op) != hidden);
         self.indent += 2;
-        if self.should_fork(block) {
+        if forks {
             self.print_in_parallel(ops)
         } else {
             ops.for_each(|op| self.op_line(op))
