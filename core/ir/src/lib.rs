@@ -66,7 +66,7 @@ pub use ir::{
     OpState, Region, RegionDraft, RegionId, Use, Value, ValueId, Values, Walk,
 };
 pub use isogloss_macros::{attr_def, dialect, enumeration, flags, interface, op, type_def};
-pub use limits::NESTING_LIMIT;
+pub use limits::{NESTING_LIMIT, with_stack};
 pub use location::{FilePosition, Location, LocationKind};
 pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
 pub use parse::{Argument, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};

@@ -18,8 +18,9 @@ const STACK_BYTES: usize = 32 << 20;
 /// Runs level `depth` of a recursion that passes through dialect hooks, and so cannot use an explicit stack.
 ///
 /// Shallow levels run in place. Deep ones move to a new thread, so the size of the caller's stack does not matter.
+/// The reader or writer of a [`Format`](crate::Format) can use it too, for up to [`NESTING_LIMIT`] levels.
 #[inline]
-pub(crate) fn with_stack<R: Send>(depth: usize, level: impl FnOnce() -> R + Send) -> R {
+pub fn with_stack<R: Send>(depth: usize, level: impl FnOnce() -> R + Send) -> R {
     if depth % LEVELS_PER_STACK == LEVELS_ON_CALLER_STACK { on_fresh_stack(level) } else { level() }
 }
 

@@ -150,9 +150,10 @@ impl<'s> Parser<'s> {
         rule(self)?.map_err(|why| self.error_at(start, why))
     }
 
-    /// Runs `rule` one level deeper in a type, attribute or location.
+    /// Runs `rule` one level deeper in a type, attribute or location. A hook that calls itself does so through
+    /// this, which keeps the nesting limit.
     #[inline]
-    fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
+    pub fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
         // The text of what is within the limit may still wrap it in a few levels, such as `<{` and `loc(`.
         if self.nesting > NESTING_LIMIT + 8 {
             return Err(self.error(Invalid::TooDeep));
