@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{Block, BlockId, Definition, Op, Region, RegionId, Value};
 
@@ -53,45 +54,75 @@ impl<'a> Search<'a> {
             }
         }
     }
+}
 
-    /// The immediate dominator of each number, by Semi-NCA.
-    fn immediate_dominators<I: Iterator<Item = Block<'a>>>(&self, backward: impl Fn(Block<'a>) -> I) -> Vec<u32> {
-        let count = self.blocks.len();
-        let mut semi: Vec<u32> = (0..count as u32).collect();
-        // The least semidominator on the compressed path from each number to its ancestor.
-        let mut least = semi.clone();
-        let mut ancestor = vec![NONE; count];
-        let mut path = Vec::new();
-        for number in (1..count).rev() {
-            semi[number] = self.parents[number];
-            let sources = self.blocks[number].into_iter().flat_map(&backward);
-            for &source in sources.filter_map(|source| self.numbers.get(&source.id())) {
-                let mut top = source as usize;
-                while ancestor[top] != NONE && ancestor[ancestor[top] as usize] != NONE {
-                    path.push(top);
-                    top = ancestor[top] as usize;
-                }
-                while let Some(below) = path.pop() {
-                    (least[below], ancestor[below]) = (least[below].min(least[top]), ancestor[top]);
-                    top = below;
-                }
-                semi[number] = semi[number].min(least[source as usize]);
+/// The immediate dominator of each number of a depth-first search, given its parent in the search and the numbers that
+/// have an edge to it.
+fn semi_nca<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) -> I) -> Vec<u32> {
+    let count = parents.len();
+    let mut semi: Vec<u32> = (0..count as u32).collect();
+    // The least semidominator on the compressed path from each number to its ancestor.
+    let mut least = semi.clone();
+    let mut ancestor = vec![NONE; count];
+    let mut path = Vec::new();
+    for number in (1..count).rev() {
+        semi[number] = parents[number];
+        for source in sources(number) {
+            let mut top = source as usize;
+            while ancestor[top] != NONE && ancestor[ancestor[top] as usize] != NONE {
+                path.push(top);
+                top = ancestor[top] as usize;
             }
-            (least[number], ancestor[number]) = (semi[number], self.parents[number]);
-        }
-        // Skew-binary jump pointers keep the climb to the common ancestor logarithmic on a tall tree.
-        let (mut dominators, mut jump, mut depth) = (self.parents.clone(), vec![0; count], vec![0u32; count]);
-        for number in 1..count {
-            let mut found = dominators[number] as usize;
-            while found > semi[number] as usize {
-                found = if jump[found] > semi[number] as usize { jump[found] } else { dominators[found] as usize };
+            while let Some(below) = path.pop() {
+                (least[below], ancestor[below]) = (least[below].min(least[top]), ancestor[top]);
+                top = below;
             }
-            let (far, farther) = (jump[found], jump[jump[found]]);
-            jump[number] = if depth[found] - depth[far] == depth[far] - depth[farther] { farther } else { found };
-            (dominators[number], depth[number]) = (found as u32, depth[found] + 1);
+            semi[number] = semi[number].min(least[source as usize]);
         }
-        dominators
+        (least[number], ancestor[number]) = (semi[number], parents[number]);
     }
+    // Skew-binary jump pointers keep the climb to the common ancestor logarithmic on a tall tree.
+    let (mut dominators, mut jump, mut depth) = (parents.to_vec(), vec![0; count], vec![0u32; count]);
+    for number in 1..count {
+        let mut found = dominators[number] as usize;
+        while found > semi[number] as usize {
+            found = if jump[found] > semi[number] as usize { jump[found] } else { dominators[found] as usize };
+        }
+        let (far, farther) = (jump[found], jump[jump[found]]);
+        jump[number] = if depth[found] - depth[far] == depth[far] - depth[farther] { farther } else { found };
+        (dominators[number], depth[number]) = (found as u32, depth[found] + 1);
+    }
+    dominators
+}
+
+/// Dominance in any graph whose nodes are the numbers below `count`.
+///
+/// It gives each node that `root` leads to, but `root` itself, with its immediate dominator, which comes earlier.
+///
+/// ```
+/// let edges = [vec![1, 2], vec![3], vec![3], vec![]];
+/// let mut found: Vec<_> = isogloss_ir::immediate_dominators(4, 0, |node| edges[node].iter().copied()).collect();
+/// found.sort();
+/// assert_eq!(found, [(1, 0), (2, 0), (3, 0)]);
+/// ```
+pub fn immediate_dominators<I: Iterator<Item = usize>>(
+    count: usize,
+    root: usize,
+    successors: impl Fn(usize) -> I,
+) -> impl ExactSizeIterator<Item = (usize, usize)> {
+    let (mut numbers, mut nodes, mut parents) = (vec![NONE; count], Vec::new(), Vec::new());
+    let (mut sources, mut pending) = (vec![SmallVec::<[u32; 4]>::new(); count], vec![(root, 0)]);
+    while let Some((node, source)) = pending.pop() {
+        sources[node].push(source);
+        if numbers[node] == NONE {
+            numbers[node] = nodes.len() as u32;
+            nodes.push(node);
+            parents.push(source);
+            pending.extend(successors(node).map(|next| (next, numbers[node])));
+        }
+    }
+    let dominators = semi_nca(&parents, |number| sources[nodes[number]].iter().copied());
+    (1..nodes.len()).map(move |number| (nodes[number], nodes[dominators[number] as usize]))
 }
 
 impl DominatorTree {
@@ -111,7 +142,10 @@ impl DominatorTree {
     }
 
     fn from_search<'a, I: Iterator<Item = Block<'a>>>(search: Search<'a>, backward: impl Fn(Block<'a>) -> I) -> Self {
-        let dominators = search.immediate_dominators(backward);
+        let dominators = semi_nca(&search.parents, |number| {
+            let sources = search.blocks[number].into_iter().flat_map(&backward);
+            sources.filter_map(|source| search.numbers.get(&source.id()).copied())
+        });
         let mut nodes: Vec<_> = dominators.into_iter().map(|parent| Node { parent, start: 0, size: 1 }).collect();
         for number in (1..nodes.len()).rev() {
             let Node { parent, size, .. } = nodes[number];

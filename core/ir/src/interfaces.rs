@@ -3,7 +3,9 @@
 pub use crate::region_branch::{KnownConstants, RegionBranch, RegionBranchOp, RegionEdge};
 use crate::traits::{NoEffects, Pure, RecursiveEffects};
 use crate::types::Types;
-use crate::{Block, Ir, Op, OpId, Region, SymbolRef, Value, ValueId, Values, Verdict, counted, ensure, interface};
+use crate::{
+    Attribute, Block, Ir, Op, OpId, Region, SymbolRef, Value, ValueId, Values, Verdict, counted, ensure, interface,
+};
 
 /// A terminator that passes operands to the arguments of its successors.
 ///
@@ -76,6 +78,19 @@ impl Ir {
         lists[list] = values.to_vec();
         self.set_operand_lists(op, group, &lists);
     }
+}
+
+/// A terminator that picks one of its successors by the value of one operand.
+#[interface]
+pub trait ConditionalBranch<'a> {
+    /// The operand that decides.
+    fn selector(&self) -> Value<'a>;
+
+    /// The position of the successor that is taken if the selector is `constant`; `None` if that cannot be told.
+    fn successor_for(&self, constant: &Attribute) -> Option<usize>;
+
+    /// When each successor is taken, in a word for pictures: `true`, `7`, `default`.
+    fn successor_labels(&self) -> Vec<String>;
 }
 
 /// What a [`Call`] calls.

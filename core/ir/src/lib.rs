@@ -58,7 +58,7 @@ pub use define::dialect::{Dialect, Registry, RegistryError};
 pub use define::name::OpName;
 pub use define::{AsOp, OpDef, OpTrait, OpView};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict, counted, separated};
-pub use dominance::{Dominance, DominatorTree};
+pub use dominance::{Dominance, DominatorTree, immediate_dominators};
 pub use format::Format;
 pub use identifier::Identifier;
 pub use ir::{
@@ -71,7 +71,7 @@ pub use location::{FilePosition, Location, LocationKind};
 pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
 pub use parse::{Argument, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};
 pub use payload::{Invalid, Part, Payload};
-pub use print::{Print, PrintOptions, Printer, RegionStyle, ResultNames};
+pub use print::{Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
 pub use render::Renderer;
 pub use source::Source;
 pub use types::{Type, TypeDef};

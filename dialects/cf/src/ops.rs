@@ -2,9 +2,9 @@
 
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::{AnyInteger, AnyType, I1};
-use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{Pure, Terminator};
-use isogloss_ir::{Text, Verdict, counted, ensure, op};
+use isogloss_ir::{Attribute, Text, Value, Verdict, counted, ensure, op};
 
 use crate::cases::{parse_cases, print_cases};
 
@@ -34,6 +34,7 @@ pub struct Br {
 #[op(
     "cf.cond_br",
     traits(Terminator, Pure),
+    interfaces(ConditionalBranch),
     syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
               $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
               $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict",
@@ -49,6 +50,20 @@ pub struct CondBr {
     else_arguments: Vec<Operand<AnyType>>,
     /// How likely each way is, in proportion.
     branch_weights: Option<Property<Vec<i32>>>,
+}
+
+impl<'a> ConditionalBranch<'a> for CondBr<'a> {
+    fn selector(&self) -> Value<'a> {
+        self.condition()
+    }
+
+    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
+        constant.as_bool().map(|holds| usize::from(!holds))
+    }
+
+    fn successor_labels(&self) -> Vec<String> {
+        vec!["true".into(), "false".into()]
+    }
 }
 
 fn verify_weights(branch: CondBr<'_>) -> Verdict {
@@ -69,6 +84,7 @@ fn verify_weights(branch: CondBr<'_>) -> Verdict {
 #[op(
     "cf.switch",
     traits(Terminator, Pure),
+    interfaces(ConditionalBranch),
     syntax = "$flag `:` type($flag) `,` `[` `\\n`
               custom<Cases>(ref(type($flag)), $default_target, $default_arguments, type($default_arguments),
                             $case_values, $case_targets, $case_arguments, type($case_arguments))
@@ -86,6 +102,24 @@ pub struct Switch {
     case_targets: Vec<Successor>,
     #[sizes = "case_operand_segments"]
     case_arguments: Vec<Vec<Operand<AnyType>>>,
+}
+
+impl<'a> ConditionalBranch<'a> for Switch<'a> {
+    fn selector(&self) -> Value<'a> {
+        self.flag()
+    }
+
+    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
+        let flag = Some(constant.as_integer()?);
+        let mut cases = self.case_values().into_iter().flat_map(DenseElements::scalars);
+        Some(cases.position(|case| case.as_integer() == flag).map_or(0, |case| case + 1))
+    }
+
+    fn successor_labels(&self) -> Vec<String> {
+        let cases =
+            self.case_values().into_iter().flat_map(DenseElements::scalars).filter_map(|case| case.as_integer());
+        ["default".into()].into_iter().chain(cases.map(|case| case.to_string())).collect()
+    }
 }
 
 fn verify_switch(switch: Switch<'_>) -> Verdict {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::aliases::{Aliases, Collector, Sightings};
 use super::names::Names;
 use super::survey::{Survey, survey};
-use super::{Printer, Sink};
+use super::{Listing, Printer, Sink};
 use crate::attributes::{Resource, ResourceEntry, ResourceOwner, ResourceValue};
 use crate::ir::id::ByStamp;
 use crate::traits::IsolatedFromAbove;
@@ -62,15 +62,20 @@ impl PrintOptions {
 
     /// The text of `op` and all that is nested in it, ending in a newline.
     pub fn to_string(&self, op: Op<'_>) -> String {
-        self.print(op, None).0
+        self.print(op, None, None).0.text
+    }
+
+    /// That text, by block.
+    pub fn listing(&self, op: Op<'_>) -> Listing {
+        self.print(op, None, Some(Listing::default())).0
     }
 
     /// Writes that text to `writer`, in large pieces.
     pub fn write(&self, op: Op<'_>, writer: &mut (dyn io::Write + Send)) -> io::Result<()> {
-        self.print(op, Some(Sink { writer, outcome: Ok(()) })).1
+        self.print(op, Some(Sink { writer, outcome: Ok(()) }), None).1
     }
 
-    fn print(&self, op: Op<'_>, sink: Option<Sink<'_>>) -> (String, io::Result<()>) {
+    fn print(&self, op: Op<'_>, sink: Option<Sink<'_>>, listing: Option<Listing>) -> (Listing, io::Result<()>) {
         // An op in the midst of a body prints with the names that it has there.
         let is_whole = |op: &Op<'_>| op.parent().is_none() || op.has_trait::<IsolatedFromAbove>();
         let whole = std::iter::once(op).chain(op.ancestors()).find(is_whole).unwrap_or(op);
@@ -80,14 +85,19 @@ impl PrintOptions {
             Printer { sightings: Some(Sightings::default()), layout: None, may_fork, ..Printer::new(&file) };
         looking.operation(op);
         let collector = Collector::new(looking.sightings.unwrap_or_default(), self.local_scope);
-        let may_fork = may_fork && !collector.needs_order();
+        let may_fork = may_fork && !collector.needs_order() && listing.is_none();
         let (aliases, reserved) = collector.finish();
         file.aliases = aliases;
         file.numbering().reserved = reserved;
 
         let sink = sink.map(|Sink { writer, outcome }| Sink { writer, outcome });
-        let mut p =
-            Printer { sink, may_fork, names: Some(Arc::new(Names::of_op(&file, whole))), ..Printer::new(&file) };
+        let mut p = Printer {
+            sink,
+            may_fork,
+            listing,
+            names: Some(Arc::new(Names::of_op(&file, whole))),
+            ..Printer::new(&file)
+        };
         p.alias_definitions(false);
         let mut regions = std::iter::successors(op.parent_region(), |region| region.parent().parent_region());
         match regions.find(|region| region.parent() == whole) {
@@ -99,7 +109,9 @@ impl PrintOptions {
             p.resource_section(op.ir().resources().filter(|_| op == op.ir().root()));
         }
         p.flush();
-        (p.out, p.sink.map_or(Ok(()), |sink| sink.outcome))
+        let mut listing = p.listing.unwrap_or_default();
+        listing.text = p.out;
+        (listing, p.sink.map_or(Ok(()), |sink| sink.outcome))
     }
 }
 

@@ -4,6 +4,7 @@ mod aliases;
 mod attribute;
 mod file;
 mod layout;
+mod listing;
 mod names;
 mod operation;
 mod parallel;
@@ -14,6 +15,7 @@ use std::io;
 use std::sync::Arc;
 
 pub use file::PrintOptions;
+pub use listing::Listing;
 pub use names::ResultNames;
 pub use region::RegionStyle;
 
@@ -39,6 +41,8 @@ pub struct Printer<'a> {
     sightings: Option<aliases::Sightings>,
     /// Set if lines have a width to keep to.
     layout: Option<layout::Layout>,
+    /// Set if the places of blocks are wanted. All text then stays in `out`.
+    listing: Option<Listing>,
     names: Option<Arc<names::Names>>,
     indent: usize,
     depth: usize,
@@ -71,6 +75,7 @@ impl<'a> Printer<'a> {
             file,
             sightings: None,
             layout: file.options.line_width.map(layout::Layout::new),
+            listing: None,
             names: None,
             indent: 0,
             depth: 0,

@@ -103,11 +103,15 @@ impl Printer<'_> {
         }
         let hidden = block.last_op().filter(|&last| style.hides_terminator && is_implied(last));
         let ops = block.ops().filter(|&op| Some(op) != hidden);
+        let start = self.out.len();
         self.indent += 2;
         if forks {
             self.print_in_parallel(ops)
         } else {
             ops.for_each(|op| self.op_line(op))
+        }
+        if self.listing.is_some() {
+            self.list_block(block, start);
         }
         self.indent -= 2;
     }
@@ -118,12 +122,16 @@ impl Printer<'_> {
         self.end_line();
     }
 
-    fn block_header(&mut self, block: Block<'_>) {
-        self.start_line(self.indent).print(block);
+    pub(super) fn label_and_arguments(&mut self, block: Block<'_>) -> &mut Self {
+        self.print(block);
         if !block.arguments().is_empty() {
             self.text("(").group(|p| p.list_with(block.arguments(), Self::argument)).text(")");
         }
-        self.text(":");
+        self
+    }
+
+    fn block_header(&mut self, block: Block<'_>) {
+        self.start_line(self.indent).label_and_arguments(block).text(":");
         let mut sources: SmallVec<[Block<'_>; 4]> = block.predecessors().collect();
         sources.sort_by_key(|&source| self.block_number(source));
         match sources.len() {
