@@ -4,6 +4,7 @@
 
 pub mod analysis;
 pub mod interpreter;
+pub mod ssa;
 
 mod manager;
 pub mod rewrite;

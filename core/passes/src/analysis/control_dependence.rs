@@ -1,0 +1,57 @@
+//! Which branches decide whether a block runs.
+
+use isogloss_ir::{Block, BlockId, DominatorTree, Op};
+use rustc_hash::FxHashSet;
+
+use super::forest::{Forest, Frontiers, branching_regions};
+
+/// The control dependences between the blocks of each region in an op.
+///
+/// A block depends on a branch if one way out of the branch is sure to lead to it, and another need not. A block in a
+/// loop can depend on its own branch. A loop that is never left counts as having a way out at its last block.
+/// Dependences stay in one region: a block in a nested one also depends on its op, and on all that the op's block does.
+///
+/// The relation can be of quadratic size, so it is not stored. A question takes time in proportion to its answer.
+#[derive(Clone, Debug)]
+pub struct ControlDependence {
+    post_dominators: Forest,
+    frontiers: Frontiers,
+}
+
+impl ControlDependence {
+    /// The dependences in all regions of `root`, at any depth.
+    pub fn new(root: Op<'_>) -> Self {
+        let post_dominators = Forest::new(branching_regions(root).map(DominatorTree::post));
+        Self { frontiers: Frontiers::new(&post_dominators, root.ir(), Block::successors), post_dominators }
+    }
+
+    /// The blocks on whose branches `block` depends directly.
+    pub fn controllers(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let forest = &self.post_dominators;
+        let frontier = forest.number(block).into_iter().flat_map(|number| self.frontiers.of(forest, number));
+        frontier.map(|number| forest.block(number))
+    }
+
+    /// The blocks that depend directly on the branch that ends `block`.
+    pub fn dependents(&self, block: Block<'_>) -> impl Iterator<Item = BlockId> + use<> {
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        for successor in block.successors() {
+            found.extend(self.edge_dependents(block.id(), successor.id()).take_while(|&next| seen.insert(next)));
+        }
+        found.into_iter()
+    }
+
+    /// The blocks that are sure to run if `block` goes to `successor`, but not otherwise, in the order that they run.
+    pub fn edge_dependents(&self, block: BlockId, successor: BlockId) -> impl Iterator<Item = BlockId> {
+        let forest = &self.post_dominators;
+        let join = forest.number(block).map_or(usize::MAX, |number| forest.parent(number));
+        let upward = std::iter::successors(forest.number(successor), |&number| Some(forest.parent(number)));
+        upward.take_while(move |&number| number > join).map(|number| forest.block(number))
+    }
+
+    /// The first block where all ways out of `block` meet again, which is its immediate post-dominator.
+    pub fn join(&self, block: BlockId) -> Option<BlockId> {
+        let parent = self.post_dominators.parent(self.post_dominators.number(block)?);
+        (parent != 0).then(|| self.post_dominators.block(parent))
+    }
+}

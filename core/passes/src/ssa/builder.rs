@@ -1,0 +1,128 @@
+//! SSA construction for a front end.
+
+use std::fmt;
+
+use isogloss_ir::{BlockId, Builder, InsertPoint, Ir, OpId, OpName, OpState, RegionId, Type, ValueId};
+use rustc_hash::FxHashMap;
+
+use super::joins::{Joins, Node};
+use super::materialize::MakeUndefined;
+use super::{SsaError, Variable};
+
+/// Lets a front end read and write variables while it fills the blocks of one region.
+///
+/// The accesses in one block must come in their order. The blocks can be filled in any order, and branches can be
+/// added at any time before [`finish`](Self::finish), with no operands for the variables.
+pub struct SsaBuilder {
+    joins: Joins,
+    /// What each variable holds so far in each block, and whether it was written there.
+    current: FxHashMap<(Variable, BlockId), (ValueId, bool)>,
+    /// The keys of `current` that were written, oldest first.
+    written: Vec<(Variable, BlockId)>,
+    /// The detached ops whose results stand for what blocks start with, and their nodes.
+    stand_ins: Vec<(OpId, usize)>,
+    nodes: FxHashMap<ValueId, usize>,
+    stand_in_name: OpName,
+}
+
+impl SsaBuilder {
+    /// A builder with no variables, for the blocks of `region`.
+    pub fn new(region: RegionId) -> Self {
+        let (current, written, stand_ins, nodes) = Default::default();
+        let stand_in_name = OpName::unregistered("ssa.unfinished_read");
+        Self { joins: Joins::new(region), current, written, stand_ins, nodes, stand_in_name }
+    }
+
+    /// Makes a variable for values of type `ty`.
+    pub fn declare(&mut self, ty: Type) -> Variable {
+        self.joins.declare(ty)
+    }
+
+    #[track_caller]
+    fn check_block(&self, ir: &Ir, block: BlockId) {
+        let region = ir.block(block).region().map(|region| region.id());
+        assert!(region == Some(self.joins.region), "{block:?} is not directly in the region of the variables");
+    }
+
+    /// Makes `variable` hold `value` from here on in `block`.
+    ///
+    /// # Panics
+    /// If the value has another type than the variable, or the block is not directly in the region.
+    #[track_caller]
+    pub fn write(&mut self, ir: &Ir, variable: Variable, block: BlockId, value: ValueId) {
+        self.check_block(ir, block);
+        let (given, declared) = (ir.value(value).ty(), self.joins.ty(variable));
+        assert!(given == declared, "a variable of type '{declared}' cannot hold a value of type '{given}'");
+        if !matches!(self.current.insert((variable, block), (value, true)), Some((_, true))) {
+            self.written.push((variable, block));
+        }
+    }
+
+    /// What `variable` holds at this point of `block`.
+    ///
+    /// If the block has not written it, this is a stand-in: use it like any value, but do not keep its id past
+    /// [`finish`](Self::finish), which replaces it. Panics if the block is not directly in the region.
+    #[track_caller]
+    pub fn read(&mut self, ir: &mut Ir, variable: Variable, block: BlockId) -> ValueId {
+        if let Some(&(value, _)) = self.current.get(&(variable, block)) {
+            return value;
+        }
+        self.check_block(ir, block);
+        let mut state = OpState::new(self.stand_in_name);
+        state.add_results([self.joins.ty(variable)]);
+        // It passes through the block to get into the same isolated body.
+        let op = ir.create_op(InsertPoint::End(block), state);
+        ir.detach_op(op);
+        let (value, node) = (ir.op(op).result(0).id(), self.joins.read(variable, block));
+        self.stand_ins.push((op, node));
+        self.nodes.insert(value, node);
+        self.current.insert((variable, block), (value, false));
+        value
+    }
+
+    /// Replaces the stand-ins, and returns the block arguments that this added, after any that their blocks had.
+    ///
+    /// It fails if a variable may be read before it is written; the stand-ins then stay, and the IR is not valid. A
+    /// read in an unreachable block is no error, and becomes an argument of that block.
+    pub fn finish(self, ir: &mut Ir) -> Result<Vec<(Variable, ValueId)>, SsaError> {
+        self.replace_stand_ins(ir, None)
+    }
+
+    /// Like [`finish`](Self::finish), but a variable starts out with what `undefined` makes at the start of the entry
+    /// block. That is called once for each variable whose first value is used, and also serves unreachable blocks.
+    pub fn finish_with_undefined(
+        self,
+        ir: &mut Ir,
+        mut undefined: impl FnMut(&mut Builder<'_>, Variable, Type) -> ValueId,
+    ) -> Result<Vec<(Variable, ValueId)>, SsaError> {
+        self.replace_stand_ins(ir, Some(&mut undefined))
+    }
+
+    fn replace_stand_ins(
+        mut self,
+        ir: &mut Ir,
+        undefined: Option<MakeUndefined<'_>>,
+    ) -> Result<Vec<(Variable, ValueId)>, SsaError> {
+        for (variable, block) in self.written {
+            let (value, _) = self.current[&(variable, block)];
+            let node = *self.nodes.entry(value).or_insert_with(|| self.joins.add(Node::Value(value)));
+            self.joins.write(variable, block, node);
+        }
+        let (used, wanted): (Vec<OpId>, Vec<usize>) =
+            self.stand_ins.iter().copied().filter(|&(op, _)| ir.op(op).is_used()).unzip();
+        let forest = self.joins.dominators(ir)?;
+        let arguments = self.joins.materialize(ir, &forest, &wanted, undefined, |ir, read, value| {
+            ir.replace_all_uses(ir.op(used[read]).result(0).id(), value);
+        })?;
+        for (op, _) in self.stand_ins {
+            ir.erase_op(op).expect("a stand-in has no uses left");
+        }
+        Ok(arguments)
+    }
+}
+
+impl fmt::Debug for SsaBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SsaBuilder").field("region", &self.joins.region).finish_non_exhaustive()
+    }
+}

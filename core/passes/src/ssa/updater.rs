@@ -1,0 +1,136 @@
+//! SSA updating for a pass.
+
+use std::cmp::Ordering;
+
+use isogloss_ir::{BlockId, Ir, Op, OpId, Region, RegionId, Value, ValueId};
+use rustc_hash::FxHashMap;
+
+use super::joins::{Joins, Node};
+use super::{SsaError, Variable};
+use crate::analysis::forest::Forest;
+
+/// Gives values more definitions in one region, and makes each use there take the latest one.
+///
+/// A use in a nested region counts as a use by the op around it. Uses outside the region, and in blocks that cannot be
+/// reached, stay as they are.
+#[derive(Clone, Debug)]
+pub struct SsaUpdater {
+    region: RegionId,
+    /// Each original with its further definitions.
+    families: Vec<(ValueId, Vec<ValueId>)>,
+    numbers: FxHashMap<ValueId, usize>,
+}
+
+/// A use or a definition, at an op directly in a block of the region or at the start of that block.
+#[derive(Clone, Copy)]
+struct Access<'a> {
+    block: usize,
+    op: Option<Op<'a>>,
+    kind: AccessKind,
+}
+
+#[derive(Clone, Copy)]
+enum AccessKind {
+    Use(OpId, usize),
+    Definition(ValueId),
+}
+
+impl Access<'_> {
+    /// The order of execution in a block. An op uses before it defines.
+    fn compare(&self, other: &Self) -> Ordering {
+        let by_op = match self.op.zip(other.op) {
+            Some((first, second)) => second.is_before(first).cmp(&first.is_before(second)),
+            None => self.op.is_some().cmp(&other.op.is_some()),
+        };
+        let defines = |access: &Self| matches!(access.kind, AccessKind::Definition(_));
+        self.block.cmp(&other.block).then(by_op).then(defines(self).cmp(&defines(other)))
+    }
+}
+
+impl SsaUpdater {
+    /// An updater for the uses in `region`.
+    pub fn new(region: RegionId) -> Self {
+        Self { region, families: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    /// Lets `definition` take over from `original` wherever it is the latest of their definitions to have run.
+    ///
+    /// `definition` is an argument of a block of the region, or a result of an op in one; that op's own operands see
+    /// the definition before. `original` may be from outside the region, and need not dominate its uses any more.
+    pub fn define(&mut self, original: ValueId, definition: ValueId) -> &mut Self {
+        let number = *self.numbers.entry(original).or_insert_with(|| {
+            self.families.push((original, Vec::new()));
+            self.families.len() - 1
+        });
+        self.families[number].1.push(definition);
+        self
+    }
+
+    /// Rewrites the uses, and returns the block arguments that this added, each with its original. If it fails, nothing
+    /// has changed.
+    ///
+    /// # Panics
+    /// If a definition has another type than its original, or is not directly in the region.
+    #[track_caller]
+    pub fn finish(self, ir: &mut Ir) -> Result<Vec<(ValueId, ValueId)>, SsaError> {
+        let mut joins = Joins::new(self.region);
+        let forest = joins.dominators(ir)?;
+        let (mut uses, mut wanted, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
+        for (original, definitions) in &self.families {
+            let variable = joins.declare(ir.value(*original).ty());
+            let accesses = accesses(ir.region(self.region), &forest, ir.value(*original), definitions);
+            for in_block in accesses.chunk_by(|a, b| a.block == b.block) {
+                let block: BlockId = forest.block(in_block[0].block);
+                let (mut read, mut written) = (None, None);
+                for access in in_block {
+                    match access.kind {
+                        AccessKind::Definition(value) => {
+                            written = Some(*nodes.entry(value).or_insert_with(|| joins.add(Node::Value(value))));
+                        }
+                        AccessKind::Use(op, position) => {
+                            uses.push((op, position));
+                            wanted.push(
+                                written.unwrap_or_else(|| *read.get_or_insert_with(|| joins.read(variable, block))),
+                            );
+                        }
+                    }
+                }
+                written.into_iter().for_each(|node| joins.write(variable, block, node));
+            }
+        }
+        let arguments = joins.materialize(ir, &forest, &wanted, None, |ir, read, value| {
+            let (op, position) = uses[read];
+            if ir.op(op).operand(position).id() != value {
+                ir.set_operand(op, position, value);
+            }
+        })?;
+        let original = |variable: Variable| self.families[variable.0].0;
+        Ok(arguments.into_iter().map(|(variable, argument)| (original(variable), argument)).collect())
+    }
+}
+
+/// The definitions and uses of `original` in the reachable blocks of `region`, sorted.
+#[track_caller]
+fn accesses<'a>(region: Region<'a>, forest: &Forest, original: Value<'a>, definitions: &[ValueId]) -> Vec<Access<'a>> {
+    let is_direct = |value: Value<'a>| value.block().and_then(|block| block.region()) == Some(region);
+    let defined = |value: Value<'a>| {
+        let block = forest.number(value.block()?.id())?;
+        Some(Access { block, op: value.defining_op(), kind: AccessKind::Definition(value.id()) })
+    };
+    let from_outside =
+        region.entry().map(|_| Access { block: 1, op: None, kind: AccessKind::Definition(original.id()) });
+    let mut accesses = Vec::from_iter(if is_direct(original) { defined(original) } else { from_outside });
+    for definition in definitions.iter().map(|&definition| region.ir().value(definition)) {
+        assert!(is_direct(definition), "{definition:?} is not defined directly in the region that is updated");
+        assert!(definition.ty() == original.ty(), "{definition:?} has another type than its original");
+        accesses.extend(defined(definition));
+    }
+    accesses.extend(original.uses().filter_map(|used| {
+        let op =
+            std::iter::once(used.op()).chain(used.op().ancestors()).find(|op| op.parent_region() == Some(region))?;
+        let kind = AccessKind::Use(used.op().id(), used.position());
+        Some(Access { block: forest.number(op.block()?.id())?, op: Some(op), kind })
+    }));
+    accesses.sort_by(Access::compare);
+    accesses
+}
