@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+pub mod conversion;
 pub mod interpreter;
 pub mod ssa;
 

@@ -4,10 +4,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use isogloss_ir::PrintOptions;
+use isogloss_passes::PassRegistry;
 
 use super::formats::MLIR;
+use super::passes::{PassFlags, with_pass_flags};
 
 const SPLIT_MARKER: &str = "// -----";
 
@@ -20,7 +23,7 @@ pub(super) enum Scope {
     OnlyExpected,
 }
 
-/// Reads MLIR text, verifies it and prints it.
+/// Reads MLIR text, verifies it, runs passes on it and prints it.
 ///
 /// A long flag may also be written with one dash. The exit code is 0 for valid input, 1 for invalid input and 2 for
 /// wrong usage.
@@ -42,6 +45,10 @@ pub(super) struct Flags {
     /// The format of the output
     #[arg(long, value_name = "FORMAT", default_value = MLIR)]
     pub(super) emit: String,
+
+    /// Run this function, which takes no arguments, after the passes, and print its results instead of the IR
+    #[arg(long, value_name = "NAME", conflicts_with = "emit")]
+    pub(super) run: Option<String>,
 
     /// Carry ops, types and attributes of dialects that are not loaded
     #[arg(long)]
@@ -94,6 +101,9 @@ pub(super) struct Flags {
     /// List the dialects and exit
     #[arg(long)]
     pub(super) show_dialects: bool,
+
+    #[command(flatten)]
+    pub(super) passes: PassFlags,
 }
 
 /// Lets a switch be written `--flag=false` too, as LLVM's tools do.
@@ -107,8 +117,10 @@ fn with_optional_value(flag: Arg) -> Arg {
 }
 
 impl Flags {
-    pub(super) fn read(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
-        let mut command = Self::command().mut_args(with_optional_value);
+    pub(super) fn read(arguments: impl Iterator<Item = OsString>, passes: &PassRegistry) -> Result<Self, clap::Error> {
+        let clash =
+            |name| clap::Error::raw(ErrorKind::ArgumentConflict, format!("the pass '{name}' has the name of a flag\n"));
+        let mut command = with_pass_flags(Self::command().mut_args(with_optional_value), passes).map_err(clash)?;
         command.build();
         let is_long = |argument: &OsString| {
             let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
@@ -128,7 +140,10 @@ impl Flags {
             }
         });
         let arguments: Vec<OsString> = arguments.collect();
-        Self::from_arg_matches(&command.try_get_matches_from(arguments)?)
+        let matches = command.try_get_matches_from(arguments)?;
+        let mut flags = Self::from_arg_matches(&matches)?;
+        flags.passes.read_chosen(&matches, passes);
+        Ok(flags)
     }
 
     pub(super) fn print_options(&self) -> PrintOptions {

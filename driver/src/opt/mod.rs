@@ -6,12 +6,13 @@
 //! }
 //! ```
 //!
-//! It knows every dialect that is linked into the program.
+//! It knows every dialect and pass that is linked into the program.
 
 mod expectations;
 mod flags;
 mod formats;
 mod output;
+mod passes;
 mod session;
 mod timing;
 
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 
 use flags::Flags;
 use isogloss_ir::{Context, separated};
+use isogloss_passes::PassRegistry;
 use session::Session;
 
 /// How a run of the tool ended.
@@ -79,9 +81,22 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Runs the tool with the dialects of `context`. The first of `arguments` is the name of the program.
+/// Runs the tool with the dialects of `context` and all linked passes. The first of `arguments` is the name of the program.
 pub fn run(context: Context, arguments: impl IntoIterator<Item = impl Into<OsString>>, streams: Streams<'_>) -> Status {
-    let flags = match Flags::read(arguments.into_iter().map(Into::into)) {
+    match PassRegistry::linked() {
+        Ok(passes) => run_with_passes(context, &passes, arguments, streams),
+        Err(why) => complain(streams.errors, why),
+    }
+}
+
+/// [`run`], with these passes alone.
+pub fn run_with_passes(
+    context: Context,
+    passes: &PassRegistry,
+    arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    streams: Streams<'_>,
+) -> Status {
+    let flags = match Flags::read(arguments.into_iter().map(Into::into), passes) {
         Ok(flags) => flags,
         Err(wrong) if wrong.use_stderr() => {
             let _ = write!(streams.errors, "{wrong}");
@@ -93,17 +108,21 @@ pub fn run(context: Context, arguments: impl IntoIterator<Item = impl Into<OsStr
     let outcome = if flags.show_dialects {
         let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
         writeln!(output, "Available Dialects: {names}").map(|()| Status::Success)
+    } else if flags.passes.list_passes {
+        writeln!(output, "Passes:\n{}", separated(passes.iter(), "\n")).map(|()| Status::Success)
     } else {
         let context =
             context.allow_unregistered(flags.allow_unregistered_dialect).threading(!flags.mlir_disable_threading);
-        let formats = match formats::Formats::choose(&context, &flags) {
-            Ok(formats) => formats,
+        let choose =
+            || Ok::<_, String>((formats::Formats::choose(&context, &flags)?, flags.passes.pipeline(&context, passes)?));
+        let (formats, pipeline) = match choose() {
+            Ok(chosen) => chosen,
             Err(why) => {
                 complain(errors, why);
                 return Status::Usage;
             }
         };
-        Session { context, flags: &flags, formats, errors, colour, is_last, timer: timing::Timer::start() }
+        Session { context, flags: &flags, formats, pipeline, errors, colour, is_last, timer: timing::Timer::start() }
             .run(input, output)
     };
     conclude(outcome, errors)

@@ -1,4 +1,4 @@
-//! One run: read, verify and print each piece of the input.
+//! One run: read, verify, transform and print each piece of the input.
 
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
@@ -6,11 +6,13 @@ use std::ops::Range;
 use isogloss_ir::{
     Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
 };
+use isogloss_passes::{Pipeline, interpreter};
 use isogloss_verifier::verify;
 
 use super::flags::Flags;
 use super::formats::Formats;
 use super::output::OutputFile;
+use super::passes::{Dumper, write_statistics};
 use super::timing::Timer;
 use super::{Status, about, expectations};
 
@@ -26,6 +28,7 @@ pub(super) struct Session<'a> {
     pub(super) context: Context,
     pub(super) flags: &'a Flags,
     pub(super) formats: Formats,
+    pub(super) pipeline: Pipeline,
     pub(super) errors: &'a mut (dyn Write + Send),
     pub(super) colour: bool,
     pub(super) is_last: bool,
@@ -91,19 +94,41 @@ impl Session<'_> {
             Some(read) => read(&self.context, source),
             None => options.parse(&self.context, source),
         });
-        let Reading { ir, warnings, .. } = reading.map_err(|errors| found.extend(errors)).ok()?;
+        let Reading { mut ir, warnings, .. } = reading.map_err(|errors| found.extend(errors)).ok()?;
         found.extend(warnings);
         found.record(self.timer.time("Verifier", || verify(ir.root())));
+        if !found.has_errors() {
+            self.transform(&mut ir, found);
+        }
         if self.flags.verify_roundtrip && !found.has_errors() {
             found.record(self.timer.time("Round trip", || round_trip(&ir, self.flags.print_options())));
         }
-        match self.formats.output.and_then(Format::writer) {
-            _ if found.has_errors() => None,
-            None => Some(Product::Ir(ir)),
-            Some(write) => {
-                let text = self.timer.time("Output", || write(ir.root()));
-                text.map(Product::Text).map_err(|errors| found.extend(errors)).ok()
-            }
+        let text = match (&self.flags.run, self.formats.output.and_then(Format::writer)) {
+            _ if found.has_errors() => return None,
+            (Some(name), _) => self.timer.time("Interpreter", || interpreter::run(ir.root(), name)),
+            (None, Some(write)) => self.timer.time("Output", || write(ir.root())),
+            (None, None) => return Some(Product::Ir(ir)),
+        };
+        text.map(Product::Text).map_err(|errors| found.extend(errors)).ok()
+    }
+
+    fn transform(&mut self, ir: &mut Ir, found: &mut Diagnostics) {
+        let flags = &self.flags.passes;
+        let mut dumper = Dumper { flags, options: self.flags.print_options(), errors: self.errors };
+        let report = self.pipeline.run_observed(ir, &mut dumper);
+        found.extend(report.diagnostics().iter().cloned());
+        for stage in report.stages() {
+            self.timer.add(stage.pass(), stage.time());
+            self.timer.add("Verifier", stage.verifier_time());
+            // With standard error gone, there is nobody to tell.
+            let _ = self.errors.write_all(stage.printed().as_bytes());
+        }
+        // What follows takes the IR to be valid.
+        if !flags.verifies_each() && !found.has_errors() && report.stages().any(|stage| stage.changed()) {
+            found.record(self.timer.time("Verifier", || verify(ir.root())));
+        }
+        if flags.mlir_pass_statistics {
+            let _ = write_statistics(&report, self.errors);
         }
     }
 

@@ -3,6 +3,11 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+pub(super) fn write_title(out: &mut dyn Write, title: &str) -> io::Result<()> {
+    let rule = format!("==={}===", "-".repeat(73));
+    writeln!(out, "{rule}\n{title:^79}\n{rule}")
+}
+
 pub(super) struct Timer {
     start: Instant,
     stages: Vec<(String, Duration)>,
@@ -17,18 +22,21 @@ impl Timer {
     pub(super) fn time<R>(&mut self, stage: &str, work: impl FnOnce() -> R) -> R {
         let start = Instant::now();
         let outcome = work();
-        match self.stages.iter_mut().find(|(known, _)| known == stage) {
-            Some((_, spent)) => *spent += start.elapsed(),
-            None => self.stages.push((stage.to_owned(), start.elapsed())),
-        }
+        self.add(stage, start.elapsed());
         outcome
+    }
+
+    pub(super) fn add(&mut self, stage: &str, time: Duration) {
+        match self.stages.iter_mut().find(|(known, _)| known == stage) {
+            Some((_, spent)) => *spent += time,
+            None => self.stages.push((stage.to_owned(), time)),
+        }
     }
 
     pub(super) fn report(&self, out: &mut dyn Write) -> io::Result<()> {
         let total = self.start.elapsed();
         let rest = total.saturating_sub(self.stages.iter().map(|(_, spent)| *spent).sum());
-        let rule = format!("==={}===", "-".repeat(73));
-        writeln!(out, "{rule}\n{:^79}\n{rule}", "... Execution time report ...")?;
+        write_title(out, "... Execution time report ...")?;
         writeln!(
             out,
             "  Total Execution Time: {:.4} seconds\n\n  ----Wall Time----  ----Name----",
