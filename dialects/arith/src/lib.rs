@@ -2,9 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod evaluate;
+mod interpret;
 pub mod ops;
+mod passes;
 pub mod types;
 
+pub use evaluate::WIDTH_LIMIT;
 use ops::*;
 
 /// Constants, arithmetic, comparisons and casts on integers and floats. On vectors and tensors, each op works element
@@ -67,6 +71,12 @@ use ops::*;
         IndexCastUI,
         Bitcast
     ),
-    enums(OverflowFlags, FastMathFlags)
+    enums(OverflowFlags, FastMathFlags),
+    register = register
 )]
 pub struct ArithDialect;
+
+fn register(registry: &mut isogloss_ir::Registry) {
+    interpret::register(registry);
+    passes::register(registry);
+}

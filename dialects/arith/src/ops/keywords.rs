@@ -1,6 +1,8 @@
 //! Predicates, flags and rounding modes.
 
-use isogloss_ir::{enumeration, flags};
+use std::cmp::Ordering;
+
+use isogloss_ir::{Rounding, Sign, enumeration, flags};
 
 /// Promises that an integer op does not wrap. If it does, its result is poison.
 #[flags("arith.overflow")]
@@ -11,6 +13,13 @@ pub enum OverflowFlags {
     Nsw = 1,
     /// It does not wrap when its operands are read as unsigned.
     Nuw = 2,
+}
+
+impl OverflowFlags {
+    /// The promise not to wrap when the operands are read with `sign`.
+    pub fn no_wrap(sign: Sign) -> Self {
+        if sign == Sign::Signed { Self::NSW } else { Self::NUW }
+    }
 }
 
 /// Permissions to depart from IEEE 754 in a float op.
@@ -51,6 +60,18 @@ pub enum RoundingMode {
     ToNearestAway,
 }
 
+impl From<RoundingMode> for Rounding {
+    fn from(mode: RoundingMode) -> Self {
+        match mode {
+            RoundingMode::ToNearestEven => Self::NearestEven,
+            RoundingMode::Downward => Self::Down,
+            RoundingMode::Upward => Self::Up,
+            RoundingMode::TowardZero => Self::TowardZero,
+            RoundingMode::ToNearestAway => Self::NearestAway,
+        }
+    }
+}
+
 /// What [`CmpI`](super::CmpI) asks.
 #[enumeration(i64)]
 pub enum CmpIPredicate {
@@ -77,6 +98,23 @@ pub enum CmpIPredicate {
 }
 
 impl CmpIPredicate {
+    /// How it reads its operands. For `eq` and `ne`, either way would do.
+    pub fn sign(self) -> Sign {
+        if matches!(self, Self::Ult | Self::Ule | Self::Ugt | Self::Uge) { Sign::Unsigned } else { Sign::Signed }
+    }
+
+    /// Whether it holds for operands that stand in this order, when read with its [`sign`](Self::sign).
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Slt | Self::Ult => order.is_lt(),
+            Self::Sle | Self::Ule => order.is_le(),
+            Self::Sgt | Self::Ugt => order.is_gt(),
+            Self::Sge | Self::Uge => order.is_ge(),
+        }
+    }
+
     /// The predicate that holds where this one does not.
     #[must_use]
     pub fn negated(self) -> Self {
@@ -146,4 +184,21 @@ pub enum CmpFPredicate {
     Uno,
     /// It always holds.
     True,
+}
+
+impl CmpFPredicate {
+    /// Whether it holds for operands that stand in this order; `None` if they are unordered.
+    pub fn holds(self, order: Option<Ordering>) -> bool {
+        let Some(order) = order else { return self as u8 >= Self::Ueq as u8 };
+        match self {
+            Self::False | Self::Uno => false,
+            Self::Oeq | Self::Ueq => order.is_eq(),
+            Self::Ogt | Self::Ugt => order.is_gt(),
+            Self::Oge | Self::Uge => order.is_ge(),
+            Self::Olt | Self::Ult => order.is_lt(),
+            Self::Ole | Self::Ule => order.is_le(),
+            Self::One | Self::Une => order.is_ne(),
+            Self::Ord | Self::True => true,
+        }
+    }
 }

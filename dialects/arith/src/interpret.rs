@@ -1,0 +1,90 @@
+//! Running the ops on scalars.
+
+use isogloss_ir::traits::NoEffects;
+use isogloss_ir::{Op, Registry, Value};
+use isogloss_passes::interpreter::{Datum, Interpret, Machine, Outcome, Step, Trap, TrapKind};
+
+use crate::evaluate::{Evaluate, Fault, WIDTH_LIMIT, is_within_limit};
+use crate::ops::*;
+
+impl<'a> Interpret<'a> for Constant<'a> {
+    fn interpret(&self, _: &mut Machine<'a>) -> Outcome<'a> {
+        Datum::from_attribute(self.value()).map(Step::result).ok_or_else(only_scalars)
+    }
+}
+
+impl<'a> Interpret<'a> for Select<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        if self.condition().ty().is_shaped() {
+            return Err(only_scalars());
+        }
+        let chosen = if machine.boolean(self.condition())? { self.true_value() } else { self.false_value() };
+        machine.get(chosen).map(Step::result)
+    }
+}
+
+macro_rules! evaluated {
+    ($($view:ident)*) => {
+        $(impl<'a> Interpret<'a> for $view<'a> {
+            fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+                run(**self, self, machine)
+            }
+        })*
+
+        pub(crate) fn register(registry: &mut Registry) {
+            registry.attach::<dyn Interpret, Constant>().attach::<dyn Interpret, Select>();
+            $(registry.attach::<dyn Interpret, $view>();)*
+        }
+    };
+}
+
+evaluated! {
+    AddI SubI MulI ShLI ShRUI ShRSI DivUI DivSI CeilDivUI CeilDivSI FloorDivSI RemUI RemSI AndI OrI XOrI MaxSI MaxUI
+    MinSI MinUI AddUIExtended MulSIExtended MulUIExtended NegF AddF SubF MulF DivF RemF MaximumF MinimumF MaxNumF MinNumF
+    CmpI CmpF ExtUI ExtSI IndexCastUI IndexCast TruncI UIToFP SIToFP FPToUI FPToSI ExtF TruncF ScalingExtF ScalingTruncF
+    Bitcast
+}
+
+fn only_scalars() -> Trap {
+    Trap::unsupported("has semantics in the interpreter only for scalars")
+}
+
+fn scalar<'a>(machine: &Machine<'a>, value: Value<'a>) -> Result<Datum, Trap> {
+    if value.ty().is_float() { machine.float(value).map(Datum::from) } else { machine.integer(value).map(Datum::from) }
+}
+
+fn run<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Outcome<'a> {
+    if op.result(0).ty().is_shaped() {
+        return Err(only_scalars());
+    }
+    if !is_within_limit(op) {
+        return Err(Trap::new(TrapKind::Limit, format_args!("passes the limit of {WIDTH_LIMIT} bits in an integer")));
+    }
+    // The ops that are not pure are the divisions. Their divisor counts first, because a poison dividend would hide it.
+    if op.has_trait::<NoEffects>() {
+        match machine.get(op.operand(1))? {
+            Datum::Poison(_) => return Err(Trap::undefined("divides by poison")),
+            Datum::Integer(divisor) if divisor.is_zero() => return stop(op, Fault::DivisionByZero),
+            _ => {}
+        }
+    }
+    let first = scalar(machine, op.operand(0))?;
+    let results = match op.operands().get(1) {
+        Some(second) => semantics.evaluate(&[first, scalar(machine, second)?]),
+        None => semantics.evaluate(&[first]),
+    };
+    match results {
+        Ok(results) if results.breaks_promise => stop(op, Fault::Poison),
+        Ok(results) => Ok(Step::results(results.into_iter())),
+        Err(fault) => stop(op, fault),
+    }
+}
+
+fn stop(op: Op<'_>, fault: Fault) -> Outcome<'_> {
+    match fault {
+        Fault::Poison => Ok(Step::result(Datum::Poison(op.id()))),
+        Fault::DivisionByZero => Err(Trap::undefined("divides by zero")),
+        Fault::QuotientOverflow => Err(Trap::undefined("divides the least integer by -1")),
+        Fault::NotScalar => Err(only_scalars()),
+    }
+}

@@ -1,0 +1,22 @@
+//! The dialect's part in the generic passes: folds, constants and canonicalization patterns.
+//!
+//! Every rule keeps the result of each run that has one. Where the result was poison, it may become any value.
+
+mod constants;
+mod fold;
+mod identities;
+mod matching;
+mod patterns;
+
+use isogloss_ir::Registry;
+use isogloss_passes::rewrite::ConstantMaker;
+
+use crate::ops::Constant;
+
+pub(crate) fn register(registry: &mut Registry) {
+    fold::register(registry);
+    registry.provide(patterns::all());
+    registry.provide(ConstantMaker::new(|builder, value, ty| {
+        (value.ty() == Some(ty) && Constant::can_hold(value)).then(|| Constant::build(builder, value.clone()))
+    }));
+}
