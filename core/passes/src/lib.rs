@@ -15,7 +15,7 @@ pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target,
 };
-pub use transforms::{Canonicalize, Inlining, RegionSimplification};
+pub use transforms::{Canonicalize, Cse, Inline, Inlining, RegionSimplification, SymbolDce};
 
 /// What the macros' output needs. No part of the API.
 #[doc(hidden)]

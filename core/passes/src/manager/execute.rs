@@ -204,19 +204,19 @@ impl Execution {
 
     /// Runs `step` on each of `ops`, which are the root alone or else isolated and disjoint.
     fn run_level(&mut self, ir: &mut Ir, step: &Step, ops: &[OpId]) -> Vec<Outcome> {
-        let revision = ir.revision();
+        let (revision, is_nested) = (ir.revision(), ops != [ir.root().id()]);
         let lent: FxHashMap<OpId, Mutex<Cache>> =
             ops.iter().filter_map(|&op| Some((op, self.caches.remove(&op)?.into()))).collect();
         let run_one = |position: usize, ir: &mut Ir| {
             let take =
                 |cache: &Mutex<Cache>| std::mem::take(&mut *cache.lock().unwrap_or_else(PoisonError::into_inner));
-            let mut run = Run::new(ir, lent.get(&ops[position]).map(take).unwrap_or_default());
+            let mut run = Run::new(ir, lent.get(&ops[position]).map(take).unwrap_or_default(), is_nested);
             let verdict = (step.run)(&mut run);
             let mut outcome = run.finish();
             outcome.diagnostics.record(verdict);
             outcome
         };
-        let mut outcomes = if ops == [ir.root().id()] { vec![run_one(0, ir)] } else { ir.edit_isolated(ops, run_one) };
+        let mut outcomes = if is_nested { ir.edit_isolated(ops, run_one) } else { vec![run_one(0, ir)] };
         // Any other op may be around or inside one that changed.
         if ir.revision() != revision {
             self.caches = FxHashMap::default();

@@ -56,11 +56,12 @@ pub struct Run<'a> {
     outcome: Outcome,
     /// The revision of which the cache is true.
     cached_at: u64,
+    is_nested: bool,
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(ir: &'a mut Ir, cache: Cache) -> Self {
-        Self { cached_at: ir.revision(), ir, outcome: Outcome { cache, ..Outcome::default() } }
+    pub(super) fn new(ir: &'a mut Ir, cache: Cache, is_nested: bool) -> Self {
+        Self { cached_at: ir.revision(), ir, is_nested, outcome: Outcome { cache, ..Outcome::default() } }
     }
 
     pub(super) fn finish(mut self) -> Outcome {
@@ -72,6 +73,12 @@ impl<'a> Run<'a> {
         if std::mem::replace(&mut self.cached_at, self.ir.revision()) != self.ir.revision() {
             self.outcome.cache = Cache::default();
         }
+    }
+
+    /// Whether the root stands for an op inside the one that the pipeline runs on, so that ops which this run cannot
+    /// see may refer to its symbols.
+    pub fn is_nested(&self) -> bool {
+        self.is_nested
     }
 
     /// The analysis `A` of the root. It is computed anew only if the root has changed since it was last asked for.

@@ -4,9 +4,9 @@ use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
 use isogloss_ir::{Context, OpName};
 
 use super::pipeline::ANY;
-use crate::{PassRegistry, Pipeline, PipelineError, Target};
+use crate::{OptionValue, PassRegistry, Pipeline, PipelineError, Target};
 
-/// How deep pipelines may nest in text.
+/// How deep brackets may nest in text.
 const NESTING_LIMIT: usize = 100;
 
 fn syntax<T>(why: impl Into<String>) -> Result<T, PipelineError> {
@@ -23,6 +23,9 @@ pub(super) fn split_outside_brackets(
         match c {
             _ if closers.last() == Some(&c) => _ = closers.pop(),
             _ if matches!(closers.last(), Some('"' | '\'')) => {}
+            '(' | '{' if closers.len() == NESTING_LIMIT => {
+                return syntax(format!("it nests past the limit of {NESTING_LIMIT}"));
+            }
             '(' => closers.push(')'),
             '{' => closers.push('}'),
             '"' | '\'' => closers.push(c),
@@ -74,25 +77,20 @@ impl PassRegistry {
         if let [whole] = split_outside_brackets(text, |c| c == ',')?[..]
             && let Element::Nested { anchor, elements } = element(whole)?
         {
-            return self.anchored(context, anchor, elements, 0);
+            return self.anchored(context, anchor, elements, true);
         }
         syntax("expected the name of an op around the passes, as in builtin.module(cse)")
     }
 
-    fn anchored(&self, context: &Context, anchor: &str, text: &str, depth: usize) -> Result<Pipeline, PipelineError> {
-        if depth == NESTING_LIMIT {
-            return syntax(format!("it nests past the limit of {NESTING_LIMIT}"));
-        }
+    fn anchored(&self, context: &Context, anchor: &str, text: &str, is_outer: bool) -> Result<Pipeline, PipelineError> {
         let known = context.op_name(anchor);
-        if anchor != ANY && !known.is_some_and(|op| depth == 0 || op.has_trait::<IsolatedFromAbove>()) {
+        if anchor != ANY && !known.is_some_and(|op| is_outer || op.has_trait::<IsolatedFromAbove>()) {
             return Err(PipelineError::InvalidAnchor(anchor.into()));
         }
         let mut pipeline = Pipeline::on(anchor);
         for piece in split_outside_brackets(text, |c| c == ',')? {
             pipeline = match element(piece)? {
-                Element::Nested { anchor, elements } => {
-                    pipeline.nest(self.anchored(context, anchor, elements, depth + 1)?)
-                }
+                Element::Nested { anchor, elements } => pipeline.nest(self.anchored(context, anchor, elements, false)?),
                 Element::Pass { name, options } => {
                     let pass = self.get(name).ok_or_else(|| PipelineError::UnknownPass(name.into()))?;
                     if let Some(anchor) = known.filter(|&anchor| !may_find(pass.target(), anchor)) {
@@ -109,4 +107,19 @@ impl PassRegistry {
 /// Whether a pass with `target` has anything to run on in an op called `anchor`.
 fn may_find(target: Target, anchor: OpName) -> bool {
     target == Target::Bodies || target.accepts(anchor) || anchor.has_trait::<SymbolTable>()
+}
+
+/// As an option, a pipeline is a list of linked passes.
+impl OptionValue for Pipeline {
+    fn expected() -> String {
+        "a list of passes with commas".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        PassRegistry::linked().and_then(|passes| passes.anchored(&Context::new(), ANY, text, true)).ok()
+    }
+
+    fn text(&self) -> String {
+        self.pass_names().collect::<Vec<_>>().join(",")
+    }
 }

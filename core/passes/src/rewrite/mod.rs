@@ -58,8 +58,10 @@ mod hoist;
 mod patterns;
 
 pub use constants::{ConstantMaker, constant_of, make_constant};
+pub(crate) use dead::has_only_effects;
 pub use dead::{is_dead, is_removable};
 pub use driver::{RewriteCounts, RewriteError, Rewriter};
+pub(crate) use edit::ValueIds;
 pub use edit::{Replacement, Rewrite};
 pub use fold::{Fold, FoldOp, FoldResult, FoldTable, Folded, Known, fold};
 pub use patterns::Patterns;

@@ -1,7 +1,12 @@
 //! The passes that work for any dialect.
 
 mod canonicalize;
-mod inlining;
+mod cse;
+mod equivalence;
+mod inline;
+mod symbol_dce;
 
 pub use canonicalize::{Canonicalize, RegionSimplification};
-pub use inlining::Inlining;
+pub use cse::Cse;
+pub use inline::{Inline, Inlining};
+pub use symbol_dce::SymbolDce;

@@ -1,8 +1,9 @@
 //! What a dialect tells the inliner.
 
+use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::{BlockId, Builder, Op, OpId, ValueId};
 
-type Jump = fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId;
+pub(super) type Jump = fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId;
 
 /// Lets the inliner copy the ops of a dialect. The dialect offers it by
 /// [`Registry::provide`](isogloss_ir::Registry::provide); a function that holds an op of a dialect without one, or an
@@ -11,10 +12,9 @@ type Jump = fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId;
 /// The operands of a function's [`ReturnLike`](isogloss_ir::traits::ReturnLike) terminators become the results of the
 /// call. A call or function with the attribute `no_inline` is left alone.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
 pub struct Inlining {
-    pub(super) allows: fn(Op<'_>) -> bool,
-    pub(super) jump: Option<Jump>,
+    allows: fn(Op<'_>) -> bool,
+    jump: Option<Jump>,
 }
 
 impl Inlining {
@@ -34,4 +34,18 @@ impl Inlining {
     pub fn with_jump(self, jump: fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId) -> Self {
         Self { jump: Some(jump), ..self }
     }
+}
+
+fn rules_of(op: Op<'_>) -> Option<&Inlining> {
+    op.context().dialect(op.name().dialect()).filter(|_| op.name().is_registered())?.service()
+}
+
+/// Whether the dialect of `op` lets the inliner handle it. The builtin cast has no dialect to speak for it.
+pub(super) fn is_allowed(op: Op<'_>) -> bool {
+    rules_of(op).is_some_and(|rules| (rules.allows)(op)) || op.is::<UnrealizedConversionCast>()
+}
+
+/// How the dialect of `op` builds a branch.
+pub(super) fn jump_of(op: Op<'_>) -> Option<Jump> {
+    rules_of(op)?.jump
 }

@@ -1,0 +1,127 @@
+//! Putting a copy of a function's body in the place of a call.
+
+use isogloss_ir::interfaces::{CallOp, CallableOp};
+use isogloss_ir::traits::{IsolatedFromAbove, ReturnLike, SymbolTable};
+use isogloss_ir::{
+    Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Location, Mapping, NESTING_LIMIT, Op, OpId, Region,
+    RegionId, Value,
+};
+
+use super::rules::{Jump, is_allowed, jump_of};
+
+/// How many levels of regions are kept free below the limit, for passes that wrap ops in others.
+const NESTING_MARGIN: usize = 10;
+
+fn return_of(block: Block<'_>) -> Option<Op<'_>> {
+    block.last_op().filter(|op| op.has_trait::<ReturnLike>())
+}
+
+fn is_wanted(op: Op<'_>) -> bool {
+    is_allowed(op) && op.attribute("no_inline").is_none()
+}
+
+/// The body of a function that may be inlined.
+#[derive(Clone, Copy)]
+pub(super) struct Body {
+    region: RegionId,
+    /// How many ops it holds, at any depth.
+    pub(super) size: usize,
+    /// How deep its regions nest.
+    depth: usize,
+    /// Whether it is one block that returns.
+    is_straight: bool,
+    jump: Option<Jump>,
+    refers_to_symbols: bool,
+}
+
+impl Body {
+    pub(super) fn of(function: CallableOp<'_>) -> Option<Self> {
+        let region = function.callable_region().filter(|_| function.has_trait::<IsolatedFromAbove>())?;
+        let mut returns = region.blocks().filter_map(return_of);
+        if !is_wanted(*function) || !returns.all(|op| op.operands().types().eq(function.return_types())) {
+            return None;
+        }
+        let is_straight = region.single_block().and_then(return_of).is_some();
+        let jump = region.blocks().filter_map(Block::last_op).find_map(jump_of);
+        let mut body = Self { region: region.id(), size: 0, depth: 0, is_straight, jump, refers_to_symbols: false };
+        let mut pending: Vec<(Op<'_>, usize)> = region.ops().map(|op| (op, 0)).collect();
+        while let Some((op, depth)) = pending.pop() {
+            if !is_allowed(op) {
+                return None;
+            }
+            (body.size, body.depth) = (body.size + 1, body.depth.max(depth));
+            op.visit_symbol_refs(|_| body.refers_to_symbols = true);
+            pending.extend(op.children().map(|child| (child, depth + 1)));
+        }
+        (is_straight || jump.is_some() || region.blocks().filter_map(return_of).next().is_none()).then_some(body)
+    }
+
+    /// Whether it can take the place of `call`, which is in `caller`.
+    pub(super) fn fits<'a>(&self, call: CallOp<'a>, caller: Op<'a>, callee: CallableOp<'a>) -> bool {
+        let (Some(home), Some(entry)) = (call.parent_region(), call.ir().region(self.region).entry()) else {
+            return false;
+        };
+        let table = |op: Op<'a>| op.ancestors().find(|outer| outer.might_have_trait::<SymbolTable>());
+        let may_branch =
+            |home: Region<'_>| !home.is_graph() && (home.parent() == caller || home.single_block().is_none());
+        is_wanted(*call)
+            && call.block().and_then(Block::terminator) != Some(*call)
+            && call.call_arguments().types().eq(entry.arguments().types())
+            && call.results().types().eq(callee.return_types())
+            && (self.is_straight || may_branch(home))
+            && call.ancestors().take_while(|&outer| outer != caller).all(is_allowed)
+            && call.ancestors().count() + self.depth + NESTING_MARGIN < NESTING_LIMIT
+            && (!self.refers_to_symbols || table(*call) == table(*callee))
+    }
+
+    /// Replaces `call`, which it [fits](Self::fits).
+    pub(super) fn splice(&self, ir: &mut Ir, call: OpId) -> Result<(), EditError> {
+        let view = ir.op(call).cast::<CallOp>().expect("the op is a call");
+        let (head, site) = (view.block().expect("the call is in a block").id(), view.location().clone());
+        let arguments = view.call_arguments().ids();
+        let blocks = ir.clone_blocks(self.region, BlockPoint::After(head), &mut Mapping::new())?;
+        note_call_site(ir, &blocks, &site);
+        let entry = blocks[0];
+        ir.block(entry)
+            .arguments()
+            .ids()
+            .into_iter()
+            .zip(arguments)
+            .for_each(|(old, new)| ir.replace_all_uses(old, new));
+        let returns: Vec<OpId> = blocks.iter().filter_map(|&block| return_of(ir.block(block))).map(Op::id).collect();
+        let results = if self.is_straight {
+            let results = ir.op(returns[0]).operands().ids();
+            ir.erase_op(returns[0])?;
+            ir.move_ops(entry, InsertPoint::Before(call))?;
+            results
+        } else {
+            let tail = ir.split_block(call);
+            ir.move_block(tail, BlockPoint::After(blocks[blocks.len() - 1]))?;
+            for (op, jump) in returns.into_iter().zip(self.jump.into_iter().cycle()) {
+                let returned = ir.op(op).operands().ids();
+                jump(&mut ir.builder_before(op), tail, &returned);
+                ir.erase_op(op)?;
+            }
+            ir.move_ops(entry, InsertPoint::End(head))?;
+            let types: Vec<_> = ir.op(call).results().types().collect();
+            types.into_iter().map(|ty| ir.add_argument(tail, ty, site.clone())).collect()
+        };
+        ir.erase_blocks(&[entry])?;
+        ir.replace_op(call, &results)
+    }
+}
+
+/// Says in the locations of all in `blocks` that it was called from `site`.
+fn note_call_site(ir: &mut Ir, blocks: &[BlockId], site: &Location) {
+    // Past the nesting limit of locations, the innermost calls are all that is kept.
+    let called = |location: &Location| Location::call_site(location.clone(), site.clone()).ok();
+    let outer = blocks.iter().map(|&block| ir.block(block));
+    let ops = || outer.clone().flat_map(Block::ops).flat_map(Op::walk);
+    let arguments =
+        outer.clone().chain(ops().flat_map(Op::regions).flat_map(Region::blocks)).flat_map(Block::arguments);
+    let arguments: Vec<_> =
+        arguments.filter_map(|value: Value<'_>| Some((value.id(), called(value.location())?))).collect();
+    let ops: Vec<_> = ops().filter_map(|op| Some((op.id(), called(op.location())?))).collect();
+    arguments.into_iter().for_each(|(argument, location)| ir.set_argument_location(argument, location));
+    ops.into_iter().for_each(|(op, location)| ir.set_location(op, location));
+}
