@@ -170,6 +170,7 @@ pub trait Enumeration: Copy + 'static {
 }
 
 /// In an op's syntax, a dialect attribute stands in angle brackets and an integer one does not.
+#[diagnostic::do_not_recommend]
 impl<E: Enumeration> super::PropertyValue for E {
     type Owned = E;
     type Ref<'a> = E;

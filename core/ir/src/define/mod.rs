@@ -91,6 +91,10 @@ impl<'a, O: OpDef<'a>> OpView<'a> for O {
 }
 
 /// A fact about a kind of op, with the rule that comes with it. Any crate can define one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a trait of ops",
+    note = "an interface goes in `interfaces(..)`"
+)]
 pub trait OpTrait: 'static {
     /// Checks an op whose declared constraints hold.
     fn verify(_op: Op<'_>) -> Verdict {

@@ -135,6 +135,7 @@ impl<T: Parameter> Parameter for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<E: super::Enumeration> Parameter for E {
     fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
         E::parse_keywords(p)

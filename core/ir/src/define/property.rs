@@ -98,10 +98,12 @@ macro_rules! property_values {
 property_values! {
     Attribute: "an attribute", Attribute, &'a Attribute = |any| Some(any);
     TypedConstant: "a constant with a type", Attribute, &'a Attribute = |any| any.ty().map(|_| any);
-    bool: "true or false", bool, bool = |flag| flag.as_bool();
+    bool: "true or false", bool, bool = |flag| flag.as_bool(),
+        fn starts(p: &Parser<'_>) -> bool { p.is_at("true") || p.is_at("false") };
     Float: "a float", Float, Float = |number| number.as_float();
     Array: "an array", Array, &'a Array = |array| array.get();
-    Dictionary: "a dictionary", Dictionary, &'a Dictionary = |dictionary| dictionary.get();
+    Dictionary: "a dictionary", Dictionary, &'a Dictionary = |dictionary| dictionary.get(),
+        fn starts(p: &Parser<'_>) -> bool { p.is_at("{") || p.is_at("#") };
     DenseArray: "a dense array", DenseArray, &'a DenseArray = |array| array.get();
     DenseElements: "dense elements", DenseElements, &'a DenseElements = |elements| elements.get();
     Distinct: "a distinct attribute", Distinct, &'a Distinct = |distinct| distinct.get();
@@ -109,6 +111,7 @@ property_values! {
     DictionaryList: "an array of dictionaries", Array, &'a Array =
         |array| array.get().filter(|array: &&Array| array.iter().all(Attribute::is::<Dictionary>));
     Type: "a type", Type, Type = |ty| ty.as_type(),
+        fn starts(p: &Parser<'_>) -> bool { p.is_at_type() },
         fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> { p.ty().map(Into::into) };
     Text: "a string", Text, &'a Text = |text| text.as_text(),
         fn starts(p: &Parser<'_>) -> bool { p.is_at("\"") },
