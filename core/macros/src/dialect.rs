@@ -1,18 +1,14 @@
 //! `#[dialect]`
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Expr, ItemStruct, Result, Type};
+use syn::{ItemStruct, Type};
 
-use crate::common::{Options, core_crate, doc_text, fail};
+use crate::common::{call, core_crate, doc_text};
+use crate::options::Options;
 
-pub(crate) fn write(mut options: Options, item: ItemStruct) -> Result<TokenStream> {
-    let name = match options.optional_name() {
-        Some(name) if !name.value().is_empty() && !name.value().contains('.') => name,
-        name => {
-            return fail(name.map_or_else(Span::call_site, |name| name.span()), "expected a namespace without a dot");
-        }
-    };
+pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
+    let name = options.name(|name| !name.is_empty() && !name.contains('.'), "a namespace without a dot");
     let mut entries = Vec::new();
     let kinds = [
         ("requires", "require"),
@@ -23,12 +19,11 @@ pub(crate) fn write(mut options: Options, item: ItemStruct) -> Result<TokenStrea
     ];
     for (option, method) in kinds {
         let method = format_ident!("{method}");
-        entries.extend(options.list::<Type>(option)?.into_iter().map(|entry| quote!(registry.#method::<#entry>();)));
+        entries.extend(options.list::<Type>(option).into_iter().map(|entry| quote!(registry.#method::<#entry>())));
     }
-    entries.extend(options.value::<Expr>("register")?.map(|register| quote!(#register(registry);)));
-    options.finish()?;
+    entries.extend(options.value("register").map(|register| call(&register, &quote!(registry))));
     let (ir, ident, doc) = (core_crate(), &item.ident, doc_text(&item.attrs));
-    Ok(quote! {
+    quote! {
         #[derive(Clone, Copy, Debug)]
         #item
 
@@ -38,10 +33,10 @@ pub(crate) fn write(mut options: Options, item: ItemStruct) -> Result<TokenStrea
 
             #[allow(unused_variables)]
             fn register(registry: &mut #ir::Registry) {
-                #(#entries)*
+                #(#entries;)*
             }
         }
 
         #ir::link_dialect!(#ident);
-    })
+    }
 }

@@ -2,38 +2,42 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Expr, Ident, ItemEnum, LitStr, Result};
+use syn::{Error, Expr, Fields, Ident, ItemEnum, LitStr, parse_quote};
 
-use crate::common::{Options, core_crate, doc_text, fail, snake_case};
+use crate::common::{core_crate, doc_text, snake_case};
+use crate::options::Options;
 
 /// Takes the `#[keyword]` marks off the variants, and returns each variant's keyword.
-fn keywords(item: &mut ItemEnum) -> Result<Vec<String>> {
+fn keywords(options: &mut Options, item: &mut ItemEnum) -> Vec<String> {
     let mut keywords = Vec::new();
     for variant in &mut item.variants {
         if !variant.fields.is_empty() {
-            return fail(&variant.fields, "a variant that is a keyword has no fields");
+            let fields = std::mem::replace(&mut variant.fields, Fields::Unit);
+            options.reject(fields, "a variant that is a keyword has no fields");
         }
-        let given = Options::of(&variant.attrs).value::<LitStr>("keyword")?;
-        variant.attrs.retain(|attribute| !attribute.path().is_ident("keyword"));
+        let marks: Vec<_> = variant.attrs.extract_if(.., |attribute| attribute.path().is_ident("keyword")).collect();
+        let given = options.of_member(&marks, |options| options.value::<LitStr>("keyword"));
         let keyword = given.map_or_else(|| snake_case(&variant.ident.to_string()), |given| given.value());
         if keywords.contains(&keyword) {
-            return fail(&variant.ident, format!("two variants have the keyword `{keyword}`"));
+            options.reject(&variant.ident, format!("two variants have the keyword `{keyword}`"));
         }
         keywords.push(keyword);
     }
-    Ok(keywords)
+    keywords
 }
 
 /// An expression for the `EnumInfo` of `cases`.
-fn info(options: &mut Options, item: &ItemEnum, cases: &TokenStream) -> Result<TokenStream> {
+fn info(options: &mut Options, item: &ItemEnum, cases: &TokenStream) -> TokenStream {
     let (ir, doc) = (core_crate(), doc_text(&item.attrs));
-    let storage = match (options.optional_name(), options.flag("i32")?, options.flag("i64")?) {
-        (Some(name), false, false) => quote!(named(#name, #cases)),
-        (None, true, false) => quote!(integer(32, #cases)),
-        (None, false, true) => quote!(integer(64, #cases)),
-        _ => return fail(Span::call_site(), "expected one of `i32`, `i64` and a name such as \"dialect.name\""),
+    let name = options.has_name().then(|| options.qualified_name());
+    let storage = match (name, options.flag("i32"), options.flag("i64")) {
+        (Some(name), false, false) => Ok(quote!(named(#name, #cases))),
+        (None, true, false) => Ok(quote!(integer(32, #cases))),
+        (None, false, true) => Ok(quote!(integer(64, #cases))),
+        _ => Err(Error::new(Span::call_site(), "expected one of `i32`, `i64` and a name such as \"dialect.name\"")),
     };
-    Ok(quote!(#ir::define::EnumInfo::#storage.document(#doc)))
+    let storage = options.recover_if_first(storage).unwrap_or_else(|| quote!(integer(64, #cases)));
+    quote!(#ir::define::EnumInfo::#storage.document(#doc))
 }
 
 fn impls(name: &Ident, info: &TokenStream, bits: &TokenStream, from_bits: &TokenStream) -> TokenStream {
@@ -71,28 +75,28 @@ fn impls(name: &Ident, info: &TokenStream, bits: &TokenStream, from_bits: &Token
     }
 }
 
-pub(crate) fn write_enum(mut options: Options, mut item: ItemEnum) -> Result<TokenStream> {
-    let keywords = keywords(&mut item)?;
+pub(crate) fn write_enum(options: &mut Options, mut item: ItemEnum) -> TokenStream {
+    let keywords = keywords(options, &mut item);
     let (name, variants): (_, Vec<_>) = (&item.ident, item.variants.iter().map(|variant| &variant.ident).collect());
-    let info = info(&mut options, &item, &quote!(&[#((#keywords, #name::#variants as u64)),*]))?;
-    options.finish()?;
+    let info = info(options, &item, &quote!(&[#((#keywords, #name::#variants as u64)),*]));
     let from_bits = quote!([#(Self::#variants),*].into_iter().find(|case| *case as u64 == bits));
     let impls = impls(name, &info, &quote!(self as u64), &from_bits);
-    Ok(quote! {
+    quote! {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #item
 
         #impls
-    })
+    }
 }
 
-pub(crate) fn write_flags(mut options: Options, mut item: ItemEnum) -> Result<TokenStream> {
-    let keywords = keywords(&mut item)?;
-    let (mut constants, mut values) = (Vec::new(), Vec::<&Expr>::new());
+pub(crate) fn write_flags(options: &mut Options, mut item: ItemEnum) -> TokenStream {
+    let keywords = keywords(options, &mut item);
+    let (mut constants, mut values) = (Vec::new(), Vec::<Expr>::new());
     for variant in &item.variants {
-        let Some((_, value)) = &variant.discriminant else {
-            return fail(&variant.ident, "a flag needs its bits: `= 1`");
-        };
+        let value = variant.discriminant.clone().map(|(_, value)| value).unwrap_or_else(|| {
+            options.reject(&variant.ident, "a flag needs its bits: `= 1`");
+            parse_quote!(0)
+        });
         let (docs, constant) =
             (&variant.attrs, format_ident!("{}", snake_case(&variant.ident.to_string()).to_uppercase()));
         constants.push(quote!(#(#docs)* pub const #constant: Self = Self(#value);));
@@ -100,11 +104,10 @@ pub(crate) fn write_flags(mut options: Options, mut item: ItemEnum) -> Result<To
     }
     let ItemEnum { attrs, vis, ident: name, .. } = &item;
     if !values.iter().any(|value| quote!(#value).to_string() == "0") {
-        return fail(name, "flags need a keyword for the empty set, such as `None = 0`");
+        options.reject(name, "flags need a keyword for the empty set, such as `None = 0`");
     }
-    let info = info(&mut options, &item, &quote!(&[#((#keywords, #values)),*]))?;
-    let separator = options.value::<LitStr>("separator")?.map_or_else(|| ", ".to_owned(), |given| given.value());
-    options.finish()?;
+    let info = info(options, &item, &quote!(&[#((#keywords, #values)),*]));
+    let separator = options.value::<LitStr>("separator").map_or_else(|| ", ".to_owned(), |given| given.value());
     let from_bits = quote!((bits & !(0 #(| #values)*) == 0).then_some(Self(bits)));
     let impls = impls(name, &quote!(#info.flags(#separator)), &quote!(self.0), &from_bits);
     let operators = [("BitOr", "bitor", quote!(|)), ("BitAnd", "bitand", quote!(&))].map(|(operator, method, sign)| {
@@ -119,7 +122,7 @@ pub(crate) fn write_flags(mut options: Options, mut item: ItemEnum) -> Result<To
             }
         }
     });
-    Ok(quote! {
+    quote! {
         #(#attrs)*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #vis struct #name(u64);
@@ -137,5 +140,5 @@ pub(crate) fn write_flags(mut options: Options, mut item: ItemEnum) -> Result<To
         #(#operators)*
 
         #impls
-    })
+    }
 }

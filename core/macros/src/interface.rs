@@ -1,38 +1,50 @@
 //! `#[interface]`
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
-use syn::{Expr, FnArg, GenericParam, ItemTrait, Pat, Result, TraitItem, parse_quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Expr, FnArg, GenericParam, ItemTrait, Pat, Result, Signature, TraitItem, Type, parse_quote};
 
-use crate::common::{Options, core_crate, fail, view_impls};
+use crate::common::{core_crate, fail, view_impls};
+use crate::options::Options;
 
-pub(crate) fn write(mut options: Options, mut item: ItemTrait) -> Result<TokenStream> {
+/// The signature of `member`, if a table of function pointers can hold it.
+fn signature_of(member: &TraitItem) -> Result<&Signature> {
+    let TraitItem::Fn(method) = member else { return fail(member, "an interface has only methods") };
+    let signature = &method.sig;
+    if !signature.receiver().is_some_and(|receiver| receiver.reference.is_some() && receiver.mutability.is_none()) {
+        return fail(&signature.ident, "a method of an interface takes `&self`");
+    }
+    let implicit =
+        signature.inputs.iter().find(|input| matches!(input, FnArg::Typed(it) if matches!(*it.ty, Type::ImplTrait(_))));
+    let explicit = signature.generics.type_params().next();
+    match explicit.map(ToTokens::to_token_stream).or(implicit.map(ToTokens::to_token_stream)) {
+        Some(parameter) => fail(parameter, "a method of an interface cannot be generic over types; take a `&dyn`"),
+        None => Ok(signature),
+    }
+}
+
+pub(crate) fn write(options: &mut Options, mut item: ItemTrait) -> TokenStream {
     let ir = core_crate();
     let (name, visibility) = (item.ident.clone(), item.vis.clone());
     let (view, table) = (format_ident!("{name}Op"), format_ident!("{name}Table"));
     if !matches!(item.generics.params.iter().collect::<Vec<_>>()[..], [GenericParam::Lifetime(l)] if l.lifetime.ident == "a")
     {
-        return fail(&name, format!("an interface has the lifetime of its op, and no other parameter: `{name}<'a>`"));
+        options.reject(&name, format!("an interface has the lifetime of its op, and no other parameter: `{name}<'a>`"));
+        item.generics = parse_quote!(<'a>);
     }
     let mut hooks = TokenStream::new();
     for hook in ["verify", "verify_regions"] {
-        let (check, hook) = (options.value::<Expr>(hook)?, format_ident!("{hook}"));
+        let (check, hook) = (options.value::<Expr>(hook), format_ident!("{hook}"));
         hooks.extend(check.map(
             |check| quote!(fn #hook(op: #ir::Op<'_>) -> #ir::Verdict { op.cast::<#view<'_>>().map_or(Ok(()), #check) }),
         ));
     }
-    options.finish()?;
+    item.items.retain(|member| options.recover(signature_of(member)).is_some());
 
     let (mut fields, mut entries, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     for member in &item.items {
-        let TraitItem::Fn(method) = member else { return fail(member, "an interface has only methods") };
+        let TraitItem::Fn(method) = member else { continue };
         let signature = &method.sig;
-        if !signature.receiver().is_some_and(|receiver| receiver.reference.is_some() && receiver.mutability.is_none()) {
-            return fail(&signature.ident, "a method of an interface takes `&self`");
-        }
-        if let Some(parameter) = signature.generics.type_params().next() {
-            return fail(parameter, "a method of an interface cannot be generic over types");
-        }
         let (mut names, mut types) = (Vec::new(), Vec::new());
         for (position, input) in signature.inputs.iter().enumerate() {
             let FnArg::Typed(input) = input else { continue };
@@ -57,7 +69,7 @@ pub(crate) fn write(mut options: Options, mut item: ItemTrait) -> Result<TokenSt
     }
     item.supertraits.push(parse_quote!(#ir::AsOp<'a>));
     let (view_doc, view_impls) = (format!("Any op that has the interface [`{name}`]."), view_impls(&view));
-    Ok(quote! {
+    quote! {
         #item
 
         #[doc(hidden)]
@@ -96,6 +108,7 @@ pub(crate) fn write(mut options: Options, mut item: ItemTrait) -> Result<TokenSt
             #hooks
         }
 
+        #[diagnostic::do_not_recommend]
         impl<O: #ir::OpDef<'static>> #ir::define::ImplementedBy<O> for dyn #name<'static>
         where
             for<'a> O::View<'a>: #name<'a>,
@@ -104,5 +117,5 @@ pub(crate) fn write(mut options: Options, mut item: ItemTrait) -> Result<TokenSt
                 #table { #(#entries),* }
             }
         }
-    })
+    }
 }

@@ -10,19 +10,26 @@ mod dialect;
 mod enumeration;
 mod interface;
 mod op;
+mod options;
 mod payload;
 mod spacing;
 mod syntax;
 
+use options::Options;
 use proc_macro::TokenStream;
 
 fn expand<I: syn::parse::Parse>(
     options: TokenStream,
     item: TokenStream,
-    write: fn(common::Options, I) -> syn::Result<proc_macro2::TokenStream>,
+    write: fn(&mut Options, I) -> proc_macro2::TokenStream,
 ) -> TokenStream {
-    let written = syn::parse(options).and_then(|options| write(options, syn::parse(item)?));
-    written.unwrap_or_else(syn::Error::into_compile_error).into()
+    let mut options = syn::parse(options).unwrap_or_else(Options::unreadable);
+    match syn::parse(item.clone()) {
+        Ok(item) => [write(&mut options, item), options.into_compile_errors()].map(TokenStream::from),
+        Err(why) => [item, why.into_compile_error().into()],
+    }
+    .into_iter()
+    .collect()
 }
 
 /// Declares an op: its typed view, accessors, builder, constraint checks, syntax and reference page.
@@ -50,7 +57,7 @@ pub fn op(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Declares a type whose parameters are the fields of a struct. The struct is also a type constraint.
 ///
 /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`, and `element`
-/// if vectors and memrefs may hold it.
+/// if vectors and memrefs may hold it. A field may have `#[default(value)]` and `#[name = "inText"]`.
 #[proc_macro_attribute]
 pub fn type_def(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, payload::write_type)

@@ -10,20 +10,28 @@ use crate::syntax::Space;
 pub(crate) struct Output {
     code: TokenStream,
     text: String,
+    last: Last,
+    /// Whether what follows an optional group is spaced as if the group were there. So it is in ops, but not in types
+    /// and attributes.
+    assumes_groups: bool,
+}
+
+/// What the spacing depends on of the element before.
+#[derive(Clone, Copy)]
+struct Last {
     wants_space: bool,
-    after_punctuation: bool,
-    after_comma: bool,
+    is_punctuation: bool,
+    is_comma: bool,
 }
 
 impl Output {
-    pub(crate) fn new() -> Self {
-        Self {
-            code: TokenStream::new(),
-            text: String::new(),
-            wants_space: true,
-            after_punctuation: false,
-            after_comma: false,
-        }
+    pub(crate) fn for_op() -> Self {
+        let last = Last { wants_space: true, is_punctuation: false, is_comma: false };
+        Self { code: TokenStream::new(), text: String::new(), last, assumes_groups: true }
+    }
+
+    pub(crate) fn for_payload() -> Self {
+        Self { assumes_groups: false, ..Self::for_op() }
     }
 
     /// Appends statements, with no effect on spacing.
@@ -43,18 +51,18 @@ impl Output {
 
     fn space(&mut self, may_break: bool) {
         let p = local("p");
-        if may_break || self.after_comma { self.code(quote!(#p.soft_break();)) } else { self.text.push(' ') }
+        if may_break || self.last.is_comma { self.code(quote!(#p.soft_break();)) } else { self.text.push(' ') }
     }
 
     pub(crate) fn literal(&mut self, literal: &str) {
-        let hugs = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
-        if self.wants_space && !(literal.len() == 1 && hugs.contains(literal)) {
+        let hugs = if self.last.is_punctuation { ">)}]," } else { "<>(){}[]," };
+        if self.last.wants_space && !(literal.len() == 1 && hugs.contains(literal)) {
             self.space(matches!(literal, ":" | "->"));
         }
         self.text.push_str(literal);
-        self.wants_space = !matches!(literal, "<" | "(" | "{" | "[");
-        self.after_punctuation = !literal.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        self.after_comma = literal == ",";
+        self.last.wants_space = !matches!(literal, "<" | "(" | "{" | "[");
+        self.last.is_punctuation = !literal.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        self.last.is_comma = literal == ",";
     }
 
     pub(crate) fn whitespace(&mut self, space: Space) {
@@ -64,34 +72,39 @@ impl Output {
             Space::One => self.space(false),
             Space::None => {}
         }
-        (self.wants_space, self.after_punctuation, self.after_comma) = (false, space == Space::None, false);
+        (self.last.wants_space, self.last.is_punctuation, self.last.is_comma) = (false, space == Space::None, false);
     }
 
     /// Appends the statements that print a variable or directive.
     pub(crate) fn value(&mut self, code: TokenStream) {
-        if self.wants_space || !self.after_punctuation {
+        if self.last.wants_space || !self.last.is_punctuation {
             self.space(false);
         }
-        self.wants_space = true;
+        self.last.wants_space = true;
         self.spaced_by_itself(code);
     }
 
     /// Appends statements that print their own leading space, if they print anything.
     pub(crate) fn spaced_by_itself(&mut self, code: TokenStream) {
-        (self.after_punctuation, self.after_comma) = (false, false);
+        (self.last.is_punctuation, self.last.is_comma) = (false, false);
         self.code(code);
     }
 
-    /// Appends an optional group. `branch` is given true for the main part, then false for the other.
+    /// Appends an optional group. `branch` is given true for the main part, then false for the other. It prints that
+    /// part and returns its parser.
     pub(crate) fn choice(
         &mut self,
-        condition: TokenStream,
-        mut branch: impl FnMut(&mut Self, bool) -> syn::Result<()>,
-    ) -> syn::Result<()> {
-        let before = self.take();
-        let then = branch(self, true).map(|()| self.take())?;
-        let otherwise = branch(self, false).map(|()| self.take())?;
+        condition: &TokenStream,
+        mut branch: impl FnMut(&mut Self, bool) -> syn::Result<TokenStream>,
+    ) -> syn::Result<[TokenStream; 2]> {
+        let (before, start) = (self.take(), self.last);
+        let (read_then, then) = (branch(self, true)?, self.take());
+        let after_then = std::mem::replace(&mut self.last, start);
+        let (read_otherwise, otherwise) = (branch(self, false)?, self.take());
+        if self.assumes_groups && otherwise.is_empty() {
+            self.last = after_then;
+        }
         self.code = quote!(#before if #condition { #then } else { #otherwise });
-        Ok(())
+        Ok([read_then, read_otherwise])
     }
 }

@@ -1,6 +1,9 @@
 //! The syntax string: MLIR's declarative assembly format.
 
-use syn::{Error, LitStr, Result};
+use quote::format_ident;
+use syn::{Ident, LitStr, Result};
+
+use crate::common::snake_case;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Element {
@@ -12,12 +15,14 @@ pub(crate) enum Element {
     Variable(String),
     /// `attr-dict`, `operands` and the like.
     Word(String),
-    /// `type(..)`, `functional-type(..)`, `ref(..)`
+    /// `type(..)`, `functional-type(..)`, `ref(..)`, `struct(..)`
     Directive(String, Vec<Element>),
     /// `custom<Name>(..)`
     Custom(String, Vec<Element>),
     /// `(then)?` or `(then):(otherwise)?`
     Optional { then: Vec<Element>, otherwise: Vec<Element>, anchor: Box<Element> },
+    /// `oilist(clause | clause)`
+    Clauses(Vec<Vec<Element>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +30,20 @@ pub(crate) enum Space {
     None,
     One,
     Newline,
+}
+
+/// `elements` with a comma between each two.
+pub(crate) fn with_commas(elements: impl Iterator<Item = Element>) -> Vec<Element> {
+    elements.flat_map(|element| [Element::Literal(",".into()), element]).skip(1).collect()
+}
+
+/// The functions behind `custom<name>`: its parser and its printer.
+pub(crate) fn custom_functions(name: &str, syntax: &LitStr) -> [Ident; 2] {
+    ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(name).replace('-', "_"), span = syntax.span()))
+}
+
+pub(crate) fn fail<T>(syntax: &LitStr, why: impl std::fmt::Display) -> Result<T> {
+    crate::common::fail(syntax, format!("in this syntax: {why}"))
 }
 
 const PUNCTUATION: [&str; 18] =
@@ -36,9 +55,9 @@ pub(crate) fn parse(literal: &LitStr) -> Result<Vec<Element>> {
     let read = reader.elements().and_then(|elements| match (reader.rest.trim(), reader.anchors.is_empty()) {
         ("", true) => Ok(elements),
         ("", false) => Err("`^` marks the anchor of an optional group, but stands outside of one".to_owned()),
-        (rest, _) => Err(format!("unexpected `{rest}`")),
+        _ => Err(format!("expected the end {}", reader.place())),
     });
-    read.map_err(|why| Error::new(literal.span(), format!("in this syntax: {why}")))
+    read.or_else(|why| fail(literal, why))
 }
 
 struct Reader<'a> {
@@ -55,26 +74,36 @@ impl Reader<'_> {
     }
 
     fn expect(&mut self, token: char) -> Read<()> {
-        if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}` before `{}`", self.rest.trim())) }
+        if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}` {}", self.place())) }
+    }
+
+    /// Where the reader stands, in words.
+    fn place(&self) -> String {
+        let next = self.rest.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
+        if next.is_empty() { "at the end".to_owned() } else { format!("before \"{next}\"") }
     }
 
     fn word(&mut self) -> Read<String> {
         let text = self.rest.trim_start();
+        let text = text.strip_prefix("r#").unwrap_or(text);
         let (word, rest) =
             text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).unwrap_or(text.len()));
         self.rest = rest;
-        if word.is_empty() { Err(format!("expected a name before `{rest}`")) } else { Ok(word.to_owned()) }
+        if word.is_empty() { Err(format!("expected a name {}", self.place())) } else { Ok(word.to_owned()) }
     }
 
     fn elements(&mut self) -> Read<Vec<Element>> {
         let mut elements = Vec::new();
-        while !matches!(self.rest.trim_start().chars().next(), None | Some(')')) {
+        while !matches!(self.rest.trim_start().chars().next(), None | Some(')' | '|')) {
             elements.push(self.element()?);
         }
         Ok(elements)
     }
 
     fn element(&mut self) -> Read<Element> {
+        if let Some(bare) = PUNCTUATION.iter().find(|&&sign| sign != "(" && self.rest.trim_start().starts_with(sign)) {
+            return Err(format!("`{bare}` needs backquotes around it, {}", self.place()));
+        }
         let element = if self.eat('`') {
             self.literal()?
         } else if self.eat('$') {
@@ -124,7 +153,15 @@ impl Reader<'_> {
         let word = self.word()?;
         match word.as_str() {
             "attr-dict" | "attr-dict-with-keyword" | "operands" | "results" | "params" => Ok(Element::Word(word)),
-            "type" | "functional-type" | "ref" => Ok(Element::Directive(word, self.arguments()?)),
+            "type" | "functional-type" | "ref" | "struct" => Ok(Element::Directive(word, self.arguments()?)),
+            "oilist" => {
+                self.expect('(')?;
+                let mut clauses = vec![self.elements()?];
+                while self.eat('|') {
+                    clauses.push(self.elements()?);
+                }
+                self.expect(')').map(|()| Element::Clauses(clauses))
+            }
             // Types always print in full.
             "qualified" => self.arguments()?.pop().ok_or_else(|| "`qualified` takes one argument".to_owned()),
             "custom" => {

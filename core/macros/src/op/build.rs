@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::declaration::{Arity, Declaration, Field, Kind};
 use super::inference::{self, Source, type_variable};
-use super::view::{parameter_type, stored};
+use super::view::{parameter_type, property_bounds, stored};
 use crate::common::{core_crate, local};
 
 /// `build`, and `build_with` if the op has optional properties. `exact` lists the fields that its syntax shows to
@@ -42,10 +42,22 @@ fn as_slice(field: &Field) -> TokenStream {
     }
 }
 
+/// How the types of results follow. Where none does, the builder takes one more type, and the rest may follow from that.
+fn plan(op: &Declaration, exact: &[usize]) -> Vec<(usize, Source)> {
+    let mut given: Vec<bool> = op.fields.iter().map(|field| field.kind != Kind::Output).collect();
+    loop {
+        let steps = inference::plan(op, given.clone(), |at| exact.contains(&at));
+        let open = (0..given.len()).filter(|&at| !given[at] && steps.iter().all(|&(step, _)| step != at));
+        match open.min_by_key(|&at| op.fields[at].infer.is_some()) {
+            Some(at) => given[at] = true,
+            None => return steps,
+        }
+    }
+}
+
 fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream {
     let (ir, state, builder) = (core_crate(), local("state"), local("builder"));
-    let known = op.fields.iter().map(|field| field.kind != Kind::Output).collect();
-    let steps = inference::plan(op, known, |at| exact.contains(&at));
+    let steps = plan(op, exact);
     let (mut parameters, mut body) = (Vec::new(), TokenStream::new());
     for (at, field) in op.fields.iter().enumerate() {
         let (name, index, items, types) = (&field.ident, field.index, as_slice(field), type_variable(field));
@@ -63,7 +75,8 @@ fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream
             _ if is_omitted => continue,
             Kind::Region => quote!(#state.add_empty_regions(#name);),
             Kind::Successor => quote!(#state.add_successors(#items.iter().copied());),
-            Kind::Output => quote!(let #types = &#items;),
+            Kind::Output if field.arity == Arity::One => quote!(let #types = Some(#name);),
+            Kind::Output => quote!(let #types = #items;),
             Kind::Property | Kind::Flag => {
                 let stored = stored(field);
                 quote!(#state.set_property_at(#index, #stored);)
@@ -111,12 +124,12 @@ fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream
         "Makes a `{}`{extras} at the builder's insertion point, and returns {returns}.{regions}",
         op.name.value()
     );
-    let name = format_ident!("{name}");
+    let (name, bounds) = (format_ident!("{name}"), property_bounds(&op.fields));
     quote! {
         #[doc = #doc]
         #[track_caller]
         #[allow(unused_mut, clippy::too_many_arguments)]
-        pub fn #name(#builder: &mut #ir::Builder<'_>, #(#parameters),*) -> #output {
+        pub fn #name(#builder: &mut #ir::Builder<'_>, #(#parameters),*) -> #output #bounds {
             let mut #state = #ir::OpState::new(<Self as #ir::OpDef>::op_name());
             #body
             let #state = #builder.insert(#state);

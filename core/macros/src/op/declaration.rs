@@ -2,9 +2,10 @@
 
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Expr, Fields, Ident, ItemStruct, LitStr, Path, Result, Type};
+use syn::{Expr, Ident, ItemStruct, LitStr, Path, Result, Type};
 
-use crate::common::{Options, doc_text, fail, split_type, unwrap_type};
+use crate::common::{check_plain, doc_text, fail, split_type, unwrap_type};
+use crate::options::Options;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -56,8 +57,8 @@ pub(super) struct Field {
 }
 
 impl Field {
-    fn new(field: &syn::Field, earlier: &[Field]) -> Result<Self> {
-        let ident = field.ident.clone().expect("the fields are named");
+    /// What the type of `field` declares.
+    fn shape(field: &syn::Field) -> Result<(Kind, Arity, Option<&Type>)> {
         let many = unwrap_type(&field.ty, "Vec");
         let (arity, ty) = match (unwrap_type(&field.ty, "Option"), many, many.and_then(|ty| unwrap_type(ty, "Vec"))) {
             (Some(ty), ..) => (Arity::Optional, ty),
@@ -74,36 +75,53 @@ impl Field {
             ("Flag", false) => (Kind::Flag, &[]),
             ("Region", _) => (Kind::Region, &[Arity::Many]),
             ("Successor", false) => (Kind::Successor, &[Arity::Many]),
+            ("Operand" | "Output", false) => {
+                return fail(ty, format!("`{head}` needs a constraint: `{head}<AnyType>`"));
+            }
             _ => return fail(ty, "expected `Operand<C>`, `Output<C>`, `Property<T>`, `Flag`, `Region` or `Successor`"),
         };
-        if arity != Arity::One && !arities.contains(&arity) {
-            return fail(&field.ty, format!("`{head}` cannot be wrapped like this"));
-        }
+        let wrapper = match arity {
+            _ if arities.contains(&arity) => return Ok((kind, arity, argument)),
+            Arity::One => return Ok((kind, arity, argument)),
+            Arity::Optional => "an `Option`",
+            Arity::Many => "a `Vec`",
+            Arity::Lists => "a `Vec` of `Vec`s",
+        };
+        fail(&field.ty, format!("`{head}` cannot stand in {wrapper}"))
+    }
+
+    fn new(field: &syn::Field, earlier: &[Field], options: &mut Options) -> Option<Self> {
+        let (ident, (kind, arity, argument)) = (field.ident.clone()?, options.recover(Self::shape(field))?);
         let peers = || earlier.iter().filter(|other| other.kind.noun() == kind.noun());
-        if let Some(open) =
-            peers().find(|other| matches!(kind, Kind::Region | Kind::Successor) && other.arity == Arity::Many)
+        if let Some(last) = peers().next_back()
+            && matches!((kind, last.arity), (Kind::Region | Kind::Successor, Arity::Many))
         {
-            return fail(&open.ident, format!("only the last {} can be a `Vec`", kind.noun()));
+            options.reject(&last.ident, format!("only the last {} can be a `Vec`", kind.noun()));
         }
-        let mut options = Options::of(&field.attrs);
         let is_typed = matches!(kind, Kind::Operand | Kind::Output) && arity != Arity::Lists;
-        let field = Self {
-            name: options.value::<LitStr>("name")?.map_or_else(|| ident.unraw().to_string(), |name| name.value()),
+        let field = options.of_member(&field.attrs, |options| Self {
+            name: options.value::<LitStr>("name").map_or_else(|| ident.unraw().to_string(), |name| name.value()),
             doc: doc_text(&field.attrs),
             index: peers().count(),
             argument: argument.cloned(),
-            default: if kind == Kind::Property && arity == Arity::One { options.argument("default")? } else { None },
-            infer: if is_typed { options.argument("infer")? } else { None },
-            operands: if kind == Kind::Successor { options.argument("operands")? } else { None },
-            sizes: if arity == Arity::Lists { options.value("sizes")? } else { None },
+            default: if kind == Kind::Property && arity == Arity::One { options.argument("default") } else { None },
+            infer: if is_typed { options.argument("infer") } else { None },
+            operands: if kind == Kind::Successor { options.argument("operands") } else { None },
+            sizes: (arity == Arity::Lists).then(|| {
+                options.value("sizes").unwrap_or_else(|| {
+                    options.reject(&ident, "lists of operands need `#[sizes = \"property_name\"]`");
+                    LitStr::new("", ident.span())
+                })
+            }),
             ident,
             kind,
             arity,
-        };
-        if arity == Arity::Lists && field.sizes.is_none() {
-            return fail(&field.ident, "lists of operands need `#[sizes = \"property_name\"]`");
+        });
+        if earlier.iter().any(|other| other.name == field.name || other.ident == field.ident) {
+            options.reject(&field.ident, format!("two fields are called `{}`", field.name));
+            return None;
         }
-        options.finish().map(|()| field)
+        Some(field)
     }
 
     pub(super) fn is_value(&self) -> bool {
@@ -139,48 +157,81 @@ pub(super) struct Declaration {
 }
 
 impl Declaration {
-    pub(super) fn new(mut options: Options, item: ItemStruct) -> Result<Self> {
-        if matches!(item.fields, Fields::Unnamed(_)) || !item.generics.params.is_empty() {
-            return fail(&item.ident, "an op is a struct with named fields or none, and without generics");
-        }
+    pub(super) fn new(options: &mut Options, item: ItemStruct) -> Self {
+        let (name, syntax) = (options.qualified_name(), options.value("syntax"));
+        options.recover(check_plain(&item));
         let mut fields = Vec::new();
         for field in &item.fields {
-            fields.push(Field::new(field, &fields)?);
+            fields.extend(Field::new(field, &fields, options));
         }
-        let syntax = options.value("syntax")?;
         let mut op = Self {
-            name: options.qualified_name()?,
-            traits: options.list("traits")?,
-            interfaces: options.list("interfaces")?,
+            traits: options.list("traits"),
+            interfaces: options.list("interfaces"),
             ties: Vec::new(),
-            hooks: options.hooks(syntax.as_ref())?,
-            verify: options.value("verify")?,
-            verify_regions: options.value("verify_regions")?,
-            verify_symbols: options.value("verify_symbols")?,
-            names: options.value("names")?,
-            terminator: options.value("terminator")?,
-            default_dialect: options.value("default_dialect")?,
+            hooks: options.hooks(syntax.as_ref()),
+            verify: options.value("verify"),
+            verify_regions: options.value("verify_regions"),
+            verify_symbols: options.value("verify_symbols"),
+            names: options.value("names"),
+            terminator: options.value("terminator"),
+            default_dialect: options.value("default_dialect"),
+            name,
             item,
             fields,
             syntax,
         };
-        for tie in options.lists::<Ident>("same_type")? {
+        for tie in options.lists::<Ident>("same_type") {
             let has_type = |field: &Field| field.is_value() || field.kind == Kind::Property;
-            op.ties.push(
-                tie.iter().map(|name| op.find(name, has_type, "operand, result or property")).collect::<Result<_>>()?,
-            );
+            let members = tie.iter().map(|name| op.find(name, has_type, "operand, result or property")).collect();
+            op.ties.extend(options.recover_if_first(members));
         }
-        for (successor, operands) in op.fields.iter().filter_map(|field| Some((field, field.operands.as_ref()?))) {
+        for at in 0..op.fields.len() {
+            if options.recover_if_first(op.check_inputs(&op.fields[at])).is_none() {
+                op.fields[at].infer = Some(syn::parse_quote!(None));
+            }
+        }
+        options.recover_if_first(op.check_control_flow());
+        op
+    }
+
+    fn check_inputs(&self, field: &Field) -> Result<()> {
+        let fits = |input: &&Field| {
+            (input.is_value() || input.kind == Kind::Property)
+                && input.arity == Arity::One
+                && input.ident != field.ident
+        };
+        match self.inputs(field).into_iter().map(|at| &self.fields[at]).find(|input| !fits(input)) {
+            Some(Field { ident, .. }) => fail(
+                &field.infer,
+                format!("a type follows from other single operands, results and properties, not from `{ident}`"),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn check_control_flow(&self) -> Result<()> {
+        for successor in self.of_kind(Kind::Successor) {
+            if !self.has_trait("Terminator") {
+                return fail(&successor.ident, "an op with a successor needs `traits(Terminator)`");
+            }
+            let Some(operands) = &successor.operands else { continue };
             let (arity, wanted) = match successor.arity {
                 Arity::One => (Arity::Many, "field of type `Vec<Operand<..>>`"),
                 _ => (Arity::Lists, "field of type `Vec<Vec<Operand<..>>>`"),
             };
-            op.find(operands, |field| field.kind == Kind::Operand && field.arity == arity, wanted)?;
+            self.find(operands, |field| field.kind == Kind::Operand && field.arity == arity, wanted)?;
         }
-        options.finish().map(|()| op)
+        match (&self.terminator, self.of_kind(Kind::Region).next()) {
+            (Some(terminator), None) => fail(terminator, "an op with an implicit terminator needs a `Region`"),
+            _ => Ok(()),
+        }
     }
 
-    pub(super) fn find(&self, name: &Ident, fits: impl Fn(&Field) -> bool, wanted: &str) -> Result<usize> {
+    fn has_trait(&self, name: &str) -> bool {
+        self.traits.iter().any(|ty| split_type(ty).is_some_and(|(last, _)| last == name))
+    }
+
+    fn find(&self, name: &Ident, fits: impl Fn(&Field) -> bool, wanted: &str) -> Result<usize> {
         let position = self.fields.iter().position(|field| field.ident == *name && fits(field));
         position.map_or_else(|| fail(name, format!("this op has no {wanted} called `{name}`")), Ok)
     }
@@ -202,17 +253,18 @@ impl Declaration {
 
     /// The groups of fields that have one type: each `same_type(..)`, and with the trait `SameType` all values.
     pub(super) fn type_groups(&self) -> Vec<Vec<usize>> {
-        let is_same_type = |ty: &Type| split_type(ty).is_some_and(|(name, _)| name == "SameType");
         let values = (0..self.fields.len()).filter(|&position| self.fields[position].is_value()).collect();
-        self.ties.iter().cloned().chain(self.traits.iter().any(is_same_type).then_some(values)).collect()
+        self.ties.iter().cloned().chain(self.has_trait("SameType").then_some(values)).collect()
     }
 
     /// The positions of the fields that the `#[infer]` of `field` names.
     pub(super) fn inputs(&self, field: &Field) -> Vec<usize> {
         fn names(tokens: proc_macro2::TokenStream, name: &Ident) -> bool {
-            let mut after_dot = false;
+            let mut before = String::new();
             tokens.into_iter().any(|token| {
-                let is_member = std::mem::replace(&mut after_dot, token.to_string() == ".");
+                // What follows `.` or `::` is a member, and no variable.
+                let is_member = before.ends_with("::") || (before.ends_with('.') && !before.ends_with(".."));
+                before += &token.to_string();
                 match token {
                     proc_macro2::TokenTree::Ident(ident) => !is_member && ident == *name,
                     proc_macro2::TokenTree::Group(group) => names(group.stream(), name),

@@ -1,16 +1,16 @@
 //! The parser and printer of an op's syntax string.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Ident, LitStr, Result};
 
 use super::declaration::{Arity, Declaration, Field, Kind};
 use super::inference::type_variable;
-use super::view::property_value;
-use crate::common::{core_crate, fail, local, snake_case};
+use super::view::property_item;
+use crate::common::{core_crate, fail, local};
 use crate::spacing::Output;
-use crate::syntax::Element;
+use crate::syntax::{self, Element};
 
 /// A piece of an op that its syntax can spell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,12 @@ pub(super) struct Format<'a> {
     pub(super) op: &'a Declaration,
     pub(super) syntax: &'a LitStr,
     pub(super) spelled: Vec<Piece>,
+    /// For each optional group around the current element, the test of whether it is printed.
+    pub(super) guards: Vec<TokenStream>,
+    /// The piece that alone decides whether the innermost of them is.
+    pub(super) sole_anchor: Option<Piece>,
+    /// For each property that is spelled, an expression for its name, which is empty if it was not printed.
+    pub(super) elided: Vec<TokenStream>,
 }
 
 /// The variable in which a parser holds the names, blocks or regions of `field`.
@@ -38,12 +44,21 @@ pub(super) fn variable(field: &Field) -> Ident {
     local(&format!("{}_{}", field.kind.noun(), field.index))
 }
 
-impl Format<'_> {
-    fn fail<T>(&self, why: impl std::fmt::Display) -> Result<T> {
-        fail(self.syntax, format!("in this syntax: {why}"))
+impl<'a> Format<'a> {
+    pub(super) fn new(op: &'a Declaration, syntax: &'a LitStr) -> Self {
+        Self { op, syntax, spelled: Vec::new(), guards: Vec::new(), sole_anchor: None, elided: Vec::new() }
     }
 
-    fn piece(&self, element: &Element) -> Result<Piece> {
+    pub(super) fn fail<T>(&self, why: impl std::fmt::Display) -> Result<T> {
+        syntax::fail(self.syntax, why)
+    }
+
+    pub(super) fn bare_flag<T>(&self, at: usize) -> Result<T> {
+        let name = &self.op.fields[at].ident;
+        fail(name, format!("a flag is spelled by a keyword in a group of its own: (`{name}` ${name}^)?"))
+    }
+
+    pub(super) fn piece(&self, element: &Element) -> Result<Piece> {
         let only = |kind: Kind| {
             let mut positions = (0..self.op.fields.len()).filter(|&at| self.op.fields[at].kind == kind);
             positions.next().filter(|_| positions.next().is_none())
@@ -65,12 +80,16 @@ impl Format<'_> {
                     _ => self.fail("`type` takes an operand, a result, `operands` or `results`"),
                 },
             },
+            Element::Word(word) | Element::Directive(word, _) if word != "type" => {
+                self.fail(format!("`{word}` cannot stand here"))
+            }
             _ => self.fail("expected a field such as `$name`, or `type(..)` of one"),
         }
     }
 
     /// Notes that the syntax spells `piece`.
-    fn spell(&mut self, piece: Piece, is_optional: bool) -> Result<Piece> {
+    fn spell(&mut self, piece: Piece) -> Result<Piece> {
+        let is_optional = !self.guards.is_empty();
         if let Piece::Field(at) | Piece::Types(at) = piece {
             let (field, name) = (&self.op.fields[at], &self.op.fields[at].ident);
             if self.spelled.contains(&piece) {
@@ -82,6 +101,13 @@ impl Format<'_> {
                     name,
                     format!("a result is named before the op, so the syntax can only spell `type(${name})`"),
                 );
+            } else if field.is_property() {
+                let (name, guards) = (&field.name, &self.guards);
+                self.elided.push(if is_optional {
+                    quote!(if #(#guards)&&* { #name } else { "" })
+                } else {
+                    quote!(#name)
+                });
             }
         } else if is_optional || self.spelled.contains(&piece) {
             return self.fail("`attr-dict`, `operands` and `results` stand once, and outside of optional groups");
@@ -113,7 +139,7 @@ impl Format<'_> {
     }
 
     /// An expression for the operands or results that `piece` is about.
-    fn values(&self, piece: Piece) -> TokenStream {
+    pub(super) fn values(&self, piece: Piece) -> TokenStream {
         let op = local("op");
         match piece {
             Piece::Field(at) | Piece::Types(at) => {
@@ -127,29 +153,16 @@ impl Format<'_> {
     }
 
     /// Whether `piece` is next in the text.
-    fn starts(&self, piece: Piece) -> TokenStream {
+    pub(super) fn starts(&self, piece: Piece) -> TokenStream {
         let p = local("p");
         let Piece::Field(at) = piece else { return quote!(#p.is_at_type()) };
-        let (field, value) = (&self.op.fields[at], property_value(&self.op.fields[at]));
+        let (field, starts) = (&self.op.fields[at], property_item(&self.op.fields[at], "starts"));
         match (field.kind, field.arity) {
-            (Kind::Property | Kind::Flag, _) => quote!(#value::starts(#p)),
+            (Kind::Property | Kind::Flag, _) => quote!(#starts(#p)),
             (Kind::Region, _) => quote!(#p.is_at("{")),
             (Kind::Successor, _) => quote!(#p.is_at("^")),
             (_, Arity::Lists) => quote!(#p.is_at("(")),
             _ => quote!(#p.is_at("%")),
-        }
-    }
-
-    /// Whether the op being printed has `piece`.
-    fn is_present(&self, piece: Piece) -> TokenStream {
-        let op = local("op");
-        let values = self.values(piece);
-        let Piece::Field(at) = piece else { return quote!(!#values.is_empty()) };
-        let Field { ident, index, kind, arity, .. } = &self.op.fields[at];
-        match (kind, arity) {
-            (Kind::Property | Kind::Flag, _) => quote!(#op.op.is_property_set(#index)),
-            (Kind::Region, Arity::One) => quote!(!#op.#ident().is_empty()),
-            _ => quote!(#op.#ident().into_iter().next().is_some()),
         }
     }
 
@@ -164,7 +177,7 @@ impl Format<'_> {
             };
         };
         let field = &self.op.fields[at];
-        let (name, slot, value, starts) = (&field.ident, field.index, property_value(field), self.starts(piece));
+        let (name, slot, starts) = (&field.ident, field.index, self.starts(piece));
         // `item` stands for one element in the printer.
         let (read, print) = match field.kind {
             _ if piece == Piece::Types(at) => (quote!(#p.ty()), quote!(#p.print(item.ty()))),
@@ -174,8 +187,9 @@ impl Format<'_> {
             Kind::Successor => (quote!(#p.successor()), quote!(#p.print(item))),
             Kind::Operand | Kind::Output => (quote!(#p.value_name()), quote!(#p.print(item))),
             Kind::Property | Kind::Flag => {
-                let store = self.store(piece, &quote!(#value::parse(#p)?));
-                let print = quote!(if let Some(item) = #op.op.property_at(#slot) { #value::print(item, #p); });
+                let [parse, print] = ["parse", "print"].map(|item| property_item(field, item));
+                let store = self.store(piece, &quote!(#parse(#p)?));
+                let print = quote!(if let Some(item) = #op.op.property_at(#slot) { #print(item, #p); });
                 return (if field.is_optional() { quote!(if #starts { #store }) } else { store }, print);
             }
         };
@@ -188,22 +202,21 @@ impl Format<'_> {
                 quote!(#p.list_with(#op.#name(), |#p, item| #print);),
             ),
             Arity::Lists => (
-                quote!(if #p.is_at("(") { #target = #p.separated(|#p| #p.delimited("(", ")", |#p| #read))?; }),
+                quote!(if #p.is_at("(") { #target = #p.separated(|#p| #p.delimited::<_, ::std::vec::Vec<_>>("(", ")", |#p| #read))?; }),
                 quote!(#p.list_with(#op.#name(), |#p, list| #p.text("(").list_with(list, |#p, item| #print).text(")"));),
             ),
         }
     }
 
     /// Appends the printer of `elements` to `out`, and returns their parser.
-    pub(super) fn elements(
-        &mut self,
-        elements: &[Element],
-        is_optional: bool,
-        out: &mut Output,
-    ) -> Result<TokenStream> {
+    pub(super) fn elements(&mut self, elements: &[Element], out: &mut Output) -> Result<TokenStream> {
         let (p, op, state) = (local("p"), local("op"), local("state"));
         let mut parse = TokenStream::new();
-        for element in elements {
+        for (position, element) in elements.iter().enumerate() {
+            self.check_neighbours(
+                element,
+                elements[position + 1..].iter().find(|it| !matches!(it, Element::Space(_))),
+            )?;
             parse.extend(match element {
                 Element::Literal(literal) => {
                     out.literal(literal);
@@ -214,7 +227,7 @@ impl Format<'_> {
                     continue;
                 }
                 Element::Word(word) if word.starts_with("attr-dict") => {
-                    self.spell(Piece::Attributes, is_optional)?;
+                    self.spell(Piece::Attributes)?;
                     let (method, elided) = (
                         format_ident!("{}", word.replace("attr-dict", "attributes").replace('-', "_")),
                         local("elided"),
@@ -222,15 +235,21 @@ impl Format<'_> {
                     out.spaced_by_itself(quote!(#p.#method(#op.op, #elided);));
                     quote!(#p.#method(#state)?;)
                 }
-                Element::Directive(name, sides) if name == "functional-type" => {
-                    self.functional_type(sides, is_optional, out)?
+                Element::Word(word) if word == "operands" && self.has_fixed_operands() => {
+                    let each = self.op.of_kind(Kind::Operand).map(|field| Element::Variable(field.name.clone()));
+                    self.elements(&syntax::with_commas(each), out)?
                 }
-                Element::Custom(name, arguments) => self.custom(name, arguments, is_optional, out)?,
+                Element::Directive(name, sides) if name == "functional-type" => self.functional_type(sides, out)?,
+                Element::Custom(name, arguments) => self.custom(name, arguments, out)?,
                 Element::Optional { then, otherwise, anchor } => self.optional(then, otherwise, anchor, out)?,
-                _ => match self.piece(element).and_then(|piece| self.spell(piece, is_optional))? {
+                Element::Clauses(clauses) => self.clauses(clauses, out)?,
+                _ => match self.piece(element).and_then(|piece| self.spell(piece))? {
                     // The group around a flag is all that spells it.
-                    piece @ Piece::Field(at) if is_optional && self.op.fields[at].kind == Kind::Flag => {
+                    piece @ Piece::Field(at) if self.op.fields[at].kind == Kind::Flag => {
                         let ir = core_crate();
+                        if self.sole_anchor != Some(piece) {
+                            return self.bare_flag(at);
+                        }
                         self.store(piece, &quote!(#ir::Attribute::UNIT))
                     }
                     piece => {
@@ -244,7 +263,32 @@ impl Format<'_> {
         Ok(parse)
     }
 
-    fn functional_type(&mut self, sides: &[Element], is_optional: bool, out: &mut Output) -> Result<TokenStream> {
+    fn has_fixed_operands(&self) -> bool {
+        let mut operands = self.op.of_kind(Kind::Operand).peekable();
+        operands.peek().is_some() && operands.all(|field| field.arity == Arity::One)
+    }
+
+    /// Fails if the parser of `element` would take the start of `next` for its own.
+    fn check_neighbours(&self, element: &Element, next: Option<&Element>) -> Result<()> {
+        let field = |element| match self.piece(element) {
+            Ok(Piece::Field(at) | Piece::Types(at)) => Some(&self.op.fields[at]),
+            _ => None,
+        };
+        match (element, field(element), next, next.and_then(field)) {
+            (Element::Word(word), _, _, Some(Field { kind: Kind::Region, name, .. })) if word == "attr-dict" => self
+                .fail(format!(
+                    "the region `{name}` would be read as attributes; use `attr-dict-with-keyword`, or put it first"
+                )),
+            (_, Some(Field { arity: Arity::Many | Arity::Lists, name, .. }), Some(Element::Literal(next)), _)
+                if next == "," =>
+            {
+                self.fail(format!("the list `{name}` would take the `,` after it for its own; put it in brackets"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn functional_type(&mut self, sides: &[Element], out: &mut Output) -> Result<TokenStream> {
         let p = local("p");
         if sides.len() != 2 {
             return self.fail("`functional-type` takes the inputs and the results");
@@ -253,7 +297,7 @@ impl Format<'_> {
         let (start, read) = (local("start"), [local("inputs"), local("results")]);
         for (side, types) in sides.iter().zip(&read) {
             let piece = self.piece(&Element::Directive("type".into(), vec![side.clone()]))?;
-            self.spell(piece, is_optional)?;
+            self.spell(piece)?;
             let arity = if let Piece::Types(at) = piece { self.op.fields[at].arity } else { Arity::Many };
             let least = usize::from(arity == Arity::One);
             let why =
@@ -270,13 +314,7 @@ impl Format<'_> {
         Ok(quote!(let #start = #p.offset(); let (#(#read),*) = #p.functional_type()?; #(#stores)*))
     }
 
-    fn custom(
-        &mut self,
-        name: &str,
-        arguments: &[Element],
-        is_optional: bool,
-        out: &mut Output,
-    ) -> Result<TokenStream> {
+    fn custom(&mut self, name: &str, arguments: &[Element], out: &mut Output) -> Result<TokenStream> {
         let (p, op, state) = (local("p"), local("op"), local("state"));
         let (mut given, mut read, mut stores) = (Vec::new(), Vec::new(), Vec::new());
         for argument in arguments {
@@ -293,44 +331,20 @@ impl Format<'_> {
                 let (field, target, slot) = (&self.op.fields[at], self.target(piece), self.op.fields[at].index);
                 given.push(match field.arity {
                     _ if field.is_property() => quote!(#state.property_at(#slot)),
+                    _ if field.kind == Kind::Region => return self.fail("`ref` cannot take a region"),
                     Arity::One => quote!(#target.expect("read before")),
                     _ => quote!(#target.as_slice()),
                 });
             } else {
                 let (piece, value) = (self.piece(argument)?, local(&format!("read_{}", read.len())));
-                self.spell(piece, is_optional)?;
+                self.spell(piece)?;
                 stores.push(self.store(piece, &quote!(#value)));
                 read.push(value);
             }
         }
-        let [reader, writer] =
-            ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(name), span = self.syntax.span()));
-        out.value(quote!(#writer(#op, #p);));
-        Ok(quote!(#[allow(unused_parens)] let (#(#read),*) = #reader(#p, #(#given),*)?; #(#stores)*))
-    }
-
-    fn optional(
-        &mut self,
-        then: &[Element],
-        otherwise: &[Element],
-        anchor: &Element,
-        out: &mut Output,
-    ) -> Result<TokenStream> {
-        let p = local("p");
-        let starts = match then.iter().find(|first| !matches!(first, Element::Space(_))) {
-            Some(Element::Literal(literal)) => quote!(#p.is_at(#literal)),
-            Some(first @ (Element::Variable(_) | Element::Directive(..))) => self.starts(self.piece(first)?),
-            _ => return self.fail("an optional group starts with a literal, a field or a type"),
-        };
-        let anchor = match anchor {
-            Element::Custom(_, arguments) => arguments.iter().find_map(|argument| self.piece(argument).ok()),
-            anchor => Some(self.piece(anchor)?),
-        };
-        let Some(anchor) = anchor else { return self.fail("a custom directive that is an anchor must spell a field") };
-        let mut branches = Vec::new();
-        out.choice(self.is_present(anchor), |out, is_main| {
-            self.elements(if is_main { then } else { otherwise }, true, out).map(|code| branches.push(code))
-        })?;
-        Ok(quote!(if #starts #({ #branches })else*))
+        let ([reader, writer], span) = (syntax::custom_functions(name, self.syntax), self.syntax.span());
+        out.value(quote_spanned!(span=> #writer(#op, #p);));
+        let call = quote_spanned!(span=> #reader(#p, #(#given),*)?);
+        Ok(quote!(#[allow(unused_parens)] let (#(#read),*) = #call; #(#stores)*))
     }
 }

@@ -1,7 +1,7 @@
 //! The parse and print hooks around an op's syntax: checking that it spells enough, and making the op from that.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{LitStr, Result};
 
 use super::build::{record_lists, record_sizes};
@@ -21,9 +21,9 @@ pub(super) struct Hooks {
 
 pub(super) fn write(op: &Declaration, syntax: &LitStr) -> Result<Hooks> {
     let (ir, p, state, view) = (core_crate(), local("p"), local("state"), local("op"));
-    let mut format = Format { op, syntax, spelled: Vec::new() };
-    let mut out = Output::new();
-    let read = format.elements(&syntax::parse(syntax)?, false, &mut out)?;
+    let mut format = Format::new(op, syntax);
+    let mut out = Output::for_op();
+    let read = format.elements(&syntax::parse(syntax)?, &mut out)?;
     let steps = check(&format)?;
 
     let declarations = format.spelled.iter().filter_map(|&piece| declare(&format, piece));
@@ -35,11 +35,9 @@ pub(super) fn write(op: &Declaration, syntax: &LitStr) -> Result<Hooks> {
     });
     let assembly = assemble(&format, &steps);
 
-    let is_spelled = |&(at, field): &(usize, &Field)| field.is_property() && format.spelled.contains(&Piece::Field(at));
-    let mut elided: Vec<String> =
-        op.fields.iter().enumerate().filter(is_spelled).map(|(_, field)| field.name.clone()).collect();
-    elided.extend(op.fields.iter().filter_map(|field| field.sizes.as_ref().map(LitStr::value)));
-    elided.extend(counted_kinds(&format).map(|kind| format!("{}SegmentSizes", kind.noun())));
+    let mut elided = format.elided.clone();
+    elided.extend(op.fields.iter().filter_map(|field| field.sizes.as_ref().map(LitStr::to_token_stream)));
+    elided.extend(counted_kinds(&format).map(|kind| format!("{}SegmentSizes", kind.noun()).to_token_stream()));
     let (print, names, ident) = (out.take(), local("elided"), &op.item.ident);
     let code = quote! {
         #[allow(unused_assignments, unused_mut, unused_variables, clippy::all)]
@@ -51,13 +49,26 @@ pub(super) fn write(op: &Declaration, syntax: &LitStr) -> Result<Hooks> {
             Ok(())
         }
 
-        #[allow(clippy::all)]
+        #[allow(unused_parens, clippy::all)]
         fn __print(#view: #ir::Op<'_>, #p: &mut #ir::Printer<'_>) {
-            let (#view, #names): (_, &[&str]) = (#ident { op: #view }, &[#(#elided),*]);
+            let #view = #ident { op: #view };
+            let #names: &[&str] = &[#(#elided),*];
             #print
         }
     };
     Ok(Hooks { code, exact: steps.iter().filter(|(_, source)| *source == Source::Exact).map(|&(at, _)| at).collect() })
+}
+
+/// Hooks in place of those of a syntax with a mistake. They guess at the types that it was meant to leave out, so that
+/// the builder takes the arguments that its callers pass.
+pub(super) fn stand_in(op: &Declaration, syntax: &LitStr) -> Hooks {
+    let (ir, text) = (core_crate(), syntax.value());
+    let is_left_out = |&at: &usize| !text.contains(&format!("${}", op.fields[at].name)) && !text.contains("results");
+    let code = quote! {
+        fn __parse(_: &mut #ir::Parser<'_>, _: &mut #ir::OpState) -> #ir::Parsed<()> { Ok(()) }
+        fn __print(_: #ir::Op<'_>, _: &mut #ir::Printer<'_>) {}
+    };
+    Hooks { code, exact: (0..op.fields.len()).filter(is_left_out).collect() }
 }
 
 /// The kinds of values whose groups the parser can count, because it does not read them as one list.
@@ -70,10 +81,10 @@ fn counted_kinds(format: &Format<'_>) -> impl Iterator<Item = Kind> {
 fn check(format: &Format<'_>) -> Result<Vec<(usize, Source)>> {
     let (op, has) = (format.op, |piece| format.spelled.contains(&piece));
     if !has(Piece::Attributes) {
-        return fail(format.syntax, "the syntax needs `attr-dict`, for the attributes that it does not spell");
+        return format.fail("`attr-dict` is missing, for the attributes that it does not spell");
     }
     if has(Piece::Operands) && !has(Piece::AllTypes(Kind::Operand)) {
-        return fail(format.syntax, "with `operands`, the syntax needs `type(operands)`");
+        return format.fail("`operands` of varying number need `type(operands)`");
     }
     let known = op.fields.iter().enumerate().map(|(at, field)| !field.is_value() || has(Piece::Types(at))).collect();
     let mut steps = inference::plan(op, known, |at| !has(Piece::AllTypes(op.fields[at].kind)));
@@ -82,6 +93,10 @@ fn check(format: &Format<'_>) -> Result<Vec<(usize, Source)>> {
         let is_named = has(Piece::Field(at)) || (*kind == Kind::Operand && has(Piece::Operands));
         if !is_named && matches!(kind, Kind::Operand | Kind::Region | Kind::Successor) {
             return fail(ident, format!("the {} `{ident}` is missing from the syntax", kind.noun()));
+        }
+        let is_named_twice = *kind == Kind::Operand && has(Piece::Operands) && has(Piece::Field(at));
+        if is_named_twice || (has(Piece::Types(at)) && has(Piece::AllTypes(*kind))) {
+            return fail(ident, format!("the syntax spells `{ident}` or its type twice"));
         }
         let is_typed =
             has(Piece::Types(at)) || has(Piece::AllTypes(*kind)) || steps.iter().any(|&(step, _)| step == at);
@@ -125,7 +140,7 @@ fn declare(format: &Format<'_>, piece: Piece) -> Option<TokenStream> {
 
 /// The statements that put what was read into the state.
 fn assemble(format: &Format<'_>, steps: &[(usize, Source)]) -> TokenStream {
-    let (op, p, state) = (format.op, local("p"), local("state"));
+    let (ir, op, p, state) = (core_crate(), format.op, local("p"), local("state"));
     let has = |piece| format.spelled.contains(&piece);
     let flat = |holder: syn::Ident, field: &Field| match field.arity {
         Arity::Lists => quote!(#holder.concat().as_slice()),
@@ -163,7 +178,11 @@ fn assemble(format: &Format<'_>, steps: &[(usize, Source)]) -> TokenStream {
     if has(Piece::AllTypes(Kind::Operand)) {
         let groups = op.of_kind(Kind::Operand).map(|field| flat(variable(field), field));
         let all = format.target(Piece::Operands);
-        let names = if has(Piece::Operands) { quote!(#all) } else { quote!([#(#groups),*].concat()) };
+        let names = if has(Piece::Operands) {
+            quote!(#all)
+        } else {
+            quote!(::core::iter::empty()#(.chain(#groups))*.copied().collect::<#ir::ShortList<#ir::ValueName<'_>>>())
+        };
         code.extend(quote!(#p.add_operands(#state, &#names, &#operand_types)?;));
     }
     if has(Piece::AllTypes(Kind::Output)) {

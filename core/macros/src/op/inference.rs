@@ -2,10 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Ident, Result};
+use syn::Ident;
+use syn::spanned::Spanned;
 
 use super::declaration::{Arity, Declaration, Field, Kind};
-use crate::common::{core_crate, fail, local};
+use super::view::property_item;
+use crate::common::{core_crate, core_crate_at, local};
 
 /// Where the type of a field comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,50 +61,42 @@ pub(super) fn function(field: &Field) -> Ident {
 }
 
 /// The function behind the `#[infer]` of `field`.
-pub(super) fn write_function(op: &Declaration, field: &Field) -> Result<TokenStream> {
+pub(super) fn write_function(op: &Declaration, field: &Field) -> TokenStream {
     let ir = core_crate();
-    let Some(expression) = &field.infer else { return Ok(TokenStream::new()) };
+    let Some(expression) = &field.infer else { return TokenStream::new() };
     let (mut parameters, mut reads) = (Vec::new(), Vec::new());
     for input in op.inputs(field).into_iter().map(|at| &op.fields[at]) {
-        let (name, ty) = (&input.ident, &input.argument);
-        match (input.kind, input.arity) {
-            (Kind::Operand | Kind::Output, Arity::One) if name != &field.ident => {
-                parameters.push(quote!(#name: ::core::option::Option<#ir::Type>));
-                reads.push(quote!(let #name = #name?;));
-            }
-            (Kind::Property, Arity::One) => {
-                parameters.push(quote!(#name: ::core::option::Option<&#ir::Attribute>));
-                reads.push(quote!(let #name = <#ty as #ir::define::PropertyValue>::read(#name?)?;));
-            }
-            _ => {
-                return fail(
-                    expression,
-                    format!("a type follows from other single operands, results and properties, not from `{name}`"),
-                );
-            }
+        let (name, read) = (&input.ident, property_item(input, "read"));
+        if input.is_value() {
+            parameters.push(quote!(#name: ::core::option::Option<#ir::Type>));
+            reads.push(quote!(let #name = #name?;));
+        } else {
+            parameters.push(quote!(#name: ::core::option::Option<&#ir::Attribute>));
+            reads.push(quote!(let #name = #read(#name?)?;));
         }
     }
     let (output, body) = match field.arity {
-        Arity::One => (quote!(#ir::Type), quote!(::core::convert::Into::into(#expression))),
+        Arity::One => (quote!(#ir::Type), quote_spanned!(expression.span()=> ::core::convert::Into::into(#expression))),
         _ => (
             quote!(#ir::ShortList<#ir::Type>),
             quote!(::core::option::Option::map(#expression, |types| types.into_iter().collect())),
         ),
     };
     let function = function(field);
-    Ok(quote! {
+    quote! {
         #[inline]
+        #[allow(clippy::useless_conversion)]
         fn #function(#(#parameters),*) -> ::core::option::Option<#output> {
             #(#reads)*
             #body
         }
-    })
+    }
 }
 
 /// An expression for the type of `field` by `source`, as an `Option`. It reads properties from `state`, and the types
 /// of values from their [variables](type_variable), which are `Option`s too.
 pub(super) fn write_step(op: &Declaration, field: &Field, source: Source) -> TokenStream {
-    let (ir, state) = (core_crate(), local("state"));
+    let state = local("state");
     let read = |at: usize| {
         let (other, slot) = (&op.fields[at], op.fields[at].index);
         let variable = type_variable(other);
@@ -119,8 +113,9 @@ pub(super) fn write_step(op: &Declaration, field: &Field, source: Source) -> Tok
             quote!(#view::#function(#(#inputs),*))
         }
         Source::Exact => {
-            let constraint = &field.argument;
-            let ty = quote_spanned!(field.ident.span()=> <#constraint as #ir::define::ExactType>::ty());
+            let (constraint, span) = (&field.argument, field.argument.span());
+            let ir = core_crate_at(span);
+            let ty = quote_spanned!(span=> <#constraint as #ir::define::ExactType>::ty());
             quote!(::core::option::Option::Some(#ty))
         }
     }

@@ -3,30 +3,34 @@
 mod build;
 mod declaration;
 mod format;
+mod groups;
 mod hooks;
 mod inference;
 mod view;
 
 use declaration::{Arity, Declaration, Field, Kind};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{ItemStruct, Result};
+use syn::{Expr, Ident, ItemStruct};
 
-use crate::common::{Options, core_crate, doc_text, local, view_impls};
+use crate::common::{call, core_crate, doc_text, local, view_impls};
+use crate::options::Options;
 
-pub(crate) fn write(options: Options, item: ItemStruct) -> Result<TokenStream> {
-    let op = Declaration::new(options, item)?;
+pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
+    let op = Declaration::new(options, item);
     let ir = core_crate();
     let ItemStruct { attrs, vis, ident, .. } = &op.item;
-    let hooks = op.syntax.as_ref().map(|syntax| hooks::write(&op, syntax)).transpose()?;
+    let hooks = op.syntax.as_ref().map(|syntax| {
+        options.recover_if_first(hooks::write(&op, syntax)).unwrap_or_else(|| hooks::stand_in(&op, syntax))
+    });
     let (hooks, exact) = hooks.map(|hooks| (hooks.code, hooks.exact)).unwrap_or_default();
     let accessors = op.fields.iter().map(|field| view::accessor(&op, field));
     let setters = op.fields.iter().map(|field| view::setter(&op, field));
-    let inferences = op.fields.iter().map(|field| inference::write_function(&op, field)).collect::<Result<Vec<_>>>()?;
+    let inferences = op.fields.iter().map(|field| inference::write_function(&op, field));
     let (builders, description) = (build::write(&op, &exact), describe(&op));
     let (view_impls, branch) = (view_impls(ident), branch(&op));
-    Ok(quote! {
+    quote! {
         #(#attrs)*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #vis struct #ident<'a> {
@@ -49,6 +53,7 @@ pub(crate) fn write(options: Options, item: ItemStruct) -> Result<TokenStream> {
 
             #[inline]
             fn op_name() -> #ir::OpName {
+                #[allow(clippy::useless_conversion)]
                 static NAME: ::std::sync::LazyLock<#ir::OpName> = ::std::sync::LazyLock::new(|| { #description });
                 *NAME
             }
@@ -60,7 +65,7 @@ pub(crate) fn write(options: Options, item: ItemStruct) -> Result<TokenStream> {
         }
 
         #branch
-    })
+    }
 }
 
 fn is_branch(op: &Declaration) -> bool {
@@ -107,7 +112,8 @@ fn describe_field(field: &Field) -> TokenStream {
         (Kind::Region, _) => quote!(region(#name, #arity, #ir::define::RegionShape::#shape)),
         (Kind::Flag, _) => quote!(optional_property::<#ir::define::Unit>(#name)),
         (Kind::Property, Some(default)) => {
-            quote!(default_property::<#argument>(#name, ::core::convert::Into::into(#default)))
+            let default = quote_spanned!(default.span()=> ::core::convert::Into::into(#default));
+            quote!(default_property::<#argument>(#name, #default))
         }
         (Kind::Property, None) if field.arity == Arity::One => quote!(property::<#argument>(#name)),
         (Kind::Property, None) => quote!(optional_property::<#argument>(#name)),
@@ -143,6 +149,16 @@ fn describe_constraints(op: &Declaration) -> impl Iterator<Item = TokenStream> {
     ties.chain(inferred)
 }
 
+/// A closure that gives `hook` the op, and perhaps one more argument. The hook may take the typed view, or the plain
+/// `Op` if several kinds of op share it.
+fn adapt(op: &Declaration, hook: &Expr, takes_more: bool) -> TokenStream {
+    let (ident, span) = (&op.item.ident, hook.span());
+    let [view, more] = ["op", "more"].map(|name| Ident::new(name, Span::mixed_site().located_at(span)));
+    let (typed, more) = (quote!(#ident { op: #view }), takes_more.then(|| quote!(, #more)));
+    let call = call(hook, &quote_spanned!(span=> ::core::convert::Into::into(#typed) #more));
+    quote!(|#view #more| #call)
+}
+
 /// The statements that make the op's `OpName`.
 fn describe(op: &Declaration) -> TokenStream {
     let (ir, ident, name) = (core_crate(), &op.item.ident, &op.name);
@@ -169,14 +185,14 @@ fn describe(op: &Declaration) -> TokenStream {
     calls.extend(is_branch(op).then(|| quote!(interface::<dyn #ir::interfaces::Branch, #ident>())));
     calls.extend(op.interfaces.iter().map(|name| quote_spanned!(name.span()=> interface::<dyn #name, #ident>())));
 
-    // A hook may take the typed view, or the plain `Op` if several kinds of op share it.
-    let (view, more) = (local("op"), local("more"));
-    let given = quote!(::core::convert::Into::into(#ident { op: #view }));
-    calls.extend(op.verify.iter().map(|check| quote!(verify(|#view| (#check)(#given)))));
-    calls.extend(op.verify_regions.iter().map(|check| quote!(verify_regions(|#view| (#check)(#given)))));
-    calls.extend(op.verify_symbols.iter().map(|check| quote!(verify_symbols(|#view, #more| (#check)(#given, #more)))));
-    calls.extend(op.names.iter().map(|names| quote!(result_names(|#view, #more| (#names)(#given, #more)))));
-    calls.extend(op.hooks.iter().map(|(parse, print)| quote!(syntax(#parse, |#view, #more| (#print)(#given, #more)))));
+    calls.extend(op.verify.iter().map(|check| adapt(op, check, false)).map(|check| quote!(verify(#check))));
+    calls.extend(op.verify_regions.iter().map(|check| adapt(op, check, false)).map(|it| quote!(verify_regions(#it))));
+    calls.extend(op.verify_symbols.iter().map(|check| adapt(op, check, true)).map(|it| quote!(verify_symbols(#it))));
+    calls.extend(op.names.iter().map(|names| adapt(op, names, true)).map(|names| quote!(result_names(#names))));
+    calls.extend(op.hooks.iter().map(|(parse, print)| {
+        let print = adapt(op, print, true);
+        quote!(syntax(#parse, #print))
+    }));
     calls.extend(op.syntax.iter().map(|_| quote!(syntax(#ident::__parse, #ident::__print))));
     calls.extend(op.terminator.iter().map(|name| quote!(implicit_terminator(<#name as #ir::OpDef>::op_name))));
     calls.extend(op.default_dialect.iter().map(|dialect| quote!(default_dialect(#dialect))));

@@ -1,10 +1,12 @@
 //! The accessors and setters of an op's typed view.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::LitStr;
+use syn::spanned::Spanned;
 
 use super::declaration::{Arity, Declaration, Field, Kind};
-use crate::common::core_crate;
+use crate::common::{core_crate, core_crate_at};
 
 pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     let (ir, name, index) = (core_crate(), &field.ident, field.index);
@@ -14,13 +16,13 @@ pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     };
     let list = |item: TokenStream| quote!(impl ExactSizeIterator<Item = #item> + DoubleEndedIterator + Clone);
     let is_leading = op.of_kind(field.kind).take(index).all(|earlier| earlier.arity == Arity::One);
-    let value = property_value(field);
-    let read = quote!(self.op.property_at(#index).and_then(#value::read));
+    let (read, value) = (property_item(field, "read"), property_item(field, "Ref<'a>"));
+    let read = quote!(self.op.property_at(#index).and_then(#read));
     let missing = format!("'{}' op lacks a valid `{}`", op.name.value(), field.name);
     let (output, body) = match (field.kind, field.arity) {
         (Kind::Flag, _) => (quote!(bool), quote!(self.op.property_at(#index).is_some())),
-        (Kind::Property, Arity::One) => (quote!(#value::Ref<'a>), quote!(#read.expect(#missing))),
-        (Kind::Property, _) => (quote!(::core::option::Option<#value::Ref<'a>>), read),
+        (Kind::Property, Arity::One) => (quote!(#value), quote!(#read.expect(#missing))),
+        (Kind::Property, _) => (quote!(::core::option::Option<#value>), read),
         (Kind::Region, Arity::One) => (quote!(#ir::Region<'a>), quote!(self.op.region(#index))),
         (Kind::Region, _) => (list(quote!(#ir::Region<'a>)), quote!(self.op.regions().skip(#index))),
         (Kind::Successor, Arity::One) => (quote!(#ir::Block<'a>), quote!(self.op.successor(#index))),
@@ -39,33 +41,43 @@ pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     } else {
         field.doc.clone()
     };
+    let bounds = property_bounds([field]);
     quote! {
         #[doc = #doc]
         #[inline]
         #[track_caller]
-        pub fn #name(self) -> #output {
+        pub fn #name(self) -> #output #bounds {
             #body
         }
     }
 }
 
-/// The `PropertyValue` impl of a property.
-pub(super) fn property_value(field: &Field) -> TokenStream {
-    let ir = core_crate();
-    match &field.argument {
-        Some(ty) => quote!(<#ty as #ir::define::PropertyValue>),
-        None => quote!(<#ir::define::Unit as #ir::define::PropertyValue>),
-    }
+/// `item` of the `PropertyValue` impl of a property. All of it stands at the property's type, so that the compiler
+/// reports a missing impl there, and once.
+pub(super) fn property_item(field: &Field, item: &str) -> TokenStream {
+    let span = field.argument.span();
+    let (ir, item) = (core_crate_at(span), LitStr::new(item, span).parse::<TokenStream>().expect("a path"));
+    let ty = field.argument.as_ref().map_or_else(|| quote!(#ir::define::Unit), |ty| quote!(#ty));
+    quote_spanned!(span=> <#ty as #ir::define::PropertyValue>::#item)
+}
+
+/// A `where` clause that the types of these properties are fit to be such. It changes nothing if they are. If one is
+/// not, it keeps the compiler from saying so again for each signature.
+pub(super) fn property_bounds<'a>(fields: impl IntoIterator<Item = &'a Field>) -> TokenStream {
+    let (ir, types) = (core_crate(), fields.into_iter().filter(|it| it.kind == Kind::Property).map(|it| &it.argument));
+    quote!(where #(for<'deferred> #types: #ir::define::PropertyValue),*)
 }
 
 /// The type by which a builder or setter takes an operand or property.
 pub(super) fn parameter_type(field: &Field) -> TokenStream {
-    let (ir, value) = (core_crate(), property_value(field));
+    let (ir, owned) = (core_crate(), property_item(field, "Owned"));
     let item = match field.kind {
         Kind::Flag => return quote!(bool),
-        Kind::Property if field.arity == Arity::One => return quote!(impl ::core::convert::Into<#value::Owned>),
+        Kind::Property if field.arity == Arity::One => {
+            return quote_spanned!(field.argument.span()=> impl ::core::convert::Into<#owned>);
+        }
         Kind::Region => return quote!(usize),
-        Kind::Property => quote!(#value::Owned),
+        Kind::Property => owned,
         Kind::Operand => quote!(#ir::ValueId),
         Kind::Output => quote!(#ir::Type),
         Kind::Successor => quote!(#ir::BlockId),
@@ -80,11 +92,14 @@ pub(super) fn parameter_type(field: &Field) -> TokenStream {
 
 /// The `Option<Attribute>` for the parameter of a property.
 pub(super) fn stored(field: &Field) -> TokenStream {
-    let (ir, name, value) = (core_crate(), &field.ident, property_value(field));
+    let (ir, name, write, owned) =
+        (core_crate(), &field.ident, property_item(field, "write"), property_item(field, "Owned"));
     match (field.kind, field.arity) {
         (Kind::Flag, _) => quote!(#name.then_some(#ir::Attribute::UNIT)),
-        (_, Arity::One) => quote!(::core::option::Option::Some(#value::write(#name.into()))),
-        _ => quote!(#name.map(#value::write)),
+        (_, Arity::One) => {
+            quote_spanned!(field.argument.span()=> Some(#write(::core::convert::Into::<#owned>::into(#name))))
+        }
+        _ => quote!(#name.map(#write)),
     }
 }
 
@@ -104,13 +119,14 @@ pub(super) fn setter(op: &Declaration, field: &Field) -> TokenStream {
         (Kind::Operand, Arity::Lists) => quote!(set_operand_lists(#id, #index, #name)),
         _ => return TokenStream::new(),
     };
-    let (setter, ty) = (format_ident!("set_{name}"), parameter_type(field));
+    let (setter, ty) = (format_ident!("set_{}", name), parameter_type(field));
     let doc = format!("Sets `{}` of `op`. Panics if that is not a `{}`.", field.name, kind.value());
+    let bounds = property_bounds([field]);
     quote! {
         #[doc = #doc]
         #[track_caller]
-        pub fn #setter(#target: &mut #ir::Ir, #id: #ir::OpId, #name: #ty) {
-            assert!(#target.op(#id).name() == <Self as #ir::OpDef>::op_name(), concat!("the op is not a '", #kind, "'"));
+        pub fn #setter(#target: &mut #ir::Ir, #id: #ir::OpId, #name: #ty) #bounds {
+            assert!(#target.op(#id).name() == <Self as #ir::OpDef>::op_name(), "the op is not a '{}'", #kind);
             #target.#edit;
         }
     }

@@ -1,0 +1,227 @@
+//! `#[type_def]` and `#[attr_def]`
+
+mod body;
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Fields, Generics, Ident, ItemStruct, LitStr, Type};
+
+use crate::common::{call, check_plain, core_crate, core_crate_at, doc_text, local, split_type, unwrap_type};
+use crate::options::Options;
+
+/// A field of a type or attribute.
+struct Parameter {
+    ident: Ident,
+    /// Its name in text.
+    name: String,
+    ty: Type,
+    default: Option<Expr>,
+}
+
+impl Parameter {
+    /// Its `Parameter` impl.
+    fn methods(&self) -> TokenStream {
+        let (ir, ty) = (core_crate_at(self.ty.span()), &self.ty);
+        quote_spanned!(ty.span()=> <#ty as #ir::define::Parameter>)
+    }
+}
+
+/// Takes the marks off the fields of `item`, and returns what they declare.
+fn parameters(options: &mut Options, item: &mut ItemStruct) -> Vec<Parameter> {
+    if options.recover(check_plain(item)).is_none() {
+        (item.fields, item.generics) = (Fields::Unit, Generics::default());
+    }
+    let read = |field: &mut syn::Field| {
+        let marks: Vec<_> = field.attrs.extract_if(.., |attribute| !attribute.path().is_ident("doc")).collect();
+        let (name, default) = options.of_member(&marks, |it| (it.value::<LitStr>("name"), it.argument("default")));
+        let ident = field.ident.clone()?;
+        let name = name.map_or_else(|| ident.unraw().to_string(), |name| name.value());
+        Some(Parameter { ident, name, ty: field.ty.clone(), default })
+    };
+    item.fields.iter_mut().filter_map(read).collect()
+}
+
+pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenStream {
+    let (name, is_element) = (options.qualified_name(), options.flag("element"));
+    let (ir, common, ident) = (core_crate(), write_common(options, &mut item, &name, "!"), &item.ident);
+    let summary = format!("a !{}", name.value());
+    let exact = item.fields.is_empty().then(|| {
+        quote! {
+            impl #ir::define::ExactType for #ident {
+                #[inline]
+                fn ty() -> #ir::Type {
+                    static TYPE: ::std::sync::OnceLock<#ir::Type> = ::std::sync::OnceLock::new();
+                    *TYPE.get_or_init(|| #ir::Type::new(#ident {}))
+                }
+            }
+        }
+    });
+    quote! {
+        #common
+
+        impl #ir::TypeDef for #ident {
+            fn can_be_element(&self) -> bool {
+                #is_element
+            }
+        }
+
+        impl #ir::define::TypeConstraint for #ident {
+            fn summary() -> ::std::string::String {
+                #summary.into()
+            }
+
+            #[inline]
+            fn accepts(ty: #ir::Type) -> bool {
+                ty.is::<Self>()
+            }
+        }
+
+        #exact
+    }
+}
+
+pub(crate) fn write_attribute(options: &mut Options, mut item: ItemStruct) -> TokenStream {
+    let (ir, name) = (core_crate(), options.qualified_name());
+    let typed = options
+        .value::<Ident>("ty")
+        .map(|field| quote!(fn ty(&self) -> ::core::option::Option<#ir::Type> { self.#field.into() }));
+    let (common, ident) = (write_common(options, &mut item, &name, "#"), &item.ident);
+    let summary = format!("a #{}", name.value());
+    quote! {
+        #common
+
+        impl #ir::AttrDef for #ident { #typed }
+
+        impl #ir::define::PropertyValue for #ident {
+            type Owned = Self;
+            type Ref<'a> = &'a Self;
+
+            fn summary() -> ::std::string::String {
+                #summary.into()
+            }
+
+            #[inline]
+            fn read(attribute: &#ir::Attribute) -> ::core::option::Option<&Self> {
+                attribute.get()
+            }
+
+            fn write(value: Self) -> #ir::Attribute {
+                value.into()
+            }
+
+            fn starts(p: &#ir::Parser<'_>) -> bool {
+                p.is_at("<") || p.is_at("#")
+            }
+
+            fn parse(p: &mut #ir::Parser<'_>) -> #ir::Parsed<#ir::Attribute> {
+                p.mnemonic_or::<Self, _>(#ir::Attribute::try_new, #ir::Parser::attribute)
+            }
+
+            fn print(attribute: &#ir::Attribute, p: &mut #ir::Printer<'_>) {
+                match attribute.get::<Self>() {
+                    Some(payload) => p.mnemonic_body(attribute, payload),
+                    None => _ = p.print(attribute),
+                }
+            }
+        }
+    }
+}
+
+fn is_copy(ty: &Type) -> bool {
+    const PLAIN: [&str; 9] = ["u8", "u16", "u32", "u64", "i32", "i64", "bool", "Type", "Identifier"];
+    split_type(unwrap_type(ty, "Option").unwrap_or(ty)).is_some_and(|(name, _)| PLAIN.iter().any(|plain| name == plain))
+}
+
+fn accessor(field: &syn::Field) -> TokenStream {
+    let (name, ty) = (&field.ident, &field.ty);
+    let doc = Some(doc_text(&field.attrs)).filter(|doc| !doc.is_empty());
+    let doc = doc.unwrap_or_else(|| format!("The parameter `{}`.", quote!(#name)));
+    let (output, body) = match (unwrap_type(ty, "Vec"), unwrap_type(ty, "Option")) {
+        _ if is_copy(ty) => (quote!(#ty), quote!(self.#name)),
+        (Some(element), _) => {
+            (quote!(impl ExactSizeIterator<Item = &#element> + DoubleEndedIterator + Clone), quote!(self.#name.iter()))
+        }
+        (_, Some(inner)) => (quote!(::core::option::Option<&#inner>), quote!(self.#name.as_ref())),
+        _ => (quote!(&#ty), quote!(&self.#name)),
+    };
+    quote!(#[doc = #doc] pub fn #name(&self) -> #output { #body })
+}
+
+fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sigil: &str) -> TokenStream {
+    let parameters = parameters(options, item);
+    let (ir, ident, doc, p) = (core_crate(), &item.ident, doc_text(&item.attrs), local("p"));
+    let (names, types): (Vec<_>, Vec<_>) = parameters.iter().map(|it| (&it.ident, &it.ty)).unzip();
+    let methods: Vec<_> = parameters.iter().map(Parameter::methods).collect();
+    let syntax = options.value::<LitStr>("syntax");
+    let (parse, print, text) = match options.hooks(syntax.as_ref()) {
+        Some((parse, print)) => (call(&parse, &quote!(#p)), call(&print, &quote!(self, #p)), String::new()),
+        None => {
+            let listed = parameters.iter().map(|it| format!("${}", it.ident.unraw())).collect::<Vec<_>>().join(" `,` ");
+            let default = if names.is_empty() { String::new() } else { format!("`<` {listed} `>`") };
+            let syntax = syntax.unwrap_or_else(|| LitStr::new(&default, name.span()));
+            let hooks = options.recover_if_first(body::write(&syntax, &parameters));
+            let (parse, print) = hooks.unwrap_or_else(|| (quote!(unreachable!()), quote!()));
+            (parse, print, syntax.value())
+        }
+    };
+    let verify = options.value("verify").map(|check| call(&check, &quote!(self)));
+    let verify = verify.map(|check| quote!(fn verify(&self) -> ::core::result::Result<(), #ir::Invalid> { #check }));
+    let alias = options
+        .value::<LitStr>("alias")
+        .map(|stem| quote!(fn alias(&self) -> ::core::option::Option<&str> { Some(#stem) }));
+    let accessors = item.fields.iter().map(accessor);
+    let constructor = (!names.is_empty()).then(|| {
+        quote! {
+            /// The value with these parameters. They are checked when it becomes a type or attribute.
+            #[allow(clippy::too_many_arguments)]
+            pub fn new(#(#names: #types),*) -> Self {
+                Self { #(#names),* }
+            }
+        }
+    });
+    quote! {
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #item
+
+        #[allow(dead_code)]
+        impl #ident {
+            #constructor
+            #(#accessors)*
+        }
+
+        #[allow(unused_variables)]
+        impl #ir::Payload for #ident {
+            fn print(&self, p: &mut #ir::Printer<'_>) {
+                p.mnemonic(#sigil, self);
+            }
+
+            fn visit_parts(&self, visit: &mut dyn FnMut(#ir::Part<'_>)) {
+                #(#methods::visit_parts(&self.#names, visit);)*
+            }
+
+            fn text_size(&self) -> usize {
+                #name.len() #(+ #methods::text_size(&self.#names))*
+            }
+
+            #verify
+            #alias
+        }
+
+        #[allow(unused_variables, unused_assignments, unused_mut, redundant_semicolons)]
+        impl #ir::define::Mnemonic for #ident {
+            const NAME: &'static str = #name;
+            const DOC: &'static str = #doc;
+            const SYNTAX: &'static str = #text;
+
+            fn parse_body(#p: &mut #ir::Parser<'_>) -> #ir::Parsed<Self> {
+                #parse
+            }
+
+            fn print_body(&self, #p: &mut #ir::Printer<'_>) {
+                #print;
+            }
+        }
+    }
+}
