@@ -4,6 +4,7 @@
 
 pub mod analysis;
 pub mod conversion;
+pub mod dot;
 pub mod interpreter;
 pub mod ssa;
 
@@ -15,7 +16,7 @@ pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target,
 };
-pub use transforms::{Canonicalize, Cse, Inline, Inlining, RegionSimplification, SymbolDce};
+pub use transforms::{Canonicalize, Cse, Inline, Inlining, RegionSimplification, Sccp, SymbolDce};
 
 /// What the macros' output needs. No part of the API.
 #[doc(hidden)]

@@ -81,7 +81,8 @@ impl CallGraph {
     fn add_function(&mut self, function: CallableOp<'_>, root: Op<'_>) {
         let is_visible = match function.visibility() {
             Visibility::Private => false,
-            Visibility::Nested => root.parent().is_some(),
+            // What is around the root can refer into it only by its name.
+            Visibility::Nested => root.symbol_name().is_some(),
             _ => true,
         };
         self.numbers.insert(function.id(), self.nodes.len());

@@ -11,7 +11,7 @@ use super::make_constant;
 type Key = (BlockId, &'static str, Attribute, Type);
 
 /// The constants that stand at the top of a block.
-pub(super) struct Constants {
+pub(crate) struct Constants {
     scope: OpId,
     hoisted: FxHashMap<Key, OpId>,
     /// For each block that has hoisted constants, the last of them.
@@ -21,7 +21,7 @@ pub(super) struct Constants {
 }
 
 impl Constants {
-    pub(super) fn new(scope: OpId) -> Self {
+    pub(crate) fn new(scope: OpId) -> Self {
         Self { scope, hoisted: FxHashMap::default(), last: FxHashMap::default(), recent: None }
     }
 
@@ -48,7 +48,7 @@ impl Constants {
     }
 
     /// Moves the constant `op` to the top or, if an equal one is there, replaces it by that. Returns whether it stays.
-    pub(super) fn hoist(&mut self, ir: &mut Ir, op: OpId) -> Result<bool, EditError> {
+    pub(crate) fn hoist(&mut self, ir: &mut Ir, op: OpId) -> Result<bool, EditError> {
         let view = ir.op(op);
         let (Some(home), Some(value), 1) = (self.home(view), value_of(view), view.results().len()) else {
             return Ok(true);

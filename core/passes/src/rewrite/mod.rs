@@ -64,4 +64,5 @@ pub use driver::{RewriteCounts, RewriteError, Rewriter};
 pub(crate) use edit::ValueIds;
 pub use edit::{Replacement, Rewrite};
 pub use fold::{Fold, FoldOp, FoldResult, FoldTable, Folded, Known, fold};
+pub(crate) use hoist::Constants;
 pub use patterns::Patterns;

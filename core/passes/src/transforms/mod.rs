@@ -4,9 +4,11 @@ mod canonicalize;
 mod cse;
 mod equivalence;
 mod inline;
+mod sccp;
 mod symbol_dce;
 
 pub use canonicalize::{Canonicalize, RegionSimplification};
 pub use cse::Cse;
 pub use inline::{Inline, Inlining};
+pub use sccp::Sccp;
 pub use symbol_dce::SymbolDce;

@@ -1,6 +1,6 @@
 //! `--inline`
 
-mod rules;
+pub(super) mod rules;
 mod splice;
 
 use isogloss_ir::interfaces::{CallOp, CallableOp, Callee};

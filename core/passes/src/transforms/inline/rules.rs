@@ -41,7 +41,7 @@ fn rules_of(op: Op<'_>) -> Option<&Inlining> {
 }
 
 /// Whether the dialect of `op` lets the inliner handle it. The builtin cast has no dialect to speak for it.
-pub(super) fn is_allowed(op: Op<'_>) -> bool {
+pub(crate) fn is_allowed(op: Op<'_>) -> bool {
     rules_of(op).is_some_and(|rules| (rules.allows)(op)) || op.is::<UnrealizedConversionCast>()
 }
 

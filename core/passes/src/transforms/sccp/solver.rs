@@ -1,0 +1,227 @@
+//! Finds the blocks that can run and the values that are constant, each with the help of the other.
+//!
+//! It is optimistic: a block is dead, and a value unreached, until something shows otherwise.
+
+use std::cell::RefCell;
+
+use isogloss_ir::interfaces::{BranchOp, CallOp, CallableOp, Callee, ConditionalBranchOp, RegionBranchOp, RegionEdge};
+use isogloss_ir::symbols::Visibility;
+use isogloss_ir::traits::ReturnLike;
+use isogloss_ir::{Attribute, Block, Op, OpId, Region, RegionId, Value, ValueId, Values};
+use rustc_hash::FxHashSet;
+
+use super::facts::{Fact, Facts, Slot};
+use crate::analysis::CallGraph;
+use crate::rewrite::{FoldResult, Known, fold};
+use crate::transforms::inline;
+
+pub(super) fn solve(root: Op<'_>, calls: &CallGraph) -> Facts {
+    let (facts, fresh, taken) = Default::default();
+    let mut solver = Solver { calls, facts, fresh, taken };
+    root.regions().for_each(|region| solver.enter_blindly(region));
+    let open = calls.functions().filter(|&function| calls.has_unknown_callers(function));
+    open.flat_map(|function| root.ir().op(function).regions()).for_each(|region| solver.enter_blindly(region));
+    loop {
+        // Facts settle before more blocks are looked at, which spares most second looks.
+        if let Some(op) = solver.facts.next_queued() {
+            solver.evaluate(root.ir().op(op));
+        } else if let Some(block) = solver.fresh.pop() {
+            block.ops().for_each(|op| solver.meet(op));
+        } else {
+            return solver.facts;
+        }
+    }
+}
+
+struct Solver<'a, 'g> {
+    calls: &'g CallGraph,
+    facts: Facts,
+    /// The blocks that can run, and have not been looked at.
+    fresh: Vec<Block<'a>>,
+    taken: FxHashSet<Edge>,
+}
+
+/// A way that control can go, by the op where it starts.
+#[derive(PartialEq, Eq, Hash)]
+enum Edge {
+    Branch(OpId, usize),
+    /// With its target and its first receiver.
+    Region(OpId, Option<RegionId>, Option<ValueId>),
+}
+
+fn slot(value: Value<'_>) -> Slot {
+    Slot::Value(value.id())
+}
+
+/// Whether a call of `function` is sure to run the body that it has here, and not one that a linker prefers.
+fn is_final(function: Op<'_>) -> bool {
+    function.visibility() != Visibility::Public || inline::rules::is_allowed(function)
+}
+
+impl<'a> Solver<'a, '_> {
+    fn run(&mut self, block: Block<'a>) {
+        self.fresh.extend(self.facts.run(block.id()).then_some(block));
+    }
+
+    fn vary(&mut self, values: impl Iterator<Item = Value<'a>>) {
+        values.for_each(|value| self.facts.join(slot(value), Fact::Varying));
+    }
+
+    fn forward(&mut self, values: Values<'a>, receivers: Values<'a>) {
+        if !values.clone().types().eq(receivers.clone().types()) {
+            return self.vary(receivers);
+        }
+        values.zip(receivers).for_each(|(value, receiver)| self.facts.flow(slot(value), slot(receiver)));
+    }
+
+    /// Lets `region` run with any arguments.
+    fn enter_blindly(&mut self, region: Region<'a>) {
+        if let Some(entry) = region.entry() {
+            self.vary(entry.arguments());
+            self.run(entry);
+        }
+    }
+
+    /// Looks at `op` for the first time.
+    fn meet(&mut self, op: Op<'a>) {
+        if op.has_regions() && !op.is::<RegionBranchOp>() {
+            let called = op.cast::<CallableOp>().and_then(|function| function.callable_region());
+            op.regions().filter(|&region| Some(region) != called).for_each(|region| self.enter_blindly(region));
+        }
+        op.cast().into_iter().for_each(|call| self.call(call));
+        if op.next().is_none() && op.successors().len() == 0 {
+            self.give_back(op);
+        }
+        self.evaluate(op);
+    }
+
+    /// Draws the conclusions that depend on which values are constants.
+    fn evaluate(&mut self, op: Op<'a>) {
+        if let Some(branch) = op.cast() {
+            self.follow_region_edges(branch, op);
+        } else if !op.results().is_empty() && !op.is::<CallOp>() {
+            self.compute(op);
+        }
+        if op.successors().len() > 0 {
+            self.follow_branch(op);
+        } else if let Some(branch) = op.next().is_none().then(|| op.parent()?.cast()).flatten() {
+            self.follow_region_edges(branch, op);
+        }
+    }
+
+    /// What `question` answers for `op`, given the constants so far. `None` if it asks about a value that nothing has
+    /// reached yet. Either way, `op` is evaluated again when what it asked about changes.
+    fn ask<R>(
+        &mut self,
+        op: Op<'a>,
+        question: impl FnOnce(&dyn for<'v> Fn(Value<'v>) -> Option<Attribute>) -> R,
+    ) -> Option<R> {
+        let asked = RefCell::new(Vec::new());
+        let answer = question(&|value| {
+            asked.borrow_mut().push(value.id());
+            self.facts.constant(value.id()).map(|(constant, _)| constant.clone())
+        });
+        let mut is_ready = true;
+        for value in asked.into_inner() {
+            self.facts.watch(value, op.id());
+            is_ready &= !matches!(self.facts.of(Slot::Value(value)), Fact::Unreached);
+        }
+        is_ready.then_some(answer)
+    }
+
+    fn compute(&mut self, op: Op<'a>) {
+        // In a graph region, ops may wait for each other in a cycle.
+        let is_later =
+            |value: Value<'a>| value.defining_op().is_some_and(|source| source == op || op.is_before(source));
+        if op.has_regions() || op.operands().any(is_later) {
+            return self.vary(op.results());
+        }
+        match self.ask(op, |known| fold(op, Known::assuming(known))) {
+            None => {}
+            Some(Some(folded)) if folded.iter().len() == op.results().len() => {
+                for (result, folded) in op.results().zip(folded.iter().cloned()) {
+                    match folded {
+                        FoldResult::Constant(constant) => {
+                            self.facts.join(slot(result), Fact::Constant(constant, op.name().dialect()));
+                        }
+                        FoldResult::Value(value) => self.facts.flow(Slot::Value(value), slot(result)),
+                    }
+                }
+            }
+            Some(_) => self.vary(op.results()),
+        }
+    }
+
+    fn follow_branch(&mut self, op: Op<'a>) {
+        let chosen = match op.cast::<ConditionalBranchOp>() {
+            Some(branch) => self.ask(op, |known| branch.successor_for(&known(branch.selector())?)),
+            None => Some(None),
+        };
+        let Some(chosen) = chosen else { return };
+        let branch = op.cast::<BranchOp>();
+        let mut edges = branch.into_iter().flat_map(BranchOp::edges);
+        for (position, block) in op.successors().enumerate() {
+            let passed = edges.next();
+            if chosen.is_none_or(|chosen| chosen == position) && self.taken.insert(Edge::Branch(op.id(), position)) {
+                let produced = branch.map_or(usize::MAX, |branch| branch.produced(position));
+                self.vary(block.arguments().slice(..produced));
+                passed.into_iter().for_each(|(_, passed)| self.forward(passed, block.arguments().slice(produced..)));
+                self.run(block);
+            }
+        }
+    }
+
+    fn follow_region_edges(&mut self, branch: RegionBranchOp<'a>, source: Op<'a>) {
+        for edge in self.ask(source, |known| branch.edges_from(source, &|value| known(value))).into_iter().flatten() {
+            let first_receiver = edge.receivers().next().map(Value::id);
+            if self.taken.insert(Edge::Region(source.id(), edge.target().map(Region::id), first_receiver)) {
+                self.follow_region_edge(*branch, &edge);
+            }
+        }
+    }
+
+    fn follow_region_edge(&mut self, op: Op<'a>, edge: &RegionEdge<'a>) {
+        let entry = edge.target().and_then(Region::entry);
+        let (all, receivers) = (entry.map_or_else(|| op.results(), Block::arguments), edge.receivers());
+        let first = all.clone().position(|value| Some(value) == receivers.get(0)).unwrap_or(all.len());
+        self.vary(all.slice(..first).chain(all.slice(first + receivers.len()..)));
+        self.forward(edge.operands(), receivers);
+        entry.into_iter().for_each(|entry| self.run(entry));
+    }
+
+    fn call(&mut self, call: CallOp<'a>) {
+        let callee = self.calls.callee(call.id()).and_then(|callee| call.ir().op(callee).cast::<CallableOp>());
+        let Some((callee, body)) = callee.and_then(|callee| Some((callee, callee.callable_region()?))) else {
+            return self.vary(call.results());
+        };
+        // A constant may be a symbol, which would mean something else in another table.
+        if matches!(call.target(), Callee::Symbol(symbol) if !symbol.is_flat()) {
+            self.enter_blindly(body);
+            return self.vary(call.results());
+        }
+        if let Some(entry) = body.entry() {
+            self.forward(call.call_arguments(), entry.arguments());
+            self.run(entry);
+        }
+        if !is_final(*callee) || !call.results().types().eq(callee.return_types()) {
+            return self.vary(call.results());
+        }
+        for (position, result) in call.results().enumerate() {
+            self.facts.flow(Slot::Returned(callee.id(), position), slot(result));
+        }
+    }
+
+    /// If `exit` leaves a function, notes what that returns.
+    fn give_back(&mut self, exit: Op<'a>) {
+        let Some(function) = exit.parent().and_then(Op::cast::<CallableOp>) else { return };
+        let is_plain = exit.has_trait::<ReturnLike>() && exit.operands().types().eq(function.return_types());
+        for position in 0..function.return_types().len() {
+            let returned = Slot::Returned(function.id(), position);
+            if is_plain {
+                self.facts.flow(slot(exit.operand(position)), returned);
+            } else {
+                self.facts.join(returned, Fact::Varying);
+            }
+        }
+    }
+}
