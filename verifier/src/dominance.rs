@@ -75,7 +75,7 @@ pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
         while let Some(op) = walk.next_op() {
             for (position, value) in op.operands().enumerate() {
                 let is_repeat = || op.operands().take(position).any(|earlier| earlier == value);
-                if !walk.is_available(value) && (position > PATHS_SHOWN || !is_repeat()) {
+                if !walk.is_available(value, op) && (position > PATHS_SHOWN || !is_repeat()) {
                     findings.add(op, walk.explain(op, position, findings.0.len() < PATHS_SHOWN));
                 }
             }
@@ -122,7 +122,11 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
-    fn is_available(&self, value: Value<'a>) -> bool {
+    fn is_available(&self, value: Value<'a>, user: Op<'a>) -> bool {
+        value.defining_op().is_some_and(|definer| definer.is_before(user)) || self.is_available_afar(value)
+    }
+
+    fn is_available_afar(&self, value: Value<'a>) -> bool {
         match value.block().and_then(|home| Some((home, self.frame_of(home)?))) {
             Some((home, frame)) => frame.has_defined(value, home),
             None => self.is_from_outside(value),

@@ -51,8 +51,10 @@ op_traits! {
     Commutative;
     /// All its operands and results have one type. A declaration infers types from it.
     SameType |op| {
-        let types = op.operands().types().chain(op.results().types());
-        op.check_same_type("all operands and results", types)?;
+        let Some(first) = op.result_types().next().or_else(|| op.operand_types().next()) else { return Ok(()) };
+        if op.operand_types().any(|ty| ty != first) || op.result_types().any(|ty| ty != first) {
+            op.check_same_type("all operands and results", op.operand_types().chain(op.result_types()))?;
+        }
     };
 }
 

@@ -4,6 +4,7 @@ use super::description::Field;
 use super::groups::Groups;
 use super::{Arity, RegionShape};
 use crate::attributes::DenseArray;
+use crate::ir::store::NONE;
 use crate::symbols::SymbolTables;
 use crate::{Attribute, Op, Type, Value, Values, Verdict, bail, counted, ensure, separated};
 
@@ -11,17 +12,9 @@ impl<'a> Op<'a> {
     /// Checks what the declaration states: the number and types of its parts, and its properties. If this passes, the
     /// accessors of its typed view cannot panic.
     pub fn check_declared(self) -> Verdict {
-        if !self.name().is_registered() {
-            return Ok(());
-        }
         let description = &self.name().0.description;
-        self.check_properties()?;
-        self.check_values(Groups::operands(self), self.operands())?;
-        self.check_values(Groups::results(self), self.results())?;
-        self.check_count(&description.successors, self.successors().len(), "successor")?;
-        self.check_count(&description.regions, self.regions().len(), "region")?;
-        if self.has_regions() {
-            self.check_region_shapes()?;
+        if self.name().is_registered() && !self.is_plainly_well_formed() {
+            self.check_fields()?;
         }
         description.constraints.iter().try_for_each(|check| check(self))
     }
@@ -76,7 +69,29 @@ impl<'a> Op<'a> {
         Ok(())
     }
 
+    /// A quick yes for the common op: one value for each field, and neither successors nor regions.
     #[inline]
+    fn is_plainly_well_formed(self) -> bool {
+        let (info, data) = (self.name().0, self.data());
+        let (operands, results) = (&info.description.operands, &info.description.results);
+        info.is_plain
+            && data.extra == NONE
+            && (data.operands.len as usize, data.results.len as usize) == (operands.len(), results.len())
+            && self.operand_types().zip(operands).all(|(ty, field)| (field.rule.accepts)(ty))
+            && self.result_types().zip(results).all(|(ty, field)| (field.rule.accepts)(ty))
+            && ((data.properties == NONE && !info.needs_properties) || self.check_properties().is_ok())
+    }
+
+    fn check_fields(self) -> Verdict {
+        let description = &self.name().0.description;
+        self.check_properties()?;
+        self.check_values(Groups::operands(self), self.operands())?;
+        self.check_values(Groups::results(self), self.results())?;
+        self.check_count(&description.successors, self.successors().len(), "successor")?;
+        self.check_count(&description.regions, self.regions().len(), "region")?;
+        if self.has_regions() { self.check_region_shapes() } else { Ok(()) }
+    }
+
     fn check_properties(self) -> Verdict {
         let stored = self.stored_properties();
         for (slot, property) in self.name().0.description.properties.iter().enumerate() {

@@ -40,6 +40,9 @@ pub(crate) struct OpInfo {
     pub(crate) quoted: String,
     /// The namespace and the rest, if the rest alone can stand for the name.
     pub(crate) short: Option<(&'static str, &'static str)>,
+    /// Whether each field of operands or results is one value, and there are no successors or regions.
+    pub(crate) is_plain: bool,
+    pub(crate) needs_properties: bool,
     registered: bool,
     core_traits: u32,
     slots_by_name: Vec<usize>,
@@ -84,6 +87,10 @@ impl OpName {
             result_sizes,
             quoted: crate::Printer::render(|p| _ = p.string(name)),
             short: name.split_once('.').filter(|(_, rest)| !rest.contains('.')),
+            is_plain: description.operands.iter().chain(&description.results).all(|field| field.arity == Arity::One)
+                && description.successors.is_empty()
+                && description.regions.is_empty(),
+            needs_properties: description.properties.iter().any(|property| property.required),
             registered,
             core_traits: description.traits.iter().fold(0, |bits, (id, _)| bits | core_bit(*id)),
             slots_by_name,

@@ -1,6 +1,8 @@
 //! Checking the links between ops, blocks and uses. The edits keep them sound; this is the check on the edits.
 
-use super::store::{BODY, Ends, Links, NONE, Owner, Slots, Span, Store};
+use std::hint::select_unpredictable;
+
+use super::store::{BODY, Ends, Links, NONE, Owner, Slot, Slots, Span, Store};
 use crate::{Block, Op, Verdict, ensure};
 
 /// Whether the neighbours of `item`, and the ends of its list, agree with `links`.
@@ -16,13 +18,14 @@ fn is_linked(item: u32, links: Links, ends: Ends, links_of: impl Fn(u32) -> Opti
 /// Whether each of the slots of `op` is in the use list of its target, which `first_use` gives only if it is live.
 #[inline]
 fn are_listed(slots: &Slots, span: Span, op: u32, first_use: impl Fn(u32) -> Option<u32>) -> bool {
-    span.range().all(|index| {
-        let slot = slots.get(index);
-        let neighbour = |other: u32| slots.0.get(other as usize).filter(|other| other.target == slot.target);
+    span.of(&slots.0).iter().zip(span.start..).all(|(slot, index)| {
+        // Whether a slot ends its list is a coin toss, so this is written to need no branch.
+        let agrees = |other: u32, may_end: bool, back: fn(Slot) -> u32| {
+            let neighbour = slots.get(select_unpredictable(other == NONE, index, other));
+            select_unpredictable(other == NONE, may_end, (back(neighbour) == index) & (neighbour.target == slot.target))
+        };
         let Some(first) = first_use(slot.target) else { return false };
-        slot.op == op
-            && (if slot.prev == NONE { Some(first) } else { neighbour(slot.prev).map(|prev| prev.next) }) == Some(index)
-            && (slot.next == NONE || neighbour(slot.next).is_some_and(|next| next.prev == index))
+        slot.op == op && agrees(slot.prev, first == index, |prev| prev.next) & agrees(slot.next, true, |next| next.prev)
     })
 }
 

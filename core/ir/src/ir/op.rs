@@ -7,7 +7,7 @@ use super::store::{Extra, NONE, OpData, some};
 use super::value::ValueSource;
 use crate::{
     Attribute, Block, Context, Diagnostic, Dictionary, Identifier, Location, OpName, OpState, PrintOptions, Region,
-    Value, Values,
+    Type, Value, Values,
 };
 
 /// A borrowed view of an operation of any kind. [`cast`](Self::cast) gives a typed view.
@@ -71,6 +71,19 @@ impl<'a> Op<'a> {
     #[track_caller]
     pub fn result(self, position: usize) -> Value<'a> {
         self.home.value(self.data().results.at(position, "result"))
+    }
+
+    /// The types of its operands.
+    #[inline]
+    pub fn operand_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
+        let store = self.home.store;
+        self.data().operands.of(&store.operands.0).iter().map(|slot| store.value(slot.target).ty)
+    }
+
+    /// The types of its results.
+    #[inline]
+    pub fn result_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
+        self.data().results.of(&self.home.store.values).iter().map(|value| value.ty)
     }
 
     /// Whether any of its results is used.
@@ -220,7 +233,9 @@ impl<'a> Op<'a> {
     /// Whether it comes before `other` in the same block. Takes constant time.
     #[inline]
     pub fn is_before(self, other: Op<'a>) -> bool {
-        self.block().is_some() && self.block() == other.block() && self.data().order < other.data().order
+        let (this, that) = (self.data(), other.data());
+        let is_beside = this.links.parent == that.links.parent && std::ptr::eq(self.home.store, other.home.store);
+        is_beside && this.links.parent != NONE && this.order < that.order
     }
 
     /// An error at its location that reads `'name' op message`.

@@ -42,6 +42,11 @@ impl Span {
     }
 
     #[inline]
+    pub(crate) fn of<T>(self, table: &[T]) -> &[T] {
+        &table[self.start as usize..][..self.len as usize]
+    }
+
+    #[inline]
     #[track_caller]
     pub(crate) fn at(self, position: usize, noun: &str) -> u32 {
         assert!(position < self.len as usize, "there is no {noun} #{position} among {}", self.len);
@@ -418,7 +423,7 @@ impl Store {
     pub(crate) fn add_op(&mut self, state: &mut OpState) -> u32 {
         let op = next_index(&self.ops);
         let results = Span { start: next_index(&self.values), len: state.results.len() as u32 };
-        self.values.extend(state.results.iter().map(|&ty| ValueData { ty, owner: op, first_use: NONE }));
+        state.results.iter().for_each(|&ty| self.values.push(ValueData { ty, owner: op, first_use: NONE }));
         let operands = self.operands.append(&mut self.values, op, state.operands.iter().map(|value| value.index));
         self.ops.push(OpData {
             name: state.name,

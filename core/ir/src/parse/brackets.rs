@@ -55,6 +55,18 @@ pub(super) fn guess_angled_length(text: &[u8]) -> Option<usize> {
     .map(|last| last + 1)
 }
 
+/// The length of the `{...}` that starts `text` if no string or comment upsets the count of its braces. That is taken
+/// to be so where the last brace starts a line after `indent` spaces, as printers put it.
+pub(super) fn guess_braced_length(text: &[u8], indent: usize) -> Option<usize> {
+    let mut depth = 0usize;
+    let last = memchr::memchr2_iter(b'{', b'}', text).find(|&brace| {
+        depth = if text[brace] == b'{' { depth + 1 } else { depth - 1 };
+        depth == 0
+    })?;
+    let [b'\n', spaces @ ..] = &text[last.checked_sub(indent + 1)?..last] else { return None };
+    spaces.iter().all(|&byte| byte == b' ').then_some(last + 1)
+}
+
 /// The length of the `{...}` that starts `text`, by its braces outside of strings and comments.
 pub(super) fn braced_length(text: &[u8]) -> Option<usize> {
     let mut depth = 0usize;

@@ -76,15 +76,15 @@ impl<'s> Parser<'s> {
     }
 
     /// Passes a token of `length` bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, length: usize) {
-        self.offset += length;
-        self.previous_end = self.offset;
-        if self.peek() == b' ' {
-            self.offset += 1;
-        }
-        if matches!(self.peek(), 0..=b' ' | b'/') {
-            self.skip_space();
+        let end = self.offset + length;
+        (self.offset, self.previous_end) = (end, end);
+        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
+        match self.text.get(end..end + 2) {
+            Some(&[next, _]) if starts_token(next) => {}
+            Some(&[b' ', next]) if starts_token(next) => self.offset += 1,
+            _ => self.skip_space(),
         }
     }
 
@@ -106,6 +106,12 @@ impl<'s> Parser<'s> {
     /// Whether the punctuation or keyword `token` is next.
     #[inline(always)]
     pub fn is_at(&self, token: &str) -> bool {
+        if let &[only] = token.as_bytes()
+            && only.is_ascii_punctuation()
+            && only != b'_'
+        {
+            return self.peek() == only;
+        }
         let Some(after) = self.rest().strip_prefix(token.as_bytes()) else { return false };
         let is_word = token.bytes().next_back().is_some_and(|last| last.is_ascii_alphanumeric() || last == b'_');
         !(is_word && after.first().is_some_and(|&next| is(next, IN_BARE)))
@@ -147,7 +153,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads `sigil` and the name that follows it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefixed_name(&mut self, sigil: u8, what: &str) -> Parsed<&'s [u8]> {
         let name = self.rest().strip_prefix(&[sigil]).map(suffix_name).filter(|name| !name.is_empty());
         let name = name.ok_or_else(|| self.expected(what))?;

@@ -18,6 +18,11 @@ impl Line {
         Self { number: position.line() as usize, start: offset + 1 - position.column() as usize }
     }
 
+    /// All of `text` from the start of this line on.
+    pub(super) fn text(self, text: &[u8]) -> &[u8] {
+        &text[self.start..]
+    }
+
     /// Moves past the newline at `offset`, unless it has been passed before.
     #[inline]
     pub(super) fn pass(&mut self, offset: usize) {

@@ -2,6 +2,7 @@
 
 mod affine;
 mod attribute;
+mod bindings;
 mod brackets;
 mod cursor;
 mod dialect_symbol;

@@ -130,13 +130,15 @@ impl<'s> Parser<'s> {
         let mut operands = ShortList::default();
         self.delimited::<(), ()>("(", ")", |p| p.value_name().map(|name| operands.push(name)))?;
         if self.is_at("[") {
-            state.successors = self.enclosed("[", "]", |p| p.separated(Self::successor))?;
+            let mut successor = |p: &mut Self| p.successor().map(|block| state.successors.push(block));
+            self.enclosed("[", "]", |p| p.separated::<(), ()>(&mut successor))?;
         }
         if self.is_at("<") {
             self.properties(state)?;
         }
         if self.is_at("(") {
-            state.regions = self.enclosed("(", ")", |p| p.separated(|p| p.region(&[])))?;
+            let mut region = |p: &mut Self| p.region(&[]).map(|region| state.regions.push(region));
+            self.enclosed("(", ")", |p| p.separated::<(), ()>(&mut region))?;
         }
         if self.is_at("{") {
             state.set_attributes(self.dictionary()?);

@@ -1,11 +1,12 @@
 //! Reading isolated bodies on several threads.
 //!
-//! A body that can see no outer name is skipped by its braces and read later by another parser. That is a guess which
-//! holds for all valid input; after any error the file is read again in order, so diagnostics never depend on it.
+//! A body that can see no outer name is skipped by its braces and read later by another parser. That is a guess, which the
+//! reading confirms; after any error the file is read again in order, so diagnostics never depend on it.
 
 use std::sync::{Mutex, PoisonError};
 
-use super::brackets::braced_length;
+use super::brackets::{braced_length, guess_braced_length};
+use super::cursor::prefix;
 use super::lines::Line;
 use super::location::Located;
 use super::{Argument, Current, Parsed, Parser};
@@ -34,6 +35,8 @@ pub(super) struct Schedule<'s> {
     /// the module around all else.
     pub(super) has_sibling: bool,
     pub(super) has_guessed: bool,
+    /// Whether the quick way to find the end of a body has failed in this file.
+    is_irregular: bool,
     deferred: Vec<Deferred<'s>>,
 }
 
@@ -52,7 +55,7 @@ impl<'s> Parser<'s> {
     pub(super) fn defer(&mut self, stamp: Stamp, arguments: &[Argument<'s>]) -> bool {
         let has_sibling = std::mem::replace(&mut self.schedule.has_sibling, true);
         let is_allowed = self.schedule.rounds > 0 && has_sibling && self.scope.is_blank() && self.is_at("{");
-        let Some(length) = is_allowed.then(|| braced_length(self.rest())).flatten() else {
+        let Some(length) = is_allowed.then(|| self.body_length()).flatten() else {
             // Without this, each of many open braces would scan to the end.
             self.schedule.rounds *= usize::from(!is_allowed);
             return false;
@@ -63,6 +66,17 @@ impl<'s> Parser<'s> {
         self.schedule.has_guessed = true;
         self.advance_over_lines(length);
         true
+    }
+
+    fn body_length(&mut self) -> Option<usize> {
+        if !self.schedule.is_irregular {
+            let guess = guess_braced_length(self.rest(), prefix(self.line.text(self.text), |byte| byte == b' ').len());
+            self.schedule.is_irregular = guess.is_none();
+            if guess.is_some() {
+                return guess;
+            }
+        }
+        braced_length(self.rest())
     }
 
     /// Reads the bodies that were put off. It must run before an alias is defined, which they may not see.

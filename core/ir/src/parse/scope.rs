@@ -1,10 +1,10 @@
 //! The names of values and blocks, and uses that come before definitions.
 
-use std::collections::hash_map::Entry;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+use super::bindings::{Binding, Bindings};
 use super::{Parsed, Parser, ShortList};
 use crate::ir::store::NONE;
 use crate::{BlockId, Diagnostic, Location, OpState, Type, ValueId, counted};
@@ -31,13 +31,6 @@ impl fmt::Display for ValueName<'_> {
     }
 }
 
-/// The consecutive values that one name stands for.
-#[derive(Clone, Copy)]
-struct Binding {
-    first: ValueId,
-    count: u32,
-}
-
 /// A use of a name that was not defined yet.
 #[derive(Clone, Copy)]
 struct Forward<'s> {
@@ -56,10 +49,7 @@ struct Label {
 
 #[derive(Default)]
 pub(super) struct Scope<'s> {
-    /// The key is the name at its definition, so it also tells where that is.
-    bindings: FxHashMap<&'s [u8], Binding>,
-    /// The names of `bindings`, oldest first.
-    history: Vec<&'s [u8]>,
+    bindings: Bindings<'s>,
     forward: FxHashMap<&'s [u8], Vec<Forward<'s>>>,
     labels: FxHashMap<&'s [u8], Label>,
     spare_labels: Vec<FxHashMap<&'s [u8], Label>>,
@@ -79,12 +69,12 @@ fn reset<K, V>(table: &mut FxHashMap<K, V>) {
 impl<'s> Scope<'s> {
     /// Whether a body that starts here can see no name, and can define none that is waited for.
     pub(super) fn is_blank(&self) -> bool {
-        self.history.is_empty() && self.forward.is_empty()
+        self.bindings.len() == 0 && self.forward.is_empty()
     }
 
     pub(super) fn enter(&mut self) -> Outer<'s> {
         let labels = std::mem::replace(&mut self.labels, self.spare_labels.pop().unwrap_or_default());
-        Outer { bindings: self.history.len(), labels }
+        Outer { bindings: self.bindings.len(), labels }
     }
 }
 
@@ -92,12 +82,12 @@ impl<'s> Parser<'s> {
     /// Ends the scope of a region. Each block that was named in it must be defined.
     pub(super) fn leave_scope(&mut self, outer: Outer<'s>) -> Parsed<()> {
         let scope = &mut self.scope;
-        if outer.bindings == 0 && !scope.history.is_empty() {
-            reset(&mut scope.bindings);
-            scope.history.clear();
-        }
-        scope.history.drain(outer.bindings..).for_each(|name| _ = scope.bindings.remove(name));
+        scope.bindings.truncate(outer.bindings);
         let mut labels = std::mem::replace(&mut scope.labels, outer.labels);
+        if labels.is_empty() {
+            scope.spare_labels.push(labels);
+            return Ok(());
+        }
         let mut missing: Vec<_> = labels.iter().filter(|(_, label)| !label.is_defined).collect();
         missing.sort_by_key(|(_, label)| label.offset);
         let error = |(name, label): (&&[u8], &Label)| {
@@ -147,7 +137,7 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn resolve(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
         match self.scope.bindings.get(name.name) {
-            Some(&Binding { first, count }) if first.stamp == self.store.stamp && name.member < count => {
+            Some(&Binding { first, count, .. }) if first.stamp == self.store.stamp && name.member < count => {
                 let value = ValueId { index: first.index + name.member, ..first };
                 let defined = self.store.value(value.index).ty;
                 if defined == ty { Ok(value) } else { Err(self.type_mismatch(name, ty, defined)) }
@@ -194,14 +184,10 @@ impl<'s> Parser<'s> {
     /// Lets `name` stand for `count` values from `first` on.
     #[inline]
     pub(super) fn define(&mut self, name: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
-        match self.scope.bindings.entry(name.name) {
-            Entry::Vacant(free) => free.insert(Binding { first: self.store.value_id(first), count }),
-            Entry::Occupied(_) => {
-                let error = self.error_at(name.offset, format_args!("`{name}` is defined twice"));
-                return Err(error.with_note(self.location_at(self.definition_offset(name)), "first defined here"));
-            }
-        };
-        self.scope.history.push(name.name);
+        if !self.scope.bindings.insert(Binding { name: name.name, first: self.store.value_id(first), count }) {
+            let error = self.error_at(name.offset, format_args!("`{name}` is defined twice"));
+            return Err(error.with_note(self.location_at(self.definition_offset(name)), "first defined here"));
+        }
         if self.scope.forward.is_empty() { Ok(()) } else { self.settle_forward_uses(name, first, count) }
     }
 
@@ -226,7 +212,7 @@ impl<'s> Parser<'s> {
     }
 
     fn definition_offset(&self, name: ValueName<'s>) -> usize {
-        let at_definition = self.scope.bindings.get_key_value(name.name).map_or(name.name, |(key, _)| key);
+        let at_definition = self.scope.bindings.get(name.name).map_or(name.name, |binding| binding.name);
         at_definition.as_ptr().addr() - self.text.as_ptr().addr() - 1
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Printer;
-use crate::attributes::{Distinct, ResourceElements};
+use crate::attributes::{Distinct, Resource, ResourceElements};
 use crate::limits::with_stack;
 use crate::opaque::{Mention, OpaqueAttribute, OpaqueType, Spelling};
 use crate::payload::Erased;
@@ -173,13 +173,20 @@ impl Collector {
         }
     }
 
+    /// The resources that it met.
+    pub(super) fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.nodes.iter().flat_map(|Node { key, .. }| {
+            let mentions = key.spelling().into_iter().flat_map(|spelling| &spelling.mentions);
+            let mentioned =
+                mentions.filter_map(|it| if let Mention::Resource(resource) = it { Some(resource) } else { None });
+            mentioned.chain(key.payload().and_then(|payload| payload.downcast_ref()).map(ResourceElements::resource))
+        })
+    }
+
     /// Whether it met something that is numbered or listed in the order of printing.
     pub(super) fn needs_order(&self) -> bool {
-        let is_resource = |mention: &Mention| matches!(mention, Mention::Resource(_));
-        self.nodes.iter().any(|Node { key, .. }| {
-            key.payload().is_some_and(|payload| payload.is::<Distinct>() || payload.is::<ResourceElements>())
-                || key.spelling().is_some_and(|spelling| spelling.mentions.iter().any(is_resource))
-        })
+        self.resources().any(|resource| resource.blob().is_some())
+            || self.nodes.iter().any(|node| node.key.payload().is_some_and(|payload| payload.is::<Distinct>()))
     }
 
     /// Gives each alias its name. Those that are mentioned keep theirs where they can.

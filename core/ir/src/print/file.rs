@@ -85,7 +85,12 @@ impl PrintOptions {
             Printer { sightings: Some(Sightings::default()), layout: None, may_fork, ..Printer::new(&file) };
         looking.operation(op);
         let collector = Collector::new(looking.sightings.unwrap_or_default(), self.local_scope);
-        let may_fork = may_fork && !collector.needs_order() && listing.is_none();
+        let needs_order = collector.needs_order();
+        let may_fork = may_fork && !needs_order && listing.is_none();
+        if !needs_order {
+            // None has data, so only their names are to settle, and not by whichever thread comes first.
+            collector.resources().for_each(|resource| Printer::new(&file).keep_resource(resource));
+        }
         let (aliases, reserved) = collector.finish();
         file.aliases = aliases;
         file.numbering().reserved = reserved;

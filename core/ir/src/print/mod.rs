@@ -207,6 +207,19 @@ impl<'a> Printer<'a> {
         self.out.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])));
     }
 
+    /// Prints a number below 1000, as most names are.
+    #[inline]
+    fn small_number(&mut self, number: u16) {
+        let digit = |scale: u16| char::from(b'0' + (number / scale % 10) as u8);
+        if number >= 100 {
+            self.out.push(digit(100));
+        }
+        if number >= 10 {
+            self.out.push(digit(10));
+        }
+        self.out.push(digit(1));
+    }
+
     pub(crate) fn repeat(&mut self, character: char, count: usize) -> &mut Self {
         self.out.extend(std::iter::repeat_n(character, count));
         self
@@ -226,12 +239,27 @@ macro_rules! print_integers {
         impl Print for $integer {
             #[inline]
             fn print(self, p: &mut Printer<'_>) {
-                p.text(itoa::Buffer::new().format(self));
+                match u16::try_from(self) {
+                    Ok(small @ ..1000) => p.small_number(small),
+                    _ => _ = p.text(itoa::Buffer::new().format(self)),
+                }
             }
         }
     )*};
 }
-print_integers!(u8, u16, u32, u64, usize, i32, i64);
+print_integers!(u32, u64, usize, i32, i64);
+
+impl Print for u8 {
+    fn print(self, p: &mut Printer<'_>) {
+        p.print(u32::from(self));
+    }
+}
+
+impl Print for u16 {
+    fn print(self, p: &mut Printer<'_>) {
+        p.print(u32::from(self));
+    }
+}
 
 impl Print for bool {
     fn print(self, p: &mut Printer<'_>) {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
+use crate::ir::store::NONE;
 use crate::{Attribute, Identifier, Op, Part};
 
 impl Printer<'_> {
@@ -51,7 +52,7 @@ impl Printer<'_> {
         if !op.discardable_attributes().is_empty() {
             self.soft_break().dictionary(op.discardable_attributes().iter());
         }
-        self.soft_break().text(": ").functional_type(op.operands().types(), op.results().types());
+        self.soft_break().text(": ").functional_type(op.operand_types(), op.result_types());
     }
 
     /// Prints ` {...}` with the properties and attributes of `op`, if any are left: not those that have their default,
@@ -68,6 +69,14 @@ impl Printer<'_> {
 
     #[inline]
     fn attributes_after(&mut self, keyword: &str, op: Op<'_>, elided: &[&str]) -> &mut Self {
+        if op.data().properties == NONE && op.discardable_attributes().is_empty() {
+            self
+        } else {
+            self.some_attributes(keyword, op, elided)
+        }
+    }
+
+    fn some_attributes(&mut self, keyword: &str, op: Op<'_>, elided: &[&str]) -> &mut Self {
         let is_shown = |(name, _): &(Identifier, &Attribute)| !elided.contains(&name.as_str());
         let stored = op.name().0.description.properties.iter().zip(op.stored_properties());
         let properties = stored.filter_map(|(property, value)| Some((property.name, value.as_ref()?)));
@@ -84,7 +93,7 @@ impl Printer<'_> {
         if self.file.options.debug_info {
             sightings.visit(Part::Location(op.location()), true);
         }
-        let types = op.operands().types().chain(op.results().types()).map(Part::Type);
+        let types = op.operand_types().chain(op.result_types()).map(Part::Type);
         let attributes =
             op.stored_properties().iter().flatten().chain(op.discardable_attributes().iter().map(|(_, a)| a));
         let needs_state = |part: Part<'_>| part.footprint().needs_state;
