@@ -47,6 +47,7 @@ mod payload;
 mod print;
 mod region_branch;
 mod render;
+pub mod signature;
 mod source;
 pub mod symbols;
 pub mod traits;

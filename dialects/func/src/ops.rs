@@ -3,12 +3,13 @@
 use isogloss_ir::constraints::{AnyFunction, AnyType};
 use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::{self, Callable, Callee};
+use isogloss_ir::signature::check_function;
 use isogloss_ir::symbols::{SymbolTables, Visibility};
 use isogloss_ir::traits::{ConstantLike, HasParent, IsolatedFromAbove, Pure, ReturnLike, Symbol, Terminator};
 use isogloss_ir::types::{FunctionType, Types};
 use isogloss_ir::{
-    BlockId, BlockPoint, Builder, Diagnostics, Dictionary, Op, OpId, Region, ResultNames, SymbolRef, Text, Type,
-    Values, Verdict, bail, counted, ensure, op, separated,
+    BlockId, BlockPoint, Builder, Diagnostics, Op, OpId, Region, ResultNames, SymbolRef, Text, Type, Values, Verdict,
+    ensure, op, separated,
 };
 
 use crate::signature::{parse_func, print_func};
@@ -72,28 +73,9 @@ impl<'a> Callable<'a> for Func<'a> {
 
 fn verify_func(function: Func<'_>) -> Verdict {
     let signature = function.function_type();
-    let sides =
-        [("argument", function.arg_attrs(), signature.inputs()), ("result", function.res_attrs(), signature.results())];
-    for (noun, lists, types) in sides {
-        let Some(lists) = lists else { continue };
-        let (given, wanted) = (lists.len(), types.len());
-        ensure!(function, given == wanted, "has {}, but attributes for {given}", counted(wanted, noun));
-        let mut names = lists.iter().filter_map(|list| list.get()).flat_map(Dictionary::iter).map(|(name, _)| name);
-        if let Some(name) = names.find(|name| name.namespace().is_none()) {
-            bail!(function, "has the {noun} attribute `{name}`, which lacks a dialect's prefix");
-        }
-    }
-    let Some(entry) = function.body().entry() else {
-        ensure!(function, function.visibility() != Visibility::Public, "has no body, so it cannot be public");
-        return Ok(());
-    };
-    let (taken, declared) = (entry.arguments().types(), signature.inputs());
-    ensure!(
-        function,
-        taken.clone().eq(declared.clone()),
-        "takes {declared}, but its entry block takes ({})",
-        separated(taken, ", ")
-    );
+    check_function(*function, signature.inputs(), signature.results())?;
+    let is_missing = function.body().is_empty() && function.visibility() == Visibility::Public;
+    ensure!(function, !is_missing, "has no body, so it cannot be public");
     Ok(())
 }
 

@@ -144,6 +144,11 @@ impl<'s> Parser<'s> {
         bare_identifier(self.rest())
     }
 
+    /// The bare identifier that is next, which stays unread. It is empty if there is none.
+    pub fn next_identifier(&self) -> &'s str {
+        str::from_utf8(self.peek_identifier()).unwrap_or_default()
+    }
+
     /// Reads a bare identifier, such as `a.b_c`.
     pub fn identifier(&mut self) -> Parsed<&'s str> {
         let word = str::from_utf8(self.peek_identifier()).ok().filter(|word| !word.is_empty());

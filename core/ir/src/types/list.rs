@@ -9,7 +9,8 @@ use crate::{Type, separated};
 pub struct Types<'a>(&'a [Type]);
 
 impl<'a> Types<'a> {
-    pub(super) fn new(types: &'a [Type]) -> Self {
+    /// A view of `types`.
+    pub fn new(types: &'a [Type]) -> Self {
         Self(types)
     }
 
