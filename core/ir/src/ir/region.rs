@@ -2,6 +2,7 @@
 
 use super::store::{BODY, Ends, RegionData};
 use super::{Chain, Home};
+use crate::define::RegionShape;
 use crate::traits::GraphRegions;
 use crate::{Block, Op};
 
@@ -73,6 +74,16 @@ impl<'a> Region<'a> {
     /// Whether `op` is nested in it, at any depth.
     pub fn contains(self, op: Op<'a>) -> bool {
         std::iter::successors(op.parent_region(), |region| region.parent().parent_region()).any(|outer| outer == self)
+    }
+
+    /// Whether its op lets it have more than one block, as one that is not registered may.
+    pub fn allows_several_blocks(self) -> bool {
+        let (op, position) = (self.parent(), self.position());
+        let description = &op.name().0.description;
+        let field = description.regions.get(position).or(description.regions.last());
+        field.is_none_or(|field| field.rule == RegionShape::AnyBlocks)
+            && description.implicit_terminator.is_none()
+            && !op.has_trait::<GraphRegions>()
     }
 
     /// Whether its ops may use values that are defined after them: it has one block, and its op has
