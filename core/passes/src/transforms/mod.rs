@@ -9,6 +9,6 @@ mod symbol_dce;
 
 pub use canonicalize::{Canonicalize, RegionSimplification};
 pub use cse::Cse;
-pub use inline::{Inline, Inlining};
+pub use inline::{Inline, Inlining, Jump};
 pub use sccp::Sccp;
 pub use symbol_dce::SymbolDce;

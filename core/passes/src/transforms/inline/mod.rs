@@ -7,7 +7,7 @@ use isogloss_ir::interfaces::{CallOp, CallableOp, Callee};
 use isogloss_ir::symbols::SymbolTable;
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Diagnostic, Op, OpId, SymbolRef, Verdict};
-pub use rules::Inlining;
+pub use rules::{Inlining, Jump};
 use rustc_hash::FxHashMap;
 use splice::Body;
 

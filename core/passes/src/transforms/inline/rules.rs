@@ -3,7 +3,8 @@
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::{BlockId, Builder, Op, OpId, ValueId};
 
-pub(super) type Jump = fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId;
+/// Builds a branch to a block, with arguments.
+pub type Jump = fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId;
 
 /// Lets the inliner copy the ops of a dialect. The dialect offers it by
 /// [`Registry::provide`](isogloss_ir::Registry::provide); a function that holds an op of a dialect without one, or an
@@ -34,6 +35,11 @@ impl Inlining {
     pub fn with_jump(self, jump: fn(&mut Builder<'_>, BlockId, &[ValueId]) -> OpId) -> Self {
         Self { jump: Some(jump), ..self }
     }
+
+    /// How the dialect of `op` builds a branch, if it has [said](Self::with_jump).
+    pub fn jump_of(op: Op<'_>) -> Option<Jump> {
+        rules_of(op)?.jump
+    }
 }
 
 fn rules_of(op: Op<'_>) -> Option<&Inlining> {
@@ -43,9 +49,4 @@ fn rules_of(op: Op<'_>) -> Option<&Inlining> {
 /// Whether the dialect of `op` lets the inliner handle it. The builtin cast has no dialect to speak for it.
 pub(crate) fn is_allowed(op: Op<'_>) -> bool {
     rules_of(op).is_some_and(|rules| (rules.allows)(op)) || op.is::<UnrealizedConversionCast>()
-}
-
-/// How the dialect of `op` builds a branch.
-pub(super) fn jump_of(op: Op<'_>) -> Option<Jump> {
-    rules_of(op)?.jump
 }

@@ -7,7 +7,7 @@ use isogloss_ir::{
     RegionId, Value,
 };
 
-use super::rules::{Jump, is_allowed, jump_of};
+use super::rules::{Inlining, Jump, is_allowed};
 
 /// How many levels of regions are kept free below the limit, for passes that wrap ops in others.
 const NESTING_MARGIN: usize = 10;
@@ -42,7 +42,7 @@ impl Body {
             return None;
         }
         let is_straight = region.single_block().and_then(return_of).is_some();
-        let jump = region.blocks().filter_map(Block::last_op).find_map(jump_of);
+        let jump = region.blocks().filter_map(Block::last_op).find_map(Inlining::jump_of);
         let mut body = Self { region: region.id(), size: 0, depth: 0, is_straight, jump, refers_to_symbols: false };
         let mut pending: Vec<(Op<'_>, usize)> = region.ops().map(|op| (op, 0)).collect();
         while let Some((op, depth)) = pending.pop() {
