@@ -34,6 +34,14 @@ fn parse_value(p: &mut Parser<'_>, flag: Type, width: u32) -> Parsed<Attribute> 
     Ok(Attribute::from_bits(flag, p.integer_of(Type::integer(width))?))
 }
 
+/// What a switch on a flag of type `flag` holds for these case values.
+pub(crate) fn dense_cases(flag: Type, values: Vec<Attribute>) -> Result<Option<DenseElements>, Invalid> {
+    if values.is_empty() {
+        return Ok(None);
+    }
+    DenseElements::new(Type::try_new(VectorType::new([values.len() as u64], flag))?, values).map(Some)
+}
+
 pub(crate) fn parse_cases<'s>(p: &mut Parser<'s>, flag: Type) -> Parsed<Cases<'s>> {
     let width =
         flag.integer_width().ok_or_else(|| p.op_error(format_args!("a switch needs an integer, not '{flag}'")))?;
@@ -44,10 +52,7 @@ pub(crate) fn parse_cases<'s>(p: &mut Parser<'s>, flag: Type) -> Parsed<Cases<'s
         values.push(parse_value(p, flag, width)?);
         targets.extend([parse_target(p)?]);
     }
-    let dense = |values: Vec<Attribute>| -> Result<_, Invalid> {
-        Attribute::try_new(DenseElements::new(Type::try_new(VectorType::new([values.len() as u64], flag))?, values)?)
-    };
-    let values = (!values.is_empty()).then(|| dense(values)).transpose().map_err(|why| p.op_error(why))?;
+    let values = dense_cases(flag, values).map_err(|why| p.op_error(why))?.map(Attribute::from);
     Ok((default, default_names, default_types, values, targets.0, targets.1, targets.2))
 }
 
@@ -60,9 +65,10 @@ fn print_target(p: &mut Printer<'_>, block: Block<'_>, arguments: Values<'_>) {
 
 pub(crate) fn print_cases(switch: Switch<'_>, p: &mut Printer<'_>) {
     print_target(p.text("  default"), switch.default_target(), switch.default_arguments());
-    let Some(values) = switch.case_values() else { return };
-    let values = values.scalars().filter_map(|value| value.as_integer());
-    for ((value, block), arguments) in values.zip(switch.case_targets()).zip(switch.case_arguments()) {
+    if switch.case_values().is_none() {
+        return;
+    }
+    for ((value, block), arguments) in switch.values().zip(switch.case_targets()).zip(switch.case_arguments()) {
         print_target(p.text(",").newline().text("  ").text(&value.display_unsigned().to_string()), block, arguments);
     }
     p.newline();

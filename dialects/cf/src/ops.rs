@@ -4,12 +4,13 @@ use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::{AnyInteger, AnyType, I1};
 use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{Pure, Terminator};
-use isogloss_ir::{Attribute, Text, Value, Verdict, counted, ensure, op};
+use isogloss_ir::{Attribute, BitInt, BlockId, Builder, OpId, Text, Value, ValueId, Verdict, counted, ensure, op};
+use isogloss_passes::interpreter::Interpret;
 
-use crate::cases::{parse_cases, print_cases};
+use crate::cases::{dense_cases, parse_cases, print_cases};
 
 /// Stops the program with a message unless a condition holds.
-#[op("cf.assert", interfaces(MemoryEffects), syntax = "$condition `,` $message attr-dict")]
+#[op("cf.assert", interfaces(MemoryEffects, Interpret), syntax = "$condition `,` $message attr-dict")]
 pub struct Assert {
     condition: Operand<I1>,
     #[name = "msg"]
@@ -23,7 +24,12 @@ impl<'a> MemoryEffects<'a> for Assert<'a> {
 }
 
 /// Goes to a block.
-#[op("cf.br", traits(Terminator, Pure), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+#[op(
+    "cf.br",
+    traits(Terminator, Pure),
+    interfaces(Interpret),
+    syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict"
+)]
 pub struct Br {
     #[operands(arguments)]
     target: Successor,
@@ -34,7 +40,7 @@ pub struct Br {
 #[op(
     "cf.cond_br",
     traits(Terminator, Pure),
-    interfaces(ConditionalBranch),
+    interfaces(ConditionalBranch, Interpret),
     syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
               $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
               $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict",
@@ -84,7 +90,7 @@ fn verify_weights(branch: CondBr<'_>) -> Verdict {
 #[op(
     "cf.switch",
     traits(Terminator, Pure),
-    interfaces(ConditionalBranch),
+    interfaces(ConditionalBranch, Interpret),
     syntax = "$flag `:` type($flag) `,` `[` `\\n`
               custom<Cases>(ref(type($flag)), $default_target, $default_arguments, type($default_arguments),
                             $case_values, $case_targets, $case_arguments, type($case_arguments))
@@ -104,20 +110,48 @@ pub struct Switch {
     case_arguments: Vec<Vec<Operand<AnyType>>>,
 }
 
+impl Switch<'_> {
+    /// Makes a switch from the value, the block and the arguments of each case.
+    ///
+    /// # Panics
+    /// Unless each value has the width of `flag`, which is an integer.
+    #[track_caller]
+    pub fn with_cases(
+        builder: &mut Builder<'_>,
+        flag: ValueId,
+        default: BlockId,
+        default_arguments: &[ValueId],
+        cases: impl IntoIterator<Item = (BitInt, BlockId, Vec<ValueId>)>,
+    ) -> OpId {
+        let ty = builder.value(flag).ty();
+        let (values, blocks, lists): (_, Vec<_>, Vec<_>) =
+            cases.into_iter().map(|(value, block, list)| (Attribute::from_bits(ty, value), block, list)).collect();
+        let values = dense_cases(ty, values).expect("the values have the type of the flag");
+        Switch::build_with(builder, flag, default, default_arguments, values, &blocks, &lists)
+    }
+
+    /// The value of each case.
+    pub fn values(self) -> impl Iterator<Item = BitInt> + Clone {
+        self.case_values().into_iter().flat_map(DenseElements::scalars).filter_map(|value| value.as_integer())
+    }
+
+    /// The position among all successors of the one that it goes to if the flag is `value`. The default's is 0.
+    pub(crate) fn position_for(self, value: &BitInt) -> usize {
+        self.values().position(|case| case == *value).map_or(0, |case| case + 1)
+    }
+}
+
 impl<'a> ConditionalBranch<'a> for Switch<'a> {
     fn selector(&self) -> Value<'a> {
         self.flag()
     }
 
     fn successor_for(&self, constant: &Attribute) -> Option<usize> {
-        let flag = Some(constant.as_integer()?);
-        let mut cases = self.case_values().into_iter().flat_map(DenseElements::scalars);
-        Some(cases.position(|case| case.as_integer() == flag).map_or(0, |case| case + 1))
+        Some(self.position_for(&constant.as_integer()?))
     }
 
     fn successor_labels(&self) -> Vec<String> {
-        let cases =
-            self.case_values().into_iter().flat_map(DenseElements::scalars).filter_map(|case| case.as_integer());
+        let cases = self.values();
         ["default".into()].into_iter().chain(cases.map(|case| case.to_string())).collect()
     }
 }

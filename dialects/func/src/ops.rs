@@ -11,6 +11,7 @@ use isogloss_ir::{
     BlockId, BlockPoint, Builder, Diagnostics, Op, OpId, Region, ResultNames, SymbolRef, Text, Type, Values, Verdict,
     ensure, op, separated,
 };
+use isogloss_passes::interpreter::Interpret;
 
 use crate::signature::{parse_func, print_func};
 
@@ -83,6 +84,7 @@ fn verify_func(function: Func<'_>) -> Verdict {
 #[op(
     "func.return",
     traits(Terminator, HasParent<Func>, ReturnLike, Pure),
+    interfaces(Interpret),
     syntax = "attr-dict ($values^ `:` type($values))?",
     verify = verify_return
 )]
@@ -118,7 +120,7 @@ fn function_of<'a>(op: Op<'a>, symbol: &SymbolRef, tables: &SymbolTables<'a>) ->
 /// Calls a function by its name.
 #[op(
     "func.call",
-    interfaces(interfaces::Call),
+    interfaces(interfaces::Call, Interpret),
     syntax = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $returned)",
     verify_symbols = verify_call
 )]
@@ -150,7 +152,7 @@ fn verify_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdict {
 /// Calls a value of function type.
 #[op(
     "func.call_indirect",
-    interfaces(interfaces::Call),
+    interfaces(interfaces::Call, Interpret),
     syntax = "$callee `(` $arguments `)` attr-dict `:` type($callee)"
 )]
 pub struct CallIndirect {
@@ -177,6 +179,7 @@ impl<'a> interfaces::Call<'a> for CallIndirect<'a> {
 #[op(
     "func.constant",
     traits(ConstantLike, Pure),
+    interfaces(Interpret),
     syntax = "attr-dict $value `:` type($result)",
     names = name_constant,
     verify_symbols = verify_constant

@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod interpret;
 pub mod ops;
+pub mod passes;
 
 use ops::{
     Condition, ExecuteRegion, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield,
@@ -24,6 +26,8 @@ use ops::{
         ReduceReturn,
         While,
         Yield
-    )
+    ),
+    requires(isogloss_arith::ArithDialect),
+    register = passes::register
 )]
 pub struct ScfDialect;

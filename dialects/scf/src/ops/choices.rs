@@ -10,6 +10,7 @@ use isogloss_ir::{
     BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, Type, ValueId, Verdict, bail,
     counted, ensure, op,
 };
+use isogloss_passes::interpreter::Interpret;
 
 use super::syntax::{parse_arrow, print_arrow, print_arrow_with_parentheses};
 use super::{Yield, add_block, leaving};
@@ -26,7 +27,7 @@ use super::{Yield, add_block, leaving};
 #[op(
     "scf.if",
     traits(NoRegionArguments, RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(RegionBranch, Interpret),
     terminator = Yield,
     parse = parse_if,
     print = print_if,
@@ -106,7 +107,7 @@ fn print_if(op: If<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.index_switch",
     traits(RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(RegionBranch, Interpret),
     terminator = Yield,
     parse = parse_switch,
     print = print_switch,
@@ -190,7 +191,7 @@ fn print_switch(op: IndexSwitch<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.execute_region",
     traits(NoRegionArguments, RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(RegionBranch, Interpret),
     parse = parse_execute,
     print = print_execute,
     verify = verify_execute

@@ -7,6 +7,7 @@ use isogloss_ir::{
     Argument, Attribute, BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, ShortList, Type,
     Value, ValueId, Values, Verdict, counted, ensure, op,
 };
+use isogloss_passes::interpreter::Interpret;
 
 use super::syntax::{Assignments, print_arrow_with_parentheses, print_assignments};
 use super::{Yield, add_block, block_of, check_end, leaving, types_of};
@@ -15,8 +16,8 @@ const UNSIGNED: &str = "unsignedCmp";
 
 /// Runs its body for each value of a counter, from a lower bound up to but without an upper bound.
 ///
-/// The step must be positive. The body takes the counter and the carried values, and yields those of the next turn.
-/// The results are the last carried values.
+/// The step must be positive, and adding it must not make the counter wrap. The body takes the counter and the carried
+/// values, and yields those of the next turn. The results are the last carried values.
 ///
 /// ```mlir
 /// %sum = scf.for %i = %low to %high step %one iter_args(%total = %zero) -> (i32) : i32 {
@@ -27,7 +28,7 @@ const UNSIGNED: &str = "unsignedCmp";
 #[op(
     "scf.for",
     traits(RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(RegionBranch, Interpret),
     same_type(lower_bound, upper_bound, step),
     terminator = Yield,
     parse = parse_for,
@@ -158,7 +159,7 @@ fn print_for(op: For<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.while",
     traits(RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(RegionBranch, Interpret),
     parse = parse_while,
     print = print_while,
     verify_regions = verify_while
@@ -223,6 +224,7 @@ fn print_while(op: While<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.condition",
     traits(Terminator, HasParent<While>, Pure),
+    interfaces(Interpret),
     syntax = "`(` $condition `)` attr-dict ($values^ `:` type($values))?"
 )]
 pub struct Condition {

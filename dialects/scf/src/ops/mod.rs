@@ -24,11 +24,13 @@ mod parallel;
 mod syntax;
 
 pub use choices::{ExecuteRegion, If, IndexSwitch};
+pub(crate) use forall::{BOUND_LISTS, DYNAMIC};
 pub use forall::{Bound, CombinesInParallel, Forall, InParallel};
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::interfaces::RegionEdge;
 use isogloss_ir::traits::{HasParent, Pure, ReturnLike, Terminator};
 use isogloss_ir::{Block, BlockId, BlockPoint, Ir, Op, OpDef, OpId, Region, Type, ValueId, Verdict, op};
+use isogloss_passes::interpreter::Interpret;
 pub use loops::{Condition, For, While};
 pub use parallel::{Parallel, Reduce, ReduceReturn};
 
@@ -36,6 +38,7 @@ pub use parallel::{Parallel, Reduce, ReduceReturn};
 #[op(
     "scf.yield",
     traits(Terminator, HasParent<(ExecuteRegion, For, If, IndexSwitch, While)>, ReturnLike, Pure),
+    interfaces(Interpret),
     syntax = "attr-dict ($values^ `:` type($values))?"
 )]
 pub struct Yield {
@@ -58,7 +61,7 @@ fn add_block(ir: &mut Ir, op: OpId, position: usize, arguments: impl IntoIterato
     ir.create_block(BlockPoint::End(region), arguments)
 }
 
-fn types_of(ir: &Ir, values: &[ValueId]) -> Vec<Type> {
+pub(crate) fn types_of(ir: &Ir, values: &[ValueId]) -> Vec<Type> {
     values.iter().map(|&value| ir.value(value).ty()).collect()
 }
 

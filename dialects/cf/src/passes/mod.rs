@@ -1,0 +1,26 @@
+//! What the dialect gives to the generic passes.
+
+mod bypass;
+mod conditions;
+mod edges;
+mod merge;
+mod switches;
+
+use isogloss_ir::{OpDef, Registry};
+use isogloss_passes::Inlining;
+use isogloss_passes::rewrite::Patterns;
+
+use crate::ops::{Br, CondBr, Switch};
+
+pub(crate) fn register(registry: &mut Registry) {
+    let patterns = Patterns::new()
+        .with(conditions::true_assertion)
+        .with(merge::merge_with_only_successor)
+        .with(conditions::constant_condition)
+        .with(switches::known_flag)
+        .with_for_each([Br::op_name(), CondBr::op_name(), Switch::op_name()], bypass::bypass_empty_blocks)
+        .with(conditions::same_target)
+        .with(conditions::propagate_condition)
+        .with(switches::drop_needless_cases);
+    registry.provide(patterns).provide(Inlining::all().with_jump(Br::build));
+}

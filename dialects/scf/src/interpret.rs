@@ -1,0 +1,87 @@
+//! What the sequential ops do in the interpreter.
+
+use isogloss_ir::{BitInt, Sign};
+use isogloss_passes::interpreter::{Datum, Exit, Interpret, Machine, Outcome, Step, Trap};
+
+use crate::ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
+
+impl<'a> Interpret<'a> for Yield<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        machine.all(self.values()).map(Step::leave)
+    }
+}
+
+impl<'a> Interpret<'a> for ExecuteRegion<'a> {
+    fn interpret(&self, _: &mut Machine<'a>) -> Outcome<'a> {
+        Ok(Step::enter(self.body(), []))
+    }
+}
+
+impl<'a> Interpret<'a> for If<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        Ok(self
+            .region_for(machine.boolean(self.condition())?)
+            .map_or_else(Step::done, |region| Step::enter(region, [])))
+    }
+}
+
+impl<'a> Interpret<'a> for IndexSwitch<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        Ok(Step::enter(self.region_for(machine.i64(self.index())?), []))
+    }
+}
+
+impl<'a> Interpret<'a> for For<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        start_turn(*self, machine, machine.integer(self.lower_bound())?, machine.all(self.initial())?)
+    }
+
+    fn resume(&self, machine: &mut Machine<'a>, exit: Exit<'a>) -> Outcome<'a> {
+        let (counter, step) = (machine.integer(self.counter())?, machine.integer(self.step())?);
+        if step.is_zero() || (step.is_negative() && !self.is_unsigned()) {
+            return Err(Trap::undefined(format_args!("runs with the step {step}")));
+        }
+        match counter.overflowing_add(&step, sign_of(*self)) {
+            (_, true) => Err(Trap::undefined("makes its counter wrap")),
+            (next, false) => start_turn(*self, machine, next, exit.into_values()),
+        }
+    }
+}
+
+fn sign_of(op: For<'_>) -> Sign {
+    if op.is_unsigned() { Sign::Unsigned } else { Sign::Signed }
+}
+
+fn start_turn<'a>(
+    op: For<'a>,
+    machine: &Machine<'a>,
+    counter: BitInt,
+    carried: impl Iterator<Item = Datum>,
+) -> Outcome<'a> {
+    let goes_on = counter.compare(&machine.integer(op.upper_bound())?, sign_of(op)).is_lt();
+    Ok(if goes_on {
+        Step::enter(op.body(), [counter.into()].into_iter().chain(carried))
+    } else {
+        Step::results(carried)
+    })
+}
+
+impl<'a> Interpret<'a> for While<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        Ok(Step::enter(self.before(), machine.all(self.initial())?))
+    }
+
+    fn resume(&self, machine: &mut Machine<'a>, exit: Exit<'a>) -> Outcome<'a> {
+        Ok(match exit.terminator().and_then(|exit| exit.cast::<Condition>()) {
+            None => Step::enter(self.before(), exit.into_values()),
+            Some(test) if machine.boolean(test.condition())? => Step::enter(self.after(), exit.into_values()),
+            Some(_) => Step::results(exit.into_values()),
+        })
+    }
+}
+
+impl<'a> Interpret<'a> for Condition<'a> {
+    fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        machine.all(self.values()).map(Step::leave)
+    }
+}

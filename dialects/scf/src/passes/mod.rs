@@ -1,0 +1,51 @@
+//! The passes of the dialect, and what it gives to the generic ones.
+
+mod conditionals;
+mod edit;
+mod flow;
+mod grids;
+mod loops;
+mod straight;
+#[cfg(feature = "to-cf")]
+mod to_cf;
+
+use isogloss_ir::{OpDef, Registry};
+use isogloss_passes::Inlining;
+use isogloss_passes::rewrite::Patterns;
+#[cfg(feature = "to-cf")]
+pub use to_cf::ConvertToCf;
+
+use crate::ops::{ExecuteRegion, For, If, IndexSwitch, While};
+
+pub(crate) fn register(registry: &mut Registry) {
+    let sequential =
+        [ExecuteRegion::op_name(), For::op_name(), If::op_name(), IndexSwitch::op_name(), While::op_name()];
+    let patterns = Patterns::new()
+        .with(straight::constant_if)
+        .with(straight::constant_switch)
+        .with(straight::inline_one_block)
+        .with(straight::inline_many_blocks)
+        .with(straight::for_without_turns)
+        .with(straight::while_without_turns)
+        .with_for_each(sequential, flow::replace_invariants)
+        .with_for_each(sequential, flow::replace_duplicates)
+        .with_for_each(sequential, flow::drop_unused)
+        .with(conditionals::swap_negated)
+        .with(conditionals::select_outer_values)
+        .with(conditionals::drop_empty_else)
+        .with(conditionals::propagate_condition)
+        .with(conditionals::combine_nested)
+        .with(conditionals::combine_neighbours)
+        .with(loops::passed_condition)
+        .with(loops::repeated_comparison)
+        .with(loops::move_if_down)
+        .with(loops::align_passed_values)
+        .with(grids::drop_parallel_dimensions)
+        .with(grids::merge_parallel_loops)
+        .with(grids::absorb_constant_bounds)
+        .with(grids::drop_unwritten_outputs)
+        .with(grids::drop_forall_dimensions);
+    registry.provide(patterns).provide(Inlining::all());
+    #[cfg(feature = "to-cf")]
+    registry.require::<isogloss_cf::CfDialect>();
+}
