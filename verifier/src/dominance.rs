@@ -76,7 +76,7 @@ pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
             for (position, value) in op.operands().enumerate() {
                 let is_repeat = || op.operands().take(position).any(|earlier| earlier == value);
                 if !walk.is_available(value, op) && (position > PATHS_SHOWN || !is_repeat()) {
-                    findings.add(op, walk.explain(op, position, findings.0.len() < PATHS_SHOWN));
+                    findings.add(op, walk.explain(op, position, findings.diagnostics.len() < PATHS_SHOWN));
                 }
             }
         }

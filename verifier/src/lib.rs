@@ -25,7 +25,7 @@ mod structure;
 
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Diagnostic, Diagnostics, Op, OpId, Verdict};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use structure::Structure;
 
 /// Checks `op`, attached or not, and all that is nested in it. A value from outside it is taken to dominate.
@@ -39,9 +39,10 @@ pub fn verify(op: Op<'_>) -> Verdict {
     while !units.is_empty() {
         for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify_with_few(&tables)) {
             units.extend(nested);
-            findings.0.extend(found.0);
+            findings.absorb(found);
         }
     }
+    findings.run_waiting(op);
     findings.in_order(op).into_verdict()
 }
 
@@ -63,7 +64,7 @@ impl<'a> Unit<'a> {
         while nested.len() <= FEW && self.op.block().is_some() {
             let Some((deeper, found)) = nested.pop().map(|unit| unit.verify(tables)) else { break };
             nested.extend(deeper);
-            findings.0.extend(found.0);
+            findings.absorb(found);
         }
         (nested, findings)
     }
@@ -71,25 +72,56 @@ impl<'a> Unit<'a> {
     /// Runs both phases, and returns the units nested in this one.
     fn verify(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
         let Structure { nested, mut findings, dialects, .. } = Structure::check(self, tables);
-        if findings.0.is_empty() {
+        if findings.diagnostics.is_empty() {
             dominance::check(self.op, &mut findings);
         }
-        if findings.0.is_empty() && self.is_valid && nested.iter().all(|unit| unit.is_valid) {
+        if findings.diagnostics.is_empty() && self.is_valid {
             for check in dialects.iter().filter_map(|name| self.op.context().dialect(name)?.body_check()) {
-                findings.record(self.op, check(self.op));
+                if nested.is_empty() {
+                    findings.record(self.op, check(self.op));
+                } else {
+                    findings.waiting.push((self.op.id(), check));
+                }
             }
         }
         (nested, findings)
     }
 }
 
-/// Diagnostics, each with the op by which it is ordered.
+type BodyCheck = fn(Op<'_>) -> Verdict;
+
 #[derive(Default)]
-struct Findings(Vec<(OpId, Diagnostic)>);
+struct Findings {
+    /// Each with the op by which it is ordered.
+    diagnostics: Vec<(OpId, Diagnostic)>,
+    /// The checks of bodies that hold other isolated ops. A check may walk into those, so it waits for them.
+    waiting: Vec<(OpId, BodyCheck)>,
+}
 
 impl Findings {
+    fn absorb(&mut self, other: Self) {
+        self.diagnostics.extend(other.diagnostics);
+        self.waiting.extend(other.waiting);
+    }
+
+    /// Runs the waiting checks of the bodies in which nothing was found.
+    fn run_waiting(&mut self, root: Op<'_>) {
+        let (ir, mut waiting, mut unsound) = (root.ir(), std::mem::take(&mut self.waiting), FxHashSet::default());
+        for op in self.diagnostics.iter().map(|&(op, _)| ir.op(op)) {
+            for outer in std::iter::once(op).chain(op.ancestors()) {
+                if !unsound.insert(outer.id()) {
+                    break;
+                }
+            }
+        }
+        waiting.retain(|(op, _)| !unsound.contains(op));
+        for (op, verdict) in root.context().map(waiting, |(op, check)| (op, check(ir.op(op)))) {
+            self.record(ir.op(op), verdict);
+        }
+    }
+
     fn add(&mut self, op: Op<'_>, diagnostic: Diagnostic) {
-        self.0.push((op.id(), diagnostic));
+        self.diagnostics.push((op.id(), diagnostic));
     }
 
     /// Keeps what a check of `op` found, and returns whether it passed.
@@ -102,7 +134,7 @@ impl Findings {
 
     fn in_order(self, root: Op<'_>) -> Diagnostics {
         let mut by_op: FxHashMap<OpId, Vec<Diagnostic>> = FxHashMap::default();
-        self.0.into_iter().for_each(|(op, diagnostic)| by_op.entry(op).or_default().push(diagnostic));
+        self.diagnostics.into_iter().for_each(|(op, diagnostic)| by_op.entry(op).or_default().push(diagnostic));
         let affected = by_op.len();
         root.walk().filter_map(|op| by_op.remove(&op.id())).take(affected).flatten().collect()
     }

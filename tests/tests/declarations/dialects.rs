@@ -130,6 +130,11 @@ fn a_dialect_checks_whole_bodies_once_they_are_sound() {
     round_trips(&in_function("shop.buy %arg0 for 3\nshop.buy %arg0 for 2"));
     rejects(&in_function("shop.buy %arg0 for 3\nshop.buy %arg0 for 3"), "'func.func' op spends 6");
     rejects(&in_function("\"shop.buy\"(%arg0) : (i32) -> ()"), "lacks the property `amount`");
+
+    let around =
+        |inner| in_function(&format!("shop.buy %arg0 for 3\nshop.buy %arg0 for 3\nbuiltin.module {{ {inner} }}"));
+    rejects(&around("func.func @g() { return }"), "'func.func' op spends 6");
+    rejects(&around("func.func @g() -> i8 { return }"), "'func.return' op returns ()");
 }
 
 #[test]
@@ -165,6 +170,15 @@ fn clashing_names_are_refused() {
     assert_eq!(rival.with::<Shop>().err(), Some(RegistryError::DuplicateDialect("shop")));
     assert_eq!(Context::new().load::<Repeated>(), Err(RegistryError::DuplicateName("shop.buy")));
     assert_eq!(Context::new().load::<Thief>(), Err(RegistryError::ForeignName { name: "shop.buy", dialect: "sho" }));
+}
+
+#[dialect("market", register = |registry: &mut Registry| _ = registry.allow_unknown())]
+struct Market;
+
+#[test]
+fn only_an_open_dialect_carries_names_that_it_does_not_define() {
+    round_trips(r#"%4 = "market.stall"() : () -> !market.coin"#);
+    rejects(r#""shop.stall"() : () -> ()"#, "the dialect 'shop' has no op 'shop.stall'");
 }
 
 #[test]
