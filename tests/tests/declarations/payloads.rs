@@ -2,15 +2,15 @@
 
 use isogloss::constraints::AnyType;
 use isogloss::{
-    Attribute, Identifier, Invalid, Parsed, Parser, Printer, SymbolRef, Text, Type, attr_def, dialect, enumeration, op,
-    type_def,
+    Attribute, Identifier, Invalid, Parsed, Parser, Printer, SymbolRef, Text, Type, attr_def, dialect, enumeration,
+    flags, op, type_def,
 };
 
 use crate::{prints_as, rejects, round_trips, verified, with_values};
 
 #[dialect(
     "data",
-    types(Token, Array, Pointer, Grid, Range, Record),
+    types(Token, Array, Pointer, Grid, Range, Record, File),
     attributes(Marker, Zero, Layout, Origin),
     ops(Start, Load, Place, Constant)
 )]
@@ -87,6 +87,25 @@ fn a_parameter_in_an_optional_group_has_a_default() {
 fn only_a_type_marked_so_can_be_an_element() {
     is_kept("vector<2x!data.ptr>");
     is_refused("vector<2x!data.token>", "!data.token");
+}
+
+#[flags(i32, separator = " | ")]
+enum Rights {
+    None = 0,
+    Read = 1 << 0,
+    Write = 1 << 1,
+}
+
+#[type_def("data.file")]
+struct File {
+    rights: Rights,
+}
+
+#[test]
+fn flags_have_a_separator() {
+    type_prints_as("!data.file<write|read>", "!data.file<read | write>");
+    assert_eq!(((Rights::READ | Rights::WRITE) & Rights::WRITE).to_string(), "write");
+    assert_eq!(Attribute::from(Rights::WRITE).to_string(), "2 : i32");
 }
 
 #[type_def("data.grid", syntax = "`<` custom<Size>($rows, $columns) (`of` $cell^):(`empty`)? `>`")]

@@ -5,15 +5,18 @@ use isogloss::define::FlatSymbol;
 use isogloss::symbols::SymbolTables;
 use isogloss::traits::{NoTerminator, SameType};
 use isogloss::{
-    Attribute, Dictionary, Op, OpState, Parsed, Parser, Printer, RegionStyle, ResultNames, Type, ValueName, Verdict,
-    dialect, op,
+    Attribute, Dictionary, Op, OpState, Parsed, Parser, Printer, RegionDraft, RegionStyle, ResultNames, Type,
+    ValueName, Verdict, dialect, op,
 };
 
 use crate::{prints_as, rejects, round_trips};
 
 #[dialect(
     "text",
-    ops(Spaced, Whole, Listed, Fixed, Convert, Either, Nested, Starts, Clauses, Masked, Let, Pair, Refer, Bare)
+    ops(
+        Spaced, Whole, Listed, Fixed, Convert, Either, Nested, Limited, Starts, Clauses, Masked, Repeat, Let, Pair,
+        Refer, Bare
+    )
 )]
 struct Syntax;
 
@@ -104,6 +107,18 @@ fn a_property_in_a_group_that_is_left_out_goes_to_the_dictionary() {
     round_trips("text.nested {step = 2 : i64}");
 }
 
+#[op("text.limited", syntax = "(`limit` `(` $most^ `:` $values `)`)? attr-dict")]
+struct Limited {
+    #[default(0)]
+    most: Property<i32>,
+    values: Vec<Operand<I32>>,
+}
+
+#[test]
+fn an_operand_brings_out_its_group_without_the_anchor() {
+    ["text.limited", "text.limited limit(1 : )", "text.limited limit(0 : %1)"].into_iter().for_each(round_trips);
+}
+
 #[op("text.starts", syntax = "($on^)? ($ty^)? ($options^)? `[` (type($result)^)? `]` attr-dict")]
 struct Starts {
     on: Option<Property<bool>>,
@@ -174,6 +189,30 @@ fn a_custom_directive_sees_what_was_read_before() {
         .into_iter()
         .for_each(round_trips);
     rejects("text.masked %2 : i1 mask 5", "i1");
+}
+
+/// `text.repeat 2 {...} {...} eagerly`, with as many regions as it says.
+#[op("text.repeat", traits(NoTerminator), syntax = "$count custom<Bodies>(ref($count), $bodies, $eager) attr-dict")]
+struct Repeat {
+    count: Property<i64>,
+    eager: Flag,
+    bodies: Vec<Region>,
+}
+
+fn parse_bodies(p: &mut Parser<'_>, count: Option<&Attribute>) -> Parsed<(Vec<RegionDraft>, Option<Attribute>)> {
+    let bodies = (0..count.and_then(Attribute::as_i64).unwrap_or(0)).map(|_| p.region(&[])).collect::<Parsed<_>>()?;
+    Ok((bodies, p.eat("eagerly").then_some(Attribute::UNIT)))
+}
+
+fn print_bodies(op: Repeat<'_>, p: &mut Printer<'_>) {
+    op.bodies().for_each(|body| _ = p.region(body, RegionStyle::new()).text(" "));
+    p.text(if op.eager() { "eagerly" } else { "" });
+}
+
+#[test]
+fn a_custom_directive_reads_regions_and_flags() {
+    round_trips("text.repeat 2 {\n} {\n} eagerly {a}");
+    rejects("text.repeat 2 {} eagerly", "expected '{'");
 }
 
 /// `text.let %x = %0 : i32 {...}`

@@ -70,13 +70,22 @@ impl Format<'_> {
             },
             _ => return self.fail("an optional group starts with a literal, a field or a type"),
         };
-        let anchors = match anchor {
+        let mut anchors = match anchor {
             Element::Custom(..) => self.pieces_in(anchor),
             Element::Variable(_) | Element::Directive(..) => vec![self.piece(anchor)?],
             _ => Vec::new(),
         };
         if anchors.is_empty() {
             return self.fail("`^` must follow a field, a type, or a custom directive that spells one");
+        }
+        // `attr-dict` takes the properties of a group that is left out. Anything else would be lost, so it counts too.
+        let field = |piece| if let Piece::Field(at) | Piece::Types(at) = piece { Some(at) } else { None };
+        let is_flag = |piece| field(piece).is_some_and(|at| self.op.fields[at].kind == Kind::Flag);
+        for piece in then.iter().flat_map(|element| self.pieces_in(element)) {
+            let is_new = anchors.iter().all(|&anchor| field(anchor) != field(piece));
+            if is_new && field(piece).is_some_and(|at| !self.op.fields[at].is_property()) && !is_flag(anchors[0]) {
+                anchors.push(piece);
+            }
         }
         let outer = self.sole_anchor;
         let [then, otherwise] = self.choice(&anchors, [then, otherwise], out)?;
