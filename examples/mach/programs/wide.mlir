@@ -1,0 +1,1 @@
+%x = mach.imm 128 : !mach.reg<8>
