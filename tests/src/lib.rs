@@ -7,6 +7,10 @@ use std::path::{Path, PathBuf};
 use isogloss::opt::{Status, Streams};
 use isogloss::{Context, Ir};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/declarations.md")]
+mod declarations {}
+
 /// All bundled dialects, and any others as unregistered ones.
 pub fn context() -> Context {
     Context::with_linked_dialects().expect("the bundled dialects load").allow_unregistered(true)
