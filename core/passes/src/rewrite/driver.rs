@@ -1,7 +1,7 @@
 //! The worklist driver, which applies folds and patterns until none matches.
 
 use isogloss_ir::traits::{Commutative, ConstantLike, IsolatedFromAbove};
-use isogloss_ir::{Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value};
+use isogloss_ir::{Block, Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value};
 use rustc_hash::FxHashSet;
 
 use super::dead::{erase_dead_code, erase_unreachable_blocks};
@@ -132,6 +132,7 @@ impl<'p> Rewriter<'p> {
             ir,
             scope,
             pending: Vec::new(),
+            deferred: Vec::new(),
             queued: FxHashSet::default(),
             changes: Vec::new(),
             constants: Constants::new(scope),
@@ -157,6 +158,8 @@ struct Driver<'a> {
     is_closed: bool,
     /// The ops to visit, the next one last.
     pending: Vec<OpId>,
+    /// The ops that hold or lead to a block that changed. They wait for `pending`, so that many edits cost one visit.
+    deferred: Vec<OpId>,
     queued: FxHashSet<OpId>,
     changes: Vec<Change>,
     constants: Constants,
@@ -255,7 +258,7 @@ impl Driver<'_> {
 
     fn drain_worklist(&mut self, budget: usize) -> Result<(), RewriteError> {
         let limit = budget.saturating_add(self.counts.folds + self.counts.rewrites);
-        while let Some(op) = self.pending.pop() {
+        while let Some(op) = self.next_op() {
             self.queued.remove(&op);
             let Some(view) = self.ir.try_op(op).filter(|op| op.block().is_some()) else { continue };
             if !self.is_closed && !self.ir.op(self.scope).contains(view) {
@@ -319,23 +322,32 @@ impl Driver<'_> {
         Ok(true)
     }
 
+    fn next_op(&mut self) -> Option<OpId> {
+        if self.pending.is_empty() {
+            self.pending.extend(self.deferred.drain(..).rev());
+        }
+        self.pending.pop()
+    }
+
     /// Queues the ops that the edits since the last call may have given a match.
     fn queue_changed(&mut self) {
         self.changes.extend(self.ir.drain_changes());
         for change in self.changes.drain(..) {
-            let op = match change {
-                Change::Placed(op) | Change::Modified(op) => Some(op),
-                Change::UseDropped(value) => {
-                    let value = self.ir.try_value(value).filter(|value| value.uses().nth(1).is_none());
-                    value.and_then(Value::defining_op).map(Op::id)
+            let (op, block) = match change {
+                Change::Placed(op) => (Some(op), None),
+                Change::Modified(op) => {
+                    (Some(op), self.ir.try_op(op).filter(|op| op.next().is_none()).and_then(Op::block))
                 }
-                Change::BlockModified(block) => self.ir.try_block(block).and_then(|block| {
-                    let mut edges = block.incoming();
-                    edges.next().filter(|_| edges.next().is_none()).map(|edge| edge.op().id())
-                }),
-                _ => None,
+                Change::UseDropped(value) => match self.ir.try_value(value).filter(|v| v.uses().nth(1).is_none()) {
+                    Some(value) if value.defining_op().is_none() => (None, value.block()),
+                    value => (value.and_then(Value::defining_op).map(Op::id), None),
+                },
+                Change::BlockModified(block) => (None, self.ir.try_block(block)),
+                _ => (None, None),
             };
-            self.pending.extend(op.filter(|&op| op != self.scope && self.queued.insert(op)));
+            let mut is_new = |op: &OpId| *op != self.scope && self.queued.insert(*op);
+            self.pending.extend(op.filter(&mut is_new));
+            self.deferred.extend(block.and_then(way_into).map(Op::id).filter(is_new));
         }
     }
 
@@ -346,6 +358,15 @@ impl Driver<'_> {
     fn not_converged(&self, op: OpId, what: std::fmt::Arguments<'_>) -> RewriteError {
         let culprit = self.last_pattern.map(|name| format!("; the last pattern was `{name}`")).unwrap_or_default();
         RewriteError::NotConverged(self.ir.op(op).error(format_args!("{what}, so rewriting did not converge{culprit}")))
+    }
+}
+
+/// The op that holds `block` as an entry, or that has the only edge to it.
+fn way_into(block: Block<'_>) -> Option<Op<'_>> {
+    let mut edges = block.incoming();
+    match edges.next() {
+        Some(edge) => edges.next().is_none().then(|| edge.op()),
+        None => block.parent().filter(|_| block.is_entry()),
     }
 }
 
