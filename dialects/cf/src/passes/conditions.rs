@@ -37,17 +37,27 @@ fn uses_in(block: Block<'_>, value: Value<'_>) -> Vec<(OpId, usize)> {
     operands.filter(|&(.., used)| used == value.id()).map(|(op, at, _)| (op, at)).collect()
 }
 
+/// The block that `branch` goes to if its condition is `holds`, unless another edge leads there too.
+fn own_target(branch: CondBr<'_>, holds: bool) -> Option<Block<'_>> {
+    Some(if holds { branch.then_target() } else { branch.else_target() }).filter(|&block| only_edge(block).is_some())
+}
+
 /// In a block that only one edge of `cond_br c` leads to, `c` is a constant.
 pub(super) fn propagate_condition(branch: CondBr<'_>) -> Option<Rewrite> {
-    let condition = Some(branch.condition()).filter(|condition| condition.single_use().is_none())?;
-    let sides = [(branch.then_target(), true), (branch.else_target(), false)].into_iter();
-    let (block, holds, uses) = sides
-        .filter(|&(block, _)| only_edge(block).is_some())
-        .map(|(block, holds)| (block.id(), holds, uses_in(block, condition)))
-        .find(|(.., uses)| !uses.is_empty())?;
-    Rewrite::edit(move |b, _| {
-        let known = Constant::bool(b.move_to(InsertPoint::Start(block)), holds);
-        uses.into_iter().for_each(|(op, position)| b.set_operand(op, position, known));
-        Ok(())
+    let condition = Some(branch.condition()).filter(|c| c.single_use().is_none() && constant_of(*c).is_none())?;
+    [true, false].into_iter().find_map(|holds| {
+        // A chain of branches on the same condition is done at once, since each would start a new search.
+        let first = own_target(branch, holds)?;
+        let chain = std::iter::successors(Some(first), |&block| {
+            let again = block.last_op()?.cast::<CondBr>().filter(|again| again.condition() == condition)?;
+            own_target(again, holds).filter(|&next| next != first)
+        });
+        let uses: Vec<_> = chain.flat_map(|block| uses_in(block, condition)).collect();
+        let first = Some(first.id()).filter(|_| !uses.is_empty())?;
+        Rewrite::edit(move |b, _| {
+            let known = Constant::bool(b.move_to(InsertPoint::Start(first)), holds);
+            uses.into_iter().for_each(|(op, position)| b.set_operand(op, position, known));
+            Ok(())
+        })
     })
 }

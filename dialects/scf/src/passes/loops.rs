@@ -1,6 +1,6 @@
 //! The patterns of `scf.while`.
 
-use isogloss_arith::ops::{CmpI, Constant};
+use isogloss_arith::ops::{CmpI, Constant, Select};
 use isogloss_ir::{Definition, InsertPoint, Op, Value, ValueId};
 use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::FxHashSet;
@@ -47,6 +47,24 @@ pub(super) fn repeated_comparison(op: While<'_>) -> Option<Rewrite> {
         let related = [first.predicate(), first.predicate().negated()];
         let again = repeated.find(|again| again.is_used() && related.contains(&again.predicate()))?;
         replace_by_bool(again.result(), again.predicate() == first.predicate())
+    })
+}
+
+/// condition(c) (select c, x, y) passes x if only the second region uses it, and y if only the result is used.
+pub(super) fn passed_selection(op: While<'_>) -> Option<Rewrite> {
+    let test = test_of(op)?;
+    passed(op, test).zip(op.results()).enumerate().find_map(|(at, ((value, argument), result))| {
+        let select = value.defined_by::<Select>().filter(|select| select.condition() == test.condition())?;
+        let chosen = match (argument.is_used(), result.is_used()) {
+            (true, true) => return None,
+            (true, false) => select.true_value(),
+            (false, _) => select.false_value(),
+        };
+        let (test, chosen) = (test.id(), chosen.id());
+        Rewrite::edit(move |b, _| {
+            b.set_operand(test, 1 + at, chosen);
+            Ok(())
+        })
     })
 }
 

@@ -38,6 +38,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(conditionals::combine_neighbours)
         .with(loops::passed_condition)
         .with(loops::repeated_comparison)
+        .with(loops::passed_selection)
         .with(loops::move_if_down)
         .with(loops::align_passed_values)
         .with(grids::drop_parallel_dimensions)
