@@ -107,7 +107,8 @@ pub(super) fn multiply_floats(x: &Input<'_>, y: &Input<'_>, flags: FastMathFlags
     when(y.is_float(1.0), x).or_else(|| when(is_loose && y.float().is_some_and(Float::is_zero), y))
 }
 
-/// x is equal to itself, no less than the least integer, and no greater than the greatest. (ext b) != 0 is b for an `i1`.
+/// x is equal to itself, no less than the least integer, and no greater than the greatest.
+/// For an `i1`, each of b == true, b != false and (ext b) != 0 is b.
 pub(super) fn compare_integers<'a>(op: CmpI<'a>, x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
     let (predicate, answer) = (op.predicate(), |truth: bool| integer_when(true, &op.result(), truth.into()));
     if **x == **y {
@@ -121,8 +122,12 @@ pub(super) fn compare_integers<'a>(op: CmpI<'a>, x: &Input<'a>, y: &Input<'a>) -
     {
         return answer(at_bound);
     }
-    let (narrow, _) = extended(**x)?;
-    when(predicate == CmpIPredicate::Ne && bound.is_zero() && narrow.ty() == op.result().ty(), narrow)
+    let is_truth_test = match predicate {
+        CmpIPredicate::Ne => bound.is_zero(),
+        _ => predicate == CmpIPredicate::Eq && bound.width() == 1 && bound.is_one(),
+    };
+    let bit = if bound.width() == 1 { **x } else { extended(**x)?.0 };
+    when(is_truth_test && bit.ty() == op.result().ty(), bit)
 }
 
 /// Nothing is ordered with a NaN, and the predicates `true` and `false` look at nothing.
