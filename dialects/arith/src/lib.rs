@@ -14,8 +14,19 @@ use ops::*;
 /// Constants, arithmetic, comparisons and casts on integers and floats. On vectors and tensors, each op works element
 /// by element.
 ///
-/// Integers are signless: each op says how it reads the top bit. An op whose result is *poison* does no harm until
-/// that result decides what the program does.
+/// Integers are signless: each op says how it reads the top bit. An `index` is folded and interpreted as 64 bits.
+///
+/// An op gives *poison* where its entry says so, and where it breaks the promise of `nsw`, `nuw`, `exact`, `nnan` or
+/// `ninf`. Poison spreads to the results of other ops, and a fold may replace it by any value. To divide by it, or to
+/// branch on it, is undefined.
+///
+/// `--canonicalize` computes ops on constants, scalar or dense, and applies algebraic rules. It leaves these alone:
+///
+/// - a division that is undefined, a shift that is too wide, and a float that does not fit its integer;
+/// - a conversion between floats that changes the number, and the scaling conversions;
+/// - integers of more than 65,536 bits, or of more than 1,024 in a constant whose elements differ.
+///
+/// The interpreter runs every op on scalars, with integers of up to 65,536 bits.
 #[isogloss_ir::dialect(
     "arith",
     ops(
