@@ -146,7 +146,8 @@ fn each_predicate_holds_where_it_says() {
 #[test]
 fn poison_spreads_unless_it_is_not_chosen_and_cannot_be_a_divisor() {
     let after_poison = |op: &str| {
-        let prologue = "%eight = arith.constant 8 : i8\n%zero = arith.constant 0 : i8\n%no = arith.constant false";
+        let constants = [("eight", "8 : i8"), ("zero", "0 : i8"), ("ones", "-1 : i8"), ("no", "false")];
+        let prologue = constants.map(|(name, value)| format!("%{name} = arith.constant {value}")).join("\n");
         let body = format!("{prologue}\n%p = arith.shli %eight, %eight : i8\n%x = arith.{op} : i8\nreturn %x : i8");
         call(&read(&format!("func.func @f() -> i8 {{\n{body}\n}}")), &[]).map(|values| values[0].to_string())
     };
@@ -155,7 +156,9 @@ fn poison_spreads_unless_it_is_not_chosen_and_cannot_be_a_divisor() {
     assert_eq!(after_poison("select %no, %p, %eight").unwrap(), "8");
     assert!(after_poison("remsi %eight, %p").unwrap_err().to_string().contains("divides by poison"));
     let error = after_poison("divui %p, %zero").unwrap_err().to_string();
-    assert!(error.contains("6:6") && error.contains("divides by zero"), "{error}");
+    assert!(error.contains(":7:6:") && error.contains("divides poison by 0"), "{error}");
+    assert_eq!(after_poison("divui %p, %ones").unwrap(), "poison");
+    assert_eq!(after_poison("divsi %p, %ones").unwrap_err().kind(), TrapKind::Undefined);
 }
 
 #[test]
@@ -309,7 +312,12 @@ fn refines(after: &Datum, before: &Datum) -> bool {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    })]
 
     #[test]
     fn canonicalize_keeps_every_defined_result(choices in proptest::collection::vec(any::<u8>(), 800)) {

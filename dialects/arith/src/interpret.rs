@@ -1,7 +1,7 @@
 //! Running the ops on scalars.
 
 use isogloss_ir::traits::NoEffects;
-use isogloss_ir::{Op, Registry, Value};
+use isogloss_ir::{BitInt, Op, Registry, Sign, Value};
 use isogloss_passes::interpreter::{Datum, Interpret, Machine, Outcome, Step, Trap, TrapKind};
 
 use crate::evaluate::{Evaluate, Fault, WIDTH_LIMIT, is_within_limit};
@@ -60,13 +60,9 @@ fn run<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Outco
     if !is_within_limit(op) {
         return Err(Trap::new(TrapKind::Limit, format_args!("passes the limit of {WIDTH_LIMIT} bits in an integer")));
     }
-    // The ops that are not pure are the divisions. Their divisor counts first, because a poison dividend would hide it.
+    // The ops that are not pure are the divisions.
     if op.has_trait::<NoEffects>() {
-        match machine.get(op.operand(1))? {
-            Datum::Poison(_) => return Err(Trap::undefined("divides by poison")),
-            Datum::Integer(divisor) if divisor.is_zero() => return stop(op, Fault::DivisionByZero),
-            _ => {}
-        }
+        check_poison_in_division(op, semantics, machine)?;
     }
     let first = scalar(machine, op.operand(0))?;
     let results = match op.operands().get(1) {
@@ -77,6 +73,21 @@ fn run<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Outco
         Ok(results) if results.breaks_promise => stop(op, Fault::Poison),
         Ok(results) => Ok(Step::results(results.into_iter())),
         Err(fault) => stop(op, fault),
+    }
+}
+
+/// Poison may become any value, so a division is undefined if some value in its place would make it so.
+fn check_poison_in_division<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Result<(), Trap> {
+    match (machine.get(op.operand(0))?, machine.get(op.operand(1))?) {
+        (_, Datum::Poison(_)) => Err(Trap::undefined("divides by poison")),
+        (Datum::Poison(_), Datum::Integer(divisor)) => {
+            let worst = BitInt::min_value(divisor.width(), Sign::Signed);
+            match semantics.evaluate(&[worst.into(), divisor.clone().into()]) {
+                Ok(_) => Ok(()),
+                Err(_) => Err(Trap::undefined(format_args!("divides poison by {divisor}"))),
+            }
+        }
+        _ => Ok(()),
     }
 }
 
