@@ -53,7 +53,8 @@ fn check(op: &str, results: &str, wanted: &str) {
 fn integer_ops_compute_what_they_say() {
     #[rustfmt::skip]
     let cases = [
-        ("addi", 127, 1, "", "-128"), ("addi", 127, 1, "overflow<nsw>", "poison"), ("addi", 127, 1, "overflow<nuw>", "-128"),
+        ("addi", 127, 1, "", "-128"), ("addi", 127, 1, "overflow<nsw>", "poison"),
+        ("addi", 127, 1, "overflow<nuw>", "-128"),
         ("subi", 0, 1, "overflow<nsw>", "-1"), ("subi", 0, 1, "overflow<nuw>", "poison"),
         ("muli", 16, 17, "", "16"), ("muli", -1, 2, "overflow<nuw>", "poison"), ("muli", -1, 2, "overflow<nsw>", "-2"),
         ("shli", 3, 7, "", "-128"), ("shli", 3, 8, "", "poison"), ("shli", 3, -1, "", "poison"),
@@ -65,7 +66,8 @@ fn integer_ops_compute_what_they_say() {
         ("ceildivsi", 7, 2, "", "4"), ("ceildivsi", -7, 2, "", "-3"), ("ceildivsi", -128, -3, "", "43"),
         ("floordivsi", -7, 2, "", "-4"), ("floordivsi", 1, -2, "", "-1"), ("floordivsi", -7, -2, "", "3"),
         ("ceildivsi", -128, -1, "", "undefined"), ("floordivsi", 0, 0, "", "undefined"),
-        ("remui", -7, 4, "", "1"), ("remsi", -7, 4, "", "-3"), ("remsi", -128, -1, "", "0"), ("remsi", 1, 0, "", "undefined"),
+        ("remui", -7, 4, "", "1"), ("remsi", -7, 4, "", "-3"), ("remsi", -128, -1, "", "0"),
+        ("remsi", 1, 0, "", "undefined"),
         ("andi", 12, 10, "", "8"), ("ori", 12, 10, "", "14"), ("xori", 12, 10, "", "6"),
         ("maxsi", -2, 1, "", "1"), ("maxui", -2, 1, "", "-2"), ("minsi", -2, 1, "", "-2"), ("minui", -2, 1, "", "1"),
     ];
@@ -106,13 +108,15 @@ fn casts_compute_what_they_say() {
     #[rustfmt::skip]
     let cases = [
         ("extui", "-2", "i8", "", "i16", "254"), ("extsi", "-2", "i8", "", "i16", "-2"),
-        ("trunci", "200", "i16", "overflow<nuw>", "i8", "-56"), ("trunci", "200", "i16", "overflow<nsw>", "i8", "poison"),
+        ("trunci", "200", "i16", "overflow<nuw>", "i8", "-56"),
+        ("trunci", "200", "i16", "overflow<nsw>", "i8", "poison"),
         ("index_cast", "-2", "i8", "", "index", "-2"), ("index_castui", "-2", "i8", "", "index", "254"),
         ("index_cast", "257", "index", "", "i8", "1"),
         ("uitofp", "-2", "i8", "", "f16", "2.540000e+02"), ("sitofp", "-2", "i8", "", "f16", "-2.000000e+00"),
         ("fptoui", "200.5", "f32", "", "i8", "-56"), ("fptosi", "200.5", "f32", "", "i8", "poison"),
         ("fptosi", "-2.5", "f32", "", "i8", "-2"), ("extf", "1.5", "bf16", "", "f80", "1.500000e+00"),
-        ("truncf", "2049.0", "f32", "", "f16", "2.048000e+03"), ("truncf", "2049.0", "f32", "upward", "f16", "2.050000e+03"),
+        ("truncf", "2049.0", "f32", "", "f16", "2.048000e+03"),
+        ("truncf", "2049.0", "f32", "upward", "f16", "2.050000e+03"),
         ("bitcast", "1.0", "f16", "", "i16", "15360"), ("bitcast", "16256", "i16", "", "bf16", "1.000000e+00"),
     ];
     for (op, value, from, flags, to, wanted) in cases {
@@ -322,11 +326,13 @@ proptest! {
     #[test]
     fn canonicalize_keeps_every_defined_result(choices in proptest::collection::vec(any::<u8>(), 800)) {
         let mut writer = Writer { choices: choices.iter(), values: parameters(), body: String::new() };
-        let inputs: Vec<Vec<Datum>> = (0..12).map(|_| parameters().into_iter().map(|ty| writer.number(ty)).collect()).collect();
+        let inputs: Vec<Vec<Datum>> =
+            (0..12).map(|_| parameters().into_iter().map(|ty| writer.number(ty)).collect()).collect();
         let types: Vec<Type> = (0..4).map(|_| writer.pick(&parameters())).chain([Type::i1()]).collect();
         let results: Vec<_> = types.iter().map(|&ty| writer.op(ty, 3)).collect();
         let named: Vec<_> = parameters().iter().enumerate().map(|(at, ty)| format!("%v{at}: {ty}")).collect();
-        let (named, results, types) = (named.join(", "), results.join(", "), isogloss::separated(&types, ", ").to_string());
+        let (named, results) = (named.join(", "), results.join(", "));
+        let types = isogloss::separated(&types, ", ").to_string();
         let text = format!("func.func @f({named}) -> ({types}) {{\n{}  return {results} : {types}\n}}", writer.body);
 
         let (before, after) = (read(&text), canonicalized(&text));

@@ -40,9 +40,9 @@ macro_rules! evaluated {
 
 evaluated! {
     AddI SubI MulI ShLI ShRUI ShRSI DivUI DivSI CeilDivUI CeilDivSI FloorDivSI RemUI RemSI AndI OrI XOrI MaxSI MaxUI
-    MinSI MinUI AddUIExtended MulSIExtended MulUIExtended NegF AddF SubF MulF DivF RemF MaximumF MinimumF MaxNumF MinNumF
-    CmpI CmpF ExtUI ExtSI IndexCastUI IndexCast TruncI UIToFP SIToFP FPToUI FPToSI ExtF TruncF ScalingExtF ScalingTruncF
-    Bitcast
+    MinSI MinUI AddUIExtended MulSIExtended MulUIExtended NegF AddF SubF MulF DivF RemF MaximumF MinimumF MaxNumF
+    MinNumF CmpI CmpF ExtUI ExtSI IndexCastUI IndexCast TruncI UIToFP SIToFP FPToUI FPToSI ExtF TruncF
+    ScalingExtF ScalingTruncF Bitcast
 }
 
 fn only_scalars() -> Trap {

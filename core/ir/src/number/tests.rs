@@ -29,7 +29,8 @@ macro_rules! agrees_with {
                 assert_eq!((x.is_one(), x.is_all_ones()), (a == 1, a == !0));
                 assert_eq!(x.resize(128, $sign), BitInt::from_u128(128, a as u128));
                 assert_eq!(x.resize(16, $sign), BitInt::new(16, a as i64));
-                let fits = if $sign == Signed { i16::try_from(a as i128).is_ok() } else { u16::try_from(a as u128).is_ok() };
+                let fits =
+                    if $sign == Signed { i16::try_from(a as i128).is_ok() } else { u16::try_from(a as u128).is_ok() };
                 assert_eq!(x.resize_exactly(16, $sign).is_some(), fits);
                 assert_eq!(Float::from_integer(FloatFormat::F32, &x, $sign), (a as f32).into());
                 for count in [0, 1, BITS - 1, BITS, 1000] {

@@ -113,7 +113,7 @@ exact_ops! {
     DivUI = "arith.divui", traits(NoEffects);
     /// Signed division, rounded toward zero. It is undefined if `rhs` is zero or the quotient does not fit.
     DivSI = "arith.divsi", traits(NoEffects);
-    /// Shifts `lhs` right, and fills with zeros. The result is poison unless `rhs`, as unsigned, is less than the width.
+    /// Shifts `lhs` right, with zeros. The result is poison unless `rhs`, as unsigned, is less than the width.
     ShRUI = "arith.shrui", traits(Pure);
     /// Shifts `lhs` right, and keeps its sign. The result is poison unless `rhs`, as unsigned, is less than the width.
     ShRSI = "arith.shrsi", traits(Pure);

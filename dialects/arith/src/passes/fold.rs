@@ -70,7 +70,8 @@ folds! {
     MinUI(_, x, y) => lattice::<MinUI>(x, y, |width| BitInt::min_value(width, Unsigned));
     AddUIExtended(op, x, y) => with_zero_top(y.is_zero(), x, op.overflow());
     MulSIExtended(op, _, y) => with_zero_top(y.is_zero(), y, op.high());
-    MulUIExtended(op, x, y) => with_zero_top(y.is_zero(), y, op.high()).or_else(|| with_zero_top(y.is_one(), x, op.high()));
+    MulUIExtended(op, x, y) =>
+        with_zero_top(y.is_zero(), y, op.high()).or_else(|| with_zero_top(y.is_one(), x, op.high()));
 
     NegF(_, x) => negate_float(x);
     AddF(op, x, y) => add_zero(x, y, -0.0, op.fastmath());
