@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod programs;
+
 use std::path::{Path, PathBuf};
 
 use isogloss::opt::{Status, Streams};
@@ -81,3 +83,11 @@ pub fn compare_with_file(path: &Path, found: &str) -> Result<(), String> {
         .and_then(|wanted| compare(&wanted, found))
         .map_err(about)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/passes.md")]
+struct PassesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rewriting.md")]
+struct RewritingPage;

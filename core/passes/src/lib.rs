@@ -16,7 +16,7 @@ pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target,
 };
-pub use transforms::{Canonicalize, Cse, Inline, Inlining, Jump, RegionSimplification, Sccp, SymbolDce};
+pub use transforms::{Canonicalize, Cse, Inline, Inlining, Jump, Sccp, SymbolDce};
 
 /// What the macros' output needs. No part of the API.
 #[doc(hidden)]

@@ -1,46 +1,73 @@
 //! Dead ops, dead block arguments and unreachable blocks.
 
-use isogloss_ir::interfaces::{BranchOp, Effect, EffectKind, MemoryEffectsOp};
+use isogloss_ir::interfaces::{BranchOp, EffectKind, MemoryEffectsOp};
 use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects, Symbol, Terminator};
 use isogloss_ir::{Block, BlockId, Definition, EditError, Ir, Op, OpId, Region, RegionId, Value, ValueId};
 use rustc_hash::FxHashSet;
 
-/// Whether `op` is known to have no effects but those that `accepts` picks. It stops at the first other one.
-pub(crate) fn has_only_effects<'a>(op: Op<'a>, accepts: impl Fn(Op<'a>, Effect<'a>) -> bool) -> bool {
-    let own_are_accepted = |op: Op<'a>| {
+/// How much an op may do to memory. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Impact {
+    None,
+    Reads,
+    /// It allocates memory that it returns.
+    AllocatesResult,
+    Allocates,
+    /// It may write, free, or do anything else.
+    Writes,
+}
+
+impl Impact {
+    /// That of `op` alone, without the ops in its regions.
+    #[inline]
+    pub(crate) fn own(op: Op<'_>) -> Self {
         if op.has_trait::<Pure>() || op.has_trait::<NoEffects>() {
-            return true;
+            return Self::None;
         }
-        let Some(listed) = op.cast::<MemoryEffectsOp>() else { return op.has_trait::<RecursiveEffects>() };
-        let mut all = true;
-        listed.visit_effects(&mut |effect| all &= accepts(op, effect));
-        all
-    };
-    if !op.has_trait::<RecursiveEffects>() {
-        return own_are_accepted(op);
+        let Some(listed) = op.cast::<MemoryEffectsOp>() else {
+            return if op.has_trait::<RecursiveEffects>() { Self::None } else { Self::Writes };
+        };
+        let mut impact = Self::None;
+        listed.visit_effects(&mut |effect| {
+            impact = impact.max(match effect.kind() {
+                EffectKind::Read => Self::Reads,
+                EffectKind::Allocate if effect.target().and_then(Value::defining_op) == Some(op) => {
+                    Self::AllocatesResult
+                }
+                EffectKind::Allocate => Self::Allocates,
+                _ => Self::Writes,
+            });
+        });
+        impact
     }
-    let mut walk = op.walk();
-    while let Some(op) = walk.next() {
-        if !own_are_accepted(op) {
-            return false;
-        }
+
+    /// That of `op` with the ops in its regions, where those count.
+    #[inline]
+    pub(crate) fn of(op: Op<'_>) -> Self {
         if !op.has_trait::<RecursiveEffects>() {
-            walk.skip_regions();
+            return Self::own(op);
         }
+        let (mut impact, mut walk) = (Self::None, op.walk());
+        while let Some(op) = walk.next().filter(|_| impact < Self::Writes) {
+            impact = impact.max(Self::own(op));
+            if !op.has_trait::<RecursiveEffects>() {
+                walk.skip_regions();
+            }
+        }
+        impact
     }
-    true
+}
+
+/// Whether `op` has a job besides its results and effects.
+#[inline]
+pub(crate) fn is_structural(op: Op<'_>) -> bool {
+    op.has_trait::<Terminator>() || op.has_trait::<Symbol>()
 }
 
 /// Whether `op` could go if its results were unused: it only reads, or allocates what it returns, and is neither a
 /// terminator nor a symbol.
 pub fn is_removable(op: Op<'_>) -> bool {
-    !op.has_trait::<Terminator>()
-        && has_only_effects(op, |op, effect| match effect.kind() {
-            EffectKind::Read => true,
-            EffectKind::Allocate => effect.target().and_then(Value::defining_op) == Some(op),
-            _ => false,
-        })
-        && !op.has_trait::<Symbol>()
+    !is_structural(op) && Impact::of(op) <= Impact::AllocatesResult
 }
 
 /// Whether `op` is unused and [removable](is_removable).

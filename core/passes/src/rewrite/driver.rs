@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::dead::{erase_dead_code, erase_unreachable_blocks};
 use super::edit::ValueIds;
 use super::hoist::Constants;
+use super::merge::merge_like_blocks;
 use super::{FoldResult, Known, Patterns, fold, is_dead};
 
 /// By default a round may make this many rewrites for each op that the first round starts with.
@@ -29,6 +30,18 @@ impl From<RewriteError> for Diagnostics {
         let (RewriteError::NotConverged(diagnostic) | RewriteError::Refused(diagnostic)) = error;
         diagnostic.into()
     }
+}
+
+/// How much a [`Rewriter`] does to the blocks of a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegionSimplification {
+    /// Only what patterns do.
+    Disabled,
+    /// It erases unreachable blocks, dead block arguments and cycles of dead ops.
+    Normal,
+    /// It also merges blocks that differ only in the values that they use.
+    Aggressive,
 }
 
 /// What a [`Rewriter`] did.
@@ -65,7 +78,8 @@ pub struct Rewriter<'p> {
     /// `None` stands for those that the dialects provide.
     patterns: Option<&'p Patterns>,
     folds: bool,
-    simplifies_regions: bool,
+    regions: RegionSimplification,
+    is_top_down: bool,
     enters_isolated: bool,
     max_rounds: usize,
     max_rewrites: Option<usize>,
@@ -82,7 +96,8 @@ impl<'p> Rewriter<'p> {
         Self {
             patterns: None,
             folds: true,
-            simplifies_regions: true,
+            regions: RegionSimplification::Normal,
+            is_top_down: true,
             enters_isolated: true,
             max_rounds: 10,
             max_rewrites: None,
@@ -96,10 +111,16 @@ impl<'p> Rewriter<'p> {
         Self { folds, ..self }
     }
 
-    /// Whether unreachable blocks, dead block arguments and cycles of dead ops are erased.
+    /// Whether each round starts at the first op, as it does by default, or at the last.
     #[must_use]
-    pub fn simplify_regions(self, simplifies_regions: bool) -> Self {
-        Self { simplifies_regions, ..self }
+    pub fn top_down(self, is_top_down: bool) -> Self {
+        Self { is_top_down, ..self }
+    }
+
+    /// What is done to the blocks of each region.
+    #[must_use]
+    pub fn simplify_regions(self, regions: RegionSimplification) -> Self {
+        Self { regions, ..self }
     }
 
     /// Whether the bodies of nested isolated ops are rewritten too, as they are by default.
@@ -180,14 +201,19 @@ struct Survey {
 impl Driver<'_> {
     fn converge(&mut self) -> Result<(), RewriteError> {
         let mut budget = self.settings.max_rewrites;
-        for _ in 0..self.settings.max_rounds {
+        // One more round is needed to see that nothing changes.
+        for round in 0..=self.settings.max_rounds {
             let survey = self.survey();
             let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + 10));
+            let erased = self.counts.erased;
             self.prepare(&survey).map_err(|why| self.refused(why))?;
-            let revision = self.ir.revision();
+            let (revision, is_pruned) = (self.ir.revision(), self.counts.erased > erased);
             self.drain_worklist(budget)?;
-            if self.settings.simplifies_regions && (survey.may_have_cycles || self.ir.revision() != revision) {
-                self.simplify_regions().map_err(|why| self.refused(why))?;
+            // Unreachable blocks alone can wait for the start of the next round.
+            let may_merge = self.settings.regions == RegionSimplification::Aggressive;
+            let may_have_dead_code = survey.may_have_cycles && (round == 0 || is_pruned || self.ir.revision() != revision);
+            if self.settings.regions != RegionSimplification::Disabled && (may_have_dead_code || may_merge) {
+                self.simplify_regions(may_merge).map_err(|why| self.refused(why))?;
             }
             if self.ir.revision() == revision {
                 return Ok(());
@@ -219,14 +245,16 @@ impl Driver<'_> {
                     region.is_graph() || region.blocks().skip(1).any(|b| !b.arguments().is_empty());
             }
         }
-        self.pending.reverse();
+        if self.settings.is_top_down {
+            self.pending.reverse();
+        }
         survey
     }
 
     /// Erases unreachable blocks, in which an op may use its own result, and hoists constants.
     fn prepare(&mut self, survey: &Survey) -> Result<(), EditError> {
         self.ir.record_changes(false);
-        if self.settings.simplifies_regions {
+        if self.settings.regions != RegionSimplification::Disabled {
             self.erase_unreachable(&survey.branching)?;
         }
         self.constants.clear();
@@ -246,12 +274,15 @@ impl Driver<'_> {
             .try_for_each(|&region| erase_unreachable_blocks(self.ir, region).map(|n| self.counts.erased += n))
     }
 
-    fn simplify_regions(&mut self) -> Result<(), EditError> {
+    fn simplify_regions(&mut self, may_merge: bool) -> Result<(), EditError> {
         let survey = self.survey();
         self.ir.record_changes(false);
         self.erase_unreachable(&survey.branching)?;
         if survey.may_have_cycles {
             self.counts.erased += erase_dead_code(self.ir, self.scope, |op| self.settings.enters(op))?;
+        }
+        for &region in survey.branching.iter().filter(|_| may_merge) {
+            self.counts.erased += merge_like_blocks(self.ir, region)?;
         }
         Ok(())
     }

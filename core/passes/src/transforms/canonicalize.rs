@@ -2,26 +2,16 @@
 
 use isogloss_ir::{Severity, Verdict};
 
-use crate::rewrite::{RewriteError, Rewriter};
+use crate::rewrite::{RegionSimplification, RewriteError, Rewriter};
 use crate::{OptionValue, Run, pass};
-
-/// How much [`Canonicalize`] does to the blocks of a region.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RegionSimplification {
-    /// Only what patterns do.
-    Disabled,
-    /// It erases unreachable blocks, dead block arguments and cycles of dead ops.
-    Normal,
-}
 
 impl OptionValue for RegionSimplification {
     fn expected() -> String {
-        "disabled or normal".into()
+        "disabled, normal or aggressive".into()
     }
 
     fn parse(text: &str) -> Option<Self> {
-        [Self::Disabled, Self::Normal].into_iter().find(|level| level.text() == text)
+        [Self::Disabled, Self::Normal, Self::Aggressive].into_iter().find(|level| level.text() == text)
     }
 
     fn text(&self) -> String {
@@ -36,9 +26,11 @@ pass! {
         max_iterations: i64 = 10,
         /// How many rewrites one round may make; -1 for 100 for each op.
         max_num_rewrites: i64 = -1,
-        /// Whether unreachable blocks and dead block arguments go: normal or disabled.
+        /// With normal, unreachable blocks and dead block arguments go; aggressive also merges like blocks; or disabled.
         region_simplify: RegionSimplification = RegionSimplification::Normal,
-        /// Whether reaching one of those limits is an error, and not a warning.
+        /// Whether each round starts at the first op, and not at the last.
+        top_down: bool = true,
+        /// Whether reaching a limit is an error, and not a warning.
         test_convergence: bool = false,
     }
     statistics {
@@ -54,7 +46,8 @@ pass! {
 fn canonicalize(pass: &Canonicalize, run: &mut Run<'_>) -> Verdict {
     let mut rewriter = Rewriter::canonical()
         .enter_isolated(false)
-        .simplify_regions(pass.region_simplify != RegionSimplification::Disabled)
+        .simplify_regions(pass.region_simplify)
+        .top_down(pass.top_down)
         .max_rounds(pass.max_iterations.try_into().unwrap_or(usize::MAX));
     if let Ok(limit) = pass.max_num_rewrites.try_into() {
         rewriter = rewriter.max_rewrites(limit);

@@ -3,13 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use isogloss_ir::interfaces::EffectKind;
-use isogloss_ir::traits::{IsolatedFromAbove, Symbol, Terminator};
+use isogloss_ir::traits::{IsolatedFromAbove, RecursiveEffects};
 use isogloss_ir::{BlockId, DominatorTree, Ir, Op, OpId, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::equivalence::{are_equivalent, hash_op};
-use crate::rewrite::{ValueIds, has_only_effects, is_dead};
+use crate::rewrite::{Impact, ValueIds, are_equivalent, hash_op, is_structural};
 use crate::{Run, pass};
 
 /// How many ops with one hash are compared. Only large ops that start alike have one.
@@ -107,6 +105,8 @@ enum Task {
 struct Walker {
     tasks: Vec<Task>,
     available: Available,
+    /// Those of the ops with recursive effects whose parents are not done yet.
+    impacts: FxHashMap<OpId, Impact>,
     last_realm: Realm,
     merged: usize,
     erased: usize,
@@ -157,30 +157,36 @@ impl Walker {
                 return self.enter(op, cursor.realm);
             }
             let next = op.next().map(Op::id);
-            if is_dead(op) {
-                self.erased += usize::from(ir.erase_op(cursor.op).is_ok());
-            } else if let Some(twin) = self.realm_of(op, &mut cursor).and_then(|r| self.available.find_or_add(op, r)) {
-                let values: ValueIds = twin.results().map(Value::id).collect();
-                self.merged += usize::from(ir.replace_op(cursor.op, &values).is_ok());
+            match self.impact(op) {
+                Impact::Writes => cursor.memory = self.fresh_realm(),
+                _ if is_structural(op) => {}
+                impact if impact <= Impact::AllocatesResult && !op.is_used() => {
+                    self.erased += usize::from(ir.erase_op(cursor.op).is_ok());
+                }
+                Impact::None => self.merge(ir, cursor.op, cursor.realm),
+                Impact::Reads => self.merge(ir, cursor.op, cursor.memory),
+                Impact::AllocatesResult | Impact::Allocates => {}
             }
             let Some(op) = next else { return };
             cursor = Cursor { op, are_regions_done: false, ..cursor };
         }
     }
 
-    /// Where to look for a twin of `op`; `None` if it cannot be merged. An op that may write moves `cursor` on.
-    fn realm_of(&mut self, op: Op<'_>, cursor: &mut Cursor) -> Option<Realm> {
-        let has_only = |kinds: &[EffectKind]| has_only_effects(op, |_, effect| kinds.contains(&effect.kind()));
-        let realm = if has_only(&[]) {
-            cursor.realm
-        } else if has_only(&[EffectKind::Read]) {
-            cursor.memory
-        } else {
-            if !has_only(&[EffectKind::Read, EffectKind::Allocate]) {
-                cursor.memory = self.fresh_realm();
-            }
-            return None;
-        };
-        (!op.has_trait::<Terminator>() && !op.has_trait::<Symbol>()).then_some(realm)
+    /// The impact of `op`, from those of its children, so that a deep nest is not walked again for each level.
+    fn impact(&mut self, op: Op<'_>) -> Impact {
+        if !op.has_trait::<RecursiveEffects>() {
+            return Impact::own(op);
+        }
+        let of_child = |child: Op<'_>| self.impacts.remove(&child.id()).unwrap_or_else(|| Impact::of(child));
+        let impact = op.children().map(of_child).fold(Impact::own(op), Impact::max);
+        self.impacts.insert(op.id(), impact);
+        impact
+    }
+
+    fn merge(&mut self, ir: &mut Ir, op: OpId, realm: Realm) {
+        if let Some(twin) = self.available.find_or_add(ir.op(op), realm) {
+            let values: ValueIds = twin.results().map(Value::id).collect();
+            self.merged += usize::from(ir.replace_op(op, &values).is_ok());
+        }
     }
 }

@@ -2,12 +2,11 @@
 
 mod canonicalize;
 mod cse;
-mod equivalence;
 mod inline;
 mod sccp;
 mod symbol_dce;
 
-pub use canonicalize::{Canonicalize, RegionSimplification};
+pub use canonicalize::Canonicalize;
 pub use cse::Cse;
 pub use inline::{Inline, Inlining, Jump};
 pub use sccp::Sccp;

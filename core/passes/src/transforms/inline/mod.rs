@@ -78,7 +78,13 @@ fn is_function(op: Op<'_>) -> bool {
 fn outside_functions(holder: Op<'_>) -> impl Iterator<Item = Op<'_>> {
     let mut walk = holder.walk();
     walk.next();
-    std::iter::from_fn(move || walk.next().inspect(|&op| is_function(op).then(|| walk.skip_regions()).unwrap_or(())))
+    std::iter::from_fn(move || {
+        let op = walk.next()?;
+        if is_function(op) {
+            walk.skip_regions();
+        }
+        Some(op)
+    })
 }
 
 fn outermost_functions(root: Op<'_>) -> Vec<OpId> {

@@ -40,7 +40,7 @@ fn hash_of(item: impl Hash) -> u64 {
 }
 
 /// Hashes `op` so that [equivalent](are_equivalent) ops agree.
-pub(super) fn hash_op(op: Op<'_>, hasher: &mut FxHasher) {
+pub(crate) fn hash_op(op: Op<'_>, hasher: &mut FxHasher) {
     if !op.has_regions() {
         hash_header(op, hasher);
         return hash_operands(op, hasher, |operand| hash_of(operand.id()));
@@ -57,7 +57,7 @@ pub(super) fn hash_op(op: Op<'_>, hasher: &mut FxHasher) {
 
 /// Whether `a` and `b` differ only in locations, in the order of commutative operands, and in the identity of what
 /// they define. Ops that hold a region of several blocks are never taken to be equivalent.
-pub(super) fn are_equivalent<'a>(a: Op<'a>, b: Op<'a>) -> bool {
+pub(crate) fn are_equivalent<'a>(a: Op<'a>, b: Op<'a>) -> bool {
     let mut twins: FxHashMap<Value<'a>, Value<'a>> = FxHashMap::default();
     if !a.has_regions() {
         return have_same_header(a, b) && have_same_operands(a, b, &twins);
