@@ -28,6 +28,7 @@ pub use journal::Change;
 use journal::Journal;
 pub use op::Op;
 pub use region::Region;
+use rustc_hash::FxHashMap;
 pub use state::{OpState, RegionDraft};
 use store::Store;
 pub use value::{Definition, Use, Value, Values};
@@ -86,6 +87,8 @@ pub struct Ir {
     root: OpId,
     resources: Vec<ResourceEntry>,
     journal: Journal,
+    /// For each op that was edited apart, the stamp of the root that stands in for it.
+    stand_ins: FxHashMap<OpId, Stamp>,
 }
 
 #[cold]
@@ -148,8 +151,14 @@ impl Ir {
             (store.stamp, store)
         };
         let stores = stores.into_iter().map(note_bodies).collect();
-        let mut ir =
-            Self { context: context.clone(), stores, root, resources: Vec::new(), journal: Journal::default() };
+        let mut ir = Self {
+            context: context.clone(),
+            stores,
+            root,
+            resources: Vec::new(),
+            journal: Journal::default(),
+            stand_ins: FxHashMap::default(),
+        };
         for (body, owner) in owners {
             ir.store_mut(body).owner = Some(owner);
         }

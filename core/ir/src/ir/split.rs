@@ -11,8 +11,8 @@ impl Ir {
     /// Runs `edit` on each of `ops`, in parallel where the context allows, and returns the results in order.
     ///
     /// Each call gets the position of its op in `ops`, and an [`Ir`] of its own whose root stands in for that op. The
-    /// root has another id and no parent, and its operands are defined [outside](crate::Definition::Outside). Its
-    /// attributes and location, and all in its regions, are the op's own, ids included.
+    /// root has no parent, and its operands are defined [outside](crate::Definition::Outside). It and its regions have
+    /// other ids, the same each time. Its attributes and location, and all in its regions, are the op's own, ids included.
     ///
     /// # Panics
     /// If an op is not isolated from above, repeats, or is nested in another of `ops`; or if `edit` replaces the root.
@@ -39,7 +39,7 @@ impl Ir {
     }
 
     fn split_off(&mut self, op: OpId) -> Ir {
-        let mut home = Store::new(Stamp::fresh());
+        let mut home = Store::new(*self.stand_ins.entry(op).or_insert_with(Stamp::fresh));
         let mut state = self.shell_of(op);
         for ty in self.op(op).operands().types() {
             let placeholder = home.add_argument(NONE, ty, Location::UNKNOWN);

@@ -211,7 +211,8 @@ impl Driver<'_> {
             self.drain_worklist(budget)?;
             // Unreachable blocks alone can wait for the start of the next round.
             let may_merge = self.settings.regions == RegionSimplification::Aggressive;
-            let may_have_dead_code = survey.may_have_cycles && (round == 0 || is_pruned || self.ir.revision() != revision);
+            let may_have_dead_code =
+                survey.may_have_cycles && (round == 0 || is_pruned || self.ir.revision() != revision);
             if self.settings.regions != RegionSimplification::Disabled && (may_have_dead_code || may_merge) {
                 self.simplify_regions(may_merge).map_err(|why| self.refused(why))?;
             }
