@@ -10,7 +10,7 @@ use isogloss::passes::conversion::{Conversion, Converted};
 use isogloss::passes::rewrite::{Fold, Folded, Known, Patterns, Rewrite, RewriteError, Rewriter};
 use isogloss::passes::{Analysis, Canonicalize, Cse, Pass, PassRegistry, Pipeline, PipelineError, Run, pass};
 use isogloss::traits::{Pure, SameType};
-use isogloss::{Attribute, Ir, Op, Type, Verdict, bail, dialect, op};
+use isogloss::{Attribute, Ir, Op, OpId, Type, Verdict, bail, dialect, op};
 use isogloss_tests::{context, read, run};
 
 #[dialect("toy", ops(Ping, Pong, Twice, Seven, Load, Alloc, Free))]
@@ -249,12 +249,12 @@ fn two_passes_cannot_have_one_name() {
 
 static COMPUTED: AtomicUsize = AtomicUsize::new(0);
 
-struct Size(usize);
+struct Size(usize, OpId);
 
 impl Analysis for Size {
     fn compute(op: Op<'_>) -> Self {
         COMPUTED.fetch_add(1, Ordering::Relaxed);
-        Self(op.walk().count())
+        Self(op.walk().count(), op.id())
     }
 }
 
@@ -264,7 +264,8 @@ pass! {
 }
 
 fn measure(_: &Measure, run: &mut Run<'_>) -> Verdict {
-    assert_eq!(run.analysis::<Size>().0, run.root().walk().count());
+    let size = run.analysis::<Size>();
+ assert_eq!((size.0, size.1), (run.root().walk().count(), run.root().id()));
     Ok(())
 }
 

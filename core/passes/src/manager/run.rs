@@ -12,9 +12,6 @@ use rustc_hash::FxHashMap;
 use crate::Statistic;
 
 /// Facts about an op that [`Run::analysis`] computes once and keeps until the op changes.
-///
-/// It may hold the ids of the blocks, ops and values in the op. It should not hold those of the op itself and its
-/// regions, since the root of each run has new ones.
 pub trait Analysis: Send + Sync + 'static {
     /// Computes the facts about `op`.
     fn compute(op: Op<'_>) -> Self;
@@ -24,9 +21,9 @@ trait Cached: DowncastSync {}
 impl<A: Analysis> Cached for A {}
 impl_downcast!(sync Cached);
 
-/// The analyses of one op, which is `None` here, and of ops in it.
+/// The analyses of one op and of ops in it.
 #[derive(Default)]
-pub(super) struct Cache(FxHashMap<(Option<OpId>, TypeId), Arc<dyn Cached>>);
+pub(super) struct Cache(FxHashMap<(OpId, TypeId), Arc<dyn Cached>>);
 
 impl Cache {
     pub(super) fn is_empty(&self) -> bool {
@@ -89,7 +86,7 @@ impl<'a> Run<'a> {
     /// The analysis `A` of `op`, which is the root or is nested in it.
     pub fn analysis_of<A: Analysis>(&mut self, op: OpId) -> Arc<A> {
         self.drop_stale_analyses();
-        let key = ((op != self.root().id()).then_some(op), TypeId::of::<A>());
+        let key = (op, TypeId::of::<A>());
         let cached = self.outcome.cache.0.entry(key).or_insert_with(|| Arc::new(A::compute(self.ir.op(op))));
         cached.clone().downcast_arc().unwrap_or_else(|_| unreachable!("an analysis is kept under its own type"))
     }
