@@ -265,7 +265,7 @@ pass! {
 
 fn measure(_: &Measure, run: &mut Run<'_>) -> Verdict {
     let size = run.analysis::<Size>();
- assert_eq!((size.0, size.1), (run.root().walk().count(), run.root().id()));
+    assert_eq!((size.0, size.1), (run.root().walk().count(), run.root().id()));
     Ok(())
 }
 

@@ -45,9 +45,9 @@ func.func @main() {
   call @marked() : () -> ()
   call @plain() {no_inline} : () -> ()
   call @unknown_inside() : () -> ()
-  "t.region"() ({
+  "t.regions"() ({
     func.call @plain() : () -> ()
-  }) : () -> ()
+  }, {}) : () -> ()
   return
 }
 func.func private @ping() {

@@ -62,13 +62,11 @@ impl Body {
             return false;
         };
         let table = |op: Op<'a>| op.ancestors().find(|outer| outer.might_have_trait::<SymbolTable>());
-        let may_branch =
-            |home: Region<'_>| !home.is_graph() && (home.parent() == caller || home.single_block().is_none());
         is_wanted(*call)
             && call.block().and_then(Block::terminator) != Some(*call)
             && call.call_arguments().types().eq(entry.arguments().types())
             && call.results().types().eq(callee.return_types())
-            && (self.is_straight || may_branch(home))
+            && (self.is_straight || home.allows_several_blocks())
             && call.ancestors().take_while(|&outer| outer != caller).all(is_allowed)
             && call.ancestors().count() + self.depth + NESTING_MARGIN < NESTING_LIMIT
             && (!self.refers_to_symbols || table(*call) == table(*callee))
