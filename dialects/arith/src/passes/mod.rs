@@ -9,13 +9,14 @@ mod matching;
 mod patterns;
 
 use isogloss_ir::Registry;
+use isogloss_passes::Inlining;
 use isogloss_passes::rewrite::ConstantMaker;
 
 use crate::ops::Constant;
 
 pub(crate) fn register(registry: &mut Registry) {
     fold::register(registry);
-    registry.provide(patterns::all());
+    registry.provide(patterns::all()).provide(Inlining::all());
     registry.provide(ConstantMaker::new(|builder, value, ty| {
         (value.ty() == Some(ty) && Constant::can_hold(value)).then(|| Constant::build(builder, value.clone()))
     }));
