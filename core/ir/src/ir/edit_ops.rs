@@ -1,8 +1,8 @@
 //! Changing and moving ops, and replacing uses.
 
 use super::id::Stamp;
-use super::stale;
 use super::store::{NONE, Owner, Span, some};
+use super::{edited, stale};
 use crate::traits::IsolatedFromAbove;
 use crate::{
     Attribute, BlockId, BlockPoint, Change, Definition, Dictionary, EditError, Identifier, InsertPoint, Ir, Location,
@@ -52,7 +52,7 @@ impl Ir {
     }
 
     pub(super) fn drop_operands(&mut self, op: OpId) {
-        let store = self.stores.get_mut(&op.stamp).expect("the store of a live op");
+        let store = edited(&mut self.stores, op.stamp).expect("the store of a live op");
         for slot in std::mem::take(&mut store.ops[op.index as usize].operands).range() {
             let old = store.operands.unlink(&mut store.values, slot);
             self.journal.note(Change::UseDropped(store.value_id(old)));
@@ -85,7 +85,7 @@ impl Ir {
     }
 
     pub(super) fn drop_successors(&mut self, op: OpId) {
-        let store = self.stores.get_mut(&op.stamp).expect("the store of a live op");
+        let store = edited(&mut self.stores, op.stamp).expect("the store of a live op");
         if store.extra(op.index).successors.len > 0 {
             for slot in std::mem::take(&mut store.extra_mut(op.index).successors).range() {
                 let old = store.successors.unlink(&mut store.blocks, slot);
@@ -282,7 +282,7 @@ impl Ir {
 
     /// Moves the ops of `from`, starting at `first`, into the block `to` before `next`.
     pub(super) fn shift_ops(&mut self, from: BlockId, first: u32, to: u32, next: u32) {
-        let store = self.stores.get_mut(&from.stamp).expect("the store of a live block");
+        let store = edited(&mut self.stores, from.stamp).expect("the store of a live block");
         let mut op = first;
         while op != NONE {
             let following = store.op(op).links.next;

@@ -55,9 +55,24 @@ fn is_sound(block: Block<'_>, region: u32) -> bool {
         && block.first_op().is_none_or(|first| first.block() == Some(block))
 }
 
+#[inline]
+fn is_suspect(store: &Store) -> bool {
+    cfg!(debug_assertions) || store.as_read.is_none()
+}
+
 impl Op<'_> {
     /// Checks that its block, results, regions and the use lists of all that it uses point back at it.
+    ///
+    /// Only an edit can break these links, so a release build passes over a body that is just as it was read.
+    #[inline]
     pub fn check_links(self) -> Verdict {
+        if is_suspect(self.home.store) {
+            self.check_own_links()?;
+        }
+        if self.has_regions() { self.check_region_links() } else { Ok(()) }
+    }
+
+    fn check_own_links(self) -> Verdict {
         let (store, data) = (self.home.store, self.data());
         let links_of = |other: u32| store.ops.get(other as usize).map(|other| other.links);
         let placed = self.block().is_none_or(|block| is_linked(self.index, data.links, block.data().ops, links_of));
@@ -74,7 +89,11 @@ impl Op<'_> {
             self.results().all(|result| result.defining_op() == Some(self) && has_sound_uses(store, result.index));
         ensure!(self, owned, "has a result whose owner or use list is wrong");
 
-        for region in self.regions() {
+        Ok(())
+    }
+
+    fn check_region_links(self) -> Verdict {
+        for region in self.regions().filter(|region| is_suspect(region.contents().0.store)) {
             let body = region.data().body.map(|body| self.home.ir.home(body).store);
             let record = if body.is_some() { BODY } else { region.index };
             let owned = region.parent() == self && body.is_none_or(|body| body.owner == Some(region.id()));

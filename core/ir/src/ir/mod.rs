@@ -2,6 +2,7 @@
 
 mod block;
 mod builder;
+mod census;
 mod clone;
 mod edit_blocks;
 mod edit_ops;
@@ -91,6 +92,14 @@ pub struct Ir {
     stand_ins: FxHashMap<OpId, Stamp>,
 }
 
+/// The store `stamp`, to change it. Every edit goes through here.
+#[inline]
+fn edited(stores: &mut ByStamp<Box<Store>>, stamp: Stamp) -> Option<&mut Store> {
+    let store = stores.get_mut(&stamp)?;
+    store.as_read = None;
+    Some(store)
+}
+
 #[cold]
 #[track_caller]
 fn stale(id: impl fmt::Debug) -> ! {
@@ -160,7 +169,7 @@ impl Ir {
             stand_ins: FxHashMap::default(),
         };
         for (body, owner) in owners {
-            ir.store_mut(body).owner = Some(owner);
+            ir.stores.get_mut(&body).expect("each body is among the stores").owner = Some(owner);
         }
         ir
     }
@@ -209,13 +218,13 @@ impl Ir {
 
     #[inline]
     pub(crate) fn store_mut(&mut self, stamp: Stamp) -> &mut Store {
-        self.stores.get_mut(&stamp).expect("the store of a live id")
+        edited(&mut self.stores, stamp).expect("the store of a live id")
     }
 
     /// The store of `op`, which is checked to be live.
     #[track_caller]
     fn store_of(&mut self, op: OpId) -> &mut Store {
-        match self.stores.get_mut(&op.stamp) {
+        match edited(&mut self.stores, op.stamp) {
             Some(store) if store.has_op(op.index) => store,
             _ => stale(op),
         }

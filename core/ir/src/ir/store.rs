@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::census::Census;
 use super::id::Stamp;
 use super::state::{Contents, OpState};
 use crate::{Attribute, BlockId, Dictionary, Location, OpId, OpName, RegionId, Type, ValueId};
@@ -280,6 +281,8 @@ pub(crate) struct Store {
     pub(crate) stamp: Stamp,
     /// The region whose blocks these are; `None` for the store of the root.
     pub(crate) owner: Option<RegionId>,
+    /// `None` unless it is just as the reader made it.
+    pub(crate) as_read: Option<Census>,
     pub(crate) ops: Vec<OpData>,
     pub(crate) extras: Vec<Extra>,
     pub(crate) properties: Vec<Option<Attribute>>,
@@ -296,6 +299,7 @@ impl Store {
         Box::new(Self {
             stamp,
             owner: None,
+            as_read: None,
             ops: Vec::new(),
             extras: Vec::new(),
             properties: Vec::new(),
@@ -323,6 +327,7 @@ impl Store {
         let settled = Box::new(Self {
             stamp: self.stamp,
             owner: self.owner,
+            as_read: Some(self.take_census()),
             regions: take(&mut self.regions),
             blocks: take(&mut self.blocks),
             arguments: take(&mut self.arguments),

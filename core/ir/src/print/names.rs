@@ -284,6 +284,9 @@ fn take(counter: &mut u32) -> u32 {
 
 /// How many numbers the generic form gives out in the body `home` itself.
 pub(super) fn own_counts(home: Home<'_>) -> Counts {
+    if let Some(census) = home.store.as_read {
+        return Counts { values: census.numbered, arguments: census.entry_arguments };
+    }
     let mut counts = Counts::default();
     let mut pending = SmallVec::<[u32; 8]>::from_elem(home.store.regions[BODY as usize].blocks.first, 1);
     while let Some(entry) = pending.pop() {

@@ -1,5 +1,7 @@
 //! Printing the ops of a block on several threads.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 
 use super::Printer;
@@ -38,20 +40,29 @@ impl Printer<'_> {
         }
         let Self { file, indent, depth, default_dialect, .. } = *self;
         let (names, is_looking) = (self.names.clone(), self.sightings.is_some());
+        // Fresh memory is slow to touch, so the buffers go round.
+        let buffers: Mutex<Vec<String>> = Mutex::default();
+        let spare = || buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let print = |task: &Vec<Op<'o>>| {
             let mut p = Printer { names: names.clone(), indent, depth, default_dialect, ..Printer::new(file) };
             if is_looking {
                 (p.sightings, p.layout) = (Some(Sightings::default()), None);
             } else {
-                p.out.reserve(96 * TASK_OPS);
+                p.out = spare().pop().unwrap_or_default();
             }
             task.iter().for_each(|&op| p.op_line(op));
             (p.out, p.sightings)
         };
         // One window of tasks is written out while the next is printed.
-        let mut printed = Vec::new();
+        let mut printed: Vec<(String, Option<Sightings>)> = Vec::new();
         for window in tasks.chunks(TASKS_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
-            let write = || printed.into_iter().for_each(|(text, sightings): (String, _)| self.join(&text, sightings));
+            let write = || {
+                for (mut text, sightings) in printed {
+                    self.join(&text, sightings);
+                    text.clear();
+                    spare().push(text);
+                }
+            };
             printed = rayon::join(write, || window.par_iter().with_max_len(1).map(print).collect()).1;
         }
     }

@@ -1,6 +1,7 @@
 //! What printing must know of each isolated body beforehand.
 
 use super::names::{Counts, own_counts};
+use crate::ir::Home;
 use crate::ir::id::{ByStamp, Stamp};
 use crate::ir::store::Store;
 use crate::traits::IsolatedFromAbove;
@@ -23,12 +24,8 @@ pub(super) struct Survey {
 impl Survey {
     /// The facts about `store` alone.
     fn of(ir: &Ir, store: &Store, options: &PrintOptions) -> Self {
-        let mut attributes = store.extras.iter().flat_map(|extra| extra.attributes.iter()).map(|(_, value)| value);
-        let needs_state = options.debug_info
-            || store.values.iter().any(|value| value.ty.footprint().needs_state)
-            || store.properties.iter().flatten().any(|property| property.footprint().needs_state)
-            || attributes.any(|attribute| attribute.footprint().needs_state);
-        let counts = if options.generic { own_counts(ir.home(store.stamp)) } else { Counts::default() };
+        let needs_state = options.debug_info || store.as_read.map_or_else(|| store.needs_state(), |it| it.needs_state);
+        let counts = if options.generic { own_counts(Home { ir, store }) } else { Counts::default() };
         Self { counts, weight: store.ops.len(), needs_state }
     }
 
