@@ -57,6 +57,10 @@ impl Parser<'_> {
 
     /// Counts from the current line or from the last that was asked for, so that errors in order take one pass.
     fn earlier_line(&self, offset: usize) -> Line {
+        if (self.asked_line.get().start..self.asked_line_end.get()).contains(&offset) {
+            return self.asked_line.get();
+        }
+        self.asked_line_end.set(offset + memchr::memchr(b'\n', &self.text[offset..]).unwrap_or(0));
         let known = [self.line, self.asked_line.get()];
         let line = known.into_iter().min_by_key(|line| line.start.abs_diff(offset)).unwrap_or(self.line);
         self.asked_line.set(line.seek(self.text, offset));

@@ -99,6 +99,8 @@ pub struct Parser<'s> {
     /// The furthest line that has been reached.
     line: lines::Line,
     asked_line: std::cell::Cell<lines::Line>,
+    /// Where `asked_line` ends, or 0 before the first question.
+    asked_line_end: std::cell::Cell<usize>,
     aliases: Arc<Aliases<'s>>,
     caches: Caches<'s>,
     /// How deep the type, attribute or location being read is.
@@ -122,6 +124,7 @@ impl<'s> Parser<'s> {
             previous_end: file.start,
             line,
             asked_line: line.into(),
+            asked_line_end: 0.into(),
             aliases: Arc::default(),
             caches: Caches::default(),
             nesting: 0,
