@@ -2,8 +2,8 @@
 
 use isogloss_ir::interfaces::{BranchOp, EffectKind, MemoryEffectsOp};
 use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects, Symbol, Terminator};
-use isogloss_ir::{Block, BlockId, Definition, EditError, Ir, Op, OpId, Region, RegionId, Value, ValueId};
-use rustc_hash::FxHashSet;
+use isogloss_ir::{Block, BlockId, Definition, EditError, Ir, Op, OpId, Region, RegionId, Value, ValueId, Values};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How much an op may do to memory. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,6 +95,8 @@ struct Marker<'a> {
     arguments: FxHashSet<ValueId>,
     pending_ops: Vec<Op<'a>>,
     pending_arguments: Vec<(Block<'a>, usize)>,
+    /// What each branch with many successors passes to each.
+    switches: FxHashMap<OpId, Vec<Values<'a>>>,
     /// The regions whose ops were looked at.
     regions: Vec<Region<'a>>,
 }
@@ -139,6 +141,15 @@ impl<'a> Marker<'a> {
         own.for_each(|(_, value)| self.need_value(value));
     }
 
+    /// What `branch` passes along one edge. Asking a switch for each edge in turn would take quadratic time.
+    fn forwarded(&mut self, branch: BranchOp<'a>, position: usize) -> Values<'a> {
+        if branch.successors().len() <= 2 {
+            return branch.forwarded(position);
+        }
+        let lists = self.switches.entry(branch.id());
+        lists.or_insert_with(|| branch.edges().map(|(_, passed)| passed).collect())[position].clone()
+    }
+
     fn mark(&mut self, scope: Op<'a>, enters: impl Fn(Op<'a>) -> bool) {
         self.enter(scope);
         loop {
@@ -151,7 +162,7 @@ impl<'a> Marker<'a> {
                 for edge in block.incoming() {
                     let Some(branch) = edge.op().cast::<BranchOp>() else { continue };
                     let at = at.checked_sub(branch.produced(edge.position()));
-                    at.and_then(|at| branch.forwarded(edge.position()).get(at))
+                    at.and_then(|at| self.forwarded(branch, edge.position()).get(at))
                         .into_iter()
                         .for_each(|v| self.need_value(v));
                 }
