@@ -91,3 +91,11 @@ struct PassesPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rewriting.md")]
 struct RewritingPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/analyses.md")]
+struct AnalysesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/interpreter.md")]
+struct InterpreterPage;

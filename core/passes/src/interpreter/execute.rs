@@ -11,7 +11,8 @@ use super::{Datum, Exit, Function, InterpretOp, Machine, Outcome, RunError, Step
 /// How deep calls may nest, unless [`Machine::with_depth_limit`] says otherwise.
 pub const CALL_DEPTH_LIMIT: usize = 100_000;
 
-/// How many values and open regions the calls that wait for another may hold together.
+/// How many values and open regions the calls that wait for another may hold together, unless
+/// [`Machine::with_stack_limit`] says otherwise.
 pub const STACK_VALUE_LIMIT: usize = 4_000_000;
 
 /// An op that waits for a region or a function to end.
@@ -105,8 +106,8 @@ impl<'a> Machine<'a> {
         if self.callers.len() >= self.depth_limit {
             return too_deep(self.depth_limit, "nested calls");
         }
-        if self.held_values + self.frames.len() > STACK_VALUE_LIMIT {
-            return too_deep(STACK_VALUE_LIMIT, "values on the stack");
+        if self.held_values + self.scope.values.len() + self.frames.len() > self.stack_limit {
+            return too_deep(self.stack_limit, "values on the stack");
         }
         self.calls_made += 1;
         self.held_values += self.scope.values.len();

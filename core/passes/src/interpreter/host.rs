@@ -36,6 +36,12 @@ impl<'a> Machine<'a> {
         Self { depth_limit: limit, ..self }
     }
 
+    /// Stops with an error where the calls that wait would hold more than `limit` values and open regions.
+    #[must_use]
+    pub fn with_stack_limit(self, limit: usize) -> Self {
+        Self { stack_limit: limit, ..self }
+    }
+
     /// How many steps it has taken.
     pub fn steps(&self) -> u64 {
         self.steps

@@ -8,7 +8,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{AsOp, BitInt, Float, Op, SymbolRef, Text, Value, ValueId, Verdict};
 use rustc_hash::FxHashMap;
 
-use super::execute::{CALL_DEPTH_LIMIT, Frame};
+use super::execute::{CALL_DEPTH_LIMIT, Frame, STACK_VALUE_LIMIT};
 use super::host::External;
 use super::step::Data;
 use super::{Datum, Function, Object, Outcome, Step, Trap, TrapKind};
@@ -28,6 +28,7 @@ pub struct Machine<'a> {
     pub(super) steps: u64,
     pub(super) step_limit: u64,
     pub(super) depth_limit: usize,
+    pub(super) stack_limit: usize,
     /// A function is `None` while it runs.
     pub(super) externals: FxHashMap<Text, Option<External<'a>>>,
     /// In the order of their first use.
@@ -67,6 +68,7 @@ impl<'a> Machine<'a> {
             steps: 0,
             step_limit: u64::MAX,
             depth_limit: CALL_DEPTH_LIMIT,
+            stack_limit: STACK_VALUE_LIMIT,
             externals: FxHashMap::default(),
             states: Vec::new(),
         }
