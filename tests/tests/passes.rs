@@ -221,11 +221,11 @@ fn reports_name_passes_options_and_statistics() {
 #[test]
 fn output_does_not_depend_on_threads() {
     let function = |n| format!("func.func @f{n}(%x: i32) {{\n  %y = toy.ping %x : i32\n  return\n}}\n");
-    let text: String = (0..200).map(function).collect();
+    let text: String = (0..2100).map(function).collect();
     let flags = ["--test-names", "--canonicalize", "--mlir-pass-statistics", "--mlir-print-ir-after-all"];
     let threaded = run(&flags, &text);
     assert_eq!(threaded, run(&[&flags[..], &["--mlir-disable-threading"]].concat(), &text));
-    assert_eq!(count(&threaded.errors, "(S) 200 "), 2);
+    assert_eq!(count(&threaded.errors, "(S) 2100 "), 2);
 }
 
 #[test]

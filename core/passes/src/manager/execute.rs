@@ -12,6 +12,9 @@ use super::pipeline::{ANY, Step};
 use super::run::{Cache, Outcome, add_count};
 use crate::{Pipeline, Run, Statistic, Target};
 
+/// How many ops are split off at once. Each takes memory until its batch is done.
+const BATCH: usize = 2048;
+
 /// Watches a pipeline run. It is called on the thread that runs the pipeline, in the order of the ops.
 pub trait Observer {
     /// The pass called `pass` is about to run on `op`.
@@ -187,11 +190,11 @@ impl Execution {
         let mut counts: Vec<_> = step.statistics.iter().map(|&statistic| (statistic, 0)).collect();
         let (mut found, mut printed) = (Diagnostics::new(), String::new());
         for level in levels.iter().rev() {
-            for outcome in self.run_level(ir, step, level) {
+            self.run_level(ir, step, level, |outcome| {
                 found.extend(outcome.diagnostics);
                 printed += &outcome.printed;
                 outcome.counts.into_iter().for_each(|(statistic, amount)| add_count(&mut counts, statistic, amount));
-            }
+            });
         }
         let (time, changed) = (start.elapsed(), ir.revision() != revision);
         if verifies && changed && !found.has_errors() {
@@ -203,27 +206,36 @@ impl Execution {
     }
 
     /// Runs `step` on each of `ops`, which are the root alone or else isolated and disjoint.
-    fn run_level(&mut self, ir: &mut Ir, step: &Step, ops: &[OpId]) -> Vec<Outcome> {
+    fn run_level(&mut self, ir: &mut Ir, step: &Step, ops: &[OpId], mut collect: impl FnMut(Outcome)) {
         let (revision, is_nested) = (ir.revision(), ops != [ir.root().id()]);
         let lent: FxHashMap<OpId, Mutex<Cache>> =
             ops.iter().filter_map(|&op| Some((op, self.caches.remove(&op)?.into()))).collect();
-        let run_one = |position: usize, ir: &mut Ir| {
+        let run_one = |op: OpId, ir: &mut Ir| {
             let take =
                 |cache: &Mutex<Cache>| std::mem::take(&mut *cache.lock().unwrap_or_else(PoisonError::into_inner));
-            let mut run = Run::new(ir, lent.get(&ops[position]).map(take).unwrap_or_default(), is_nested);
+            let mut run = Run::new(ir, lent.get(&op).map(take).unwrap_or_default(), is_nested);
             let verdict = (step.run)(&mut run);
             let mut outcome = run.finish();
             outcome.diagnostics.record(verdict);
             outcome
         };
-        let mut outcomes = if is_nested { ir.edit_isolated(ops, run_one) } else { vec![run_one(0, ir)] };
+        let mut kept = Vec::new();
+        for batch in ops.chunks(BATCH) {
+            let outcomes = if is_nested {
+                ir.edit_isolated(batch, |at, ir| run_one(batch[at], ir))
+            } else {
+                vec![run_one(batch[0], ir)]
+            };
+            for (&op, mut outcome) in batch.iter().zip(outcomes) {
+                kept.extend((!outcome.cache.is_empty()).then(|| (op, std::mem::take(&mut outcome.cache))));
+                collect(outcome);
+            }
+        }
         // Any other op may be around or inside one that changed.
         if ir.revision() != revision {
             self.caches = FxHashMap::default();
         }
-        let kept = ops.iter().zip(&mut outcomes).map(|(&op, outcome)| (op, std::mem::take(&mut outcome.cache)));
-        self.caches.extend(kept.filter(|(_, cache)| !cache.is_empty()));
-        outcomes
+        self.caches.extend(kept);
     }
 }
 
