@@ -11,7 +11,8 @@ pub(crate) fn expansion_limit(length: usize) -> u64 {
     (256 << 20) + 256 * length as u64
 }
 
-const LEVELS_ON_CALLER_STACK: usize = 48;
+/// They must fit the 2 MiB of a spawned thread, and the frames of a debug build are several times as large.
+const LEVELS_ON_CALLER_STACK: usize = if cfg!(debug_assertions) { 48 } else { 160 };
 const LEVELS_PER_STACK: usize = 512;
 const STACK_BYTES: usize = 32 << 20;
 

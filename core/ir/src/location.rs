@@ -226,7 +226,7 @@ impl Location {
     pub(crate) fn footprint(&self) -> Footprint {
         match &self.0 {
             Repr::Other(Some(node)) => node.footprint,
-            _ => Footprint::LEAF.needing_state(),
+            _ => Footprint::POSITION,
         }
     }
 

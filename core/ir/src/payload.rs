@@ -97,6 +97,9 @@ pub(crate) struct Footprint {
 impl Footprint {
     pub(crate) const LEAF: Self = Self { size: 4, depth: 0, needs_state: false };
 
+    /// That of a file position, which may print by an alias.
+    pub(crate) const POSITION: Self = Self { size: 32, depth: 0, needs_state: true };
+
     pub(crate) fn enclosing(parts: impl FnOnce(&mut dyn FnMut(Part<'_>)), own_size: usize) -> Result<Self, Invalid> {
         let mut whole = Self::LEAF.grown(own_size);
         parts(&mut |part| {

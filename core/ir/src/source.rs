@@ -37,9 +37,9 @@ impl Source {
 
     /// The line with this number, counted from 1, without its line ending.
     pub fn line(&self, number: u32) -> Option<&[u8]> {
-        let start = *self.line_starts().get((number as usize).checked_sub(1)?)?;
-        let rest = &self.bytes[start..];
-        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        let (starts, number) = (self.line_starts(), number as usize);
+        let end = starts.get(number).map_or(self.bytes.len(), |next| next.saturating_sub(1));
+        let line = &self.bytes[*starts.get(number.checked_sub(1)?)?..end];
         Some(line.strip_suffix(b"\r").unwrap_or(line))
     }
 

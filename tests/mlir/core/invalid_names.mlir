@@ -104,3 +104,9 @@ t.custom
 
 // expected-error @+1 {{an alignment that is a power of two}}
 {-# dialect_resources: {builtin: {good: "0x0200000001", bad: "0x0300000001"}} #-}
+
+// -----
+
+%same = arith.constant {value = 1 : i8} 1 : i8
+// expected-error @+1 {{`value` is given twice for this op}}
+%other = arith.constant {value = 2 : i8} 1 : i8

@@ -134,6 +134,9 @@ impl<'s> Parser<'s> {
         if let Some((name, _)) = repeated {
             return Err(self.error_at(start, format_args!("`{name}` is given twice for this op")));
         }
+        let properties =
+            attributes.iter().filter_map(|(name, value)| Some((state.name.property_slot(name.as_str())?, value)));
+        self.dictated.extend(properties.map(|(slot, value)| (slot, value.clone())));
         state.set_attributes(attributes);
         Ok(())
     }

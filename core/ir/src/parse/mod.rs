@@ -107,6 +107,8 @@ pub struct Parser<'s> {
     nesting: usize,
     region_depth: usize,
     current: Current,
+    /// The properties that the attribute dictionaries of the open ops gave, by slot.
+    dictated: Vec<(usize, Attribute)>,
     scope: scope::Scope<'s>,
     store: Box<Store>,
     #[expect(clippy::vec_box, reason = "they change places with `store`")]
@@ -135,6 +137,7 @@ impl<'s> Parser<'s> {
                 default_dialect: "builtin",
                 location: FilePosition::new(file.name, 0, 0),
             },
+            dictated: Vec::new(),
             scope: scope::Scope::default(),
             store: Store::new(Stamp::fresh()),
             spare_stores: Vec::new(),

@@ -22,9 +22,13 @@ impl<'s> Parser<'s> {
         let outer = std::mem::replace(&mut self.current, Current { name, is_custom, default_dialect, location });
         let mut state = OpState::new(name);
         state.location = location.into();
+        let dictated = self.dictated.len();
         match name.0.description.custom.filter(|_| is_custom) {
             Some((parse, _)) => parse(self, &mut state)?,
             None => self.generic_parts(&mut state)?,
+        }
+        if self.dictated.len() > dictated {
+            self.check_dictated(&state, dictated)?;
         }
         self.current = outer;
 
@@ -42,6 +46,14 @@ impl<'s> Parser<'s> {
             self.harvest.waiting.push((Located::Op(self.store.op_id(op)), alias));
         }
         self.name_results(op, &names, start)
+    }
+
+    /// Fails if the syntax that followed an attribute dictionary gave one of its properties another value.
+    fn check_dictated(&mut self, state: &OpState, from: usize) -> Parsed<()> {
+        let lost = self.dictated.drain(from..).find(|(slot, value)| state.property_at(*slot) != Some(value));
+        let Some((slot, _)) = lost else { return Ok(()) };
+        Err(self
+            .op_error(format_args!("`{}` is given twice for this op", state.name.0.description.properties[slot].name)))
     }
 
     /// Reads `%name` or `%name:count`.

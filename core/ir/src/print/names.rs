@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ use super::{Print, Printer};
 use crate::ir::Home;
 use crate::ir::id::{ByStamp, Stamp};
 use crate::ir::store::{BODY, NONE, Span, Store, some};
-use crate::{Block, Op, Region, RegionId, Value};
+use crate::{Block, Op, Region, Value};
 
 #[derive(Clone, Copy)]
 enum Base {
@@ -50,6 +50,7 @@ impl std::ops::AddAssign for Counts {
 /// The suggested names that are taken around an isolated body.
 struct Inherited {
     names: FxHashSet<Box<str>>,
+    outer: Option<Arc<Inherited>>,
 }
 
 /// Where the naming of a region starts.
@@ -120,8 +121,8 @@ struct Namer<'a> {
     taken: HashTable<(u64, Span)>,
     history: Vec<(u64, Span)>,
     suggested: Vec<(usize, Span)>,
-    /// What the bodies in a region inherit, made once for all of them.
-    inherited: FxHashMap<Option<RegionId>, Arc<Inherited>>,
+    /// Where the names of each open region end in `history`, and once a body needs them, their shared form.
+    scopes: Vec<(usize, Option<Arc<Inherited>>)>,
 }
 
 impl Names {
@@ -137,6 +138,7 @@ impl Names {
     pub(super) fn of_op(file: &FileState, op: Op<'_>) -> Self {
         let mut namer = Namer::new(file, op.home.store, Start::default());
         namer.results(op);
+        namer.close_scope();
         let pending = op.regions().map(|region| (region, namer.at.clone(), namer.history.len())).collect();
         namer.finish(pending)
     }
@@ -151,8 +153,8 @@ impl<'a> Namer<'a> {
         let (text, bodies) = Default::default();
         let names =
             Names { stamp: store.stamp, values, blocks: SmallVec::from_elem(NONE, store.blocks.len()), text, bodies };
-        let (taken, history, suggested, inherited) = Default::default();
-        Self { file, names, at, taken, history, suggested, inherited }
+        let (taken, history, suggested, scopes) = Default::default();
+        Self { file, names, at, taken, history, suggested, scopes }
     }
 
     fn finish(mut self, mut pending: Pending<'_>) -> Names {
@@ -163,10 +165,11 @@ impl<'a> Namer<'a> {
             for (hash, span) in self.history.drain(history..) {
                 let _ = self.taken.find_entry(hash, |(_, other)| other.start == span.start).map(|entry| entry.remove());
             }
+            while self.scopes.pop_if(|(end, _)| *end > history).is_some() {}
             match region.data().body {
                 None => self.region(region, &mut pending),
                 Some(body) => {
-                    let inherited = self.inheritance(region.parent().parent_region().map(Region::id));
+                    let inherited = self.inheritance();
                     self.names.bodies.insert(body, Start { inherited, ..self.at.clone() });
                     self.at.counts += self.file.survey_of(region).map(|survey| survey.counts).unwrap_or_default();
                 }
@@ -175,18 +178,23 @@ impl<'a> Namer<'a> {
         self.names
     }
 
-    fn inheritance(&mut self, region: Option<RegionId>) -> Option<Arc<Inherited>> {
-        if self.history.is_empty() {
-            return self.at.inherited.clone();
+    /// The suggested names in scope, for a body to keep clear of.
+    fn inheritance(&mut self) -> Option<Arc<Inherited>> {
+        let shared = self.scopes.iter().rposition(|(_, names)| names.is_some());
+        let (mut start, mut outer) = shared.map_or((0, self.at.inherited.clone()), |last| self.scopes[last].clone());
+        for (end, names) in &mut self.scopes[shared.map_or(0, |last| last + 1)..] {
+            let own = self.history[start..*end].iter().map(|&(_, span)| slice(&self.names.text, span).into());
+            *names = Some(Arc::new(Inherited { names: own.collect(), outer }));
+            (start, outer) = (*end, names.clone());
         }
-        let own = self.history.iter().map(|&(_, span)| slice(&self.names.text, span).into());
-        let outer = self.at.inherited.iter().flat_map(|outer| outer.names.iter().cloned());
-        Some(
-            self.inherited
-                .entry(region)
-                .or_insert_with(|| Arc::new(Inherited { names: own.chain(outer).collect() }))
-                .clone(),
-        )
+        outer
+    }
+
+    /// Ends the names that one region, or the root op, suggests.
+    fn close_scope(&mut self) {
+        if self.history.len() > self.scopes.last().map_or(0, |(end, _)| *end) {
+            self.scopes.push((self.history.len(), None));
+        }
     }
 
     fn region<'r>(&mut self, region: Region<'r>, pending: &mut Pending<'r>) {
@@ -207,6 +215,7 @@ impl<'a> Namer<'a> {
                 pending.extend(op.regions().map(|nested| (nested, Start::default(), 0)));
             }
         }
+        self.close_scope();
         for (_, start, history) in &mut pending[first_nested..] {
             (*start, *history) = (self.at.clone(), self.history.len());
         }
@@ -259,7 +268,8 @@ impl<'a> Namer<'a> {
             let name = slice(text, candidate);
             let hash = FxBuildHasher.hash_one(name.as_bytes());
             let is_taken = self.taken.find(hash, |&(other, span)| other == hash && slice(text, span) == name).is_some();
-            if !is_taken && !self.at.inherited.as_ref().is_some_and(|outer| outer.names.contains(name)) {
+            let mut inherited = std::iter::successors(self.at.inherited.as_deref(), |scope| scope.outer.as_deref());
+            if !is_taken && !inherited.any(|scope| scope.names.contains(name)) {
                 self.taken.insert_unique(hash, (hash, candidate), |&(hash, _)| hash);
                 self.history.push((hash, candidate));
                 return candidate;
