@@ -2,16 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(doctest)]
+mod manual;
 pub mod programs;
 
 use std::path::{Path, PathBuf};
 
 use isogloss::opt::{Status, Streams};
 use isogloss::{Context, Ir};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/declarations.md")]
-mod declarations {}
 
 /// All bundled dialects, and any others as unregistered ones.
 pub fn context() -> Context {
@@ -83,19 +81,3 @@ pub fn compare_with_file(path: &Path, found: &str) -> Result<(), String> {
         .and_then(|wanted| compare(&wanted, found))
         .map_err(about)
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/passes.md")]
-struct PassesPage;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/rewriting.md")]
-struct RewritingPage;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/analyses.md")]
-struct AnalysesPage;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/interpreter.md")]
-struct InterpreterPage;

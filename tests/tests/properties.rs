@@ -178,7 +178,8 @@ fn edit(ir: &mut Ir, kind: u8, [first, second, third]: [Index; 3]) {
         (15, Some(value), _) => _ = ir.replace_op(op, &[value]),
         (16, Some(value), _) => ir.set_type(value, Type::f32()),
         (_, operand, _) => {
-            let mut state = OpState::new(if kind % 2 == 0 { other_name } else { OpName::unregistered("t.new") });
+            let mut state =
+                OpState::new(if kind.is_multiple_of(2) { other_name } else { OpName::unregistered("t.new") });
             state.add_operands(operand).add_result(Type::i32()).add_empty_regions(third.index(2));
             ir.create_op(InsertPoint::Before(op), state);
         }
