@@ -1,7 +1,7 @@
 //! The passes of the `mach` dialect.
 
 use isogloss::func::ops::Func;
-use isogloss::passes::rewrite::{Patterns, Rewrite, Rewriter};
+use isogloss::passes::rewrite::{Patterns, RegionSimplification, Rewrite, Rewriter};
 use isogloss::passes::{Run, pass};
 use isogloss::{Op, Verdict};
 
@@ -53,7 +53,8 @@ pass! {
 
 fn run_push_arguments(_: &PushArguments, run: &mut Run<'_>) -> Verdict {
     let (patterns, function) = (Patterns::new().with(push_arguments), run.root().id());
-    let counts = Rewriter::new(&patterns).fold(false).simplify_regions(false).apply(run, function)?;
+    let rewriter = Rewriter::new(&patterns).fold(false).simplify_regions(RegionSimplification::Disabled);
+    let counts = rewriter.apply(run, function)?;
     run.count(PushArguments::CALLS, counts.rewrites());
     Ok(())
 }
