@@ -30,7 +30,11 @@ pub use isogloss_arith as arith;
 pub use isogloss_cf as cf;
 #[cfg(feature = "func")]
 pub use isogloss_func as func;
+#[cfg(feature = "gc")]
+pub use isogloss_gc as gc;
 pub use isogloss_ir::*;
+#[cfg(feature = "llvm")]
+pub use isogloss_llvm as llvm;
 pub use isogloss_passes as passes;
 #[cfg(feature = "scf")]
 pub use isogloss_scf as scf;

@@ -39,7 +39,8 @@ fn is_round_trip(path: &Path, text: &str) -> bool {
 }
 
 fn without_comments(text: &str) -> String {
-    let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
+    let is_code =
+        |line: &&str| !line.trim().is_empty() && !["//", ";"].iter().any(|start| line.trim_start().starts_with(start));
     text.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect()
 }
 

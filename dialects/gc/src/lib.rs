@@ -1,0 +1,39 @@
+//! The `gc` dialect for isogloss: pointers into a collected heap, with the invariants of Julia's collector.
+//!
+//! ```
+//! use isogloss_gc::types::Space;
+//! use isogloss_gc::{GcDialect, ops};
+//! use isogloss_ir::{Context, Ir};
+//!
+//! let context = Context::new().with::<GcDialect>()?.allow_unregistered(true);
+//! let mut ir = Ir::parse(&context, r#"%object = "t.new"() : () -> !gc.ptr<tracked>"#)?;
+//! let object = ir.root().children().next().unwrap().result(0).id();
+//! let mut builder = ir.builder_at_end();
+//! let inner = ops::Cast::build(&mut builder, object, Space::Derived.pointer());
+//! let store = ops::Store::build(&mut builder, inner, object);
+//! assert!(ir.op(store).check().unwrap_err().to_string().contains("rule `stored-value`"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+pub mod ops;
+#[cfg(feature = "llvm")]
+pub mod passes;
+mod rules;
+pub mod types;
+
+use ops::{AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Return, Store};
+
+/// The attribute that turns on strong mode for all that is nested in its op.
+pub const STRONG: &str = "gc.strong";
+
+/// Pointers that say how a garbage collector sees them, and ops that keep every object findable.
+///
+/// Inside an op with the attribute `gc.strong`, there is also no address arithmetic on a tracked pointer.
+#[isogloss_ir::dialect(
+    "gc",
+    ops(AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Return, Store),
+    types(types::PointerType)
+)]
+pub struct GcDialect;

@@ -1,0 +1,37 @@
+//! Raising Julia's LLVM IR to the `gc` dialect, and lowering that dialect to `llvm`.
+
+mod lower;
+mod raise;
+
+use isogloss_ir::{Op, OpDef, OpName, OpState};
+use isogloss_llvm::ops as llvm;
+use isogloss_passes::conversion::Converted;
+use isogloss_passes::rewrite::Rewrite;
+pub use lower::ConvertGcToLlvm;
+pub use raise::ConvertLlvmToGc;
+
+use crate::ops;
+
+/// The property of a `gc` op that holds those of its `llvm` op which it does not know.
+const LOWERING: &str = "lowering";
+
+/// The ops whose operands and results are the same in both dialects, each before its `llvm` op.
+fn twins() -> [(OpName, OpName); 5] {
+    [
+        (ops::Cast::op_name(), llvm::AddrSpaceCast::op_name()),
+        (ops::IntToPtr::op_name(), llvm::IntToPtr::op_name()),
+        (ops::Load::op_name(), llvm::Load::op_name()),
+        (ops::Store::op_name(), llvm::Store::op_name()),
+        (ops::Return::op_name(), llvm::Return::op_name()),
+    ]
+}
+
+/// `state` with the converted operands and results of `op`.
+fn with_values(mut state: OpState, op: Op<'_>, converted: &Converted<'_>) -> Option<OpState> {
+    state.add_operands(converted.values(op.operands())).add_results(converted.types(op.results().types())?);
+    Some(state)
+}
+
+fn replace_by(state: OpState) -> Option<Rewrite> {
+    Rewrite::replace(move |b| b.insert(state))
+}

@@ -1,0 +1,51 @@
+//! The keywords, constants and metadata that ops of the `llvm` dialect hold, and the names of their attributes.
+
+mod constant;
+mod convention;
+mod keywords;
+mod metadata;
+
+pub use constant::{BlockTag, Expression, Poison, TypedValue, Undef, Zero};
+pub use convention::CallingConvention;
+use isogloss_ir::{Attribute, Dictionary, Invalid, attr_def};
+pub use keywords::{
+    AtomicOp, ComdatKind, DllStorage, FastMath, FloatPredicate, IntegerPredicate, Linkage, NoWrap, Ordering, Overflow,
+    Sanitizers, TailCall, TlsModel, UnnamedAddress, Visibility,
+};
+pub use metadata::{Field, Metadata, Node};
+
+/// The attribute of an op that holds the id of its `!dbg` node.
+pub const DEBUG_LOCATION: &str = "llvm.dbg";
+/// The attribute of an op that holds its other attachments, as a [`Node`] with a field for each.
+pub const ATTACHMENTS: &str = "llvm.attached";
+/// The attribute of a module that holds its `source_filename`.
+pub const SOURCE_FILENAME: &str = "llvm.source_filename";
+/// The attribute of a module that holds its `target datalayout`.
+pub const DATA_LAYOUT: &str = "llvm.data_layout";
+/// The attribute of a module that holds its `target triple`.
+pub const TARGET_TRIPLE: &str = "llvm.target_triple";
+/// The attribute of a module that holds the lines of its `module asm`.
+pub const MODULE_ASM: &str = "llvm.module_asm";
+/// The attribute of an `llvm.br` whose block only hands the result of a terminator to a phi.
+pub const EDGE: &str = "llvm.edge";
+/// The entry of a dictionary of LLVM attributes that holds those in quotes, each as `"key"` or `["key", "value"]`.
+pub const QUOTED: &str = "llvm.passthrough";
+
+/// The LLVM attributes of a function or call, in the form that those of an argument have:
+/// `#llvm.attrs<{llvm.nounwind, llvm.memory = "none", llvm.passthrough = [["frame-pointer", "all"]]}>`.
+#[attr_def("llvm.attrs", alias = "attrs", verify = verify_group)]
+pub struct AttributeGroup {
+    /// A dictionary.
+    entries: Attribute,
+}
+
+fn verify_group(group: &AttributeGroup) -> Result<(), Invalid> {
+    Invalid::unless(group.entries.is::<Dictionary>(), || "a group of attributes holds a dictionary")
+}
+
+impl AttributeGroup {
+    /// The entry for the LLVM attribute `name`, such as `llvm.nounwind`.
+    pub fn get(&self, name: &str) -> Option<&Attribute> {
+        self.entries.get::<Dictionary>()?.get(name)
+    }
+}

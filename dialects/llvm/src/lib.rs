@@ -1,0 +1,60 @@
+//! MLIR's `llvm` dialect for isogloss, with a reader and a writer of LLVM IR text. Nothing of LLVM is linked.
+//!
+//! ```
+//! use isogloss_ir::{Context, Source};
+//! use isogloss_llvm::{LlvmDialect, read, write};
+//!
+//! let text = "define i8 @twice(i8 %x) {\n  %y = shl nuw i8 %x, 1\n  ret i8 %y\n}\n";
+//! let ir = read(&Context::new().with::<LlvmDialect>()?, &Source::new("twice.ll", text))?;
+//! assert!(ir.to_string().contains("llvm.shl %arg0, %0 overflow<nuw> : i8"));
+//! assert!(write(ir.root())?.contains("%2 = shl nuw i8 %0, 1"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+pub mod attributes;
+pub mod ops;
+#[cfg(feature = "lowering")]
+pub mod passes;
+mod read;
+mod spelling;
+pub mod types;
+mod write;
+
+use isogloss_ir::{Diagnostics, Format, Reading, Registry};
+pub use read::read;
+pub use write::write;
+
+/// LLVM's instructions, functions and globals, under MLIR's names.
+///
+/// Other ops, types and attributes of MLIR's `llvm` dialect are carried as they are, in generic form.
+#[isogloss_ir::dialect(
+    "llvm",
+    types(
+        types::ArrayType, types::FunctionType, types::LabelType, types::MetadataType, types::PointerType,
+        types::PpcFp128Type, types::StructType, types::TargetType, types::TokenType, types::VoidType,
+        types::X86AmxType, types::X86MmxType
+    ),
+    attributes(
+        attributes::AttributeGroup, attributes::BlockTag, attributes::CallingConvention, attributes::Expression,
+        attributes::Node, attributes::Poison, attributes::TypedValue, attributes::Undef, attributes::Zero
+    ),
+    enums(
+        attributes::DllStorage, attributes::FastMath, attributes::Linkage, attributes::Sanitizers,
+        attributes::TailCall, attributes::TlsModel
+    ),
+    register = register
+)]
+pub struct LlvmDialect;
+
+fn register(registry: &mut Registry) {
+    ops::register(registry.allow_unknown());
+}
+
+/// LLVM IR as text: the files that end in `.ll`.
+pub static LLVM_IR: Format = Format::new("llvm", "LLVM IR text")
+    .with_reader(&["ll"], |context, source| read(context, source).map(|ir| Reading::new(ir, Diagnostics::new())))
+    .with_writer(write);
+
+isogloss_ir::link_format!(LLVM_IR);

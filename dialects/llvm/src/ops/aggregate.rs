@@ -1,0 +1,98 @@
+//! The members of vectors, structs and arrays.
+
+use isogloss_ir::attributes::DenseArray;
+use isogloss_ir::constraints::SignlessInteger;
+use isogloss_ir::traits::Pure;
+use isogloss_ir::types::{Dimension, VectorType};
+use isogloss_ir::{Type, Verdict, ensure, op};
+
+use crate::types::{Aggregate, AnyValue, Vector, lanes, member_at, scalar};
+
+/// One lane of a vector.
+#[op(
+    "llvm.extractelement",
+    traits(Pure),
+    syntax = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
+)]
+pub struct ExtractElement {
+    vector: Operand<Vector>,
+    position: Operand<SignlessInteger>,
+    #[infer(scalar(vector))]
+    result: Output<AnyValue>,
+}
+
+/// A vector with one lane replaced.
+#[op(
+    "llvm.insertelement",
+    traits(Pure),
+    same_type(vector, result),
+    syntax = "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
+)]
+pub struct InsertElement {
+    vector: Operand<Vector>,
+    #[infer(scalar(vector))]
+    value: Operand<AnyValue>,
+    position: Operand<SignlessInteger>,
+    result: Output<Vector>,
+}
+
+/// Lanes of two vectors, as a mask picks them. A lane for which it has -1 is poison.
+#[op(
+    "llvm.shufflevector",
+    traits(Pure),
+    same_type(first, second),
+    syntax = "$first `,` $second $mask attr-dict `:` type($first)",
+    verify = verify_shuffle
+)]
+pub struct ShuffleVector {
+    first: Operand<Vector>,
+    second: Operand<Vector>,
+    mask: Property<Vec<i32>>,
+    #[infer(shuffled_type(first, mask.len() as u64))]
+    result: Output<Vector>,
+}
+
+pub(crate) fn shuffled_type(vector: Type, count: u64) -> Option<Type> {
+    let is_scalable = matches!(lanes(vector)?, Dimension::Scalable(_));
+    let count = if is_scalable { Dimension::Scalable(count) } else { count.into() };
+    Type::try_new(VectorType::new([count], scalar(vector))).ok()
+}
+
+fn verify_shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
+    let choices = match lanes(shuffle.first().ty()) {
+        Some(Dimension::Fixed(count)) => count.saturating_mul(2),
+        _ => 1,
+    };
+    let wrong = shuffle.mask().integers().find(|&lane| lane < -1 || (lane >= 0 && lane as u64 >= choices));
+    ensure!(shuffle, wrong.is_none(), "picks lane {}, but can pick only from {choices}", wrong.unwrap_or_default());
+    Ok(())
+}
+
+/// A member of a struct or array, at any depth.
+#[op("llvm.extractvalue", traits(Pure), syntax = "$container `` $position attr-dict `:` type($container)")]
+pub struct ExtractValue {
+    container: Operand<Aggregate>,
+    position: Property<Vec<i64>>,
+    #[infer(member_type(container, position))]
+    result: Output<AnyValue>,
+}
+
+/// A struct or array with one member replaced.
+#[op(
+    "llvm.insertvalue",
+    traits(Pure),
+    same_type(container, result),
+    syntax = "$value `,` $container `` $position attr-dict `:` type($container)"
+)]
+pub struct InsertValue {
+    container: Operand<Aggregate>,
+    #[infer(member_type(container, position))]
+    value: Operand<AnyValue>,
+    position: Property<Vec<i64>>,
+    result: Output<Aggregate>,
+}
+
+pub(crate) fn member_type(container: Type, position: &DenseArray) -> Option<Type> {
+    let step = |ty: Type, index: i64| member_at(ty, index.try_into().ok()?).filter(|_| lanes(ty).is_none());
+    position.integers().try_fold(container, step)
+}

@@ -1,0 +1,177 @@
+//! Arithmetic, comparisons and choices.
+
+use isogloss_ir::constraints;
+use isogloss_ir::define::Enumeration;
+use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
+use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, Verdict, ensure, op};
+
+use crate::attributes::{FastMath, FloatPredicate, IntegerPredicate, Overflow};
+use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, lanes, shaped_like};
+
+macro_rules! binary {
+    ($operand:ident, $syntax:literal, {$($fields:tt)*}) => {};
+    ($operand:ident, $syntax:literal, {$($fields:tt)*} $(#[$doc:meta])* $name:ident $text:literal $($traits:ident)*; $($more:tt)*) => {
+        $(#[$doc])*
+        #[op($text, traits(SameType, $($traits),*), syntax = $syntax)]
+        pub struct $name {
+            lhs: Operand<$operand>,
+            rhs: Operand<$operand>,
+            result: Output<$operand>,
+            $($fields)*
+        }
+
+        binary!($operand, $syntax, {$($fields)*} $($more)*);
+    };
+}
+
+binary! {
+    Integers, "$lhs `,` $rhs (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($result)",
+    { #[name = "overflowFlags"] #[default(Overflow::NONE)] overflow: Property<Overflow> }
+    /// Integer addition.
+    Add "llvm.add" Pure Commutative;
+    /// Integer subtraction.
+    Sub "llvm.sub" Pure;
+    /// Integer multiplication.
+    Mul "llvm.mul" Pure Commutative;
+    /// A shift to the left.
+    Shl "llvm.shl" Pure;
+}
+
+binary! {
+    Integers, "(`exact` $is_exact^)? $lhs `,` $rhs attr-dict `:` type($result)", { #[name = "isExact"] is_exact: Flag }
+    /// Unsigned division.
+    UDiv "llvm.udiv" NoEffects;
+    /// Signed division.
+    SDiv "llvm.sdiv" NoEffects;
+    /// A shift to the right that brings in zeros.
+    LShr "llvm.lshr" Pure;
+    /// A shift to the right that keeps the sign.
+    AShr "llvm.ashr" Pure;
+}
+
+binary! {
+    Integers, "$lhs `,` $rhs attr-dict `:` type($result)", {}
+    /// The remainder of an unsigned division.
+    URem "llvm.urem" NoEffects;
+    /// The remainder of a signed division.
+    SRem "llvm.srem" NoEffects;
+    /// Bitwise and.
+    And "llvm.and" Pure Commutative;
+    /// Bitwise exclusive or.
+    Xor "llvm.xor" Pure Commutative;
+}
+
+binary! {
+    Integers, "(`disjoint` $is_disjoint^)? $lhs `,` $rhs attr-dict `:` type($result)",
+    { #[name = "isDisjoint"] is_disjoint: Flag }
+    /// Bitwise or.
+    Or "llvm.or" Pure Commutative;
+}
+
+binary! {
+    Floats, "$lhs `,` $rhs attr-dict `:` type($result)",
+    { #[name = "fastmathFlags"] #[default(FastMath::NONE)] fast_math: Property<FastMath> }
+    /// Float addition.
+    FAdd "llvm.fadd" Pure;
+    /// Float subtraction.
+    FSub "llvm.fsub" Pure;
+    /// Float multiplication.
+    FMul "llvm.fmul" Pure;
+    /// Float division.
+    FDiv "llvm.fdiv" Pure;
+    /// The remainder of a float division.
+    FRem "llvm.frem" Pure;
+}
+
+/// A float with the other sign.
+#[op("llvm.fneg", traits(Pure, SameType), syntax = "$value attr-dict `:` type($result)")]
+pub struct FNeg {
+    value: Operand<Floats>,
+    result: Output<Floats>,
+    #[name = "fastmathFlags"]
+    #[default(FastMath::NONE)]
+    fast_math: Property<FastMath>,
+}
+
+/// Compares integers or pointers.
+#[op(
+    "llvm.icmp",
+    traits(Pure),
+    same_type(lhs, rhs),
+    syntax = "custom<IntegerTest>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
+)]
+pub struct ICmp {
+    predicate: Property<IntegerPredicate>,
+    lhs: Operand<constraints::Or<Integers, Pointers>>,
+    rhs: Operand<constraints::Or<Integers, Pointers>>,
+    #[infer(shaped_like(lhs, Type::i1()))]
+    result: Output<Booleans>,
+    /// The result is poison if the signs of the operands differ.
+    same_sign: Flag,
+}
+
+/// Compares floats.
+#[op(
+    "llvm.fcmp",
+    traits(Pure),
+    same_type(lhs, rhs),
+    syntax = "custom<FloatTest>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
+)]
+pub struct FCmp {
+    predicate: Property<FloatPredicate>,
+    lhs: Operand<Floats>,
+    rhs: Operand<Floats>,
+    #[infer(shaped_like(lhs, Type::i1()))]
+    result: Output<Booleans>,
+    #[name = "fastmathFlags"]
+    #[default(FastMath::NONE)]
+    fast_math: Property<FastMath>,
+}
+
+fn parse_integer_test(p: &mut Parser<'_>) -> Parsed<Attribute> {
+    IntegerPredicate::parse_keywords(p).map(Into::into)
+}
+
+fn print_integer_test(compare: ICmp<'_>, p: &mut Printer<'_>) {
+    p.string(compare.predicate().keyword());
+}
+
+fn parse_float_test(p: &mut Parser<'_>) -> Parsed<Attribute> {
+    FloatPredicate::parse_keywords(p).map(Into::into)
+}
+
+fn print_float_test(compare: FCmp<'_>, p: &mut Printer<'_>) {
+    p.string(compare.predicate().to_string());
+}
+
+/// One of two values, or lane by lane one of two vectors.
+#[op(
+    "llvm.select",
+    traits(Pure),
+    same_type(if_true, if_false, result),
+    syntax = "$condition `,` $if_true `,` $if_false attr-dict `:` type($condition) `,` type($result)",
+    verify = verify_select
+)]
+pub struct Select {
+    condition: Operand<Booleans>,
+    if_true: Operand<AnyValue>,
+    if_false: Operand<AnyValue>,
+    result: Output<AnyValue>,
+    #[name = "fastmathFlags"]
+    #[default(FastMath::NONE)]
+    fast_math: Property<FastMath>,
+}
+
+fn verify_select(select: Select<'_>) -> Verdict {
+    let (condition, ty) = (select.condition().ty(), select.result().ty());
+    let fits = lanes(condition).is_none_or(|count| lanes(ty) == Some(count));
+    ensure!(select, fits, "cannot choose a '{ty}' by a '{condition}', which has other lanes");
+    Ok(())
+}
+
+/// The operand, or some fixed value if that is `undef` or poison.
+#[op("llvm.freeze", traits(Pure, SameType), syntax = "$value attr-dict `:` type($value)")]
+pub struct Freeze {
+    value: Operand<AnyValue>,
+    result: Output<AnyValue>,
+}

@@ -1,0 +1,393 @@
+//! Calls of all kinds.
+
+use isogloss_ir::attributes::{Array, DenseArray};
+use isogloss_ir::define::{DictionaryList, FlatSymbol};
+use isogloss_ir::interfaces::{self, CallableOp, Callee};
+use isogloss_ir::signature::Signature;
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::traits::Terminator;
+use isogloss_ir::{
+    Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, SymbolRef, Text, Type, Value, ValueId, Values,
+    Verdict, bail, counted, ensure, interface, op, separated,
+};
+
+use super::control::check_lists;
+use super::exception::is_preamble;
+use super::function::parse_keyword;
+use super::{Alias, CatchSwitch, CleanupPad, Func, IFunc, LandingPad};
+use crate::attributes::{AttributeGroup, CallingConvention, FastMath, TailCall};
+use crate::types::{AnyValue, FunctionType, PointerType, pointer, void};
+
+/// What `llvm.call`, `llvm.invoke` and `llvm.callbr` share.
+#[interface(verify = verify_call_site)]
+pub trait CallSite<'a> {
+    /// The function, if the call names it.
+    fn direct_callee(&self) -> Option<&'a SymbolRef>;
+
+    /// The arguments, after the pointer to the code if the call names no function.
+    fn inputs(&self) -> Values<'a>;
+
+    /// The position among the groups of operands of those that bundles hold.
+    fn bundle_group(&self) -> usize;
+}
+
+impl<'a> CallSiteOp<'a> {
+    /// The pointer to the code, if the call names no function.
+    pub fn code(self) -> Option<Value<'a>> {
+        self.inputs().next().filter(|_| self.direct_callee().is_none())
+    }
+
+    /// The arguments.
+    pub fn passed(self) -> Values<'a> {
+        self.inputs().slice(usize::from(self.code().is_some())..)
+    }
+
+    /// The type of the function, if that is variadic.
+    pub fn variadic_type(self) -> Option<Type> {
+        self.attribute("var_callee_type")?.as_type()
+    }
+
+    /// The tag and the operands of each bundle.
+    pub fn bundles(self) -> impl Iterator<Item = (&'a Text, Values<'a>)> {
+        bundles(*self, self.bundle_group())
+    }
+}
+
+pub(crate) fn bundles<'a>(op: Op<'a>, group: usize) -> impl Iterator<Item = (&'a Text, Values<'a>)> {
+    let tags = op.attribute("op_bundle_tags").and_then(Attribute::get).into_iter().flat_map(Array::iter);
+    tags.filter_map(Attribute::as_text).zip(op.operand_lists(group))
+}
+
+fn check_bundles(op: Op<'_>, group: usize) -> Verdict {
+    let tags = op.attribute("op_bundle_tags").and_then(Attribute::get).map_or(0, Array::len);
+    let lists = op.operand_lists(group).count();
+    let is_tagged = tags == lists && (tags == 0 || bundles(op, group).count() == lists);
+    ensure!(op, is_tagged, "needs a string as the tag of each of its {}", counted(lists, "bundle"));
+    Ok(())
+}
+
+/// Checks that `call` fits a function that takes and returns these types.
+fn check_types(
+    call: CallSiteOp<'_>,
+    inputs: impl ExactSizeIterator<Item = Type> + Clone,
+    results: impl Iterator<Item = Type> + Clone,
+    is_variadic: bool,
+) -> Verdict {
+    let passed = call.passed().types();
+    let fits = passed.clone().take(if is_variadic { inputs.len() } else { usize::MAX }).eq(inputs.clone());
+    let list = |types: &mut dyn Iterator<Item = Type>| separated(types, ", ").to_string();
+    ensure!(
+        call,
+        fits,
+        "passes ({}) to a function that takes ({})",
+        list(&mut passed.clone()),
+        list(&mut inputs.clone())
+    );
+    let expected = call.results().types();
+    let fits = expected.clone().eq(results.clone());
+    ensure!(
+        call,
+        fits,
+        "expects ({}) of a function that returns ({})",
+        list(&mut expected.clone()),
+        list(&mut results.clone())
+    );
+    Ok(())
+}
+
+fn verify_call_site(call: CallSiteOp<'_>) -> Verdict {
+    let has_code = call.direct_callee().is_some() || call.code().is_some_and(|code| code.ty().is::<PointerType>());
+    ensure!(call, has_code, "needs a callee, or a pointer as its first operand");
+    if let Some(ty) = call.variadic_type() {
+        let Some(signature) = ty.get::<FunctionType>().filter(|signature| signature.is_variadic()) else {
+            bail!(call, "needs a variadic function type as `var_callee_type`, not '{ty}'");
+        };
+        check_types(call, signature.inputs(), signature.results(), true)?;
+    }
+    check_bundles(*call, call.bundle_group())
+}
+
+fn verify_callee<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let Some((call, symbol)) = op.cast::<CallSiteOp>().and_then(|call| Some((call, call.direct_callee()?))) else {
+        return Ok(());
+    };
+    let Some(found) = tables.require(op, symbol)? else { return Ok(()) };
+    if let Some(signature) = found.cast::<Func>().and_then(Func::checked_signature) {
+        let is_stated = signature.is_variadic() == call.variadic_type().is_some();
+        ensure!(call, is_stated, "must state the type of {symbol} with `vararg` if, and only if, that is variadic");
+        return check_types(call, signature.inputs(), signature.results(), signature.is_variadic());
+    }
+    // A function of another dialect is one that has yet to be lowered.
+    let is_code = found.is::<Alias>() || found.is::<IFunc>() || found.is::<CallableOp>();
+    ensure!(call, is_code, "refers to {symbol}, which is a '{}' and cannot be called", found.name());
+    Ok(())
+}
+
+macro_rules! call_sites {
+    ($($name:ident $bundles:literal),*) => {$(
+        impl<'a> $name<'a> {
+            fn verify_callee(self, tables: &SymbolTables<'a>) -> Verdict {
+                verify_callee(*self, tables)
+            }
+        }
+
+        impl<'a> CallSite<'a> for $name<'a> {
+            fn direct_callee(&self) -> Option<&'a SymbolRef> {
+                self.callee()
+            }
+
+            fn inputs(&self) -> Values<'a> {
+                self.callee_operands()
+            }
+
+            fn bundle_group(&self) -> usize {
+                $bundles
+            }
+        }
+
+        impl<'a> interfaces::Call<'a> for $name<'a> {
+            fn target(&self) -> Callee<'a> {
+                self.callee().map_or_else(|| Callee::Value(self.operand(0)), Callee::Symbol)
+            }
+
+            fn call_arguments(&self) -> Values<'a> {
+                self.callee_operands().slice(usize::from(self.callee().is_none())..)
+            }
+        }
+    )*};
+}
+call_sites!(Call 1, Invoke 3, CallBr 2);
+
+carrying! {
+    [memory_effects, access_groups, alias_scopes, noalias_scopes, tbaa]
+    /// Calls a function by its name, or else the code that its first operand points to.
+    ///
+    /// ```mlir
+    /// %0 = llvm.call @printf(%format, %x) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i64) -> i32
+    /// llvm.call fastcc tail %code(%x) ["deopt"(%0 : i32)] : !llvm.ptr, (i64) -> ()
+    /// ```
+    #[op(
+        "llvm.call",
+        interfaces(CallSite, interfaces::Call),
+        parse = parse_call,
+        print = print_call,
+        verify_symbols = Call::verify_callee
+    )]
+    pub struct Call {
+        callee: Option<Property<FlatSymbol>>,
+        callee_operands: Vec<Operand<AnyValue>>,
+        #[sizes = "op_bundle_sizes"]
+        bundle_operands: Vec<Vec<Operand<AnyValue>>>,
+        returned: Option<Output<AnyValue>>,
+        #[name = "attrs"]
+        attribute_group: Option<Property<AttributeGroup>>,
+        arg_attrs: Option<Property<DictionaryList>>,
+        res_attrs: Option<Property<DictionaryList>>,
+        #[name = "CConv"]
+        #[default(CallingConvention::C)]
+        convention: Property<CallingConvention>,
+        #[name = "TailCallKind"]
+        #[default(TailCall::None)]
+        tail: Property<TailCall>,
+        #[name = "fastmathFlags"]
+        #[default(FastMath::NONE)]
+        fast_math: Property<FastMath>,
+        var_callee_type: Option<Property<Type>>,
+        op_bundle_tags: Option<Property<Array>>,
+        convergent: Flag,
+        no_unwind: Flag,
+        will_return: Flag,
+        no_inline: Flag,
+        always_inline: Flag,
+        inline_hint: Flag,
+    }
+}
+
+impl Call<'_> {
+    /// Makes a call of the function `callee`, which is not variadic.
+    pub fn direct(
+        builder: &mut Builder<'_>,
+        callee: impl Into<SymbolRef>,
+        arguments: &[ValueId],
+        returned: Option<Type>,
+    ) -> OpId {
+        let call = Call::build(builder, arguments, &[], returned);
+        Call::set_callee(builder, call, Some(callee.into()));
+        call
+    }
+}
+
+fn parse_call<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
+    state.set_attribute("CConv", CallingConvention::parse_name(p)?.unwrap_or(CallingConvention::C));
+    state.set_attribute("TailCallKind", parse_keyword(p, TailCall::from_keyword)?.unwrap_or(TailCall::None));
+    let code = p.is_at("%").then(|| p.value_name()).transpose()?;
+    if code.is_none() {
+        state.set_attribute("callee", SymbolRef::new(p.symbol_name()?));
+    }
+    let arguments = p.enclosed("(", ")", Parser::value_names)?;
+    if p.eat("vararg") {
+        state.set_attribute("var_callee_type", p.enclosed("(", ")", Parser::ty)?);
+    }
+    let bundle = |p: &mut Parser<'s>| {
+        let tag = p.string()?;
+        p.enclosed("(", ")", |p| {
+            let names = p.value_names()?;
+            let types =
+                if names.is_empty() { Vec::new() } else { p.expect(":").and_then(|()| p.separated(Parser::ty))? };
+            Ok((tag, names, types))
+        })
+    };
+    let bundles: Vec<_> = if p.is_at("[") { p.delimited("[", "]", bundle)? } else { Vec::new() };
+    p.attributes(state)?;
+    p.expect(":")?;
+    if let Some(code) = code {
+        let ty = if p.is_at("(") { pointer(0) } else { p.ty().and_then(|ty| p.expect(",").map(|()| ty))? };
+        p.add_operands(state, &[code], &[ty])?;
+    }
+    let signature = Signature::parse(p, state, false)?;
+    p.add_operands(state, &arguments, &signature.inputs().collect::<Vec<_>>())?;
+    state.add_results(signature.results().filter(|&ty| ty != void()));
+    let inputs = state.operand_count();
+    bundles.iter().try_for_each(|(_, names, types)| p.add_operands(state, names, types))?;
+    state.set_operand_sizes(&[inputs, state.operand_count() - inputs]);
+    state.set_attribute("op_bundle_sizes", bundles.iter().map(|bundle| bundle.1.len() as i32).collect::<DenseArray>());
+    if !bundles.is_empty() {
+        state.set_attribute("op_bundle_tags", bundles.into_iter().map(|bundle| bundle.0).collect::<Array>());
+    }
+    Ok(())
+}
+
+fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
+    if *call.convention() != CallingConvention::C {
+        call.convention().print_name(p.text(" "));
+    }
+    if call.tail() != TailCall::None {
+        p.text(" ").text(call.tail().keyword());
+    }
+    let (callee, arguments) = (interfaces::Call::target(&call), interfaces::Call::call_arguments(&call));
+    match callee {
+        Callee::Symbol(symbol) => p.text(" ").symbol_name(symbol.root()),
+        Callee::Value(code) => p.text(" ").print(code),
+    };
+    p.text("(").group(|p| p.list(arguments.clone())).text(")");
+    if let Some(ty) = call.var_callee_type() {
+        p.text(" vararg(").print(ty).text(")");
+    }
+    if call.bundle_operands().next().is_some() {
+        p.text(" [").list_with(bundles(*call, 1), |p, (tag, values)| {
+            p.string(tag).text("(").list(values.clone()).text(if values.is_empty() { "" } else { " : " });
+            p.list(values.types()).text(")")
+        });
+        p.text("]");
+    }
+    let spelled = [
+        "callee",
+        "CConv",
+        "TailCallKind",
+        "var_callee_type",
+        "op_bundle_sizes",
+        "op_bundle_tags",
+        "operandSegmentSizes",
+    ];
+    p.attributes(*call, &spelled).soft_break().text(": ");
+    if let Callee::Value(code) = callee {
+        p.print(code.ty()).text(", ");
+    }
+    p.functional_type(arguments.types(), call.results().types());
+}
+
+/// A call that goes to one block if it returns, and to another, which starts with a pad, if it throws.
+#[op(
+    "llvm.invoke",
+    traits(Terminator),
+    interfaces(CallSite, interfaces::Call),
+    verify = verify_invoke,
+    verify_symbols = Invoke::verify_callee
+)]
+pub struct Invoke {
+    callee: Option<Property<FlatSymbol>>,
+    callee_operands: Vec<Operand<AnyValue>>,
+    #[operands(normal_arguments)]
+    normal_target: Successor,
+    normal_arguments: Vec<Operand<AnyValue>>,
+    #[operands(unwind_arguments)]
+    unwind_target: Successor,
+    unwind_arguments: Vec<Operand<AnyValue>>,
+    #[sizes = "op_bundle_sizes"]
+    bundle_operands: Vec<Vec<Operand<AnyValue>>>,
+    returned: Option<Output<AnyValue>>,
+    #[name = "attrs"]
+    attribute_group: Option<Property<AttributeGroup>>,
+    arg_attrs: Option<Property<DictionaryList>>,
+    res_attrs: Option<Property<DictionaryList>>,
+    #[name = "CConv"]
+    #[default(CallingConvention::C)]
+    convention: Property<CallingConvention>,
+    var_callee_type: Option<Property<Type>>,
+    op_bundle_tags: Option<Property<Array>>,
+    /// How likely each way is, in proportion.
+    branch_weights: Option<Property<Vec<i32>>>,
+}
+
+fn verify_invoke(invoke: Invoke<'_>) -> Verdict {
+    let first = invoke.unwind_target().ops().find(|&op| !is_preamble(op));
+    let is_pad = first.is_some_and(|op| op.is::<LandingPad>() || op.is::<CatchSwitch>() || op.is::<CleanupPad>());
+    ensure!(invoke, is_pad, "must unwind to a block that starts with a landingpad, catchswitch or cleanuppad");
+    Ok(())
+}
+
+/// A call of inline assembly that goes on at the first target, or jumps to another.
+#[op(
+    "llvm.callbr",
+    traits(Terminator),
+    interfaces(CallSite, interfaces::Call),
+    verify = verify_call_branch,
+    verify_symbols = CallBr::verify_callee
+)]
+pub struct CallBr {
+    callee: Option<Property<FlatSymbol>>,
+    callee_operands: Vec<Operand<AnyValue>>,
+    #[operands(target_arguments)]
+    targets: Vec<Successor>,
+    #[sizes = "target_segments"]
+    target_arguments: Vec<Vec<Operand<AnyValue>>>,
+    #[sizes = "op_bundle_sizes"]
+    bundle_operands: Vec<Vec<Operand<AnyValue>>>,
+    returned: Option<Output<AnyValue>>,
+    #[name = "attrs"]
+    attribute_group: Option<Property<AttributeGroup>>,
+    arg_attrs: Option<Property<DictionaryList>>,
+    res_attrs: Option<Property<DictionaryList>>,
+    #[name = "CConv"]
+    #[default(CallingConvention::C)]
+    convention: Property<CallingConvention>,
+    var_callee_type: Option<Property<Type>>,
+    op_bundle_tags: Option<Property<Array>>,
+}
+
+fn verify_call_branch(call: CallBr<'_>) -> Verdict {
+    ensure!(call, call.targets().len() > 0, "needs a target to go on at");
+    check_lists(*call, 1, 0)
+}
+
+/// Calls one of LLVM's intrinsics by its full name, such as `llvm.maxnum.f32`. It needs no declaration.
+#[op("llvm.call_intrinsic", verify = verify_intrinsic)]
+pub struct CallIntrinsic {
+    #[name = "intrin"]
+    intrinsic: Property<Text>,
+    arguments: Vec<Operand<AnyValue>>,
+    #[sizes = "op_bundle_sizes"]
+    bundle_operands: Vec<Vec<Operand<AnyValue>>>,
+    returned: Option<Output<AnyValue>>,
+    #[name = "fastmathFlags"]
+    #[default(FastMath::NONE)]
+    fast_math: Property<FastMath>,
+    op_bundle_tags: Option<Property<Array>>,
+    arg_attrs: Option<Property<DictionaryList>>,
+    res_attrs: Option<Property<DictionaryList>>,
+}
+
+fn verify_intrinsic(call: CallIntrinsic<'_>) -> Verdict {
+    ensure!(call, call.intrinsic().as_bytes().starts_with(b"llvm."), "needs a name that starts with `llvm.`");
+    check_bundles(*call, 1)
+}

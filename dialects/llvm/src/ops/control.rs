@@ -1,0 +1,145 @@
+//! Branches and returns, and what belongs to a block.
+
+use isogloss_ir::attributes::DenseElements;
+use isogloss_ir::constraints::{I1, SignlessInteger};
+use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
+use isogloss_ir::{Op, SymbolRef, Verdict, bail, counted, ensure, op};
+use rustc_hash::FxHashSet;
+
+use super::Func;
+use crate::attributes::{self, FastMath};
+use crate::types::{AnyValue, PointerType, void};
+
+/// Leaves the function around it, or gives the value of a global or an alias.
+#[op(
+    "llvm.return",
+    traits(Terminator, ReturnLike, Pure),
+    syntax = "attr-dict ($value^ `:` type($value))?",
+    verify = verify_return
+)]
+pub struct Return {
+    value: Option<Operand<AnyValue>>,
+}
+
+fn verify_return(op: Return<'_>) -> Verdict {
+    let Some(function) = op.parent().and_then(Op::cast::<Func>) else { return Ok(()) };
+    let (Some(signature), Some(name)) = (function.checked_signature(), function.symbol_name()) else { return Ok(()) };
+    let (found, wanted) = (op.value().map_or(void(), |value| value.ty()), signature.result());
+    if found == wanted {
+        return Ok(());
+    }
+    let error = op.error(format_args!("returns '{found}', but {} returns '{wanted}'", SymbolRef::new(name)));
+    Err(error.with_note(function.location().clone(), "the function is declared here").into())
+}
+
+/// A place that no run reaches.
+#[op("llvm.unreachable", traits(Terminator), syntax = "attr-dict")]
+pub struct Unreachable {}
+
+carrying! {
+    [loop_annotation]
+    /// Goes to a block.
+    #[op("llvm.br", traits(Terminator, Pure), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+    pub struct Br {
+        #[operands(arguments)]
+        target: Successor,
+        arguments: Vec<Operand<AnyValue>>,
+    }
+}
+
+carrying! {
+    [loop_annotation]
+    /// Goes to one of two blocks.
+    #[op(
+        "llvm.cond_br",
+        traits(Terminator, Pure),
+        syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
+                  $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
+                  $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict"
+    )]
+    pub struct CondBr {
+        condition: Operand<I1>,
+        #[operands(then_arguments)]
+        then_target: Successor,
+        then_arguments: Vec<Operand<AnyValue>>,
+        #[operands(else_arguments)]
+        else_target: Successor,
+        else_arguments: Vec<Operand<AnyValue>>,
+        /// How likely each way is, in proportion.
+        branch_weights: Option<Property<Vec<i32>>>,
+    }
+}
+
+/// Goes to the block of the case that equals an integer, or else to the default.
+#[op("llvm.switch", traits(Terminator, Pure), verify = verify_switch)]
+pub struct Switch {
+    value: Operand<SignlessInteger>,
+    #[operands(default_arguments)]
+    default_target: Successor,
+    default_arguments: Vec<Operand<AnyValue>>,
+    case_values: Option<Property<DenseElements>>,
+    #[operands(case_arguments)]
+    case_targets: Vec<Successor>,
+    #[sizes = "case_operand_segments"]
+    case_arguments: Vec<Vec<Operand<AnyValue>>>,
+    /// How likely each way is, in proportion.
+    branch_weights: Option<Property<Vec<i32>>>,
+}
+
+fn verify_switch(switch: Switch<'_>) -> Verdict {
+    let (cases, ty) = (switch.case_targets().len(), switch.value().ty());
+    let is_paired =
+        switch.case_values().map_or(0, DenseElements::len) == cases as u64 && switch.case_arguments().count() == cases;
+    ensure!(switch, is_paired, "needs a value and a list of operands for each of its {}", counted(cases, "case"));
+    let Some(values) = switch.case_values() else { return Ok(()) };
+    ensure!(switch, values.ty().element_or_self() == ty, "needs its cases to be of the type '{ty}'");
+    let mut seen = FxHashSet::default();
+    match values.scalars().find(|value| !seen.insert(value.clone())) {
+        Some(value) => bail!(switch, "has two cases for {value}"),
+        None => Ok(()),
+    }
+}
+
+/// Goes to the block whose address it is given, which is one of those listed.
+#[op("llvm.indirectbr", traits(Terminator, Pure), verify = |op: IndirectBr<'_>| check_lists(*op, 1, 0))]
+pub struct IndirectBr {
+    address: Operand<PointerType>,
+    #[operands(arguments)]
+    targets: Vec<Successor>,
+    #[sizes = "indbr_operand_segments"]
+    arguments: Vec<Vec<Operand<AnyValue>>>,
+}
+
+/// Checks that the operands at `group` have a list for each successor after the first `skipped`.
+pub(super) fn check_lists(op: Op<'_>, group: usize, skipped: usize) -> Verdict {
+    let (lists, targets) = (op.operand_lists(group).count(), op.successors().len() - skipped);
+    ensure!(op, lists == targets, "has {}, but operands for {lists}", counted(targets, "target"));
+    Ok(())
+}
+
+/// Gives its block the number by which a `blockaddress` knows it.
+#[op("llvm.blocktag", interfaces(MemoryEffects), syntax = "$tag attr-dict")]
+pub struct BlockTag {
+    tag: Property<attributes::BlockTag>,
+}
+
+impl<'a> MemoryEffects<'a> for BlockTag<'a> {
+    /// It must be neither removed nor moved.
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit(Effect::anywhere(EffectKind::Write));
+    }
+}
+
+/// Holds what a phi has and a block argument lacks: flags, metadata, and the order of its entries.
+///
+/// It can be removed, as all of those can.
+#[op("llvm.phi", traits(Pure), syntax = "$argument attr-dict `:` type($argument)")]
+pub struct Phi {
+    argument: Operand<AnyValue>,
+    #[name = "fastmathFlags"]
+    #[default(FastMath::NONE)]
+    fast_math: Property<FastMath>,
+    /// For each entry, which edge it is for. The edges into the block are counted in the order of the text.
+    order: Option<Property<Vec<i32>>>,
+}

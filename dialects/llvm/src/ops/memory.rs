@@ -1,0 +1,360 @@
+//! Stack slots, accesses to memory, and address arithmetic.
+
+use isogloss_ir::constraints::SignlessInteger;
+use isogloss_ir::define::TypeConstraint;
+use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::traits::Pure;
+use isogloss_ir::types::VectorType;
+use isogloss_ir::{
+    Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
+};
+
+use crate::attributes::{AtomicOp, NoWrap, Ordering};
+use crate::types::{
+    Aggregate, AnyValue, ArrayType, Floats, Integers, PointerType, Pointers, Stored, StructType, lanes, scalar,
+    shaped_like,
+};
+
+/// Room on the stack for a number of values of a type, until the function returns.
+#[op(
+    "llvm.alloca",
+    interfaces(MemoryEffects),
+    syntax = "(`inalloca` $inalloca^)? $count `x` $elem_type attr-dict `:` functional-type($count, $result)",
+    verify = verify_alloca
+)]
+pub struct Alloca {
+    count: Operand<SignlessInteger>,
+    elem_type: Property<Type>,
+    result: Output<PointerType>,
+    alignment: Option<Property<i64>>,
+    inalloca: Flag,
+    swifterror: Flag,
+}
+
+impl<'a> MemoryEffects<'a> for Alloca<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit(Effect::on(EffectKind::Allocate, self.result()));
+    }
+}
+
+fn verify_alloca(alloca: Alloca<'_>) -> Verdict {
+    ensure!(alloca, Stored::accepts(alloca.elem_type()), "cannot hold a '{}', which has no size", alloca.elem_type());
+    check_alignment(*alloca, alloca.alignment())
+}
+
+/// MLIR writes 0 for an alignment that is not given.
+pub(super) fn check_alignment(op: Op<'_>, alignment: Option<i64>) -> Verdict {
+    match alignment {
+        Some(bytes) if bytes.count_ones() > 1 || bytes < 0 => {
+            bail!(op, "has the alignment {bytes}, which is no power of 2")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The effects of an access. One that is volatile or orders others can be seen anywhere.
+fn access<'a>(kinds: &[EffectKind], address: Value<'a>, is_ordered: bool, visit: &mut dyn FnMut(Effect<'a>)) {
+    kinds.iter().for_each(|&kind| visit(Effect::on(kind, address)));
+    if is_ordered {
+        [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| visit(Effect::anywhere(kind)));
+    }
+}
+
+fn is_ordered(ordering: Ordering) -> bool {
+    !matches!(ordering, Ordering::NotAtomic | Ordering::Unordered)
+}
+
+fn check_ordering(op: Op<'_>, ordering: Ordering, barred: &[Ordering]) -> Verdict {
+    ensure!(op, !barred.contains(&ordering), "cannot have the ordering `{ordering}`");
+    Ok(())
+}
+
+/// Checks a load or a store of a `ty`.
+fn check_access(op: Op<'_>, ty: Type, ordering: Ordering, scope: Option<&Text>, alignment: Option<i64>) -> Verdict {
+    if ordering == Ordering::NotAtomic {
+        ensure!(op, scope.is_none(), "has a `syncscope`, but is not atomic");
+    } else {
+        ensure!(op, !Aggregate::accepts(ty), "cannot access a '{ty}' atomically");
+        ensure!(op, alignment.is_some_and(|bytes| bytes != 0), "is atomic, so it needs an alignment");
+    }
+    check_alignment(op, alignment)
+}
+
+carrying! {
+    [nontemporal, invariant, invariant_group "invariantGroup", dereferenceable, access_groups, alias_scopes,
+     noalias_scopes, tbaa]
+    /// Reads from memory.
+    #[op(
+        "llvm.load",
+        interfaces(MemoryEffects),
+        syntax = "(`volatile` $is_volatile^)? $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
+                  attr-dict `:` type($address) `->` type($result)",
+        verify = verify_load
+    )]
+    pub struct Load {
+        address: Operand<PointerType>,
+        result: Output<Stored>,
+        alignment: Option<Property<i64>>,
+        #[name = "volatile_"]
+        is_volatile: Flag,
+        #[default(Ordering::NotAtomic)]
+        ordering: Property<Ordering>,
+        syncscope: Option<Property<Text>>,
+    }
+}
+
+impl<'a> MemoryEffects<'a> for Load<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        access(&[EffectKind::Read], self.address(), self.is_volatile() || is_ordered(self.ordering()), visit);
+    }
+}
+
+fn verify_load(load: Load<'_>) -> Verdict {
+    check_ordering(*load, load.ordering(), &[Ordering::Release, Ordering::AcquireRelease])?;
+    check_access(*load, load.result().ty(), load.ordering(), load.syncscope(), load.alignment())
+}
+
+carrying! {
+    [nontemporal, invariant_group "invariantGroup", access_groups, alias_scopes, noalias_scopes, tbaa]
+    /// Writes to memory.
+    #[op(
+        "llvm.store",
+        interfaces(MemoryEffects),
+        syntax = "(`volatile` $is_volatile^)? $value `,` $address
+                  (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
+                  attr-dict `:` type($value) `,` type($address)",
+        verify = verify_store
+    )]
+    pub struct Store {
+        value: Operand<Stored>,
+        address: Operand<PointerType>,
+        alignment: Option<Property<i64>>,
+        #[name = "volatile_"]
+        is_volatile: Flag,
+        #[default(Ordering::NotAtomic)]
+        ordering: Property<Ordering>,
+        syncscope: Option<Property<Text>>,
+    }
+}
+
+impl<'a> MemoryEffects<'a> for Store<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        access(&[EffectKind::Write], self.address(), self.is_volatile() || is_ordered(self.ordering()), visit);
+    }
+}
+
+fn verify_store(store: Store<'_>) -> Verdict {
+    check_ordering(*store, store.ordering(), &[Ordering::Acquire, Ordering::AcquireRelease])?;
+    check_access(*store, store.value().ty(), store.ordering(), store.syncscope(), store.alignment())
+}
+
+const TOO_WEAK: [Ordering; 2] = [Ordering::NotAtomic, Ordering::Unordered];
+
+carrying! {
+    [access_groups, alias_scopes, noalias_scopes, tbaa]
+    /// Atomically replaces a value in memory if it is the expected one. It gives the old value, and whether it did.
+    #[op(
+        "llvm.cmpxchg",
+        interfaces(MemoryEffects),
+        same_type(expected, value),
+        syntax = "(`weak` $is_weak^)? (`volatile` $is_volatile^)? $address `,` $expected `,` $value
+                  (`syncscope` `(` $syncscope^ `)`)? $success_ordering $failure_ordering
+                  attr-dict `:` type($address) `,` type($value)",
+        verify = verify_exchange
+    )]
+    pub struct CmpXchg {
+        address: Operand<PointerType>,
+        expected: Operand<Stored>,
+        value: Operand<isogloss_ir::constraints::Or<SignlessInteger, PointerType>>,
+        #[infer(exchanged_type(value))]
+        result: Output<Aggregate>,
+        success_ordering: Property<Ordering>,
+        failure_ordering: Property<Ordering>,
+        syncscope: Option<Property<Text>>,
+        alignment: Option<Property<i64>>,
+        #[name = "weak"]
+        is_weak: Flag,
+        #[name = "volatile_"]
+        is_volatile: Flag,
+    }
+}
+
+pub(crate) fn exchanged_type(value: Type) -> Option<Type> {
+    Type::try_new(StructType::new([value, Type::i1()])).ok()
+}
+
+impl<'a> MemoryEffects<'a> for CmpXchg<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        access(&[EffectKind::Read, EffectKind::Write], self.address(), true, visit);
+    }
+}
+
+fn verify_exchange(exchange: CmpXchg<'_>) -> Verdict {
+    check_ordering(*exchange, exchange.success_ordering(), &TOO_WEAK)?;
+    check_ordering(*exchange, exchange.failure_ordering(), &TOO_WEAK)?;
+    check_ordering(*exchange, exchange.failure_ordering(), &[Ordering::Release, Ordering::AcquireRelease])?;
+    check_alignment(*exchange, exchange.alignment())
+}
+
+carrying! {
+    [access_groups, alias_scopes, noalias_scopes, tbaa]
+    /// Atomically combines a value with that in memory, and gives the old one.
+    #[op(
+        "llvm.atomicrmw",
+        interfaces(MemoryEffects),
+        same_type(value, result),
+        syntax = "(`volatile` $is_volatile^)? $operation $address `,` $value (`syncscope` `(` $syncscope^ `)`)?
+                  $ordering attr-dict `:` type($address) `,` type($value)",
+        verify = verify_update
+    )]
+    pub struct AtomicRmw {
+        #[name = "bin_op"]
+        operation: Property<AtomicOp>,
+        address: Operand<PointerType>,
+        value: Operand<Stored>,
+        result: Output<Stored>,
+        ordering: Property<Ordering>,
+        syncscope: Option<Property<Text>>,
+        alignment: Option<Property<i64>>,
+        #[name = "volatile_"]
+        is_volatile: Flag,
+    }
+}
+
+impl<'a> MemoryEffects<'a> for AtomicRmw<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        access(&[EffectKind::Read, EffectKind::Write], self.address(), true, visit);
+    }
+}
+
+fn verify_update(update: AtomicRmw<'_>) -> Verdict {
+    use AtomicOp::{Exchange, FAdd, FMax, FMaximum, FMin, FMinimum, FSub};
+    let (operation, ty) = (update.operation(), update.value().ty());
+    let fits = match operation {
+        Exchange => !Aggregate::accepts(ty) && lanes(ty).is_none(),
+        FAdd | FSub | FMax | FMin | FMaximum | FMinimum => Floats::accepts(ty),
+        _ => ty.is_signless_integer(),
+    };
+    ensure!(update, fits, "cannot apply `{operation}` to a '{ty}'");
+    check_ordering(*update, update.ordering(), &TOO_WEAK)?;
+    check_alignment(*update, update.alignment())
+}
+
+/// Orders the accesses before it with those after it.
+#[op(
+    "llvm.fence",
+    interfaces(MemoryEffects),
+    syntax = "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict",
+    verify = |fence: Fence<'_>| check_ordering(*fence, fence.ordering(), &[TOO_WEAK[0], TOO_WEAK[1], Ordering::Monotonic])
+)]
+pub struct Fence {
+    ordering: Property<Ordering>,
+    syncscope: Option<Property<Text>>,
+}
+
+impl<'a> MemoryEffects<'a> for Fence<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| visit(Effect::anywhere(kind)));
+    }
+}
+
+/// Takes the next argument from the list of a variadic function.
+#[op("llvm.va_arg", syntax = "$list attr-dict `:` functional-type($list, $result)")]
+pub struct VaArg {
+    list: Operand<PointerType>,
+    result: Output<AnyValue>,
+}
+
+/// The address of a member: the first index steps over whole values of `elem_type`, and each other one steps inside.
+#[op(
+    "llvm.getelementptr",
+    traits(Pure),
+    syntax = "($no_wrap^)? $base `[` custom<Indices>($dynamic_indices, $raw_indices) `]` attr-dict
+              `:` functional-type(operands, results) `,` $elem_type",
+    verify = verify_address
+)]
+pub struct GetElementPtr {
+    base: Operand<Pointers>,
+    dynamic_indices: Vec<Operand<Integers>>,
+    /// Each index that is an `i32` constant, and the lowest `i32` in the place of each other one.
+    #[name = "rawConstantIndices"]
+    raw_indices: Property<Vec<i32>>,
+    elem_type: Property<Type>,
+    result: Output<Pointers>,
+    #[name = "noWrapFlags"]
+    #[default(NoWrap::NONE)]
+    no_wrap: Property<NoWrap>,
+}
+
+/// An index of a [`GetElementPtr`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Index<'a> {
+    /// A number.
+    Constant(i32),
+    /// An operand.
+    Dynamic(Value<'a>),
+}
+
+impl<'a> GetElementPtr<'a> {
+    /// What stands in `rawConstantIndices` for an index that is an operand.
+    pub const DYNAMIC: i32 = i32::MIN;
+
+    /// The indices in order.
+    pub fn indices(self) -> impl Iterator<Item = Index<'a>> {
+        let mut dynamic = self.dynamic_indices();
+        self.raw_indices().integers().filter_map(move |raw| match raw as i32 {
+            Self::DYNAMIC => dynamic.next().map(Index::Dynamic),
+            index => Some(Index::Constant(index)),
+        })
+    }
+}
+
+/// The type of an address that is computed from a base and indices of these types.
+pub(crate) fn address_type(base: Type, operands: impl IntoIterator<Item = Type>) -> Option<Type> {
+    operands.into_iter().find(|&ty| lanes(ty).is_some()).map_or(Some(base), |vector| shaped_like(vector, scalar(base)))
+}
+
+fn parse_indices<'s>(p: &mut Parser<'s>) -> Parsed<(Vec<ValueName<'s>>, Attribute)> {
+    let mut dynamic = Vec::new();
+    let index = |p: &mut Parser<'s>| match p.is_at("%") {
+        true => p.value_name().map(|name| dynamic.push(name)).map(|()| GetElementPtr::DYNAMIC),
+        false => p.integer(),
+    };
+    let raw: Vec<i32> = if p.is_at("]") { Vec::new() } else { p.separated(index)? };
+    Ok((dynamic, <Vec<i32> as isogloss_ir::define::PropertyValue>::write(raw)))
+}
+
+fn print_indices(address: GetElementPtr<'_>, p: &mut Printer<'_>) {
+    p.list_with(address.indices(), |p, index| match index {
+        Index::Constant(index) => p.print(index),
+        Index::Dynamic(value) => p.print(value),
+    });
+}
+
+fn verify_address(address: GetElementPtr<'_>) -> Verdict {
+    let wanted = address.raw_indices().integers().filter(|&raw| raw == GetElementPtr::DYNAMIC.into()).count();
+    let given = address.dynamic_indices().len();
+    ensure!(address, given == wanted, "has {} for indices, but places for {wanted}", counted(given, "operand"));
+    let mut ty = address.elem_type();
+    for (position, index) in address.indices().enumerate().skip(1) {
+        ty = match (ty.get::<StructType>(), index) {
+            (Some(structure), Index::Constant(index)) => match index.try_into().ok().and_then(|at| structure.field(at))
+            {
+                Some(field) => field,
+                None => bail!(address, "picks field {index} of '{ty}', which has no such field"),
+            },
+            // A vector of equal constants may pick a field.
+            (Some(_), Index::Dynamic(value)) if lanes(value.ty()).is_some() => break,
+            (Some(_), _) => bail!(address, "needs an i32 constant as index #{position}, which picks a field of '{ty}'"),
+            (None, _) => match ty.get().map(ArrayType::element).or(ty.get().map(VectorType::element)) {
+                Some(element) => element,
+                None => bail!(address, "has index #{position} for a '{ty}', which has no members"),
+            },
+        };
+    }
+    let (base, result) = (address.base().ty(), address.result().ty());
+    let same_lanes = address.operands().types().filter_map(lanes).all(|count| Some(count) == lanes(result));
+    let fits = same_lanes && address_type(base, address.operands().types()) == Some(result);
+    ensure!(address, fits, "cannot give a '{result}' from a '{base}' and these indices");
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! The ops of the `llvm` dialect.
+
+/// Declares an op that also has these properties of MLIR's, which are kept in MLIR text but not understood.
+macro_rules! carrying {
+    ([$($carried:ident $($spelled:literal)?),*] $(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        $(#[$attribute])*
+        pub struct $name {
+            $($fields)*
+            $(#[doc = "Carried for MLIR."] $(#[name = $spelled])? $carried: Option<Property<isogloss_ir::Attribute>>,)*
+        }
+
+        impl $name<'_> {
+            pub(super) fn carried_property(self) -> Option<&'static str> {
+                None$(.or(self.$carried().map(|_| stringify!($carried))))*
+            }
+        }
+    };
+}
+
+mod aggregate;
+mod arithmetic;
+mod call;
+mod cast;
+mod constant;
+mod control;
+mod exception;
+mod function;
+mod global;
+mod memory;
+mod metadata;
+
+pub use aggregate::{ExtractElement, ExtractValue, InsertElement, InsertValue, ShuffleVector};
+pub(crate) use aggregate::{member_type, shuffled_type};
+pub use arithmetic::*;
+pub(crate) use call::bundles;
+pub use call::{Call, CallBr, CallIntrinsic, CallSite, CallSiteOp, Invoke};
+pub use cast::*;
+pub use constant::{AddressOf, Constant, NoneToken, Poison, Undef, Zero, build_constant, constant_of};
+pub use control::{BlockTag, Br, CondBr, IndirectBr, Phi, Return, Switch, Unreachable};
+pub use exception::{CatchPad, CatchRet, CatchSwitch, CleanupPad, CleanupRet, LandingPad, Resume};
+pub use function::Func;
+pub use global::{Alias, Comdat, ComdatSelector, Global, IFunc};
+use isogloss_ir::{Op, Registry};
+pub use memory::{Alloca, AtomicRmw, CmpXchg, Fence, GetElementPtr, Index, Load, Store, VaArg};
+pub(crate) use memory::{address_type, exchanged_type};
+pub use metadata::{DebugRecord, DebugTag, MetadataEntry, MetadataValue, NamedMetadata};
+
+/// A property that `op` has and only carries.
+pub(crate) fn carried_property(op: Op<'_>) -> Option<&'static str> {
+    macro_rules! any_of {
+        ($($op:ident)*) => { None$(.or_else(|| op.cast::<$op>()?.carried_property()))* };
+    }
+    let of_cast = || op.cast::<IntToPtr>()?.dereferenceable().map(|_| "dereferenceable");
+    any_of!(Load Store Call Br CondBr CmpXchg AtomicRmw Func Global).or_else(of_cast)
+}
+
+pub(crate) fn register(registry: &mut Registry) {
+    macro_rules! each {
+        ($($op:ident)*) => { $(registry.op::<$op>();)* };
+    }
+    each! {
+        Add Sub Mul Shl UDiv SDiv URem SRem LShr AShr And Or Xor FAdd FSub FMul FDiv FRem FNeg ICmp FCmp Select Freeze
+        Trunc ZExt SExt FpTrunc FpExt FpToUi FpToSi UiToFp SiToFp PtrToInt PtrToAddr IntToPtr Bitcast AddrSpaceCast
+        ExtractElement ExtractValue InsertElement InsertValue ShuffleVector
+        Alloca AtomicRmw CmpXchg Fence GetElementPtr Load Store VaArg
+        AddressOf Constant NoneToken Poison Undef Zero
+        BlockTag Br CondBr IndirectBr Phi Return Switch Unreachable
+        Call CallBr CallIntrinsic Invoke CatchPad CatchRet CatchSwitch CleanupPad CleanupRet LandingPad Resume
+        Func Alias Comdat ComdatSelector Global IFunc
+        DebugRecord DebugTag MetadataEntry MetadataValue NamedMetadata
+    }
+}

@@ -1,0 +1,44 @@
+//! Lowering the `func`, `arith` and `cf` dialects.
+
+mod arith;
+mod control;
+
+use isogloss_ir::types::FunctionType;
+use isogloss_ir::{Op, OpName, OpState, Type, Verdict};
+use isogloss_passes::conversion::{Conversion, Converted};
+use isogloss_passes::{Run, pass};
+
+use crate::types::{is_value_type, pointer, scalar};
+
+pass! {
+    /// Lowers the `func`, `arith` and `cf` dialects to the `llvm` dialect.
+    ///
+    /// An `index` becomes an `i64`, and several results become one struct. Ops of other dialects stay.
+    pub struct ConvertToLlvm("convert-to-llvm", SymbolTables, convert);
+}
+
+/// The type that [`ConvertToLlvm`] gives a value of type `ty`, if there is one.
+pub fn lowered_type(ty: Type) -> Option<Type> {
+    let lowered = match ty {
+        _ if ty.is_index() => Type::i64(),
+        _ if scalar(ty).is_index() => ty.with_element(Type::i64()).ok()?,
+        _ if ty.is::<FunctionType>() => pointer(0),
+        _ => ty,
+    };
+    is_value_type(lowered).then_some(lowered)
+}
+
+fn convert(_: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
+    let root = run.root().id();
+    control::expand_assertions(run);
+    let conversion = ["func", "arith", "cf"].into_iter().fold(Conversion::new(), Conversion::illegal_dialect);
+    control::patterns(arith::patterns(conversion.types(lowered_type))).apply(run, root)
+}
+
+/// An op called `name` with the operands, results, successors and discardable attributes of `op`.
+fn counterpart(name: OpName, op: Op<'_>, converted: &Converted<'_>) -> Option<OpState> {
+    let mut state = OpState::new(name);
+    state.add_operands(converted.values(op.operands())).add_results(converted.types(op.results().types())?);
+    state.add_successors(op.successors().map(Into::into)).set_attributes(op.discardable_attributes().clone());
+    Some(state)
+}

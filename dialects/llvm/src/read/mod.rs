@@ -1,0 +1,207 @@
+//! The reader of LLVM IR text.
+//!
+//! It outlines the file, reads all but the bodies of functions, and then reads those in parallel.
+
+mod attributes;
+mod body;
+mod call;
+mod constant;
+mod instruction;
+mod lexer;
+mod metadata;
+mod module;
+mod outline;
+mod phi;
+mod types;
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use isogloss_ir::{
+    Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, OpState, Parsed, Source, Text,
+    Type, with_stack,
+};
+use lexer::{Kind, Token, token_at};
+use outline::Outline;
+
+/// Reads LLVM IR text, of any version from 17 to 22, into a module of the `llvm` dialect.
+///
+/// The module is not yet verified. Each op is located at its line.
+pub fn read(context: &Context, source: &Source) -> Result<Ir, Diagnostics> {
+    let outline = Outline::of(source)?;
+    let mut ir = Ir::new(context);
+    let reader = |offset| Reader::new(context, source, &outline, offset);
+    ir.set_location(ir.root().id(), reader(0).location_at(0));
+    let (functions, bodies): (Vec<_>, Vec<_>) = reader(0).module(&mut ir)?.into_iter().unzip();
+    let outcomes = ir.edit_isolated(&functions, |at, ir| body::read(reader(bodies[at].offset), &bodies[at], ir));
+    outcomes.into_iter().filter_map(Result::err).collect::<Diagnostics>().into_verdict().map(|()| ir)
+}
+
+/// A place in the text.
+struct Reader<'s> {
+    context: &'s Context,
+    source: &'s Source,
+    outline: &'s Outline<'s>,
+    token: Token<'s>,
+    depth: usize,
+    /// Where the named types that are being read are defined.
+    open_types: Vec<usize>,
+    /// The local values that the metadata being read names; `None` where it may name none.
+    locals: Option<Vec<(Type, Token<'s>)>>,
+}
+
+impl<'s> Reader<'s> {
+    fn new(context: &'s Context, source: &'s Source, outline: &'s Outline<'s>, offset: usize) -> Self {
+        let token = token_at(source.bytes(), offset);
+        Self { context, source, outline, token, depth: 0, open_types: Vec::new(), locals: None }
+    }
+
+    fn jump(&mut self, offset: usize) {
+        self.token = token_at(self.source.bytes(), offset);
+    }
+
+    /// Passes the next token, and returns it.
+    fn bump(&mut self) -> Token<'s> {
+        let next = self.peek();
+        std::mem::replace(&mut self.token, next)
+    }
+
+    /// The token after the next.
+    fn peek(&self) -> Token<'s> {
+        token_at(self.source.bytes(), self.token.end)
+    }
+
+    /// The keyword or number that is next, or else an empty string.
+    fn word(&self) -> &'s str {
+        if self.token.kind == Kind::Word { self.token.as_str() } else { "" }
+    }
+
+    fn is_at(&self, sign: u8) -> bool {
+        self.token.kind == Kind::Sign(sign)
+    }
+
+    fn eat(&mut self, sign: u8) -> bool {
+        self.is_at(sign).then(|| self.bump()).is_some()
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.token.is_word(word).then(|| self.bump()).is_some()
+    }
+
+    fn expect(&mut self, sign: u8) -> Parsed<()> {
+        if self.eat(sign) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(sign)))) }
+    }
+
+    fn expect_word(&mut self, word: &str) -> Parsed<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
+    }
+
+    fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'s>> {
+        if self.token.kind == kind { Ok(self.bump()) } else { Err(self.expected(what)) }
+    }
+
+    /// Reads the next word if `meaning` knows it.
+    fn keyword<T>(&mut self, meaning: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        meaning(self.word()).inspect(|_| _ = self.bump())
+    }
+
+    fn required<T>(&mut self, what: &str, meaning: impl FnOnce(&str) -> Option<T>) -> Parsed<T> {
+        self.keyword(meaning).ok_or_else(|| self.expected(what))
+    }
+
+    fn integer<T: FromStr>(&mut self) -> Parsed<T> {
+        self.required("an integer in range", |word| word.parse().ok())
+    }
+
+    fn string(&mut self) -> Parsed<Text> {
+        self.take(Kind::String, "a string").map(|token| token.bytes()[..].into())
+    }
+
+    fn parenthesized<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(b'(')?;
+        rule(self).and_then(|inner| self.expect(b')').map(|()| inner))
+    }
+
+    /// Reads items with commas between them, up to and including `close`.
+    fn list<T>(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while self.goes_on(close, items.is_empty())? {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Passes what follows an item of a list, and says whether there is another.
+    fn goes_on(&mut self, close: u8, is_first: bool) -> Parsed<bool> {
+        match self.eat(close) {
+            false if !is_first && !self.eat(b',') => Err(self.expected(format_args!("`,` or `{}`", char::from(close)))),
+            is_closed => Ok(!is_closed),
+        }
+    }
+
+    /// Passes a comma, unless it leads to attachments.
+    fn eat_inner_comma(&mut self) -> bool {
+        self.is_at(b',') && self.peek().kind != Kind::Metadata && self.eat(b',')
+    }
+
+    /// Runs `rule` one level deeper.
+    fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
+        if self.depth >= NESTING_LIMIT {
+            return Err(self.error(Invalid::TooDeep));
+        }
+        self.depth += 1;
+        let outcome = with_stack(self.depth, || rule(self));
+        self.depth -= 1;
+        outcome
+    }
+
+    /// Locates at `offset` why a type or attribute cannot be made.
+    fn made<T>(&self, offset: usize, outcome: Result<T, Invalid>) -> Parsed<T> {
+        outcome.map_err(|why| self.error_at(offset, why))
+    }
+
+    fn location_at(&self, offset: usize) -> Location {
+        self.source.position(offset).into()
+    }
+
+    #[cold]
+    fn error_at(&self, offset: usize, message: impl Display) -> Diagnostic {
+        Diagnostic::error(self.location_at(offset), message)
+    }
+
+    fn error(&self, message: impl Display) -> Diagnostic {
+        self.error_at(self.token.start, message)
+    }
+
+    /// The start of the text of `token`, for a message.
+    fn spelling(&self, token: Token<'_>) -> String {
+        let text = String::from_utf8_lossy(&self.source.bytes()[token.start..token.end]);
+        text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect()
+    }
+
+    fn expected(&self, what: impl Display) -> Diagnostic {
+        match self.token.kind {
+            Kind::End => self.error(format_args!("expected {what}, but the file ends")),
+            Kind::Unclosed => self.error("this string or comment is never closed"),
+            _ => self.error(format_args!("expected {what}, not `{}`", self.spelling(self.token))),
+        }
+    }
+
+    fn undefined(&self, token: Token<'_>) -> Diagnostic {
+        self.error_at(token.start, format_args!("`{}` is not defined", self.spelling(token)))
+    }
+}
+
+/// Sets a property that the op is known to have.
+fn set(state: &mut OpState, property: &str, value: impl Into<Attribute>) {
+    let slot = state.name().property_slot(property).expect("the op declares the property");
+    state.set_property_at(slot, Some(value.into()));
+}
+
+fn set_some(state: &mut OpState, property: &str, value: Option<impl Into<Attribute>>) {
+    value.into_iter().for_each(|value| set(state, property, value));
+}
+
+fn set_flag(state: &mut OpState, property: &str, is_set: bool) {
+    set_some(state, property, is_set.then_some(Attribute::UNIT));
+}

@@ -1,0 +1,113 @@
+//! Facts about LLVM IR text that the reader and the writer share.
+
+use isogloss_ir::define::Enumeration;
+use isogloss_ir::{Attribute, OpDef, OpName};
+
+use crate::attributes::{FastMath, NoWrap, Overflow};
+use crate::ops;
+
+/// Starts the name of a global or a struct that has only a number. No name in LLVM can hold a zero byte.
+pub(crate) const NAMELESS: &str = "\0nameless.";
+
+/// The name of the `llvm.comdat` that holds a module's comdats.
+pub(crate) const COMDATS: &str = "__llvm_global_comdat";
+
+/// Whether a name, keyword or number can hold this byte without quotes.
+pub(crate) const fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'$')
+}
+
+/// Whether `text` is one keyword or number.
+pub(crate) fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| is_in_word(byte) && byte != b'$')
+}
+
+/// Whether `text` can stand in the parentheses of an attribute, as `argmem: read` does.
+pub(crate) fn is_attribute_argument(text: &[u8]) -> bool {
+    text.iter().all(|&byte| is_in_word(byte) || b" ,:()\"".contains(&byte))
+}
+
+/// Whether LLVM, in any version from 17 to 22, has an attribute of this name.
+#[rustfmt::skip]
+pub(crate) fn is_attribute(word: &str) -> bool {
+    matches!(word,
+        "align" | "alignstack" | "allocalign" | "allockind" | "allocptr" | "allocsize" | "alwaysinline" | "argmemonly"
+        | "builtin" | "byref" | "byval" | "captures" | "cold" | "convergent" | "coro_elide_safe"
+        | "coro_only_destroy_when_complete" | "dead_on_return" | "dead_on_unwind" | "dereferenceable"
+        | "dereferenceable_or_null" | "disable_sanitizer_instrumentation" | "elementtype" | "fn_ret_thunk_extern"
+        | "hot" | "hybrid_patchable" | "immarg" | "inaccessiblemem_or_argmemonly" | "inaccessiblememonly" | "inalloca"
+        | "initializes" | "inlinehint" | "inreg" | "jumptable" | "memory" | "minsize" | "mustprogress" | "naked"
+        | "nest" | "noalias" | "nobuiltin" | "nocallback" | "nocapture" | "nocf_check" | "nocreateundeforpoison"
+        | "nodivergencesource" | "noduplicate" | "noext" | "nofpclass" | "nofree" | "noimplicitfloat" | "noinline"
+        | "nomerge" | "nonlazybind" | "nonnull" | "noprofile" | "norecurse" | "noredzone" | "noreturn"
+        | "nosanitize_bounds" | "nosanitize_coverage" | "nosync" | "noundef" | "nounwind" | "null_pointer_is_valid"
+        | "optdebug" | "optforfuzzing" | "optnone" | "optsize" | "preallocated" | "presplitcoroutine" | "range"
+        | "readnone" | "readonly" | "returned" | "returns_twice" | "safestack" | "sanitize_address"
+        | "sanitize_alloc_token" | "sanitize_hwaddress" | "sanitize_memory" | "sanitize_memtag"
+        | "sanitize_numerical_stability" | "sanitize_realtime" | "sanitize_realtime_blocking" | "sanitize_thread"
+        | "sanitize_type" | "shadowcallstack" | "signext" | "skipprofile" | "speculatable"
+        | "speculative_load_hardening" | "sret" | "ssp" | "sspreq" | "sspstrong" | "strictfp" | "swiftasync"
+        | "swifterror" | "swiftself" | "uwtable" | "vscale_range" | "willreturn" | "writable" | "writeonly"
+        | "zeroext")
+}
+
+/// How the flags of an instruction are kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Flags {
+    /// As a property that is present or not.
+    One(&'static str),
+    /// As bits, which the two functions turn into an attribute and back.
+    Set(&'static [(&'static str, u64)], fn(u64) -> Option<Attribute>, fn(&Attribute) -> Option<u64>),
+}
+
+const fn set_of<E: Enumeration>(keywords: &'static [(&'static str, u64)]) -> Flags {
+    Flags::Set(keywords, |bits| E::from_bits(bits).map(E::to_attribute), |value| E::from_attribute(value).map(E::bits))
+}
+
+/// The flags of an op of this kind that follow its opcode, and the slot of the property that holds them.
+pub(crate) fn flags_of(name: OpName) -> Option<(usize, Flags)> {
+    let (property, flags) = match name.as_str().strip_prefix("llvm.")? {
+        "add" | "sub" | "mul" | "shl" | "trunc" => ("overflowFlags", set_of::<Overflow>(Overflow::KEYWORDS)),
+        "getelementptr" => ("noWrapFlags", set_of::<NoWrap>(NoWrap::KEYWORDS)),
+        "udiv" | "sdiv" | "lshr" | "ashr" => ("isExact", Flags::One("exact")),
+        "or" => ("isDisjoint", Flags::One("disjoint")),
+        "zext" | "uitofp" => ("nonNeg", Flags::One("nneg")),
+        "icmp" => ("same_sign", Flags::One("samesign")),
+        _ => ("fastmathFlags", set_of::<FastMath>(FastMath::KEYWORDS)),
+    };
+    Some((name.property_slot(property)?, flags))
+}
+
+/// The syntax that several instructions share after their opcode and flags.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// `i8 %a, %b`
+    Binary,
+    /// `i8 %a to i16`
+    Cast,
+    /// This many operands, each with its type. The result has the type of that at the second number.
+    Typed(usize, usize),
+}
+
+/// The op and the form of an instruction whose form is a shared one. Its name is the opcode after `llvm.`.
+pub(crate) fn plain_instruction(opcode: &str) -> Option<(OpName, Form)> {
+    macro_rules! table {
+        ($($form:expr => $($opcode:literal $op:ident)*;)*) => {
+            match opcode {
+                $($($opcode => Some((ops::$op::op_name(), $form)),)*)*
+                _ => None,
+            }
+        };
+    }
+    table! {
+        Form::Binary => "add" Add "sub" Sub "mul" Mul "shl" Shl "udiv" UDiv "sdiv" SDiv "urem" URem "srem" SRem
+            "lshr" LShr "ashr" AShr "and" And "or" Or "xor" Xor "fadd" FAdd "fsub" FSub "fmul" FMul "fdiv" FDiv
+            "frem" FRem;
+        Form::Cast => "trunc" Trunc "zext" ZExt "sext" SExt "fptrunc" FpTrunc "fpext" FpExt "fptoui" FpToUi
+            "fptosi" FpToSi "uitofp" UiToFp "sitofp" SiToFp "ptrtoint" PtrToInt "ptrtoaddr" PtrToAddr
+            "inttoptr" IntToPtr "bitcast" Bitcast "addrspacecast" AddrSpaceCast;
+        Form::Typed(1, 0) => "fneg" FNeg "freeze" Freeze;
+        Form::Typed(3, 0) => "insertelement" InsertElement;
+        Form::Typed(3, 1) => "select" Select;
+    }
+}

@@ -1,0 +1,123 @@
+//! Struct types. They are defined by hand, because only large ones get an alias.
+
+use isogloss_ir::define::Mnemonic;
+use isogloss_ir::types::Types;
+use isogloss_ir::{Invalid, Parsed, Parser, Part, Payload, Printer, Text, Type, TypeDef};
+
+use super::syntax::{parse_nested, print_struct};
+use super::{ArrayType, member};
+
+/// Structs that hold structs can double in length at each level, so those with more parts than this get an alias.
+const PARTS_IN_PLACE: u32 = 24;
+
+/// A sequence of fields, which may have a name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StructType {
+    name: Option<Text>,
+    fields: Option<Vec<Type>>,
+    is_packed: bool,
+    /// How many types its text spells.
+    parts: u32,
+}
+
+fn parts(ty: Type) -> u32 {
+    let innermost = std::iter::successors(Some(ty), |ty| ty.get().map(ArrayType::element)).last();
+    innermost.and_then(Type::get).map_or(1, |structure: &StructType| structure.parts)
+}
+
+impl StructType {
+    /// A struct without a name.
+    pub fn new(fields: impl IntoIterator<Item = Type>) -> Self {
+        let fields: Vec<Type> = fields.into_iter().collect();
+        let parts = fields.iter().copied().map(parts).fold(1, u32::saturating_add);
+        Self { name: None, fields: Some(fields), is_packed: false, parts }
+    }
+
+    /// A struct with a name, whose fields are not known.
+    pub fn opaque(name: impl Into<Text>) -> Self {
+        Self { name: Some(name.into()), fields: None, is_packed: false, parts: 1 }
+    }
+
+    /// The same with a name, which makes it a type of its own.
+    #[must_use]
+    pub fn named(self, name: impl Into<Text>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// The same with or without padding between the fields.
+    #[must_use]
+    pub fn packed(self, is_packed: bool) -> Self {
+        Self { is_packed, ..self }
+    }
+
+    /// The name.
+    pub fn name(&self) -> Option<&Text> {
+        self.name.as_ref()
+    }
+
+    /// The types of the fields.
+    pub fn fields(&self) -> Types<'_> {
+        Types::new(self.fields.as_deref().unwrap_or_default())
+    }
+
+    /// The type of one field.
+    pub fn field(&self, index: usize) -> Option<Type> {
+        self.fields().get(index)
+    }
+
+    /// Whether there is no padding between the fields.
+    pub fn is_packed(&self) -> bool {
+        self.is_packed
+    }
+
+    /// Whether the fields are not known.
+    pub fn is_opaque(&self) -> bool {
+        self.fields.is_none()
+    }
+}
+
+impl Payload for StructType {
+    fn print(&self, p: &mut Printer<'_>) {
+        p.mnemonic("!", self);
+    }
+
+    fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
+        self.fields().map(Part::Type).for_each(visit);
+    }
+
+    fn verify(&self) -> Result<(), Invalid> {
+        self.fields().try_for_each(member)
+    }
+
+    fn alias(&self) -> Option<&str> {
+        (self.parts > PARTS_IN_PLACE).then_some("struct")
+    }
+
+    fn text_size(&self) -> usize {
+        self.name.as_ref().map_or(0, Text::len)
+    }
+}
+
+impl TypeDef for StructType {}
+
+impl Mnemonic for StructType {
+    const NAME: &'static str = "llvm.struct";
+    const DOC: &'static str = "A sequence of fields: `!llvm.struct<(i8, ptr)>`, `!llvm.struct<\"name\", packed (i8, ptr)>` \
+                               or `!llvm.struct<\"name\", opaque>`.";
+
+    fn parse_body(p: &mut Parser<'_>) -> Parsed<Self> {
+        p.enclosed("<", ">", |p| {
+            let name = p.is_at("\"").then(|| p.string().and_then(|name| p.expect(",").map(|()| name))).transpose()?;
+            if let Some(name) = name.as_ref().filter(|_| p.eat("opaque")) {
+                return Ok(Self::opaque(name));
+            }
+            let is_packed = p.eat("packed");
+            let fields: Vec<Type> = p.delimited("(", ")", parse_nested)?;
+            Ok(Self { name, is_packed, ..Self::new(fields) })
+        })
+    }
+
+    fn print_body(&self, p: &mut Printer<'_>) {
+        print_struct(self, p, 0);
+    }
+}

@@ -1,0 +1,162 @@
+//! The writer of LLVM IR text.
+
+mod attributes;
+mod body;
+mod constant;
+mod instruction;
+mod module;
+mod types;
+
+use std::fmt::Display;
+
+use body::Locals;
+use isogloss_ir::{Attribute, Diagnostics, Op, Text, Type, with_stack};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::spelling::{NAMELESS, is_in_word, is_word};
+
+/// Writes a verified module of the `llvm` dialect as LLVM IR text.
+///
+/// It is an error if the module holds anything that LLVM IR cannot say, such as an op of another dialect.
+pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
+    let mut writer = Writer {
+        out: String::new(),
+        op: module,
+        errors: Diagnostics::new(),
+        has_failed: false,
+        depth: 0,
+        symbols: module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect(),
+        metadata: FxHashSet::default(),
+        states_code_spaces: false,
+        spellings: FxHashMap::default(),
+        structs: Vec::new(),
+        struct_names: FxHashMap::default(),
+        groups: FxHashMap::default(),
+        intrinsics: Vec::new(),
+        locals: Locals::default(),
+    };
+    writer.module(module);
+    writer.errors.into_verdict().map(|()| writer.out)
+}
+
+struct Writer<'a> {
+    out: String,
+    /// The op that is being written.
+    op: Op<'a>,
+    errors: Diagnostics,
+    /// Whether that op has an error already.
+    has_failed: bool,
+    depth: usize,
+    symbols: FxHashMap<&'a Text, Op<'a>>,
+    /// The ids in the table of metadata.
+    metadata: FxHashSet<i64>,
+    /// Whether the data layout puts code into an address space, so that 0 must be said too.
+    states_code_spaces: bool,
+    spellings: FxHashMap<Type, Box<str>>,
+    /// The named structs in the order of their first use, each with the op that uses it.
+    structs: Vec<(Type, Op<'a>)>,
+    struct_names: FxHashMap<&'static Text, Type>,
+    /// The number of each group of attributes, and the op that first uses it.
+    groups: FxHashMap<&'a Attribute, (usize, Op<'a>)>,
+    /// The first call of each intrinsic that the module does not declare.
+    intrinsics: Vec<crate::ops::CallIntrinsic<'a>>,
+    locals: Locals<'a>,
+}
+
+impl<'a> Writer<'a> {
+    fn enter(&mut self, op: Op<'a>) {
+        (self.op, self.has_failed) = (op, false);
+    }
+
+    /// Reports an error about the op that is being written, unless it has one.
+    #[cold]
+    fn fail(&mut self, message: impl Display) -> &mut Self {
+        if !std::mem::replace(&mut self.has_failed, true) {
+            self.errors.push(self.op.error(message));
+        }
+        self
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.out.push_str(text);
+        self
+    }
+
+    fn text_if(&mut self, condition: bool, text: &str) -> &mut Self {
+        if condition { self.text(text) } else { self }
+    }
+
+    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
+        self.text(itoa::Buffer::new().format(number))
+    }
+
+    /// Writes a keyword that the IR holds as text.
+    fn word(&mut self, word: &str) -> &mut Self {
+        if is_word(word) {
+            self.text(word)
+        } else {
+            self.fail(format_args!("has {word:?} where LLVM IR needs a keyword"))
+        }
+    }
+
+    fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut item: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (position, value) in items.into_iter().enumerate() {
+            item(self.text_if(position > 0, ", "), value);
+        }
+        self
+    }
+
+    /// Writes `bytes`, with `\XX` for each that is not `is_plain`.
+    fn escaped(&mut self, bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> &mut Self {
+        let hex = |digit: u8| char::from(b"0123456789ABCDEF"[usize::from(digit)]);
+        for &byte in bytes {
+            if is_plain(byte) {
+                self.out.push(byte.into())
+            } else {
+                self.out.extend(['\\', hex(byte >> 4), hex(byte & 15)])
+            }
+        }
+        self
+    }
+
+    fn string(&mut self, text: &Text) -> &mut Self {
+        self.text("\"")
+            .escaped(text.as_bytes(), |byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte))
+            .text("\"")
+    }
+
+    /// Writes the name of a global, struct or comdat.
+    fn name(&mut self, sigil: &str, name: &Text) -> &mut Self {
+        let bytes = name.as_bytes();
+        self.text(sigil);
+        match bytes.strip_prefix(NAMELESS.as_bytes()) {
+            Some(digits @ [_, ..]) if digits.iter().all(u8::is_ascii_digit) => self.escaped(digits, |_| true),
+            _ if bytes.is_empty() || bytes.contains(&0) => {
+                self.fail(format_args!("has the name {name:?}, which LLVM does not allow"))
+            }
+            _ if !bytes[0].is_ascii_digit() && bytes.iter().all(|&byte| is_in_word(byte)) => {
+                self.escaped(bytes, |_| true)
+            }
+            _ => self.string(name),
+        }
+    }
+
+    fn symbol(&mut self, name: &Text) -> &mut Self {
+        if !self.symbols.contains_key(name) {
+            self.fail(format_args!("refers to {name:?}, which the module does not define"));
+        }
+        self.name("@", name)
+    }
+
+    /// Runs `rule` one level deeper in a type, constant or node.
+    fn nested(&mut self, rule: impl FnOnce(&mut Self) -> &mut Self + Send) -> &mut Self {
+        self.depth += 1;
+        with_stack(self.depth, || _ = rule(self));
+        self.depth -= 1;
+        self
+    }
+}
