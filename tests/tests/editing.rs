@@ -99,9 +99,9 @@ fn a_clone_goes_through_its_mapping() {
     let mut ir = read(TWO_FUNCTIONS);
     let [first, outer, other] = ["t.first", "t.outer", "t.other"].map(|name| find(&ir, name));
     let (point, before) = (InsertPoint::After(other), ir.to_string());
-    assert_eq!(ir.clone_op(outer, point, &mut Mapping::new()), Err(EditError::CrossesIsolation));
-    assert_eq!(ir.to_string(), before);
     let (mut mapping, argument) = (Mapping::new(), ir.op(other).block().unwrap().argument(0).id());
+    assert_eq!(ir.clone_op(outer, point, &mut mapping), Err(EditError::CrossesIsolation));
+    assert_eq!((ir.to_string(), ir.revision(), mapping.op(outer)), (before, 0, None));
     mapping.map_value(ir.op(first).result(0).id(), argument);
     let copy = ir.clone_op(outer, point, &mut mapping).unwrap();
     assert_eq!(ir.op(copy).to_string(), "%0 = \"t.outer\"() ({\n  \"t.inner\"(%arg0) : (i32) -> ()\n}) : () -> i32");
@@ -216,4 +216,23 @@ fn functions_are_edited_apart_with_their_own_ids() {
     assert_eq!(ir.op(functions[1]).attribute("t.position").unwrap().as_i64(), Some(1));
     assert_eq!(ir.op(firsts[1]).previous().unwrap().name(), "t.marker");
     verify(ir.root()).unwrap();
+}
+
+#[test]
+fn an_op_cannot_move_into_one_that_was_detached_from_it() {
+    let mut ir = read("module { module @outer { module @inner {} } }");
+    let [outer, inner] = ["outer", "inner"].map(|name| find(&ir, name));
+    let inside = InsertPoint::End(ir.op(inner).region(0).entry().unwrap().id());
+    ir.detach_op(inner);
+    assert_eq!(ir.move_op(outer, inside), Err(EditError::IntoItself));
+    ir.set_root(inner).unwrap();
+    assert_eq!(ir.to_string(), "module @inner {\n}\n");
+}
+
+#[test]
+fn an_endless_loop_post_dominates_what_leads_to_it_in_any_layout() {
+    let ir = read("func.func @f() { cf.br ^way  ^loop: cf.br ^loop  ^way: cf.br ^loop }");
+    let blocks: Vec<_> = ir.op(find(&ir, "f")).region(0).blocks().collect();
+    assert!(blocks.iter().all(|&block| Dominance::new().block_post_dominates(blocks[1], block)));
+    assert!(!Dominance::new().block_post_dominates(blocks[2], blocks[1]));
 }

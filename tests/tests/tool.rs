@@ -67,6 +67,26 @@ fn only_a_successful_run_changes_the_output_file() {
 }
 
 #[test]
+#[cfg(unix)]
+fn output_goes_through_a_link_even_to_a_file_that_is_not_there_yet() {
+    let folder = tempfile::tempdir().unwrap();
+    let (link, target) = (folder.path().join("link"), folder.path().join("target"));
+    std::os::unix::fs::symlink("target", &link).unwrap();
+    assert_eq!(run(&["-o", link.to_str().unwrap()], VALID).status, Status::Success);
+    assert!(link.is_symlink() && std::fs::read_to_string(target).unwrap().contains("@f"));
+}
+
+#[test]
+fn a_long_signature_is_not_quoted_whole() {
+    let text = |result: &str| {
+        let (types, values) = (["i1"; 19].join(", "), ["%a"; 20].join(", "));
+        format!("func.func @f(%a: i1) -> ({types}{result}) {{ return {values} : {types}, i1 }}")
+    };
+    assert!(run(&[], text(", i8")).errors.contains("returns 'i1' as value #19, but @f returns 'i8'"));
+    assert!(run(&[], text("")).errors.contains("returns 20 values, but @f returns 19"));
+}
+
+#[test]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
     struct Failing(io::ErrorKind);
     impl Write for Failing {
@@ -164,6 +184,8 @@ fn deep_nesting_works_up_to_the_limit() {
             format!("#a0 = 0\n{aliases}{}", attribute(&format!("#a{depth}")))
         },
     ];
+    assert_eq!(run(&[OPEN, "--verify-roundtrip"], kinds[0](NESTING_LIMIT)).errors, "");
+    assert!(run(&[OPEN], kinds[0](NESTING_LIMIT + 1)).errors.contains("limit"));
     for (kind, text) in kinds.iter().enumerate() {
         assert_eq!(run(&[OPEN, "--verify-roundtrip"], text(NESTING_LIMIT - 4)).errors, "", "kind {kind}");
         let refused = run(&[OPEN], text(3 * NESTING_LIMIT)).errors;

@@ -15,7 +15,7 @@ pub(crate) fn check_alone<'a>(op: Op<'a>, tables: &SymbolTables<'a>, findings: &
         return false;
     }
     for (position, value) in op.operands().enumerate() {
-        if value.defining_op().is_none() && value.definition() == Definition::Outside {
+        if value.defining_op().is_none() && value.definition() == Definition::Outside && op != op.ir().root() {
             findings.add(op, breach_of_isolation(op, position, value));
         }
     }

@@ -43,6 +43,15 @@ impl<'a> Search<'a> {
         Self { numbers: FxHashMap::default(), blocks: vec![None], parents: vec![0] }
     }
 
+    /// Searches backwards from `start`, and returns whether it had not been reached before.
+    fn explore_if_new(&mut self, start: Block<'a>) -> bool {
+        let is_new = !self.numbers.contains_key(&start.id());
+        if is_new {
+            self.explore(start, sources);
+        }
+        is_new
+    }
+
     fn explore<I: Iterator<Item = Block<'a>>>(&mut self, start: Block<'a>, onward: impl Fn(Block<'a>) -> I) {
         let mut pending = vec![(start, 0)];
         while let Some((block, parent)) = pending.pop() {
@@ -135,9 +144,15 @@ impl DominatorTree {
 
     /// The post-dominator tree of `region`. It has a root for each way out.
     pub fn post(region: Region<'_>) -> Self {
-        let mut search = Search::new();
         let exits = region.blocks().filter(|block| block.successors().len() == 0);
-        exits.chain(region.blocks().rev()).for_each(|exit| search.explore(exit, sources));
+        let mut search = Search::new();
+        exits.clone().for_each(|exit| search.explore(exit, sources));
+        let stuck: Vec<_> = region.blocks().rev().filter(|&block| search.explore_if_new(block)).collect();
+        if !stuck.is_empty() {
+            // A start that only leads to an endless loop is found from that loop's, which came later.
+            search = Search::new();
+            exits.chain(stuck.into_iter().rev()).for_each(|exit| search.explore(exit, sources));
+        }
         Self::from_search(search, Block::successors)
     }
 

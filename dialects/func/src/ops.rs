@@ -102,8 +102,18 @@ fn agree(op: Op<'_>, does: &str, values: Values<'_>, function: Func<'_>, declare
     if values.clone().types().eq(types.clone()) {
         return Ok(());
     }
-    let (found, name) = (separated(values.types(), ", "), SymbolRef::new(function.sym_name()));
-    let error = op.error(format_args!("{does} ({found}), but {name} {declares} {types}"));
+    const MOST_LISTED: usize = 16;
+    let name = SymbolRef::new(function.sym_name());
+    let mut pairs = values.clone().types().zip(types.clone()).enumerate();
+    let error = op.error(match pairs.find(|(_, (found, wanted))| found != wanted) {
+        _ if values.len().max(types.len()) <= MOST_LISTED => {
+            format!("{does} ({}), but {name} {declares} {types}", separated(values.types(), ", "))
+        }
+        Some((at, (found, wanted))) => format!("{does} '{found}' as value #{at}, but {name} {declares} '{wanted}'"),
+        None => {
+            format!("{does} {}, but {name} {declares} {}", isogloss_ir::counted(values.len(), "value"), types.len())
+        }
+    });
     Err(error.with_note(function.location().clone(), format_args!("{name} is declared here")).into())
 }
 

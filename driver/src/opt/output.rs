@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
 pub(super) enum OutputFile {
     /// A device or pipe, which cannot be replaced.
     Direct(File),
@@ -16,11 +19,16 @@ pub(super) enum OutputFile {
 impl OutputFile {
     pub(super) fn create(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return File::create(path).map(Self::Direct);
+        // These name a stream that is open already, even where it leads to a file.
+        let is_stream =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name));
+        if is_stream || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return File::options().append(true).open(path).map(Self::Direct);
         }
-        // Through a link, it is the file at its end that is replaced.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        // Through links, it is the file at their end that is replaced, or made.
+        let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+        let target =
+            std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS).last().unwrap_or_default();
         let folder = target.parent().unwrap_or(&target);
         let staged = tempfile::Builder::new().prefix(".isogloss-").make_in(folder, |path| File::create_new(path))?;
         existing.into_iter().try_for_each(|metadata| staged.as_file().set_permissions(metadata.permissions()))?;

@@ -56,7 +56,8 @@ impl Session<'_> {
             write().map_err(|why| about("write", to, &why))?
         };
         if self.flags.mlir_timing {
-            self.timer.report(self.errors)?;
+            // A report that cannot be written must not change the verdict.
+            let _ = self.timer.report(self.errors);
         }
         Ok(status)
     }

@@ -64,12 +64,10 @@ fn control_dependence_is_as_defined() {
         let graph = Graph::random(&mut dice, 12);
         let (ir, blocks) = graph.function(|_| String::new());
         let (dependence, backward) = (ControlDependence::new(function(&ir)), graph.reversed());
-        let mut exits: Vec<_> = graph.nodes().filter(|&node| graph.0[node].is_empty()).collect();
-        for node in graph.nodes().rev() {
-            if !backward.reach(exits.clone(), None).contains(&node) {
-                exits.push(node);
-            }
-        }
+        // A way out is a block with no successors, or the last block of a loop that is never left.
+        let onward: Vec<_> = graph.nodes().map(|node| graph.reach(vec![node], None)).collect();
+        let is_exit = |&node: &usize| onward[node].iter().all(|&other| other <= node && onward[other].contains(&node));
+        let exits: Vec<_> = graph.nodes().filter(is_exit).collect();
         let escapes: Vec<_> = graph.nodes().map(|avoided| backward.reach(exits.clone(), Some(avoided))).collect();
         let follows = |later: usize, node: usize| !escapes[later].contains(&node);
         let by_edge = |node, from, to| follows(node, to) && (node == from || !follows(node, from));

@@ -50,7 +50,9 @@ struct Copier<'a> {
     /// `None` where the originals are in `target` too.
     source: Option<&'a Ir>,
     target: &'a mut Ir,
+    /// The caller's mapping, which takes in `fresh` only on success.
     mapping: &'a mut Mapping,
+    fresh: Mapping,
     /// Each original with its copy.
     copied: Vec<(OpId, OpId)>,
 }
@@ -63,8 +65,7 @@ impl Copier<'_> {
     fn copy_op(&mut self, original: OpId, stamp: Stamp) -> OpId {
         let copy = self.target.add_op(stamp, self.source().shell_of(original));
         let results = self.source.unwrap_or(self.target).op(original).results().zip(self.target.op(copy).results());
-        self.mapping.values.extend(results.map(|(from, to)| (from.id(), to.id())));
-        self.mapping.ops.insert(original, copy);
+        self.fresh.values.extend(results.map(|(from, to)| (from.id(), to.id())));
         self.copied.push((original, copy));
         copy
     }
@@ -75,11 +76,11 @@ impl Copier<'_> {
         for block in &mut blocks {
             let copy = self.target.create_block(point, []);
             point = BlockPoint::After(copy);
-            self.mapping.map_block(*block, copy);
+            self.fresh.map_block(*block, copy);
             for argument in self.source().block(*block).arguments().ids() {
                 let view = self.source().value(argument);
                 let (ty, location) = (view.ty(), view.location().clone());
-                self.mapping.map_value(argument, self.target.add_argument(copy, ty, location));
+                self.fresh.map_value(argument, self.target.add_argument(copy, ty, location));
             }
             for op in self.source().block(*block).ops().map(Op::id).collect::<Vec<_>>() {
                 let op = self.copy_op(op, copy.stamp);
@@ -106,9 +107,11 @@ impl Copier<'_> {
             for &(original, copy) in &self.copied {
                 let original = self.source.unwrap_or(self.target).op(original);
                 values.clear();
-                values.extend(original.operands().map(|value| self.mapping.value(value.id())));
+                let value = |old| self.fresh.values.get(&old).copied().unwrap_or_else(|| self.mapping.value(old));
+                values.extend(original.operands().map(|operand| value(operand.id())));
                 blocks.clear();
-                blocks.extend(original.successors().map(|block| self.mapping.block(block.id())));
+                let block = |old| self.fresh.blocks.get(&old).copied().unwrap_or_else(|| self.mapping.block(old));
+                blocks.extend(original.successors().map(|successor| block(successor.id())));
                 if !check_only {
                     self.target.set_operands(copy, &values);
                     self.target.set_successors(copy, &blocks);
@@ -118,6 +121,9 @@ impl Copier<'_> {
                 }
             }
         }
+        self.mapping.values.extend(self.fresh.values.drain());
+        self.mapping.blocks.extend(self.fresh.blocks.drain());
+        self.mapping.ops.extend(self.copied.drain(..));
         Ok(())
     }
 }
@@ -154,9 +160,10 @@ impl Ir {
         into: Stamp,
         mapping: &mut Mapping,
     ) -> Result<OpId, EditError> {
-        let mut copier = Copier { source, target: self, mapping, copied: Vec::new() };
+        let mark = self.journal.mark();
+        let mut copier = Copier { source, target: self, mapping, fresh: Mapping::new(), copied: Vec::new() };
         let copy = copier.copy_op(op, into);
-        copier.finish().or_else(|why| self.erase_op(copy).and(Err(why)))?;
+        copier.finish().or_else(|why| self.erase_op(copy).map(|()| self.journal.rewind(mark)).and(Err(why)))?;
         Ok(copy)
     }
 
@@ -172,9 +179,10 @@ impl Ir {
         if self.region(region).contains(self.op(self.owner_at(point))) {
             return Err(EditError::IntoItself);
         }
-        let mut copier = Copier { source: None, target: self, mapping, copied: Vec::new() };
+        let mark = self.journal.mark();
+        let mut copier = Copier { source: None, target: self, mapping, fresh: Mapping::new(), copied: Vec::new() };
         let copies = copier.copy_blocks(region, point);
-        copier.finish().or_else(|why| self.erase_blocks(&copies).and(Err(why)))?;
+        copier.finish().or_else(|why| self.erase_blocks(&copies).map(|()| self.journal.rewind(mark)).and(Err(why)))?;
         Ok(copies)
     }
 }

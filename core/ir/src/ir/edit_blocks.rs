@@ -115,7 +115,8 @@ impl Ir {
             BlockPoint::Start(target) | BlockPoint::End(target) => Some(self.region(target)),
             BlockPoint::Before(block) | BlockPoint::After(block) => self.block(block).region(),
         };
-        if target == Some(source) || source.contains(owner) {
+        let is_around = self.owners(owner.id().stamp).any(|body| body == source || source.contains(body.parent()));
+        if target == Some(source) || source.contains(owner) || is_around {
             return Err(EditError::IntoItself);
         }
         let blocks: Vec<BlockId> = source.blocks().map(Block::id).collect();

@@ -6,7 +6,7 @@ use super::{edited, stale};
 use crate::traits::IsolatedFromAbove;
 use crate::{
     Attribute, BlockId, BlockPoint, Change, Definition, Dictionary, EditError, Identifier, InsertPoint, Ir, Location,
-    OpId, Type, Use, ValueId,
+    OpId, Region, Type, Use, ValueId,
 };
 
 impl Ir {
@@ -209,6 +209,7 @@ impl Ir {
     }
 
     /// Takes `op` out of its block. It keeps its id, operands and uses, and [`move_op`](Self::move_op) puts it back.
+    /// Until then it still belongs to its isolated body, and is erased with that.
     #[track_caller]
     pub fn detach_op(&mut self, op: OpId) {
         let store = self.store_of(op);
@@ -230,7 +231,9 @@ impl Ir {
         if op == self.root {
             return Err(EditError::Root);
         }
-        if self.home(place.stamp).block(place.parent).parent().is_some_and(|holder| view.contains(holder)) {
+        let holder = self.home(place.stamp).block(place.parent).parent();
+        let is_around = view.has_regions() && self.owners(place.stamp).any(|body| view.contains(body.parent()));
+        if holder.is_some_and(|holder| view.contains(holder)) || is_around {
             return Err(EditError::IntoItself);
         }
         if place.stamp == op.stamp && place.next == op.index {
@@ -241,6 +244,12 @@ impl Ir {
         self.store_of(op).insert_op(op.index, place.parent, place.next);
         self.journal.note(Change::Placed(op));
         Ok(op)
+    }
+
+    /// The body that is the store `stamp`, and those around it. Unlike a chain of parents, it goes past detached ops.
+    pub(super) fn owners(&self, stamp: Stamp) -> impl Iterator<Item = Region<'_>> {
+        let owner = |stamp| self.home(stamp).store.owner;
+        std::iter::successors(owner(stamp), move |body| owner(body.stamp)).map(|body| self.region(body))
     }
 
     /// Replaces `op` by a detached twin in another store.

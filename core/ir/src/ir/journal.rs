@@ -34,6 +34,19 @@ impl Journal {
     }
 }
 
+impl Journal {
+    /// A point to [rewind](Self::rewind) to.
+    pub(super) fn mark(&self) -> (u64, usize) {
+        (self.revision, self.changes.as_ref().map_or(0, Vec::len))
+    }
+
+    /// Forgets the edits since `mark`, which have been undone.
+    pub(super) fn rewind(&mut self, (revision, length): (u64, usize)) {
+        self.revision = revision;
+        self.changes.iter_mut().for_each(|changes| changes.truncate(length));
+    }
+}
+
 impl Ir {
     /// A number that grows with each edit.
     pub fn revision(&self) -> u64 {

@@ -184,10 +184,14 @@ impl Ir {
         self.op(self.root)
     }
 
-    /// Makes `op` the root and detaches it. The old root stays, as a detached op. Fails if `op` is inside an
-    /// isolated op other than the root, or has operands, successors or uses.
+    /// Makes `op` the root and detaches it. The old root stays, as a detached op. It gets a new id if it was
+    /// in an isolated body. Fails if it has operands, successors or uses.
     pub fn set_root(&mut self, op: OpId) -> Result<(), EditError> {
         if op != self.root {
+            let view = self.op(op);
+            if !view.operands().is_empty() || view.successors().len() > 0 || view.is_used() {
+                return Err(EditError::CrossesIsolation);
+            }
             let moved = if op.stamp == self.root.stamp { op } else { self.transplant(op, self.root.stamp)? };
             self.detach_op(moved);
             self.root = moved;

@@ -12,7 +12,9 @@ use crate::builtin::Module;
 use crate::ir::id::Stamp;
 use crate::ir::state::Contents;
 use crate::ir::store::{BODY, NONE, Store};
-use crate::{Attribute, Context, Diagnostics, Ir, Location, OpDef, OpState, RegionDraft, Source, Type, counted};
+use crate::{
+    Attribute, Context, Diagnostic, Diagnostics, Ir, Location, OpDef, OpState, RegionDraft, Source, Type, counted,
+};
 
 /// How to read MLIR text. [`Ir::parse`] is the short way.
 #[derive(Clone, Debug)]
@@ -128,6 +130,9 @@ impl Parser<'_> {
 
         let ops = self.store.block(block).ops;
         let only = self.store.ops.get(ops.first as usize).filter(|_| ops.first == ops.last);
+        if let Some(user) = only.filter(|only| !implicit_module && only.operands.len > 0) {
+            return Err(Diagnostic::error(user.location.clone(), "the outermost op cannot have operands"));
+        }
         let is_root = only.is_some_and(|only| !implicit_module || only.name == Module::op_name());
         if !is_root && !implicit_module {
             let count = self.store.ops.iter().filter(|op| op.links.parent == block).count();

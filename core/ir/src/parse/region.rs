@@ -2,7 +2,8 @@
 
 use super::location::{Located, Trailing};
 use super::{Parsed, Parser, ValueName};
-use crate::define::RegionShape;
+use crate::builtin::Module;
+use crate::define::{OpDef, RegionShape};
 use crate::ir::id::Stamp;
 use crate::ir::state::Contents;
 use crate::ir::store::{BODY, Ends, NONE, Store};
@@ -49,7 +50,7 @@ impl<'s> Parser<'s> {
     /// If the op has an implicit terminator, it is added where it is left out. If all its regions need a block, `{}`
     /// has one.
     pub fn region(&mut self, arguments: &[Argument<'s>]) -> Parsed<RegionDraft> {
-        if self.region_depth >= NESTING_LIMIT {
+        if self.region_depth > NESTING_LIMIT {
             return Err(self.error(Invalid::TooDeep));
         }
         if !self.current.name.has_trait::<IsolatedFromAbove>() {
@@ -98,7 +99,9 @@ impl<'s> Parser<'s> {
     }
 
     fn blocks(&mut self, arguments: &[Argument<'s>]) -> Parsed<Ends> {
-        self.region_depth += 1;
+        // The module around a file is a level of its own, whether it is written or not.
+        let levels = 1 + usize::from(self.region_depth == 0 && self.current.name != Module::op_name());
+        self.region_depth += levels;
         let blocks = with_stack(self.region_depth, || {
             let outer = self.scope.enter();
             let mut blocks = self.enclosed("{", "}", |p| p.block_list(arguments))?;
@@ -106,7 +109,7 @@ impl<'s> Parser<'s> {
             self.complete(&mut blocks);
             Ok(blocks)
         });
-        self.region_depth -= 1;
+        self.region_depth -= levels;
         blocks
     }
 

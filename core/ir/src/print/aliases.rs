@@ -109,6 +109,7 @@ pub(super) struct Collector {
     positions: FxHashMap<Key, usize>,
     nodes: Vec<Node>,
     children: Vec<usize>,
+    mentioned: FxHashSet<Mentioned>,
     distinct_numbers: FxHashSet<u64>,
 }
 
@@ -128,7 +129,7 @@ impl Collector {
             self.bring_forward(position);
         }
         let node = &mut self.nodes[position];
-        if let Some(mentioned) = mentioned.filter(|mentioned| !node.mentions.contains(mentioned)) {
+        if let Some(mentioned) = mentioned.filter(|mentioned| self.mentioned.insert(mentioned.clone())) {
             node.mentions.push(mentioned);
             node.depth = node.depth.max(1);
         }
