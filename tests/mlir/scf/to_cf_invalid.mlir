@@ -30,3 +30,30 @@ func.func @with_terminator(%c: i1) {
   }) : () -> ()
   return
 }
+
+// -----
+
+func.func @use_above_definition(%c: i1) {
+  "t.holder"() ({
+    "t.use"(%late) : (i32) -> ()
+    // expected-error @below {{cannot become blocks in 't.holder', whose region is a graph}}
+    scf.if %c {}
+    %late = "t.make"() : () -> i32
+    "t.end"() : () -> ()
+  }) : () -> ()
+  return
+}
+
+// -----
+
+func.func @unknown_exit(%c: i1) {
+  // expected-error @below {{while the unknown 't.leave' may leave it}}
+  scf.execute_region {
+    cf.cond_br %c, ^known, ^unknown
+  ^known:
+    scf.yield
+  ^unknown:
+    "t.leave"() : () -> ()
+  }
+  return
+}

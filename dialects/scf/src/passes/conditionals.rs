@@ -23,7 +23,9 @@ fn negation_of(condition: Value<'_>) -> Option<Value<'_>> {
 
 /// if !c { a } else { b } = if c { b } else { a }
 pub(super) fn swap_negated(op: If<'_>) -> Option<Rewrite> {
-    let condition = negation_of(op.condition()).filter(|_| !op.else_region().is_empty())?.id();
+    // A double negation is left to its fold; in a graph it may be a cycle.
+    let condition = negation_of(op.condition()).filter(|&inner| negation_of(inner).is_none());
+    let condition = condition.filter(|_| !op.else_region().is_empty())?.id();
     let (otherwise, then_region) = (block_of(op.else_region()).id(), op.then_region().id());
     Rewrite::edit(move |b, op| {
         If::set_condition(b, op, condition);

@@ -1,6 +1,8 @@
 //! The edits that patterns and lowerings share.
 
-use isogloss_ir::{BlockId, BlockPoint, Builder, EditError, InsertPoint, Ir, Op, OpId, RegionId, Type, Value, ValueId};
+use isogloss_ir::{
+    BlockId, BlockPoint, Builder, EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Type, Value, ValueId,
+};
 use isogloss_passes::Jump;
 
 use crate::ops::{Reduce, Yield, block_of, end_of};
@@ -101,6 +103,14 @@ pub(super) fn splice(
     }
     ir.move_blocks(region, BlockPoint::Before(place))?;
     Ok(entry)
+}
+
+/// An unknown op that may leave `region`. Moved out of it, that op would leave something else.
+pub(super) fn foreign_exit(region: Region<'_>) -> Option<Op<'_>> {
+    region
+        .blocks()
+        .filter_map(|block| block.last_op())
+        .find(|last| last.successors().len() == 0 && !last.name().is_registered())
 }
 
 /// Replaces an `scf.execute_region` by its blocks.

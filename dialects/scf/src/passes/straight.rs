@@ -40,7 +40,7 @@ pub(super) fn inline_many_blocks(op: ExecuteRegion<'_>) -> Option<Rewrite> {
     let jump_for = |op: Op<'_>| {
         let body = op.cast::<ExecuteRegion>().filter(|op| !op.no_inline())?.body();
         let branch = body.entry()?.last_op().filter(|last| last.successors().len() > 0)?;
-        Inlining::jump_of(branch)
+        Inlining::jump_of(branch).filter(|_| super::edit::foreign_exit(body).is_none())
     };
     let jump = jump_for(*op)?;
     let place = op.parent_region().filter(|region| region.allows_several_blocks())?;

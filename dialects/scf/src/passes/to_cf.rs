@@ -73,15 +73,31 @@ fn check(op: Op<'_>) -> Verdict {
         let writes_nothing = forall.outputs().is_empty() && end_of(forall.body()).children().next().is_none();
         ensure!(op, writes_nothing, "cannot become blocks while it writes shared tensors");
     }
+    if let Some(exit) = op.regions().find_map(super::edit::foreign_exit) {
+        isogloss_ir::bail!(op, "cannot become blocks while the unknown '{}' may leave it", exit.name());
+    }
     let (Some(block), Some(region)) = (op.block(), op.parent_region()) else { return Ok(()) };
     let holder = region.parent();
     if lowering_of(holder).is_none() && !holder.is::<Reduce>() {
         let name = holder.name();
         ensure!(op, region.allows_several_blocks(), "cannot become blocks in '{name}', which allows only one");
         let has_end = block.last_op().is_some_and(Op::might_have_trait::<Terminator>);
-        ensure!(op, has_end && !uses_itself(op), "cannot become blocks in '{name}', whose region is a graph");
+        // The whole block is looked at once, for the first op in it that is lowered.
+        let is_first = || std::iter::successors(op.previous(), |op| op.previous()).all(|op| lowering_of(op).is_none());
+        let is_graph = region.is_graph() && is_first() && block.ops().any(is_used_early);
+        ensure!(
+            op,
+            has_end && !uses_itself(op) && !is_graph,
+            "cannot become blocks in '{name}', whose region is a graph"
+        );
     }
     Ok(())
+}
+
+/// Whether a result of `op` is used above it in its block.
+fn is_used_early(op: Op<'_>) -> bool {
+    let users = op.results().flat_map(|result| result.users());
+    users.flat_map(|user| std::iter::once(user).chain(user.ancestors())).any(|user| user == op || user.is_before(op))
 }
 
 fn lower_if(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {

@@ -132,7 +132,10 @@ impl Inliner<'_> {
     fn inline_calls_in(&mut self, run: &mut Run<'_>, function: OpId) -> Result<(usize, usize), Diagnostic> {
         let Some(caller) = run.try_op(function).filter(|&op| is_function(op)) else { return Ok((0, 0)) };
         let (mut chosen, mut left) = (Vec::new(), 0);
-        for call in outside_functions(caller).filter_map(Op::cast::<CallOp>) {
+        // Where control never comes, a call may even take its own result.
+        let dominance = isogloss_ir::Dominance::new();
+        let is_reachable = |call: &CallOp<'_>| call.block().is_some_and(|block| dominance.is_reachable(block));
+        for call in outside_functions(caller).filter_map(Op::cast::<CallOp>).filter(is_reachable) {
             let Some(callee) = self.symbols.callee(call, self.graph) else { continue };
             if self.graph.is_recursive(callee.id()) || callee.contains(caller) {
                 continue;
