@@ -24,6 +24,8 @@
 #[cfg(feature = "opt")]
 pub mod opt;
 
+#[cfg(feature = "arc")]
+pub use isogloss_arc as arc;
 #[cfg(feature = "arith")]
 pub use isogloss_arith as arith;
 #[cfg(feature = "cf")]
@@ -33,9 +35,14 @@ pub use isogloss_func as func;
 #[cfg(feature = "gc")]
 pub use isogloss_gc as gc;
 pub use isogloss_ir::*;
+pub use isogloss_lifetime as lifetime;
 #[cfg(feature = "llvm")]
 pub use isogloss_llvm as llvm;
 pub use isogloss_passes as passes;
+#[cfg(feature = "ptx")]
+pub use isogloss_ptx as ptx;
 #[cfg(feature = "scf")]
 pub use isogloss_scf as scf;
+#[cfg(feature = "sil")]
+pub use isogloss_sil as sil;
 pub use isogloss_verifier::verify;

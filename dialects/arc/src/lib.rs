@@ -1,0 +1,3 @@
+//! The arc dialect for isogloss: reference counting and its optimiser.
+
+#![forbid(unsafe_code)]
