@@ -1,12 +1,10 @@
 //! Phase one: links, terminators, successors, isolation, symbols, and each op's and dialect's own checks.
 
-use std::collections::BTreeSet;
-
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, SymbolTable, Terminator};
 use isogloss_ir::{Block, Definition, Diagnostic, Op, Region, Value, Verdict, ensure};
 
-use crate::{Findings, Unit};
+use crate::{BodyCheck, Findings, Shared, Unit};
 
 /// Checks `op` without looking into its regions, and returns whether its hooks and accessors can be trusted.
 #[inline]
@@ -60,22 +58,30 @@ pub(crate) struct Structure<'a, 't> {
     tables: &'t SymbolTables<'a>,
     pub(crate) nested: Vec<Unit<'a>>,
     pub(crate) findings: Findings,
-    /// The dialects of its ops, if any dialect has a check of whole bodies.
-    pub(crate) dialects: BTreeSet<&'static str>,
-    tracks_dialects: bool,
+    /// The checks of whole bodies that the dialects of its ops have.
+    pub(crate) body_checks: Vec<BodyCheck>,
+    /// Those of the dialects that it has not met.
+    unmet: Vec<(&'static str, BodyCheck)>,
 }
 
 impl<'a, 't> Structure<'a, 't> {
-    pub(crate) fn check(unit: Unit<'a>, tables: &'t SymbolTables<'a>) -> Self {
-        let is_body = unit.op.has_trait::<IsolatedFromAbove>();
-        let tracks_dialects = is_body && unit.op.context().dialects().any(|dialect| dialect.body_check().is_some());
-        let dialects = tracks_dialects.then(|| unit.op.name().dialect()).into_iter().collect();
-        let mut phase = Self { tables, nested: Vec::new(), findings: Findings::default(), dialects, tracks_dialects };
+    pub(crate) fn check(unit: Unit<'a>, shared: &'t Shared<'a>) -> Self {
+        let unmet = if unit.op.has_trait::<IsolatedFromAbove>() { shared.body_checks.clone() } else { Vec::new() };
+        let (tables, findings) = (&shared.tables, Findings::default());
+        let mut phase = Self { tables, nested: Vec::new(), findings, body_checks: Vec::new(), unmet };
+        phase.meet_dialect(unit.op);
         let mut pending = vec![unit];
         while let Some(holder) = pending.pop() {
             phase.check_regions(holder, &mut pending);
         }
         phase
+    }
+
+    #[inline]
+    fn meet_dialect(&mut self, op: Op<'_>) {
+        if let Some(at) = self.unmet.iter().position(|&(dialect, _)| dialect == op.name().dialect()) {
+            self.body_checks.push(self.unmet.swap_remove(at).1);
+        }
     }
 
     /// Checks the ops directly in `holder`, and adds those with regions of this unit to `pending`.
@@ -91,9 +97,7 @@ impl<'a, 't> Structure<'a, 't> {
                         let list = if op.has_trait::<IsolatedFromAbove>() { &mut self.nested } else { &mut *pending };
                         list.push(Unit { op, is_valid });
                     }
-                    if self.tracks_dialects && op.previous().is_none_or(|previous| previous.name() != op.name()) {
-                        self.dialects.insert(op.name().dialect());
-                    }
+                    self.meet_dialect(op);
                 }
                 is_sound &= self.findings.record(block.last_op().unwrap_or(holder.op), check_end(block, holder));
             }

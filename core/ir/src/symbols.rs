@@ -90,9 +90,8 @@ impl<'a> Op<'a> {
 
     /// Shows `visit` each symbol reference in its properties and attributes, however deep.
     pub fn visit_symbol_refs(self, mut visit: impl FnMut(&SymbolRef)) {
-        let own = self.stored_properties().iter().flatten();
-        let attributes = own.chain(self.discardable_attributes().iter().map(|(_, value)| value));
-        let mut pending: Vec<Attribute> = attributes.filter(|value| value.payload().is_some()).cloned().collect();
+        let mut pending: Vec<Attribute> =
+            self.attribute_values().filter(|value| value.payload().is_some()).cloned().collect();
         while let Some(attribute) = pending.pop() {
             attribute.get().into_iter().for_each(&mut visit);
             attribute.visit_parts(|part| {

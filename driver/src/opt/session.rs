@@ -21,7 +21,8 @@ const STANDARD_STREAM: &str = "-";
 /// What is printed for a valid piece of the input.
 enum Product {
     Ir(Ir),
-    Text(String),
+    /// With the IR that it was made from, which need not be freed at the end of a run.
+    Text(String, #[expect(dead_code)] Ir),
 }
 
 pub(super) struct Session<'a> {
@@ -110,7 +111,7 @@ impl Session<'_> {
             (None, Some(write)) => self.timer.time("Output", || write(ir.root())),
             (None, None) => return Some(Product::Ir(ir)),
         };
-        text.map(Product::Text).map_err(|errors| found.extend(errors)).ok()
+        text.map(|text| Product::Text(text, ir)).map_err(|errors| found.extend(errors)).ok()
     }
 
     fn transform(&mut self, ir: &mut Ir, found: &mut Diagnostics) {
@@ -142,7 +143,7 @@ impl Session<'_> {
         if follows_another {
             writeln!(output, "{}", self.flags.output_split_marker)?;
         }
-        if let Some(Product::Text(text)) = product {
+        if let Some(Product::Text(text, _)) = product {
             output.write_all(text.as_bytes())?;
         } else if let Some(Product::Ir(ir)) = product {
             let options = self.flags.print_options().assume_verified(true);

@@ -4,6 +4,7 @@ use super::description::Field;
 use super::groups::Groups;
 use super::{Arity, RegionShape};
 use crate::attributes::DenseArray;
+use crate::ir::properties::Stored;
 use crate::ir::store::NONE;
 use crate::symbols::SymbolTables;
 use crate::{Attribute, Op, Type, Value, Values, Verdict, bail, counted, ensure, separated};
@@ -79,7 +80,7 @@ impl<'a> Op<'a> {
             && (data.operands.len as usize, data.results.len as usize) == (operands.len(), results.len())
             && self.operand_types().zip(operands).all(|(ty, field)| (field.rule.accepts)(ty))
             && self.result_types().zip(results).all(|(ty, field)| (field.rule.accepts)(ty))
-            && ((data.properties == NONE && !info.needs_properties) || self.check_properties().is_ok())
+            && ((data.properties.len == 0 && info.required_slots.is_empty()) || self.check_properties().is_ok())
     }
 
     fn check_fields(self) -> Verdict {
@@ -93,15 +94,19 @@ impl<'a> Op<'a> {
     }
 
     fn check_properties(self) -> Verdict {
-        let stored = self.stored_properties();
-        for (slot, property) in self.name().0.description.properties.iter().enumerate() {
+        let info = self.name().0;
+        for &slot in &info.required_slots {
+            ensure!(
+                self,
+                self.is_property_set(slot),
+                "lacks the property `{}`",
+                info.description.properties[slot].name
+            );
+        }
+        for Stored { slot, value } in self.stored_properties() {
+            let property = &info.description.properties[*slot as usize];
             let (name, summary) = (property.name, property.summary);
-            match stored.get(slot).and_then(Option::as_ref) {
-                Some(value) => {
-                    ensure!(self, (property.accepts)(value), "needs `{name}` to be {}, not {value}", summary())
-                }
-                None => ensure!(self, !property.required, "lacks the property `{name}`"),
-            }
+            ensure!(self, (property.accepts)(value), "needs `{name}` to be {}, not {value}", summary());
         }
         Ok(())
     }

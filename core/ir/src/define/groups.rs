@@ -1,11 +1,14 @@
 //! Which operands and results belong to which declared field.
 
+use std::cell::RefCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::Arity;
 use super::description::{Field, TypeRule};
 use crate::attributes::DenseArray;
-use crate::{Attribute, Ir, Op, OpId, OpState, ValueId, Values};
+use crate::{Attribute, Ir, Op, OpId, OpName, OpState, ValueId, Values};
 
 /// The declared groups of an op's operands or results.
 #[derive(Clone, Copy)]
@@ -60,8 +63,25 @@ pub(super) fn segments(op: Op<'_>, slot: usize) -> impl Iterator<Item = Range<us
     })
 }
 
-fn sizes_attribute(sizes: impl Iterator<Item = usize>) -> Option<Attribute> {
-    Some(sizes.map(|size| size as i32).collect::<DenseArray>().into())
+/// The property that lists `sizes`. Most ops have one of a few short lists, so each thread shares those.
+fn sizes_attribute(sizes: impl Iterator<Item = usize> + Clone) -> Option<Attribute> {
+    thread_local!(static SHORT: RefCell<FxHashMap<u16, Attribute>> = RefCell::default());
+    let make = || sizes.clone().map(|size| size as i32).collect::<DenseArray>().into();
+    let with_digit = |key: u16, size: usize| (size < 8).then(|| Some(key.checked_mul(8)? + size as u16))?;
+    Some(match sizes.clone().try_fold(1, with_digit) {
+        Some(key) => SHORT.with_borrow_mut(|known| known.entry(key).or_insert_with(make).clone()),
+        None => make(),
+    })
+}
+
+impl OpName {
+    /// The slot that holds the lengths of a group of [lists](Arity::Lists).
+    fn list_sizes_slot(self, group: usize) -> Option<usize> {
+        match self.0.description.operands[group].arity {
+            Arity::Lists(sizes) => self.property_slot(sizes),
+            _ => None,
+        }
+    }
 }
 
 impl<'a> Op<'a> {
@@ -83,17 +103,9 @@ impl<'a> Op<'a> {
         self.results().slice(Groups::results(self).range(self, group))
     }
 
-    /// The slot that holds the lengths of a group of [lists](Arity::Lists).
-    pub(super) fn list_sizes_slot(self, group: usize) -> Option<usize> {
-        match self.name().0.description.operands[group].arity {
-            Arity::Lists(sizes) => self.name().property_slot(sizes),
-            _ => None,
-        }
-    }
-
     /// The operands of each list in the group at `group`. A group that is not of [lists](Arity::Lists) is one list.
     pub fn operand_lists(self, group: usize) -> impl Iterator<Item = Values<'a>> + Clone {
-        let (all, slot) = (self.operand_group(group), self.list_sizes_slot(group));
+        let (all, slot) = (self.operand_group(group), self.name().list_sizes_slot(group));
         let lists = slot.into_iter().flat_map(move |slot| segments(self, slot));
         lists.chain(slot.is_none().then_some(0..all.len())).map(move |range| all.slice(range))
     }
@@ -103,19 +115,28 @@ impl OpState {
     /// Records how many operands each declared group has, if the op needs that.
     #[inline]
     pub fn set_operand_sizes(&mut self, sizes: &[usize]) -> &mut Self {
-        self.set_sizes(self.name.0.operand_sizes, sizes)
+        self.set_sizes(self.name.0.operand_sizes, sizes.iter().copied())
     }
 
     /// Records how many results each declared group has, if the op needs that.
     #[inline]
     pub fn set_result_sizes(&mut self, sizes: &[usize]) -> &mut Self {
-        self.set_sizes(self.name.0.result_sizes, sizes)
+        self.set_sizes(self.name.0.result_sizes, sizes.iter().copied())
+    }
+
+    /// Records how many operands each list has in the declared group of [lists](Arity::Lists) at `group`.
+    pub fn set_list_sizes(
+        &mut self,
+        group: usize,
+        sizes: impl IntoIterator<Item = usize, IntoIter: Clone>,
+    ) -> &mut Self {
+        self.set_sizes(self.name.list_sizes_slot(group), sizes.into_iter())
     }
 
     #[inline]
-    fn set_sizes(&mut self, slot: Option<usize>, sizes: &[usize]) -> &mut Self {
+    fn set_sizes(&mut self, slot: Option<usize>, sizes: impl Iterator<Item = usize> + Clone) -> &mut Self {
         match slot {
-            Some(slot) => self.set_property_at(slot, sizes_attribute(sizes.iter().copied())),
+            Some(slot) => self.set_property_at(slot, sizes_attribute(sizes)),
             None => self,
         }
     }
@@ -132,7 +153,7 @@ impl Ir {
     #[track_caller]
     pub fn set_operand_lists(&mut self, op: OpId, group: usize, lists: &[impl AsRef<[ValueId]>]) {
         let view = self.op(op);
-        let (range, list_sizes) = (view.operand_group_range(group), view.list_sizes_slot(group));
+        let (range, list_sizes) = (view.operand_group_range(group), view.name().list_sizes_slot(group));
         let mut operands = view.operands().ids();
         let values = lists.iter().flat_map(|list| list.as_ref()).copied();
         let sizes = view.name().0.operand_sizes.map(|slot| {

@@ -42,9 +42,11 @@ pub(crate) struct OpInfo {
     pub(crate) short: Option<(&'static str, &'static str)>,
     /// Whether each field of operands or results is one value, and there are no successors or regions.
     pub(crate) is_plain: bool,
-    pub(crate) needs_properties: bool,
+    pub(crate) required_slots: Vec<usize>,
+    namespace: &'static str,
     registered: bool,
     core_traits: u32,
+    slots: FxHashMap<&'static str, usize>,
     slots_by_name: Vec<usize>,
     attached: Attached,
 }
@@ -81,7 +83,7 @@ impl OpName {
             .map(|(side, name)| needs_sizes[side].then(|| description.property::<Vec<i32>>(name).properties.len() - 1));
         let mut slots_by_name: Vec<usize> = (0..description.properties.len()).collect();
         slots_by_name.sort_by_key(|&slot| description.properties[slot].name);
-        let name = description.name.as_str();
+        let (name, slots) = (description.name.as_str(), description.properties.iter().enumerate());
         Self(Box::leak(Box::new(OpInfo {
             operand_sizes,
             result_sizes,
@@ -90,7 +92,9 @@ impl OpName {
             is_plain: description.operands.iter().chain(&description.results).all(|field| field.arity == Arity::One)
                 && description.successors.is_empty()
                 && description.regions.is_empty(),
-            needs_properties: description.properties.iter().any(|property| property.required),
+            required_slots: slots.clone().filter(|(_, property)| property.required).map(|(slot, _)| slot).collect(),
+            namespace: description.name.namespace().unwrap_or_default(),
+            slots: slots.map(|(slot, property)| (property.name.as_str(), slot)).collect(),
             registered,
             core_traits: description.traits.iter().fold(0, |bits, (id, _)| bits | core_bit(*id)),
             slots_by_name,
@@ -120,8 +124,9 @@ impl OpName {
     }
 
     /// The part before the first dot; empty if there is no dot.
+    #[inline]
     pub fn dialect(self) -> &'static str {
-        self.identifier().namespace().unwrap_or_default()
+        self.0.namespace
     }
 
     /// Whether it has a definition.
@@ -160,8 +165,9 @@ impl OpName {
     }
 
     /// The slot of the declared property called `name`.
+    #[inline]
     pub fn property_slot(self, name: &str) -> Option<usize> {
-        self.0.description.properties.iter().position(|property| property.name.as_str() == name)
+        self.0.slots.get(name).copied()
     }
 
     #[inline]

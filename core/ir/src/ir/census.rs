@@ -16,7 +16,7 @@ impl Store {
     pub(crate) fn needs_state(&self) -> bool {
         let mut attributes = self.extras.iter().flat_map(|extra| extra.attributes.iter()).map(|(_, value)| value);
         self.values.iter().any(|value| value.ty.footprint().needs_state)
-            || self.properties.iter().flatten().any(|property| property.footprint().needs_state)
+            || self.properties.iter().any(|property| property.value.footprint().needs_state)
             || attributes.any(|attribute| attribute.footprint().needs_state)
     }
 

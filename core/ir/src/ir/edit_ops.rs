@@ -98,7 +98,7 @@ impl Ir {
     #[track_caller]
     pub fn set_property_at(&mut self, op: OpId, slot: usize, value: Option<Attribute>) {
         let value = self.op(op).name().unless_default(slot, value);
-        self.store_of(op).properties_mut(op.index)[slot] = value;
+        self.store_of(op).edit_properties(op.index, |stored| super::properties::set(stored, slot, value));
         self.journal.note(Change::Modified(op));
     }
 

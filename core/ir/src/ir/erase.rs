@@ -117,8 +117,8 @@ impl Ir {
 impl Store {
     /// Marks `op` erased, frees what it shares, and adds its bodies to `bodies`.
     fn bury_op(&mut self, op: u32, bodies: &mut Vec<Stamp>) {
-        if self.op(op).properties != NONE {
-            self.properties_mut(op).fill(None);
+        if self.op(op).properties.len > 0 {
+            self.edit_properties(op, |stored| stored.clear());
         }
         if self.op(op).extra != NONE {
             let Extra { regions, .. } = std::mem::take(self.extra_mut(op));

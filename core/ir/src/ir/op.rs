@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Home;
+use super::properties::{self, Stored};
 use super::store::{Extra, NONE, OpData, some};
 use super::value::ValueSource;
 use crate::{
@@ -129,22 +130,33 @@ impl<'a> Op<'a> {
     /// The property at `slot`, or its default. See [`OpState::set_property_at`].
     #[inline]
     pub fn property_at(self, slot: usize) -> Option<&'a Attribute> {
-        self.stored_properties().get(slot).and_then(Option::as_ref).or_else(|| self.name().default_at(slot))
+        properties::find(self.stored_properties(), slot).or_else(|| self.name().default_at(slot))
     }
 
     /// Whether the property at `slot` is present and differs from its default.
     #[inline]
     pub fn is_property_set(self, slot: usize) -> bool {
-        self.stored_properties().get(slot).is_some_and(Option::is_some)
+        properties::find(self.stored_properties(), slot).is_some()
     }
 
-    /// The slots; empty if none was ever set. A property that has its default is not stored.
     #[inline]
-    pub(crate) fn stored_properties(self) -> &'a [Option<Attribute>] {
-        match self.data().properties {
-            NONE => &[],
-            start => &self.home.store.properties[start as usize..][..self.name().property_slots()],
-        }
+    pub(crate) fn stored_properties(self) -> &'a [Stored] {
+        self.data().properties.of(&self.home.store.properties)
+    }
+
+    /// The declared properties that are present and differ from their defaults, in the order of their declaration.
+    #[inline]
+    pub fn explicit_properties(self) -> impl Iterator<Item = (Identifier, &'a Attribute)> + Clone {
+        let declared = &self.name().0.description.properties;
+        self.stored_properties()
+            .iter()
+            .filter_map(|entry| Some((declared.get(entry.slot as usize)?.name, &entry.value)))
+    }
+
+    /// The values of its stored properties and its discardable attributes.
+    pub(crate) fn attribute_values(self) -> impl Iterator<Item = &'a Attribute> + Clone {
+        let own = self.stored_properties().iter().map(|entry| &entry.value);
+        own.chain(self.discardable_attributes().iter().map(|(_, value)| value))
     }
 
     /// The attributes that are part of its meaning, defaults included, in the order of their names.
@@ -176,7 +188,7 @@ impl<'a> Op<'a> {
     /// Whether `other` has the same name, properties and discardable attributes.
     pub fn has_same_attributes(self, other: Op<'_>) -> bool {
         self.name() == other.name()
-            && (0..self.name().property_slots()).all(|slot| self.property_at(slot) == other.property_at(slot))
+            && self.stored_properties() == other.stored_properties()
             && self.discardable_attributes() == other.discardable_attributes()
     }
 

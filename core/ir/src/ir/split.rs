@@ -7,6 +7,9 @@ use super::store::{NONE, Store};
 use crate::traits::IsolatedFromAbove;
 use crate::{Change, Ir, Location, OpId};
 
+/// How many ops are apart at once. Their stand-ins then stay in the cache, and reuse one another's memory.
+const BATCH: usize = 1024;
+
 impl Ir {
     /// Runs `edit` on each of `ops`, in parallel where the context allows, and returns the results in order.
     ///
@@ -24,18 +27,21 @@ impl Ir {
             assert!(op.has_trait::<IsolatedFromAbove>(), "'{}' is not isolated from above", op.name());
             assert!(!op.ancestors().any(|outer| distinct.contains(&outer.id())), "ops to edit apart are nested");
         }
-        let parts = ops.iter().map(|&op| self.split_off(op)).enumerate().collect();
-        let edited = self.context.map(parts, |(position, mut part): (usize, Ir)| {
-            let root = part.root;
-            let result = edit(position, &mut part);
-            assert!(part.root == root, "the root of IR that is edited apart cannot be replaced");
-            (part, result)
-        });
-        let rejoin = |(&op, (part, result))| {
-            self.rejoin(op, part);
-            result
-        };
-        ops.iter().zip(edited).map(rejoin).collect()
+        let mut results = Vec::with_capacity(ops.len());
+        for batch in ops.chunks(BATCH) {
+            let parts = (results.len()..).zip(batch.iter().map(|&op| self.split_off(op))).collect();
+            let edited = self.context.map(parts, |(position, mut part): (usize, Ir)| {
+                let root = part.root;
+                let result = edit(position, &mut part);
+                assert!(part.root == root, "the root of IR that is edited apart cannot be replaced");
+                (part, result)
+            });
+            for (&op, (part, result)) in batch.iter().zip(edited) {
+                self.rejoin(op, part);
+                results.push(result);
+            }
+        }
+        results
     }
 
     fn split_off(&mut self, op: OpId) -> Ir {
@@ -56,10 +62,9 @@ impl Ir {
         let root = part.root;
         hand_over(&mut part, root, self, op);
         if part.revision() > 0 {
-            let mut header = part.root().header();
+            let header = part.root().header();
             let store = self.store_of(op);
-            header.properties.resize(header.name.property_slots(), None);
-            store.properties_mut(op.index).swap_with_slice(&mut header.properties);
+            store.edit_properties(op.index, |stored| *stored = header.properties);
             store.extra_mut(op.index).attributes = header.attributes;
             store.ops[op.index as usize].location = header.location;
             self.journal.note(Change::Modified(op));

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::id::Stamp;
+use super::properties::{self, StoredList};
 use super::store::Ends;
 use crate::{Attribute, BlockId, Dictionary, Identifier, Location, OpName, Type, ValueId};
 
@@ -41,7 +42,7 @@ pub struct OpState {
     pub(crate) results: SmallVec<[Type; 2]>,
     pub(crate) successors: SmallVec<[BlockId; 2]>,
     pub(crate) regions: SmallVec<[RegionDraft; 2]>,
-    pub(crate) properties: SmallVec<[Option<Attribute>; 2]>,
+    pub(crate) properties: StoredList,
     pub(crate) attributes: Dictionary,
 }
 
@@ -156,19 +157,13 @@ impl OpState {
     /// If the op has no such slot.
     #[inline]
     pub fn set_property_at(&mut self, slot: usize, value: Option<Attribute>) -> &mut Self {
-        let value = self.name.unless_default(slot, value);
-        if value.is_some() || slot < self.properties.len() {
-            while self.properties.len() <= slot {
-                self.properties.push(None);
-            }
-            self.properties[slot] = value;
-        }
+        properties::set(&mut self.properties, slot, self.name.unless_default(slot, value));
         self
     }
 
     /// The property at `slot`, or its default.
     #[inline]
     pub fn property_at(&self, slot: usize) -> Option<&Attribute> {
-        self.properties.get(slot).and_then(Option::as_ref).or_else(|| self.name.default_at(slot))
+        properties::find(&self.properties, slot).or_else(|| self.name.default_at(slot))
     }
 }

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::census::Census;
 use super::id::Stamp;
+use super::properties::Stored;
 use super::state::{Contents, OpState};
-use crate::{Attribute, BlockId, Dictionary, Location, OpId, OpName, RegionId, Type, ValueId};
+use crate::{BlockId, Dictionary, Location, OpId, OpName, RegionId, Type, ValueId};
 
 /// The index of nothing.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -25,7 +26,7 @@ pub(crate) fn some(index: u32) -> Option<u32> {
 }
 
 #[inline]
-fn next_index<T>(table: &[T]) -> u32 {
+pub(super) fn next_index<T>(table: &[T]) -> u32 {
     assert!(table.len() < ARGUMENT_BIT as usize, "an isolated body is past the limit of 2^31 entries");
     table.len() as u32
 }
@@ -118,8 +119,7 @@ pub(crate) struct OpData {
     pub(crate) order: u64,
     pub(crate) operands: Span,
     pub(crate) results: Span,
-    /// The first of its slots in `Store::properties`; `NONE` while all are empty.
-    pub(crate) properties: u32,
+    pub(crate) properties: Span,
     pub(crate) extra: u32,
 }
 
@@ -285,7 +285,7 @@ pub(crate) struct Store {
     pub(crate) as_read: Option<Census>,
     pub(crate) ops: Vec<OpData>,
     pub(crate) extras: Vec<Extra>,
-    pub(crate) properties: Vec<Option<Attribute>>,
+    pub(crate) properties: Vec<Stored>,
     pub(crate) blocks: Vec<BlockData>,
     pub(crate) regions: Vec<RegionData>,
     pub(crate) values: Vec<ValueData>,
@@ -371,16 +371,6 @@ impl Store {
         &mut self.extras[data.extra as usize]
     }
 
-    pub(crate) fn properties_mut(&mut self, op: u32) -> &mut [Option<Attribute>] {
-        let data = &mut self.ops[op as usize];
-        let count = data.name.property_slots();
-        if data.properties == NONE {
-            data.properties = next_index(&self.properties);
-            self.properties.resize(self.properties.len() + count, None);
-        }
-        &mut self.properties[data.properties as usize..][..count]
-    }
-
     #[inline]
     pub(crate) fn op_id(&self, index: u32) -> OpId {
         OpId { stamp: self.stamp, index }
@@ -430,6 +420,7 @@ impl Store {
         let results = Span { start: next_index(&self.values), len: state.results.len() as u32 };
         state.results.iter().for_each(|&ty| self.values.push(ValueData { ty, owner: op, first_use: NONE }));
         let operands = self.operands.append(&mut self.values, op, state.operands.iter().map(|value| value.index));
+        let properties = self.append_properties(&mut state.properties);
         self.ops.push(OpData {
             name: state.name,
             location: std::mem::take(&mut state.location),
@@ -437,12 +428,9 @@ impl Store {
             order: 0,
             operands,
             results,
-            properties: NONE,
+            properties,
             extra: NONE,
         });
-        if state.properties.iter().any(Option::is_some) {
-            self.properties_mut(op)[..state.properties.len()].swap_with_slice(&mut state.properties);
-        }
         if !(state.attributes.is_empty() && state.successors.is_empty() && state.regions.is_empty()) {
             self.add_extra(op, state);
         }

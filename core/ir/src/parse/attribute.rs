@@ -129,7 +129,7 @@ impl<'s> Parser<'s> {
     fn required_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
         let start = self.offset;
         let attributes = self.dictionary()?;
-        let is_set = |slot: usize| state.properties.get(slot).is_some_and(Option::is_some);
+        let is_set = |slot: usize| crate::ir::properties::find(&state.properties, slot).is_some();
         let repeated = attributes.iter().find(|(name, _)| state.name.property_slot(name.as_str()).is_some_and(is_set));
         if let Some((name, _)) = repeated {
             return Err(self.error_at(start, format_args!("`{name}` is given twice for this op")));

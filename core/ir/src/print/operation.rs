@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
-use crate::ir::store::NONE;
 use crate::{Attribute, Identifier, Op, Part};
 
 impl Printer<'_> {
@@ -69,7 +68,7 @@ impl Printer<'_> {
 
     #[inline]
     fn attributes_after(&mut self, keyword: &str, op: Op<'_>, elided: &[&str]) -> &mut Self {
-        if op.data().properties == NONE && op.discardable_attributes().is_empty() {
+        if op.data().properties.len == 0 && op.discardable_attributes().is_empty() {
             self
         } else {
             self.some_attributes(keyword, op, elided)
@@ -78,9 +77,7 @@ impl Printer<'_> {
 
     fn some_attributes(&mut self, keyword: &str, op: Op<'_>, elided: &[&str]) -> &mut Self {
         let is_shown = |(name, _): &(Identifier, &Attribute)| !elided.contains(&name.as_str());
-        let stored = op.name().0.description.properties.iter().zip(op.stored_properties());
-        let properties = stored.filter_map(|(property, value)| Some((property.name, value.as_ref()?)));
-        let mut shown = properties.chain(op.discardable_attributes().iter()).filter(is_shown).peekable();
+        let mut shown = op.explicit_properties().chain(op.discardable_attributes().iter()).filter(is_shown).peekable();
         if shown.peek().is_some() {
             self.soft_break().text(keyword).dictionary(by_name(shown));
         }
@@ -94,8 +91,7 @@ impl Printer<'_> {
             sightings.visit(Part::Location(op.location()), true);
         }
         let types = op.operand_types().chain(op.result_types()).map(Part::Type);
-        let attributes =
-            op.stored_properties().iter().flatten().chain(op.discardable_attributes().iter().map(|(_, a)| a));
+        let attributes = op.attribute_values();
         let needs_state = |part: Part<'_>| part.footprint().needs_state;
         let has_attributes = attributes.clone().map(Part::Attribute).any(needs_state);
         if is_custom {

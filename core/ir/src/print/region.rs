@@ -46,7 +46,7 @@ fn is_implied(op: Op<'_>) -> bool {
         && op.results().is_empty()
         && op.children().next().is_none()
         && op.discardable_attributes().is_empty()
-        && op.stored_properties().iter().all(Option::is_none)
+        && op.stored_properties().is_empty()
 }
 
 impl Printer<'_> {

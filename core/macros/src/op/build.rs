@@ -25,10 +25,9 @@ pub(super) fn record_sizes(op: &Declaration, kind: Kind, size: impl Fn(&Field) -
 }
 
 /// The statement that records the lengths of `lists`, the value of `field`.
-pub(super) fn record_lists(op: &Declaration, field: &Field, lists: &TokenStream) -> TokenStream {
-    let (ir, state, slot) = (core_crate(), local("state"), op.sizes_slot(field));
-    let lengths = quote!(#lists.iter().map(|list| list.len() as i32).collect::<#ir::attributes::DenseArray>());
-    quote!(#state.set_property_at(#slot, Some(#lengths.into()));)
+pub(super) fn record_lists(field: &Field, lists: &TokenStream) -> TokenStream {
+    let (state, group) = (local("state"), field.index);
+    quote!(#state.set_list_sizes(#group, #lists.iter().map(|list| list.len()));)
 }
 
 /// The parameter of `field` as a slice.
@@ -87,7 +86,7 @@ fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream
                     source => source == Source::Inferred && op.inputs(&op.fields[other]).contains(&at),
                 };
                 let read = steps.iter().any(is_read).then(|| quote!(let #types = Some(#builder.value(#name).ty());));
-                let lists = (field.arity == Arity::Lists).then(|| record_lists(op, field, &quote!(#name)));
+                let lists = (field.arity == Arity::Lists).then(|| record_lists(field, &quote!(#name)));
                 quote!(#state.add_operands(#items.iter().copied()); #read #lists)
             }
         });

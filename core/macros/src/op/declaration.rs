@@ -245,12 +245,6 @@ impl Declaration {
         self.of_kind(kind).filter(|field| field.arity != Arity::One).count() > 1
     }
 
-    /// The slot of the property that holds the lengths of the lists `field`.
-    pub(super) fn sizes_slot(&self, field: &Field) -> usize {
-        let earlier = self.of_kind(Kind::Operand).take(field.index).filter(|other| other.arity == Arity::Lists);
-        self.fields.iter().filter(|other| other.is_property()).count() + earlier.count()
-    }
-
     /// The groups of fields that have one type: each `same_type(..)`, and with the trait `SameType` all values.
     pub(super) fn type_groups(&self) -> Vec<Vec<usize>> {
         let values = (0..self.fields.len()).filter(|&position| self.fields[position].is_value()).collect();

@@ -157,7 +157,7 @@ fn assemble(format: &Format<'_>, steps: &[(usize, Source)]) -> TokenStream {
             _ => (flat(holder.clone(), field), flat(types.clone(), field)),
         };
         if field.arity == Arity::Lists && has(Piece::Field(at)) {
-            code.extend(record_lists(op, field, &quote!(#holder)));
+            code.extend(record_lists(field, &quote!(#holder)));
         }
         code.extend(match (field.kind, source) {
             (Kind::Property | Kind::Flag, _) => continue,

@@ -1,6 +1,6 @@
 //! `call`, `invoke` and `callbr`.
 
-use isogloss_ir::attributes::{Array, DenseArray};
+use isogloss_ir::attributes::Array;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Type, ValueId};
 
@@ -34,12 +34,12 @@ impl Body<'_, '_> {
         self.callee_and_arguments(&mut state)?;
         self.r.group_attributes(&mut state)?;
         let inputs = state.operand_count();
-        self.bundles(&mut state)?;
+        let sizes = self.bundles(&mut state)?;
         let bundled = state.operand_count() - inputs;
         match opcode {
-            "call" => _ = state.set_operand_sizes(&[inputs, bundled]),
+            "call" => _ = state.set_operand_sizes(&[inputs, bundled]).set_list_sizes(1, sizes),
             "invoke" => {
-                state.set_operand_sizes(&[inputs, 0, 0, bundled]);
+                state.set_operand_sizes(&[inputs, 0, 0, bundled]).set_list_sizes(3, sizes);
                 ["to", "unwind"]
                     .iter()
                     .try_for_each(|word| self.r.expect_word(word).and_then(|()| self.target(&mut state)))?;
@@ -47,7 +47,8 @@ impl Body<'_, '_> {
             _ => {
                 let next = self.r.expect_word("to").and_then(|()| self.label())?;
                 let targets = [next].into_iter().chain(self.labels()?).collect();
-                add_targets(state.set_operand_sizes(&[inputs, 0, bundled]), "target_segments", targets);
+                state.set_operand_sizes(&[inputs, 0, bundled]).set_list_sizes(2, sizes);
+                add_targets(&mut state, "target_segments", targets);
             }
         }
         Ok(state)
@@ -111,7 +112,8 @@ impl Body<'_, '_> {
         Ok((self.ir.op(op).result(0).id(), Dictionary::new()))
     }
 
-    fn bundles(&mut self, state: &mut OpState) -> Parsed<()> {
+    /// Reads any bundles, and returns how many operands each has.
+    fn bundles(&mut self, state: &mut OpState) -> Parsed<Vec<usize>> {
         let (mut tags, mut sizes) = (Vec::new(), Vec::new());
         let has_bundles = self.r.eat(b'[');
         while has_bundles && self.r.goes_on(b']', tags.is_empty())? {
@@ -125,10 +127,9 @@ impl Body<'_, '_> {
                 }
                 state.add_operand(value);
             }
-            sizes.push((state.operand_count() - before) as i32);
+            sizes.push(state.operand_count() - before);
         }
-        set(state, "op_bundle_sizes", sizes.into_iter().collect::<DenseArray>());
         set_some(state, "op_bundle_tags", (!tags.is_empty()).then(|| tags.into_iter().collect::<Array>()));
-        Ok(())
+        Ok(sizes)
     }
 }

@@ -88,7 +88,7 @@ impl<'a> Writer<'a> {
 
     /// Writes the attributes of a function, call or global.
     pub(super) fn group(&mut self, op: Op<'a>) -> &mut Self {
-        for (name, _) in op.properties().filter(|(_, value)| value.is_unit()) {
+        for (name, _) in op.explicit_properties().filter(|(_, value)| value.is_unit()) {
             let keyword = FLAG_ATTRIBUTES.iter().find(|(property, _)| *property == name.as_str());
             self.text(keyword.map_or("", |(_, keyword)| keyword));
         }
