@@ -47,6 +47,9 @@ op_traits! {
     RecursiveEffects;
     /// It takes nothing and gives one value that is known at compile time.
     ConstantLike;
+    /// A block that holds it is never merged with a like one: it matters which threads reach it together, or its
+    /// operands cannot come through block arguments.
+    KeepsBlockApart;
     /// The order of its operands does not matter.
     Commutative;
     /// All its operands and results have one type. A declaration infers types from it.

@@ -126,7 +126,12 @@ impl Registry {
 
     /// Adds an op.
     pub fn op<O: OpDef<'static>>(&mut self) -> &mut Self {
-        self.add(O::op_name().as_str(), |registry| &mut registry.ops, O::op_name())
+        self.op_named(O::op_name())
+    }
+
+    /// Adds an op that has no view of its own, such as one of many that a table describes.
+    pub fn op_named(&mut self, name: OpName) -> &mut Self {
+        self.add(name.as_str(), |registry| &mut registry.ops, name)
     }
 
     /// Adds a type.

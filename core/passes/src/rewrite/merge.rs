@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use isogloss_ir::interfaces::BranchOp;
-use isogloss_ir::traits::Terminator;
+use isogloss_ir::traits::{KeepsBlockApart, Terminator};
 use isogloss_ir::{Block, BlockId, EditError, Ir, Op, RegionId, Type, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
@@ -43,7 +43,7 @@ fn sources(block: Block<'_>) -> Vec<Source> {
 fn is_mergeable(block: Block<'_>) -> bool {
     let can_pass_more = |op: Op<'_>, at| op.cast::<BranchOp>().is_some_and(|branch| branch.forwarding(at).is_some());
     !block.is_entry()
-        && !block.ops().any(Op::has_regions)
+        && !block.ops().any(|op| op.has_regions() || op.has_trait::<KeepsBlockApart>())
         && block.incoming().all(|edge| can_pass_more(edge.op(), edge.position()))
         && defined(block).flat_map(Value::users).all(|user| user.block() == Some(block))
 }
