@@ -138,9 +138,14 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The op that `symbol` means where `user` stands, such as a global.
+    pub fn symbol(&self, user: impl AsOp<'a>, symbol: &SymbolRef) -> Option<Op<'a>> {
+        self.tables.resolve(user.op(), symbol)
+    }
+
     /// The function that `symbol` means where `user` stands.
     pub fn function(&self, user: impl AsOp<'a>, symbol: &SymbolRef) -> Result<Function, Trap> {
-        let found = self.tables.resolve(user.op(), symbol).filter(|op| op.is::<CallableOp>());
+        let found = self.symbol(user, symbol).filter(|op| op.is::<CallableOp>());
         let missing = || Trap::new(TrapKind::Mismatch, format_args!("refers to {symbol}, which is not a function"));
         found.map(Function::new).ok_or_else(missing)
     }
