@@ -1,0 +1,9 @@
+//! The ops of the `arc` dialect.
+//!
+//! The property `lowering` holds what the runtime call that an op was raised from had besides.
+
+mod counting;
+mod memory;
+
+pub use counting::{Family, FixLifetime, IsUnique, Release, Retain, RetainAndReturnThree};
+pub use memory::{AddressOf, Alloc, AllocObject, Field, Global, Load, Null, Same, Slot, Store};
