@@ -43,7 +43,7 @@ pub fn verify(op: Op<'_>) -> Verdict {
             findings.absorb(found);
         }
     }
-    findings.run_waiting(op);
+    findings.run_waiting(op, &shared.tables);
     findings.in_order(op).into_verdict()
 }
 
@@ -85,7 +85,7 @@ impl<'a> Unit<'a> {
         if findings.diagnostics.is_empty() && self.is_valid {
             for check in body_checks {
                 if nested.is_empty() {
-                    findings.record(self.op, check(self.op));
+                    findings.record(self.op, check(self.op, &shared.tables));
                 } else {
                     findings.waiting.push((self.op.id(), check));
                 }
@@ -95,7 +95,7 @@ impl<'a> Unit<'a> {
     }
 }
 
-type BodyCheck = fn(Op<'_>) -> Verdict;
+type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
 
 #[derive(Default)]
 struct Findings {
@@ -112,7 +112,7 @@ impl Findings {
     }
 
     /// Runs the waiting checks of the bodies in which nothing was found.
-    fn run_waiting(&mut self, root: Op<'_>) {
+    fn run_waiting<'a>(&mut self, root: Op<'a>, tables: &SymbolTables<'a>) {
         let (ir, mut waiting, mut unsound) = (root.ir(), std::mem::take(&mut self.waiting), FxHashSet::default());
         for op in self.diagnostics.iter().map(|&(op, _)| ir.op(op)) {
             for outer in std::iter::once(op).chain(op.ancestors()) {
@@ -122,7 +122,7 @@ impl Findings {
             }
         }
         waiting.retain(|(op, _)| !unsound.contains(op));
-        for (op, verdict) in root.context().map(waiting, |(op, check)| (op, check(ir.op(op)))) {
+        for (op, verdict) in root.context().map(waiting, |(op, check)| (op, check(ir.op(op), tables))) {
             self.record(ir.op(op), verdict);
         }
     }

@@ -1,5 +1,6 @@
 //! Ops with names, the tables that hold them, and finding what a name refers to.
 
+use std::any::{Any, TypeId};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
@@ -107,7 +108,10 @@ type Table<'a> = FxHashMap<&'a Text, Op<'a>>;
 
 /// Finds symbols by name. It indexes each table when first asked, and threads can share it.
 #[derive(Debug, Default)]
-pub struct SymbolTables<'a>(RwLock<FxHashMap<OpId, Arc<Table<'a>>>>);
+pub struct SymbolTables<'a> {
+    tables: RwLock<FxHashMap<OpId, Arc<Table<'a>>>>,
+    indexes: RwLock<FxHashMap<(OpId, TypeId), Arc<dyn Any + Send + Sync>>>,
+}
 
 /// Whether `op` is a symbol table or, not being registered, may be one.
 fn may_be_table(op: Op<'_>) -> bool {
@@ -121,12 +125,25 @@ impl<'a> SymbolTables<'a> {
     }
 
     fn table(&self, table: Op<'a>) -> Arc<Table<'a>> {
-        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&table.id()) {
+        if let Some(known) = self.tables.read().unwrap_or_else(PoisonError::into_inner).get(&table.id()) {
             return known.clone();
         }
         // Backwards, so that the first of two symbols with one name wins.
         let index = || Arc::new(table.children().rev().filter_map(|op| Some((op.symbol_name()?, op))).collect());
-        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(table.id()).or_insert_with(index).clone()
+        self.tables.write().unwrap_or_else(PoisonError::into_inner).entry(table.id()).or_insert_with(index).clone()
+    }
+
+    /// A dialect's own index of `table`, such as one of the types that it declares. There is one of each type `T`: what
+    /// `make` gave when it was first asked for.
+    pub fn index<T: Any + Send + Sync>(&self, table: Op<'a>, make: impl FnOnce() -> T) -> Arc<T> {
+        let key = (table.id(), TypeId::of::<T>());
+        let known = self.indexes.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let index = known.unwrap_or_else(|| {
+            // No lock is held meanwhile, since `make` may look symbols up.
+            let made = Arc::new(make());
+            self.indexes.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(made).clone()
+        });
+        index.downcast().expect("the key holds the type")
     }
 
     /// The symbol called `name` directly in `table`.

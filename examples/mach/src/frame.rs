@@ -2,6 +2,7 @@
 
 use isogloss::func::ops::{Func, Return};
 use isogloss::passes::analysis::{Dataflow, Lattice};
+use isogloss::symbols::SymbolTables;
 use isogloss::{Diagnostics, Op, Region, Verdict, bail, ensure, interface};
 
 use crate::ops::{AdjustSp, Call, Pop, Push, StoreArg};
@@ -115,6 +116,6 @@ pub fn largest_frame(function: Func<'_>) -> Result<i64, Diagnostics> {
     Ok(frames.iter().map(|(_, frame)| frame.size).max().unwrap_or(0))
 }
 
-pub(crate) fn verify_frame(body: Op<'_>) -> Verdict {
+pub(crate) fn verify_frame(body: Op<'_>, _: &SymbolTables<'_>) -> Verdict {
     body.cast().map_or(Ok(()), |function| largest_frame(function).map(|_| ()))
 }

@@ -6,6 +6,7 @@ use isogloss::constraints::{AnyType, I32};
 use isogloss::define::{Arity, OpDescription};
 use isogloss::func::FuncDialect;
 use isogloss::func::ops::{Call, Return};
+use isogloss::symbols::SymbolTables;
 use isogloss::traits::HasParent;
 use isogloss::{
     AsOp, Attribute, Context, Dialect, Identifier, Ir, Op, OpDef, OpName, OpState, OpTrait, Parsed, Parser, Printer,
@@ -119,7 +120,7 @@ fn a_dialect_checks_its_attributes_on_any_op() {
     rejects(r#""t.any"() {shop.discount} : () -> ()"#, "cannot have `shop.discount` = unit");
 }
 
-fn verify_budget(function: Op<'_>) -> Verdict {
+fn verify_budget(function: Op<'_>, _: &SymbolTables<'_>) -> Verdict {
     let spent: i64 = function.children().filter_map(|op| op.cast::<Buy>()).map(Buy::amount).sum();
     ensure!(function, spent <= 5, "spends {spent}");
     Ok(())

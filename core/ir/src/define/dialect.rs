@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::name::InterfaceEntry;
 use super::{Enumeration, ImplementedBy, Mnemonic};
+use crate::symbols::SymbolTables;
 use crate::{AttrDef, Attribute, Context, Identifier, Op, OpDef, OpName, Parsed, Parser, Type, TypeDef, Verdict};
 
 /// A namespace of ops, types and attributes. [`dialect`](macro@crate::dialect) implements it.
@@ -70,6 +71,7 @@ pub(crate) struct Entry<T> {
     pub(crate) syntax: String,
 }
 
+type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
 pub(crate) type AttributeCheck = fn(Op<'_>, Identifier, &Attribute) -> Verdict;
 
 /// The contents of a dialect. [`Dialect::register`] fills it in, and [`Context::dialect`] gives it back.
@@ -85,7 +87,7 @@ pub struct Registry {
     pub(crate) error: Option<RegistryError>,
     is_open: bool,
     verify_attribute: Option<AttributeCheck>,
-    verify_body: Option<fn(Op<'_>) -> Verdict>,
+    verify_body: Option<BodyCheck>,
     services: Vec<Box<dyn Any + Send + Sync>>,
 }
 
@@ -182,7 +184,7 @@ impl Registry {
 
     /// Sets a check of whole functions, such as one of ownership. It is given each isolated op that is of this dialect
     /// or has an op of it in its own body, once structure and dominance hold there.
-    pub fn verify_body(&mut self, check: fn(Op<'_>) -> Verdict) -> &mut Self {
+    pub fn verify_body(&mut self, check: BodyCheck) -> &mut Self {
         self.verify_body = Some(check);
         self
     }
@@ -219,7 +221,7 @@ impl Registry {
     }
 
     /// Its check of whole functions.
-    pub fn body_check(&self) -> Option<fn(Op<'_>) -> Verdict> {
+    pub fn body_check(&self) -> Option<BodyCheck> {
         self.verify_body
     }
 }

@@ -77,6 +77,12 @@ impl Type {
         self.payload().visit_parts(&mut visit);
     }
 
+    /// About how many bytes it takes to print with no alias. A dialect that makes types of types can limit this.
+    #[inline]
+    pub fn expanded_size(self) -> usize {
+        self.footprint().size as usize
+    }
+
     /// The width of an integer type of any signedness.
     #[inline]
     pub fn integer_width(self) -> Option<u32> {
