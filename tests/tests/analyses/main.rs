@@ -2,6 +2,8 @@
 //! generated graphs.
 
 mod calls;
+mod coalescing;
+mod divergence;
 mod flow;
 mod graph;
 mod interpreter;

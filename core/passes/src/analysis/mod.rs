@@ -4,9 +4,10 @@
 //! A pass gets a cached one from [`Run::analysis`](crate::Run::analysis).
 
 mod call_graph;
-mod components;
+pub(crate) mod components;
 mod control_dependence;
 mod dataflow;
+mod divergence;
 mod flow;
 pub(crate) mod forest;
 mod liveness;
@@ -16,6 +17,7 @@ mod minima;
 pub use call_graph::{CallGraph, CallSite};
 pub use control_dependence::ControlDependence;
 pub use dataflow::{Dataflow, Direction, Lattice, Solution};
+pub use divergence::{Divergence, DivergenceBody, Fact, Spread};
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 

@@ -6,9 +6,11 @@ use super::{SsaError, Variable};
 use crate::analysis::forest::{Forest, Frontiers};
 
 /// A value of a variable, perhaps one that is not known yet.
-pub(super) enum Node {
+pub(crate) enum Node {
     /// A value of the IR.
     Value(ValueId),
+    /// A value that only the caller knows.
+    Opaque,
     /// What a variable holds before any write.
     Undefined(Variable),
     /// One of `inputs`: a read has one, and a join one for each reachable predecessor of its block, in their order.
@@ -24,9 +26,9 @@ struct Accesses {
 }
 
 /// The variables of one region, and a graph of their values.
-pub(super) struct Joins {
-    pub(super) region: RegionId,
-    pub(super) nodes: Vec<Node>,
+pub(crate) struct Joins {
+    pub(crate) region: RegionId,
+    pub(crate) nodes: Vec<Node>,
     variables: Vec<Accesses>,
 }
 
@@ -67,21 +69,21 @@ impl Reach {
 }
 
 impl Joins {
-    pub(super) fn new(region: RegionId) -> Self {
+    pub(crate) fn new(region: RegionId) -> Self {
         Self { region, nodes: Vec::new(), variables: Vec::new() }
     }
 
-    pub(super) fn declare(&mut self, ty: Type) -> Variable {
+    pub(crate) fn declare(&mut self, ty: Type) -> Variable {
         self.variables.push(Accesses { ty, writes: Vec::new(), reads: Vec::new() });
         Variable(self.variables.len() - 1)
     }
 
     #[track_caller]
-    pub(super) fn ty(&self, variable: Variable) -> Type {
+    pub(crate) fn ty(&self, variable: Variable) -> Type {
         self.variables.get(variable.0).expect("the variable is of another builder").ty
     }
 
-    pub(super) fn add(&mut self, node: Node) -> usize {
+    pub(crate) fn add(&mut self, node: Node) -> usize {
         self.nodes.push(node);
         self.nodes.len() - 1
     }
@@ -91,19 +93,19 @@ impl Joins {
     }
 
     /// Notes what `variable` holds at the end of `block`. There is at most one such note for the two.
-    pub(super) fn write(&mut self, variable: Variable, block: BlockId, node: usize) {
+    pub(crate) fn write(&mut self, variable: Variable, block: BlockId, node: usize) {
         self.variables[variable.0].writes.push((block, node));
     }
 
     /// A node for what `variable` holds at the start of `block`.
-    pub(super) fn read(&mut self, variable: Variable, block: BlockId) -> usize {
+    pub(crate) fn read(&mut self, variable: Variable, block: BlockId) -> usize {
         let node = self.add_choice(variable, block);
         self.variables[variable.0].reads.push((block, node));
         node
     }
 
     /// The dominator tree that the other methods take.
-    pub(super) fn dominators(&self, ir: &Ir) -> Result<Forest, SsaError> {
+    pub(crate) fn dominators(&self, ir: &Ir) -> Result<Forest, SsaError> {
         let region = ir.region(self.region);
         match region.entry().and_then(|entry| entry.incoming().next()) {
             Some(edge) => Err(SsaError::BranchToEntry(edge.op().id())),
@@ -114,7 +116,7 @@ impl Joins {
     /// Gives each read its input, and adds the joins that those need.
     ///
     /// If `may_be_undefined` is not set, a read in an unreachable block is left without an input.
-    pub(super) fn connect(&mut self, ir: &Ir, forest: &Forest, may_be_undefined: bool) -> Result<(), SsaError> {
+    pub(crate) fn connect(&mut self, ir: &Ir, forest: &Forest, may_be_undefined: bool) -> Result<(), SsaError> {
         let mut frontiers = Frontiers::new(forest, ir, |block| block.predecessors());
         for variable in (0..self.variables.len()).map(Variable) {
             let Accesses { writes, reads, .. } = &mut self.variables[variable.0];
@@ -149,28 +151,33 @@ impl Joins {
         }
     }
 
-    pub(super) fn inputs(&self, node: usize) -> &[usize] {
+    pub(crate) fn inputs(&self, node: usize) -> &[usize] {
         if let Node::Choice { inputs, .. } = &self.nodes[node] { inputs } else { &[] }
     }
 
-    /// For each node, the one that stands for it: itself, unless all that flows into it comes through another.
-    ///
-    /// That is dominance in the graph of values, so it also finds cycles of joins that only pass one value around.
-    pub(super) fn leaders(&self) -> Vec<usize> {
-        let root = self.nodes.len();
-        let mut users = vec![Vec::new(); root + 1];
-        for node in 0..root {
-            let inputs = self.inputs(node);
-            inputs.iter().chain(inputs.is_empty().then_some(&root)).for_each(|&input| users[input].push(node));
-        }
-        let mut leaders: Vec<usize> = (0..root).collect();
-        for (node, dominator) in isogloss_ir::immediate_dominators(root + 1, root, |node| users[node].iter().copied()) {
-            if dominator != root {
-                leaders[node] = leaders[dominator];
-            }
-        }
-        leaders
+    pub(crate) fn leaders(&self) -> Vec<usize> {
+        leaders(self.nodes.len(), |node| self.inputs(node))
     }
+}
+
+/// For each node of a graph of choices, the one that stands for it: itself, unless all that flows into it comes through
+/// another.
+///
+/// That is dominance in the graph of values, so it also finds cycles of joins that only pass one value around.
+pub(crate) fn leaders<'g>(count: usize, inputs: impl Fn(usize) -> &'g [usize]) -> Vec<usize> {
+    let root = count;
+    let mut users = vec![Vec::new(); root + 1];
+    for node in 0..root {
+        let inputs = inputs(node);
+        inputs.iter().chain(inputs.is_empty().then_some(&root)).for_each(|&input| users[input].push(node));
+    }
+    let mut leaders: Vec<usize> = (0..root).collect();
+    for (node, dominator) in isogloss_ir::immediate_dominators(root + 1, root, |node| users[node].iter().copied()) {
+        if dominator != root {
+            leaders[node] = leaders[dominator];
+        }
+    }
+    leaders
 }
 
 /// The accesses of one variable in reachable blocks, by block number.

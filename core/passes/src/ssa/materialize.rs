@@ -53,6 +53,7 @@ impl Joins {
                 (&Node::Undefined(variable), Some((start, make))) => {
                     make(ir.builder(start).at(location.clone()), variable, self.ty(variable))
                 }
+                (Node::Opaque, _) => unreachable!("IR is only built from values of the IR"),
                 (Node::Undefined(_), None) => unreachable!("only a caller that can make undefined values gets any"),
                 (&Node::Choice { variable, block, .. }, _) => {
                     let location = ir.block(block).first_op().map_or(&location, |op| op.location()).clone();

@@ -3,17 +3,23 @@
 //! [`SsaBuilder`] is for a front end that is making blocks, and [`SsaUpdater`] for a pass that gives a value more
 //! definitions. Both add an argument only where it is used and can get two different values, also in irreducible control
 //! flow. Both take any number of variables at once, which is much faster than one at a time.
+//!
+//! [`Coalescer`] and [`sequence_copies`] go the other way, from values to variables.
 
 mod builder;
-mod joins;
+mod coalesce;
+mod copies;
+pub(crate) mod joins;
 mod materialize;
 mod updater;
 
 pub use builder::SsaBuilder;
+pub use coalesce::{Coalescer, Coalescing};
+pub use copies::sequence_copies;
 use isogloss_ir::{BlockId, OpId};
 pub use updater::SsaUpdater;
 
-/// A variable of an [`SsaBuilder`].
+/// A variable of an [`SsaBuilder`] or a [`Coalescing`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Variable(usize);
 

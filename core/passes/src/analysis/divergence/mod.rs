@@ -1,0 +1,136 @@
+//! Where threads that run the same code can disagree.
+
+mod body;
+mod control;
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+pub use body::DivergenceBody;
+use isogloss_ir::{BlockId, Region, ValueId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// Something on which a group of threads may disagree, such as a value, or whether to run a block.
+///
+/// Facts are ordered by when their [`Divergence`] made them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Fact(usize);
+
+/// A graph of [`Fact`]s for threads that run the same code: if they disagree on a cause, they may on its effects.
+///
+/// A dialect adds what its ops do with [`depend`](Self::depend). What control flow does is added by a
+/// [`DivergenceBody`] for each function. Then [`spread`](Self::spread) follows the graph from any sources, so one graph
+/// serves both to summarise a function and to explain a result. The graph is near linear in the size of the IR.
+#[derive(Clone, Debug, Default)]
+pub struct Divergence {
+    effects: Vec<SmallVec<[Fact; 2]>>,
+    values: FxHashMap<ValueId, Fact>,
+    blocks: FxHashMap<BlockId, BlockFacts>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct BlockFacts {
+    branch: Fact,
+    skipped: Fact,
+    missed: Fact,
+}
+
+/// The facts that some sources lead to.
+#[derive(Clone, Debug, Default)]
+pub struct Spread {
+    /// A source is its own cause.
+    causes: FxHashMap<Fact, Fact>,
+    order: Vec<Fact>,
+}
+
+impl Divergence {
+    /// A graph with no facts.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A new fact, with no causes.
+    pub fn fact(&mut self) -> Fact {
+        self.effects.push(SmallVec::new());
+        Fact(self.effects.len() - 1)
+    }
+
+    /// Says that threads may disagree on `effect` if they do on `cause`.
+    ///
+    /// # Panics
+    /// It may if `cause` is of another graph.
+    pub fn depend(&mut self, effect: Fact, cause: Fact) {
+        self.effects[cause.0].push(effect);
+    }
+
+    /// A new fact with these causes.
+    pub fn any(&mut self, causes: impl IntoIterator<Item = Fact>) -> Fact {
+        let effect = self.fact();
+        causes.into_iter().for_each(|cause| self.depend(effect, cause));
+        effect
+    }
+
+    /// Starts on the body of a function, which must be valid. Regions nested in it are left to the caller.
+    ///
+    /// `is_ending` marks the blocks from which a thread can only end, with nothing more done that matters to the others.
+    /// Threads that branch to one drop out, and the rest count as staying together.
+    pub fn body<'g, 'a>(
+        &'g mut self,
+        region: Region<'a>,
+        is_ending: impl Fn(BlockId) -> bool,
+    ) -> DivergenceBody<'g, 'a> {
+        DivergenceBody::new(self, region, is_ending)
+    }
+
+    /// That threads hold different bits in `value`; `None` if no body gave it a fact.
+    pub fn value(&self, value: ValueId) -> Option<Fact> {
+        self.values.get(&value).copied()
+    }
+
+    /// That threads leave `block` by different edges; `None` if it is unreachable, or in no body.
+    pub fn branch(&self, block: BlockId) -> Option<Fact> {
+        self.blocks.get(&block).map(|facts| facts.branch)
+    }
+
+    /// That some threads run `block` while others skip it and run on, or run it less often.
+    pub fn skipped(&self, block: BlockId) -> Option<Fact> {
+        self.blocks.get(&block).map(|facts| facts.skipped)
+    }
+
+    /// Like [`skipped`](Self::skipped), but threads that drop out count too.
+    pub fn missed(&self, block: BlockId) -> Option<Fact> {
+        self.blocks.get(&block).map(|facts| facts.missed)
+    }
+
+    /// All that `sources` lead to. The cost is that of what is found.
+    pub fn spread(&self, sources: impl IntoIterator<Item = Fact>) -> Spread {
+        let (mut causes, mut order) = (FxHashMap::default(), Vec::new());
+        let mut pending: VecDeque<_> = sources.into_iter().map(|source| (source, source)).collect();
+        while let Some((fact, cause)) = pending.pop_front() {
+            if let Entry::Vacant(entry) = causes.entry(fact) {
+                entry.insert(cause);
+                order.push(fact);
+                pending.extend(self.effects[fact.0].iter().map(|&effect| (effect, fact)));
+            }
+        }
+        Spread { causes, order }
+    }
+}
+
+impl Spread {
+    /// Whether threads may disagree on `fact`.
+    pub fn contains(&self, fact: Fact) -> bool {
+        self.causes.contains_key(&fact)
+    }
+
+    /// The cause of `fact` on a shortest way from a source; `None` for a source, and for a fact that none leads to.
+    pub fn cause(&self, fact: Fact) -> Option<Fact> {
+        self.causes.get(&fact).copied().filter(|&cause| cause != fact)
+    }
+
+    /// The facts, each after its [`cause`](Self::cause).
+    pub fn facts(&self) -> impl ExactSizeIterator<Item = Fact> + Clone {
+        self.order.iter().copied()
+    }
+}
