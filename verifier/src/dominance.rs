@@ -158,7 +158,7 @@ impl<'a> Walk<'a> {
         let start = frame.region.ops().next().map_or(op.location(), Op::location);
         error.with_note(
             start.clone(),
-            format_args!("from here, the path {} reaches the use without it", describe(frame.region, &path)),
+            format_args!("from here, the path {} reaches the use without it", describe_path(frame.region, &path)),
         )
     }
 }
@@ -184,8 +184,10 @@ fn path_around<'a>(region: Region<'a>, avoided: Block<'a>, target: Block<'a>) ->
     }
 }
 
-/// The blocks by the labels that they print with. The IR does not keep those of the source, so each has its line too.
-fn describe(region: Region<'_>, path: &[Block<'_>]) -> String {
+/// A path through the blocks of `region`, for a message: `^bb0 (line 3) -> ^bb2 (line 8)`. A long one is shortened.
+///
+/// The labels are those that the blocks print with. The IR does not keep those of the source, so each has its line too.
+pub fn describe_path(region: Region<'_>, path: &[Block<'_>]) -> String {
     let numbers: FxHashMap<BlockId, usize> = region.blocks().map(Block::id).zip(0..).collect();
     let label = |block: &Block<'_>| {
         let line = block.first_op().and_then(|first| first.location().position());

@@ -23,6 +23,7 @@
 mod dominance;
 mod structure;
 
+pub use dominance::describe_path;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Diagnostic, Diagnostics, Op, OpId, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
