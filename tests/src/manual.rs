@@ -15,6 +15,9 @@ mod interpreter {}
 #[doc = include_str!("../../docs/ir.md")]
 mod ir {}
 
+#[doc = include_str!("../../docs/lifetimes.md")]
+mod lifetimes {}
+
 #[doc = include_str!("../../docs/passes.md")]
 mod passes {}
 

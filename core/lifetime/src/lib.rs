@@ -1,3 +1,87 @@
 //! Ownership and lifetime checks for any dialect of isogloss.
+//!
+//! An op says how it uses its operands, and what its results own, through the interface [`Lifetime`]. [`verify`] then
+//! checks each path through a function.
+//!
+//! ```
+//! use isogloss_ir::constraints::AnyType;
+//! use isogloss_ir::{Context, Ir, dialect, op};
+//! use isogloss_lifetime::{Declaration, Lifetime, Ownership, Rules};
+//!
+//! #[dialect("file", ops(Open, Close))]
+//! pub struct Files;
+//!
+//! #[op("file.open", interfaces(Lifetime), syntax = "attr-dict `:` type($file)")]
+//! pub struct Open { file: Output<AnyType> }
+//!
+//! impl<'a> Lifetime<'a> for Open<'a> {
+//!     fn declare(&self, this: &mut Declaration<'a>) {
+//!         this.define(self.file(), Ownership::Owned);
+//!     }
+//! }
+//!
+//! #[op("file.close", interfaces(Lifetime), syntax = "$file attr-dict `:` type($file)")]
+//! pub struct Close { file: Operand<AnyType> }
+//!
+//! impl<'a> Lifetime<'a> for Close<'a> {
+//!     fn declare(&self, this: &mut Declaration<'a>) {
+//!         this.consume(self.file());
+//!     }
+//! }
+//!
+//! struct Plain;
+//! impl Rules<'_> for Plain {}
+//!
+//! let text = r#""t.function"() ({
+//!     %f = file.open : i32
+//!     file.close %f : i32
+//!     file.close %f : i32
+//!     "t.end"() : () -> ()
+//! ^unused:
+//!     "t.end"() : () -> ()
+//! }) : () -> ()"#;
+//! let ir = Ir::parse(&Context::new().with::<Files>()?.allow_unregistered(true), text)?;
+//! let errors = isogloss_lifetime::verify(ir.root().children().next().unwrap(), &Plain).unwrap_err();
+//! assert!(errors.to_string().starts_with("-:4:5: error: the value is consumed twice"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
+
+mod body;
+mod declaration;
+mod graph;
+mod ledger;
+mod memory;
+mod needs;
+mod ownership;
+mod report;
+mod sets;
+mod stack;
+mod steps;
+mod trace;
+
+pub use declaration::{Access, Declaration, Lifetime, LifetimeOp, Ownership, Rules};
+use isogloss_ir::{Op, Verdict};
+
+/// Checks the lifetimes in the regions of `function`, down to the isolated ops in them.
+///
+/// Structure and dominance must hold there, as they do when a dialect's
+/// [`verify_body`](isogloss_ir::Registry::verify_body) hook runs. Blocks that cannot be reached, and graph regions, are
+/// not checked.
+pub fn verify<'a>(function: Op<'a>, rules: &dyn Rules<'a>) -> Verdict {
+    let (regions, captures) = body::survey(function);
+    let mut report = report::Report::new(rules);
+    for graph in regions.into_iter().filter(|region| !region.is_graph()).filter_map(graph::Graph::new) {
+        let body = body::Body::collect(graph, rules, &captures);
+        let mut ledger = ledger::Ledger::default();
+        let values = ownership::Values::infer(&body, &mut ledger, &mut report);
+        let places = memory::Places::find(&body, rules, &mut ledger);
+        steps::write(&body, &values, &places, &mut ledger);
+        for violation in ledger.check(&body.graph) {
+            report.violation(&body.graph, &ledger, violation);
+        }
+        stack::check(&body, &mut report);
+    }
+    report.finish()
+}

@@ -1,0 +1,227 @@
+//! The messages. They name no op, so that the user of a language can read them against its source.
+
+use isogloss_ir::{Diagnostic, Diagnostics, Location, Op, Value, Verdict};
+
+use crate::declaration::Usage;
+use crate::graph::Graph;
+use crate::ledger::{Action, Cell, Kind, Ledger, Step, Violation};
+use crate::trace::{Trace, trace};
+use crate::{Ownership, Rules};
+
+/// How many errors of a function are explained in full. Each costs a search of it.
+const SEARCHES: usize = 64;
+/// How many ends on other paths a leak shows.
+const ENDS_SHOWN: usize = 3;
+
+pub(crate) struct Report<'r, 'a> {
+    rules: &'r dyn Rules<'a>,
+    errors: Vec<Diagnostic>,
+}
+
+fn adjective(ownership: Ownership) -> &'static str {
+    match ownership {
+        Ownership::None => "without ownership",
+        Ownership::Owned => "owned",
+        Ownership::Borrowed => "borrowed",
+        Ownership::Guaranteed => "guaranteed",
+        Ownership::Unowned => "unowned",
+        Ownership::Unknown => "of unknown ownership",
+    }
+}
+
+fn error_at(op: Option<Op<'_>>, value: Value<'_>, message: String) -> Diagnostic {
+    Diagnostic::error(op.map_or(value.location(), Op::location).clone(), message)
+}
+
+impl Kind {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Owned => "the value",
+            Self::Borrow => "the borrow",
+            Self::Scope => "the scope",
+            Self::Stack => "the stack allocation",
+            Self::Memory => "the memory",
+        }
+    }
+
+    fn ended(self) -> &'static str {
+        match self {
+            Self::Owned => "consumed",
+            Self::Borrow | Self::Scope => "ended",
+            Self::Stack => "freed",
+            Self::Memory => "destroyed",
+        }
+    }
+
+    fn origin(self) -> &'static str {
+        match self {
+            Self::Owned | Self::Memory => "it is defined here",
+            Self::Borrow | Self::Scope => "it begins here",
+            Self::Stack => "it is allocated here",
+        }
+    }
+}
+
+impl<'r, 'a> Report<'r, 'a> {
+    pub(crate) fn new(rules: &'r dyn Rules<'a>) -> Self {
+        Self { rules, errors: Vec::new() }
+    }
+
+    /// The errors, in the order of their positions.
+    pub(crate) fn finish(mut self) -> Verdict {
+        self.errors.sort_by_key(|error| error.location().position().map(|at| (at.line(), at.column())));
+        Diagnostics::from_iter(self.errors).into_verdict()
+    }
+
+    pub(crate) fn may_search(&self) -> bool {
+        self.errors.len() < SEARCHES
+    }
+
+    /// A dialect may search the uses of a value for its name, so that is limited too.
+    fn given_name(&self, value: Value<'a>) -> Option<String> {
+        self.may_search().then(|| self.rules.name_of(value)).flatten()
+    }
+
+    pub(crate) fn name(&self, value: Value<'a>, otherwise: &str) -> String {
+        self.given_name(value).unwrap_or_else(|| otherwise.to_owned())
+    }
+
+    pub(crate) fn misuse(&mut self, op: Option<Op<'a>>, value: Value<'a>, ownership: Ownership, usage: Usage) {
+        let (name, is) = (self.name(value, "the value"), adjective(ownership));
+        let message = match usage {
+            Usage::Consume => format!("{name} is {is}, so it cannot be consumed"),
+            Usage::Guaranteed => format!("{name} is {is}, and must be borrowed for this use"),
+            Usage::EndBorrow => format!("{name} is {is} and begins no borrow, so there is none to end"),
+            _ => format!("{name} is {is}, but this use takes only a value without ownership"),
+        };
+        self.errors.push(error_at(op, value, message).with_note(value.location().clone(), "it is defined here"));
+    }
+
+    pub(crate) fn mixed(&mut self, op: Option<Op<'a>>, sources: [(Value<'a>, Ownership); 2]) {
+        let [first, second] = sources.map(|(_, ownership)| adjective(ownership));
+        let error = error_at(op, sources[0].0, format!("{first} and {second} values cannot be combined into one"));
+        let with_source = |error: Diagnostic, (value, ownership): (Value<'a>, _)| {
+            let note = format!("{} is {}", self.name(value, "this value"), adjective(ownership));
+            error.with_note(value.location().clone(), note)
+        };
+        self.errors.push(sources.into_iter().fold(error, with_source));
+    }
+
+    pub(crate) fn mismatch(
+        &mut self,
+        op: Option<Op<'a>>,
+        value: Option<Value<'a>>,
+        given: Ownership,
+        argument: Value<'a>,
+        taken: Ownership,
+    ) {
+        let name = value.and_then(|value| self.given_name(value)).unwrap_or_else(|| "the value".to_owned());
+        let message = format!("{name} is {}, but goes to an argument that is {}", adjective(given), adjective(taken));
+        let error = error_at(op, argument, message).with_note(argument.location().clone(), "the argument");
+        self.errors.push(match value {
+            Some(value) => error.with_note(value.location().clone(), "the value is defined here"),
+            None => error,
+        });
+    }
+
+    pub(crate) fn add_with_path(&mut self, error: Diagnostic, graph: &Graph<'a>, path: &[usize], start: Location) {
+        if path.len() < 2 {
+            return self.errors.push(error);
+        }
+        let blocks: Vec<_> = path.iter().map(|&node| graph.nodes[node].block).collect();
+        let path = isogloss_verifier::describe_path(graph.region, &blocks);
+        self.errors.push(error.with_note(start, format_args!("from here, by the path {path}")));
+    }
+
+    pub(crate) fn violation(&mut self, graph: &Graph<'a>, ledger: &Ledger<'a>, violation: Violation) {
+        let (step, cell) = (ledger.steps[violation.step], ledger.cells[violation.cell]);
+        let Trace { cause, path } =
+            if self.may_search() { trace(graph, ledger, violation) } else { Trace { cause: None, path: Vec::new() } };
+        let cause = cause.map(|cause| ledger.steps[cause]);
+        let subject = match (cell.kind, self.given_name(cell.value)) {
+            (Kind::Borrow, Some(name)) => format!("the borrow of {name}"),
+            (kind, name) => name.unwrap_or_else(|| kind.noun().to_owned()),
+        };
+        let steps = if self.may_search() { &ledger.steps[..] } else { &[] };
+        let mut ends =
+            steps.iter().filter(|step| step.action == Action::End && ledger.sets.contains(step.cells, violation.cell));
+        let error = match (step.action, cell.kind) {
+            (Action::Use | Action::UseToEnd, Kind::Memory) => uninitialised(&subject, cell, step, cause),
+            (Action::Use | Action::UseToEnd, _) => {
+                let ends_it = ends.any(|end| end.op == step.op);
+                let is_again = path.len() > 1 && cause.is_some_and(|cause| cause.op == step.op);
+                dead(&subject, cell, step, cause, ends_it, is_again)
+            }
+            (_, Kind::Memory) => undestroyed(&subject, cell, step, cause),
+            _ => leak(&subject, cell, step, ends.take(ENDS_SHOWN).collect(), self.may_search()),
+        };
+        let start = cause.map_or_else(|| cell.value.location().clone(), |cause| cause.location());
+        self.add_with_path(error, graph, &path, start);
+    }
+}
+
+/// A use after the end. If `ends_it`, the op of the use also ends the cell.
+fn dead(
+    subject: &str,
+    cell: Cell<'_>,
+    step: Step<'_>,
+    cause: Option<Step<'_>>,
+    ends_it: bool,
+    is_again: bool,
+) -> Diagnostic {
+    let (ended, through) = (cell.kind.ended(), step.value.filter(|&value| value != cell.value));
+    let is_same_op = !is_again && cause.is_some_and(|cause| cause.op == step.op);
+    let message = match through {
+        _ if is_same_op && step.action == Action::Use => {
+            format!("{subject} is {ended} by an operation that still needs it")
+        }
+        None if ends_it => format!("{subject} is {ended} twice"),
+        None => format!("{subject} is used after it was {ended}"),
+        Some(_) => format!("{subject} is used after it was {ended}, through a value that depends on it"),
+    };
+    let mut error = Diagnostic::error(step.location(), message);
+    if let Some(cause) = cause.filter(|_| !is_same_op) {
+        let when = if is_again { ", in an earlier round of the loop" } else { "" };
+        error = error.with_note(cause.location(), format_args!("it is {ended} here{when}"));
+    }
+    error = error.with_note(cell.value.location().clone(), cell.kind.origin());
+    through.into_iter().fold(error, |error, value| error.with_note(value.location().clone(), "this depends on it"))
+}
+
+fn leak(subject: &str, cell: Cell<'_>, step: Step<'_>, ends: Vec<&Step<'_>>, has_searched: bool) -> Diagnostic {
+    let ended = cell.kind.ended();
+    let how =
+        if ends.is_empty() && has_searched { format!("never {ended}") } else { format!("not {ended} on every path") };
+    let error = Diagnostic::error(cell.value.location().clone(), format_args!("{subject} is {how}"));
+    let place = if step.action == Action::Leave { "the function is left here" } else { "the loop comes back here" };
+    let error = error.with_note(step.location(), format_args!("{place} while it is alive"));
+    let with_end = |error: Diagnostic, end: &Step<'_>| {
+        error.with_note(end.location(), format_args!("on another path it is {ended} here"))
+    };
+    ends.into_iter().fold(error, with_end)
+}
+
+fn uninitialised(subject: &str, cell: Cell<'_>, step: Step<'_>, cause: Option<Step<'_>>) -> Diagnostic {
+    let error = |what| Diagnostic::error(step.location(), format_args!("{subject} {what}"));
+    let error = match cause.filter(|cause| cause.op.is_some() && cause.op != cell.value.defining_op()) {
+        Some(cause) if step.action == Action::UseToEnd => {
+            error("is destroyed when it no longer holds a value").with_note(cause.location(), "the value goes here")
+        }
+        Some(cause) => {
+            error("is used when it no longer holds a value").with_note(cause.location(), "the value goes here")
+        }
+        None => error("must hold a value here, but is not initialised"),
+    };
+    error.with_note(cell.value.location().clone(), cell.kind.origin())
+}
+
+fn undestroyed(subject: &str, cell: Cell<'_>, step: Step<'_>, cause: Option<Step<'_>>) -> Diagnostic {
+    let what = match step.action {
+        Action::Restart => "is initialised while it still holds a value",
+        _ => "still holds a value here, which is not destroyed",
+    };
+    let error = Diagnostic::error(step.location(), format_args!("{subject} {what}"));
+    let error =
+        cause.into_iter().fold(error, |error, cause| error.with_note(cause.location(), "it gets that value here"));
+    error.with_note(cell.value.location().clone(), cell.kind.origin())
+}
