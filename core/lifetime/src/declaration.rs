@@ -26,8 +26,10 @@ pub enum Ownership {
 pub enum Access {
     /// Nothing. It only keeps the address from counting as escaped.
     Mention,
-    /// It needs a value there, and leaves one.
+    /// It needs a value there, and leaves it as it is.
     Read,
+    /// It needs a value there, and may leave another.
+    Modify,
     /// It moves the value out.
     Take,
     /// It destroys the value. Parts that own nothing need not be initialised.
@@ -108,6 +110,10 @@ pub(crate) enum Fact<'a> {
     Push(Value<'a>),
     Confine(Value<'a>),
     Memory(Value<'a>),
+    View {
+        value: Value<'a>,
+        address: Value<'a>,
+    },
     /// With no index, `address` is all of `base`.
     Part {
         address: Value<'a>,
@@ -256,6 +262,13 @@ impl<'a> Declaration<'a> {
     /// `address` points to the same memory as `base`.
     pub fn alias(&mut self, address: Value<'a>, base: Value<'a>) -> &mut Self {
         self.state(Fact::Part { address, base, index: None }).depend(address, base)
+    }
+
+    /// `result` stands for what is at `address` without being a copy, so it may not be used once that is changed.
+    ///
+    /// A change is seen if it goes through `address`, or through one that is tied to it by parts and aliases.
+    pub fn view(&mut self, result: Value<'a>, address: Value<'a>) -> &mut Self {
+        self.state(Fact::View { value: result, address }).depend(result, address).access(address, Access::Read)
     }
 
     /// The op accesses the memory at `address`, which need not be an operand. Accesses happen in the order given.

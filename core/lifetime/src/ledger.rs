@@ -15,6 +15,8 @@ pub(crate) enum Kind {
     Scope,
     Stack,
     Memory,
+    /// The time for which some memory stays as it is.
+    View,
 }
 
 /// One lifetime: of a value, or of what an undivided piece of memory holds.

@@ -75,8 +75,8 @@ pub fn verify<'a>(function: Op<'a>, rules: &dyn Rules<'a>) -> Verdict {
     for graph in regions.into_iter().filter(|region| !region.is_graph()).filter_map(graph::Graph::new) {
         let body = body::Body::collect(graph, rules, &captures);
         let mut ledger = ledger::Ledger::default();
-        let values = ownership::Values::infer(&body, &mut ledger, &mut report);
         let places = memory::Places::find(&body, rules, &mut ledger);
+        let values = ownership::Values::infer(&body, &places, &mut ledger, &mut report);
         steps::write(&body, &values, &places, &mut ledger);
         for violation in ledger.check(&body.graph) {
             report.violation(&body.graph, &ledger, violation);

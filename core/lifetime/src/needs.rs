@@ -9,6 +9,7 @@ use crate::Ownership;
 use crate::body::{Body, Site};
 use crate::declaration::Fact;
 use crate::ledger::{Kind, Ledger};
+use crate::memory::Places;
 use crate::ownership::{Info, Values, fits};
 use crate::sets::Set;
 
@@ -24,10 +25,10 @@ enum Link {
 
 impl<'a> Values<'a> {
     /// Returns the cells that each node defines.
-    pub(crate) fn add_cells(&mut self, body: &Body<'a>, ledger: &mut Ledger<'a>) -> Vec<Set> {
+    pub(crate) fn add_cells(&mut self, body: &Body<'a>, places: &Places<'a>, ledger: &mut Ledger<'a>) -> Vec<Set> {
         let mut defined = Vec::new();
         for (number, node) in body.graph.nodes.iter().enumerate() {
-            let first = ledger.cells.len();
+            let (first, mut views) = (ledger.cells.len(), Set::default());
             for Site { op, facts } in body.sites(number) {
                 for value in op.map_or_else(|| node.block.arguments(), Op::results) {
                     let Some(info) = self.info_mut(value) else { continue };
@@ -39,6 +40,12 @@ impl<'a> Values<'a> {
                     info.needs = info.life;
                 }
                 for &fact in facts {
+                    if let Fact::View { value, .. } = fact
+                        && let Some(info) = self.info_mut(value)
+                    {
+                        info.needs = ledger.sets.union(info.needs, places.view(value));
+                        views = ledger.sets.union(views, places.view(value));
+                    }
                     let (Fact::Open(value) | Fact::Confine(value)) = fact else { continue };
                     let Some(info) = self.info_mut(value) else { continue };
                     let is_open = matches!(fact, Fact::Open(_));
@@ -50,7 +57,8 @@ impl<'a> Values<'a> {
                     }
                 }
             }
-            defined.push(ledger.sets.range(first..ledger.cells.len()));
+            let added = ledger.sets.range(first..ledger.cells.len());
+            defined.push(ledger.sets.union(added, views));
         }
         defined
     }

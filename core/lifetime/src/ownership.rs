@@ -8,6 +8,7 @@ use crate::Ownership;
 use crate::body::{Body, Site};
 use crate::declaration::{Fact, Usage};
 use crate::ledger::Ledger;
+use crate::memory::Places;
 use crate::report::Report;
 use crate::sets::Set;
 
@@ -63,12 +64,17 @@ pub(crate) fn fits(given: Ownership, taken: Ownership) -> bool {
 }
 
 impl<'a> Values<'a> {
-    pub(crate) fn infer(body: &Body<'a>, ledger: &mut Ledger<'a>, report: &mut Report<'_, 'a>) -> Self {
+    pub(crate) fn infer(
+        body: &Body<'a>,
+        places: &Places<'a>,
+        ledger: &mut Ledger<'a>,
+        report: &mut Report<'_, 'a>,
+    ) -> Self {
         let mut values = Self::default();
         values.find_ownership(body, report);
         values.find_reborrows(body);
         body.all_sites().for_each(|site| values.check_uses(site, report));
-        let defined = values.add_cells(body, ledger);
+        let defined = values.add_cells(body, places, ledger);
         values.spread_needs(body, ledger, &defined);
         values
     }

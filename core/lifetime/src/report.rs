@@ -40,7 +40,7 @@ impl Kind {
             Self::Borrow => "the borrow",
             Self::Scope => "the scope",
             Self::Stack => "the stack allocation",
-            Self::Memory => "the memory",
+            Self::Memory | Self::View => "the memory",
         }
     }
 
@@ -50,6 +50,7 @@ impl Kind {
             Self::Borrow | Self::Scope => "ended",
             Self::Stack => "freed",
             Self::Memory => "destroyed",
+            Self::View => "changed",
         }
     }
 
@@ -58,6 +59,7 @@ impl Kind {
             Self::Owned | Self::Memory => "it is defined here",
             Self::Borrow | Self::Scope => "it begins here",
             Self::Stack => "it is allocated here",
+            Self::View => "it is borrowed here",
         }
     }
 }
@@ -172,6 +174,7 @@ fn dead(
     let (ended, through) = (cell.kind.ended(), step.value.filter(|&value| value != cell.value));
     let is_same_op = !is_again && cause.is_some_and(|cause| cause.op == step.op);
     let message = match through {
+        _ if cell.kind == Kind::View => format!("{subject} is still borrowed here, after it was changed"),
         _ if is_same_op && step.action == Action::Use => {
             format!("{subject} is {ended} by an operation that still needs it")
         }

@@ -119,6 +119,7 @@ impl<'a> Writer<'_, 'a> {
             match fact {
                 Fact::Open(value) => self.start(self.values.get(value).scope, value),
                 Fact::Confine(value) => self.step(Action::Allow, self.values.get(value).scope, value),
+                Fact::View { value, .. } => self.step(Action::Allow, self.places.view(value), value),
                 Fact::Memory(address) => self.access(address, Access::Vacate),
                 Fact::Access { address, access, successor: None } => self.access(address, access),
                 _ => {}
@@ -143,10 +144,10 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn access(&mut self, address: Value<'a>, access: Access) {
-        let Extent { all, owning } = self.places.extent(address);
+        let Extent { all, owning, views } = self.places.extent(address);
         let steps: &[(Action, Set)] = match access {
             Access::Mention => &[],
-            Access::Read => &[(Action::Use, all)],
+            Access::Read | Access::Modify => &[(Action::Use, all)],
             Access::Take => &[(Action::Use, all), (Action::End, all)],
             Access::Destroy => &[(Action::UseToEnd, owning), (Action::End, all)],
             Access::Initialize => &[(Action::Restart, owning), (Action::Allow, all), (Action::Start, owning)],
@@ -155,5 +156,8 @@ impl<'a> Writer<'_, 'a> {
             Access::Vacate => &[(Action::Vacate, owning), (Action::End, all)],
         };
         steps.iter().for_each(|&(action, cells)| self.step(action, cells, address));
+        if !matches!(access, Access::Mention | Access::Read | Access::HoldTrivial) {
+            self.step(Action::End, views, address);
+        }
     }
 }

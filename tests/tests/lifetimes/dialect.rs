@@ -56,6 +56,7 @@ ops! {
         |op, this| this.part(op.y(), op.x(), 1);
     Fill "res.fill" "$x attr-dict" { x: Operand<Resource> } |op, this| this.access(op.x(), Access::Initialize);
     Peek "res.peek" "$x attr-dict" { x: Operand<Resource> } |op, this| this.access(op.x(), Access::Read);
+    Look "res.view" "$x attr-dict" { x: Operand<Resource>, y: Output<Resource> } |op, this| this.view(op.y(), op.x());
     Clear "res.clear" "$x attr-dict" { x: Operand<Resource> } |op, this| this.access(op.x(), Access::Destroy);
 }
 

@@ -8,7 +8,9 @@ func.func @valid(%c: i1) {
   %first = res.first %s
   %second = res.second %s
   res.fill %first
+  %view = res.view %first
   res.fill %second
+  res.read %view
   res.peek %s
   cf.cond_br %c, ^halt, ^more
 ^more:
@@ -115,4 +117,17 @@ func.func @left_open() {
   %lock = res.lock // expected-error {{the scope is never ended}}
   // expected-note @+1 {{the function is left here while it is alive}}
   return // expected-note {{the function is left here}}
+}
+
+// -----
+
+func.func @changed_under_a_view(%whole: !res.t) {
+  %first = res.first %whole
+  %of_part = res.view %first // expected-note {{it is borrowed here}}
+  res.clear %whole // expected-note {{it is changed here}}
+  res.read %of_part // expected-error {{the memory is still borrowed here, after it was changed}}
+  %of_whole = res.view %whole // expected-note {{it is borrowed here}}
+  res.clear %first // expected-note {{it is changed here}}
+  res.read %of_whole // expected-error {{the memory is still borrowed here}}
+  return
 }
