@@ -103,7 +103,7 @@ impl<'a, 't> Structure<'a, 't> {
             }
         }
         if holder.op.has_trait::<SymbolTable>() {
-            SymbolTables::redefinitions(holder.op).for_each(|(op, error)| self.findings.add(op, error));
+            self.tables.redefinitions(holder.op).for_each(|(op, error)| self.findings.add(op, error));
         }
         if is_sound {
             self.findings.record(holder.op, holder.op.check_regions());

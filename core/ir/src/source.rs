@@ -7,12 +7,16 @@ use crate::{FilePosition, Identifier};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+const STRETCH: usize = 128;
+
 /// A named input. It holds bytes, since string literals and comments need not be UTF-8.
 #[derive(Debug)]
 pub struct Source {
     name: Identifier,
     bytes: Vec<u8>,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many lines start up to each multiple of [`STRETCH`], so that a search stays near its offset.
+    lines_before: OnceLock<Vec<u32>>,
 }
 
 impl Source {
@@ -22,7 +26,7 @@ impl Source {
         if bytes.starts_with(BYTE_ORDER_MARK) {
             bytes.drain(..BYTE_ORDER_MARK.len());
         }
-        Self { name: Identifier::new(name), bytes, line_starts: OnceLock::new() }
+        Self { name: Identifier::new(name), bytes, line_starts: OnceLock::new(), lines_before: OnceLock::new() }
     }
 
     /// The name in its locations.
@@ -49,8 +53,19 @@ impl Source {
             // Reading a whole file asks only this, and should not pay for an index of its lines.
             return FilePosition::new(self.name, 1, 1);
         }
-        let line = self.line_starts().partition_point(|&start| start <= offset);
-        FilePosition::new(self.name, line as u32, (offset - self.line_starts()[line - 1] + 1) as u32)
+        let starts = self.line_starts();
+        let count_to =
+            |offset, known: usize| known + starts[known..].iter().take_while(|&&start| start <= offset).count();
+        let before = self.lines_before.get_or_init(|| {
+            let mut known = 0;
+            let count = |offset| {
+                known = count_to(offset, known);
+                known as u32
+            };
+            (0..=self.bytes.len()).step_by(STRETCH).map(count).collect()
+        });
+        let line = count_to(offset, before[offset.min(self.bytes.len()) / STRETCH] as usize);
+        FilePosition::new(self.name, line as u32, (offset - starts[line - 1] + 1) as u32)
     }
 
     /// The byte ranges between occurrences of `marker`, such as `// -----`. An empty marker never occurs.

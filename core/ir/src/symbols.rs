@@ -1,7 +1,7 @@
 //! Ops with names, the tables that hold them, and finding what a name refers to.
 
 use std::any::{Any, TypeId};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
@@ -104,12 +104,29 @@ impl<'a> Op<'a> {
     }
 }
 
-type Table<'a> = FxHashMap<&'a Text, Op<'a>>;
+#[derive(Debug)]
+struct Table<'a> {
+    /// The first op of each name.
+    symbols: FxHashMap<&'a Text, Op<'a>>,
+    /// Each later one, with its name and the first.
+    repeated: Vec<(Op<'a>, &'a Text, Op<'a>)>,
+}
+
+impl<'a> Table<'a> {
+    fn of(table: Op<'a>) -> Self {
+        let named: Vec<_> = table.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
+        let mut symbols = FxHashMap::with_capacity_and_hasher(named.len(), Default::default());
+        let with_first = named.into_iter().map(|(name, op)| (op, name, *symbols.entry(name).or_insert(op)));
+        Self { repeated: with_first.filter(|(op, _, first)| op != first).collect(), symbols }
+    }
+}
 
 /// Finds symbols by name. It indexes each table when first asked, and threads can share it.
 #[derive(Debug, Default)]
 pub struct SymbolTables<'a> {
-    tables: RwLock<FxHashMap<OpId, Arc<Table<'a>>>>,
+    /// Most IR has one table, which threads can then read without a lock.
+    first: OnceLock<(Op<'a>, Table<'a>)>,
+    others: RwLock<FxHashMap<OpId, Table<'a>>>,
     indexes: RwLock<FxHashMap<(OpId, TypeId), Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -124,13 +141,16 @@ impl<'a> SymbolTables<'a> {
         Self::default()
     }
 
-    fn table(&self, table: Op<'a>) -> Arc<Table<'a>> {
-        if let Some(known) = self.tables.read().unwrap_or_else(PoisonError::into_inner).get(&table.id()) {
-            return known.clone();
+    fn read<R>(&self, table: Op<'a>, read: impl FnOnce(&Table<'a>) -> R) -> R {
+        let (first, known) = self.first.get_or_init(|| (table, Table::of(table)));
+        if *first == table {
+            return read(known);
         }
-        // Backwards, so that the first of two symbols with one name wins.
-        let index = || Arc::new(table.children().rev().filter_map(|op| Some((op.symbol_name()?, op))).collect());
-        self.tables.write().unwrap_or_else(PoisonError::into_inner).entry(table.id()).or_insert_with(index).clone()
+        if let Some(known) = self.others.read().unwrap_or_else(PoisonError::into_inner).get(&table.id()) {
+            return read(known);
+        }
+        let index = Table::of(table);
+        read(self.others.write().unwrap_or_else(PoisonError::into_inner).entry(table.id()).or_insert(index))
     }
 
     /// A dialect's own index of `table`, such as one of the types that it declares. There is one of each type `T`: what
@@ -148,7 +168,7 @@ impl<'a> SymbolTables<'a> {
 
     /// The symbol called `name` directly in `table`.
     pub fn lookup(&self, table: Op<'a>, name: &Text) -> Option<Op<'a>> {
-        self.table(table).get(name).copied()
+        self.read(table, |table| table.symbols.get(name).copied())
     }
 
     /// What `symbol` means where `user` stands: it is looked up in the nearest symbol table around `user`, and on the
@@ -174,15 +194,17 @@ impl<'a> SymbolTables<'a> {
     }
 
     /// An error for each symbol in `table` whose name an earlier one has, with that symbol.
-    pub fn redefinitions(table: Op<'a>) -> impl Iterator<Item = (Op<'a>, Diagnostic)> + use<'a> {
-        let mut names = Table::default();
-        // One op alone needs no table.
-        let is_crowded = table.children().nth(1).is_some();
-        table.children().filter(move |_| is_crowded).filter_map(move |op| {
-            let name = op.symbol_name()?;
-            let first = Some(*names.entry(name).or_insert(op)).filter(|&first| first != op)?;
+    pub fn redefinitions(&self, table: Op<'a>) -> impl Iterator<Item = (Op<'a>, Diagnostic)> + use<'a> {
+        /// Keeping the index of a table with fewer ops costs more than making it again.
+        const WORTH_KEEPING: usize = 32;
+        let repeated = match table.children().take(WORTH_KEEPING).count() {
+            0 | 1 => Vec::new(),
+            WORTH_KEEPING => self.read(table, |table| table.repeated.clone()),
+            _ => Table::of(table).repeated,
+        };
+        repeated.into_iter().map(|(op, name, first)| {
             let error = op.error(format_args!("defines the symbol {} again", SymbolRef::new(name)));
-            Some((op, error.with_note(first.location().clone(), "first defined here")))
+            (op, error.with_note(first.location().clone(), "first defined here"))
         })
     }
 }

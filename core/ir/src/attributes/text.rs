@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use crate::{AttrDef, Attribute, Part, Payload, Printer, Type};
 
 /// A string of any bytes. `Display` shows bytes that are not UTF-8 as replacement characters.
 #[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Text(Box<[u8]>);
+pub struct Text(SmallVec<[u8; 16]>);
 
 impl Text {
     /// The bytes.
@@ -30,16 +32,31 @@ impl Text {
     }
 }
 
-macro_rules! text_from {
-    ($($source:ty),*) => {$(
-        impl From<$source> for Text {
-            fn from(bytes: $source) -> Self {
-                Self(Vec::from(bytes).into())
-            }
-        }
-    )*};
+impl From<&[u8]> for Text {
+    fn from(bytes: &[u8]) -> Self {
+        Self(SmallVec::from_slice(bytes))
+    }
 }
-text_from!(&str, String, &[u8], Vec<u8>);
+
+impl From<Vec<u8>> for Text {
+    fn from(bytes: Vec<u8>) -> Self {
+        let mut bytes = SmallVec::from_vec(bytes);
+        bytes.shrink_to_fit();
+        Self(bytes)
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        text.as_bytes().into()
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        text.into_bytes().into()
+    }
+}
 
 impl From<&Text> for Text {
     fn from(text: &Text) -> Self {

@@ -11,7 +11,8 @@ macro_rules! carrying {
 
         impl $name<'_> {
             pub(super) fn carried_property(self) -> Option<&'static str> {
-                None$(.or(self.$carried().map(|_| stringify!($carried))))*
+                let mut names = self.explicit_properties().map(|(name, _)| name.as_str());
+                names.find(|name| matches!(*name, $(stringify!($carried) $(| $spelled)?)|*))
             }
         }
     };

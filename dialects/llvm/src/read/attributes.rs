@@ -100,7 +100,8 @@ impl<'s> Reader<'s> {
             return Ok(true);
         }
         let name = self.word();
-        if !is_attribute(name) {
+        // A type is what mostly stands here.
+        if name.as_bytes().get(1).is_none_or(u8::is_ascii_digit) || name == "ptr" || !is_attribute(name) {
             return Ok(false);
         }
         self.bump();

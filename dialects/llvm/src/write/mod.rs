@@ -19,13 +19,15 @@ use crate::spelling::{NAMELESS, is_in_word, is_word};
 ///
 /// It is an error if the module holds anything that LLVM IR cannot say, such as an op of another dialect.
 pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
+    // Counted first, so that the table is not hashed again as it grows.
+    let symbols: Vec<_> = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
     let mut writer = Writer {
         out: String::new(),
         op: module,
         errors: Diagnostics::new(),
         has_failed: false,
         depth: 0,
-        symbols: module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect(),
+        symbols: FxHashMap::from_iter(symbols),
         metadata: FxHashSet::default(),
         states_code_spaces: false,
         spellings: FxHashMap::default(),
