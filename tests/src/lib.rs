@@ -2,9 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod fuzz;
 #[cfg(doctest)]
 mod manual;
 pub mod programs;
+pub mod random;
 
 use std::path::{Path, PathBuf};
 
@@ -44,6 +46,17 @@ pub fn run(flags: &[&str], input: impl AsRef<[u8]>) -> Run {
     Run { status, output: text(output), errors: text(errors) }
 }
 
+/// The words of the `RUN:` line of a test file. Single quotes keep spaces in a word.
+pub fn run_flags(text: &str) -> Vec<String> {
+    let line = text.lines().find_map(|line| line.split_once("RUN:")).map_or("", |(_, flags)| flags);
+    let mut is_quoted = false;
+    let words = line.split(|c: char| {
+        is_quoted ^= c == '\'';
+        c.is_whitespace() && !is_quoted
+    });
+    words.filter(|word| !word.is_empty()).map(|word| word.replace('\'', "")).collect()
+}
+
 /// The path of `relative` in the repository.
 pub fn in_repository(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(relative)
@@ -56,6 +69,13 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
         entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
     files.sort();
     files
+}
+
+/// `text` without its empty lines and those that are only a comment.
+pub fn without_comments(text: &str) -> String {
+    let is_code =
+        |line: &&str| !line.trim().is_empty() && !["//", ";"].iter().any(|start| line.trim_start().starts_with(start));
+    text.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect()
 }
 
 /// The first line at which `found` is not `wanted`, in words.

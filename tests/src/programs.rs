@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::random::Random;
+
 const TYPES: [&str; 4] = ["i1", "i8", "i32", "i64"];
 const TOTAL: [&str; 10] = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"];
 const DIVISIONS: [&str; 7] = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"];
@@ -11,7 +13,8 @@ const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "
 /// `@observe(i64)`, which has no body, so the order of effects can be compared too.
 pub fn program(seed: u64) -> String {
     let text = String::from("func.func private @observe(i64)\n");
-    let mut writer = Writer { state: seed, text, names: 0, values: Vec::new(), recent: Vec::new(), functions: 0 };
+    let mut writer =
+        Writer { random: Random::new(seed), text, names: 0, values: Vec::new(), recent: Vec::new(), functions: 0 };
     (0..3).for_each(|number| writer.function(&format!("private @f{number}")));
     writer.function("@main");
     writer.text
@@ -24,7 +27,7 @@ fn width(ty: Ty) -> u32 {
 }
 
 struct Writer {
-    state: u64,
+    random: Random,
     text: String,
     names: usize,
     /// The values in scope.
@@ -35,12 +38,8 @@ struct Writer {
 }
 
 impl Writer {
-    /// SplitMix64.
     fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.state ^ (self.state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
+        self.random.below(bound)
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {

@@ -7,7 +7,9 @@
 use std::path::Path;
 
 use isogloss::opt::Status;
-use isogloss_tests::{compare, compare_with_file, context, files_under, in_repository, run};
+use isogloss_tests::{
+    compare, compare_with_file, context, files_under, in_repository, run, run_flags, without_comments,
+};
 use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() -> std::process::ExitCode {
@@ -23,29 +25,12 @@ fn main() -> std::process::ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-/// The words of the `RUN:` line. Single quotes keep spaces in a word.
-fn flags(text: &str) -> Vec<String> {
-    let line = text.lines().find_map(|line| line.split_once("RUN:")).map_or("", |(_, flags)| flags);
-    let mut is_quoted = false;
-    let words = line.split(|c: char| {
-        is_quoted ^= c == '\'';
-        c.is_whitespace() && !is_quoted
-    });
-    words.filter(|word| !word.is_empty()).map(|word| word.replace('\'', "")).collect()
-}
-
 fn is_round_trip(path: &Path, text: &str) -> bool {
-    !path.with_extension("out").exists() && !flags(text).iter().any(|flag| flag.starts_with("--verify-diagnostics"))
-}
-
-fn without_comments(text: &str) -> String {
-    let is_code =
-        |line: &&str| !line.trim().is_empty() && !["//", ";"].iter().any(|start| line.trim_start().starts_with(start));
-    text.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect()
+    !path.with_extension("out").exists() && !run_flags(text).iter().any(|flag| flag.starts_with("--verify-diagnostics"))
 }
 
 fn output(text: &str, more: &[&str]) -> Result<String, Failed> {
-    let flags = flags(text);
+    let flags = run_flags(text);
     let run = run(&flags.iter().map(String::as_str).chain(more.iter().copied()).collect::<Vec<_>>(), text);
     if run.status == Status::Success { Ok(run.output) } else { Err(run.errors.into()) }
 }

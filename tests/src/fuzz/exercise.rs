@@ -1,0 +1,194 @@
+//! What is done with one input, and what must hold of it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use isogloss::passes::{PassRegistry, Pipeline};
+use isogloss::{Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Renderer, Source, verify};
+
+use super::Input;
+use crate::random::Random;
+
+/// A broken promise, short of a panic or a hang.
+#[derive(Debug)]
+pub struct Fault {
+    /// Which promise.
+    pub kind: String,
+    /// The diagnostics or text that show it.
+    pub evidence: String,
+}
+
+fn fault(kind: impl ToString, evidence: impl ToString) -> Fault {
+    Fault { kind: kind.to_string(), evidence: evidence.to_string() }
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub(super) is_valid: bool,
+    /// A hash of each thing that the input made happen.
+    pub(super) features: Vec<u64>,
+}
+
+impl Outcome {
+    fn note(&mut self, feature: impl Hash) {
+        let mut hasher = DefaultHasher::new();
+        feature.hash(&mut hasher);
+        self.features.push(hasher.finish());
+    }
+
+    fn note_all<'a>(&mut self, diagnostics: impl Iterator<Item = &'a Diagnostic>, source: &Source) {
+        for diagnostic in diagnostics.take(8) {
+            Renderer::new().source(source).render(diagnostic);
+            self.note(kind_of(diagnostic));
+        }
+    }
+}
+
+/// The words of a message that do not come from the input, as far as that can be told.
+fn kind_of(diagnostic: &Diagnostic) -> String {
+    let outside_quotes = diagnostic.message().split(['\'', '`', '"']).step_by(2);
+    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_lowercase());
+    outside_quotes.flat_map(str::split_whitespace).filter(is_word).take(8).collect::<Vec<_>>().join(" ")
+}
+
+fn first_kind(errors: &Diagnostics) -> String {
+    errors.iter().next().map(kind_of).unwrap_or_default()
+}
+
+/// A reader and all behind it.
+pub(super) struct Subject {
+    context: Context,
+    passes: PassRegistry,
+    /// `None` for MLIR text.
+    format: Option<&'static Format>,
+}
+
+impl Subject {
+    pub(super) fn new(reader: &str) -> Option<Self> {
+        let context = crate::context().threading(false);
+        let format = context.formats().find(|format| format.name() == reader);
+        let passes = PassRegistry::linked().expect("the bundled passes load");
+        (format.is_some() || reader == "mlir").then_some(Self { context, passes, format })
+    }
+
+    /// The pass and options that a flag names.
+    pub(super) fn pass_of(&self, flag: &str) -> Option<(String, String)> {
+        let (name, options) = flag.split_once('=').unwrap_or((flag, ""));
+        self.passes.get(name.trim_start_matches('-')).map(|pass| (pass.name().into(), options.into()))
+    }
+
+    pub(super) fn random_pass(&self, random: &mut Random) -> String {
+        random.pick(&self.passes.iter().collect::<Vec<_>>()).name().into()
+    }
+
+    fn read(&self, format: Option<&Format>, source: &Source) -> Result<Ir, Diagnostics> {
+        let reading = match format.and_then(Format::reader) {
+            Some(read) => read(&self.context, source),
+            None => ParseOptions::new().parse(&self.context, source),
+        };
+        reading.map(|reading| reading.ir)
+    }
+
+    fn read_valid(&self, format: Option<&Format>, text: impl Into<Vec<u8>>) -> Result<Ir, Diagnostics> {
+        let ir = self.read(format, &Source::new("again", text))?;
+        verify(ir.root()).map(|()| ir)
+    }
+
+    pub(super) fn accepts(&self, text: &[u8]) -> bool {
+        self.read_valid(self.format, text).is_ok()
+    }
+
+    /// The MLIR text of a file with this ending, if this is the reader of MLIR text.
+    pub(super) fn translate(&self, extension: &str, text: &str) -> Option<String> {
+        let format = self.context.formats().find(|format| self.format.is_none() && format.has_extension(extension))?;
+        Some(self.read(Some(format), &Source::new("sample", text)).ok()?.to_string())
+    }
+
+    pub(super) fn exercise(&self, input: &Input) -> Result<Outcome, Fault> {
+        let (source, mut outcome) = (Source::new("input", input.text.clone()), Outcome::default());
+        let mut ir = match self.read(self.format, &source) {
+            Ok(ir) => ir,
+            Err(errors) => {
+                outcome.note_all(errors.iter(), &source);
+                let is_located = errors.has_errors() && errors.iter().all(|error| !error.location().is_unknown());
+                return if is_located { Ok(outcome) } else { Err(fault("a refusal has no located error", errors)) };
+            }
+        };
+        if let Err(errors) = verify(ir.root()) {
+            outcome.note_all(errors.iter(), &source);
+            // Invalid IR must print too.
+            ir.to_string();
+            return Ok(outcome);
+        }
+        outcome.is_valid = true;
+        ir.root().walk().filter(|op| op.name().is_registered()).for_each(|op| {
+            let definers = op.operands().take(2).map(|value| value.defining_op().map(|op| op.name()));
+            definers.flatten().filter(|name| name.is_registered()).for_each(|name| outcome.note((op.name(), name)));
+        });
+        self.check_text(&ir)?;
+        self.check_writers(&ir, self.format, &source, &mut outcome)?;
+        self.check_passes(&mut ir, input, &source, &mut outcome)?;
+        Ok(outcome)
+    }
+
+    /// Each form of the text must read back as valid IR that prints the same.
+    fn check_text(&self, ir: &Ir) -> Result<(), Fault> {
+        let generic = PrintOptions::new().assume_verified(true).generic(true);
+        let wanted = generic.to_string(ir.root());
+        // MLIR's own text regroups affine sums, and cannot spell one affine constant.
+        if wanted.contains("affine_") {
+            return Ok(());
+        }
+        let custom = PrintOptions::new().assume_verified(true).debug_info(true).to_string(ir.root());
+        for (form, text) in [("generic", &wanted), ("custom", &custom)] {
+            let refused = |errors| fault(format_args!("the {form} form is refused: {}", first_kind(&errors)), errors);
+            let found = generic.to_string(self.read_valid(None, text.as_str()).map_err(refused)?.root());
+            crate::compare(&wanted, &found)
+                .map_err(|why| fault(format_args!("the {form} form reads as other IR"), why))?;
+        }
+        Ok(())
+    }
+
+    /// Each writer must write or refuse, and what it writes of IR that was `read_from` its own format must read back.
+    fn check_writers(
+        &self,
+        ir: &Ir,
+        read_from: Option<&Format>,
+        source: &Source,
+        outcome: &mut Outcome,
+    ) -> Result<(), Fault> {
+        for (format, write) in self.context.formats().filter_map(|format| Some((format, format.writer()?))) {
+            match write(ir.root()) {
+                Err(errors) => outcome.note_all(errors.iter(), source),
+                Ok(text) if read_from.is_some_and(|own| own.name() == format.name()) => {
+                    let refused =
+                        |errors| fault(format_args!("what was written is refused: {}", first_kind(&errors)), errors);
+                    self.read_valid(read_from, text).map_err(refused)?;
+                }
+                Ok(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Each pass must report an error or leave valid IR.
+    fn check_passes(&self, ir: &mut Ir, input: &Input, source: &Source, outcome: &mut Outcome) -> Result<(), Fault> {
+        let revision = ir.revision();
+        for (name, options) in &input.passes {
+            let pass = self.passes.get(name).expect("inputs name known passes");
+            let Ok(pipeline) = pass.add_to(Pipeline::new(), options) else { continue };
+            if let Err(errors) = pipeline.verify_each(false).run(ir) {
+                outcome.note_all(errors.iter(), source);
+                return Ok(());
+            }
+            match verify(ir.root()) {
+                Ok(()) => {}
+                // That pass is there to have the verifier judge what it raises.
+                Err(_) if name == "convert-llvm-to-gc" => return Ok(()),
+                Err(errors) => {
+                    return Err(fault(format_args!("--{name} leaves invalid IR: {}", first_kind(&errors)), errors));
+                }
+            }
+        }
+        if ir.revision() == revision { Ok(()) } else { self.check_writers(ir, None, source, outcome) }
+    }
+}
