@@ -1,13 +1,15 @@
 //! The time for each op to be read, verified and printed on one thread, for a declared op and for its twin written by
-//! hand. Run it with `cargo bench -p isogloss-tests`.
+//! hand.
 
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use isogloss::constraints::SignlessInteger;
 use isogloss::define::{Arity, OpDescription};
 use isogloss::traits::{Pure, SameType};
 use isogloss::{AsOp, Context, Ir, Op, OpDef, OpName, OpState, Parsed, Parser, PrintOptions, Printer, dialect, op};
+
+use crate::{Outcome, timed};
 
 const FUNCTIONS: usize = 2000;
 const OPS_EACH: usize = 100;
@@ -71,15 +73,7 @@ fn program(op: &str) -> String {
     (0..FUNCTIONS).map(|n| format!("func.func @f{n}(%0: i64) {{\n{body}  return\n}}\n")).collect()
 }
 
-/// Runs `work`, and lowers `best` to its time.
-fn timed<R>(best: &mut Duration, work: impl FnOnce() -> R) -> R {
-    let start = Instant::now();
-    let outcome = work();
-    *best = start.elapsed().min(*best);
-    outcome
-}
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+pub(crate) fn run() -> Outcome {
     let context = Context::with_linked_dialects()?.threading(false);
     let mut runs = ["bench.decl", "bench.hand"].map(|op| (op, program(op), [Duration::MAX; 3]));
     for _ in 0..ROUNDS {
