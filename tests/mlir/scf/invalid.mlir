@@ -1144,3 +1144,13 @@ func.func @f(%n: index) {
   scf.parallel (%i) = (%n) to (%n) step (%z) {}
   return
 }
+
+// -----
+
+// The check of a step must not trust the op that defines it.
+func.func @f(%n: index) {
+  // expected-error @below {{lacks the property `value`}}
+  %step = "arith.constant"() : () -> index
+  scf.parallel (%i) = (%n) to (%n) step (%step) {}
+  return
+}

@@ -1,9 +1,12 @@
 //! What is done with one input, and what must hold of it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use isogloss::passes::{PassRegistry, Pipeline};
 use isogloss::{Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Renderer, Source, verify};
+
+use regex::Regex;
 
 use super::Input;
 use crate::random::Random;
@@ -52,6 +55,15 @@ fn kind_of(diagnostic: &Diagnostic) -> String {
 
 fn first_kind(errors: &Diagnostics) -> String {
     errors.iter().next().map(kind_of).unwrap_or_default()
+}
+
+/// Generic text without what MLIR's custom forms do not keep: lists of empty attributes, and an absent default.
+fn without_habits(text: &str) -> String {
+    static HABITS: LazyLock<Regex> = LazyLock::new(|| {
+        let property = r"((arg|res)_attrs = \[(\{\}(, )?)*\]|unnamed_addr = 0 : i64)";
+        Regex::new(&format!(", {property}|{property}(, )?")).expect("the pattern is valid")
+    });
+    HABITS.replace_all(text, "").into_owned()
 }
 
 /// A reader and all behind it.
@@ -142,7 +154,7 @@ impl Subject {
         for (form, text) in [("generic", &wanted), ("custom", &custom)] {
             let refused = |errors| fault(format_args!("the {form} form is refused: {}", first_kind(&errors)), errors);
             let found = generic.to_string(self.read_valid(None, text.as_str()).map_err(refused)?.root());
-            crate::compare(&wanted, &found)
+            crate::compare(&without_habits(&wanted), &without_habits(&found))
                 .map_err(|why| fault(format_args!("the {form} form reads as other IR"), why))?;
         }
         Ok(())

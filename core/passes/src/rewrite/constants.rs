@@ -6,9 +6,16 @@ use isogloss_ir::{Attribute, Builder, Op, Type, Value, ValueId};
 use super::{FoldOp, Known};
 
 /// The constant that `value` is: what its [`ConstantLike`] op folds to or, if that has no fold, its attribute `value`.
+///
+/// That op must be valid. A verifier cannot know this, and calls [`checked_constant_of`] instead.
 #[inline]
 pub fn constant_of(value: Value<'_>) -> Option<Attribute> {
     value.defining_op().filter(|op| op.has_trait::<ConstantLike>()).and_then(value_of)
+}
+
+/// [`constant_of`], but `None` unless the op that defines `value` is valid.
+pub fn checked_constant_of(value: Value<'_>) -> Option<Attribute> {
+    value.defining_op().filter(|op| op.has_trait::<ConstantLike>() && op.check().is_ok()).and_then(value_of)
 }
 
 /// The value of a [`ConstantLike`] op.

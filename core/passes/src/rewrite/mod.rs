@@ -59,7 +59,7 @@ mod hoist;
 mod merge;
 mod patterns;
 
-pub use constants::{ConstantMaker, constant_of, make_constant};
+pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
 pub(crate) use dead::{Impact, is_structural};
 pub use dead::{is_dead, is_removable};
 pub use driver::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};

@@ -7,7 +7,7 @@ use isogloss_ir::{
     BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, Type, ValueId, Values, Verdict, bail,
     counted, ensure, op, separated,
 };
-use isogloss_passes::rewrite::constant_of;
+use isogloss_passes::rewrite::checked_constant_of;
 
 use super::syntax::{parse_arrow, parse_counters, print_arrow};
 use super::{add_block, block_of, check_end, end_of, types_of};
@@ -87,7 +87,7 @@ fn verify_parallel(op: Parallel<'_>) -> Verdict {
         "has {}, but {lower} lower and {upper} upper bounds",
         counted(rank, "step")
     );
-    if let Some(step) = op.steps().filter_map(|step| constant_of(step)?.as_i64()).find(|&step| step <= 0) {
+    if let Some(step) = op.steps().filter_map(|step| checked_constant_of(step)?.as_i64()).find(|&step| step <= 0) {
         bail!(op, "has the step {step}, which is not positive");
     }
     let counts = op.counters().len() == rank && op.counters().types().all(Type::is_index);
