@@ -1,3 +1,47 @@
-//! The sil dialect for isogloss: the types, instructions and ownership rules of Swift's SIL.
+//! The `sil` dialect for isogloss: the types, instructions and ownership rules of Swift's SIL.
+//!
+//! ```
+//! use isogloss_ir::{Context, InsertPoint, Ir, Type};
+//! use isogloss_sil::ops::{AllocRef, Declare, Func, Return};
+//! use isogloss_sil::types::{self, Convention, FunctionType};
+//! use isogloss_sil::{Declaration, DeclarationKind, SilDialect};
+//!
+//! let mut ir = Ir::new(&Context::new().with::<SilDialect>()?);
+//! let mut builder = ir.builder_at_end();
+//! Declare::build(&mut builder, Declaration::new(DeclarationKind::Class, "Node").with_field("value", Type::i64()));
+//! let node = types::named("Node");
+//! let (_, entry) = Func::define(&mut builder, "make", FunctionType::thin([], [Convention::Owned.of(node)]));
+//! builder.move_to(InsertPoint::End(entry));
+//! let object = AllocRef::build(&mut builder, &[], node);
+//! Return::build(&mut builder, object);
+//! assert!(ir.to_string().contains("%0 = sil.alloc_ref -> !sil.named<Node>"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
+
+pub mod attributes;
+mod body;
+mod declaration;
+pub mod ops;
+pub mod types;
+mod typing;
+
+pub use declaration::{Contents, Declaration, DeclarationKind, Member};
+use isogloss_ir::Registry;
+pub use typing::{Triviality, Typing};
+
+/// The types and instructions of Swift's intermediate language, with its ownership rules.
+///
+/// Each instruction has Swift's name, and its operands in the order of Swift's text. Unless its entry shows a syntax,
+/// it is written as `sil.load [copy] %address {attributes} : operand types -> result types`: flags and keywords stand
+/// in brackets, successors follow the operands, and what it does not have is left out.
+#[isogloss_ir::dialect("sil", register = register)]
+pub struct SilDialect;
+
+fn register(registry: &mut Registry) {
+    types::register(registry);
+    attributes::register(registry);
+    ops::register(registry);
+    registry.verify_body(body::verify);
+}

@@ -1,0 +1,278 @@
+//! What a module says of a struct, enum, class or protocol.
+
+use isogloss_ir::define::{Enumeration, Parameter};
+use isogloss_ir::types::Types;
+use isogloss_ir::{AttrDef, Attribute, Identifier, Invalid, Parsed, Parser, Part, Payload, Printer, Type, enumeration};
+use rustc_hash::FxHashSet;
+
+/// What a [`Declaration`] declares.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum DeclarationKind {
+    /// A value with fields.
+    Struct,
+    /// A value that is one of several cases.
+    Enum,
+    /// A counted reference to an object with fields.
+    Class,
+    /// A constraint on types.
+    Protocol,
+}
+
+/// What is known of a type whose members are not.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Contents {
+    /// Nothing.
+    Unknown,
+    /// It is trivial.
+    Trivial,
+    /// It is not trivial.
+    Nontrivial,
+    /// It is trivial if and only if its generic arguments are.
+    LikeArguments,
+}
+
+/// A stored field, or a case of an enum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    name: Identifier,
+    ty: Option<Type>,
+    is_indirect: bool,
+}
+
+impl Member {
+    /// The name.
+    pub fn name(self) -> Identifier {
+        self.name
+    }
+
+    /// The formal type of the field or payload, in terms of the declaration's generic parameters.
+    pub fn ty(self) -> Option<Type> {
+        self.ty
+    }
+
+    /// Whether it is a case whose payload is in a box.
+    pub fn is_indirect(self) -> bool {
+        self.is_indirect
+    }
+}
+
+impl Parameter for Member {
+    fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
+        let (name, has_type) = (p.name()?, p.eat(":"));
+        let is_indirect = has_type && p.eat("indirect");
+        Ok(Self { name, ty: has_type.then(|| p.ty()).transpose()?, is_indirect })
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        self.name.print(p);
+        self.ty.into_iter().for_each(|ty| _ = p.text(if self.is_indirect { ": indirect " } else { ": " }).print(ty));
+    }
+}
+
+/// The declaration of a [named type](crate::types::NamedType). [`Declare`](crate::ops::Declare) puts it in a module.
+///
+/// ```
+/// use isogloss_ir::{Attribute, Type};
+/// use isogloss_sil::{Declaration, DeclarationKind, types};
+///
+/// let node = Declaration::new(DeclarationKind::Class, "Node")
+///     .with_field("value", Type::i64())
+///     .with_field("next", types::optional(types::named("Node")));
+/// let text = "#sil.declaration<class Node members [value: i64, next: !sil.optional<!sil.named<Node>>]>";
+/// assert_eq!(Attribute::new(node).to_string(), text);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Declaration {
+    kind: DeclarationKind,
+    name: Identifier,
+    parameter_count: u32,
+    supertypes: Vec<Type>,
+    is_noncopyable: bool,
+    contents: Option<Contents>,
+    members: Vec<Member>,
+}
+
+impl Declaration {
+    /// A type with no members so far.
+    pub fn new(kind: DeclarationKind, name: impl Into<Identifier>) -> Self {
+        let (name, supertypes, members) = (name.into(), Vec::new(), Vec::new());
+        Self { kind, name, parameter_count: 0, supertypes, is_noncopyable: false, contents: None, members }
+    }
+
+    /// The same with generic parameters, among which those of the types around it count.
+    #[must_use]
+    pub fn with_parameters(self, parameter_count: u32) -> Self {
+        Self { parameter_count, ..self }
+    }
+
+    /// The same with a superclass, which must come first, or a protocol.
+    #[must_use]
+    pub fn with_supertype(mut self, ty: Type) -> Self {
+        self.supertypes.push(ty);
+        self
+    }
+
+    /// The same, but its values cannot be copied.
+    #[must_use]
+    pub fn noncopyable(self) -> Self {
+        Self { is_noncopyable: true, ..self }
+    }
+
+    /// The same as an imported type, of whose members and supertypes only `contents` is known.
+    #[must_use]
+    pub fn opaque(self, contents: Contents) -> Self {
+        Self { contents: Some(contents), ..self }
+    }
+
+    fn with_member(mut self, name: Identifier, ty: Option<Type>, is_indirect: bool) -> Self {
+        self.members.push(Member { name, ty, is_indirect });
+        self
+    }
+
+    /// The same with one more stored field.
+    #[must_use]
+    pub fn with_field(self, name: impl Into<Identifier>, ty: Type) -> Self {
+        self.with_member(name.into(), Some(ty), false)
+    }
+
+    /// The same with one more case.
+    #[must_use]
+    pub fn with_case(self, name: impl Into<Identifier>, payload: Option<Type>) -> Self {
+        self.with_member(name.into(), payload, false)
+    }
+
+    /// The same with one more case, whose payload is in a box.
+    #[must_use]
+    pub fn with_indirect_case(self, name: impl Into<Identifier>, payload: Type) -> Self {
+        self.with_member(name.into(), Some(payload), true)
+    }
+
+    /// What it declares.
+    pub fn kind(&self) -> DeclarationKind {
+        self.kind
+    }
+
+    /// The name.
+    pub fn name(&self) -> Identifier {
+        self.name
+    }
+
+    /// How many generic parameters it has.
+    pub fn parameter_count(&self) -> usize {
+        self.parameter_count as usize
+    }
+
+    /// Its superclass, if any, and then its protocols.
+    pub fn supertypes(&self) -> Types<'_> {
+        Types::new(&self.supertypes)
+    }
+
+    /// Whether its values cannot be copied.
+    pub fn is_noncopyable(&self) -> bool {
+        self.is_noncopyable
+    }
+
+    /// What is known in the place of its members, if it is [opaque](Self::opaque).
+    pub fn contents(&self) -> Option<Contents> {
+        self.contents
+    }
+
+    /// Its own fields or cases, in order.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = Member> + Clone {
+        self.members.iter().copied()
+    }
+
+    pub(crate) fn parse_bare(p: &mut Parser<'_>) -> Parsed<Self> {
+        let mut it = Self::new(DeclarationKind::parse_keywords(p)?, p.name()?);
+        it.parameter_count = if p.is_at("<") { p.enclosed("<", ">", Parser::integer)? } else { 0 };
+        it.supertypes = if p.eat(":") { Vec::parse(p)? } else { Vec::new() };
+        it.is_noncopyable = p.eat("noncopyable");
+        it.contents = p.eat("opaque").then(|| Contents::parse_keywords(p)).transpose()?;
+        it.members = if p.eat("members") { Vec::parse(p)? } else { Vec::new() };
+        Ok(it)
+    }
+
+    pub(crate) fn print_bare(&self, p: &mut Printer<'_>) {
+        self.kind.print_keywords(p);
+        self.name.print(p.text(" "));
+        if self.parameter_count > 0 {
+            p.text("<").print(self.parameter_count).text(">");
+        }
+        if !self.supertypes.is_empty() {
+            self.supertypes.print(p.text(" : "));
+        }
+        p.text(if self.is_noncopyable { " noncopyable" } else { "" });
+        self.contents.into_iter().for_each(|contents| contents.print_keywords(p.text(" opaque ")));
+        if !self.members.is_empty() {
+            self.members.print(p.text(" members "));
+        }
+    }
+}
+
+impl Payload for Declaration {
+    fn print(&self, p: &mut Printer<'_>) {
+        p.mnemonic("#", self);
+    }
+
+    fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
+        self.supertypes().chain(self.members().filter_map(Member::ty)).map(Part::Type).for_each(visit);
+    }
+
+    fn verify(&self) -> Result<(), Invalid> {
+        let mut names = FxHashSet::default();
+        for Member { name, ty, is_indirect } in self.members() {
+            Invalid::unless(names.insert(name), || format!("`{}` has two members called `{name}`", self.name))?;
+            let is_field = ty.is_some() && !is_indirect && self.kind != DeclarationKind::Protocol;
+            let why = || format!("`{name}` is no member that a {} can have", self.kind);
+            Invalid::unless(is_field || self.kind == DeclarationKind::Enum, why)?;
+        }
+        Invalid::unless(self.contents.is_none() || names.is_empty(), || "an opaque type lists no members")
+    }
+
+    fn text_size(&self) -> usize {
+        self.members().map(Member::name).chain([self.name]).map(|name| name.as_str().len()).sum()
+    }
+}
+
+impl AttrDef for Declaration {}
+
+impl isogloss_ir::define::Mnemonic for Declaration {
+    const NAME: &'static str = "sil.declaration";
+    const DOC: &'static str = "What `sil.declare` holds.";
+
+    fn parse_body(p: &mut Parser<'_>) -> Parsed<Self> {
+        p.enclosed("<", ">", Self::parse_bare)
+    }
+
+    fn print_body(&self, p: &mut Printer<'_>) {
+        self.print_bare(p.text("<"));
+        p.text(">");
+    }
+}
+
+impl isogloss_ir::define::PropertyValue for Declaration {
+    type Owned = Self;
+    type Ref<'a> = &'a Self;
+
+    fn summary() -> String {
+        "a #sil.declaration".into()
+    }
+
+    fn read(attribute: &Attribute) -> Option<&Self> {
+        attribute.get()
+    }
+
+    fn write(value: Self) -> Attribute {
+        value.into()
+    }
+
+    fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> {
+        p.checked(|p| Self::parse_bare(p).map(Attribute::try_new))
+    }
+
+    fn print(attribute: &Attribute, p: &mut Printer<'_>) {
+        attribute.get().into_iter().for_each(|it: &Self| it.print_bare(p));
+    }
+}

@@ -1,0 +1,229 @@
+//! Structs, tuples and enums.
+
+use isogloss_ir::constraints::AnyType;
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::{Builder, Diagnostics, Op, Text, Type, ValueId, Values, Verdict, bail, ensure};
+use rustc_hash::FxHashSet;
+
+use super::check::{all_same, is, same};
+use super::form::instructions;
+use crate::attributes::TextList;
+use crate::types::{self, Address, Object, OptionalType, TupleType, bare, is_open, object};
+use crate::{DeclarationKind, Typing};
+
+instructions! {
+    /// A struct, from its stored fields.
+    Struct("sil.struct", "$ ( %, )", Written, verify_symbols = verify_struct) {
+        fields: Vec<Operand<Object>>,
+        result: Output<Object>,
+    }
+    /// A field of a struct.
+    StructExtract("sil.struct_extract", "% , #field", Part, verify_symbols = verify_struct_field) {
+        value: Operand<Object>,
+        field: Property<Text>,
+        result: Output<Object>,
+    }
+    /// The address of a field of a struct in memory.
+    StructElementAddr("sil.struct_element_addr", "% , #field", AddressOfPart, verify_symbols = verify_struct_field) {
+        address: Operand<Address>,
+        field: Property<Text>,
+        result: Output<Address>,
+    }
+    /// All fields of a struct.
+    DestructureStruct("sil.destructure_struct", "%", Parts, verify_symbols = verify_destructure_struct) {
+        value: Operand<Object>,
+        fields: Vec<Output<Object>>,
+    }
+    /// A tuple, from its elements.
+    Tuple("sil.tuple", "&tuple%", TupleOfOperands, verify = |op: Tuple<'_>| verify_elements(*op, op.result().ty(), op.elements())) {
+        elements: Vec<Operand<Object>>,
+        result: Output<Object>,
+    }
+    /// An element of a tuple.
+    TupleExtract("sil.tuple_extract", "% , 0index", Part, verify = verify_element) {
+        value: Operand<Object>,
+        index: Property<i64>,
+        result: Output<Object>,
+    }
+    /// The address of an element of a tuple in memory.
+    TupleElementAddr("sil.tuple_element_addr", "% , 0index", AddressOfPart, verify = verify_element) {
+        address: Operand<Address>,
+        index: Property<i64>,
+        result: Output<Address>,
+    }
+    /// All elements of a tuple.
+    DestructureTuple(
+        "sil.destructure_tuple", "%", Parts,
+        verify = |op: DestructureTuple<'_>| verify_elements(*op, op.value().ty(), op.elements())
+    ) {
+        value: Operand<Object>,
+        elements: Vec<Output<Object>>,
+    }
+    /// An enum, from a case and its payload.
+    Enum("sil.enum", "$ , #case { , % }", Written, verify_symbols = verify_enum) {
+        case: Property<Text>,
+        payload: Option<Operand<Object>>,
+        result: Output<Object>,
+    }
+    /// The payload of an enum that is known to be of a case.
+    UncheckedEnumData("sil.unchecked_enum_data", "% , #case", Part, verify_symbols = verify_payload) {
+        value: Operand<Object>,
+        case: Property<Text>,
+        result: Output<Object>,
+    }
+    /// The address at which to initialize the payload of an enum in memory.
+    InitEnumDataAddr("sil.init_enum_data_addr", "% , #case", AddressOfPart, verify_symbols = verify_payload) {
+        address: Operand<Address>,
+        case: Property<Text>,
+        result: Output<Address>,
+    }
+    /// Sets the case of an enum in memory, whose payload is initialized.
+    InjectEnumAddr("sil.inject_enum_addr", "% , #case", Nothing, verify_symbols = verify_inject) {
+        address: Operand<Address>,
+        case: Property<Text>,
+    }
+    /// The address of the payload of an enum in memory that is known to be of a case. It may invalidate the enum.
+    UncheckedTakeEnumDataAddr("sil.unchecked_take_enum_data_addr", "% , #case", AddressOfPart, verify_symbols = verify_payload) {
+        address: Operand<Address>,
+        case: Property<Text>,
+        result: Output<Address>,
+    }
+    /// The choice for the case of an enum. One more choice than there are cases is the default.
+    SelectEnum("sil.select_enum", "% &choices : $", Written, verify_symbols = verify_select) {
+        value: Operand<Object>,
+        cases: Property<TextList>,
+        choices: Vec<Operand<AnyType>>,
+        result: Output<AnyType>,
+    }
+    /// A `select_enum` of an enum in memory.
+    SelectEnumAddr("sil.select_enum_addr", "% &choices : $", Written, verify_symbols = verify_select) {
+        address: Operand<Address>,
+        cases: Property<TextList>,
+        choices: Vec<Operand<AnyType>>,
+        result: Output<AnyType>,
+    }
+}
+
+impl Tuple<'_> {
+    /// Makes a tuple without labels.
+    #[track_caller]
+    pub fn of(builder: &mut Builder<'_>, elements: &[ValueId]) -> ValueId {
+        let ty = types::tuple(elements.iter().map(|&element| builder.value(element).ty()));
+        Self::build(builder, elements, ty)
+    }
+}
+
+fn verify_kind(op: Op<'_>, ty: Type, kind: DeclarationKind, typing: &Typing) -> Verdict {
+    let article = if kind == DeclarationKind::Enum { "an" } else { "a" };
+    ensure!(op, typing.is_kind(ty, kind) != Some(false), "works on {article} {kind}, not on '{ty}'");
+    Ok(())
+}
+
+/// The type of the field or payload `name` of `ty`, which must be of the kind `kind` and have that member.
+pub(super) fn member(
+    op: Op<'_>,
+    ty: Type,
+    kind: DeclarationKind,
+    name: &Text,
+    typing: &Typing,
+) -> Result<Option<Type>, Diagnostics> {
+    verify_kind(op, ty, kind, typing)?;
+    let noun = if kind == DeclarationKind::Enum { "case" } else { "stored field" };
+    typing
+        .member(ty, name.as_bytes())
+        .map_err(|_| op.error(format_args!("names {name}, which is no {noun} of '{ty}'")).into())
+}
+
+/// The check of an op that gives the member `name` of its operand, or the address of that.
+pub(super) fn verify_field<'a>(op: Op<'a>, kind: DeclarationKind, name: &Text, tables: &SymbolTables<'a>) -> Verdict {
+    let Some(ty) = member(op, object(op.operand(0).ty()), kind, name, &Typing::at(op, tables))? else {
+        bail!(op, "names the case {name}, which has no payload")
+    };
+    same(op, format_args!("the type of {name}"), object(op.result(0).ty()), ty)
+}
+
+fn verify_struct_field<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let name = op.property_at(0).and_then(|it| it.as_text());
+    name.map_or(Ok(()), |name| verify_field(op, DeclarationKind::Struct, name, tables))
+}
+
+fn verify_payload<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let name = op.property_at(0).and_then(|it| it.as_text());
+    name.map_or(Ok(()), |name| verify_field(op, DeclarationKind::Enum, name, tables))
+}
+
+fn verify_fields(op: Op<'_>, ty: Type, fields: Values<'_>, typing: &Typing) -> Verdict {
+    verify_kind(op, ty, DeclarationKind::Struct, typing)?;
+    typing.field_types(ty).map_or(Ok(()), |wanted| all_same(op, "field", fields.types(), wanted.into_iter()))
+}
+
+fn verify_struct<'a>(op: Struct<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    verify_fields(*op, op.result().ty(), op.fields(), &Typing::at(*op, tables))
+}
+
+fn verify_destructure_struct<'a>(op: DestructureStruct<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    verify_fields(*op, op.value().ty(), op.fields(), &Typing::at(*op, tables))
+}
+
+/// The tuple that `ty` is; `None` if its elements cannot be told.
+fn tuple_of(op: Op<'_>, ty: Type) -> Result<Option<&'static TupleType>, Diagnostics> {
+    let ty = bare(ty);
+    is(op, "the whole", ty, "a tuple", Some(ty.is::<TupleType>() || is_open(ty)))?;
+    Ok(ty.get().filter(|_| !is_open(ty)))
+}
+
+fn verify_elements(op: Op<'_>, ty: Type, elements: Values<'_>) -> Verdict {
+    tuple_of(op, ty)?.map_or(Ok(()), |tuple| all_same(op, "element", elements.types(), tuple.types()))
+}
+
+fn verify_element(op: Op<'_>) -> Verdict {
+    let (ty, index) = (object(op.operand(0).ty()), op.property_at(0).and_then(|it| it.as_i64()).unwrap_or(-1));
+    let Some(tuple) = tuple_of(op, ty)? else { return Ok(()) };
+    let Some(element) = index.try_into().ok().and_then(|index| tuple.element(index)) else {
+        bail!(op, "names the element #{index}, which '{ty}' does not have")
+    };
+    same(op, format_args!("the type of element #{index}"), object(op.result(0).ty()), element)
+}
+
+fn verify_enum<'a>(op: Enum<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let (case, ty, typing) = (op.case(), op.result().ty(), Typing::at(*op, tables));
+    match (member(*op, ty, DeclarationKind::Enum, case, &typing)?, op.payload()) {
+        (Some(wanted), Some(payload)) => same(*op, format_args!("the payload of {case}"), payload.ty(), wanted),
+        (Some(_), None) if case_count(ty, &typing).is_some() => bail!(op, "lacks the payload of {case}"),
+        (None, Some(_)) => bail!(op, "has a payload, but {case} takes none"),
+        _ => Ok(()),
+    }
+}
+
+fn verify_inject<'a>(op: InjectEnumAddr<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    member(*op, object(op.address().ty()), DeclarationKind::Enum, op.case(), &Typing::at(*op, tables)).map(drop)
+}
+
+/// How many cases the enum `ty` has, if that is known.
+pub(super) fn case_count(ty: Type, typing: &Typing) -> Option<usize> {
+    let declared = || typing.declaration(ty).filter(|it| it.contents().is_none()).map(|it| it.members().len());
+    if bare(ty).is::<OptionalType>() { Some(2) } else { declared() }
+}
+
+/// Checks the cases of a switch or select with `ways` successors or choices, and gives the payload of each.
+pub(super) fn verify_cases(op: Op<'_>, ways: usize, typing: &Typing) -> Result<Vec<Option<Type>>, Diagnostics> {
+    use isogloss_ir::define::PropertyValue;
+    let (ty, cases) = (object(op.operand(0).ty()), op.property_at(0).and_then(TextList::read).unwrap_or_default());
+    verify_kind(op, ty, DeclarationKind::Enum, typing)?;
+    let has_default = ways == cases.len() + 1;
+    ensure!(op, has_default || ways == cases.len(), "has {ways} ways to go for {} cases and a default", cases.len());
+    let mut seen = FxHashSet::default();
+    if let Some(case) = cases.iter().find(|&&case| !seen.insert(case)) {
+        bail!(op, "has the case {case} twice");
+    }
+    let payloads =
+        cases.iter().map(|case| member(op, ty, DeclarationKind::Enum, case, typing)).collect::<Result<_, _>>()?;
+    let is_whole = has_default || case_count(ty, typing).is_none_or(|count| count == cases.len());
+    ensure!(op, is_whole, "needs a default, since it leaves out a case of '{ty}'");
+    Ok(payloads)
+}
+
+fn verify_select<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    verify_cases(op, op.operands().len() - 1, &Typing::at(op, tables))?;
+    op.operand_types().skip(1).try_for_each(|ty| same(op, "each choice", ty, op.result(0).ty()))
+}

@@ -1,0 +1,218 @@
+//! Calls and closures.
+
+use std::borrow::Cow;
+
+use isogloss_ir::constraints::{AnyType, I1};
+use isogloss_ir::define::PropertyValue;
+use isogloss_ir::traits::Terminator;
+use isogloss_ir::{Builder, Diagnostics, Invalid, Op, Text, Type, ValueId, Verdict, bail, counted, ensure};
+
+use super::check::{all_same, is, same, signature_around, takes};
+use super::existentials::opened_by;
+use super::form::instructions;
+use super::memory::comes_from;
+use crate::attributes::TypeList;
+use crate::types::{self, Function, FunctionType, Object, OpenedType, Representation, Slot, bare, make};
+
+instructions! {
+    /// Calls a function that does not throw. The arguments start with an address for each indirect result.
+    Apply("sil.apply", "&call%", Returned, verify = verify_apply) {
+        callee: Operand<Function>,
+        substitutions: Option<Property<TypeList>>,
+        arguments: Vec<Operand<AnyType>>,
+        result: Output<Object>,
+        /// Whether the callee has an error result, but is known not to throw here.
+        nothrow: Flag,
+        /// Whether the callee is asynchronous, but is known not to suspend here.
+        noasync: Flag,
+    }
+    /// Calls a function, and goes on with its result or with its error.
+    TryApply("sil.try_apply", "&call% , normal ^ , error ^", Nothing, traits(Terminator), verify = verify_try_apply) {
+        callee: Operand<Function>,
+        substitutions: Option<Property<TypeList>>,
+        arguments: Vec<Operand<AnyType>>,
+        normal_target: Successor,
+        error_target: Successor,
+        noasync: Flag,
+    }
+    /// Runs a coroutine up to its `yield`, and gives what it yields and a token.
+    BeginApply("sil.begin_apply", "&call%", Yielded, verify = verify_begin_apply) {
+        callee: Operand<Function>,
+        substitutions: Option<Property<TypeList>>,
+        arguments: Vec<Operand<AnyType>>,
+        yielded: Vec<Output<AnyType>>,
+        #[infer(types::builtin("SILToken"))]
+        token: Output<Object>,
+        nothrow: Flag,
+        noasync: Flag,
+    }
+    /// Resumes a coroutine, and runs it to its end.
+    EndApply("sil.end_apply", "%_", Nothing, verify = verify_token) { token: Operand<Object> }
+    /// Aborts a coroutine.
+    AbortApply("sil.abort_apply", "%_", Nothing, verify = verify_token) { token: Operand<Object> }
+    /// A closure that holds the last arguments of a function.
+    PartialApply("sil.partial_apply", "&call%", Closure, verify = verify_partial_apply) {
+        callee: Operand<Function>,
+        substitutions: Option<Property<TypeList>>,
+        arguments: Vec<Operand<AnyType>>,
+        result: Output<Function>,
+        /// Whether a call borrows the closure. Otherwise it consumes it.
+        callee_guaranteed: Flag,
+        /// Whether it cannot escape, and borrows its arguments. Otherwise it consumes them.
+        on_stack: Flag,
+    }
+    /// The method by which a type meets a requirement of a protocol.
+    WitnessMethod("sil.witness_method", "$lookup_type , ##method { , % } : $", Written, verify = verify_witness_method) {
+        lookup_type: Property<Type>,
+        method: Property<Text>,
+        /// The value that opens the type, if that is an opened archetype.
+        opening: Option<Operand<AnyType>>,
+        result: Output<Function>,
+        /// Swift's text for the method's type in source.
+        formal_type: Option<Property<Text>>,
+    }
+    /// Whether anything else refers to a closure.
+    IsEscapingClosure("sil.is_escaping_closure", "%", Fixed(Type::i1)) {
+        closure: Operand<Object>,
+        #[infer(Type::i1())]
+        result: Output<I1>,
+    }
+}
+
+/// The type of the function that `call` calls, with its substitutions: `call` is an `apply`, `try_apply`,
+/// `begin_apply` or `partial_apply`. `None` for any other op, and if the type is unknown or does not fit them.
+pub fn callee_type(call: Op<'_>) -> Option<Cow<'static, FunctionType>> {
+    let is_call = call.is::<Apply>() || call.is::<TryApply>() || call.is::<BeginApply>() || call.is::<PartialApply>();
+    instantiated(call.operands().next().filter(|_| is_call)?.ty(), call.attribute("substitutions")).ok().flatten()
+}
+
+pub(crate) fn instantiated(
+    callee: Type,
+    substitutions: Option<&isogloss_ir::Attribute>,
+) -> Result<Option<Cow<'static, FunctionType>>, Invalid> {
+    let substitutions = substitutions.and_then(TypeList::read).unwrap_or_default();
+    bare(callee).get().map(|function: &'static FunctionType| function.instantiate(&substitutions)).transpose()
+}
+
+impl Apply<'_> {
+    /// Makes a call whose result has the type that the callee returns, given `substitutions`.
+    ///
+    /// # Panics
+    /// If `callee` is no function, or has another number of generic parameters.
+    #[track_caller]
+    pub fn call(builder: &mut Builder<'_>, callee: ValueId, substitutions: &[Type], arguments: &[ValueId]) -> ValueId {
+        let ty = signature_of(builder, callee, substitutions).return_type();
+        Self::build_with(builder, callee, listed(substitutions), arguments, ty, false, false)
+    }
+}
+
+impl PartialApply<'_> {
+    /// Makes a closure on the heap that a call borrows.
+    ///
+    /// # Panics
+    /// If `callee` is no function, has another number of generic parameters, or has too few parameters.
+    #[track_caller]
+    pub fn bind(builder: &mut Builder<'_>, callee: ValueId, substitutions: &[Type], arguments: &[ValueId]) -> ValueId {
+        let ty = closure_type(&signature_of(builder, callee, substitutions), arguments.len(), true, false);
+        let ty = ty.expect("the callee has a parameter for each argument");
+        Self::build_with(builder, callee, listed(substitutions), arguments, ty, true, false)
+    }
+}
+
+#[track_caller]
+fn signature_of(builder: &Builder<'_>, callee: ValueId, substitutions: &[Type]) -> Cow<'static, FunctionType> {
+    let function: &FunctionType = bare(builder.value(callee).ty()).get().expect("the callee is a function");
+    function.instantiate(substitutions).expect("the substitutions fit the callee")
+}
+
+fn listed(substitutions: &[Type]) -> Option<Vec<Type>> {
+    (!substitutions.is_empty()).then(|| substitutions.to_vec())
+}
+
+/// What a `partial_apply` of `count` arguments makes of `callee`.
+pub(crate) fn closure_type(
+    callee: &FunctionType,
+    count: usize,
+    is_guaranteed: bool,
+    is_on_stack: bool,
+) -> Option<Type> {
+    let representation = if is_guaranteed { Representation::CalleeGuaranteed } else { Representation::CalleeOwned };
+    make(callee.clone().with_fewer_parameters(count)?.with_representation(representation).with_noescape(is_on_stack))
+        .ok()
+}
+
+fn checked_callee(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagnostics> {
+    let found = instantiated(call.operand(0).ty(), call.attribute("substitutions"));
+    found.map_err(|why| call.error(format_args!("has substitutions that do not fit: {why}")).into())
+}
+
+/// Checks what the three ops that run their callee have in common, and gives its type.
+fn verify_call(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagnostics> {
+    let Some(callee) = checked_callee(call)? else { return Ok(None) };
+    all_same(call, "argument", call.operand_types().skip(1), callee.arguments().map(Slot::value_type))?;
+    match (callee.coroutine().is_some(), call.is::<BeginApply>()) {
+        (true, false) => bail!(call, "calls a coroutine, which takes a `begin_apply`"),
+        (false, true) => bail!(call, "calls a function that is no coroutine"),
+        _ => {}
+    }
+    let is_marked = call.attribute("nothrow").is_some();
+    match (callee.error().is_some(), call.is::<TryApply>()) {
+        (false, true) => bail!(call, "calls a function that has no error result"),
+        (false, false) => ensure!(call, !is_marked, "is marked `nothrow`, but its callee has no error result"),
+        (true, false) => ensure!(call, is_marked, "calls a function that may throw, which takes a `try_apply`"),
+        (true, true) => {}
+    }
+    let may_suspend = callee.is_async() && call.attribute("noasync").is_none();
+    let is_allowed = !may_suspend || signature_around(call).is_none_or(|caller| caller.is_async());
+    ensure!(call, is_allowed, "calls an asynchronous function from one that is not");
+    Ok(Some(callee))
+}
+
+fn verify_apply(op: Apply<'_>) -> Verdict {
+    verify_call(*op)?.map_or(Ok(()), |callee| same(*op, "its result", op.result().ty(), callee.return_type()))
+}
+
+fn verify_try_apply(op: TryApply<'_>) -> Verdict {
+    let Some(callee) = verify_call(*op)? else { return Ok(()) };
+    takes(*op, "its normal successor", op.normal_target(), Some(callee.return_type()))?;
+    let error = callee.error().filter(|error| !error.convention().is_indirect()).map(Slot::ty);
+    takes(*op, "its error successor", op.error_target(), error)
+}
+
+fn verify_begin_apply(op: BeginApply<'_>) -> Verdict {
+    let Some(callee) = verify_call(*op)? else { return Ok(()) };
+    all_same(*op, "yielded value", op.yielded().types(), callee.yields().map(Slot::value_type))
+}
+
+fn verify_token(op: Op<'_>) -> Verdict {
+    let is_last = |maker: Op<'_>| maker.results().next_back().is_some_and(|token| token.id() == op.operand(0).id());
+    comes_from(op, "a `begin_apply` that is its token", |maker| maker.is::<BeginApply>() && is_last(maker))
+}
+
+fn verify_partial_apply(op: PartialApply<'_>) -> Verdict {
+    let Some(callee) = checked_callee(*op)? else { return Ok(()) };
+    let (count, most) = (op.arguments().len(), callee.parameters().len());
+    ensure!(
+        op,
+        count <= most,
+        "binds {}, but its callee has {}",
+        counted(count, "argument"),
+        counted(most, "parameter")
+    );
+    all_same(*op, "argument", op.arguments().types(), callee.parameters().skip(most - count).map(Slot::value_type))?;
+    let wanted = closure_type(&callee, count, op.callee_guaranteed(), op.on_stack());
+    wanted.map_or(Ok(()), |wanted| same(*op, "its result", op.result().ty(), wanted))
+}
+
+fn verify_witness_method(op: WitnessMethod<'_>) -> Verdict {
+    let ty = op.result().ty();
+    let is_witness =
+        |it: &FunctionType| it.representation() == Representation::WitnessMethod && it.generics().count() > 0;
+    is(*op, "its result", ty, "a generic witness method", ty.get().map(is_witness))?;
+    let Some(opening) = op.opening() else { return Ok(()) };
+    // An associated type of an opened archetype depends on the opening too.
+    let root = std::iter::successors(Some(op.lookup_type()), |ty| ty.get().map(types::MemberType::base)).last();
+    let Some(id) = root.and_then(Type::get).map(OpenedType::id) else { return Ok(()) };
+    ensure!(op, opening.defining_op().and_then(opened_by) == Some(id), "needs its operand to be what opens its type");
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Terminators, other than those that call or cast.
+
+use isogloss_ir::constraints::AnyType;
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::traits::{HasParent, Terminator};
+use isogloss_ir::{Op, Text, Verdict, bail, ensure, op};
+
+use super::Func;
+use super::aggregates::{case_count, verify_cases};
+use super::check::{all_same, same, signature_around, takes};
+use super::form::instructions;
+use crate::Typing;
+use crate::attributes::TextList;
+use crate::types::{Address, Condition, Object, Slot};
+
+/// Goes to a block.
+#[op("sil.br", traits(Terminator), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+pub struct Br {
+    #[operands(arguments)]
+    target: Successor,
+    arguments: Vec<Operand<AnyType>>,
+}
+
+/// Goes to one of two blocks.
+#[op(
+    "sil.cond_br",
+    traits(Terminator),
+    syntax = "$condition `,` $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
+              $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict",
+    verify = verify_cond_br
+)]
+pub struct CondBr {
+    #[infer(isogloss_ir::Type::i1())]
+    condition: Operand<Condition>,
+    #[operands(then_arguments)]
+    then_target: Successor,
+    then_arguments: Vec<Operand<AnyType>>,
+    #[operands(else_arguments)]
+    else_target: Successor,
+    else_arguments: Vec<Operand<AnyType>>,
+}
+
+instructions! {
+    /// Leaves the function with its direct results: one value, or else a tuple of them.
+    Return("sil.return", "%", Nothing, traits(Terminator, HasParent<Func>), verify = verify_return) {
+        value: Operand<Object>,
+    }
+    /// Leaves the function with an error.
+    Throw("sil.throw", "%", Nothing, traits(Terminator, HasParent<Func>), verify = verify_throw) {
+        value: Operand<Object>,
+    }
+    /// Leaves the function with the error that is at the address for it.
+    ThrowAddr("sil.throw_addr", "", Nothing, traits(Terminator, HasParent<Func>), verify = verify_throw) {}
+    /// Hands values to the caller of a coroutine, which then resumes or aborts it.
+    Yield(
+        "sil.yield", "{ ( } %, { ) } , resume ^ , unwind ^", Nothing,
+        traits(Terminator, HasParent<Func>), verify = verify_yield
+    ) {
+        values: Vec<Operand<AnyType>>,
+        resume: Successor,
+        unwind: Successor,
+    }
+    /// Leaves a coroutine that was aborted.
+    Unwind("sil.unwind", "", Nothing, traits(Terminator, HasParent<Func>), verify = verify_coroutine) {}
+    /// A place that is never reached.
+    Unreachable("sil.unreachable", "", Nothing, traits(Terminator)) {}
+    /// Goes to the block for the case of an enum, with its payload. One more block than there are cases is the default.
+    SwitchEnum("sil.switch_enum", "% &targets", Nothing, traits(Terminator), verify_symbols = verify_switch_enum) {
+        value: Operand<Object>,
+        cases: Property<TextList>,
+        targets: Vec<Successor>,
+    }
+    /// A `switch_enum` of an enum in memory, which passes nothing.
+    SwitchEnumAddr("sil.switch_enum_addr", "% &targets", Nothing, traits(Terminator), verify_symbols = verify_switch_addr) {
+        address: Operand<Address>,
+        cases: Property<TextList>,
+        targets: Vec<Successor>,
+    }
+    /// Goes to the block for the case that equals a value. One more block than there are cases is the default.
+    SwitchValue("sil.switch_value", "% &value_targets", Nothing, traits(Terminator), verify = verify_switch_value) {
+        value: Operand<Object>,
+        cases: Vec<Operand<Object>>,
+        targets: Vec<Successor>,
+    }
+    /// A terminator that the dialect does not know. It may do anything to its operands, and pass anything.
+    UnmodelledTerminator("sil.unmodelled_terminator", "%", NotRead, traits(Terminator)) {
+        /// Swift's text for it.
+        text: Property<Text>,
+        values: Vec<Operand<AnyType>>,
+        targets: Vec<Successor>,
+    }
+}
+
+fn verify_cond_br(op: CondBr<'_>) -> Verdict {
+    ensure!(op, op.then_target() != op.else_target(), "needs two different successors");
+    Ok(())
+}
+
+fn verify_return(op: Return<'_>) -> Verdict {
+    let Some(function) = signature_around(*op) else { return Ok(()) };
+    same(*op, "the returned value", op.value().ty(), function.return_type())
+}
+
+fn verify_throw(op: Op<'_>) -> Verdict {
+    let Some(function) = signature_around(op) else { return Ok(()) };
+    let Some(error) = function.error() else { bail!(op, "stands in a function that has no error result") };
+    let (is_indirect, thrown) = (error.convention().is_indirect(), op.operand_types().next());
+    let how = if is_indirect { "by address" } else { "directly" };
+    ensure!(op, is_indirect == thrown.is_none(), "stands in a function that throws {how}");
+    thrown.map_or(Ok(()), |ty| same(op, "the error", ty, error.ty()))
+}
+
+fn verify_coroutine(op: Op<'_>) -> Verdict {
+    ensure!(op, signature_around(op).is_none_or(|it| it.coroutine().is_some()), "can stand only in a coroutine");
+    Ok(())
+}
+
+pub(super) fn passes_nothing(op: Op<'_>) -> Verdict {
+    op.successors().enumerate().try_for_each(|(at, block)| takes(op, format_args!("successor #{at}"), block, None))
+}
+
+fn verify_yield(op: Yield<'_>) -> Verdict {
+    verify_coroutine(*op).and_then(|()| passes_nothing(*op))?;
+    let Some(function) = signature_around(*op) else { return Ok(()) };
+    all_same(*op, "yielded value", op.values().types(), function.yields().map(Slot::value_type))
+}
+
+fn verify_switch_enum<'a>(op: SwitchEnum<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let (ty, typing) = (op.value().ty(), Typing::at(*op, tables));
+    let payloads = verify_cases(*op, op.successors().len(), &typing)?;
+    let has_ownership = op.parent().and_then(Op::cast_checked).is_some_and(Func::ossa);
+    for (at, block) in op.successors().enumerate() {
+        let (given, is_due) = match payloads.get(at) {
+            Some(&payload) => (payload, has_ownership && case_count(ty, &typing).is_some()),
+            None => (Some(ty).filter(|_| has_ownership), has_ownership),
+        };
+        // Without ownership a block need not take the payload.
+        takes(*op, format_args!("successor #{at}"), block, given.filter(|_| is_due || !block.arguments().is_empty()))?;
+    }
+    Ok(())
+}
+
+fn verify_switch_addr<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    verify_cases(op, op.successors().len(), &Typing::at(op, tables))?;
+    passes_nothing(op)
+}
+
+fn verify_switch_value(op: SwitchValue<'_>) -> Verdict {
+    let (cases, ways) = (op.cases().len(), op.successors().len());
+    ensure!(op, ways == cases || ways == cases + 1, "has {ways} ways to go for {cases} cases and a default");
+    op.cases().try_for_each(|case| same(*op, "each case", case.ty(), op.value().ty()))?;
+    passes_nothing(*op)
+}

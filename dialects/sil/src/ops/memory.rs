@@ -1,0 +1,201 @@
+//! The stack, boxes, and what is done through an address.
+
+use isogloss_ir::constraints::AnyType;
+use isogloss_ir::{Op, Text, Type, Verdict, ensure};
+
+use super::check::{is, same};
+use super::form::instructions;
+use super::{PartialApply, Undef, Unmodelled};
+use crate::attributes::{AccessKind, Enforcement, LoadKind, StoreKind, Variable};
+use crate::types::{self, Address, AnyBox, BoxType, Function, Integer, Object, RawPointer, TupleType, pointee};
+
+instructions! {
+    /// Makes uninitialized memory on the stack. The type of the result is its address.
+    AllocStack("sil.alloc_stack", "$ &variable", AddressOfWritten) {
+        result: Output<Address>,
+        variable: Option<Property<Variable>>,
+        /// Whether it is initialized on some paths only, as a flag at run time tells.
+        dynamic_lifetime: Flag,
+        lexical: Flag,
+        var_decl: Flag,
+    }
+    /// Frees the latest allocation on the stack: an `alloc_stack`, or a `partial_apply [on_stack]`.
+    DeallocStack("sil.dealloc_stack", "%", Nothing, verify = verify_dealloc_stack) { allocation: Operand<AnyType> }
+    /// Makes a box that is not initialized.
+    AllocBox("sil.alloc_box", "$ &variable", Written) {
+        result: Output<AnyBox>,
+        variable: Option<Property<Variable>>,
+        dynamic_lifetime: Flag,
+    }
+    /// Frees a box that is not initialized.
+    DeallocBox("sil.dealloc_box", "%", Nothing) { value: Operand<AnyBox> }
+    /// The address of the value in a box.
+    ProjectBox("sil.project_box", "% , 0", AddressOfPart, verify = verify_project_box) {
+        value: Operand<AnyBox>,
+        result: Output<Address>,
+    }
+    /// Reads a value.
+    Load("sil.load", "%", Derived(pointee)) {
+        /// It is there if and only if the function has ownership.
+        load_kind: Option<Property<LoadKind>>,
+        address: Operand<Address>,
+        #[infer(pointee(address))]
+        result: Output<Object>,
+    }
+    /// Borrows a value where it is, until an `end_borrow`.
+    LoadBorrow("sil.load_borrow", "%", Derived(pointee)) {
+        address: Operand<Address>,
+        #[infer(pointee(address))]
+        result: Output<Object>,
+    }
+    /// Writes a value.
+    Store("sil.store", "%_ to %", Nothing, verify = verify_store) {
+        value: Operand<Object>,
+        /// It is there if and only if the function has ownership.
+        store_kind: Option<Property<StoreKind>>,
+        address: Operand<Address>,
+    }
+    /// Lends a value to memory, until an `end_borrow` of the address that it gives.
+    StoreBorrow("sil.store_borrow", "%_ to %", Same(1), same_type(address, result), verify = verify_store) {
+        value: Operand<Object>,
+        address: Operand<Address>,
+        result: Output<Address>,
+    }
+    /// In raw SIL: writes a value to memory that may be initialized or not.
+    Assign("sil.assign", "%_ to %", Nothing, verify = verify_store) { value: Operand<Object>, address: Operand<Address> }
+    /// In raw SIL: initializes the storage of a property wrapper, or else calls the property's setter.
+    AssignByWrapper("sil.assign_by_wrapper", "% to % , init % , set %", Nothing) {
+        value: Operand<AnyType>,
+        address: Operand<Address>,
+        initializer: Operand<Function>,
+        setter: Operand<Function>,
+    }
+    /// In raw SIL: calls the `init` accessor of a property, or else its setter.
+    AssignOrInit("sil.assign_or_init", "#field , self % , value % , init % , set %", Nothing) {
+        field: Property<Text>,
+        base: Operand<AnyType>,
+        value: Operand<AnyType>,
+        initializer: Operand<Function>,
+        setter: Operand<AnyType>,
+    }
+    /// Copies or moves a value from one address to another.
+    CopyAddr("sil.copy_addr", "%_ to %", Nothing, verify = verify_copy) {
+        source: Operand<Address>,
+        destination: Operand<Address>,
+        /// Whether the source is left uninitialized.
+        take: Flag,
+        /// Whether the destination is uninitialized before.
+        init: Flag,
+    }
+    /// A `copy_addr` that the source program asks for.
+    ExplicitCopyAddr("sil.explicit_copy_addr", "%_ to %", Nothing, verify = verify_copy) {
+        source: Operand<Address>,
+        destination: Operand<Address>,
+        take: Flag,
+        init: Flag,
+    }
+    /// In raw SIL: a `copy_addr [init]` that a later pass is to make a move.
+    MarkUnresolvedMoveAddr("sil.mark_unresolved_move_addr", "%_ to %", Nothing, verify = verify_copy) {
+        source: Operand<Address>,
+        destination: Operand<Address>,
+    }
+    /// Destroys a value in memory, which is then uninitialized.
+    DestroyAddr("sil.destroy_addr", "%", Nothing) { address: Operand<Address> }
+    /// In raw SIL: writes a tuple from its innermost elements, which are values or addresses.
+    TupleAddrConstructor("sil.tuple_addr_constructor", "% with ( %, )", Nothing, verify = verify_constructor) {
+        store_kind: Property<StoreKind>,
+        address: Operand<Address>,
+        elements: Vec<Operand<AnyType>>,
+    }
+    /// Starts an access to memory, which goes through the address that it gives.
+    BeginAccess("sil.begin_access", "%", Same(0), same_type(address, result)) {
+        access_kind: Property<AccessKind>,
+        enforcement: Property<Enforcement>,
+        address: Operand<Address>,
+        result: Output<Address>,
+        no_nested_conflict: Flag,
+    }
+    /// Ends an access.
+    EndAccess("sil.end_access", "%", Nothing, verify = verify_end_access) { address: Operand<Address>, abort: Flag }
+    /// Starts an access that may end in another function.
+    BeginUnpairedAccess("sil.begin_unpaired_access", "% , %", Nothing) {
+        access_kind: Property<AccessKind>,
+        enforcement: Property<Enforcement>,
+        address: Operand<Address>,
+        buffer: Operand<Address>,
+    }
+    /// Ends the access that a buffer records.
+    EndUnpairedAccess("sil.end_unpaired_access", "%", Nothing) {
+        enforcement: Property<Enforcement>,
+        buffer: Operand<Address>,
+    }
+    /// The address some elements further on.
+    IndexAddr("sil.index_addr", "% , %", Same(0), same_type(address, result)) {
+        address: Operand<Address>,
+        index: Operand<Integer>,
+        result: Output<Address>,
+    }
+    /// The first address for another type after some elements.
+    TailAddr("sil.tail_addr", "% , % , $", AddressOfWritten) {
+        address: Operand<Address>,
+        count: Operand<Integer>,
+        result: Output<Address>,
+    }
+    /// The pointer some bytes further on.
+    IndexRawPointer("sil.index_raw_pointer", "% , %", Same(0), same_type(pointer, result)) {
+        pointer: Operand<RawPointer>,
+        offset: Operand<Integer>,
+        result: Output<RawPointer>,
+    }
+    /// Says which type some memory holds, and gives a token for what it held.
+    BindMemory("sil.bind_memory", "% , % to $bound_type", Fixed(Type::index)) {
+        pointer: Operand<RawPointer>,
+        count: Operand<Integer>,
+        bound_type: Property<Type>,
+        #[infer(Type::index())]
+        result: Output<Integer>,
+    }
+    /// Says that some memory again holds the type that a token stands for.
+    RebindMemory("sil.rebind_memory", "% to %", Fixed(Type::index)) {
+        pointer: Operand<RawPointer>,
+        token: Operand<Integer>,
+        #[infer(Type::index())]
+        result: Output<Integer>,
+    }
+}
+
+/// Checks that the first operand of `op` is the result of an op that `fits`, which `wanted` describes.
+pub(super) fn comes_from(op: Op<'_>, wanted: &str, fits: impl FnOnce(Op<'_>) -> bool) -> Verdict {
+    let maker = op.operand(0).defining_op();
+    let is_fit = maker.is_some_and(|maker| maker.is::<Undef>() || maker.is::<Unmodelled>() || fits(maker));
+    ensure!(op, is_fit, "needs its operand to be the result of {wanted}");
+    Ok(())
+}
+
+fn verify_dealloc_stack(op: DeallocStack<'_>) -> Verdict {
+    comes_from(*op, "an `alloc_stack` or a `partial_apply [on_stack]`", |maker| {
+        maker.is::<AllocStack>() || maker.cast_checked().is_some_and(PartialApply::on_stack)
+    })
+}
+
+fn verify_end_access(op: EndAccess<'_>) -> Verdict {
+    comes_from(*op, "a `begin_access`", |maker| maker.is::<BeginAccess>())
+}
+
+fn verify_project_box(op: ProjectBox<'_>) -> Verdict {
+    let Some(boxed) = types::bare(op.value().ty()).get::<BoxType>() else { return Ok(()) };
+    same(*op, "the value at its result", types::object(op.result().ty()), boxed.field())
+}
+
+fn verify_store(op: Op<'_>) -> Verdict {
+    same(op, "the stored value", op.operand(0).ty(), types::object(op.operand(1).ty()))
+}
+
+fn verify_copy(op: Op<'_>) -> Verdict {
+    same(op, "its source", op.operand(0).ty(), op.operand(1).ty())
+}
+
+fn verify_constructor(op: TupleAddrConstructor<'_>) -> Verdict {
+    let ty = types::bare(types::object(op.address().ty()));
+    is(*op, "what it writes", ty, "a tuple", Some(ty.is::<TupleType>() || types::is_open(ty)))
+}

@@ -1,0 +1,202 @@
+//! What stands in a module.
+
+use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol};
+use isogloss_ir::{
+    BlockId, BlockPoint, Builder, Diagnostics, Op, OpId, SymbolRef, Text, Type, Verdict, bail, ensure, op,
+};
+
+use super::check::{all_same, same};
+use crate::attributes::{Linkage, TableKind};
+use crate::types::{AddressType, FunctionType, Slot};
+use crate::{Declaration, Typing};
+
+/// A function, or with an empty body the declaration of one.
+///
+/// Its entry block takes the indirect results, an indirect error, and then the parameters.
+///
+/// ```mlir
+/// sil.func ossa @first : !sil.function<thin (i64, i64) -> (i64)> {
+/// ^bb0(%a: i64, %b: i64):
+///   sil.return %a : i64
+/// }
+/// ```
+#[op(
+    "sil.func",
+    traits(IsolatedFromAbove, Symbol),
+    syntax = "(`ossa` $ossa^)? $linkage custom<Name>($sym_name) `:` $function_type attr-dict-with-keyword ($body^)?",
+    verify = verify_func
+)]
+pub struct Func {
+    sym_name: Property<Text>,
+    function_type: Property<Type>,
+    /// Whether its body is in ownership SSA.
+    ossa: Flag,
+    linkage: Option<Property<Linkage>>,
+    body: Region,
+}
+
+fn parse_name(p: &mut isogloss_ir::Parser<'_>) -> isogloss_ir::Parsed<isogloss_ir::Attribute> {
+    p.symbol_name().map(Into::into)
+}
+
+fn print_name<'a>(op: impl Into<Op<'a>>, p: &mut isogloss_ir::Printer<'_>) {
+    op.into().symbol_name().into_iter().for_each(|name| _ = p.symbol_name(name));
+}
+
+impl Func<'_> {
+    /// Makes a function in ownership SSA with an empty entry block, and returns both.
+    ///
+    /// # Panics
+    /// If `signature` breaks a rule of function types.
+    #[track_caller]
+    pub fn define(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> (OpId, BlockId) {
+        let plain = signature.without_pattern().expect("the pattern can be filled in");
+        let arguments: Vec<_> = plain.arguments().map(Slot::value_type).collect();
+        let function = Func::build_with(builder, name, signature, true, None);
+        let body = builder.op(function).region(0).id();
+        (function, builder.create_block(BlockPoint::End(body), arguments))
+    }
+
+    /// The payload of its type.
+    pub fn signature(self) -> &'static FunctionType {
+        self.function_type().get().expect("a valid function has a function type")
+    }
+}
+
+fn verify_func(function: Func<'_>) -> Verdict {
+    let ty = function.function_type();
+    let Some(signature) = ty.get::<FunctionType>().filter(|it| it.is_lowered()) else {
+        bail!(function, "needs a lowered function type, not '{ty}'")
+    };
+    ensure!(function, !signature.representation().is_thick(), "has no context, so its type cannot be '{ty}'");
+    let plain = signature.without_pattern().map_err(|why| function.error(why))?;
+    let Some(entry) = function.body().entry() else { return Ok(()) };
+    all_same(*function, "entry argument", entry.arguments().types(), plain.arguments().map(Slot::value_type))
+}
+
+/// The `O` that `op` refers to, unless that cannot be told or it is invalid itself.
+pub(super) fn referent<'a, O: isogloss_ir::OpDef<'a>>(
+    op: Op<'a>,
+    symbol: &SymbolRef,
+    tables: &SymbolTables<'a>,
+) -> Result<Option<O>, Diagnostics> {
+    let Some(found) = tables.require(op, symbol)? else { return Ok(None) };
+    if !found.is::<O>() {
+        let error =
+            op.error(format_args!("refers to {symbol}, which is a '{}' and not a '{}'", found.name(), O::op_name()));
+        return Err(error.with_note(found.location().clone(), "defined here").into());
+    }
+    Ok(found.cast_checked())
+}
+
+/// A global variable. The last op of its initializer, if it has one, gives its value.
+#[op(
+    "sil.global",
+    traits(IsolatedFromAbove, Symbol, NoTerminator, NoRegionArguments),
+    syntax = "(`let` $is_constant^)? $linkage custom<Name>($sym_name) `:` $value_type attr-dict-with-keyword
+              ($initializer^)?",
+    verify = verify_global
+)]
+pub struct Global {
+    sym_name: Property<Text>,
+    value_type: Property<Type>,
+    is_constant: Flag,
+    linkage: Option<Property<Linkage>>,
+    initializer: Region<AtMostOneBlock>,
+}
+
+fn verify_global(global: Global<'_>) -> Verdict {
+    ensure!(global, !global.value_type().is::<AddressType>(), "cannot hold an address");
+    let Some(block) = global.initializer().entry() else { return Ok(()) };
+    let Some(value) = block.last_op().and_then(|last| last.results().next()) else {
+        bail!(global, "needs its initializer to end in a value")
+    };
+    same(*global, "its initial value", value.ty(), global.value_type())
+}
+
+/// Declares a struct, enum, class or protocol.
+///
+/// ```mlir
+/// sil.declare class Leaf<1> : [!sil.named<Node>] members [value: !sil.parameter<0>]
+/// sil.declare enum Tree members [empty, node: indirect !sil.named<Tree>]
+/// sil.declare struct File noncopyable members [descriptor: i32]
+/// sil.declare struct Int opaque trivial
+/// ```
+#[op("sil.declare", syntax = "$declaration attr-dict", verify_symbols = verify_declare)]
+pub struct Declare {
+    declaration: Property<Declaration>,
+}
+
+fn verify_declare<'a>(op: Declare<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let name = op.declaration().name();
+    let is_in_module = op.parent().is_none_or(|parent| parent.has_trait::<isogloss_ir::traits::SymbolTable>());
+    ensure!(op, is_in_module, "must stand directly in a module");
+    let Some(first) = Typing::at(*op, tables).declarer(name).filter(|&first| first != op.id()) else { return Ok(()) };
+    let error = op.error(format_args!("declares `{name}` again"));
+    Err(error.with_note(op.ir().op(first).location().clone(), "first declared here").into())
+}
+
+/// A lexical scope, for debug information. It lies in another scope, or directly in a function.
+#[op("sil.scope", syntax = "$number attr-dict", verify = verify_scope)]
+pub struct Scope {
+    /// What instructions and other scopes call it.
+    number: Property<i64>,
+    parent_scope: Option<Property<i64>>,
+    /// It need not be in the module any more, if it was inlined.
+    function: Option<Property<FlatSymbol>>,
+    /// The scope of the call that was inlined.
+    inlined_at: Option<Property<i64>>,
+}
+
+fn verify_scope(scope: Scope<'_>) -> Verdict {
+    let has_one = scope.parent_scope().is_some() != scope.function().is_some();
+    ensure!(scope, has_one, "needs exactly one of `parent_scope` and `function`");
+    Ok(())
+}
+
+/// A vtable, a witness table or the like.
+///
+/// ```mlir
+/// sil.table <vtable> "Node" {
+///   sil.entry "Node.deinit!deallocator" @free_node
+/// }
+/// ```
+#[op(
+    "sil.table",
+    traits(NoTerminator, NoRegionArguments),
+    syntax = "$kind $subject attr-dict-with-keyword $entries",
+    verify = verify_table
+)]
+pub struct Table {
+    kind: Property<TableKind>,
+    /// The class, or the conformance.
+    subject: Property<Text>,
+    entries: Region<AtMostOneBlock>,
+}
+
+fn verify_table(table: Table<'_>) -> Verdict {
+    ensure!(table, table.children().all(Op::is::<Entry>), "can hold nothing but 'sil.entry'");
+    Ok(())
+}
+
+/// One line of a table.
+#[op("sil.entry", traits(HasParent<Table>), syntax = "$key ($function^)? attr-dict", verify_symbols = verify_entry)]
+pub struct Entry {
+    /// The method, or for another kind of entry its first word.
+    key: Property<Text>,
+    function: Option<Property<FlatSymbol>>,
+    /// The rest of the line in Swift's text.
+    detail: Option<Property<Text>>,
+}
+
+fn verify_entry<'a>(entry: Entry<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    entry.function().map_or(Ok(()), |symbol| referent::<Func>(*entry, symbol, tables).map(drop))
+}
+
+/// Swift's text for something at the top level of a file that is carried as it is, such as an import.
+#[op("sil.source", syntax = "$text attr-dict")]
+pub struct Source {
+    text: Property<Text>,
+}

@@ -1,0 +1,385 @@
+//! Function types, with the conventions by which they pass values.
+
+use std::borrow::Cow;
+
+use isogloss_ir::types::Types;
+use isogloss_ir::{Identifier, Invalid, Type, counted, enumeration};
+
+use super::substitute::Substitution;
+use super::{AddressType, Generics, TupleType, address, make};
+
+/// How a value is passed to a function or back.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Convention {
+    /// Directly, with no ownership: a trivial value, or one that the receiver must copy before it is used.
+    Unowned,
+    /// Directly, and the receiver must consume it.
+    Owned,
+    /// Directly, and it is borrowed for the call.
+    Guaranteed,
+    /// By address, and the receiver must consume it.
+    In,
+    /// By address, and it is borrowed for the call.
+    InGuaranteed,
+    /// By an address that is initialized before and after, and that nothing else reaches meanwhile.
+    Inout,
+    /// Likewise, but others may reach it.
+    InoutAliasable,
+    /// A result or error, by an address that the caller gives and the callee initializes.
+    Out,
+    /// A result that points into `self`.
+    UnownedInnerPointer,
+    /// A result that is in Objective-C's autorelease pool.
+    Autoreleased,
+    /// A pack of addresses, each as for `in`.
+    PackOwned,
+    /// A pack of addresses, each as for `in_guaranteed`.
+    PackGuaranteed,
+    /// A pack of addresses, each as for `inout`.
+    PackInout,
+    /// A pack of addresses, each as for `out`.
+    PackOut,
+}
+
+impl Convention {
+    /// A slot that passes a `ty` in this way.
+    pub fn of(self, ty: Type) -> Slot {
+        Slot { convention: self, ty, attributes: Vec::new() }
+    }
+
+    /// Whether it passes an address.
+    pub fn is_indirect(self) -> bool {
+        !matches!(self, Self::Unowned | Self::Owned | Self::Guaranteed | Self::UnownedInnerPointer | Self::Autoreleased)
+    }
+
+    fn is_for_results_only(self) -> bool {
+        matches!(self, Self::Out | Self::PackOut | Self::UnownedInnerPointer | Self::Autoreleased)
+    }
+}
+
+/// A parameter, result, error or yield of a [`FunctionType`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    pub(super) convention: Convention,
+    pub(super) ty: Type,
+    pub(super) attributes: Vec<Identifier>,
+}
+
+impl Slot {
+    /// The same with a word that no rule reads, such as `sil_isolated`.
+    #[must_use]
+    pub fn with_attribute(mut self, word: Identifier) -> Self {
+        self.attributes.push(word);
+        self
+    }
+
+    /// How it is passed.
+    pub fn convention(&self) -> Convention {
+        self.convention
+    }
+
+    /// The type of what is passed, which is no address.
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// The type of the operand or argument that passes it.
+    pub fn value_type(&self) -> Type {
+        if self.convention.is_indirect() { address(self.ty) } else { self.ty }
+    }
+
+    /// The words that no rule reads.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = Identifier> {
+        self.attributes.iter().copied()
+    }
+}
+
+/// What a value of a [`FunctionType`] is, and how it is called.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Representation {
+    /// The address of code.
+    Thin,
+    /// Likewise, and the last parameter is `self`.
+    Method,
+    /// Likewise, for a requirement of a protocol.
+    WitnessMethod,
+    /// Likewise, and the last parameter is the context of a closure.
+    Closure,
+    /// The address of a C function.
+    C,
+    /// The address of a C++ method.
+    CxxMethod,
+    /// The address of an Objective-C method.
+    ObjcMethod,
+    /// The getter of a key path.
+    KeypathAccessorGetter,
+    /// The setter of a key path.
+    KeypathAccessorSetter,
+    /// The comparison of a key path's indices.
+    KeypathAccessorEquals,
+    /// The hash of a key path's indices.
+    KeypathAccessorHash,
+    /// An Objective-C block.
+    Block,
+    /// Code with a context, which a call borrows.
+    CalleeGuaranteed,
+    /// Code with a context, which a call consumes.
+    CalleeOwned,
+    /// Code with a context, which a call neither borrows nor consumes.
+    CalleeUnowned,
+    /// A function type as in source. It is not lowered, so no value has it.
+    Formal,
+}
+
+impl Representation {
+    /// Whether it is code with a context.
+    pub fn is_thick(self) -> bool {
+        matches!(self, Self::CalleeGuaranteed | Self::CalleeOwned | Self::CalleeUnowned)
+    }
+}
+
+/// How often a coroutine yields.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Coroutine {
+    /// Once.
+    YieldOnce,
+    /// Any number of times.
+    YieldMany,
+}
+
+/// The type of a function. See the [module](super) for an example.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionType {
+    pub(super) representation: Representation,
+    pub(super) is_async: bool,
+    pub(super) is_noescape: bool,
+    pub(super) coroutine: Option<Coroutine>,
+    pub(super) attributes: Vec<Identifier>,
+    pub(super) generics: Generics,
+    pub(super) pattern: Option<(Generics, Vec<Type>)>,
+    pub(super) parameters: Vec<Slot>,
+    pub(super) results: Vec<Slot>,
+    pub(super) yields: Vec<Slot>,
+    pub(super) error: Option<Slot>,
+}
+
+impl FunctionType {
+    /// A function that is not generic and does not throw.
+    pub fn new(
+        representation: Representation,
+        parameters: impl IntoIterator<Item = Slot>,
+        results: impl IntoIterator<Item = Slot>,
+    ) -> Self {
+        Self {
+            representation,
+            is_async: false,
+            is_noescape: false,
+            coroutine: None,
+            attributes: Vec::new(),
+            generics: Generics::default(),
+            pattern: None,
+            parameters: parameters.into_iter().collect(),
+            results: results.into_iter().collect(),
+            yields: Vec::new(),
+            error: None,
+        }
+    }
+
+    /// One that is [thin](Representation::Thin).
+    pub fn thin(parameters: impl IntoIterator<Item = Slot>, results: impl IntoIterator<Item = Slot>) -> Self {
+        Self::new(Representation::Thin, parameters, results)
+    }
+
+    /// The same with another representation.
+    #[must_use]
+    pub fn with_representation(self, representation: Representation) -> Self {
+        Self { representation, ..self }
+    }
+
+    /// The same, but it may throw.
+    #[must_use]
+    pub fn with_error(self, error: Slot) -> Self {
+        Self { error: Some(error), ..self }
+    }
+
+    /// The same as a coroutine.
+    #[must_use]
+    pub fn with_yields(self, coroutine: Coroutine, yields: impl IntoIterator<Item = Slot>) -> Self {
+        Self { coroutine: Some(coroutine), yields: yields.into_iter().collect(), ..self }
+    }
+
+    /// The same with generic parameters, which each call binds.
+    #[must_use]
+    pub fn with_generics(self, generics: Generics) -> Self {
+        Self { generics, ..self }
+    }
+
+    /// The same with its slots in terms of `generics`, which stand for `arguments`: Swift's `@substituted`.
+    #[must_use]
+    pub fn with_pattern(self, generics: Generics, arguments: impl IntoIterator<Item = Type>) -> Self {
+        Self { pattern: Some((generics, arguments.into_iter().collect())), ..self }
+    }
+
+    /// The same, asynchronous or not.
+    #[must_use]
+    pub fn with_async(self, is_async: bool) -> Self {
+        Self { is_async, ..self }
+    }
+
+    /// The same, as a closure that may not outlive its maker or as one that may.
+    #[must_use]
+    pub fn with_noescape(self, is_noescape: bool) -> Self {
+        Self { is_noescape, ..self }
+    }
+
+    /// The same with a word that no rule reads, such as `Sendable`.
+    #[must_use]
+    pub fn with_attribute(mut self, word: Identifier) -> Self {
+        self.attributes.push(word);
+        self
+    }
+
+    /// What a value of it is.
+    pub fn representation(&self) -> Representation {
+        self.representation
+    }
+
+    /// Whether a value can have this type.
+    pub fn is_lowered(&self) -> bool {
+        self.representation != Representation::Formal
+    }
+
+    /// Whether it is asynchronous.
+    pub fn is_async(&self) -> bool {
+        self.is_async
+    }
+
+    /// Whether it is a closure that may not outlive its maker.
+    pub fn is_noescape(&self) -> bool {
+        self.is_noescape
+    }
+
+    /// How often it yields, if it is a coroutine.
+    pub fn coroutine(&self) -> Option<Coroutine> {
+        self.coroutine
+    }
+
+    /// The words that no rule reads.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = Identifier> {
+        self.attributes.iter().copied()
+    }
+
+    /// The generic parameters that each call binds.
+    pub fn generics(&self) -> &Generics {
+        &self.generics
+    }
+
+    /// The parameters that its slots are in terms of, and what they stand for.
+    pub fn pattern(&self) -> Option<(&Generics, Types<'_>)> {
+        self.pattern.as_ref().map(|(generics, arguments)| (generics, Types::new(arguments)))
+    }
+
+    /// The parameters.
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = &Slot> + DoubleEndedIterator + Clone {
+        self.parameters.iter()
+    }
+
+    /// The results, direct and indirect.
+    pub fn results(&self) -> impl ExactSizeIterator<Item = &Slot> + DoubleEndedIterator + Clone {
+        self.results.iter()
+    }
+
+    /// What it yields.
+    pub fn yields(&self) -> impl ExactSizeIterator<Item = &Slot> + DoubleEndedIterator + Clone {
+        self.yields.iter()
+    }
+
+    /// What it may throw.
+    pub fn error(&self) -> Option<&Slot> {
+        self.error.as_ref()
+    }
+
+    /// What a call passes, in order: the indirect results, an indirect error, and the parameters.
+    pub fn arguments(&self) -> impl DoubleEndedIterator<Item = &Slot> + Clone {
+        self.results.iter().chain(&self.error).filter(|slot| slot.convention.is_indirect()).chain(&self.parameters)
+    }
+
+    /// The results that are no addresses.
+    pub fn direct_results(&self) -> impl DoubleEndedIterator<Item = &Slot> + Clone {
+        self.results.iter().filter(|slot| !slot.convention.is_indirect())
+    }
+
+    /// The type of the value that it returns: its one direct result, or else a tuple of them.
+    pub fn return_type(&self) -> Type {
+        let mut types = self.direct_results().map(Slot::ty);
+        match (types.next(), types.next()) {
+            (Some(only), None) => only,
+            _ => TupleType::of(self.direct_results().map(Slot::ty)).into(),
+        }
+    }
+
+    pub(crate) fn slots(&self) -> impl Iterator<Item = &Slot> + Clone {
+        self.parameters.iter().chain(&self.results).chain(&self.yields).chain(&self.error)
+    }
+
+    pub(super) fn slots_mut(&mut self) -> impl Iterator<Item = &mut Slot> {
+        self.parameters.iter_mut().chain(&mut self.results).chain(&mut self.yields).chain(&mut self.error)
+    }
+
+    fn with_bound_slots(mut self, arguments: &[Type]) -> Result<Self, Invalid> {
+        for slot in self.slots_mut() {
+            slot.ty = Substitution::new(arguments).apply(slot.ty, true, 0)?;
+        }
+        make(self.clone()).map(|_| self)
+    }
+
+    /// The same with its [pattern](Self::pattern) filled in: the types that the body of such a function sees.
+    pub fn without_pattern(&self) -> Result<Cow<'_, Self>, Invalid> {
+        let Some((_, arguments)) = &self.pattern else { return Ok(Cow::Borrowed(self)) };
+        Self { pattern: None, ..self.clone() }.with_bound_slots(arguments).map(Cow::Owned)
+    }
+
+    /// The same with its pattern filled in and `arguments` for its generic parameters: the types that a call sees.
+    pub fn instantiate(&self, arguments: &[Type]) -> Result<Cow<'_, Self>, Invalid> {
+        let (wanted, given) = (self.generics.count(), arguments.len());
+        let why = || format!("the function has {}, but is given {given}", counted(wanted, "generic parameter"));
+        Invalid::unless(wanted == given, why)?;
+        let plain = self.without_pattern()?;
+        if wanted == 0 {
+            return Ok(plain);
+        }
+        Self { generics: Generics::default(), ..plain.into_owned() }.with_bound_slots(arguments).map(Cow::Owned)
+    }
+
+    /// The closure that is left when the last `count` parameters are bound.
+    pub(crate) fn with_fewer_parameters(mut self, count: usize) -> Option<Self> {
+        self.parameters.truncate(self.parameters.len().checked_sub(count)?);
+        for slot in &mut self.results {
+            slot.convention = match slot.convention {
+                Convention::UnownedInnerPointer => Convention::Unowned,
+                Convention::Autoreleased => Convention::Owned,
+                other => other,
+            };
+        }
+        self.attributes.retain(|word| !word.as_str().starts_with("witness_method"));
+        Some(self)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        let is_address = self.slots().any(|slot| slot.ty.is::<AddressType>());
+        Invalid::unless(!is_address, || "a function takes and gives addresses by conventions, not by types")?;
+        if let Some(slot) = self.parameters.iter().chain(&self.yields).find(|it| it.convention.is_for_results_only()) {
+            return Err(Invalid::rule(format_args!("only a result can be passed as `{}`", slot.convention)));
+        }
+        let fits = |it: Convention| it.is_for_results_only() || matches!(it, Convention::Unowned | Convention::Owned);
+        if let Some(slot) = self.results.iter().chain(&self.error).find(|slot| !fits(slot.convention)) {
+            return Err(Invalid::rule(format_args!("a result cannot be passed as `{}`", slot.convention)));
+        }
+        Invalid::unless(self.coroutine.is_some() || self.yields.is_empty(), || "only a coroutine can yield")?;
+        let is_bound = self.pattern.as_ref().is_none_or(|(generics, arguments)| generics.count() == arguments.len());
+        Invalid::unless(is_bound, || "a pattern needs one type for each of its generic parameters")
+    }
+}

@@ -1,0 +1,147 @@
+//! The types of the `sil` dialect.
+//!
+//! Swift's `Builtin.IntN`, `Builtin.Word` and `Builtin.FPIEEEN` are the builtin `iN`, `index` and `fN`. A type is
+//! *lowered* where it is that of a value, and *formal*, as in source, in a declaration or a generic argument.
+//!
+//! ```
+//! use isogloss_ir::Type;
+//! use isogloss_sil::types::{self, Convention, FunctionType, Generics};
+//!
+//! let t = types::parameter(0);
+//! let identity = FunctionType::thin([Convention::In.of(t)], [Convention::Out.of(t)]).with_generics(Generics::new(1));
+//! let of_integers = identity.instantiate(&[Type::i64()])?;
+//! assert!(of_integers.arguments().all(|slot| slot.value_type() == types::address(Type::i64())));
+//! # Ok::<(), isogloss_ir::Invalid>(())
+//! ```
+
+mod compare;
+mod function;
+mod function_text;
+mod generics;
+mod kinds;
+mod substitute;
+
+pub use compare::may_equal;
+pub(crate) use compare::{is_open, slots_may_equal};
+pub use function::{Convention, Coroutine, FunctionType, Representation, Slot};
+pub use generics::{Generics, Relation, Requirement};
+use isogloss_ir::{Identifier, Invalid, Part, Registry, Type, TypeDef, type_constraint};
+pub use kinds::*;
+pub use substitute::substitute;
+
+/// The most bytes of text that a type which is read from Swift's text or made by substitution may stand for.
+pub const SIZE_LIMIT: usize = 1 << 20;
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry.ty::<AddressType>().ty::<BoxType>().ty::<BuiltinType>().ty::<DynamicSelfType>().ty::<ExistentialType>();
+    registry.ty::<ExpansionType>().ty::<FunctionType>().ty::<MemberType>().ty::<MetatypeType>().ty::<MoveOnlyType>();
+    registry.ty::<NamedType>().ty::<OpaqueResultType>().ty::<OpenedType>().ty::<OptionalType>().ty::<PackType>();
+    registry.ty::<ParameterType>().ty::<StorageType>().ty::<TupleType>().ty::<UnknownType>();
+}
+
+/// The type of `payload`, unless it is past a limit.
+pub(crate) fn make(payload: impl TypeDef) -> Result<Type, Invalid> {
+    let ty = Type::try_new(payload)?;
+    let why = || format!("the size of this type goes past the limit of {SIZE_LIMIT} bytes");
+    Invalid::unless(ty.expanded_size() <= SIZE_LIMIT, why).map(|()| ty)
+}
+
+/// The types directly inside `ty`.
+pub(crate) fn parts(ty: Type) -> Vec<Type> {
+    let mut parts = Vec::new();
+    ty.visit_parts(|part| {
+        if let Part::Type(inner) = part {
+            parts.push(inner);
+        }
+    });
+    parts
+}
+
+/// The address of a `pointee`.
+#[track_caller]
+pub fn address(pointee: Type) -> Type {
+    AddressType::new(pointee).into()
+}
+
+/// What the address `ty` points to.
+pub fn pointee(ty: Type) -> Option<Type> {
+    ty.get().map(AddressType::pointee).or(ty.is::<UnknownType>().then_some(ty))
+}
+
+/// What `ty` points to if it is an address, and otherwise `ty`.
+pub fn object(ty: Type) -> Type {
+    pointee(ty).unwrap_or(ty)
+}
+
+/// The struct, enum or class `name`, which has no generic parameters.
+pub fn named(name: &str) -> Type {
+    NamedType::new(name.into(), Vec::new()).into()
+}
+
+/// Swift's `Builtin.name`, for one that is no number.
+pub fn builtin(name: &str) -> Type {
+    BuiltinType::new(name.into()).into()
+}
+
+/// A tuple without labels.
+#[track_caller]
+pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Type {
+    TupleType::of(elements).into()
+}
+
+/// The empty tuple.
+pub fn unit() -> Type {
+    tuple([])
+}
+
+/// A `wrapped`, or nothing.
+#[track_caller]
+pub fn optional(wrapped: Type) -> Type {
+    OptionalType::new(wrapped, false).into()
+}
+
+/// The generic parameter at `index`.
+pub fn parameter(index: u32) -> Type {
+    ParameterType::new(index).into()
+}
+
+/// A type of which nothing is known.
+pub fn unknown() -> Type {
+    UnknownType::new(None::<Identifier>).into()
+}
+
+pub(crate) fn is_builtin(ty: Type, name: &str) -> bool {
+    ty.get().is_some_and(|builtin: &BuiltinType| builtin.name().as_str() == name)
+}
+
+/// `ty` without the wrappers that leave its representation as it is.
+pub(crate) fn bare(mut ty: Type) -> Type {
+    while let Some(inner) = ty.get().map(MoveOnlyType::wrapped).or_else(|| ty.get().map(DynamicSelfType::class)) {
+        ty = inner;
+    }
+    ty
+}
+
+/// Whether `ty` passes `test`, or may do so.
+fn may_be(ty: Type, test: impl FnOnce(Type) -> bool) -> bool {
+    ty.is::<UnknownType>() || test(bare(ty))
+}
+
+type_constraint! {
+    /// Any type but an address.
+    pub Object = "an object", |ty| !ty.is::<AddressType>();
+    /// An address.
+    pub Address = "an address", |ty| pointee(ty).is_some();
+    /// `iN` or `index`.
+    pub Integer = "a builtin integer", |ty| may_be(ty, |ty| ty.is_signless_integer() || ty.is_index());
+    /// `i1`
+    pub Condition = "i1", |ty| may_be(ty, Type::is_bool);
+    /// `!sil.builtin<RawPointer>`
+    pub RawPointer = "a raw pointer", |ty| may_be(ty, |ty| is_builtin(ty, "RawPointer"));
+    /// A lowered function.
+    pub Function = "a function", |ty| may_be(ty, |ty| ty.get().is_some_and(FunctionType::is_lowered));
+    /// A metatype, existential or not.
+    pub Metatype = "a metatype", |ty| may_be(ty, Type::is::<MetatypeType>);
+    /// A box.
+    pub AnyBox = "a box", |ty| may_be(ty, Type::is::<BoxType>);
+}

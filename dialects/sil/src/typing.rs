@@ -1,0 +1,338 @@
+//! What the declarations of a module, and the generic parameters of a function, say of a type.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::traits::SymbolTable;
+use isogloss_ir::{Attribute, Identifier, NESTING_LIMIT, Op, OpId, Type, with_stack};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ops::{Declare, Func};
+use crate::types::{
+    AddressType, BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MetatypeType, MoveOnlyType, NamedType,
+    OpenedType, OptionalType, ParameterType, Relation, Representation, StorageType, Strength, TupleType, bare, is_open,
+    make, substitute, unknown,
+};
+use crate::{Contents, Declaration, DeclarationKind, Member};
+
+/// Whether values of a type can be copied and dropped with no more ado, so that they have no ownership.
+///
+/// The order is that of combining: a whole is the greatest of its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Triviality {
+    /// They can.
+    Trivial,
+    /// It depends on a type that is not declared.
+    Unknown,
+    /// They cannot.
+    NonTrivial,
+}
+
+/// Why a type has no member of some name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NoSuchMember;
+
+/// The triviality of a declared type, and the generic parameters whose own adds to it.
+type Summary = (Triviality, BTreeSet<u32>);
+
+#[derive(Debug)]
+struct Entry {
+    op: OpId,
+    declaration: Declaration,
+    members: FxHashMap<&'static [u8], Member>,
+}
+
+/// The `sil.declare` ops of a module.
+#[derive(Debug, Default)]
+pub(crate) struct Declarations {
+    entries: FxHashMap<Identifier, Entry>,
+    summaries: FxHashMap<Identifier, Summary>,
+    /// For each protocol, whether only classes conform to it.
+    class_bounds: FxHashMap<Identifier, Option<bool>>,
+}
+
+impl Declarations {
+    pub(crate) fn of(module: Op<'_>) -> Self {
+        let (mut it, mut names) = (Self::default(), Vec::new());
+        for op in module.children().filter_map(Op::cast_checked::<Declare>) {
+            let declaration = op.declaration();
+            names.push(declaration.name());
+            it.entries.entry(declaration.name()).or_insert_with(|| {
+                let members = declaration.members().map(|member| (member.name().as_str().as_bytes(), member)).collect();
+                Entry { op: op.id(), declaration: declaration.clone(), members }
+            });
+        }
+        names.into_iter().for_each(|name| it.summarize(name, 0));
+        it
+    }
+
+    fn entry(&self, ty: Type) -> Option<(&Entry, &'static NamedType)> {
+        let named: &NamedType = bare(ty).get()?;
+        let entry = self.entries.get(&named.name())?;
+        (entry.declaration.parameter_count() == named.arguments().len()).then_some((entry, named))
+    }
+
+    /// Sums up `name` after all that it mentions. One that holds itself, or lies too deep, is seen as unknown there.
+    fn summarize(&mut self, name: Identifier, depth: usize) {
+        let is_due = depth < NESTING_LIMIT && !self.summaries.contains_key(&name);
+        let Some(declaration) = self.entries.get(&name).filter(|_| is_due).map(|it| it.declaration.clone()) else {
+            return;
+        };
+        let own = match (declaration.kind(), declaration.contents()) {
+            _ if declaration.is_noncopyable() || declaration.members().any(Member::is_indirect) => {
+                Triviality::NonTrivial
+            }
+            (DeclarationKind::Class, _) | (_, Some(Contents::Nontrivial)) => Triviality::NonTrivial,
+            (DeclarationKind::Protocol, _) | (_, Some(Contents::Unknown)) => Triviality::Unknown,
+            _ => Triviality::Trivial,
+        };
+        self.summaries.insert(name, (own.max(Triviality::Unknown), BTreeSet::new()));
+        let stored: Vec<Type> =
+            declaration.members().filter_map(Member::ty).filter(|_| own == Triviality::Trivial).collect();
+        let is_protocol = declaration.kind() == DeclarationKind::Protocol;
+        let (mut pending, mut seen) =
+            (if is_protocol { declaration.supertypes().collect() } else { stored.clone() }, FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if let Some(named) = ty.get::<NamedType>() {
+                with_stack(depth + 1, || self.summarize(named.name(), depth + 1));
+            }
+            pending.extend(crate::types::parts(ty).into_iter().filter(|&part| seen.insert(part)));
+        }
+        let mut parameters = BTreeSet::new();
+        let triviality = own.max(self.triviality(stored, |index| {
+            parameters.insert(index);
+            Triviality::Trivial
+        }));
+        self.summaries.insert(name, (triviality, parameters));
+        if is_protocol {
+            let bound = self.is_class_bound(declaration.supertypes());
+            let is_told = bound == Some(true) || declaration.contents().is_none();
+            self.class_bounds.insert(name, bound.filter(|_| is_told));
+        }
+    }
+
+    fn triviality(&self, mut pending: Vec<Type>, mut of_parameter: impl FnMut(u32) -> Triviality) -> Triviality {
+        let mut whole = Triviality::Trivial;
+        let trivial_if = |holds| if holds { Triviality::Trivial } else { Triviality::NonTrivial };
+        while let Some(ty) = pending.pop().filter(|_| whole != Triviality::NonTrivial) {
+            whole = whole.max(if ty.is::<MoveOnlyType>() || ty.is::<BoxType>() {
+                Triviality::NonTrivial
+            } else if let Some((entry, named)) = self.entry(ty) {
+                let summary = self.summaries.get(&named.name());
+                let is_whole = entry.declaration.contents() == Some(Contents::LikeArguments);
+                let counts = |index: u32| is_whole || summary.is_some_and(|(_, used)| used.contains(&index));
+                pending.extend((0..).zip(named.arguments()).filter(|&(index, _)| counts(index)).map(|(_, &ty)| ty));
+                summary.map_or(Triviality::Unknown, |summary| summary.0)
+            } else if ty.is::<TupleType>() || ty.is::<OptionalType>() {
+                pending.extend(crate::types::parts(ty));
+                Triviality::Trivial
+            } else if let Some(builtin) = ty.get::<BuiltinType>() {
+                match builtin.name().as_str() {
+                    "UnsafeValueBuffer" | "DefaultActorStorage" | "NonDefaultDistributedActorStorage" => {
+                        Triviality::Unknown
+                    }
+                    _ => trivial_if(!is_object(builtin)),
+                }
+            } else if let Some(function) = ty.get::<FunctionType>() {
+                match function.representation() {
+                    Representation::Formal => trivial_if(
+                        function.attributes().any(|it| matches!(it.as_str(), "convention(c)" | "convention(thin)")),
+                    ),
+                    other => trivial_if(!other.is_thick() && other != Representation::Block),
+                }
+            } else if let Some(storage) = ty.get::<StorageType>() {
+                trivial_if(*storage.strength() == Strength::Unmanaged)
+            } else if let Some(parameter) = ty.get::<ParameterType>() {
+                of_parameter(parameter.index())
+            } else if ty.is::<ExistentialType>() {
+                Triviality::NonTrivial
+            } else if ty.is::<AddressType>() || ty.is::<MetatypeType>() || ty.bit_width().is_some() {
+                Triviality::Trivial
+            } else {
+                Triviality::Unknown
+            });
+        }
+        whole
+    }
+
+    /// Whether only classes meet all of `constraints`.
+    fn is_class_bound(&self, constraints: impl Iterator<Item = Type>) -> Option<bool> {
+        let of_one = |ty: Type| match ty.get::<NamedType>()?.name() {
+            name if matches!(name.as_str(), "AnyObject" | "_Class" | "_NativeClass") => Some(true),
+            name if name.as_str().starts_with('~') => Some(false),
+            name => match self.entries.get(&name)?.declaration.kind() {
+                DeclarationKind::Class => Some(true),
+                _ => *self.class_bounds.get(&name)?,
+            },
+        };
+        let answers: Vec<_> = constraints.map(of_one).collect();
+        if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
+    }
+}
+
+fn is_object(builtin: &BuiltinType) -> bool {
+    matches!(builtin.name().as_str(), "NativeObject" | "BridgeObject" | "UnknownObject" | "AnyObject")
+}
+
+/// Answers questions about types, as they are meant at some op.
+///
+/// What depends on a type that is not declared has the answer `None`, or [`Triviality::Unknown`].
+///
+/// ```
+/// use isogloss_ir::symbols::SymbolTables;
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_sil::{SilDialect, Triviality, Typing, types};
+///
+/// let text = "sil.declare struct Point members [x: f64]  sil.declare class Node";
+/// let ir = Ir::parse(&Context::new().with::<SilDialect>()?, text)?;
+/// let typing = Typing::at(ir.root(), &SymbolTables::new());
+/// assert_eq!(typing.triviality(types::named("Point")), Triviality::Trivial);
+/// assert_eq!(typing.triviality(types::optional(types::named("Node"))), Triviality::NonTrivial);
+/// assert_eq!(typing.triviality(types::named("Imported")), Triviality::Unknown);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Typing {
+    declarations: Arc<Declarations>,
+    generics: &'static Generics,
+}
+
+static NO_GENERICS: Generics = Generics::new(0);
+
+impl Typing {
+    /// The types at `op`, which may be a module or a function too. `tables` keeps the index of the module.
+    pub fn at<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Self {
+        let mut around = std::iter::once(op).chain(op.ancestors());
+        let function = around.clone().find(|op| op.is::<Func>());
+        let ty = function.and_then(|it| it.attribute("function_type")).and_then(Attribute::as_type);
+        let module = around.find(|op| op.has_trait::<SymbolTable>());
+        Self {
+            declarations: module.map_or_else(Arc::default, |it| tables.index(it, || Declarations::of(it))),
+            generics: ty.and_then(Type::get).map_or(&NO_GENERICS, FunctionType::generics),
+        }
+    }
+
+    /// The declaration of the named type `ty`.
+    pub fn declaration(&self, ty: Type) -> Option<&Declaration> {
+        self.declarations.entry(ty).map(|(entry, _)| &entry.declaration)
+    }
+
+    /// The first op that declares `name`.
+    pub(crate) fn declarer(&self, name: Identifier) -> Option<OpId> {
+        self.declarations.entries.get(&name).map(|entry| entry.op)
+    }
+
+    fn constraints(&self, subject: Type, relation: Relation) -> impl Iterator<Item = Type> + Clone {
+        let all = self.generics.requirements();
+        all.filter(move |it| it.subject() == subject && it.relation() == relation).map(|it| it.constraint())
+    }
+
+    /// Whether values of `ty` have no ownership.
+    pub fn triviality(&self, ty: Type) -> Triviality {
+        self.declarations.triviality(vec![ty], |index| {
+            let parameter = crate::types::parameter(index);
+            // Any protocol may refine `BitwiseCopyable`, which makes a parameter trivial.
+            let is_plain = |ty| self.is_class_bound([ty]) == Some(true) || !self.may_be_bitwise(ty);
+            let is_free = self.constraints(parameter, Relation::Equals).next().is_none();
+            match is_free && self.constraints(parameter, Relation::Conforms).all(is_plain) {
+                true => Triviality::NonTrivial,
+                false => Triviality::Unknown,
+            }
+        })
+    }
+
+    fn may_be_bitwise(&self, constraint: Type) -> bool {
+        let Some(name) = constraint.get().map(NamedType::name) else { return true };
+        let is_root = |entry: &Entry| entry.declaration.supertypes().is_empty();
+        !name.as_str().starts_with('~') && !self.declarations.entries.get(&name).is_some_and(is_root)
+    }
+
+    fn is_class_bound(&self, constraints: impl IntoIterator<Item = Type>) -> Option<bool> {
+        self.declarations.is_class_bound(constraints.into_iter())
+    }
+
+    /// Whether `ty` is a struct, enum or class of the kind `kind`. An optional is an enum.
+    pub fn is_kind(&self, ty: Type, kind: DeclarationKind) -> Option<bool> {
+        match bare(ty) {
+            ty if ty.is::<NamedType>() => self.declaration(ty).map(|it| it.kind() == kind),
+            ty if is_open(ty) => None,
+            ty => Some(kind == DeclarationKind::Enum && ty.is::<OptionalType>()),
+        }
+    }
+
+    /// Whether a value of `ty` is an instance of some class: `ty` is a class, or an archetype or existential that
+    /// only classes can be.
+    pub fn is_instance(&self, ty: Type) -> Option<bool> {
+        let ty = bare(ty);
+        if let Some(existential) = ty.get::<ExistentialType>() {
+            self.is_class_bound(existential.constraints().copied())
+        } else if let Some(opened) = ty.get::<OpenedType>() {
+            self.is_class_bound(opened.origin().get::<ExistentialType>()?.constraints().copied())
+        } else if ty.is::<ParameterType>() {
+            let is_free = self.generics.requirements().all(|it| it.relation() == Relation::Conforms);
+            self.is_class_bound(self.constraints(ty, Relation::Conforms)).filter(|&is_bound| is_bound || is_free)
+        } else {
+            self.is_kind(ty, DeclarationKind::Class)
+        }
+    }
+
+    /// Whether a value of `ty` is one strong, counted reference: an instance, a box, a closure or a builtin object.
+    pub fn is_reference(&self, ty: Type) -> Option<bool> {
+        let ty = bare(ty);
+        let is_error = |it: &ExistentialType| it.constraints().eq([&crate::types::named("Error")]);
+        if ty.is::<BoxType>() || ty.get().is_some_and(is_object) || ty.get().is_some_and(is_error) {
+            Some(true)
+        } else if ty.is::<FunctionType>() {
+            Some(self.triviality(ty) == Triviality::NonTrivial)
+        } else {
+            self.is_instance(ty)
+        }
+    }
+
+    /// Whether `ty` is known to have no values, as an enum without cases.
+    pub fn is_uninhabited(&self, ty: Type) -> bool {
+        let is_empty = |it: &Declaration| it.contents().is_none() && it.members().len() == 0;
+        self.declaration(ty).is_some_and(|it| it.kind() == DeclarationKind::Enum && is_empty(it))
+    }
+
+    /// The superclass of the class `ty`, with the generic arguments that `ty` gives it.
+    pub fn superclass(&self, ty: Type) -> Option<Type> {
+        let (entry, named) = self.declarations.entry(ty)?;
+        let first = entry.declaration.supertypes().next()?;
+        let is_protocol =
+            first.get().is_some_and(|it: &NamedType| self.declarations.class_bounds.contains_key(&it.name()));
+        (entry.declaration.kind() == DeclarationKind::Class && !is_protocol).then(|| bound(first, named))
+    }
+
+    /// The type of the stored field, or of the payload of the case, `name` of `ty`, with the generic arguments of
+    /// `ty`. That of an indirect case is a box.
+    pub fn member_type(&self, ty: Type, name: impl AsRef<[u8]>) -> Option<Type> {
+        self.member(ty, name.as_ref()).ok().flatten()
+    }
+
+    /// The types of all stored fields of the struct or class `ty`, if they are known.
+    pub fn field_types(&self, ty: Type) -> Option<Vec<Type>> {
+        let (Entry { declaration, .. }, named) = self.declarations.entry(ty)?;
+        let is_known = declaration.contents().is_none() && declaration.kind() != DeclarationKind::Enum;
+        is_known.then(|| declaration.members().filter_map(Member::ty).map(|ty| bound(ty, named)).collect())
+    }
+
+    /// As [`member_type`](Self::member_type); `Ok(None)` for a case without a payload.
+    pub(crate) fn member(&self, ty: Type, name: &[u8]) -> Result<Option<Type>, NoSuchMember> {
+        if let Some(optional) = bare(ty).get::<OptionalType>() {
+            let is_case = name == b"some" || name == b"none";
+            return if is_case { Ok(Some(optional.wrapped()).filter(|_| name == b"some")) } else { Err(NoSuchMember) };
+        }
+        let known = self.declarations.entry(ty).filter(|(entry, _)| entry.declaration.contents().is_none());
+        let Some((entry, named)) = known else { return Ok(Some(unknown())) };
+        let member = entry.members.get(name).ok_or(NoSuchMember)?;
+        let boxed = |ty| make(BoxType::new(ty, false)).unwrap_or_else(|_| unknown());
+        Ok(member.ty().map(|ty| bound(ty, named)).map(|ty| if member.is_indirect() { boxed(ty) } else { ty }))
+    }
+}
+
+/// `ty`, which stands in the declaration of `named`, with the generic arguments of that.
+fn bound(ty: Type, named: &NamedType) -> Type {
+    substitute(ty, &named.arguments().copied().collect::<Vec<_>>()).unwrap_or_else(|_| unknown())
+}
