@@ -8,12 +8,13 @@ use isogloss_ir::{Op, OpName, OpState, Type, Verdict};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::{Run, pass};
 
-use crate::types::{is_value_type, pointer, scalar};
+use crate::types::{TypeLowering, is_value_type, pointer, scalar};
 
 pass! {
     /// Lowers the `func`, `arith` and `cf` dialects to the `llvm` dialect.
     ///
-    /// An `index` becomes an `i64`, and several results become one struct. Ops of other dialects stay.
+    /// An `index` becomes an `i64`, and several results become one struct. Ops of other dialects stay; their types
+    /// are lowered if the dialect provides a `TypeLowering`.
     pub struct ConvertToLlvm("convert-to-llvm", SymbolTables, convert);
 }
 
@@ -32,7 +33,10 @@ fn convert(_: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
     control::expand_assertions(run);
     let conversion = ["func", "arith", "cf"].into_iter().fold(Conversion::new(), Conversion::illegal_dialect);
-    control::patterns(arith::patterns(conversion.types(lowered_type))).apply(run, root)
+    let provided: Vec<TypeLowering> =
+        run.context().dialects().filter_map(|dialect| dialect.service()).copied().collect();
+    let lower = |ty| lowered_type(provided.iter().find_map(|lowering| lowering.apply(ty)).unwrap_or(ty));
+    control::patterns(arith::patterns(conversion.types(lower))).apply(run, root)
 }
 
 /// An op called `name` with the operands, results, successors and discardable attributes of `op`.

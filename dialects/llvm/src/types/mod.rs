@@ -69,6 +69,37 @@ pub struct X86AmxType;
 #[type_def("llvm.x86_mmx")]
 pub struct X86MmxType;
 
+/// A service by which a dialect tells `--convert-to-llvm` what its own types become.
+///
+/// ```
+/// use isogloss_ir::{Registry, Type, type_def};
+/// use isogloss_llvm::types::{TypeLowering, pointer};
+///
+/// #[type_def("demo.handle")]
+/// pub struct Handle;
+///
+/// const HANDLES: TypeLowering = TypeLowering::new(|ty| ty.is::<Handle>().then(|| pointer(0)));
+///
+/// fn register(registry: &mut Registry) {
+///     registry.provide(HANDLES);
+/// }
+/// assert_eq!(HANDLES.apply(Type::new(Handle)), Some(pointer(0)));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct TypeLowering(fn(Type) -> Option<Type>);
+
+impl TypeLowering {
+    /// `lower` gives an LLVM type for each type that it knows, and `None` for any other.
+    pub const fn new(lower: fn(Type) -> Option<Type>) -> Self {
+        Self(lower)
+    }
+
+    /// What `ty` becomes, if this lowering knows it.
+    pub fn apply(self, ty: Type) -> Option<Type> {
+        (self.0)(ty)
+    }
+}
+
 /// The pointer type of an address space.
 pub fn pointer(address_space: u32) -> Type {
     static COMMON: [OnceLock<Type>; 16] = [const { OnceLock::new() }; 16];
