@@ -17,8 +17,12 @@
 
 #![forbid(unsafe_code)]
 
+pub mod interfaces;
 mod interpret;
+#[cfg(feature = "llvm")]
+mod llvm;
 pub mod ops;
+pub mod passes;
 pub mod types;
 
 use isogloss_ir::Registry;
@@ -45,4 +49,6 @@ pub struct ArcDialect;
 
 fn register(registry: &mut Registry) {
     registry.provide(Inlining::all());
+    #[cfg(feature = "llvm")]
+    llvm::register(registry);
 }

@@ -8,7 +8,13 @@ use isogloss_ir::traits::{Commutative, Pure, Symbol};
 use isogloss_ir::{Attribute, Dictionary, Op, Parsed, Parser, Printer, Text, Verdict, bail, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
+use crate::interfaces::{Origin, PointerUse, Role};
 use crate::types::{AddressType, Object, ReferenceType, Word, reference};
+
+/// The bytes of a word.
+pub(crate) const WORD_SIZE: u64 = 8;
+/// The bytes of an object that hold its metadata and its count. Its words come after them.
+pub(crate) const HEADER_SIZE: u64 = 2 * WORD_SIZE;
 
 fn check_size(op: Op<'_>, words: i32) -> Verdict {
     ensure!(op, words >= 0, "cannot have {words} words");
@@ -44,7 +50,7 @@ fn verify_destructor<'a>(alloc: Alloc<'a>, tables: &SymbolTables<'a>) -> Verdict
     let takes_it = |ty| ty == reference() || Some(ty) == crate::types::lowered_pointer();
     let fits = found.cast::<CallableOp>().is_some_and(|function| {
         let mut parameters = function.parameter_types();
-        function.return_types().len() == 0 && parameters.len() == 1 && parameters.all(takes_it)
+        function.return_types().is_empty() && parameters.len() == 1 && parameters.all(takes_it)
     });
     ensure!(alloc, fits, "needs its destructor {symbol} to be a function that takes an '!arc.ref' and returns nothing");
     Ok(())
@@ -138,7 +144,7 @@ fn verify_global<'a>(address: AddressOf<'a>, tables: &SymbolTables<'a>) -> Verdi
 #[op(
     "arc.field",
     traits(Pure),
-    interfaces(Interpret),
+    interfaces(Interpret, PointerUse),
     syntax = "$base `[` $index `]` attr-dict `:` type($base)",
     verify = verify_field
 )]
@@ -148,13 +154,27 @@ pub struct Field {
     result: Output<AddressType>,
 }
 
+impl Field<'_> {
+    /// How many bytes lie between its base and its result.
+    pub(crate) fn offset(self) -> u64 {
+        let header = if self.base().ty() == reference() { HEADER_SIZE } else { 0 };
+        header + WORD_SIZE * u64::from(self.index().unsigned_abs())
+    }
+}
+
+impl<'a> PointerUse<'a> for Field<'a> {
+    fn origin(&self) -> Origin<'a> {
+        Origin::Inside(self.base(), self.offset())
+    }
+}
+
 fn verify_field(field: Field<'_>) -> Verdict {
     ensure!(field, field.index() >= 0, "cannot have the negative index {}", field.index());
     Ok(())
 }
 
 /// Reads a word, with the type that it was written with. It retains nothing.
-#[op("arc.load", interfaces(MemoryEffects, Interpret), syntax = "$address attr-dict `:` type($result)")]
+#[op("arc.load", interfaces(MemoryEffects, Interpret, PointerUse), syntax = "$address attr-dict `:` type($result)")]
 pub struct Load {
     address: Operand<AddressType>,
     result: Output<Word>,
@@ -166,8 +186,18 @@ impl<'a> MemoryEffects<'a> for Load<'a> {
     }
 }
 
+impl<'a> PointerUse<'a> for Load<'a> {
+    fn role(&self, _: usize) -> Role {
+        Role::Inspected
+    }
+}
+
 /// Writes a word. It retains and releases nothing.
-#[op("arc.store", interfaces(MemoryEffects, Interpret), syntax = "$value `,` $address attr-dict `:` type($value)")]
+#[op(
+    "arc.store",
+    interfaces(MemoryEffects, Interpret, PointerUse),
+    syntax = "$value `,` $address attr-dict `:` type($value)"
+)]
 pub struct Store {
     value: Operand<Word>,
     address: Operand<AddressType>,
@@ -179,16 +209,34 @@ impl<'a> MemoryEffects<'a> for Store<'a> {
     }
 }
 
+impl<'a> PointerUse<'a> for Store<'a> {
+    fn role(&self, operand: usize) -> Role {
+        if operand == 1 { Role::Filled } else { Role::Escapes }
+    }
+}
+
 /// The reference to no object.
-#[op("arc.null", traits(Pure), interfaces(Interpret), syntax = "attr-dict")]
+#[op("arc.null", traits(Pure), interfaces(Interpret, PointerUse), syntax = "attr-dict")]
 pub struct Null {
     result: Output<ReferenceType>,
 }
 
+impl<'a> PointerUse<'a> for Null<'a> {
+    fn origin(&self) -> Origin<'a> {
+        Origin::Null
+    }
+}
+
 /// Whether two references are to one object, or are both null.
-#[op("arc.same", traits(Pure, Commutative), interfaces(Interpret), syntax = "$lhs `,` $rhs attr-dict")]
+#[op("arc.same", traits(Pure, Commutative), interfaces(Interpret, PointerUse), syntax = "$lhs `,` $rhs attr-dict")]
 pub struct Same {
     lhs: Operand<ReferenceType>,
     rhs: Operand<ReferenceType>,
     result: Output<I1>,
+}
+
+impl<'a> PointerUse<'a> for Same<'a> {
+    fn role(&self, _: usize) -> Role {
+        Role::Inspected
+    }
 }

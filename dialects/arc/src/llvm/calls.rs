@@ -1,0 +1,166 @@
+//! What LLVM's calls and functions can do to counts.
+
+use isogloss_ir::{Attribute, Text};
+use isogloss_llvm::attributes::{AttributeGroup, Expression, Linkage};
+use isogloss_llvm::ops::{self as llvm, constant_of};
+
+use super::runtime::DEALLOCATE;
+use crate::interfaces::{CountInfluence, Influence, PointerUse, Role};
+
+/// The families of intrinsics that run no code of the program's, whatever attributes they are declared with.
+const INERT_INTRINSICS: [&str; 38] = [
+    "abs",
+    "assume",
+    "bitreverse",
+    "bswap",
+    "ceil",
+    "copysign",
+    "ctlz",
+    "ctpop",
+    "cttz",
+    "dbg",
+    "debugtrap",
+    "expect",
+    "experimental.noalias",
+    "fabs",
+    "floor",
+    "fma",
+    "fshl",
+    "fshr",
+    "lifetime",
+    "maxnum",
+    "memcpy",
+    "memmove",
+    "memset",
+    "minnum",
+    "sadd",
+    "smax",
+    "smin",
+    "smul",
+    "sqrt",
+    "ssub",
+    "stackrestore",
+    "stacksave",
+    "trap",
+    "uadd",
+    "umax",
+    "umin",
+    "umul",
+    "usub",
+];
+
+/// The functions of Swift's runtime, and the helpers of its compiler, that give up no strong reference.
+const INERT_FUNCTIONS: [&str; 18] = [
+    "__swift_instantiateConcreteTypeFromMangledName",
+    "__swift_instantiateConcreteTypeFromMangledNameAbstract",
+    "swift_allocBox",
+    "swift_allocError",
+    "swift_beginAccess",
+    "swift_checkMetadataState",
+    "swift_endAccess",
+    "swift_getGenericMetadata",
+    "swift_getWitnessTable",
+    "swift_initStackObject",
+    "swift_initStaticObject",
+    "swift_projectBox",
+    "swift_unownedRetain",
+    "swift_unownedRetainStrong",
+    "swift_weakAssign",
+    "swift_weakDestroy",
+    "swift_weakInit",
+    "swift_weakLoadStrong",
+];
+
+/// How the names of the functions start that read the count of an object which they need not own.
+const COUNT_READERS: [&str; 5] = [
+    "swift_isUniquelyReferenced",
+    "swift_retainCount",
+    "swift_isEscapingClosure",
+    "_swift_retainCount",
+    "CFGetRetainCount",
+];
+
+fn is_intrinsic(name: &Text, family: &str) -> bool {
+    let rest = name.as_str().and_then(|name| name.strip_prefix("llvm.")?.strip_prefix(family));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+fn is_inert_intrinsic(name: &Text) -> bool {
+    name.as_bytes().starts_with(b"llvm.") && INERT_INTRINSICS.iter().any(|family| is_intrinsic(name, family))
+}
+
+/// Whether these attributes promise that a call touches no memory and does not unwind.
+fn is_pure(attributes: Option<&AttributeGroup>) -> bool {
+    attributes.is_some_and(|group| {
+        let has_no_memory = group.get("llvm.memory").and_then(Attribute::as_text).is_some_and(|text| text == "none");
+        (has_no_memory || group.get("llvm.readnone").is_some()) && group.get("llvm.nounwind").is_some()
+    })
+}
+
+/// Whether the linker may put another definition, which does other things, in the place of this one.
+pub(super) fn is_replaceable(linkage: Linkage) -> bool {
+    matches!(linkage, Linkage::Linkonce | Linkage::Weak | Linkage::ExternWeak | Linkage::Common)
+}
+
+impl<'a> CountInfluence<'a> for llvm::Func<'a> {
+    fn influence(&self) -> Option<Influence> {
+        let name = self.sym_name();
+        let is_runtime = self.body().is_empty() || name.as_bytes().starts_with(b"__swift_");
+        if is_runtime && COUNT_READERS.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())) {
+            return Some(Influence::Tests);
+        }
+        let is_listed = is_runtime && (is_inert_intrinsic(name) || INERT_FUNCTIONS.iter().any(|known| name == *known));
+        match is_listed || is_pure(self.attribute_group()) {
+            true => Some(Influence::None),
+            false => is_replaceable(self.linkage()).then_some(Influence::Releases),
+        }
+    }
+}
+
+impl<'a> CountInfluence<'a> for llvm::Call<'a> {
+    fn influence(&self) -> Option<Influence> {
+        // Swift puts assembly without instructions before each trap, so that no two are merged.
+        let is_blank = |code: &Expression| {
+            let template = code.operands().next().and_then(|template| template.value().as_text());
+            code.opcode().as_str() == "asm" && template.is_some_and(Text::is_empty)
+        };
+        let code = self.operands().next().filter(|_| self.callee().is_none()).and_then(constant_of);
+        let is_inert = code.is_some_and(|code| code.get().is_some_and(is_blank)) || is_pure(self.attribute_group());
+        (is_inert && self.bundle_operands().next().is_none()).then_some(Influence::None)
+    }
+}
+
+impl<'a> CountInfluence<'a> for llvm::CallIntrinsic<'a> {
+    fn influence(&self) -> Option<Influence> {
+        is_inert_intrinsic(self.intrinsic()).then_some(Influence::None)
+    }
+}
+
+macro_rules! without_influence {
+    ($($op:ident)*) => {$(
+        impl<'a> CountInfluence<'a> for llvm::$op<'a> {
+            fn influence(&self) -> Option<Influence> {
+                Some(Influence::None)
+            }
+        }
+    )*};
+}
+without_influence!(DebugRecord DebugTag Unreachable);
+
+impl<'a> PointerUse<'a> for llvm::Call<'a> {
+    fn role(&self, operand: usize) -> Role {
+        let Some(name) = self.callee().map(|callee| callee.root()) else { return Role::Escapes };
+        let is_any = |families: &[&str]| families.iter().any(|family| is_intrinsic(name, family));
+        if is_any(&["memcpy", "memmove", "memset"]) {
+            let volatile = self.callee_operands().get(3).and_then(constant_of);
+            let is_plain =
+                volatile.is_some_and(|flag| flag.ty() == Some(isogloss_ir::Type::i1()) && flag.as_i64() == Some(0));
+            return if operand == 0 && is_plain && !self.is_used() { Role::Filled } else { Role::Inspected };
+        }
+        match operand {
+            0 if name == DEALLOCATE || name == "swift_deallocClassInstance" => Role::Freed,
+            _ if is_any(&["lifetime", "dbg"]) => Role::Inspected,
+            _ => Role::Escapes,
+        }
+    }
+}
