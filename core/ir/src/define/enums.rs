@@ -146,6 +146,11 @@ pub trait Enumeration: Copy + 'static {
     /// The value that a number stands for.
     fn from_bits(bits: u64) -> Option<Self>;
 
+    /// The value that is written as the one keyword `word`, for the reader of another format.
+    fn from_keyword(word: &str) -> Option<Self> {
+        Self::info().value(word.as_bytes()).and_then(Self::from_bits)
+    }
+
     /// The attribute that holds it.
     fn to_attribute(self) -> Attribute {
         Self::info().attribute(self.bits())
