@@ -24,11 +24,13 @@ pub mod attributes;
 mod body;
 mod declaration;
 pub mod ops;
+mod read;
 pub mod types;
 mod typing;
 
 pub use declaration::{Contents, Declaration, DeclarationKind, Member};
-use isogloss_ir::Registry;
+use isogloss_ir::{Format, Registry};
+pub use read::read;
 pub use typing::{Triviality, Typing};
 
 /// The types and instructions of Swift's intermediate language, with its ownership rules.
@@ -45,3 +47,8 @@ fn register(registry: &mut Registry) {
     ops::register(registry);
     registry.verify_body(body::verify);
 }
+
+/// Swift's text for SIL: the files that end in `.sil`.
+pub static FORMAT: Format = Format::new("sil", "Swift's SIL text").with_reader(&["sil"], read);
+
+isogloss_ir::link_format!(FORMAT);

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::attributes::{Variable, has_early_rules};
 use crate::ops::{Func, opened_by};
 use crate::types::{
-    self, AddressType, BoxType, DynamicSelfType, FunctionType, MetatypeType, MoveOnlyType, OpenedType, OptionalType,
-    ParameterType, Slot, StorageType, TupleType, bare,
+    self, AddressType, BoxType, DynamicSelfType, FunctionType, MetatypeType, OpenedType, OptionalType, ParameterType,
+    Slot, TupleType, bare,
 };
 
 /// What a legal type needs of its surroundings.
@@ -62,8 +62,7 @@ fn needs(ty: Type, place: Place, is_early: bool) -> Result<Needs, String> {
             continue;
         }
         needs.has_dynamic_self |= ty.is::<DynamicSelfType>();
-        let holds_values = ty.is::<AddressType>() || ty.is::<TupleType>() || ty.is::<OptionalType>();
-        inner.is_lowered = place.is_lowered && (holds_values || ty.is::<MoveOnlyType>() || ty.is::<StorageType>());
+        inner.is_lowered = place.is_lowered && types::holds_values(ty);
         for part in types::parts(ty) {
             if part.is::<AddressType>() {
                 return Err(format!(

@@ -132,7 +132,7 @@ fn verify_switch_enum<'a>(op: SwitchEnum<'a>, tables: &SymbolTables<'a>) -> Verd
     for (at, block) in op.successors().enumerate() {
         let (given, is_due) = match payloads.get(at) {
             Some(&payload) => (payload, has_ownership && case_count(ty, &typing).is_some()),
-            None => (Some(ty).filter(|_| has_ownership), has_ownership),
+            None => (Some(ty).filter(|_| has_ownership), false),
         };
         // Without ownership a block need not take the payload.
         takes(*op, format_args!("successor #{at}"), block, given.filter(|_| is_due || !block.arguments().is_empty()))?;

@@ -1,5 +1,4 @@
 //! What one declaration of an instruction gives: the op, its MLIR text, and how Swift's text for it is read.
-#![allow(dead_code)]
 
 use std::fmt::Display;
 use std::sync::LazyLock;

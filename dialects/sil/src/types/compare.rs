@@ -67,21 +67,22 @@ fn heads_may_equal(a: Type, b: Type, pending: &mut Vec<(Type, Type)>) -> bool {
         return a.id() == b.id();
     } else if let Some((a, b)) = both!(ExistentialType) {
         // Protocols may imply each other, so longer lists cannot be told apart.
-        let is_plain = a.constraints().len() <= 1 && b.constraints().len() <= 1;
-        pending.extend(a.constraints().copied().zip(b.constraints().copied()).filter(|_| is_plain));
-        return !is_plain || a.constraints().len() == b.constraints().len();
+        let is_plain = |it: &ExistentialType| it.constraints().len() <= 1 && !it.constraints().any(|&ty| is_open(ty));
+        if !is_plain(a) || !is_plain(b) {
+            return true;
+        }
     }
     let is_alike = if let Some((a, b)) = both!(NamedType) {
         a.name() == b.name()
     } else if let Some((a, b)) = both!(MetatypeType) {
-        a.is_existential() == b.is_existential()
-            && a.representation().zip(b.representation()).is_none_or(|(a, b)| a == b)
+        a.representation().zip(b.representation()).is_none_or(|(a, b)| a == b)
     } else if let Some((a, b)) = both!(StorageType) {
         a.strength() == b.strength()
     } else if let Some((a, b)) = both!(BoxType) {
         a.is_constant() == b.is_constant()
     } else {
         both!(AddressType).is_some()
+            || both!(ExistentialType).is_some()
             || both!(OptionalType).is_some()
             || both!(TupleType).is_some()
             || both!(PackType).is_some()

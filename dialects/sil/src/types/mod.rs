@@ -27,6 +27,7 @@ pub use function::{Convention, Coroutine, FunctionType, Representation, Slot};
 pub use generics::{Generics, Relation, Requirement};
 use isogloss_ir::{Identifier, Invalid, Part, Registry, Type, TypeDef, type_constraint};
 pub use kinds::*;
+pub(crate) use substitute::Substitution;
 pub use substitute::substitute;
 
 /// The most bytes of text that a type which is read from Swift's text or made by substitution may stand for.
@@ -120,6 +121,15 @@ pub(crate) fn bare(mut ty: Type) -> Type {
         ty = inner;
     }
     ty
+}
+
+/// Whether the parts of `ty` are lowered where it is.
+pub(crate) fn holds_values(ty: Type) -> bool {
+    ty.is::<AddressType>()
+        || ty.is::<TupleType>()
+        || ty.is::<OptionalType>()
+        || ty.is::<MoveOnlyType>()
+        || ty.is::<StorageType>()
 }
 
 /// Whether `ty` passes `test`, or may do so.

@@ -1,0 +1,216 @@
+//! The blocks of a function, and the names in it.
+//!
+//! Swift prints the type of a value where it is used, not where it is made. A result therefore starts with the type
+//! that follows from its instruction, and takes the printed one, which can only be more precise, at its first use.
+
+use isogloss_ir::{
+    BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, OpId, Parsed, RegionId, Type, ValueId,
+};
+use rustc_hash::FxHashMap;
+
+use super::module::keep;
+use super::{Reader, keyword, set};
+use crate::Typing;
+use crate::attributes::Ownership;
+use crate::ops::{Argument, Func, Undef};
+use crate::types::{self, AddressType, UnknownType, may_equal};
+
+#[derive(Clone, Copy)]
+struct Local {
+    id: ValueId,
+    /// Whether its type is the printed one, or follows from that exactly.
+    is_settled: bool,
+    /// Until it is defined: where it is first used, and the op that stands in for it.
+    awaited: Option<(usize, OpId)>,
+}
+
+struct Label {
+    id: BlockId,
+    /// Where it is first used, until it is defined.
+    awaited: Option<usize>,
+}
+
+/// A value as an instruction names it.
+#[derive(Clone, Copy)]
+pub(super) struct Mention<'s> {
+    pub(super) start: usize,
+    /// `None` for `undef`.
+    name: Option<&'s str>,
+}
+
+pub(super) struct Body<'b, 's> {
+    pub(super) r: Reader<'s>,
+    pub(super) ir: &'b mut Ir,
+    pub(super) typing: &'b Typing,
+    pub(super) block: BlockId,
+    pub(super) warnings: Diagnostics,
+    region: RegionId,
+    entry: BlockId,
+    values: FxHashMap<&'s str, Local>,
+    labels: FxHashMap<&'s str, Label>,
+}
+
+/// Reads the body of the function or global that is the root of `ir`, and returns the warnings and the error.
+pub(super) fn read(r: Reader<'_>, typing: &Typing, ir: &mut Ir) -> Diagnostics {
+    let region = ir.root().region(0).id();
+    let entry = ir.create_block(BlockPoint::End(region), []);
+    let (values, labels) = (FxHashMap::default(), FxHashMap::default());
+    let mut body = Body { r, ir, typing, block: entry, warnings: Diagnostics::new(), region, entry, values, labels };
+    let outcome = body.statements();
+    body.warnings.extend(outcome.err());
+    body.warnings
+}
+
+impl<'s> Body<'_, 's> {
+    fn statements(&mut self) -> Parsed<()> {
+        let mut is_first = true;
+        while self.r.c.peek() != b'}' {
+            if self.is_at_label() { self.label(is_first) } else { self.instruction() }?;
+            is_first = false;
+        }
+        let values = self.values.iter().filter_map(|(name, it)| Some((it.awaited?.0, "the value `%", name)));
+        let labels = self.labels.iter().filter_map(|(name, it)| Some((it.awaited?, "the block `", name)));
+        let Some((offset, what, name)) = values.chain(labels).min() else { return Ok(()) };
+        Err(self.r.c.error_at(offset, format_args!("{what}{name}` is not defined in this function")))
+    }
+
+    pub(super) fn is_at_label(&self) -> bool {
+        let (mut ahead, word) = (self.r.c, self.r.c.word());
+        ahead.token();
+        !word.is_empty() && (ahead.peek() == b':' || (ahead.touches(b'(') && word != "tuple" && word != "yield"))
+    }
+
+    fn label(&mut self, is_first: bool) -> Parsed<()> {
+        let (start, name, end) = (self.r.c.offset, self.r.c.token(), BlockPoint::End(self.region));
+        self.block = match self.labels.get(name) {
+            None if is_first => self.entry,
+            None => self.ir.create_block(end, []),
+            Some(Label { awaited: None, .. }) => {
+                return Err(self.r.c.error_at(start, format_args!("the block `{name}` is defined twice")));
+            }
+            Some(&Label { id, .. }) => {
+                self.ir.move_block(id, end).expect("a block moves within its region");
+                id
+            }
+        };
+        self.labels.insert(name, Label { id: self.block, awaited: None });
+        let mut has_more = self.r.c.eat("(") && !self.r.c.eat(")");
+        while has_more {
+            self.argument()?;
+            has_more = self.r.c.eat(",") || self.r.c.expect(")").map(|()| false)?;
+        }
+        self.r.c.expect(":")?;
+        self.r.c.skip_lines();
+        if self.r.c.peek() == b'}' || self.is_at_label() {
+            return Err(self.r.c.error_at(start, format_args!("the block `{name}` is empty, so it has no terminator")));
+        }
+        Ok(())
+    }
+
+    fn argument(&mut self) -> Parsed<()> {
+        let (start, name) = (self.r.c.offset, self.value_name()?);
+        self.r.c.expect(":")?;
+        let (mut ownership, mut options) = (None::<Ownership>, Vec::new());
+        while self.r.c.eat("@") {
+            let word = self.r.c.name("an attribute")?;
+            match keyword(word) {
+                None => options.push(word),
+                given => ownership = given,
+            }
+        }
+        let ty = self.r.sil_type()?;
+        let value = self.ir.add_argument(self.block, ty, self.r.c.location_at(start));
+        let has_ownership = self.ir.root().cast().is_some_and(Func::ossa);
+        if ownership.is_some() || !options.is_empty() || (has_ownership && !ty.is::<AddressType>()) {
+            let mut state = self.r.state::<Argument>(start);
+            set(state.add_operand(value), "ownership", ownership.unwrap_or(Ownership::None));
+            keep(&mut state, &options);
+            self.ir.create_op(InsertPoint::End(self.block), state);
+        }
+        self.define(start, name, value, true)
+    }
+
+    pub(super) fn value_name(&mut self) -> Parsed<&'s str> {
+        if self.r.c.eat("%") { self.r.c.name("the name of a value") } else { Err(self.r.c.expected("a value")) }
+    }
+
+    pub(super) fn define(&mut self, start: usize, name: &'s str, id: ValueId, is_settled: bool) -> Parsed<()> {
+        let Some(old) = self.values.insert(name, Local { id, is_settled, awaited: None }) else { return Ok(()) };
+        let Some((start, stand_in)) = old.awaited else {
+            return Err(self.r.c.error_at(start, format_args!("`%{name}` is defined twice")));
+        };
+        let (mention, used) = (Mention { start, name: Some(name) }, self.ir.value(old.id).ty());
+        if old.is_settled { self.typed(mention, used) } else { self.untyped(mention, Some(used)) }?;
+        self.ir.replace_op(stand_in, &[id]).expect("a stand-in has one result");
+        Ok(())
+    }
+
+    pub(super) fn is_at_value(&self) -> bool {
+        self.r.c.peek() == b'%' || self.r.c.is_at("undef")
+    }
+
+    pub(super) fn mention(&mut self) -> Parsed<Mention<'s>> {
+        let start = self.r.c.offset;
+        Ok(Mention { start, name: if self.r.c.eat("undef") { None } else { Some(self.value_name()?) } })
+    }
+
+    fn local(&mut self, mention: Mention<'s>) -> Local {
+        if let Some(&known) = mention.name.and_then(|name| self.values.get(name)) {
+            return known;
+        }
+        let mut state = self.r.state::<Undef>(mention.start);
+        state.add_result(types::unknown());
+        let op = self.ir.create_op(InsertPoint::End(self.block), state);
+        let local = Local { id: self.ir.op(op).result(0).id(), is_settled: false, awaited: Some((mention.start, op)) };
+        self.values.extend(mention.name.map(|name| (name, local)));
+        local
+    }
+
+    /// The value that is printed with the type `ty`.
+    pub(super) fn typed(&mut self, mention: Mention<'s>, ty: Type) -> Parsed<ValueId> {
+        let local = self.local(mention);
+        let known = self.ir.value(local.id).ty();
+        if !may_equal(known, ty) {
+            return Err(self.mismatch(mention, local, ty));
+        } else if !local.is_settled {
+            self.ir.set_type(local.id, ty);
+            self.values.extend(mention.name.map(|name| (name, Local { is_settled: true, ..local })));
+        }
+        Ok(local.id)
+    }
+
+    #[cold]
+    fn mismatch(&self, mention: Mention<'s>, local: Local, ty: Type) -> Diagnostic {
+        let (value, name) = (self.ir.value(local.id), mention.name.unwrap_or_default());
+        let error = self.r.c.error_at(mention.start, format_args!("`%{name}` is a '{}', not a '{ty}'", value.ty()));
+        error.with_note(
+            value.location().clone(),
+            if local.awaited.is_some() { "it is first used here" } else { "it is defined here" },
+        )
+    }
+
+    /// The value that is printed without a type, where the instruction needs an `expected`. The verifier checks that.
+    pub(super) fn untyped(&mut self, mention: Mention<'s>, expected: Option<Type>) -> Parsed<ValueId> {
+        let local = self.local(mention);
+        let known = self.ir.value(local.id).ty();
+        let is_news =
+            |&ty: &Type| !local.is_settled && types::object(known).is::<UnknownType>() && may_equal(known, ty);
+        if let Some(ty) = expected.map(super::results::lowered_or_unknown).filter(is_news) {
+            self.ir.set_type(local.id, ty);
+        }
+        Ok(local.id)
+    }
+
+    /// Reads `%name : $T`.
+    pub(super) fn operand(&mut self) -> Parsed<ValueId> {
+        let mention = self.mention()?;
+        let ty = self.r.c.expect(":").and_then(|()| self.r.sil_type())?;
+        self.typed(mention, ty)
+    }
+
+    pub(super) fn successor(&mut self) -> Parsed<BlockId> {
+        let (start, name) = (self.r.c.offset, self.r.c.name("the name of a block")?);
+        let awaited = || Label { id: self.ir.create_block(BlockPoint::End(self.region), []), awaited: Some(start) };
+        Ok(self.labels.entry(name).or_insert_with(awaited).id)
+    }
+}

@@ -1,0 +1,264 @@
+//! A place in the text, and its words, signs and strings. A line break is a token.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use isogloss_ir::{Diagnostic, Invalid, Location, Parsed, Source, Text};
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'s> {
+    source: &'s Source,
+    text: &'s str,
+    pub(super) offset: usize,
+    /// Where the token before ends.
+    previous_end: usize,
+}
+
+pub(super) fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+}
+
+/// The length of the string literal at the start of `text`, or else of the rest of its line.
+fn string_length(text: &[u8]) -> Result<usize, usize> {
+    let mut at = 1;
+    loop {
+        match text.get(at) {
+            None | Some(b'\n') => return Err(at),
+            Some(b'"') => return Ok(at + 1),
+            Some(b'\\') if matches!(text.get(at + 1), Some(b'"' | b'\\')) => at += 2,
+            Some(_) => at += 1,
+        }
+    }
+}
+
+impl<'s> Cursor<'s> {
+    pub(super) fn new(source: &'s Source) -> Parsed<Self> {
+        let not_text = |why: std::str::Utf8Error| {
+            Diagnostic::error(source.position(why.valid_up_to()).into(), "this is not UTF-8")
+        };
+        let mut cursor =
+            Self { source, text: str::from_utf8(source.bytes()).map_err(not_text)?, offset: 0, previous_end: 0 };
+        cursor.advance(0);
+        Ok(cursor)
+    }
+
+    pub(super) fn rest(&self) -> &'s str {
+        &self.text[self.offset..]
+    }
+
+    /// The next byte; a line break at the end.
+    pub(super) fn peek(&self) -> u8 {
+        self.text.as_bytes().get(self.offset).copied().unwrap_or(b'\n')
+    }
+
+    /// Passes `length` bytes, and the spaces and comments after them.
+    pub(super) fn advance(&mut self, length: usize) {
+        self.offset += length;
+        self.previous_end = self.offset;
+        loop {
+            let rest = &self.text.as_bytes()[self.offset..];
+            self.offset += match rest {
+                [b' ' | b'\t' | b'\r', ..] => 1,
+                [b'/', b'/', ..] => self.rest().find('\n').unwrap_or(rest.len()),
+                [b'/', b'*', ..] => self.rest()[2..].find("*/").map_or(rest.len(), |end| end + 4),
+                _ => return,
+            };
+        }
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.offset == self.text.len()
+    }
+
+    pub(super) fn is_at_line_end(&self) -> bool {
+        self.peek() == b'\n'
+    }
+
+    pub(super) fn skip_lines(&mut self) {
+        while self.rest().starts_with('\n') {
+            self.advance(1);
+        }
+    }
+
+    pub(super) fn end_line(&mut self) -> Parsed<()> {
+        if !self.is_at_line_end() && self.peek() != b'}' {
+            return Err(self.expected("the end of the line"));
+        }
+        self.skip_lines();
+        Ok(())
+    }
+
+    /// Whether `sign` is next, with no space before it.
+    pub(super) fn touches(&self, sign: u8) -> bool {
+        self.peek() == sign && self.offset == self.previous_end
+    }
+
+    pub(super) fn is_at(&self, token: &str) -> bool {
+        let Some(after) = self.text.as_bytes()[self.offset..].strip_prefix(token.as_bytes()) else { return false };
+        !(token.bytes().next_back().is_some_and(|last| last.is_ascii_alphanumeric())
+            && after.first().is_some_and(|&it| is_in_word(it)))
+    }
+
+    pub(super) fn eat(&mut self, token: &str) -> bool {
+        let found = self.is_at(token);
+        if found {
+            self.advance(token.len());
+            if token == "," {
+                self.skip_lines();
+            }
+        }
+        found
+    }
+
+    /// Passes all of `tokens`, or none.
+    pub(super) fn eat_all<'t>(&mut self, tokens: impl IntoIterator<Item = &'t str>) -> bool {
+        let mut ahead = *self;
+        tokens.into_iter().all(|token| ahead.eat(token)).then(|| *self = ahead).is_some()
+    }
+
+    pub(super) fn expect(&mut self, token: &str) -> Parsed<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
+    }
+
+    /// The word or number that is next, or else an empty string.
+    pub(super) fn word(&self) -> &'s str {
+        let rest = self.rest();
+        &rest[..rest.bytes().position(|byte| !is_in_word(byte)).unwrap_or(rest.len())]
+    }
+
+    /// Reads a word, which may stand in backticks.
+    pub(super) fn name(&mut self, what: &str) -> Parsed<&'s str> {
+        let is_quoted = self.eat("`");
+        let word = Some(self.word()).filter(|word| !word.is_empty()).ok_or_else(|| self.expected(what))?;
+        self.advance(word.len());
+        if is_quoted { self.expect("`").map(|()| word) } else { Ok(word) }
+    }
+
+    pub(super) fn integer<T: FromStr>(&mut self) -> Parsed<T> {
+        let value = self.word().parse().map_err(|_| self.expected("an integer in range"))?;
+        self.advance(self.word().len());
+        Ok(value)
+    }
+
+    pub(super) fn string(&mut self) -> Parsed<String> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a string"));
+        }
+        let length = string_length(self.rest().as_bytes()).map_err(|_| self.error("this string is never closed"))?;
+        let (mut rest, mut value) = (&self.rest()[1..length - 1], String::new());
+        while let Some((plain, escape)) = rest.split_once('\\') {
+            let scalar = || {
+                let (digits, after) = escape.strip_prefix("u{")?.split_once('}')?;
+                Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after))
+            };
+            let simple = [('n', '\n'), ('t', '\t'), ('r', '\r'), ('0', '\0'), ('"', '"'), ('\'', '\''), ('\\', '\\')];
+            let known = simple.iter().find_map(|&(letter, meaning)| Some((meaning, escape.strip_prefix(letter)?)));
+            let (meaning, after) = known.or_else(scalar).unwrap_or(('\\', escape));
+            value.extend(plain.chars().chain([meaning]));
+            rest = after;
+        }
+        self.advance(length);
+        Ok(value + rest)
+    }
+
+    /// Reads `@name`.
+    pub(super) fn symbol(&mut self) -> Parsed<Text> {
+        self.expect("@")?;
+        if self.peek() == b'"' {
+            return self.string().map(Into::into);
+        }
+        let name =
+            self.rest().split(|it: char| it.is_ascii_whitespace() || ":,;()[]{}<>".contains(it)).next().unwrap_or("");
+        if name.is_empty() {
+            return Err(self.expected("a name"));
+        }
+        self.advance(name.len());
+        Ok(name.into())
+    }
+
+    /// The text from `start` to the end of the last token.
+    pub(super) fn since(&self, start: usize) -> &'s str {
+        &self.text[start..self.previous_end.max(start)]
+    }
+
+    /// Passes one word, string or sign, and returns it.
+    pub(super) fn token(&mut self) -> &'s str {
+        let rest = self.rest();
+        let length = match rest.as_bytes() {
+            [] => 0,
+            [b'"', ..] => string_length(rest.as_bytes()).unwrap_or_else(|length| length),
+            [b'-', b'>', ..] => 2,
+            _ => self.word().len().max(1),
+        };
+        self.advance(length);
+        &rest[..length]
+    }
+
+    /// Passes text up to where `is_end` holds outside of all `brackets`, up to a closing one that it has not opened, or
+    /// to the end of the line. Only braces can span lines.
+    pub(super) fn balanced(&mut self, brackets: &[[u8; 2]], is_end: impl Fn(&Self) -> bool) -> Parsed<&'s str> {
+        let (start, mut depth, mut braces) = (self.offset, 0usize, 0usize);
+        loop {
+            let next = self.peek();
+            let closes = brackets.iter().any(|pair| pair[1] == next);
+            if (depth == 0 && (closes || is_end(self))) || (next == b'\n' && braces == 0) {
+                return Ok(self.since(start));
+            } else if self.is_at_end() {
+                return Err(self.error_at(start, "a `{` after this is never closed"));
+            } else if brackets.iter().any(|pair| pair[0] == next) {
+                (depth, braces) = (depth + 1, braces + usize::from(next == b'{'));
+            } else if closes {
+                (depth, braces) = (depth - 1, braces.saturating_sub(usize::from(next == b'}')));
+            }
+            self.token();
+        }
+    }
+
+    /// Passes text in which all kinds of brackets pair up. See [`balanced`](Self::balanced).
+    pub(super) fn text_until(&mut self, is_end: impl Fn(&Self) -> bool) -> Parsed<&'s str> {
+        self.balanced(&[*b"()", *b"[]", *b"<>", *b"{}"], is_end)
+    }
+
+    /// Passes the rest of the line, with all that is in braces that open on it.
+    pub(super) fn line(&mut self) -> Parsed<&'s str> {
+        self.balanced(&[*b"{}"], |_| false)
+    }
+
+    /// Reads any text between a pair of `brackets`.
+    pub(super) fn enclosed(&mut self, brackets: &str) -> Parsed<&'s str> {
+        let (open, close) = brackets.split_at(1);
+        self.expect(open)?;
+        let inside = self.balanced(&[[open.as_bytes()[0], close.as_bytes()[0]]], |_| false)?;
+        self.expect(close).map(|()| inside)
+    }
+
+    pub(super) fn location_at(&self, offset: usize) -> Location {
+        self.source.position(offset).into()
+    }
+
+    #[cold]
+    pub(super) fn error_at(&self, offset: usize, message: impl Display) -> Diagnostic {
+        Diagnostic::error(self.location_at(offset), message)
+    }
+
+    pub(super) fn error(&self, message: impl Display) -> Diagnostic {
+        self.error_at(self.offset, message)
+    }
+
+    /// Locates at `offset` why a type or attribute cannot be made.
+    pub(super) fn made<T>(&self, offset: usize, outcome: Result<T, Invalid>) -> Parsed<T> {
+        outcome.map_err(|why| self.error_at(offset, why))
+    }
+
+    pub(super) fn expected(&self, what: impl Display) -> Diagnostic {
+        if self.is_at_line_end() {
+            return self.error(format_args!(
+                "expected {what}, but the {} ends",
+                if self.is_at_end() { "file" } else { "line" }
+            ));
+        }
+        let found: String =
+            { *self }.token().chars().take(80).map(|it| if it.is_control() { '?' } else { it }).collect();
+        self.error(format_args!("expected {what}, not `{found}`"))
+    }
+}

@@ -1,0 +1,68 @@
+//! What the reader knows of Swift's standard library, whose types no file declares.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Contents, Declaration, DeclarationKind};
+
+/// Names, each with a `<` for each of its generic parameters.
+const GROUPS: [(DeclarationKind, Option<Contents>, &str); 7] = [
+    (
+        DeclarationKind::Struct,
+        Some(Contents::Trivial),
+        "Int Int8 Int16 Int32 Int64 Int128 UInt UInt8 UInt16 UInt32 UInt64 UInt128 Bool Double Float Float16 Float80 \
+         StaticString Hasher ObjectIdentifier OpaquePointer UnownedSerialExecutor Unmanaged< UnsafePointer< \
+         UnsafeMutablePointer< UnsafeBufferPointer< UnsafeMutableBufferPointer< UnsafeRawPointer \
+         UnsafeMutableRawPointer UnsafeRawBufferPointer UnsafeMutableRawBufferPointer UnsafeContinuation<<",
+    ),
+    (
+        DeclarationKind::Struct,
+        Some(Contents::Nontrivial),
+        "String Substring Character DefaultStringInterpolation AnyHashable Array< ArraySlice< ContiguousArray< Set< \
+         Dictionary<< Task<<",
+    ),
+    (
+        DeclarationKind::Struct,
+        Some(Contents::LikeArguments),
+        "Range< ClosedRange< PartialRangeFrom< PartialRangeUpTo< PartialRangeThrough< IndexingIterator<",
+    ),
+    (DeclarationKind::Enum, Some(Contents::LikeArguments), "Result<<"),
+    (DeclarationKind::Enum, None, "Never"),
+    (
+        DeclarationKind::Class,
+        Some(Contents::Nontrivial),
+        "AnyKeyPath PartialKeyPath< KeyPath<< WritableKeyPath<< ReferenceWritableKeyPath<<",
+    ),
+    // Any type can conform to these, and none makes a type trivial.
+    (
+        DeclarationKind::Protocol,
+        None,
+        "Error Equatable Hashable Comparable Sequence Collection IteratorProtocol CustomStringConvertible Encodable \
+         Decodable",
+    ),
+];
+
+pub(super) static LIBRARY: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
+    let declare = |kind, contents: Option<Contents>, entry: &str| {
+        let name = entry.trim_end_matches('<');
+        let plain = Declaration::new(kind, name).with_parameters((entry.len() - name.len()) as u32);
+        contents.into_iter().fold(plain, Declaration::opaque)
+    };
+    GROUPS
+        .iter()
+        .flat_map(|&(kind, contents, names)| names.split(' ').map(move |it| declare(kind, contents, it)))
+        .collect()
+});
+
+/// Where `name` stands in [`LIBRARY`].
+pub(super) fn position(name: &str) -> Option<usize> {
+    static POSITIONS: LazyLock<FxHashMap<&str, usize>> =
+        LazyLock::new(|| LIBRARY.iter().enumerate().map(|(at, it)| (it.name().as_str(), at)).collect());
+    POSITIONS.get(name).copied()
+}
+
+/// Whether `module` comes with the compiler, and is imported without being asked for.
+pub(super) fn is_implicit(module: &str) -> bool {
+    matches!(module, "Builtin" | "Swift" | "SwiftShims" | "_Concurrency" | "_StringProcessing" | "SwiftOnoneSupport")
+}

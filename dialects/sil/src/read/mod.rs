@@ -1,0 +1,143 @@
+//! The reader of Swift's text for SIL.
+//!
+//! It outlines the file, reads all but the bodies of functions, and then reads those in parallel.
+
+mod body;
+mod cursor;
+mod debug;
+mod declarations;
+mod function_type;
+mod instruction;
+mod library;
+mod module;
+mod outline;
+mod results;
+mod rules;
+mod types;
+
+use std::borrow::Cow;
+use std::sync::atomic::Ordering;
+
+use cursor::Cursor;
+use isogloss_ir::define::Enumeration;
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::{Attribute, Context, Diagnostics, InsertPoint, Ir, OpState, Parsed, Reading, Source, Type};
+use library::LIBRARY;
+use outline::Outline;
+use rustc_hash::FxHashMap;
+
+use crate::Typing;
+use crate::attributes::CURRENT_RULES;
+use crate::ops::Declare;
+
+/// Reads what Swift 6.0 prints for `-emit-silgen` or `-emit-sil` into a module of the `sil` dialect.
+///
+/// The module is not yet verified. Each op is located at its line, and each instruction that the dialect does not know
+/// gets a warning.
+///
+/// ```
+/// use isogloss_ir::{Context, Source};
+/// use isogloss_sil::SilDialect;
+///
+/// let source = Source::new("a.sil", "sil @stop : $@convention(thin) () -> () {\nbb0:\n  unreachable\n}");
+/// assert!(isogloss_sil::read(&Context::new().with::<SilDialect>()?, &source).is_ok());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
+    let start = Cursor::new(source)?;
+    let outline = Outline::of(start)?;
+    let mut ir = Ir::new(context);
+    let module = ir.root().id();
+    ir.set_location(module, start.location_at(0));
+    ir.set_attribute(module, CURRENT_RULES, Attribute::UNIT);
+    Reader::new(context, &outline, start).declarations(&mut ir)?;
+    let typing = Typing::at(ir.root(), &SymbolTables::new());
+    let (mut holders, mut bodies, mut found) = (Vec::new(), Vec::new(), Diagnostics::new());
+    for &item in &outline.items {
+        let mut reader = Reader::new(context, &outline, item);
+        if let Some(holder) = reader.item(&mut ir, &mut found)? {
+            holders.push(holder);
+            bodies.push(reader);
+        }
+    }
+    found
+        .extend(ir.edit_isolated(&holders, |at, ir| body::read(bodies[at].clone(), &typing, ir)).into_iter().flatten());
+    if found.has_errors() {
+        return Err(found);
+    }
+    let top = ir.root().region(0).entry().expect("a module has a block").id();
+    for (declaration, is_used) in LIBRARY.iter().zip(&outline.is_used).rev() {
+        if is_used.load(Ordering::Relaxed) && outline.nominal(declaration.name().as_str()).is_none() {
+            Declare::build(ir.builder(InsertPoint::Start(top)).at(start.location_at(0)), declaration.clone());
+        }
+    }
+    Ok(Reading::new(ir, found))
+}
+
+/// What kind of type stands somewhere.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    /// That of a value.
+    Lowered,
+    /// A formal type in which each alias is resolved.
+    Formal,
+    /// A formal type as in source, where a name that is not known may be an alias of anything.
+    Sugared,
+}
+
+impl Mode {
+    fn formal(self) -> Self {
+        if self == Self::Lowered { Self::Formal } else { self }
+    }
+}
+
+/// The generic parameters in scope.
+type Names<'s> = FxHashMap<Cow<'s, str>, Type>;
+
+#[derive(Clone)]
+struct Reader<'s> {
+    context: &'s Context,
+    outline: &'s Outline<'s>,
+    c: Cursor<'s>,
+    depth: usize,
+    names: Names<'s>,
+    /// The name of the type whose declaration is being read.
+    outer: &'s str,
+    is_in_declaration: bool,
+    /// Where the aliases that are being read are declared.
+    open_aliases: Vec<usize>,
+}
+
+impl<'s> Reader<'s> {
+    fn new(context: &'s Context, outline: &'s Outline<'s>, c: Cursor<'s>) -> Self {
+        let (names, open_aliases) = (Names::default(), Vec::new());
+        Self { context, outline, c, depth: 0, names, outer: "", is_in_declaration: false, open_aliases }
+    }
+
+    /// Reads items with commas between them, up to and including `close`.
+    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.c.eat(close) {
+            if !items.is_empty() && !self.c.eat(",") {
+                return Err(self.c.expected(format_args!("`,` or `{close}`")));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+}
+
+/// The case of `E` that is written as `word`.
+fn keyword<E: Enumeration>(word: &str) -> Option<E> {
+    E::from_keyword(word)
+}
+
+/// Sets a property that the op is known to have.
+fn set(state: &mut OpState, property: &str, value: impl Into<Attribute>) {
+    let slot = state.name().property_slot(property).expect("the op declares the property");
+    state.set_property_at(slot, Some(value.into()));
+}
+
+fn property<'a>(state: &'a OpState, name: &str) -> Option<&'a Attribute> {
+    state.property_at(state.name().property_slot(name)?)
+}
