@@ -65,7 +65,8 @@ pub trait Rules<'a> {
     }
 
     /// What the memory at `address` owns while it is initialised: one entry for each of its
-    /// [parts](Declaration::part), or one for the whole. A part that is [`Ownership::Owned`] must be destroyed.
+    /// [parts](Declaration::part), or one for the whole. A part that is [`Ownership::Owned`] must be destroyed, and one
+    /// that is [`Ownership::Unknown`] need not even be initialised.
     fn contents_of(&self, _address: Value<'a>) -> Vec<Ownership> {
         vec![Ownership::Owned]
     }
@@ -158,12 +159,12 @@ impl<'a> Declaration<'a> {
 
     /// `result` starts a borrow of `lender`.
     pub fn borrow(&mut self, result: Value<'a>, lender: Value<'a>) -> &mut Self {
-        self.define(result, Ownership::Borrowed).depend(result, lender)
+        self.hold(lender).define(result, Ownership::Borrowed).depend(result, lender)
     }
 
     /// `result` is a part of `base` or an address into it, so `base` must be borrowed or guaranteed while it is used.
     pub fn project(&mut self, result: Value<'a>, base: Value<'a>) -> &mut Self {
-        self.state(Fact::Use(base, Usage::Guaranteed)).depend(result, base)
+        self.require_borrowed(base).depend(result, base)
     }
 
     /// `targets` take over the ownership of `sources`, as an aggregate or a cast does.
@@ -191,7 +192,7 @@ impl<'a> Declaration<'a> {
         self.state(Fact::Use(value, Usage::EndBorrow))
     }
 
-    /// The op needs `value` until it is done, as a call does, so it cannot also consume it.
+    /// The op needs `value` until it is done, as a call does, so it cannot also consume it. It may not be unowned.
     pub fn hold(&mut self, value: Value<'a>) -> &mut Self {
         self.state(Fact::Use(value, Usage::Hold))
     }
@@ -199,6 +200,11 @@ impl<'a> Declaration<'a> {
     /// `value` must own nothing.
     pub fn require_trivial(&mut self, value: Value<'a>) -> &mut Self {
         self.state(Fact::Use(value, Usage::Trivial))
+    }
+
+    /// `value` must be borrowed or guaranteed, or own nothing.
+    pub fn require_borrowed(&mut self, value: Value<'a>) -> &mut Self {
+        self.state(Fact::Use(value, Usage::Guaranteed))
     }
 
     /// The op does not read the operand `value`, which so may be dead.

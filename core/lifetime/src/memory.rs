@@ -73,7 +73,10 @@ impl<'a> Places<'a> {
         let mut extent = Extent { views: place.views, ..Extent::default() };
         let contents = if root.is_followed { rules.contents_of(place.address) } else { Vec::new() };
         // The parts that no op addresses share one cell.
-        let rest = contents.iter().enumerate().filter(|(index, _)| !place.parts.contains_key(index));
+        let rest = contents
+            .iter()
+            .enumerate()
+            .filter(|&(index, &part)| part != Ownership::Unknown && !place.parts.contains_key(&index));
         if let Some(is_owning) = rest.map(|(_, &part)| part == Ownership::Owned).max() {
             extent.all = ledger.add_cell(root.address, Kind::Memory);
             extent.owning = if is_owning { extent.all } else { Set::default() };

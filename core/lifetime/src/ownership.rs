@@ -171,6 +171,7 @@ impl<'a> Values<'a> {
                         Usage::Consume => fits(ownership, Ownership::Owned),
                         Usage::Guaranteed => fits(ownership, Ownership::Guaranteed),
                         Usage::EndBorrow => ownership != Ownership::Guaranteed && fits(ownership, Ownership::Borrowed),
+                        Usage::Hold => ownership != Ownership::Unowned,
                         _ => true,
                     };
                     if !is_allowed {

@@ -93,6 +93,7 @@ impl<'r, 'a> Report<'r, 'a> {
         let message = match usage {
             Usage::Consume => format!("{name} is {is}, so it cannot be consumed"),
             Usage::Guaranteed => format!("{name} is {is}, and must be borrowed for this use"),
+            Usage::Hold => format!("{name} is {is}, and must be copied for this use"),
             Usage::EndBorrow => format!("{name} is {is} and begins no borrow, so there is none to end"),
             _ => format!("{name} is {is}, but this use takes only a value without ownership"),
         };
@@ -211,7 +212,7 @@ fn uninitialised(subject: &str, cell: Cell<'_>, step: Step<'_>, cause: Option<St
             error("is destroyed when it no longer holds a value").with_note(cause.location(), "the value goes here")
         }
         Some(cause) => {
-            error("is used when it no longer holds a value").with_note(cause.location(), "the value goes here")
+            error("must hold a value here, but no longer does").with_note(cause.location(), "the value goes here")
         }
         None => error("must hold a value here, but is not initialised"),
     };

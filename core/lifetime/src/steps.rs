@@ -66,7 +66,7 @@ impl<'a> Writer<'_, 'a> {
 
     fn uses(&mut self, facts: &[Fact<'a>]) {
         let as_unread = |fact: &Fact<'a>| match *fact {
-            Fact::Use(value, Usage::Ignore | Usage::Pop | Usage::Close) => Some(value),
+            Fact::Use(value, Usage::Ignore | Usage::Pop) => Some(value),
             _ => None,
         };
         let unread: FxHashSet<_> = facts.iter().filter_map(as_unread).collect();

@@ -49,6 +49,9 @@ func.func @misuse(%g: !res.t) { // expected-note {{it is defined here}}
   %a = res.make // expected-note {{it is defined here}}
   %address = res.inside %a // expected-error {{the value is owned, and must be borrowed for this use}}
   res.drop %a
+  %w = res.weak // expected-note {{it is defined here}}
+  %of_weak = res.borrow %w // expected-error {{the value is unowned, and must be copied for this use}}
+  res.end %of_weak
   %b = res.borrow %g // expected-error {{the borrow is never ended}}
   return // expected-note {{the function is left here}}
 }
