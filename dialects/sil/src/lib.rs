@@ -24,6 +24,7 @@ pub mod attributes;
 mod body;
 mod declaration;
 pub mod ops;
+mod ownership;
 mod read;
 pub mod types;
 mod typing;

@@ -40,7 +40,7 @@ type Summary = (Triviality, BTreeSet<u32>);
 struct Entry {
     op: OpId,
     declaration: Declaration,
-    members: FxHashMap<&'static [u8], Member>,
+    members: FxHashMap<&'static [u8], (usize, Member)>,
 }
 
 /// The `sil.declare` ops of a module.
@@ -59,7 +59,8 @@ impl Declarations {
             let declaration = op.declaration();
             names.push(declaration.name());
             it.entries.entry(declaration.name()).or_insert_with(|| {
-                let members = declaration.members().map(|member| (member.name().as_str().as_bytes(), member)).collect();
+                let members =
+                    declaration.members().enumerate().map(|it| (it.1.name().as_str().as_bytes(), it)).collect();
                 Entry { op: op.id(), declaration: declaration.clone(), members }
             });
         }
@@ -318,6 +319,12 @@ impl Typing {
         is_known.then(|| declaration.members().filter_map(Member::ty).map(|ty| bound(ty, named)).collect())
     }
 
+    /// The position of the member `name` among those that `ty` declares.
+    pub(crate) fn member_position(&self, ty: Type, name: impl AsRef<[u8]>) -> Option<usize> {
+        let (entry, _) = self.declarations.entry(ty).filter(|(entry, _)| entry.declaration.contents().is_none())?;
+        entry.members.get(name.as_ref()).map(|&(position, _)| position)
+    }
+
     /// As [`member_type`](Self::member_type); `Ok(None)` for a case without a payload.
     pub(crate) fn member(&self, ty: Type, name: &[u8]) -> Result<Option<Type>, NoSuchMember> {
         if let Some(optional) = bare(ty).get::<OptionalType>() {
@@ -326,7 +333,7 @@ impl Typing {
         }
         let known = self.declarations.entry(ty).filter(|(entry, _)| entry.declaration.contents().is_none());
         let Some((entry, named)) = known else { return Ok(Some(unknown())) };
-        let member = entry.members.get(name).ok_or(NoSuchMember)?;
+        let (_, member) = entry.members.get(name).ok_or(NoSuchMember)?;
         let boxed = |ty| make(BoxType::new(ty, false)).unwrap_or_else(|_| unknown());
         Ok(member.ty().map(|ty| bound(ty, named)).map(|ty| if member.is_indirect() { boxed(ty) } else { ty }))
     }
