@@ -1,3 +1,47 @@
 //! The ptx dialect for isogloss: NVIDIA's PTX in SSA form, and a check of its barriers.
 
 #![forbid(unsafe_code)]
+
+pub mod attributes;
+pub mod isa;
+pub mod ops;
+mod read;
+mod rules;
+mod spelling;
+pub mod types;
+
+use isogloss_ir::Format;
+pub use read::read;
+
+/// NVIDIA's PTX, with its registers in SSA form.
+///
+/// A register is a value of the builtin type that matches its declaration: `i1` for `.pred`, `i32` for `.b32`, `ui32`
+/// for `.u32`, `si32` for `.s32`, `f32` for `.f32`, and `vector<2xf16>` for `.f16x2`.
+///
+/// Each opcode is an op, and all of them have one syntax. The modifiers stand in angle brackets, and PTX's operands in
+/// parentheses. There, `*` marks a destination, and is left out where the first operand is the only one.
+///
+/// ```mlir
+/// %sum = ptx.add<s32>(%a, 1) : (i32) -> i32
+/// %x, %y = ptx.ld<global.v2.f32>({*, *}, [%p + 8]) : (i64) -> (f32, f32)
+/// %new = ptx.mov<f32>(f32(1.0)) if !%done else(%old) : () -> f32
+/// %high = ptx.addc<u32>(%a, %b) carry(%flag) : (i32, i32) -> i32
+/// ```
+///
+/// `if` is the guard, and `else` gives what each destination held before.
+#[isogloss_ir::dialect(
+    "ptx",
+    types(types::CarryType, types::VariableType),
+    attributes(
+        attributes::Arguments, attributes::Declaration, attributes::Directives, attributes::Initializer,
+        attributes::Modifiers, attributes::SectionData, attributes::Signature, attributes::Target
+    ),
+    enums(attributes::Linkage),
+    register = ops::register
+)]
+pub struct PtxDialect;
+
+/// PTX as text: the files that end in `.ptx`.
+pub static PTX: Format = Format::new("ptx", "NVIDIA's PTX").with_reader(&["ptx"], read);
+
+isogloss_ir::link_format!(PTX);

@@ -1,0 +1,280 @@
+//! What declares a variable or a parameter.
+
+use std::fmt;
+
+use isogloss_ir::define::Enumeration;
+use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text};
+
+use crate::spelling::{check_name, keywords};
+use crate::types::{Class, Scalar};
+
+keywords! {
+    /// Where a variable lives.
+    pub StateSpace(i32) {
+        Reg = "reg", Const = "const", Global = "global", Local = "local", Param = "param", Shared = "shared", Tex = "tex",
+    }
+}
+
+keywords! {
+    /// How a name of the module is seen from other modules. Without one, it is not.
+    pub Linkage("ptx.linkage") {
+        Visible = "visible", Extern = "extern", Weak = "weak", Common = "common",
+    }
+}
+
+/// A variable or parameter: its state space, type, name and layout.
+///
+/// ```
+/// use isogloss_ptx::attributes::{Declaration, StateSpace};
+/// use isogloss_ptx::types::Scalar;
+///
+/// let tile = Declaration::new(StateSpace::Shared, Scalar::F32, "tile").with_dimension(Some(256)).with_alignment(16);
+/// assert_eq!((tile.to_string().as_str(), tile.byte_size()), (".shared .align 16 .f32 tile[256]", Some(1024)));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Declaration {
+    space: StateSpace,
+    element: Scalar,
+    name: Text,
+    vector: Option<u32>,
+    dimensions: Vec<Option<u64>>,
+    alignment: Option<u32>,
+    bank: Option<u32>,
+    pointer: Option<(Option<StateSpace>, Option<u32>)>,
+    is_managed: bool,
+    unified: Option<(u64, u64)>,
+}
+
+attribute!(
+    Declaration,
+    "ptx.declaration",
+    "A variable or parameter: `<shared f32 \"tile\"[16][16] align 4>`. After the dimensions, of which the first may be \
+     empty, these may stand in order: `vector 4`, `align 8`, `bank 2`, `ptr(global align 16)`, `managed`, `unified(1, 2)`."
+);
+
+impl Declaration {
+    /// A single value. In the prototype of a call, the name is `_`.
+    pub fn new(space: StateSpace, element: Scalar, name: impl Into<Text>) -> Self {
+        let (vector, dimensions, alignment, bank, pointer, is_managed, unified) = Default::default();
+        Self { space, element, name: name.into(), vector, dimensions, alignment, bank, pointer, is_managed, unified }
+    }
+
+    /// The same under another name.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<Text>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Makes its elements vectors of `length`.
+    #[must_use]
+    pub fn with_vector(self, length: u32) -> Self {
+        Self { vector: Some(length), ..self }
+    }
+
+    /// Adds an inner dimension. The first may be of unknown size.
+    #[must_use]
+    pub fn with_dimension(mut self, size: Option<u64>) -> Self {
+        self.dimensions.push(size);
+        self
+    }
+
+    /// Aligns it to `bytes`.
+    #[must_use]
+    pub fn with_alignment(self, bytes: u32) -> Self {
+        Self { alignment: Some(bytes), ..self }
+    }
+
+    /// Puts it in a bank of constant memory, as versions before 2.2 can.
+    #[must_use]
+    pub fn with_bank(self, bank: u32) -> Self {
+        Self { bank: Some(bank), ..self }
+    }
+
+    /// Says that a kernel's parameter is a pointer, and perhaps to which state space and with which alignment.
+    #[must_use]
+    pub fn with_pointer(self, space: Option<StateSpace>, alignment: Option<u32>) -> Self {
+        Self { pointer: Some((space, alignment)), ..self }
+    }
+
+    /// Puts it in memory that the host shares.
+    #[must_use]
+    pub fn with_managed(self) -> Self {
+        Self { is_managed: true, ..self }
+    }
+
+    /// Gives it the same address on the host and on all devices, under the two halves of a unique identifier.
+    #[must_use]
+    pub fn with_unified(self, high: u64, low: u64) -> Self {
+        Self { unified: Some((high, low)), ..self }
+    }
+
+    /// Where it lives.
+    pub fn space(&self) -> StateSpace {
+        self.space
+    }
+
+    /// The type of its scalars.
+    pub fn element(&self) -> Scalar {
+        self.element
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &Text {
+        &self.name
+    }
+
+    /// The length of its elements, if they are vectors.
+    pub fn vector(&self) -> Option<u32> {
+        self.vector
+    }
+
+    /// The sizes of its dimensions, outermost first.
+    pub fn dimensions(&self) -> impl ExactSizeIterator<Item = Option<u64>> + Clone {
+        self.dimensions.iter().copied()
+    }
+
+    /// The stated alignment, in bytes.
+    pub fn alignment(&self) -> Option<u32> {
+        self.alignment
+    }
+
+    /// Its bank of constant memory.
+    pub fn bank(&self) -> Option<u32> {
+        self.bank
+    }
+
+    /// If it is marked as a pointer, the state space and alignment of what it points to.
+    pub fn pointer(&self) -> Option<(Option<StateSpace>, Option<u32>)> {
+        self.pointer
+    }
+
+    /// Whether it is in memory that the host shares.
+    pub fn is_managed(&self) -> bool {
+        self.is_managed
+    }
+
+    /// The identifier of a unified variable.
+    pub fn unified(&self) -> Option<(u64, u64)> {
+        self.unified
+    }
+
+    /// How many bytes it takes, if that is known and can be counted.
+    pub fn byte_size(&self) -> Option<u64> {
+        self.dimensions().try_fold(self.element_size().into(), |bytes: u64, size| bytes.checked_mul(size?))
+    }
+
+    fn element_size(&self) -> u32 {
+        self.element.width().div_ceil(8).saturating_mul(self.vector.unwrap_or(1))
+    }
+
+    pub(crate) fn actual_alignment(&self) -> u32 {
+        self.alignment.unwrap_or(self.element_size())
+    }
+
+    pub(crate) fn is_array(&self) -> bool {
+        !self.dimensions.is_empty()
+    }
+
+    /// Whether the two declare the same, but for their names.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let sizes_agree = |(a, b): (Option<u64>, Option<u64>)| a == b || a.is_none() || b.is_none();
+        (self.space, self.element, self.vector) == (other.space, other.element, other.vector)
+            && self.actual_alignment() == other.actual_alignment()
+            && self.dimensions.len() == other.dimensions.len()
+            && self.dimensions().zip(other.dimensions()).all(sizes_agree)
+    }
+
+    pub(super) fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
+        let number = |p: &mut Parser<'_>, keyword| p.eat(keyword).then(|| p.integer::<u32>()).transpose();
+        let mut whole = Self::new(StateSpace::parse_keywords(p)?, Scalar::parse_keywords(p)?, p.string()?);
+        while p.is_at("[") {
+            whole.dimensions.push(p.enclosed("[", "]", |p| p.is_at_number().then(|| p.integer()).transpose())?);
+        }
+        (whole.vector, whole.alignment, whole.bank) = (number(p, "vector")?, number(p, "align")?, number(p, "bank")?);
+        if p.eat("ptr") {
+            p.expect("(")?;
+            let space = if p.eat("generic") { None } else { Some(StateSpace::parse_keywords(p)?) };
+            whole.pointer = Some((space, number(p, "align")?));
+            p.expect(")")?;
+        }
+        whole.is_managed = p.eat("managed");
+        if p.eat("unified") {
+            whole.unified =
+                Some(p.enclosed("(", ")", |p| Ok((p.integer()?, p.expect(",").and_then(|()| p.integer())?)))?);
+        }
+        Ok(whole)
+    }
+
+    pub(super) fn print_inside(&self, p: &mut Printer<'_>) {
+        let number = |p: &mut Printer<'_>, keyword, value: Option<u32>| {
+            value.into_iter().for_each(|value| _ = p.text(keyword).print(value));
+        };
+        p.text(self.space.keyword()).text(" ").text(self.element.keyword()).text(" ").string(&self.name);
+        self.dimensions().for_each(|size| _ = p.text("[").list(size).text("]"));
+        number(p, " vector ", self.vector);
+        number(p, " align ", self.alignment);
+        number(p, " bank ", self.bank);
+        if let Some((space, alignment)) = self.pointer {
+            number(p.text(" ptr(").text(space.map_or("generic", StateSpace::keyword)), " align ", alignment);
+            p.text(")");
+        }
+        p.text(if self.is_managed { " managed" } else { "" });
+        self.unified.into_iter().for_each(|(high, low)| _ = p.text(" unified(").list([high, low]).text(")"));
+    }
+
+    /// The rules that hold wherever it stands.
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        let (name, space, class) = (&self.name, self.space, self.element.class());
+        if name != "_" {
+            check_name(name)?;
+        }
+        let rule = |holds, why: &str| Invalid::unless(holds, || format!("`{name}` {why}"));
+        rule(class != Class::Format, "has a type that only instructions can name")?;
+        rule(class != Class::Predicate || space == StateSpace::Reg, "is a predicate, so it must be a register")?;
+        let is_global = matches!(space, StateSpace::Global | StateSpace::Param);
+        rule(class != Class::Opaque || is_global, "is a texture, sampler or surface, so it must be in `.global`")?;
+        rule(space != StateSpace::Reg || !self.is_array(), "is a register, so it cannot be an array")?;
+        rule(
+            self.dimensions().skip(1).all(|size| size.is_some()),
+            "may leave out the size of its first dimension only",
+        )?;
+        if let Some(length) = self.vector {
+            let is_data = !matches!(class, Class::Predicate | Class::Opaque);
+            rule(matches!(length, 2 | 4) && is_data, "can be a vector only of 2 or 4 numbers")?;
+            rule(self.element_size() <= 16, "is a vector of more than 128 bits")?;
+        }
+        let mut alignments = self.alignment.into_iter().chain(self.pointer.and_then(|(_, alignment)| alignment));
+        rule(alignments.all(u32::is_power_of_two), "has an alignment that is not a power of two")?;
+        rule(self.bank.is_none() || space == StateSpace::Const, "has a bank, so it must be in `.const`")?;
+        let is_common = self.is_managed || self.unified.is_some();
+        rule(!is_common || space == StateSpace::Global, "is shared with the host, so it must be in `.global`")
+    }
+
+    pub(super) fn size(&self) -> usize {
+        24 + self.name.len() + 4 * self.dimensions.len()
+    }
+}
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let align =
+            |f: &mut fmt::Formatter<'_>, bytes: Option<u32>| bytes.map_or(Ok(()), |it| write!(f, " .align {it}"));
+        write!(f, ".{}", self.space.keyword())?;
+        self.bank.map_or(Ok(()), |bank| write!(f, "[{bank}]"))?;
+        f.write_str(if self.is_managed { " .attribute(.managed)" } else { "" })?;
+        self.unified.map_or(Ok(()), |(high, low)| write!(f, " .attribute(.unified({high}, {low}))"))?;
+        align(f, self.alignment)?;
+        self.vector.map_or(Ok(()), |length| write!(f, " .v{length}"))?;
+        write!(f, " .{}", self.element.keyword())?;
+        if let Some((space, alignment)) = self.pointer {
+            f.write_str(" .ptr")?;
+            space.map_or(Ok(()), |space| write!(f, " .{}", space.keyword()))?;
+            align(f, alignment)?;
+        }
+        write!(f, " {}", self.name)?;
+        self.dimensions().try_for_each(|size| match size {
+            Some(size) => write!(f, "[{size}]"),
+            None => f.write_str("[]"),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The head of a module.
+
+use std::fmt;
+
+use isogloss_ir::define::Enumeration;
+use isogloss_ir::{Invalid, Parsed, Parser, Printer};
+
+use crate::isa::{Architecture, Version};
+use crate::spelling::keywords;
+
+keywords! {
+    /// What `.target` may say besides the architecture.
+    pub TargetOption(i32) {
+        Debug = "debug",
+        MapF64ToF32 = "map_f64_to_f32",
+        TexmodeUnified = "texmode_unified",
+        TexmodeIndependent = "texmode_independent",
+    }
+}
+
+/// The `.version`, `.target` and `.address_size` of a module.
+///
+/// ```
+/// use isogloss_ptx::attributes::Target;
+/// use isogloss_ptx::isa::{Architecture, Version};
+///
+/// let target = Target::new(Version::LATEST, Architecture::named("sm_80").unwrap()).with_address_size(64);
+/// assert_eq!(target.to_string(), ".version 8.8\n.target sm_80\n.address_size 64");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    version: Version,
+    architecture: Architecture,
+    options: Vec<TargetOption>,
+    address_size: Option<u32>,
+}
+
+attribute!(Target, "ptx.target", "What a module is written for: `<\"8.8\", sm_80, debug, address_size 64>`.");
+
+impl Target {
+    /// With no options, and no stated size of addresses.
+    pub fn new(version: Version, architecture: Architecture) -> Self {
+        Self { version, architecture, options: Vec::new(), address_size: None }
+    }
+
+    /// Adds an option.
+    #[must_use]
+    pub fn with(mut self, option: TargetOption) -> Self {
+        self.options.extend((!self.has(option)).then_some(option));
+        self
+    }
+
+    /// States the bits of an address: 32 or 64.
+    #[must_use]
+    pub fn with_address_size(self, bits: u32) -> Self {
+        Self { address_size: Some(bits), ..self }
+    }
+
+    /// The version of PTX.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// The architecture.
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
+    }
+
+    /// Whether it has the option.
+    pub fn has(&self, option: TargetOption) -> bool {
+        self.options.contains(&option)
+    }
+
+    /// The bits of an address, if they are stated.
+    pub fn address_size(&self) -> Option<u32> {
+        self.address_size
+    }
+
+    fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
+        let (start, version) = (p.offset(), p.string()?);
+        let version = version.as_str().and_then(Version::named);
+        let version = version.ok_or_else(|| p.error_at(start, "this is no version of PTX up to 8.8"))?;
+        p.expect(",")?;
+        let architecture = Architecture::named(p.next_identifier()).ok_or_else(|| p.expected("an architecture"))?;
+        p.identifier()?;
+        let mut target = Self::new(version, architecture);
+        while target.address_size.is_none() && p.eat(",") {
+            target = match p.eat("address_size") {
+                true => target.with_address_size(p.integer()?),
+                false => target.with(TargetOption::parse_keywords(p)?),
+            };
+        }
+        Ok(target)
+    }
+
+    fn print_inside(&self, p: &mut Printer<'_>) {
+        p.string(self.version.to_string()).text(", ").text(&self.architecture.to_string());
+        self.options.iter().for_each(|option| _ = p.text(", ").text(option.keyword()));
+        self.address_size.into_iter().for_each(|bits| _ = p.text(", address_size ").print(bits));
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        Invalid::unless(matches!(self.address_size, None | Some(32 | 64)), || "an address has 32 or 64 bits")?;
+        let has_both = self.has(TargetOption::TexmodeUnified) && self.has(TargetOption::TexmodeIndependent);
+        Invalid::unless(!has_both, || "a module has only one texture mode")
+    }
+
+    fn size(&self) -> usize {
+        40
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, ".version {}\n.target {}", self.version, self.architecture)?;
+        self.options.iter().try_for_each(|option| write!(f, ", {}", option.keyword()))?;
+        self.address_size.into_iter().try_for_each(|bits| write!(f, "\n.address_size {bits}"))
+    }
+}

@@ -1,0 +1,149 @@
+//! Versions and architectures, and what a feature needs of them.
+
+use std::fmt;
+
+use isogloss_ir::separated;
+
+use super::load::TABLE;
+use crate::attributes::{Target, TargetOption};
+
+/// A version of PTX.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Version(u8, u8);
+
+impl Version {
+    /// The latest that the dialect knows.
+    pub const LATEST: Self = Self(8, 8);
+
+    /// The version `major.minor`, if there is one.
+    pub fn new(major: u8, minor: u8) -> Option<Self> {
+        const LAST_MINORS: [u8; 8] = [5, 3, 2, 3, 1, 5, 8, 8];
+        let last = *LAST_MINORS.get(usize::from(major).checked_sub(1)?)?;
+        (minor <= last).then_some(Self(major, minor))
+    }
+
+    /// The version that is spelled so: `8.8`.
+    pub fn named(name: &str) -> Option<Self> {
+        let (major, minor) = name.split_once('.')?;
+        Self::new(major.parse().ok()?, minor.parse().ok()?)
+    }
+
+    /// The number before the dot.
+    pub fn major(self) -> u8 {
+        self.0
+    }
+
+    /// The number after the dot.
+    pub fn minor(self) -> u8 {
+        self.1
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
+/// Which devices run the code of an architecture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Reach {
+    Later,
+    Family,
+    Alone,
+}
+
+/// A kind of GPU, such as `sm_80` or `sm_90a`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Architecture {
+    number: u16,
+    reach: Reach,
+}
+
+impl Architecture {
+    /// The one that is spelled so. `compute_80` is `sm_80`.
+    pub fn named(name: &str) -> Option<Self> {
+        let found = Self::from_number(name.strip_prefix("sm_").or_else(|| name.strip_prefix("compute_"))?)?;
+        TABLE.targets.contains_key(&found).then_some(found)
+    }
+
+    pub(super) fn from_number(text: &str) -> Option<Self> {
+        let suffixed = |suffix, reach| text.strip_suffix(suffix).map(|digits| (digits, reach));
+        let (digits, reach) =
+            suffixed('a', Reach::Alone).or(suffixed('f', Reach::Family)).unwrap_or((text, Reach::Later));
+        Some(Self { number: digits.parse().ok()?, reach })
+    }
+
+    /// The number in its name.
+    pub fn number(self) -> u16 {
+        self.number
+    }
+
+    /// The first version of PTX that has it.
+    pub fn first_version(self) -> Version {
+        TABLE.targets[&self]
+    }
+
+    /// sm_101 has a family of its own.
+    fn family(self) -> u16 {
+        if self.number == 101 { 101 } else { self.number / 10 }
+    }
+
+    fn offers(self, wanted: Self) -> bool {
+        match wanted.reach {
+            Reach::Later => self.number >= wanted.number,
+            Reach::Family => {
+                self.reach != Reach::Later && self.family() == wanted.family() && self.number >= wanted.number
+            }
+            Reach::Alone => self == wanted,
+        }
+    }
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suffix = match self.reach {
+            Reach::Later => "",
+            Reach::Family => "f",
+            Reach::Alone => "a",
+        };
+        write!(f, "sm_{}{suffix}", self.number)
+    }
+}
+
+/// The version and the architectures from which on a feature is there.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Need {
+    version: Option<Version>,
+    /// One of them must be offered, if there are any.
+    architectures: Vec<Architecture>,
+}
+
+impl Need {
+    /// Reads `7.0/80`, in the notation of the table.
+    pub(crate) fn of(text: &str) -> Self {
+        let (version, targets) = text.split_once('/').unwrap_or((text, ""));
+        let version = (!version.is_empty()).then(|| Version::named(version).expect("a need names a version"));
+        let targets = targets.split_terminator('+').map(|name| Architecture::from_number(name).expect("a target"));
+        Self { version, architectures: targets.collect() }
+    }
+
+    pub(super) fn version(&self) -> Option<Version> {
+        self.version
+    }
+
+    /// What `target` lacks, in words that can follow "needs".
+    pub(crate) fn unmet(&self, target: &Target) -> Option<String> {
+        let (version, architecture) = (target.version(), target.architecture());
+        let maps_doubles = |wanted: Architecture| wanted.number == 13 && target.has(TargetOption::MapF64ToF32);
+        let is_offered = self.architectures.iter().any(|&wanted| architecture.offers(wanted) || maps_doubles(wanted));
+        match (self.version.filter(|&wanted| version < wanted), &self.architectures[..]) {
+            (Some(wanted), _) => Some(format!("`.version {wanted}` or later, but the module has {version}")),
+            (None, all) if is_offered || all.is_empty() => None,
+            (None, [only]) if only.reach == Reach::Later => {
+                Some(format!("`.target {only}` or later, but the module has {architecture}"))
+            }
+            (None, all) => Some(format!("the features of {}, which {architecture} lacks", separated(all, " or "))),
+        }
+    }
+}

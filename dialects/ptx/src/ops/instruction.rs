@@ -1,0 +1,242 @@
+//! The ops that the ISA table defines.
+
+use std::ops::Deref;
+use std::sync::LazyLock;
+
+use isogloss_ir::constraints::AnyType;
+use isogloss_ir::define::{Arity, OpDescription};
+use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::traits::KeepsBlockApart;
+use isogloss_ir::{AsOp, Op, OpDef, OpName, OpView, Type, Value, Values, Verdict, counted, ensure};
+use rustc_hash::FxHashMap;
+
+use super::syntax::{parse_instruction, print_instruction};
+use crate::attributes::{Argument, Arguments, Modifiers};
+use crate::isa::{Barrier, Facts, Impact, Opcode, Uniformity};
+use crate::rules::check_instruction;
+use crate::types::{self, Scalar, State};
+
+pub(super) const MODIFIERS: usize = 0;
+pub(super) const ARGUMENTS: usize = 1;
+pub(super) const GUARD: usize = 2;
+
+static NAMES: LazyLock<(Vec<OpName>, FxHashMap<OpName, Opcode>)> = LazyLock::new(|| {
+    let names: Vec<OpName> = Opcode::all().map(describe).collect();
+    (names.clone(), names.into_iter().zip(Opcode::all()).collect())
+});
+
+pub(crate) fn op_name_of(opcode: Opcode) -> OpName {
+    NAMES.0[opcode.index()]
+}
+
+fn describe(opcode: Opcode) -> OpName {
+    fn view(op: Op<'_>) -> Instruction<'_> {
+        op.cast().expect("the hook belongs to an instruction")
+    }
+    let mut op = OpDescription::new(&format!("ptx.{opcode}"));
+    op.document(opcode.summary(), "");
+    op.operand::<AnyType>("inputs", Arity::Many).result::<State>("outputs", Arity::Many);
+    op.property::<Modifiers>("modifiers").property::<Arguments>("arguments").optional_property::<bool>("guard");
+    op.constraint(|op| check_counts(view(op))).verify_symbols(|op, tables| check_instruction(view(op), tables));
+    op.with_trait::<KeepsBlockApart>().interface::<dyn MemoryEffects<'static>, Effects<'static>>();
+    op.syntax(parse_instruction, |op, p| print_instruction(view(op), p));
+    op.finish()
+}
+
+/// `@p` or `@!p`: the condition under which a thread runs an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guard<'a> {
+    predicate: Value<'a>,
+    is_negated: bool,
+}
+
+impl<'a> Guard<'a> {
+    pub(crate) fn new(predicate: Value<'a>, is_negated: bool) -> Self {
+        Self { predicate, is_negated }
+    }
+
+    /// The predicate.
+    pub fn predicate(self) -> Value<'a> {
+        self.predicate
+    }
+
+    /// Whether the guard holds where the predicate is false.
+    pub fn is_negated(self) -> bool {
+        self.is_negated
+    }
+}
+
+/// The op of any [`Opcode`].
+///
+/// Its operands are the [sources](Self::sources), the [carry](Self::carry_in), the [guard](Self::guard) and the
+/// [kept](Self::kept) values. Its results are the [destinations](Self::destinations) and the [carry](Self::carry_out).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction<'a> {
+    op: Op<'a>,
+    opcode: Opcode,
+}
+
+impl<'a> Instruction<'a> {
+    /// The opcode.
+    pub fn opcode(self) -> Opcode {
+        self.opcode
+    }
+
+    /// The modifiers.
+    pub fn modifiers(self) -> &'a Modifiers {
+        self.op.property_at(MODIFIERS).and_then(|it| it.get()).expect("an instruction has modifiers")
+    }
+
+    /// The operands as PTX writes them.
+    pub fn arguments(self) -> &'a Arguments {
+        self.op.property_at(ARGUMENTS).and_then(|it| it.get()).expect("an instruction has arguments")
+    }
+
+    /// The value of each [`Argument::Read`].
+    pub fn sources(self) -> Values<'a> {
+        self.op.operands().slice(..self.arguments().reads())
+    }
+
+    /// The value of each [`Argument::Write`].
+    pub fn destinations(self) -> Values<'a> {
+        self.op.results().slice(..self.arguments().writes())
+    }
+
+    /// The carry flag that it reads.
+    pub fn carry_in(self) -> Option<Value<'a>> {
+        self.op.operands().get(self.arguments().reads()).filter(|value| value.ty() == types::carry())
+    }
+
+    /// The carry flag that it writes.
+    pub fn carry_out(self) -> Option<Value<'a>> {
+        self.op.results().get(self.arguments().writes())
+    }
+
+    fn guard_position(self) -> usize {
+        self.arguments().reads() + usize::from(self.carry_in().is_some())
+    }
+
+    /// Its guard.
+    pub fn guard(self) -> Option<Guard<'a>> {
+        let wanted = self.op.property_at(GUARD)?.as_bool()?;
+        Some(Guard::new(self.op.operands().get(self.guard_position())?, !wanted))
+    }
+
+    /// What each result's register held before. It has them if it has a guard, or also reads its destinations.
+    pub fn kept(self) -> Values<'a> {
+        self.op.operands().slice(self.guard_position() + usize::from(self.guard().is_some())..)
+    }
+
+    pub(crate) fn facts(self) -> &'static Facts {
+        static WORST: Facts = Facts::WORST;
+        self.opcode.forms_with(self.modifiers()).next().map_or(&WORST, |form| &form.facts)
+    }
+
+    /// Whether the dialect knows what its operands are. If not, its first operand is taken to be read and written.
+    pub fn is_modelled(self) -> bool {
+        self.opcode.forms_with(self.modifiers()).any(|form| form.operands.is_some())
+    }
+
+    /// When its results are the same in all threads of a block. Its guard and kept values are not considered.
+    pub fn uniformity(self) -> Uniformity {
+        if self.thread_count().is_some() { Uniformity::Never } else { self.facts().uniformity }
+    }
+
+    /// What it does at a barrier of the thread block, if it is one. `bar.warp` and `barrier.cluster` are not.
+    pub fn barrier(self) -> Option<Barrier> {
+        self.facts().barrier
+    }
+
+    /// For a [barrier](Self::barrier), how many threads take part, unless all of the block do.
+    pub fn thread_count(self) -> Option<&'a Argument> {
+        match (self.barrier()?, self.arguments().as_slice()) {
+            (Barrier::Reduce, [_, _, count, _]) | (Barrier::Sync | Barrier::Arrive, [_, count]) => Some(count),
+            _ => None,
+        }
+    }
+
+    /// Whether a thread that runs it goes no further, as with `trap`. It is no terminator all the same.
+    pub fn ends_thread(self) -> bool {
+        self.facts().ends_thread
+    }
+}
+
+fn check_counts(op: Instruction<'_>) -> Verdict {
+    let (reads, writes) = (op.arguments().reads(), op.arguments().writes());
+    ensure!(op, op.operands().len() >= reads, "names {}, but has fewer operands", counted(reads, "source"));
+    let is_register = |ty| Scalar::of(ty).is_some();
+    if let Some(ty) = op.sources().types().find(|&ty| !is_register(ty) && ty != types::variable()) {
+        isogloss_ir::bail!(op, "has a source of type '{ty}', which is no register and no variable");
+    }
+    let registers = op.result_types().take_while(|&ty| is_register(ty)).count();
+    let is_even = registers == writes && op.results().len() <= writes + 1;
+    ensure!(
+        op,
+        is_even,
+        "names {}, so it must give as many registers, and at most a carry",
+        counted(writes, "destination")
+    );
+    if op.property_at(GUARD).is_some() {
+        let ty = op.guard().map(|guard| guard.predicate().ty());
+        ensure!(op, ty == Some(Type::i1()), "needs a predicate as its guard");
+    }
+    let agree = op.kept().is_empty() || op.kept().types().eq(op.result_types());
+    ensure!(op, agree, "must keep an old value for each result, of its type, or none");
+    Ok(())
+}
+
+impl<'a> Deref for Instruction<'a> {
+    type Target = Op<'a>;
+
+    fn deref(&self) -> &Op<'a> {
+        &self.op
+    }
+}
+
+impl<'a> AsOp<'a> for Instruction<'a> {
+    fn op(&self) -> Op<'a> {
+        self.op
+    }
+}
+
+impl<'a> OpView<'a> for Instruction<'a> {
+    fn from_op(op: Op<'a>) -> Option<Self> {
+        NAMES.1.get(&op.name()).map(|&opcode| Self { op, opcode })
+    }
+}
+
+/// Carries the interface for all instructions, as an interface is implemented by the view of one kind of op.
+#[derive(Clone, Copy)]
+struct Effects<'a>(Op<'a>);
+
+impl<'a> AsOp<'a> for Effects<'a> {
+    fn op(&self) -> Op<'a> {
+        self.0
+    }
+}
+
+impl<'a> OpDef<'a> for Effects<'a> {
+    type View<'b> = Effects<'b>;
+
+    fn op_name() -> OpName {
+        NAMES.0[0]
+    }
+
+    fn wrap(op: Op<'a>) -> Self {
+        Self(op)
+    }
+}
+
+impl<'a> MemoryEffects<'a> for Effects<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        let Some(instruction) = self.0.cast::<Instruction>() else { return };
+        // There is one carry flag, so what writes it must stay where it is.
+        let impact = if instruction.carry_out().is_some() { Impact::Writes } else { instruction.facts().impact };
+        if impact != Impact::Pure {
+            visit(Effect::anywhere(EffectKind::Read));
+        }
+        if impact == Impact::Writes {
+            visit(Effect::anywhere(EffectKind::Write));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The module, and what stands in it besides functions.
+
+use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::traits::{
+    GraphRegions, HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol, SymbolTable,
+};
+use isogloss_ir::{BlockId, BlockPoint, Builder, Op, OpId, Text, Verdict, ensure, op};
+use rustc_hash::FxHashMap;
+
+use super::Function;
+use super::syntax::{parse_name, print_name};
+use crate::attributes::{Declaration, Initializer, Linkage, SectionData, Target, TargetOption};
+use crate::rules::{check_global, check_need, obey};
+use crate::spelling::{check_name, check_string, is_section_name};
+
+/// One file of PTX. Its ops stand in the order of the file.
+///
+/// ```mlir
+/// ptx.module <"8.8", sm_80, address_size 64> {
+///   ptx.global @count <global u32 "count"> = <0>
+/// }
+/// ```
+#[op(
+    "ptx.module",
+    traits(IsolatedFromAbove, GraphRegions, NoTerminator, NoRegionArguments, SymbolTable),
+    syntax = "$target attr-dict-with-keyword $body",
+    verify = verify_module,
+    verify_regions = verify_files
+)]
+pub struct Module {
+    target: Property<Target>,
+    body: Region<OneBlock>,
+}
+
+impl Module<'_> {
+    /// Makes an empty module, and returns it and its block.
+    pub fn define(builder: &mut Builder<'_>, target: Target) -> (OpId, BlockId) {
+        let module = Module::build(builder, target);
+        let body = builder.op(module).region(0).id();
+        (module, builder.create_block(BlockPoint::End(body), []))
+    }
+}
+
+/// The target of the module around `op`.
+pub fn target_of(op: Op<'_>) -> Option<&Target> {
+    op.ancestors().find(|outer| outer.is::<Module>())?.property_at(0)?.get()
+}
+
+fn verify_module(module: Module<'_>) -> Verdict {
+    let target = module.target();
+    let (version, architecture) = (target.version(), target.architecture());
+    let first = architecture.first_version();
+    ensure!(module, version >= first, "is for {architecture}, which needs `.version {first}` or later, not {version}");
+    let maps_in_vain = target.has(TargetOption::MapF64ToF32) && architecture.number() >= 13;
+    ensure!(module, !maps_in_vain, "has `map_f64_to_f32`, but {architecture} has doubles");
+    let features = [
+        (target.address_size().is_some(), "`.address_size`", "2.3"),
+        (target.has(TargetOption::Debug), "`debug`", "3.0"),
+        (target.has(TargetOption::TexmodeIndependent), "`texmode_independent`", "1.5"),
+    ];
+    features.into_iter().filter(|it| it.0).try_for_each(|(_, what, need)| check_need(*module, Some(target), what, need))
+}
+
+fn verify_files(module: Module<'_>) -> Verdict {
+    let mut files = FxHashMap::default();
+    for file in module.children().filter_map(Op::cast::<File>) {
+        if let Some(first) = files.insert(file.number(), file) {
+            let error = file.error(format_args!("has the number {} again", file.number()));
+            return Err(error.with_note(first.location().clone(), "first used here").into());
+        }
+    }
+    Ok(())
+}
+
+/// A variable of the module. The declaration has the name of the symbol.
+#[op(
+    "ptx.global",
+    traits(Symbol, HasParent<Module>),
+    syntax = "custom<Name>($sym_name) $declaration (`=` $initializer^)? (`linkage` `` $linkage^)? attr-dict",
+    verify_symbols = check_global
+)]
+pub struct Global {
+    sym_name: Property<Text>,
+    declaration: Property<Declaration>,
+    initializer: Option<Property<Initializer>>,
+    linkage: Option<Property<Linkage>>,
+    sym_visibility: Option<Property<Text>>,
+}
+
+impl Global<'_> {
+    /// Makes a public variable.
+    pub fn define(builder: &mut Builder<'_>, declaration: Declaration, initializer: Option<Initializer>) -> OpId {
+        Global::build_with(builder, declaration.name().clone(), declaration, initializer, None, None)
+    }
+}
+
+/// Marks where a function was declared ahead of its definition. It does not keep the function alive.
+#[op("ptx.forward", traits(HasParent<Module>), syntax = "$function attr-dict")]
+pub struct Forward {
+    function: Property<Text>,
+}
+
+/// Makes a function without a body another name of one that has a body.
+#[op("ptx.alias", traits(HasParent<Module>), syntax = "$alias `=` $original attr-dict", verify_symbols = verify_alias)]
+pub struct Alias {
+    alias: Property<FlatSymbol>,
+    original: Property<FlatSymbol>,
+}
+
+fn verify_alias<'a>(op: Alias<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    check_need(*op, target_of(*op), "an alias", "6.3/30")?;
+    let (Some(alias), Some(original)) = (tables.require(*op, op.alias())?, tables.require(*op, op.original())?) else {
+        return Ok(());
+    };
+    let function = |found: Op<'a>| found.cast_checked::<Function>().filter(|function| !function.kernel());
+    let Some((alias, original)) = function(alias).zip(function(original)) else {
+        isogloss_ir::bail!(op, "must name two functions that are no kernels");
+    };
+    ensure!(op, alias.body().is_empty(), "makes {} an alias, but it has a body", op.alias());
+    ensure!(op, !original.body().is_empty(), "refers to {}, which has no body", op.original());
+    ensure!(op, alias.signature().is_like(original.signature()), "joins two functions whose signatures differ");
+    Ok(())
+}
+
+/// Gives a source file the number by which `ptx.loc` names it.
+#[op("ptx.file", traits(HasParent<Module>), syntax = "$number $path attr-dict", verify = verify_file)]
+pub struct File {
+    number: Property<i64>,
+    path: Property<Text>,
+    timestamp: Option<Property<i64>>,
+    /// It stands together with the timestamp.
+    size: Option<Property<i64>>,
+}
+
+fn verify_file(file: File<'_>) -> Verdict {
+    let numbers = [Some(file.number()), file.timestamp(), file.size()];
+    ensure!(file, numbers.into_iter().flatten().all(|number| number >= 0), "cannot have a negative number");
+    ensure!(file, file.size().is_none() || file.timestamp().is_some(), "has a size, so it needs a timestamp");
+    obey(*file, check_string(file.path()))
+}
+
+/// A section of debug information. It names labels and variables by their text.
+#[op("ptx.section", traits(HasParent<Module>), syntax = "$title $data attr-dict", verify = verify_section)]
+pub struct Section {
+    /// Its name, with the dot.
+    title: Property<Text>,
+    data: Property<SectionData>,
+}
+
+fn verify_section(section: Section<'_>) -> Verdict {
+    if is_section_name(section.title()) { Ok(()) } else { obey(*section, check_name(section.title())) }
+}

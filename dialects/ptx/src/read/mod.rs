@@ -1,0 +1,183 @@
+//! The reader of PTX.
+//!
+//! It reads a function's statements and resolves their names, and then makes blocks of them and puts the registers into
+//! SSA form. What an op's verifier can check is left to it.
+
+mod body;
+mod call;
+mod declaration;
+mod expression;
+mod function;
+mod instruction;
+mod lexer;
+mod lower;
+mod module;
+mod scopes;
+mod statement;
+
+use std::fmt::Display;
+
+use isogloss_ir::{
+    AttrDef, Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, Parsed, Reading,
+    Source, Text, with_stack,
+};
+use lexer::{Kind, Token, token_at};
+
+/// How many names and targets the shorthands of a text may stand for, besides one for each of its bytes.
+const EXPANSION_LIMIT: usize = 100_000;
+
+/// Reads PTX, of any version up to 8.8, into a module that holds one `ptx.module`.
+///
+/// It is not yet verified. Each op is located at its statement. The warnings name the instructions whose operands the
+/// dialect does not model.
+///
+/// ```
+/// use isogloss_ir::{Context, Source};
+///
+/// let text = ".version 8.8 .target sm_80 .func (.reg .b32 y) twice(.reg .b32 x) { add.s32 y, x, x; }";
+/// let context = Context::new().with::<isogloss_ptx::PtxDialect>()?;
+/// let ir = isogloss_ptx::read(&context, &Source::new("twice.ptx", text))?.ir;
+/// assert!(ir.to_string().contains("%0 = ptx.add<s32>(%arg0, %arg0) : (i32, i32) -> i32"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
+    let (token, budget) = (token_at(source.bytes(), 0), EXPANSION_LIMIT + source.bytes().len());
+    let mut reader = Reader { source, token, depth: 0, budget, findings: Diagnostics::new() };
+    let mut ir = Ir::new(context);
+    ir.set_location(ir.root().id(), reader.location_at(0));
+    if let Err(error) = module::read(&mut reader, &mut ir) {
+        reader.findings.push(error);
+    }
+    if reader.findings.has_errors() { Err(reader.findings) } else { Ok(Reading::new(ir, reader.findings)) }
+}
+
+/// A place in the text.
+struct Reader<'s> {
+    source: &'s Source,
+    token: Token<'s>,
+    depth: usize,
+    /// What is left of the expansion limit.
+    budget: usize,
+    /// The warnings, and the errors after which reading could go on.
+    findings: Diagnostics,
+}
+
+impl<'s> Reader<'s> {
+    /// Passes the next token, and returns it.
+    fn bump(&mut self) -> Token<'s> {
+        let next = self.peek();
+        std::mem::replace(&mut self.token, next)
+    }
+
+    /// The token after the next.
+    fn peek(&self) -> Token<'s> {
+        token_at(self.source.bytes(), self.token.end())
+    }
+
+    fn is_at(&self, text: &str) -> bool {
+        self.token.bytes == text.as_bytes()
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.is_at(text).then(|| self.bump()).is_some()
+    }
+
+    fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(format_args!("`{text}`"))) }
+    }
+
+    fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'s>> {
+        if self.token.kind == kind { Ok(self.bump()) } else { Err(self.expected(what)) }
+    }
+
+    fn name(&mut self) -> Parsed<Token<'s>> {
+        self.take(Kind::Name, "a name")
+    }
+
+    /// Reads a dot and a word, if `meaning` knows the word.
+    fn keyword<T>(&mut self, meaning: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        meaning(self.token.dotted()).inspect(|_| _ = self.bump())
+    }
+
+    fn string(&mut self) -> Parsed<Text> {
+        self.take(Kind::String, "a string").map(|token| token.bytes[1..token.bytes.len() - 1].into())
+    }
+
+    /// Reads one item or more, with commas between them.
+    fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Reads any number of items, with commas between them, up to and including `close`.
+    fn list<T>(&mut self, close: &str, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let items = if self.is_at(close) { Vec::new() } else { self.separated(item)? };
+        if self.eat(close) { Ok(items) } else { Err(self.expected(format_args!("`,` or `{close}`"))) }
+    }
+
+    /// Reads the strings after `.pragma`.
+    fn pragma(&mut self) -> Parsed<Vec<Attribute>> {
+        let strings = self.separated(|r| r.string().map(Attribute::from))?;
+        self.expect(";").map(|()| strings)
+    }
+
+    /// Runs `rule` one level deeper.
+    fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
+        if self.depth >= NESTING_LIMIT {
+            return Err(self.error(Invalid::TooDeep));
+        }
+        self.depth += 1;
+        let outcome = with_stack(self.depth, || rule(self));
+        self.depth -= 1;
+        outcome
+    }
+
+    /// Counts `count` names or targets that the text does not spell out.
+    fn spend(&mut self, count: usize) -> Parsed<()> {
+        let refusal =
+            || self.error(format_args!("ranges and reused lists expand past the limit of {EXPANSION_LIMIT} names"));
+        self.budget = self.budget.checked_sub(count).ok_or_else(refusal)?;
+        Ok(())
+    }
+
+    /// Gives `payload` back if an attribute can be made of it, and else locates at `offset` why not.
+    fn checked<A: AttrDef>(&self, offset: usize, payload: A) -> Parsed<A> {
+        payload.verify().map(|()| payload).map_err(|why| self.error_at(offset, why))
+    }
+
+    fn location_at(&self, offset: usize) -> Location {
+        self.source.position(offset).into()
+    }
+
+    #[cold]
+    fn error_at(&self, offset: usize, message: impl Display) -> Diagnostic {
+        Diagnostic::error(self.location_at(offset), message)
+    }
+
+    fn error(&self, message: impl Display) -> Diagnostic {
+        self.error_at(self.token.start, message)
+    }
+
+    /// Notes an error after which reading can go on.
+    fn report(&mut self, offset: usize, message: impl Display) {
+        self.findings.push(self.error_at(offset, message));
+    }
+
+    fn redefined(&self, name: Token<'_>, first: usize) -> Diagnostic {
+        let error = self.error_at(name.start, format_args!("`{}` is defined twice", name.text()));
+        error.with_note(self.location_at(first), "first defined here")
+    }
+
+    fn expected(&self, what: impl Display) -> Diagnostic {
+        let text = String::from_utf8_lossy(self.token.bytes);
+        let found: String = text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect();
+        match self.token.kind {
+            Kind::End => self.error(format_args!("expected {what}, but the file ends")),
+            Kind::Unclosed => self.error("this string or comment is never closed"),
+            _ => self.error(format_args!("expected {what}, not `{found}`")),
+        }
+    }
+}

@@ -1,0 +1,379 @@
+//! Checks one operand of an instruction against what the table says of it.
+
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::{Definition, Op, SymbolRef, Value, Values, separated};
+
+use crate::attributes::{Argument, Declaration, Modifiers, StateSpace, Target};
+use crate::isa::pattern::{Data, Image, Kind, Length, Pattern, Space};
+use crate::ops::{Function, Global, Instruction, declaration_of};
+use crate::types::{Class, Scalar};
+
+/// What is wrong, in words that can follow "has as operand 2".
+type Fit<T = ()> = Result<T, String>;
+
+/// What an argument without parts stands for.
+#[derive(Clone, Copy)]
+enum Leaf<'a> {
+    Register(Scalar),
+    Variable(&'a Declaration, Role),
+    Function,
+    Integer(i64),
+    F32,
+    F64,
+    Sink,
+    /// A name whose definition is out of sight, or invalid itself.
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Input,
+    Output,
+    InBody,
+    InModule,
+}
+
+impl Leaf<'_> {
+    fn describe(self) -> String {
+        match self {
+            Self::Register(scalar) => format!("a `.{scalar}` register"),
+            Self::Variable(declaration, _) => {
+                format!("the `.{}` variable `{}`", declaration.space(), declaration.name())
+            }
+            Self::Function => "a function".into(),
+            Self::Integer(value) => format!("the integer {value}"),
+            Self::F32 | Self::F64 => "a float".into(),
+            Self::Sink => "`_`".into(),
+            Self::Unknown => "a name".into(),
+        }
+    }
+
+    fn instead_of<T>(self, wanted: impl std::fmt::Display) -> Fit<T> {
+        Err(format!("{}, but needs {wanted}", self.describe()))
+    }
+}
+
+/// The values of an instruction that are not yet matched.
+#[derive(Clone)]
+pub(super) struct Operands<'a, 't> {
+    op: Instruction<'a>,
+    modifiers: &'a Modifiers,
+    target: Option<&'a Target>,
+    tables: &'t SymbolTables<'a>,
+    sources: Values<'a>,
+    destinations: Values<'a>,
+    is_destination: bool,
+}
+
+impl<'a, 't> Operands<'a, 't> {
+    pub(super) fn new(op: Instruction<'a>, target: Option<&'a Target>, tables: &'t SymbolTables<'a>) -> Self {
+        let (sources, destinations) = (op.sources(), op.destinations());
+        Self { op, modifiers: op.modifiers(), target, tables, sources, destinations, is_destination: false }
+    }
+
+    /// Whether `argument` is a vector just if `pattern` asks for one.
+    pub(super) fn has_shape(pattern: &Pattern, argument: &Argument) -> bool {
+        matches!(argument, Argument::Vector(_))
+            != matches!(&pattern.kind, Kind::Data(data) if matches!(data.length, Length::Scalar))
+    }
+
+    pub(super) fn check(&mut self, pattern: &Pattern, argument: &Argument) -> Fit {
+        self.is_destination = pattern.is_destination;
+        match &pattern.kind {
+            Kind::Data(data) => self.data(data, argument),
+            Kind::Address(Space::Fixed(space)) => self.address(Some(*space), argument),
+            Kind::Address(Space::Named(position)) => self.address(self.modifiers.spaces().nth(*position), argument),
+            Kind::Image(image, coordinates) => self.image(*image, coordinates.as_ref(), argument),
+            Kind::Constant(ranges) => match self.leaf(argument)? {
+                Leaf::Integer(value) if ranges.iter().any(|&(low, high)| (low..=high).contains(&value)) => Ok(()),
+                Leaf::Integer(_) if ranges.is_empty() => Ok(()),
+                leaf if ranges.is_empty() => leaf.instead_of("an integer constant"),
+                leaf => {
+                    let range = |&(low, high): &(i64, i64)| {
+                        if low == high { low.to_string() } else { format!("{low} to {high}") }
+                    };
+                    leaf.instead_of(format_args!("a constant: {}", separated(ranges.iter().map(range), ", ")))
+                }
+            },
+            Kind::Barrier => {
+                self.count(argument, "the number of a barrier, 0 to 15", |number| (0..16).contains(&number))
+            }
+            Kind::Threads { may_be_zero } => {
+                let holds = |count| count % 32 == 0 && (count != 0 || *may_be_zero);
+                self.count(argument, "a count of threads, which is a positive multiple of 32", holds)
+            }
+        }
+    }
+
+    fn count(&mut self, argument: &Argument, wanted: &str, holds: impl Fn(i64) -> bool) -> Fit {
+        match self.leaf(argument)? {
+            Leaf::Integer(value) if holds(value) => Ok(()),
+            Leaf::Register(held) if Scalar::U32.takes(held) => Ok(()),
+            leaf => leaf.instead_of(wanted),
+        }
+    }
+
+    fn leaf(&mut self, argument: &Argument) -> Fit<Leaf<'a>> {
+        let of_value = |value: Option<Value<'a>>| value.map_or(Leaf::Unknown, Self::classify);
+        let leaf = match argument {
+            Argument::Write if self.is_destination => return Ok(of_value(self.destinations.next())),
+            Argument::Write => return Err("a destination, but needs a source".into()),
+            Argument::Sink => return Ok(Leaf::Sink),
+            Argument::Read => of_value(self.sources.next()),
+            Argument::Integer(value) => Leaf::Integer(*value),
+            Argument::F32(_) => Leaf::F32,
+            Argument::F64(_) => Leaf::F64,
+            Argument::Symbol(name) => match self.tables.resolve(*self.op, &SymbolRef::new(name)) {
+                Some(found) if found.is::<Function>() => Leaf::Function,
+                Some(found) if !found.is::<Global>() => {
+                    return Err(format!("`{name}`, which is no variable or function"));
+                }
+                found => found
+                    .and_then(Op::cast_checked::<Global>)
+                    .map_or(Leaf::Unknown, |it| Leaf::Variable(it.declaration(), Role::InModule)),
+            },
+            Argument::Vector(_) => return Err("a vector, but needs a single value".into()),
+            Argument::Address(_) => return Err("an address in brackets, but needs a value".into()),
+            Argument::Pair(..) => return Err("a pair, but needs a single value".into()),
+            Argument::Not(_) | Argument::Minus(_) => return Err("a negation, which it cannot have there".into()),
+            Argument::Select(..) => return Err("a part of a register, but needs a whole one".into()),
+            Argument::Offset(..) | Argument::Element(..) => return Err("an offset, which it cannot have there".into()),
+        };
+        if self.is_destination { leaf.instead_of("a register to write") } else { Ok(leaf) }
+    }
+
+    fn classify(value: Value<'a>) -> Leaf<'a> {
+        if let Some(scalar) = Scalar::of(value.ty()) {
+            return Leaf::Register(scalar);
+        }
+        let role = match value.definition() {
+            Definition::Argument(block, position) => {
+                let function = block.parent().and_then(Op::cast_checked::<Function>);
+                if function.is_some_and(|it| position < it.signature().parameters().len()) {
+                    Role::Input
+                } else {
+                    Role::Output
+                }
+            }
+            _ => Role::InBody,
+        };
+        declaration_of(value).map_or(Leaf::Unknown, |declaration| Leaf::Variable(declaration, role))
+    }
+
+    fn data(&mut self, data: &Data, argument: &Argument) -> Fit {
+        if let (Argument::Pair(first, second), true) = (argument, data.may_be_paired) {
+            self.data(data, first)?;
+            return match self.leaf(second)? {
+                Leaf::Register(Scalar::Pred) => Ok(()),
+                Leaf::Sink if data.may_be_sink && **first != Argument::Sink => Ok(()),
+                leaf => leaf.instead_of("a predicate after `|`"),
+            };
+        }
+        let Some(mut wanted) = data.scalar(self.modifiers) else {
+            return self
+                .clone()
+                .single(data, Scalar::U32, argument)
+                .or_else(|_| self.clone().single(data, Scalar::U64, argument))
+                .map(|()| self.skip(argument));
+        };
+        let elements = if let Argument::Vector(elements) = argument { Some(&elements[..]) } else { None };
+        let number = |before, after| self.modifiers.number(before, after).unwrap_or(1);
+        let lengths: &[usize] = match data.length {
+            Length::Scalar
+                if wanted.class() == Class::Bits
+                    && self.op.opcode().name() == "mov"
+                    && elements.is_some_and(|it| it.len() == 1) =>
+            {
+                &[1]
+            }
+            Length::Scalar => return self.single(data, wanted, argument),
+            Length::OneOf(ref lengths) => lengths,
+            Length::Vector => &[number("v", "")],
+            Length::Repeats(factor) => &[factor * number("x", "")],
+            Length::Dimensions => &[number("", "d")],
+            Length::Fragment(sizes, threads) => {
+                let count = sizes.iter().filter_map(|&size| self.modifiers.shape(size)).product::<usize>() / threads;
+                let registers = count * wanted.width().min(32) as usize / 32;
+                wanted = if wanted.width() < 32 || wanted.class() == Class::Format { Scalar::B32 } else { wanted };
+                &[registers]
+            }
+            Length::Parts => {
+                let length = elements
+                    .map(<[_]>::len)
+                    .filter(|length| matches!(length, 2 | 4) && wanted.width() as usize >= 8 * length);
+                let length = length.ok_or("no vector of 2 or 4 parts of 8 bits or more")?;
+                wanted = Scalar::from_keyword(&format!("b{}", wanted.width() as usize / length)).unwrap_or(wanted);
+                &[length]
+            }
+        };
+        match elements {
+            Some(elements) if lengths.contains(&elements.len()) => self.vector(data, wanted, elements),
+            None if lengths.contains(&1) || *argument == Argument::Sink => self.single(data, wanted, argument),
+            Some(elements) if lengths == [1] => {
+                Err(format!("a vector of {}, but needs a single value", elements.len()))
+            }
+            Some(elements) => {
+                Err(format!("a vector of {}, but needs one of {}", elements.len(), separated(lengths, " or ")))
+            }
+            None => Err(format!("a single value, but needs a vector of {}", separated(lengths, " or "))),
+        }
+    }
+
+    fn skip(&mut self, argument: &Argument) {
+        argument.walk(&mut |part| _ = (*part == Argument::Read).then(|| self.sources.next()));
+    }
+
+    fn single(&mut self, data: &Data, wanted: Scalar, argument: &Argument) -> Fit {
+        let is_integer = matches!(wanted.class(), Class::Bits | Class::Integer);
+        let (leaf, is_computed) = match argument {
+            Argument::Not(inner) if wanted == Scalar::Pred && !self.is_destination => (self.leaf(inner)?, false),
+            Argument::Minus(inner) if self.op.opcode().name() == "vmad" && !self.is_destination => {
+                return self.single(data, wanted, inner);
+            }
+            Argument::Select(inner, _) if data.may_be_part => (self.leaf(inner)?, false),
+            Argument::Offset(..) | Argument::Element(..) if !self.is_destination => (self.base(argument)?, true),
+            _ => (self.leaf(argument)?, false),
+        };
+        match leaf {
+            Leaf::Sink if data.may_be_sink => Ok(()),
+            Leaf::Function | Leaf::Unknown if is_integer => Ok(()),
+            Leaf::Variable(declaration, role) if is_integer && (data.may_be_name || is_computed) => {
+                let named = self.modifiers.space().filter(|_| data.may_be_name);
+                if role == Role::InBody && declaration.space() == StateSpace::Param {
+                    return Err(format!("the address of `{}`, which only a call can use", declaration.name()));
+                }
+                if named.is_some_and(|space| space != declaration.space()) {
+                    return leaf.instead_of("one in the state space that it names");
+                }
+                self.check_reach(Some(declaration.space()).filter(|_| named.is_none()), wanted)
+            }
+            Leaf::Register(held) if self.op.opcode().name() == "cvta" && wanted.takes(held) => {
+                self.check_reach(None, wanted)
+            }
+            _ => Self::check_value(data, wanted, leaf),
+        }
+    }
+
+    fn check_value(data: &Data, wanted: Scalar, leaf: Leaf<'_>) -> Fit {
+        let fits = match leaf {
+            Leaf::Register(held) if data.may_be_wider => wanted.takes_wider(held),
+            Leaf::Register(held) => wanted.takes(held),
+            Leaf::Integer(_) => matches!(wanted.class(), Class::Bits | Class::Integer | Class::Predicate),
+            Leaf::F32 => matches!(wanted, Scalar::F32 | Scalar::F64 | Scalar::B32),
+            Leaf::F64 => matches!(wanted, Scalar::F32 | Scalar::F64 | Scalar::B64),
+            _ => false,
+        };
+        if fits { Ok(()) } else { leaf.instead_of(format_args!("a `.{wanted}`")) }
+    }
+
+    /// The elements of a vector have one type, which is untyped if any of them is.
+    fn vector(&mut self, data: &Data, wanted: Scalar, elements: &[Argument]) -> Fit {
+        let leaves: Vec<Leaf<'_>> = elements.iter().map(|element| self.leaf(element)).collect::<Fit<_>>()?;
+        let registers =
+            || leaves.iter().filter_map(|leaf| if let Leaf::Register(held) = leaf { Some(*held) } else { None });
+        let common = registers().find(|held| held.class() == Class::Bits).or(registers().next());
+        if self.is_destination && common.is_none() {
+            return Err("a vector with no register in it".into());
+        }
+        if let Some(odd) = common.and_then(|common| registers().find(|&held| !common.takes(held))) {
+            return Err(format!("a vector that mixes `.{}` and `.{odd}`", common.unwrap_or(odd)));
+        }
+        leaves.iter().try_for_each(|&leaf| match (leaf, common) {
+            (Leaf::Sink, _) if self.is_destination => Ok(()),
+            (Leaf::Register(held), _) if held.class() == Class::Integer && held.width() == wanted.width() => Ok(()),
+            (Leaf::Register(_), Some(common)) => Self::check_value(data, wanted, Leaf::Register(common)),
+            (Leaf::Integer(_) | Leaf::F32 | Leaf::F64, Some(common)) if common.class() == Class::Bits => Ok(()),
+            (Leaf::F32 | Leaf::F64, Some(Scalar::F32 | Scalar::F64)) => Ok(()),
+            _ => Self::check_value(data, wanted, leaf),
+        })
+    }
+
+    /// What `a`, `a+4` or `a[i]` starts from.
+    fn base(&mut self, argument: &Argument) -> Fit<Leaf<'a>> {
+        match argument {
+            Argument::Offset(base, _) => match self.leaf(base)? {
+                leaf @ (Leaf::Register(_) | Leaf::Variable(..) | Leaf::Function | Leaf::Unknown) => Ok(leaf),
+                leaf => leaf.instead_of("a register or a name before `+`"),
+            },
+            Argument::Element(array, index) => match (self.leaf(array)?, self.base(index)?) {
+                (Leaf::Unknown, _) => Ok(Leaf::Unknown),
+                (leaf @ Leaf::Variable(..), Leaf::Integer(_)) => Ok(leaf),
+                (leaf @ Leaf::Variable(..), Leaf::Register(held)) if Scalar::U8.takes_wider(held) => Ok(leaf),
+                (Leaf::Variable(..), index) => index.instead_of("an integer as an index"),
+                (leaf, _) => leaf.instead_of("an array"),
+            },
+            _ => self.leaf(argument),
+        }
+    }
+
+    /// Checks that a `scalar` can hold an address in `space`, or a generic one.
+    fn check_reach(&self, space: Option<StateSpace>, scalar: Scalar) -> Fit {
+        let is_wide =
+            matches!(space, None | Some(StateSpace::Global)) && self.target.and_then(Target::address_size) == Some(64);
+        if is_wide && scalar.width() == 32 {
+            Err("an address of 32 bits, but the module's have 64".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn address(&mut self, space: Option<StateSpace>, argument: &Argument) -> Fit {
+        match argument {
+            Argument::Address(parts) if parts.len() == 1 => self.place(space, &parts[0]),
+            Argument::Element(..) => self.place(space, argument),
+            _ => Err("no address in brackets".into()),
+        }
+    }
+
+    fn place(&mut self, space: Option<StateSpace>, argument: &Argument) -> Fit {
+        use StateSpace::*;
+        match self.base(argument)? {
+            Leaf::Register(held) if Scalar::U8.takes_wider(held) && held.width() <= 64 => self.check_reach(space, held),
+            Leaf::Integer(_) if space == Some(Local) => Ok(()),
+            Leaf::Integer(_) => Err("a constant address, which only `.local` has".into()),
+            Leaf::Unknown => Ok(()),
+            leaf @ Leaf::Variable(declaration, role) => {
+                let (is_store, name) = (self.op.arguments().writes() == 0, declaration.name());
+                match (space, declaration.space(), role) {
+                    (None, Global | Local | Shared, _) => Ok(()),
+                    (None, ..) => leaf.instead_of("one that has a generic address"),
+                    (Some(space), actual, _) if space != actual => {
+                        leaf.instead_of(format_args!("an address in `.{space}`"))
+                    }
+                    (_, Param, Role::Input) if self.op.opcode().name() == "st" => {
+                        Err(format!("the parameter `{name}`, which cannot be written"))
+                    }
+                    (_, Param, Role::Output) if !is_store => {
+                        Err(format!("the return value `{name}`, which cannot be read"))
+                    }
+                    (_, Param, Role::InBody) if self.op.guard().is_some() => {
+                        Err(format!("`{name}`, which belongs to a call and allows no guard"))
+                    }
+                    _ => Ok(()),
+                }
+            }
+            leaf => leaf.instead_of("an address"),
+        }
+    }
+
+    fn image(&mut self, image: Image, coordinates: Option<&Data>, argument: &Argument) -> Fit {
+        let Argument::Address(parts) = argument else { return Err("no address in brackets".into()) };
+        let (handles, place) = parts.split_at(parts.len().saturating_sub(coordinates.iter().len()));
+        let kinds: &[Scalar] = match (image, handles) {
+            (Image::TensorMap, [map]) => self.place(None, map).map(|()| &[])?,
+            (Image::Surface, [_]) => &[Scalar::Surfref],
+            (Image::Texture, [_] | [_, _]) => &[Scalar::Texref, Scalar::Samplerref],
+            _ => return Err("the wrong number of items in its brackets".into()),
+        };
+        for (handle, &kind) in handles.iter().zip(kinds) {
+            match self.leaf(handle)? {
+                Leaf::Variable(it, _) if it.element() == kind || it.space() == StateSpace::Tex => {}
+                Leaf::Variable(it, _) if coordinates.is_none() && kinds.contains(&it.element()) => {}
+                Leaf::Register(held) if Scalar::U64.takes(held) => {}
+                Leaf::Unknown => {}
+                leaf => return leaf.instead_of(format_args!("a `.{kind}`, or a handle of 64 bits")),
+            }
+        }
+        coordinates.zip(place.first()).map_or(Ok(()), |(data, place)| self.data(data, place))
+    }
+}

@@ -1,0 +1,149 @@
+//! The types of the `ptx` dialect, and how PTX's own map to builtin ones.
+
+use std::sync::LazyLock;
+
+use isogloss_ir::types::{IntegerType, Signedness, VectorType};
+use isogloss_ir::{FloatFormat, Type, type_constraint, type_def};
+
+use crate::spelling::keywords;
+
+/// The carry flag, as an instruction with `.cc` leaves it. Only the latest one can be read.
+#[type_def("ptx.carry")]
+pub struct CarryType;
+
+/// Stands for a parameter in `.param` space, or for a variable that a function declares.
+#[type_def("ptx.variable")]
+pub struct VariableType;
+
+pub(crate) fn carry() -> Type {
+    static CARRY: LazyLock<Type> = LazyLock::new(|| Type::new(CarryType));
+    *CARRY
+}
+
+pub(crate) fn variable() -> Type {
+    static VARIABLE: LazyLock<Type> = LazyLock::new(|| Type::new(VariableType));
+    *VARIABLE
+}
+
+type_constraint! {
+    /// The type of a register.
+    pub Register = "the type of a register", |ty| Scalar::of(ty).is_some();
+    /// What a register or the carry flag holds.
+    pub State = "the type of a register, or the carry flag", |ty| Scalar::of(ty).is_some() || ty == carry();
+    /// What an instruction can name as a source.
+    pub Source = "the type of a register, or a variable", |ty| Scalar::of(ty).is_some() || ty == variable();
+}
+
+keywords! {
+    /// One of PTX's types.
+    ///
+    /// ```
+    /// use isogloss_ptx::types::Scalar;
+    ///
+    /// assert_eq!(Scalar::U32.register_type().unwrap().to_string(), "ui32");
+    /// assert_eq!(Scalar::of(isogloss_ir::Type::i64()), Some(Scalar::B64));
+    /// assert_eq!(Scalar::Bf16.register_type(), None);
+    /// ```
+    pub Scalar(i32) {
+        Pred = "pred", B8 = "b8", B16 = "b16", B32 = "b32", B64 = "b64", B128 = "b128",
+        U8 = "u8", U16 = "u16", U32 = "u32", U64 = "u64", S8 = "s8", S16 = "s16", S32 = "s32", S64 = "s64",
+        F16 = "f16", F16x2 = "f16x2", F32 = "f32", F64 = "f64",
+        Texref = "texref", Samplerref = "samplerref", Surfref = "surfref",
+        B1 = "b1", B1024 = "b1024", U2 = "u2", S2 = "s2", U4 = "u4", S4 = "s4", U16x2 = "u16x2", S16x2 = "s16x2",
+        Bf16 = "bf16", Bf16x2 = "bf16x2", Tf32 = "tf32", F32x2 = "f32x2",
+        E4m3 = "e4m3", E5m2 = "e5m2", E3m2 = "e3m2", E2m3 = "e2m3", E2m1 = "e2m1", Ue8m0 = "ue8m0", Ue4m3 = "ue4m3",
+        E4m3x2 = "e4m3x2", E5m2x2 = "e5m2x2", E3m2x2 = "e3m2x2", E2m3x2 = "e2m3x2", E2m1x2 = "e2m1x2",
+        Ue8m0x2 = "ue8m0x2",
+        E4m3x4 = "e4m3x4", E5m2x4 = "e5m2x4", E3m2x4 = "e3m2x4", E2m3x4 = "e2m3x4", E2m1x4 = "e2m1x4",
+        B8x16 = "b8x16", B6x16P32 = "b6x16_p32", B4x16P64 = "b4x16_p64",
+    }
+}
+
+/// What the bits of a [`Scalar`] mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Predicate,
+    Bits,
+    Integer,
+    Float,
+    Opaque,
+    /// A format that only instructions name. Its values are held in untyped registers.
+    Format,
+}
+
+static REGISTER_TYPES: LazyLock<[(Scalar, Type); 18]> = LazyLock::new(|| {
+    use Scalar::*;
+    [B32, B64, F32, Pred, U32, U64, S32, S64, F64, B16, U16, S16, F16, F16x2, B8, U8, S8, B128].map(|scalar| {
+        let integer = |signedness| Type::new(IntegerType::new(scalar.width(), signedness));
+        let ty = match scalar {
+            U8 | U16 | U32 | U64 => integer(Signedness::Unsigned),
+            S8 | S16 | S32 | S64 => integer(Signedness::Signed),
+            F16 => Type::float(FloatFormat::F16),
+            F32 => Type::f32(),
+            F64 => Type::f64(),
+            F16x2 => Type::new(VectorType::new([2u64], Type::float(FloatFormat::F16))),
+            _ => Type::integer(scalar.width()),
+        };
+        (scalar, ty)
+    })
+});
+
+impl Scalar {
+    /// What a register that holds values of type `ty` is declared as.
+    pub fn of(ty: Type) -> Option<Self> {
+        REGISTER_TYPES.iter().find(|(_, known)| *known == ty).map(|&(scalar, _)| scalar)
+    }
+
+    /// The type of the values in a register that is declared so. `None` if no register can be.
+    pub fn register_type(self) -> Option<Type> {
+        REGISTER_TYPES.iter().find(|(known, _)| *known == self).map(|&(_, ty)| ty)
+    }
+
+    /// How many bits hold one.
+    pub fn width(self) -> u32 {
+        use Scalar::*;
+        match self {
+            Pred | B1 => 1,
+            U2 | S2 => 2,
+            U4 | S4 | E2m1 => 4,
+            B8 | U8 | S8 | E4m3 | E5m2 | E3m2 | E2m3 | Ue8m0 | Ue4m3 | E2m1x2 => 8,
+            B16 | U16 | S16 | F16 | Bf16 | E4m3x2 | E5m2x2 | E3m2x2 | E2m3x2 | Ue8m0x2 | E2m1x4 => 16,
+            B32 | U32 | S32 | F32 | F16x2 | U16x2 | S16x2 | Bf16x2 | Tf32 | E4m3x4 | E5m2x4 | E3m2x4 | E2m3x4 => 32,
+            B64 | U64 | S64 | F64 | F32x2 | Texref | Samplerref | Surfref => 64,
+            B128 | B8x16 | B6x16P32 | B4x16P64 => 128,
+            B1024 => 1024,
+        }
+    }
+
+    pub(crate) fn class(self) -> Class {
+        use Scalar::*;
+        match self {
+            Pred => Class::Predicate,
+            B8 | B16 | B32 | B64 | B128 => Class::Bits,
+            U8 | U16 | U32 | U64 | S8 | S16 | S32 | S64 => Class::Integer,
+            F16 | F16x2 | F32 | F64 => Class::Float,
+            Texref | Samplerref | Surfref => Class::Opaque,
+            _ => Class::Format,
+        }
+    }
+
+    /// Whether a register declared as `held` can stand where this type is asked for.
+    pub(crate) fn takes(self, held: Self) -> bool {
+        self.width() == held.width() && self.takes_kind(held)
+    }
+
+    /// The same where the register may be wider, as in `ld`, `st` and `cvt`.
+    pub(crate) fn takes_wider(self, held: Self) -> bool {
+        let may_widen = !matches!(self.class(), Class::Predicate | Class::Format);
+        self.takes(held) || may_widen && held.width() > self.width() && self.takes_kind(held)
+    }
+
+    fn takes_kind(self, held: Self) -> bool {
+        match (self.class(), held.class()) {
+            (Class::Predicate, _) | (_, Class::Predicate) => self == held,
+            (Class::Bits, _) | (_, Class::Bits) | (Class::Integer, Class::Integer) => true,
+            _ if held == Self::F16x2 && self.class() == Class::Integer => true,
+            _ => self == held,
+        }
+    }
+}
