@@ -1,7 +1,8 @@
 //! The invariants. Each is checked on its own, so that an op which breaks two gets two errors.
 
 use isogloss_ir::builtin::UnrealizedConversionCast;
-use isogloss_ir::{Diagnostic, Diagnostics, Op, Value, Verdict};
+use isogloss_ir::traits::ConstantLike;
+use isogloss_ir::{Diagnostic, Diagnostics, LocationKind, Op, Text, Value, Verdict};
 
 use crate::types::Space::{self, CalleeRooted, Derived, Loaded, Tracked, Untracked};
 
@@ -25,14 +26,26 @@ fn kind(value: Value<'_>) -> String {
 /// The error for an `op` that breaks `rule` with `value`, which is its `role`.
 #[cold]
 fn broken(op: Op<'_>, rule: &str, role: &str, value: Value<'_>, why: &str, remedy: &str) -> Diagnostic {
-    let error = op.error(format_args!("breaks the rule `{rule}`: {role} is {}, {why}; {remedy}", kind(value)));
     // The casts of a conversion are not what the user wrote.
     let sources =
         std::iter::successors(Some(value), |value| value.defined_by::<UnrealizedConversionCast>()?.inputs().next());
-    match sources.take(8).last().map(Value::location).filter(|&origin| origin != op.location()) {
-        Some(origin) => error.with_note(origin.clone(), format_args!("{role} is defined here")),
-        None => error,
+    let origin = sources.take(8).last().unwrap_or(value);
+    // One constant op stands for all its uses, so where it is says little.
+    let is_constant = origin.defining_op().is_some_and(Op::has_trait::<ConstantLike>);
+    let subject = match origin.location().kind() {
+        _ if is_constant => format!("{role}, a constant,"),
+        LocationKind::Named { name, .. } => format!("{role} `{}`", printable(name)),
+        _ => role.to_owned(),
+    };
+    let error = op.error(format_args!("breaks the rule `{rule}`: {subject} is {}, {why}; {remedy}", kind(value)));
+    if is_constant || origin.location() == op.location() {
+        return error;
     }
+    error.with_note(origin.location().clone(), format_args!("{subject} is defined here"))
+}
+
+fn printable(name: &Text) -> String {
+    String::from_utf8_lossy(name.as_bytes()).replace(char::is_control, "?")
 }
 
 pub(crate) fn cast(op: Op<'_>, source: Value<'_>, result: Value<'_>) -> [Finding; 2] {

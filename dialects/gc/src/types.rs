@@ -4,6 +4,14 @@ use isogloss_ir::types::VectorType;
 use isogloss_ir::{Type, enumeration, type_constraint, type_def};
 
 /// How the collector sees a pointer. The numbers are Julia's address spaces.
+///
+/// ```
+/// use isogloss_gc::types::Space;
+///
+/// let ty = Space::CalleeRooted.pointer();
+/// assert_eq!(ty.to_string(), "!gc.ptr<callee_rooted>");
+/// assert!(Space::of(ty).is_some_and(Space::is_special));
+/// ```
 #[enumeration(i32)]
 #[non_exhaustive]
 pub enum Space {

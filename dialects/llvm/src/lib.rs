@@ -18,11 +18,13 @@ pub mod ops;
 #[cfg(feature = "lowering")]
 pub mod passes;
 mod read;
+mod rules;
 mod spelling;
 pub mod types;
 mod write;
 
 use isogloss_ir::{Diagnostics, Format, Reading, Registry};
+use isogloss_passes::rewrite::ConstantMaker;
 pub use read::read;
 pub use write::write;
 
@@ -49,6 +51,9 @@ pub use write::write;
 pub struct LlvmDialect;
 
 fn register(registry: &mut Registry) {
+    registry.provide(ConstantMaker::new(|builder, value, ty| {
+        types::is_value_type(ty).then(|| ops::build_constant(builder, ty, value))
+    }));
     ops::register(registry.allow_unknown());
 }
 

@@ -1,7 +1,7 @@
 //! Facts about LLVM IR text that the reader and the writer share.
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, OpDef, OpName};
+use isogloss_ir::{Attribute, Op, OpDef, OpName};
 
 use crate::attributes::{FastMath, NoWrap, Overflow};
 use crate::ops;
@@ -27,6 +27,17 @@ pub(crate) fn is_attribute_argument(text: &[u8]) -> bool {
     text.iter().all(|&byte| is_in_word(byte) || b" ,:()\"".contains(&byte))
 }
 
+/// Whether each parenthesis and quote that `text` opens is closed in it, and no other.
+pub(crate) fn is_balanced(text: &str) -> bool {
+    let step = |depth: u32, c| match c {
+        '(' => Some(depth + 1),
+        ')' => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    let unquoted = text.split('"').step_by(2).flat_map(str::chars);
+    text.matches('"').count().is_multiple_of(2) && unquoted.into_iter().try_fold(0, step) == Some(0)
+}
+
 /// Whether LLVM, in any version from 17 to 22, has an attribute of this name.
 #[rustfmt::skip]
 pub(crate) fn is_attribute(word: &str) -> bool {
@@ -49,6 +60,11 @@ pub(crate) fn is_attribute(word: &str) -> bool {
         | "speculative_load_hardening" | "sret" | "ssp" | "sspreq" | "sspstrong" | "strictfp" | "swiftasync"
         | "swifterror" | "swiftself" | "uwtable" | "vscale_range" | "willreturn" | "writable" | "writeonly"
         | "zeroext")
+}
+
+/// The keyword that a property of `op` holds.
+pub(crate) fn keyword<E: Enumeration>(op: Op<'_>, property: &str) -> Option<E> {
+    E::from_attribute(op.attribute(property)?)
 }
 
 /// How the flags of an instruction are kept.

@@ -1,4 +1,17 @@
 //! Raising Julia's LLVM IR to the `gc` dialect, and lowering that dialect to `llvm`.
+//!
+//! ```
+//! use isogloss_gc::passes::ConvertLlvmToGc;
+//! use isogloss_ir::{Context, Source};
+//! use isogloss_passes::Pipeline;
+//!
+//! let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?.with::<isogloss_gc::GcDialect>()?;
+//! let text = "define ptr addrspace(11) @f(ptr addrspace(11) %inner) { ret ptr addrspace(11) %inner }";
+//! let mut ir = isogloss_llvm::read(&context, &Source::new("f.ll", text))?;
+//! let errors = Pipeline::new().with(ConvertLlvmToGc::default().strong(true)).run(&mut ir).unwrap_err();
+//! assert!(errors.to_string().contains("the returned value `%inner` is a derived pointer"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod lower;
 mod raise;

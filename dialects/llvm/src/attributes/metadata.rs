@@ -66,6 +66,13 @@ pub struct Node {
 
 impl Node {
     /// A tuple that is not distinct.
+    ///
+    /// ```
+    /// use isogloss_llvm::attributes::{Field, Metadata, Node};
+    ///
+    /// let attached = Node::tuple(vec![Field::new(Some("range".into()), Metadata::Id(4))]);
+    /// assert_eq!(isogloss_ir::Attribute::new(attached).to_string(), "#llvm.md<(range: !4)>");
+    /// ```
     pub fn tuple(fields: Vec<Field>) -> Self {
         Self::new(false, None, fields)
     }

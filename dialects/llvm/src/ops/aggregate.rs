@@ -59,12 +59,9 @@ pub(crate) fn shuffled_type(vector: Type, count: u64) -> Option<Type> {
 }
 
 fn verify_shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
-    let choices = match lanes(shuffle.first().ty()) {
-        Some(Dimension::Fixed(count)) => count.saturating_mul(2),
-        _ => 1,
-    };
-    let wrong = shuffle.mask().integers().find(|&lane| lane < -1 || (lane >= 0 && lane as u64 >= choices));
-    ensure!(shuffle, wrong.is_none(), "picks lane {}, but can pick only from {choices}", wrong.unwrap_or_default());
+    let is_fixed = matches!(lanes(shuffle.first().ty()), Some(Dimension::Fixed(_)));
+    let is_splat = || shuffle.mask().integers().all(|lane| lane <= 0);
+    ensure!(shuffle, is_fixed || is_splat(), "can pick only lane 0 of a scalable vector");
     Ok(())
 }
 

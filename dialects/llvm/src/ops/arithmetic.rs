@@ -3,10 +3,10 @@
 use isogloss_ir::constraints;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
-use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, Verdict, ensure, op};
+use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, op};
 
 use crate::attributes::{FastMath, FloatPredicate, IntegerPredicate, Overflow};
-use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, lanes, shaped_like};
+use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, shaped_like};
 
 macro_rules! binary {
     ($operand:ident, $syntax:literal, {$($fields:tt)*}) => {};
@@ -149,8 +149,7 @@ fn print_float_test(compare: FCmp<'_>, p: &mut Printer<'_>) {
     "llvm.select",
     traits(Pure),
     same_type(if_true, if_false, result),
-    syntax = "$condition `,` $if_true `,` $if_false attr-dict `:` type($condition) `,` type($result)",
-    verify = verify_select
+    syntax = "$condition `,` $if_true `,` $if_false attr-dict `:` type($condition) `,` type($result)"
 )]
 pub struct Select {
     condition: Operand<Booleans>,
@@ -160,13 +159,6 @@ pub struct Select {
     #[name = "fastmathFlags"]
     #[default(FastMath::NONE)]
     fast_math: Property<FastMath>,
-}
-
-fn verify_select(select: Select<'_>) -> Verdict {
-    let (condition, ty) = (select.condition().ty(), select.result().ty());
-    let fits = lanes(condition).is_none_or(|count| lanes(ty) == Some(count));
-    ensure!(select, fits, "cannot choose a '{ty}' by a '{condition}', which has other lanes");
-    Ok(())
 }
 
 /// The operand, or some fixed value if that is `undef` or poison.

@@ -5,20 +5,32 @@ use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::{self, CallableOp, Callee};
 use isogloss_ir::signature::Signature;
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::traits::Terminator;
+use isogloss_ir::traits::{KeepsBlockApart, Terminator};
 use isogloss_ir::{
     Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, SymbolRef, Text, Type, Value, ValueId, Values,
     Verdict, bail, counted, ensure, interface, op, separated,
 };
 
-use super::control::check_lists;
-use super::exception::is_preamble;
+use super::control::{check_lists, check_weights};
+use super::exception::first_instruction;
 use super::function::parse_keyword;
-use super::{Alias, CatchSwitch, CleanupPad, Func, IFunc, LandingPad};
-use crate::attributes::{AttributeGroup, CallingConvention, FastMath, TailCall};
+use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad};
+use crate::attributes::{AttributeGroup, CallingConvention, Expression, FastMath, TailCall};
 use crate::types::{AnyValue, FunctionType, PointerType, pointer, void};
 
 /// What `llvm.call`, `llvm.invoke` and `llvm.callbr` share.
+///
+/// ```
+/// # use isogloss_ir::{Context, Op, Source};
+/// use isogloss_llvm::ops::CallSiteOp;
+///
+/// let text = r#"define void @f(ptr %code) { call void %code(i8 1) [ "deopt"() ]  ret void }"#;
+/// let ir = isogloss_llvm::read(&Context::new().with::<isogloss_llvm::LlvmDialect>()?, &Source::new("f.ll", text))?;
+/// let call: CallSiteOp = ir.root().walk().find_map(Op::cast).unwrap();
+/// assert!(call.code().is_some() && call.direct_callee().is_none());
+/// assert_eq!((call.passed().len(), call.bundles().count()), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[interface(verify = verify_call_site)]
 pub trait CallSite<'a> {
     /// The function, if the call names it.
@@ -123,8 +135,35 @@ fn verify_callee<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     Ok(())
 }
 
-macro_rules! call_sites {
-    ($($name:ident $bundles:literal),*) => {$(
+/// Declares an op that calls. Its `edges` stand between its inputs and its bundles, which are the group at `$bundles`.
+macro_rules! call_site {
+    (
+        $carried:tt $(#[$attribute:meta])* pub struct $name:ident, bundles at $bundles:literal,
+        edges { $($edges:tt)* } properties { $($properties:tt)* }
+    ) => {
+        carrying! {
+            $carried
+            $(#[$attribute])*
+            pub struct $name {
+                callee: Option<Property<FlatSymbol>>,
+                callee_operands: Vec<Operand<AnyValue>>,
+                $($edges)*
+                #[sizes = "op_bundle_sizes"]
+                bundle_operands: Vec<Vec<Operand<AnyValue>>>,
+                returned: Option<Output<AnyValue>>,
+                #[name = "attrs"]
+                attribute_group: Option<Property<AttributeGroup>>,
+                arg_attrs: Option<Property<DictionaryList>>,
+                res_attrs: Option<Property<DictionaryList>>,
+                #[name = "CConv"]
+                #[default(CallingConvention::C)]
+                convention: Property<CallingConvention>,
+                var_callee_type: Option<Property<Type>>,
+                op_bundle_tags: Option<Property<Array>>,
+                $($properties)*
+            }
+        }
+
         impl<'a> $name<'a> {
             fn verify_callee(self, tables: &SymbolTables<'a>) -> Verdict {
                 verify_callee(*self, tables)
@@ -154,11 +193,10 @@ macro_rules! call_sites {
                 self.callee_operands().slice(usize::from(self.callee().is_none())..)
             }
         }
-    )*};
+    };
 }
-call_sites!(Call 1, Invoke 3, CallBr 2);
 
-carrying! {
+call_site! {
     [memory_effects, access_groups, alias_scopes, noalias_scopes, tbaa]
     /// Calls a function by its name, or else the code that its first operand points to.
     ///
@@ -168,32 +206,21 @@ carrying! {
     /// ```
     #[op(
         "llvm.call",
+        traits(KeepsBlockApart),
         interfaces(CallSite, interfaces::Call),
         parse = parse_call,
         print = print_call,
         verify_symbols = Call::verify_callee
     )]
-    pub struct Call {
-        callee: Option<Property<FlatSymbol>>,
-        callee_operands: Vec<Operand<AnyValue>>,
-        #[sizes = "op_bundle_sizes"]
-        bundle_operands: Vec<Vec<Operand<AnyValue>>>,
-        returned: Option<Output<AnyValue>>,
-        #[name = "attrs"]
-        attribute_group: Option<Property<AttributeGroup>>,
-        arg_attrs: Option<Property<DictionaryList>>,
-        res_attrs: Option<Property<DictionaryList>>,
-        #[name = "CConv"]
-        #[default(CallingConvention::C)]
-        convention: Property<CallingConvention>,
+    pub struct Call, bundles at 1,
+    edges {}
+    properties {
         #[name = "TailCallKind"]
         #[default(TailCall::None)]
         tail: Property<TailCall>,
         #[name = "fastmathFlags"]
         #[default(FastMath::NONE)]
         fast_math: Property<FastMath>,
-        var_callee_type: Option<Property<Type>>,
-        op_bundle_tags: Option<Property<Array>>,
         convergent: Flag,
         no_unwind: Flag,
         will_return: Flag,
@@ -296,82 +323,77 @@ fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
     p.functional_type(arguments.types(), call.results().types());
 }
 
-/// A call that goes to one block if it returns, and to another, which starts with a pad, if it throws.
-#[op(
-    "llvm.invoke",
-    traits(Terminator),
-    interfaces(CallSite, interfaces::Call),
-    verify = verify_invoke,
-    verify_symbols = Invoke::verify_callee
-)]
-pub struct Invoke {
-    callee: Option<Property<FlatSymbol>>,
-    callee_operands: Vec<Operand<AnyValue>>,
-    #[operands(normal_arguments)]
-    normal_target: Successor,
-    normal_arguments: Vec<Operand<AnyValue>>,
-    #[operands(unwind_arguments)]
-    unwind_target: Successor,
-    unwind_arguments: Vec<Operand<AnyValue>>,
-    #[sizes = "op_bundle_sizes"]
-    bundle_operands: Vec<Vec<Operand<AnyValue>>>,
-    returned: Option<Output<AnyValue>>,
-    #[name = "attrs"]
-    attribute_group: Option<Property<AttributeGroup>>,
-    arg_attrs: Option<Property<DictionaryList>>,
-    res_attrs: Option<Property<DictionaryList>>,
-    #[name = "CConv"]
-    #[default(CallingConvention::C)]
-    convention: Property<CallingConvention>,
-    var_callee_type: Option<Property<Type>>,
-    op_bundle_tags: Option<Property<Array>>,
-    /// How likely each way is, in proportion.
-    branch_weights: Option<Property<Vec<i32>>>,
+call_site! {
+    []
+    /// A call that goes to one block if it returns, and to another, which starts with a pad, if it throws.
+    #[op(
+        "llvm.invoke",
+        traits(Terminator, KeepsBlockApart),
+        interfaces(CallSite, interfaces::Call),
+        verify = verify_invoke,
+        verify_symbols = Invoke::verify_callee
+    )]
+    pub struct Invoke, bundles at 3,
+    edges {
+        #[operands(normal_arguments)]
+        normal_target: Successor,
+        normal_arguments: Vec<Operand<AnyValue>>,
+        #[operands(unwind_arguments)]
+        unwind_target: Successor,
+        unwind_arguments: Vec<Operand<AnyValue>>,
+    }
+    properties {
+        /// How likely each way is, in proportion.
+        branch_weights: Option<Property<Vec<i32>>>,
+    }
 }
 
 fn verify_invoke(invoke: Invoke<'_>) -> Verdict {
-    let first = invoke.unwind_target().ops().find(|&op| !is_preamble(op));
+    let first = first_instruction(invoke.unwind_target());
     let is_pad = first.is_some_and(|op| op.is::<LandingPad>() || op.is::<CatchSwitch>() || op.is::<CleanupPad>());
     ensure!(invoke, is_pad, "must unwind to a block that starts with a landingpad, catchswitch or cleanuppad");
-    Ok(())
+    // One weight says how often it is called.
+    check_weights(*invoke, invoke.branch_weights().filter(|weights| weights.len() != 1))
 }
 
-/// A call of inline assembly that goes on at the first target, or jumps to another.
-#[op(
-    "llvm.callbr",
-    traits(Terminator),
-    interfaces(CallSite, interfaces::Call),
-    verify = verify_call_branch,
-    verify_symbols = CallBr::verify_callee
-)]
-pub struct CallBr {
-    callee: Option<Property<FlatSymbol>>,
-    callee_operands: Vec<Operand<AnyValue>>,
-    #[operands(target_arguments)]
-    targets: Vec<Successor>,
-    #[sizes = "target_segments"]
-    target_arguments: Vec<Vec<Operand<AnyValue>>>,
-    #[sizes = "op_bundle_sizes"]
-    bundle_operands: Vec<Vec<Operand<AnyValue>>>,
-    returned: Option<Output<AnyValue>>,
-    #[name = "attrs"]
-    attribute_group: Option<Property<AttributeGroup>>,
-    arg_attrs: Option<Property<DictionaryList>>,
-    res_attrs: Option<Property<DictionaryList>>,
-    #[name = "CConv"]
-    #[default(CallingConvention::C)]
-    convention: Property<CallingConvention>,
-    var_callee_type: Option<Property<Type>>,
-    op_bundle_tags: Option<Property<Array>>,
+call_site! {
+    []
+    /// A call of inline assembly that goes on at the first target, or jumps to another.
+    #[op(
+        "llvm.callbr",
+        traits(Terminator, KeepsBlockApart),
+        interfaces(CallSite, interfaces::Call),
+        verify = verify_call_branch,
+        verify_symbols = CallBr::verify_callee
+    )]
+    pub struct CallBr, bundles at 2,
+    edges {
+        #[operands(target_arguments)]
+        targets: Vec<Successor>,
+        #[sizes = "target_segments"]
+        target_arguments: Vec<Vec<Operand<AnyValue>>>,
+    }
+    properties {}
 }
 
 fn verify_call_branch(call: CallBr<'_>) -> Verdict {
     ensure!(call, call.targets().len() > 0, "needs a target to go on at");
-    check_lists(*call, 1, 0)
+    let can_jump = match call.callee() {
+        Some(callee) => callee.root().as_bytes().starts_with(b"llvm."),
+        None => assembly(call.operand(0)).is_some(),
+    };
+    ensure!(call, can_jump, "can call only inline assembly or an intrinsic");
+    check_lists(*call, 1)
+}
+
+/// The inline assembly that `code` is.
+pub(crate) fn assembly(code: Value<'_>) -> Option<&Expression> {
+    let expression: &Expression = code.defined_by::<Constant>()?.attribute("value")?.get()?;
+    (expression.opcode().as_str() == "asm").then_some(expression)
 }
 
 /// Calls one of LLVM's intrinsics by its full name, such as `llvm.maxnum.f32`. It needs no declaration.
-#[op("llvm.call_intrinsic", verify = verify_intrinsic)]
+#[op("llvm.call_intrinsic", traits(KeepsBlockApart), verify = verify_intrinsic)]
 pub struct CallIntrinsic {
     #[name = "intrin"]
     intrinsic: Property<Text>,

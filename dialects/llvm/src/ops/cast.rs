@@ -3,23 +3,22 @@
 use std::cmp::Ordering;
 
 use isogloss_ir::traits::Pure;
-use isogloss_ir::types::Dimension;
 use isogloss_ir::{Attribute, Op, Type, Verdict, ensure, op};
 
 use crate::attributes::{FastMath, Overflow};
 use crate::types::{Aggregate, AnyValue, Floats, Integers, Pointers, address_space, lanes, scalar, scalar_width};
 
 macro_rules! casts {
-    ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, $check:expr, $syntax:literal {$($fields:tt)*})*) => {$(
+    ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, [$($check:ident)?], $syntax:literal {$($fields:tt)*})*) => {$(
         $(#[$doc])*
-        #[op($text, traits(Pure), syntax = $syntax, verify = |cast: $name<'_>| $check(*cast))]
+        #[op($text, traits(Pure), syntax = $syntax $(, verify = $check)?)]
         pub struct $name {
             value: Operand<$from>,
             result: Output<$to>,
             $($fields)*
         }
     )*};
-    ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, $check:ident {$($fields:tt)*})*) => {
+    ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, $check:tt {$($fields:tt)*})*) => {
         casts! {$(
             $(#[$doc])*
             $name $text, $from -> $to, $check, "$value attr-dict `:` type($value) `to` type($result)" {$($fields)*}
@@ -29,77 +28,64 @@ macro_rules! casts {
 
 casts! {
     /// The low bits of an integer.
-    Trunc "llvm.trunc", Integers -> Integers, narrows,
+    Trunc "llvm.trunc", Integers -> Integers, [],
     "$value (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($value) `to` type($result)"
     { #[name = "overflowFlags"] #[default(Overflow::NONE)] overflow: Property<Overflow> }
     /// An integer, widened with zeros.
-    ZExt "llvm.zext", Integers -> Integers, widens,
+    ZExt "llvm.zext", Integers -> Integers, [widens],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
     { #[name = "nonNeg"] is_non_negative: Flag }
     /// An unsigned integer as a float.
-    UiToFp "llvm.uitofp", Integers -> Floats, keeps_lanes,
+    UiToFp "llvm.uitofp", Integers -> Floats, [],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
     { #[name = "nonNeg"] is_non_negative: Flag }
 }
 
 casts! {
     /// An integer, widened with its sign.
-    SExt "llvm.sext", Integers -> Integers, widens {}
+    SExt "llvm.sext", Integers -> Integers, [widens] {}
     /// A float, rounded to a narrower format.
-    FpTrunc "llvm.fptrunc", Floats -> Floats, narrows { #[name = "fastmathFlags"] fast_math: Option<Property<FastMath>> }
+    FpTrunc "llvm.fptrunc", Floats -> Floats, [] { #[name = "fastmathFlags"] fast_math: Option<Property<FastMath>> }
     /// A float in a wider format.
-    FpExt "llvm.fpext", Floats -> Floats, widens { #[name = "fastmathFlags"] fast_math: Option<Property<FastMath>> }
+    FpExt "llvm.fpext", Floats -> Floats, [] { #[name = "fastmathFlags"] fast_math: Option<Property<FastMath>> }
     /// A float, rounded toward zero to an unsigned integer.
-    FpToUi "llvm.fptoui", Floats -> Integers, keeps_lanes {}
+    FpToUi "llvm.fptoui", Floats -> Integers, [] {}
     /// A float, rounded toward zero to a signed integer.
-    FpToSi "llvm.fptosi", Floats -> Integers, keeps_lanes {}
+    FpToSi "llvm.fptosi", Floats -> Integers, [] {}
     /// A signed integer as a float.
-    SiToFp "llvm.sitofp", Integers -> Floats, keeps_lanes {}
+    SiToFp "llvm.sitofp", Integers -> Floats, [] {}
     /// The bits of a pointer.
-    PtrToInt "llvm.ptrtoint", Pointers -> Integers, keeps_lanes {}
+    PtrToInt "llvm.ptrtoint", Pointers -> Integers, [] {}
     /// The address in a pointer, from which no pointer can be made again.
-    PtrToAddr "llvm.ptrtoaddr", Pointers -> Integers, keeps_lanes {}
+    PtrToAddr "llvm.ptrtoaddr", Pointers -> Integers, [] {}
     /// The pointer with these bits.
-    IntToPtr "llvm.inttoptr", Integers -> Pointers, keeps_lanes
+    IntToPtr "llvm.inttoptr", Integers -> Pointers, []
     { #[doc = "Carried for MLIR."] dereferenceable: Option<Property<Attribute>> }
     /// The same bits under another type.
-    Bitcast "llvm.bitcast", AnyValue -> AnyValue, keeps_bits {}
+    Bitcast "llvm.bitcast", AnyValue -> AnyValue, [keeps_bits] {}
     /// A pointer into another address space.
-    AddrSpaceCast "llvm.addrspacecast", Pointers -> Pointers, keeps_lanes {}
+    AddrSpaceCast "llvm.addrspacecast", Pointers -> Pointers, [] {}
 }
 
 fn sides(cast: Op<'_>) -> (Type, Type) {
     (cast.operand(0).ty(), cast.result(0).ty())
 }
 
-fn keeps_lanes(cast: Op<'_>) -> Verdict {
+pub(crate) fn keeps_lanes(cast: Op<'_>) -> Verdict {
     let (from, to) = sides(cast);
     ensure!(cast, lanes(from) == lanes(to), "cannot make a '{to}' of a '{from}', which has other lanes");
     Ok(())
 }
 
-fn changes_width(cast: Op<'_>, wanted: Ordering, word: &str) -> Verdict {
+pub(crate) fn changes_width(cast: Op<'_>, wanted: Ordering, word: &str) -> Verdict {
     let (from, to) = sides(cast);
     let found = scalar_width(scalar(to)).cmp(&scalar_width(scalar(from)));
     ensure!(cast, found == wanted, "needs a result that is {word} than '{from}', not '{to}'");
     keeps_lanes(cast)
 }
 
-fn narrows(cast: Op<'_>) -> Verdict {
-    changes_width(cast, Ordering::Less, "narrower")
-}
-
 fn widens(cast: Op<'_>) -> Verdict {
     changes_width(cast, Ordering::Greater, "wider")
-}
-
-/// The size of a number or a vector of them, and whether the target multiplies it.
-fn bits(ty: Type) -> Option<(u128, bool)> {
-    let width = u128::from(scalar_width(scalar(ty))?);
-    Some(match lanes(ty) {
-        Some(Dimension::Scalable(count)) => (width * u128::from(count), true),
-        count => (width * u128::from(count.and_then(Dimension::size).unwrap_or(1)), false),
-    })
 }
 
 fn keeps_bits(cast: Op<'_>) -> Verdict {
@@ -108,7 +94,5 @@ fn keeps_bits(cast: Op<'_>) -> Verdict {
     ensure!(cast, !Aggregate::accepts(from) && !Aggregate::accepts(to), "cannot cast a struct or an array");
     let same_space = address_space(from) == address_space(to);
     ensure!(cast, same_space, "cannot make a '{to}' of a '{from}': a pointer stays a pointer in its address space");
-    let same_size = bits(from).zip(bits(to)).is_none_or(|(from, to)| from == to);
-    ensure!(cast, same_size, "cannot make a '{to}' of a '{from}', which has another size");
     Ok(())
 }

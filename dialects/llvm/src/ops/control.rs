@@ -1,11 +1,10 @@
 //! Branches and returns, and what belongs to a block.
 
-use isogloss_ir::attributes::DenseElements;
+use isogloss_ir::attributes::{DenseArray, DenseElements};
 use isogloss_ir::constraints::{I1, SignlessInteger};
-use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
-use isogloss_ir::{Op, SymbolRef, Verdict, bail, counted, ensure, op};
-use rustc_hash::FxHashSet;
+use isogloss_ir::{Attribute, Op, SymbolRef, Value, Verdict, counted, ensure, op};
 
 use super::Func;
 use crate::attributes::{self, FastMath};
@@ -54,6 +53,8 @@ carrying! {
     #[op(
         "llvm.cond_br",
         traits(Terminator, Pure),
+        interfaces(ConditionalBranch),
+        verify = |branch: CondBr<'_>| check_weights(*branch, branch.branch_weights()),
         syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
                   $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
                   $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict"
@@ -71,8 +72,34 @@ carrying! {
     }
 }
 
+impl<'a> ConditionalBranch<'a> for CondBr<'a> {
+    fn selector(&self) -> Value<'a> {
+        self.condition()
+    }
+
+    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
+        constant.as_bool().map(|holds| usize::from(!holds))
+    }
+
+    fn successor_labels(&self) -> Vec<String> {
+        vec!["true".into(), "false".into()]
+    }
+}
+
+pub(super) fn check_weights(branch: Op<'_>, weights: Option<&DenseArray>) -> Verdict {
+    let (given, ways) = (weights.map_or(0, DenseArray::len), branch.successors().len());
+    ensure!(
+        branch,
+        given == 0 || given == ways,
+        "has {}, but {}",
+        counted(ways, "successor"),
+        counted(given, "weight")
+    );
+    Ok(())
+}
+
 /// Goes to the block of the case that equals an integer, or else to the default.
-#[op("llvm.switch", traits(Terminator, Pure), verify = verify_switch)]
+#[op("llvm.switch", traits(Terminator, Pure), interfaces(ConditionalBranch), verify = verify_switch)]
 pub struct Switch {
     value: Operand<SignlessInteger>,
     #[operands(default_arguments)]
@@ -87,22 +114,42 @@ pub struct Switch {
     branch_weights: Option<Property<Vec<i32>>>,
 }
 
+impl<'a> Switch<'a> {
+    pub(crate) fn cases(self) -> impl Iterator<Item = Attribute> + use<'a> {
+        self.case_values().into_iter().flat_map(DenseElements::scalars)
+    }
+}
+
+impl<'a> ConditionalBranch<'a> for Switch<'a> {
+    fn selector(&self) -> Value<'a> {
+        self.value()
+    }
+
+    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
+        // The value of an `llvm.mlir.constant` may have another width than its result.
+        let bits = constant.as_integer().filter(|bits| Some(bits.width()) == self.value().ty().integer_width())?;
+        Some(self.cases().position(|case| case.as_integer().as_ref() == Some(&bits)).map_or(0, |case| case + 1))
+    }
+
+    fn successor_labels(&self) -> Vec<String> {
+        let cases = self.cases().filter_map(|case| Some(case.as_integer()?.to_string()));
+        std::iter::once("default".into()).chain(cases).collect()
+    }
+}
+
 fn verify_switch(switch: Switch<'_>) -> Verdict {
+    check_weights(*switch, switch.branch_weights())?;
     let (cases, ty) = (switch.case_targets().len(), switch.value().ty());
     let is_paired =
         switch.case_values().map_or(0, DenseElements::len) == cases as u64 && switch.case_arguments().count() == cases;
     ensure!(switch, is_paired, "needs a value and a list of operands for each of its {}", counted(cases, "case"));
     let Some(values) = switch.case_values() else { return Ok(()) };
     ensure!(switch, values.ty().element_or_self() == ty, "needs its cases to be of the type '{ty}'");
-    let mut seen = FxHashSet::default();
-    match values.scalars().find(|value| !seen.insert(value.clone())) {
-        Some(value) => bail!(switch, "has two cases for {value}"),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 /// Goes to the block whose address it is given, which is one of those listed.
-#[op("llvm.indirectbr", traits(Terminator, Pure), verify = |op: IndirectBr<'_>| check_lists(*op, 1, 0))]
+#[op("llvm.indirectbr", traits(Terminator, Pure), verify = |op: IndirectBr<'_>| check_lists(*op, 1))]
 pub struct IndirectBr {
     address: Operand<PointerType>,
     #[operands(arguments)]
@@ -111,9 +158,9 @@ pub struct IndirectBr {
     arguments: Vec<Vec<Operand<AnyValue>>>,
 }
 
-/// Checks that the operands at `group` have a list for each successor after the first `skipped`.
-pub(super) fn check_lists(op: Op<'_>, group: usize, skipped: usize) -> Verdict {
-    let (lists, targets) = (op.operand_lists(group).count(), op.successors().len() - skipped);
+/// Checks that the operands at `group` have a list for each successor.
+pub(super) fn check_lists(op: Op<'_>, group: usize) -> Verdict {
+    let (lists, targets) = (op.operand_lists(group).count(), op.successors().len());
     ensure!(op, lists == targets, "has {}, but operands for {lists}", counted(targets, "target"));
     Ok(())
 }

@@ -1,14 +1,15 @@
 //! Exception handling: landing pads, and the funclets of Windows and WebAssembly.
 
-use isogloss_ir::traits::{ConstantLike, Terminator};
-use isogloss_ir::{Op, Verdict, ensure, op};
+use isogloss_ir::builtin::UnrealizedConversionCast;
+use isogloss_ir::traits::{ConstantLike, KeepsBlockApart, Terminator};
+use isogloss_ir::{Block, Op, Value, Verdict, ensure, op};
 
 use super::control::check_lists;
-use super::{BlockTag, Func, Phi};
+use super::{BlockTag, DebugRecord, DebugTag, Func, Invoke, NoneToken, Phi, Zero};
 use crate::types::{AnyValue, TokenType};
 
 /// Receives the exception where an `llvm.invoke` unwinds to. A clause that is an array filters, and any other catches.
-#[op("llvm.landingpad", verify = verify_landing_pad)]
+#[op("llvm.landingpad", traits(KeepsBlockApart), verify = verify_landing_pad)]
 pub struct LandingPad {
     clauses: Vec<Operand<AnyValue>>,
     result: Output<AnyValue>,
@@ -30,9 +31,40 @@ fn check_personality(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-/// Whether `op` is no instruction in LLVM IR, so that it may stand before a pad.
-pub(super) fn is_preamble(op: Op<'_>) -> bool {
-    op.is::<Phi>() || op.is::<BlockTag>() || op.is::<super::DebugTag>() || op.has_trait::<ConstantLike>()
+/// The first op of `block` that is an instruction in LLVM IR, which is where a pad must stand.
+pub(crate) fn first_instruction(block: Block<'_>) -> Option<Op<'_>> {
+    let is_note = |op: Op<'_>| op.is::<Phi>() || op.is::<BlockTag>() || op.is::<DebugTag>() || op.is::<DebugRecord>();
+    block.ops().find(|&op| !is_note(op) && !op.has_trait::<ConstantLike>() && !op.is::<UnrealizedConversionCast>())
+}
+
+/// Checks the place of a catchswitch, a catchpad or a cleanuppad.
+fn check_pad(pad: Op<'_>) -> Verdict {
+    let is_first = |block: Block<'_>| !block.is_entry() && first_instruction(block).map(Op::id) == Some(pad.id());
+    ensure!(pad, pad.block().is_none_or(is_first), "must start a block, and not the first");
+    let mut incoming = pad.block().into_iter().flat_map(Block::incoming);
+    let is_unwound_to = incoming.all(|edge| {
+        let (from, is_last) = (edge.op(), edge.position() + 1 == edge.op().successors().len());
+        match from.is::<CatchSwitch>() {
+            true => pad.is::<CatchPad>() != (is_last && from.attribute("has_unwind").is_some()),
+            false => !pad.is::<CatchPad>() && is_last && (from.is::<Invoke>() || from.is::<CleanupRet>()),
+        }
+    });
+    ensure!(pad, is_unwound_to, "must start a block that only unwinding leads to");
+    check_personality(pad)
+}
+
+/// Checks the pad that a catchswitch or a cleanuppad stands within.
+fn check_parent(pad: Op<'_>, parent: Value<'_>) -> Verdict {
+    let fits = |op: Op<'_>| op.is::<NoneToken>() || op.is::<Zero>() || op.is::<CatchPad>() || op.is::<CleanupPad>();
+    ensure!(pad, parent.defining_op().is_some_and(fits), "must stand within a catchpad, a cleanuppad or `none`");
+    Ok(())
+}
+
+/// Checks the block that a funclet unwinds to, unless that is the caller.
+fn check_unwinding(op: Op<'_>, target: Option<Block<'_>>) -> Verdict {
+    let fits = |block| first_instruction(block).is_some_and(|op| op.is::<CatchSwitch>() || op.is::<CleanupPad>());
+    ensure!(op, target.is_none_or(fits), "must unwind to a block that starts with a catchswitch or cleanuppad");
+    Ok(())
 }
 
 /// Goes on unwinding with an exception that a landing pad received.
@@ -47,7 +79,7 @@ pub struct Resume {
 }
 
 /// Tries handlers in turn. With `has_unwind` the last target is where to go if none fits; else that is the caller.
-#[op("llvm.catchswitch", traits(Terminator), verify = verify_catch_switch)]
+#[op("llvm.catchswitch", traits(Terminator, KeepsBlockApart), verify = verify_catch_switch)]
 pub struct CatchSwitch {
     parent_pad: Operand<TokenType>,
     #[operands(arguments)]
@@ -59,28 +91,42 @@ pub struct CatchSwitch {
 }
 
 fn verify_catch_switch(switch: CatchSwitch<'_>) -> Verdict {
-    ensure!(switch, switch.targets().len() > usize::from(switch.has_unwind()), "needs a handler");
-    check_lists(*switch, 1, 0).and_then(|()| check_personality(*switch))
+    let handlers = switch.targets().len().saturating_sub(switch.has_unwind().into());
+    ensure!(switch, handlers > 0, "needs a handler");
+    let catches = |block| first_instruction(block).is_some_and(|op| op.is::<CatchPad>());
+    ensure!(switch, switch.targets().take(handlers).all(catches), "needs each handler to start with a catchpad");
+    check_unwinding(*switch, switch.targets().nth(handlers))?;
+    check_lists(*switch, 1)?;
+    check_parent(*switch, switch.parent_pad()).and_then(|()| check_pad(*switch))
 }
 
 /// Starts a handler of an `llvm.catchswitch`.
-#[op("llvm.catchpad", verify = |pad: CatchPad<'_>| check_personality(*pad))]
+#[op("llvm.catchpad", traits(KeepsBlockApart), verify = verify_catch_pad)]
 pub struct CatchPad {
     parent_pad: Operand<TokenType>,
     arguments: Vec<Operand<AnyValue>>,
     token: Output<TokenType>,
 }
 
+fn verify_catch_pad(pad: CatchPad<'_>) -> Verdict {
+    ensure!(pad, pad.parent_pad().defined_by::<CatchSwitch>().is_some(), "must stand within a catchswitch");
+    check_pad(*pad)
+}
+
 /// Starts code that runs while an exception passes.
-#[op("llvm.cleanuppad", verify = |pad: CleanupPad<'_>| check_personality(*pad))]
+#[op("llvm.cleanuppad", traits(KeepsBlockApart), verify = verify_cleanup_pad)]
 pub struct CleanupPad {
     parent_pad: Operand<TokenType>,
     arguments: Vec<Operand<AnyValue>>,
     token: Output<TokenType>,
 }
 
+fn verify_cleanup_pad(pad: CleanupPad<'_>) -> Verdict {
+    check_parent(*pad, pad.parent_pad()).and_then(|()| check_pad(*pad))
+}
+
 /// Ends a handler and its exception.
-#[op("llvm.catchret", traits(Terminator))]
+#[op("llvm.catchret", traits(Terminator, KeepsBlockApart), verify = verify_catch_return)]
 pub struct CatchRet {
     pad: Operand<TokenType>,
     #[operands(arguments)]
@@ -88,8 +134,13 @@ pub struct CatchRet {
     arguments: Vec<Operand<AnyValue>>,
 }
 
+fn verify_catch_return(op: CatchRet<'_>) -> Verdict {
+    ensure!(op, op.pad().defined_by::<CatchPad>().is_some(), "must return from a catchpad");
+    Ok(())
+}
+
 /// Ends a cleanup, and unwinds to its target, or without one to the caller.
-#[op("llvm.cleanupret", traits(Terminator), verify = verify_cleanup_return)]
+#[op("llvm.cleanupret", traits(Terminator, KeepsBlockApart), verify = verify_cleanup_return)]
 pub struct CleanupRet {
     pad: Operand<TokenType>,
     #[operands(arguments)]
@@ -100,5 +151,6 @@ pub struct CleanupRet {
 
 fn verify_cleanup_return(op: CleanupRet<'_>) -> Verdict {
     ensure!(op, op.targets().len() <= 1, "has at most one target");
-    check_lists(*op, 1, 0)
+    ensure!(op, op.pad().defined_by::<CleanupPad>().is_some(), "must return from a cleanuppad");
+    check_unwinding(*op, op.targets().next()).and_then(|()| check_lists(*op, 1))
 }

@@ -3,6 +3,7 @@
 use isogloss_ir::define::{DictionaryList, Enumeration, FlatSymbol};
 use isogloss_ir::interfaces::Callable;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, Signature, check_function};
+use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, Symbol};
 use isogloss_ir::types::Types;
 use isogloss_ir::{
@@ -10,7 +11,7 @@ use isogloss_ir::{
     Verdict, bail, ensure, op,
 };
 
-use super::memory::check_alignment;
+use super::global::check_comdat;
 use crate::attributes::{
     AttributeGroup, CallingConvention, DllStorage, Linkage, TypedValue, UnnamedAddress, Visibility,
 };
@@ -37,7 +38,8 @@ carrying! {
         interfaces(Callable),
         parse = parse_func,
         print = print_func,
-        verify = verify_func
+        verify = verify_func,
+        verify_symbols = verify_symbols
     )]
     pub struct Func {
         sym_name: Property<Text>,
@@ -90,6 +92,19 @@ impl Func<'_> {
     }
 
     /// Makes an external function with an empty entry block, and returns both.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir, Type};
+    /// use isogloss_llvm::{ops, types::FunctionType};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_llvm::LlvmDialect>()?);
+    /// let (_, entry) = ops::Func::define(&mut ir.builder_at_end(), "main", FunctionType::new(Type::i32(), vec![], false));
+    /// let mut builder = ir.builder(InsertPoint::End(entry));
+    /// let status = ops::build_constant(&mut builder, Type::i32(), &7.into());
+    /// ops::Return::build(&mut builder, Some(status));
+    /// assert_eq!(isogloss_llvm::write(ir.root())?, "define i32 @main() {\n  ret i32 7\n}\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> (OpId, BlockId) {
         let function = Func::declare(builder, name, signature.clone());
         let body = builder.op(function).region(0).id();
@@ -127,13 +142,16 @@ fn verify_func(function: Func<'_>) -> Verdict {
     check_function(*function, signature.inputs(), signature.results())?;
     let (linkage, is_declared) = (function.linkage(), function.body().is_empty());
     let fits = match linkage {
-        Linkage::External => true,
-        Linkage::ExternWeak => is_declared,
-        Linkage::Common | Linkage::Appending => false,
+        Linkage::External | Linkage::ExternWeak => true,
+        Linkage::Common => false,
         _ => !is_declared,
     };
     ensure!(function, fits, "has {} body, so its linkage cannot be `{linkage}`", if is_declared { "no" } else { "a" });
-    check_alignment(*function, function.alignment())
+    Ok(())
+}
+
+fn verify_symbols<'a>(function: Func<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    check_comdat(*function, function.comdat(), tables)
 }
 
 /// Reads one of the keywords of `E` if it is next.

@@ -1,6 +1,7 @@
 //! The symbols of a module that are not functions.
 
 use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoTerminator, Symbol, SymbolTable};
 use isogloss_ir::{
     AsOp, Attribute, Op, OpState, Parsed, Parser, Printer, Region, RegionStyle, SymbolRef, Text, Type, Value, Verdict,
@@ -8,12 +9,11 @@ use isogloss_ir::{
 };
 
 use super::function::{parse_comdat, parse_linking, print_linking};
-use super::memory::check_alignment;
 use super::{Return, constant_of};
 use crate::attributes::{
     AttributeGroup, ComdatKind, DllStorage, Linkage, Sanitizers, TlsModel, UnnamedAddress, Visibility,
 };
-use crate::types::{ArrayType, FunctionType, void};
+use crate::types::{ArrayType, void};
 
 carrying! {
     [dbg_exprs, target_specific_attrs]
@@ -29,7 +29,8 @@ carrying! {
         traits(IsolatedFromAbove, Symbol),
         parse = parse_global,
         print = print_global,
-        verify = verify_global
+        verify = verify_global,
+        verify_symbols = verify_symbols
     )]
     pub struct Global {
         sym_name: Property<Text>,
@@ -119,7 +120,7 @@ fn print_global(global: Global<'_>, p: &mut Printer<'_>) {
 
 fn verify_global(global: Global<'_>) -> Verdict {
     let ty = global.global_type();
-    ensure!(global, ty != void() && !ty.is::<FunctionType>(), "cannot hold a '{ty}'");
+    ensure!(global, ty != void(), "cannot hold a '{ty}'");
     let appends = global.linkage() == Linkage::Appending;
     ensure!(global, !appends || ty.is::<ArrayType>(), "has the linkage `appending`, so it must be an array");
     if !global.initializer().is_empty() {
@@ -127,7 +128,22 @@ fn verify_global(global: Global<'_>) -> Verdict {
         let found = returned(global.initializer()).map(Value::ty);
         ensure!(global, found == Some(ty), "needs its region to return a '{ty}'");
     }
-    check_alignment(*global, global.alignment())
+    Ok(())
+}
+
+fn verify_symbols<'a>(global: Global<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    check_comdat(*global, global.comdat(), tables)
+}
+
+pub(super) fn check_comdat<'a>(op: Op<'a>, comdat: Option<&SymbolRef>, tables: &SymbolTables<'a>) -> Verdict {
+    let Some(found) = comdat.map(|comdat| tables.require(op, comdat)).transpose()?.flatten() else { return Ok(()) };
+    ensure!(
+        op,
+        found.is::<ComdatSelector>(),
+        "needs an 'llvm.comdat_selector' as its comdat, not a '{}'",
+        found.name()
+    );
+    Ok(())
 }
 
 /// Another name for the address that its region returns.
@@ -192,7 +208,7 @@ pub struct IFunc {
     partition: Option<Property<Text>>,
 }
 
-fn verify_resolver<'a>(ifunc: IFunc<'a>, tables: &isogloss_ir::symbols::SymbolTables<'a>) -> Verdict {
+fn verify_resolver<'a>(ifunc: IFunc<'a>, tables: &SymbolTables<'a>) -> Verdict {
     tables.require(*ifunc, ifunc.resolver()).map(|_| ())
 }
 

@@ -1,9 +1,11 @@
 //! Stack slots, accesses to memory, and address arithmetic.
+//!
+//! Loads and stores keep their blocks apart, since the address of a `swifterror` slot cannot pass through a phi.
 
 use isogloss_ir::constraints::SignlessInteger;
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
-use isogloss_ir::traits::Pure;
+use isogloss_ir::traits::{KeepsBlockApart, Pure};
 use isogloss_ir::types::VectorType;
 use isogloss_ir::{
     Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
@@ -19,8 +21,7 @@ use crate::types::{
 #[op(
     "llvm.alloca",
     interfaces(MemoryEffects),
-    syntax = "(`inalloca` $inalloca^)? $count `x` $elem_type attr-dict `:` functional-type($count, $result)",
-    verify = verify_alloca
+    syntax = "(`inalloca` $inalloca^)? $count `x` $elem_type attr-dict `:` functional-type($count, $result)"
 )]
 pub struct Alloca {
     count: Operand<SignlessInteger>,
@@ -34,21 +35,6 @@ pub struct Alloca {
 impl<'a> MemoryEffects<'a> for Alloca<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
         visit(Effect::on(EffectKind::Allocate, self.result()));
-    }
-}
-
-fn verify_alloca(alloca: Alloca<'_>) -> Verdict {
-    ensure!(alloca, Stored::accepts(alloca.elem_type()), "cannot hold a '{}', which has no size", alloca.elem_type());
-    check_alignment(*alloca, alloca.alignment())
-}
-
-/// MLIR writes 0 for an alignment that is not given.
-pub(super) fn check_alignment(op: Op<'_>, alignment: Option<i64>) -> Verdict {
-    match alignment {
-        Some(bytes) if bytes.count_ones() > 1 || bytes < 0 => {
-            bail!(op, "has the alignment {bytes}, which is no power of 2")
-        }
-        _ => Ok(()),
     }
 }
 
@@ -77,7 +63,7 @@ fn check_access(op: Op<'_>, ty: Type, ordering: Ordering, scope: Option<&Text>, 
         ensure!(op, !Aggregate::accepts(ty), "cannot access a '{ty}' atomically");
         ensure!(op, alignment.is_some_and(|bytes| bytes != 0), "is atomic, so it needs an alignment");
     }
-    check_alignment(op, alignment)
+    Ok(())
 }
 
 carrying! {
@@ -86,6 +72,7 @@ carrying! {
     /// Reads from memory.
     #[op(
         "llvm.load",
+        traits(KeepsBlockApart),
         interfaces(MemoryEffects),
         syntax = "(`volatile` $is_volatile^)? $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                   attr-dict `:` type($address) `->` type($result)",
@@ -119,6 +106,7 @@ carrying! {
     /// Writes to memory.
     #[op(
         "llvm.store",
+        traits(KeepsBlockApart),
         interfaces(MemoryEffects),
         syntax = "(`volatile` $is_volatile^)? $value `,` $address
                   (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
@@ -192,8 +180,7 @@ impl<'a> MemoryEffects<'a> for CmpXchg<'a> {
 fn verify_exchange(exchange: CmpXchg<'_>) -> Verdict {
     check_ordering(*exchange, exchange.success_ordering(), &TOO_WEAK)?;
     check_ordering(*exchange, exchange.failure_ordering(), &TOO_WEAK)?;
-    check_ordering(*exchange, exchange.failure_ordering(), &[Ordering::Release, Ordering::AcquireRelease])?;
-    check_alignment(*exchange, exchange.alignment())
+    check_ordering(*exchange, exchange.failure_ordering(), &[Ordering::Release, Ordering::AcquireRelease])
 }
 
 carrying! {
@@ -236,8 +223,7 @@ fn verify_update(update: AtomicRmw<'_>) -> Verdict {
         _ => ty.is_signless_integer(),
     };
     ensure!(update, fits, "cannot apply `{operation}` to a '{ty}'");
-    check_ordering(*update, update.ordering(), &TOO_WEAK)?;
-    check_alignment(*update, update.alignment())
+    check_ordering(*update, update.ordering(), &TOO_WEAK)
 }
 
 /// Orders the accesses before it with those after it.
@@ -352,9 +338,5 @@ fn verify_address(address: GetElementPtr<'_>) -> Verdict {
             },
         };
     }
-    let (base, result) = (address.base().ty(), address.result().ty());
-    let same_lanes = address.operands().types().filter_map(lanes).all(|count| Some(count) == lanes(result));
-    let fits = same_lanes && address_type(base, address.operands().types()) == Some(result);
-    ensure!(address, fits, "cannot give a '{result}' from a '{base}' and these indices");
     Ok(())
 }

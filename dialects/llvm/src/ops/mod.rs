@@ -12,7 +12,7 @@ macro_rules! carrying {
         impl $name<'_> {
             pub(super) fn carried_property(self) -> Option<&'static str> {
                 let mut names = self.explicit_properties().map(|(name, _)| name.as_str());
-                names.find(|name| matches!(*name, $(stringify!($carried) $(| $spelled)?)|*))
+                names.find(|name| [$(stringify!($carried), $($spelled,)?)*].contains(name))
             }
         }
     };
@@ -33,11 +33,13 @@ mod metadata;
 pub use aggregate::{ExtractElement, ExtractValue, InsertElement, InsertValue, ShuffleVector};
 pub(crate) use aggregate::{member_type, shuffled_type};
 pub use arithmetic::*;
-pub(crate) use call::bundles;
 pub use call::{Call, CallBr, CallIntrinsic, CallSite, CallSiteOp, Invoke};
+pub(crate) use call::{assembly, bundles};
 pub use cast::*;
+pub(crate) use cast::{changes_width, keeps_lanes};
 pub use constant::{AddressOf, Constant, NoneToken, Poison, Undef, Zero, build_constant, constant_of};
 pub use control::{BlockTag, Br, CondBr, IndirectBr, Phi, Return, Switch, Unreachable};
+pub(crate) use exception::first_instruction;
 pub use exception::{CatchPad, CatchRet, CatchSwitch, CleanupPad, CleanupRet, LandingPad, Resume};
 pub use function::Func;
 pub use global::{Alias, Comdat, ComdatSelector, Global, IFunc};
@@ -52,7 +54,7 @@ pub(crate) fn carried_property(op: Op<'_>) -> Option<&'static str> {
         ($($op:ident)*) => { None$(.or_else(|| op.cast::<$op>()?.carried_property()))* };
     }
     let of_cast = || op.cast::<IntToPtr>()?.dereferenceable().map(|_| "dereferenceable");
-    any_of!(Load Store Call Br CondBr CmpXchg AtomicRmw Func Global).or_else(of_cast)
+    any_of!(Load Store Call Invoke CallBr Br CondBr CmpXchg AtomicRmw Func Global).or_else(of_cast)
 }
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -2,17 +2,20 @@
 
 use std::collections::hash_map::Entry;
 
+use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{
-    Attribute, BlockId, BlockPoint, Dominance, InsertPoint, Ir, Location, OpDef, OpId, OpState, Parsed, RegionId, Type,
-    Value, ValueId,
+    Attribute, BlockId, BlockPoint, Dominance, InsertPoint, Ir, Location, Op, OpDef, OpId, OpState, Parsed, RegionId,
+    Text, Type, Value, ValueId,
 };
 use rustc_hash::FxHashMap;
 
-use super::Reader;
 use super::lexer::{Kind, Name, Token};
 use super::phi::Phi;
+use super::{Reader, keep_rule};
 use crate::attributes::{BlockTag, Field, Metadata, Node};
 use crate::ops::{self, build_constant};
+use crate::rules;
+use crate::types::{FunctionType, address_space};
 
 /// What the reader of a body needs to know from the top level.
 pub(super) struct Header<'s> {
@@ -49,10 +52,14 @@ pub(super) struct Body<'b, 's> {
     pub(super) phis: Vec<Phi>,
     /// The ops whose metadata names local values.
     observers: Vec<OpId>,
+    pub(super) intrinsics: Vec<Undeclared>,
 }
 
+/// An intrinsic that is called without a declaration: its name, the type of the call, and where that is.
+pub(super) type Undeclared = (Text, FunctionType, Location);
+
 /// Reads the body of the function that is the root of `ir`.
-pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir) -> Parsed<()> {
+pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir) -> Parsed<Vec<Undeclared>> {
     let region = ir.root().region(0).id();
     let entry = ir.create_block(BlockPoint::End(region), []);
     let mut body = Body {
@@ -70,6 +77,7 @@ pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir) -> Parse
         stand_ins: FxHashMap::default(),
         phis: Vec::new(),
         observers: Vec::new(),
+        intrinsics: Vec::new(),
     };
     for &(ty, start, name) in &header.parameters {
         let argument = body.ir.add_argument(entry, ty, body.r.location_at(start));
@@ -133,6 +141,7 @@ impl<'s> Body<'_, 's> {
         self.r.attachments(&mut state, true)?;
         let is_last = state.name().has_trait::<isogloss_ir::traits::Terminator>();
         let op = self.ir.create_op(InsertPoint::End(self.block), state);
+        keep_rule(self.ir.op(op), rules::instruction)?;
         match self.ir.op(op).results().next().map(Value::id) {
             Some(result) => self.define(name, result)?,
             None if name.is_some() => {
@@ -169,6 +178,9 @@ impl<'s> Body<'_, 's> {
 
     fn define(&mut self, token: Option<Token<'s>>, id: ValueId) -> Parsed<()> {
         let (name, start) = (self.new_name(token)?, token.map_or(self.start, |token| token.start));
+        if address_space(self.ir.value(id).ty()).is_some_and(|space| space != 0) {
+            self.keep_name(&name, id);
+        }
         let mut known = match self.values.entry(name) {
             Entry::Occupied(known) => known,
             Entry::Vacant(free) => {
@@ -187,6 +199,17 @@ impl<'s> Body<'_, 's> {
                 self.stand_ins.insert(old.id, id);
                 Ok(())
             }
+        }
+    }
+
+    /// Puts the name of a value into its location. It costs time, so it is only done for the pointers that checks of
+    /// address spaces have to name.
+    fn keep_name(&mut self, name: &Name<'_>, id: ValueId) {
+        let value = self.ir.value(id);
+        let location = Location::named(format!("%{name}"), value.location().clone()).expect("a position is not nested");
+        match value.defining_op().map(Op::id) {
+            Some(op) => self.ir.set_location(op, location),
+            None => self.ir.set_argument_location(id, location),
         }
     }
 
@@ -240,7 +263,7 @@ impl<'s> Body<'_, 's> {
         self.r.expect_word("label").and_then(|()| self.block_name())
     }
 
-    fn finish(mut self, function: Token<'s>) -> Parsed<()> {
+    fn finish(mut self, function: Token<'s>) -> Parsed<Vec<Undeclared>> {
         let tags = self.r.outline.tags.get(&function.name()).into_iter().flatten();
         let values = self.values.iter().map(|(name, value)| (value.awaited, name));
         let blocks = self.blocks.iter().map(|(name, block)| (block.awaited, name));
@@ -266,7 +289,7 @@ impl<'s> Body<'_, 's> {
             self.ir.replace_op(op, &[self.stand_ins[&stand_in]]).expect("a stand-in has one result");
         }
         self.tag_early_uses();
-        Ok(())
+        Ok(self.intrinsics)
     }
 
     /// Lets metadata that names a value outside of its dominance do so by a tag, since an operand cannot.
@@ -279,7 +302,7 @@ impl<'s> Body<'_, 's> {
             let location: Location = self.ir.op(op).location().clone();
             for value in self.ir.op(op).operands().ids() {
                 let point = match (self.ir.value(value).defining_op(), self.ir.value(value).block()) {
-                    (Some(op), _) if op.successors().len() > 0 => InsertPoint::Start(op.successor(0).id()),
+                    (Some(op), _) if op.successors().len() > 0 => InsertPoint::Start(self.block_after(op.id())),
                     (Some(op), _) => InsertPoint::After(op.id()),
                     (None, block) => InsertPoint::Start(block.map_or(self.entry, Into::into)),
                 };
@@ -289,6 +312,21 @@ impl<'s> Body<'_, 's> {
             self.ir.set_property_at(op, 0, node);
             self.ir.set_operands(op, &[]);
         }
+    }
+
+    /// A block that only the first edge of `branch` leads to.
+    fn block_after(&mut self, branch: OpId) -> BlockId {
+        let view = self.ir.op(branch);
+        let (target, Some(block), Some(edges)) = (view.successor(0), view.block(), view.cast::<BranchOp>()) else {
+            unreachable!("each terminator is a branch in a block")
+        };
+        // The results of pads are tokens, which metadata has no reason to name.
+        if target.incoming().nth(1).is_none() || !view.is::<ops::CallSiteOp>() {
+            return target.id();
+        }
+        let (block, values) = (block.id(), edges.forwarded(0).ids());
+        self.ir.set_forwarded(branch, 0, &[]);
+        self.split_edge(branch, 0, block, &values)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
-use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Type, ValueId};
+use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, SymbolRef, Text, Type, ValueId};
 
 use super::attributes::set_lists;
 use super::body::Body;
@@ -16,6 +16,8 @@ use crate::types::{FunctionType, MetadataType, pointer, void};
 /// The code of a call, before it is known whether that is a function with the type of the call.
 enum Code {
     Symbol(Attribute, Option<Type>),
+    /// An intrinsic, which since LLVM 19 needs no declaration.
+    Undeclared(Text),
     Value(ValueId),
 }
 
@@ -56,12 +58,15 @@ impl Body<'_, '_> {
 
     fn callee_and_arguments(&mut self, state: &mut OpState) -> Parsed<()> {
         let (returned, space, stated) = (self.r.value_attributes()?, self.r.address_space()?, self.r.ty()?);
-        let code_type = pointer(space.unwrap_or(0));
+        let code_type = pointer(space.or(self.r.outline.code_space()).unwrap_or(0));
         let code = match self.r.outline.symbols.get(&self.r.token.name()).filter(|_| self.r.token.kind == Kind::Global)
         {
             Some(symbol) => {
                 self.r.bump();
                 Code::Symbol(symbol.reference.clone(), symbol.signature.get().copied())
+            }
+            None if self.r.token.kind == Kind::Global && self.r.token.text.starts_with(b"llvm.") => {
+                Code::Undeclared(self.r.bump().name().to_text())
             }
             None => Code::Value(self.value(code_type)?),
         };
@@ -92,6 +97,13 @@ impl Body<'_, '_> {
         match code {
             Code::Symbol(symbol, Some(declared)) if is_declared_so(declared) => set(state, "callee", symbol),
             Code::Symbol(symbol, _) => _ = state.add_operand(self.constant(code_type, symbol)),
+            Code::Undeclared(name) => {
+                let signature =
+                    signature.cloned().unwrap_or_else(|| FunctionType::new(result, types().collect(), false));
+                self.r.made(self.start, Type::try_new(signature.clone()))?;
+                set(state, "callee", SymbolRef::new(&name));
+                self.intrinsics.push((name, signature, self.r.location_at(self.start)));
+            }
             Code::Value(code) => _ = state.add_operand(code),
         }
         state.add_operands(arguments).add_results((result != void()).then_some(result));

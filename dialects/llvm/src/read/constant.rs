@@ -8,7 +8,7 @@ use super::lexer::Kind;
 use crate::attributes::{Expression, Poison, TypedValue, Undef, Zero};
 use crate::spelling::{Form, is_word, plain_instruction};
 use crate::types::{
-    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, is_value_type, lanes, member_at, member_count,
+    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, is_value_type, lanes, member_at, member_count, scalar,
 };
 
 /// The `float` with the value of the `double` that has these bits, if there is one.
@@ -49,6 +49,10 @@ fn is_operation(opcode: &str) -> bool {
         || plain_instruction(opcode).is_some()
 }
 
+fn is_splat_of(splat: &Expression, ty: Type) -> bool {
+    lanes(ty).is_some() && splat.operands().map(TypedValue::ty).eq([scalar(ty)])
+}
+
 impl Reader<'_> {
     pub(super) fn typed_constant(&mut self) -> Parsed<TypedValue> {
         let ty = self.ty()?;
@@ -77,6 +81,9 @@ impl Reader<'_> {
             (_, "") => None,
             (_, "null") => is_pointer.then(|| Zero.into()),
             (_, "none") => ty.is::<TokenType>().then(|| Zero.into()),
+            (_, "zeroinitializer") if ty.is_integer() => {
+                ty.integer_width().map(|width| Attribute::from_bits(ty, BitInt::new(width, 0)))
+            }
             (_, "zeroinitializer") => is_value_type(ty).then(|| Zero.into()),
             (_, "undef") => is_value_type(ty).then(|| Undef.into()),
             (_, "poison") => is_value_type(ty).then(|| Poison.into()),
@@ -96,6 +103,11 @@ impl Reader<'_> {
     fn integer_bits(&self, word: &str, width: u32) -> Parsed<Option<BitInt>> {
         if let Ok(small) = word.parse() {
             return Ok(Some(BitInt::new(width, small)));
+        }
+        // Its highest bit that is set counts as the sign.
+        if let Some(bits) = word.strip_prefix("s0x").and_then(|digits| u64::from_str_radix(digits, 16).ok()) {
+            let unused = bits.leading_zeros() % 64;
+            return Ok(Some(BitInt::new(width, (bits << unused) as i64 >> unused)));
         }
         let is_decimal = word.strip_prefix('-').unwrap_or(word).bytes().all(|byte| byte.is_ascii_digit());
         let is_hex = word.strip_prefix("u0x").is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
@@ -165,6 +177,9 @@ impl Reader<'_> {
                 (_, Some(result)) if result != ty => {
                     return Err(self.error_at(start, format_args!("this constant is a '{result}', not a '{ty}'")));
                 }
+                (splat, _) if opcode == "splat" && !is_splat_of(&splat, ty) => {
+                    return Err(self.error_at(start, format_args!("this splat is no '{ty}'")));
+                }
                 (expression, _) => expression,
             },
         };
@@ -195,7 +210,8 @@ impl Reader<'_> {
         }
         let result = match form {
             Some(Form::Cast) => self.expect_word("to").and_then(|()| self.ty()).map(Some)?,
-            Some(Form::Binary) => Some(operands[0].ty()),
+            Some(Form::Binary) if operands.len() == 2 && operands[0].ty() == operands[1].ty() => Some(operands[0].ty()),
+            Some(Form::Binary) => return Err(self.error_at(opcode.start, "expected two operands of one type")),
             _ => source.and_then(|_| crate::ops::address_type(operands[0].ty(), operands.iter().map(TypedValue::ty))),
         };
         self.expect(b')')?;

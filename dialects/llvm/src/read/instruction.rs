@@ -7,10 +7,10 @@ use isogloss_ir::{Attribute, BlockId, Diagnostic, OpState, Parsed, Type};
 use super::body::Body;
 use super::lexer::Kind;
 use super::{set, set_flag};
-use crate::attributes::{AtomicOp, Expression, FloatPredicate, IntegerPredicate, Ordering, Zero};
+use crate::attributes::{AtomicOp, Expression, FloatPredicate, IntegerPredicate, Ordering, Poison, Undef, Zero};
 use crate::ops::{self, GetElementPtr};
 use crate::spelling::{Form, plain_instruction};
-use crate::types::{TokenType, lanes, pointer, scalar, shaped_like, void};
+use crate::types::{ArrayType, TokenType, lanes, pointer, scalar, shaped_like, void};
 
 /// The most lanes that a mask may have which is not spelled lane by lane.
 const MASK_LIMIT: u64 = 1 << 16;
@@ -266,11 +266,17 @@ impl Body<'_, '_> {
         let result =
             count.and_then(|count| ops::shuffled_type(vector, count)).filter(|&ty| lanes(ty) == lanes(mask.ty()));
         let (count, result) = count.zip(result).ok_or_else(|| self.misfit("a shuffle"))?;
-        let lane = |lane: &Attribute| lane.as_i64().map_or(if lane.is::<Zero>() { 0 } else { -1 }, |lane| lane as i32);
-        let splat = mask.value().get::<Expression>().and_then(|splat| splat.operands().next()).unwrap_or(&mask);
+        let lane = |lane: &Attribute| match lane.as_i64() {
+            Some(number @ 0..) => Ok(number as i32),
+            _ if lane.is::<Zero>() => Ok(0),
+            _ if lane.is::<Undef>() || lane.is::<Poison>() => Ok(-1),
+            _ => Err(self.r.error_at(self.start, "each lane of a mask must be a number from 0 on, or `poison`")),
+        };
+        let splat = mask.value().get::<Expression>().filter(|expression| expression.opcode().as_str() == "splat");
+        let each = splat.and_then(|splat| splat.operands().next()).unwrap_or(&mask);
         let mask: DenseArray = match mask.value().get::<Array>() {
-            Some(lanes) => lanes.iter().map(lane).collect(),
-            None if count <= MASK_LIMIT => std::iter::repeat_n(lane(splat.value()), count as usize).collect(),
+            Some(lanes) => lanes.iter().map(lane).collect::<Parsed<_>>()?,
+            None if count <= MASK_LIMIT => std::iter::repeat_n(lane(each.value())?, count as usize).collect(),
             None => {
                 return Err(self
                     .r
@@ -300,8 +306,12 @@ impl Body<'_, '_> {
     fn landing_pad(&mut self, state: &mut OpState) -> Parsed<()> {
         state.add_result(self.r.ty()?);
         set_flag(state, "cleanup", self.r.eat_word("cleanup"));
-        while self.r.eat_word("catch") || self.r.eat_word("filter") {
-            state.add_operand(self.typed_value()?.1);
+        while matches!(self.r.word(), "catch" | "filter") {
+            let (keyword, (ty, clause)) = (self.r.bump(), self.typed_value()?);
+            if keyword.is_word("filter") != ty.is::<ArrayType>() {
+                return Err(self.r.error_at(keyword.start, "a `filter` takes an array, and a `catch` does not"));
+            }
+            state.add_operand(clause);
         }
         Ok(())
     }

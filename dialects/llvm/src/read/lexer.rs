@@ -56,7 +56,7 @@ fn word_end(source: &[u8], start: usize) -> usize {
 /// The end of the comment at `start`.
 fn comment_end(source: &[u8], start: usize) -> Option<usize> {
     match source[start] {
-        b';' => Some(memchr::memchr(b'\n', &source[start..]).map_or(source.len(), |length| start + length)),
+        b';' => Some(memchr::memchr2(b'\n', b'\r', &source[start..]).map_or(source.len(), |length| start + length)),
         _ => memchr::memmem::find(&source[start + 2..], b"*/").map(|length| start + length + 4),
     }
 }
@@ -106,7 +106,10 @@ pub(super) fn token_at(source: &[u8], mut start: usize) -> Token<'_> {
             let has_exponent = source.get(end) == Some(&b'+') && matches!(source[end - 1], b'e' | b'E');
             plain(Kind::Word, start, start, if has_exponent { word_end(source, end + 1) } else { end })
         }
-        _ => return plain(Kind::Sign(first), start, start, start + 1),
+        _ => {
+            let width = if first.is_ascii() { 1 } else { first.leading_ones() as usize };
+            return plain(Kind::Sign(first), start, start, source.len().min(start + width));
+        }
     };
     if source.get(token.end) == Some(&b':') { Token { kind: Kind::Label, end: token.end + 1, ..token } } else { token }
 }

@@ -18,15 +18,29 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use isogloss_ir::{
-    Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, OpState, Parsed, Source, Text,
-    Type, with_stack,
+    Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, Op, OpState, Parsed, Source,
+    Text, Type, Verdict, with_stack,
 };
 use lexer::{Kind, Token, token_at};
 use outline::Outline;
+use rustc_hash::FxHashSet;
+
+use crate::{ops, rules};
 
 /// Reads LLVM IR text, of any version from 17 to 22, into a module of the `llvm` dialect.
 ///
 /// The module is not yet verified. Each op is located at its line.
+///
+/// ```
+/// # use isogloss_ir::{Context, Source};
+/// let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?;
+/// let ir = isogloss_llvm::read(&context, &Source::new("a.ll", "\n@count = global i8 0"))?;
+/// assert_eq!(ir.root().children().next().unwrap().location().position().unwrap().line(), 2);
+///
+/// let errors = isogloss_llvm::read(&context, &Source::new("b.ll", "@first = global ptr @second")).unwrap_err();
+/// assert!(errors.to_string().contains("`@second` is not defined"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn read(context: &Context, source: &Source) -> Result<Ir, Diagnostics> {
     let outline = Outline::of(source)?;
     let mut ir = Ir::new(context);
@@ -34,7 +48,23 @@ pub fn read(context: &Context, source: &Source) -> Result<Ir, Diagnostics> {
     ir.set_location(ir.root().id(), reader(0).location_at(0));
     let (functions, bodies): (Vec<_>, Vec<_>) = reader(0).module(&mut ir)?.into_iter().unzip();
     let outcomes = ir.edit_isolated(&functions, |at, ir| body::read(reader(bodies[at].offset), &bodies[at], ir));
-    outcomes.into_iter().filter_map(Result::err).collect::<Diagnostics>().into_verdict().map(|()| ir)
+    let (mut errors, mut declared) = (Diagnostics::new(), FxHashSet::default());
+    for outcome in outcomes {
+        let intrinsics = outcome.map_err(|error| errors.push(error)).unwrap_or_default();
+        for (name, signature, location) in intrinsics.into_iter().filter(|(name, ..)| declared.insert(name.clone())) {
+            ops::Func::declare(ir.builder_at_end().at(location), name, signature);
+        }
+    }
+    if errors.is_empty() {
+        errors = ir.root().children().filter_map(|op| keep_rule(op, rules::symbol).err()).collect();
+    }
+    errors.into_verdict().map(|()| ir)
+}
+
+/// Checks `op` by one of LLVM's own rules, unless the verifier is going to find a more basic fault in it.
+fn keep_rule(op: Op<'_>, rule: fn(Op<'_>) -> Verdict) -> Parsed<()> {
+    let broken = rule(op).err().filter(|_| op.check_declared().is_ok());
+    broken.into_iter().flatten().next().map_or(Ok(()), Err)
 }
 
 /// A place in the text.
@@ -46,6 +76,8 @@ struct Reader<'s> {
     depth: usize,
     /// Where the named types that are being read are defined.
     open_types: Vec<usize>,
+    /// How long the named types that were read so far are, with all names in them spelled out.
+    spelled_out: usize,
     /// The local values that the metadata being read names; `None` where it may name none.
     locals: Option<Vec<(Type, Token<'s>)>>,
 }
@@ -53,7 +85,7 @@ struct Reader<'s> {
 impl<'s> Reader<'s> {
     fn new(context: &'s Context, source: &'s Source, outline: &'s Outline<'s>, offset: usize) -> Self {
         let token = token_at(source.bytes(), offset);
-        Self { context, source, outline, token, depth: 0, open_types: Vec::new(), locals: None }
+        Self { context, source, outline, token, depth: 0, open_types: Vec::new(), spelled_out: 0, locals: None }
     }
 
     fn jump(&mut self, offset: usize) {
@@ -176,7 +208,8 @@ impl<'s> Reader<'s> {
     /// The start of the text of `token`, for a message.
     fn spelling(&self, token: Token<'_>) -> String {
         let text = String::from_utf8_lossy(&self.source.bytes()[token.start..token.end]);
-        text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect()
+        let shown = |c: char| if c.is_ascii_graphic() { c.to_string() } else { c.escape_debug().to_string() };
+        text.chars().take(80).map(shown).collect()
     }
 
     fn expected(&self, what: impl Display) -> Diagnostic {

@@ -224,7 +224,9 @@ impl<'s> Reader<'s> {
             }
         }
         set_some(&mut state, "sanitizers", Sanitizers::from_bits(sanitizers).filter(|_| sanitizers != 0));
-        self.attachments(&mut state, true)?;
+        if !is_alias {
+            self.attachments(&mut state, true)?;
+        }
         if !is_alias && !is_ifunc {
             self.group_attributes(&mut state)?;
         }
@@ -282,7 +284,8 @@ impl<'s> Reader<'s> {
         set_lists(self, &mut state, ARGUMENT_ATTRIBUTES, attributes)?;
         set_lists(self, &mut state, RESULT_ATTRIBUTES, vec![returned])?;
         set(&mut state, "unnamed_addr", self.unnamed_address());
-        set_some(&mut state, "addr_space", self.address_space()?.map(|space| space as i32));
+        let space = self.address_space()?.or(self.outline.code_space());
+        set_some(&mut state, "addr_space", space.map(|space| space as i32));
         if self.token.is_word("align") {
             self.setting(&mut state, name)?;
         }

@@ -23,23 +23,29 @@ pub(super) struct Symbol {
 
 #[derive(Default)]
 pub(super) struct Outline<'s> {
-    pub(super) types: FxHashMap<Name<'s>, Lazy<Type>>,
+    /// Each with the length of its text, were all names in that spelled out.
+    pub(super) types: FxHashMap<Name<'s>, Lazy<(Type, usize)>>,
     pub(super) groups: FxHashMap<Name<'s>, Lazy<Attribute>>,
     pub(super) symbols: FxHashMap<Name<'s>, Symbol>,
     pub(super) comdats: FxHashSet<Name<'s>>,
     pub(super) metadata: FxHashSet<u32>,
+    spaces: [u32; 3],
     /// For each function, the tag of each block whose address is taken, and where that is first done.
     pub(super) tags: FxHashMap<Name<'s>, FxHashMap<Name<'s>, (u32, usize)>>,
 }
 
 impl<'s> Outline<'s> {
     pub(super) fn of(source: &'s Source) -> Parsed<Self> {
-        let (mut outline, text) = (Self::default(), source.bytes());
+        let (mut outline, text, mut layout) = (Self::default(), source.bytes(), "");
         let (mut previous, mut token, mut is_in_header) = (token_at(&[], 0), token_at(text, 0), false);
         while token.kind != Kind::End {
             let (defined, end) = match token.kind {
                 Kind::Sign(b'{') => (None, skip_brackets(text, token.start, b'}')),
                 Kind::Sign(b'(') if previous.kind == Kind::Metadata => (None, skip_brackets(text, token.start, b')')),
+                Kind::Sign(b'=') if previous.is_word("datalayout") => {
+                    layout = token_at(text, token.end).as_str();
+                    (None, token.end)
+                }
                 Kind::Sign(b'=') => (Some(previous), token.end),
                 Kind::Global if std::mem::take(&mut is_in_header) => (Some(token), token.end),
                 _ => (None, token.end),
@@ -53,7 +59,19 @@ impl<'s> Outline<'s> {
             (previous, token) = (token, token_at(text, end));
         }
         outline.find_block_addresses(text);
+        outline.spaces = ['A', 'G', 'P']
+            .map(|letter| layout.rsplit('-').find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0));
         Ok(outline)
+    }
+
+    /// The address space that the data layout gives to allocas (`A`), globals (`G`) or code (`P`).
+    pub(super) fn space(&self, letter: &str) -> Option<u32> {
+        ["A", "G", "P"].iter().position(|&known| known == letter).map(|at| self.spaces[at])
+    }
+
+    /// The address space of a function or callee that states none, unless that is 0.
+    pub(super) fn code_space(&self) -> Option<u32> {
+        self.space("P").filter(|&space| space != 0)
     }
 
     /// Notes a definition whose text starts at `offset`, and returns whether it is the first of that name.

@@ -100,6 +100,16 @@ impl Body<'_, '_> {
         Ok(lists)
     }
 
+    /// Leads the edge of `branch` at `position` through a new block after `after`, which passes `values` on.
+    pub(super) fn split_edge(&mut self, branch: OpId, position: usize, after: BlockId, values: &[ValueId]) -> BlockId {
+        let (target, location) = (self.ir.op(branch).successor(position).id(), self.ir.op(branch).location().clone());
+        let block = self.ir.create_block(BlockPoint::After(after), []);
+        let jump = ops::Br::build(self.ir.builder(InsertPoint::End(block)).at(location), target, values);
+        self.ir.set_attribute(jump, EDGE, Attribute::UNIT);
+        self.ir.set_successor(branch, position, block);
+        block
+    }
+
     /// Sets all that `branch` passes at once, so that a large switch takes linear time.
     fn pass(&mut self, block: BlockId, branch: OpId, passed: &mut FxHashMap<Edge, Vec<ValueId>>) {
         let result = self.ir.op(branch).results().next().map(|result| result.id());
@@ -111,12 +121,7 @@ impl Body<'_, '_> {
             if result.is_some()
                 && values.iter().any(|value| Some(*self.stand_ins.get(value).unwrap_or(value)) == result)
             {
-                let (target, location) =
-                    (self.ir.op(branch).successor(position).id(), self.ir.op(branch).location().clone());
-                last = self.ir.create_block(BlockPoint::After(last), []);
-                let jump = ops::Br::build(self.ir.builder(InsertPoint::End(last)).at(location), target, &values);
-                self.ir.set_attribute(jump, EDGE, Attribute::UNIT);
-                self.ir.set_successor(branch, position, last);
+                last = self.split_edge(branch, position, last, &values);
                 values.clear();
             }
             let forwarding = self.ir.op(branch).cast::<BranchOp>().and_then(|branch| branch.forwarding(position));

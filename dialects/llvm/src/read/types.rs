@@ -11,6 +11,11 @@ use crate::types::{
     X86MmxType, pointer, void,
 };
 
+/// How long a struct may be with all names in it spelled out, as a message shows it.
+const STRUCT_LIMIT: usize = 1 << 24;
+/// The same for a name of any other type, which is spelled out wherever it is used.
+const SYNONYM_LIMIT: usize = 1 << 16;
+
 /// The type that is spelled as one word.
 fn simple_type(word: &str) -> Option<Type> {
     Some(match word {
@@ -81,7 +86,10 @@ impl<'s> Reader<'s> {
     /// Reads `addrspace(N)` if it is next.
     pub(super) fn address_space(&mut self) -> Parsed<Option<u32>> {
         let number = |word: &str| word.parse().ok().filter(|&space: &u32| space < 1 << 24);
-        let rule = |r: &mut Self| r.required("the number of an address space", number);
+        let rule = |r: &mut Self| match r.outline.space(r.token.as_str()).filter(|_| r.token.kind == Kind::String) {
+            Some(space) => r.string().map(|_| space),
+            None => r.required("the number of an address space", number),
+        };
         self.eat_word("addrspace").then(|| self.parenthesized(rule)).transpose()
     }
 
@@ -134,26 +142,35 @@ impl<'s> Reader<'s> {
         self.made(start, ty)
     }
 
-    /// The struct called `name`, whose definition is read now if it has not been yet.
+    /// The type called `name`, whose definition is read now if it has not been yet.
     pub(super) fn named_type(&mut self, name: Token<'s>) -> Parsed<Type> {
         let definition = self.outline.types.get(&name.name()).ok_or_else(|| self.undefined(name))?;
-        if let Some(&(ty, _)) = definition.read.get() {
+        if let Some(&((ty, length), _)) = definition.read.get() {
+            self.spelled_out = self.spelled_out.wrapping_add(length);
             return Ok(ty);
         } else if self.open_types.contains(&definition.offset) {
             return Err(self.error_at(name.start, format_args!("`{}` holds itself", self.spelling(name))));
         }
-        let back = self.token;
+        let (back, before) = (self.token, self.spelled_out);
         self.open_types.push(definition.offset);
         self.jump(definition.offset);
         self.expect_word("type")?;
-        let structure = match self.eat_word("opaque") {
-            true => StructType::opaque(name.name().to_text()),
-            false if self.is_at_struct() => self.nested(Self::struct_body)?.named(name.name().to_text()),
-            false => return Err(self.error("a name for a type that is no struct is not supported")),
+        let (ty, limit) = match self.eat_word("opaque") {
+            true => (Type::try_new(StructType::opaque(name.name().to_text())), STRUCT_LIMIT),
+            false if self.is_at_struct() => {
+                (Type::try_new(self.nested(Self::struct_body)?.named(name.name().to_text())), STRUCT_LIMIT)
+            }
+            false => (Ok(self.nested(Self::ty)?), SYNONYM_LIMIT),
         };
-        let read = (self.made(definition.offset, Type::try_new(structure))?, self.token.start);
+        self.spelled_out = self.spelled_out.wrapping_add(self.token.start - definition.offset);
+        let length = self.spelled_out.wrapping_sub(before);
+        if length > limit {
+            let message = format_args!("`{}` expands past the limit of {} KiB", self.spelling(name), limit >> 10);
+            return Err(self.error_at(definition.offset, message));
+        }
+        let read = ((self.made(definition.offset, ty)?, length), self.token.start);
         self.open_types.pop();
         self.token = back;
-        Ok(definition.read.get_or_init(|| read).0)
+        Ok(definition.read.get_or_init(|| read).0.0)
     }
 }

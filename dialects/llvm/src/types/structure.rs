@@ -11,6 +11,14 @@ use super::{ArrayType, member};
 const PARTS_IN_PLACE: u32 = 24;
 
 /// A sequence of fields, which may have a name.
+///
+/// ```
+/// # use isogloss_ir::Type;
+/// use isogloss_llvm::types::{StructType, pointer};
+///
+/// let cell = Type::new(StructType::new([Type::i8(), pointer(10)]).named("cell").packed(true));
+/// assert_eq!(cell.to_string(), r#"!llvm.struct<"cell", packed (i8, ptr<10>)>"#);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StructType {
     name: Option<Text>,

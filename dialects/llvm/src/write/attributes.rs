@@ -6,7 +6,8 @@ use isogloss_ir::{Attribute, Dictionary, Op};
 
 use super::Writer;
 use crate::attributes::{ATTACHMENTS, CallingConvention, DEBUG_LOCATION, Field, Metadata, Node, QUOTED};
-use crate::spelling::{Flags, flags_of, is_attribute, is_attribute_argument, is_in_word};
+use crate::spelling::{Flags, flags_of, is_attribute, is_attribute_argument, is_balanced, is_in_word};
+use crate::types::MetadataType;
 
 /// MLIR's properties of functions and calls that are attributes in LLVM IR.
 const FLAG_ATTRIBUTES: [(&str, &str); 7] = [
@@ -70,7 +71,9 @@ impl<'a> Writer<'a> {
                 (Some(bytes), ..) if name == "align" => self.text(" ").number(bytes),
                 (Some(number), ..) => self.text("(").number(number).text(")"),
                 (_, Some(ty), _) => self.text("(").ty(ty).text(")"),
-                (.., Some(text)) if is_attribute_argument(text.as_bytes()) => self.text("(").text(text).text(")"),
+                (.., Some(text)) if is_attribute_argument(text.as_bytes()) && is_balanced(text) => {
+                    self.text("(").text(text).text(")")
+                }
                 _ => self.fail(format_args!("has `{key} = {value}`, which cannot be written as LLVM IR")),
             };
         }
@@ -140,12 +143,12 @@ impl<'a> Writer<'a> {
             Metadata::Constant(constant) => self.typed_constant(constant),
             Metadata::Node(node) => node.get().into_iter().fold(self, |w, node| w.node(node, holder)),
             &Metadata::Tagged(tag) => match self.locals.tagged.get(&tag.into()) {
+                Some(value) if value.ty().is::<MetadataType>() => self.fail("has metadata that names metadata"),
                 Some(&value) => self.typed_value(value),
                 None => self.text("ptr poison"),
             },
             &Metadata::Operand(at) => {
-                match holder.operands().get(at as usize).filter(|value| !value.ty().is::<crate::types::MetadataType>())
-                {
+                match holder.operands().get(at as usize).filter(|value| !value.ty().is::<MetadataType>()) {
                     Some(value) => self.typed_value(value),
                     None => self.fail(format_args!("has no operand %{at} that metadata can name")),
                 }

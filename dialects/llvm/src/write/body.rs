@@ -45,7 +45,11 @@ fn is_implicit(op: Op<'_>) -> bool {
 
 /// The branch of `block`, if the reader made that block to pass a terminator's result and it still does only that.
 fn edge_branch(block: Block<'_>) -> Option<ops::Br<'_>> {
-    let branch = block.first_op()?.cast::<ops::Br>().filter(|branch| branch.attribute(EDGE).is_some())?;
+    let branch = block
+        .ops()
+        .find(|op| !op.is::<ops::DebugTag>())?
+        .cast::<ops::Br>()
+        .filter(|branch| branch.attribute(EDGE).is_some())?;
     let mut incoming = block.incoming();
     let is_only_edge = incoming.next().is_some_and(|edge| !edge.op().results().is_empty()) && incoming.next().is_none();
     (is_only_edge && block.arguments().is_empty()).then_some(branch)
@@ -69,7 +73,7 @@ impl<'a> Locals<'a> {
             }
             for op in block.ops() {
                 locals.notes.extend(op.cast::<ops::Phi>().map(|note| (note.argument().id(), note)));
-                locals.tagged.extend(op.cast::<ops::DebugTag>().map(|tag| (tag.tag(), tag.value())));
+                locals.note_tag(op);
                 if !is_implicit(op) {
                     op.results()
                         .zip(&mut numbers)
@@ -81,6 +85,10 @@ impl<'a> Locals<'a> {
         locals
     }
 
+    fn note_tag(&mut self, op: Op<'a>) {
+        self.tagged.extend(op.cast::<ops::DebugTag>().map(|tag| (tag.tag(), tag.value())));
+    }
+
     fn add_edges(&mut self, block: Block<'a>) {
         let Some(branch) = block.last_op().and_then(Op::cast::<BranchOp>) else { return };
         let mut first_passed: FxHashMap<BlockId, Values<'a>> = FxHashMap::default();
@@ -88,6 +96,7 @@ impl<'a> Locals<'a> {
             let (target, passed) =
                 edge_branch(successor).map_or((successor, passed), |jump| (jump.target(), jump.arguments()));
             if target != successor {
+                successor.ops().for_each(|op| self.note_tag(op));
                 self.detours.insert((branch.id(), position), self.labels[&target.id()]);
             }
             if passed.is_empty() {
@@ -119,6 +128,7 @@ impl<'a> Writer<'a> {
             }
             for op in block.ops().filter(|&op| !is_implicit(op)) {
                 self.begin(op);
+                self.check_instruction(op);
                 self.text("  ");
                 op.results().for_each(|result| _ = self.value(result).text(" = "));
                 self.instruction(op).text("\n");
@@ -131,6 +141,7 @@ impl<'a> Writer<'a> {
             }
         }
         self.locals = Locals::default();
+        self.check_body(body);
         self
     }
 

@@ -1,13 +1,14 @@
 //! Constants.
 
 use isogloss_ir::attributes::{Array, DenseElements};
-use isogloss_ir::{Attribute, BitInt, Float, FloatFormat, SymbolRef, Type};
+use isogloss_ir::{Attribute, BitInt, Float, FloatFormat, Op, SymbolRef, Type};
 
 use super::Writer;
 use crate::attributes::{Expression, Poison, TypedValue, Undef, Zero};
+use crate::ops::{BlockTag, Func};
 use crate::spelling::{Form, plain_instruction};
 use crate::types::{
-    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, lanes, member_at, member_count, scalar,
+    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, address_space, lanes, member_at, member_count, scalar,
 };
 
 /// The most members that one repeated element is spelled out for.
@@ -58,7 +59,11 @@ impl Writer<'_> {
         } else if let Some(symbol) =
             value.get::<SymbolRef>().filter(|symbol| symbol.is_flat() && ty.is::<PointerType>())
         {
-            self.symbol(symbol.root())
+            let space = self.symbols.get(symbol.root()).and_then(|found| found.attribute("addr_space")?.as_i64());
+            match space.filter(|&space| address_space(ty).map(i64::from) != Some(space)) {
+                Some(space) => self.fail(format_args!("uses {symbol} as a '{ty}', but it is in address space {space}")),
+                None => self.symbol(symbol.root()),
+            }
         } else if value.is::<Zero>() {
             self.text(match () {
                 () if ty.is::<PointerType>() => "null",
@@ -129,23 +134,41 @@ impl Writer<'_> {
     }
 
     fn expression(&mut self, ty: Type, expression: &Expression) -> &mut Self {
-        let opcode = expression.opcode().as_str();
-        self.word(opcode);
-        expression.flags().for_each(|flag| _ = self.text(" ").word(flag.as_str()));
         let mut operands = expression.operands();
-        match (opcode, operands.next(), operands.next().map(TypedValue::value)) {
+        match (expression.opcode().as_str(), operands.next(), operands.next().map(TypedValue::value)) {
             ("dso_local_equivalent" | "no_cfi", Some(symbol), None) => {
-                self.text(" ").constant(symbol.ty(), symbol.value())
+                self.opcode(expression).text(" ").constant(symbol.ty(), symbol.value())
             }
-            ("blockaddress", Some(function), Some(tag)) => {
-                self.text("(").constant(function.ty(), function.value());
-                self.text(", %tag.").constant(Type::i32(), tag).text(")")
+            ("blockaddress", Some(function), Some(tag)) => self.block_address(ty, function.value(), tag),
+            ("asm", ..) => self.fail("uses inline assembly as a value, but that can only be called"),
+            _ => self.opcode(expression).operation(ty, expression),
+        }
+    }
+
+    fn opcode(&mut self, expression: &Expression) -> &mut Self {
+        expression.flags().fold(self.word(expression.opcode().as_str()), |w, flag| w.text(" ").word(flag.as_str()))
+    }
+
+    pub(super) fn assembly(&mut self, expression: &Expression) -> &mut Self {
+        match expression.operands().map(|operand| operand.value().as_text()).collect::<Vec<_>>()[..] {
+            [Some(code), Some(constraints)] => {
+                self.opcode(expression).text(" ").string(code).text(", ").string(constraints)
             }
-            ("asm", Some(code), Some(constraints)) => match code.value().as_text().zip(constraints.as_text()) {
-                Some((code, constraints)) => self.text(" ").string(code).text(", ").string(constraints),
-                None => self.fail("has inline assembly that is not two strings"),
-            },
-            _ => self.operation(ty, expression),
+            _ => self.fail("has inline assembly that is not two strings"),
+        }
+    }
+
+    fn block_address(&mut self, ty: Type, function: &Attribute, tag: &Attribute) -> &mut Self {
+        let function = function.get::<SymbolRef>().and_then(|name| self.symbols.get(name.root())?.cast::<Func>());
+        let Some((function, tag)) = function.filter(|function| !function.body().is_empty()).zip(tag.as_i64()) else {
+            return self.fail("has a `blockaddress` that is not of a function with a body and a tag");
+        };
+        let tags = || function.children().filter_map(Op::cast::<BlockTag>).map(|op| op.tag().id().into()).collect();
+        if self.block_tags.entry(function.id()).or_insert_with(tags).contains(&tag) {
+            self.text("blockaddress(").name("@", function.sym_name()).text(", %tag.").number(tag).text(")")
+        } else {
+            // The block was erased as unreachable. All that is left of its address is that it is not null.
+            self.text("inttoptr (i32 1 to ").ty(ty).text(")")
         }
     }
 

@@ -22,13 +22,17 @@ impl<'a> Writer<'a> {
         };
         match plain_instruction(opcode).map(|(_, form)| form) {
             Some(Form::Binary) => self.text(opcode).flags(op).pair(op),
+            // MLIR allows a cast to the same address space, and LLVM has another name for that.
+            Some(Form::Cast) if opcode == "addrspacecast" && op.operand(0).ty() == op.result(0).ty() => {
+                self.text("bitcast").operands(op).text(" to ").ty(op.result(0).ty())
+            }
             Some(Form::Cast) => self.text(opcode).flags(op).operands(op).text(" to ").ty(op.result(0).ty()),
             Some(Form::Typed(..)) => self.text(opcode).flags(op).operands(op),
             None if op.successors().len() > 0 || op.next().is_none() => self.terminator(op, opcode),
             None => self.special(op, opcode),
         };
-        if let Some(weights) = op.successors().next().and_then(|_| op.attribute("branch_weights")?.get::<DenseArray>())
-        {
+        let weights = op.successors().next().and_then(|_| op.attribute("branch_weights")?.get::<DenseArray>());
+        if let Some(weights) = weights.filter(|weights| !weights.is_empty()) {
             weights
                 .integers()
                 .fold(self.text(", !prof !{!\"branch_weights\""), |w, weight| w.text(", i32 ").number(weight))
@@ -216,7 +220,10 @@ impl<'a> Writer<'a> {
         self.text(opcode).flags(op).convention(op).result_of(op, space);
         match call.direct_callee() {
             Some(callee) => self.symbol(callee.root()),
-            None => self.value(op.operand(0)),
+            None => match ops::assembly(op.operand(0)) {
+                Some(assembly) => self.assembly(assembly),
+                None => self.value(op.operand(0)),
+            },
         };
         let caller = op.parent().and_then(Op::cast::<ops::Func>);
         let forwards = tail == TailCall::MustTail && caller.is_some_and(|caller| caller.signature().is_variadic());

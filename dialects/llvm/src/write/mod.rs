@@ -5,12 +5,13 @@ mod body;
 mod constant;
 mod instruction;
 mod module;
+mod rules;
 mod types;
 
 use std::fmt::Display;
 
 use body::Locals;
-use isogloss_ir::{Attribute, Diagnostics, Op, Text, Type, with_stack};
+use isogloss_ir::{Attribute, Diagnostics, Op, OpId, Text, Type, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::spelling::{NAMELESS, is_in_word, is_word};
@@ -18,6 +19,14 @@ use crate::spelling::{NAMELESS, is_in_word, is_word};
 /// Writes a verified module of the `llvm` dialect as LLVM IR text.
 ///
 /// It is an error if the module holds anything that LLVM IR cannot say, such as an op of another dialect.
+///
+/// ```
+/// # use isogloss_ir::{Context, Ir};
+/// let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?;
+/// let ir = Ir::parse(&context, "llvm.func @puts(!llvm.ptr) -> i32")?;
+/// assert_eq!(isogloss_llvm::write(ir.root())?, "declare i32 @puts(ptr)\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
     // Counted first, so that the table is not hashed again as it grows.
     let symbols: Vec<_> = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
@@ -35,6 +44,8 @@ pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
         struct_names: FxHashMap::default(),
         groups: FxHashMap::default(),
         intrinsics: Vec::new(),
+        block_tags: FxHashMap::default(),
+        followed_aliases: FxHashMap::default(),
         locals: Locals::default(),
     };
     writer.module(module);
@@ -62,6 +73,10 @@ struct Writer<'a> {
     groups: FxHashMap<&'a Attribute, (usize, Op<'a>)>,
     /// The first call of each intrinsic that the module does not declare.
     intrinsics: Vec<crate::ops::CallIntrinsic<'a>>,
+    /// The tags of the blocks of each function that a `blockaddress` names.
+    block_tags: FxHashMap<OpId, FxHashSet<i64>>,
+    /// For each alias that was followed, the one from which that was first done.
+    followed_aliases: FxHashMap<OpId, OpId>,
     locals: Locals<'a>,
 }
 

@@ -13,11 +13,8 @@ use crate::attributes::{
     UnnamedAddress, Visibility,
 };
 use crate::ops::{self, carried_property, constant_of};
+use crate::spelling::keyword;
 use crate::types::void;
-
-fn keyword<E: Enumeration>(op: Op<'_>, property: &str) -> Option<E> {
-    E::from_attribute(op.attribute(property)?)
-}
 
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self, module: Op<'a>) {
@@ -36,6 +33,7 @@ impl<'a> Writer<'a> {
         let mut previous = None;
         for op in module.children() {
             self.begin(op);
+            self.check_symbol(op);
             let has_body = op.cast::<ops::Func>().is_some_and(|function| !function.body().is_empty());
             self.text_if(previous.replace((op.name(), has_body)) != Some((op.name(), false)) || has_body, "\n");
             self.definition(op).text("\n");

@@ -12,6 +12,9 @@ use crate::types::{
 /// Longer spellings are not remembered, since each level of a deep type would keep its own copy.
 const LONGEST_REMEMBERED: usize = 256;
 
+/// The most bits that an integer of LLVM has.
+const WIDEST: u32 = 1 << 23;
+
 fn keyword(ty: Type) -> Option<&'static str> {
     Some(match ty.float_format() {
         Some(FloatFormat::F16) => "half",
@@ -48,7 +51,9 @@ impl Writer<'_> {
     fn spell(&mut self, ty: Type) -> &mut Self {
         if let Some(keyword) = keyword(ty) {
             self.text(keyword)
-        } else if let Some(width) = ty.integer_width().filter(|&width| width > 0 && ty.is_signless_integer()) {
+        } else if let Some(width) =
+            ty.integer_width().filter(|&width| (1..=WIDEST).contains(&width) && ty.is_signless_integer())
+        {
             self.text("i").number(width)
         } else if let Some(pointer) = ty.get::<PointerType>() {
             self.text("ptr").address_space(Some(pointer.address_space()).filter(|&space| space != 0))

@@ -1,11 +1,15 @@
 //! Reading and writing LLVM IR, and judging it by the rules of the `gc` dialect.
 
+mod gc;
+mod passes;
+mod rules;
+
 use isogloss::interfaces::EffectKind::{Allocate, Read, Write};
 use isogloss::opt::Status;
 use isogloss::{NESTING_LIMIT, Source};
-use isogloss_tests::{context, in_repository, run};
+use isogloss_tests::{context, run};
 
-const SYNTAX: &str = include_str!("../mlir/llvm/syntax.ll");
+const SYNTAX: &str = include_str!("../../mlir/llvm/syntax.ll");
 
 #[track_caller]
 fn output(flags: &[&str], input: &str) -> String {
@@ -57,6 +61,22 @@ fn other_spellings_mean_the_same() {
             "ptr addrspace(1) addrspacecast",
         ),
         ("@g = global { i8, i16, double } { i8 255, i16 u0xFF, double 1.0e+1 }", "{ i8 -1, i16 255, double 10.0 }"),
+        ("%v = type <2 x %n>\n%n = type i8\n@g = external global { %v, %n }", "global { <2 x i8>, i8 }"),
+        ("@g = global [3 x i16] [i16 s0x0FF, i16 s0x80, i16 zeroinitializer]", "[i16 -1, i16 -128, i16 0]"),
+        (
+            "target datalayout = \"A5-G1\"\n@g = addrspace(\"G\") global ptr addrspace(\"A\") null",
+            "(1) global ptr addrspace(5)",
+        ),
+        (
+            "target datalayout = \"P1\"\ndefine void @f(ptr addrspace(1) %p) { call void %p() ret void }",
+            "addrspace(1) {\n  call addrspace(1) void",
+        ),
+        (
+            "define i8 @f() { call i8 @llvm.ctpop.i8(i8 1) call i8 @llvm.ctpop.i8(i8 2) ret i8 0 }",
+            "}\n\ndeclare i8 @llvm.ctpop.i8(i8)\n",
+        ),
+        ("; An old line end.\r@g = global i8 0\r", "@g = global i8 0"),
+        ("define void @f(ptr %p) { addrspacecast ptr %p to ptr ret void }", "bitcast ptr %0 to ptr"),
         ("$g = comdat any\n@g = global i8 0, comdat", "comdat($g)"),
         ("declare riscv_vls_cc(64) void @f() cold #3\nattributes #3 = { \"a\" }", "cc 113 void @f() #0"),
         ("define i8 @f(i8 %\"a b\") { add i8 %\"a b\", 1 br label %9 9: ret i8 %1 }", "ret i8 %2"),
@@ -79,6 +99,17 @@ fn each_mistake_is_located() {
         ("@g = global float 0.1".to_owned(), 1, "a value of type 'f32'"),
         ("\n@g = global [1 x i8] c\"a".to_owned(), 2, "never closed"),
         ("\nuselistorder ptr @g, { 1, 0 }".to_owned(), 2, "not supported"),
+        ("@g =\u{a0}global i8 0".to_owned(), 1, "not `\\u{a0}`"),
+        ("\u{1b}[95mdefine".to_owned(), 1, "not `\\u{1b}`"),
+        ("%a = type [1 x %a]".to_owned(), 1, "`%a` holds itself"),
+        ("@g = global i8 add (i8 1, i16 2)".to_owned(), 1, "two operands of one type"),
+        ("@g = global <2 x i8> splat (i16 2)".to_owned(), 1, "this splat is no"),
+        (
+            body("shufflevector <1 x i8> undef, <1 x i8> undef, <1 x i32> <i32 ptrtoint (ptr @f to i32)>"),
+            2,
+            "each lane",
+        ),
+        (body("landingpad i8 filter ptr null"), 2, "takes an array"),
         (body("ret i8 %y"), 2, "`%y` is not defined"),
         (body("br label %y"), 2, "`%y` is not defined"),
         (body("ret i16 %x"), 2, "`%x` is a 'i8', not a 'i16'"),
@@ -126,9 +157,45 @@ fn nesting_is_safe_below_the_limit_and_refused_past_it() {
 }
 
 #[test]
-fn structs_that_double_at_each_level_print_in_linear_space() {
-    let levels: String = (0..60).map(|at| format!("%t{} = type {{ %t{at}, %t{at} }}\n", at + 1)).collect();
-    assert!(output(&["--from=llvm"], &format!("%t0 = type {{}}\n{levels}@g = external global %t60")).len() < 20_000);
+fn types_that_double_at_each_level_print_in_linear_space_or_are_refused() {
+    let doubling = |count: usize, open: &str, close: &str| {
+        let levels: String =
+            (0..count).map(|at| format!("%t{} = type {open}{{ %t{at}, %t{at} }}{close}\n", at + 1)).collect();
+        format!("%t0 = type {{}}\n{levels}@g = external global %t{count}")
+    };
+    assert!(output(&["--from=llvm"], &doubling(18, "", "")).len() < 2_000);
+    for text in [doubling(60, "", ""), doubling(18, "[1 x ", "]")] {
+        assert!(errors(&["--from=llvm"], &text)[0].1.contains("limit"));
+    }
+}
+
+#[test]
+fn debug_records_stand_anywhere_around_an_invoke() {
+    let text = "declare i8 @g()
+
+define i8 @f(i1 %0) personality ptr @g {
+    #dbg_value(i8 %3, !0, !0, !0)
+  br i1 %0, label %2, label %4
+
+2:
+  %3 = invoke i8 @g()
+          to label %4 unwind label %6
+
+4:
+  %5 = phi i8 [ PASSED, %2 ], [ 0, %1 ]
+  ret i8 %5
+
+6:
+    #dbg_value(i8 %3, !0, !0, !0)
+  %7 = landingpad i8 cleanup
+  ret i8 1
+}
+
+!0 = !{}
+";
+    for text in ["%3", "2"].map(|passed| text.replace("PASSED", passed)) {
+        assert_eq!(output(&["--emit=llvm"], &output(&["--from=llvm"], &text)), text);
+    }
 }
 
 #[test]
@@ -138,6 +205,14 @@ fn the_writer_drops_nothing_in_silence() {
         ("%0 = arith.constant 1 : i8", "cannot be written as LLVM IR"),
         ("%0 = llvm.load %p {nontemporal} : !llvm.ptr -> i8", "the property `nontemporal`"),
         ("%0 = llvm.load %p {llvm.dbg = 4} : !llvm.ptr -> i8", "!4, which the module does not define"),
+        (
+            "llvm.call %p() {attrs = #llvm.attrs<{llvm.memory = \"none) cold memory(none\"}>} : !llvm.ptr, () -> ()",
+            "cannot be written",
+        ),
+        (
+            "%m = llvm.mlir.metadata <(^0)> llvm.dbg_tag 0 = %m : !llvm.metadata llvm.call %p(%m) : !llvm.ptr, (!llvm.metadata) -> ()",
+            "names metadata",
+        ),
         ("llvm.call %p() {attrs = #llvm.attrs<{llvm.memory = \"}\\n\"}>} : !llvm.ptr, () -> ()", "cannot be written"),
     ] {
         assert_refused(&["--emit=llvm"], &function(op), 2, words.trim_start_matches("the "));
@@ -155,84 +230,4 @@ fn accesses_declare_their_effects() {
     let wanted =
         [Some(vec![Allocate]), Some(vec![Read]), Some(vec![Write]), Some(vec![Read, Read, Write]), Some(vec![]), None];
     assert_eq!(kinds[..6], wanted);
-}
-
-/// The rules that the one instruction on line 3 breaks. `%pN` is a pointer in the address space N.
-fn broken_rules(options: &str, instruction: &str) -> Vec<String> {
-    let parameters = [0, 1, 10, 11, 12, 13].map(|space| format!("ptr addrspace({space}) %p{space}")).join(", ");
-    let returned = instruction.strip_prefix("ret ").and_then(|rest| rest.split_once(" %")).map(|(ty, _)| ty);
-    let (result, end) = returned.map_or(("void", "ret void"), |ty| (ty, ""));
-    let text = format!(
-        "declare void @julia.call(ptr, ...)\ndefine {result} @f({parameters}, <2 x ptr addrspace(11)> %v) {{\n{instruction}\n{end} }}"
-    );
-    let rule = |(line, message): (usize, String)| {
-        assert_eq!(line, 3, "{message}");
-        message.split('`').nth(1).unwrap_or(&message).to_owned()
-    };
-    errors(&["--from=llvm", &format!("--convert-llvm-to-gc{options}")], &text).into_iter().map(rule).collect()
-}
-
-fn pointer(space: u32) -> String {
-    format!("ptr addrspace({space}) %p{space}")
-}
-
-#[test]
-fn casts_follow_the_table() {
-    for from in [0, 1, 10, 11, 12, 13] {
-        for to in [0, 1, 10, 11, 12, 13].into_iter().filter(|&to| to != from) {
-            let wanted = [
-                (from != 0 && (from == 13 || to == 13), "cast-loaded"),
-                (from == 10 && to != 11 && to != 12, "cast-tracked"),
-                (from == 11 || from == 12, "cast-decayed"),
-            ];
-            let wanted: Vec<_> = wanted.iter().filter(|rule| rule.0).map(|rule| rule.1).collect();
-            assert_eq!(broken_rules("", &format!("addrspacecast {} to ptr addrspace({to})", pointer(from))), wanted);
-        }
-    }
-}
-
-#[test]
-fn each_rule_rejects_its_spaces_and_no_others() {
-    let (all_but_tracked, special) = ([0, 1, 11, 12, 13], [10, 11, 12, 13]);
-    let cases: [(&str, &str, &str, &[u32]); 17] = [
-        ("", "store P, ptr %p0", "stored-value", &[11, 12]),
-        ("", "store i8 0, P", "address", &[12]),
-        ("", "load T, ptr %p0", "loaded-value", &[11, 12]),
-        ("", "load i8, P", "address", &[12]),
-        ("", "cmpxchg ptr %p0, P, P seq_cst seq_cst", "stored-value", &[11, 12]),
-        ("", "cmpxchg P, i8 0, i8 1 seq_cst seq_cst", "address", &[12]),
-        ("", "atomicrmw xchg ptr %p0, P seq_cst", "stored-value", &[11, 12]),
-        ("", "atomicrmw add P, i8 1 seq_cst", "address", &[12]),
-        ("", "ret P", "return", &[11, 12, 13]),
-        ("", "getelementptr i8, P, i32 1", "arithmetic", &[]),
-        ("=strong", "getelementptr i8, P, i32 1", "arithmetic", &[10]),
-        ("", "call void (ptr, ...) @julia.call(ptr %p0, P)", "boxed-call", &all_but_tracked),
-        ("", "call cc 37 void %p0(P)", "boxed-call", &[]),
-        ("=legacy-calls", "call cc 38 void %p0(P)", "boxed-call", &all_but_tracked),
-        ("", "ptrtoint P to i64", "integer-cast", &special),
-        ("", "inttoptr i64 1 to T", "integer-cast", &special),
-        ("", "load <2 x T>, ptr %p0", "loaded-value", &[11, 12]),
-    ];
-    for (options, pattern, rule, rejected) in cases {
-        for space in [0, 1, 10, 11, 12, 13] {
-            let instruction = pattern.replace('P', &pointer(space)).replace('T', &format!("ptr addrspace({space})"));
-            let wanted = Vec::from_iter(rejected.contains(&space).then_some(rule));
-            assert_eq!(broken_rules(options, &instruction), wanted, "{instruction}");
-        }
-    }
-}
-
-#[test]
-fn all_violations_are_reported() {
-    let twice = "store <2 x ptr addrspace(11)> %v, ptr addrspace(12) %p12  ptrtoint ptr addrspace(10) %p10 to i64";
-    assert_eq!(broken_rules("", twice), ["stored-value", "address", "integer-cast"]);
-}
-
-#[test]
-fn what_a_host_builds_with_gc_ops_becomes_llvm_ir() {
-    let host = std::fs::read_to_string(in_repository("tests/mlir/gc/ops.mlir")).unwrap();
-    let written = output(&["--convert-gc-to-llvm", "--convert-to-llvm", "--emit=llvm"], &host);
-    assert!(written.contains("define ptr addrspace(10) @host(ptr addrspace(10) %0, i64 %1)"), "{written}");
-    assert!(written.contains("(ptr addrspace(11) %4) [ \"jl_roots\"(ptr addrspace(10) %0) ]"), "{written}");
-    assert_eq!(rewritten(&written), written);
 }

@@ -1,0 +1,136 @@
+//! The rules of single instructions.
+
+use std::cmp::Ordering::{Greater, Less};
+
+use isogloss_ir::attributes::DenseArray;
+use isogloss_ir::define::TypeConstraint;
+use isogloss_ir::types::Dimension;
+use isogloss_ir::{Attribute, Op, Type, Verdict, bail, ensure};
+use rustc_hash::FxHashSet;
+
+use super::{alignment, is_abstract};
+use crate::attributes::{FastMath, Ordering};
+use crate::ops::{
+    Alloca, AtomicRmw, Call, CallIntrinsic, CmpXchg, GetElementPtr, Load, Phi, Select, ShuffleVector, Store, Switch,
+    address_type, changes_width, keeps_lanes,
+};
+use crate::types::{ArrayType, Floats, Stored, StructType, address_space, lanes, scalar, scalar_width, void};
+
+/// Checks an op of a function. The types of its operands and results need not be valid.
+pub(crate) fn instruction(op: Op<'_>) -> Verdict {
+    macro_rules! by_view {
+        ($($view:ident: $name:ident => $check:expr,)*) => {
+            $(if let Some($view) = op.cast::<$name>() { return $check; })*
+        };
+    }
+    let result = || op.results().types().next().unwrap_or(void());
+    let is_atomic = |ordering| ordering != Ordering::NotAtomic;
+    by_view! {
+        call: Call => fast_math(op, call.fast_math(), result()),
+        load: Load => access(op, result(), is_atomic(load.ordering()), load.alignment()),
+        store: Store => access(op, store.value().ty(), is_atomic(store.ordering()), store.alignment()),
+        view: GetElementPtr => address(view),
+        view: Alloca => alloca(view),
+        exchange: CmpXchg => access(op, exchange.value().ty(), true, exchange.alignment()),
+        update: AtomicRmw => access(op, update.value().ty(), true, update.alignment()),
+        call: CallIntrinsic => fast_math(op, call.fast_math(), result()),
+        note: Phi => fast_math(op, note.fast_math(), note.argument().ty()),
+        view: Select => select(view),
+        view: ShuffleVector => shuffle(view),
+        view: Switch => switch(view),
+    }
+    match op.name().as_str().strip_prefix("llvm.").unwrap_or_default() {
+        "trunc" | "fptrunc" => changes_width(op, Less, "narrower"),
+        "fpext" => changes_width(op, Greater, "wider"),
+        "uitofp" | "sitofp" | "fptoui" | "fptosi" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "addrspacecast" => {
+            keeps_lanes(op)
+        }
+        "bitcast" => bitcast(op, op.operand(0).ty(), result()),
+        "extractvalue" | "insertvalue" => {
+            let position = op.attribute("position").and_then(Attribute::get);
+            ensure!(op, !position.is_some_and(DenseArray::is_empty), "needs at least one index");
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn fast_math(op: Op<'_>, flags: FastMath, ty: Type) -> Verdict {
+    let holds_floats = || match ty.get::<StructType>() {
+        Some(structure) => structure.fields().all(Floats::accepts) && !structure.fields().is_empty(),
+        None => std::iter::successors(Some(ty), |ty| ty.get().map(ArrayType::element)).any(Floats::accepts),
+    };
+    ensure!(op, flags == FastMath::NONE || holds_floats(), "has fast-math flags, but gives no float");
+    Ok(())
+}
+
+fn access(op: Op<'_>, ty: Type, is_atomic: bool, bytes: Option<i64>) -> Verdict {
+    let fits = !is_atomic || scalar_width(ty).is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
+    ensure!(op, fits, "is atomic, so it must access a number of bytes that is a power of 2, not a '{ty}'");
+    alignment(op, bytes)
+}
+
+fn alloca(alloca: Alloca<'_>) -> Verdict {
+    ensure!(alloca, Stored::accepts(alloca.elem_type()), "cannot hold a '{}', which has no size", alloca.elem_type());
+    alignment(*alloca, alloca.alignment())
+}
+
+fn address(address: GetElementPtr<'_>) -> Verdict {
+    ensure!(
+        address,
+        address.raw_indices().is_empty() || Stored::accepts(address.elem_type()),
+        "cannot step over a '{}', which has no size",
+        address.elem_type()
+    );
+    let (base, result) = (address.base().ty(), address.result().ty());
+    let same_lanes = address.operands().types().filter_map(lanes).all(|count| Some(count) == lanes(result));
+    let fits = same_lanes && address_type(base, address.operands().types()) == Some(result);
+    ensure!(address, fits, "cannot give a '{result}' from a '{base}' and these indices");
+    Ok(())
+}
+
+fn select(select: Select<'_>) -> Verdict {
+    let (condition, ty) = (select.condition().ty(), select.result().ty());
+    let fits = lanes(condition).is_none_or(|count| lanes(ty) == Some(count));
+    ensure!(select, fits, "cannot choose a '{ty}' by a '{condition}', which has other lanes");
+    ensure!(select, !is_abstract(ty), "cannot choose a token or metadata");
+    fast_math(*select, select.fast_math(), ty)
+}
+
+fn shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
+    let choices = match lanes(shuffle.first().ty()) {
+        Some(Dimension::Fixed(count)) => count.saturating_mul(2),
+        _ => 1,
+    };
+    let wrong = shuffle.mask().integers().find(|&lane| lane < -1 || (lane >= 0 && lane as u64 >= choices));
+    ensure!(shuffle, wrong.is_none(), "picks lane {}, but can pick only from {choices}", wrong.unwrap_or_default());
+    Ok(())
+}
+
+fn switch(switch: Switch<'_>) -> Verdict {
+    let mut seen = FxHashSet::default();
+    match switch.cases().find(|value| !seen.insert(value.clone())) {
+        Some(value) => bail!(switch, "has two cases for {value}"),
+        None => Ok(()),
+    }
+}
+
+/// The size of a number or a vector of them, and whether the target multiplies it.
+fn bits(ty: Type) -> Option<(u128, bool)> {
+    let width = u128::from(scalar_width(scalar(ty))?);
+    Some(match lanes(ty) {
+        Some(Dimension::Scalable(count)) => (width * u128::from(count), true),
+        count => (width * u128::from(count.and_then(Dimension::size).unwrap_or(1)), false),
+    })
+}
+
+fn bitcast(op: Op<'_>, from: Type, to: Type) -> Verdict {
+    ensure!(op, !is_abstract(from) && !is_abstract(to), "cannot cast a token or metadata");
+    let count = |ty| lanes(ty).unwrap_or(Dimension::Fixed(1));
+    let same_size = match address_space(from) {
+        Some(_) => count(from) == count(to),
+        None => bits(from).zip(bits(to)).is_none_or(|(from, to)| from == to),
+    };
+    ensure!(op, same_size, "cannot make a '{to}' of a '{from}', which has another size");
+    Ok(())
+}
