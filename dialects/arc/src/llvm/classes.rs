@@ -110,7 +110,7 @@ impl Module {
         let own = destructor.clone().map_or(Zero.into(), Attribute::new);
         let members = [own, SymbolRef::new(destroy).into(), Zero.into(), BOX_KIND.into()];
         let b = &mut self.builder(ir, user);
-        let global = llvm::Global::build(b, &name, ty, Linkage::Private);
+        let global = llvm::Global::declare(b, &name, ty, Linkage::Private);
         llvm::Global::set_value(b, global, Some(Array::from_iter(members).into()));
         llvm::Global::set_is_constant(b, global, true);
 

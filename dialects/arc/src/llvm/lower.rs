@@ -191,7 +191,7 @@ fn global(op: ops::Global<'_>, _: &Converted<'_>) -> Option<Rewrite> {
     let (name, ty) = (op.sym_name().clone(), words_type(op.words()));
     let linkage = if op.visibility() == Visibility::Private { Linkage::Internal } else { Linkage::External };
     Rewrite::replace(move |b| {
-        let global = llvm::Global::build(b, name, ty, linkage);
+        let global = llvm::Global::declare(b, name, ty, linkage);
         llvm::Global::set_value(b, global, Some(Zero.into()));
         llvm::Global::set_alignment(b, global, Some(WORD_SIZE as i64));
         global

@@ -4,8 +4,8 @@ use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoTerminator, Symbol, SymbolTable};
 use isogloss_ir::{
-    AsOp, Attribute, Op, OpState, Parsed, Parser, Printer, Region, RegionStyle, SymbolRef, Text, Type, Value, Verdict,
-    ensure, op,
+    AsOp, Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, SymbolRef, Text, Type,
+    Value, Verdict, ensure, op,
 };
 
 use super::function::{parse_comdat, parse_linking, print_linking};
@@ -69,6 +69,13 @@ fn returned(region: Region<'_>) -> Option<Value<'_>> {
 }
 
 impl Global<'_> {
+    /// Makes a global without a value. Unlike `build`, it sets `unnamed_addr`, as reading the custom form does.
+    pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, ty: impl Into<Type>, linkage: Linkage) -> OpId {
+        let global = Global::build(builder, name, ty, linkage);
+        Global::set_unnamed_addr(builder, global, Some(UnnamedAddress::None));
+        global
+    }
+
     /// The first value, if that is one constant.
     pub fn initial_value(self) -> Option<Attribute> {
         self.value().cloned().or_else(|| constant_of(returned(self.initializer())?))
