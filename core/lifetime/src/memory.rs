@@ -114,9 +114,10 @@ impl<'a> Places<'a> {
                     self.places[place].is_followed = true;
                 }
                 Fact::Access { address, .. } | Fact::Use(address, Usage::Ignore) => _ = understood.insert(address),
-                Fact::Part { address, base, index } => {
-                    understood.extend(self.add_part(address, base, index).map(|()| base));
-                }
+                Fact::Part { address, base, index } => match self.add_part(address, base, index) {
+                    Some(()) => _ = understood.insert(base),
+                    None => self.escape(base),
+                },
                 Fact::View { value, address } => {
                     let (place, cell) = (self.place_of(address, None), ledger.add_cell(value, Kind::View));
                     self.places[place].views = ledger.sets.union(self.places[place].views, cell);

@@ -2,7 +2,7 @@
 
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Edge, Op, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Ownership;
 use crate::body::{Body, Site};
@@ -136,6 +136,7 @@ impl<'a> Values<'a> {
     /// Finds the guaranteed arguments that take over a borrow.
     fn find_reborrows(&mut self, body: &Body<'a>) {
         let (mut onward, mut pending) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+        let (mut ended, mut given_no_borrow) = (Vec::new(), FxHashSet::default());
         let is_passed = |value: Value<'a>| {
             let from_branch = |edge: Edge<'a>| edge.op().is::<BranchOp>();
             value.defining_op().is_none()
@@ -145,14 +146,16 @@ impl<'a> Values<'a> {
             match *fact {
                 Fact::Pass { value, argument, .. } => match self.get(value).ownership {
                     Ownership::Borrowed => pending.push(argument),
-                    Ownership::Guaranteed => onward.entry(value).or_default().push(argument),
+                    Ownership::Guaranteed if is_passed(value) => onward.entry(value).or_default().push(argument),
+                    Ownership::Guaranteed => _ = given_no_borrow.insert(argument),
                     _ => {}
                 },
-                // It may be passed only values that own nothing, or unknown ones.
-                Fact::Use(value, Usage::EndBorrow) if is_passed(value) => pending.push(value),
+                Fact::Use(value, Usage::EndBorrow) if is_passed(value) => ended.push(value),
                 _ => {}
             }
         }
+        // One that is passed only unknown values, or those that own nothing, shows by its end what it is.
+        pending.extend(ended.into_iter().filter(|argument| !given_no_borrow.contains(argument)));
         while let Some(argument) = pending.pop() {
             if let Some(info) = self.info_mut(argument).filter(|info| info.ownership == Ownership::Guaranteed) {
                 info.ownership = Ownership::Borrowed;

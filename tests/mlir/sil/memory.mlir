@@ -9,6 +9,9 @@
 !Lend = !sil.function<thin (guaranteed !C) -> ()>
 !Fill = !sil.function<thin (in !C) -> (out !C) throws owned !C>
 !Co = !sil.function<thin yield_once (guaranteed !C) -> () yields (guaranteed !C)>
+!Edit = !sil.function<thin yield_once () -> () yields (inout !C)>
+!E = !sil.named<E>
+!PE = !sil.address<!E>
 !OnStack = !sil.function<callee_guaranteed noescape () -> ()>
 !PC = !sil.address<!C>
 !PS = !sil.address<!S>
@@ -18,6 +21,7 @@
 module attributes {sil.current_rules} {
 sil.declare class C members [next: !sil.named<C>, count: i64]
 sil.declare struct S members [first: !C, second: !C, count: i64]
+sil.declare enum E members [one: !C, many: !S]
 
 sil.func ossa @read : !sil.function<thin (owned !C) -> ()> {
 ^entry(%o: !C):
@@ -187,6 +191,43 @@ sil.func ossa @cases_wrong : !sil.function<thin (in !O) -> ()> {
 ^end:
   %u = sil.tuple -> !U
   // expected-error @below {{the memory still holds a value here, which is not destroyed}}
+  sil.return %u : !U
+}
+
+sil.func ossa @yielded : !sil.function<thin (!Edit) -> ()> {
+^entry(%f: !Edit):
+  %y, %t = sil.begin_apply %f : !Edit -> !PC, !Token
+  sil.fix_lifetime %y : !PC
+  sil.end_apply %t : !Token
+  %u = sil.tuple -> !U
+  sil.return %u : !U
+}
+
+sil.func ossa @yielded_wrong : !sil.function<thin (!Edit) -> ()> {
+^entry(%f: !Edit):
+  // expected-note @below {{it is defined here}}
+  %y, %t = sil.begin_apply %f : !Edit -> !PC, !Token
+  // expected-note @below {{the value goes here}}
+  sil.end_apply %t : !Token
+  // expected-error @below {{the memory must hold a value here, but no longer does}}
+  sil.fix_lifetime %y : !PC
+  %u = sil.tuple -> !U
+  sil.return %u : !U
+}
+
+sil.func ossa @two_payloads : !sil.function<thin (i1, in !E) -> ()> {
+^entry(%c: i1, %p: !PE):
+  sil.cond_br %c, ^one, ^many
+^one:
+  %a = sil.unchecked_take_enum_data_addr %p {case = "one"} : !PE -> !PC
+  sil.destroy_addr %a : !PC
+  sil.br ^end
+^many:
+  %b = sil.unchecked_take_enum_data_addr %p {case = "many"} : !PE -> !PS
+  sil.destroy_addr %b : !PS
+  sil.br ^end
+^end:
+  %u = sil.tuple -> !U
   sil.return %u : !U
 }
 

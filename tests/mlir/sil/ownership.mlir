@@ -359,6 +359,30 @@ sil.func ossa @reborrow_wrong : !sil.function<thin (owned !C) -> ()> {
   sil.return %u : !U
 }
 
+sil.func ossa @ended_phi : !sil.function<thin (guaranteed !C) -> ()> {
+^entry(%g: !C):
+  %e = sil.enum  {case = "none"} -> !O
+  sil.br ^next(%e : !O)
+^next(%r: !O):
+  sil.argument [guaranteed] %r : !O
+  sil.end_borrow %r : !O
+  %u = sil.tuple -> !U
+  sil.return %u : !U
+}
+
+sil.func ossa @ended_phi_wrong : !sil.function<thin (guaranteed !C) -> ()> {
+^entry(%g: !C):
+  %e = sil.enum %g {case = "some"} : !C -> !O
+  sil.br ^next(%e : !O)
+// expected-note @below {{it is defined here}}
+^next(%r: !O):
+  sil.argument [guaranteed] %r : !O
+  // expected-error @below {{the value is guaranteed and begins no borrow, so there is none to end}}
+  sil.end_borrow %r : !O
+  %u = sil.tuple -> !U
+  sil.return %u : !U
+}
+
 sil.func ossa @noncopyable : !sil.function<thin (i64) -> ()> {
 ^entry(%n: i64):
   %f = sil.struct %n : i64 -> !File

@@ -143,6 +143,12 @@ sil.func ossa @mark_wrong : !sil.function<thin (guaranteed !C) -> ()> {
   sil.unreachable
 }
 
+sil.func @idle_mark : !sil.function<thin (guaranteed !C) -> ()> {
+^entry(%g: !C):
+  sil.argument [none] %g : !C
+  sil.unreachable
+}
+
 sil.func ossa @trivial_mark : !sil.function<thin (i64) -> ()> {
 ^entry(%n: i64):
   sil.argument [none] %n : i64

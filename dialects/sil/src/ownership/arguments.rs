@@ -29,6 +29,11 @@ pub(super) fn received(convention: Convention) -> Ownership {
     }
 }
 
+/// Whether the receiver gets memory that holds a value, and must hand it back with one.
+pub(super) fn is_lent(convention: Convention) -> bool {
+    matches!(convention, Convention::Inout | Convention::InGuaranteed)
+}
+
 pub(super) fn marks(block: Block<'_>) -> impl Iterator<Item = Argument<'_>> {
     block.ops().map_while(Op::cast)
 }
@@ -40,6 +45,15 @@ impl<'a> Function<'a> {
         values.zip(self.signature.arguments().map(|slot| slot.convention()))
     }
 
+    /// Declares `value`, which is an argument of the function or is yielded to it.
+    pub(super) fn receive(&self, this: &mut Declaration<'a>, value: Value<'a>, convention: Convention) {
+        self.give(this, value, received(convention));
+        let is_filled = convention == Convention::In || is_lent(convention);
+        if self.is_ossa && (is_filled || convention == Convention::Out) {
+            this.memory(value).access(value, if is_filled { Access::Initialize } else { Access::Mention });
+        }
+    }
+
     /// Declares what `exit` leaves to the caller in memory. `has_results` tells whether it returns.
     pub(super) fn hand_back(&self, exit: Op<'a>, this: &mut Declaration<'a>, has_results: bool) {
         let result_count = self.signature.results().filter(|slot| slot.convention().is_indirect()).count();
@@ -47,7 +61,7 @@ impl<'a> Function<'a> {
             let is_due = match convention {
                 Convention::Out if position < result_count => has_results,
                 Convention::Out => exit.is::<ThrowAddr>(),
-                other => matches!(other, Convention::Inout | Convention::InGuaranteed),
+                other => is_lent(other),
             };
             if is_due {
                 this.access(address, Access::Take);
@@ -58,16 +72,7 @@ impl<'a> Function<'a> {
 
 pub(super) fn declare<'a>(function: &Function<'a>, block: Block<'a>, this: &mut Declaration<'a>) {
     if block.is_entry() {
-        for (value, convention) in function.parameters() {
-            function.give(this, value, received(convention));
-            match convention {
-                Convention::Out => this.memory(value),
-                Convention::In | Convention::InGuaranteed | Convention::Inout => {
-                    this.memory(value).access(value, Access::Initialize)
-                }
-                _ => continue,
-            };
-        }
+        function.parameters().for_each(|(value, convention)| function.receive(this, value, convention));
     } else if block.incoming().any(|edge| edge.op().is::<BranchOp>()) {
         block.arguments().for_each(|value| function.give(this, value, Ownership::Owned));
     }

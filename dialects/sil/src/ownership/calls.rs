@@ -3,7 +3,7 @@
 use isogloss_ir::{Op, Value};
 use isogloss_lifetime::{Access, Declaration, Ownership};
 
-use super::arguments::received;
+use super::arguments::{is_lent, received};
 use super::{Function, is_address, rules};
 use crate::ops::{BeginApply, PartialApply, TryApply, callee_type};
 use crate::types::{Convention, FunctionType, Representation};
@@ -17,7 +17,14 @@ rules! {
         (Some(op), Some(callee)) => f.bind(op, &callee, this),
         _ => f.unknown_call(op, this),
     };
-    AbortApply | EndApply => |_, op, this| this.close(op.operand(0));
+    AbortApply | EndApply => |_, op, this| {
+        this.close(op.operand(0));
+        let call = op.operand(0).defining_op();
+        call.zip(call.and_then(callee_type)).map(|(call, callee)| {
+            let yielded = call.results().zip(callee.yields());
+            yielded.filter(|(_, slot)| is_lent(slot.convention())).for_each(|(it, _)| _ = this.access(it, Access::Take))
+        })
+    };
     WitnessMethod => |_, op, this| op.operands().for_each(|opening| _ = this.ignore(opening));
 
     Return => |f, op, this| {
@@ -91,7 +98,7 @@ impl<'a> Function<'a> {
             let lent = passed.filter(|&(_, convention)| convention == Convention::Guaranteed);
             lent.for_each(|(value, _)| _ = this.depend(op.token(), value));
             for (value, slot) in op.yielded().zip(callee.yields()) {
-                self.give(this, value, received(slot.convention()));
+                self.receive(this, value, slot.convention());
                 // Swift's own output is not held to this.
                 if self.has_early_rules
                     && matches!(

@@ -29,7 +29,7 @@ macro_rules! demands {
 
 static DEMANDS: LazyLock<FxHashMap<OpName, Demand>> = LazyLock::new(|| {
     FxHashMap::from_iter(demands! {
-        Ownership: Argument BeginBorrow EndBorrow EndLifetime ExplicitCopyAddr StoreBorrow UncheckedOwnershipConversion
+        Ownership: BeginBorrow EndBorrow EndLifetime ExplicitCopyAddr StoreBorrow UncheckedOwnershipConversion
             UnmanagedReleaseValue UnmanagedRetainValue;
         OwnedType: CopyValue DestroyValue ExplicitCopyValue LoadBorrow MoveValue;
         NoOwnership: ReleaseValue ReleaseValueAddr RetainValue RetainValueAddr StrongRelease StrongRetain
