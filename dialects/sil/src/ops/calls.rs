@@ -12,7 +12,7 @@ use super::existentials::opened_by;
 use super::form::instructions;
 use super::memory::comes_from;
 use crate::attributes::TypeList;
-use crate::types::{self, Function, FunctionType, Object, OpenedType, Representation, Slot, bare, make};
+use crate::types::{self, Address, AddressType, NamedType, Function, FunctionType, Object, OpenedType, Representation, Slot, bare, make};
 
 instructions! {
     /// Calls a function that does not throw. The arguments start with an address for each indirect result.
@@ -71,12 +71,33 @@ instructions! {
         /// Swift's text for the method's type in source.
         formal_type: Option<Property<Text>>,
     }
+    /// The address of the closure in the storage of a block.
+    ProjectBlockStorage("sil.project_block_storage", "%", Derived(captured)) {
+        storage: Operand<Address>,
+        #[infer(captured(storage))]
+        result: Output<Address>,
+    }
+    /// A block on the stack, which calls `invoke` with its storage.
+    InitBlockStorageHeader("sil.init_block_storage_header", "% , invoke &invoke% , type $", Written) {
+        storage: Operand<Address>,
+        invoke: Operand<Function>,
+        substitutions: Option<Property<TypeList>>,
+        result: Output<Function>,
+    }
+    /// An owned copy of a block, on the heap.
+    CopyBlock("sil.copy_block", "%", Same(0), same_type(value, result)) { value: Operand<Object>, result: Output<Object> }
     /// Whether anything else refers to a closure.
     IsEscapingClosure("sil.is_escaping_closure", "%", Fixed(Type::i1)) {
         closure: Operand<Object>,
         #[infer(Type::i1())]
         result: Output<I1>,
     }
+}
+
+/// The address of what the block storage at `ty` holds.
+fn captured(ty: Type) -> Option<Type> {
+    let storage = types::pointee(ty)?.get().filter(|it: &&NamedType| it.name().as_str() == "@block_storage")?;
+    make(AddressType::new(*storage.arguments().next()?)).ok()
 }
 
 /// The type of the function that `call` calls, with its substitutions: `call` is an `apply`, `try_apply`,

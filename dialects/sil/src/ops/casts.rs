@@ -7,7 +7,7 @@ use isogloss_ir::{Op, Type, Verdict, bail, ensure};
 
 use super::Func;
 use super::abi::difference;
-use super::check::{is, reference, same, takes, takes_reference};
+use super::check::{is, reference, takes, takes_reference};
 use super::control::passes_nothing;
 use super::form::instructions;
 use crate::attributes::CastConsumption;
@@ -230,7 +230,6 @@ fn verify_thin_to_thick(op: ThinToThickFunction<'_>) -> Verdict {
 
 fn verify_cast_br(op: CheckedCastBr<'_>) -> Verdict {
     let has_ownership = op.parent().and_then(Op::cast_checked).is_some_and(Func::ossa);
-    same(*op, "its operand", op.value().ty(), op.source_type())?;
     takes(*op, "its first successor", op.success(), Some(op.target_type()))?;
     takes(*op, "its second successor", op.failure(), has_ownership.then(|| op.value().ty()))
 }

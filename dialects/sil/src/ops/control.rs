@@ -11,7 +11,7 @@ use super::check::{all_same, same, signature_around, takes};
 use super::form::instructions;
 use crate::Typing;
 use crate::attributes::TextList;
-use crate::types::{Address, Condition, Object, Slot};
+use crate::types::{Address, Condition, Object, Slot, unknown};
 
 /// Goes to a block.
 #[op("sil.br", traits(Terminator), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
@@ -132,6 +132,8 @@ fn verify_switch_enum<'a>(op: SwitchEnum<'a>, tables: &SymbolTables<'a>) -> Verd
     for (at, block) in op.successors().enumerate() {
         let (given, is_due) = match payloads.get(at) {
             Some(&payload) => (payload, has_ownership && case_count(ty, &typing).is_some()),
+            // Where the default stands for one case, it may take the payload of that in the place of the enum.
+            None if case_count(ty, &typing).is_none_or(|count| count == at + 1) => (Some(unknown()), false),
             None => (Some(ty).filter(|_| has_ownership), false),
         };
         // Without ownership a block need not take the payload.

@@ -47,6 +47,8 @@ impl<'s> Reader<'s> {
                     name = Some(self.c.expect("name").and_then(|()| self.c.string())?);
                     location =
                         self.c.eat_all([",", "loc"]).then(|| self.position()).transpose()?.map(|(_, it)| it.into());
+                    // Swift prints 0 for a scope that it has not numbered.
+                    self.c.eat_all([",", "scope", "0"]);
                     scope = self.c.eat_all([",", "scope"]).then(|| self.scope_number(start)).transpose()?;
                     self.c.expect(")")?;
                 }

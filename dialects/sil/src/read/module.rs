@@ -90,13 +90,13 @@ impl<'s> Reader<'s> {
         } else {
             self.c.end_line()?;
         }
-        // What the optimizer knows of its effects.
+        // What the optimizer knows of its effects, which a declaration may have too.
         while has_body && self.c.peek() == b'[' {
             options.push(self.c.enclosed("[]")?);
             self.c.skip_lines();
         }
         keep(state.add_empty_regions(1), &options);
-        Ok(Some(ir.builder_at_end().insert(state)).filter(|_| has_body))
+        Ok(Some(ir.builder_at_end().insert(state)).filter(|_| has_body && (options.is_empty() || self.c.peek() != b'}')))
     }
 
     fn scope(&mut self, start: usize) -> Parsed<OpState> {

@@ -30,6 +30,11 @@ impl<'s> Body<'_, 's> {
             "tails" if draft.tail_types.is_empty() => {}
             "tails" => set(&mut draft.state, "tail_types", self.array(start, draft.tail_types.iter().copied())?),
             "call" => self.call(draft)?,
+            "invoke" => {
+                let function = self.mention()?;
+                let ty = self.items(draft, &["<>", ":"]).and_then(|()| self.r.sil_type())?;
+                draft.operands.push(self.typed(function, ty)?);
+            }
             "tuple" => self.tuple(draft)?,
             "pattern" => self.key_path(draft)?,
             "opened_packs" => {
