@@ -2,16 +2,20 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 pub mod attributes;
 pub mod isa;
 pub mod ops;
+pub mod passes;
 mod read;
 mod rules;
 mod spelling;
 pub mod types;
+mod write;
 
 use isogloss_ir::Format;
 pub use read::read;
+pub use write::write;
 
 /// NVIDIA's PTX, with its registers in SSA form.
 ///
@@ -42,6 +46,6 @@ pub use read::read;
 pub struct PtxDialect;
 
 /// PTX as text: the files that end in `.ptx`.
-pub static PTX: Format = Format::new("ptx", "NVIDIA's PTX").with_reader(&["ptx"], read);
+pub static PTX: Format = Format::new("ptx", "NVIDIA's PTX").with_reader(&["ptx"], read).with_writer(write);
 
 isogloss_ir::link_format!(PTX);

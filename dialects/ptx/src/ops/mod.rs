@@ -18,14 +18,21 @@ pub use function::{Function, Variable, declaration_of};
 pub(crate) use instruction::op_name_of;
 pub use instruction::{Guard, Instruction};
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, Identifier, Op, Registry, Verdict, ensure};
+use isogloss_ir::{Attribute, Identifier, Op, Registry, Value, Verdict, ensure};
 pub use module::{Alias, File, Forward, Global, Module, Section, target_of};
 pub use statements::{Label, Loc, Pragma, Special, Undef};
 
 use crate::isa::Opcode;
 
-/// The attribute that names the register of each result, in a module whose debug sections refer to registers.
+/// The attribute that names the register of each result: a hint to the writer. The reader sets it where debug sections may
+/// refer to registers, and where one register holds unrelated values in turn.
 pub const REGISTER_NAMES: &str = "ptx.names";
+
+/// Each result of `op` that is written over an old value, with that.
+pub(crate) fn ties(op: Op<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
+    let kept = op.cast::<Instruction>().map(Instruction::kept).or_else(|| op.cast::<Call>().map(Call::kept));
+    op.results().zip(kept.into_iter().flatten())
+}
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.op::<Module>().op::<Global>().op::<Function>().op::<Forward>().op::<Alias>().op::<File>().op::<Section>();

@@ -219,6 +219,10 @@ impl<'s> BodyReader<'s, '_, '_> {
                 let index = self.single(named, 2)?;
                 self.r.expect("]").map(|()| Argument::Element(Box::new(whole), Box::new(index)))?
             }
+            // Without optimisation, ptxas makes other code for `[a+0]` than for `[a]`.
+            None if depth == 1 && self.unit.is_debug && self.r.is_at("+") => {
+                Argument::Offset(Box::new(whole), self.r.offset()?)
+            }
             None => whole.plus(self.r.offset()?),
         })
     }

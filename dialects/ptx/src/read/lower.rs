@@ -25,6 +25,8 @@ struct Lowering<'s, 'b> {
     entry: BlockId,
     /// The block that is being filled; `None` after one that does not fall through.
     current: Option<BlockId>,
+    /// Each op that writes registers, with those.
+    writes: Vec<(OpId, Vec<usize>)>,
     keeps_names: bool,
     keeps_labels: bool,
 }
@@ -72,6 +74,7 @@ pub(super) fn lower(r: &Reader<'_>, unit: &mut Unit<'_>, function: OpId, mut bod
         targets,
         entry,
         current,
+        writes: Vec::new(),
         keeps_names,
         keeps_labels,
     };
@@ -141,11 +144,7 @@ impl Lowering<'_, '_> {
         for (variable, result) in variables.zip(self.builder.op(op).results().ids()) {
             self.ssa.write(&self.builder, variable, block, result);
         }
-        if self.keeps_names && !registers.is_empty() {
-            let names: Array =
-                registers.iter().map(|&register| Attribute::from(self.body.registers[register].name)).collect();
-            self.builder.set_attribute(op, REGISTER_NAMES, names);
-        }
+        self.writes.extend((!registers.is_empty()).then(|| (op, registers.to_vec())));
     }
 
     fn statement(&mut self, location: Location, Statement { guard, action, .. }: Statement) {
@@ -296,5 +295,14 @@ impl Lowering<'_, '_> {
         self.ssa
             .finish_with_undefined(&mut self.builder, undefined)
             .expect("each branch can pass values, and none goes to the entry");
+
+        let region = self.builder.block(self.entry).region().expect("it is in its function");
+        let is_reused = super::reuse::reused(region, self.body.registers.len(), &self.writes);
+        for (op, registers) in &self.writes {
+            if self.keeps_names || registers.iter().any(|&register| is_reused[register]) {
+                let names: Array = registers.iter().map(|&it| Attribute::from(self.body.registers[it].name)).collect();
+                self.builder.set_attribute(*op, REGISTER_NAMES, names);
+            }
+        }
     }
 }

@@ -12,6 +12,7 @@ mod instruction;
 mod lexer;
 mod lower;
 mod module;
+mod reuse;
 mod scopes;
 mod statement;
 

@@ -12,7 +12,9 @@ use super::existentials::opened_by;
 use super::form::instructions;
 use super::memory::comes_from;
 use crate::attributes::TypeList;
-use crate::types::{self, Address, AddressType, NamedType, Function, FunctionType, Object, OpenedType, Representation, Slot, bare, make};
+use crate::types::{
+    self, Address, AddressType, Function, FunctionType, NamedType, Object, OpenedType, Representation, Slot, bare, make,
+};
 
 instructions! {
     /// Calls a function that does not throw. The arguments start with an address for each indirect result.

@@ -96,7 +96,8 @@ impl<'s> Reader<'s> {
             self.c.skip_lines();
         }
         keep(state.add_empty_regions(1), &options);
-        Ok(Some(ir.builder_at_end().insert(state)).filter(|_| has_body && (options.is_empty() || self.c.peek() != b'}')))
+        Ok(Some(ir.builder_at_end().insert(state))
+            .filter(|_| has_body && (options.is_empty() || self.c.peek() != b'}')))
     }
 
     fn scope(&mut self, start: usize) -> Parsed<OpState> {

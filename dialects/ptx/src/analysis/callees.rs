@@ -1,0 +1,66 @@
+//! What each call may run.
+
+use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::{Op, OpId, SymbolRef};
+use isogloss_passes::analysis::CallGraph;
+use rustc_hash::FxHashMap;
+
+use crate::ops::{Alias, Call, Function};
+
+/// The call graph, with what PTX adds to it: aliases, and the lists of targets of indirect calls.
+pub(super) struct Callees<'a> {
+    root: Op<'a>,
+    pub(super) graph: CallGraph,
+    tables: SymbolTables<'a>,
+    originals: FxHashMap<OpId, Function<'a>>,
+}
+
+pub(super) enum Targets<'a> {
+    /// This function, along an edge of the call graph.
+    Direct(Function<'a>),
+    /// One of these, or code of another module.
+    Listed(Vec<Function<'a>>),
+    /// Any function whose address is taken, or code of another module.
+    Unknown,
+}
+
+impl<'a> Callees<'a> {
+    pub(super) fn new(root: Op<'a>) -> Self {
+        let tables = SymbolTables::new();
+        let resolved = |alias: Alias<'a>| {
+            Some((tables.resolve(*alias, alias.alias())?.id(), tables.resolve(*alias, alias.original())?.cast()?))
+        };
+        let originals = root.walk().filter_map(Op::cast).filter_map(resolved).collect();
+        Self { root, graph: CallGraph::new(root), tables, originals }
+    }
+
+    /// The functions that have bodies, in sets that call each other. Each set comes after those that it calls.
+    pub(super) fn components(&self) -> impl Iterator<Item = Vec<Function<'a>>> {
+        let defined = |function| self.root.ir().op(function).cast::<Function>().filter(|it| !it.body().is_empty());
+        self.graph.components().map(move |members| members.filter_map(defined).collect())
+    }
+
+    /// The op that `user` names as `symbol`.
+    pub(super) fn resolve(&self, user: Op<'a>, symbol: &SymbolRef) -> Option<Op<'a>> {
+        self.tables.resolve(user, symbol)
+    }
+
+    /// The function with a body that `function` is, or is another name of.
+    pub(super) fn definition(&self, function: OpId) -> Option<Function<'a>> {
+        let own = self.root.ir().op(function).cast::<Function>().filter(|it| !it.body().is_empty());
+        own.or_else(|| self.originals.get(&function).copied())
+    }
+
+    pub(super) fn targets(&self, call: Call<'a>) -> Targets<'a> {
+        if call.callee().is_some() {
+            let named = self.graph.callee(call.id());
+            return match named.and_then(|function| self.definition(function)) {
+                Some(function) if Some(function.id()) == named => Targets::Direct(function),
+                original => Targets::Listed(original.into_iter().collect()),
+            };
+        }
+        let Some(list) = call.targets() else { return Targets::Unknown };
+        let named = list.iter().filter_map(|target| self.resolve(*call, target.get()?));
+        Targets::Listed(named.filter_map(|op| self.definition(op.id())).collect())
+    }
+}

@@ -1,0 +1,86 @@
+//! The passes that print what the analyses find.
+
+use isogloss_ir::{Block, Op, OpId, Verdict};
+use isogloss_passes::{Run, pass};
+
+use crate::analysis::{Barriers, Convergence, SideEffects, Uniformity};
+use crate::ops::{Call, Function, Instruction, Special};
+
+pass! {
+    /// Prints the blocks that hold a barrier.
+    pub struct PrintBarriers("ptx-print-barriers", Op("ptx.module"), print_barriers) {}
+}
+
+pass! {
+    /// Prints the blocks that call a function which can observe side effects.
+    pub struct PrintSideEffects("ptx-print-side-effects", Op("ptx.module"), print_side_effects) {}
+}
+
+pass! {
+    /// Prints which threads run each block, and which values and branches are the same for all of them.
+    pub struct PrintUniformity("ptx-print-uniformity", Op("ptx.module"), print_uniformity) {}
+}
+
+fn print_barriers(_: &PrintBarriers, run: &mut Run<'_>) -> Verdict {
+    let barriers = run.analysis::<Barriers>();
+    print_blocks(run, |block| list(block, barriers.in_block(block.id())))
+}
+
+fn print_side_effects(_: &PrintSideEffects, run: &mut Run<'_>) -> Verdict {
+    let effects = run.analysis::<SideEffects>();
+    print_blocks(run, |block| list(block, effects.in_block(block.id())))
+}
+
+fn print_uniformity(_: &PrintUniformity, run: &mut Run<'_>) -> Verdict {
+    let uniformity = run.analysis::<Uniformity>();
+    let word = |is_uniform: bool| if is_uniform { "uniform" } else { "divergent" };
+    let words = |values: isogloss_ir::Values<'_>| {
+        values.map(|value| word(uniformity.is_uniform(value.id()))).collect::<Vec<_>>().join(", ")
+    };
+    print_blocks(run, |block| {
+        let mut lines = vec![String::from(match uniformity.convergence(block) {
+            Convergence::Convergent => "convergent",
+            Convergence::EarlyExit => "convergent but for early exits",
+            Convergence::Divergent => "divergent",
+        })];
+        if !block.arguments().is_empty() {
+            lines.push(format!("arguments: {}", words(block.arguments())));
+        }
+        for op in block.ops() {
+            if !op.results().is_empty() {
+                lines.push(format!("{}: {}", name(op), words(op.results())));
+            } else if op.successors().len() > 1 {
+                lines.push(format!("{}: {}", name(op), word(!uniformity.has_divergent_branch(block.id()))));
+            }
+        }
+        Some(lines.join("\n  "))
+    })
+}
+
+/// Prints `@function ^bb0: text` for each block that `describe` has a text for.
+fn print_blocks(run: &mut Run<'_>, describe: impl Fn(Block<'_>) -> Option<String>) -> Verdict {
+    let mut lines = Vec::new();
+    for function in run.root().children().filter_map(Op::cast::<Function>) {
+        for (number, block) in function.body().blocks().enumerate() {
+            lines.extend(describe(block).map(|text| format!("@{} ^bb{number}: {text}", function.sym_name())));
+        }
+    }
+    lines.into_iter().for_each(|line| run.print(line));
+    Ok(())
+}
+
+fn list(block: Block<'_>, ops: impl Iterator<Item = OpId>) -> Option<String> {
+    let ir = block.parent()?.ir();
+    Some(ops.map(|op| name(ir.op(op))).collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+}
+
+/// An op in a few words, with its line if it has one.
+fn name(op: Op<'_>) -> String {
+    let words = match (op.cast::<Instruction>(), op.cast::<Special>(), op.cast::<Call>().and_then(Call::callee)) {
+        (Some(instruction), ..) => format!("{}{}", instruction.opcode(), instruction.modifiers()),
+        (_, Some(special), _) => special.register().to_string(),
+        (.., Some(callee)) => format!("call {callee}"),
+        _ => op.name().as_str().trim_start_matches("ptx.").to_owned(),
+    };
+    op.location().position().map_or(words.clone(), |position| format!("{words} (line {})", position.line()))
+}
