@@ -95,7 +95,7 @@ impl Trap {
                 error = error.with_note(call.location().clone(), format_args!("in {} more calls", hidden.len()));
             }
         }
-        RunError::new(kind, error)
+        RunError { op: Some(op.id()), ..RunError::new(kind, error) }
     }
 }
 
@@ -113,16 +113,22 @@ impl From<RunError> for Trap {
 pub struct RunError {
     kind: TrapKind,
     diagnostic: Diagnostic,
+    op: Option<OpId>,
 }
 
 impl RunError {
     pub(super) fn new(kind: TrapKind, diagnostic: Diagnostic) -> Self {
-        Self { kind, diagnostic }
+        Self { kind, diagnostic, op: None }
     }
 
     /// The cause.
     pub fn kind(&self) -> TrapKind {
         self.kind
+    }
+
+    /// The op that failed, unless the run could not start. With it a host can word the error in its own terms.
+    pub fn op(&self) -> Option<OpId> {
+        self.op
     }
 
     /// The message, its place and its notes.
