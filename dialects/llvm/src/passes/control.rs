@@ -137,7 +137,7 @@ fn address(op: func::Constant<'_>, _: &Converted<'_>) -> Option<Rewrite> {
 }
 
 /// Turns each `cf.assert` of the module's functions into a branch to a block that writes its message and traps.
-pub(super) fn expand_assertions(ir: &mut Ir) {
+pub(super) fn expand_assertions(ir: &mut Ir, are_located: bool) {
     let in_functions = ir.root().children().filter(|op| op.is::<CallableOp>()).flat_map(Op::children);
     let assertions: Vec<OpId> = in_functions.filter(|op| op.is::<cf::Assert>()).map(Op::id).collect();
     if assertions.is_empty() {
@@ -150,14 +150,19 @@ pub(super) fn expand_assertions(ir: &mut Ir) {
     }
     let names = (0..).map(|number| Text::from(format!("assertion.{number}"))).filter(|name| !taken.contains(name));
     // From the back, so that no op is moved by more than one split.
-    assertions.into_iter().rev().zip(names).for_each(|(assertion, name)| expand_assertion(ir, assertion, name));
+    assertions
+        .into_iter()
+        .rev()
+        .zip(names)
+        .for_each(|(assertion, name)| expand_assertion(ir, assertion, name, are_located));
 }
 
-fn expand_assertion(ir: &mut Ir, assertion: OpId, name: Text) {
+fn expand_assertion(ir: &mut Ir, assertion: OpId, name: Text, is_located: bool) {
     let op = ir.op(assertion);
     let (Some(view), Some(block)) = (op.cast::<cf::Assert>(), op.block()) else { return };
     let (condition, location, block) = (view.condition().id(), op.location().clone(), block.id());
-    let message = [view.message().as_bytes(), b"\n"].concat();
+    let place = location.position().filter(|_| is_located).map(|at| format!("{at}: error: ")).unwrap_or_default();
+    let message = [place.as_bytes(), view.message().as_bytes(), b"\n"].concat();
     let length = message.len() as i64;
     let ty = ArrayType::new(length as u64, Type::i8());
     let global = ops::Global::build(ir.builder_at_end().at(location.clone()), &name, ty, Linkage::Private);

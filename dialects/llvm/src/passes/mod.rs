@@ -15,7 +15,10 @@ pass! {
     ///
     /// An `index` becomes an `i64`, and several results become one struct. Ops of other dialects stay; their types
     /// are lowered if the dialect provides a `TypeLowering`.
-    pub struct ConvertToLlvm("convert-to-llvm", SymbolTables, convert);
+    pub struct ConvertToLlvm("convert-to-llvm", SymbolTables, convert) {
+        /// Whether the message of a `cf.assert` starts with its file, line and column.
+        locate_assertions: bool = false,
+    }
 }
 
 /// The type that [`ConvertToLlvm`] gives a value of type `ty`, if there is one.
@@ -29,9 +32,9 @@ pub fn lowered_type(ty: Type) -> Option<Type> {
     is_value_type(lowered).then_some(lowered)
 }
 
-fn convert(_: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
+fn convert(pass: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
-    control::expand_assertions(run);
+    control::expand_assertions(run, pass.locate_assertions);
     let conversion = ["func", "arith", "cf"].into_iter().fold(Conversion::new(), Conversion::illegal_dialect);
     let provided: Vec<TypeLowering> =
         run.context().dialects().filter_map(|dialect| dialect.service()).copied().collect();
