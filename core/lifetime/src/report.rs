@@ -149,7 +149,9 @@ impl<'r, 'a> Report<'r, 'a> {
         let mut ends =
             steps.iter().filter(|step| step.action == Action::End && ledger.sets.contains(step.cells, violation.cell));
         let error = match (step.action, cell.kind) {
-            (Action::Use | Action::UseToEnd, Kind::Memory) => uninitialised(&subject, cell, step, cause),
+            (Action::Use | Action::UseToEnd, Kind::Memory) => {
+                uninitialised(&subject, cell, step, cause, path.len() > 1)
+            }
             (Action::Use | Action::UseToEnd, _) => {
                 let ends_it = ends.any(|end| end.op == step.op);
                 let is_again = path.len() > 1 && cause.is_some_and(|cause| cause.op == step.op);
@@ -205,11 +207,22 @@ fn leak(subject: &str, cell: Cell<'_>, step: Step<'_>, ends: Vec<&Step<'_>>, has
     ends.into_iter().fold(error, with_end)
 }
 
-fn uninitialised(subject: &str, cell: Cell<'_>, step: Step<'_>, cause: Option<Step<'_>>) -> Diagnostic {
+fn uninitialised(
+    subject: &str,
+    cell: Cell<'_>,
+    step: Step<'_>,
+    cause: Option<Step<'_>>,
+    is_on_path: bool,
+) -> Diagnostic {
     let error = |what| Diagnostic::error(step.location(), format_args!("{subject} {what}"));
     let error = match cause.filter(|cause| cause.op.is_some() && cause.op != cell.value.defining_op()) {
         Some(cause) if step.action == Action::UseToEnd => {
             error("is destroyed when it no longer holds a value").with_note(cause.location(), "the value goes here")
+        }
+        Some(cause) if step.op.is_some_and(|op| op.next().is_some()) => {
+            let when = if cause.op == step.op && is_on_path { ", in an earlier round of the loop" } else { "" };
+            let error = error("is used after its value was consumed");
+            error.with_note(cause.location(), format_args!("it is consumed here{when}"))
         }
         Some(cause) => {
             error("must hold a value here, but no longer does").with_note(cause.location(), "the value goes here")

@@ -207,9 +207,9 @@ sil.func ossa @yielded_wrong : !sil.function<thin (!Edit) -> ()> {
 ^entry(%f: !Edit):
   // expected-note @below {{it is defined here}}
   %y, %t = sil.begin_apply %f : !Edit -> !PC, !Token
-  // expected-note @below {{the value goes here}}
+  // expected-note @below {{it is consumed here}}
   sil.end_apply %t : !Token
-  // expected-error @below {{the memory must hold a value here, but no longer does}}
+  // expected-error @below {{the memory is used after its value was consumed}}
   sil.fix_lifetime %y : !PC
   %u = sil.tuple -> !U
   sil.return %u : !U
