@@ -5,12 +5,13 @@ use std::borrow::Cow;
 use isogloss_ir::constraints::{AnyType, I1};
 use isogloss_ir::define::PropertyValue;
 use isogloss_ir::traits::Terminator;
-use isogloss_ir::{Builder, Diagnostics, Invalid, Op, Text, Type, ValueId, Verdict, bail, counted, ensure};
+use isogloss_ir::{Builder, Diagnostics, Invalid, Op, OpId, Text, Type, ValueId, Verdict, bail, counted, ensure};
 
 use super::check::{all_same, is, same, signature_around, takes};
 use super::existentials::opened_by;
 use super::form::instructions;
 use super::memory::comes_from;
+use super::{Func, FunctionRef};
 use crate::attributes::TypeList;
 use crate::types::{
     self, Address, AddressType, Function, FunctionType, NamedType, Object, OpenedType, Representation, Slot, bare, make,
@@ -126,6 +127,17 @@ impl Apply<'_> {
     pub fn call(builder: &mut Builder<'_>, callee: ValueId, substitutions: &[Type], arguments: &[ValueId]) -> ValueId {
         let ty = signature_of(builder, callee, substitutions).return_type();
         Self::build_with(builder, callee, listed(substitutions), arguments, ty, false, false)
+    }
+
+    /// Makes a `function_ref` of `function`, and a call of that.
+    ///
+    /// # Panics
+    /// Unless `function` is a [`Func`] without generic parameters.
+    #[track_caller]
+    pub fn direct(builder: &mut Builder<'_>, function: OpId, arguments: &[ValueId]) -> ValueId {
+        let (name, ty) = Func::name_and_type(builder, function);
+        let callee = FunctionRef::build(builder, name, ty);
+        Self::call(builder, callee, &[], arguments)
     }
 }
 

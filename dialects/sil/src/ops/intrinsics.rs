@@ -1,11 +1,12 @@
 //! Swift's builtins, and LLVM's intrinsics among them.
 
 use isogloss_ir::constraints::AnyType;
-use isogloss_ir::{Op, Text, Verdict, bail, ensure};
+use isogloss_ir::{Builder, Op, Text, Type, ValueId, Verdict, bail, ensure};
 
-use super::IntegerLiteral;
 use super::form::instructions;
+use super::{IntegerLiteral, TupleExtract};
 use crate::attributes::TypeList;
+use crate::types;
 
 instructions! {
     /// An operation that the back end knows by its name, such as `sadd_with_overflow_Int64` or `int_trap`.
@@ -14,6 +15,44 @@ instructions! {
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
         result: Output<AnyType>,
+    }
+}
+
+impl Builtin<'_> {
+    /// Makes the builtin on two integers whose name is `stem` and then their type: `sdiv`, `and`, `cmp_slt`.
+    ///
+    /// # Panics
+    /// Unless `left` is a builtin integer.
+    #[track_caller]
+    pub fn on_integers(builder: &mut Builder<'_>, stem: &str, left: ValueId, right: ValueId) -> ValueId {
+        let ty = builder.value(left).ty();
+        Self::build(
+            builder,
+            full_name(stem, ty),
+            &[left, right],
+            if stem.starts_with("cmp_") { Type::i1() } else { ty },
+        )
+    }
+
+    /// Makes the builtin `sadd`, `usub`, `smul` or the like `_with_overflow`, and returns the two parts of its result:
+    /// the wrapped value, and whether it overflowed.
+    ///
+    /// # Panics
+    /// Unless `left` is a builtin integer.
+    #[track_caller]
+    pub fn with_overflow(builder: &mut Builder<'_>, stem: &str, left: ValueId, right: ValueId) -> (ValueId, ValueId) {
+        let (ty, reports) = (builder.value(left).ty(), IntegerLiteral::of(builder, Type::i1(), 1));
+        let name = full_name(&format!("{stem}_with_overflow"), ty);
+        let both = Self::build(builder, name, &[left, right, reports], types::tuple([ty, Type::i1()]));
+        (TupleExtract::build(builder, both, 0, ty), TupleExtract::build(builder, both, 1, Type::i1()))
+    }
+}
+
+#[track_caller]
+fn full_name(stem: &str, ty: Type) -> String {
+    match ty.is_index() {
+        true => format!("{stem}_Word"),
+        false => format!("{stem}_Int{}", ty.integer_width().expect("the operand is a builtin integer")),
     }
 }
 

@@ -1,11 +1,11 @@
 //! The stack, boxes, and what is done through an address.
 
 use isogloss_ir::constraints::AnyType;
-use isogloss_ir::{Op, Text, Type, Verdict, ensure};
+use isogloss_ir::{Builder, Op, Text, Type, ValueId, Verdict, ensure};
 
 use super::check::{is, same};
 use super::form::instructions;
-use super::{PartialApply, Undef, Unmodelled};
+use super::{Func, PartialApply, Undef, Unmodelled};
 use crate::attributes::{AccessKind, Enforcement, LoadKind, StoreKind, Variable};
 use crate::types::{self, Address, AnyBox, BoxType, Function, Integer, Object, RawPointer, TupleType, pointee};
 
@@ -100,7 +100,12 @@ instructions! {
         destination: Operand<Address>,
     }
     /// Destroys a value in memory, which is then uninitialized.
-    DestroyAddr("sil.destroy_addr", "%", Nothing) { address: Operand<Address> }
+    DestroyAddr("sil.destroy_addr", "%", Nothing, verify = verify_destroy) {
+        address: Operand<Address>,
+        /// Whether the memory may hold no value, and is then left alone. Swift has no such flag. With it, a front end
+        /// can end a variable without knowing on which paths it was moved.
+        if_initialized: Flag,
+    }
     /// In raw SIL: writes a tuple from its innermost elements, which are values or addresses.
     TupleAddrConstructor("sil.tuple_addr_constructor", "% with ( %, )", Nothing, verify = verify_constructor) {
         store_kind: Property<StoreKind>,
@@ -164,6 +169,14 @@ instructions! {
     }
 }
 
+impl AllocStack<'_> {
+    /// Makes the slot of a `variable` of the type `ty`. Errors about the slot give the variable's name.
+    #[track_caller]
+    pub fn for_variable(builder: &mut Builder<'_>, variable: Variable, ty: Type) -> ValueId {
+        Self::build_with(builder, types::address(ty), Some(variable), false, false, false)
+    }
+}
+
 /// Checks that the first operand of `op` is the result of an op that `fits`, which `wanted` describes.
 pub(super) fn comes_from(op: Op<'_>, wanted: &str, fits: impl FnOnce(Op<'_>) -> bool) -> Verdict {
     let maker = op.operand(0).defining_op();
@@ -176,6 +189,15 @@ fn verify_dealloc_stack(op: DeallocStack<'_>) -> Verdict {
     comes_from(*op, "an `alloc_stack` or a `partial_apply [on_stack]`", |maker| {
         maker.is::<AllocStack>() || maker.cast_checked().is_some_and(PartialApply::on_stack)
     })
+}
+
+fn verify_destroy(op: DestroyAddr<'_>) -> Verdict {
+    if !op.if_initialized() {
+        return Ok(());
+    }
+    let has_ownership = op.parent().and_then(Op::cast_checked).is_none_or(Func::ossa);
+    ensure!(op, has_ownership, "can be marked `if_initialized` only in a function with ownership");
+    comes_from(*op, "an `alloc_stack`, since it is marked `if_initialized`", |maker| maker.is::<AllocStack>())
 }
 
 fn verify_end_access(op: EndAccess<'_>) -> Verdict {

@@ -4,11 +4,12 @@ use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol};
 use isogloss_ir::{
-    BlockId, BlockPoint, Builder, Diagnostics, Op, OpId, SymbolRef, Text, Type, Verdict, bail, ensure, op,
+    BlockId, BlockPoint, Builder, Diagnostics, InsertPoint, Ir, Op, OpId, SymbolRef, Text, Type, Verdict, bail, ensure,
+    op,
 };
 
 use super::check::{all_same, same};
-use crate::attributes::{Linkage, TableKind};
+use crate::attributes::{Linkage, SCOPE, TableKind};
 use crate::types::{AddressType, FunctionType, Slot};
 use crate::{Declaration, Typing};
 
@@ -57,6 +58,21 @@ impl Func<'_> {
         let function = Func::build_with(builder, name, signature, true, None);
         let body = builder.op(function).region(0).id();
         (function, builder.create_block(BlockPoint::End(body), arguments))
+    }
+
+    /// Makes a function without a body.
+    ///
+    /// # Panics
+    /// If `signature` breaks a rule of function types.
+    #[track_caller]
+    pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> OpId {
+        Func::build(builder, name, signature)
+    }
+
+    #[track_caller]
+    pub(super) fn name_and_type(ir: &Ir, function: OpId) -> (SymbolRef, Type) {
+        let function = ir.op(function).cast::<Func>().expect("the op is a 'sil.func'");
+        (function.sym_name().into(), function.function_type())
     }
 
     /// The payload of its type.
@@ -150,6 +166,19 @@ pub struct Scope {
     inlined_at: Option<Property<i64>>,
 }
 
+impl Scope<'_> {
+    /// Makes the scope `number` of `function`, which each instruction there is in unless it names another.
+    ///
+    /// # Panics
+    /// Unless `function` is a [`Func`].
+    #[track_caller]
+    pub fn for_function(builder: &mut Builder<'_>, number: i64, function: OpId) -> OpId {
+        let (name, _) = Func::name_and_type(builder, function);
+        builder.set_attribute(function, SCOPE, number);
+        Self::build_with(builder, number, None, Some(name), None)
+    }
+}
+
 fn verify_scope(scope: Scope<'_>) -> Verdict {
     let has_one = scope.parent_scope().is_some() != scope.function().is_some();
     ensure!(scope, has_one, "needs exactly one of `parent_scope` and `function`");
@@ -174,6 +203,26 @@ pub struct Table {
     /// The class, or the conformance.
     subject: Property<Text>,
     entries: Region<AtMostOneBlock>,
+}
+
+/// How the key of the entry for a deallocator ends.
+pub(crate) const DEALLOCATOR: &str = "deinit!deallocator";
+
+impl Table<'_> {
+    /// Makes a vtable for `class` with one entry: the function that takes an owned instance with no other references,
+    /// destroys its fields, and frees it with `dealloc_ref`.
+    ///
+    /// # Panics
+    /// Unless `deallocator` is a [`Func`].
+    #[track_caller]
+    pub fn for_class(builder: &mut Builder<'_>, class: &str, deallocator: OpId) -> OpId {
+        let (name, _) = Func::name_and_type(builder, deallocator);
+        let table = Self::build(builder, TableKind::Vtable, class);
+        let entries = builder.op(table).region(0).id();
+        let end = InsertPoint::End(builder.create_block(BlockPoint::End(entries), []));
+        Entry::build_with(&mut builder.fork(end), format!("{class}.{DEALLOCATOR}"), Some(name), None);
+        table
+    }
 }
 
 fn verify_table(table: Table<'_>) -> Verdict {

@@ -57,7 +57,10 @@ rules! {
     DestroyAddr => |f, op, this| {
         // Parts that may be trivial are not followed as ones to destroy, so only taking them finds a second destroy.
         let is_unsure = f.triviality(types::object(op.operand(0).ty())) == Triviality::Unknown;
-        this.access(op.operand(0), if is_unsure { Access::Take } else { Access::Destroy })
+        match op.attribute("if_initialized") {
+            Some(_) => this.access(op.operand(0), Access::HoldTrivial).access(op.operand(0), Access::Vacate),
+            None => this.access(op.operand(0), if is_unsure { Access::Take } else { Access::Destroy }),
+        }
     };
     InjectEnumAddr => |f, op, this| op.cast().map(|inject| f.inject(inject, this));
     SwitchEnumAddr => |f, op, this| op.cast().map(|switch| f.switch(switch, this));
