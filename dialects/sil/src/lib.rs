@@ -25,6 +25,8 @@ mod body;
 mod declaration;
 pub mod ops;
 mod ownership;
+#[cfg(feature = "arc")]
+pub mod passes;
 mod read;
 pub mod types;
 mod typing;

@@ -1,0 +1,236 @@
+//! The words that hold a value or the fields of an object.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use isogloss_arc::types::{address, reference};
+use isogloss_ir::Type;
+use isogloss_ir::types::FunctionType as Signature;
+use rustc_hash::FxHashMap;
+
+use super::{Lowered, Refusal, refuse};
+use crate::types::{
+    self, AddressType, Convention, FunctionType, MetatypeType, NamedType, OptionalType, Representation, TupleType, bare,
+};
+use crate::{Declaration, DeclarationKind, Typing};
+
+/// The most words in a value. Each costs an op wherever the value is loaded, stored or copied.
+const VALUE_LIMIT: usize = 256;
+/// The most words in an object.
+const OBJECT_LIMIT: usize = 1 << 16;
+/// How deep structs, tuples and enums may lie in one another.
+const DEPTH_LIMIT: usize = 64;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Shape {
+    /// The words of its parts, if it has any, one after the other.
+    #[default]
+    Product,
+    /// One reference that is not null.
+    Object,
+    /// The position of the case, and then the words of every payload. Those of the other cases are zero or null, so
+    /// that counting need not look at the case.
+    Tagged,
+    /// An optional object, whose `none` is null.
+    Nullable,
+}
+
+/// A field, an element, or the payload of a case.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub(super) position: usize,
+    pub(super) ty: Type,
+    pub(super) words: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub(super) shape: Shape,
+    pub(super) words: Vec<Type>,
+    pub(super) parts: Vec<Part>,
+    positions: FxHashMap<&'static [u8], usize>,
+}
+
+impl Layout {
+    fn word(shape: Shape, ty: Type) -> Self {
+        Self { shape, words: vec![ty], ..Self::default() }
+    }
+
+    pub(super) fn named(&self, name: impl AsRef<[u8]>) -> Lowered<Part> {
+        match self.positions.get(name.as_ref()) {
+            Some(&position) => self.numbered(position),
+            None => refuse!("its operand has no member `{}`", name.as_ref().escape_ascii()),
+        }
+    }
+
+    pub(super) fn numbered(&self, position: usize) -> Lowered<Part> {
+        self.parts.get(position).cloned().ok_or_else(|| Refusal(format!("its operand has no element #{position}")))
+    }
+}
+
+/// The width of one of the standard library's wrappers of an integer, which no file declares in full.
+fn library_width(name: &str) -> Option<u32> {
+    match name.strip_prefix('U').unwrap_or(name) {
+        _ if name == "Bool" => Some(1),
+        "Int8" => Some(8),
+        "Int16" => Some(16),
+        "Int32" => Some(32),
+        "Int" | "Int64" => Some(64),
+        _ => None,
+    }
+}
+
+type Members = Vec<(Option<&'static str>, Type)>;
+
+fn members(declaration: &Declaration) -> Members {
+    declaration.members().map(|it| (Some(it.name().as_str()), it.ty().unwrap_or_else(types::unit))).collect()
+}
+
+pub(super) struct Layouts {
+    typing: Typing,
+    values: FxHashMap<Type, Lowered<Rc<Layout>>>,
+    objects: FxHashMap<Type, Lowered<Rc<Layout>>>,
+    depth: usize,
+}
+
+impl Layouts {
+    pub(super) fn new(typing: Typing) -> Self {
+        Self { typing, values: FxHashMap::default(), objects: FxHashMap::default(), depth: 0 }
+    }
+
+    /// That of a value of `ty`, which is no address.
+    pub(super) fn of(&mut self, ty: Type) -> Lowered<Rc<Layout>> {
+        let ty = bare(ty);
+        if let Some(known) = self.values.get(&ty) {
+            return known.clone();
+        } else if self.depth == DEPTH_LIMIT {
+            refuse!("'{ty}' holds itself, or lies past the limit of {DEPTH_LIMIT} types in one another");
+        }
+        self.depth += 1;
+        let found = self.lay_out(ty).map(Rc::new);
+        self.depth -= 1;
+        self.values.insert(ty, found.clone());
+        found
+    }
+
+    fn lay_out(&mut self, ty: Type) -> Lowered<Layout> {
+        if ty.is_index() || ty.is_signless_integer() && matches!(ty.bit_width(), Some(1..=64)) {
+            Ok(Layout::word(Shape::Product, if ty.is_index() { Type::i64() } else { ty }))
+        } else if types::is_builtin(ty, "NativeObject") {
+            Ok(Layout::word(Shape::Object, reference()))
+        } else if ty.get().is_some_and(|it: &MetatypeType| !it.is_existential()) {
+            // No instruction that is lowered looks at one.
+            Ok(Layout::default())
+        } else if let Some(tuple) = ty.get::<TupleType>() {
+            self.join(ty, Layout::default(), tuple.types().map(|ty| (None, ty)).collect(), VALUE_LIMIT)
+        } else if let Some(wrapped) = ty.get().map(OptionalType::wrapped) {
+            let cases = vec![(Some("some"), wrapped), (Some("none"), types::unit())];
+            match self.of(wrapped)?.shape {
+                Shape::Object => self.join(ty, Layout { shape: Shape::Nullable, ..Layout::default() }, cases, 1),
+                _ => self.tagged(ty, cases),
+            }
+        } else if let Some(named) = ty.get::<NamedType>() {
+            self.nominal(ty, named)
+        } else {
+            refuse!("there is no lowering for the type '{ty}'")
+        }
+    }
+
+    fn nominal(&mut self, ty: Type, named: &NamedType) -> Lowered<Layout> {
+        let is_imported = self.typing.declaration(ty).is_none_or(|it| it.contents().is_some());
+        if let Some(width) = library_width(named.name().as_str()).filter(|_| is_imported) {
+            return self.join(ty, Layout::default(), vec![(Some("_value"), Type::integer(width))], 1);
+        }
+        let declaration = self.declaration(ty)?;
+        match (declaration.kind(), members(declaration)) {
+            (DeclarationKind::Class, _) => Ok(Layout::word(Shape::Object, reference())),
+            (DeclarationKind::Struct, fields) => self.join(ty, Layout::default(), fields, VALUE_LIMIT),
+            (_, cases) => self.tagged(ty, cases),
+        }
+    }
+
+    fn declaration(&self, ty: Type) -> Lowered<&Declaration> {
+        let Some(declaration) = self.typing.declaration(ty).filter(|it| it.contents().is_none()) else {
+            refuse!("the module does not say what '{ty}' holds")
+        };
+        let obstacle = match declaration {
+            it if it.kind() == DeclarationKind::Protocol => "is a protocol",
+            it if it.parameter_count() > 0 => "is generic",
+            it if it.is_noncopyable() => "is noncopyable",
+            it if it.members().any(|case| case.is_indirect()) => "has an indirect case",
+            _ if self.typing.superclass(ty).is_some() => "may have a superclass",
+            _ => return Ok(declaration),
+        };
+        refuse!("there is no lowering for '{ty}', which {obstacle}")
+    }
+
+    fn tagged(&mut self, ty: Type, cases: Members) -> Lowered<Layout> {
+        let tag = if cases.len() <= 2 { Type::i1() } else { Type::i32() };
+        self.join(ty, Layout::word(Shape::Tagged, tag), cases, VALUE_LIMIT)
+    }
+
+    fn join(&mut self, whole: Type, mut layout: Layout, members: Members, limit: usize) -> Lowered<Layout> {
+        for (position, (name, ty)) in members.into_iter().enumerate() {
+            let start = layout.words.len();
+            layout.words.extend(&self.of(ty)?.words);
+            if layout.words.len() > limit {
+                refuse!("the size of '{whole}' goes past the limit of {limit} words");
+            }
+            layout.parts.push(Part { position, ty, words: start..layout.words.len() });
+            layout.positions.extend(name.map(|name| (name.as_bytes(), position)));
+        }
+        Ok(layout)
+    }
+
+    /// That of the fields of an instance of `class`.
+    pub(super) fn of_object(&mut self, class: Type) -> Lowered<Rc<Layout>> {
+        let class = bare(class);
+        if !self.objects.contains_key(&class) {
+            let fields = self.declaration(class).and_then(|it| match it.kind() {
+                DeclarationKind::Class => Ok(members(it)),
+                _ => refuse!("'{class}' is no class"),
+            });
+            let found = fields.and_then(|fields| self.join(class, Layout::default(), fields, OBJECT_LIMIT));
+            self.objects.insert(class, found.map(Rc::new));
+        }
+        self.objects[&class].clone()
+    }
+
+    /// What passes a `ty`, which may be an address, to a block or a function.
+    pub(super) fn passed(&mut self, ty: Type) -> Lowered<Vec<Type>> {
+        match ty.get::<AddressType>() {
+            Some(it) => self.of(it.pointee()).map(|_| vec![address()]),
+            None => Ok(self.of(ty)?.words.clone()),
+        }
+    }
+
+    pub(super) fn signature(&mut self, function: &FunctionType) -> Lowered<Signature> {
+        use Convention::{Guaranteed, In, InGuaranteed, Inout, InoutAliasable, Out, Owned, Unowned};
+        let is_plain =
+            |it| matches!(it, Unowned | Owned | Guaranteed | In | InGuaranteed | Inout | InoutAliasable | Out);
+        let representation = function.representation();
+        if function.generics().count() > 0 || function.pattern().is_some() {
+            refuse!("there is no lowering for a generic function");
+        } else if function.error().is_some() {
+            refuse!("there is no lowering for a function that throws");
+        } else if function.is_async() || function.coroutine().is_some() {
+            refuse!("there is no lowering for a function that suspends");
+        } else if !matches!(representation, Representation::Thin | Representation::Method | Representation::C) {
+            refuse!("there is no lowering for a function of the representation `{representation}`");
+        }
+        let (mut inputs, mut results) = (Vec::new(), Vec::new());
+        let slots = function.arguments().map(|it| (it, true)).chain(function.direct_results().map(|it| (it, false)));
+        for (slot, is_input) in slots {
+            let words = self.passed(slot.value_type())?;
+            // C has rules of its own for aggregates, and widens small integers.
+            let is_as_in_c = matches!(words[..], [word] if word.bit_width().is_none_or(|bits| bits >= 32));
+            if !is_plain(slot.convention()) {
+                refuse!("there is no lowering for the convention `{}`", slot.convention());
+            } else if representation == Representation::C && !is_as_in_c {
+                refuse!("there is no lowering for a C function that passes a '{}'", slot.ty());
+            }
+            if is_input { inputs.extend(words) } else { results.extend(words) }
+        }
+        Ok(Signature::new(inputs, results))
+    }
+}
