@@ -1,0 +1,202 @@
+//! Expressions, with the checks that they need at run time.
+
+use isogloss::sil::attributes::LoadKind;
+use isogloss::sil::ops::{
+    Apply, BeginBorrow, Br, Builtin, CondBr, CondFail, DestroyValue, EndBorrow, Enum, IntegerLiteral, Load,
+    RefElementAddr, SelectEnum, UncheckedEnumData,
+};
+use isogloss::sil::types::{address, named};
+use isogloss::{Builder, Type, ValueId, counted};
+
+use super::{Body, Emitted, Ty};
+use crate::ast::{Expr, Kind};
+use crate::lexer::Token;
+
+/// A field of an object that has been evaluated.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    object: ValueId,
+    class: &'a str,
+    name: Token<'a>,
+    pub(super) ty: Ty<'a>,
+}
+
+impl<'a> Body<'a, '_> {
+    /// Emits an expression that must be a `wanted`.
+    pub(super) fn expect(&mut self, expr: &Expr<'a>, wanted: Ty<'a>) -> Emitted<ValueId> {
+        let found = match expr.kind {
+            Kind::Nil if wanted.is_class() => return Ok(Enum::build(self.at(expr.token), "none", None, wanted.sil())),
+            Kind::Nil => "nil".to_owned(),
+            _ => match self.expression(expr)? {
+                (value, ty) if ty == wanted => return Ok(value),
+                (_, ty) => ty.to_string(),
+            },
+        };
+        Err(expr.token.error(format_args!("expected {wanted}, but found {found}")))
+    }
+
+    pub(super) fn expression(&mut self, expr: &Expr<'a>) -> Emitted<(ValueId, Ty<'a>)> {
+        let token = expr.token;
+        Ok(match expr.kind {
+            Kind::Integer(value) => (integer(self.at(token), value), Ty::Int),
+            Kind::Bool(value) => (boolean(self.at(token), value), Ty::Bool),
+            Kind::Nil => return Err(token.error("the class of this nil is not known")),
+            Kind::Variable => {
+                let local = self.local(token)?;
+                (Load::build_with(self.at(token), local.ty.load(LoadKind::Copy), local.slot), local.ty)
+            }
+            Kind::Move(name) => {
+                let local = self.local(name)?;
+                if !local.ty.is_class() {
+                    return Err(name.error(format_args!("only a reference can be moved, and {name} is {}", local.ty)));
+                }
+                (Load::build_with(self.at(token), Some(LoadKind::Take), local.slot), local.ty)
+            }
+            Kind::Field(object) => {
+                let field = self.field(object, token)?;
+                (self.access(field, |b, address| Load::build_with(b, field.ty.load(LoadKind::Copy), address)), field.ty)
+            }
+            Kind::Call(ref arguments) => self.call(token, arguments)?,
+            Kind::Negate(operand) => {
+                let (zero, value) = (integer(self.at(token), 0), self.expect(operand, Ty::Int)?);
+                (checked(self.at(token), "ssub", zero, value), Ty::Int)
+            }
+            Kind::Not(operand) => {
+                let (no, value) = (boolean(self.at(token), false), self.expect(operand, Ty::Bool)?);
+                (compare(self.at(token), "eq", value, no), Ty::Bool)
+            }
+            Kind::Binary(left, right) => match token.text {
+                "&&" | "||" => (self.short_circuit(left, token, right)?, Ty::Bool),
+                "==" | "!=" => (self.equality(left, token, right)?, Ty::Bool),
+                operator => {
+                    let (left, right) = (self.expect(left, Ty::Int)?, self.expect(right, Ty::Int)?);
+                    arithmetic(self.at(token), operator, left, right)
+                }
+            },
+        })
+    }
+
+    pub(super) fn discard(&mut self, value: ValueId, ty: Ty<'_>) {
+        if ty.is_class() {
+            DestroyValue::build(&mut self.b, value);
+        }
+    }
+
+    fn call(&mut self, name: Token<'_>, arguments: &[&Expr<'a>]) -> Emitted<(ValueId, Ty<'a>)> {
+        let Some(callee) = self.globals.callees.get(name.text) else {
+            return Err(name.error(format_args!("there is no function or class {name}")));
+        };
+        if arguments.len() != callee.parameters.len() {
+            let wanted = counted(callee.parameters.len(), "argument");
+            return Err(name.error(format_args!("{name} takes {wanted}, but is given {}", arguments.len())));
+        }
+        let values = arguments.iter().zip(&callee.parameters).map(|(argument, &ty)| self.expect(argument, ty));
+        let values: Vec<_> = values.collect::<Emitted<_>>()?;
+        Ok((Apply::direct(self.at(name), callee.op, &values), callee.result))
+    }
+
+    pub(super) fn field(&mut self, object: &Expr<'a>, name: Token<'a>) -> Emitted<Field<'a>> {
+        let (object, ty) = self.expression(object)?;
+        if let Ty::Class(class) = ty
+            && let Some(field) = self.globals.classes[class].fields.iter().find(|it| it.name.text == name.text)
+        {
+            return Ok(Field { object, class, name, ty: self.globals.ty(field.ty)? });
+        }
+        Err(name.error(format_args!("there is no field {name} in {ty}")))
+    }
+
+    /// Lends the address of a field to `action`, and then gives up the reference to its object.
+    pub(super) fn access<R>(&mut self, field: Field<'_>, action: impl FnOnce(&mut Builder<'_>, ValueId) -> R) -> R {
+        let b = self.at(field.name);
+        let fails = is_nil(b, field.object);
+        fail_if(b, fails, "this reference is nil");
+        let borrowed = BeginBorrow::build(b, field.object);
+        let instance = UncheckedEnumData::build(b, borrowed, "some", named(field.class));
+        let place = RefElementAddr::build(b, instance, field.name.text, address(field.ty.sil()));
+        let result = action(b, place);
+        EndBorrow::build(b, borrowed);
+        DestroyValue::build(b, field.object);
+        result
+    }
+
+    fn short_circuit(&mut self, left: &Expr<'a>, operator: Token<'_>, right: &Expr<'a>) -> Emitted<ValueId> {
+        let first = self.expect(left, Ty::Bool)?;
+        let [rest, join] = self.blocks();
+        match operator.text {
+            "&&" => CondBr::build(self.at(operator), first, rest, &[], join, &[first]),
+            _ => CondBr::build(self.at(operator), first, join, &[first], rest, &[]),
+        };
+        self.enter(rest);
+        let second = self.expect(right, Ty::Bool)?;
+        Br::build(self.at(operator), join, &[second]);
+        self.enter(join);
+        Ok(self.b.add_argument(join, Type::i1(), operator.location()))
+    }
+
+    fn equality(&mut self, left: &Expr<'a>, operator: Token<'_>, right: &Expr<'a>) -> Emitted<ValueId> {
+        let (left, right) = if matches!(left.kind, Kind::Nil) { (right, left) } else { (left, right) };
+        let (first, second) = match (self.expression(left)?, &right.kind) {
+            ((value, ty @ (Ty::Int | Ty::Bool)), _) => (value, self.expect(right, ty)?),
+            ((value, ty @ Ty::Class(_)), Kind::Nil) => {
+                let answer = is_nil(self.at(operator), value);
+                self.discard(value, ty);
+                (answer, boolean(&mut self.b, true))
+            }
+            _ => return Err(operator.error("only integers, booleans, or a reference and nil can be compared")),
+        };
+        Ok(compare(self.at(operator), if operator.text == "==" { "eq" } else { "ne" }, first, second))
+    }
+}
+
+fn integer(b: &mut Builder<'_>, value: i64) -> ValueId {
+    IntegerLiteral::of(b, Type::i64(), value)
+}
+
+fn boolean(b: &mut Builder<'_>, value: bool) -> ValueId {
+    IntegerLiteral::of(b, Type::i1(), value.into())
+}
+
+fn is_nil(b: &mut Builder<'_>, reference: ValueId) -> ValueId {
+    let choices = [boolean(b, true), boolean(b, false)];
+    SelectEnum::build(b, reference, vec!["none".into(), "some".into()], &choices, Type::i1())
+}
+
+fn fail_if(b: &mut Builder<'_>, condition: ValueId, message: &str) {
+    CondFail::build_with(b, condition, Some(message.into()));
+}
+
+fn compare(b: &mut Builder<'_>, test: &str, left: ValueId, right: ValueId) -> ValueId {
+    Builtin::on_integers(b, &format!("cmp_{test}"), left, right)
+}
+
+fn checked(b: &mut Builder<'_>, operation: &str, left: ValueId, right: ValueId) -> ValueId {
+    let (result, overflows) = Builtin::with_overflow(b, operation, left, right);
+    fail_if(b, overflows, "integer overflow");
+    result
+}
+
+fn divide(b: &mut Builder<'_>, operation: &str, left: ValueId, right: ValueId) -> ValueId {
+    let [is_zero, is_least, is_minus_one] = [(right, 0), (left, i64::MIN), (right, -1)].map(|(value, constant)| {
+        let constant = integer(b, constant);
+        compare(b, "eq", value, constant)
+    });
+    fail_if(b, is_zero, "division by zero");
+    let overflows = Builtin::on_integers(b, "and", is_least, is_minus_one);
+    fail_if(b, overflows, "integer overflow");
+    Builtin::on_integers(b, operation, left, right)
+}
+
+fn arithmetic(b: &mut Builder<'_>, operator: &str, left: ValueId, right: ValueId) -> (ValueId, Ty<'static>) {
+    match operator {
+        "+" => (checked(b, "sadd", left, right), Ty::Int),
+        "-" => (checked(b, "ssub", left, right), Ty::Int),
+        "*" => (checked(b, "smul", left, right), Ty::Int),
+        "/" => (divide(b, "sdiv", left, right), Ty::Int),
+        "%" => (divide(b, "srem", left, right), Ty::Int),
+        "<" => (compare(b, "slt", left, right), Ty::Bool),
+        "<=" => (compare(b, "sle", left, right), Ty::Bool),
+        ">" => (compare(b, "sgt", left, right), Ty::Bool),
+        ">=" => (compare(b, "sge", left, right), Ty::Bool),
+        _ => unreachable!("the parser knows no operator {operator}"),
+    }
+}

@@ -1,0 +1,83 @@
+//! A compiler for Tally, a small language with integers and counted objects. `docs/compiler.md` walks through it.
+//!
+//! ```
+//! let source = isogloss::Source::new("six.tally", "fn main() { print(2 * 3); }");
+//! let mut ir = tally::compile(&source)?;
+//! tally::lower(&mut ir)?;
+//! tally::optimize(&mut ir)?;
+//! let mut output = Vec::new();
+//! tally::run(&ir, &mut output)?;
+//! assert_eq!(output, b"6\n");
+//! # Ok::<(), isogloss::Diagnostics>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod ast;
+mod emit;
+mod lexer;
+mod parser;
+
+use std::io::Write;
+
+use isogloss::arc::ops::Retain;
+use isogloss::arc::passes::{ConvertArcToLlvm, Optimize};
+use isogloss::cf::ops::Assert;
+use isogloss::llvm::passes::ConvertToLlvm;
+use isogloss::passes::interpreter::{Machine, RunError, Trap};
+use isogloss::passes::{Canonicalize, Cse, Pipeline};
+use isogloss::sil::passes::ConvertSilToArc;
+use isogloss::{Context, Diagnostic, Diagnostics, Ir, Op, Severity, Source, Verdict};
+use typed_arena::Arena;
+
+/// Builds the `sil` of a program. It is the verifier that finds a use after a move.
+pub fn compile(source: &Source) -> Result<Ir, Diagnostics> {
+    let arena = Arena::new();
+    let program = parser::parse(source, &arena)?;
+    let mut ir = Ir::new(&Context::with_linked_dialects().expect("no two dialects have one name"));
+    emit::program(&mut ir, &program)?;
+    isogloss::verify(ir.root())?;
+    Ok(ir)
+}
+
+/// Turns ownership into retains and releases.
+pub fn lower(ir: &mut Ir) -> Verdict {
+    Pipeline::new().with(ConvertSilToArc::default()).run(ir).map(drop)
+}
+
+/// Removes the retains and releases that change nothing.
+pub fn optimize(ir: &mut Ir) -> Verdict {
+    let simplify = Canonicalize::default;
+    Pipeline::new().with(simplify()).with(Cse::default()).with(Optimize::default()).with(simplify()).run(ir).map(drop)
+}
+
+/// How many retains a lowered program has in its text.
+pub fn retains(ir: &Ir) -> i32 {
+    ir.root().walk().filter_map(Op::cast).map(Retain::count).sum()
+}
+
+/// Interprets a lowered program, and returns a warning for each object that a cycle has kept alive.
+pub fn run(ir: &Ir, mut output: impl Write) -> Result<Diagnostics, Diagnostics> {
+    let mut machine = Machine::new(ir.root());
+    machine.supply("tally_print", |_, arguments| {
+        writeln!(output, "{}", arguments[0]).map_err(|why| Trap::aborted(format_args!("cannot print: {why}")))?;
+        Ok(Vec::new())
+    });
+    machine.call("tally_main", []).map_err(|error| explain(ir, &error))?;
+    let leaks = machine.finish().err().into_iter().flatten();
+    Ok(leaks.map(|leak| leak.with_severity(Severity::Warning)).collect())
+}
+
+/// A failed check in the words that the emitter gave it, with the calls that led there.
+fn explain(ir: &Ir, error: &RunError) -> Diagnostic {
+    let Some(check) = error.op().and_then(|op| ir.op(op).cast::<Assert>()) else { return error.diagnostic().clone() };
+    let failure = Diagnostic::error(check.location().clone(), check.message().as_str().unwrap_or_default());
+    error.diagnostic().notes().fold(failure, |failure, call| failure.with_note(call.location().clone(), call.message()))
+}
+
+/// The LLVM IR of a lowered program, to be linked with `runtime.c`.
+pub fn to_llvm(mut ir: Ir) -> Result<String, Diagnostics> {
+    let to_llvm = ConvertToLlvm::default().locate_assertions(true);
+    Pipeline::new().with(ConvertArcToLlvm::default()).with(to_llvm).run(&mut ir)?;
+    isogloss::llvm::write(ir.root())
+}
