@@ -76,7 +76,7 @@ pub(super) static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 opcode_facts = with_facts(Facts::WORST, facts.split("--").next().unwrap_or_default());
                 table.forms.push(Vec::new());
             }
-            _ => table.add_form(rest, &opcode_facts),
+            _ => variants(rest).iter().for_each(|form| table.add_form(form, &opcode_facts)),
         }
     }
     table
@@ -90,6 +90,14 @@ fn expand(line: &str, shorthands: &FxHashMap<String, String>) -> String {
         let (name, rest) = piece.split_at(piece.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(piece.len()));
         text + &shorthands[name] + rest
     })
+}
+
+/// The lines that `a (b or c d) e` stands for.
+fn variants(line: &str) -> Vec<String> {
+    let Some((before, (inside, after))) = line.split_once('(').and_then(|(a, b)| Some((a, b.split_once(')')?))) else {
+        return vec![line.to_owned()];
+    };
+    inside.split(" or ").flat_map(|choice| variants(&format!("{before}{choice}{after}"))).collect()
 }
 
 /// The words of `a|b{1..3}`.

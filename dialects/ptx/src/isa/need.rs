@@ -5,7 +5,7 @@ use std::fmt;
 use isogloss_ir::separated;
 
 use super::load::TABLE;
-use crate::attributes::{Target, TargetOption};
+use crate::attributes::Target;
 
 /// A version of PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -135,8 +135,7 @@ impl Need {
     /// What `target` lacks, in words that can follow "needs".
     pub(crate) fn unmet(&self, target: &Target) -> Option<String> {
         let (version, architecture) = (target.version(), target.architecture());
-        let maps_doubles = |wanted: Architecture| wanted.number == 13 && target.has(TargetOption::MapF64ToF32);
-        let is_offered = self.architectures.iter().any(|&wanted| architecture.offers(wanted) || maps_doubles(wanted));
+        let is_offered = self.architectures.iter().any(|&wanted| architecture.offers(wanted));
         match (self.version.filter(|&wanted| version < wanted), &self.architectures[..]) {
             (Some(wanted), _) => Some(format!("`.version {wanted}` or later, but the module has {version}")),
             (None, all) if is_offered || all.is_empty() => None,

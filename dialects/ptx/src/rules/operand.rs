@@ -318,6 +318,9 @@ impl<'a, 't> Operands<'a, 't> {
     }
 
     fn address(&mut self, space: Option<StateSpace>, argument: &Argument) -> Fit {
+        if space.is_none() && self.target.is_some_and(|target| target.architecture().number() < 20) {
+            return Err("a generic address, which needs `.target sm_20` or later".into());
+        }
         match argument {
             Argument::Address(parts) if parts.len() == 1 => self.place(space, &parts[0]),
             Argument::Element(..) => self.place(space, argument),
