@@ -170,6 +170,10 @@ impl Initializer {
         &self.value
     }
 
+    pub(crate) fn first_symbol(&self) -> Option<&SymbolRef> {
+        self.symbols.first()?.get()
+    }
+
     fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
         Constant::parse(p, 0).map(Self::new)
     }

@@ -1,4 +1,4 @@
-//! The attributes of the `ptx` dialect. Each one's `Display` is its spelling in PTX.
+//! The attributes of the `ptx` dialect. Where one has `Display`, that is its spelling in PTX.
 
 /// Makes `$name` the attribute `$mnemonic`. It needs the methods `parse_inside`, `print_inside`, `check` and `size`.
 macro_rules! attribute {

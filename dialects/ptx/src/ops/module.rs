@@ -54,6 +54,8 @@ fn verify_module(module: Module<'_>) -> Verdict {
     ensure!(module, version >= first, "is for {architecture}, which needs `.version {first}` or later, not {version}");
     let maps_in_vain = target.has(TargetOption::MapF64ToF32) && architecture.number() >= 13;
     ensure!(module, !maps_in_vain, "has `map_f64_to_f32`, but {architecture} has doubles");
+    let is_too_narrow = target.address_size() == Some(32) && architecture.number() >= 90;
+    ensure!(module, !is_too_narrow, "has addresses of 32 bits, which {architecture} does not");
     let features = [
         (target.address_size().is_some(), "`.address_size`", "2.3"),
         (target.has(TargetOption::Debug), "`debug`", "3.0"),

@@ -205,7 +205,7 @@ impl<'s> BodyReader<'s, '_, '_> {
                 return Ok(());
             }
             let count = r.integer()?;
-            r.spend(count)?;
+            r.spend(count, name.bytes.len())?;
             (0..count).for_each(|index| _ = scopes.mention(&format!("{}{index}", name.text()), name.start));
             r.expect(">")
         })?;

@@ -1,6 +1,6 @@
 //! Calls.
 
-use isogloss_ir::Parsed;
+use isogloss_ir::{Parsed, Payload};
 
 use super::Token;
 use super::body::BodyReader;
@@ -8,7 +8,7 @@ use super::instruction::Named;
 use super::module::Meaning;
 use super::scopes::Binding;
 use super::statement::{Action, Call, Callee, Source};
-use crate::attributes::{Argument, Constant, Declaration, Signature};
+use crate::attributes::{Argument, Declaration, Signature};
 use crate::ops::Global;
 use crate::types::Scalar;
 
@@ -42,6 +42,8 @@ impl<'s> BodyReader<'s, '_, '_> {
         let signature = self.signature_of(&callee);
         let taken: Vec<_> = signature.into_iter().flat_map(Signature::parameters).map(Declaration::element).collect();
         let given: Vec<_> = signature.into_iter().flat_map(Signature::returns).map(Declaration::element).collect();
+        let size = signature.map_or(0, Payload::text_size);
+        self.r.spend(1, size)?;
         let (arguments, returns) =
             (self.sources(offset, arguments, &taken, false)?, self.sources(offset, returns, &given, true)?);
         Ok(Some(Action::Call(Box::new(Call { callee, arguments, returns, uni }))))
@@ -119,7 +121,7 @@ impl<'s> BodyReader<'s, '_, '_> {
         Ok(match self.scopes.find(hint) {
             Some((Binding::Prototype(signature), _)) => Some(Callee::Prototype(pointer, (**signature).clone())),
             Some((Binding::CallTargets(targets), _)) => {
-                self.r.spend(targets.len())?;
+                targets.iter().try_for_each(|target| self.r.spend(1, target.len()))?;
                 Some(Callee::Targets(pointer, targets.to_vec()))
             }
             None if self.unit.symbols.contains_key(hint) => Some(Callee::Table(pointer, hint.into())),
@@ -141,9 +143,7 @@ impl<'s> BodyReader<'s, '_, '_> {
             Callee::Targets(_, targets) => targets.first()?,
             Callee::Table(_, table) => {
                 let table = self.unit.ir.op(self.unit.symbols.get(table.as_str()?)?.op?).cast::<Global>()?;
-                let Constant::List(list) = table.initializer()?.value() else { return None };
-                let Constant::Symbol(name, _) = list.first()? else { return None };
-                name
+                table.initializer()?.first_symbol()?.root()
             }
         };
         match &self.unit.symbols.get(name.as_str()?)?.meaning {

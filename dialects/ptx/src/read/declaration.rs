@@ -1,6 +1,6 @@
 //! Declarations of variables and parameters, and initial values.
 
-use isogloss_ir::{Parsed, Text};
+use isogloss_ir::{Parsed, Payload, Text};
 
 use super::expression::Number;
 use super::{Kind, Reader, Token};
@@ -114,7 +114,7 @@ impl<'s> Reader<'s> {
             let count = r.eat("<").then(|| r.integer().and_then(|it| r.expect(">").map(|()| it))).transpose()?;
             let declaration = r.sized(&head, name)?;
             if head.space() != StateSpace::Reg {
-                r.spend(count.unwrap_or(0))?;
+                r.spend(count.unwrap_or(0), declaration.text_size())?;
             }
             let has_value = count.is_none() && head.space() != StateSpace::Reg && r.eat("=");
             let value = has_value.then(|| r.constant(resolve, 0)).transpose()?;

@@ -69,7 +69,7 @@ pub(super) fn read(
         if let Some(directive) = r.keyword(Directive::from_keyword) {
             let numbers = if directive.arity() == 0 { Vec::new() } else { r.separated(Reader::integer)? };
             directives = Some(r.checked(offset, directives.unwrap_or_default().with(directive, numbers))?);
-            r.spend(directives.iter().map(|it| it.iter().len()).sum())?;
+            r.spend(directives.iter().map(|it| it.iter().len()).sum(), 0)?;
         } else if r.eat(".pragma") {
             pragmas.extend(r.pragma()?);
         } else {

@@ -46,7 +46,10 @@ impl<'s> BodyReader<'s, '_, '_> {
                 Some(Action::Branch { mention: self.scopes.mention(label.text(), label.start), uni })
             }
             "brx" => self.indexed_branch()?,
-            "ret" => Some(Action::Leave(Leave::Return { uni: self.uni() })),
+            "ret" => {
+                self.r.spend(self.body.returned.len(), 0)?;
+                Some(Action::Leave(Leave::Return { uni: self.uni() }))
+            }
             "exit" => Some(Action::Leave(Leave::Exit)),
             "call" => self.call(offset)?,
             _ => self.ordinary(name)?,
@@ -107,7 +110,7 @@ impl<'s> BodyReader<'s, '_, '_> {
         let Some((Binding::BranchTargets(mentions), _)) = self.scopes.find(self.r.token.text()) else {
             return Err(self.r.expected("the label of an earlier `.branchtargets`"));
         };
-        self.r.spend(mentions.len())?;
+        self.r.spend(mentions.len(), 0)?;
         self.r.bump();
         Ok(Some(Action::Leave(Leave::Indexed { index, mentions: mentions.clone(), uni })))
     }

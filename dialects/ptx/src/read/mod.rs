@@ -136,11 +136,11 @@ impl<'s> Reader<'s> {
         outcome
     }
 
-    /// Counts `count` names or targets that the text does not spell out.
-    fn spend(&mut self, count: usize) -> Parsed<()> {
+    /// Counts `count` names or targets of `bytes` each that the text does not spell out. A long one counts as several.
+    fn spend(&mut self, count: usize, bytes: usize) -> Parsed<()> {
         let refusal =
             || self.error(format_args!("ranges and reused lists expand past the limit of {EXPANSION_LIMIT} names"));
-        self.budget = self.budget.checked_sub(count).ok_or_else(refusal)?;
+        self.budget = self.budget.checked_sub(count.saturating_mul(1 + bytes / 64)).ok_or_else(refusal)?;
         Ok(())
     }
 

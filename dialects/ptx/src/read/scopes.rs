@@ -1,4 +1,4 @@
-//! The names in a function. Each step takes constant time, however deep the braces nest.
+//! The names in a function. Each has a stack of meanings, so that finding one does not go through all scopes.
 
 use std::ops::Range;
 use std::rc::Rc;

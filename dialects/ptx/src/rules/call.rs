@@ -4,7 +4,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Diagnostics, SymbolRef, Value, Verdict, bail, counted, ensure};
 
 use super::check_need;
-use crate::attributes::{Constant, Declaration, Signature, StateSpace};
+use crate::attributes::{Declaration, Initializer, Signature, StateSpace};
 use crate::ops::{Call, Function, Global, declaration_of, target_of};
 use crate::types::Scalar;
 
@@ -94,14 +94,8 @@ fn callees<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Result<Vec<SymbolRe
         ensure!(call, symbols.len() == targets.len() && !symbols.is_empty(), "needs symbols as its targets");
     }
     if let Some(table) = call.table().map(|table| tables.require(*call, table)).transpose()?.flatten() {
-        let initializer = table.cast_checked::<Global>().and_then(Global::initializer);
-        initializer.into_iter().for_each(|it| {
-            it.value().walk(&mut |part| {
-                if let Constant::Symbol(name, _) = part {
-                    symbols.push(name.into())
-                }
-            })
-        });
+        // The first stands for all, as a long table may serve many calls.
+        symbols.extend(table.cast_checked::<Global>().and_then(Global::initializer).and_then(Initializer::first_symbol).cloned());
         ensure!(call, !symbols.is_empty(), "needs as its table a variable whose initial value lists functions");
     }
     Ok(symbols)
