@@ -24,7 +24,8 @@ fn a_built_kernel_is_the_one_that_its_text_gives() -> Result<(), NameError> {
     let lane = Special::read(b, SpecialRegister::named("laneid").unwrap());
     let lane = Draft::named("mov.u32")?.result(Scalar::B32).value(lane).build_value(b);
     let is_first = Draft::named("setp.eq.u32")?.result(Scalar::Pred).value(lane).integer(0).build_value(b);
-    let moved = Draft::named("mov.u64")?.result(Scalar::B64).symbol("g").guard(is_first, false).keep([pointer]).build_value(b);
+    let moved =
+        Draft::named("mov.u64")?.result(Scalar::B64).symbol("g").guard(is_first, false).keep([pointer]).build_value(b);
     Draft::named("st.v2.b32")?.address(moved, 8).values(&[lane, lane]).build(b);
     let argument = Variable::build(b, parameter("a"));
     Draft::named("st.param.f64")?.address(argument, 0).f64(0.5).build(b);
@@ -77,5 +78,9 @@ fn what_is_not_modelled_is_kept_with_a_warning() {
         wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {a, a}, d, d, a, 0, 1, 1, 1, 0, 0; }";
     let run = run(&["--from=ptx", "--canonicalize"], text);
     assert!(run.errors.starts_with("<stdin>:2:9: warning: the operands of `wgmma.mma_async.sp"), "{}", run.errors);
-    assert!(run.output.contains("({*, *}, %arg1, %arg1, %arg0, 0, 1, 1, 1, 0, 0) else(%arg0, %arg0)"), "{}", run.output);
+    assert!(
+        run.output.contains("({*, *}, %arg1, %arg1, %arg0, 0, 1, 1, 1, 0, 0) else(%arg0, %arg0)"),
+        "{}",
+        run.output
+    );
 }

@@ -28,6 +28,11 @@ fn a_range_of_registers_costs_only_what_is_used() {
 fn what_expands_too_far_is_refused() {
     let long = "a".repeat(10_000);
     let reused = format!("W: .branchtargets {}X; X: {}", "X, ".repeat(1000), "@p brx.idx r, W;".repeat(1000));
-    let texts = [".local .b8 a<4000000000>;", "W: .branchtargets X<4000000000>;", &format!(".local .b8 {long}<9000>;"), &reused];
+    let texts = [
+        ".local .b8 a<4000000000>;",
+        "W: .branchtargets X<4000000000>;",
+        &format!(".local .b8 {long}<9000>;"),
+        &reused,
+    ];
     texts.iter().for_each(|text| assert!(read(&in_kernel(text)).unwrap_err().contains("limit")));
 }

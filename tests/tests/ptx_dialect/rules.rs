@@ -21,7 +21,10 @@ fn check(wrap: fn(&str) -> String, line: usize, table: &str) {
 
 #[test]
 fn modifiers() {
-    check(in_kernel, 2, r"
+    check(
+        in_kernel,
+        2,
+        r"
         «load¦ld».u32 r, [d]; => no instruction `load`
         ld.«far¦global».u32 r, [d]; => no modifier `.far`
         and.«u32¦b32» r, r, r; => cannot have the type `.u32`
@@ -39,12 +42,16 @@ fn modifiers() {
         ld.shared«::cluster¦::cta».u32 r, [r]; => needs, for `.shared::cluster`, `.target sm_90`
         «wgmma.fence.sync.aligned¦fence.gpu»; => the features of sm_90a, which sm_80 lacks
         vote«.all.pred p, p¦.sync.all.pred p, p, -1»; => is gone from PTX 8.8 for sm_80
-    ");
+    ",
+    );
 }
 
 #[test]
 fn operands() {
-    check(in_kernel, 2, r"
+    check(
+        in_kernel,
+        2,
+        r"
         add.s32 r, r«¦, r»; => takes 3 operands, not 2
         setp.eq«¦.or».u32 p, r, r, !p; => takes 3 operands, not 4
         add.s32 r, r, «f¦u»; => operand 3 a `.f32` register, but needs a `.s32`
@@ -79,12 +86,16 @@ fn operands() {
         mov.u64 d, %clock«¦64»; => a `.u32` register, but needs a `.u64`
         mov.u32 r, «%cluster_ctarank¦%envreg31»; => which needs `.target sm_90`
         @«r¦!p» exit; => a guard must be a predicate
-    ");
+    ",
+    );
 }
 
 #[test]
 fn addresses() {
-    check(in_kernel, 2, r"
+    check(
+        in_kernel,
+        2,
+        r"
         ld.u32 r, «d¦[d]»; => no address in brackets
         ld.u32 r, [«f¦d+-4»]; => but needs an address
         ld.«global¦shared».u32 r, [r]; => an address of 32 bits
@@ -99,12 +110,16 @@ fn addresses() {
         .«param¦local» .b32 a; mov.u64 d, a; => only a call can use
         tex.1d.v4.f32.s32 {f, f, f, f}, [«G¦T», {r}]; => needs a `.texref`
         tex.1d.v4.f32.s32 {f, f, f, f}, [d«¦, r»]; => wrong number of items
-    ");
+    ",
+    );
 }
 
 #[test]
 fn names_and_syntax() {
-    check(in_kernel, 2, r"
+    check(
+        in_kernel,
+        2,
+        r"
         .reg .b32 a<4>; mov.b32 «a4¦a3», 0; => `a4` is not declared
         «{ .reg .b32 a; }¦.reg .b32 a;» mov.b32 a, 0; => `a` is not declared
         .reg .b32 a<4>; .reg .b32 «a3¦a4»; => `a3` is defined twice
@@ -120,12 +135,16 @@ fn names_and_syntax() {
         mov.u32 r, 4 / «0¦2»; => divides by zero
         mov.f32 f, 1.0 + «2¦2.0»; => cannot take these kinds of numbers
         /* «¦*/» => never closed
-    ");
+    ",
+    );
 }
 
 #[test]
 fn calls() {
-    check(in_kernel, 2, r"
+    check(
+        in_kernel,
+        2,
+        r"
         call «Later¦F»; => not declared as a function yet
         call «K¦F»; => which is a kernel
         call (r), P1, (r«, r¦»); => passes 2 arguments, but the function takes 1
@@ -144,12 +163,16 @@ fn calls() {
         W: .callprototype _ («.param .b32 _¦»); call d, W; => passes 0 arguments
         W: .calltargets F«, P1¦»; call d, W; => passes 0 arguments
         W: .calltargets F; call d, «G¦W»; => needs as its table
-    ");
+    ",
+    );
 }
 
 #[test]
 fn variables() {
-    check(in_module, 2, r#"
+    check(
+        in_module,
+        2,
+        r#"
         .global .b32 «G¦H»; => `G` is defined twice
         .extern .global .b32 a; «¦.visible» .global .b32 a; => `a` is defined twice
         .global .«bf16¦b16» a; => only instructions can name
@@ -181,12 +204,16 @@ fn variables() {
         .entry z() { .global .«texref¦b32» a; } => only a module or a kernel's head
         .file 1 "a" .file «1¦2» "b" => the number 1 again
         .section .debug_str { .b8 «256¦255» } => cannot hold `.b8 256`
-    "#);
+    "#,
+    );
 }
 
 #[test]
 fn functions() {
-    check(in_module, 2, r"
+    check(
+        in_module,
+        2,
+        r"
         .func z()«{ }¦;» .func z() { } => `z` is defined twice
         .func z(.param .b32 a); .func z(.param .«b64¦b32» b) { } => does not agree
         «¦.visible» .func z(); .visible .func z() { } => does not agree
@@ -214,12 +241,16 @@ fn functions() {
         .func z(); .alias z, «K¦F»; => no kernels
         .func z()«{ }¦;» .alias z, F; => but it has a body
         .func z(); .func y()«;¦{ }» .alias z, y; => which has no body
-    ");
+    ",
+    );
 }
 
 #[test]
 fn versions_and_targets() {
-    check(str::to_owned, 1, r"
+    check(
+        str::to_owned,
+        1,
+        r"
         .version «8.9¦8.8» .target sm_80 => a version of PTX up to 8.8
         .version 8.8 .target «sm_81¦compute_80» => an architecture
         .version 8.8 .target sm_80, «fast¦texmode_unified» => an option of `.target`
@@ -236,5 +267,6 @@ fn versions_and_targets() {
         .version «8.2¦8.3» .target sm_70 .global .b128 a; => needs `.version 8.3`
         .version «8.0¦8.1» .target sm_70 .entry k(.param .b8 a[5000]) { } => more than 4352 bytes
         .version «1.4¦2.0» .target sm_20 .func f(.param .b32 a) { } => needs `.version 2.0`
-    ");
+    ",
+    );
 }

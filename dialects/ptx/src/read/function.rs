@@ -4,9 +4,10 @@ use isogloss_ir::{Parsed, Text};
 
 use super::declaration::Marks;
 use super::module::{Meaning, Symbol, Unit};
-use super::{Reader, Token, body, lower};
+use super::{Kind, Reader, Token, body, lower};
 use crate::attributes::{Declaration, Directive, Directives, Linkage, Signature, StateSpace};
 use crate::ops::{Forward, Function};
+use crate::rules::directive_lack;
 
 /// The parameters and return values as they are written.
 pub(super) struct Formals<'s> {
@@ -67,6 +68,8 @@ pub(super) fn read(
     loop {
         let offset = r.token.start;
         if let Some(directive) = r.keyword(Directive::from_keyword) {
+            // The verifier would point at the start of a head that may be many lines long.
+            directive_lack(directive, &unit.target).into_iter().for_each(|lack| r.report(offset, lack));
             let numbers = if directive.arity() == 0 { Vec::new() } else { r.separated(Reader::integer)? };
             directives = Some(r.checked(offset, directives.unwrap_or_default().with(directive, numbers))?);
             r.spend(directives.iter().map(|it| it.iter().len()).sum(), 0)?;
@@ -78,7 +81,8 @@ pub(super) fn read(
     }
     let has_body = may_have_body && r.is_at("{");
     // Early versions have no semicolon here.
-    if !has_body && !r.eat(";") && r.token.dotted().is_empty() && r.token.kind != super::Kind::End {
+    let may_end = !is_kernel && matches!(r.token.kind, Kind::Dotted | Kind::End) && !r.is_at(".param");
+    if !has_body && !r.eat(";") && !may_end {
         return Err(r.expected("`{` or `;`"));
     }
 

@@ -7,7 +7,7 @@ use isogloss_passes::ssa::{self, SsaBuilder};
 use super::Reader;
 use super::module::Unit;
 use super::statement::{self, Action, Body, Callee, Leave, Source, Statement};
-use crate::attributes::StateSpace;
+use crate::attributes::{StateSpace, TargetOption};
 use crate::ops::{Bra, Brx, Call, CondBra, Draft, Exit, Label, Pragma, REGISTER_NAMES, Ret, Special, Undef, Variable};
 use crate::types::{self, Scalar};
 
@@ -61,7 +61,7 @@ pub(super) fn lower(r: &Reader<'_>, unit: &mut Unit<'_>, function: OpId, mut bod
             _ => shared = None,
         }
     }
-    let (keeps_names, keeps_labels, current) = (unit.is_debug, unit.has_sections, Some(entry));
+    let (keeps_names, keeps_labels, current) = (unit.target.has(TargetOption::Debug), unit.has_sections, Some(entry));
     let builder = unit.ir.builder(InsertPoint::End(entry));
     let mut lowering = Lowering {
         builder,

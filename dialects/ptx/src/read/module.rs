@@ -33,7 +33,7 @@ pub(super) struct Unit<'i> {
     pub(super) ir: &'i mut Ir,
     block: BlockId,
     pub(super) symbols: FxHashMap<String, Symbol>,
-    pub(super) is_debug: bool,
+    pub(super) target: Target,
     /// Whether sections may name labels and symbols, so that all of those must stay.
     pub(super) has_sections: bool,
 }
@@ -54,9 +54,9 @@ impl Unit<'_> {
 pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
     let (start, target) = r.target()?;
     let is_debug = target.has(TargetOption::Debug);
-    let (_, block) = Module::define(ir.builder_at_end().at(r.location_at(start)), target);
+    let (_, block) = Module::define(ir.builder_at_end().at(r.location_at(start)), target.clone());
     let has_sections = is_debug || memchr::memmem::find(r.source.bytes(), b".section").is_some();
-    let unit = &mut Unit { ir, block, symbols: FxHashMap::default(), is_debug, has_sections };
+    let unit = &mut Unit { ir, block, symbols: FxHashMap::default(), target, has_sections };
     while r.token.kind != Kind::End {
         let start = r.token.start;
         if r.eat(".file") {

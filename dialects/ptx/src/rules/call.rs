@@ -95,7 +95,9 @@ fn callees<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Result<Vec<SymbolRe
     }
     if let Some(table) = call.table().map(|table| tables.require(*call, table)).transpose()?.flatten() {
         // The first stands for all, as a long table may serve many calls.
-        symbols.extend(table.cast_checked::<Global>().and_then(Global::initializer).and_then(Initializer::first_symbol).cloned());
+        symbols.extend(
+            table.cast_checked::<Global>().and_then(Global::initializer).and_then(Initializer::first_symbol).cloned(),
+        );
         ensure!(call, !symbols.is_empty(), "needs as its table a variable whose initial value lists functions");
     }
     Ok(symbols)

@@ -6,6 +6,7 @@ use isogloss_ir::{Op, SymbolRef, Verdict, bail, ensure, separated};
 
 use super::{check_need, obey};
 use crate::attributes::{Constant, Declaration, Directive, Initializer, Linkage, StateSpace, Target, TargetOption};
+use crate::isa::Need;
 use crate::ops::{Function, Global, Variable, target_of};
 use crate::spelling::{check_name, check_string};
 use crate::types::{Class, Scalar};
@@ -210,18 +211,23 @@ fn check_kernel(kernel: Function<'_>, target: Option<&Target>) -> Verdict {
     if bytes > SMALL {
         check_need(*kernel, target, &format!("more than {SMALL} bytes of parameters"), "8.1/70")?;
     }
-    for (directive, _) in kernel.directives().into_iter().flat_map(|directives| directives.iter()) {
-        let need = match directive {
-            Directive::MaxThreads | Directive::MaxRegisters | Directive::MaxBlocksPerSm => "1.3",
-            Directive::MinBlocksPerSm => "2.0",
-            Directive::RequiredThreads => "2.1",
-            _ => "7.8/90",
-        };
-        check_need(*kernel, target, &format!("`.{directive}`"), need)?;
-        let is_gone = directive == Directive::MaxBlocksPerSm && is_since(target, 2, 1);
-        ensure!(kernel, !is_gone, "has `.{directive}`, which is gone since PTX 2.1");
-    }
-    Ok(())
+    let mut directives = kernel.directives().into_iter().flat_map(|directives| directives.iter());
+    let lack = directives.find_map(|(directive, _)| directive_lack(directive, target?));
+    lack.map_or(Ok(()), |lack| bail!(kernel, "is invalid: {lack}"))
+}
+
+/// Why `target` does not have `directive`.
+pub(crate) fn directive_lack(directive: Directive, target: &Target) -> Option<String> {
+    let need = match directive {
+        Directive::MaxBlocksPerSm if is_since(Some(target), 2, 1) => {
+            return Some(format!("`.{directive}` is gone since PTX 2.1"));
+        }
+        Directive::MaxThreads | Directive::MaxRegisters | Directive::MaxBlocksPerSm => "1.3",
+        Directive::MinBlocksPerSm => "2.0",
+        Directive::RequiredThreads => "2.1",
+        _ => "7.8/90",
+    };
+    Need::of(need).unmet(target).map(|need| format!("`.{directive}` needs {need}"))
 }
 
 fn check_device_function(function: Function<'_>, target: Option<&Target>) -> Verdict {
@@ -235,6 +241,9 @@ fn check_device_function(function: Function<'_>, target: Option<&Target>) -> Ver
         if declaration.space() == StateSpace::Param {
             check_need(*function, target, "`.param` in a device function", "2.0/20")?;
         }
+    }
+    if signature.parameters().any(|it| it.byte_size().is_none()) {
+        check_need(*function, target, "a parameter without a size", "6.0/30")?;
     }
     let mut sized =
         signature.parameters().take(signature.parameters().len().saturating_sub(1)).chain(signature.returns());

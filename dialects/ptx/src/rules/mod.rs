@@ -8,7 +8,7 @@ mod operand;
 
 pub(crate) use call::check_call;
 pub(crate) use carry::check_body;
-pub(crate) use declarations::{check_function, check_global, check_pragmas, check_variable};
+pub(crate) use declarations::{check_function, check_global, check_pragmas, check_variable, directive_lack};
 pub(crate) use instruction::check_instruction;
 use isogloss_ir::{Invalid, Op, Verdict, bail};
 
