@@ -21,6 +21,9 @@ mod lifetimes {}
 #[doc = include_str!("../../docs/passes.md")]
 mod passes {}
 
+#[doc = include_str!("../../docs/ptx.md")]
+mod ptx {}
+
 #[doc = include_str!("../../docs/rewriting.md")]
 mod rewriting {}
 

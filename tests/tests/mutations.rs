@@ -24,3 +24,8 @@ fn mlir() {
 fn llvm() {
     survives_mutations("llvm");
 }
+
+#[test]
+fn ptx() {
+    survives_mutations("ptx");
+}

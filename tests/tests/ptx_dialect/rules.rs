@@ -264,6 +264,7 @@ fn versions_and_targets() {
         .version 1.4 .target sm_10 .entry k { .reg .b32 r; ld«¦.global».u32 r, [r]; } => a generic address
         .version «5.0¦6.0» .target sm_50 .entry k { W: .branchtargets X; X: brx.idx 0, W; } => an indexed branch
         .version 8.8 .target «sm_100¦sm_103f» .entry k { tcgen05.fence::after_thread_sync; } => which sm_100 lacks
+        .version 2.3 .target sm_20 .reg .b32 a<2>; .«func¦entry» k { mov.b32 a1, 0; } => a register of the module
         .version «8.2¦8.3» .target sm_70 .global .b128 a; => needs `.version 8.3`
         .version «8.0¦8.1» .target sm_70 .entry k(.param .b8 a[5000]) { } => more than 4352 bytes
         .version «1.4¦2.0» .target sm_20 .func f(.param .b32 a) { } => needs `.version 2.0`

@@ -18,8 +18,9 @@ use crate::types::Scalar;
 pub(super) struct BodyReader<'s, 'r, 'i> {
     pub(super) r: &'r mut Reader<'s>,
     pub(super) unit: &'r mut Unit<'i>,
-    pub(super) scopes: Scopes<'s>,
+    pub(super) scopes: Scopes,
     pub(super) body: Body<'s>,
+    pub(super) is_kernel: bool,
     /// The first register of each member of a family that has been used.
     made: FxHashMap<(usize, usize), usize>,
     /// The names that have been reported as not declared.
@@ -27,9 +28,14 @@ pub(super) struct BodyReader<'s, 'r, 'i> {
 }
 
 /// Reads from the opening brace to the closing one.
-pub(super) fn read<'s>(r: &mut Reader<'s>, unit: &mut Unit<'_>, formals: &Formals<'s>) -> Parsed<Body<'s>> {
+pub(super) fn read<'s>(
+    r: &mut Reader<'s>,
+    unit: &mut Unit<'_>,
+    formals: &Formals<'s>,
+    is_kernel: bool,
+) -> Parsed<Body<'s>> {
     let (scopes, body, made, missing) = Default::default();
-    let mut reader = BodyReader { r, unit, scopes, body, made, missing };
+    let mut reader = BodyReader { r, unit, scopes, body, is_kernel, made, missing };
     reader.r.expect("{")?;
     reader.scopes.open();
     reader.formals(formals)?;
@@ -76,7 +82,8 @@ impl<'s> BodyReader<'s, '_, '_> {
 
     /// The registers that `name` stands for, if any: one, or the elements of a vector.
     pub(super) fn registers(&mut self, name: &'s str) -> Option<Range<usize>> {
-        let (&Binding::Registers { family, scalar, vector }, index) = self.scopes.find(name)? else { return None };
+        let found = self.scopes.find(name).or_else(|| self.unit.registers.find(name))?;
+        let (&Binding::Registers { family, scalar, vector }, index) = found else { return None };
         let (count, registers) = (vector.unwrap_or(1) as usize, &mut self.body.registers);
         let first = *self.made.entry((family, index)).or_insert_with(|| {
             registers.extend((0..count).map(|_| Register { scalar, name: if vector.is_some() { "" } else { name } }));
@@ -93,14 +100,7 @@ impl<'s> BodyReader<'s, '_, '_> {
     fn declare(&mut self, declared: Declared<'s>) -> Parsed<Range<usize>> {
         let (name, declaration, first) = (declared.name, &declared.declaration, self.body.variables.len());
         if declaration.space() == StateSpace::Reg {
-            let binding =
-                Binding::Registers { family: name.start, scalar: declaration.element(), vector: declaration.vector() };
-            match declared.count {
-                Some(count) => {
-                    self.scopes.bind_range(name, count, binding).map_err(|first| self.r.redefined(name, first))?
-                }
-                None => self.bind(name, binding)?,
-            }
+            self.scopes.bind_registers(&declared).map_err(|first| self.r.redefined(name, first))?;
             return Ok(first..first);
         }
         for declaration in declared.each() {

@@ -111,7 +111,7 @@ pub(super) fn read(
         Forward::build(unit.ir.builder_before(earlier).at(location), name.text());
         unit.ir.erase_op(earlier).expect("a function has no results");
     }
-    let body = has_body.then(|| body::read(r, unit, &formals)).transpose()?;
+    let body = has_body.then(|| body::read(r, unit, &formals, is_kernel)).transpose()?;
 
     let visibility: Option<Text> = unit.hidden(linkage).filter(|_| !(is_kernel && has_body));
     let pragmas = (!pragmas.is_empty()).then(|| pragmas.into_iter().collect());

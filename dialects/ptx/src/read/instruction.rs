@@ -7,7 +7,7 @@ use super::expression::Number;
 use super::scopes::Binding;
 use super::statement::{Action, Instruction, Leave, Source, Statement};
 use super::{Kind, Token};
-use crate::attributes::{Argument, Modifiers};
+use crate::attributes::{Argument, Modifiers, TargetOption};
 use crate::isa::{Modifier, NameError, Opcode, SpecialRegister};
 use crate::types::{Class, Scalar};
 
@@ -223,7 +223,7 @@ impl<'s> BodyReader<'s, '_, '_> {
                 self.r.expect("]").map(|()| Argument::Element(Box::new(whole), Box::new(index)))?
             }
             // Without optimisation, ptxas makes other code for `[a+0]` than for `[a]`.
-            None if depth == 1 && self.unit.is_debug && self.r.is_at("+") => {
+            None if depth == 1 && self.unit.target.has(TargetOption::Debug) && self.r.is_at("+") => {
                 Argument::Offset(Box::new(whole), self.r.offset()?)
             }
             None => whole.plus(self.r.offset()?),
@@ -234,6 +234,12 @@ impl<'s> BodyReader<'s, '_, '_> {
     fn named(&mut self, name: Token<'s>, named: &mut Named) -> Parsed<Argument> {
         let text = name.text();
         if let Some(registers) = self.registers(text) {
+            if !self.is_kernel && self.scopes.find(text).is_none() {
+                self.report(
+                    name.start,
+                    format_args!("`{text}` is a register of the module, which only a kernel can use here"),
+                );
+            }
             let part = self.r.keyword(|word| element(word).filter(|&at| registers.len() > 1 && at < registers.len()));
             let mut add = |register| named.add(Source::Register(register));
             let whole = match part {

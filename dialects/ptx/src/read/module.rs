@@ -5,6 +5,7 @@ use isogloss_ir::{BlockId, Builder, InsertPoint, Ir, OpId, Parsed, Text};
 use rustc_hash::FxHashMap;
 
 use super::declaration::Declared;
+use super::scopes::Scopes;
 use super::{Kind, Reader, function};
 use crate::attributes::{
     Constant, Declaration, Linkage, SectionData, SectionEntry, Signature, StateSpace, Target, TargetOption,
@@ -33,6 +34,8 @@ pub(super) struct Unit<'i> {
     pub(super) ir: &'i mut Ir,
     block: BlockId,
     pub(super) symbols: FxHashMap<String, Symbol>,
+    /// Those that stand outside of functions, as they could before PTX 3.0. Each kernel gets its own.
+    pub(super) registers: Scopes,
     pub(super) target: Target,
     /// Whether sections may name labels and symbols, so that all of those must stay.
     pub(super) has_sections: bool,
@@ -56,7 +59,9 @@ pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
     let is_debug = target.has(TargetOption::Debug);
     let (_, block) = Module::define(ir.builder_at_end().at(r.location_at(start)), target.clone());
     let has_sections = is_debug || memchr::memmem::find(r.source.bytes(), b".section").is_some();
-    let unit = &mut Unit { ir, block, symbols: FxHashMap::default(), target, has_sections };
+    let unit =
+        &mut Unit { ir, block, symbols: FxHashMap::default(), registers: Scopes::default(), target, has_sections };
+    unit.registers.open();
     while r.token.kind != Kind::End {
         let start = r.token.start;
         if r.eat(".file") {
@@ -99,7 +104,10 @@ fn file(r: &mut Reader<'_>, unit: &mut Unit<'_>, start: usize) -> Parsed<()> {
 fn global(r: &mut Reader<'_>, unit: &mut Unit<'_>, declared: &Declared<'_>, linkage: Option<Linkage>) -> Parsed<()> {
     let (offset, is_defined) = (declared.name.start, linkage != Some(Linkage::Extern));
     if declared.declaration.space() == StateSpace::Reg {
-        return Err(r.error_at(offset, "a register must be declared in a function"));
+        if unit.target.version().major() >= 3 || linkage.is_some() {
+            return Err(r.error_at(offset, "a register must be declared in a function"));
+        }
+        return unit.registers.bind_registers(declared).map_err(|first| r.redefined(declared.name, first));
     }
     for declaration in declared.each() {
         let name = declaration.name().to_string();

@@ -7,6 +7,7 @@ use isogloss_ir::Text;
 use rustc_hash::FxHashMap;
 
 use super::Token;
+use super::declaration::Declared;
 use crate::attributes::Signature;
 use crate::types::Scalar;
 
@@ -41,19 +42,19 @@ struct RangeEntry {
 }
 
 #[derive(Default)]
-struct Scope<'s> {
+struct Scope {
     names: Vec<String>,
-    stems: Vec<&'s str>,
+    stems: Vec<String>,
     /// For each stem, the lowest number after it among the single names, and where that stands.
     lowest: FxHashMap<String, (usize, usize)>,
     first_mention: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Scopes<'s> {
-    open: Vec<Scope<'s>>,
+pub(super) struct Scopes {
+    open: Vec<Scope>,
     names: FxHashMap<String, Vec<Entry>>,
-    ranges: FxHashMap<&'s str, Vec<RangeEntry>>,
+    ranges: FxHashMap<String, Vec<RangeEntry>>,
     /// The mentions of labels that are not resolved yet, in order, with their offsets.
     pending: FxHashMap<String, Vec<(usize, usize)>>,
     /// The label of each mention.
@@ -66,7 +67,7 @@ fn numbered(name: &str) -> Option<(&str, usize)> {
     Some((stem, name[stem.len()..].parse().ok()?))
 }
 
-impl<'s> Scopes<'s> {
+impl Scopes {
     pub(super) fn depth(&self) -> usize {
         self.open.len()
     }
@@ -87,7 +88,7 @@ impl<'s> Scopes<'s> {
                 pending.drain(first..).for_each(|(mention, _)| self.mentions[mention] = label);
             }
         }
-        scope.stems.into_iter().for_each(|stem| _ = self.ranges.get_mut(stem).and_then(Vec::pop));
+        scope.stems.into_iter().for_each(|stem| _ = self.ranges.get_mut(&stem).and_then(Vec::pop));
     }
 
     fn in_range(&self, name: &str) -> Option<(&Entry, usize)> {
@@ -123,18 +124,30 @@ impl<'s> Scopes<'s> {
         Ok(())
     }
 
-    /// The same for `stem<count>`.
-    pub(super) fn bind_range(&mut self, stem: Token<'s>, count: usize, binding: Binding) -> Result<(), usize> {
+    /// The same for the registers of a declaration.
+    pub(super) fn bind_registers(
+        &mut self,
+        Declared { name, declaration, count, .. }: &Declared<'_>,
+    ) -> Result<(), usize> {
+        let binding =
+            Binding::Registers { family: name.start, scalar: declaration.element(), vector: declaration.vector() };
+        match count {
+            Some(count) => self.bind_range(*name, *count, binding),
+            None => self.bind(name.text(), name.start, binding),
+        }
+    }
+
+    fn bind_range(&mut self, stem: Token<'_>, count: usize, binding: Binding) -> Result<(), usize> {
         let depth = self.depth();
         let (scope, ranges) =
-            (self.open.last_mut().expect("a scope is open"), self.ranges.entry(stem.text()).or_default());
+            (self.open.last_mut().expect("a scope is open"), self.ranges.entry(stem.text().to_owned()).or_default());
         let again = ranges.last().filter(|range| range.entry.depth == depth).map(|range| range.entry.offset);
         let single = scope.lowest.get(stem.text()).filter(|(index, _)| *index < count).map(|&(_, offset)| offset);
         again.or(single).map_or(Ok(()), Err)?;
         let mut outwards = std::iter::successors(ranges.len().checked_sub(1), |&at| ranges[at].longer);
         let longer = outwards.find(|&at| ranges[at].count > count);
         ranges.push(RangeEntry { entry: Entry { depth, offset: stem.start, binding }, count, longer });
-        scope.stems.push(stem.text());
+        scope.stems.push(stem.text().to_owned());
         Ok(())
     }
 
