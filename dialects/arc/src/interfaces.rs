@@ -49,10 +49,12 @@ use isogloss_ir::{Op, Value, interface};
 pub enum Origin<'a> {
     /// Anywhere.
     Unknown,
-    /// Nowhere: all its bits are zero.
+    /// To no object: it is null, or a tag that counting ignores as it does null.
     Null,
     /// Where this value does. One of the two may be an integer that holds the whole address.
     Same(Value<'a>),
+    /// Into what this value points to, just this many bytes further on.
+    At(Value<'a>, u64),
     /// Into what this value points to, at least this many bytes further on.
     Inside(Value<'a>, u64),
 }
@@ -118,4 +120,32 @@ pub(crate) trait Packing<'a> {
     /// If the struct has three members: the ops that put them in, in order, each with the position of that operand.
     /// Nothing but the next of them uses their results.
     fn three_members(&self) -> Option<[(Op<'a>, usize); 3]>;
+}
+
+/// What an op does to the words of memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Access<'a> {
+    /// Its result is the word at this address.
+    Loads(Value<'a>),
+    Stores {
+        value: Value<'a>,
+        address: Value<'a>,
+    },
+    /// It changes none and releases nothing, whatever effects it has.
+    #[cfg_attr(not(feature = "llvm"), expect(dead_code))]
+    None,
+}
+
+/// An op that may do no more than one plain [`Access`].
+#[interface]
+pub(crate) trait WordAccess<'a> {
+    /// `None` leaves it to the op's effects.
+    fn access(&self) -> Option<Access<'a>>;
+}
+
+/// An op that may compare a pointer with null.
+#[interface]
+pub(crate) trait NullTest<'a> {
+    /// The pointer, and the result for which it is null.
+    fn tested(&self) -> Option<(Value<'a>, bool)>;
 }

@@ -5,7 +5,7 @@ use isogloss_llvm::attributes::{AttributeGroup, Expression, Linkage};
 use isogloss_llvm::ops::{self as llvm, constant_of};
 
 use super::runtime::DEALLOCATE;
-use crate::interfaces::{CountInfluence, Influence, PointerUse, Role};
+use crate::interfaces::{Access, CountInfluence, Influence, PointerUse, Role, WordAccess};
 
 /// The families of intrinsics that run no code of the program's, whatever attributes they are declared with.
 const INERT_INTRINSICS: [&str; 38] = [
@@ -117,16 +117,31 @@ impl<'a> CountInfluence<'a> for llvm::Func<'a> {
     }
 }
 
+/// Swift puts assembly that does nothing before each trap, and where a debugger may stop.
+fn is_blank_assembly(call: llvm::Call<'_>) -> bool {
+    let is_blank = |code: &Expression| {
+        let template = code.operands().next().and_then(|template| template.value().as_text());
+        code.opcode().as_str() == "asm" && template.is_some_and(|template| template.is_empty() || template == "nop")
+    };
+    let code = call.operands().next().filter(|_| call.callee().is_none()).and_then(constant_of);
+    code.is_some_and(|code| code.get().is_some_and(is_blank))
+}
+
+fn does_nothing(call: llvm::Call<'_>) -> bool {
+    (is_blank_assembly(call) || is_pure(call.attribute_group())) && call.bundle_operands().next().is_none()
+}
+
 impl<'a> CountInfluence<'a> for llvm::Call<'a> {
     fn influence(&self) -> Option<Influence> {
-        // Swift puts assembly without instructions before each trap, so that no two are merged.
-        let is_blank = |code: &Expression| {
-            let template = code.operands().next().and_then(|template| template.value().as_text());
-            code.opcode().as_str() == "asm" && template.is_some_and(Text::is_empty)
-        };
-        let code = self.operands().next().filter(|_| self.callee().is_none()).and_then(constant_of);
-        let is_inert = code.is_some_and(|code| code.get().is_some_and(is_blank)) || is_pure(self.attribute_group());
-        (is_inert && self.bundle_operands().next().is_none()).then_some(Influence::None)
+        does_nothing(*self).then_some(Influence::None)
+    }
+}
+
+impl<'a> WordAccess<'a> for llvm::Call<'a> {
+    fn access(&self) -> Option<Access<'a>> {
+        let writes_nothing = |name: &Text| is_inert_intrinsic(name) && !name.as_bytes().starts_with(b"llvm.mem");
+        (does_nothing(*self) || self.callee().is_some_and(|callee| writes_nothing(callee.root())))
+            .then_some(Access::None)
     }
 }
 
@@ -146,6 +161,17 @@ macro_rules! without_influence {
     )*};
 }
 without_influence!(DebugRecord DebugTag Unreachable);
+
+macro_rules! without_access {
+    ($($op:ident)*) => {$(
+        impl<'a> WordAccess<'a> for llvm::$op<'a> {
+            fn access(&self) -> Option<Access<'a>> {
+                Some(Access::None)
+            }
+        }
+    )*};
+}
+without_access!(DebugRecord DebugTag);
 
 impl<'a> PointerUse<'a> for llvm::Call<'a> {
     fn role(&self, operand: usize) -> Role {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod classes;
+mod layout;
 mod lower;
 mod raise;
 mod runtime;
@@ -13,7 +14,7 @@ use isogloss_llvm::types::{TypeLowering, pointer};
 pub use lower::ConvertArcToLlvm;
 pub use raise::ConvertLlvmToArc;
 
-use crate::interfaces::{CountInfluence, Metadata, Packing, PointerUse};
+use crate::interfaces::{CountInfluence, Metadata, NullTest, Packing, PointerUse, WordAccess};
 use crate::types::{address, reference};
 
 const POINTERS: TypeLowering = TypeLowering::new(|ty| (ty == reference() || ty == address()).then(|| pointer(0)));
@@ -28,6 +29,8 @@ pub(crate) fn register(registry: &mut Registry) {
     }
     attach!(CountInfluence: Call CallIntrinsic DebugRecord DebugTag Func Unreachable);
     attach!(Metadata: Constant);
+    attach!(NullTest: ICmp Xor);
+    attach!(WordAccess: Call DebugRecord DebugTag Load Store);
     attach!(Packing: InsertValue);
     registry.provide(POINTERS);
 }

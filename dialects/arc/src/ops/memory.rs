@@ -5,10 +5,10 @@ use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::interfaces::{CallableOp, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{Commutative, Pure, Symbol};
-use isogloss_ir::{Attribute, Dictionary, Op, Parsed, Parser, Printer, Text, Verdict, bail, ensure, op};
+use isogloss_ir::{Attribute, Dictionary, Op, Parsed, Parser, Printer, Text, Value, Verdict, bail, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
-use crate::interfaces::{Origin, PointerUse, Role};
+use crate::interfaces::{Access, NullTest, Origin, PointerUse, Role, WordAccess};
 use crate::types::{AddressType, Object, ReferenceType, Word, reference};
 
 /// The bytes of a word.
@@ -164,7 +164,7 @@ impl Field<'_> {
 
 impl<'a> PointerUse<'a> for Field<'a> {
     fn origin(&self) -> Origin<'a> {
-        Origin::Inside(self.base(), self.offset())
+        Origin::At(self.base(), self.offset())
     }
 }
 
@@ -174,7 +174,11 @@ fn verify_field(field: Field<'_>) -> Verdict {
 }
 
 /// Reads a word, with the type that it was written with. It retains nothing.
-#[op("arc.load", interfaces(MemoryEffects, Interpret, PointerUse), syntax = "$address attr-dict `:` type($result)")]
+#[op(
+    "arc.load",
+    interfaces(MemoryEffects, Interpret, PointerUse, WordAccess),
+    syntax = "$address attr-dict `:` type($result)"
+)]
 pub struct Load {
     address: Operand<AddressType>,
     result: Output<Word>,
@@ -189,6 +193,12 @@ impl<'a> MemoryEffects<'a> for Load<'a> {
 impl<'a> PointerUse<'a> for Load<'a> {
     fn role(&self, _: usize) -> Role {
         Role::Inspected
+    }
+}
+
+impl<'a> WordAccess<'a> for Load<'a> {
+    fn access(&self) -> Option<Access<'a>> {
+        Some(Access::Loads(self.address()))
     }
 }
 
@@ -215,6 +225,12 @@ impl<'a> PointerUse<'a> for Store<'a> {
     }
 }
 
+impl<'a> WordAccess<'a> for Store<'a> {
+    fn access(&self) -> Option<Access<'a>> {
+        Some(Access::Stores { value: self.value(), address: self.address() })
+    }
+}
+
 /// The reference to no object.
 #[op("arc.null", traits(Pure), interfaces(Interpret, PointerUse), syntax = "attr-dict")]
 pub struct Null {
@@ -228,7 +244,12 @@ impl<'a> PointerUse<'a> for Null<'a> {
 }
 
 /// Whether two references are to one object, or are both null.
-#[op("arc.same", traits(Pure, Commutative), interfaces(Interpret, PointerUse), syntax = "$lhs `,` $rhs attr-dict")]
+#[op(
+    "arc.same",
+    traits(Pure, Commutative),
+    interfaces(Interpret, PointerUse, NullTest),
+    syntax = "$lhs `,` $rhs attr-dict"
+)]
 pub struct Same {
     lhs: Operand<ReferenceType>,
     rhs: Operand<ReferenceType>,
@@ -238,5 +259,12 @@ pub struct Same {
 impl<'a> PointerUse<'a> for Same<'a> {
     fn role(&self, _: usize) -> Role {
         Role::Inspected
+    }
+}
+
+impl<'a> NullTest<'a> for Same<'a> {
+    fn tested(&self) -> Option<(Value<'a>, bool)> {
+        let mut sides = [(self.lhs(), self.rhs()), (self.rhs(), self.lhs())].into_iter();
+        sides.find(|(_, other)| other.defined_by::<Null>().is_some()).map(|(pointer, _)| (pointer, true))
     }
 }

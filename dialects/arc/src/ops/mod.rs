@@ -6,7 +6,5 @@ mod counting;
 mod memory;
 
 pub use counting::{Family, FixLifetime, IsUnique, Release, Retain, RetainAndReturnThree};
-pub(crate) use memory::HEADER_SIZE;
-#[cfg(feature = "llvm")]
-pub(crate) use memory::WORD_SIZE;
 pub use memory::{AddressOf, Alloc, AllocObject, Field, Global, Load, Null, Same, Slot, Store};
+pub(crate) use memory::{HEADER_SIZE, WORD_SIZE};

@@ -8,7 +8,7 @@ use isogloss_passes::ssa::SsaUpdater;
 use isogloss_passes::{Run, pass};
 use rustc_hash::FxHashMap;
 
-use super::queries::own_influence;
+use super::queries::{is_allocation, own_influence};
 use crate::interfaces::{Influence, PackingOp};
 use crate::ops::{Alloc, AllocObject, Family, Retain, RetainAndReturnThree};
 use crate::types::Register;
@@ -55,13 +55,7 @@ fn expand(pass: &Expand, run: &mut Run<'_>) -> Verdict {
 /// the result of a terminator cannot be passed along that terminator's own edges.
 fn can_be_renamed(value: Value<'_>) -> bool {
     value.defining_op().is_none_or(|op| {
-        let allocates = |effect: &isogloss_ir::interfaces::Effect<'_>| {
-            effect.kind() == isogloss_ir::interfaces::EffectKind::Allocate && effect.target() == Some(value)
-        };
-        let is_slot = !op.has_regions()
-            && !op.is::<Alloc>()
-            && !op.is::<AllocObject>()
-            && op.effects().iter().flatten().any(allocates);
+        let is_slot = is_allocation(value) && !op.is::<Alloc>() && !op.is::<AllocObject>();
         !(is_slot || op.has_trait::<ConstantLike>() || op.has_trait::<Terminator>())
     })
 }

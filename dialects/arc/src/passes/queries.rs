@@ -1,10 +1,10 @@
 //! What the passes ask of single ops and values.
 
-use isogloss_ir::interfaces::{CallOp, CallableOp, EffectKind, MemoryEffectsOp};
+use isogloss_ir::interfaces::{CallOp, CallableOp, ConditionalBranchOp, EffectKind, MemoryEffectsOp};
 use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects};
 use isogloss_ir::{Op, Value};
 
-use crate::interfaces::{CountInfluenceOp, Influence, Origin, PointerUseOp, Role};
+use crate::interfaces::{CountInfluenceOp, Influence, NullTestOp, Origin, PointerUseOp, Role};
 use crate::ops::{Family, IsUnique, Release, Retain};
 
 /// How many casts in a row are looked through. In a block that cannot be reached they may form a cycle.
@@ -37,10 +37,43 @@ pub(super) fn origin(value: Value<'_>) -> Origin<'_> {
     op.map_or(Origin::Unknown, |op| op.origin())
 }
 
+/// The pointer that `value` is or points into, with the least number of bytes that it is further on if it is not the same.
+pub(super) fn base(value: Value<'_>) -> Option<(Value<'_>, Option<u64>)> {
+    match origin(value) {
+        Origin::Same(base) => Some((base, None)),
+        Origin::At(base, bytes) | Origin::Inside(base, bytes) => Some((base, Some(bytes))),
+        Origin::Unknown | Origin::Null => None,
+    }
+}
+
+/// `value`, and then the values that it was cast from.
+pub(super) fn aliases(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    let source = |&value: &_| if let Origin::Same(source) = origin(value) { Some(source) } else { None };
+    std::iter::successors(Some(value), source).take(CAST_LIMIT)
+}
+
 /// The value that stands for all that are known to be the same pointer as `value`.
 pub(super) fn root(value: Value<'_>) -> Value<'_> {
-    let source = |&value: &_| if let Origin::Same(source) = origin(value) { Some(source) } else { None };
-    std::iter::successors(Some(value), source).take(CAST_LIMIT).last().unwrap_or(value)
+    aliases(value).last().unwrap_or(value)
+}
+
+/// Whether `value` points to memory that its op made.
+pub(super) fn is_allocation(value: Value<'_>) -> bool {
+    let mut is_found = false;
+    if let Some(op) = value.defined_by::<MemoryEffectsOp>() {
+        op.visit_effects(&mut |effect| {
+            is_found |= effect.kind() == EffectKind::Allocate && effect.target() == Some(value)
+        });
+    }
+    is_found
+}
+
+/// The pointer that `branch` compares with null, and the position of the successor that only null leads to.
+pub(super) fn null_edge(branch: Op<'_>) -> Option<(Value<'_>, usize)> {
+    let branch = branch.cast::<ConditionalBranchOp>()?;
+    let (pointer, when_null) = branch.selector().defined_by::<NullTestOp>()?.tested()?;
+    let [null, other] = [when_null, !when_null].map(|holds| branch.successor_for(&holds.into()));
+    Some((pointer, null.filter(|&null| other.is_some_and(|other| other != null))?))
 }
 
 pub(super) fn is_null(value: Value<'_>) -> bool {

@@ -8,9 +8,9 @@ use isogloss_passes::analysis::{CallGraph, Loops};
 use rustc_hash::FxHashMap;
 
 use super::Optimize;
-use crate::interfaces::{Influence, MetadataOp, Origin, Role};
+use crate::interfaces::{Influence, MetadataOp, Role};
 use crate::ops::{Alloc, AllocObject, HEADER_SIZE};
-use crate::passes::queries::{Counting, has_no_effect, is_null, origin, role, root, stated_influence};
+use crate::passes::queries::{Counting, base, has_no_effect, is_null, role, root, stated_influence};
 
 /// How many ops of a destructor, with the functions that it calls, are looked at.
 const SIZE_LIMIT: usize = 512;
@@ -39,8 +39,8 @@ struct Uses {
 /// Where in an object a pointer is: at its start, or else at least this many bytes in.
 type Offset = Option<u64>;
 
-fn further(offset: Offset, bytes: u64) -> Offset {
-    Some(offset.unwrap_or(0).saturating_add(bytes))
+fn further(offset: Offset, bytes: Offset) -> Offset {
+    bytes.map_or(offset, |bytes| Some(offset.unwrap_or(0).saturating_add(bytes)))
 }
 
 /// A store to the header could give the object another destructor or count.
@@ -55,11 +55,8 @@ fn unread_uses(object: Value<'_>) -> Option<Uses> {
         for used in pointer.uses() {
             let op = used.op();
             let result = op.results().get(0).filter(|_| has_no_effect(op));
-            match (result.map(|result| (result, origin(result))), role(op, used.position())) {
-                (Some((result, Origin::Same(base))), _) if base == pointer => pending.push((result, offset)),
-                (Some((result, Origin::Inside(base, bytes))), _) if base == pointer => {
-                    pending.push((result, further(offset, bytes)))
-                }
+            match (result.and_then(|result| Some((result, base(result)?))), role(op, used.position())) {
+                (Some((result, (base, bytes))), _) if base == pointer => pending.push((result, further(offset, bytes))),
                 _ if offset.is_none() && Counting::of(op).is_some() && !op.is_used() => {}
                 (_, Role::Freed) if offset.is_none() => uses.is_freed = true,
                 (_, Role::Filled) if is_past_header(offset) && !op.is_used() => {
@@ -78,14 +75,11 @@ fn unread_uses(object: Value<'_>) -> Option<Uses> {
 fn offset_of(mut pointer: Value<'_>, known: &[(Value<'_>, Offset)]) -> Option<Offset> {
     let mut offset = None;
     for _ in 0..SIZE_LIMIT {
-        match origin(pointer) {
-            Origin::Same(base) => pointer = base,
-            Origin::Inside(base, bytes) => (pointer, offset) = (base, further(offset, bytes)),
-            _ => break,
-        }
+        let Some((base, bytes)) = base(pointer) else { break };
+        (pointer, offset) = (base, further(offset, bytes));
     }
     let &(_, start) = known.iter().find(|(argument, _)| argument.id() == pointer.id())?;
-    Some(offset.map_or(start, |bytes| further(start, bytes)))
+    Some(further(start, offset))
 }
 
 fn exact_body(function: Op<'_>) -> Option<Region<'_>> {

@@ -9,9 +9,9 @@ use isogloss_ir::{Block, BlockId, Op, Region, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::summary::Summaries;
-use crate::interfaces::{Influence, Origin, Role};
+use crate::interfaces::{Influence, Role};
 use crate::ops::{Alloc, AllocObject, Family, FixLifetime, IsUnique};
-use crate::passes::queries::{Counting, has_no_effect, is_null, origin, role, root};
+use crate::passes::queries::{Counting, base, has_no_effect, is_null, null_edge, role, root};
 use crate::types::Register;
 
 /// How many of the references of one counted op can be paired at once.
@@ -68,6 +68,8 @@ pub(super) struct Edge {
     pub(super) source: usize,
     pub(super) target: usize,
     pub(super) passed: Vec<Passed>,
+    /// One that is null on this edge.
+    pub(super) null: Option<Var>,
 }
 
 /// Whether control goes on after a block, and if not, whether a count can still matter.
@@ -101,7 +103,7 @@ pub(super) struct Flow<'a> {
     by_root: FxHashMap<Value<'a>, Var>,
 }
 
-fn reverse_postorder(region: Region<'_>) -> Vec<Block<'_>> {
+pub(super) fn reverse_postorder(region: Region<'_>) -> Vec<Block<'_>> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter(region.entry()));
     let mut path = Vec::from_iter(region.entry().map(|entry| (entry, entry.successors())));
     while let Some((block, successors)) = path.last_mut() {
@@ -138,8 +140,7 @@ fn leads_nowhere(op: Op<'_>) -> bool {
 
 /// Whether `op` may pass on a reference with the operand at `position`, other than as its own result.
 fn takes(op: Op<'_>, position: usize) -> bool {
-    let derives =
-        |result| matches!(origin(result), Origin::Same(base) | Origin::Inside(base, _) if base == op.operand(position));
+    let derives = |result| base(result).is_some_and(|(base, _)| base == op.operand(position));
     let is_look = op.is::<IsUnique>() || op.is::<FixLifetime>() || op.results().get(0).is_some_and(derives);
     !is_look && matches!(role(op, position), Role::Escapes | Role::Freed) && !leads_nowhere(op)
 }
@@ -298,15 +299,17 @@ impl<'a> Flow<'a> {
 
     fn add_edges(&mut self, source: usize, block: Block<'a>) {
         let mut bindings = bindings(block).into_iter();
-        for target in block.successors() {
+        let tested = block.last_op().and_then(null_edge);
+        for (position, target) in block.successors().enumerate() {
+            let null = tested.filter(|&(_, edge)| edge == position).and_then(|(pointer, _)| self.var(pointer));
             let passed = bindings.next().into_iter().flatten().filter_map(|(argument, value)| {
                 let to = self.by_root.get(&argument).copied();
                 match self.var(value) {
-                    Some(from) => Some(Passed::Object { from, to }),
-                    None => to.filter(|_| is_null(value)).map(|to| Passed::Null { to }),
+                    Some(from) if Some(from) != null => Some(Passed::Object { from, to }),
+                    from => to.filter(|_| from.is_some() || is_null(value)).map(|to| Passed::Null { to }),
                 }
             });
-            self.edges.push(Edge { source, target: self.numbers[&target.id()], passed: passed.collect() });
+            self.edges.push(Edge { source, target: self.numbers[&target.id()], passed: passed.collect(), null });
         }
     }
 

@@ -10,6 +10,7 @@ mod edit;
 mod flow;
 mod hoist;
 mod intervals;
+mod memory;
 mod merge;
 mod pairs;
 mod summary;
@@ -39,6 +40,8 @@ pass! {
         UNPACKED = "num-return-threes-unpacked",
         /// Retains and releases of null that were erased.
         NULLS = "num-nulls",
+        /// Loads of a counted object that were replaced by the value which the word held.
+        LOADS = "num-loads-forwarded",
         /// Pairs that met in one block.
         LOCAL_PAIRS = "num-local-pairs",
         /// Releases that met their retains across branches or loops.
@@ -114,10 +117,13 @@ fn is_sequential(region: Region<'_>) -> bool {
     region.parent().name().is_registered() && !region.is_graph() && !region.is_empty()
 }
 
+fn has_counting(region: Region<'_>) -> bool {
+    region.ops().any(|op| Counting::of(op).is_some())
+}
+
 /// The pairs that can go from `region`, and what it does without them.
 fn study(region: Region<'_>, summaries: &Summaries<'_>) -> (Plan, Summary) {
-    let has_counting = || region.ops().any(|op| Counting::of(op).is_some());
-    if !is_sequential(region) || !(is_function_body(region) || has_counting()) {
+    if !is_sequential(region) || !(is_function_body(region) || has_counting(region)) {
         return (Plan::default(), Summary::opaque(summaries.of_region(region)));
     }
     let flow = Flow::new(region, summaries);
@@ -166,13 +172,14 @@ fn optimize_body(
 }
 
 fn optimize_region(run: &mut Run<'_>, summaries: &Summaries<'_>, region: RegionId) -> Result<Summary, EditError> {
+    if !is_sequential(run.region(region)) || !has_counting(run.region(region)) {
+        return Ok(study(run.region(region), summaries).1);
+    }
     let mut summary = Summary::WORST;
     for _ in 0..ROUND_LIMIT {
+        memory::apply(run, region)?;
         let plan;
         (plan, summary) = study(run.region(region), summaries);
-        if !is_sequential(run.region(region)) {
-            return Ok(summary);
-        }
         if !(plan.apply(run)? | hoist::apply(run, summaries, region)?) {
             break;
         }

@@ -98,8 +98,11 @@ struct Weaver<'f, 'a> {
     mentions: FxHashMap<(Var, usize), usize>,
 }
 
-fn nulls(edge: &Edge) -> impl Iterator<Item = Var> {
-    edge.passed.iter().filter_map(|passed| if let Passed::Null { to } = passed { Some(*to) } else { None })
+/// The variables that are null at the far end of `edge`.
+fn nulls(flow: &Flow<'_>, edge: &Edge) -> impl Iterator<Item = Var> {
+    let passed =
+        edge.passed.iter().filter_map(|passed| if let Passed::Null { to } = passed { Some(*to) } else { None });
+    passed.chain(edge.null.filter(|&var| flow.is_live(var, edge.target)))
 }
 
 /// The segments of each variable.
@@ -185,7 +188,7 @@ impl Weaver<'_, '_> {
             *edges += 1;
             common.truncate(brought.len());
         }
-        for var in earlier.iter().flat_map(|&edge| nulls(&flow.edges[edge])) {
+        for var in earlier.iter().flat_map(|&edge| nulls(flow, &flow.edges[edge])) {
             found.entry(var).and_modify(|(edges, _)| *edges += 1);
         }
         let mut common: Vec<_> = found.into_iter().filter(|(_, (edges, _))| *edges == earlier.len()).collect();
@@ -249,7 +252,7 @@ impl Weaver<'_, '_> {
                 budget = left;
                 let is_passed =
                     |passed: &Passed| matches!(passed, Passed::Object { from, to: Some(_) } if *from == var);
-                if edge.passed.iter().any(is_passed) {
+                if edge.null == Some(var) || edge.passed.iter().any(is_passed) {
                     continue;
                 } else if flow.variables[var].home == Some(edge.target) {
                     return false;
@@ -281,6 +284,7 @@ impl Weaver<'_, '_> {
     /// An argument takes the latest reference of its value, and all of them if that has no use ahead.
     fn cross(&mut self, number: usize, mut open: Vec<usize>) {
         let (flow, edge) = (self.flow, &self.flow.edges[number]);
+        open.retain(|&segment| Some(self.segments[segment].var) != edge.null);
         let (mut arrival, mut heirs) = (Vec::new(), FxHashMap::default());
         for &passed in &edge.passed {
             let Passed::Object { from, to: Some(to) } = passed else { continue };
@@ -310,7 +314,7 @@ impl Weaver<'_, '_> {
     /// Links what an edge brings to what its target starts with, from the latest down.
     fn join(&mut self, edge: usize) {
         let (mut arrival, flow) = (std::mem::take(&mut self.arrivals[edge]), self.flow);
-        let is_null: FxHashSet<Var> = nulls(&flow.edges[edge]).collect();
+        let is_null: FxHashSet<Var> = nulls(flow, &flow.edges[edge]).collect();
         for &(var, to) in &self.entries[flow.edges[edge].target] {
             let latest = arrival.iter().position(|&(brought, _)| brought == var);
             match latest.filter(|&at| self.segments[arrival[at].1].family == self.segments[to].family) {

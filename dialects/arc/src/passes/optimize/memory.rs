@@ -1,0 +1,178 @@
+//! Learning which object a load gives, or that a value is null, along blocks that have one way in.
+//!
+//! An assignment loads the old value and releases it. That release stands in the way of every pair round it, unless it is
+//! known to be of null, or of an object that was just retained.
+
+use isogloss_ir::interfaces::EffectKind;
+use isogloss_ir::{Block, EditError, Op, OpId, Region, RegionId, Value, ValueId};
+use isogloss_passes::Run;
+use rustc_hash::FxHashMap;
+
+use super::Optimize;
+use super::flow::reverse_postorder;
+use crate::interfaces::{Access, Origin, WordAccessOp};
+use crate::ops::{IsUnique, WORD_SIZE};
+use crate::passes::queries::{Counting, aliases, is_allocation, is_null, null_edge, origin, root};
+
+/// How many facts of each kind are kept, and how many offsets or users are looked through.
+const FACT_LIMIT: usize = 16;
+
+/// An address, as a base and the bytes after that, if they are known.
+#[derive(Clone, Copy, PartialEq)]
+struct Place<'a> {
+    base: Value<'a>,
+    offset: Option<u64>,
+}
+
+impl<'a> Place<'a> {
+    fn of(address: Value<'a>) -> Self {
+        let mut place = Self { base: root(address), offset: Some(0) };
+        for _ in 0..FACT_LIMIT {
+            place = match origin(place.base) {
+                Origin::At(base, bytes) => {
+                    Self { base: root(base), offset: place.offset.and_then(|at| at.checked_add(bytes)) }
+                }
+                Origin::Inside(base, _) => Self { base: root(base), offset: None },
+                _ => break,
+            };
+        }
+        place
+    }
+
+    /// Whether the words at the two places have no byte in common.
+    fn is_apart_from(self, other: Self) -> bool {
+        if self.base == other.base {
+            return self.offset.zip(other.offset).is_some_and(|(own, other)| own.abs_diff(other) >= WORD_SIZE);
+        }
+        // What is the same throughout a call is older than all that the call allocates.
+        let is_old = |base: Value<'_>| match base.defining_op() {
+            Some(op) => op.operands().is_empty() && op.has_trait::<isogloss_ir::traits::Pure>() && !op.has_regions(),
+            None => base
+                .block()
+                .is_some_and(|block| block.is_entry() && block.region().is_some_and(super::is_function_body)),
+        };
+        let is_distinct = |new, other| is_allocation(new) && (is_allocation(other) || is_old(other));
+        is_distinct(self.base, other.base) || is_distinct(other.base, self.base)
+    }
+}
+
+#[derive(Clone, Default)]
+struct Facts<'a> {
+    words: Vec<(Place<'a>, Value<'a>)>,
+    nulls: Vec<Value<'a>>,
+    /// The objects that were retained since anything could release. A release of one of them runs no destructor.
+    retained: Vec<Value<'a>>,
+}
+
+fn remember<T>(facts: &mut Vec<T>, fact: T) {
+    facts.drain(..facts.len().saturating_sub(FACT_LIMIT - 1));
+    facts.push(fact);
+}
+
+#[derive(Default)]
+struct Findings<'a> {
+    /// The root of what each load is known to give.
+    loaded: FxHashMap<Value<'a>, Value<'a>>,
+    renamed: Vec<(ValueId, ValueId)>,
+    idle: Vec<OpId>,
+}
+
+pub(super) fn apply(run: &mut Run<'_>, region: RegionId) -> Result<(), EditError> {
+    let Findings { renamed, idle, .. } = Findings::new(run.region(region));
+    run.count(Optimize::NULLS, idle.len());
+    run.count(Optimize::LOADS, renamed.len());
+    run.erase_ops(&idle)?;
+    // From the back, as a later load may be renamed to an earlier one.
+    for &(old, new) in renamed.iter().rev() {
+        run.replace_all_uses(old, new);
+    }
+    let unused: Vec<OpId> = renamed.iter().filter_map(|&(old, _)| run.value(old).defining_op()).map(Op::id).collect();
+    run.erase_ops(&unused)
+}
+
+/// The results of the casts of `value`.
+fn casts(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    let results = value.users().take(FACT_LIMIT).filter_map(|user| user.results().get(0));
+    results.filter(move |&result| origin(result) == Origin::Same(value))
+}
+
+impl<'a> Findings<'a> {
+    fn new(region: Region<'a>) -> Self {
+        let (mut findings, mut at_ends) = (Self::default(), FxHashMap::<Block<'a>, Facts<'a>>::default());
+        for block in reverse_postorder(region) {
+            let way_in = block.incoming().next().filter(|_| block.incoming().nth(1).is_none());
+            let mut facts = way_in.and_then(|edge| at_ends.get(&edge.op().block()?)).cloned().unwrap_or_default();
+            let null =
+                way_in.and_then(|edge| null_edge(edge.op()).filter(|&(_, position)| position == edge.position()));
+            null.into_iter().for_each(|(value, _)| remember(&mut facts.nulls, findings.identity(value)));
+            block.ops().for_each(|op| findings.step(op, &mut facts));
+            at_ends.insert(block, facts);
+        }
+        findings
+    }
+
+    fn identity(&self, value: Value<'a>) -> Value<'a> {
+        let root = root(value);
+        self.loaded.get(&root).copied().unwrap_or(root)
+    }
+
+    fn step(&mut self, op: Op<'a>, facts: &mut Facts<'a>) {
+        if let Some(counting) = Counting::of(op).filter(|_| !op.is_used()) {
+            return self.count(counting, facts);
+        }
+        match op.cast::<WordAccessOp>().and_then(|op| op.access()) {
+            Some(Access::Loads(address)) => self.load(op.result(0), Place::of(address), facts),
+            Some(Access::Stores { value, address }) => {
+                let place = Place::of(address);
+                facts.words.retain(|&(known, _)| known.is_apart_from(place));
+                place.offset.into_iter().for_each(|_| remember(&mut facts.words, (place, value)));
+            }
+            Some(Access::None) => {}
+            None if op.is::<IsUnique>() => {}
+            None => match op.has_regions() {
+                true => (facts.words, facts.retained) = Default::default(),
+                false => Self::clobber(op, facts),
+            },
+        }
+    }
+
+    fn clobber(op: Op<'a>, facts: &mut Facts<'a>) {
+        let Some(effects) = op.effects() else { return (facts.words, facts.retained) = Default::default() };
+        for effect in effects {
+            match (effect.kind(), effect.target()) {
+                (EffectKind::Allocate, _) | (EffectKind::Read, Some(_)) => {}
+                (EffectKind::Write, Some(address)) => {
+                    let place = Place { offset: None, ..Place::of(address) };
+                    facts.words.retain(|&(known, _)| known.is_apart_from(place));
+                }
+                _ => (facts.words, facts.retained) = Default::default(),
+            }
+        }
+    }
+
+    fn count(&mut self, counting: Counting<'a>, facts: &mut Facts<'a>) {
+        let object = self.identity(counting.op.operand(0));
+        let retained = facts.retained.iter().position(|&retained| retained == object).filter(|_| counting.count == 1);
+        match (counting.is_retain, retained) {
+            _ if is_null(object) || facts.nulls.contains(&object) => self.idle.push(counting.op.id()),
+            (true, _) => remember(&mut facts.retained, object),
+            (false, Some(position)) => _ = facts.retained.remove(position),
+            (false, None) => (facts.words, facts.retained) = Default::default(),
+        }
+    }
+
+    fn load(&mut self, result: Value<'a>, place: Place<'a>, facts: &mut Facts<'a>) {
+        let Some(&(_, held)) = facts.words.iter().find(|&&(known, _)| known == place) else {
+            return place.offset.into_iter().for_each(|_| remember(&mut facts.words, (place, result)));
+        };
+        self.loaded.insert(result, self.identity(held));
+        let is_counted = |value: Value<'a>| value.users().take(FACT_LIMIT).any(|user| Counting::of(user).is_some());
+        if is_counted(result) || casts(result).any(is_counted) {
+            let rename = |old: Value<'a>| Some((old.id(), aliases(held).find(|new| new.ty() == old.ty())?.id()));
+            match rename(result) {
+                Some(pair) => self.renamed.push(pair),
+                None => self.renamed.extend(casts(result).filter_map(rename)),
+            }
+        }
+    }
+}
