@@ -205,7 +205,7 @@ impl<'a> WordAccess<'a> for Load<'a> {
 /// Writes a word. It retains and releases nothing.
 #[op(
     "arc.store",
-    interfaces(MemoryEffects, Interpret, PointerUse),
+    interfaces(MemoryEffects, Interpret, PointerUse, WordAccess),
     syntax = "$value `,` $address attr-dict `:` type($value)"
 )]
 pub struct Store {
