@@ -204,3 +204,28 @@ module {
     return
   }
 }
+
+// -----
+
+// A release anywhere in a cycle of calls counts for all of it.
+module {
+  func.func @first(%arg0: !arc.ref) {
+    call @second(%arg0) : (!arc.ref) -> ()
+    return
+  }
+  func.func @second(%arg0: !arc.ref) {
+    call @third(%arg0) : (!arc.ref) -> ()
+    return
+  }
+  func.func @third(%arg0: !arc.ref) {
+    call @first(%arg0) : (!arc.ref) -> ()
+    arc.release %arg0 : !arc.ref
+    return
+  }
+  func.func @caller(%arg0: !arc.ref, %arg1: !arc.ref) {
+    arc.retain %arg0 : !arc.ref
+    call @first(%arg1) : (!arc.ref) -> ()
+    arc.release %arg0 : !arc.ref
+    return
+  }
+}

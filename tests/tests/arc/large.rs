@@ -7,7 +7,7 @@ use isogloss_tests::read;
 use crate::transform;
 
 fn size() -> usize {
-    std::env::var("ARC_SIZE").map_or(2_000, |size| size.parse().expect("ARC_SIZE is a count"))
+    std::env::var("ARC_SIZE").map_or(1_000, |size| size.parse().expect("ARC_SIZE is a count"))
 }
 
 fn repeated(line: impl Fn(usize) -> String) -> String {

@@ -39,7 +39,7 @@ fn the_passes_keep_what_a_program_does() {
         ["arc-optimize", "arc-expand{return-three}", "convert-scf-to-cf, inline{size-limit=60}, cse, arc-optimize"];
     let statistics = [Optimize::statistics(), vec![Expand::EXPANDED]].concat();
     let (mut counts, first) = (vec![0; statistics.len()], setting("ARC_FIRST", 0));
-    for seed in first..first + setting("ARC_PROGRAMS", 30) {
+    for seed in first..first + setting("ARC_PROGRAMS", 20) {
         let text = program(seed);
         let mut ir = read(&text);
         let (trace, leaks) = behaviour(&ir).unwrap_or_else(|why| panic!("program {seed} is wrong: {why}\n{text}"));

@@ -53,6 +53,8 @@ macro_rules! emit {
     }};
 }
 
+mod close_calls;
+
 fn texts(names: &[Name]) -> String {
     names.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(", ")
 }
@@ -186,6 +188,10 @@ impl Writer {
     fn allocate(&mut self) -> Name {
         let destructors = ["loud", "loud", "loud", "clearing", "scrubbing", "tallying", "", "testing"];
         let destructor = destructors[self.random.below(destructors.len() - usize::from(self.testing < 2))];
+        self.allocate_with(destructor)
+    }
+
+    fn allocate_with(&mut self, destructor: &str) -> Name {
         let clause = if destructor.is_empty() { String::new() } else { format!("destructor @{destructor}") };
         let object = self.object(&format!("arc.alloc 2 {clause}"), false);
         let number = self.value(&format!("arith.constant {} : i64", self.names));
@@ -260,19 +266,23 @@ impl Writer {
     }
 
     fn step(&mut self) {
-        match self.random.below(26) {
+        match self.random.below(30) {
             0..=5 => self.copy(),
             6..=8 => self.release(),
             9 | 10 => self.bracket(),
             11 | 12 => self.read(),
             13 => self.load(),
             14 => self.rename(),
-            15 if self.testing > 0 => {
+            15 => {
                 let name = self.pick(true).text;
-                let unique = self.value(&format!("arc.is_unique {name} : {REF}"));
-                let number = self.value(&format!("arith.extui {unique} : i1 to i64"));
-                emit!(self, "func.call @mix({number}) : (i64) -> ()");
+                self.check(&name);
             }
+            26..=28 if self.depth < 3 => {
+                self.depth += 1;
+                self.guard();
+                self.depth -= 1;
+            }
+            29 if self.noise > 1 => self.reload(),
             16 | 17 => self.call(),
             18..=20 if self.depth < 3 => {
                 self.depth += 1;
@@ -281,6 +291,14 @@ impl Writer {
             }
             21.. if self.random.below(8) < self.noise => self.disturb(),
             _ => {}
+        }
+    }
+
+    fn check(&mut self, name: &str) {
+        if self.testing > 0 {
+            let unique = self.value(&format!("arc.is_unique {name} : {REF}"));
+            let number = self.value(&format!("arith.extui {unique} : i1 to i64"));
+            emit!(self, "func.call @mix({number}) : (i64) -> ()");
         }
     }
 

@@ -102,3 +102,19 @@ func.func private @tallying(%self: !arc.ref) {
   call @mix(%one) : (i64) -> ()
   return
 }
+
+// Lends what a word holds, under a name that shows nothing.
+func.func private @fetch(%address: !arc.address) -> !arc.ref {
+  %object = arc.load %address : !arc.ref
+  return %object : !arc.ref
+}
+
+// Its caller keeps the object alive.
+func.func private @probe(%address: !arc.address) {
+  %object = arc.load %address : !arc.ref
+  call @empty(%address) : (!arc.address) -> ()
+  %unique = arc.is_unique %object : !arc.ref
+  %number = arith.extui %unique : i1 to i64
+  call @mix(%number) : (i64) -> ()
+  return
+}
