@@ -27,5 +27,8 @@ mod ptx {}
 #[doc = include_str!("../../docs/rewriting.md")]
 mod rewriting {}
 
+#[doc = include_str!("../../docs/sil.md")]
+mod sil {}
+
 #[doc = include_str!("../../docs/tool.md")]
 mod tool {}

@@ -249,7 +249,7 @@ impl Typing {
         !name.as_str().starts_with('~') && !self.declarations.entries.get(&name).is_some_and(is_root)
     }
 
-    fn is_class_bound(&self, constraints: impl IntoIterator<Item = Type>) -> Option<bool> {
+    pub(crate) fn is_class_bound(&self, constraints: impl IntoIterator<Item = Type>) -> Option<bool> {
         self.declarations.is_class_bound(constraints.into_iter())
     }
 

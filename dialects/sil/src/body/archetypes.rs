@@ -8,11 +8,12 @@ use std::rc::Rc;
 use isogloss_ir::{Attribute, Diagnostics, Dominance, Identifier, Op, Part, Type, Verdict, bail, counted, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Typing;
 use crate::attributes::{Variable, has_early_rules};
 use crate::ops::{Func, opened_by};
 use crate::types::{
-    self, AddressType, BoxType, DynamicSelfType, FunctionType, MetatypeType, OpenedType, OptionalType, ParameterType,
-    Slot, TupleType, bare,
+    self, AddressType, BoxType, DynamicSelfType, FunctionType, MetatypeRepresentation, MetatypeType, OpenedType,
+    OptionalType, ParameterType, Slot, bare,
 };
 
 /// What a legal type needs of its surroundings.
@@ -78,16 +79,23 @@ fn needs(ty: Type, place: Place, is_early: bool) -> Result<Needs, String> {
 
 struct Checker<'a> {
     function: Func<'a>,
+    typing: Typing,
     is_early: bool,
     openers: FxHashMap<Identifier, Op<'a>>,
     known: FxHashMap<(Type, bool), Rc<Needs>>,
     dominance: Dominance,
 }
 
-pub(super) fn verify(function: Func<'_>) -> Verdict {
+pub(super) fn verify(function: Func<'_>, typing: &Typing) -> Verdict {
     let (is_early, dominance) = (has_early_rules(*function), Dominance::new());
-    let mut checker =
-        Checker { function, is_early, openers: FxHashMap::default(), known: FxHashMap::default(), dominance };
+    let mut checker = Checker {
+        function,
+        typing: typing.clone(),
+        is_early,
+        openers: FxHashMap::default(),
+        known: FxHashMap::default(),
+        dominance,
+    };
     let own = checker.needs(*function, function.function_type(), true)?;
     ensure!(function, own.opened.is_empty(), "has an opened archetype in its own type");
     let mut errors = Diagnostics::new();
@@ -141,7 +149,7 @@ impl<'a> Checker<'a> {
         let does = if is_argument { "starts a block with an argument that uses" } else { "uses" };
         ensure!(
             op,
-            !needs.has_dynamic_self || self.has_self(),
+            !needs.has_dynamic_self || self.has_self() || (is_argument && op.block().is_some_and(|it| it.is_entry())),
             "{does} dynamic `Self`, but the last parameter of its function is no instance or metatype to take that from"
         );
         for &(id, opened) in &needs.opened {
@@ -159,7 +167,10 @@ impl<'a> Checker<'a> {
 
     /// Whether the function can know the class of `self` at run time.
     fn has_self(&self) -> bool {
-        let last = self.function.signature().parameters().next_back().map(|slot| bare(slot.ty()));
-        last.is_some_and(|ty| ty.bit_width().is_none() && !ty.is::<TupleType>() && !ty.is::<types::BuiltinType>())
+        let last = self.function.signature().parameters().next_back().filter(|it| !it.convention().is_indirect());
+        last.map(|slot| bare(slot.ty())).is_some_and(|ty| match ty.get::<MetatypeType>() {
+            Some(metatype) => metatype.representation() != Some(&MetatypeRepresentation::Thin),
+            None => self.typing.is_instance(ty) != Some(false),
+        })
     }
 }

@@ -17,7 +17,7 @@ pub(crate) fn verify<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     }
     let Some(function) = op.cast::<Func>() else { return Ok(()) };
     let (typing, mut found) = (Typing::at(op, tables), Diagnostics::new());
-    found.record(archetypes::verify(function));
+    found.record(archetypes::verify(function, &typing));
     found.record(debug::verify(function, tables));
     found.record(no_return::verify(function, &typing));
     found.record(ownership::verify(function, typing));

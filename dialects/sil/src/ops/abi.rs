@@ -15,6 +15,9 @@ pub(super) fn difference(a: &FunctionType, b: &FunctionType, typing: &Typing, de
     if of_a != of_b && !(of_a.is_thick() && of_b.is_thick()) {
         return Some(format!("their representations are `{of_a}` and `{of_b}`"));
     }
+    if a.is_async() != b.is_async() {
+        return Some("only one is asynchronous".into());
+    }
     let lists = |noun: &str, a: Vec<&Slot>, b: Vec<&Slot>| {
         if a.len() != b.len() {
             return Some(format!("they have {} and {} {noun}s", a.len(), b.len()));
@@ -40,7 +43,8 @@ fn are_compatible(a: Type, b: Type, typing: &Typing, depth: usize) -> bool {
 fn are_interchangeable(a: Type, b: Type, typing: &Typing, depth: usize) -> bool {
     let wrapped = |ty: Type| ty.get().map(OptionalType::wrapped);
     let (plain_a, plain_b) = (wrapped(a).unwrap_or(a), wrapped(b).unwrap_or(b));
-    let representation = |ty: Type| ty.get().map(|it: &MetatypeType| it.representation().copied());
+    let representation =
+        |ty: Type| ty.get().filter(|it: &&MetatypeType| !it.is_existential()).map(|it| it.representation().copied());
     if is_open(plain_a) || is_open(plain_b) || (may_be_pointer(plain_a, typing) && may_be_pointer(plain_b, typing)) {
         true
     } else if wrapped(a).is_some() && wrapped(b).is_some() {
@@ -49,7 +53,9 @@ fn are_interchangeable(a: Type, b: Type, typing: &Typing, depth: usize) -> bool 
         let has_room_for_none = (a, b) == (plain_a, plain_b) || of_a != Some(MetatypeRepresentation::Thin);
         of_a.zip(of_b).is_none_or(|(a, b)| a == b) && has_room_for_none
     } else if let Some((a, b)) = a.get::<FunctionType>().zip(b.get::<FunctionType>()) {
-        !a.is_lowered() || !b.is_lowered() || difference(a, b, typing, depth).is_none()
+        !a.is_lowered()
+            || !b.is_lowered()
+            || (a.is_noescape() == b.is_noescape() && difference(a, b, typing, depth).is_none())
     } else {
         may_equal(a, b)
     }

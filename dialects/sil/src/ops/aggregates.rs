@@ -35,7 +35,10 @@ instructions! {
         fields: Vec<Output<Object>>,
     }
     /// A tuple, from its elements.
-    Tuple("sil.tuple", "&tuple%", TupleOfOperands, verify = |op: Tuple<'_>| verify_elements(*op, op.result().ty(), op.elements())) {
+    Tuple(
+        "sil.tuple", "&tuple%", TupleOfOperands,
+        verify = |op: Tuple<'_>| verify_elements(*op, op.result().ty(), op.elements())
+    ) {
         elements: Vec<Operand<Object>>,
         result: Output<Object>,
     }
@@ -83,7 +86,9 @@ instructions! {
         case: Property<Text>,
     }
     /// The address of the payload of an enum in memory that is known to be of a case. It may invalidate the enum.
-    UncheckedTakeEnumDataAddr("sil.unchecked_take_enum_data_addr", "% , #case", AddressOfPart, verify_symbols = verify_payload) {
+    UncheckedTakeEnumDataAddr(
+        "sil.unchecked_take_enum_data_addr", "% , #case", AddressOfPart, verify_symbols = verify_payload
+    ) {
         address: Operand<Address>,
         case: Property<Text>,
         result: Output<Address>,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use isogloss_ir::constraints::{AnyType, I1};
 use isogloss_ir::define::PropertyValue;
+use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Terminator;
 use isogloss_ir::{Builder, Diagnostics, Invalid, Op, OpId, Text, Type, ValueId, Verdict, bail, counted, ensure};
 
@@ -12,14 +13,16 @@ use super::existentials::opened_by;
 use super::form::instructions;
 use super::memory::comes_from;
 use super::{Func, FunctionRef};
+use crate::Typing;
 use crate::attributes::TypeList;
 use crate::types::{
-    self, Address, AddressType, Function, FunctionType, NamedType, Object, OpenedType, Representation, Slot, bare, make,
+    self, Address, AddressType, Function, FunctionType, NamedType, Object, OpenedType, ParameterType, Relation,
+    Representation, Slot, bare, make,
 };
 
 instructions! {
     /// Calls a function that does not throw. The arguments start with an address for each indirect result.
-    Apply("sil.apply", "&call%", Returned, verify = verify_apply) {
+    Apply("sil.apply", "&call%", Returned, verify = verify_apply, verify_symbols = verify_bounds) {
         callee: Operand<Function>,
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
@@ -30,7 +33,10 @@ instructions! {
         noasync: Flag,
     }
     /// Calls a function, and goes on with its result or with its error.
-    TryApply("sil.try_apply", "&call% , normal ^ , error ^", Nothing, traits(Terminator), verify = verify_try_apply) {
+    TryApply(
+        "sil.try_apply", "&call% , normal ^ , error ^", Nothing,
+        traits(Terminator), verify = verify_try_apply, verify_symbols = verify_bounds
+    ) {
         callee: Operand<Function>,
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
@@ -39,7 +45,7 @@ instructions! {
         noasync: Flag,
     }
     /// Runs a coroutine up to its `yield`, and gives what it yields and a token.
-    BeginApply("sil.begin_apply", "&call%", Yielded, verify = verify_begin_apply) {
+    BeginApply("sil.begin_apply", "&call%", Yielded, verify = verify_begin_apply, verify_symbols = verify_bounds) {
         callee: Operand<Function>,
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
@@ -54,7 +60,9 @@ instructions! {
     /// Aborts a coroutine.
     AbortApply("sil.abort_apply", "%_", Nothing, verify = verify_token) { token: Operand<Object> }
     /// A closure that holds the last arguments of a function.
-    PartialApply("sil.partial_apply", "&call%", Closure, verify = verify_partial_apply) {
+    PartialApply(
+        "sil.partial_apply", "&call%", Closure, verify = verify_partial_apply, verify_symbols = verify_bounds
+    ) {
         callee: Operand<Function>,
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
@@ -65,7 +73,9 @@ instructions! {
         on_stack: Flag,
     }
     /// The method by which a type meets a requirement of a protocol.
-    WitnessMethod("sil.witness_method", "$lookup_type , ##method { , % } : $", Written, verify = verify_witness_method) {
+    WitnessMethod(
+        "sil.witness_method", "$lookup_type , ##method { , % } : $", Written, verify = verify_witness_method
+    ) {
         lookup_type: Property<Type>,
         method: Property<Text>,
         /// The value that opens the type, if that is an opened archetype.
@@ -88,7 +98,10 @@ instructions! {
         result: Output<Function>,
     }
     /// An owned copy of a block, on the heap.
-    CopyBlock("sil.copy_block", "%", Same(0), same_type(value, result)) { value: Operand<Object>, result: Output<Object> }
+    CopyBlock("sil.copy_block", "%", Same(0), same_type(value, result)) {
+        value: Operand<Object>,
+        result: Output<Object>,
+    }
     /// Whether anything else refers to a closure.
     IsEscapingClosure("sil.is_escaping_closure", "%", Fixed(Type::i1)) {
         closure: Operand<Object>,
@@ -201,6 +214,25 @@ fn verify_call(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagn
     let is_allowed = !may_suspend || signature_around(call).is_none_or(|caller| caller.is_async());
     ensure!(call, is_allowed, "calls an asynchronous function from one that is not");
     Ok(Some(callee))
+}
+
+/// Checks that a generic parameter which is passed as a reference is not bound to a type that is none.
+fn verify_bounds<'a>(call: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let substitutions = call.attribute("substitutions").and_then(TypeList::read);
+    let Some((substitutions, callee)) = substitutions.zip(bare(call.operand(0).ty()).get::<FunctionType>()) else {
+        return Ok(());
+    };
+    let typing = Typing::at(call, tables);
+    for requirement in callee.generics().requirements().filter(|it| it.relation() == Relation::Conforms) {
+        let given = requirement.subject().get().and_then(|it: &ParameterType| substitutions.get(it.index() as usize));
+        let Some(&given) = given.filter(|it| typing.declaration(**it).is_some() || it.bit_width().is_some()) else {
+            continue;
+        };
+        let is_wrong =
+            typing.is_class_bound([requirement.constraint()]) == Some(true) && typing.is_instance(given) == Some(false);
+        ensure!(call, !is_wrong, "substitutes '{given}' for a generic parameter that only a class can be");
+    }
+    Ok(())
 }
 
 fn verify_apply(op: Apply<'_>) -> Verdict {

@@ -7,10 +7,10 @@ use isogloss_ir::{Op, Type, Verdict, bail, ensure};
 
 use super::Func;
 use super::abi::difference;
-use super::check::{is, reference, takes, takes_reference};
+use super::check::{is, object_pointer, takes, takes_reference};
 use super::control::passes_nothing;
 use super::form::instructions;
-use crate::attributes::CastConsumption;
+use crate::attributes::{CastConsumption, has_early_rules};
 use crate::types::{
     Address, Function, FunctionType, MetatypeType, Object, OptionalType, RawPointer, Representation, bare, may_equal,
     slots_may_equal,
@@ -19,7 +19,10 @@ use crate::{DeclarationKind, Triviality, Typing};
 
 instructions! {
     /// An instance or metatype value, as one of a superclass.
-    Upcast("sil.upcast", "% to $", Written, verify_symbols = verify_upcast) { value: Operand<AnyType>, result: Output<AnyType> }
+    Upcast("sil.upcast", "% to $", Written, verify_symbols = verify_upcast) {
+        value: Operand<AnyType>,
+        result: Output<AnyType>,
+    }
     /// A reference as one of another type.
     UncheckedRefCast("sil.unchecked_ref_cast", "% to $", Written, verify_symbols = verify_ref_cast) {
         value: Operand<Object>,
@@ -33,18 +36,27 @@ instructions! {
         destination: Operand<Address>,
     }
     /// An address as that of another type.
-    UncheckedAddrCast("sil.unchecked_addr_cast", "% to $", Written) { address: Operand<Address>, result: Output<Address> }
+    UncheckedAddrCast("sil.unchecked_addr_cast", "% to $", Written) {
+        address: Operand<Address>,
+        result: Output<Address>,
+    }
     /// The bits of a value as a trivial type.
     UncheckedTrivialBitCast("sil.unchecked_trivial_bit_cast", "% to $", Written, verify_symbols = verify_trivial_cast) {
         value: Operand<Object>,
         result: Output<Object>,
     }
     /// The bits of a value as another type, unowned.
-    UncheckedBitwiseCast("sil.unchecked_bitwise_cast", "% to $", Written) { value: Operand<Object>, result: Output<Object> }
+    UncheckedBitwiseCast("sil.unchecked_bitwise_cast", "% to $", Written) {
+        value: Operand<Object>,
+        result: Output<Object>,
+    }
     /// A value as another type, with its ownership.
     UncheckedValueCast("sil.unchecked_value_cast", "% to $", Written) { value: Operand<Object>, result: Output<Object> }
     /// An address as a pointer.
-    AddressToPointer("sil.address_to_pointer", "% to $", Written) { address: Operand<Address>, result: Output<RawPointer> }
+    AddressToPointer("sil.address_to_pointer", "% to $", Written) {
+        address: Operand<Address>,
+        result: Output<RawPointer>,
+    }
     /// A pointer as an address.
     PointerToAddress("sil.pointer_to_address", "% to $", Written) {
         pointer: Operand<RawPointer>,
@@ -74,7 +86,15 @@ instructions! {
         result: Output<Object>,
     }
     /// The bits of a bridge object.
-    BridgeObjectToWord("sil.bridge_object_to_word", "% to $", Written) { value: Operand<Object>, result: Output<Object> }
+    BridgeObjectToWord("sil.bridge_object_to_word", "% to $", Written) {
+        value: Operand<Object>,
+        result: Output<Object>,
+    }
+    /// Whether a bridge object refers to an Objective-C object, and whether it is a tagged pointer.
+    ClassifyBridgeObject("sil.classify_bridge_object", "%", Fixed(|| crate::types::tuple([Type::i1(); 2]))) {
+        value: Operand<Object>,
+        result: Output<Object>,
+    }
     /// Bits as a bridge object that refers to nothing.
     ValueToBridgeObject("sil.value_to_bridge_object", "%", Builtin("BridgeObject")) {
         value: Operand<Object>,
@@ -87,7 +107,9 @@ instructions! {
         without_actually_escaping: Flag,
     }
     /// A closure as one that may not escape.
-    ConvertEscapeToNoescape("sil.convert_escape_to_noescape", "% to $", Written, verify_symbols = verify_convert_function) {
+    ConvertEscapeToNoescape(
+        "sil.convert_escape_to_noescape", "% to $", Written, verify_symbols = verify_convert_function
+    ) {
         value: Operand<Function>,
         result: Output<Function>,
         /// Whether a later pass has yet to keep the operand alive.
@@ -105,7 +127,9 @@ instructions! {
         result: Output<Object>,
     }
     /// Moves a value in memory to where one of another type is. It traps if it is none.
-    UnconditionalCheckedCastAddr("sil.unconditional_checked_cast_addr", "~source_type in % to ~target_type in %", Nothing) {
+    UnconditionalCheckedCastAddr(
+        "sil.unconditional_checked_cast_addr", "~source_type in % to ~target_type in %", Nothing
+    ) {
         source_type: Property<Type>,
         source: Operand<Address>,
         target_type: Property<Type>,
@@ -143,6 +167,7 @@ fn verify_upcast<'a>(op: Upcast<'a>, tables: &SymbolTables<'a>) -> Verdict {
     /// The most classes that it climbs, so that each check is quick and a cycle ends.
     const MOST_STEPS: usize = 64;
     let (typing, mut from, mut to) = (Typing::at(*op, tables), op.value().ty(), op.result().ty());
+    ensure!(op, from != to || typing.declaration(to).is_none(), "casts to the type that its operand has");
     let inner = |ty: Type| {
         let metatype = || bare(ty).get().map(MetatypeType::instance);
         ty.get()
@@ -170,7 +195,7 @@ fn verify_ref_cast<'a>(op: UncheckedRefCast<'a>, tables: &SymbolTables<'a>) -> V
     let (typing, plain) = (Typing::at(*op, tables), |ty: Type| bare(ty).get().map_or(ty, OptionalType::wrapped));
     // An archetype may turn out to be a class.
     let check = |what, ty: Type| {
-        if ty.is::<crate::types::ParameterType>() { Ok(()) } else { reference(*op, what, ty, &typing) }
+        if ty.is::<crate::types::ParameterType>() { Ok(()) } else { object_pointer(*op, what, ty, &typing) }
     };
     check("its operand", plain(op.value().ty())).and_then(|()| check("its result", plain(op.result().ty())))
 }
@@ -181,12 +206,11 @@ fn verify_trivial_cast<'a>(op: UncheckedTrivialBitCast<'a>, tables: &SymbolTable
 }
 
 fn verify_to_pointer<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let ty = op.operand(0).ty();
-    reference(op, "its operand", bare(ty).get().map_or(ty, OptionalType::wrapped), &Typing::at(op, tables))
+    object_pointer(op, "its operand", op.operand(0).ty(), &Typing::at(op, tables))
 }
 
 fn gives_reference<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    reference(op, "its result", op.result(0).ty(), &Typing::at(op, tables))
+    object_pointer(op, "its result", op.result(0).ty(), &Typing::at(op, tables))
 }
 
 fn functions(op: Op<'_>) -> Option<(&'static FunctionType, &'static FunctionType)> {
@@ -221,7 +245,7 @@ fn verify_thin_to_thick(op: ThinToThickFunction<'_>) -> Verdict {
         ("parameters", slots_may_equal(from.parameters(), to.parameters())),
         ("results", slots_may_equal(from.results(), to.results())),
         ("yields", from.coroutine() == to.coroutine() && slots_may_equal(from.yields(), to.yields())),
-        ("error", slots_may_equal(from.error().into_iter(), to.error().into_iter())),
+        ("error", !has_early_rules(*op) || slots_may_equal(from.error().into_iter(), to.error().into_iter())),
         ("asynchrony", from.is_async() == to.is_async()),
     ];
     let Some((noun, _)) = components.into_iter().find(|&(_, is_same)| !is_same) else { return Ok(()) };

@@ -7,7 +7,7 @@ use isogloss_ir::{Block, Op, Type, Verdict, counted, ensure};
 
 use super::Func;
 use crate::Typing;
-use crate::types::{FunctionType, may_equal};
+use crate::types::{ExistentialType, FunctionType, bare, may_equal};
 
 /// Checks that `found`, the type of `what`, can be `wanted`.
 pub(super) fn same(op: Op<'_>, what: impl Display, found: Type, wanted: Type) -> Verdict {
@@ -43,6 +43,19 @@ pub(super) fn is(op: Op<'_>, what: &str, ty: Type, wanted: &str, answer: Option<
 
 pub(super) fn reference(op: Op<'_>, what: &str, ty: Type, typing: &Typing) -> Verdict {
     is(op, what, ty, "a reference", typing.is_reference(ty))
+}
+
+/// Checks for a reference that is just a pointer to its object, as a closure or an error is not.
+pub(super) fn object_pointer(op: Op<'_>, what: &str, ty: Type, typing: &Typing) -> Verdict {
+    let is_compound = bare(ty).is::<ExistentialType>()
+        || bare(ty).get().is_some_and(|it: &FunctionType| it.representation().is_thick());
+    is(
+        op,
+        what,
+        ty,
+        "a reference to an object",
+        if is_compound { typing.is_instance(ty) } else { typing.is_reference(ty) },
+    )
 }
 
 /// The check of an op whose first operand is a reference.

@@ -18,7 +18,9 @@ instructions! {
         result: Output<Object>,
     }
     /// A continuation that resumes the function with a value.
-    GetAsyncContinuation("sil.get_async_continuation", "~resume_type", Builtin("RawUnsafeContinuation"), verify = verify_async) {
+    GetAsyncContinuation(
+        "sil.get_async_continuation", "~resume_type", Builtin("RawUnsafeContinuation"), verify = verify_async
+    ) {
         resume_type: Property<Type>,
         result: Output<Object>,
         throws: Flag,

@@ -10,11 +10,11 @@ use super::aggregates::{case_count, verify_cases};
 use super::check::{all_same, same, signature_around, takes};
 use super::form::instructions;
 use crate::Typing;
-use crate::attributes::TextList;
-use crate::types::{Address, Condition, Object, Slot, unknown};
+use crate::attributes::{TextList, has_early_rules};
+use crate::types::{Address, AddressType, Condition, Object, Slot, unknown};
 
 /// Goes to a block.
-#[op("sil.br", traits(Terminator), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+#[op("sil.br", traits(Terminator), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict", verify = verify_br)]
 pub struct Br {
     #[operands(arguments)]
     target: Successor,
@@ -71,7 +71,9 @@ instructions! {
         targets: Vec<Successor>,
     }
     /// A `switch_enum` of an enum in memory, which passes nothing.
-    SwitchEnumAddr("sil.switch_enum_addr", "% &targets", Nothing, traits(Terminator), verify_symbols = verify_switch_addr) {
+    SwitchEnumAddr(
+        "sil.switch_enum_addr", "% &targets", Nothing, traits(Terminator), verify_symbols = verify_switch_addr
+    ) {
         address: Operand<Address>,
         cases: Property<TextList>,
         targets: Vec<Successor>,
@@ -89,6 +91,12 @@ instructions! {
         values: Vec<Operand<AnyType>>,
         targets: Vec<Successor>,
     }
+}
+
+fn verify_br(op: Br<'_>) -> Verdict {
+    let passes_address = op.operand_types().any(|ty| ty.is::<AddressType>());
+    ensure!(op, !passes_address || has_early_rules(*op), "cannot pass an address to a block");
+    Ok(())
 }
 
 fn verify_cond_br(op: CondBr<'_>) -> Verdict {

@@ -5,7 +5,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Identifier, Op, Type, Verdict};
 
 use super::OpenPackElement;
-use super::check::is;
+use super::check::{is, same};
 use super::form::instructions;
 use crate::Typing;
 use crate::attributes::OpenedAccess;
@@ -13,15 +13,21 @@ use crate::types::{Address, ExistentialType, Metatype, MetatypeType, Object, Ope
 
 instructions! {
     /// Prepares an existential in memory for a value of a type, and gives the address to initialize.
-    InitExistentialAddr("sil.init_existential_addr", "% , ~concrete_type", AddressOfWritten, verify = takes_existential) {
+    InitExistentialAddr(
+        "sil.init_existential_addr", "% , ~concrete_type", AddressOfWritten, verify = takes_existential
+    ) {
         address: Operand<Address>,
         concrete_type: Property<Type>,
         result: Output<Address>,
     }
     /// Undoes an `init_existential_addr` whose value is not initialized.
-    DeinitExistentialAddr("sil.deinit_existential_addr", "%", Nothing, verify = takes_existential) { address: Operand<Address> }
+    DeinitExistentialAddr("sil.deinit_existential_addr", "%", Nothing, verify = takes_existential) {
+        address: Operand<Address>,
+    }
     /// An existential that holds an instance of a class.
-    InitExistentialRef("sil.init_existential_ref", "% : ~concrete_type , $", Written, verify_symbols = verify_init_ref) {
+    InitExistentialRef(
+        "sil.init_existential_ref", "% : ~concrete_type , $", Written, verify_symbols = verify_init_ref
+    ) {
         value: Operand<Object>,
         concrete_type: Property<Type>,
         result: Output<Object>,
@@ -112,5 +118,7 @@ fn verify_init_ref<'a>(op: InitExistentialRef<'a>, tables: &SymbolTables<'a>) ->
 
 fn verify_opening(op: Op<'_>) -> Verdict {
     takes_existential(op)?;
-    is(op, "its result", op.result(0).ty(), "of an opened archetype", Some(opened_by(op).is_some()))
+    is(op, "its result", op.result(0).ty(), "of an opened archetype", Some(opened_by(op).is_some()))?;
+    let origin = innermost(op.result(0).ty()).get().map(OpenedType::origin);
+    origin.map_or(Ok(()), |origin| same(op, "what it opens", innermost(op.operand(0).ty()), innermost(origin)))
 }

@@ -1,11 +1,11 @@
 //! Swift's builtins, and LLVM's intrinsics among them.
 
 use isogloss_ir::constraints::AnyType;
-use isogloss_ir::{Builder, Op, Text, Type, ValueId, Verdict, bail, ensure};
+use isogloss_ir::{Builder, Text, Type, ValueId, Verdict, bail, ensure};
 
 use super::form::instructions;
 use super::{IntegerLiteral, TupleExtract};
-use crate::attributes::TypeList;
+use crate::attributes::{TypeList, has_early_rules};
 use crate::types;
 
 instructions! {
@@ -74,10 +74,15 @@ fn verify_literals(op: Builtin<'_>) -> Verdict {
     // The types of the operands follow the name.
     let is_meant = |stem: &str| matches!(name.strip_prefix(stem.as_bytes()), Some([] | [b'_', b'A'..=b'Z', ..]));
     let Some(&(stem, position, what)) = LITERALS.iter().find(|(stem, ..)| is_meant(stem)) else { return Ok(()) };
+    let is_early = has_early_rules(*op);
+    if !is_early && stem.starts_with("int_ct") {
+        return Ok(());
+    }
     let Some(operand) = op.arguments().get(position) else {
         bail!(op, "lacks operand #{position} of `{stem}`, its {what}")
     };
-    let is_literal = operand.defining_op().is_some_and(Op::is::<IntegerLiteral>);
+    // Swift now leaves it to the optimizer to make a literal of what an instruction gives.
+    let is_literal = operand.defining_op().is_some_and(|maker| !is_early || maker.is::<IntegerLiteral>());
     ensure!(op, is_literal, "needs operand #{position} of `{stem}`, its {what}, to be an integer literal");
     Ok(())
 }

@@ -43,7 +43,9 @@ instructions! {
         result: Output<Function>,
     }
     /// What a replacement of a function has replaced.
-    PrevDynamicFunctionRef("sil.prev_dynamic_function_ref", "@function : $", Written, verify_symbols = verify_function_ref) {
+    PrevDynamicFunctionRef(
+        "sil.prev_dynamic_function_ref", "@function : $", Written, verify_symbols = verify_function_ref
+    ) {
         function: Property<FlatSymbol>,
         result: Output<Function>,
     }

@@ -1,13 +1,18 @@
 //! The stack, boxes, and what is done through an address.
 
 use isogloss_ir::constraints::AnyType;
+use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Builder, Op, Text, Type, ValueId, Verdict, ensure};
 
 use super::check::{is, same};
 use super::form::instructions;
 use super::{Func, PartialApply, Undef, Unmodelled};
+use crate::Typing;
 use crate::attributes::{AccessKind, Enforcement, LoadKind, StoreKind, Variable};
-use crate::types::{self, Address, AnyBox, BoxType, Function, Integer, Object, RawPointer, TupleType, pointee};
+use crate::types::{
+    self, Address, AnyBox, BoxType, ExistentialType, Function, Integer, Object, ParameterType, RawPointer, StorageType,
+    Strength, TupleType, pointee,
+};
 
 instructions! {
     /// Makes uninitialized memory on the stack. The type of the result is its address.
@@ -35,7 +40,7 @@ instructions! {
         result: Output<Address>,
     }
     /// Reads a value.
-    Load("sil.load", "%", Derived(pointee)) {
+    Load("sil.load", "%", Derived(pointee), verify_symbols = verify_loadable) {
         /// It is there if and only if the function has ownership.
         load_kind: Option<Property<LoadKind>>,
         address: Operand<Address>,
@@ -43,7 +48,7 @@ instructions! {
         result: Output<Object>,
     }
     /// Borrows a value where it is, until an `end_borrow`.
-    LoadBorrow("sil.load_borrow", "%", Derived(pointee)) {
+    LoadBorrow("sil.load_borrow", "%", Derived(pointee), verify_symbols = verify_loadable) {
         address: Operand<Address>,
         #[infer(pointee(address))]
         result: Output<Object>,
@@ -62,7 +67,10 @@ instructions! {
         result: Output<Address>,
     }
     /// In raw SIL: writes a value to memory that may be initialized or not.
-    Assign("sil.assign", "%_ to %", Nothing, verify = verify_store) { value: Operand<Object>, address: Operand<Address> }
+    Assign("sil.assign", "%_ to %", Nothing, verify = verify_store) {
+        value: Operand<Object>,
+        address: Operand<Address>,
+    }
     /// In raw SIL: initializes the storage of a property wrapper, or else calls the property's setter.
     AssignByWrapper("sil.assign_by_wrapper", "% to % , init % , set %", Nothing) {
         value: Operand<AnyType>,
@@ -207,6 +215,19 @@ fn verify_end_access(op: EndAccess<'_>) -> Verdict {
 fn verify_project_box(op: ProjectBox<'_>) -> Verdict {
     let Some(boxed) = types::bare(op.value().ty()).get::<BoxType>() else { return Ok(()) };
     same(*op, "the value at its result", types::object(op.result().ty()), boxed.field())
+}
+
+fn verify_loadable<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let ty = types::bare(op.result(0).ty());
+    let is_loadable = match ty.get::<StorageType>() {
+        Some(storage) => *storage.strength() != Strength::Weak,
+        None if ty.is::<ExistentialType>() || ty.is::<ParameterType>() => {
+            Typing::at(op, tables).is_reference(ty) != Some(false)
+        }
+        None => true,
+    };
+    ensure!(op, is_loadable, "cannot load '{ty}', which exists only in memory");
+    Ok(())
 }
 
 fn verify_store(op: Op<'_>) -> Verdict {

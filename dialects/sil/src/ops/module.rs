@@ -26,7 +26,7 @@ use crate::{Declaration, Typing};
 #[op(
     "sil.func",
     traits(IsolatedFromAbove, Symbol),
-    syntax = "(`ossa` $ossa^)? $linkage custom<Name>($sym_name) `:` $function_type attr-dict-with-keyword ($body^)?",
+    syntax = "(`ossa` $ossa^)? ($linkage^)? custom<Name>($sym_name) `:` $function_type attr-dict-with-keyword ($body^)?",
     verify = verify_func
 )]
 pub struct Func {
@@ -111,7 +111,7 @@ pub(super) fn referent<'a, O: isogloss_ir::OpDef<'a>>(
 #[op(
     "sil.global",
     traits(IsolatedFromAbove, Symbol, NoTerminator, NoRegionArguments),
-    syntax = "(`let` $is_constant^)? $linkage custom<Name>($sym_name) `:` $value_type attr-dict-with-keyword
+    syntax = "(`let` $is_constant^)? ($linkage^)? custom<Name>($sym_name) `:` $value_type attr-dict-with-keyword
               ($initializer^)?",
     verify = verify_global
 )]

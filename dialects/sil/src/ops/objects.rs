@@ -42,9 +42,13 @@ instructions! {
         metatype: Operand<Metatype>,
     }
     /// Frees the room of an instance on the stack.
-    DeallocStackRef("sil.dealloc_stack_ref", "%", Nothing, verify = verify_dealloc_stack_ref) { object: Operand<Object> }
+    DeallocStackRef("sil.dealloc_stack_ref", "%", Nothing, verify = verify_dealloc_stack_ref) {
+        object: Operand<Object>,
+    }
     /// The same instance, whose destruction starts.
-    BeginDeallocRef("sil.begin_dealloc_ref", "% of %", Same(0), same_type(object, result), verify_symbols = takes_reference) {
+    BeginDeallocRef(
+        "sil.begin_dealloc_ref", "% of %", Same(0), same_type(object, result), verify_symbols = takes_reference
+    ) {
         object: Operand<Object>,
         allocation: Operand<Object>,
         result: Output<Object>,
@@ -91,7 +95,9 @@ instructions! {
         result: Output<I1>,
     }
     /// Whether a buffer is unique, and the buffer, which may then be changed.
-    BeginCowMutation("sil.begin_cow_mutation", "%", Uniqueness, same_type(buffer, result), verify_symbols = takes_reference) {
+    BeginCowMutation(
+        "sil.begin_cow_mutation", "%", Uniqueness, same_type(buffer, result), verify_symbols = takes_reference
+    ) {
         buffer: Operand<Object>,
         #[infer(Type::i1())]
         is_unique: Output<I1>,

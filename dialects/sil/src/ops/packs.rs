@@ -14,7 +14,9 @@ instructions! {
         result: Output<Address>,
     }
     /// Frees a pack, which is the latest allocation on the stack.
-    DeallocPack("sil.dealloc_pack", "%", Nothing, verify = |op| comes_from(op, "an `alloc_pack`", |it| it.is::<AllocPack>())) {
+    DeallocPack(
+        "sil.dealloc_pack", "%", Nothing, verify = |op| comes_from(op, "an `alloc_pack`", |it| it.is::<AllocPack>())
+    ) {
         pack: Operand<Address>,
     }
     /// How many elements a pack has.
@@ -30,13 +32,17 @@ instructions! {
         result: Output<Object>,
     }
     /// The index of a component of a pack that is no expansion.
-    ScalarPackIndex("sil.scalar_pack_index", "0component of $pack_type", Builtin("PackIndex"), verify = verify_pack_type) {
+    ScalarPackIndex(
+        "sil.scalar_pack_index", "0component of $pack_type", Builtin("PackIndex"), verify = verify_pack_type
+    ) {
         component: Property<i64>,
         pack_type: Property<Type>,
         result: Output<Object>,
     }
     /// An index into a pack, from one into the slice that starts at a component.
-    PackPackIndex("sil.pack_pack_index", "0component , %_ of $pack_type", Builtin("PackIndex"), verify = verify_pack_type) {
+    PackPackIndex(
+        "sil.pack_pack_index", "0component , %_ of $pack_type", Builtin("PackIndex"), verify = verify_pack_type
+    ) {
         component: Property<i64>,
         index: Operand<Object>,
         pack_type: Property<Type>,
@@ -53,13 +59,17 @@ instructions! {
         result: Output<Object>,
     }
     /// The address that a pack holds at an index.
-    PackElementGet("sil.pack_element_get", "%_ of % as $", Written, verify = |op: PackElementGet<'_>| pack(*op, op.pack().ty())) {
+    PackElementGet(
+        "sil.pack_element_get", "%_ of % as $", Written, verify = |op: PackElementGet<'_>| pack(*op, op.pack().ty())
+    ) {
         index: Operand<Object>,
         pack: Operand<Address>,
         result: Output<Address>,
     }
     /// Puts an address into a pack at an index.
-    PackElementSet("sil.pack_element_set", "% into %_ of %", Nothing, verify = |op: PackElementSet<'_>| pack(*op, op.pack().ty())) {
+    PackElementSet(
+        "sil.pack_element_set", "% into %_ of %", Nothing, verify = |op: PackElementSet<'_>| pack(*op, op.pack().ty())
+    ) {
         element: Operand<Address>,
         index: Operand<Object>,
         pack: Operand<Address>,

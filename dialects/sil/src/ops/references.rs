@@ -3,7 +3,7 @@
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Op, Type, Verdict, bail};
 
-use super::check::{is, same, takes_reference};
+use super::check::{is, object_pointer, same, takes_reference};
 use super::form::instructions;
 use crate::Typing;
 use crate::types::{self, Address, Object, OptionalType, StorageType, Strength, is_open};
@@ -26,12 +26,16 @@ instructions! {
     /// A `release_value` that ownership does not see.
     UnmanagedReleaseValue("sil.unmanaged_release_value", "%", Nothing) { value: Operand<Object> }
     /// An unowned reference to an object.
-    RefToUnowned("sil.ref_to_unowned", "% to $", Written, verify_symbols = |op, tables| stores(op, Strength::Unowned, tables)) {
+    RefToUnowned(
+        "sil.ref_to_unowned", "% to $", Written, verify_symbols = |op, tables| stores(op, Strength::Unowned, tables)
+    ) {
         value: Operand<Object>,
         result: Output<Object>,
     }
     /// An unmanaged reference to an object.
-    RefToUnmanaged("sil.ref_to_unmanaged", "% to $", Written, verify_symbols = |op, tables| stores(op, Strength::Unmanaged, tables)) {
+    RefToUnmanaged(
+        "sil.ref_to_unmanaged", "% to $", Written, verify_symbols = |op, tables| stores(op, Strength::Unmanaged, tables)
+    ) {
         value: Operand<Object>,
         result: Output<Object>,
     }
@@ -52,13 +56,17 @@ instructions! {
         result: Output<Object>,
     }
     /// An owned reference to the object of an unmanaged one.
-    StrongCopyUnmanagedValue("sil.strong_copy_unmanaged_value", "%", Derived(referent), verify_symbols = reads_unmanaged) {
+    StrongCopyUnmanagedValue(
+        "sil.strong_copy_unmanaged_value", "%", Derived(referent), verify_symbols = reads_unmanaged
+    ) {
         value: Operand<Object>,
         #[infer(referent(value))]
         result: Output<Object>,
     }
     /// Retains the object of an unowned reference. It traps if the object has died.
-    StrongRetainUnowned("sil.strong_retain_unowned", "%", Nothing, verify_symbols = reads_unowned) { value: Operand<Object> }
+    StrongRetainUnowned("sil.strong_retain_unowned", "%", Nothing, verify_symbols = reads_unowned) {
+        value: Operand<Object>,
+    }
     /// Adds one to the unowned count.
     UnownedRetain("sil.unowned_retain", "%", Nothing, verify_symbols = reads_unowned) { value: Operand<Object> }
     /// Takes one from the unowned count.
@@ -84,7 +92,9 @@ instructions! {
         take: Flag,
     }
     /// Makes an unowned reference in memory refer to an object, which is not consumed.
-    StoreUnowned("sil.store_unowned", "%_ to %", Nothing, verify_symbols = |op, tables| stores(op, Strength::Unowned, tables)) {
+    StoreUnowned(
+        "sil.store_unowned", "%_ to %", Nothing, verify_symbols = |op, tables| stores(op, Strength::Unowned, tables)
+    ) {
         value: Operand<Object>,
         address: Operand<Address>,
         init: Flag,
@@ -105,10 +115,8 @@ fn verify<'a>(
     tables: &SymbolTables<'a>,
 ) -> Verdict {
     let (typing, storage) = (Typing::at(op, tables), types::bare(types::object(storage)));
-    let is_reference = |what, ty: Type| {
-        let answer = typing.is_reference(types::bare(ty).get().map_or(ty, OptionalType::wrapped));
-        is(op, what, ty, "a reference or an optional one", answer)
-    };
+    let is_reference =
+        |what, ty: Type| object_pointer(op, what, types::bare(ty).get().map_or(ty, OptionalType::wrapped), &typing);
     strong.map_or(Ok(()), |ty| is_reference("the strong value", ty))?;
     let Some(referent) =
         storage.get().filter(|it: &&StorageType| *it.strength() == strength).map(StorageType::referent)

@@ -16,7 +16,10 @@ instructions! {
         value: Operand<AnyType>,
     }
     /// An owned copy.
-    CopyValue("sil.copy_value", "%", Same(0), same_type(value, result)) { value: Operand<Object>, result: Output<Object> }
+    CopyValue("sil.copy_value", "%", Same(0), same_type(value, result)) {
+        value: Operand<Object>,
+        result: Output<Object>,
+    }
     /// A `copy_value` that the source program asks for.
     ExplicitCopyValue("sil.explicit_copy_value", "%", Same(0), same_type(value, result)) {
         value: Operand<Object>,
@@ -45,7 +48,9 @@ instructions! {
     /// Keeps a value alive up to here.
     FixLifetime("sil.fix_lifetime", "%", Nothing) { value: Operand<AnyType> }
     /// The same value with another ownership.
-    UncheckedOwnershipConversion("sil.unchecked_ownership_conversion", "% , ! to !", Same(0), same_type(value, result)) {
+    UncheckedOwnershipConversion(
+        "sil.unchecked_ownership_conversion", "% , ! to !", Same(0), same_type(value, result)
+    ) {
         value: Operand<Object>,
         from: Property<Ownership>,
         to: Property<Ownership>,
@@ -118,6 +123,15 @@ instructions! {
     }
     /// A place where a debugger can stop.
     DebugStep("sil.debug_step", "", Nothing) {}
+    /// Counts that this place is reached, for a profile.
+    IncrementProfilerCounter(
+        "sil.increment_profiler_counter", "0index , \"function , num_counters 0count , hash 0checksum", Nothing
+    ) {
+        index: Property<i64>,
+        function: Property<Text>,
+        count: Property<i64>,
+        checksum: Property<i64>,
+    }
     /// Traps if the condition holds.
     CondFail("sil.cond_fail", "% { , \"message }", Nothing) {
         condition: Operand<Condition>,

@@ -2,10 +2,11 @@
 
 use isogloss_ir::{Identifier, Parsed, Type};
 
+use super::results::lowered_or_unknown;
 use super::{Mode, Names, Reader, keyword};
 use crate::types::{
-    self, Convention, Coroutine, Element, ExpansionType, FunctionType, Generics, Relation, Representation, Requirement,
-    Slot, TupleType,
+    self, BoxType, Convention, Coroutine, Element, ExpansionType, FunctionType, Generics, Relation, Representation,
+    Requirement, Slot, TupleType,
 };
 
 /// One entry in parentheses, before it is known whether they are those of a function or of a tuple.
@@ -184,7 +185,9 @@ impl<'s> Reader<'s> {
             let layout = self.boxed()?;
             self.names = outer.cloned().unwrap_or_default();
             let arguments = self.arguments(Mode::Sugared)?;
-            return self.c.made(start, types::substitute(layout, &arguments));
+            let boxed: &BoxType =
+                self.c.made(start, types::substitute(layout, &arguments))?.get().expect("a box stays one");
+            return self.make(BoxType::new(lowered_or_unknown(boxed.field()), boxed.is_constant()));
         }
         let callee = attributes.iter().find_map(|it| keyword::<Representation>(it).filter(|it| it.is_thick()));
         mode = if callee.is_some() { Mode::Lowered } else { mode };
@@ -202,6 +205,11 @@ impl<'s> Reader<'s> {
             return self.tuple(entries).and_then(|ty| self.suffixes(ty, false));
         }
         self.c.expect("->")?;
+        if mode == Mode::Lowered
+            && (thrown.is_some() || is_async || entries.iter().any(|it| it.marks.contains(&"variadic")))
+        {
+            return Err(self.c.error_at(start, "a function type with `throws`, `async` or `...` is not lowered"));
+        }
         let is_list = mode == Mode::Lowered && self.c.peek() == b'(';
         let given = if is_list { self.entries(mode)? } else { vec![self.entry_without_label(mode)?] };
         let having = |test: fn(&[&str]) -> bool| given.iter().filter(move |it| test(&it.marks)).map(Entry::slot);

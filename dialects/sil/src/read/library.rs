@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::{Contents, Declaration, DeclarationKind};
 
 /// Names, each with a `<` for each of its generic parameters.
-const GROUPS: [(DeclarationKind, Option<Contents>, &str); 7] = [
+const GROUPS: [(DeclarationKind, Option<Contents>, &str); 9] = [
     (
         DeclarationKind::Struct,
         Some(Contents::Trivial),
@@ -27,6 +27,16 @@ const GROUPS: [(DeclarationKind, Option<Contents>, &str); 7] = [
         Some(Contents::LikeArguments),
         "Range< ClosedRange< PartialRangeFrom< PartialRangeUpTo< PartialRangeThrough< IndexingIterator<",
     ),
+    // These are listed so that a type of the module with the same name is not taken for them.
+    (
+        DeclarationKind::Struct,
+        Some(Contents::Unknown),
+        "AnyCollection< AnyIterator< AnySequence< AsyncStream< CheckedContinuation<< CollectionOfOne< ContinuousClock \
+         Duration EmptyCollection< EnumeratedSequence< FlattenSequence< JoinedSequence< KeyValuePairs<< LazySequence< \
+         LazyFilterSequence< LazyMapSequence<< Mirror PrefixSequence< RangeSet< Regex< Repeated< ReversedCollection< \
+         SIMD2< SIMD3< SIMD4< SIMD8< SIMD16< Slice< StrideThrough< StrideTo< TaskGroup< TaskPriority Zip2Sequence<<",
+    ),
+    (DeclarationKind::Enum, Some(Contents::Unknown), "CommandLine DecodingError EncodingError MemoryLayout< Unicode"),
     (DeclarationKind::Enum, Some(Contents::LikeArguments), "Result<<"),
     (DeclarationKind::Enum, None, "Never"),
     (

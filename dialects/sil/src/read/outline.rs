@@ -26,7 +26,7 @@ pub(super) struct Nominal<'s> {
     /// `None` for an alias.
     pub(super) kind: Option<DeclarationKind>,
     pub(super) start: usize,
-    /// Its generic parameters, after those of the types around it, each with how deep it is.
+    /// Its generic parameters, after those of the types around it.
     pub(super) parameters: Vec<&'s str>,
     /// What follows them.
     pub(super) header: Cursor<'s>,
@@ -49,6 +49,8 @@ pub(super) struct Outline<'s> {
     pub(super) maybe_copyable: FxHashSet<String>,
     pub(super) imports: Vec<&'s str>,
     pub(super) has_library: bool,
+    /// Whether functions may have been removed, and with them each sign of the types that they declare.
+    pub(super) is_past_raw: bool,
     /// For each type of the library, whether the file names it.
     pub(super) is_used: Vec<AtomicBool>,
     /// Where each scope is declared.
@@ -94,6 +96,7 @@ impl<'s> Outline<'s> {
 
     fn note_definition(&mut self, c: &mut Cursor<'s>) -> Parsed<()> {
         let start = c.offset;
+        self.is_past_raw |= c.eat("sil_stage") && !c.is_at("raw");
         if c.eat("sil_scope") && self.scopes.insert(c.integer()?, start).is_some() {
             return Err(c.error_at(start, "a scope with this number is declared already"));
         } else if c.eat("sil") {
@@ -105,21 +108,22 @@ impl<'s> Outline<'s> {
 
     /// A type that a function declares is printed by its bare name, and is declared nowhere. Mangled names show it.
     fn note_local_types(&mut self, text: &'s str) {
-        for (_, after) in text.match_indices("#<").filter_map(|(at, _)| text[at..].split_at_checked(2)) {
+        for after in text.split("#<").skip(1) {
             let name = after.split(['.', '\n']).next().and_then(|it| it.rsplit('>').next());
             self.doubtful.extend(name.map(Into::into));
         }
-        for symbol in self::symbols(text) {
-            let mut rest = symbol;
-            while let Some(start) = rest.find(|it: char| it.is_ascii_digit()) {
-                let after = rest[start..].trim_start_matches(|it: char| it.is_ascii_digit());
-                let length = rest[start..rest.len() - after.len()].parse().ok();
-                let (name, after) = length.and_then(|length| after.split_at_checked(length)).unwrap_or(("", after));
+        for symbol in symbols(text) {
+            // A name follows its length, and the name before it may end in a digit.
+            for (start, _) in symbol.match_indices(|it: char| it.is_ascii_digit()) {
+                let digits = symbol[start..].bytes().take(3).take_while(u8::is_ascii_digit).count();
+                let (length, rest) = symbol[start..].split_at(digits);
+                let Some((name, after)) = length.parse().ok().and_then(|it| rest.split_at_checked(it)) else {
+                    continue;
+                };
                 let mark = after.strip_prefix('L').map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit()));
                 if mark.is_some_and(|mark| ["_V", "_C", "_O"].iter().any(|kind| mark.starts_with(kind))) {
                     self.doubtful.insert(name.into());
                 }
-                rest = after;
             }
         }
     }
@@ -268,6 +272,7 @@ impl<'s> Outline<'s> {
 
 /// The mangled names of the functions that `text` defines or declares.
 fn symbols(text: &str) -> impl Iterator<Item = &str> {
-    let headers = text.lines().filter(|line| line.starts_with("sil") && line[3..].starts_with([' ', '\t']));
+    let headers =
+        text.lines().map(str::trim_start).filter(|line| line.starts_with("sil") && line[3..].starts_with([' ', '\t']));
     headers.filter_map(|line| line.split_once("@$")?.1.split(|it: char| it.is_ascii() && !is_in_word(it as u8)).next())
 }

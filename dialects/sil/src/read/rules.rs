@@ -61,7 +61,10 @@ impl<'s> Body<'_, 's> {
         }
         self.r.c.token();
         let (text, is_sized) = (format!("{sign}{digits}"), ty.is_signless_integer() || ty.is_index());
-        if let Ok(small) = text.parse() {
+        let fits = |value: &i64| {
+            ty.integer_width().is_none_or(|width| width >= 63 || (-(1 << width) / 2..1 << width).contains(value))
+        };
+        if let Some(small) = text.parse().ok().filter(fits) {
             return Ok(Attribute::integer(if is_sized { ty } else { Type::i64() }, small));
         }
         // No digit needs more than four bits.

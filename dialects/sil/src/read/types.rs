@@ -318,8 +318,16 @@ impl<'s> Reader<'s> {
         }
         let known = declared.or_else(|| self.in_library(path));
         let is_protocol = known.is_some_and(|(kind, _)| kind == DeclarationKind::Protocol);
-        if mode == Mode::Sugared && !is_protocol && known.is_none_or(|(_, count)| count != arguments.len()) {
+        // An alias that a function declares is not printed.
+        let may_be_alias =
+            mode == Mode::Sugared && (self.outline.has_library || self.is_in_declaration || self.may_be_imported(path));
+        if may_be_alias && !is_protocol && known.is_none_or(|(_, count)| count != arguments.len()) {
             return self.spelled(start);
+        } else if known.is_some_and(|(_, count)| count == 0 && !arguments.is_empty())
+            && !is_protocol
+            && !self.may_be_imported(path)
+        {
+            return Err(self.c.error_at(start, format_args!("`{path}` takes no generic arguments")));
         } else if known.is_none() && !self.may_be_imported(path) {
             return Err(self.c.error_at(start, format_args!("no type or generic parameter `{path}` is in scope")));
         }
@@ -330,7 +338,9 @@ impl<'s> Reader<'s> {
     fn may_be_imported(&self, path: &str) -> bool {
         let root = path.split('.').next().unwrap_or(path);
         // No type of the library has a name of one letter.
-        let could_hold = |module: &&str| *module != "Builtin" && (root.len() > 1 || !library::is_implicit(module));
+        let could_hold = |module: &&str| {
+            *module != "Builtin" && (root.len() > 1 || self.outline.is_past_raw || !library::is_implicit(module))
+        };
         let is_in_doubt = self.outline.doubtful.contains(root) || self.outline.doubtful.contains(path);
         !root.starts_with("τ_") && (is_in_doubt || self.outline.imports.iter().any(could_hold))
     }

@@ -134,7 +134,7 @@ pub enum MetatypeRepresentation {
 }
 
 /// The type of a type: `!sil.metatype<!sil.named<Node>, thick>`.
-#[type_def("sil.metatype", syntax = "`<` $instance (`,` $representation^)? (`any` `=` $is_existential^)? `>`")]
+#[type_def("sil.metatype", syntax = "`<` $instance (`,` $representation^)? (`any` `=` $is_existential^)? `>`", verify = verify_metatype)]
 pub struct MetatypeType {
     /// The formal type of its instances.
     instance: Type,
@@ -142,6 +142,11 @@ pub struct MetatypeType {
     representation: Option<MetatypeRepresentation>,
     /// Whether it is that of any type that conforms to `instance`: Swift's `any P.Type`.
     is_existential: bool,
+}
+
+fn verify_metatype(it: &MetatypeType) -> Result<(), Invalid> {
+    let is_thin = it.representation == Some(MetatypeRepresentation::Thin);
+    Invalid::unless(!(is_thin && it.is_existential), || "an existential metatype cannot be thin")
 }
 
 /// How a reference that does not keep its object alive is stored.

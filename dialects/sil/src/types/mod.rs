@@ -130,6 +130,7 @@ pub(crate) fn holds_values(ty: Type) -> bool {
         || ty.is::<OptionalType>()
         || ty.is::<MoveOnlyType>()
         || ty.is::<StorageType>()
+        || ty.is::<BoxType>()
 }
 
 /// Whether `ty` passes `test`, or may do so.

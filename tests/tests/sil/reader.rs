@@ -1,0 +1,102 @@
+//! The reader of Swift's text.
+
+use isogloss::NESTING_LIMIT;
+use isogloss_tests::{compare, run, without_comments};
+
+use super::{check_twins, read};
+
+const INSTRUCTIONS: &str = include_str!("../../mlir/sil/instructions.sil");
+
+#[test]
+fn each_instruction_is_read_as_its_op() {
+    let wanted = without_comments(include_str!("../../mlir/sil/ops.mlir"));
+    compare(&wanted, &without_comments(&read(INSTRUCTIONS).unwrap())).unwrap_or_else(|why| panic!("{why}"));
+}
+
+#[test]
+fn line_endings_tabs_and_a_byte_order_mark_change_nothing() {
+    let variant = format!("\u{feff}{}", INSTRUCTIONS.replace("\n  %", "\n\t%").replace('\n', "\r\n"));
+    assert_eq!(read(&variant), read(INSTRUCTIONS));
+}
+
+#[test]
+fn a_file_that_is_cut_short_never_panics() {
+    for end in (0..INSTRUCTIONS.len()).step_by(211) {
+        let run = run(&["--from=sil"], &INSTRUCTIONS.as_bytes()[..end]);
+        assert!(!run.output.is_empty() || run.errors.contains(": error: "), "cut at {end}");
+    }
+}
+
+#[test]
+fn mistakes_in_the_text_are_named() {
+    let body = |lines: &str| {
+        format!(
+            "sil @f : $@convention(thin) (Builtin.Int1) -> () {{\nbb0(%0 : $Builtin.Int1):\n{lines}\nunreachable\n}}"
+        )
+    };
+    check_twins([
+        (body("cond_fail {{%0|%1}} : $Builtin.Int1"), "the value `%1` is not defined"),
+        (body("fix_lifetime %0 : $Builtin.{{Int1|Int8}}"), "`%0` is a 'i1', not a 'i8'"),
+        (body("{{%1|%0}} = tuple ()"), "`%0` is defined twice"),
+        (body("{{|%1 =}} debug_step"), "has 0 results here, not 1"),
+        (body("br {{bb1|bb2}}\nbb1:"), "the block `bb2` is not defined"),
+        (body("unreachable\n{{bb1|bb0}}:"), "the block `bb0` is defined twice"),
+        (body("unreachable\nbb1:\n{{|bb2:}}"), "the block `bb1` is empty"),
+        (body("debug_step {{|now}}"), "expected the end of the line, not `now`"),
+        (body("%1 = string_literal utf8 \"a{{\"|}}"), "this string is never closed"),
+        (body("debug_step{{|, scope 1}}"), "no scope 1 is declared before this"),
+        (
+            body(
+                "br bb2\nbb1:\nfix_lifetime %1 : ${{()|Builtin.Word}}\nunreachable\nbb2:\n%1 = tuple ()\nbr bb1\nbb3:",
+            ),
+            "`%1` is a",
+        ),
+        ("sil_stage {{raw|cooked}}".into(), "expected `raw`"),
+        ("{{func|funk}} f()".into(), "expected a declaration"),
+        ("sil_global @g : ${{Builtin.Word|Imported}}".into(), "no type or generic parameter `Imported`"),
+        ("import Swift\nsil_global @g : ${{Imported|T}}".into(), "no type or generic parameter `T`"),
+        ("import Swift\nsil_global @g : $({{|inout}} Int, Int)".into(), "but no element of a tuple"),
+    ]);
+}
+
+#[test]
+fn what_cannot_be_known_of_a_type_is_no_error() {
+    let text = r#"
+        import Swift
+        struct Point {
+          @_hasStorage var x: CInt { get set }
+        }
+        class Local {
+        }
+        sil @generic : $@convention(thin) <T where T : Sequence> (@in_guaranteed T) -> @owned Array<T.Element>
+        sil @$s1m1fyyF5LocalL_V1yvg : $@convention(thin) (Point, Local, @in_guaranteed String) -> () {
+        bb0(%0 : $Point, %1 : $Local, %2 : $*String):
+          %3 = struct_extract %0 : $Point, #Point.x
+          %4 = struct_extract %3 : $Int32, #Int32._value
+          fix_lifetime %4 : $Builtin.Int32
+          %5 = struct_extract %1 : $Local, #Local.y
+          %6 = function_ref @generic : $@convention(thin) <τ_0_0 where τ_0_0 : Sequence> (@in_guaranteed τ_0_0) -> @owned Array<τ_0_0.Element>
+          %7 = apply %6<StringLiteralType>(%2) : $@convention(thin) <τ_0_0 where τ_0_0 : Sequence> (@in_guaranteed τ_0_0) -> @owned Array<τ_0_0.Element>
+          release_value %7 : $Array<Character>
+          unreachable
+        }"#;
+    let printed = read(text).unwrap();
+    // Each result has the type with which it is used.
+    assert!(printed.contains("!sil.named<Int32> -> i32"), "{printed}");
+    assert!(printed.contains("-> !sil.named<Array, [!sil.named<Character>]>"), "{printed}");
+    assert!(printed.contains("!sil.named<Local> -> !sil.unknown"), "{printed}");
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let nested =
+        |depth: usize| format!("sil_global @g : ${}Builtin.Word{}", "Optional<".repeat(depth), ">".repeat(depth));
+    assert!(read(&nested(NESTING_LIMIT / 4)).is_ok());
+    let doubling: String = (1..64).map(|at| format!("typealias A{at} = (A{0}, A{0})\n", at - 1)).collect();
+    let types = "struct S {\n".repeat(NESTING_LIMIT + 1);
+    let suffixes = format!("typealias A = Builtin.Word{}", "?".repeat(NESTING_LIMIT + 1));
+    for text in [nested(NESTING_LIMIT + 1), doubling, types, suffixes] {
+        assert!(read(&text).unwrap_err().contains("limit"));
+    }
+    assert!(read("typealias A = (B, B)\ntypealias B = [A]\nstruct S {\n  var s: S\n}\nclass C : C {}").is_ok());
+}
