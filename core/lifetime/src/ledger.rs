@@ -8,6 +8,8 @@ use isogloss_ir::{Location, Op, Value};
 use crate::graph::Graph;
 use crate::sets::{Draft, Operation, Set, Sets};
 
+const ROUNDS_AFTER_AN_ERROR: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Owned,
@@ -123,8 +125,14 @@ impl<'a> Ledger<'a> {
         let mut entries = vec![None; graph.nodes.len()];
         entries[0] = Some(State::default());
         let (mut pending, mut found) = (BTreeSet::from([0]), Found::default());
-        while let Some(node) = pending.pop_first() {
+        // Errors in deeply nested loops take a round for each level to spread, and those found by then are enough.
+        let mut patience = ROUNDS_AFTER_AN_ERROR * (self.steps.len() + graph.edges.len() + graph.nodes.len());
+        while let Some(node) = pending.pop_first().filter(|_| patience > 0) {
             self.visit(graph, node, &mut entries, &mut pending, &mut found);
+            if !found.violations.is_empty() {
+                let cost = 1 + self.node_steps[node].len() + graph.nodes[node].outgoing.len();
+                patience = patience.saturating_sub(cost);
+            }
         }
         // Which violation of a cell comes first is clear only once the states are final.
         if !found.violations.is_empty() {

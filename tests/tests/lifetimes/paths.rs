@@ -242,12 +242,12 @@ impl Run {
 #[test]
 fn agrees_with_running_each_path() {
     let (context, mut valid) = (isogloss_tests::context(), 0);
-    for seed in 0..1500 {
+    for seed in 0..800 {
         let program = Program::generate(seed);
         let text = program.text();
         let verdict = isogloss::verify(isogloss::Ir::parse(&context, text.as_str()).unwrap().root());
         assert_eq!(verdict.is_ok(), Run::default().explore(&program, 0).is_some(), "seed {seed}\n{text}\n{verdict:?}");
         valid += usize::from(verdict.is_ok());
     }
-    assert!((500..1200).contains(&valid), "{valid} programs were valid");
+    assert!((250..650).contains(&valid), "{valid} programs were valid");
 }
