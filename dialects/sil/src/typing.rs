@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ops::{Declare, Func};
 use crate::types::{
-    AddressType, BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MetatypeType, MoveOnlyType, NamedType,
-    OpenedType, OptionalType, ParameterType, Relation, Representation, StorageType, Strength, TupleType, bare, is_open,
-    make, substitute, unknown,
+    AddressType, BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MemberType, MetatypeType, MoveOnlyType,
+    NamedType, OpenedType, OptionalType, ParameterType, Relation, Representation, Requirement, StorageType, Strength,
+    TupleType, bare, is_open, make, substitute, unknown,
 };
 use crate::{Contents, Declaration, DeclarationKind, Member};
 
@@ -101,8 +101,9 @@ impl Declarations {
             pending.extend(crate::types::parts(ty).into_iter().filter(|&part| seen.insert(part)));
         }
         let mut parameters = BTreeSet::new();
-        let triviality = own.max(self.triviality(stored, |index| {
-            parameters.insert(index);
+        let triviality = own.max(self.triviality(stored, |ty| {
+            let Some(parameter) = ty.get::<ParameterType>() else { return Triviality::Unknown };
+            parameters.insert(parameter.index());
             Triviality::Trivial
         }));
         self.summaries.insert(name, (triviality, parameters));
@@ -113,7 +114,8 @@ impl Declarations {
         }
     }
 
-    fn triviality(&self, mut pending: Vec<Type>, mut of_parameter: impl FnMut(u32) -> Triviality) -> Triviality {
+    /// `of_generic` answers for a generic parameter or an associated type.
+    fn triviality(&self, mut pending: Vec<Type>, mut of_generic: impl FnMut(Type) -> Triviality) -> Triviality {
         let mut whole = Triviality::Trivial;
         let trivial_if = |holds| if holds { Triviality::Trivial } else { Triviality::NonTrivial };
         while let Some(ty) = pending.pop().filter(|_| whole != Triviality::NonTrivial) {
@@ -144,8 +146,8 @@ impl Declarations {
                 }
             } else if let Some(storage) = ty.get::<StorageType>() {
                 trivial_if(*storage.strength() == Strength::Unmanaged)
-            } else if let Some(parameter) = ty.get::<ParameterType>() {
-                of_parameter(parameter.index())
+            } else if ty.is::<ParameterType>() || ty.is::<MemberType>() {
+                of_generic(ty)
             } else if ty.is::<ExistentialType>() {
                 Triviality::NonTrivial
             } else if ty.is::<AddressType>() || ty.is::<MetatypeType>() || ty.bit_width().is_some() {
@@ -231,12 +233,17 @@ impl Typing {
 
     /// Whether values of `ty` have no ownership.
     pub fn triviality(&self, ty: Type) -> Triviality {
-        self.declarations.triviality(vec![ty], |index| {
-            let parameter = crate::types::parameter(index);
+        self.declarations.triviality(vec![ty], |generic| {
+            let root = std::iter::successors(Some(generic), |ty| ty.get().map(MemberType::base)).last();
+            // An associated type, and what equals one, may get its conformances from any requirement.
+            let is_linked = root != Some(generic) || self.generics.requirements().any(|it| it.constraint() == generic);
             // Any protocol may refine `BitwiseCopyable`, which makes a parameter trivial.
-            let is_plain = |ty| self.is_class_bound([ty]) == Some(true) || !self.may_be_bitwise(ty);
-            let is_free = self.constraints(parameter, Relation::Equals).next().is_none();
-            match is_free && self.constraints(parameter, Relation::Conforms).all(is_plain) {
+            let is_plain = |it: Requirement| match (it.relation(), it.subject() == generic) {
+                (Relation::Conforms, true) if self.is_class_bound([it.constraint()]) == Some(true) => true,
+                (Relation::Conforms, is_own) => !(is_own || is_linked) || !self.may_be_bitwise(it.constraint()),
+                (Relation::Equals, is_own) => !is_own,
+            };
+            match root.is_some_and(Type::is::<ParameterType>) && self.generics.requirements().all(is_plain) {
                 true => Triviality::NonTrivial,
                 false => Triviality::Unknown,
             }

@@ -35,7 +35,8 @@ impl<'s> Reader<'s> {
         }
         if kind == DeclarationKind::Protocol {
             // Its `where` clause may constrain `Self` further.
-            return Ok(if self.c.is_at("where") { head.with_supertype(types::unknown()) } else { head });
+            let is_open = self.c.is_at("where") || nominal.has_open_member;
+            return Ok(if is_open { head.with_supertype(types::unknown()) } else { head });
         } else if is_noncopyable && self.outline.maybe_copyable.contains(&nominal.path) {
             return Ok(head.opaque(Contents::Unknown));
         }

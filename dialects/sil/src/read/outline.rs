@@ -31,6 +31,8 @@ pub(super) struct Nominal<'s> {
     /// What follows them.
     pub(super) header: Cursor<'s>,
     pub(super) is_move_only: bool,
+    /// Whether it is a protocol with an associated type that may have to be trivial.
+    pub(super) has_open_member: bool,
     pub(super) members: Vec<MemberText<'s>>,
     /// What an alias stands for, once it has been read.
     pub(super) meaning: OnceLock<Type>,
@@ -171,6 +173,19 @@ impl<'s> Outline<'s> {
                     .for_each(|it| it.members.push(member));
                 return Ok(());
             }
+            "associatedtype" => {
+                let constraints = c.line()?.split_once(':').map_or("", |(_, constraints)| constraints);
+                let is_plain = |word: &str| {
+                    is_among("where Self AnyObject Sendable", word)
+                        || word.starts_with("Self.")
+                        || super::library::position(word).is_some()
+                };
+                let mut words = constraints.split([' ', '\t', '\r', ',', ':', '&', '=']).filter(|it| !it.is_empty());
+                if let Some(owner) = owner.and_then(|owner| self.nominals.get_mut(owner)) {
+                    owner.has_open_member |= !words.all(is_plain);
+                }
+                return Ok(());
+            }
             keyword if is_among(KEYWORDS, keyword) => {
                 self.imports.extend((keyword == "import").then(|| c.word()));
                 return c.line().map(drop);
@@ -200,6 +215,7 @@ impl<'s> Outline<'s> {
             parameters,
             header: *c,
             is_move_only,
+            has_open_member: false,
             members,
             meaning,
         });
