@@ -71,7 +71,7 @@ impl<'a> Function<'a> {
 }
 
 pub(super) fn declare<'a>(function: &Function<'a>, block: Block<'a>, this: &mut Declaration<'a>) {
-    if block.is_entry() {
+    if function.op.body().entry() == Some(block) {
         function.parameters().for_each(|(value, convention)| function.receive(this, value, convention));
     } else if block.incoming().any(|edge| edge.op().is::<BranchOp>()) {
         block.arguments().for_each(|value| function.give(this, value, Ownership::Owned));
