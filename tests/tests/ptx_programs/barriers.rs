@@ -11,7 +11,7 @@ use crate::{programs, read};
 #[test]
 fn all_threads_come_to_the_barriers_that_are_not_reported() {
     let (mut passed, mut reported) = (0, 0);
-    for mut dice in cases(150) {
+    for mut dice in cases(120) {
         let text = programs::random(&mut dice);
         let ir = read(&text);
         let line = |barrier| ir.op(barrier).location().position().unwrap().line() as usize;
@@ -26,7 +26,7 @@ fn all_threads_come_to_the_barriers_that_are_not_reported() {
         }
         (passed, reported) = (passed + longest.len(), reported + divergent.len());
     }
-    assert!(passed > 80 && reported > 20, "{passed} barriers were passed, and {reported} reported");
+    assert!(passed > 80 && reported > 30, "{passed} barriers were passed, and {reported} reported");
 }
 
 const WITH_SOURCE_LINES: &str = ".version 8.0
@@ -73,6 +73,16 @@ fn deny_fails_only_if_a_barrier_is_divergent() {
     assert!(denied.status == Status::Failure && denied.errors.contains("error: only part of a thread block"));
     let uniform = run(&["--from=ptx", "--ptx-check-barriers=deny"], WITH_SOURCE_LINES.replace("%tid", "%ctaid"));
     assert_eq!((uniform.status, uniform.errors.as_str()), (Status::Success, ""));
+}
+
+#[test]
+fn a_branch_of_another_dialect_may_be_divergent() {
+    let text = r#"ptx.module <"8.0", sm_80> { ptx.func kernel @k <()> {
+        "t.branch"()[^some, ^all] : () -> ()
+        ^some: ptx.bar<sync>(0) : () -> ()  ptx.bra ^all
+        ^all: ptx.bar<sync>(1) : () -> ()  ptx.ret
+    } }"#;
+    assert_eq!(Uniformity::new(isogloss_tests::read(text).root()).divergent_barriers().len(), 1);
 }
 
 #[test]

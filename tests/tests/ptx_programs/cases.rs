@@ -80,6 +80,7 @@ fn threads_that_only_end() {
         ("@pt bar.sync 0; # ret;", "WORK", ""),
         ("A: bar.sync 0; @pt bra A; # ret;", "WORK", ""),
         (".func f() { START @pt #; bar.sync 0; } KERNEL call f;", "ret", "exit"),
+        (".func f() { START @pt ret; bar.sync 0; } KERNEL call f; # ret;", "call f;", ""),
         (".extern .func #(); KERNEL @!pt bra A; call #; exit; A: bar.sync 0;", "report", "__assertfail"),
     ]);
 }

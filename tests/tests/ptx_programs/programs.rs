@@ -20,7 +20,7 @@ fn body(dice: &mut Dice, callee: Option<&str>, is_called: bool) -> String {
     if !is_called {
         text += ".reg .b32 a, b;\nmov.u32 a, 5;\nmov.u32 b, %tid.x;\n";
     }
-    text += "setp.lt.u32 p, a, 6;\nsetp.lt.u32 q, c, 3;\n";
+    text += &format!("setp.lt.u32 p, a, 6;\nsetp.lt.u32 q, {}, 3;\n", dice.pick(&["b", "c"]));
     let graph = Graph::random(dice, 6);
     for (node, successors) in graph.0.iter().enumerate() {
         text += &format!("B{node}:\n");

@@ -2,9 +2,10 @@
 
 use isogloss_ir::{Op, OpId};
 use isogloss_passes::analysis::{Divergence, Fact};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cause;
+use super::endings::last_called;
 use super::function::add_function;
 use super::interface::{Interface, summarise};
 use crate::analysis::callees::Callees;
@@ -16,6 +17,8 @@ pub(super) type Shape = (Option<OpId>, usize, Vec<Option<u64>>);
 /// All that is collected besides the graph.
 pub(super) struct Program<'a> {
     pub(super) callees: Callees<'a>,
+    /// The functions whose return ends the thread.
+    pub(super) last_called: FxHashSet<OpId>,
     pub(super) interfaces: FxHashMap<OpId, Interface>,
     /// What stands for all functions of a shape whose addresses are taken.
     pub(super) indirect: FxHashMap<Shape, Interface>,
@@ -35,10 +38,12 @@ fn shape(function: Function<'_>) -> Shape {
 }
 
 pub(super) fn build(root: Op<'_>) -> (Divergence, Program<'_>) {
+    let callees = Callees::new(root);
+    let components: Vec<_> = callees.components().collect();
+    let last_called = last_called(&callees, &components);
     let (interfaces, indirect, sources, marks, descents, barriers) = Default::default();
-    let mut program = Program { callees: Callees::new(root), interfaces, indirect, sources, marks, descents, barriers };
+    let mut program = Program { callees, last_called, interfaces, indirect, sources, marks, descents, barriers };
     let mut graph = Divergence::new();
-    let components: Vec<_> = program.callees.components().collect();
     for function in components.iter().flatten() {
         let interface = Interface::new(&mut graph, function.signature().argument_types().len());
         program.interfaces.insert(function.id(), interface);

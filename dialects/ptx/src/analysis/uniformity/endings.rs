@@ -1,19 +1,23 @@
 //! Where a thread has nothing left to do but end.
 
 use isogloss_ir::{Block, BlockId, Op, OpId};
+use isogloss_passes::analysis::CallSite;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::Program;
 use crate::analysis::access::Access;
 use crate::analysis::barriers::is_block_wide;
-use crate::analysis::callees::Targets;
+use crate::analysis::callees::{Callees, Targets};
 use crate::analysis::pointers::Pointers;
 use crate::attributes::StateSpace;
 use crate::isa::Impact;
-use crate::ops::{Call, Exit, Function, Instruction, Ret};
+use crate::ops::{Bra, Call, Exit, Function, Instruction, Label, Loc, Ret};
 
 /// What a failed `assert` calls. It aborts the kernel, though compilers do not say so.
 const FAILED_ASSERTION: &str = "__assertfail";
+
+/// How many ops after a call are searched for the end of the thread.
+const EPILOGUE_LIMIT: usize = 64;
 
 pub(super) struct Endings {
     /// The blocks from which a thread only ends, or is sure to abort the kernel, and comes to no barrier.
@@ -81,6 +85,34 @@ fn leading_only_to<'a>(starts: Vec<Block<'a>>, can_follow: impl Fn(Block<'a>) ->
     found
 }
 
+/// The functions whose return ends the thread: the kernels, and those that are only called as the last thing that one does.
+pub(super) fn last_called(callees: &Callees<'_>, components: &[Vec<Function<'_>>]) -> FxHashSet<OpId> {
+    let mut found = FxHashSet::default();
+    for &function in components.iter().rev().flatten() {
+        let is_last = |site: CallSite| {
+            let onward = |op: &Op<'_>| -> Option<OpId> {
+                op.next().or_else(|| op.cast::<Bra>()?.successor(0).first_op()).map(Op::id)
+            };
+            let op = |id| function.ir().op(id);
+            let is_passed = |op: &Op<'_>| match op.cast::<Instruction>() {
+                Some(instruction) => instruction.facts().impact != Impact::Writes,
+                None => op.is::<Bra>() || op.is::<Label>() || op.is::<Loc>(),
+            };
+            let after = std::iter::successors(Some(op(site.op())), |it| onward(it).map(op)).skip(1);
+            let returns_for_good = site.caller().is_some_and(|caller| found.contains(&caller));
+            let next = after.take(EPILOGUE_LIMIT).find(|op| !is_passed(op));
+            next.is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && returns_for_good)
+        };
+        let mut calls = callees.graph.calls_of(function.id()).peekable();
+        if function.kernel()
+            || calls.peek().is_some() && !callees.graph.is_address_taken(function.id()) && calls.all(is_last)
+        {
+            found.insert(function.id());
+        }
+    }
+    found
+}
+
 impl Endings {
     pub(super) fn new<'a>(function: Function<'a>, program: &Program<'a>, pointers: &Pointers) -> Self {
         let (mut waiting, mut aborting, mut last_deeds) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
@@ -92,8 +124,11 @@ impl Endings {
                 last_deeds.extend((deed != Deed::Nothing).then_some((block.id(), op)));
             }
         }
-        let ends_thread =
-            |block: Block<'_>| block.last_op().is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && function.kernel());
+        let ends_thread = |block: Block<'_>| {
+            block
+                .last_op()
+                .is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && program.last_called.contains(&function.id()))
+        };
         let never_waits = |block: Block<'_>| !waiting.contains(&block.id());
         let is_idle = |block: Block<'_>| !last_deeds.contains_key(&block.id());
 

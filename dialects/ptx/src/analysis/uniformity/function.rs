@@ -15,7 +15,7 @@ use crate::analysis::barriers::is_block_wide;
 use crate::analysis::pointers::{ALL_BYTES, Pointers, Variable};
 use crate::attributes::{Argument, Arguments, Directive, Modifiers, StateSpace};
 use crate::isa::{Barrier, Impact, Opcode, SpecialRegister, Uniformity};
-use crate::ops::{Call, Function, Global, Guard, Instruction, Ret, Special, Undef};
+use crate::ops::{Bra, Call, Function, Global, Guard, Instruction, Ret, Special, Undef};
 use crate::types::Scalar;
 
 /// What makes two results equal in each thread. They then share a fact, so that a choice between them is none.
@@ -145,6 +145,12 @@ impl<'a> Builder<'_, '_, 'a> {
                 self.program
                     .marks
                     .extend(self.body.branch(block.id()).map(|it| (it, Cause::new(op, CauseKind::Branch))));
+            } else if op.successors().len() > 0 && !op.is::<Bra>() {
+                // A branch of another dialect may choose its way, and what it passes, by anything.
+                let unknown = self.source(Cause::new(op, CauseKind::Source));
+                let passed = op.successors().flat_map(Block::arguments).filter_map(|it| self.body.value(it.id()));
+                let effects: Vec<_> = passed.chain(self.body.branch(block.id())).collect();
+                effects.into_iter().for_each(|effect| self.body.depend(effect, unknown));
             } else if !op.results().is_empty() {
                 let fact = match op.cast::<Special>().map(Special::register) {
                     Some(register) if self.is_common(register) => self.computed(Computation::Special(register), &[]),
