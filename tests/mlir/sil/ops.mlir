@@ -268,6 +268,7 @@ module attributes {sil.current_rules, sil.stage = #sil.stage<raw>} {
     %6 = sil.tuple_pack_element_addr %2, %arg0 : !sil.builtin<PackIndex>, !sil.address<!sil.tuple<!sil.expansion<!sil.parameter<0>>>> -> !sil.address<!sil.opened<E, !sil.unknown<U>>>
     sil.pack_element_set %6, %2, %0 : !sil.address<!sil.opened<E, !sil.unknown<U>>>, !sil.builtin<PackIndex>, !sil.address<!sil.pack<[!sil.expansion<!sil.parameter<0>>]>>
     %7 = sil.pack_element_get %2, %0 : !sil.builtin<PackIndex>, !sil.address<!sil.pack<[!sil.expansion<!sil.parameter<0>>]>> -> !sil.address<!sil.opened<E, !sil.unknown<U>>>
+    %8 = sil.unchecked_addr_cast %7 : !sil.address<!sil.opened<E, !sil.unknown<U>>> -> !sil.address<!sil.member<!sil.opened<E, !sil.unknown<U>>, Element>>
     sil.dealloc_pack %0 : !sil.address<!sil.pack<[!sil.expansion<!sil.parameter<0>>]>>
     sil.unreachable
   }

@@ -51,6 +51,7 @@ fn mistakes_in_the_text_are_named() {
             ),
             "`%1` is a",
         ),
+        ("// note{{\n|\r}}sil_stage raw".into(), "carriage return alone"),
         ("sil_stage {{raw|cooked}}".into(), "expected `raw`"),
         ("{{func|funk}} f()".into(), "expected a declaration"),
         ("sil_global @g : ${{Builtin.Word|Imported}}".into(), "no type or generic parameter `Imported`"),

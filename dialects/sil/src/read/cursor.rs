@@ -38,6 +38,10 @@ impl<'s> Cursor<'s> {
         };
         let mut cursor =
             Self { source, text: str::from_utf8(source.bytes()).map_err(not_text)?, offset: 0, previous_end: 0 };
+        if let Some((at, _)) = cursor.text.match_indices('\r').find(|(at, _)| !cursor.text[at + 1..].starts_with('\n'))
+        {
+            return Err(cursor.error_at(at, "a line must end in a line feed, not in a carriage return alone"));
+        }
         cursor.advance(0);
         Ok(cursor)
     }

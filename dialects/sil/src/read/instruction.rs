@@ -157,10 +157,11 @@ impl<'s> Body<'_, 's> {
             "<" => return self.substitutions(draft),
             "!" => {
                 self.r.c.eat("@");
-                return match set_word(&mut draft.state, self.r.c.word()) {
-                    true => Ok(self.r.c.token()).map(drop),
-                    false => Err(self.r.c.expected("a keyword of this instruction")),
-                };
+                if !set_word(&mut draft.state, self.r.c.word()) {
+                    return Err(self.r.c.expected("a keyword of this instruction"));
+                }
+                self.r.c.token();
+                return Ok(());
             }
             "$" | "~" => {
                 let ty = match sigil {

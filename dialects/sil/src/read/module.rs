@@ -47,7 +47,7 @@ impl<'s> Reader<'s> {
                 let end = self.outline.items.get(next).map_or(usize::MAX, |item| item.offset);
                 let mut lines = Vec::new();
                 while self.c.offset < end && !self.c.is_at_end() {
-                    lines.push(self.c.line()?.replace("\r\n", "\n"));
+                    lines.extend(self.c.line()?.lines().map(str::trim_end));
                     self.c.token();
                     self.c.skip_lines();
                 }

@@ -105,10 +105,12 @@ impl<'s> Reader<'s> {
             }
             "pack_element" => {
                 self.c.expect(")")?;
+                let is_enclosed = self.c.eat("(");
                 self.c.eat("each");
                 // The name is one of the signature that is opened, not of the function.
                 let start = self.c.offset;
                 let origin = self.c.name("a pack parameter").and_then(|_| self.spelled(start))?;
+                is_enclosed.then(|| self.c.expect(")")).transpose()?;
                 self.make(OpenedType::new(id, origin))
             }
             _ => {
