@@ -1,4 +1,4 @@
-//! The passes keep the trace of a generated program. `ARC_PROGRAMS=50000` tries more, and `ARC_FIRST` skips some.
+//! The passes keep the trace of a generated program. `ARC_PROGRAMS=8000` tries more, and `ARC_FIRST` skips some.
 
 use std::cell::RefCell;
 
