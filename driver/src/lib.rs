@@ -35,9 +35,15 @@ pub use isogloss_func as func;
 #[cfg(feature = "gc")]
 pub use isogloss_gc as gc;
 pub use isogloss_ir::*;
+#[cfg(feature = "lifetime")]
 pub use isogloss_lifetime as lifetime;
 #[cfg(feature = "llvm")]
 pub use isogloss_llvm as llvm;
+pub use isogloss_macros::{
+    facade_attr_def as attr_def, facade_dialect as dialect, facade_enumeration as enumeration, facade_flags as flags,
+    facade_interface as interface, facade_op as op, facade_type_def as type_def,
+};
+#[cfg(feature = "passes")]
 pub use isogloss_passes as passes;
 #[cfg(feature = "ptx")]
 pub use isogloss_ptx as ptx;

@@ -236,3 +236,31 @@ fn an_endless_loop_post_dominates_what_leads_to_it_in_any_layout() {
     assert!(blocks.iter().all(|&block| Dominance::new().block_post_dominates(blocks[1], block)));
     assert!(!Dominance::new().block_post_dominates(blocks[2], blocks[1]));
 }
+
+#[test]
+fn an_op_whose_block_lacks_its_terminator_prints_in_generic_form() {
+    let text = r#"func.func @f(%n: index) {
+        "scf.parallel"(%n, %n, %n) <{operandSegmentSizes = array<i32: 1, 1, 1, 0>}> ({ ^a(%i: index): }) : (index, index, index) -> ()
+        return
+    }"#;
+    let ir = Ir::parse(&isogloss_tests::context(), text).unwrap();
+    assert!(ir.to_string().contains("\"scf.parallel\"("));
+}
+
+#[test]
+fn properties_are_set_and_cleared_in_any_order() {
+    const NAMES: [&str; 6] = ["section", "partition", "garbageCollector", "sym_visibility", "target_cpu", "tune_cpu"];
+    let mut ir = read("llvm.func @f()\nllvm.func @g()");
+    let functions: Vec<_> = ir.root().children().map(|function| function.id()).collect();
+    let (mut random, mut wanted) = (isogloss_tests::random::Random::new(1), [[None; NAMES.len()]; 2]);
+    for step in 0..400i64 {
+        let (function, name) = (random.below(2), random.below(NAMES.len()));
+        wanted[function][name] = Some(step).filter(|_| !random.one_in(3));
+        match wanted[function][name] {
+            Some(value) => ir.set_attribute(functions[function], NAMES[name], value),
+            None => ir.remove_attribute(functions[function], NAMES[name]),
+        }
+        let found = [0, 1].map(|at| NAMES.map(|name| ir.op(functions[at]).attribute(name)?.as_i64()));
+        assert_eq!(found, wanted);
+    }
+}

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -120,12 +120,23 @@ impl Context {
 
     /// Applies `work` to each of `items`, on several threads if this context uses them, and keeps the order.
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-        if self.threading && items.len() > 1 {
-            items.into_par_iter().map(&work).collect()
-        } else {
-            items.into_iter().map(work).collect()
+        if !self.threading || items.len() < 2 {
+            return items.into_iter().map(work).collect();
         }
+        let slots: Vec<Mutex<(Option<T>, Option<R>)>> =
+            items.into_iter().map(|item| (Some(item), None).into()).collect();
+        in_parallel(slots.len(), &|at| {
+            let (item, result) = &mut *slots[at].lock().expect("each slot is locked once");
+            *result = item.take().map(&work);
+        });
+        let result = |slot: Mutex<(_, Option<R>)>| slot.into_inner().ok()?.1;
+        slots.into_iter().map(|slot| result(slot).expect("each item was mapped")).collect()
     }
+}
+
+/// It is not generic, so that rayon is compiled once and not for each caller.
+fn in_parallel(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(work);
 }
 
 impl fmt::Debug for Context {

@@ -28,6 +28,13 @@ pub fn with_stack<R: Send>(depth: usize, level: impl FnOnce() -> R + Send) -> R 
 #[cold]
 #[inline(never)]
 fn on_fresh_stack<R: Send>(level: impl FnOnce() -> R + Send) -> R {
+    let (mut level, mut outcome) = (Some(level), None);
+    on_new_thread(&mut || outcome = level.take().map(|level| level()));
+    outcome.expect("the level has run")
+}
+
+/// It is not generic, since the code that starts a thread is large.
+fn on_new_thread(level: &mut (dyn FnMut() + Send)) {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, level);
         let outcome = thread.expect("cannot start a thread for deeply nested IR").join();

@@ -59,16 +59,25 @@ impl Part<'_> {
 }
 
 /// Why a type, attribute or location cannot be made.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Invalid {
     /// It would nest deeper than [`NESTING_LIMIT`].
-    #[error("nesting goes past the limit of {NESTING_LIMIT} levels")]
     TooDeep,
     /// It breaks the rule that the message states.
-    #[error("{0}")]
     Rule(String),
 }
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooDeep => write!(f, "nesting goes past the limit of {NESTING_LIMIT} levels"),
+            Self::Rule(rule) => f.write_str(rule),
+        }
+    }
+}
+
+impl std::error::Error for Invalid {}
 
 impl Invalid {
     /// A broken rule.

@@ -1,6 +1,7 @@
 //! What all the macros need: doc comments, names, and the path of the core crate.
 
-use proc_macro_crate::{FoundCrate, crate_name};
+use std::cell::Cell;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -8,26 +9,19 @@ use syn::{
     Attribute, Error, Expr, ExprLit, Fields, GenericArgument, Ident, ItemStruct, Lit, PathArguments, Result, Type,
 };
 
-/// The path of `isogloss-ir` in the crate being compiled, which may depend on the facade instead.
+thread_local! {
+    /// The crate through which the macro that is being expanded was reached.
+    pub(crate) static CORE_CRATE: Cell<&'static str> = const { Cell::new("") };
+}
+
+/// The path of the core in the crate being compiled.
 pub(crate) fn core_crate() -> TokenStream {
     core_crate_at(Span::call_site())
 }
 
 /// That path, with which the compiler reports errors at `span`.
 pub(crate) fn core_crate_at(span: Span) -> TokenStream {
-    thread_local! {
-        // Finding it reads the manifest, so it is done once for each crate.
-        static FOUND: std::cell::RefCell<Option<(String, String)>> = const { std::cell::RefCell::new(None) };
-    }
-    let manifest = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
-    let find = || match (crate_name("isogloss-ir"), crate_name("isogloss")) {
-        (Ok(FoundCrate::Name(name)), _) | (Err(_), Ok(FoundCrate::Name(name))) => name,
-        _ => "isogloss_ir".to_owned(),
-    };
-    let name = FOUND.with_borrow_mut(|found| {
-        found.take_if(|(known, _)| *known != manifest);
-        format_ident!("{}", found.get_or_insert_with(|| (manifest, find())).1, span = span)
-    });
+    let name = format_ident!("{}", CORE_CRATE.get(), span = span);
     quote_spanned!(span=> ::#name)
 }
 

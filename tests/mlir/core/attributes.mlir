@@ -11,6 +11,7 @@ module {
   "t.dense"() {a = dense<[[1, 2], [3, -4]]> : tensor<2x2xi7>, b = dense<(1.000000e+00,2.000000e+00)> : tensor<9xcomplex<f16>>, c = dense<> : tensor<0x3xi1>, d = dense<["a", "b"]> : tensor<2x!t.s>, e = dense<7> : tensor<1000000000000xindex>} : () -> ()
   "t.hex"() {bits = dense<"0x0123456789ABCDEF0123456709"> : tensor<101xi1>} : () -> ()
   "t.sparse"() {a = sparse<[[0, 1], [1, 0]], [5, 6]> : tensor<2x2xi32>, b = sparse<> : tensor<2xf32>, c = sparse<1, "x"> : tensor<2x2x!t.s>} : () -> ()
+  "t.sparse"() {same_indices = sparse<1, [5, 6]> : tensor<2xi8>} : () -> ()
   "t.affine"() {a = #map, b = #set, c = strided<[]>} : () -> ()
   "t.distinct"() {a = distinct[1]<>, b = #distinct, c = distinct[1]<>} : () -> ()
   "t.resources"() {a = dense_resource<blob> : tensor<1xi32>, b = dense_resource<"left out"> : tensor<1xi32>} : () -> ()

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 use std::collections::HashMap;
+use std::io::{Seek, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -67,6 +68,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let folder = in_repository("target/fuzz/findings");
     std::fs::create_dir_all(&folder)?;
     let in_hand = folder.join(format!("{reader}-in-hand"));
+    let mut hand = std::fs::File::create(&in_hand)?;
     std::thread::spawn({
         let in_hand = in_hand.clone();
         || watch(in_hand)
@@ -81,7 +83,9 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let mut found: HashMap<String, (usize, usize)> = HashMap::new();
     while start.elapsed() < length {
         let input = fuzzer.next_input();
-        std::fs::write(&in_hand, saved(&input))?;
+        // Making the file anew would take longer than most inputs do.
+        let text = saved(&input);
+        hand.rewind().and_then(|()| hand.write_all(&text)).and_then(|()| hand.set_len(text.len() as u64))?;
         runs += 1;
         match attempt(&mut fuzzer, &input) {
             Ok(is_valid) => valid += u64::from(is_valid),

@@ -20,17 +20,14 @@ pub trait Dialect: 'static {
 }
 
 /// Why a dialect cannot be loaded.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RegistryError {
     /// Two dialects have one namespace.
-    #[error("two dialects are called '{0}'")]
     DuplicateDialect(&'static str),
     /// Two ops, two types, two attributes or two formats have one name.
-    #[error("'{0}' is registered twice")]
     DuplicateName(&'static str),
     /// A dialect registers a name that does not start with its namespace.
-    #[error("'{name}' does not belong to the dialect '{dialect}'")]
     ForeignName {
         /// The name.
         name: &'static str,
@@ -38,6 +35,18 @@ pub enum RegistryError {
         dialect: &'static str,
     },
 }
+
+impl std::fmt::Display for RegistryError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::DuplicateDialect(name) => write!(f, "two dialects are called '{name}'"),
+            Self::DuplicateName(name) => write!(f, "'{name}' is registered twice"),
+            Self::ForeignName { name, dialect } => write!(f, "'{name}' does not belong to the dialect '{dialect}'"),
+        }
+    }
+}
+
+impl std::error::Error for RegistryError {}
 
 pub(crate) type Load = fn(&mut Context) -> Result<(), RegistryError>;
 

@@ -41,23 +41,18 @@ use crate::builtin::Module;
 use crate::{Context, OpDef, PrintOptions};
 
 /// Why an edit was refused. A refused edit changes nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EditError {
     /// A value or block that would go is still used by this op.
-    #[error("what would be erased is still used by {0:?}")]
     StillUsed(OpId),
     /// A use would be in another isolated body than what it uses.
-    #[error("a use would cross the boundary of an isolated op")]
     CrossesIsolation,
     /// Something would end up inside itself.
-    #[error("IR cannot be moved into itself")]
     IntoItself,
     /// The root would be erased or put into a block.
-    #[error("the root op cannot be erased or moved")]
     Root,
     /// There are not as many replacements as values to replace.
-    #[error("{given} values cannot replace {wanted}")]
     CountMismatch {
         /// How many values are to be replaced.
         wanted: usize,
@@ -65,6 +60,20 @@ pub enum EditError {
         given: usize,
     },
 }
+
+impl fmt::Display for EditError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StillUsed(user) => write!(f, "what would be erased is still used by {user:?}"),
+            Self::CrossesIsolation => f.write_str("a use would cross the boundary of an isolated op"),
+            Self::IntoItself => f.write_str("IR cannot be moved into itself"),
+            Self::Root => f.write_str("the root op cannot be erased or moved"),
+            Self::CountMismatch { wanted, given } => write!(f, "{given} values cannot replace {wanted}"),
+        }
+    }
+}
+
+impl std::error::Error for EditError {}
 
 /// A tree of operations, and the owner of all in it.
 ///

@@ -39,7 +39,9 @@ impl Parser<'_> {
         })?;
         let ty = self.shaped_type(ty)?;
         let rank = ty.shape().map_or(0, Shape::rank) as u64;
-        let rows = if indices.shape.is_empty() { vec![indices.count as u64, rank] } else { indices.shape.clone() };
+        // Indices that are all equal print as one number, which then stands for a row for each value.
+        let count = values.shape.first().copied().filter(|_| indices.count > 0).unwrap_or(indices.count as u64);
+        let rows = if indices.shape.is_empty() { vec![count, rank] } else { indices.shape.clone() };
         let length = if values.shape.is_empty() { vec![rows[0]] } else { values.shape.clone() };
         let list_of = |shape, element| Type::try_new(TensorType::ranked(shape, element));
         let types = list_of(rows, Type::i64()).and_then(|rows| Ok((rows, list_of(length, ty.element_or_self())?)));

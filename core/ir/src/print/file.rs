@@ -168,8 +168,8 @@ fn has_valid_regions(op: Op<'_>) -> bool {
     let entries_are_free = op.regions().filter_map(Region::entry).all(|entry| entry.incoming().next().is_none());
     let blocks_end = || op.regions().flat_map(Region::blocks).all(|block| block.terminator().is_some());
     entries_are_free
-        && (!has_rules || (op.children().all(|child| child.check().is_ok()) && op.check_regions().is_ok()))
         && (op.has_trait::<crate::traits::NoTerminator>() || blocks_end())
+        && (!has_rules || (op.children().all(|child| child.check().is_ok()) && op.check_regions().is_ok()))
 }
 
 impl Printer<'_> {
