@@ -221,3 +221,18 @@ fn no_result_depends_on_the_threads() {
         }
     }
 }
+
+#[test]
+fn one_large_function_prints_the_same_on_any_number_of_threads() {
+    let block = |n: usize| {
+        let choice = format!("scf.if %c {{\n  \"t.a\"(%x{n}) {{m = affine_map<() -> ({})>}} : (i8) -> ()\n}}", n % 7);
+        format!("^b{n}(%x{n}: i8):\n{choice}\n%k{n} = arith.constant 1 : i8\ncf.br ^b{}(%k{n} : i8)\n", n + 1)
+    };
+    let blocks: String = (0..1500).map(block).collect();
+    let text = format!("func.func @f(%c: i1, %a: i8) {{\ncf.br ^b0(%a : i8)\n{blocks}^b1500(%z: i8):\nreturn\n}}");
+    for form in ["--mlir-print-op-generic", "--mlir-print-debuginfo", "--line-width=30"] {
+        let threaded = run(&[OPEN, form], &text);
+        assert_eq!(threaded.output.matches("\n  ^bb").count(), 1501 + usize::from(form.ends_with("generic")));
+        assert!(threaded == run(&[OPEN, form, "--mlir-disable-threading"], &text));
+    }
+}

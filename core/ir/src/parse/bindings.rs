@@ -41,10 +41,14 @@ fn key(name: &[u8]) -> u64 {
     }
 }
 
+/// Names that differ only in their last byte, as counted ones do, lie near each other in the table.
 #[inline]
 fn hash(key: u64) -> u64 {
-    let product = u128::from(key) * 0x9E37_79B9_7F4A_7C15;
-    (product >> 64) as u64 ^ product as u64
+    let shift = (key | 1).ilog2() & !7;
+    let (last, stem) = (key >> shift, key & ((1 << shift) - 1));
+    let product = u128::from(stem) * 0x9E37_79B9_7F4A_7C15;
+    // The table takes its position from the low bits, and tells neighbours apart by the top seven.
+    ((product >> 64) as u64 ^ product as u64).wrapping_add(last.wrapping_mul(3 | 1 << 57))
 }
 
 #[inline]

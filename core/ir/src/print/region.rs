@@ -36,6 +36,28 @@ impl RegionStyle {
     pub fn hide_terminator(self) -> Self {
         Self { hides_terminator: true, ..self }
     }
+
+    #[inline]
+    fn header(self, block: Block<'_>) -> Option<Line<'_>> {
+        let shows_arguments = !self.hides_arguments && !block.arguments().is_empty();
+        let is_target = block.incoming().next().is_some();
+        let is_shown =
+            !block.is_entry() || is_target || shows_arguments || (self.shows_empty_block && block.is_empty());
+        is_shown.then_some(Line::Header(block))
+    }
+
+    #[inline]
+    fn ops(self, block: Block<'_>) -> impl Iterator<Item = Op<'_>> {
+        let hidden = block.last_op().filter(|&last| self.hides_terminator && is_implied(last));
+        block.ops().filter(move |&op| Some(op) != hidden)
+    }
+}
+
+/// What starts a line directly in a region.
+#[derive(Clone, Copy)]
+pub(super) enum Line<'a> {
+    Header(Block<'a>),
+    Op(Op<'a>),
 }
 
 /// Whether the parser would put back just this op if it were left out.
@@ -56,9 +78,8 @@ impl Printer<'_> {
             return self;
         }
         self.text("{").end_line();
-        let forks = self.may_fork && self.is_worth_forking(region);
         let outer_dialect = std::mem::replace(&mut self.default_dialect, self.inner_dialect);
-        self.in_region(region, |p| p.deeper(|p| region.blocks().for_each(|block| p.block(block, style, forks))));
+        self.in_region(region, |p| p.deeper(|p| p.blocks(region, style)));
         self.default_dialect = outer_dialect;
         self.start_line(self.indent).text("}")
     }
@@ -95,25 +116,34 @@ impl Printer<'_> {
         self
     }
 
-    fn block(&mut self, block: Block<'_>, style: RegionStyle, forks: bool) {
-        let shows_arguments = !style.hides_arguments && !block.arguments().is_empty();
-        let is_target = block.incoming().next().is_some();
-        if !block.is_entry() || is_target || shows_arguments || (style.shows_empty_block && block.is_empty()) {
-            self.block_header(block);
-        }
-        let hidden = block.last_op().filter(|&last| style.hides_terminator && is_implied(last));
-        let ops = block.ops().filter(|&op| Some(op) != hidden);
-        let start = self.out.len();
+    fn blocks(&mut self, region: Region<'_>, style: RegionStyle) {
         self.indent += 2;
-        if forks {
-            self.print_in_parallel(ops)
+        if self.is_worth_forking(region) {
+            let lines = |block| style.header(block).into_iter().chain(style.ops(block).map(Line::Op));
+            self.print_in_parallel(region.blocks().flat_map(lines));
         } else {
-            ops.for_each(|op| self.op_line(op))
-        }
-        if self.listing.is_some() {
-            self.list_block(block, start);
+            for block in region.blocks() {
+                style.header(block).into_iter().for_each(|header| self.line(header));
+                let start = self.out.len();
+                style.ops(block).for_each(|op| self.op_line(op));
+                if self.listing.is_some() {
+                    self.list_block(block, start);
+                }
+            }
         }
         self.indent -= 2;
+    }
+
+    #[inline]
+    pub(super) fn line(&mut self, line: Line<'_>) {
+        match line {
+            Line::Op(op) => self.op_line(op),
+            Line::Header(block) => {
+                self.indent -= 2;
+                self.block_header(block);
+                self.indent += 2;
+            }
+        }
     }
 
     #[inline]
