@@ -1,7 +1,7 @@
 //! An MLIR-style compiler IR framework in pure Rust.
 //!
-//! This crate is all of `isogloss-ir`, the [`verify`] function, a module for each dialect whose feature is on, and
-//! with the feature `opt` the command line of `isogloss-opt`.
+//! This is the one crate to depend on. Its parts are crates of their own, and their examples name those: read
+//! `isogloss_ir` as `isogloss`, `isogloss_passes` as `isogloss::passes`, and likewise for each dialect.
 //!
 //! ```
 //! use isogloss::func::ops::{Func, Return};
@@ -18,6 +18,51 @@
 //! assert!(ir.to_string().contains("return %arg0 : i32"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The core
+//!
+//! | To | See |
+//! |---|---|
+//! | Load dialects | [`Context`] |
+//! | Read IR | [`Ir`], which owns it, and the views [`Op`], [`Block`], [`Region`] and [`Value`] |
+//! | Build and edit IR | [`Builder`], [`OpState`], the methods of [`Ir`], [`Mapping`] |
+//! | Make types and constants | [`Type`] and [`types`], [`Attribute`] and [`attributes`], [`BitInt`], [`Float`] |
+//! | Read and write text | [`Ir::parse`], [`ParseOptions`], [`PrintOptions`], [`Format`] |
+//! | Check IR, and report errors | [`verify`], [`Diagnostic`], [`Location`], [`Source`], [`Renderer`] |
+//! | Find symbols and dominators | [`symbols`], [`Dominance`] |
+//! | Declare a dialect | [`dialect`], [`op`], [`type_def`], [`attr_def`], [`enumeration`], [`flags`], [`interface`] |
+//! | Say what an op is | [`constraints`], [`traits`], [`interfaces`], [`ensure!`] |
+//! | Write by hand what the macros do | [`Parser`], [`Printer`], [`define`] |
+//!
+//! # Features
+//!
+//! All are on by default. With `default-features = false`, only the core is built. Each of these adds the module of its
+//! name:
+//!
+//! | Feature | Module |
+//! |---|---|
+//! | `passes` | Pipelines, rewriting, conversion, analyses, SSA construction and the interpreter |
+//! | `lifetime` | The ownership and lifetime checker, for any dialect |
+//! | `opt` | The command line of `isogloss-opt`, for a tool of your own |
+//! | `func`, `arith`, `cf`, `scf` | MLIR's dialects of these names |
+//! | `llvm` | LLVM IR, with a reader and a writer |
+//! | `gc` | Pointers into a collected heap |
+//! | `arc` | Reference counting, and its optimiser |
+//! | `sil` | Swift's SIL, with a reader and its ownership rules |
+//! | `ptx` | NVIDIA's PTX, with a reader, a writer and the analysis of barriers |
+//!
+//! Each of these adds passes between dialects, and turns those dialects on:
+//!
+//! | Feature | Passes |
+//! |---|---|
+//! | `scf` with `cf` | `convert-scf-to-cf` |
+//! | `to-llvm` | `convert-to-llvm` |
+//! | `gc-llvm` | `convert-llvm-to-gc`, `convert-gc-to-llvm` |
+//! | `arc-llvm` | `convert-llvm-to-arc`, `convert-arc-to-llvm` |
+//! | `sil-arc` | `convert-sil-to-arc` |
+//!
+//! A dialect's module holds its `NameDialect`, and as many of these as it needs: the modules `ops`, `types`,
+//! `attributes`, `interfaces` and `passes`; and for a foreign text, `read`, `write` and their `FORMAT`.
 
 #![forbid(unsafe_code)]
 

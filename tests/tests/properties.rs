@@ -212,7 +212,7 @@ fn assert_reads_back(ir: &Ir) {
         let again = ParseOptions::new()
             .parse(ir.context(), &Source::new("-", &*text))
             .unwrap_or_else(|why| panic!("{why}\n{text}"));
-        assert_eq!(exact.to_string(again.ir.root()), exact.to_string(ir.root()));
+        assert_eq!(exact.to_string(again.into_ir().root()), exact.to_string(ir.root()));
     }
 }
 
@@ -272,7 +272,7 @@ proptest! {
             text.splice(to..to + usize::from(length / 4 % 4), piece);
         }
         let reading = ParseOptions::new().parse(&context(), &Source::new("-", text));
-        match reading.and_then(|reading| verify(reading.ir.root()).map(|()| reading.ir)) {
+        match reading.map(isogloss::Reading::into_ir).and_then(|ir| verify(ir.root()).map(|()| ir)) {
             Ok(ir) => assert_reads_back(&ir),
             Err(errors) => prop_assert!(errors.iter().all(|error| error.location().position().is_some())),
         }

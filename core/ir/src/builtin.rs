@@ -6,7 +6,7 @@ use crate::{Attribute, Parsed, Parser, Printer, Text, Verdict, bail, dialect, en
 
 /// The module that holds a file's ops, and the cast that stands in for a conversion not yet done.
 #[dialect("builtin", ops(Module, UnrealizedConversionCast))]
-pub struct Builtin;
+pub struct BuiltinDialect;
 
 /// A symbol table of functions and other definitions, in any order. It may have a name itself.
 ///

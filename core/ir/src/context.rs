@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use crate::builtin::Builtin;
+use crate::builtin::BuiltinDialect;
 use crate::define::dialect::LinkedDialect;
 use crate::format::LinkedFormat;
 use crate::{Dialect, Format, OpName, Registry, RegistryError};
@@ -15,6 +15,21 @@ use crate::{Dialect, Format, OpName, Registry, RegistryError};
 /// The loaded dialects, and two settings. Cloning is cheap, and a clone is independent.
 ///
 /// Types and attributes need no context. It tells the parser which names it knows, and the verifier whom to ask.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, dialect, op};
+///
+/// #[dialect("shop", ops(Open))]
+/// pub struct ShopDialect;
+///
+/// #[op("shop.open", syntax = "attr-dict")]
+/// pub struct Open {}
+///
+/// assert!(Ir::parse(&Context::new(), "shop.open").is_err());
+/// let context = Context::new().with::<ShopDialect>()?;
+/// assert!(Ir::parse(&context, "shop.open")?.root().children().all(|op| op.is::<Open>()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Context {
     dialects: Arc<BTreeMap<&'static str, Arc<Registry>>>,
@@ -34,7 +49,7 @@ impl Context {
     pub fn new() -> Self {
         let empty =
             Self { dialects: Arc::default(), formats: Arc::default(), allows_unregistered: false, threading: true };
-        empty.with::<Builtin>().expect("the builtin dialect is sound")
+        empty.with::<BuiltinDialect>().expect("the builtin dialect is sound")
     }
 
     /// A context with every dialect and format that is linked into the program.

@@ -32,7 +32,20 @@ impl fmt::Display for Severity {
 /// A located message with notes.
 ///
 /// `Display` gives `file:line:col: error: message`; [`Renderer`](crate::Renderer) adds the source line.
+///
+/// ```
+/// use isogloss_ir::{Diagnostic, Diagnostics, Location};
+///
+/// let error = Diagnostic::error(Location::file("main.src", 4, 9), "'x' is used after it was moved")
+///     .with_note(Location::file("main.src", 3, 5), "it is moved here");
+/// assert!(error.to_string().starts_with("main.src:4:9: error: 'x' is used after it was moved"));
+///
+/// let mut found = Diagnostics::new();
+/// found.push(error);
+/// assert!(found.into_verdict().is_err());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use = "a diagnostic is seen only if it is returned or reported"]
 pub struct Diagnostic(Box<Contents>);
 
 // Boxed so that a `Result` on the parser's hot path is one word.
@@ -62,14 +75,12 @@ impl Diagnostic {
     }
 
     /// Adds a note.
-    #[must_use]
     pub fn with_note(mut self, location: Location, message: impl fmt::Display) -> Self {
         self.0.notes.push(Self::new(Severity::Note, location, message));
         self
     }
 
     /// Changes the severity.
-    #[must_use]
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self

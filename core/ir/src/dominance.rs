@@ -1,7 +1,6 @@
 //! Dominance and post-dominance, in one region and through nested ones.
 
-use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,6 +13,25 @@ const NONE: u32 = u32::MAX;
 ///
 /// A block is in the tree if it can be reached: from the entry, or for post-dominance, backwards from a block with no
 /// successors. A loop that is never left counts as leaving at its last block.
+///
+/// ```
+/// use isogloss_ir::{Context, DominatorTree, Ir};
+///
+/// let text = r#"
+///     "t.function"() ({
+///       "t.branch"()[^then, ^end] : () -> ()
+///     ^then:
+///       "t.branch"()[^end] : () -> ()
+///     ^end:
+///       "t.return"() : () -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let body = ir.root().children().next().unwrap().region(0);
+/// let blocks: Vec<_> = body.blocks().map(|block| block.id()).collect();
+/// assert_eq!(DominatorTree::new(body).parent(blocks[2]), Some(blocks[0]));
+/// assert!(DominatorTree::post(body).dominates(blocks[2], blocks[0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct DominatorTree {
     /// Numbers of a depth-first search. Number 0 is a root above the entry or the exits, and has no block.
@@ -224,9 +242,29 @@ fn sources(block: Block<'_>) -> impl Iterator<Item = Block<'_>> {
 /// Dominance and post-dominance of ops, blocks and values through nested regions.
 ///
 /// It builds the tree of a region of several blocks when first asked, so it is stale once the edges there change.
-#[derive(Clone, Debug, Default)]
+///
+/// ```
+/// use isogloss_ir::{Context, Dominance, Ir};
+///
+/// let text = r#"
+///     "t.function"() ({
+///       "t.branch"()[^then, ^end] : () -> ()
+///     ^then:
+///       "t.branch"()[^end] : () -> ()
+///     ^end:
+///       "t.return"() : () -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let body = ir.root().children().next().unwrap().region(0);
+/// let ops: Vec<_> = body.ops().collect();
+/// let dominance = Dominance::new();
+/// assert!(dominance.properly_dominates(ops[0], ops[2]));
+/// assert!(!dominance.properly_dominates(ops[1], ops[2]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Default)]
 pub struct Dominance {
-    trees: RefCell<FxHashMap<(RegionId, Direction), Arc<DominatorTree>>>,
+    trees: Mutex<FxHashMap<(RegionId, Direction), Arc<DominatorTree>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -259,7 +297,8 @@ impl Dominance {
 
     fn tree_towards(&self, region: Region<'_>, direction: Direction) -> Arc<DominatorTree> {
         let build = if direction == Direction::Forward { DominatorTree::new } else { DominatorTree::post };
-        self.trees.borrow_mut().entry((region.id(), direction)).or_insert_with(|| Arc::new(build(region))).clone()
+        let mut trees = self.trees.lock().unwrap_or_else(PoisonError::into_inner);
+        trees.entry((region.id(), direction)).or_insert_with(|| Arc::new(build(region))).clone()
     }
 
     /// Whether `block` can be reached from the entry of its own region.

@@ -9,6 +9,19 @@ type Write = fn(Op<'_>) -> Result<String, Diagnostics>;
 ///
 /// [`link_format!`](crate::link_format) lets [`Context::with_linked_dialects`] find one, and [`Context::add_format`]
 /// adds one explicitly.
+///
+/// ```
+/// use isogloss_ir::{Context, Format, Ir};
+///
+/// static NAMES: Format = Format::new("names", "the name of each op")
+///     .with_writer(|root| Ok(root.walk().map(|op| format!("{}\n", op.name())).collect()));
+///
+/// let mut context = Context::new();
+/// context.add_format(&NAMES)?;
+/// let write = context.formats().find(|format| format.name() == "names").unwrap().writer().unwrap();
+/// assert_eq!(write(Ir::new(&context).root())?, "builtin.module\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Format {
     name: &'static str,
@@ -63,6 +76,7 @@ impl Format {
 }
 
 /// An entry in the program's list of formats.
+#[derive(Debug)]
 pub struct LinkedFormat(pub &'static Format);
 
 inventory::collect!(LinkedFormat);

@@ -95,6 +95,7 @@ pub trait ConditionalBranch<'a> {
 
 /// What a [`Call`] calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Callee<'a> {
     /// The symbol of a [`Callable`].
     Symbol(&'a SymbolRef),
@@ -169,6 +170,24 @@ impl<'a> Effect<'a> {
 }
 
 /// An op that lists all of its effects. One with none has the trait [`Pure`] or [`NoEffects`] instead.
+///
+/// ```
+/// use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+/// use isogloss_ir::{Context, Ir, op};
+///
+/// #[op("demo.fence", interfaces(MemoryEffects))]
+/// pub struct Fence {}
+///
+/// impl<'a> MemoryEffects<'a> for Fence<'a> {
+///     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+///         visit(Effect::anywhere(EffectKind::Write));
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new());
+/// let fence = Fence::build(&mut ir.builder_at_end());
+/// assert_eq!(ir.op(fence).effects(), Some(vec![Effect::anywhere(EffectKind::Write)]));
+/// ```
 #[interface]
 pub trait MemoryEffects<'a> {
     /// Shows `visit` each effect.

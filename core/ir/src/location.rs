@@ -46,6 +46,15 @@ impl fmt::Display for FilePosition {
 }
 
 /// The origin of an op or block argument. The default is the unknown location.
+///
+/// ```
+/// use isogloss_ir::Location;
+///
+/// let inlined = Location::call_site(Location::file("lib.src", 2, 5), Location::file("main.src", 7, 1))?;
+/// assert_eq!(inlined.position().unwrap().to_string(), "lib.src:2:5");
+/// assert!(Location::default().is_unknown());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Location(Repr);
 

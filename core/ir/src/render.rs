@@ -13,6 +13,15 @@ const BOLD: &str = "1";
 const CARET: &str = "1;32";
 
 /// Writes diagnostics as `file:line:col: error: message`, with the source line and a caret.
+///
+/// ```
+/// use isogloss_ir::{Diagnostic, Renderer, Source};
+///
+/// let source = Source::new("main.src", "let x = y");
+/// let error = Diagnostic::error(source.position(8).into(), "there is no 'y'");
+/// let text = Renderer::new().source(&source).render(&error);
+/// assert_eq!(text, "main.src:1:9: error: there is no 'y'\nlet x = y\n        ^\n");
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Renderer<'a> {
     sources: Vec<&'a Source>,

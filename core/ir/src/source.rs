@@ -10,7 +10,15 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const STRETCH: usize = 128;
 
 /// A named input. It holds bytes, since string literals and comments need not be UTF-8.
-#[derive(Debug)]
+///
+/// ```
+/// use isogloss_ir::Source;
+///
+/// let source = Source::new("main.src", "first\r\nsecond\r\n");
+/// assert_eq!(source.position(9).to_string(), "main.src:2:3");
+/// assert_eq!(source.line(2), Some(&b"second"[..]));
+/// ```
+#[derive(Clone, Debug)]
 pub struct Source {
     name: Identifier,
     bytes: Vec<u8>,

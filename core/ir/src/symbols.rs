@@ -122,6 +122,19 @@ impl<'a> Table<'a> {
 }
 
 /// Finds symbols by name. It indexes each table when first asked, and threads can share it.
+///
+/// ```
+/// use isogloss_ir::symbols::SymbolTables;
+/// use isogloss_ir::{Context, Ir, SymbolRef};
+///
+/// let ir = Ir::parse(&Context::new(), "module @user {}  module @library { module @part {} }")?;
+/// let user = ir.root().children().next().unwrap();
+/// let tables = SymbolTables::new();
+/// let part = tables.resolve(user, &SymbolRef::new("library").then("part")).unwrap();
+/// assert_eq!(part.parent(), tables.lookup(ir.root(), &"library".into()));
+/// assert_eq!(tables.resolve(user, &SymbolRef::new("part")), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct SymbolTables<'a> {
     /// Most IR has one table, which threads can then read without a lock.

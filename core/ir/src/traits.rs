@@ -56,7 +56,7 @@ op_traits! {
     SameType |op| {
         let Some(first) = op.result_types().next().or_else(|| op.operand_types().next()) else { return Ok(()) };
         if op.operand_types().any(|ty| ty != first) || op.result_types().any(|ty| ty != first) {
-            op.check_same_type("all operands and results", op.operand_types().chain(op.result_types()))?;
+            op.__check_same_type("all operands and results", op.operand_types().chain(op.result_types()))?;
         }
     };
 }

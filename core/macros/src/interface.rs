@@ -73,7 +73,7 @@ pub(crate) fn write(options: &mut Options, mut item: ItemTrait) -> TokenStream {
         #item
 
         #[doc(hidden)]
-        #[allow(clippy::type_complexity)]
+        #[allow(missing_debug_implementations, clippy::type_complexity)]
         #visibility struct #table { #(#fields),* }
 
         #[doc = #view_doc]

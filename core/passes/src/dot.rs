@@ -2,6 +2,13 @@
 //!
 //! Each outermost function with a body is a cluster, and each block of it a box that holds its ops. IR that has no such
 //! function is drawn as one itself.
+//!
+//! ```
+//! use isogloss_ir::{Context, Ir};
+//!
+//! let picture = isogloss_passes::dot::control_flow(Ir::new(&Context::new()).root());
+//! assert!(picture.starts_with("digraph"));
+//! ```
 
 use std::fmt::Write;
 

@@ -1,4 +1,26 @@
 //! Passes, rewriting, analyses and an interpreter for any isogloss dialect.
+//!
+//! | To | See |
+//! |---|---|
+//! | Run passes | [`Pipeline`], [`PassRegistry`] |
+//! | Write a pass | [`pass!`], [`Run`], [`Analysis`] |
+//! | Simplify any dialect | [`Canonicalize`], [`Cse`], [`Inline`], [`Sccp`], [`SymbolDce`] |
+//! | Write folds and patterns | [`rewrite`] |
+//! | Lower one dialect to another | [`conversion`] |
+//! | Ask about calls, loops, liveness or dataflow | [`analysis`] |
+//! | Turn variables into values, and back | [`ssa`] |
+//! | Run a program | [`interpreter`] |
+//! | Draw control flow | [`dot`] |
+//!
+//! ```
+//! use isogloss_ir::{Context, Ir};
+//! use isogloss_passes::{Pipeline, SymbolDce};
+//!
+//! let mut ir = Ir::parse(&Context::new(), r#"module @unused attributes {sym_visibility = "private"} {}"#)?;
+//! Pipeline::new().with(SymbolDce::default()).run(&mut ir)?;
+//! assert_eq!(ir.root().children().count(), 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

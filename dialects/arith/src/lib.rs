@@ -1,4 +1,19 @@
 //! MLIR's `arith` dialect for isogloss: constants, arithmetic, comparisons and casts.
+//!
+//! ```
+//! use isogloss_arith::ArithDialect;
+//! use isogloss_arith::ops::{AddI, CmpI, CmpIPredicate, Constant, OverflowFlags};
+//! use isogloss_ir::{Context, Ir, Type};
+//!
+//! let mut ir = Ir::new(&Context::new().with::<ArithDialect>()?);
+//! let mut builder = ir.builder_at_end();
+//! let one = Constant::integer(&mut builder, Type::i32(), 1);
+//! let two = AddI::build_with(&mut builder, one, one, OverflowFlags::NSW);
+//! CmpI::build(&mut builder, CmpIPredicate::Slt, one, two);
+//! assert!(ir.to_string().contains("%0 = arith.addi %c1_i32, %c1_i32 overflow<nsw> : i32"));
+//! assert!(ir.to_string().contains("%1 = arith.cmpi slt, %c1_i32, %0 : i32"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -57,6 +57,12 @@ pub struct Streams<'a> {
     is_last: bool,
 }
 
+impl std::fmt::Debug for Streams<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Streams").finish_non_exhaustive()
+    }
+}
+
 impl<'a> Streams<'a> {
     /// Streams that are no terminal.
     pub fn new(
@@ -82,6 +88,16 @@ pub fn main() -> ExitCode {
 }
 
 /// Runs the tool with the dialects of `context` and all linked passes. The first of `arguments` is the name of the program.
+///
+/// ```
+/// use isogloss::Context;
+/// use isogloss::opt::{Status, Streams, run};
+///
+/// let (mut input, mut output, mut errors) = (&b"module @m {}"[..], Vec::new(), Vec::new());
+/// let status = run(Context::new(), ["my-opt", "--cse"], Streams::new(&mut input, &mut output, &mut errors));
+/// assert_eq!(status, Status::Success);
+/// assert!(output.starts_with(b"module @m {"));
+/// ```
 pub fn run(context: Context, arguments: impl IntoIterator<Item = impl Into<OsString>>, streams: Streams<'_>) -> Status {
     match PassRegistry::linked() {
         Ok(passes) => run_with_passes(context, &passes, arguments, streams),

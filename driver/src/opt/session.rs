@@ -96,7 +96,7 @@ impl Session<'_> {
             Some(read) => read(&self.context, source),
             None => options.parse(&self.context, source),
         });
-        let Reading { mut ir, warnings, .. } = reading.map_err(|errors| found.extend(errors)).ok()?;
+        let (mut ir, warnings) = reading.map_err(|errors| found.extend(errors)).ok()?.into_parts();
         found.extend(warnings);
         found.record(self.timer.time("Verifier", || verify(ir.root())));
         if !found.has_errors() {
@@ -174,11 +174,13 @@ fn round_trip(ir: &Ir, options: PrintOptions) -> Verdict {
         let failure =
             |why: &str| Diagnostic::error(ir.root().location().clone(), format_args!("the {form} form {why}"));
         let again = ParseOptions::new().implicit_module(false).parse(ir.context(), &source);
-        let again = again.and_then(|again| verify(again.ir.root()).map(|()| again.ir)).map_err(|errors| {
-            let add =
-                |failure: Diagnostic, error: Diagnostic| failure.with_note(error.location().clone(), error.message());
-            errors.into_iter().fold(failure("cannot be read back"), add)
-        })?;
+        let again =
+            again.map(Reading::into_ir).and_then(|again| verify(again.root()).map(|()| again)).map_err(|errors| {
+                let add = |failure: Diagnostic, error: Diagnostic| {
+                    failure.with_note(error.location().clone(), error.message())
+                };
+                errors.into_iter().fold(failure("cannot be read back"), add)
+            })?;
         let exact = PrintOptions::new().generic(true).debug_info(is_generic);
         if text_of(ir, &exact) != text_of(&again, &exact) {
             return Err(failure("reads back as other IR").into());

@@ -97,7 +97,7 @@ impl Subject {
             Some(read) => read(&self.context, source),
             None => ParseOptions::new().parse(&self.context, source),
         };
-        reading.map(|reading| reading.ir)
+        reading.map(isogloss::Reading::into_ir)
     }
 
     fn read_valid(&self, format: Option<&Format>, text: impl Into<Vec<u8>>) -> Result<Ir, Diagnostics> {

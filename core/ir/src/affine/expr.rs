@@ -7,6 +7,7 @@ use super::simplify::simplified;
 
 /// An operator of an affine expression. Subtraction is the addition of a product with -1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum AffineOperator {
     /// `+`
     Add,
@@ -53,6 +54,7 @@ struct Binary {
 
 /// The root of an [`AffineExpr`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum AffineExprKind<'a> {
     /// A number.
     Constant(i64),
@@ -76,6 +78,7 @@ impl AffineExpr {
     }
 
     /// `self operator rhs`, simplified.
+    #[must_use]
     pub fn apply(self, operator: AffineOperator, rhs: impl Into<Self>) -> Self {
         let (mut lhs, mut rhs) = (self, rhs.into());
         if let Some(simpler) = simplified(operator, &lhs, &rhs) {

@@ -94,6 +94,7 @@ impl AttrDef for AffineMap {}
 
 /// A condition on the points of an [`IntegerSet`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Constraint {
     /// `expression == 0`
     Zero(AffineExpr),

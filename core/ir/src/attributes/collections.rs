@@ -47,6 +47,14 @@ impl Payload for Array {
 impl AttrDef for Array {}
 
 /// `{key = 1, flag}`: attributes by name, kept in the order of their names.
+///
+/// ```
+/// use isogloss_ir::{Attribute, Dictionary};
+///
+/// let mut hints = Dictionary::from_iter([("unroll", 4i64)]);
+/// hints.insert("hot", Attribute::UNIT);
+/// assert_eq!(Attribute::new(hints).to_string(), "{hot, unroll = 4 : i64}");
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Dictionary(Vec<(Identifier, Attribute)>);
 

@@ -116,6 +116,17 @@ fn print_nested(p: &mut Printer<'_>, ty: Type, count: usize, mut element: impl F
 }
 
 /// `dense<[1, 2]> : tensor<2xi32>`: integers, floats or complex numbers. Equal elements are stored once.
+///
+/// ```
+/// use isogloss_ir::Type;
+/// use isogloss_ir::attributes::DenseElements;
+/// use isogloss_ir::types::TensorType;
+///
+/// let ty = Type::new(TensorType::ranked([1000, 1000], Type::i32()));
+/// let sevens = DenseElements::new(ty, [7.into()])?;
+/// assert_eq!((sevens.len(), sevens.splat_value()), (1_000_000, Some(7.into())));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DenseElements {
     ty: Type,

@@ -53,7 +53,8 @@ impl<'a> Op<'a> {
 
     /// Checks that the fields that a declaration ties together have one type.
     #[inline]
-    pub fn check_same_type(self, fields: &str, types: impl Iterator<Item = Type> + Clone) -> Verdict {
+    #[doc(hidden)]
+    pub fn __check_same_type(self, fields: &str, types: impl Iterator<Item = Type> + Clone) -> Verdict {
         let mut rest = types.clone();
         let first = rest.next();
         let quoted = types.map(|ty| format!("'{ty}'"));
@@ -62,7 +63,8 @@ impl<'a> Op<'a> {
     }
 
     /// Checks that `values`, the field called `field`, have the types that the declaration infers for them.
-    pub fn check_inferred(self, field: &str, values: Values<'_>, wanted: Option<&[Type]>) -> Verdict {
+    #[doc(hidden)]
+    pub fn __check_inferred(self, field: &str, values: Values<'_>, wanted: Option<&[Type]>) -> Verdict {
         let Some(wanted) = wanted else { bail!(self, "has types from which that of `{field}` cannot follow") };
         let same = values.clone().types().eq(wanted.iter().copied());
         let (wanted, found) = (|| separated(wanted, ", "), || separated(values.types(), ", "));

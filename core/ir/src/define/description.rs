@@ -86,6 +86,12 @@ pub struct OpDescription {
     pub(crate) default_dialect: &'static str,
 }
 
+impl std::fmt::Debug for OpDescription {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("OpDescription").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
 fn typed<C: TypeConstraint>(name: &'static str, arity: Arity) -> Field<TypeRule> {
     Field { name, arity, rule: TypeRule { accepts: C::accepts, summary: C::summary } }
 }

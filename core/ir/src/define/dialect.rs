@@ -59,6 +59,7 @@ macro_rules! link_dialect {
 }
 
 /// An entry in the program's list of dialects.
+#[derive(Debug)]
 pub struct LinkedDialect {
     pub(crate) name: &'static str,
     pub(crate) load: Load,
@@ -84,6 +85,23 @@ type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
 pub(crate) type AttributeCheck = fn(Op<'_>, Identifier, &Attribute) -> Verdict;
 
 /// The contents of a dialect. [`Dialect::register`] fills it in, and [`Context::dialect`] gives it back.
+///
+/// ```
+/// use isogloss_ir::{Context, Registry, dialect};
+///
+/// struct WordSize(u32);
+///
+/// #[dialect("target", register = register)]
+/// pub struct TargetDialect;
+///
+/// fn register(registry: &mut Registry) {
+///     registry.provide(WordSize(64));
+/// }
+///
+/// let context = Context::new().with::<TargetDialect>()?;
+/// assert_eq!(context.dialect("target").unwrap().service::<WordSize>().unwrap().0, 64);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Registry {
     pub(crate) rust_type: TypeId,
     pub(crate) name: &'static str,
@@ -98,6 +116,12 @@ pub struct Registry {
     verify_attribute: Option<AttributeCheck>,
     verify_body: Option<BodyCheck>,
     services: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+impl std::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Registry").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 impl Registry {

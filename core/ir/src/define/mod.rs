@@ -91,6 +91,28 @@ impl<'a, O: OpDef<'a>> OpView<'a> for O {
 }
 
 /// A fact about a kind of op, with the rule that comes with it. Any crate can define one.
+///
+/// ```
+/// use isogloss_ir::constraints::AnyType;
+/// use isogloss_ir::{Context, Ir, Op, OpTrait, Verdict, ensure, op};
+///
+/// pub enum HasOperands {}
+///
+/// impl OpTrait for HasOperands {
+///     fn verify(op: Op<'_>) -> Verdict {
+///         ensure!(op, !op.operands().is_empty(), "needs an operand");
+///         Ok(())
+///     }
+/// }
+///
+/// #[op("demo.sink", traits(HasOperands))]
+/// pub struct Sink { values: Vec<Operand<AnyType>> }
+///
+/// let mut ir = Ir::new(&Context::new());
+/// let sink = Sink::build(&mut ir.builder_at_end(), &[]);
+/// assert!(ir.op(sink).has_trait::<HasOperands>());
+/// assert!(ir.op(sink).check().unwrap_err().to_string().contains("'demo.sink' op needs an operand"));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a trait of ops",
     note = "an interface goes in `interfaces(..)`"

@@ -7,6 +7,25 @@ use crate::traits::Terminator;
 use crate::{Op, Region, Value, Values};
 
 /// A borrowed view of a block: arguments, then a list of ops.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+///
+/// let text = r#"
+///     "t.function"() ({
+///       "t.branch"()[^then, ^end] : () -> ()
+///     ^then:
+///       "t.branch"()[^end] : () -> ()
+///     ^end:
+///       "t.return"() : () -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let entry = ir.root().children().next().unwrap().region(0).entry().unwrap();
+/// let end = entry.terminator().unwrap().successor(1);
+/// assert_eq!(end.predecessors().count(), 2);
+/// assert!(end.ops().map(|op| op.name()).eq(["t.return"]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
     pub(crate) home: Home<'a>,

@@ -9,6 +9,7 @@ use crate::{BlockId, Change, Ir, Location, OpId, OpState, RegionId, Type};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum InsertPoint {
     /// First in the block.
     Start(BlockId),
@@ -22,6 +23,7 @@ pub enum InsertPoint {
 
 /// A place for a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum BlockPoint {
     /// First in the region.
     Start(RegionId),
@@ -174,6 +176,21 @@ impl Ir {
 /// Makes ops one after another at an insertion point, all with one location. It derefs to its [`Ir`].
 ///
 /// Each declared op has a `build` function that takes one.
+///
+/// ```
+/// use isogloss_ir::builtin::Module;
+/// use isogloss_ir::{BlockPoint, Context, InsertPoint, Ir, Location};
+///
+/// let mut ir = Ir::new(&Context::new());
+/// let mut builder = ir.builder_at_end();
+/// let module = Module::build(builder.at(Location::file("main.src", 3, 1)));
+/// let region = builder.op(module).region(0).id();
+/// let body = builder.create_block(BlockPoint::End(region), []);
+/// let inner = Module::build(builder.move_to(InsertPoint::End(body)));
+///
+/// assert_eq!(ir.op(inner).parent(), Some(ir.op(module)));
+/// assert_eq!(ir.op(inner).location().position().unwrap().line(), 3);
+/// ```
 #[derive(Debug)]
 pub struct Builder<'a> {
     ir: &'a mut Ir,

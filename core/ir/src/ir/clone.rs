@@ -6,6 +6,24 @@ use super::id::Stamp;
 use crate::{Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Op, OpId, OpState, RegionId, ValueId};
 
 /// What stands for each original in a copy. Fill in values to substitute before cloning; look up the copies afterwards.
+///
+/// ```
+/// use isogloss_ir::{Context, InsertPoint, Ir, Mapping};
+///
+/// let text = r#"
+///     %in:2 = "t.in"() : () -> (i32, i32)
+///     %x = "t.negate"(%in#0) : (i32) -> i32"#;
+/// let mut ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let negate = ir.root().children().last().unwrap().id();
+/// let inputs = ir.root().children().next().unwrap().results().ids();
+///
+/// let mut mapping = Mapping::new();
+/// mapping.map_value(inputs[0], inputs[1]);
+/// let copy = ir.clone_op(negate, InsertPoint::After(negate), &mut mapping)?;
+/// assert_eq!(ir.op(copy).operand(0).id(), inputs[1]);
+/// assert_eq!(mapping.value(ir.op(negate).result(0).id()), ir.op(copy).result(0).id());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
     values: FxHashMap<ValueId, ValueId>,

@@ -14,6 +14,19 @@ use crate::{
 /// A borrowed view of an operation of any kind. [`cast`](Self::cast) gives a typed view.
 ///
 /// `Display` prints it with all that is nested in it.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, Type};
+///
+/// let text = r#"%x = "t.make"() {size = 4} : () -> i32"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let make = ir.root().children().next().unwrap();
+/// assert_eq!(make.name(), "t.make");
+/// assert_eq!(make.attribute("size").unwrap().as_i64(), Some(4));
+/// assert!(make.result_types().eq([Type::i32()]));
+/// assert_eq!(make.parent(), Some(ir.root()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Op<'a> {
     pub(crate) home: Home<'a>,

@@ -7,6 +7,18 @@ use crate::traits::GraphRegions;
 use crate::{Block, Op};
 
 /// A borrowed view of a region: the list of blocks that an op holds.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+///
+/// let text = r#""t.if"() ({ "t.yield"() : () -> () }, {}) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let conditional = ir.root().children().next().unwrap();
+/// let (then, otherwise) = (conditional.region(0), conditional.region(1));
+/// assert_eq!((then.blocks().count(), then.parent()), (1, conditional));
+/// assert!(otherwise.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
     pub(crate) home: Home<'a>,

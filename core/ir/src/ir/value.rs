@@ -8,6 +8,21 @@ use super::store::{NONE, Owner, ValueData};
 use crate::{Block, Location, Op, OpView, Type, ValueId};
 
 /// A borrowed view of an SSA value: the result of an op or the argument of a block.
+///
+/// ```
+/// use isogloss_ir::{Context, Definition, Ir, Type};
+///
+/// let text = r#"
+///     %x = "t.make"() : () -> i32
+///     "t.use"(%x, %x) : (i32, i32) -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let make = ir.root().children().next().unwrap();
+/// let x = make.result(0);
+/// assert_eq!((x.ty(), x.definition()), (Type::i32(), Definition::Result(make, 0)));
+/// assert_eq!(x.uses().count(), 2);
+/// assert!(x.users().all(|user| user.name() == "t.use"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(crate) home: Home<'a>,
@@ -16,6 +31,7 @@ pub struct Value<'a> {
 
 /// What defines a [`Value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Definition<'a> {
     /// The result of this op at this position.
     Result(Op<'a>, usize),

@@ -3,6 +3,20 @@
 use crate::Op;
 
 /// An iterator over an op and all that is nested in it, each op before its regions.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+///
+/// let text = r#""t.outer"() ({ "t.inner"() : () -> () }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// assert!(ir.root().walk().map(|op| op.name()).eq(["builtin.module", "t.outer", "t.inner"]));
+///
+/// let mut walk = ir.root().walk();
+/// assert_eq!(walk.nth(1).unwrap().name(), "t.outer");
+/// walk.skip_regions();
+/// assert_eq!(walk.next(), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Walk<'a> {
     root: Op<'a>,

@@ -152,6 +152,14 @@ impl FloatFormat {
 /// A value of a [`FloatFormat`]. Equality is of the bits: zeros differ by sign, and a NaN equals itself.
 ///
 /// `Display` gives the literal that MLIR prints.
+///
+/// ```
+/// use isogloss_ir::{Float, FloatFormat};
+///
+/// let half = |value| Float::from_f64(FloatFormat::F16, value);
+/// assert_eq!((half(2048.0) + half(1.0)).to_f64(), 2048.0);
+/// assert_eq!(half(1.5).to_string(), "1.500000e+00");
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Float {
     format: FloatFormat,
@@ -207,11 +215,13 @@ impl Float {
     /// The nearest value of `format`, ties to even.
     ///
     /// Overflow gives infinity; in a format without it, NaN; in one without either, the largest value.
+    #[must_use]
     pub fn convert(self, format: FloatFormat) -> Self {
         self.convert_rounding(format, Rounding::NearestEven)
     }
 
     /// [`convert`](Self::convert) with any rounding. One that goes toward zero never overflows.
+    #[must_use]
     pub fn convert_rounding(self, format: FloatFormat, rounding: Rounding) -> Self {
         if format == self.format { self } else { Self::encode(format, self.is_negative(), self.magnitude(), rounding) }
     }

@@ -7,6 +7,14 @@ use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::{One, ToPrimitive};
 
 /// A two's-complement integer of any width. Like a signless type, it leaves the meaning of its top bit to the reader.
+///
+/// ```
+/// use isogloss_ir::{BitInt, Sign};
+///
+/// let (sum, overflows) = BitInt::new(8, 100).overflowing_add(&BitInt::new(8, 100), Sign::Signed);
+/// assert!(overflows);
+/// assert_eq!((sum.to_i64(), sum.to_u64()), (Some(-56), Some(200)));
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct BitInt {
     width: u32,

@@ -17,6 +17,17 @@ use crate::{
 };
 
 /// How to read MLIR text. [`Ir::parse`] is the short way.
+///
+/// ```
+/// use isogloss_ir::{Context, ParseOptions, Source};
+///
+/// let source = Source::new("one.mlir", r#""t.root"() : () -> ()"#);
+/// let context = Context::new().allow_unregistered(true);
+/// let (ir, warnings) = ParseOptions::new().implicit_module(false).parse(&context, &source)?.into_parts();
+/// assert_eq!(ir.root().name(), "t.root");
+/// assert!(warnings.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ParseOptions {
     implicit_module: bool,
@@ -25,18 +36,30 @@ pub struct ParseOptions {
 
 /// IR that was read but not yet verified, and the warnings about its text.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Reading {
-    /// The IR.
-    pub ir: Ir,
-    /// What the reader had to say.
-    pub warnings: Diagnostics,
+    ir: Ir,
+    warnings: Diagnostics,
 }
 
 impl Reading {
     /// `ir`, with the warnings from reading it.
     pub fn new(ir: Ir, warnings: Diagnostics) -> Self {
         Self { ir, warnings }
+    }
+
+    /// What the reader had to say.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// The IR, without the warnings.
+    pub fn into_ir(self) -> Ir {
+        self.ir
+    }
+
+    /// The IR and the warnings.
+    pub fn into_parts(self) -> (Ir, Diagnostics) {
+        (self.ir, self.warnings)
     }
 }
 

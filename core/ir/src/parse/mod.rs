@@ -90,6 +90,31 @@ struct Current {
 /// The reader that parse hooks are given.
 ///
 /// It always stands at the start of a token: each rule skips the white space and comments after what it reads.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, OpState, Parsed, Parser, Printer, dialect, op};
+///
+/// #[dialect("timer", ops(Wait))]
+/// pub struct TimerDialect;
+///
+/// #[op("timer.wait", parse = parse_wait, print = print_wait)]
+/// pub struct Wait { seconds: Property<i64> }
+///
+/// fn parse_wait(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+///     let count: i32 = p.integer()?;
+///     let unit = if p.eat("minutes") { 60 } else { 1 };
+///     state.set_attribute("seconds", i64::from(count) * unit);
+///     p.attributes(state)
+/// }
+///
+/// fn print_wait(wait: Wait<'_>, p: &mut Printer<'_>) {
+///     p.text(" ").print(wait.seconds()).attributes(*wait, &["seconds"]);
+/// }
+///
+/// let ir = Ir::parse(&Context::new().with::<TimerDialect>()?, "timer.wait 2 minutes")?;
+/// assert!(ir.to_string().contains("timer.wait 120\n"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Parser<'s> {
     file: &'s File<'s>,
     text: &'s [u8],
@@ -115,6 +140,12 @@ pub struct Parser<'s> {
     spare_stores: Vec<Box<Store>>,
     schedule: parallel::Schedule<'s>,
     harvest: parallel::Harvest,
+}
+
+impl std::fmt::Debug for Parser<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Parser").field("offset", &self.offset).finish_non_exhaustive()
+    }
 }
 
 impl<'s> Parser<'s> {

@@ -15,6 +15,15 @@ use crate::traits::IsolatedFromAbove;
 use crate::{Op, Region, Text};
 
 /// How to print IR as MLIR text. `Display` on [`Ir`](crate::Ir) and [`Op`] is the short way.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, PrintOptions};
+///
+/// let ir = Ir::parse(&Context::new(), "module @m {}")?;
+/// let text = PrintOptions::new().generic(true).to_string(ir.root());
+/// assert!(text.starts_with(r#""builtin.module"() <{sym_name = "m"}>"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct PrintOptions {
     pub(super) generic: bool,

@@ -33,6 +33,17 @@ pub trait Print {
 }
 
 /// The writer that print hooks are given. Its methods chain.
+///
+/// [`Parser`](crate::Parser) shows the two hooks of an op.
+///
+/// ```
+/// use isogloss_ir::{Printer, Type};
+///
+/// let text = Printer::render(|p| {
+///     p.symbol_name("my function").text("(").list([Type::i32(), Type::f64()]).text(")");
+/// });
+/// assert_eq!(text, r#"@"my function"(i32, f64)"#);
+/// ```
 pub struct Printer<'a> {
     out: String,
     sink: Option<Sink<'a>>,
@@ -51,6 +62,12 @@ pub struct Printer<'a> {
     /// The default dialect in the regions of the op being printed.
     inner_dialect: &'static str,
     may_fork: bool,
+}
+
+impl std::fmt::Debug for Printer<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Printer").finish_non_exhaustive()
+    }
 }
 
 struct Sink<'a> {

@@ -77,6 +77,12 @@ pub struct ResultNames<'a> {
     named: &'a mut Vec<(usize, Span)>,
 }
 
+impl std::fmt::Debug for ResultNames<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ResultNames").finish_non_exhaustive()
+    }
+}
+
 impl ResultNames<'_> {
     /// Suggests `name`, without its `%`, for `result`. The results after it share the name until one has its own.
     pub fn suggest(&mut self, result: Value<'_>, name: &str) {

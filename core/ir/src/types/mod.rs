@@ -159,6 +159,7 @@ impl Type {
 
     /// The element type of a vector, tensor or memref type; any other type itself.
     #[inline]
+    #[must_use]
     pub fn element_or_self(self) -> Type {
         match self.class() {
             Class::Shaped(element) => element,

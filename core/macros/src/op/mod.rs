@@ -134,7 +134,7 @@ fn describe_constraints(op: &Declaration) -> impl Iterator<Item = TokenStream> {
             (true, values, _) => quote!(#values.types()),
             (false, _, slot) => quote!(op.property_at(#slot).and_then(|value| value.ty().or(value.as_type()))),
         });
-        quote!(constraint(|op| op.check_same_type(#names, ::core::iter::empty()#(.chain(#types))*)))
+        quote!(constraint(|op| op.__check_same_type(#names, ::core::iter::empty()#(.chain(#types))*)))
     });
     let inferred = op.fields.iter().filter(|field| field.infer.is_some()).map(move |field| {
         let inputs = op.inputs(field).into_iter().map(|at| match (&op.fields[at], op.fields[at].index) {
@@ -144,7 +144,7 @@ fn describe_constraints(op: &Declaration) -> impl Iterator<Item = TokenStream> {
         let (name, values, function) = (&field.name, group(field), inference::function(field));
         let list =
             if field.arity == Arity::One { quote!(as_ref().map(::core::slice::from_ref)) } else { quote!(as_deref()) };
-        quote!(constraint(|op| op.check_inferred(#name, #values, #ident::#function(#(#inputs),*).#list)))
+        quote!(constraint(|op| op.__check_inferred(#name, #values, #ident::#function(#(#inputs),*).#list)))
     });
     ties.chain(inferred)
 }

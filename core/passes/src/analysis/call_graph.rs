@@ -11,6 +11,41 @@ use super::components::components;
 ///
 /// A function is an op with the [`Callable`](isogloss_ir::interfaces::Callable) interface. Only direct calls are edges.
 /// All lists are in the order of the text. A question about an op that is not in the graph gets the cautious answer.
+///
+/// ```
+/// # use isogloss_ir::interfaces::Callable;
+/// # use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, Symbol};
+/// # use isogloss_ir::types::{FunctionType, Types};
+/// # #[isogloss_ir::op("demo.function", traits(IsolatedFromAbove, NoTerminator, Symbol), interfaces(Callable),
+/// #     syntax = "$sym_name $ty $body attr-dict")]
+/// # pub struct Function { sym_name: Property<isogloss_ir::Text>, ty: Property<FunctionType>, body: Region }
+/// # impl<'a> Callable<'a> for Function<'a> {
+/// #     fn callable_region(&self) -> Option<isogloss_ir::Region<'a>> { Some(self.body()).filter(|it| !it.is_empty()) }
+/// #     fn parameter_types(&self) -> Types<'a> { self.ty().inputs() }
+/// #     fn return_types(&self) -> Types<'a> { self.ty().results() }
+/// # }
+/// # use isogloss_ir::interfaces::{Call, Callee};
+/// # #[isogloss_ir::op("demo.call", interfaces(Call), syntax = "$callee attr-dict")]
+/// # pub struct Invoke { callee: Property<isogloss_ir::SymbolRef> }
+/// # impl<'a> Call<'a> for Invoke<'a> {
+/// #     fn target(&self) -> Callee<'a> { Callee::Symbol(self.callee()) }
+/// #     fn call_arguments(&self) -> isogloss_ir::Values<'a> { self.operands() }
+/// # }
+/// # #[isogloss_ir::dialect("demo", ops(Function, Invoke))]
+/// # pub struct Demo;
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::analysis::CallGraph;
+///
+/// let text = r#"
+///     demo.function "main" () -> () { demo.call @spin }
+///     demo.function "spin" () -> () { demo.call @spin }"#;
+/// let ir = Ir::parse(&Context::new().with::<Demo>()?, text)?;
+/// let graph = CallGraph::new(ir.root());
+/// let callees_first: Vec<_> = graph.components().flatten().collect();
+/// assert_eq!(ir.op(callees_first[0]).symbol_name().unwrap(), "spin");
+/// assert!(graph.is_recursive(callees_first[0]) && !graph.is_recursive(callees_first[1]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct CallGraph {
     nodes: Vec<Node>,

@@ -12,6 +12,27 @@ use super::forest::{Forest, Frontiers, branching_regions};
 /// Dependences stay in one region: a block in a nested one also depends on its op, and on all that the op's block does.
 ///
 /// The relation can be of quadratic size, so it is not stored. A question takes time in proportion to its answer.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::analysis::ControlDependence;
+///
+/// let text = r#"
+///     "t.function"() ({
+///       "t.branch"()[^then, ^end] : () -> ()
+///     ^then:
+///       "t.branch"()[^end] : () -> ()
+///     ^end:
+///       "t.return"() : () -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let function = ir.root().children().next().unwrap();
+/// let blocks: Vec<_> = function.region(0).blocks().map(|block| block.id()).collect();
+/// let dependence = ControlDependence::new(function);
+/// assert!(dependence.controllers(blocks[1]).eq([blocks[0]]));
+/// assert_eq!(dependence.join(blocks[0]), Some(blocks[2]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ControlDependence {
     post_dominators: Forest,

@@ -37,6 +37,7 @@ impl<T: Ord + Clone> Lattice for BTreeSet<T> {
 
 /// Which way facts flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Direction {
     /// From the entry, along control.
     Forward,
@@ -47,6 +48,39 @@ pub enum Direction {
 /// A dataflow problem. [`solve`](Self::solve) finds the state at each place.
 ///
 /// Each method that changes a state must be monotone, and may be called many times for one op.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, Op, Region};
+/// use isogloss_passes::analysis::Dataflow;
+///
+/// struct MayHaveLocked;
+///
+/// impl Dataflow for MayHaveLocked {
+///     type State = bool;
+///
+///     fn boundary(&self, _: Region<'_>) -> bool {
+///         false
+///     }
+///
+///     fn transfer(&self, op: Op<'_>, has_locked: &mut bool) {
+///         *has_locked |= op.name() == "t.lock";
+///     }
+/// }
+///
+/// let text = r#"
+///     "t.function"() ({
+///       "t.branch"()[^then, ^end] : () -> ()
+///     ^then:
+///       "t.lock"()[^end] : () -> ()
+///     ^end:
+///       "t.return"() : () -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let function = ir.root().children().next().unwrap();
+/// let solution = MayHaveLocked.solve(function);
+/// assert!(function.children().map(|op| solution.before(op)).eq([false, false, true].map(Some)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Dataflow {
     /// What is known at one place.
     type State: Lattice;

@@ -16,6 +16,24 @@ use super::flow::{Flow, Place};
 /// It is built in linear time, and finds the extent of a value when first asked about it. Only
 /// [`live_in`](Self::live_in) and [`live_out`](Self::live_out) need the extents of all. A question about an op or a
 /// block outside the analysed op panics; a value from outside is live nowhere.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::analysis::Liveness;
+///
+/// let text = r#"
+///     "t.function"() ({
+///     ^entry(%x: i32):
+///       "t.use"(%x) : (i32) -> ()
+///       "t.return"(%x) : (i32) -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let function = ir.root().children().next().unwrap();
+/// let liveness = Liveness::new(function);
+/// let is_last_use = function.children().map(|op| !liveness.is_live_after(op.operand(0).id(), op.id()));
+/// assert!(is_last_use.eq([false, true]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Liveness {
     flow: Flow,

@@ -15,6 +15,27 @@ use super::forest::{Forest, branching_regions};
 ///
 /// A cycle that can be entered at several blocks has no back edge, and is no loop: its blocks belong to the loops around
 /// it, and loops inside it are found as usual. [`irreducible_cycles`](Self::irreducible_cycles) lists such cycles.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::analysis::Loops;
+///
+/// let text = r#"
+///     "t.function"() ({
+///       "t.branch"()[^again] : () -> ()
+///     ^again:
+///       "t.branch"()[^again, ^end] : () -> ()
+///     ^end:
+///       "t.return"() : () -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let function = ir.root().children().next().unwrap();
+/// let blocks: Vec<_> = function.region(0).blocks().map(|block| block.id()).collect();
+/// let loops = Loops::new(function);
+/// assert!(loops.innermost(blocks[1]).unwrap().exits(&ir).eq([(blocks[1], blocks[2])]));
+/// assert_eq!(loops.depth(blocks[2]), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Loops {
     dominators: Forest,

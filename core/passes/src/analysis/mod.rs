@@ -31,3 +31,9 @@ macro_rules! cached {
     )*};
 }
 cached!(CallGraph, ControlDependence, Liveness, Loops);
+
+impl crate::Analysis for isogloss_ir::Dominance {
+    fn compute(_: isogloss_ir::Op<'_>) -> Self {
+        Self::new()
+    }
+}

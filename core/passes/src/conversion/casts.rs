@@ -46,10 +46,10 @@ pub fn reconcile_casts(ir: &mut Ir, scope: OpId) -> Vec<OpId> {
 
 pass! {
     /// Erases the casts between conversions that cancel or are unused.
-    pub struct ReconcileCasts("reconcile-unrealized-casts", Anchor, reconcile);
+    pub struct ReconcileUnrealizedCasts("reconcile-unrealized-casts", Anchor, reconcile);
 }
 
-fn reconcile(_: &ReconcileCasts, run: &mut Run<'_>) -> Verdict {
+fn reconcile(_: &ReconcileUnrealizedCasts, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
     reconcile_casts(run, root);
     Ok(())

@@ -18,6 +18,12 @@ pub struct Converted<'c> {
     pub(super) reason: Cell<Option<String>>,
 }
 
+impl fmt::Debug for Converted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Converted").finish_non_exhaustive()
+    }
+}
+
 impl<'c> Converted<'c> {
     pub(super) fn new(convert_type: &'c (dyn Fn(Type) -> Option<Type> + Sync)) -> Self {
         Self { convert_type, operands: FxHashMap::default(), reason: Cell::new(None) }

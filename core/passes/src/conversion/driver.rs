@@ -172,7 +172,7 @@ impl Driver<'_, '_> {
                 InsertPoint::Before(fallback)
             }
             (Definition::Result(op, _), _) => InsertPoint::After(op.id()),
-            (Definition::Outside, _) => return value,
+            _ => return value,
         };
         let location = view.location().clone();
         build_cast(self.ir.builder(point).at(location), value, ty)

@@ -47,6 +47,6 @@ mod converted;
 mod driver;
 mod target;
 
-pub use casts::{ReconcileCasts, reconcile_casts};
+pub use casts::{ReconcileUnrealizedCasts, reconcile_casts};
 pub use converted::Converted;
 pub use target::Conversion;

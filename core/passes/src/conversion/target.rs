@@ -21,6 +21,22 @@ pub(super) enum Legality<'s> {
 ///
 /// What is said of a kind of op overrides what is said of its dialect. An op of which nothing is said is rewritten if
 /// a pattern matches, and otherwise stays. Its closures may borrow for `'s`, and threads can share it.
+///
+/// The [module](super) has an example with a pattern.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, Type};
+/// use isogloss_passes::conversion::Conversion;
+///
+/// let text = r#"%x = "t.size"() : () -> index"#;
+/// let mut ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let module = ir.root().id();
+/// let narrow = |ty| Some(if ty == Type::index() { Type::i32() } else { ty });
+/// Conversion::new().types(narrow).retype_dialect("t").apply(&mut ir, module)?;
+/// assert!(ir.to_string().contains("() -> i32"));
+/// assert!(Conversion::new().illegal_dialect("t").apply(&mut ir, module).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use]
 pub struct Conversion<'s> {
     ops: FxHashMap<OpName, Legality<'s>>,
@@ -31,6 +47,12 @@ pub struct Conversion<'s> {
     pub(super) convert_type: Box<dyn Fn(Type) -> Option<Type> + Sync + 's>,
     pub(super) make_cast: Option<CastMaker<'s>>,
     pub(super) allows_casts: bool,
+}
+
+impl std::fmt::Debug for Conversion<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Conversion").finish_non_exhaustive()
+    }
 }
 
 impl Default for Conversion<'_> {

@@ -1,9 +1,9 @@
 //! The values of a running program.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use downcast_rs::{DowncastSync, impl_downcast};
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::types::FunctionType;
 use isogloss_ir::{Attribute, BitInt, Float, Ir, Op, OpId, SymbolRef, Type};
@@ -29,15 +29,14 @@ pub enum Datum {
 }
 
 /// A dialect's own kind of [`Datum`], such as a pointer. Any type with the listed traits and `PartialEq` is one.
-pub trait Object: DowncastSync + fmt::Debug + fmt::Display {
+pub trait Object: Any + Send + Sync + fmt::Debug + fmt::Display {
     /// Whether `other` is of the same kind, and equal.
     fn equals(&self, other: &dyn Object) -> bool;
 }
-impl_downcast!(sync Object);
 
 impl<T: PartialEq + fmt::Debug + fmt::Display + Send + Sync + 'static> Object for T {
     fn equals(&self, other: &dyn Object) -> bool {
-        other.downcast_ref() == Some(self)
+        (other as &dyn Any).downcast_ref() == Some(self)
     }
 }
 
@@ -107,7 +106,7 @@ impl Datum {
 
     /// The dialect's value that it is, if that is a `T`.
     pub fn as_object<T: Object>(&self) -> Option<&T> {
-        if let Self::Object(object) = self { (**object).downcast_ref() } else { None }
+        if let Self::Object(object) = self { (&**object as &dyn Any).downcast_ref() } else { None }
     }
 
     /// Whether a value of type `ty` can hold it. Only its dialect knows the type of an object.

@@ -23,7 +23,8 @@ pub enum TrapKind {
 /// What an op or an external function returns to stop the program. The machine adds the place and the call stack.
 ///
 /// The message goes on from the op's name: `'arith.divsi' op` `divides by zero`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .0.message)]
 pub struct Trap(Box<Cause>);
 
 #[derive(Clone, Debug)]

@@ -85,6 +85,12 @@ type Setter<P> = Box<dyn Fn(&mut P, &str) -> Result<(), String>>;
 /// The options of the pass `P`. [`Pass::options`] fills it in.
 pub struct Options<P>(Vec<(OptionInfo, Setter<P>)>);
 
+impl<P> std::fmt::Debug for Options<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Options").finish_non_exhaustive()
+    }
+}
+
 impl<P: Pass> Options<P> {
     /// Adds an option that is kept in `field`. Underscores in `name` stand for dashes.
     pub fn add<T: OptionValue>(&mut self, name: &str, doc: &str, field: fn(&mut P) -> &mut T) -> &mut Self {

@@ -75,6 +75,18 @@ pub(super) struct Step {
 /// Passes to run in order on one kind of op, its anchor.
 ///
 /// Each pass has run on all its ops before the next starts, and the IR is verified in between if it changed.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::{Canonicalize, Cse, Pipeline};
+///
+/// let text = "module { %unused = builtin.unrealized_conversion_cast to i32 }";
+/// let mut ir = Ir::parse(&Context::new(), &format!("{text} {text}"))?;
+/// let inner = Pipeline::on("builtin.module").with(Cse::default()).with(Canonicalize::default().max_iterations(2));
+/// let report = Pipeline::new().nest(inner).run(&mut ir)?;
+/// assert_eq!(report.count(Cse::ERASED), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Pipeline {
     pub(super) anchor: String,

@@ -62,6 +62,7 @@ impl fmt::Display for PassInfo {
 }
 
 /// An entry in the program's list of passes.
+#[derive(Debug)]
 pub struct LinkedPass(fn() -> PassInfo);
 
 impl LinkedPass {
@@ -74,6 +75,17 @@ impl LinkedPass {
 inventory::collect!(LinkedPass);
 
 /// The passes that the text of a pipeline may name.
+///
+/// ```
+/// use isogloss_ir::Context;
+/// use isogloss_passes::{Canonicalize, Cse, PassRegistry};
+///
+/// let (context, passes) = (Context::new(), PassRegistry::new().with::<Cse>()?.with::<Canonicalize>()?);
+/// let pipeline = passes.parse_pipeline(&context, "builtin.module(canonicalize{top-down=false}, cse)")?;
+/// assert!(pipeline.pass_names().eq(["canonicalize", "cse"]));
+/// assert!(passes.parse_pipeline(&context, "builtin.module(inline)").is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct PassRegistry(BTreeMap<&'static str, PassInfo>);
 

@@ -12,6 +12,34 @@ use rustc_hash::FxHashMap;
 use crate::Statistic;
 
 /// Facts about an op that [`Run::analysis`] computes once and keeps until the op changes.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, Op, Verdict};
+/// use isogloss_passes::{Analysis, Pipeline, Run, pass};
+///
+/// struct Size(usize);
+///
+/// impl Analysis for Size {
+///     fn compute(op: Op<'_>) -> Self {
+///         Self(op.walk().count())
+///     }
+/// }
+///
+/// pass! {
+///     /// Prints how many ops there are.
+///     pub struct PrintSize("print-size", Anchor, print_size);
+/// }
+///
+/// fn print_size(_: &PrintSize, run: &mut Run<'_>) -> Verdict {
+///     let size = run.analysis::<Size>();
+///     run.print(size.0);
+///     Ok(())
+/// }
+///
+/// let report = Pipeline::new().with(PrintSize::default()).run(&mut Ir::new(&Context::new()))?;
+/// assert_eq!(report.stages().next().unwrap().printed(), "1\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Analysis: Send + Sync + 'static {
     /// Computes the facts about `op`.
     fn compute(op: Op<'_>) -> Self;
@@ -54,6 +82,12 @@ pub struct Run<'a> {
     /// The revision of which the cache is true.
     cached_at: u64,
     is_nested: bool,
+}
+
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Run").field("root", &self.ir.root()).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Run<'a> {

@@ -73,6 +73,26 @@ impl RewriteCounts {
 ///
 /// Each round visits the ops from the top down, and again whenever an edit touches them. An op is erased if it is
 /// dead, or else folded, or else rewritten by the first pattern that matches. Rounds repeat until one changes nothing.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::rewrite::{Patterns, Rewrite, Rewriter};
+///
+/// let text = r#"
+///     %x = "t.in"() : () -> i32
+///     %y = "t.copy"(%x) : (i32) -> i32
+///     %z = "t.copy"(%y) : (i32) -> i32
+///     "t.out"(%z) : (i32) -> ()"#;
+/// let mut ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let patterns = Patterns::new().with_for_any(|op| match op.name().as_str() {
+///     "t.copy" => Rewrite::replace_by(op.operands()),
+///     _ => None,
+/// });
+/// let module = ir.root().id();
+/// let counts = Rewriter::new(&patterns).fold(false).apply(&mut ir, module)?;
+/// assert_eq!((counts.rewrites(), ir.root().children().count()), (2, 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Rewriter<'p> {
     /// `None` stands for those that the dialects provide.

@@ -20,6 +20,12 @@ type Assumption<'k> = &'k dyn for<'v> Fn(Value<'v>) -> Option<Attribute>;
 #[derive(Clone, Copy, Default)]
 pub struct Known<'k>(Option<Assumption<'k>>);
 
+impl std::fmt::Debug for Known<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Known").finish_non_exhaustive()
+    }
+}
+
 impl<'k> Known<'k> {
     /// Knows the results of constant ops.
     pub fn new() -> Self {
@@ -40,6 +46,7 @@ impl<'k> Known<'k> {
 
 /// What one result folds to.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FoldResult {
     /// A constant of the result's type, which the op's dialect makes through its [`ConstantMaker`](super::ConstantMaker).
     Constant(Attribute),

@@ -66,6 +66,6 @@ pub use driver::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};
 pub(crate) use edit::ValueIds;
 pub use edit::{Replacement, Rewrite};
 pub(crate) use equivalence::{are_equivalent, hash_op};
-pub use fold::{Fold, FoldOp, FoldResult, FoldTable, Folded, Known, fold};
+pub use fold::{Fold, FoldOp, FoldResult, Folded, Known, fold};
 pub(crate) use hoist::Constants;
 pub use patterns::Patterns;

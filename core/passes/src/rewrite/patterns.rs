@@ -19,6 +19,26 @@ struct Pattern {
 /// Patterns to try on each op, in the order in which they were added; those for any op come last.
 ///
 /// The set that a dialect [provides](isogloss_ir::Registry::provide) is its part of `canonicalize`.
+///
+/// ```
+/// use isogloss_ir::constraints::I64;
+/// use isogloss_ir::{Context, Ir, op};
+/// use isogloss_passes::rewrite::{Patterns, Rewrite, Rewriter};
+///
+/// #[op("demo.sleep", syntax = "$seconds attr-dict")]
+/// pub struct Sleep { seconds: Property<i64>, woken_at: Output<I64> }
+///
+/// fn at_least_a_second(sleep: Sleep<'_>) -> Option<Rewrite> {
+///     if sleep.seconds() < 1 { Rewrite::replace(|b| Sleep::build(b, 1)) } else { None }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new());
+/// Sleep::build(&mut ir.builder_at_end(), 0);
+/// let module = ir.root().id();
+/// Rewriter::new(&Patterns::new().with(at_least_a_second)).apply(&mut ir, module)?;
+/// assert!(ir.to_string().contains("demo.sleep 1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Patterns {
     by_op: FxHashMap<OpName, Vec<Pattern>>,

@@ -13,6 +13,35 @@ use super::{SsaError, Variable};
 ///
 /// The accesses in one block must come in their order. The blocks can be filled in any order, and branches can be
 /// added at any time before [`finish`](Self::finish), with no operands for the variables.
+///
+/// ```
+/// use isogloss_ir::constraints::AnyType;
+/// use isogloss_ir::traits::Terminator;
+/// use isogloss_ir::{Context, InsertPoint, Ir, Type, op};
+/// use isogloss_passes::ssa::SsaBuilder;
+///
+/// #[op("demo.jump", traits(Terminator))]
+/// pub struct Jump { #[operands(arguments)] target: Successor, arguments: Vec<Operand<AnyType>> }
+///
+/// let text = r#""t.function"() ({ ^entry(%x: i32): ^again: %y = "t.next"(%x) : (i32) -> i32 }) : () -> ()"#;
+/// let mut ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let body = ir.root().children().next().unwrap().region(0);
+/// let (entry, next) = (body.entry().unwrap().id(), body.ops().next().unwrap());
+/// let (again, x, y, next) = (next.block().unwrap().id(), next.operand(0).id(), next.result(0).id(), next.id());
+///
+/// // v = x; loop { v = next(v) }
+/// let mut ssa = SsaBuilder::new(body.id());
+/// let v = ssa.declare(Type::i32());
+/// ssa.write(&ir, v, entry, x);
+/// Jump::build(&mut ir.builder(InsertPoint::End(entry)), again, &[]);
+/// let current = ssa.read(&mut ir, v, again);
+/// ir.set_operand(next, 0, current);
+/// ssa.write(&ir, v, again, y);
+/// Jump::build(&mut ir.builder(InsertPoint::End(again)), again, &[]);
+/// ssa.finish(&mut ir)?;
+/// assert_eq!(ir.op(next).operand(0), ir.block(again).argument(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct SsaBuilder {
     joins: Joins,
     /// What each variable holds so far in each block, and whether it was written there.

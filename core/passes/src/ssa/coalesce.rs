@@ -16,6 +16,27 @@ const ROUNDS: usize = 4;
 /// still needed. So IR that an [`SsaBuilder`](super::SsaBuilder) made needs no copies, as long as no copy of the source
 /// was folded away. The IR is not changed. The cost is that of building SSA form for the variables: nothing is spent on
 /// the blocks that a value only passes through.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::ssa::Coalescer;
+///
+/// let text = r#"
+///     "t.function"() ({
+///     ^entry(%x: i32):
+///       %y = "t.increment"(%x) : (i32) -> i32
+///       "t.return"(%y) : (i32) -> ()
+///     }) : () -> ()"#;
+/// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let body = ir.root().children().next().unwrap().region(0);
+/// let increment = body.ops().next().unwrap();
+/// let (x, y) = (increment.operand(0), increment.result(0));
+///
+/// let mut coalescer = Coalescer::new(body);
+/// coalescer.tie(y, x);
+/// assert_eq!(coalescer.finish().copy(y.id(), x.id()), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Coalescer<'a> {
     region: Region<'a>,
     pairs: Vec<(Value<'a>, Value<'a>)>,

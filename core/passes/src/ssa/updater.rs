@@ -13,6 +13,28 @@ use crate::analysis::forest::Forest;
 ///
 /// A use in a nested region counts as a use by the op around it. Uses outside the region, and in blocks that cannot be
 /// reached, stay as they are.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir};
+/// use isogloss_passes::ssa::SsaUpdater;
+///
+/// let text = r#"
+///     "t.function"() ({
+///     ^entry(%object: i64):
+///       %moved = "t.relocate"(%object) : (i64) -> i64
+///       "t.return"(%object) : (i64) -> ()
+///     }) : () -> ()"#;
+/// let mut ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+/// let body = ir.root().children().next().unwrap().region(0);
+/// let relocate = body.ops().next().unwrap();
+/// let (moved, last) = (relocate.result(0).id(), relocate.next().unwrap().id());
+///
+/// let mut updater = SsaUpdater::new(body.id());
+/// updater.define(relocate.operand(0).id(), moved);
+/// updater.finish(&mut ir)?;
+/// assert_eq!(ir.op(last).operand(0).id(), moved);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct SsaUpdater {
     region: RegionId,

@@ -47,6 +47,7 @@ pub enum FastMathFlags {
 
 /// Which neighbour stands for a number that a float format cannot hold.
 #[enumeration(i32)]
+#[non_exhaustive]
 pub enum RoundingMode {
     /// The nearer one; of two, that whose last bit is clear.
     ToNearestEven,

@@ -291,10 +291,10 @@ fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
     if call.tail() != TailCall::None {
         p.text(" ").text(call.tail().keyword());
     }
-    let (callee, arguments) = (interfaces::Call::target(&call), interfaces::Call::call_arguments(&call));
-    match callee {
-        Callee::Symbol(symbol) => p.text(" ").symbol_name(symbol.root()),
-        Callee::Value(code) => p.text(" ").print(code),
+    let arguments = interfaces::Call::call_arguments(&call);
+    match call.callee() {
+        Some(symbol) => p.text(" ").symbol_name(symbol.root()),
+        None => p.text(" ").print(call.operand(0)),
     };
     p.text("(").group(|p| p.list(arguments.clone())).text(")");
     if let Some(ty) = call.var_callee_type() {

@@ -1,21 +1,4 @@
 //! The ops of the `scf` dialect.
-//!
-//! ```
-//! use isogloss_ir::{Context, InsertPoint, Ir};
-//! use isogloss_scf::ScfDialect;
-//! use isogloss_scf::ops::{For, Yield};
-//!
-//! let context = Context::new().with::<ScfDialect>()?.allow_unregistered(true);
-//! let mut ir = Ir::parse(&context, r#"%n = "t.size"() : () -> index"#)?;
-//! let n = ir.root().children().next().unwrap().result(0).id();
-//!
-//! let mut builder = ir.builder_at_end();
-//! let (looped, body) = For::define(&mut builder, n, n, n, &[n]);
-//! let counter = builder.block(body).argument(0).id();
-//! Yield::build(builder.move_to(InsertPoint::End(body)), &[counter]);
-//! assert!(ir.op(looped).to_string().contains("iter_args(%arg1 = %0) -> (index)"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod choices;
 mod forall;

@@ -6,14 +6,14 @@ mod flow;
 mod grids;
 mod loops;
 mod straight;
-#[cfg(feature = "to-cf")]
+#[cfg(feature = "cf")]
 mod to_cf;
 
 use isogloss_ir::{OpDef, Registry};
 use isogloss_passes::Inlining;
 use isogloss_passes::rewrite::Patterns;
-#[cfg(feature = "to-cf")]
-pub use to_cf::ConvertToCf;
+#[cfg(feature = "cf")]
+pub use to_cf::ConvertScfToCf;
 
 use crate::ops::{ExecuteRegion, For, If, IndexSwitch, While};
 
@@ -47,6 +47,6 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(grids::drop_unwritten_outputs)
         .with(grids::drop_forall_dimensions);
     registry.provide(patterns).provide(Inlining::all());
-    #[cfg(feature = "to-cf")]
+    #[cfg(feature = "cf")]
     registry.require::<isogloss_cf::CfDialect>();
 }

@@ -17,7 +17,7 @@ pass! {
     ///
     /// Parallel loops become sequential ones. It fails on an `scf.forall` that writes shared tensors, and on an op in a
     /// region that must keep to one block.
-    pub struct ConvertToCf("convert-scf-to-cf", Bodies, convert);
+    pub struct ConvertScfToCf("convert-scf-to-cf", Bodies, convert);
     statistics {
         /// Conditionals and loops converted.
         CONVERTED = "num-converted",
@@ -39,9 +39,9 @@ fn lowering_of(op: Op<'_>) -> Option<Lowering> {
     })
 }
 
-fn convert(_: &ConvertToCf, run: &mut Run<'_>) -> Verdict {
+fn convert(_: &ConvertScfToCf, run: &mut Run<'_>) -> Verdict {
     let plan = plan(run.root())?;
-    run.count(ConvertToCf::CONVERTED, plan.len());
+    run.count(ConvertScfToCf::CONVERTED, plan.len());
     for (op, lower) in plan {
         let location = run.op(op).location().clone();
         lower(&mut run.builder_before(op), op).map_err(|why| {

@@ -22,6 +22,17 @@ pub struct Fact(usize);
 /// A dialect adds what its ops do with [`depend`](Self::depend). What control flow does is added by a
 /// [`DivergenceBody`] for each function. Then [`spread`](Self::spread) follows the graph from any sources, so one graph
 /// serves both to summarise a function and to explain a result. The graph is near linear in the size of the IR.
+///
+/// ```
+/// use isogloss_passes::analysis::Divergence;
+///
+/// let mut graph = Divergence::new();
+/// let (thread_number, parameter) = (graph.fact(), graph.fact());
+/// let sum = graph.any([thread_number, parameter]);
+/// let divergent = graph.spread([thread_number]);
+/// assert_eq!(divergent.cause(sum), Some(thread_number));
+/// assert!(!divergent.contains(parameter));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Divergence {
     effects: Vec<SmallVec<[Fact; 2]>>,
