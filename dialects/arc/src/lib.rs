@@ -17,6 +17,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod attributes;
 pub mod interfaces;
 mod interpret;
 #[cfg(feature = "llvm")]

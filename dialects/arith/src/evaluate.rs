@@ -6,6 +6,7 @@ use isogloss_ir::Sign::{self, Signed, Unsigned};
 use isogloss_ir::{BitInt, Float, FloatFormat, Op, Rounding, Type, Value};
 use isogloss_passes::interpreter::Datum::{self, Float as Real, Integer};
 
+use crate::attributes::{FastMathFlags, OverflowFlags, RoundingMode};
 use crate::ops::*;
 
 /// The most bits in an integer that is folded or interpreted. Division takes time that grows with their square.

@@ -2,7 +2,8 @@
 //!
 //! ```
 //! use isogloss_arith::ArithDialect;
-//! use isogloss_arith::ops::{AddI, CmpI, CmpIPredicate, Constant, OverflowFlags};
+//! use isogloss_arith::attributes::{CmpIPredicate, OverflowFlags};
+//! use isogloss_arith::ops::{AddI, CmpI, Constant};
 //! use isogloss_ir::{Context, Ir, Type};
 //!
 //! let mut ir = Ir::new(&Context::new().with::<ArithDialect>()?);
@@ -17,6 +18,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod attributes;
 mod evaluate;
 mod interpret;
 pub mod ops;
@@ -97,7 +99,7 @@ use ops::*;
         IndexCastUI,
         Bitcast
     ),
-    enums(OverflowFlags, FastMathFlags),
+    enums(attributes::OverflowFlags, attributes::FastMathFlags),
     register = register
 )]
 pub struct ArithDialect;

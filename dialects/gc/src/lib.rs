@@ -17,6 +17,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod attributes;
 pub mod ops;
 #[cfg(feature = "llvm")]
 pub mod passes;
@@ -24,9 +25,6 @@ mod rules;
 pub mod types;
 
 use ops::{AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Return, Store};
-
-/// The attribute that turns on strong mode for all that is nested in its op.
-pub const STRONG: &str = "gc.strong";
 
 /// Pointers that say how a garbage collector sees them, and ops that keep every object findable.
 ///

@@ -8,28 +8,11 @@ use isogloss_ir::interfaces::{self, CallableOp, Callee, Effect, EffectKind, Memo
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
 use isogloss_ir::types::Types;
-use isogloss_ir::{Dictionary, Op, Type, Value, Values, Verdict, bail, ensure, enumeration, op, separated};
+use isogloss_ir::{Dictionary, Op, Type, Value, Values, Verdict, bail, ensure, op, separated};
 
+use crate::attributes::Ordering;
 use crate::rules;
 use crate::types::{Integers, Pointer, Pointers, Space, scalar};
-
-/// How an atomic access is ordered with others, as in LLVM.
-#[enumeration(i64)]
-#[non_exhaustive]
-pub enum Ordering {
-    /// It is not torn, and nothing more.
-    Unordered = 1,
-    /// All accesses to its address have one order.
-    Monotonic = 2,
-    /// No later access moves before it.
-    Acquire = 4,
-    /// No earlier access moves after it.
-    Release = 5,
-    /// Both of those.
-    AcqRel = 6,
-    /// All accesses of this kind have one order.
-    SeqCst = 7,
-}
 
 /// The same address in another space.
 ///

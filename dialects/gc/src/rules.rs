@@ -4,6 +4,7 @@ use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::traits::ConstantLike;
 use isogloss_ir::{Diagnostic, Diagnostics, LocationKind, Op, Text, Value, Verdict};
 
+use crate::attributes::STRONG;
 use crate::types::Space::{self, CalleeRooted, Derived, Loaded, Tracked, Untracked};
 
 /// A broken rule, if there is one.
@@ -108,7 +109,7 @@ pub(crate) fn returned(op: Op<'_>, value: Value<'_>) -> Finding {
 
 pub(crate) fn arithmetic(op: Op<'_>, base: Value<'_>) -> Finding {
     let (why, remedy) = ("which in strong mode must point to the start of its object", "cast it to derived first");
-    let is_strong = || op.ancestors().any(|outer| outer.attribute(crate::STRONG).is_some());
+    let is_strong = || op.ancestors().any(|outer| outer.attribute(STRONG).is_some());
     (Space::of(base.ty()) == Some(Tracked) && is_strong())
         .then(|| broken(op, "arithmetic", "the base", base, why, remedy))
 }

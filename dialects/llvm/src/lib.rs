@@ -5,7 +5,7 @@
 //! use isogloss_llvm::{LlvmDialect, read, write};
 //!
 //! let text = "define i8 @twice(i8 %x) {\n  %y = shl nuw i8 %x, 1\n  ret i8 %y\n}\n";
-//! let ir = read(&Context::new().with::<LlvmDialect>()?, &Source::new("twice.ll", text))?;
+//! let ir = read(&Context::new().with::<LlvmDialect>()?, &Source::new("twice.ll", text))?.into_ir();
 //! assert!(ir.to_string().contains("llvm.shl %arg0, %0 overflow<nuw> : i8"));
 //! assert!(write(ir.root())?.contains("%2 = shl nuw i8 %0, 1"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -15,7 +15,7 @@
 
 pub mod attributes;
 pub mod ops;
-#[cfg(feature = "lowering")]
+#[cfg(feature = "to-llvm")]
 pub mod passes;
 mod read;
 mod rules;
@@ -23,7 +23,7 @@ mod spelling;
 pub mod types;
 mod write;
 
-use isogloss_ir::{Diagnostics, Format, Reading, Registry};
+use isogloss_ir::{Format, Registry};
 use isogloss_passes::rewrite::ConstantMaker;
 pub use read::read;
 pub use write::write;
@@ -43,7 +43,7 @@ pub use write::write;
         attributes::Node, attributes::Poison, attributes::TypedValue, attributes::Undef, attributes::Zero
     ),
     enums(
-        attributes::DllStorage, attributes::FastMath, attributes::Linkage, attributes::Sanitizers,
+        attributes::DllStorage, attributes::FastMathFlags, attributes::Linkage, attributes::Sanitizers,
         attributes::TailCall, attributes::TlsModel
     ),
     register = register
@@ -58,8 +58,6 @@ fn register(registry: &mut Registry) {
 }
 
 /// LLVM IR as text: the files that end in `.ll`.
-pub static LLVM_IR: Format = Format::new("llvm", "LLVM IR text")
-    .with_reader(&["ll"], |context, source| read(context, source).map(|ir| Reading::new(ir, Diagnostics::new())))
-    .with_writer(write);
+pub static FORMAT: Format = Format::new("llvm", "LLVM IR text").with_reader(&["ll"], read).with_writer(write);
 
-isogloss_ir::link_format!(LLVM_IR);
+isogloss_ir::link_format!(FORMAT);

@@ -3,7 +3,7 @@
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Op, OpDef, OpName};
 
-use crate::attributes::{FastMath, NoWrap, Overflow};
+use crate::attributes::{FastMathFlags, NoWrapFlags, OverflowFlags};
 use crate::ops;
 
 /// Starts the name of a global or a struct that has only a number. No name in LLVM can hold a zero byte.
@@ -83,13 +83,13 @@ const fn set_of<E: Enumeration>(keywords: &'static [(&'static str, u64)]) -> Fla
 /// The flags of an op of this kind that follow its opcode, and the slot of the property that holds them.
 pub(crate) fn flags_of(name: OpName) -> Option<(usize, Flags)> {
     let (property, flags) = match name.as_str().strip_prefix("llvm.")? {
-        "add" | "sub" | "mul" | "shl" | "trunc" => ("overflowFlags", set_of::<Overflow>(Overflow::KEYWORDS)),
-        "getelementptr" => ("noWrapFlags", set_of::<NoWrap>(NoWrap::KEYWORDS)),
+        "add" | "sub" | "mul" | "shl" | "trunc" => ("overflowFlags", set_of::<OverflowFlags>(OverflowFlags::KEYWORDS)),
+        "getelementptr" => ("noWrapFlags", set_of::<NoWrapFlags>(NoWrapFlags::KEYWORDS)),
         "udiv" | "sdiv" | "lshr" | "ashr" => ("isExact", Flags::One("exact")),
         "or" => ("isDisjoint", Flags::One("disjoint")),
         "zext" | "uitofp" => ("nonNeg", Flags::One("nneg")),
         "icmp" => ("same_sign", Flags::One("samesign")),
-        _ => ("fastmathFlags", set_of::<FastMath>(FastMath::KEYWORDS)),
+        _ => ("fastmathFlags", set_of::<FastMathFlags>(FastMathFlags::KEYWORDS)),
     };
     Some((name.property_slot(property)?, flags))
 }
@@ -119,8 +119,8 @@ pub(crate) fn plain_instruction(opcode: &str) -> Option<(OpName, Form)> {
         Form::Binary => "add" Add "sub" Sub "mul" Mul "shl" Shl "udiv" UDiv "sdiv" SDiv "urem" URem "srem" SRem
             "lshr" LShr "ashr" AShr "and" And "or" Or "xor" Xor "fadd" FAdd "fsub" FSub "fmul" FMul "fdiv" FDiv
             "frem" FRem;
-        Form::Cast => "trunc" Trunc "zext" ZExt "sext" SExt "fptrunc" FpTrunc "fpext" FpExt "fptoui" FpToUi
-            "fptosi" FpToSi "uitofp" UiToFp "sitofp" SiToFp "ptrtoint" PtrToInt "ptrtoaddr" PtrToAddr
+        Form::Cast => "trunc" Trunc "zext" ZExt "sext" SExt "fptrunc" FPTrunc "fpext" FPExt "fptoui" FPToUI
+            "fptosi" FPToSI "uitofp" UIToFP "sitofp" SIToFP "ptrtoint" PtrToInt "ptrtoaddr" PtrToAddr
             "inttoptr" IntToPtr "bitcast" Bitcast "addrspacecast" AddrSpaceCast;
         Form::Typed(1, 0) => "fneg" FNeg "freeze" Freeze;
         Form::Typed(3, 0) => "insertelement" InsertElement;

@@ -223,7 +223,7 @@ fn the_writer_drops_nothing_in_silence() {
 fn accesses_declare_their_effects() {
     let text = "define void @f(ptr %p) {
         alloca i8  load i8, ptr %p  store i8 1, ptr %p  load volatile i8, ptr %p  udiv i8 1, 0  call void %p()  ret void }";
-    let ir = isogloss::llvm::read(&context(), &Source::new("effects.ll", text)).unwrap();
+    let ir = isogloss::llvm::read(&context(), &Source::new("effects.ll", text)).unwrap().into_ir();
     let ops = ir.root().walk().skip(2).filter(|op| !op.name().as_str().starts_with("llvm.mlir"));
     let kinds: Vec<Option<Vec<_>>> =
         ops.map(|op| Some(op.effects()?.iter().map(|effect| effect.kind()).collect())).collect();

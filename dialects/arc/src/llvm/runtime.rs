@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use isogloss_ir::{Op, Type};
 use isogloss_llvm::types::{FunctionType, StructType, pointer, void};
 
-use crate::ops::{AllocObject, Family, FixLifetime, IsUnique, Release, Retain, RetainAndReturnThree};
+use crate::attributes::Family;
+use crate::ops::{AllocObject, FixLifetime, IsUnique, Release, Retain, RetainAndReturnThree};
 
 /// Which of the variants of a retain or release a function is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

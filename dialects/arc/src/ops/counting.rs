@@ -2,24 +2,11 @@
 
 use isogloss_ir::constraints::I1;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
-use isogloss_ir::{Builder, Dictionary, Op, OpId, Value, ValueId, Verdict, ensure, enumeration, op};
+use isogloss_ir::{Builder, Dictionary, Op, OpId, Value, ValueId, Verdict, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
+use crate::attributes::Family;
 use crate::types::{Object, Register};
-
-/// Which runtime functions count an object.
-#[enumeration(i32)]
-#[non_exhaustive]
-pub enum Family {
-    /// An object of Swift's own heap.
-    Native,
-    /// An object of Objective-C.
-    Objc,
-    /// A word that holds an object of either kind together with flags, or no object.
-    Bridge,
-    /// An object of either kind.
-    Unknown,
-}
 
 /// A new reference is like new memory: it must stay, but no load can see it.
 fn new_reference(object: Value<'_>) -> Effect<'_> {

@@ -9,8 +9,9 @@ use isogloss_passes::{Run, pass};
 use rustc_hash::FxHashMap;
 
 use super::queries::{is_allocation, own_influence};
+use crate::attributes::Family;
 use crate::interfaces::{Influence, PackingOp};
-use crate::ops::{Alloc, AllocObject, Family, Retain, RetainAndReturnThree};
+use crate::ops::{Alloc, AllocObject, Retain, RetainAndReturnThree};
 use crate::types::Register;
 
 pass! {

@@ -4,8 +4,9 @@ use isogloss_ir::interfaces::{CallOp, CallableOp, ConditionalBranchOp, EffectKin
 use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects};
 use isogloss_ir::{Op, Value};
 
+use crate::attributes::Family;
 use crate::interfaces::{CountInfluenceOp, Influence, NullTestOp, Origin, PointerUseOp, Role};
-use crate::ops::{Family, IsUnique, Release, Retain};
+use crate::ops::{IsUnique, Release, Retain};
 
 /// How many casts in a row are looked through. In a block that cannot be reached they may form a cycle.
 const CAST_LIMIT: usize = 32;

@@ -6,7 +6,7 @@ use isogloss_ir::traits::Pure;
 use isogloss_ir::{Op, Type, Verdict, ensure, op};
 
 use super::shape::{check_cast, check_compatible};
-use super::{FastMathFlags, OverflowFlags, RoundingMode};
+use crate::attributes::{FastMathFlags, OverflowFlags, RoundingMode};
 use crate::types::{Bitcastable, FixedIntegerLike, FloatLike, IndexCastable};
 
 macro_rules! plain_casts {

@@ -5,7 +5,7 @@ use isogloss_ir::traits::Pure;
 use isogloss_ir::types::MemRefType;
 use isogloss_ir::{OpState, Parsed, Parser, Printer, Type, Verdict, ensure, op};
 
-use super::{CmpFPredicate, CmpIPredicate, FastMathFlags};
+use crate::attributes::{CmpFPredicate, CmpIPredicate, FastMathFlags};
 use crate::types::{BoolLike, FloatLike, IntegerLike, bools_like};
 
 /// Compares two integers.

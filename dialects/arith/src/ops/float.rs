@@ -3,7 +3,7 @@
 use isogloss_ir::op;
 use isogloss_ir::traits::{Commutative, Pure, SameType};
 
-use super::FastMathFlags;
+use crate::attributes::FastMathFlags;
 use crate::types::FloatLike;
 
 /// Flips the sign.

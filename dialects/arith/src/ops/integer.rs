@@ -5,8 +5,9 @@ use std::fmt::Write;
 use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
 use isogloss_ir::{Op, ResultNames, Value, Verdict, op};
 
+use super::Constant;
 use super::shape::check_compatible;
-use super::{Constant, OverflowFlags};
+use crate::attributes::OverflowFlags;
 use crate::types::{BoolLike, IntegerLike};
 
 macro_rules! plain_ops {

@@ -7,6 +7,7 @@ use isogloss_passes::rewrite::{FoldResult, Folded};
 
 use super::constants::splat_integer;
 use super::matching::{Input, complemented, extended, other_operand, producer};
+use crate::attributes::{CmpFPredicate, CmpIPredicate, FastMathFlags, OverflowFlags};
 use crate::evaluate::{format, width};
 use crate::ops::*;
 

@@ -12,6 +12,7 @@ use isogloss_passes::rewrite::{Rewrite, constant_of};
 use isogloss_passes::{Run, pass};
 
 use super::{LOWERING, replace_by, twins, with_values};
+use crate::attributes::STRONG;
 use crate::ops;
 use crate::types::Space;
 
@@ -31,8 +32,8 @@ fn lowered_type(ty: Type) -> Option<Type> {
 
 fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
-    let strong: Vec<OpId> = run.root().walk().filter(|op| op.attribute(crate::STRONG).is_some()).map(Op::id).collect();
-    strong.into_iter().for_each(|op| run.remove_attribute(op, crate::STRONG));
+    let strong: Vec<OpId> = run.root().walk().filter(|op| op.attribute(STRONG).is_some()).map(Op::id).collect();
+    strong.into_iter().for_each(|op| run.remove_attribute(op, STRONG));
     let mut conversion = Conversion::new().types(lowered_type).illegal_dialect("gc").retype_others();
     for (gc, llvm) in twins() {
         conversion = conversion.with_for_name(gc, move |op, converted| replace_by(twin(llvm, op, converted)?));

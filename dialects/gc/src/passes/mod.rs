@@ -7,7 +7,7 @@
 //!
 //! let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?.with::<isogloss_gc::GcDialect>()?;
 //! let text = "define ptr addrspace(11) @f(ptr addrspace(11) %inner) { ret ptr addrspace(11) %inner }";
-//! let mut ir = isogloss_llvm::read(&context, &Source::new("f.ll", text))?;
+//! let mut ir = isogloss_llvm::read(&context, &Source::new("f.ll", text))?.into_ir();
 //! let errors = Pipeline::new().with(ConvertLlvmToGc::default().strong(true)).run(&mut ir).unwrap_err();
 //! assert!(errors.to_string().contains("the returned value `%inner` is a derived pointer"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -10,6 +10,7 @@ use isogloss_passes::rewrite::Rewrite;
 use isogloss_passes::{Run, pass};
 
 use super::{LOWERING, replace_by, twins, with_values};
+use crate::attributes::STRONG;
 use crate::ops;
 use crate::types::Space;
 
@@ -47,7 +48,7 @@ fn is_plain(op: Op<'_>) -> bool {
 fn raise(pass: &ConvertLlvmToGc, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
     if pass.strong {
-        run.set_attribute(root, crate::STRONG, Attribute::UNIT);
+        run.set_attribute(root, STRONG, Attribute::UNIT);
     }
     let is_ordinary = |op: Op<'_>| op.cast().map_or_else(|| is_plain(op), |call| pass.boxed_from(call).is_none());
     let has_rules = |op: Op<'_>| {

@@ -29,7 +29,7 @@ keywords! {
     /// How an atomic access is ordered with others.
     Ordering(i64) {
         NotAtomic "not_atomic", Unordered "unordered", Monotonic "monotonic", Acquire "acquire" = 4, Release "release",
-        AcquireRelease "acq_rel", SequentiallyConsistent "seq_cst"
+        AcqRel "acq_rel", SeqCst "seq_cst"
     }
     /// What an `atomicrmw` computes.
     AtomicOp(i64) {
@@ -87,11 +87,11 @@ macro_rules! flag_sets {
 
 flag_sets! {
     /// The kinds of wrapping that make the result poison.
-    Overflow(i32) { Nsw "nsw" = 1, Nuw "nuw" = 2 }
+    OverflowFlags(i32) { Nsw "nsw" = 1, Nuw "nuw" = 2 }
     /// The kinds of wrapping that make an address poison.
-    NoWrap(i32, separator = "|") { Inbounds "inbounds" = 3, Nusw "nusw" = 2, Nuw "nuw" = 4 }
+    NoWrapFlags(i32, separator = "|") { Inbounds "inbounds" = 3, Nusw "nusw" = 2, Nuw "nuw" = 4 }
     /// The liberties that may be taken with floats.
-    FastMath("llvm.fastmath") {
+    FastMathFlags("llvm.fastmath") {
         Fast "fast" = 127, Nnan "nnan" = 1, Ninf "ninf" = 2, Nsz "nsz" = 4, Arcp "arcp" = 8, Contract "contract" = 16,
         Afn "afn" = 32, Reassoc "reassoc" = 64
     }

@@ -5,7 +5,7 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
 use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, op};
 
-use crate::attributes::{FastMath, FloatPredicate, IntegerPredicate, Overflow};
+use crate::attributes::{FastMathFlags, FloatPredicate, IntegerPredicate, OverflowFlags};
 use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, shaped_like};
 
 macro_rules! binary {
@@ -26,7 +26,7 @@ macro_rules! binary {
 
 binary! {
     Integers, "$lhs `,` $rhs (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($result)",
-    { #[name = "overflowFlags"] #[default(Overflow::NONE)] overflow: Property<Overflow> }
+    { #[name = "overflowFlags"] #[default(OverflowFlags::NONE)] overflow: Property<OverflowFlags> }
     /// Integer addition.
     Add "llvm.add" Pure Commutative;
     /// Integer subtraction.
@@ -70,7 +70,7 @@ binary! {
 
 binary! {
     Floats, "$lhs `,` $rhs attr-dict `:` type($result)",
-    { #[name = "fastmathFlags"] #[default(FastMath::NONE)] fast_math: Property<FastMath> }
+    { #[name = "fastmathFlags"] #[default(FastMathFlags::NONE)] fastmath: Property<FastMathFlags> }
     /// Float addition.
     FAdd "llvm.fadd" Pure;
     /// Float subtraction.
@@ -89,8 +89,8 @@ pub struct FNeg {
     value: Operand<Floats>,
     result: Output<Floats>,
     #[name = "fastmathFlags"]
-    #[default(FastMath::NONE)]
-    fast_math: Property<FastMath>,
+    #[default(FastMathFlags::NONE)]
+    fastmath: Property<FastMathFlags>,
 }
 
 /// Compares integers or pointers.
@@ -124,8 +124,8 @@ pub struct FCmp {
     #[infer(shaped_like(lhs, Type::i1()))]
     result: Output<Booleans>,
     #[name = "fastmathFlags"]
-    #[default(FastMath::NONE)]
-    fast_math: Property<FastMath>,
+    #[default(FastMathFlags::NONE)]
+    fastmath: Property<FastMathFlags>,
 }
 
 fn parse_integer_test(p: &mut Parser<'_>) -> Parsed<Attribute> {
@@ -148,17 +148,17 @@ fn print_float_test(compare: FCmp<'_>, p: &mut Printer<'_>) {
 #[op(
     "llvm.select",
     traits(Pure),
-    same_type(if_true, if_false, result),
-    syntax = "$condition `,` $if_true `,` $if_false attr-dict `:` type($condition) `,` type($result)"
+    same_type(true_value, false_value, result),
+    syntax = "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)"
 )]
 pub struct Select {
     condition: Operand<Booleans>,
-    if_true: Operand<AnyValue>,
-    if_false: Operand<AnyValue>,
+    true_value: Operand<AnyValue>,
+    false_value: Operand<AnyValue>,
     result: Output<AnyValue>,
     #[name = "fastmathFlags"]
-    #[default(FastMath::NONE)]
-    fast_math: Property<FastMath>,
+    #[default(FastMathFlags::NONE)]
+    fastmath: Property<FastMathFlags>,
 }
 
 /// The operand, or some fixed value if that is `undef` or poison.

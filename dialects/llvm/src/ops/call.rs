@@ -15,7 +15,7 @@ use super::control::{check_lists, check_weights};
 use super::exception::first_instruction;
 use super::function::parse_keyword;
 use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad};
-use crate::attributes::{AttributeGroup, CallingConvention, Expression, FastMath, TailCall};
+use crate::attributes::{AttributeGroup, CallingConvention, Expression, FastMathFlags, TailCall};
 use crate::types::{AnyValue, FunctionType, PointerType, pointer, void};
 
 /// What `llvm.call`, `llvm.invoke` and `llvm.callbr` share.
@@ -25,7 +25,8 @@ use crate::types::{AnyValue, FunctionType, PointerType, pointer, void};
 /// use isogloss_llvm::ops::CallSiteOp;
 ///
 /// let text = r#"define void @f(ptr %code) { call void %code(i8 1) [ "deopt"() ]  ret void }"#;
-/// let ir = isogloss_llvm::read(&Context::new().with::<isogloss_llvm::LlvmDialect>()?, &Source::new("f.ll", text))?;
+/// let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?;
+/// let ir = isogloss_llvm::read(&context, &Source::new("f.ll", text))?.into_ir();
 /// let call: CallSiteOp = ir.root().walk().find_map(Op::cast).unwrap();
 /// assert!(call.code().is_some() && call.direct_callee().is_none());
 /// assert_eq!((call.passed().len(), call.bundles().count()), (1, 1));
@@ -219,8 +220,8 @@ call_site! {
         #[default(TailCall::None)]
         tail: Property<TailCall>,
         #[name = "fastmathFlags"]
-        #[default(FastMath::NONE)]
-        fast_math: Property<FastMath>,
+        #[default(FastMathFlags::NONE)]
+        fastmath: Property<FastMathFlags>,
         convergent: Flag,
         no_unwind: Flag,
         will_return: Flag,
@@ -317,7 +318,7 @@ fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
         "operandSegmentSizes",
     ];
     p.attributes(*call, &spelled).soft_break().text(": ");
-    if let Callee::Value(code) = callee {
+    if let Callee::Value(code) = interfaces::Call::target(&call) {
         p.print(code.ty()).text(", ");
     }
     p.functional_type(arguments.types(), call.results().types());
@@ -402,8 +403,8 @@ pub struct CallIntrinsic {
     bundle_operands: Vec<Vec<Operand<AnyValue>>>,
     returned: Option<Output<AnyValue>>,
     #[name = "fastmathFlags"]
-    #[default(FastMath::NONE)]
-    fast_math: Property<FastMath>,
+    #[default(FastMathFlags::NONE)]
+    fastmath: Property<FastMathFlags>,
     op_bundle_tags: Option<Property<Array>>,
     arg_attrs: Option<Property<DictionaryList>>,
     res_attrs: Option<Property<DictionaryList>>,

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use isogloss_ir::traits::Pure;
 use isogloss_ir::{Attribute, Op, Type, Verdict, ensure, op};
 
-use crate::attributes::{FastMath, Overflow};
+use crate::attributes::{FastMathFlags, OverflowFlags};
 use crate::types::{Aggregate, AnyValue, Floats, Integers, Pointers, address_space, lanes, scalar, scalar_width};
 
 macro_rules! casts {
@@ -30,13 +30,13 @@ casts! {
     /// The low bits of an integer.
     Trunc "llvm.trunc", Integers -> Integers, [],
     "$value (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($value) `to` type($result)"
-    { #[name = "overflowFlags"] #[default(Overflow::NONE)] overflow: Property<Overflow> }
+    { #[name = "overflowFlags"] #[default(OverflowFlags::NONE)] overflow: Property<OverflowFlags> }
     /// An integer, widened with zeros.
     ZExt "llvm.zext", Integers -> Integers, [widens],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
     { #[name = "nonNeg"] is_non_negative: Flag }
     /// An unsigned integer as a float.
-    UiToFp "llvm.uitofp", Integers -> Floats, [],
+    UIToFP "llvm.uitofp", Integers -> Floats, [],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
     { #[name = "nonNeg"] is_non_negative: Flag }
 }
@@ -45,15 +45,15 @@ casts! {
     /// An integer, widened with its sign.
     SExt "llvm.sext", Integers -> Integers, [widens] {}
     /// A float, rounded to a narrower format.
-    FpTrunc "llvm.fptrunc", Floats -> Floats, [] { #[name = "fastmathFlags"] fast_math: Option<Property<FastMath>> }
+    FPTrunc "llvm.fptrunc", Floats -> Floats, [] { #[name = "fastmathFlags"] fastmath: Option<Property<FastMathFlags>> }
     /// A float in a wider format.
-    FpExt "llvm.fpext", Floats -> Floats, [] { #[name = "fastmathFlags"] fast_math: Option<Property<FastMath>> }
+    FPExt "llvm.fpext", Floats -> Floats, [] { #[name = "fastmathFlags"] fastmath: Option<Property<FastMathFlags>> }
     /// A float, rounded toward zero to an unsigned integer.
-    FpToUi "llvm.fptoui", Floats -> Integers, [] {}
+    FPToUI "llvm.fptoui", Floats -> Integers, [] {}
     /// A float, rounded toward zero to a signed integer.
-    FpToSi "llvm.fptosi", Floats -> Integers, [] {}
+    FPToSI "llvm.fptosi", Floats -> Integers, [] {}
     /// A signed integer as a float.
-    SiToFp "llvm.sitofp", Integers -> Floats, [] {}
+    SIToFP "llvm.sitofp", Integers -> Floats, [] {}
     /// The bits of a pointer.
     PtrToInt "llvm.ptrtoint", Pointers -> Integers, [] {}
     /// The address in a pointer, from which no pointer can be made again.

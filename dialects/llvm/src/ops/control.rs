@@ -7,7 +7,7 @@ use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
 use isogloss_ir::{Attribute, Op, SymbolRef, Value, Verdict, counted, ensure, op};
 
 use super::Func;
-use crate::attributes::{self, FastMath};
+use crate::attributes::{self, FastMathFlags};
 use crate::types::{AnyValue, PointerType, void};
 
 /// Leaves the function around it, or gives the value of a global or an alias.
@@ -185,8 +185,8 @@ impl<'a> MemoryEffects<'a> for BlockTag<'a> {
 pub struct Phi {
     argument: Operand<AnyValue>,
     #[name = "fastmathFlags"]
-    #[default(FastMath::NONE)]
-    fast_math: Property<FastMath>,
+    #[default(FastMathFlags::NONE)]
+    fastmath: Property<FastMathFlags>,
     /// For each entry, which edge it is for. The edges into the block are counted in the order of the text.
     order: Option<Property<Vec<i32>>>,
 }

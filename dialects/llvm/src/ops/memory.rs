@@ -11,7 +11,7 @@ use isogloss_ir::{
     Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
 };
 
-use crate::attributes::{AtomicOp, NoWrap, Ordering};
+use crate::attributes::{AtomicOp, NoWrapFlags, Ordering};
 use crate::types::{
     Aggregate, AnyValue, ArrayType, Floats, Integers, PointerType, Pointers, Stored, StructType, lanes, scalar,
     shaped_like,
@@ -97,7 +97,7 @@ impl<'a> MemoryEffects<'a> for Load<'a> {
 }
 
 fn verify_load(load: Load<'_>) -> Verdict {
-    check_ordering(*load, load.ordering(), &[Ordering::Release, Ordering::AcquireRelease])?;
+    check_ordering(*load, load.ordering(), &[Ordering::Release, Ordering::AcqRel])?;
     check_access(*load, load.result().ty(), load.ordering(), load.syncscope(), load.alignment())
 }
 
@@ -132,7 +132,7 @@ impl<'a> MemoryEffects<'a> for Store<'a> {
 }
 
 fn verify_store(store: Store<'_>) -> Verdict {
-    check_ordering(*store, store.ordering(), &[Ordering::Acquire, Ordering::AcquireRelease])?;
+    check_ordering(*store, store.ordering(), &[Ordering::Acquire, Ordering::AcqRel])?;
     check_access(*store, store.value().ty(), store.ordering(), store.syncscope(), store.alignment())
 }
 
@@ -180,7 +180,7 @@ impl<'a> MemoryEffects<'a> for CmpXchg<'a> {
 fn verify_exchange(exchange: CmpXchg<'_>) -> Verdict {
     check_ordering(*exchange, exchange.success_ordering(), &TOO_WEAK)?;
     check_ordering(*exchange, exchange.failure_ordering(), &TOO_WEAK)?;
-    check_ordering(*exchange, exchange.failure_ordering(), &[Ordering::Release, Ordering::AcquireRelease])
+    check_ordering(*exchange, exchange.failure_ordering(), &[Ordering::Release, Ordering::AcqRel])
 }
 
 carrying! {
@@ -268,12 +268,13 @@ pub struct GetElementPtr {
     elem_type: Property<Type>,
     result: Output<Pointers>,
     #[name = "noWrapFlags"]
-    #[default(NoWrap::NONE)]
-    no_wrap: Property<NoWrap>,
+    #[default(NoWrapFlags::NONE)]
+    no_wrap: Property<NoWrapFlags>,
 }
 
 /// An index of a [`GetElementPtr`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Index<'a> {
     /// A number.
     Constant(i32),

@@ -63,7 +63,7 @@ pub(crate) fn register(registry: &mut Registry) {
     }
     each! {
         Add Sub Mul Shl UDiv SDiv URem SRem LShr AShr And Or Xor FAdd FSub FMul FDiv FRem FNeg ICmp FCmp Select Freeze
-        Trunc ZExt SExt FpTrunc FpExt FpToUi FpToSi UiToFp SiToFp PtrToInt PtrToAddr IntToPtr Bitcast AddrSpaceCast
+        Trunc ZExt SExt FPTrunc FPExt FPToUI FPToSI UIToFP SIToFP PtrToInt PtrToAddr IntToPtr Bitcast AddrSpaceCast
         ExtractElement ExtractValue InsertElement InsertValue ShuffleVector
         Alloca AtomicRmw CmpXchg Fence GetElementPtr Load Store VaArg
         AddressOf Constant NoneToken Poison Undef Zero

@@ -2,14 +2,15 @@
 
 use std::cmp::Ordering;
 
-use isogloss_arith::ops::{self as arith, FastMathFlags, OverflowFlags, RoundingMode};
+use isogloss_arith::attributes::{self as keywords, RoundingMode};
+use isogloss_arith::ops as arith;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Builder, Op, OpDef, OpName, Sign, Type, ValueId};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 
 use super::counterpart;
-use crate::attributes::{FastMath, IntegerPredicate, Overflow};
+use crate::attributes::{FastMathFlags, IntegerPredicate, OverflowFlags};
 use crate::ops;
 use crate::types::{lanes, scalar, scalar_width};
 
@@ -26,8 +27,8 @@ pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     let conversion = alike!(
         conversion, AddI Add, SubI Sub, MulI Mul, DivSI SDiv, DivUI UDiv, RemSI SRem, RemUI URem, AndI And, OrI Or,
         XOrI Xor, ShLI Shl, ShRSI AShr, ShRUI LShr, AddF FAdd, SubF FSub, MulF FMul, DivF FDiv, RemF FRem, NegF FNeg,
-        CmpI ICmp, CmpF FCmp, Select Select, ExtSI SExt, ExtUI ZExt, TruncI Trunc, ExtF FpExt, TruncF FpTrunc,
-        SIToFP SiToFp, UIToFP UiToFp, FPToSI FpToSi, FPToUI FpToUi, Bitcast Bitcast
+        CmpI ICmp, CmpF FCmp, Select Select, ExtSI SExt, ExtUI ZExt, TruncI Trunc, ExtF FPExt, TruncF FPTrunc,
+        SIToFP SIToFP, UIToFP UIToFP, FPToSI FPToSI, FPToUI FPToUI, Bitcast Bitcast
     );
     let conversion = each!(conversion, extreme: MaxSI => Sgt, MaxUI => Ugt, MinSI => Slt, MinUI => Ult);
     let conversion = each!(conversion, intrinsic: MaximumF => "maximum", MinimumF => "minimum", MaxNumF => "maxnum", MinNumF => "minnum");
@@ -37,20 +38,21 @@ pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     conversion.with(constant).with(sum_with_carry)
 }
 
-fn fast_math(flags: &Attribute) -> Option<FastMath> {
+fn fastmath(flags: &Attribute) -> Option<FastMathFlags> {
     // The two dialects count from different flags.
-    let bits = FastMathFlags::from_attribute(flags)?.bits();
-    FastMath::from_bits(bits >> 1 | (bits & FastMathFlags::REASSOC.bits()) << 6)
+    let bits = keywords::FastMathFlags::from_attribute(flags)?.bits();
+    FastMathFlags::from_bits(bits >> 1 | (bits & keywords::FastMathFlags::REASSOC.bits()) << 6)
 }
 
 fn rename(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<Rewrite> {
     let mut state = counterpart(name, op, converted)?;
     for (property, value) in op.properties() {
         match property.as_str() {
-            "overflowFlags" => {
-                state.set_attribute(property, Overflow::from_bits(OverflowFlags::from_attribute(value)?.bits())?)
-            }
-            "fastmath" => state.set_attribute("fastmathFlags", fast_math(value)?),
+            "overflowFlags" => state.set_attribute(
+                property,
+                OverflowFlags::from_bits(keywords::OverflowFlags::from_attribute(value)?.bits())?,
+            ),
+            "fastmath" => state.set_attribute("fastmathFlags", fastmath(value)?),
             "roundingmode" if RoundingMode::from_attribute(value) == Some(RoundingMode::ToNearestEven) => continue,
             "roundingmode" => return converted.refuse("LLVM's `fptrunc` only rounds to the nearest even"),
             _ => state.set_attribute(property, value.clone()),
@@ -88,10 +90,10 @@ fn extreme(op: Op<'_>, converted: &Converted<'_>, predicate: IntegerPredicate) -
 
 fn intrinsic(op: Op<'_>, converted: &Converted<'_>, name: &str) -> Option<Rewrite> {
     let (ty, (lhs, rhs)) = (scalar_type(op, converted)?, pair(op, converted));
-    let (name, flags) = (format!("llvm.{name}.{ty}"), fast_math(op.attribute("fastmath")?)?);
+    let (name, flags) = (format!("llvm.{name}.{ty}"), fastmath(op.attribute("fastmath")?)?);
     Rewrite::replace(move |b| {
         let call = ops::CallIntrinsic::build(b, name, &[lhs, rhs], &[], Some(ty));
-        ops::CallIntrinsic::set_fast_math(b, call, flags);
+        ops::CallIntrinsic::set_fastmath(b, call, flags);
         call
     })
 }

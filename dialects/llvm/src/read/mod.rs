@@ -18,8 +18,8 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use isogloss_ir::{
-    Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, Op, OpState, Parsed, Source,
-    Text, Type, Verdict, with_stack,
+    Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, Op, OpState, Parsed, Reading,
+    Source, Text, Type, Verdict, with_stack,
 };
 use lexer::{Kind, Token, token_at};
 use outline::Outline;
@@ -34,14 +34,14 @@ use crate::{ops, rules};
 /// ```
 /// # use isogloss_ir::{Context, Source};
 /// let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?;
-/// let ir = isogloss_llvm::read(&context, &Source::new("a.ll", "\n@count = global i8 0"))?;
+/// let ir = isogloss_llvm::read(&context, &Source::new("a.ll", "\n@count = global i8 0"))?.into_ir();
 /// assert_eq!(ir.root().children().next().unwrap().location().position().unwrap().line(), 2);
 ///
 /// let errors = isogloss_llvm::read(&context, &Source::new("b.ll", "@first = global ptr @second")).unwrap_err();
 /// assert!(errors.to_string().contains("`@second` is not defined"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read(context: &Context, source: &Source) -> Result<Ir, Diagnostics> {
+pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
     let outline = Outline::of(source)?;
     let mut ir = Ir::new(context);
     let reader = |offset| Reader::new(context, source, &outline, offset);
@@ -58,7 +58,7 @@ pub fn read(context: &Context, source: &Source) -> Result<Ir, Diagnostics> {
     if errors.is_empty() {
         errors = ir.root().children().filter_map(|op| keep_rule(op, rules::symbol).err()).collect();
     }
-    errors.into_verdict().map(|()| ir)
+    errors.into_verdict().map(|()| Reading::new(ir, Diagnostics::new()))
 }
 
 /// Checks `op` by one of LLVM's own rules, unless the verifier is going to find a more basic fault in it.

@@ -9,7 +9,7 @@ use isogloss_ir::{Attribute, Op, Type, Verdict, bail, ensure};
 use rustc_hash::FxHashSet;
 
 use super::{alignment, is_abstract};
-use crate::attributes::{FastMath, Ordering};
+use crate::attributes::{FastMathFlags, Ordering};
 use crate::ops::{
     Alloca, AtomicRmw, Call, CallIntrinsic, CmpXchg, GetElementPtr, Load, Phi, Select, ShuffleVector, Store, Switch,
     address_type, changes_width, keeps_lanes,
@@ -26,15 +26,15 @@ pub(crate) fn instruction(op: Op<'_>) -> Verdict {
     let result = || op.results().types().next().unwrap_or(void());
     let is_atomic = |ordering| ordering != Ordering::NotAtomic;
     by_view! {
-        call: Call => fast_math(op, call.fast_math(), result()),
+        call: Call => fastmath(op, call.fastmath(), result()),
         load: Load => access(op, result(), is_atomic(load.ordering()), load.alignment()),
         store: Store => access(op, store.value().ty(), is_atomic(store.ordering()), store.alignment()),
         view: GetElementPtr => address(view),
         view: Alloca => alloca(view),
         exchange: CmpXchg => access(op, exchange.value().ty(), true, exchange.alignment()),
         update: AtomicRmw => access(op, update.value().ty(), true, update.alignment()),
-        call: CallIntrinsic => fast_math(op, call.fast_math(), result()),
-        note: Phi => fast_math(op, note.fast_math(), note.argument().ty()),
+        call: CallIntrinsic => fastmath(op, call.fastmath(), result()),
+        note: Phi => fastmath(op, note.fastmath(), note.argument().ty()),
         view: Select => select(view),
         view: ShuffleVector => shuffle(view),
         view: Switch => switch(view),
@@ -55,12 +55,12 @@ pub(crate) fn instruction(op: Op<'_>) -> Verdict {
     }
 }
 
-fn fast_math(op: Op<'_>, flags: FastMath, ty: Type) -> Verdict {
+fn fastmath(op: Op<'_>, flags: FastMathFlags, ty: Type) -> Verdict {
     let holds_floats = || match ty.get::<StructType>() {
         Some(structure) => structure.fields().all(Floats::accepts) && !structure.fields().is_empty(),
         None => std::iter::successors(Some(ty), |ty| ty.get().map(ArrayType::element)).any(Floats::accepts),
     };
-    ensure!(op, flags == FastMath::NONE || holds_floats(), "has fast-math flags, but gives no float");
+    ensure!(op, flags == FastMathFlags::NONE || holds_floats(), "has fast-math flags, but gives no float");
     Ok(())
 }
 
@@ -94,7 +94,7 @@ fn select(select: Select<'_>) -> Verdict {
     let fits = lanes(condition).is_none_or(|count| lanes(ty) == Some(count));
     ensure!(select, fits, "cannot choose a '{ty}' by a '{condition}', which has other lanes");
     ensure!(select, !is_abstract(ty), "cannot choose a token or metadata");
-    fast_math(*select, select.fast_math(), ty)
+    fastmath(*select, select.fastmath(), ty)
 }
 
 fn shuffle(shuffle: ShuffleVector<'_>) -> Verdict {

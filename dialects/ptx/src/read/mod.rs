@@ -37,7 +37,7 @@ const EXPANSION_LIMIT: usize = 100_000;
 ///
 /// let text = ".version 8.8 .target sm_80 .func (.reg .b32 y) twice(.reg .b32 x) { add.s32 y, x, x; }";
 /// let context = Context::new().with::<isogloss_ptx::PtxDialect>()?;
-/// let ir = isogloss_ptx::read(&context, &Source::new("twice.ptx", text))?.ir;
+/// let ir = isogloss_ptx::read(&context, &Source::new("twice.ptx", text))?.into_ir();
 /// assert!(ir.to_string().contains("%0 = ptx.add<s32>(%arg0, %arg0) : (i32, i32) -> i32"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

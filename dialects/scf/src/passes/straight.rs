@@ -1,6 +1,7 @@
 //! The patterns that turn an op into straight code, because it is certain what runs.
 
-use isogloss_arith::ops::{AddI, OverflowFlags};
+use isogloss_arith::attributes::OverflowFlags;
+use isogloss_arith::ops::AddI;
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::{Op, OpId, Region, ValueId};
 use isogloss_passes::Inlining;

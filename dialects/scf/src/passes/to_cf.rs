@@ -1,6 +1,7 @@
 //! `--convert-scf-to-cf`
 
-use isogloss_arith::ops::{AddI, CmpI, CmpIPredicate, IndexCast};
+use isogloss_arith::attributes::CmpIPredicate;
+use isogloss_arith::ops::{AddI, CmpI, IndexCast};
 use isogloss_cf::ops::{Br, CondBr, Switch};
 use isogloss_ir::traits::{IsolatedFromAbove, Terminator};
 use isogloss_ir::{

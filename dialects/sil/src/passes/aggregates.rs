@@ -1,7 +1,8 @@
 //! Structs, tuples and enums, which become their words.
 
 use isogloss_arc::ops as arc;
-use isogloss_arith::ops::{self as arith, CmpIPredicate};
+use isogloss_arith::attributes::CmpIPredicate;
+use isogloss_arith::ops::{self as arith};
 use isogloss_cf::ops as cf;
 use isogloss_ir::define::PropertyValue;
 use isogloss_ir::{BitInt, Block, BlockId, Op, Text, Type, ValueId};

@@ -1,6 +1,6 @@
 //! Swift's builtins on integers.
 
-use isogloss_arith::ops::CmpIPredicate::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+use isogloss_arith::attributes::CmpIPredicate::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
 use isogloss_arith::ops::{self as arith, AddI, AndI, CmpI, Constant, SubI, XOrI};
 use isogloss_ir::{Builder, Type, ValueId};
 

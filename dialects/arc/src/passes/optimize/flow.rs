@@ -9,8 +9,9 @@ use isogloss_ir::{Block, BlockId, Op, Region, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::summary::Summaries;
+use crate::attributes::Family;
 use crate::interfaces::{Influence, Role};
-use crate::ops::{Alloc, AllocObject, Family, FixLifetime, IsUnique};
+use crate::ops::{Alloc, AllocObject, FixLifetime, IsUnique};
 use crate::passes::queries::{Counting, base, has_no_effect, is_null, null_edge, role, root};
 use crate::types::Register;
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Optimize;
 use super::edit::recount;
 use super::summary::Summaries;
+use crate::attributes::Family;
 use crate::interfaces::Influence;
-use crate::ops::Family;
 use crate::passes::queries::Counting;
 
 /// A retain or a release, with the count that it is to have.

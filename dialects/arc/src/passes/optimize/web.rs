@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::balance::{Balances, Ledger};
 use super::flow::{Edge, Fate, Flow, Passed, Step, Var};
-use crate::ops::Family;
+use crate::attributes::Family;
 
 /// How many references are followed from one block to another.
 const CARRY_LIMIT: usize = 16;

@@ -4,6 +4,7 @@ use isogloss_ir::{BitInt, Float, Op, Sign};
 use isogloss_passes::rewrite::Rewrite;
 
 use super::set_operands;
+use crate::attributes::RoundingMode;
 use crate::evaluate::{format, width};
 use crate::ops::*;
 use crate::passes::identities::exactly_widened;

@@ -4,6 +4,7 @@ use isogloss_ir::Value;
 use isogloss_passes::rewrite::Rewrite;
 
 use super::set_operands;
+use crate::attributes::CmpIPredicate;
 use crate::evaluate::width;
 use crate::ops::*;
 use crate::passes::constants::splat_integer;

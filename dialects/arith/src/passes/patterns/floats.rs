@@ -6,6 +6,7 @@ use isogloss_ir::{BitInt, Float, FloatFormat, Op, Sign};
 use isogloss_passes::rewrite::Rewrite;
 
 use super::set_operands;
+use crate::attributes::CmpIPredicate;
 use crate::evaluate::{WIDTH_LIMIT, format, width};
 use crate::ops::*;
 use crate::passes::constants::{splat, splat_integer};

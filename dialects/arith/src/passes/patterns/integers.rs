@@ -3,6 +3,7 @@
 use isogloss_ir::{BitInt, Builder, Op, OpState, OpView, Sign, Value, ValueId};
 use isogloss_passes::rewrite::Rewrite;
 
+use crate::attributes::{CmpIPredicate, OverflowFlags};
 use crate::evaluate::{Evaluate, width};
 use crate::ops::*;
 use crate::passes::constants::{splat, splat_integer};

@@ -73,7 +73,7 @@ impl From<RoundingMode> for Rounding {
     }
 }
 
-/// What [`CmpI`](super::CmpI) asks.
+/// What [`CmpI`](crate::ops::CmpI) asks.
 #[enumeration(i64)]
 pub enum CmpIPredicate {
     /// `==`
@@ -150,7 +150,7 @@ impl CmpIPredicate {
     }
 }
 
-/// What [`CmpF`](super::CmpF) asks. Two floats are *unordered* if either is a NaN.
+/// What [`CmpF`](crate::ops::CmpF) asks. Two floats are *unordered* if either is a NaN.
 #[enumeration(i64)]
 pub enum CmpFPredicate {
     /// It never holds.
