@@ -42,6 +42,28 @@ fn ir_and_context_cross_threads() {
     assert_eq!(on_another_thread(&Context::new(), |context| context.dialects().len()), 1);
 }
 
+/// Losing `Send`, `Sync` or `Error` would break users, so it must not compile.
+const _: () = {
+    use isogloss::passes::{self, analysis, interpreter, rewrite, ssa};
+
+    const fn is_shared<T: Send + Sync>() {}
+    const fn is_error<T: std::error::Error + Send + Sync + 'static>() {}
+
+    is_shared::<(isogloss::Builder<'_>, isogloss::Op<'_>, isogloss::Value<'_>, isogloss::OpState, isogloss::Source)>();
+    is_shared::<(isogloss::Dominance, isogloss::symbols::SymbolTables<'_>, ssa::SsaBuilder, interpreter::Datum)>();
+    is_shared::<(passes::Pipeline, passes::PassRegistry, passes::Report, rewrite::Patterns)>();
+    is_shared::<(analysis::CallGraph, analysis::Divergence, analysis::Liveness, analysis::Loops)>();
+    is_error::<isogloss::Diagnostics>();
+    is_error::<isogloss::EditError>();
+    is_error::<isogloss::Invalid>();
+    is_error::<isogloss::RegistryError>();
+    is_error::<passes::PipelineError>();
+    is_error::<rewrite::RewriteError>();
+    is_error::<ssa::SsaError>();
+    is_error::<interpreter::RunError>();
+    is_error::<interpreter::Trap>();
+};
+
 #[test]
 fn walks_go_in_both_orders() {
     let ir = read(TWO_FUNCTIONS);

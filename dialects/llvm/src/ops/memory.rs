@@ -274,7 +274,6 @@ pub struct GetElementPtr {
 
 /// An index of a [`GetElementPtr`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Index<'a> {
     /// A number.
     Constant(i32),

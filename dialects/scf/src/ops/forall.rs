@@ -59,7 +59,6 @@ pub struct Forall {
 
 /// A bound or step of a [`Forall`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Bound<'a> {
     /// A number in the op itself.
     Constant(i64),
