@@ -1,8 +1,9 @@
 //! The ops of the `builtin` dialect, which every [`Context`](crate::Context) has.
 
 use crate::constraints::AnyType;
+use crate::define::SymbolName;
 use crate::traits::{GraphRegions, IsolatedFromAbove, NoRegionArguments, NoTerminator, Pure, Symbol, SymbolTable};
-use crate::{Attribute, Parsed, Parser, Printer, Text, Verdict, bail, dialect, ensure, op};
+use crate::{Text, Verdict, bail, dialect, ensure, op};
 
 /// The module that holds a file's ops, and the cast that stands in for a conversion not yet done.
 #[dialect("builtin", ops(Module, UnrealizedConversionCast))]
@@ -15,23 +16,13 @@ pub struct BuiltinDialect;
     "builtin.module",
     traits(IsolatedFromAbove, GraphRegions, NoTerminator, NoRegionArguments, SymbolTable, Symbol),
     default_dialect = "builtin",
-    syntax = "`` custom<Name>($sym_name) attr-dict-with-keyword $body",
+    syntax = "($sym_name^)? attr-dict-with-keyword $body",
     verify = verify_module
 )]
 pub struct Module {
-    sym_name: Option<Property<Text>>,
+    sym_name: Option<Property<SymbolName>>,
     sym_visibility: Option<Property<Text>>,
     body: Region<OneBlock>,
-}
-
-fn parse_name(p: &mut Parser<'_>) -> Parsed<Option<Attribute>> {
-    p.is_at("@").then(|| p.symbol_name().map(Into::into)).transpose()
-}
-
-fn print_name(module: Module<'_>, p: &mut Printer<'_>) {
-    if let Some(name) = module.sym_name() {
-        p.text(" ").symbol_name(name);
-    }
 }
 
 fn verify_module(module: Module<'_>) -> Verdict {

@@ -49,7 +49,7 @@ mod reference;
 pub use description::{Arity, OpDescription, RegionShape};
 pub use enums::{EnumInfo, Enumeration};
 pub use parameter::{Mnemonic, Parameter};
-pub use property::{DictionaryList, FlatSymbol, PropertyValue, TypedConstant, Unit};
+pub use property::{DictionaryList, FlatSymbol, PropertyValue, SymbolName, TypedConstant, Unit};
 
 use crate::{Op, OpName, Type, Verdict};
 

@@ -41,6 +41,10 @@ pub trait PropertyValue {
 #[derive(Debug)]
 pub enum FlatSymbol {}
 
+/// A property that holds the name of a symbol: a string, which an op's syntax writes as `@name`.
+#[derive(Debug)]
+pub enum SymbolName {}
+
 /// A property that holds a constant with a type, such as `1 : i8`.
 #[derive(Debug)]
 pub enum TypedConstant {}
@@ -117,6 +121,10 @@ property_values! {
         fn starts(p: &Parser<'_>) -> bool { p.is_at("\"") },
         fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> { p.attribute_of(Type::none()) },
         fn print(attribute: &Attribute, p: &mut Printer<'_>) { p.attribute_without_type(attribute); };
+    SymbolName: "a string", Text, &'a Text = |name| name.as_text(),
+        fn starts(p: &Parser<'_>) -> bool { p.is_at("@") },
+        fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> { p.symbol_name().map(Into::into) },
+        fn print(name: &Attribute, p: &mut Printer<'_>) { name.as_text().map(|name| p.symbol_name(name)); };
     SymbolRef: "a symbol reference", SymbolRef, &'a SymbolRef = |symbol| symbol.get(),
         fn starts(p: &Parser<'_>) -> bool { p.is_at("@") };
     FlatSymbol: "a reference to one symbol", SymbolRef, &'a SymbolRef =

@@ -13,12 +13,13 @@ use super::components::components;
 /// All lists are in the order of the text. A question about an op that is not in the graph gets the cautious answer.
 ///
 /// ```
+/// # use isogloss_ir::define::SymbolName;
 /// # use isogloss_ir::interfaces::Callable;
 /// # use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, Symbol};
 /// # use isogloss_ir::types::{FunctionType, Types};
 /// # #[isogloss_ir::op("demo.function", traits(IsolatedFromAbove, NoTerminator, Symbol), interfaces(Callable),
 /// #     syntax = "$sym_name $ty $body attr-dict")]
-/// # pub struct Function { sym_name: Property<isogloss_ir::Text>, ty: Property<FunctionType>, body: Region }
+/// # pub struct Function { sym_name: Property<SymbolName>, ty: Property<FunctionType>, body: Region }
 /// # impl<'a> Callable<'a> for Function<'a> {
 /// #     fn callable_region(&self) -> Option<isogloss_ir::Region<'a>> { Some(self.body()).filter(|it| !it.is_empty()) }
 /// #     fn parameter_types(&self) -> Types<'a> { self.ty().inputs() }
@@ -37,8 +38,8 @@ use super::components::components;
 /// use isogloss_passes::analysis::CallGraph;
 ///
 /// let text = r#"
-///     demo.function "main" () -> () { demo.call @spin }
-///     demo.function "spin" () -> () { demo.call @spin }"#;
+///     demo.function @main () -> () { demo.call @spin }
+///     demo.function @spin () -> () { demo.call @spin }"#;
 /// let ir = Ir::parse(&Context::new().with::<Demo>()?, text)?;
 /// let graph = CallGraph::new(ir.root());
 /// let callees_first: Vec<_> = graph.components().flatten().collect();

@@ -16,12 +16,13 @@ use super::{Datum, Function, Object, Outcome, Step, Trap, TrapKind};
 /// Runs verified IR. A host [calls](Self::call) functions on it, and ops read their operands from it.
 ///
 /// ```
+/// # use isogloss_ir::define::SymbolName;
 /// # use isogloss_ir::interfaces::Callable;
 /// # use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, Symbol};
 /// # use isogloss_ir::types::{FunctionType, Types};
 /// # #[isogloss_ir::op("demo.function", traits(IsolatedFromAbove, NoTerminator, Symbol), interfaces(Callable),
 /// #     syntax = "$sym_name $ty $body attr-dict")]
-/// # pub struct Function { sym_name: Property<isogloss_ir::Text>, ty: Property<FunctionType>, body: Region }
+/// # pub struct Function { sym_name: Property<SymbolName>, ty: Property<FunctionType>, body: Region }
 /// # impl<'a> Callable<'a> for Function<'a> {
 /// #     fn callable_region(&self) -> Option<isogloss_ir::Region<'a>> { Some(self.body()).filter(|it| !it.is_empty()) }
 /// #     fn parameter_types(&self) -> Types<'a> { self.ty().inputs() }
@@ -32,7 +33,7 @@ use super::{Datum, Function, Object, Outcome, Step, Trap, TrapKind};
 /// use isogloss_ir::{Context, Ir};
 /// use isogloss_passes::interpreter::{Machine, TrapKind};
 ///
-/// let ir = Ir::parse(&Context::new().with::<Demo>()?, r#"demo.function "echo" (i32) -> i32 {}"#)?;
+/// let ir = Ir::parse(&Context::new().with::<Demo>()?, r#"demo.function @echo (i32) -> i32 {}"#)?;
 /// let mut machine = Machine::new(ir.root()).with_step_limit(1_000);
 /// machine.supply("echo", |_, arguments| Ok(arguments.to_vec()));
 /// assert_eq!(machine.call("echo", [7.into()])?, [7.into()]);

@@ -1,11 +1,11 @@
 //! Objects, stack slots and globals, and the words in them.
 
 use isogloss_ir::constraints::{I1, Or, SignlessInteger};
-use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::interfaces::{CallableOp, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{Commutative, Pure, Symbol};
-use isogloss_ir::{Attribute, Dictionary, Op, Parsed, Parser, Printer, Text, Value, Verdict, bail, ensure, op};
+use isogloss_ir::{Dictionary, Op, Text, Value, Verdict, bail, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
 use crate::interfaces::{Access, NullTest, Origin, PointerUse, Role, WordAccess};
@@ -103,21 +103,13 @@ allocations!(Alloc AllocObject Slot);
 #[op(
     "arc.global",
     traits(Symbol),
-    syntax = "custom<Name>($sym_name) $words attr-dict",
+    syntax = "$sym_name $words attr-dict",
     verify = |global: Global<'_>| check_size(*global, global.words())
 )]
 pub struct Global {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     words: Property<i32>,
     sym_visibility: Option<Property<Text>>,
-}
-
-fn parse_name(p: &mut Parser<'_>) -> Parsed<Attribute> {
-    p.symbol_name().map(Into::into)
-}
-
-fn print_name(global: Global<'_>, p: &mut Printer<'_>) {
-    p.symbol_name(global.sym_name());
 }
 
 /// The address of the first word of an `arc.global`.

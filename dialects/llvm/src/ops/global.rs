@@ -1,11 +1,11 @@
 //! The symbols of a module that are not functions.
 
-use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoTerminator, Symbol, SymbolTable};
 use isogloss_ir::{
-    AsOp, Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, SymbolRef, Text, Type,
-    Value, Verdict, ensure, op,
+    Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, SymbolRef, Text, Type, Value,
+    Verdict, ensure, op,
 };
 
 use super::function::{parse_comdat, parse_linking, print_linking};
@@ -220,24 +220,16 @@ fn verify_resolver<'a>(ifunc: IFunc<'a>, tables: &SymbolTables<'a>) -> Verdict {
 }
 
 /// The table of a module's comdats.
-#[op("llvm.comdat", traits(Symbol, SymbolTable, NoTerminator), syntax = "custom<Name>($sym_name) $body attr-dict")]
+#[op("llvm.comdat", traits(Symbol, SymbolTable, NoTerminator), syntax = "$sym_name $body attr-dict")]
 pub struct Comdat {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     body: Region<OneBlock>,
 }
 
-fn parse_name(p: &mut Parser<'_>) -> Parsed<Attribute> {
-    p.symbol_name().map(Into::into)
-}
-
-fn print_name<'a>(symbol: impl AsOp<'a>, p: &mut Printer<'_>) {
-    symbol.op().symbol_name().into_iter().for_each(|name| _ = p.symbol_name(name));
-}
-
 /// A key under which the linker keeps or drops sections together.
-#[op("llvm.comdat_selector", traits(Symbol, HasParent<Comdat>), syntax = "custom<Name>($sym_name) $kind attr-dict")]
+#[op("llvm.comdat_selector", traits(Symbol, HasParent<Comdat>), syntax = "$sym_name $kind attr-dict")]
 pub struct ComdatSelector {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     #[name = "comdat"]
     kind: Property<ComdatKind>,
 }

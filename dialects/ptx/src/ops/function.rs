@@ -1,13 +1,13 @@
 //! Functions, and the variables in them.
 
 use isogloss_ir::attributes::Array;
+use isogloss_ir::define::SymbolName;
 use isogloss_ir::interfaces::{Callable, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, Symbol};
 use isogloss_ir::types::Types;
 use isogloss_ir::{BlockId, BlockPoint, Builder, Definition, Op, OpId, Region, Text, Value, op};
 
 use super::Module;
-use super::syntax::{parse_name, print_name};
 use crate::attributes::{Declaration, Directives, Initializer, Linkage, Signature};
 use crate::rules::{check_function, check_variable};
 use crate::types::VariableType;
@@ -24,12 +24,12 @@ use crate::types::VariableType;
     "ptx.func",
     traits(IsolatedFromAbove, Symbol, HasParent<Module>),
     interfaces(Callable),
-    syntax = "(`kernel` $kernel^)? custom<Name>($sym_name) $signature (`linkage` `` $linkage^)?
+    syntax = "(`kernel` $kernel^)? $sym_name $signature (`linkage` `` $linkage^)?
               (`directives` `` $directives^)? attr-dict-with-keyword ($body^)?",
     verify = check_function
 )]
 pub struct Function {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     signature: Property<Signature>,
     kernel: Flag,
     linkage: Option<Property<Linkage>>,

@@ -1,6 +1,6 @@
 //! The module, and what stands in it besides functions.
 
-use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{
     GraphRegions, HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol, SymbolTable,
@@ -9,7 +9,6 @@ use isogloss_ir::{BlockId, BlockPoint, Builder, Op, OpId, Text, Verdict, ensure,
 use rustc_hash::FxHashMap;
 
 use super::Function;
-use super::syntax::{parse_name, print_name};
 use crate::attributes::{Declaration, Initializer, Linkage, SectionData, Target, TargetOption};
 use crate::rules::{check_global, check_need, obey};
 use crate::spelling::{check_name, check_string, is_section_name};
@@ -79,11 +78,11 @@ fn verify_files(module: Module<'_>) -> Verdict {
 #[op(
     "ptx.global",
     traits(Symbol, HasParent<Module>),
-    syntax = "custom<Name>($sym_name) $declaration (`=` $initializer^)? (`linkage` `` $linkage^)? attr-dict",
+    syntax = "$sym_name $declaration (`=` $initializer^)? (`linkage` `` $linkage^)? attr-dict",
     verify_symbols = check_global
 )]
 pub struct Global {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     declaration: Property<Declaration>,
     initializer: Option<Property<Initializer>>,
     linkage: Option<Property<Linkage>>,

@@ -1,20 +1,12 @@
 //! The parts of the ops' custom forms that are written by hand.
 
 use isogloss_ir::define::PropertyValue;
-use isogloss_ir::{AsOp, Attribute, BlockId, OpState, Parsed, Parser, Printer, Type, ValueName};
+use isogloss_ir::{Attribute, BlockId, OpState, Parsed, Parser, Printer, Type, ValueName};
 
 use super::instruction::{ARGUMENTS, GUARD, MODIFIERS};
 use super::{Brx, Call, CondBra, Guard, Instruction};
 use crate::attributes::{Argument, Arguments, Modifiers};
 use crate::types;
-
-pub(super) fn parse_name(p: &mut Parser<'_>) -> Parsed<Attribute> {
-    p.symbol_name().map(Into::into)
-}
-
-pub(super) fn print_name<'a>(symbol: impl AsOp<'a>, p: &mut Printer<'_>) {
-    symbol.op().symbol_name().into_iter().for_each(|name| _ = p.symbol_name(name));
-}
 
 /// Reads `%p` or `!%p`.
 pub(super) fn parse_predicate<'s>(p: &mut Parser<'s>) -> Parsed<(Option<Attribute>, ValueName<'s>)> {

@@ -1,6 +1,6 @@
 //! What stands in a module.
 
-use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol};
 use isogloss_ir::{
@@ -26,24 +26,16 @@ use crate::{Declaration, Typing};
 #[op(
     "sil.func",
     traits(IsolatedFromAbove, Symbol),
-    syntax = "(`ossa` $ossa^)? ($linkage^)? custom<Name>($sym_name) `:` $function_type attr-dict-with-keyword ($body^)?",
+    syntax = "(`ossa` $ossa^)? ($linkage^)? $sym_name `:` $function_type attr-dict-with-keyword ($body^)?",
     verify = verify_func
 )]
 pub struct Func {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     function_type: Property<Type>,
     /// Whether its body is in ownership SSA.
     ossa: Flag,
     linkage: Option<Property<Linkage>>,
     body: Region,
-}
-
-fn parse_name(p: &mut isogloss_ir::Parser<'_>) -> isogloss_ir::Parsed<isogloss_ir::Attribute> {
-    p.symbol_name().map(Into::into)
-}
-
-fn print_name<'a>(op: impl Into<Op<'a>>, p: &mut isogloss_ir::Printer<'_>) {
-    op.into().symbol_name().into_iter().for_each(|name| _ = p.symbol_name(name));
 }
 
 impl Func<'_> {
@@ -111,12 +103,12 @@ pub(super) fn referent<'a, O: isogloss_ir::OpDef<'a>>(
 #[op(
     "sil.global",
     traits(IsolatedFromAbove, Symbol, NoTerminator, NoRegionArguments),
-    syntax = "(`let` $is_constant^)? ($linkage^)? custom<Name>($sym_name) `:` $value_type attr-dict-with-keyword
+    syntax = "(`let` $is_constant^)? ($linkage^)? $sym_name `:` $value_type attr-dict-with-keyword
               ($initializer^)?",
     verify = verify_global
 )]
 pub struct Global {
-    sym_name: Property<Text>,
+    sym_name: Property<SymbolName>,
     value_type: Property<Type>,
     is_constant: Flag,
     linkage: Option<Property<Linkage>>,
