@@ -44,7 +44,7 @@ fn a_built_kernel_is_the_one_that_its_text_gives() -> Result<(), NameError> {
 
 /// Asks `question` of the only instruction of `statement`.
 fn ask<T>(statement: &str, question: impl FnOnce(Instruction<'_>) -> T) -> T {
-    let ir = isogloss::ptx::read(&context(), &Source::new("a.ptx", in_kernel(statement))).unwrap().ir;
+    let ir = isogloss::ptx::read(&context(), &Source::new("a.ptx", in_kernel(statement))).unwrap().into_ir();
     question(ir.root().walk().find_map(Op::cast).unwrap())
 }
 

@@ -14,7 +14,7 @@ use isogloss::{Ir, Source};
 fn read(text: &str) -> Ir {
     let reader = isogloss::ptx::read;
     let reading = reader(&isogloss_tests::context(), &Source::new("test.ptx", text));
-    let ir = reading.unwrap_or_else(|errors| panic!("{errors}\n{text}")).ir;
+    let ir = reading.unwrap_or_else(|errors| panic!("{errors}\n{text}")).into_ir();
     isogloss::verify(ir.root()).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
     ir
 }
