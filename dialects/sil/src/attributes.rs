@@ -6,6 +6,8 @@ use isogloss_ir::{
     Attribute, Identifier, Location, Op, Registry, Text, Type, Verdict, attr_def, bail, ensure, enumeration,
 };
 
+pub use crate::declaration::{Contents, Declaration, DeclarationKind, Member};
+
 /// On a module: its [`Stage`].
 pub const STAGE: &str = "sil.stage";
 /// On a module: turns off the rules that Swift had in 2017 and has since dropped. See [`has_early_rules`].
@@ -24,7 +26,7 @@ pub const FORWARDING: &str = "sil.forwarding";
 pub const OPTIONS: &str = "sil.options";
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.attribute::<Variable>().attribute::<crate::Declaration>().verify_attribute(verify_attribute);
+    registry.attribute::<Variable>().attribute::<crate::attributes::Declaration>().verify_attribute(verify_attribute);
     registry.enumeration::<Stage>().enumeration::<LocationKind>().enumeration::<Ownership>();
     registry.enumeration::<LoadKind>().enumeration::<StoreKind>().enumeration::<AccessKind>();
     registry.enumeration::<Enforcement>().enumeration::<CastConsumption>().enumeration::<OpenedAccess>();

@@ -75,7 +75,8 @@ impl Parameter for Member {
 ///
 /// ```
 /// use isogloss_ir::{Attribute, Type};
-/// use isogloss_sil::{Declaration, DeclarationKind, types};
+/// use isogloss_sil::attributes::{Declaration, DeclarationKind};
+/// use isogloss_sil::types;
 ///
 /// let node = Declaration::new(DeclarationKind::Class, "Node")
 ///     .with_field("value", Type::i64())

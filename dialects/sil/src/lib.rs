@@ -4,7 +4,8 @@
 //! use isogloss_ir::{Context, InsertPoint, Ir, Type};
 //! use isogloss_sil::ops::{AllocRef, Declare, Func, Return};
 //! use isogloss_sil::types::{self, Convention, FunctionType};
-//! use isogloss_sil::{Declaration, DeclarationKind, SilDialect};
+//! use isogloss_sil::attributes::{Declaration, DeclarationKind};
+//! use isogloss_sil::SilDialect;
 //!
 //! let mut ir = Ir::new(&Context::new().with::<SilDialect>()?);
 //! let mut builder = ir.builder_at_end();
@@ -31,7 +32,6 @@ mod read;
 pub mod types;
 mod typing;
 
-pub use declaration::{Contents, Declaration, DeclarationKind, Member};
 use isogloss_ir::{Format, Registry};
 pub use read::read;
 pub use typing::{Triviality, Typing};

@@ -8,13 +8,13 @@ use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::{Attribute, Identifier, NESTING_LIMIT, Op, OpId, Type, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::attributes::{Contents, Declaration, DeclarationKind, Member};
 use crate::ops::{Declare, Func};
 use crate::types::{
     AddressType, BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MemberType, MetatypeType, MoveOnlyType,
     NamedType, OpenedType, OptionalType, ParameterType, Relation, Representation, Requirement, StorageType, Strength,
     TupleType, bare, is_open, make, substitute, unknown,
 };
-use crate::{Contents, Declaration, DeclarationKind, Member};
 
 /// Whether values of a type can be copied and dropped with no more ado, so that they have no ownership.
 ///
@@ -26,7 +26,7 @@ pub enum Triviality {
     /// It depends on a type that is not declared.
     Unknown,
     /// They cannot.
-    NonTrivial,
+    Nontrivial,
 }
 
 /// Why a type has no member of some name.
@@ -82,9 +82,9 @@ impl Declarations {
         };
         let own = match (declaration.kind(), declaration.contents()) {
             _ if declaration.is_noncopyable() || declaration.members().any(Member::is_indirect) => {
-                Triviality::NonTrivial
+                Triviality::Nontrivial
             }
-            (DeclarationKind::Class, _) | (_, Some(Contents::Nontrivial)) => Triviality::NonTrivial,
+            (DeclarationKind::Class, _) | (_, Some(Contents::Nontrivial)) => Triviality::Nontrivial,
             (DeclarationKind::Protocol, _) | (_, Some(Contents::Unknown)) => Triviality::Unknown,
             _ => Triviality::Trivial,
         };
@@ -117,10 +117,10 @@ impl Declarations {
     /// `of_generic` answers for a generic parameter or an associated type.
     fn triviality(&self, mut pending: Vec<Type>, mut of_generic: impl FnMut(Type) -> Triviality) -> Triviality {
         let mut whole = Triviality::Trivial;
-        let trivial_if = |holds| if holds { Triviality::Trivial } else { Triviality::NonTrivial };
-        while let Some(ty) = pending.pop().filter(|_| whole != Triviality::NonTrivial) {
+        let trivial_if = |holds| if holds { Triviality::Trivial } else { Triviality::Nontrivial };
+        while let Some(ty) = pending.pop().filter(|_| whole != Triviality::Nontrivial) {
             whole = whole.max(if ty.is::<MoveOnlyType>() || ty.is::<BoxType>() {
-                Triviality::NonTrivial
+                Triviality::Nontrivial
             } else if let Some((entry, named)) = self.entry(ty) {
                 let summary = self.summaries.get(&named.name());
                 let is_whole = entry.declaration.contents() == Some(Contents::LikeArguments);
@@ -149,7 +149,7 @@ impl Declarations {
             } else if ty.is::<ParameterType>() || ty.is::<MemberType>() {
                 of_generic(ty)
             } else if ty.is::<ExistentialType>() {
-                Triviality::NonTrivial
+                Triviality::Nontrivial
             } else if ty.is::<AddressType>() || ty.is::<MetatypeType>() || ty.bit_width().is_some() {
                 Triviality::Trivial
             } else {
@@ -191,7 +191,7 @@ fn is_object(builtin: &BuiltinType) -> bool {
 /// let ir = Ir::parse(&Context::new().with::<SilDialect>()?, text)?;
 /// let typing = Typing::at(ir.root(), &SymbolTables::new());
 /// assert_eq!(typing.triviality(types::named("Point")), Triviality::Trivial);
-/// assert_eq!(typing.triviality(types::optional(types::named("Node"))), Triviality::NonTrivial);
+/// assert_eq!(typing.triviality(types::optional(types::named("Node"))), Triviality::Nontrivial);
 /// assert_eq!(typing.triviality(types::named("Imported")), Triviality::Unknown);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -244,7 +244,7 @@ impl Typing {
                 (Relation::Equals, is_own) => !is_own,
             };
             match root.is_some_and(Type::is::<ParameterType>) && self.generics.requirements().all(is_plain) {
-                true => Triviality::NonTrivial,
+                true => Triviality::Nontrivial,
                 false => Triviality::Unknown,
             }
         })
@@ -292,7 +292,7 @@ impl Typing {
         if ty.is::<BoxType>() || ty.get().is_some_and(is_object) || ty.get().is_some_and(is_error) {
             Some(true)
         } else if ty.is::<FunctionType>() {
-            Some(self.triviality(ty) == Triviality::NonTrivial)
+            Some(self.triviality(ty) == Triviality::Nontrivial)
         } else {
             self.is_instance(ty)
         }

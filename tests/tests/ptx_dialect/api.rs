@@ -2,7 +2,7 @@
 
 use isogloss::ptx::attributes::{Argument, Comparison, Declaration, Rounding, Signature, StateSpace, Target};
 use isogloss::ptx::isa::{Architecture, Barrier, NameError, SpecialRegister, Uniformity, Version};
-use isogloss::ptx::ops::{Call, Draft, Function, Global, Instruction, Module, Ret, Special, Variable};
+use isogloss::ptx::ops::{Call, Draft, Func, Global, Instruction, Module, Ret, Special, Variable};
 use isogloss::ptx::types::Scalar;
 use isogloss::{InsertPoint, Ir, Op, Source};
 use isogloss_tests::{context, run};
@@ -17,8 +17,8 @@ fn a_built_kernel_is_the_one_that_its_text_gives() -> Result<(), NameError> {
     let (_, module) = Module::define(b, target);
     let parameter = |name| Declaration::new(StateSpace::Param, Scalar::B64, name);
     Global::define(b.move_to(InsertPoint::End(module)), Declaration::new(StateSpace::Global, Scalar::F32, "g"), None);
-    Function::declare(b, "log", Signature::new([parameter("x")], []));
-    let (_, entry) = Function::define_kernel(b, "k", Signature::new([parameter("out")], []));
+    Func::declare(b, "log", Signature::new([parameter("x")], []));
+    let (_, entry) = Func::define_kernel(b, "k", Signature::new([parameter("out")], []));
     let out = b.move_to(InsertPoint::End(entry)).block(entry).argument(0).id();
     let pointer = Draft::named("ld.param.u64")?.result(Scalar::B64).address(out, 0).build_value(b);
     let lane = Special::read(b, SpecialRegister::named("laneid").unwrap());

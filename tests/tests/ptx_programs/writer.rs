@@ -2,7 +2,7 @@
 
 use isogloss::passes::{Canonicalize, Cse, Pipeline};
 use isogloss::ptx::attributes::Argument;
-use isogloss::ptx::ops::{Function, Instruction};
+use isogloss::ptx::ops::{Func, Instruction};
 use isogloss::ptx::write;
 use isogloss::{BlockPoint, Ir, Op};
 
@@ -19,7 +19,7 @@ fn scramble(ir: &mut Ir, dice: &mut Dice) {
     for copy in ir.root().walk().filter_map(Op::cast).filter(is_copy).map(|op| op.id()).collect::<Vec<_>>() {
         ir.replace_op(copy, &[ir.op(copy).operand(0).id()]).unwrap();
     }
-    for function in ir.root().walk().filter(|op| op.is::<Function>()).map(Op::id).collect::<Vec<_>>() {
+    for function in ir.root().walk().filter(|op| op.is::<Func>()).map(Op::id).collect::<Vec<_>>() {
         let body = ir.op(function).region(0);
         for (block, end) in body.blocks().skip(1).map(|it| (it.id(), BlockPoint::End(body.id()))).collect::<Vec<_>>() {
             (dice.roll(3) == 0).then(|| ir.move_block(block, end).unwrap());

@@ -1,11 +1,11 @@
 //! Building modules with no text, and asking about their types.
 
-use isogloss::sil::attributes::{CURRENT_RULES, SCOPE};
+use isogloss::sil::attributes::{CURRENT_RULES, Contents, Declaration, DeclarationKind, SCOPE};
 use isogloss::sil::ops::{
     Apply, Declare, DestroyValue, Func, FunctionRef, IntegerLiteral, PartialApply, Return, Scope, Undef,
 };
 use isogloss::sil::types::{self, Convention, FunctionType, Generics, NamedType, OptionalType};
-use isogloss::sil::{Contents, Declaration, DeclarationKind, Triviality, Typing};
+use isogloss::sil::{Triviality, Typing};
 use isogloss::symbols::SymbolTables;
 use isogloss::{Attribute, InsertPoint, Ir, Type};
 use isogloss_tests::{context, read};
@@ -45,7 +45,7 @@ fn calls_get_their_types_by_substitution() {
 #[test]
 fn triviality_follows_from_what_is_stored() {
     use DeclarationKind::{Class, Enum, Struct};
-    use Triviality::{NonTrivial, Trivial, Unknown};
+    use Triviality::{Nontrivial, Trivial, Unknown};
     let mut ir = Ir::new(&context());
     let (t, node) = (types::parameter(0), types::named("Node"));
     let declarations = [
@@ -62,13 +62,13 @@ fn triviality_follows_from_what_is_stored() {
     let typing = Typing::at(ir.root(), &SymbolTables::new());
     let cases = [
         (of("Outer", Type::i8()), Trivial),
-        (of("Outer", node), NonTrivial),
+        (of("Outer", node), Nontrivial),
         (of("Outer", types::named("Imported")), Unknown),
         (of("Tag", node), Trivial),
-        (of("Range", node), NonTrivial),
-        (types::tuple([types::named("Imported"), node]), NonTrivial),
-        (types::named("File"), NonTrivial),
-        (types::named("List"), NonTrivial),
+        (of("Range", node), Nontrivial),
+        (types::tuple([types::named("Imported"), node]), Nontrivial),
+        (types::named("File"), Nontrivial),
+        (types::named("List"), Nontrivial),
         (types::named("Endless"), Unknown),
         (types::address(node), Trivial),
     ];
@@ -98,5 +98,5 @@ fn a_long_chain_of_declarations_is_summed_up() {
     let link =
         |at: usize| format!("sil.declare struct S{at} members [a: !sil.named<S{0}>, b: !sil.named<S{0}>]\n", at + 1);
     let ir = read(&((0..5000).map(link).collect::<String>() + "sil.declare class S5000"));
-    assert_eq!(Typing::at(ir.root(), &SymbolTables::new()).triviality(types::named("S4000")), Triviality::NonTrivial);
+    assert_eq!(Typing::at(ir.root(), &SymbolTables::new()).triviality(types::named("S4000")), Triviality::Nontrivial);
 }

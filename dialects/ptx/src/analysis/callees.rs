@@ -5,21 +5,21 @@ use isogloss_ir::{Op, OpId, SymbolRef};
 use isogloss_passes::analysis::CallGraph;
 use rustc_hash::FxHashMap;
 
-use crate::ops::{Alias, Call, Function};
+use crate::ops::{Alias, Call, Func};
 
 /// The call graph, with what PTX adds to it: aliases, and the lists of targets of indirect calls.
 pub(super) struct Callees<'a> {
     root: Op<'a>,
     pub(super) graph: CallGraph,
     tables: SymbolTables<'a>,
-    originals: FxHashMap<OpId, Function<'a>>,
+    originals: FxHashMap<OpId, Func<'a>>,
 }
 
 pub(super) enum Targets<'a> {
     /// This function, along an edge of the call graph.
-    Direct(Function<'a>),
+    Direct(Func<'a>),
     /// One of these, or code of another module.
-    Listed(Vec<Function<'a>>),
+    Listed(Vec<Func<'a>>),
     /// Any function whose address is taken, or code of another module.
     Unknown,
 }
@@ -35,8 +35,8 @@ impl<'a> Callees<'a> {
     }
 
     /// The functions that have bodies, in sets that call each other. Each set comes after those that it calls.
-    pub(super) fn components(&self) -> impl Iterator<Item = Vec<Function<'a>>> {
-        let defined = |function| self.root.ir().op(function).cast::<Function>().filter(|it| !it.body().is_empty());
+    pub(super) fn components(&self) -> impl Iterator<Item = Vec<Func<'a>>> {
+        let defined = |function| self.root.ir().op(function).cast::<Func>().filter(|it| !it.body().is_empty());
         self.graph.components().map(move |members| members.filter_map(defined).collect())
     }
 
@@ -46,8 +46,8 @@ impl<'a> Callees<'a> {
     }
 
     /// The function with a body that `function` is, or is another name of.
-    pub(super) fn definition(&self, function: OpId) -> Option<Function<'a>> {
-        let own = self.root.ir().op(function).cast::<Function>().filter(|it| !it.body().is_empty());
+    pub(super) fn definition(&self, function: OpId) -> Option<Func<'a>> {
+        let own = self.root.ir().op(function).cast::<Func>().filter(|it| !it.body().is_empty());
         own.or_else(|| self.originals.get(&function).copied())
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Access, displacement};
 use crate::attributes::{Argument, StateSpace};
-use crate::ops::{Call, Function, Instruction, Undef, declaration_of, target_of};
+use crate::ops::{Call, Func, Instruction, Undef, declaration_of, target_of};
 use crate::types::Scalar;
 
 /// All bytes, wherever a variable starts and ends.
@@ -125,7 +125,7 @@ fn copies_of(argument: Value<'_>, size: u64) -> Option<Vec<Value<'_>>> {
 
 impl Pointers {
     /// `is_kept_in_sight` tells whether all is known that a call does with a pointer that it gets at a position.
-    pub(super) fn new<'a>(function: Function<'a>, is_kept_in_sight: impl Fn(Call<'a>, usize) -> bool) -> Self {
+    pub(super) fn new<'a>(function: Func<'a>, is_kept_in_sight: impl Fn(Call<'a>, usize) -> bool) -> Self {
         let (mut pointers, mut seeds) = (Self::default(), Vec::new());
         let address_bits = target_of(*function).and_then(|target| target.address_size()).unwrap_or(32);
         // All threads have the same parameters of a kernel.
@@ -234,7 +234,7 @@ impl Pointers {
 
     fn find_escapes<'a>(
         &mut self,
-        function: Function<'a>,
+        function: Func<'a>,
         passes: &[(Value<'a>, Value<'a>)],
         is_kept_in_sight: impl Fn(Call<'a>, usize) -> bool,
     ) {

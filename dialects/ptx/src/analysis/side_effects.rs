@@ -9,7 +9,7 @@ use super::callees::Callees;
 use super::pointers::Pointers;
 use crate::attributes::StateSpace;
 use crate::isa::Impact;
-use crate::ops::{Call, Function, Instruction, Special};
+use crate::ops::{Call, Func, Instruction, Special};
 
 /// The calls of functions that can observe side effects, so that no effect may be moved across them.
 ///
@@ -81,7 +81,7 @@ impl SideEffects {
     }
 }
 
-fn observes_by_itself(function: Function<'_>) -> bool {
+fn observes_by_itself(function: Func<'_>) -> bool {
     let pointers = Pointers::new(function, |_, _| false);
     let is_private = |access: Access<'_>| {
         matches!(access.space, Some(StateSpace::Param | StateSpace::Const))

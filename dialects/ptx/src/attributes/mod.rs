@@ -87,6 +87,10 @@ pub use modifiers::{Comparison, Modifiers, Rounding};
 pub use signature::{Directive, Directives, Signature};
 pub use target::{Target, TargetOption};
 
+/// The attribute that names the register of each result: a hint to the writer. The reader sets it where debug sections may
+/// refer to registers, and where one register holds unrelated values in turn.
+pub const REGISTER_NAMES: &str = "ptx.names";
+
 /// Reads `(1.5)`, and gives the bits.
 fn parse_float(p: &mut Parser<'_>, format: FloatFormat) -> Parsed<u64> {
     p.enclosed("(", ")", |p| p.float(format)).map(|float| float.bits() as u64)

@@ -6,7 +6,7 @@ use isogloss_ir::traits::{HasParent, ReturnLike, Terminator};
 use isogloss_ir::{Attribute, Op, Value, Verdict, counted, ensure, op, separated};
 
 use super::syntax::{parse_predicate, parse_targets, print_predicate, print_targets};
-use super::{Function, target_of};
+use super::{Func, target_of};
 use crate::rules::check_need;
 use crate::types::{Register, Scalar, State};
 
@@ -116,7 +116,7 @@ fn verify_brx(brx: Brx<'_>) -> Verdict {
 /// Returns from a function, with the values of the registers that it returns. In a kernel, it ends the thread.
 #[op(
     "ptx.ret",
-    traits(Terminator, ReturnLike, HasParent<Function>),
+    traits(Terminator, ReturnLike, HasParent<Func>),
     syntax = "(`uni` $uni^)? (`implicit` $implicit^)? attr-dict ($values^ `:` type($values))?",
     verify = verify_ret
 )]
@@ -129,7 +129,7 @@ pub struct Ret {
 }
 
 fn verify_ret(ret: Ret<'_>) -> Verdict {
-    let Some(function) = ret.parent().and_then(Op::cast_checked::<Function>) else { return Ok(()) };
+    let Some(function) = ret.parent().and_then(Op::cast_checked::<Func>) else { return Ok(()) };
     let (given, declared) = (ret.values().types(), function.signature().result_types());
     let agree = given.clone().eq(declared.clone());
     ensure!(ret, agree, "returns ({}), but its function returns the registers {declared}", separated(given, ", "));

@@ -13,14 +13,14 @@ use crate::types::{self, Scalar};
 /// use isogloss_ir::{Context, InsertPoint, Ir};
 /// use isogloss_ptx::attributes::{Declaration, Signature, StateSpace, Target};
 /// use isogloss_ptx::isa::{Architecture, SpecialRegister, Version};
-/// use isogloss_ptx::ops::{Draft, Function, Module, Ret, Special};
+/// use isogloss_ptx::ops::{Draft, Func, Module, Ret, Special};
 /// use isogloss_ptx::types::Scalar;
 ///
 /// let mut ir = Ir::new(&Context::new().with::<isogloss_ptx::PtxDialect>()?);
 /// let b = &mut ir.builder_at_end();
 /// let (_, module) = Module::define(b, Target::new(Version::LATEST, Architecture::named("sm_80").unwrap()));
 /// let signature = Signature::new([Declaration::new(StateSpace::Param, Scalar::U64, "out")], []);
-/// let (_, entry) = Function::define_kernel(b.move_to(InsertPoint::End(module)), "mark", signature);
+/// let (_, entry) = Func::define_kernel(b.move_to(InsertPoint::End(module)), "mark", signature);
 /// let out = b.move_to(InsertPoint::End(entry)).block(entry).argument(0).id();
 ///
 /// let pointer = Draft::named("ld.param.u64")?.result(Scalar::B64).address(out, 0).build_value(b);

@@ -28,7 +28,7 @@ use crate::types::VariableType;
               (`directives` `` $directives^)? attr-dict-with-keyword ($body^)?",
     verify = check_function
 )]
-pub struct Function {
+pub struct Func {
     sym_name: Property<SymbolName>,
     signature: Property<Signature>,
     kernel: Flag,
@@ -42,26 +42,26 @@ pub struct Function {
     body: Region,
 }
 
-impl Function<'_> {
+impl Func<'_> {
     /// Makes a visible kernel with an empty entry block, and returns both.
     pub fn define_kernel(builder: &mut Builder<'_>, name: impl Into<Text>, signature: Signature) -> (OpId, BlockId) {
         let (function, entry) = Self::define(builder, name, signature);
-        Function::set_kernel(builder, function, true);
+        Func::set_kernel(builder, function, true);
         (function, entry)
     }
 
     /// Makes a visible device function with an empty entry block, and returns both.
     pub fn define(builder: &mut Builder<'_>, name: impl Into<Text>, signature: Signature) -> (OpId, BlockId) {
         let types: Vec<_> = signature.argument_types().collect();
-        let function = Function::build(builder, name, signature);
-        Function::set_linkage(builder, function, Some(Linkage::Visible));
+        let function = Func::build(builder, name, signature);
+        Func::set_linkage(builder, function, Some(Linkage::Visible));
         let body = builder.op(function).region(0).id();
         (function, builder.create_block(BlockPoint::End(body), types))
     }
 
     /// Declares a device function of another module.
     pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: Signature) -> OpId {
-        Function::build_with(
+        Func::build_with(
             builder,
             name,
             signature,
@@ -75,7 +75,7 @@ impl Function<'_> {
     }
 }
 
-impl<'a> Callable<'a> for Function<'a> {
+impl<'a> Callable<'a> for Func<'a> {
     fn callable_region(&self) -> Option<Region<'a>> {
         Some(self.body()).filter(|body| !body.is_empty())
     }
@@ -92,7 +92,7 @@ impl<'a> Callable<'a> for Function<'a> {
 /// Declares a variable in a function, in any state space but `.reg`. Its name need not be unique.
 #[op(
     "ptx.variable",
-    traits(HasParent<Function>),
+    traits(HasParent<Func>),
     interfaces(MemoryEffects),
     syntax = "$declaration (`=` $initializer^)? attr-dict",
     verify_symbols = check_variable
@@ -115,7 +115,7 @@ pub fn declaration_of(value: Value<'_>) -> Option<&Declaration> {
     match value.definition() {
         Definition::Result(op, _) => Some(op.cast_checked::<Variable>()?.declaration()),
         Definition::Argument(block, position) if block.is_entry() => {
-            block.parent().and_then(Op::cast_checked::<Function>)?.signature().argument(position)
+            block.parent().and_then(Op::cast_checked::<Func>)?.signature().argument(position)
         }
         _ => None,
     }

@@ -14,7 +14,7 @@ mod syntax;
 pub use call::Call;
 pub use control::{Bra, Brx, CondBra, Exit, Ret};
 pub use draft::Draft;
-pub use function::{Function, Variable, declaration_of};
+pub use function::{Func, Variable, declaration_of};
 pub(crate) use instruction::op_name_of;
 pub use instruction::{Guard, Instruction};
 use isogloss_ir::attributes::Array;
@@ -22,11 +22,8 @@ use isogloss_ir::{Attribute, Identifier, Op, Registry, Value, Verdict, ensure};
 pub use module::{Alias, File, Forward, Global, Module, Section, target_of};
 pub use statements::{Label, Loc, Pragma, Special, Undef};
 
+use crate::attributes::REGISTER_NAMES;
 use crate::isa::Opcode;
-
-/// The attribute that names the register of each result: a hint to the writer. The reader sets it where debug sections may
-/// refer to registers, and where one register holds unrelated values in turn.
-pub const REGISTER_NAMES: &str = "ptx.names";
 
 /// Each result of `op` that is written over an old value, with that.
 pub(crate) fn ties(op: Op<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
@@ -35,7 +32,7 @@ pub(crate) fn ties(op: Op<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
 }
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.op::<Module>().op::<Global>().op::<Function>().op::<Forward>().op::<Alias>().op::<File>().op::<Section>();
+    registry.op::<Module>().op::<Global>().op::<Func>().op::<Forward>().op::<Alias>().op::<File>().op::<Section>();
     registry.op::<Variable>().op::<Special>().op::<Undef>().op::<Label>().op::<Loc>().op::<Pragma>();
     registry.op::<Call>().op::<Bra>().op::<CondBra>().op::<Brx>().op::<Ret>().op::<Exit>();
     Opcode::all().for_each(|opcode| _ = registry.op_named(opcode.op_name()));

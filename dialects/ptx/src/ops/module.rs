@@ -8,7 +8,7 @@ use isogloss_ir::traits::{
 use isogloss_ir::{BlockId, BlockPoint, Builder, Op, OpId, Text, Verdict, ensure, op};
 use rustc_hash::FxHashMap;
 
-use super::Function;
+use super::Func;
 use crate::attributes::{Declaration, Initializer, Linkage, SectionData, Target, TargetOption};
 use crate::rules::{check_global, check_need, obey};
 use crate::spelling::{check_name, check_string, is_section_name};
@@ -114,7 +114,7 @@ fn verify_alias<'a>(op: Alias<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let (Some(alias), Some(original)) = (tables.require(*op, op.alias())?, tables.require(*op, op.original())?) else {
         return Ok(());
     };
-    let function = |found: Op<'a>| found.cast_checked::<Function>().filter(|function| !function.kernel());
+    let function = |found: Op<'a>| found.cast_checked::<Func>().filter(|function| !function.kernel());
     let Some((alias, original)) = function(alias).zip(function(original)) else {
         isogloss_ir::bail!(op, "must name two functions that are no kernels");
     };

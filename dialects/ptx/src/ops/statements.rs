@@ -6,7 +6,7 @@ use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{HasParent, KeepsBlockApart, Pure};
 use isogloss_ir::{Attribute, Builder, Parsed, Parser, Printer, Text, ValueId, Verdict, bail, ensure, op};
 
-use super::{Function, Module, target_of};
+use super::{Func, Module, target_of};
 use crate::isa::SpecialRegister;
 use crate::rules::{check_pragmas, obey};
 use crate::spelling::check_name;
@@ -86,7 +86,7 @@ pub struct Undef {
 }
 
 /// A label that no branch needs: one that nothing jumps to, or that a debug section may name.
-#[op("ptx.label", traits(HasParent<Function>, KeepsBlockApart), syntax = "$text attr-dict", verify = verify_label)]
+#[op("ptx.label", traits(HasParent<Func>, KeepsBlockApart), syntax = "$text attr-dict", verify = verify_label)]
 pub struct Label {
     text: Property<Text>,
 }
@@ -98,7 +98,7 @@ fn verify_label(label: Label<'_>) -> Verdict {
 /// Says from which place in a source file the instructions after it come.
 #[op(
     "ptx.loc",
-    traits(HasParent<(Function, Module)>),
+    traits(HasParent<(Func, Module)>),
     syntax = "$file $line $column attr-dict",
     verify = verify_loc
 )]
@@ -130,7 +130,7 @@ fn verify_loc(loc: Loc<'_>) -> Verdict {
 }
 
 /// Strings for the assembler, such as `"nounroll"`.
-#[op("ptx.pragma", traits(HasParent<(Function, Module)>), syntax = "$strings attr-dict", verify = verify_pragma)]
+#[op("ptx.pragma", traits(HasParent<(Func, Module)>), syntax = "$strings attr-dict", verify = verify_pragma)]
 pub struct Pragma {
     strings: Property<Array>,
 }

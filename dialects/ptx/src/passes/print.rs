@@ -4,7 +4,7 @@ use isogloss_ir::{Block, Op, OpId, Verdict};
 use isogloss_passes::{Run, pass};
 
 use crate::analysis::{Barriers, Convergence, SideEffects, Uniformity};
-use crate::ops::{Call, Function, Instruction, Special};
+use crate::ops::{Call, Func, Instruction, Special};
 
 pass! {
     /// Prints the blocks that hold a barrier.
@@ -60,7 +60,7 @@ fn print_uniformity(_: &PrintUniformity, run: &mut Run<'_>) -> Verdict {
 /// Prints `@function ^bb0: text` for each block that `describe` has a text for.
 fn print_blocks(run: &mut Run<'_>, describe: impl Fn(Block<'_>) -> Option<String>) -> Verdict {
     let mut lines = Vec::new();
-    for function in run.root().children().filter_map(Op::cast::<Function>) {
+    for function in run.root().children().filter_map(Op::cast::<Func>) {
         for (number, block) in function.body().blocks().enumerate() {
             lines.extend(describe(block).map(|text| format!("@{} ^bb{number}: {text}", function.sym_name())));
         }

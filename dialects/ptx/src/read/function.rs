@@ -6,7 +6,7 @@ use super::declaration::Marks;
 use super::module::{Meaning, Symbol, Unit};
 use super::{Kind, Reader, Token, body, lower};
 use crate::attributes::{Declaration, Directive, Directives, Linkage, Signature, StateSpace};
-use crate::ops::{Forward, Function};
+use crate::ops::{Forward, Func};
 use crate::rules::directive_lack;
 
 /// The parameters and return values as they are written.
@@ -117,17 +117,8 @@ pub(super) fn read(
     let pragmas = (!pragmas.is_empty()).then(|| pragmas.into_iter().collect());
     let unified = marks.unified.map(|(high, low)| vec![high as i64, low as i64]);
     let builder = &mut unit.builder(r, start);
-    let op = Function::build_with(
-        builder,
-        name.text(),
-        signature,
-        is_kernel,
-        linkage,
-        directives,
-        pragmas,
-        unified,
-        visibility,
-    );
+    let op =
+        Func::build_with(builder, name.text(), signature, is_kernel, linkage, directives, pragmas, unified, visibility);
     unit.symbols.get_mut(name.text()).into_iter().for_each(|symbol| symbol.op = Some(op));
     body.filter(|body| !body.is_broken).into_iter().for_each(|body| lower::lower(r, unit, op, body));
     Ok(())

@@ -7,8 +7,8 @@ use isogloss_passes::ssa::{self, SsaBuilder};
 use super::Reader;
 use super::module::Unit;
 use super::statement::{self, Action, Body, Callee, Leave, Source, Statement};
-use crate::attributes::{StateSpace, TargetOption};
-use crate::ops::{Bra, Brx, Call, CondBra, Draft, Exit, Label, Pragma, REGISTER_NAMES, Ret, Special, Undef, Variable};
+use crate::attributes::{REGISTER_NAMES, StateSpace, TargetOption};
+use crate::ops::{Bra, Brx, Call, CondBra, Draft, Exit, Label, Pragma, Ret, Special, Undef, Variable};
 use crate::types::{self, Scalar};
 
 struct Lowering<'s, 'b> {

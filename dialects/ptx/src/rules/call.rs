@@ -5,7 +5,7 @@ use isogloss_ir::{Diagnostics, SymbolRef, Value, Verdict, bail, counted, ensure}
 
 use super::check_need;
 use crate::attributes::{Declaration, Initializer, Signature, StateSpace};
-use crate::ops::{Call, Function, Global, declaration_of, target_of};
+use crate::ops::{Call, Func, Global, declaration_of, target_of};
 use crate::types::Scalar;
 
 /// What a call passes, or returns into.
@@ -73,8 +73,8 @@ pub(crate) fn check_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdi
     }
     for symbol in callees(call, tables)? {
         let Some(found) = tables.require(*call, &symbol)? else { continue };
-        ensure!(call, found.is::<Function>(), "calls {symbol}, which is no function");
-        let Some(function) = found.cast_checked::<Function>() else { continue };
+        ensure!(call, found.is::<Func>(), "calls {symbol}, which is no function");
+        let Some(function) = found.cast_checked::<Func>() else { continue };
         ensure!(call, !function.kernel(), "calls {symbol}, which is a kernel");
         if let Err(why) = check_passing(function.signature(), &arguments, &returns) {
             return Err(call

@@ -3,11 +3,11 @@
 use isogloss_ir::{Block, Definition, Op, Value, Verdict, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ops::{Function, Undef};
+use crate::ops::{Func, Undef};
 use crate::types::{self, Scalar};
 
 pub(crate) fn check_body(function: Op<'_>) -> Verdict {
-    let Some(entry) = function.cast_checked::<Function>().and_then(|function| function.body().entry()) else {
+    let Some(entry) = function.cast_checked::<Func>().and_then(|function| function.body().entry()) else {
         return Ok(());
     };
     let blocks = || function.region(0).blocks();

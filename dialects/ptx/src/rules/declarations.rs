@@ -7,7 +7,7 @@ use isogloss_ir::{Op, SymbolRef, Verdict, bail, ensure, separated};
 use super::{check_need, obey};
 use crate::attributes::{Constant, Declaration, Directive, Initializer, Linkage, StateSpace, Target, TargetOption};
 use crate::isa::Need;
-use crate::ops::{Function, Global, Variable, target_of};
+use crate::ops::{Func, Global, Variable, target_of};
 use crate::spelling::{check_name, check_string};
 use crate::types::{Class, Scalar};
 
@@ -151,7 +151,7 @@ impl Start<'_, '_> {
         let (Constant::Symbol(name, _) | Constant::Generic(name, _)) = value else { return Ok(()) };
         let Some(found) = self.tables.require(self.op, &SymbolRef::new(name))? else { return Ok(()) };
         let space = found.cast_checked::<Global>().map(|global| global.declaration().space());
-        let is_function = found.is::<Function>() && matches!(value, Constant::Symbol(..));
+        let is_function = found.is::<Func>() && matches!(value, Constant::Symbol(..));
         let is_fixed = is_function || matches!(space, Some(StateSpace::Global | StateSpace::Const));
         ensure!(
             self.op,
@@ -170,7 +170,7 @@ pub(crate) fn check_pragmas(op: Op<'_>, strings: &Array) -> Verdict {
     })
 }
 
-pub(crate) fn check_function(function: Function<'_>) -> Verdict {
+pub(crate) fn check_function(function: Func<'_>) -> Verdict {
     let (op, signature, linkage, target) = (*function, function.signature(), function.linkage(), target_of(*function));
     obey(op, check_name(function.sym_name()))?;
     ensure!(op, linkage != Some(Linkage::Common), "cannot be `.common`");
@@ -191,7 +191,7 @@ pub(crate) fn check_function(function: Function<'_>) -> Verdict {
     signature.parameters().chain(signature.returns()).try_for_each(|it| obey(op, check_name(it.name())))
 }
 
-fn check_kernel(kernel: Function<'_>, target: Option<&Target>) -> Verdict {
+fn check_kernel(kernel: Func<'_>, target: Option<&Target>) -> Verdict {
     let signature = kernel.signature();
     ensure!(
         kernel,
@@ -230,7 +230,7 @@ pub(crate) fn directive_lack(directive: Directive, target: &Target) -> Option<St
     Need::of(need).unmet(target).map(|need| format!("`.{directive}` needs {need}"))
 }
 
-fn check_device_function(function: Function<'_>, target: Option<&Target>) -> Verdict {
+fn check_device_function(function: Func<'_>, target: Option<&Target>) -> Verdict {
     let signature = function.signature();
     ensure!(function, function.directives().is_none(), "has directives that only a kernel can");
     if signature.is_noreturn() {

@@ -5,7 +5,7 @@ use isogloss_ir::{Definition, Op, SymbolRef, Value, Values, separated};
 
 use crate::attributes::{Argument, Declaration, Modifiers, StateSpace, Target};
 use crate::isa::pattern::{Data, Image, Kind, Length, Pattern, Space};
-use crate::ops::{Function, Global, Instruction, declaration_of};
+use crate::ops::{Func, Global, Instruction, declaration_of};
 use crate::types::{Class, Scalar};
 
 /// What is wrong, in words that can follow "has as operand 2".
@@ -124,7 +124,7 @@ impl<'a, 't> Operands<'a, 't> {
             Argument::F32(_) => Leaf::F32,
             Argument::F64(_) => Leaf::F64,
             Argument::Symbol(name) => match self.tables.resolve(*self.op, &SymbolRef::new(name)) {
-                Some(found) if found.is::<Function>() => Leaf::Function,
+                Some(found) if found.is::<Func>() => Leaf::Function,
                 Some(found) if !found.is::<Global>() => {
                     return Err(format!("`{name}`, which is no variable or function"));
                 }
@@ -148,7 +148,7 @@ impl<'a, 't> Operands<'a, 't> {
         }
         let role = match value.definition() {
             Definition::Argument(block, position) => {
-                let function = block.parent().and_then(Op::cast_checked::<Function>);
+                let function = block.parent().and_then(Op::cast_checked::<Func>);
                 if function.is_some_and(|it| position < it.signature().parameters().len()) {
                     Role::Input
                 } else {

@@ -10,14 +10,14 @@ use super::names::Names;
 use super::registers::{Copies, Registers};
 use crate::attributes::{Argument, Declaration, Signature, StateSpace};
 use crate::ops::{
-    Bra, Brx, Call, CondBra, Exit, Function, Guard, Instruction, Label, Loc, Pragma, Ret, Special, Undef, Variable,
+    Bra, Brx, Call, CondBra, Exit, Func, Guard, Instruction, Label, Loc, Pragma, Ret, Special, Undef, Variable,
 };
 use crate::types::Scalar;
 
 /// The signature of `function` with the names that its statements use, and those statements.
 ///
 /// `symbols` are the names of the module that it uses.
-pub(super) fn write(function: Function<'_>, symbols: &[&Text]) -> Result<(Signature, String), Diagnostics> {
+pub(super) fn write(function: Func<'_>, symbols: &[&Text]) -> Result<(Signature, String), Diagnostics> {
     if let Some(foreign) = function.body().ops().find(|&op| !is_statement(op)) {
         bail!(foreign, "cannot be written as PTX");
     }
@@ -88,7 +88,7 @@ fn uni(is_set: bool) -> &'static str {
 }
 
 impl Writer {
-    fn blocks(mut self, function: Function<'_>) -> String {
+    fn blocks(mut self, function: Func<'_>) -> String {
         let mut texts = Vec::new();
         for block in function.body().blocks() {
             if !self.absorbed.contains(&block.id()) {

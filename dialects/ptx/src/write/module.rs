@@ -7,14 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{body, emit};
 use crate::attributes::{Argument, Constant, Declaration, Initializer, Linkage, SectionEntry, Signature};
 use crate::ops::{
-    Alias, Call, File, Forward, Function, Global, Instruction, Label, Loc, Module, Pragma, Section, Variable,
+    Alias, Call, File, Forward, Func, Global, Instruction, Label, Loc, Module, Pragma, Section, Variable,
 };
 use crate::spelling::is_section_name;
 
 pub(super) fn write(module: Module<'_>) -> Result<String, Diagnostics> {
     let symbols = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
     let mut writer = Writer { out: format!("{}\n", module.target()), symbols, declared: FxHashSet::default() };
-    let has_body = |op: &Op<'_>| op.cast::<Function>().is_some_and(|function| !function.body().is_empty());
+    let has_body = |op: &Op<'_>| op.cast::<Func>().is_some_and(|function| !function.body().is_empty());
     let last_body = module.children().rfind(has_body);
     for op in module.children() {
         writer.item(op, &if Some(op) == last_body { lost_labels(module) } else { Vec::new() })?;
@@ -31,7 +31,7 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// `labels` are put at the end of the body of a function.
     fn item(&mut self, op: Op<'a>, labels: &[&Text]) -> Verdict {
-        if let Some(function) = op.cast::<Function>().filter(|function| !function.body().is_empty()) {
+        if let Some(function) = op.cast::<Func>().filter(|function| !function.body().is_empty()) {
             let used = symbols_in(op);
             self.declare(used.iter().copied().filter(|&name| name != function.sym_name()))?;
             self.declared.insert(function.sym_name());
@@ -40,7 +40,7 @@ impl<'a> Writer<'a> {
             function.pragmas().into_iter().for_each(|strings| emit!(self.out, "{}", pragma(strings)));
             let labels: String = labels.iter().map(|label| format!("{label}:\n")).collect();
             emit!(self.out, "{{\n{statements}{labels}}}");
-        } else if op.is::<Function>() || op.is::<Global>() {
+        } else if op.is::<Func>() || op.is::<Global>() {
             self.declare(op.symbol_name())?;
         } else if let Some(forward) = op.cast::<Forward>() {
             self.declare(Some(forward.function()))?;
@@ -68,7 +68,7 @@ impl<'a> Writer<'a> {
         let mut waiting = FxHashSet::default();
         while let Some((name, is_ready)) = pending.pop() {
             let Some(&op) = self.symbols.get(name).filter(|_| !self.declared.contains(name)) else { continue };
-            if let Some(function) = op.cast::<Function>() {
+            if let Some(function) = op.cast::<Func>() {
                 emit!(self.out, "\n{};", head(function, function.signature()));
             } else if let Some(global) = op.cast::<Global>().filter(|_| is_ready) {
                 let (linkage, value) = (linkage(global.linkage()), initial_value(global.initializer()));
@@ -94,7 +94,7 @@ pub(super) fn initial_value(initializer: Option<&Initializer>) -> String {
     initializer.map(|it| format!(" = {}", it.value())).unwrap_or_default()
 }
 
-fn head(function: Function<'_>, signature: &Signature) -> String {
+fn head(function: Func<'_>, signature: &Signature) -> String {
     let (linkage, kind) = (linkage(function.linkage()), if function.kernel() { ".entry" } else { ".func" });
     let halves = function.unified().map(|halves| halves.integers().map(i64::cast_unsigned));
     let unified =
@@ -161,7 +161,7 @@ fn lost_labels(module: Module<'_>) -> Vec<&Text> {
         defined.extend(op.symbol_name());
         defined.extend(op.cast::<Label>().map(Label::text));
         defined.extend(op.cast::<Variable>().map(|variable| variable.declaration().name()));
-        if let Some(signature) = op.cast::<Function>().map(Function::signature) {
+        if let Some(signature) = op.cast::<Func>().map(Func::signature) {
             defined.extend(signature.parameters().chain(signature.returns()).map(Declaration::name));
         }
     }

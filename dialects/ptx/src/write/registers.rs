@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::emit;
 use super::names::Names;
-use crate::attributes::{Declaration, Signature, StateSpace};
-use crate::ops::{Function, REGISTER_NAMES, Ret, Undef, ties};
+use crate::attributes::{Declaration, REGISTER_NAMES, Signature, StateSpace};
+use crate::ops::{Func, Ret, Undef, ties};
 use crate::spelling::is_name;
 use crate::types::Scalar;
 
@@ -48,7 +48,7 @@ fn is_defined(value: Value<'_>) -> bool {
 }
 
 /// The variables, and for each register that the function returns, a value that it returns there.
-fn coalesce(function: Function<'_>) -> (Coalescing, FxHashMap<usize, Value<'_>>) {
+fn coalesce(function: Func<'_>) -> (Coalescing, FxHashMap<usize, Value<'_>>) {
     let mut coalescer = Coalescer::new(function.body());
     let (mut named, mut returned) = (FxHashMap::default(), FxHashMap::default());
     for op in function.body().ops() {
@@ -67,7 +67,7 @@ fn coalesce(function: Function<'_>) -> (Coalescing, FxHashMap<usize, Value<'_>>)
 
 impl Registers {
     /// `signature` is that of `function`, with the names that are written.
-    pub(super) fn new(function: Function<'_>, signature: &Signature, names: &mut Names) -> Self {
+    pub(super) fn new(function: Func<'_>, signature: &Signature, names: &mut Names) -> Self {
         let (coalescing, returned) = coalesce(function);
         let registers = coalescing.variables().map(|(_, ty)| Register { scalar: Scalar::of(ty), name: None }).collect();
         let (results, families, spares, kept_names) = Default::default();

@@ -64,8 +64,9 @@ fn are_interchangeable(a: Type, b: Type, typing: &Typing, depth: usize) -> bool 
 /// Whether a value of `ty` may be just a pointer to an object.
 fn may_be_pointer(ty: Type, typing: &Typing) -> bool {
     // An existential with a protocol carries a witness table beside its object.
-    let is_bare =
-        |constraint: &Type| typing.declaration(*constraint).is_none_or(|it| it.kind() == crate::DeclarationKind::Class);
+    let is_bare = |constraint: &Type| {
+        typing.declaration(*constraint).is_none_or(|it| it.kind() == crate::attributes::DeclarationKind::Class)
+    };
     ty.get().is_some_and(|it: &FunctionType| it.representation() == Representation::Block)
         || (typing.is_instance(ty) != Some(false)
             && ty.get().is_none_or(|it: &ExistentialType| it.constraints().all(is_bare)))

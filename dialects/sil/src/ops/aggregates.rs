@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::check::{all_same, is, same};
 use super::form::instructions;
-use crate::attributes::TextList;
+use crate::Typing;
+use crate::attributes::{DeclarationKind, TextList};
 use crate::types::{self, Address, Object, OptionalType, TupleType, bare, is_open, object};
-use crate::{DeclarationKind, Typing};
 
 instructions! {
     /// A struct, from its stored fields.

@@ -10,12 +10,12 @@ use super::abi::difference;
 use super::check::{is, object_pointer, takes, takes_reference};
 use super::control::passes_nothing;
 use super::form::instructions;
-use crate::attributes::{CastConsumption, has_early_rules};
+use crate::attributes::{CastConsumption, DeclarationKind, has_early_rules};
 use crate::types::{
     Address, Function, FunctionType, MetatypeType, Object, OptionalType, RawPointer, Representation, bare, may_equal,
     slots_may_equal,
 };
-use crate::{DeclarationKind, Triviality, Typing};
+use crate::{Triviality, Typing};
 
 instructions! {
     /// An instance or metatype value, as one of a superclass.
@@ -202,7 +202,7 @@ fn verify_ref_cast<'a>(op: UncheckedRefCast<'a>, tables: &SymbolTables<'a>) -> V
 
 fn verify_trivial_cast<'a>(op: UncheckedTrivialBitCast<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let ty = op.result().ty();
-    is(*op, "its result", ty, "trivial", Some(Typing::at(*op, tables).triviality(ty) != Triviality::NonTrivial))
+    is(*op, "its result", ty, "trivial", Some(Typing::at(*op, tables).triviality(ty) != Triviality::Nontrivial))
 }
 
 fn verify_to_pointer<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {

@@ -9,9 +9,9 @@ use isogloss_ir::{
 };
 
 use super::check::{all_same, same};
-use crate::attributes::{Linkage, SCOPE, TableKind};
+use crate::Typing;
+use crate::attributes::{Declaration, Linkage, SCOPE, TableKind};
 use crate::types::{AddressType, FunctionType, Slot};
-use crate::{Declaration, Typing};
 
 /// A function, or with an empty body the declaration of one.
 ///

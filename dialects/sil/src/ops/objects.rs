@@ -8,9 +8,9 @@ use super::aggregates::verify_field;
 use super::check::{is, reference, takes_reference};
 use super::form::instructions;
 use super::memory::comes_from;
-use crate::attributes::TypeList;
+use crate::Typing;
+use crate::attributes::{DeclarationKind, TypeList};
 use crate::types::{self, Address, Function, Integer, Metatype, MetatypeRepresentation, MetatypeType, Object};
-use crate::{DeclarationKind, Typing};
 
 instructions! {
     /// Makes an instance of a class, whose fields are not initialized.

@@ -5,12 +5,12 @@ use isogloss_lifetime::{Access, Declaration, Ownership};
 use rustc_hash::FxHashSet;
 
 use super::{Function, rules};
-use crate::attributes::{CastConsumption, LoadKind, StoreKind};
+use crate::Triviality;
+use crate::attributes::{CastConsumption, DeclarationKind, LoadKind, StoreKind};
 use crate::ops::{
     CheckedCastAddrBr, Enum, InjectEnumAddr, Load, Store, StructElementAddr, SwitchEnumAddr, TupleElementAddr,
 };
 use crate::types::{self, NamedType, OptionalType, TupleType, bare};
-use crate::{DeclarationKind, Triviality};
 
 // An address escapes where an op that uses it declares no access, so memory is checked only where all of them do.
 rules! {
@@ -87,13 +87,13 @@ fn fill_trivially<'a>(address: Value<'a>, this: &mut Declaration<'a>) {
 /// What each field or element of a `ty` in memory owns. Any other type is one part, as is the payload of an enum.
 pub(super) fn contents(function: &Function<'_>, ty: Type) -> Vec<Ownership> {
     let of_part = |part: Type| match function.triviality(part) {
-        Triviality::NonTrivial => Ownership::Owned,
+        Triviality::Nontrivial => Ownership::Owned,
         _ if function.may_be_empty(part) => Ownership::Unknown,
         _ => Ownership::None,
     };
     // The fields of a noncopyable type may be trivial, and it must still be destroyed.
     let parts: Vec<_> = function.fields(ty).unwrap_or_else(|| vec![ty]).into_iter().map(of_part).collect();
-    let is_missed = function.triviality(ty) == Triviality::NonTrivial && !parts.contains(&Ownership::Owned);
+    let is_missed = function.triviality(ty) == Triviality::Nontrivial && !parts.contains(&Ownership::Owned);
     if is_missed { vec![Ownership::Owned; parts.len()] } else { parts }
 }
 
@@ -135,7 +135,7 @@ impl<'a> Function<'a> {
 
     /// Whether the case `case` of `ty` is known to have something to destroy.
     fn owns_payload(&self, ty: Type, case: impl AsRef<[u8]>) -> bool {
-        self.typing.member_type(ty, case).is_some_and(|payload| self.triviality(payload) == Triviality::NonTrivial)
+        self.typing.member_type(ty, case).is_some_and(|payload| self.triviality(payload) == Triviality::Nontrivial)
     }
 
     fn store(&self, store: Store<'a>, this: &mut Declaration<'a>) {

@@ -80,7 +80,7 @@ impl<'a> Function<'a> {
             _ if !self.is_ossa || ownership == Ownership::None => Ownership::None,
             Triviality::Trivial => Ownership::None,
             Triviality::Unknown => Ownership::Unknown,
-            Triviality::NonTrivial => ownership,
+            Triviality::Nontrivial => ownership,
         }
     }
 

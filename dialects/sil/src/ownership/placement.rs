@@ -88,7 +88,7 @@ impl Function<'_> {
     fn check_qualifiers(&self, op: Op<'_>, is_raw: bool) -> Verdict {
         let (qualifier, wrong) = if let Some(load) = op.cast::<Load>() {
             let wrong =
-                if load.load_kind() == Some(LoadKind::Trivial) { Triviality::NonTrivial } else { Triviality::Trivial };
+                if load.load_kind() == Some(LoadKind::Trivial) { Triviality::Nontrivial } else { Triviality::Trivial };
             (load.load_kind().is_some(), Some(wrong))
         } else if let Some(store) = op.cast::<Store>() {
             // Whether a trivial store fits depends on the ownership of its value.
@@ -117,7 +117,7 @@ impl Function<'_> {
         if let Some(position) = op.successors().position(|next| next.incoming().nth(1).is_some()) {
             bail!(op, "has a critical edge to successor #{position}, which a function with ownership cannot have");
         }
-        let is_trivial = |ty| self.triviality(ty) != Triviality::NonTrivial;
+        let is_trivial = |ty| self.triviality(ty) != Triviality::Nontrivial;
         let fits = !op.is::<CondBr>() || op.operand_types().all(is_trivial);
         ensure!(op, fits, "can pass only trivial values in a function with ownership");
         Ok(())

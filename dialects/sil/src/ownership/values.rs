@@ -153,7 +153,7 @@ impl<'a> Function<'a> {
         let mut targets = Vec::new();
         for (part, has_ownership) in parts.filter(|_| self.is_ossa) {
             match (self.triviality(part.ty()), has_ownership) {
-                (Triviality::NonTrivial, _) | (Triviality::Unknown, Some(true)) => targets.push(part),
+                (Triviality::Nontrivial, _) | (Triviality::Unknown, Some(true)) => targets.push(part),
                 (_, None) => self.give(this, part, Ownership::Unknown),
                 _ => {}
             }

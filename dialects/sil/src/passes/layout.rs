@@ -9,10 +9,11 @@ use isogloss_ir::types::FunctionType as Signature;
 use rustc_hash::FxHashMap;
 
 use super::{Lowered, Refusal, refuse};
+use crate::Typing;
+use crate::attributes::{Declaration, DeclarationKind};
 use crate::types::{
     self, AddressType, Convention, FunctionType, MetatypeType, NamedType, OptionalType, Representation, TupleType, bare,
 };
-use crate::{Declaration, DeclarationKind, Typing};
 
 /// The most words in a value. Each costs an op wherever the value is loaded, stored or copied.
 const VALUE_LIMIT: usize = 256;

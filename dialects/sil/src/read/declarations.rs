@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::outline::{MemberText, Nominal};
 use super::{Mode, Reader};
+use crate::attributes::{Contents, Declaration, DeclarationKind};
 use crate::ops::Declare;
 use crate::types::{self, ExistentialType, StorageType};
-use crate::{Contents, Declaration, DeclarationKind};
 
 impl<'s> Reader<'s> {
     pub(super) fn declarations(&self, ir: &mut Ir) -> Parsed<()> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Contents, Declaration, DeclarationKind};
+use crate::attributes::{Contents, Declaration, DeclarationKind};
 
 /// Names, each with a `<` for each of its generic parameters.
 const GROUPS: [(DeclarationKind, Option<Contents>, &str); 9] = [

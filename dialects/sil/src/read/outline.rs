@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, is_in_word};
 use super::library::{self, LIBRARY};
-use crate::DeclarationKind;
+use crate::attributes::DeclarationKind;
 
 /// A stored property, or a `case` with any number of cases.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use isogloss_ir::{FloatFormat, Identifier, Invalid, NESTING_LIMIT, Parsed, Type,
 use super::library::{self, LIBRARY};
 use super::outline::Nominal;
 use super::{Mode, Names, Reader};
-use crate::DeclarationKind;
+use crate::attributes::DeclarationKind;
 use crate::types::{
     self, AddressType, BoxType, DynamicSelfType, ExistentialType, ExpansionType, MemberType, MetatypeRepresentation,
     MetatypeType, MoveOnlyType, NamedType, OpaqueResultType, OpenedType, OptionalType, PackType, StorageType, Strength,

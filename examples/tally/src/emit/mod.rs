@@ -8,13 +8,13 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
-use isogloss::sil::attributes::{Linkage, LoadKind, StoreKind};
+use isogloss::sil::attributes::{Declaration, DeclarationKind, Linkage, LoadKind, StoreKind};
 use isogloss::sil::ops::{
     AllocRef, BeginBorrow, DeallocRef, Declare, EndBorrow, Enum, Func, Load, RefElementAddr, Return, Scope, Store,
     Table,
 };
 use isogloss::sil::types::{Convention, FunctionType, address, named};
-use isogloss::sil::{Declaration, DeclarationKind};
+
 use isogloss::{BlockId, Builder, Diagnostic, InsertPoint, Ir, OpId, ValueId};
 
 use self::statements::Body;

@@ -9,7 +9,7 @@ use super::endings::last_called;
 use super::function::add_function;
 use super::interface::{Interface, summarise};
 use crate::analysis::callees::Callees;
-use crate::ops::Function;
+use crate::ops::Func;
 
 /// The sizes of what a function takes and returns, by which an indirect call is matched with what it may call.
 pub(super) type Shape = (Option<OpId>, usize, Vec<Option<u64>>);
@@ -31,7 +31,7 @@ pub(super) struct Program<'a> {
     pub(super) barriers: FxHashMap<OpId, Fact>,
 }
 
-fn shape(function: Function<'_>) -> Shape {
+fn shape(function: Func<'_>) -> Shape {
     let signature = function.signature();
     let sizes = signature.parameters().chain(signature.returns()).map(|it| it.byte_size()).collect();
     (function.parent().map(Op::id), signature.parameters().len(), sizes)

@@ -11,7 +11,7 @@ use crate::analysis::callees::{Callees, Targets};
 use crate::analysis::pointers::Pointers;
 use crate::attributes::StateSpace;
 use crate::isa::Impact;
-use crate::ops::{Bra, Call, Exit, Function, Instruction, Label, Loc, Ret};
+use crate::ops::{Bra, Call, Exit, Func, Instruction, Label, Loc, Ret};
 
 /// What a failed `assert` calls. It aborts the kernel, though compilers do not say so.
 const FAILED_ASSERTION: &str = "__assertfail";
@@ -39,7 +39,7 @@ enum Deed {
 
 fn deed<'a>(op: Op<'a>, program: &Program<'a>, pointers: &Pointers) -> Deed {
     if let Some(call) = op.cast::<Call>() {
-        let of_body = |function: Function<'a>| match program.interfaces.get(&function.id()) {
+        let of_body = |function: Func<'a>| match program.interfaces.get(&function.id()) {
             Some(callee) if callee.is_idle => Deed::Nothing,
             Some(callee) if !callee.may_wait => Deed::Effect,
             _ => Deed::Barrier,
@@ -86,7 +86,7 @@ fn leading_only_to<'a>(starts: Vec<Block<'a>>, can_follow: impl Fn(Block<'a>) ->
 }
 
 /// The functions whose return ends the thread: the kernels, and those that are only called as the last thing that one does.
-pub(super) fn last_called(callees: &Callees<'_>, components: &[Vec<Function<'_>>]) -> FxHashSet<OpId> {
+pub(super) fn last_called(callees: &Callees<'_>, components: &[Vec<Func<'_>>]) -> FxHashSet<OpId> {
     let mut found = FxHashSet::default();
     for &function in components.iter().rev().flatten() {
         let is_last = |site: CallSite| {
@@ -114,7 +114,7 @@ pub(super) fn last_called(callees: &Callees<'_>, components: &[Vec<Function<'_>>
 }
 
 impl Endings {
-    pub(super) fn new<'a>(function: Function<'a>, program: &Program<'a>, pointers: &Pointers) -> Self {
+    pub(super) fn new<'a>(function: Func<'a>, program: &Program<'a>, pointers: &Pointers) -> Self {
         let (mut waiting, mut aborting, mut last_deeds) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
         for block in function.body().blocks() {
             for op in block.ops() {

@@ -15,7 +15,7 @@ use crate::analysis::barriers::is_block_wide;
 use crate::analysis::pointers::{ALL_BYTES, Pointers, Variable};
 use crate::attributes::{Argument, Arguments, Directive, Modifiers, StateSpace};
 use crate::isa::{Barrier, Impact, Opcode, SpecialRegister, Uniformity};
-use crate::ops::{Bra, Call, Function, Global, Guard, Instruction, Ret, Special, Undef};
+use crate::ops::{Bra, Call, Func, Global, Guard, Instruction, Ret, Special, Undef};
 use crate::types::Scalar;
 
 /// What makes two results equal in each thread. They then share a fact, so that a choice between them is none.
@@ -28,7 +28,7 @@ enum Computation<'a> {
 pub(super) struct Builder<'g, 'p, 'a> {
     pub(super) body: DivergenceBody<'g, 'a>,
     pub(super) program: &'p mut Program<'a>,
-    pub(super) function: Function<'a>,
+    pub(super) function: Func<'a>,
     pub(super) interface: Interface,
     pub(super) pointers: &'p Pointers,
     pub(super) memory: Memory,
@@ -37,7 +37,7 @@ pub(super) struct Builder<'g, 'p, 'a> {
     computed: FxHashMap<Computation<'a>, Fact>,
 }
 
-pub(super) fn add_function<'a>(graph: &mut Divergence, program: &mut Program<'a>, function: Function<'a>) {
+pub(super) fn add_function<'a>(graph: &mut Divergence, program: &mut Program<'a>, function: Func<'a>) {
     let Some(entry) = function.body().entry() else { return };
     let pointers = &Pointers::new(function, |call, position| {
         program.summary_of(call).is_some_and(|callee| callee.in_sight.contains(&position))

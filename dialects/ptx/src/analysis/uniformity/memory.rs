@@ -13,7 +13,7 @@ use crate::analysis::access::Access;
 use crate::analysis::pointers::{ALL_BYTES, Place, Pointers, Variable};
 use crate::attributes::StateSpace;
 use crate::isa::Impact;
-use crate::ops::{Function, Instruction};
+use crate::ops::{Func, Instruction};
 
 /// The most cells of an object that some op reaches as a whole. Past that it is one cell, which bounds the cost of the op.
 const CELL_LIMIT: usize = 128;
@@ -37,7 +37,7 @@ fn bytes_at(pointers: &Pointers, place: Place, bytes: &Range<i64>) -> Range<i64>
 }
 
 /// Whether a caller fills any of `bytes` of the argument at `position`.
-fn is_passed(function: Function<'_>, position: usize, bytes: Range<i64>) -> bool {
+fn is_passed(function: Func<'_>, position: usize, bytes: Range<i64>) -> bool {
     let size = function.signature().parameters().nth(position).map(|parameter| parameter.byte_size());
     size.is_some_and(|size| bytes.end > 0 && size.is_none_or(|size| i128::from(bytes.start) < size.into()))
 }
@@ -45,7 +45,7 @@ fn is_passed(function: Function<'_>, position: usize, bytes: Range<i64>) -> bool
 impl Memory {
     /// `loans` are the bytes that calls reach through pointers. The cells of parameters become inputs of `interface`.
     pub(super) fn new(
-        function: Function<'_>,
+        function: Func<'_>,
         pointers: &Pointers,
         loans: impl Iterator<Item = (Place, Range<i64>)>,
         body: &mut DivergenceBody<'_, '_>,
