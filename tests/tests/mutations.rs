@@ -29,3 +29,8 @@ fn llvm() {
 fn ptx() {
     survives_mutations("ptx");
 }
+
+#[test]
+fn sil() {
+    survives_mutations("sil");
+}

@@ -47,6 +47,7 @@ mod payload;
 mod print;
 mod region_branch;
 mod render;
+mod scanner;
 pub mod signature;
 mod source;
 pub mod symbols;
@@ -74,6 +75,7 @@ pub use parse::{Argument, ParseOptions, Parsed, Parser, Reading, ShortList, Valu
 pub use payload::{Invalid, Part, Payload};
 pub use print::{Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
 pub use render::Renderer;
+pub use scanner::Scanner;
 pub use source::Source;
 pub use types::{Type, TypeDef};
 

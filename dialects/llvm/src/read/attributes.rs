@@ -1,7 +1,7 @@
 //! The attributes of functions, calls, arguments and results, and the flags of instructions.
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Text};
+use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Scanner, Text};
 
 use super::lexer::{Kind, Token};
 use super::{Reader, set};

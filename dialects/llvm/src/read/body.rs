@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{
     Attribute, BlockId, BlockPoint, Dominance, InsertPoint, Ir, Location, Op, OpDef, OpId, OpState, Parsed, RegionId,
-    Text, Type, Value, ValueId,
+    Scanner, Text, Type, Value, ValueId,
 };
 use rustc_hash::FxHashMap;
 

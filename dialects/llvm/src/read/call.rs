@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
-use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, SymbolRef, Text, Type, ValueId};
+use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Scanner, SymbolRef, Text, Type, ValueId};
 
 use super::attributes::set_lists;
 use super::body::Body;

@@ -1,7 +1,7 @@
 //! Constants.
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, BitInt, Diagnostic, Float, FloatFormat, Identifier, Parsed, Type};
+use isogloss_ir::{Attribute, BitInt, Diagnostic, Float, FloatFormat, Identifier, Parsed, Scanner, Type};
 
 use super::Reader;
 use super::lexer::Kind;

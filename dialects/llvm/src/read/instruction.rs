@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::{Array, DenseArray, DenseElements};
 use isogloss_ir::types::VectorType;
-use isogloss_ir::{Attribute, BlockId, Diagnostic, OpState, Parsed, Type};
+use isogloss_ir::{Attribute, BlockId, Diagnostic, OpState, Parsed, Scanner, Type};
 
 use super::body::Body;
 use super::lexer::Kind;

@@ -1,6 +1,6 @@
 //! Metadata.
 
-use isogloss_ir::{Attribute, Identifier, OpState, Parsed};
+use isogloss_ir::{Attribute, Identifier, OpState, Parsed, Scanner};
 
 use super::Reader;
 use super::lexer::{Kind, Token};

@@ -14,12 +14,10 @@ mod outline;
 mod phi;
 mod types;
 
-use std::fmt::Display;
 use std::str::FromStr;
 
 use isogloss_ir::{
-    Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, Op, OpState, Parsed, Reading,
-    Source, Text, Type, Verdict, with_stack,
+    Attribute, Context, Diagnostic, Diagnostics, Ir, Op, OpState, Parsed, Reading, Scanner, Source, Text, Type, Verdict,
 };
 use lexer::{Kind, Token, token_at};
 use outline::Outline;
@@ -80,6 +78,28 @@ struct Reader<'s> {
     spelled_out: usize,
     /// The local values that the metadata being read names; `None` where it may name none.
     locals: Option<Vec<(Type, Token<'s>)>>,
+}
+
+impl Scanner for Reader<'_> {
+    fn source(&self) -> &Source {
+        self.source
+    }
+
+    fn offset(&self) -> usize {
+        self.token.start
+    }
+
+    fn token_end(&self) -> usize {
+        self.token.end
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+
+    fn is_unclosed(&self) -> bool {
+        self.token.kind == Kind::Unclosed
+    }
 }
 
 impl<'s> Reader<'s> {
@@ -176,48 +196,9 @@ impl<'s> Reader<'s> {
         self.is_at(b',') && self.peek().kind != Kind::Metadata && self.eat(b',')
     }
 
-    /// Runs `rule` one level deeper.
-    fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
-        if self.depth >= NESTING_LIMIT {
-            return Err(self.error(Invalid::TooDeep));
-        }
-        self.depth += 1;
-        let outcome = with_stack(self.depth, || rule(self));
-        self.depth -= 1;
-        outcome
-    }
-
-    /// Locates at `offset` why a type or attribute cannot be made.
-    fn made<T>(&self, offset: usize, outcome: Result<T, Invalid>) -> Parsed<T> {
-        outcome.map_err(|why| self.error_at(offset, why))
-    }
-
-    fn location_at(&self, offset: usize) -> Location {
-        self.source.position(offset).into()
-    }
-
-    #[cold]
-    fn error_at(&self, offset: usize, message: impl Display) -> Diagnostic {
-        Diagnostic::error(self.location_at(offset), message)
-    }
-
-    fn error(&self, message: impl Display) -> Diagnostic {
-        self.error_at(self.token.start, message)
-    }
-
     /// The start of the text of `token`, for a message.
     fn spelling(&self, token: Token<'_>) -> String {
-        let text = String::from_utf8_lossy(&self.source.bytes()[token.start..token.end]);
-        let shown = |c: char| if c.is_ascii_graphic() { c.to_string() } else { c.escape_debug().to_string() };
-        text.chars().take(80).map(shown).collect()
-    }
-
-    fn expected(&self, what: impl Display) -> Diagnostic {
-        match self.token.kind {
-            Kind::End => self.error(format_args!("expected {what}, but the file ends")),
-            Kind::Unclosed => self.error("this string or comment is never closed"),
-            _ => self.error(format_args!("expected {what}, not `{}`", self.spelling(self.token))),
-        }
+        self.quote(token.start, token.end)
     }
 
     fn undefined(&self, token: Token<'_>) -> Diagnostic {

@@ -4,7 +4,8 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::{
-    Attribute, BlockId, BlockPoint, InsertPoint, Ir, OpDef, OpId, OpName, OpState, Parsed, SymbolRef, Text, Type,
+    Attribute, BlockId, BlockPoint, InsertPoint, Ir, OpDef, OpId, OpName, OpState, Parsed, Scanner, SymbolRef, Text,
+    Type,
 };
 
 use super::attributes::set_lists;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::interfaces::BranchOp;
-use isogloss_ir::{Attribute, BlockId, BlockPoint, InsertPoint, OpId, OpState, Parsed, ValueId};
+use isogloss_ir::{Attribute, BlockId, BlockPoint, InsertPoint, OpId, OpState, Parsed, Scanner, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::body::Body;

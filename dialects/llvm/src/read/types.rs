@@ -2,7 +2,7 @@
 
 use isogloss_ir::define::ExactType;
 use isogloss_ir::types::{Dimension, IntegerType, VectorType};
-use isogloss_ir::{FloatFormat, Parsed, Type};
+use isogloss_ir::{FloatFormat, Parsed, Scanner, Type};
 
 use super::Reader;
 use super::lexer::{Kind, Token};

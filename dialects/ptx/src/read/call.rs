@@ -1,6 +1,6 @@
 //! Calls.
 
-use isogloss_ir::{Parsed, Payload};
+use isogloss_ir::{Parsed, Payload, Scanner};
 
 use super::Token;
 use super::body::BodyReader;

@@ -1,6 +1,6 @@
 //! Declarations of variables and parameters, and initial values.
 
-use isogloss_ir::{Parsed, Payload, Text};
+use isogloss_ir::{Parsed, Payload, Scanner, Text};
 
 use super::expression::Number;
 use super::{Kind, Reader, Token};

@@ -1,6 +1,6 @@
 //! Numbers and constant expressions.
 
-use isogloss_ir::Parsed;
+use isogloss_ir::{Parsed, Scanner};
 
 use super::{Kind, Reader};
 

@@ -1,6 +1,6 @@
 //! The head of a function.
 
-use isogloss_ir::{Parsed, Text};
+use isogloss_ir::{Parsed, Scanner, Text};
 
 use super::declaration::Marks;
 use super::module::{Meaning, Symbol, Unit};

@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use isogloss_ir::{Diagnostic, Parsed};
+use isogloss_ir::{Diagnostic, Parsed, Scanner};
 
 use super::body::BodyReader;
 use super::expression::Number;

@@ -1,7 +1,9 @@
 //! Makes the blocks and ops of a body, and puts its registers into SSA form.
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, BlockId, BlockPoint, Builder, InsertPoint, Location, OpId, SymbolRef, Text, ValueId};
+use isogloss_ir::{
+    Attribute, BlockId, BlockPoint, Builder, InsertPoint, Location, OpId, Scanner, SymbolRef, Text, ValueId,
+};
 use isogloss_passes::ssa::{self, SsaBuilder};
 
 use super::Reader;

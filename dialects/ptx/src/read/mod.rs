@@ -18,10 +18,7 @@ mod statement;
 
 use std::fmt::Display;
 
-use isogloss_ir::{
-    AttrDef, Attribute, Context, Diagnostic, Diagnostics, Invalid, Ir, Location, NESTING_LIMIT, Parsed, Reading,
-    Source, Text, with_stack,
-};
+use isogloss_ir::{AttrDef, Attribute, Context, Diagnostic, Diagnostics, Ir, Parsed, Reading, Scanner, Source, Text};
 use lexer::{Kind, Token, token_at};
 
 /// How many names and targets the shorthands of a text may stand for, besides one for each of its bytes.
@@ -61,6 +58,28 @@ struct Reader<'s> {
     budget: usize,
     /// The warnings, and the errors after which reading could go on.
     findings: Diagnostics,
+}
+
+impl Scanner for Reader<'_> {
+    fn source(&self) -> &Source {
+        self.source
+    }
+
+    fn offset(&self) -> usize {
+        self.token.start
+    }
+
+    fn token_end(&self) -> usize {
+        self.token.end()
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+
+    fn is_unclosed(&self) -> bool {
+        self.token.kind == Kind::Unclosed
+    }
 }
 
 impl<'s> Reader<'s> {
@@ -125,17 +144,6 @@ impl<'s> Reader<'s> {
         self.expect(";").map(|()| strings)
     }
 
-    /// Runs `rule` one level deeper.
-    fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
-        if self.depth >= NESTING_LIMIT {
-            return Err(self.error(Invalid::TooDeep));
-        }
-        self.depth += 1;
-        let outcome = with_stack(self.depth, || rule(self));
-        self.depth -= 1;
-        outcome
-    }
-
     /// Counts `count` names or targets of `bytes` each that the text does not spell out. A long one counts as several.
     fn spend(&mut self, count: usize, bytes: usize) -> Parsed<()> {
         let refusal =
@@ -149,19 +157,6 @@ impl<'s> Reader<'s> {
         payload.verify().map(|()| payload).map_err(|why| self.error_at(offset, why))
     }
 
-    fn location_at(&self, offset: usize) -> Location {
-        self.source.position(offset).into()
-    }
-
-    #[cold]
-    fn error_at(&self, offset: usize, message: impl Display) -> Diagnostic {
-        Diagnostic::error(self.location_at(offset), message)
-    }
-
-    fn error(&self, message: impl Display) -> Diagnostic {
-        self.error_at(self.token.start, message)
-    }
-
     /// Notes an error after which reading can go on.
     fn report(&mut self, offset: usize, message: impl Display) {
         self.findings.push(self.error_at(offset, message));
@@ -170,15 +165,5 @@ impl<'s> Reader<'s> {
     fn redefined(&self, name: Token<'_>, first: usize) -> Diagnostic {
         let error = self.error_at(name.start, format_args!("`{}` is defined twice", name.text()));
         error.with_note(self.location_at(first), "first defined here")
-    }
-
-    fn expected(&self, what: impl Display) -> Diagnostic {
-        let text = String::from_utf8_lossy(self.token.bytes);
-        let found: String = text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect();
-        match self.token.kind {
-            Kind::End => self.error(format_args!("expected {what}, but the file ends")),
-            Kind::Unclosed => self.error("this string or comment is never closed"),
-            _ => self.error(format_args!("expected {what}, not `{found}`")),
-        }
     }
 }

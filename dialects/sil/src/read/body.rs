@@ -4,7 +4,7 @@
 //! that follows from its instruction, and takes the printed one, which can only be more precise, at its first use.
 
 use isogloss_ir::{
-    BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, OpId, Parsed, RegionId, Type, ValueId,
+    BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, OpId, Parsed, RegionId, Scanner, Type, ValueId,
 };
 use rustc_hash::FxHashMap;
 

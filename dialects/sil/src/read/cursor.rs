@@ -1,9 +1,8 @@
 //! A place in the text, and its words, signs and strings. A line break is a token.
 
-use std::fmt::Display;
 use std::str::FromStr;
 
-use isogloss_ir::{Diagnostic, Invalid, Location, Parsed, Source, Text};
+use isogloss_ir::{Diagnostic, Parsed, Scanner, Source, Text};
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'s> {
@@ -12,6 +11,8 @@ pub(super) struct Cursor<'s> {
     pub(super) offset: usize,
     /// Where the token before ends.
     previous_end: usize,
+    /// How many declarations it is in.
+    depth: usize,
 }
 
 pub(super) fn is_in_word(byte: u8) -> bool {
@@ -31,13 +32,36 @@ fn string_length(text: &[u8]) -> Result<usize, usize> {
     }
 }
 
+impl Scanner for Cursor<'_> {
+    fn source(&self) -> &Source {
+        self.source
+    }
+
+    fn offset(&self) -> usize {
+        self.offset
+    }
+
+    fn token_end(&self) -> usize {
+        self.offset + { *self }.token().len()
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+}
+
 impl<'s> Cursor<'s> {
     pub(super) fn new(source: &'s Source) -> Parsed<Self> {
         let not_text = |why: std::str::Utf8Error| {
             Diagnostic::error(source.position(why.valid_up_to()).into(), "this is not UTF-8")
         };
-        let mut cursor =
-            Self { source, text: str::from_utf8(source.bytes()).map_err(not_text)?, offset: 0, previous_end: 0 };
+        let mut cursor = Self {
+            source,
+            text: str::from_utf8(source.bytes()).map_err(not_text)?,
+            offset: 0,
+            previous_end: 0,
+            depth: 0,
+        };
         if let Some((at, _)) = cursor.text.match_indices('\r').find(|(at, _)| !cursor.text[at + 1..].starts_with('\n'))
         {
             return Err(cursor.error_at(at, "a line must end in a line feed, not in a carriage return alone"));
@@ -234,35 +258,5 @@ impl<'s> Cursor<'s> {
         self.expect(open)?;
         let inside = self.balanced(&[[open.as_bytes()[0], close.as_bytes()[0]]], |_| false)?;
         self.expect(close).map(|()| inside)
-    }
-
-    pub(super) fn location_at(&self, offset: usize) -> Location {
-        self.source.position(offset).into()
-    }
-
-    #[cold]
-    pub(super) fn error_at(&self, offset: usize, message: impl Display) -> Diagnostic {
-        Diagnostic::error(self.location_at(offset), message)
-    }
-
-    pub(super) fn error(&self, message: impl Display) -> Diagnostic {
-        self.error_at(self.offset, message)
-    }
-
-    /// Locates at `offset` why a type or attribute cannot be made.
-    pub(super) fn made<T>(&self, offset: usize, outcome: Result<T, Invalid>) -> Parsed<T> {
-        outcome.map_err(|why| self.error_at(offset, why))
-    }
-
-    pub(super) fn expected(&self, what: impl Display) -> Diagnostic {
-        if self.is_at_line_end() {
-            return self.error(format_args!(
-                "expected {what}, but the {} ends",
-                if self.is_at_end() { "file" } else { "line" }
-            ));
-        }
-        let found: String =
-            { *self }.token().chars().take(80).map(|it| if it.is_control() { '?' } else { it }).collect();
-        self.error(format_args!("expected {what}, not `{found}`"))
     }
 }

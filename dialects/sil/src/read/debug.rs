@@ -1,6 +1,6 @@
 //! Source locations, scopes and variables.
 
-use isogloss_ir::{Attribute, Location, OpState, Parsed};
+use isogloss_ir::{Attribute, Location, OpState, Parsed, Scanner};
 
 use super::{Reader, set};
 use crate::attributes::{GENERATED, SOURCE_LOCATION, Variable};

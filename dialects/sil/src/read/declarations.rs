@@ -1,6 +1,6 @@
 //! The members of the types that a file declares.
 
-use isogloss_ir::{Attribute, Ir, Parsed, Type};
+use isogloss_ir::{Attribute, Ir, Parsed, Scanner, Type};
 use rustc_hash::FxHashSet;
 
 use super::outline::{MemberText, Nominal};

@@ -1,6 +1,6 @@
 //! Function types and generic signatures, and the tuples and boxes that start as they do.
 
-use isogloss_ir::{Identifier, Parsed, Type};
+use isogloss_ir::{Identifier, Parsed, Scanner, Type};
 
 use super::results::lowered_or_unknown;
 use super::{Mode, Names, Reader, keyword};

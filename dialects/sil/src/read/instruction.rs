@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use isogloss_ir::{Attribute, Diagnostic, InsertPoint, OpDef, OpState, Parsed, SymbolRef, Type, ValueId};
+use isogloss_ir::{Attribute, Diagnostic, InsertPoint, OpDef, OpState, Parsed, Scanner, SymbolRef, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Mention};

@@ -21,7 +21,7 @@ use std::sync::atomic::Ordering;
 use cursor::Cursor;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Attribute, Context, Diagnostics, InsertPoint, Ir, OpState, Parsed, Reading, Source, Type};
+use isogloss_ir::{Attribute, Context, Diagnostics, InsertPoint, Ir, OpState, Parsed, Reading, Scanner, Source, Type};
 use library::LIBRARY;
 use outline::Outline;
 use rustc_hash::FxHashMap;
@@ -106,6 +106,24 @@ struct Reader<'s> {
     is_in_declaration: bool,
     /// Where the aliases that are being read are declared.
     open_aliases: Vec<usize>,
+}
+
+impl Scanner for Reader<'_> {
+    fn source(&self) -> &Source {
+        self.c.source()
+    }
+
+    fn offset(&self) -> usize {
+        self.c.offset
+    }
+
+    fn token_end(&self) -> usize {
+        self.c.token_end()
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
 }
 
 impl<'s> Reader<'s> {

@@ -1,7 +1,9 @@
 //! What stands at the top level of a file.
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, BlockPoint, Diagnostics, InsertPoint, Ir, OpDef, OpId, OpState, Parsed, SymbolRef, Text};
+use isogloss_ir::{
+    Attribute, BlockPoint, Diagnostics, InsertPoint, Ir, OpDef, OpId, OpState, Parsed, Scanner, SymbolRef, Text,
+};
 
 use super::{Reader, keyword, set};
 use crate::attributes::{Linkage, OPTIONS, STAGE, Stage, TableKind};

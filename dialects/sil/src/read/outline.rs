@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use isogloss_ir::{Invalid, NESTING_LIMIT, Parsed, Type, with_stack};
+use isogloss_ir::{Parsed, Scanner, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, is_in_word};
@@ -84,7 +84,7 @@ impl<'s> Outline<'s> {
                 outline.note_definition(&mut item)?;
                 c.line()?;
             } else {
-                outline.declaration(&mut c, "", None, 0)?;
+                outline.declaration(&mut c, "", None)?;
             }
             if c.peek() == b'}' {
                 return Err(c.error("this `}` closes nothing"));
@@ -131,7 +131,7 @@ impl<'s> Outline<'s> {
     }
 
     /// Passes a declaration, which stands in the type `outer` and is a member of the nominal at `owner`.
-    fn declaration(&mut self, c: &mut Cursor<'s>, outer: &str, owner: Option<usize>, depth: usize) -> Parsed<()> {
+    fn declaration(&mut self, c: &mut Cursor<'s>, outer: &str, owner: Option<usize>) -> Parsed<()> {
         let (start, mut marks) = (c.offset, Vec::new());
         loop {
             let is_class_member = c.is_at("class") && owner.is_some() && {
@@ -157,7 +157,7 @@ impl<'s> Outline<'s> {
             "class" | "actor" => Some(DeclarationKind::Class),
             "protocol" => Some(DeclarationKind::Protocol),
             "typealias" => None,
-            "extension" => return self.extension(c, depth),
+            "extension" => return self.extension(c),
             keyword @ ("var" | "let" | "case") if owner.is_some() => {
                 use crate::types::Strength::{Unmanaged, Unowned, Weak};
                 let strengths =
@@ -222,12 +222,12 @@ impl<'s> Outline<'s> {
         if kind.is_none() {
             return c.line().map(drop);
         }
-        self.members(c, &path, position, depth)?;
+        self.members(c, &path, position)?;
         self.nominals[position].members.iter_mut().for_each(|member| member.is_indirect |= has("indirect"));
         Ok(())
     }
 
-    fn extension(&mut self, c: &mut Cursor<'s>, depth: usize) -> Parsed<()> {
+    fn extension(&mut self, c: &mut Cursor<'s>) -> Parsed<()> {
         let mut path = String::new();
         while !c.word().is_empty() && (path.is_empty() || path.ends_with('.')) {
             path += c.token();
@@ -238,17 +238,16 @@ impl<'s> Outline<'s> {
             self.maybe_copyable.insert(path.clone());
         }
         // An extension adds no stored property and no case.
-        self.members(c, &path, usize::MAX, depth)
+        self.members(c, &path, usize::MAX)
     }
 
-    fn members(&mut self, c: &mut Cursor<'s>, path: &str, owner: usize, depth: usize) -> Parsed<()> {
-        c.made(c.offset, if depth < NESTING_LIMIT { Ok(()) } else { Err(Invalid::TooDeep) })?;
+    fn members(&mut self, c: &mut Cursor<'s>, path: &str, owner: usize) -> Parsed<()> {
         c.balanced(&[], |c| c.peek() == b'{')?;
         c.skip_lines();
         c.expect("{")?;
         c.skip_lines();
         while !c.eat("}") {
-            with_stack(depth + 1, || self.declaration(c, path, Some(owner), depth + 1))?;
+            c.nested(|c| self.declaration(c, path, Some(owner)))?;
             c.end_line()?;
         }
         Ok(())

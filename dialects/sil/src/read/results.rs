@@ -1,6 +1,6 @@
 //! The types of the results of an instruction.
 
-use isogloss_ir::{Parsed, Type};
+use isogloss_ir::{Parsed, Scanner, Type};
 
 use super::body::Body;
 use super::instruction::Draft;

@@ -1,6 +1,6 @@
 //! The parts of instructions that a template names as `&rule`.
 
-use isogloss_ir::{Attribute, Float, Parsed, SymbolRef, Type};
+use isogloss_ir::{Attribute, Float, Parsed, Scanner, SymbolRef, Type};
 
 use super::body::Body;
 use super::instruction::Draft;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use isogloss_ir::{FloatFormat, Identifier, Invalid, NESTING_LIMIT, Parsed, Type, TypeDef, with_stack};
+use isogloss_ir::{FloatFormat, Identifier, Parsed, Scanner, Type, TypeDef};
 
 use super::library::{self, LIBRARY};
 use super::outline::Nominal;
@@ -34,16 +34,6 @@ impl<'s> Reader<'s> {
 
     pub(super) fn ty(&mut self, mode: Mode) -> Parsed<Type> {
         self.nested(|r| r.prefixed(mode))
-    }
-
-    pub(super) fn nested<T: Send>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T> + Send) -> Parsed<T> {
-        if self.depth >= NESTING_LIMIT {
-            return Err(self.c.error(Invalid::TooDeep));
-        }
-        self.depth += 1;
-        let outcome = with_stack(self.depth, || rule(self));
-        self.depth -= 1;
-        outcome
     }
 
     /// Reads a type with the words and attributes before it.
