@@ -1,0 +1,36 @@
+//! IR that a release wrote opens, whole, in every later one.
+
+use isogloss::{Ir, ParseOptions, PrintOptions, Source};
+use isogloss_tests::{compare, context, files_under, in_repository};
+
+fn open(name: &str, text: &str) -> Ir {
+    let reading = ParseOptions::new().parse(&context(), &Source::new(name, text)).expect("the file reads");
+    let (ir, warnings) = reading.into_parts();
+    assert!(warnings.is_empty(), "{warnings}");
+    isogloss::verify(ir.root()).expect("the IR is valid");
+    ir
+}
+
+#[test]
+fn each_stored_file_opens_whole() {
+    for path in files_under(&in_repository("tests/released")) {
+        let (name, text) = (path.display().to_string(), std::fs::read_to_string(&path).unwrap());
+        let (custom, generic) = text.split_once("// -----\n").expect("the file has both forms");
+        for form in [custom, generic] {
+            let found = PrintOptions::new().generic(true).to_string(open(&name, form).root());
+            compare(generic.trim_end(), found.trim_end()).unwrap_or_else(|why| panic!("{name}: {why}"));
+        }
+    }
+}
+
+#[test]
+fn each_dialect_has_a_stored_file() {
+    let stored = files_under(&in_repository("tests/released"));
+    for dialect in context().dialects() {
+        assert!(
+            stored.iter().any(|path| path.file_stem().is_some_and(|stem| stem == dialect.name())),
+            "{}",
+            dialect.name()
+        );
+    }
+}
