@@ -3,7 +3,7 @@
 use isogloss_ir::attributes::{Array, DenseArray};
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
+use isogloss_ir::{Attribute, Diagnostics, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
 use isogloss_llvm::attributes::AtomicOp;
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::types::{StructType, pointer};
@@ -38,7 +38,9 @@ fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
     for (gc, llvm) in twins() {
         conversion = conversion.with_for_name(gc, move |op, converted| replace_by(twin(llvm, op, converted)?));
     }
-    conversion.with(to_integer).with(offset).with(exchange).with(update).with(call).apply(run, root)
+    conversion.with(to_integer).with(offset).with(exchange).with(update).with(call).apply(run, root)?;
+    // LLVM asks more of an access than this dialect does, such as an alignment where it is atomic.
+    run.root().walk().filter_map(|op| op.check().err()).flatten().collect::<Diagnostics>().into_verdict()
 }
 
 /// An op called `name` with the attributes of `op`, and those of its properties that it can have.
