@@ -41,7 +41,7 @@
 //! ```
 
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Op, Value, interface};
+use isogloss_ir::{Builder, Op, Value, ValueId, interface};
 
 /// Where the one result of an op points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,7 +120,12 @@ pub(crate) trait Packing<'a> {
     /// If the struct has three members: the ops that put them in, in order, each with the position of that operand.
     /// Nothing but the next of them uses their results.
     fn three_members(&self) -> Option<[(Op<'a>, usize); 3]>;
+
+    /// If the struct is of three words: what packs them afresh, so that `three_members` finds them.
+    fn repacker(&self) -> Option<Repack>;
 }
+
+pub(crate) type Repack = fn(&mut Builder<'_>, ValueId) -> ValueId;
 
 /// What an op does to the words of memory.
 #[derive(Clone, Copy)]

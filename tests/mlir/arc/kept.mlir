@@ -229,3 +229,20 @@ module {
     return
   }
 }
+
+// -----
+
+// If the two are one object, the release of the second gives up the reference that would cover the inner pair.
+module {
+  func.func private @unknown()
+  func.func @cover_given_up(%arg0: !arc.ref, %arg1: !arc.ref, %arg2: !arc.address) {
+    arc.retain %arg0 : !arc.ref
+    call @unknown() : () -> ()
+    arc.retain %arg0 : !arc.ref
+    arc.release %arg1 : !arc.ref
+    call @unknown() : () -> ()
+    arc.release %arg0 : !arc.ref
+    arc.store %arg0, %arg2 : !arc.ref
+    return
+  }
+}

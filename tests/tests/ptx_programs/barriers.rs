@@ -162,3 +162,38 @@ fn uniformity_is_printed_and_trusts_neither_barriers_nor_uni() {
     assert_eq!(&all[all.find("@k").unwrap()..], expected);
     assert!(all.contains("@reads ^bb0: divergent"), "{all}");
 }
+
+/// Whether a barrier that depends on `x` gets a warning after `code`, in which `t` and `few` differ between threads.
+fn warns_after(code: &str) -> bool {
+    let text = format!(
+        ".version 8.0 .target sm_80 .shared .u32 cell; .func die() {{ trap; }} .func pause() {{ membar.cta; }}
+        .entry k(.param .u32 size) {{
+          .reg .b32 t, n, x; .reg .pred few, none; .reg .v2 .b32 pair;
+          ld.param.u32 n, [size]; mov.u32 x, n; mov.u32 t, %tid.x; setp.lt.u32 few, t, n;
+          {code}
+          setp.eq.u32 none, x, 0; @none bra End; bar.sync 0;
+        End: st.shared.u32 [cell], t; ret;
+        Die: call die; ret;
+        Pause: call pause; ret;
+        }}"
+    );
+    let checked = run(&["--from=ptx", "--ptx-check-barriers"], text);
+    assert_eq!(checked.status, Status::Success, "{}", checked.errors);
+    checked.errors.contains("warning:")
+}
+
+#[test]
+fn each_harmless_form_is_told_from_its_near_miss() {
+    let load = "ld.shared.u32 x, [cell];";
+    let twins = [
+        ("@few bra Die;", "@few bra Pause;"),
+        ("@few mov.u32 x, n;", "@few mov.u32 x, 1;"),
+        ("selp.b32 x, n, n, few;", "selp.b32 x, n, 1, few;"),
+        ("mov.v2.b32 pair, {t, n}; mov.b32 x, pair.y;", "mov.v2.b32 pair, {t, n}; mov.b32 x, pair.x;"),
+        (&format!("{load} @few bra Join; {load} Join:"), &format!("{load} bar.sync 0; @few bra Join; {load} Join:")),
+    ];
+    for (harmless, divergent) in twins {
+        assert!(!warns_after(harmless), "{harmless}");
+        assert!(warns_after(divergent), "{divergent}");
+    }
+}

@@ -133,7 +133,8 @@ fn does_nothing(call: llvm::Call<'_>) -> bool {
 
 impl<'a> CountInfluence<'a> for llvm::Call<'a> {
     fn influence(&self) -> Option<Influence> {
-        does_nothing(*self).then_some(Influence::None)
+        let is_inert = self.callee().is_some_and(|callee| is_inert_intrinsic(callee.root()));
+        (is_inert || does_nothing(*self)).then_some(Influence::None)
     }
 }
 

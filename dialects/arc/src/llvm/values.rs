@@ -6,7 +6,7 @@ use isogloss_llvm::ops::{self as llvm, constant_of};
 use isogloss_llvm::types::StructType;
 
 use super::layout::{has_wide_pointers, is_word};
-use crate::interfaces::{Access, NullTest, Origin, Packing, PointerUse, Role, WordAccess};
+use crate::interfaces::{Access, NullTest, Origin, Packing, PointerUse, Repack, Role, WordAccess};
 
 /// How many `insertvalue` ops are looked through.
 const INSERT_LIMIT: usize = 8;
@@ -116,5 +116,16 @@ impl<'a> Packing<'a> for llvm::InsertValue<'a> {
         let has_three = self.result().ty().get::<StructType>()?.fields().len() == 3;
         let is_whole = has_three && (0..3).all(sets) && inserts.iter().all(|insert| is_word(insert.value().ty()));
         is_whole.then(|| inserts.map(|insert| (*insert, 1)))
+    }
+
+    fn repacker(&self) -> Option<Repack> {
+        let structure = self.result().ty().get::<StructType>()?;
+        (structure.fields().len() == 3 && structure.fields().all(is_word)).then_some(|b, all| {
+            let ty = b.value(all).ty();
+            (0..3).fold(llvm::Poison::build(b, ty), |packed, at: i64| {
+                let word = llvm::ExtractValue::build(b, all, vec![at]);
+                llvm::InsertValue::build(b, packed, word, vec![at])
+            })
+        })
     }
 }

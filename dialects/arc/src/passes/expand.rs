@@ -34,6 +34,7 @@ pass! {
 fn expand(pass: &Expand, run: &mut Run<'_>) -> Verdict {
     let failure = |run: &Run<'_>, why: EditError| run.root().error(why);
     if pass.return_three && run.root().is::<CallableOp>() {
+        repack_returns(run);
         let endings: Vec<Ending> = run.root().children().filter_map(Ending::at).collect();
         run.count(Expand::RETURN_THREES, endings.len());
         endings.into_iter().try_for_each(|ending| ending.fuse(run)).map_err(|why| failure(run, why))?;
@@ -96,6 +97,32 @@ fn rename_in_block(ir: &mut Ir, region: RegionId, renamed: &[(ValueId, ValueId)]
     }
 }
 
+/// The last native retain before `ret`, if it can move down to there.
+fn retain_before(ret: Op<'_>) -> Option<Retain<'_>> {
+    let earlier = std::iter::successors(Some(ret), |op| {
+        op.previous().or_else(|| {
+            let block = op.block().filter(|block| block.incoming().nth(1).is_none())?;
+            block.incoming().next().map(|edge| edge.op()).filter(|branch| branch.successors().len() == 1)
+        })
+    });
+    let mut inert = earlier.skip(1).take_while(|&op| own_influence(op) == Influence::None && !op.has_regions());
+    let is_plain =
+        |retain: &Retain<'_>| retain.family() == Family::Native && !retain.is_nonatomic() && !retain.is_used();
+    inert.find_map(|op| op.cast().filter(is_plain))
+}
+
+/// Gives each return of a struct after a retain its own three insertions, where they were shared or folded away.
+fn repack_returns(ir: &mut Ir) {
+    let returns = ir.root().children().filter(|op| op.has_trait::<ReturnLike>() && op.operands().len() == 1);
+    let loose = returns.filter(|&ret| Ending::at(ret).is_none() && retain_before(ret).is_some());
+    let loose = loose.filter_map(|ret| Some((ret.id(), ret.operand(0).defined_by::<PackingOp>()?.repacker()?)));
+    for (ret, repack) in loose.collect::<Vec<_>>() {
+        let all = ir.op(ret).operand(0).id();
+        let packed = repack(&mut ir.builder_before(ret), all);
+        ir.set_operand(ret, 0, packed);
+    }
+}
+
 /// A retain, and then the return of three words.
 struct Ending {
     retain: OpId,
@@ -112,12 +139,7 @@ impl Ending {
             3 => [0, 1, 2].map(|position| (ret, position)),
             _ => return None,
         };
-        let earlier = std::iter::successors(ret.previous(), |op| op.previous());
-        let mut inert = earlier.take_while(|&op| own_influence(op) == Influence::None && !op.has_regions());
-        let is_plain = |retain: &Retain<'_>| {
-            retain.family() == Family::Native && retain.count() == 1 && !retain.is_nonatomic() && !retain.is_used()
-        };
-        let retain = inert.find_map(|op| op.cast().filter(is_plain))?;
+        let retain = retain_before(ret)?;
         let are_words = words.iter().all(|&(user, position)| Register::accepts(user.operand(position).ty()));
         are_words.then(|| Self { retain: retain.id(), ret: ret.id(), words: words.map(|(user, at)| (user.id(), at)) })
     }
@@ -135,6 +157,10 @@ impl Ending {
                 ir.move_op(user, InsertPoint::Before(self.ret))?;
             }
         }
-        ir.erase_op(self.retain)
+        match ir.op(self.retain).cast::<Retain>().map_or(1, |retain| retain.count()) {
+            1 => return ir.erase_op(self.retain),
+            count => ir.set_attribute(self.retain, "count", count - 1),
+        }
+        Ok(())
     }
 }

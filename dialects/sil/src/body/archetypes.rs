@@ -5,15 +5,16 @@
 
 use std::rc::Rc;
 
+use isogloss_ir::define::PropertyValue;
 use isogloss_ir::{Attribute, Diagnostics, Dominance, Identifier, Op, Part, Type, Verdict, bail, counted, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Typing;
-use crate::attributes::{Variable, has_early_rules};
+use crate::attributes::{TypeList, Variable, has_early_rules};
 use crate::ops::{Func, opened_by};
 use crate::types::{
-    self, AddressType, BoxType, DynamicSelfType, FunctionType, MetatypeRepresentation, MetatypeType, OpenedType,
-    OptionalType, ParameterType, Slot, bare,
+    self, AddressType, BoxType, DynamicSelfType, ExistentialType, FunctionType, MetatypeType, OpenedType, OptionalType,
+    ParameterType, Slot, bare,
 };
 
 /// What a legal type needs of its surroundings.
@@ -129,6 +130,9 @@ impl<'a> Checker<'a> {
     /// The operands need no check: each has the type of a result or argument that dominates it.
     fn check_op(&mut self, op: Op<'a>) -> Verdict {
         op.result_types().try_for_each(|ty| self.check(op, ty, true, false))?;
+        for ty in op.attribute("tail_types").and_then(TypeList::read).unwrap_or_default() {
+            self.check(op, ty, true, false)?;
+        }
         // A variable of an inlined function keeps the type that it had there.
         let mut pending: Vec<Attribute> =
             op.properties().map(|(_, it)| it).filter(|it| !it.is::<Variable>()).cloned().collect();
@@ -168,9 +172,9 @@ impl<'a> Checker<'a> {
     /// Whether the function can know the class of `self` at run time.
     fn has_self(&self) -> bool {
         let last = self.function.signature().parameters().next_back().filter(|it| !it.convention().is_indirect());
-        last.map(|slot| bare(slot.ty())).is_some_and(|ty| match ty.get::<MetatypeType>() {
-            Some(metatype) => metatype.representation() != Some(&MetatypeRepresentation::Thin),
-            None => self.typing.is_instance(ty) != Some(false),
+        last.map(|slot| bare(slot.ty())).is_some_and(|ty| {
+            let instance = bare(ty.get().map_or(ty, MetatypeType::instance));
+            !instance.is::<ExistentialType>() && self.typing.is_instance(instance) != Some(false)
         })
     }
 }

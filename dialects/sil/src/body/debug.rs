@@ -9,7 +9,8 @@ use isogloss_ir::{Diagnostics, Op, OpId, SymbolRef, Verdict, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use crate::attributes::{LOCATION_KIND, LocationKind, SCOPE, Stage, Variable, has_early_rules};
-use crate::ops::{Argument, Br, Func, Return, Scope, Undef, Unreachable};
+use crate::ops::{Argument, Br, DebugValue, Func, Return, Scope, Undef, Unreachable};
+use crate::types::{may_equal, object};
 
 #[derive(Clone)]
 struct Home {
@@ -107,7 +108,10 @@ impl<'a> Check<'_, 'a> {
         let Some(variable) = op.properties().find_map(|(_, value)| value.get::<Variable>()) else { return Ok(()) };
         let own_scope = variable.scope();
         self.scope(op, own_scope)?;
-        let Some(number) = variable.argument().filter(|_| !variable.name().is_empty()) else { return Ok(()) };
+        let counts = |number: &u32| {
+            !variable.name().is_empty() || (Stage::at(op) == Stage::Raw && self.arguments.contains_key(number))
+        };
+        let Some(number) = variable.argument().filter(counts) else { return Ok(()) };
         let scope = own_scope.or(scope_of(op));
         if scope.map_or(self.may_be_inlined, |it| self.scopes.0.get(&it).is_none_or(|home| home.is_inlined)) {
             return Ok(());
@@ -117,6 +121,16 @@ impl<'a> Check<'_, 'a> {
                 let (first, other) = *first.get();
                 let error = op.error(format_args!("gives argument {number} a second name, `{}`", variable.name()));
                 Err(error.with_note(first.location().clone(), format_args!("here it is `{}`", other.name())).into())
+            }
+            Entry::Occupied(first) => {
+                let plain_type = |(op, variable): (Op<'a>, &Variable)| {
+                    let is_plain = op.is::<DebugValue>() && variable.ty().is_none() && variable.expression().is_none();
+                    is_plain.then(|| object(op.operand(0).ty()))
+                };
+                let both = plain_type(*first.get()).zip(plain_type((op, variable)));
+                let fits = Stage::at(op) != Stage::Raw || both.is_none_or(|(first, second)| may_equal(first, second));
+                ensure!(op, fits, "gives argument {number} a second type");
+                Ok(())
             }
             entry => {
                 entry.or_insert((op, variable));

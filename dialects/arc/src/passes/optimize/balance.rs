@@ -27,12 +27,21 @@ pub(super) struct Ledger {
     debtors: Vec<Var>,
     /// Those that at some place gave away a reference which the region had not gained.
     overdrawn: Vec<bool>,
+    /// How many of the first variables are parameters.
+    pub(super) parameters: usize,
 }
 
 impl Ledger {
     pub(super) fn new(flow: &Flow<'_>) -> Self {
         let count = flow.variables.len();
-        Self { values: vec![None; count], known: Vec::new(), debtors: Vec::new(), overdrawn: vec![false; count] }
+        let parameters = flow.variables.iter().take_while(|variable| variable.parameter.is_some()).count();
+        Self {
+            values: vec![None; count],
+            known: Vec::new(),
+            debtors: Vec::new(),
+            overdrawn: vec![false; count],
+            parameters,
+        }
     }
 
     pub(super) fn get(&self, var: Var) -> Option<i32> {
@@ -70,6 +79,14 @@ impl Ledger {
             Step::Retain(var, _) => self.add(var, 1),
             Step::Release(var, _) => {
                 self.add(var, -1);
+                // Parameters may be one object, so this may give up a reference that was gained under another's name.
+                if var < self.parameters && self.get(var).is_none_or(|balance| balance < 0) {
+                    for other in 0..self.parameters {
+                        if self.get(other).is_some_and(|balance| balance > 0) {
+                            self.add(other, -1);
+                        }
+                    }
+                }
                 self.settle();
             }
             Step::Adjust(var, change) => self.add(var, change),

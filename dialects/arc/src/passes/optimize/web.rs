@@ -214,6 +214,7 @@ impl Weaver<'_, '_> {
             }
             Step::Release(var, family) => {
                 self.close(var, family, block, position);
+                (0..self.ledger.parameters).for_each(|other| self.expose(other, position));
                 self.expose(var, position);
             }
             Step::Adjust(var, _) | Step::Forget(Some(var)) | Step::Define(var, _) => self.expose(var, position),
@@ -244,7 +245,7 @@ impl Weaver<'_, '_> {
         let mut pending = Vec::from_iter(last_mention(block).is_none_or(|last| last <= position).then_some(block));
         let (mut seen, mut budget) = (FxHashSet::default(), SEARCH_LIMIT);
         while let Some(node) = pending.pop().map(|block| &flow.nodes[block]) {
-            if node.edges.is_empty() && node.fate == Fate::Open {
+            if node.edges.is_empty() && (node.fate == Fate::Open || flow.nodes[block].fate != Fate::Open) {
                 return false;
             }
             for edge in &flow.edges[node.edges.clone()] {

@@ -26,6 +26,7 @@ pub(super) struct Endings {
     pub(super) last_deeds: FxHashSet<OpId>,
     pub(super) may_wait: bool,
     pub(super) is_idle: bool,
+    pub(super) always_aborts: bool,
 }
 
 /// What an op means to the other threads.
@@ -40,7 +41,8 @@ enum Deed {
 fn deed<'a>(op: Op<'a>, program: &Program<'a>, pointers: &Pointers) -> Deed {
     if let Some(call) = op.cast::<Call>() {
         let of_body = |function: Func<'a>| match program.interfaces.get(&function.id()) {
-            Some(callee) if callee.is_idle => Deed::Nothing,
+            Some(callee) if callee.always_aborts && call.guard().is_none() => Deed::Abort,
+            Some(callee) if callee.always_aborts || callee.is_idle => Deed::Nothing,
             Some(callee) if !callee.may_wait => Deed::Effect,
             _ => Deed::Barrier,
         };
@@ -143,6 +145,7 @@ impl Endings {
         Self {
             may_wait: !waiting.is_empty(),
             is_idle: last_deeds.is_empty(),
+            always_aborts: function.body().entry().is_some_and(|entry| doomed.contains(&entry.id())),
             last_deeds: last_deeds.into_values().filter(|op| op.block().is_some_and(ends_next)).map(Op::id).collect(),
             blocks,
         }

@@ -1,7 +1,7 @@
 //! The facts of one function: what each of its ops depends on.
 
 use isogloss_ir::interfaces::ConditionalBranchOp;
-use isogloss_ir::{Block, BlockId, Op, SymbolRef, Value};
+use isogloss_ir::{Block, BlockId, DominatorTree, Op, SymbolRef, Value};
 use isogloss_passes::analysis::{Divergence, DivergenceBody, Fact};
 use rustc_hash::FxHashMap;
 
@@ -35,6 +35,9 @@ pub(super) struct Builder<'g, 'p, 'a> {
     pub(super) block: BlockId,
     endings: &'p Endings,
     computed: FxHashMap<Computation<'a>, Fact>,
+    dominators: DominatorTree,
+    /// The latest barrier that dominates the end of each block, as far as that has been added.
+    last_barriers: FxHashMap<BlockId, Fact>,
 }
 
 pub(super) fn add_function<'a>(graph: &mut Divergence, program: &mut Program<'a>, function: Func<'a>) {
@@ -54,9 +57,20 @@ pub(super) fn add_function<'a>(graph: &mut Divergence, program: &mut Program<'a>
         })
     });
     let memory = Memory::new(function, pointers, loans, &mut body, &mut interface);
-    let computed = FxHashMap::default();
-    let mut builder =
-        Builder { body, program, function, interface, pointers, memory, block: entry.id(), endings, computed };
+    let ((computed, last_barriers), dominators) = (Default::default(), DominatorTree::new(function.body()));
+    let mut builder = Builder {
+        body,
+        program,
+        function,
+        interface,
+        pointers,
+        memory,
+        block: entry.id(),
+        endings,
+        computed,
+        dominators,
+        last_barriers,
+    };
     builder.body.blocks().for_each(|block| builder.add_block(block));
     builder.add_outputs(entry);
 
@@ -68,6 +82,7 @@ pub(super) fn add_function<'a>(graph: &mut Divergence, program: &mut Program<'a>
         }
     }
     (interface.may_wait, interface.is_idle) = (endings.may_wait, endings.is_idle);
+    interface.always_aborts = endings.always_aborts;
     program.interfaces.insert(function.id(), interface);
 }
 
@@ -122,7 +137,8 @@ impl<'a> Builder<'_, '_, 'a> {
     pub(super) fn define(&mut self, op: Op<'a>, facts: Vec<Fact>, guard: Option<Fact>, kept: &[Value<'a>]) {
         for (position, (result, fact)) in op.results().zip(facts).enumerate() {
             let old = kept.get(position).map(|&old| self.fact(old));
-            let others: Vec<_> = [guard, old, self.escape(result, op)].into_iter().flatten().collect();
+            let choice = if old == Some(fact) { [None, None] } else { [guard, old] };
+            let others: Vec<_> = choice.into_iter().chain([self.escape(result, op)]).flatten().collect();
             let fact = if others.is_empty() { fact } else { self.body.any(others.into_iter().chain([fact])) };
             self.body.define(result.id(), fact);
         }
@@ -130,6 +146,8 @@ impl<'a> Builder<'_, '_, 'a> {
 
     fn add_block(&mut self, block: Block<'a>) {
         self.block = block.id();
+        let before = self.dominators.parent(block.id()).and_then(|above| self.last_barriers.get(&above).copied());
+        self.last_barriers.extend(before.map(|barrier| (block.id(), barrier)));
         for (position, argument) in block.arguments().enumerate() {
             let is_input = block.is_entry() && Scalar::of(argument.ty()).is_some();
             let input = is_input.then(|| self.interface.input(&mut self.body, Port::direct(position, ALL_BYTES)));
@@ -195,6 +213,7 @@ impl<'a> Builder<'_, '_, 'a> {
         }
         let fact = self.body.any(causes.into_iter().chain([self.interface.skipped]));
         self.program.barriers.insert(op.id(), fact);
+        self.last_barriers.insert(self.block, fact);
     }
 
     /// Whether `op` loads from private memory that is not followed, or makes a generic address of any.
@@ -220,6 +239,17 @@ impl<'a> Builder<'_, '_, 'a> {
         };
         match op.arguments().as_slice() {
             [Argument::Write, Argument::Read] if is_move => inputs[0],
+            [_, Argument::Read, Argument::Read, _] if op.opcode().name() == "selp" && inputs[0] == inputs[1] => {
+                inputs[0]
+            }
+            [Argument::Vector(to), Argument::Vector(from)]
+                if is_move
+                    && to.len() == inputs.len()
+                    && op.results().len() == inputs.len()
+                    && from.iter().all(|it| *it == Argument::Read) =>
+            {
+                inputs[position]
+            }
             _ if !follows_operands => self.source(Cause::new(*op, CauseKind::Source)),
             _ if op.opcode().name() != "isspacep" && self.reaches_private_memory(op) => {
                 self.source(Cause::new(*op, CauseKind::PrivateMemory))
@@ -235,10 +265,11 @@ impl<'a> Builder<'_, '_, 'a> {
     /// The result at `position` of an instruction that gives the same for the same `inputs`.
     pub(super) fn computed_by(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
         let modifiers = (op.opcode().name() != "mov").then(|| op.modifiers());
-        self.computed(
-            Computation::Instruction(op.opcode(), modifiers, op.arguments(), inputs.to_vec(), position),
-            inputs,
-        )
+        // After a barrier, the same address may hold something else.
+        let can_change = op.facts().impact == Impact::Reads
+            && !matches!(op.modifiers().space(), Some(StateSpace::Const | StateSpace::Param));
+        let key = inputs.iter().chain(self.last_barriers.get(&self.block).filter(|_| can_change)).copied().collect();
+        self.computed(Computation::Instruction(op.opcode(), modifiers, op.arguments(), key, position), inputs)
     }
 
     /// A value that can be another each time, so that threads which go round a loop more often get another.

@@ -63,6 +63,7 @@ pub(super) struct Interface {
     /// Whether a call may come to a block-wide barrier; and whether it does nothing that another thread could see.
     pub(super) may_wait: bool,
     pub(super) is_idle: bool,
+    pub(super) always_aborts: bool,
 }
 
 impl Interface {
@@ -89,6 +90,7 @@ impl Interface {
             is_summarised: false,
             may_wait: true,
             is_idle: false,
+            always_aborts: false,
         }
     }
 
