@@ -1,6 +1,6 @@
 //! The ops of the `ptx` dialect.
 //!
-//! Each [`Opcode`](crate::isa::Opcode) is an op, and [`Instruction`] is the view of them all. A [`Draft`] builds one.
+//! Each [`Opcode`] is an op, and [`Instruction`] is the view of them all. A [`Draft`] builds one.
 
 mod call;
 mod control;
