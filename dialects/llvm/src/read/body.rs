@@ -24,6 +24,8 @@ pub(super) struct Header<'s> {
     pub(super) parameters: Vec<(Type, usize, Option<Token<'s>>)>,
     /// Where the text after the `{` starts.
     pub(super) offset: usize,
+    /// How many bytes the body has.
+    pub(super) length: usize,
 }
 
 /// A value or block, which may so far only be a stand-in.
@@ -36,7 +38,7 @@ struct Named<T> {
 pub(super) struct Body<'b, 's> {
     pub(super) r: Reader<'s>,
     pub(super) ir: &'b mut Ir,
-    region: RegionId,
+    pub(super) region: RegionId,
     entry: BlockId,
     pub(super) block: BlockId,
     /// Where the instruction that is being read starts.
@@ -58,9 +60,9 @@ pub(super) struct Body<'b, 's> {
 /// An intrinsic that is called without a declaration: its name, the type of the call, and where that is.
 pub(super) type Undeclared = (Text, FunctionType, Location);
 
-/// Reads the body of the function that is the root of `ir`.
-pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir) -> Parsed<Vec<Undeclared>> {
-    let region = ir.root().region(0).id();
+/// Reads the body of `function`.
+pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir, function: OpId) -> Parsed<Vec<Undeclared>> {
+    let region = ir.op(function).region(0).id();
     let entry = ir.create_block(BlockPoint::End(region), []);
     let mut body = Body {
         r,

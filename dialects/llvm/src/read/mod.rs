@@ -1,6 +1,6 @@
 //! The reader of LLVM IR text.
 //!
-//! It outlines the file, reads all but the bodies of functions, and then reads those in parallel.
+//! It outlines the file, reads all but the bodies of functions, and then reads the long ones in parallel.
 
 mod attributes;
 mod body;
@@ -25,6 +25,9 @@ use rustc_hash::FxHashSet;
 
 use crate::{ops, rules};
 
+/// A body of up to this many bytes is read in less time than it takes to hand it to another thread.
+const SHORT_BODY: usize = 400;
+
 /// Reads LLVM IR text, of any version from 17 to 22, into a module of the `llvm` dialect.
 ///
 /// The module is not yet verified. Each op is located at its line.
@@ -44,10 +47,19 @@ pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> 
     let mut ir = Ir::new(context);
     let reader = |offset| Reader::new(context, source, &outline, offset);
     ir.set_location(ir.root().id(), reader(0).location_at(0));
-    let (functions, bodies): (Vec<_>, Vec<_>) = reader(0).module(&mut ir)?.into_iter().unzip();
-    let outcomes = ir.edit_isolated(&functions, |at, ir| body::read(reader(bodies[at].offset), &bodies[at], ir));
+    let bodies = reader(0).module(&mut ir)?;
+    let is_long = |header: &body::Header<'_>| header.length > SHORT_BODY;
+    let (functions, long): (Vec<_>, Vec<_>) =
+        bodies.iter().filter(|(_, header)| is_long(header)).map(|(function, header)| (*function, header)).unzip();
+    let read_apart = |at: usize, ir: &mut Ir| {
+        let function = ir.root().id();
+        body::read(reader(long[at].offset), long[at], ir, function)
+    };
+    let mut outcomes = ir.edit_isolated(&functions, read_apart).into_iter();
     let (mut errors, mut declared) = (Diagnostics::new(), FxHashSet::default());
-    for outcome in outcomes {
+    for (function, header) in &bodies {
+        let outcome = if is_long(header) { outcomes.next() } else { None };
+        let outcome = outcome.unwrap_or_else(|| body::read(reader(header.offset), header, &mut ir, *function));
         let intrinsics = outcome.map_err(|error| errors.push(error)).unwrap_or_default();
         for (name, signature, location) in intrinsics.into_iter().filter(|(name, ..)| declared.insert(name.clone())) {
             ops::Func::declare(ir.builder_at_end().at(location), name, signature);

@@ -300,6 +300,7 @@ impl<'s> Reader<'s> {
         self.attachments(&mut state, false)?;
         let brace = self.take(Kind::Sign(b'{'), "`{`")?;
         self.jump(skip_brackets(self.source.bytes(), brace.start, b'}'));
-        Ok(Some((ir.builder_at_end().insert(state), Header { name, parameters, offset: brace.end })))
+        let header = Header { name, parameters, offset: brace.end, length: self.token.start - brace.end };
+        Ok(Some((ir.builder_at_end().insert(state), header)))
     }
 }

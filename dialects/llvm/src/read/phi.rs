@@ -51,7 +51,7 @@ impl Body<'_, '_> {
         let mut phis = std::mem::take(&mut self.phis);
         let mut incoming: FxHashMap<BlockId, Vec<Edge>> = FxHashMap::default();
         let mut branches = Vec::new();
-        for block in self.ir.root().region(0).blocks() {
+        for block in self.ir.region(self.region).blocks() {
             for (position, target) in block.successors().enumerate().filter(|(_, to)| !to.arguments().is_empty()) {
                 incoming.entry(target.id()).or_default().push((block.id(), position));
                 branches.extend(block.last_op().map(|branch| (block.id(), branch.id())));
