@@ -9,6 +9,9 @@ mod analyses {}
 #[doc = include_str!("../../docs/declarations.md")]
 mod declarations {}
 
+#[doc = include_str!("../../docs/formats.md")]
+mod formats {}
+
 #[doc = include_str!("../../docs/interpreter.md")]
 mod interpreter {}
 
