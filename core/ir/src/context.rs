@@ -3,14 +3,13 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex};
-
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use crate::builtin::BuiltinDialect;
 use crate::define::dialect::LinkedDialect;
 use crate::format::LinkedFormat;
-use crate::{Dialect, Format, OpName, Registry, RegistryError};
+use crate::sorting::sort_by_key;
+use crate::{Dialect, Format, OpName, Registry, RegistryError, threads};
 
 /// The loaded dialects, and two settings. Cloning is cheap, and a clone is independent.
 ///
@@ -57,7 +56,7 @@ impl Context {
     /// A crate that nothing names is not linked: write `use its_name as _;`.
     pub fn with_linked_dialects() -> Result<Self, RegistryError> {
         let mut linked: Vec<_> = inventory::iter::<LinkedDialect>.into_iter().collect();
-        linked.sort_by_key(|dialect| dialect.name);
+        sort_by_key(&mut linked, |dialect| dialect.name);
         let mut context = Self::new();
         linked.into_iter().try_for_each(|dialect| (dialect.load)(&mut context))?;
         inventory::iter::<LinkedFormat>.into_iter().try_for_each(|format| context.add_format(format.0))?;
@@ -138,20 +137,8 @@ impl Context {
         if !self.threading || items.len() < 2 {
             return items.into_iter().map(work).collect();
         }
-        let slots: Vec<Mutex<(Option<T>, Option<R>)>> =
-            items.into_iter().map(|item| (Some(item), None).into()).collect();
-        in_parallel(slots.len(), &|at| {
-            let (item, result) = &mut *slots[at].lock().expect("each slot is locked once");
-            *result = item.take().map(&work);
-        });
-        let result = |slot: Mutex<(_, Option<R>)>| slot.into_inner().ok()?.1;
-        slots.into_iter().map(|slot| result(slot).expect("each item was mapped")).collect()
+        threads::map(items, work, &mut || ())
     }
-}
-
-/// It is not generic, so that rayon is compiled once and not for each caller.
-fn in_parallel(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().for_each(work);
 }
 
 impl fmt::Debug for Context {

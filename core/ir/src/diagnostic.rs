@@ -238,7 +238,13 @@ macro_rules! bail {
 
 /// Displays `items` with `separator` between them, for messages.
 pub fn separated<T: fmt::Display>(items: impl IntoIterator<Item = T>, separator: &str) -> impl fmt::Display {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    let (mut text, mut before) = (String::new(), "");
+    for item in items {
+        text += before;
+        text += &item.to_string();
+        before = separator;
+    }
+    text
 }
 
 /// Displays a number with a regular noun, for messages: `1 operand`, `2 operands`.

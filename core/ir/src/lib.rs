@@ -49,8 +49,10 @@ mod region_branch;
 mod render;
 mod scanner;
 pub mod signature;
+mod sorting;
 mod source;
 pub mod symbols;
+mod threads;
 pub mod traits;
 pub mod types;
 

@@ -1,7 +1,7 @@
 //! Types and attributes of dialects that are not loaded, kept as their text.
 
 use crate::attributes::Resource;
-use crate::payload::Footprint;
+use crate::payload::{Erased, Footprint};
 use crate::{AttrDef, Attribute, Identifier, Invalid, Part, Payload, Printer, Type, TypeDef};
 
 /// Something outside an unknown body that its text names, and that printed output must therefore keep.
@@ -24,6 +24,12 @@ pub(crate) struct Spelling {
 }
 
 impl Spelling {
+    /// That of `payload`, if it is a type or attribute of an unknown dialect.
+    pub(crate) fn of(payload: &dyn Erased) -> Option<&Self> {
+        (payload.downcast_ref().map(OpaqueType::spelling))
+            .or_else(|| payload.downcast_ref().map(OpaqueAttribute::spelling))
+    }
+
     /// `footprint` with the mentions counted. They add depth but no size, since they always print by name.
     pub(crate) fn extend(&self, footprint: Footprint) -> Result<Footprint, Invalid> {
         let with = |whole: Footprint, mention: &Mention| match mention {

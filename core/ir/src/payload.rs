@@ -7,6 +7,8 @@ use std::hash::{BuildHasher, Hash};
 use downcast_rs::{DowncastSync, impl_downcast};
 use rustc_hash::FxBuildHasher;
 
+use crate::attributes::{Distinct, ResourceElements};
+use crate::opaque::Spelling;
 use crate::{AttrDef, Attribute, Location, NESTING_LIMIT, Printer, Type, TypeDef};
 
 /// The Rust value inside a [`Type`] or an [`Attribute`].
@@ -119,10 +121,12 @@ impl Footprint {
         whole.within_limit()
     }
 
-    pub(crate) fn of(payload: &impl Payload) -> Result<Self, Invalid> {
+    /// That of `payload`, if it keeps the nesting limit and its own rules.
+    pub(crate) fn of_valid(payload: &dyn Erased) -> Result<Self, Invalid> {
         let mut whole = Self::enclosing(|visit| payload.visit_parts(visit), payload.text_size())?;
-        whole.needs_state |= payload.alias().is_some();
-        Ok(whole)
+        payload.verify()?;
+        whole.needs_state |= payload.alias().is_some() || payload.is::<Distinct>() || payload.is::<ResourceElements>();
+        Spelling::of(payload).map_or(Ok(whole), |spelling| spelling.extend(whole))
     }
 
     pub(crate) fn above(self, part: Self) -> Self {
@@ -150,7 +154,9 @@ pub(crate) fn hash_of<T: Hash + 'static>(value: &T) -> u64 {
 pub(crate) trait Erased: DowncastSync {
     fn print(&self, p: &mut Printer<'_>);
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>));
+    fn verify(&self) -> Result<(), Invalid>;
     fn alias(&self) -> Option<&str>;
+    fn text_size(&self) -> usize;
     fn equals(&self, other: &dyn Erased) -> bool;
 }
 impl_downcast!(sync Erased);
@@ -164,8 +170,16 @@ impl<T: Payload> Erased for T {
         Payload::visit_parts(self, visit);
     }
 
+    fn verify(&self) -> Result<(), Invalid> {
+        Payload::verify(self)
+    }
+
     fn alias(&self) -> Option<&str> {
         Payload::alias(self)
+    }
+
+    fn text_size(&self) -> usize {
+        Payload::text_size(self)
     }
 
     fn equals(&self, other: &dyn Erased) -> bool {

@@ -1,5 +1,6 @@
 //! Arrays and dictionaries of attributes.
 
+use crate::sorting::sort_by_key;
 use crate::{AttrDef, Attribute, Identifier, Part, Payload, Printer};
 
 /// `[1, "two", unit]`
@@ -101,17 +102,8 @@ impl Dictionary {
         self.0.is_empty()
     }
 
-    fn search(&self, name: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(key, _)| key.as_str().cmp(name))
-    }
-}
-
-/// Of entries with the same name, the last is kept.
-impl<N: Into<Identifier>, A: Into<Attribute>> FromIterator<(N, A)> for Dictionary {
-    fn from_iter<I: IntoIterator<Item = (N, A)>>(entries: I) -> Self {
-        let mut entries: Vec<(Identifier, Attribute)> =
-            entries.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        entries.sort_by_key(|(name, _)| *name);
+    fn of(mut entries: Vec<(Identifier, Attribute)>) -> Self {
+        sort_by_key(&mut entries, |(name, _)| *name);
         entries.dedup_by(|later, kept| {
             let same = later.0 == kept.0;
             if same {
@@ -121,6 +113,17 @@ impl<N: Into<Identifier>, A: Into<Attribute>> FromIterator<(N, A)> for Dictionar
         });
         entries.shrink_to_fit();
         Self(entries)
+    }
+
+    fn search(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(key, _)| key.as_str().cmp(name))
+    }
+}
+
+/// Of entries with the same name, the last is kept.
+impl<N: Into<Identifier>, A: Into<Attribute>> FromIterator<(N, A)> for Dictionary {
+    fn from_iter<I: IntoIterator<Item = (N, A)>>(entries: I) -> Self {
+        Self::of(entries.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
     }
 }
 

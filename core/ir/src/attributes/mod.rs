@@ -114,14 +114,7 @@ impl Attribute {
 
     /// The attribute that `payload` describes, unless it breaks a rule or nests past the limit.
     pub fn try_new(payload: impl AttrDef) -> Result<Self, Invalid> {
-        let mut footprint = Footprint::of(&payload)?;
-        payload.verify()?;
-        let erased: &dyn Erased = &payload;
-        if let Some(opaque) = erased.downcast_ref::<OpaqueAttribute>() {
-            footprint = opaque.spelling().extend(footprint)?;
-        } else if erased.is::<Distinct>() || erased.is::<ResourceElements>() {
-            footprint = footprint.needing_state();
-        }
+        let footprint = Footprint::of_valid(&payload)?;
         Ok(Self(Repr::Shared(Shared(Arc::new(Node {
             hash: hash_of(&payload),
             footprint,

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Arity;
 use super::description::{Field, TypeRule};
@@ -55,21 +56,21 @@ impl Groups {
 
 /// The consecutive ranges whose lengths the property at `slot` lists.
 pub(super) fn segments(op: Op<'_>, slot: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-    let lengths = op.property_at(slot).and_then(Attribute::get).into_iter().flat_map(DenseArray::integers);
-    lengths.scan(0usize, |end, length| {
-        let start = *end;
-        *end = start.saturating_add(length.try_into().unwrap_or(0));
-        Some(start..*end)
+    let (mut lengths, mut end) = (op.property_at(slot).and_then(Attribute::get).map(DenseArray::integers), 0usize);
+    std::iter::from_fn(move || {
+        let start = end;
+        end = start.saturating_add(lengths.as_mut()?.next()?.try_into().unwrap_or(0));
+        Some(start..end)
     })
 }
 
 /// The property that lists `sizes`. Most ops have one of a few short lists, so each thread shares those.
-fn sizes_attribute(sizes: impl Iterator<Item = usize> + Clone) -> Option<Attribute> {
-    thread_local!(static SHORT: RefCell<FxHashMap<u16, Attribute>> = RefCell::default());
-    let make = || sizes.clone().map(|size| size as i32).collect::<DenseArray>().into();
-    let with_digit = |key: u16, size: usize| (size < 8).then(|| Some(key.checked_mul(8)? + size as u16))?;
-    Some(match sizes.clone().try_fold(1, with_digit) {
-        Some(key) => SHORT.with_borrow_mut(|known| known.entry(key).or_insert_with(make).clone()),
+fn sizes_attribute(sizes: &[usize]) -> Option<Attribute> {
+    thread_local!(static SHORT: RefCell<FxHashMap<u64, Attribute>> = RefCell::default());
+    let make = || sizes.iter().map(|&size| size as i32).collect::<DenseArray>().into();
+    let with_digit = |key: u16, &size: &usize| (size < 8).then(|| Some(key.checked_mul(8)? + size as u16))?;
+    Some(match sizes.iter().try_fold(1, with_digit) {
+        Some(key) => SHORT.with_borrow_mut(|known| known.entry(key.into()).or_insert_with(make).clone()),
         None => make(),
     })
 }
@@ -115,26 +116,22 @@ impl OpState {
     /// Records how many operands each declared group has, if the op needs that.
     #[inline]
     pub fn set_operand_sizes(&mut self, sizes: &[usize]) -> &mut Self {
-        self.set_sizes(self.name.0.operand_sizes, sizes.iter().copied())
+        self.set_sizes(self.name.0.operand_sizes, sizes)
     }
 
     /// Records how many results each declared group has, if the op needs that.
     #[inline]
     pub fn set_result_sizes(&mut self, sizes: &[usize]) -> &mut Self {
-        self.set_sizes(self.name.0.result_sizes, sizes.iter().copied())
+        self.set_sizes(self.name.0.result_sizes, sizes)
     }
 
     /// Records how many operands each list has in the declared group of [lists](Arity::Lists) at `group`.
-    pub fn set_list_sizes(
-        &mut self,
-        group: usize,
-        sizes: impl IntoIterator<Item = usize, IntoIter: Clone>,
-    ) -> &mut Self {
-        self.set_sizes(self.name.list_sizes_slot(group), sizes.into_iter())
+    pub fn set_list_sizes(&mut self, group: usize, sizes: impl IntoIterator<Item = usize>) -> &mut Self {
+        self.set_sizes(self.name.list_sizes_slot(group), &SmallVec::<[usize; 4]>::from_iter(sizes))
     }
 
     #[inline]
-    fn set_sizes(&mut self, slot: Option<usize>, sizes: impl Iterator<Item = usize> + Clone) -> &mut Self {
+    fn set_sizes(&mut self, slot: Option<usize>, sizes: &[usize]) -> &mut Self {
         match slot {
             Some(slot) => self.set_property_at(slot, sizes_attribute(sizes)),
             None => self,
@@ -146,23 +143,34 @@ impl Ir {
     /// Replaces the operands of the declared group of `op` at `group`, and updates the properties that count them.
     #[track_caller]
     pub fn set_operand_group(&mut self, op: OpId, group: usize, values: &[ValueId]) {
-        self.set_operand_lists(op, group, &[values]);
+        self.replace_group(op, group, values, &[values.len()]);
     }
 
     /// Replaces the lists of the declared group of `op` at `group`, and updates the properties that count them.
     #[track_caller]
     pub fn set_operand_lists(&mut self, op: OpId, group: usize, lists: &[impl AsRef<[ValueId]>]) {
+        let (mut values, mut list_sizes) = (Vec::new(), Vec::new());
+        for list in lists {
+            values.extend_from_slice(list.as_ref());
+            list_sizes.push(list.as_ref().len());
+        }
+        self.replace_group(op, group, &values, &list_sizes);
+    }
+
+    #[track_caller]
+    fn replace_group(&mut self, op: OpId, group: usize, values: &[ValueId], list_sizes: &[usize]) {
         let view = self.op(op);
-        let (range, list_sizes) = (view.operand_group_range(group), view.name().list_sizes_slot(group));
-        let mut operands = view.operands().ids();
-        let values = lists.iter().flat_map(|list| list.as_ref()).copied();
-        let sizes = view.name().0.operand_sizes.map(|slot| {
-            let size = |(at, old): (usize, Range<usize>)| if at == group { values.clone().count() } else { old.len() };
-            (slot, sizes_attribute(segments(view, slot).enumerate().map(size)))
-        });
-        let list_sizes = list_sizes.map(|slot| (slot, sizes_attribute(lists.iter().map(|list| list.as_ref().len()))));
-        operands.splice(range, values);
-        self.set_operands(op, &operands);
-        sizes.into_iter().chain(list_sizes).for_each(|(slot, sizes)| self.set_property_at(op, slot, sizes));
+        let (name, range, old) = (view.name(), view.operand_group_range(group), view.operands().ids());
+        self.set_operands(op, &[&old[..range.start], values, &old[range.end..]].concat());
+        if let Some(slot) = name.0.operand_sizes {
+            let mut sizes = SmallVec::<[usize; 4]>::new();
+            for old in segments(self.op(op), slot) {
+                sizes.push(if sizes.len() == group { values.len() } else { old.len() });
+            }
+            self.set_property_at(op, slot, sizes_attribute(&sizes));
+        }
+        if let Some(slot) = name.list_sizes_slot(group) {
+            self.set_property_at(op, slot, sizes_attribute(list_sizes));
+        }
     }
 }

@@ -209,6 +209,10 @@ impl<'a> Op<'a> {
 
 /// The last segment of a type's path, and of each path in its parameters.
 pub(crate) fn short_type_name<T: ?Sized>() -> String {
-    let pieces = std::any::type_name::<T>().trim_start_matches("dyn ").split_inclusive(['<', ',', ' ']);
+    without_paths(std::any::type_name::<T>())
+}
+
+fn without_paths(type_name: &str) -> String {
+    let pieces = type_name.trim_start_matches("dyn ").split_inclusive(['<', ',', ' ']);
     pieces.filter_map(|piece| piece.rsplit("::").next()).collect::<String>().replace("<'_>", "")
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::description::{Check, Field, TypeRule};
 use super::{Arity, ImplementedBy, Interface, OpDescription, OpTrait, short_type_name};
+use crate::sorting::sort_by_key;
 use crate::{Attribute, Identifier, traits};
 
 pub(crate) struct InterfaceEntry {
@@ -82,7 +83,7 @@ impl OpName {
         let [operand_sizes, result_sizes] = [(0, "operandSegmentSizes"), (1, "resultSegmentSizes")]
             .map(|(side, name)| needs_sizes[side].then(|| description.property::<Vec<i32>>(name).properties.len() - 1));
         let mut slots_by_name: Vec<usize> = (0..description.properties.len()).collect();
-        slots_by_name.sort_by_key(|&slot| description.properties[slot].name);
+        sort_by_key(&mut slots_by_name, |&slot| description.properties[slot].name);
         let (name, slots) = (description.name.as_str(), description.properties.iter().enumerate());
         Self(Box::leak(Box::new(OpInfo {
             operand_sizes,

@@ -109,7 +109,9 @@ impl Ir {
             }
         }
         while let Some(body) = bodies.pop() {
-            bodies.extend(self.stores.remove(&body).iter().flat_map(|store| store.bodies()));
+            if let Some(store) = self.stores.remove(&body) {
+                bodies.extend(store.bodies());
+            }
         }
     }
 }

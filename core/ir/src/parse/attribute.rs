@@ -6,6 +6,7 @@ use std::sync::PoisonError;
 use super::literal::Notation;
 use super::{Parsed, Parser};
 use crate::attributes::{Array, DenseArray, Distinct, StridedLayout, TypedText};
+use crate::sorting::sort_by_key;
 use crate::{Attribute, Dictionary, Identifier, OpState, Type};
 
 type Rule<'s> = fn(&mut Parser<'s>, Option<Type>) -> Parsed<Attribute>;
@@ -108,7 +109,7 @@ impl<'s> Parser<'s> {
             }
             Ok((name, start, if p.eat("=") { p.attribute()? } else { Attribute::UNIT }))
         })?;
-        entries.sort_by_key(|&(name, ..)| name);
+        sort_by_key(&mut entries, |&(name, ..)| name);
         if let Some([_, (name, start, _)]) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(self.error_at(*start, format_args!("this dictionary has the key `{name}` twice")));
         }

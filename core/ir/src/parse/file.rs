@@ -12,6 +12,7 @@ use crate::builtin::Module;
 use crate::ir::id::Stamp;
 use crate::ir::state::Contents;
 use crate::ir::store::{BODY, NONE, Store};
+use crate::sorting::sort_by_key;
 use crate::{
     Attribute, Context, Diagnostic, Diagnostics, Ir, Location, OpDef, OpState, RegionDraft, Source, Type, counted,
 };
@@ -100,7 +101,7 @@ impl ParseOptions {
             parser.schedule.rounds = rounds;
             let outcome = parser.file_contents(self.implicit_module);
             let mut diagnostics: Vec<_> = parser.harvest.diagnostics.into_iter().collect();
-            diagnostics.sort_by_key(|found| found.location().position().map(|at| (at.line(), at.column())));
+            sort_by_key(&mut diagnostics, |found| found.location().position().map(|at| (at.line(), at.column())));
             match outcome {
                 Ok(ir) => return Ok(Reading::new(ir, diagnostics.into_iter().collect())),
                 Err(_) if parser.schedule.has_guessed => rounds = 0,

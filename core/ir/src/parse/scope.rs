@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::bindings::{Binding, Bindings};
 use super::{Parsed, Parser, ShortList};
 use crate::ir::store::NONE;
+use crate::sorting::sort_by_key;
 use crate::{BlockId, Diagnostic, Location, OpState, Type, ValueId, counted};
 
 /// `%name` or `%name#1`, as it stands in the text. [`Parser::resolve`] finds its value once its type is known.
@@ -89,7 +90,7 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let mut missing: Vec<_> = labels.iter().filter(|(_, label)| !label.is_defined).collect();
-        missing.sort_by_key(|(_, label)| label.offset);
+        sort_by_key(&mut missing, |(_, label)| label.offset);
         let error = |(name, label): (&&[u8], &Label)| {
             self.error_at(label.offset, format_args!("this region has no block `^{}`", name.escape_ascii()))
         };
@@ -101,8 +102,11 @@ impl<'s> Parser<'s> {
 
     /// Each name that was used must have been defined.
     pub(super) fn check_forward_uses(&mut self) -> Parsed<()> {
-        let mut missing: Vec<_> = self.scope.forward.drain().flat_map(|(_, uses)| uses).map(|used| used.name).collect();
-        missing.sort_by_key(|name| name.offset);
+        let mut missing = Vec::new();
+        for (_, uses) in self.scope.forward.drain() {
+            missing.extend(uses.iter().map(|used| used.name));
+        }
+        sort_by_key(&mut missing, |name| name.offset);
         let error = |name: &ValueName<'_>| self.error_at(name.offset, format_args!("`{name}` is not defined here"));
         self.fail_with(missing.iter().map(error).collect())
     }

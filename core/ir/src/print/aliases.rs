@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Printer;
 use crate::attributes::{Distinct, Resource, ResourceElements};
 use crate::limits::with_stack;
-use crate::opaque::{Mention, OpaqueAttribute, OpaqueType, Spelling};
+use crate::opaque::{Mention, Spelling};
 use crate::payload::Erased;
+use crate::sorting::sort_by;
 use crate::{Attribute, Location, Part, Type};
 
 /// A [`Part`] that is owned, and the same for a location whether or not it is wrapped in an attribute.
@@ -43,9 +44,7 @@ impl Key {
     }
 
     fn spelling(&self) -> Option<&Spelling> {
-        let payload = self.payload()?;
-        (payload.downcast_ref().map(OpaqueType::spelling))
-            .or_else(|| payload.downcast_ref().map(OpaqueAttribute::spelling))
+        Spelling::of(self.payload()?)
     }
 }
 
@@ -199,7 +198,7 @@ impl Collector {
         let mut named: Vec<(String, &Node)> =
             self.nodes.iter().filter_map(|node| Some((stem_of(node)?, node))).collect();
         let rank = |node: &Node| (node.depth, !matches!(node.key, Key::Type(_)));
-        named.sort_by(|(a_stem, a), (b_stem, b)| rank(a).cmp(&rank(b)).then_with(|| a_stem.cmp(b_stem)));
+        sort_by(&mut named, |(a_stem, a), (b_stem, b)| rank(a).cmp(&rank(b)).then_with(|| a_stem.cmp(b_stem)));
 
         let mut aliases = Aliases::default();
         let mut namer = Namer::default();

@@ -11,6 +11,7 @@ use super::survey::{Survey, survey};
 use super::{Listing, Printer, Sink};
 use crate::attributes::{Resource, ResourceEntry, ResourceOwner, ResourceValue};
 use crate::ir::id::ByStamp;
+use crate::sorting::sort_by;
 use crate::traits::IsolatedFromAbove;
 use crate::{Op, Region, Text};
 
@@ -236,7 +237,7 @@ impl Printer<'_> {
             [section.into(), key(group), key(entry.key()) + ": " + &value]
         });
         let mut rows: Vec<[String; 3]> = blobs.chain(others).collect();
-        rows.sort_by(|a, b| a[0].cmp(&b[0]));
+        sort_by(&mut rows, |a, b| a[0].cmp(&b[0]));
         if !rows.is_empty() {
             self.newline().text("{-#").resource_level(&rows, 0).newline().text("#-}").end_line();
         }

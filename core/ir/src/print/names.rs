@@ -16,6 +16,7 @@ use super::{Print, Printer};
 use crate::ir::Home;
 use crate::ir::id::{ByStamp, Stamp};
 use crate::ir::store::{BODY, NONE, Span, Store, some};
+use crate::sorting::sort_by_key;
 use crate::{Block, Op, Region, Value};
 
 #[derive(Clone, Copy)]
@@ -244,7 +245,7 @@ impl<'a> Namer<'a> {
         let mut suggested = std::mem::take(&mut self.suggested);
         suggest(op, &mut ResultNames { text: &mut self.names.text, named: &mut suggested });
         suggested.retain(|&(position, _)| position < results.len as usize);
-        suggested.sort_by_key(|&(position, _)| position);
+        sort_by_key(&mut suggested, |&(position, _)| position);
         suggested.dedup_by_key(|&mut (position, _)| position);
         let (mut start, mut hint) = (0, None);
         for (end, next) in suggested.drain(..).map(|(at, name)| (at as u32, Some(name))).chain([(results.len, None)]) {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
+use crate::sorting::sort_by_key;
 use crate::{Attribute, Identifier, Op, Part};
 
 impl Printer<'_> {
@@ -116,6 +117,6 @@ fn by_name<'a>(
     entries: impl Iterator<Item = (Identifier, &'a Attribute)>,
 ) -> SmallVec<[(Identifier, &'a Attribute); 8]> {
     let mut entries: SmallVec<_> = entries.collect();
-    entries.sort_by_key(|&(name, _)| name);
+    sort_by_key(&mut entries, |&(name, _)| name);
     entries
 }

@@ -2,12 +2,10 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
-
 use super::Printer;
 use super::aliases::Sightings;
 use super::region::Line;
-use crate::Region;
+use crate::{Region, threads};
 
 /// About how many ops one task prints.
 const TASK_OPS: usize = 2048;
@@ -59,15 +57,15 @@ impl Printer<'_> {
         };
         // One window of tasks is written out while the next is printed.
         let mut printed: Vec<(String, Option<Sightings>)> = Vec::new();
-        for window in tasks.chunks(TASKS_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
-            let write = || {
-                for (mut text, sightings) in printed {
+        for window in tasks.chunks(TASKS_PER_THREAD * threads::count()).chain([&[][..]]) {
+            let mut write = || {
+                for (mut text, sightings) in std::mem::take(&mut printed) {
                     self.join(&text, sightings);
                     text.clear();
                     spare().push(text);
                 }
             };
-            printed = rayon::join(write, || window.par_iter().with_max_len(1).map(print).collect()).1;
+            printed = threads::map(window.iter().collect(), print, &mut write);
         }
     }
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::names::Names;
+use crate::sorting::sort_by_key;
 use crate::{Block, Op, Region, Value};
 
 /// What the custom form of an op leaves out of a region. The default leaves out only the label of an entry block that
@@ -163,7 +164,7 @@ impl Printer<'_> {
     fn block_header(&mut self, block: Block<'_>) {
         self.start_line(self.indent).label_and_arguments(block).text(":");
         let mut sources: SmallVec<[Block<'_>; 4]> = block.predecessors().collect();
-        sources.sort_by_key(|&source| self.block_number(source));
+        sort_by_key(&mut sources, |&source| self.block_number(source));
         match sources.len() {
             0 if block.is_entry() => self.text(""),
             0 => self.text("  // no predecessors"),

@@ -80,6 +80,8 @@ pub(super) fn survey(op: Op<'_>, options: &PrintOptions) -> ByStamp<Survey> {
     sum_up(&mut outer);
     let mut all = ByStamp::default();
     all.reserve(opened + inner.iter().map(Vec::len).sum::<usize>());
-    all.extend(outer[..opened].iter().chain(inner.iter().flatten()).map(|&(stamp, _, survey)| (stamp, survey)));
+    for &(stamp, _, survey) in outer[..opened].iter().chain(inner.iter().flatten()) {
+        all.insert(stamp, survey);
+    }
     all
 }

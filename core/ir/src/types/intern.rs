@@ -1,13 +1,12 @@
 //! The process-wide table of types.
 
 use std::any::TypeId;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::HashTable;
 use typed_arena::Arena;
 
 use super::{FloatType, IndexType, IntegerType, MemRefType, TensorType, Type, TypeDef, VectorType};
-use crate::opaque::OpaqueType;
 use crate::payload::{Erased, ErasedType, Footprint, hash_of};
 use crate::{FloatFormat, Invalid};
 
@@ -44,7 +43,9 @@ impl Class {
 
 const SHARDS: usize = 32;
 
-static TYPES: [Mutex<HashTable<&'static TypeData>>; SHARDS] = [const { Mutex::new(HashTable::new()) }; SHARDS];
+type Table = HashTable<&'static TypeData>;
+
+static TYPES: [Mutex<Table>; SHARDS] = [const { Mutex::new(HashTable::new()) }; SHARDS];
 
 thread_local! {
     // An arena is not `Sync`, so each thread leaks its own, and what it holds lives for ever.
@@ -53,24 +54,32 @@ thread_local! {
 
 pub(super) fn intern<T: TypeDef>(payload: T) -> Result<&'static TypeData, Invalid> {
     let hash = hash_of(&payload);
+    let known = find(&shard(hash), hash, &payload);
+    match known {
+        Some(known) => Ok(known),
+        None => add(hash, TypeId::of::<T>(), Box::new(payload)),
+    }
+}
+
+#[inline]
+fn shard(hash: u64) -> MutexGuard<'static, Table> {
     // The table itself uses the lowest and the highest bits.
-    let shard = || TYPES[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-    let same = |data: &&TypeData| data.hash == hash && payload.equals(&*data.payload);
-    if let Some(known) = shard().find(hash, same) {
-        return Ok(known);
-    }
+    TYPES[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[inline]
+fn find(table: &Table, hash: u64, payload: &dyn Erased) -> Option<&'static TypeData> {
+    table.find(hash, |data| data.hash == hash && payload.equals(&*data.payload)).copied()
+}
+
+fn add(hash: u64, rust_type: TypeId, payload: Box<dyn ErasedType>) -> Result<&'static TypeData, Invalid> {
     // A verifier may make other types, so it runs with the lock released.
-    let mut footprint = Footprint::of(&payload)?;
-    payload.verify()?;
-    if let Some(opaque) = (&payload as &dyn Erased).downcast_ref::<OpaqueType>() {
-        footprint = opaque.spelling().extend(footprint)?;
-    }
-    let mut table = shard();
-    if let Some(known) = table.find(hash, same) {
+    let footprint = Footprint::of_valid(&*payload)?;
+    let mut table = shard(hash);
+    if let Some(known) = find(&table, hash, &*payload) {
         return Ok(known);
     }
-    let (class, rust_type) = (Class::of(&payload), TypeId::of::<T>());
-    let data = TypeData { class, footprint, text: OnceLock::new(), rust_type, payload: Box::new(payload), hash };
+    let data = TypeData { class: Class::of(&*payload), footprint, text: OnceLock::new(), rust_type, payload, hash };
     let fresh: &'static TypeData = ARENA.with(|arena| arena.alloc(data));
     table.insert_unique(hash, fresh, |data| data.hash);
     Ok(fresh)
