@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Block, BlockId, Definition, Diagnostic, DominatorTree, Op, Region, RegionId, Value, separated};
 use rustc_hash::FxHashMap;
 
-use crate::Findings;
+use crate::{Findings, LargeRegion};
 
 /// Errors in one unit that get a path. Each costs a search of its region.
 const PATHS_SHOWN: usize = 64;
@@ -18,12 +19,15 @@ const PATH_ENDS: usize = 6;
 const NEAR_FRAMES: usize = 8;
 
 /// A region that is being walked, and where in it the walk stands.
+#[derive(Clone)]
 struct Frame<'a> {
     region: Region<'a>,
     /// `None` for a region of one block.
-    tree: Option<DominatorTree>,
+    tree: Option<Arc<DominatorTree>>,
     is_graph: bool,
     block: Block<'a>,
+    /// The block before which the walk ends, if it takes only a run of them.
+    end: Option<Block<'a>>,
     is_reachable: bool,
     /// The op being checked, or the one around it.
     op: Option<Op<'a>>,
@@ -34,16 +38,21 @@ struct Frame<'a> {
 impl<'a> Frame<'a> {
     fn new(region: Region<'a>) -> Option<Self> {
         let block = region.entry()?;
-        let tree = block.next().map(|_| DominatorTree::new(region));
-        Some(Self { region, tree, is_graph: region.is_graph(), block, is_reachable: true, op: None, regions_done: 0 })
+        let (tree, is_graph) = (block.next().map(|_| Arc::new(DominatorTree::new(region))), region.is_graph());
+        Some(Self { region, tree, is_graph, block, end: None, is_reachable: true, op: None, regions_done: 0 })
+    }
+
+    #[inline]
+    fn go_to(&mut self, block: Block<'a>) {
+        self.block = block;
+        self.is_reachable = self.tree.as_ref().is_none_or(|tree| tree.contains(block.id()));
     }
 
     #[inline]
     fn advance(&mut self) -> Option<Op<'a>> {
         let mut next = self.op.map_or_else(|| self.block.first_op(), Op::next);
         while next.is_none() {
-            self.block = self.block.next()?;
-            self.is_reachable = self.tree.as_ref().is_none_or(|tree| tree.contains(self.block.id()));
+            self.go_to(self.block.next().filter(|&block| Some(block) != self.end)?);
             next = self.block.first_op();
         }
         (self.op, self.regions_done) = (next, 0);
@@ -69,9 +78,13 @@ struct Walk<'a> {
 
 /// Checks the uses in the regions of `root`, down to the isolated ops in them.
 pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
-    let mut walk = Walk { root, frames: Vec::new(), depths: FxHashMap::default() };
     for region in root.regions() {
-        walk.enter(region);
+        let Some(frame) = Frame::new(region) else { continue };
+        // Tasks only say whether there is an error. One walk finds the errors, as it counts the paths that it shows.
+        if LargeRegion::new(region).is_some_and(|large| holds_in_runs(root, &frame, &large)) {
+            continue;
+        }
+        let mut walk = Walk::new(root, frame);
         while let Some(op) = walk.next_op() {
             for (position, value) in op.operands().enumerate() {
                 let is_repeat = || op.operands().take(position).any(|earlier| earlier == value);
@@ -83,7 +96,27 @@ pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
     }
 }
 
+/// Whether each use in `region` is dominated. `start` stands at its entry.
+fn holds_in_runs<'a>(root: Op<'a>, start: &Frame<'a>, region: &LargeRegion<'a>) -> bool {
+    let holds_in = |run: &[Block<'a>]| {
+        let mut frame = Frame { end: run[run.len() - 1].next(), ..start.clone() };
+        frame.go_to(run[0]);
+        let mut walk = Walk::new(root, frame);
+        while let Some(op) = walk.next_op() {
+            if !op.operands().all(|value| walk.is_available(value, op)) {
+                return false;
+            }
+        }
+        true
+    };
+    !root.context().map(region.runs(), holds_in).contains(&false)
+}
+
 impl<'a> Walk<'a> {
+    fn new(root: Op<'a>, outermost: Frame<'a>) -> Self {
+        Self { root, frames: vec![outermost], depths: FxHashMap::default() }
+    }
+
     fn enter(&mut self, region: Region<'a>) {
         if let Some(frame) = Frame::new(region) {
             if let Some(depth) = self.frames.len().checked_sub(NEAR_FRAMES) {

@@ -25,7 +25,7 @@ mod structure;
 
 pub use dominance::describe_path;
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Diagnostic, Diagnostics, Op, OpId, Verdict};
+use isogloss_ir::{Block, Diagnostic, Diagnostics, Op, OpId, Region, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 use structure::Structure;
 
@@ -46,6 +46,22 @@ pub fn verify(op: Op<'_>) -> Verdict {
     }
     findings.run_waiting(op, &shared.tables);
     findings.in_order(op).into_verdict()
+}
+
+/// The blocks of a region that is large enough to be checked by several tasks.
+struct LargeRegion<'a>(Vec<Block<'a>>);
+
+impl<'a> LargeRegion<'a> {
+    const BLOCKS_PER_TASK: usize = 256;
+
+    fn new(region: Region<'a>) -> Option<Self> {
+        region.blocks().nth(4 * Self::BLOCKS_PER_TASK).map(|_| Self(region.blocks().collect()))
+    }
+
+    /// The blocks of each task.
+    fn runs(&self) -> Vec<&[Block<'a>]> {
+        self.0.chunks(Self::BLOCKS_PER_TASK).collect()
+    }
 }
 
 /// What all tasks consult.
@@ -84,7 +100,7 @@ impl<'a> Unit<'a> {
             dominance::check(self.op, &mut findings);
         }
         if findings.diagnostics.is_empty() && self.is_valid {
-            for check in body_checks {
+            for (_, check) in body_checks {
                 if nested.is_empty() {
                     findings.record(self.op, check(self.op, &shared.tables));
                 } else {

@@ -4,7 +4,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, SymbolTable, Terminator};
 use isogloss_ir::{Block, Definition, Diagnostic, Op, Region, Value, Verdict, ensure};
 
-use crate::{BodyCheck, Findings, Shared, Unit};
+use crate::{BodyCheck, Findings, LargeRegion, Shared, Unit};
 
 /// Checks `op` without looking into its regions, and returns whether its hooks and accessors can be trusted.
 #[inline]
@@ -57,9 +57,11 @@ fn check_successors(op: Op<'_>) -> Verdict {
 pub(crate) struct Structure<'a, 't> {
     tables: &'t SymbolTables<'a>,
     pub(crate) nested: Vec<Unit<'a>>,
+    /// The ops of this unit whose regions are yet to be checked.
+    pending: Vec<Unit<'a>>,
     pub(crate) findings: Findings,
     /// The checks of whole bodies that the dialects of its ops have.
-    pub(crate) body_checks: Vec<BodyCheck>,
+    pub(crate) body_checks: Vec<(&'static str, BodyCheck)>,
     /// Those of the dialects that it has not met.
     unmet: Vec<(&'static str, BodyCheck)>,
 }
@@ -67,39 +69,76 @@ pub(crate) struct Structure<'a, 't> {
 impl<'a, 't> Structure<'a, 't> {
     pub(crate) fn check(unit: Unit<'a>, shared: &'t Shared<'a>) -> Self {
         let unmet = if unit.op.has_trait::<IsolatedFromAbove>() { shared.body_checks.clone() } else { Vec::new() };
-        let (tables, findings) = (&shared.tables, Findings::default());
-        let mut phase = Self { tables, nested: Vec::new(), findings, body_checks: Vec::new(), unmet };
-        phase.meet_dialect(unit.op);
-        let mut pending = vec![unit];
-        while let Some(holder) = pending.pop() {
-            phase.check_regions(holder, &mut pending);
-        }
+        let mut phase = Self::new(&shared.tables, unmet);
+        phase.meet(unit.op.name().dialect());
+        phase.check_regions(unit, LargeRegion::new);
+        phase.check_pending();
         phase
     }
 
+    fn new(tables: &'t SymbolTables<'a>, unmet: Vec<(&'static str, BodyCheck)>) -> Self {
+        let (nested, pending, findings, body_checks) = Default::default();
+        Self { tables, nested, pending, findings, body_checks, unmet }
+    }
+
     #[inline]
-    fn meet_dialect(&mut self, op: Op<'_>) {
-        if let Some(at) = self.unmet.iter().position(|&(dialect, _)| dialect == op.name().dialect()) {
-            self.body_checks.push(self.unmet.swap_remove(at).1);
+    fn meet(&mut self, dialect: &str) {
+        if let Some(at) = self.unmet.iter().position(|&(unmet, _)| unmet == dialect) {
+            self.body_checks.push(self.unmet.swap_remove(at));
         }
     }
 
-    /// Checks the ops directly in `holder`, and adds those with regions of this unit to `pending`.
-    fn check_regions(&mut self, holder: Unit<'a>, pending: &mut Vec<Unit<'a>>) {
+    fn check_pending(&mut self) {
+        while let Some(holder) = self.pending.pop() {
+            // Tasks in tasks would take stack for each level.
+            self.check_regions(holder, |_| None);
+        }
+    }
+
+    /// Checks the ops directly in `block`, and returns whether they are sound.
+    #[inline]
+    fn check_block(&mut self, block: Block<'a>, holder: Unit<'a>) -> bool {
+        let mut is_sound = true;
+        for op in block.ops() {
+            let is_valid = check_alone(op, self.tables, &mut self.findings);
+            is_sound &= is_valid;
+            if op.has_regions() {
+                let list = if op.has_trait::<IsolatedFromAbove>() { &mut self.nested } else { &mut self.pending };
+                list.push(Unit { op, is_valid });
+            }
+            self.meet(op.name().dialect());
+        }
+        is_sound & self.findings.record(block.last_op().unwrap_or(holder.op), check_end(block, holder))
+    }
+
+    /// Checks all in `region` on several threads, and returns whether the ops directly in it are sound.
+    fn check_in_runs(&mut self, region: &LargeRegion<'a>, holder: Unit<'a>) -> bool {
+        let check_run = |run: &[Block<'a>]| {
+            let (mut part, mut is_sound) = (Self::new(self.tables, self.unmet.clone()), true);
+            for &block in run {
+                is_sound &= part.check_block(block, holder);
+                part.check_pending();
+            }
+            (part, is_sound)
+        };
+        let mut is_sound = true;
+        for (mut part, run_is_sound) in holder.op.context().map(region.runs(), check_run) {
+            is_sound &= run_is_sound;
+            self.nested.append(&mut part.nested);
+            self.findings.absorb(part.findings);
+            part.body_checks.iter().for_each(|(dialect, _)| self.meet(dialect));
+        }
+        is_sound
+    }
+
+    /// Checks the ops directly in `holder`. A region that `as_large` takes is spread over threads.
+    fn check_regions(&mut self, holder: Unit<'a>, as_large: fn(Region<'a>) -> Option<LargeRegion<'a>>) {
         let mut is_sound = holder.is_valid;
         for region in holder.op.regions() {
             is_sound &= self.findings.record(holder.op, check_entry(region));
-            for block in region.blocks() {
-                for op in block.ops() {
-                    let is_valid = check_alone(op, self.tables, &mut self.findings);
-                    is_sound &= is_valid;
-                    if op.has_regions() {
-                        let list = if op.has_trait::<IsolatedFromAbove>() { &mut self.nested } else { &mut *pending };
-                        list.push(Unit { op, is_valid });
-                    }
-                    self.meet_dialect(op);
-                }
-                is_sound &= self.findings.record(block.last_op().unwrap_or(holder.op), check_end(block, holder));
+            match as_large(region) {
+                Some(large) => is_sound &= self.check_in_runs(&large, holder),
+                None => region.blocks().for_each(|block| is_sound &= self.check_block(block, holder)),
             }
         }
         if holder.op.has_trait::<SymbolTable>() {

@@ -124,9 +124,11 @@ struct Namer<'a> {
     file: &'a FileState,
     names: Names,
     at: Start,
-    /// The suggested names in scope, with their hashes; `history` lists them from the oldest.
+    /// The suggested names in scope, from the oldest, each with its hash if it is in `taken`.
+    history: Vec<(Option<u64>, Span)>,
+    /// A name with a counter can only clash with a hint that looks like one, so it is left out until one is met.
     taken: HashTable<(u64, Span)>,
-    history: Vec<(u64, Span)>,
+    has_counter_in_hint: bool,
     suggested: Vec<(usize, Span)>,
     /// Where the names of each open region end in `history`, and once a body needs them, their shared form.
     scopes: Vec<(usize, Option<Arc<Inherited>>)>,
@@ -161,7 +163,7 @@ impl<'a> Namer<'a> {
         let names =
             Names { stamp: store.stamp, values, blocks: SmallVec::from_elem(NONE, store.blocks.len()), text, bodies };
         let (taken, history, suggested, scopes) = Default::default();
-        Self { file, names, at, taken, history, suggested, scopes }
+        Self { file, names, at, history, taken, has_counter_in_hint: false, suggested, scopes }
     }
 
     fn finish(mut self, mut pending: Pending<'_>) -> Names {
@@ -170,6 +172,7 @@ impl<'a> Namer<'a> {
                 self.at = start;
             }
             for (hash, span) in self.history.drain(history..) {
+                let Some(hash) = hash else { continue };
                 let _ = self.taken.find_entry(hash, |(_, other)| other.start == span.start).map(|entry| entry.remove());
             }
             while self.scopes.pop_if(|(end, _)| *end > history).is_some() {}
@@ -270,14 +273,21 @@ impl<'a> Namer<'a> {
     }
 
     fn unique(&mut self, hint: Span) -> Span {
+        if !self.has_counter_in_hint && ends_in_counter(slice(&self.names.text, hint)) {
+            self.has_counter_in_hint = true;
+            for (hash, span) in self.history.iter_mut().filter(|(hash, _)| hash.is_none()) {
+                take_name(&mut self.taken, *hash.insert(hash_of(slice(&self.names.text, *span))), *span);
+            }
+        }
         let (text, mut candidate) = (&mut self.names.text, hint);
         loop {
             let name = slice(text, candidate);
-            let hash = FxBuildHasher.hash_one(name.as_bytes());
-            let is_taken = self.taken.find(hash, |&(other, span)| other == hash && slice(text, span) == name).is_some();
+            let hash = (candidate.len == hint.len || self.has_counter_in_hint).then(|| hash_of(name));
+            let is_taken =
+                |hash| self.taken.find(hash, |&(other, span)| other == hash && slice(text, span) == name).is_some();
             let mut inherited = std::iter::successors(self.at.inherited.as_deref(), |scope| scope.outer.as_deref());
-            if !is_taken && !inherited.any(|scope| scope.names.contains(name)) {
-                self.taken.insert_unique(hash, (hash, candidate), |&(hash, _)| hash);
+            if !hash.is_some_and(is_taken) && !inherited.any(|scope| scope.names.contains(name)) {
+                hash.into_iter().for_each(|hash| take_name(&mut self.taken, hash, candidate));
                 self.history.push((hash, candidate));
                 return candidate;
             }
@@ -292,6 +302,22 @@ impl<'a> Namer<'a> {
             candidate.len = text.len() as u32 - candidate.start;
         }
     }
+}
+
+#[inline]
+fn hash_of(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name.as_bytes())
+}
+
+#[inline]
+fn take_name(taken: &mut HashTable<(u64, Span)>, hash: u64, name: Span) {
+    taken.insert_unique(hash, (hash, name), |&(hash, _)| hash);
+}
+
+/// Whether `name` may end in `_` and digits.
+#[inline]
+fn ends_in_counter(name: &str) -> bool {
+    name.bytes().rfind(|byte| !byte.is_ascii_digit()) == Some(b'_')
 }
 
 #[inline]
