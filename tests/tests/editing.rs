@@ -52,6 +52,7 @@ const _: () = {
     is_shared::<(isogloss::Builder<'_>, isogloss::Op<'_>, isogloss::Value<'_>, isogloss::OpState, isogloss::Source)>();
     is_shared::<(isogloss::Dominance, isogloss::symbols::SymbolTables<'_>, ssa::SsaBuilder, interpreter::Datum)>();
     is_shared::<(passes::Pipeline, passes::PassRegistry, passes::Report, rewrite::Patterns)>();
+    is_shared::<passes::conversion::Conversion<'_>>();
     is_shared::<(analysis::CallGraph, analysis::Divergence, analysis::Liveness, analysis::Loops)>();
     is_error::<isogloss::Diagnostics>();
     is_error::<isogloss::EditError>();
@@ -78,7 +79,7 @@ fn a_used_op_cannot_be_erased_but_can_be_replaced() {
     let mut ir = read(TWO_FUNCTIONS);
     let (first, before) = (find(&ir, "t.first"), ir.to_string());
     assert!(matches!(ir.erase_op(first), Err(EditError::StillUsed(_))));
-    assert_eq!(ir.replace_op(first, &[]), Err(EditError::CountMismatch { wanted: 1, given: 0 }));
+    assert!(matches!(ir.replace_op(first, &[]), Err(EditError::CountMismatch { wanted: 1, given: 0, .. })));
     assert_eq!(ir.erase_op(ir.root().id()), Err(EditError::Root));
     assert_eq!(ir.to_string(), before);
     let argument = ir.op(first).operand(0).id();

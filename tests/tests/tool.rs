@@ -45,12 +45,12 @@ fn a_diagnostic_shows_its_line_and_a_caret() {
 }
 
 #[test]
-fn a_diagnostic_has_colour_on_request_and_never_the_escapes_of_its_input() {
+fn a_diagnostic_has_color_on_request_and_never_the_escapes_of_its_input() {
     let source = Source::new("a.mlir", "é \x1b[2J x");
     let error = Diagnostic::error(Location::file("a.mlir", 1, 9), "bad \x07");
     let plain = Renderer::new().source(&source).render(&error);
     assert_eq!(plain, "a.mlir:1:9: error: bad \\u{7}\né \\u{1b}[2J x\n            ^\n");
-    assert!(Renderer::new().colour(true).render(&error).contains("\x1b[1;31merror: \x1b[0m"));
+    assert!(Renderer::new().color(true).render(&error).contains("\x1b[1;31merror: \x1b[0m"));
 }
 
 #[test]

@@ -25,6 +25,7 @@ mod structure;
 
 pub use dominance::describe_path;
 use isogloss_ir::symbols::SymbolTables;
+use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Block, Diagnostic, Diagnostics, Op, OpId, Region, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 use structure::Structure;
@@ -34,17 +35,16 @@ use structure::Structure;
 /// Isolated bodies are checked in parallel where the context allows. Each independent error is reported, in the order
 /// of the ops whatever the number of threads.
 pub fn verify(op: Op<'_>) -> Verdict {
-    let body_checks = op.context().dialects().filter_map(|dialect| Some((dialect.name(), dialect.body_check()?)));
-    let shared = Shared { tables: SymbolTables::new(), body_checks: body_checks.collect() };
+    let tables = SymbolTables::new();
     let mut findings = Findings::default();
-    let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &shared.tables, &mut findings) }];
+    let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &tables, &mut findings) }];
     while !units.is_empty() {
-        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify_with_few(&shared)) {
+        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify_with_few(&tables)) {
             units.extend(nested);
             findings.absorb(found);
         }
     }
-    findings.run_waiting(op, &shared.tables);
+    findings.run_waiting(op, &tables);
     findings.in_order(op).into_verdict()
 }
 
@@ -64,12 +64,6 @@ impl<'a> LargeRegion<'a> {
     }
 }
 
-/// What all tasks consult.
-struct Shared<'a> {
-    tables: SymbolTables<'a>,
-    body_checks: Vec<(&'static str, BodyCheck)>,
-}
-
 /// An op whose regions are checked as one task, down to the isolated ops in them.
 #[derive(Clone, Copy)]
 struct Unit<'a> {
@@ -81,12 +75,12 @@ struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// Verifies this unit, and also those nested in it while they are few, since they lie beside it in memory. Returns
     /// the others.
-    fn verify_with_few(self, shared: &Shared<'a>) -> (Vec<Unit<'a>>, Findings) {
+    fn verify_with_few(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
         const FEW: usize = 16;
-        let (mut nested, mut findings) = self.verify(shared);
+        let (mut nested, mut findings) = self.verify(tables);
         // The root is alone in its round, so what it holds is better spread over the threads.
         while nested.len() <= FEW && self.op.block().is_some() {
-            let Some((deeper, found)) = nested.pop().map(|unit| unit.verify(shared)) else { break };
+            let Some((deeper, found)) = nested.pop().map(|unit| unit.verify(tables)) else { break };
             nested.extend(deeper);
             findings.absorb(found);
         }
@@ -94,15 +88,15 @@ impl<'a> Unit<'a> {
     }
 
     /// Runs both phases, and returns the units nested in this one.
-    fn verify(self, shared: &Shared<'a>) -> (Vec<Unit<'a>>, Findings) {
-        let Structure { nested, mut findings, body_checks, .. } = Structure::check(self, shared);
+    fn verify(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
+        let Structure { nested, mut findings, dialects, .. } = Structure::check(self, tables);
         if findings.diagnostics.is_empty() {
             dominance::check(self.op, &mut findings);
         }
-        if findings.diagnostics.is_empty() && self.is_valid {
-            for (_, check) in body_checks {
+        if findings.diagnostics.is_empty() && self.is_valid && self.op.has_trait::<IsolatedFromAbove>() {
+            for check in dialects.iter().filter_map(|dialect| self.op.context().body_check(dialect)) {
                 if nested.is_empty() {
-                    findings.record(self.op, check(self.op, &shared.tables));
+                    findings.record(self.op, check(self.op, tables));
                 } else {
                     findings.waiting.push((self.op.id(), check));
                 }

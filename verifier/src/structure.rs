@@ -2,9 +2,9 @@
 
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, SymbolTable, Terminator};
-use isogloss_ir::{Block, Definition, Diagnostic, Op, Region, Value, Verdict, ensure};
+use isogloss_ir::{Block, Definition, Diagnostic, Op, Region, ShortList, Value, Verdict, ensure};
 
-use crate::{BodyCheck, Findings, LargeRegion, Shared, Unit};
+use crate::{Findings, LargeRegion, Unit};
 
 /// Checks `op` without looking into its regions, and returns whether its hooks and accessors can be trusted.
 #[inline]
@@ -60,31 +60,35 @@ pub(crate) struct Structure<'a, 't> {
     /// The ops of this unit whose regions are yet to be checked.
     pending: Vec<Unit<'a>>,
     pub(crate) findings: Findings,
-    /// The checks of whole bodies that the dialects of its ops have.
-    pub(crate) body_checks: Vec<(&'static str, BodyCheck)>,
-    /// Those of the dialects that it has not met.
-    unmet: Vec<(&'static str, BodyCheck)>,
+    /// Those of its registered ops, in the order of meeting.
+    pub(crate) dialects: ShortList<&'static str>,
 }
 
 impl<'a, 't> Structure<'a, 't> {
-    pub(crate) fn check(unit: Unit<'a>, shared: &'t Shared<'a>) -> Self {
-        let unmet = if unit.op.has_trait::<IsolatedFromAbove>() { shared.body_checks.clone() } else { Vec::new() };
-        let mut phase = Self::new(&shared.tables, unmet);
-        phase.meet(unit.op.name().dialect());
+    pub(crate) fn check(unit: Unit<'a>, tables: &'t SymbolTables<'a>) -> Self {
+        let mut phase = Self::new(tables);
+        phase.meet(unit.op);
         phase.check_regions(unit, LargeRegion::new);
         phase.check_pending();
         phase
     }
 
-    fn new(tables: &'t SymbolTables<'a>, unmet: Vec<(&'static str, BodyCheck)>) -> Self {
-        let (nested, pending, findings, body_checks) = Default::default();
-        Self { tables, nested, pending, findings, body_checks, unmet }
+    fn new(tables: &'t SymbolTables<'a>) -> Self {
+        let (nested, pending, findings, dialects) = Default::default();
+        Self { tables, nested, pending, findings, dialects }
     }
 
     #[inline]
-    fn meet(&mut self, dialect: &str) {
-        if let Some(at) = self.unmet.iter().position(|&(unmet, _)| unmet == dialect) {
-            self.body_checks.push(self.unmet.swap_remove(at));
+    fn meet(&mut self, op: Op<'_>) {
+        if op.name().is_registered() {
+            self.meet_dialect(op.name().dialect());
+        }
+    }
+
+    #[inline]
+    fn meet_dialect(&mut self, dialect: &'static str) {
+        if !self.dialects.iter().any(|&met| std::ptr::eq(met, dialect) || met == dialect) {
+            self.dialects.push(dialect);
         }
     }
 
@@ -106,7 +110,7 @@ impl<'a, 't> Structure<'a, 't> {
                 let list = if op.has_trait::<IsolatedFromAbove>() { &mut self.nested } else { &mut self.pending };
                 list.push(Unit { op, is_valid });
             }
-            self.meet(op.name().dialect());
+            self.meet(op);
         }
         is_sound & self.findings.record(block.last_op().unwrap_or(holder.op), check_end(block, holder))
     }
@@ -114,7 +118,7 @@ impl<'a, 't> Structure<'a, 't> {
     /// Checks all in `region` on several threads, and returns whether the ops directly in it are sound.
     fn check_in_runs(&mut self, region: &LargeRegion<'a>, holder: Unit<'a>) -> bool {
         let check_run = |run: &[Block<'a>]| {
-            let (mut part, mut is_sound) = (Self::new(self.tables, self.unmet.clone()), true);
+            let (mut part, mut is_sound) = (Self::new(self.tables), true);
             for &block in run {
                 is_sound &= part.check_block(block, holder);
                 part.check_pending();
@@ -126,7 +130,7 @@ impl<'a, 't> Structure<'a, 't> {
             is_sound &= run_is_sound;
             self.nested.append(&mut part.nested);
             self.findings.absorb(part.findings);
-            part.body_checks.iter().for_each(|(dialect, _)| self.meet(dialect));
+            part.dialects.iter().for_each(|dialect| self.meet_dialect(dialect));
         }
         is_sound
     }

@@ -3,10 +3,10 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use crate::builtin::BuiltinDialect;
-use crate::define::dialect::LinkedDialect;
+use crate::define::dialect::{BodyCheck, LinkedDialect};
 use crate::format::LinkedFormat;
 use crate::sorting::sort_by_key;
 use crate::{Dialect, Format, OpName, Registry, RegistryError, threads};
@@ -74,6 +74,11 @@ impl Context {
         self.formats.values().copied()
     }
 
+    /// The format called `name`.
+    pub fn format(&self, name: &str) -> Option<&'static Format> {
+        self.formats.get(name).copied()
+    }
+
     /// Loads `D` and the dialects that it requires. Loading one again does nothing.
     pub fn load<D: Dialect>(&mut self) -> Result<(), RegistryError> {
         match self.dialect(D::NAME) {
@@ -130,6 +135,20 @@ impl Context {
     pub fn op_name(&self, name: &str) -> Option<OpName> {
         let (namespace, mnemonic) = name.split_once('.')?;
         self.dialect(namespace)?.ops.get(mnemonic).copied()
+    }
+
+    /// The check of whole functions that the dialect `namespace` has. Ops can be built without their dialect loaded, so
+    /// one that is only linked counts too.
+    #[doc(hidden)]
+    pub fn body_check(&self, namespace: &str) -> Option<BodyCheck> {
+        static OTHERS: LazyLock<Mutex<Context>> = LazyLock::new(Mutex::default);
+        if let Some(dialect) = self.dialect(namespace) {
+            return dialect.verify_body;
+        }
+        let linked = inventory::iter::<LinkedDialect>.into_iter().find(|linked| linked.name == namespace)?;
+        let mut others = OTHERS.lock().unwrap_or_else(PoisonError::into_inner);
+        (linked.load)(&mut others).ok()?;
+        others.dialect(namespace)?.verify_body
     }
 
     /// Applies `work` to each of `items`, on several threads if this context uses them, and keeps the order.

@@ -116,6 +116,16 @@ impl fmt::Display for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// An ordered list of diagnostics.
+///
+/// ```
+/// use isogloss_ir::{Diagnostic, Diagnostics, Location};
+///
+/// let mut found = Diagnostics::new();
+/// found.push(Diagnostic::warning(Location::file("main.src", 1, 5), "`x` is never used"));
+/// assert!(!found.has_errors());
+/// found.push(Diagnostic::error(Location::file("main.src", 2, 1), "`y` is not defined"));
+/// assert!(found.into_verdict().unwrap_err().to_string().ends_with("main.src:2:1: error: `y` is not defined"));
+/// ```
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Diagnostics(Vec<Diagnostic>);
 

@@ -1,6 +1,6 @@
 //! Readers and writers of texts other than MLIR's.
 
-use crate::{Context, Diagnostics, Op, Reading, Source};
+use crate::{Context, Diagnostic, Diagnostics, Location, Op, Reading, Source};
 
 type Read = fn(&Context, &Source) -> Result<Reading, Diagnostics>;
 type Write = fn(Op<'_>) -> Result<String, Diagnostics>;
@@ -11,15 +11,16 @@ type Write = fn(Op<'_>) -> Result<String, Diagnostics>;
 /// adds one explicitly.
 ///
 /// ```
-/// use isogloss_ir::{Context, Format, Ir};
+/// use isogloss_ir::{Context, Format, Ir, Source};
 ///
 /// static NAMES: Format = Format::new("names", "the name of each op")
 ///     .with_writer(|root| Ok(root.walk().map(|op| format!("{}\n", op.name())).collect()));
 ///
 /// let mut context = Context::new();
 /// context.add_format(&NAMES)?;
-/// let write = context.formats().find(|format| format.name() == "names").unwrap().writer().unwrap();
-/// assert_eq!(write(Ir::new(&context).root())?, "builtin.module\n");
+/// let names = context.format("names").unwrap();
+/// assert_eq!(names.write(Ir::new(&context).root())?, b"builtin.module\n");
+/// assert!(names.read(&context, &Source::new("list", "builtin.module")).is_err());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
@@ -64,14 +65,28 @@ impl Format {
         self.extensions.contains(&extension)
     }
 
-    /// The reader.
-    pub fn reader(&self) -> Option<Read> {
-        self.read
+    /// Whether it has a reader.
+    pub fn can_read(&self) -> bool {
+        self.read.is_some()
     }
 
-    /// The writer.
-    pub fn writer(&self) -> Option<Write> {
-        self.write
+    /// Whether it has a writer.
+    pub fn can_write(&self) -> bool {
+        self.write.is_some()
+    }
+
+    /// Reads `source`, and does not verify the IR. Having no reader is an error too.
+    pub fn read(&self, context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
+        self.read.ok_or_else(|| self.refusal(source.position(0).into(), "read"))?(context, source)
+    }
+
+    /// The contents of a file for `root`, which must be verified. Having no writer is an error too.
+    pub fn write(&self, root: Op<'_>) -> Result<Vec<u8>, Diagnostics> {
+        self.write.ok_or_else(|| self.refusal(root.location().clone(), "written"))?(root).map(String::into_bytes)
+    }
+
+    fn refusal(&self, location: Location, done: &str) -> Diagnostic {
+        Diagnostic::error(location, format_args!("the format '{}' cannot be {done}", self.name))
     }
 }
 

@@ -115,11 +115,9 @@ pub enum LocationKind<'a> {
         /// The call.
         caller: &'a Location,
     },
-    /// `fused<metadata>[parts]`
+    /// `fused<metadata>[parts]`, whose parts [`Location::fused_parts`] gives.
     Fused {
-        /// The locations that were merged.
-        parts: &'a [Location],
-        /// Why they were.
+        /// Why they were merged.
         metadata: Option<&'a Attribute>,
     },
 }
@@ -176,8 +174,8 @@ impl Location {
         };
         for location in locations {
             match location.kind() {
-                LocationKind::Fused { parts, metadata: inner } if inner == metadata.as_ref() => {
-                    parts.iter().for_each(&mut add);
+                LocationKind::Fused { metadata: inner } if inner == metadata.as_ref() => {
+                    location.fused_parts().for_each(&mut add);
                 }
                 LocationKind::Unknown => {}
                 _ => add(&location),
@@ -212,8 +210,16 @@ impl Location {
                 &Composite::Range { start, end } => LocationKind::Range { start, end },
                 Composite::Named { name, child } => LocationKind::Named { name, child },
                 Composite::CallSite { callee, caller } => LocationKind::CallSite { callee, caller },
-                Composite::Fused { parts, metadata } => LocationKind::Fused { parts, metadata: metadata.as_ref() },
+                Composite::Fused { metadata, .. } => LocationKind::Fused { metadata: metadata.as_ref() },
             },
+        }
+    }
+
+    /// The locations that were merged into it; none unless it is [fused](LocationKind::Fused).
+    pub fn fused_parts(&self) -> impl ExactSizeIterator<Item = &Self> + DoubleEndedIterator + Clone {
+        match &self.0 {
+            Repr::Other(Some(node)) if let Composite::Fused { parts, .. } = &node.composite => parts.iter(),
+            _ => [].iter(),
         }
     }
 
@@ -225,7 +231,7 @@ impl Location {
                 LocationKind::File(start) | LocationKind::Range { start, .. } => return Some(start),
                 LocationKind::Named { child, .. } => pending.push(child),
                 LocationKind::CallSite { callee, caller } => pending.extend([caller, callee]),
-                LocationKind::Fused { parts, .. } => pending.extend(parts.iter().rev()),
+                LocationKind::Fused { .. } => pending.extend(location.fused_parts().rev()),
                 LocationKind::Unknown => {}
             }
         }
@@ -264,12 +270,12 @@ impl Location {
             LocationKind::CallSite { callee, caller } => {
                 p.text("callsite(").nested_location(callee).text(" at ").nested_location(caller).text(")");
             }
-            LocationKind::Fused { parts, metadata } => {
+            LocationKind::Fused { metadata } => {
                 p.text("fused");
                 if let Some(metadata) = metadata {
                     p.text("<").print(metadata).text(">");
                 }
-                p.text("[").list_with(parts, |p, part| p.nested_location(part)).text("]");
+                p.text("[").list_with(self.fused_parts(), |p, part| p.nested_location(part)).text("]");
             }
         }
     }

@@ -25,11 +25,11 @@ const CARET: &str = "1;32";
 #[derive(Clone, Debug, Default)]
 pub struct Renderer<'a> {
     sources: Vec<&'a Source>,
-    colour: bool,
+    color: bool,
 }
 
 impl<'a> Renderer<'a> {
-    /// A renderer with no sources and no colour.
+    /// A renderer with no sources and no color.
     pub fn new() -> Self {
         Self::default()
     }
@@ -41,10 +41,10 @@ impl<'a> Renderer<'a> {
         self
     }
 
-    /// Whether to use ANSI colours.
+    /// Whether to use ANSI colors.
     #[must_use]
-    pub fn colour(mut self, colour: bool) -> Self {
-        self.colour = colour;
+    pub fn color(mut self, color: bool) -> Self {
+        self.color = color;
         self
     }
 
@@ -99,7 +99,7 @@ impl<'a> Renderer<'a> {
     }
 
     fn paint(&self, out: &mut String, style: &str, text: &str) {
-        let _ = if self.colour { write!(out, "\x1b[{style}m{text}\x1b[0m") } else { out.write_str(text) };
+        let _ = if self.color { write!(out, "\x1b[{style}m{text}\x1b[0m") } else { out.write_str(text) };
     }
 }
 

@@ -207,6 +207,7 @@ impl<'a> SymbolTables<'a> {
     }
 
     /// An error for each symbol in `table` whose name an earlier one has, with that symbol.
+    #[doc(hidden)]
     pub fn redefinitions(&self, table: Op<'a>) -> impl Iterator<Item = (Op<'a>, Diagnostic)> + use<'a> {
         /// Keeping the index of a table with fewer ops costs more than making it again.
         const WORTH_KEEPING: usize = 32;

@@ -27,7 +27,7 @@ fn find(
 
 impl Formats {
     pub(super) fn choose(context: &Context, flags: &Flags) -> Result<Self, String> {
-        let mut readable = context.formats().filter(|format| format.reader().is_some());
+        let mut readable = context.formats().filter(|format| format.can_read());
         let extension = flags.input.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
         let input = match &flags.from {
             Some(name) => find(name, "from", readable)?,
@@ -36,9 +36,6 @@ impl Formats {
         if let Some(format) = input.filter(|_| flags.split_input_file.is_some()) {
             return Err(format!("--split-input-file is for MLIR text, not for {}", format.name()));
         }
-        Ok(Self {
-            input,
-            output: find(&flags.emit, "emit", context.formats().filter(|format| format.writer().is_some()))?,
-        })
+        Ok(Self { input, output: find(&flags.emit, "emit", context.formats().filter(|format| format.can_write()))? })
     }
 }

@@ -52,7 +52,7 @@ pub struct Streams<'a> {
     input: &'a mut dyn Read,
     output: &'a mut (dyn Write + Send),
     errors: &'a mut (dyn Write + Send),
-    colour: bool,
+    color: bool,
     /// Whether the process ends with this run, so that freeing the IR would be wasted time.
     is_last: bool,
 }
@@ -70,7 +70,7 @@ impl<'a> Streams<'a> {
         output: &'a mut (dyn Write + Send),
         errors: &'a mut (dyn Write + Send),
     ) -> Self {
-        Self { input, output, errors, colour: false, is_last: false }
+        Self { input, output, errors, color: false, is_last: false }
     }
 }
 
@@ -79,8 +79,8 @@ pub fn main() -> ExitCode {
     let (mut input, mut output, mut errors) = (io::stdin(), io::stdout(), io::stderr());
     let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-    let colour = errors.is_terminal() && !is_plain;
-    let streams = Streams { colour, is_last: true, ..Streams::new(&mut input, &mut output, &mut errors) };
+    let color = errors.is_terminal() && !is_plain;
+    let streams = Streams { color, is_last: true, ..Streams::new(&mut input, &mut output, &mut errors) };
     match Context::with_linked_dialects() {
         Ok(context) => run(context, std::env::args_os(), streams).into(),
         Err(why) => complain(streams.errors, why).into(),
@@ -120,7 +120,7 @@ pub fn run_with_passes(
         }
         Err(help) => return conclude(write!(streams.output, "{help}").map(|()| Status::Success), streams.errors),
     };
-    let Streams { input, output, errors, colour, is_last } = streams;
+    let Streams { input, output, errors, color, is_last } = streams;
     let outcome = if flags.show_dialects {
         let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
         writeln!(output, "Available Dialects: {names}").map(|()| Status::Success)
@@ -138,7 +138,7 @@ pub fn run_with_passes(
                 return Status::Usage;
             }
         };
-        Session { context, flags: &flags, formats, pipeline, errors, colour, is_last, timer: timing::Timer::start() }
+        Session { context, flags: &flags, formats, pipeline, errors, color, is_last, timer: timing::Timer::start() }
             .run(input, output)
     };
     conclude(outcome, errors)

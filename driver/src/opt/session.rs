@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 
 use isogloss_ir::{
-    Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
+    Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
 };
 use isogloss_passes::{Pipeline, interpreter};
 use isogloss_verifier::verify;
@@ -22,7 +22,7 @@ const STANDARD_STREAM: &str = "-";
 enum Product {
     Ir(Ir),
     /// With the IR that it was made from, which need not be freed at the end of a run.
-    Text(String, #[expect(dead_code)] Ir),
+    Bytes(Vec<u8>, #[expect(dead_code)] Ir),
 }
 
 pub(super) struct Session<'a> {
@@ -31,7 +31,7 @@ pub(super) struct Session<'a> {
     pub(super) formats: Formats,
     pub(super) pipeline: Pipeline,
     pub(super) errors: &'a mut (dyn Write + Send),
-    pub(super) colour: bool,
+    pub(super) color: bool,
     pub(super) is_last: bool,
     pub(super) timer: Timer,
 }
@@ -92,8 +92,8 @@ impl Session<'_> {
     /// What one piece gives, if it is valid.
     fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Product> {
         let options = ParseOptions::new().range(range).implicit_module(!self.flags.no_implicit_module);
-        let reading = self.timer.time("Parser", || match self.formats.input.and_then(Format::reader) {
-            Some(read) => read(&self.context, source),
+        let reading = self.timer.time("Parser", || match self.formats.input {
+            Some(format) => format.read(&self.context, source),
             None => options.parse(&self.context, source),
         });
         let (mut ir, warnings) = reading.map_err(|errors| found.extend(errors)).ok()?.into_parts();
@@ -105,13 +105,13 @@ impl Session<'_> {
         if self.flags.verify_roundtrip && !found.has_errors() {
             found.record(self.timer.time("Round trip", || round_trip(&ir, self.flags.print_options())));
         }
-        let text = match (&self.flags.run, self.formats.output.and_then(Format::writer)) {
+        let bytes = match (&self.flags.run, self.formats.output) {
             _ if found.has_errors() => return None,
-            (Some(name), _) => self.timer.time("Interpreter", || interpreter::run(ir.root(), name)),
-            (None, Some(write)) => self.timer.time("Output", || write(ir.root())),
+            (Some(name), _) => self.timer.time("Interpreter", || interpreter::run(ir.root(), name)).map(Vec::from),
+            (None, Some(format)) => self.timer.time("Output", || format.write(ir.root())),
             (None, None) => return Some(Product::Ir(ir)),
         };
-        text.map(|text| Product::Text(text, ir)).map_err(|errors| found.extend(errors)).ok()
+        bytes.map(|bytes| Product::Bytes(bytes, ir)).map_err(|errors| found.extend(errors)).ok()
     }
 
     fn transform(&mut self, ir: &mut Ir, found: &mut Diagnostics) {
@@ -143,8 +143,8 @@ impl Session<'_> {
         if follows_another {
             writeln!(output, "{}", self.flags.output_split_marker)?;
         }
-        if let Some(Product::Text(text, _)) = product {
-            output.write_all(text.as_bytes())?;
+        if let Some(Product::Bytes(bytes, _)) = product {
+            output.write_all(bytes)?;
         } else if let Some(Product::Ir(ir)) = product {
             let options = self.flags.print_options().assume_verified(true);
             self.timer.time("Output", || options.write(ir.root(), output))?;
@@ -156,7 +156,7 @@ impl Session<'_> {
     }
 
     fn report(&mut self, source: &Source, found: &Diagnostics) {
-        let renderer = Renderer::new().source(source).colour(self.colour);
+        let renderer = Renderer::new().source(source).color(self.color);
         let mut errors = BufWriter::new(&mut *self.errors);
         // With standard error gone, the exit code is all that can be said.
         let _ = found.iter().try_for_each(|diagnostic| errors.write_all(renderer.render(diagnostic).as_bytes()));

@@ -18,6 +18,9 @@ usage: tally COMMAND FILE [--no-optimize]
 
 fn main() -> ExitCode {
     let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if arguments.iter().any(|it| it == "--help") {
+        return ExitCode::from(u8::from(print(USAGE).is_err()));
+    }
     let optimizes = arguments.extract_if(.., |it| it == "--no-optimize").count() == 0;
     let (command, path) = match (arguments.first().and_then(|it| it.to_str()), &arguments[..]) {
         (Some(command @ ("run" | "sil" | "arc" | "llvm" | "retains")), [_, path]) => (command, path),

@@ -110,3 +110,9 @@ t.custom
 %same = arith.constant {value = 1 : i8} 1 : i8
 // expected-error @+1 {{`value` is given twice for this op}}
 %other = arith.constant {value = 2 : i8} 1 : i8
+
+// -----
+
+%same = "arith.constant"() <{value = 1 : i8}> {value = 1 : i8} : () -> i8
+// expected-error @+1 {{`value` is given twice for this op}}
+%other = "arith.constant"() <{value = 1 : i8}> {value = 2 : i8} : () -> i8

@@ -93,8 +93,8 @@ impl Subject {
     }
 
     fn read(&self, format: Option<&Format>, source: &Source) -> Result<Ir, Diagnostics> {
-        let reading = match format.and_then(Format::reader) {
-            Some(read) => read(&self.context, source),
+        let reading = match format {
+            Some(format) => format.read(&self.context, source),
             None => ParseOptions::new().parse(&self.context, source),
         };
         reading.map(isogloss::Reading::into_ir)
@@ -168,8 +168,8 @@ impl Subject {
         source: &Source,
         outcome: &mut Outcome,
     ) -> Result<(), Fault> {
-        for (format, write) in self.context.formats().filter_map(|format| Some((format, format.writer()?))) {
-            match write(ir.root()) {
+        for format in self.context.formats().filter(|format| format.can_write()) {
+            match format.write(ir.root()) {
                 Err(errors) => outcome.note_all(errors.iter(), source),
                 Ok(text) if read_from.is_some_and(|own| own.name() == format.name()) => {
                     let refused =

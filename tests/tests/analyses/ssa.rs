@@ -252,7 +252,11 @@ fn a_read_before_a_write_is_an_error_only_where_it_can_run() {
         ssa.write(&ir, variable, blocks[1], value);
         let value = ssa.read(&mut ir, variable, blocks[2]);
         consume(&mut at_end(&mut ir, blocks[2]), value);
-        assert_eq!(ssa.finish(&mut ir).err(), is_error.then_some(SsaError::Undefined { variable, block: blocks[2] }));
+        let undefined = ssa.finish(&mut ir).err().map(|error| match error {
+            SsaError::Undefined { variable, block, .. } => (variable, block),
+            other => panic!("{other}"),
+        });
+        assert_eq!(undefined, is_error.then_some((variable, blocks[2])));
         assert_eq!(isogloss::verify(ir.root()).is_err(), is_error);
     }
 }

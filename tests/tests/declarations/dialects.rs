@@ -170,7 +170,31 @@ fn clashing_names_are_refused() {
     let rival = Context::new().with::<Rival>().unwrap();
     assert_eq!(rival.with::<Shop>().err(), Some(RegistryError::DuplicateDialect("shop")));
     assert_eq!(Context::new().load::<Repeated>(), Err(RegistryError::DuplicateName("shop.buy")));
-    assert_eq!(Context::new().load::<Thief>(), Err(RegistryError::ForeignName { name: "shop.buy", dialect: "sho" }));
+    let refusal = Context::new().load::<Thief>();
+    assert!(matches!(refusal, Err(RegistryError::ForeignName { name: "shop.buy", dialect: "sho", .. })));
+}
+
+#[test]
+fn a_second_check_or_service_is_refused_rather_than_lost() {
+    struct Twice<const KIND: u8>;
+
+    impl<const KIND: u8> Dialect for Twice<KIND> {
+        const NAME: &'static str = "twice";
+
+        fn register(registry: &mut Registry) {
+            registry.provide(1u8).verify_body(|_, _| Ok(())).verify_attribute(|_, _, _| Ok(()));
+            match KIND {
+                0 => registry.provide(2u8),
+                1 => registry.verify_body(|_, _| Ok(())),
+                2 => registry.verify_attribute(|_, _, _| Ok(())),
+                _ => registry.provide(2u16),
+            };
+        }
+    }
+    assert_eq!(Context::new().load::<Twice<0>>(), Err(RegistryError::DuplicateName("u8")));
+    assert_eq!(Context::new().load::<Twice<1>>(), Err(RegistryError::DuplicateName("verify_body")));
+    assert_eq!(Context::new().load::<Twice<2>>(), Err(RegistryError::DuplicateName("verify_attribute")));
+    assert_eq!(Context::new().load::<Twice<3>>(), Ok(()));
 }
 
 #[dialect("market", register = |registry: &mut Registry| _ = registry.allow_unknown())]

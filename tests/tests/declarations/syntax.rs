@@ -15,7 +15,7 @@ use crate::{prints_as, rejects, round_trips};
     "text",
     ops(
         Spaced, Whole, Listed, Fixed, Convert, Either, Nested, Limited, Starts, Clauses, Masked, Repeat, Let, Pair,
-        Refer, Bare
+        Named, Refer, Bare
     )
 )]
 struct Syntax;
@@ -257,6 +257,27 @@ fn name_pair(pair: Pair<'_>, names: &mut ResultNames<'_>) {
 #[test]
 fn an_op_suggests_names_for_its_results() {
     prints_as("text.pair 1 text.pair 2", "%c1_i32, %carry = text.pair 1\n%c2_i32, %carry_0 = text.pair 2");
+}
+
+#[op("text.named", syntax = "$hint attr-dict", names = name_by_hint)]
+struct Named {
+    hint: Property<isogloss::Text>,
+    value: Output<I1>,
+}
+
+fn name_by_hint(named: Named<'_>, names: &mut ResultNames<'_>) {
+    names.suggest(named.value(), &String::from_utf8_lossy(named.hint().as_bytes()));
+}
+
+#[test]
+fn a_suggested_name_and_a_counted_one_never_clash() {
+    for (hints, names) in
+        [(["x", "x", "x_0", "x"], ["x", "x_0", "x_0_1", "x_2"]), (["x_0", "x", "x", "y"], ["x_0", "x", "x_1", "y"])]
+    {
+        let ops = hints.map(|hint| format!("text.named \"{hint}\""));
+        let lines: Vec<_> = names.iter().zip(&ops).map(|(name, op)| format!("%{name} = {op}")).collect();
+        prints_as(&ops.join(" "), &lines.join("\n"));
+    }
 }
 
 #[op("text.refer", syntax = "$target attr-dict", verify_symbols = verify_target)]

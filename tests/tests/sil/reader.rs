@@ -1,6 +1,6 @@
 //! The reader of Swift's text.
 
-use isogloss::NESTING_LIMIT;
+use isogloss::{Context, NESTING_LIMIT, Source, verify};
 use isogloss_tests::{compare, run, without_comments};
 
 use super::{check_twins, read};
@@ -17,6 +17,19 @@ fn each_instruction_is_read_as_its_op() {
 fn line_endings_tabs_and_a_byte_order_mark_change_nothing() {
     let variant = format!("\u{feff}{}", INSTRUCTIONS.replace("\n  %", "\n\t%").replace('\n', "\r\n"));
     assert_eq!(read(&variant), read(INSTRUCTIONS));
+}
+
+#[test]
+fn ownership_is_checked_though_the_context_lacks_the_dialect() {
+    for destroys in [1, 2] {
+        let text = format!(
+            "sil [ossa] @f : $@convention(thin) (@owned Builtin.NativeObject) -> () {{\n\
+             bb0(%0 : @owned $Builtin.NativeObject):\n{}%1 = tuple ()\nreturn %1 : $()\n}}",
+            "destroy_value %0 : $Builtin.NativeObject\n".repeat(destroys)
+        );
+        let ir = isogloss::sil::read(&Context::new(), &Source::new("f.sil", text)).unwrap().into_ir();
+        assert_eq!(verify(ir.root()).is_ok(), destroys == 1);
+    }
 }
 
 #[test]

@@ -25,9 +25,10 @@ pub trait Dialect: 'static {
 pub enum RegistryError {
     /// Two dialects have one namespace.
     DuplicateDialect(&'static str),
-    /// Two ops, two types, two attributes or two formats have one name.
+    /// Two ops, types, attributes or formats have one name, or a dialect gives a check or a type of service twice.
     DuplicateName(&'static str),
     /// A dialect registers a name that does not start with its namespace.
+    #[non_exhaustive]
     ForeignName {
         /// The name.
         name: &'static str,
@@ -81,7 +82,7 @@ pub(crate) struct Entry<T> {
     pub(crate) syntax: String,
 }
 
-type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
+pub(crate) type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
 pub(crate) type AttributeCheck = fn(Op<'_>, Identifier, &Attribute) -> Verdict;
 
 /// The contents of a dialect. [`Dialect::register`] fills it in, and [`Context::dialect`] gives it back.
@@ -114,7 +115,7 @@ pub struct Registry {
     pub(crate) error: Option<RegistryError>,
     is_open: bool,
     verify_attribute: Option<AttributeCheck>,
-    verify_body: Option<BodyCheck>,
+    pub(crate) verify_body: Option<BodyCheck>,
     services: Vec<Box<dyn Any + Send + Sync>>,
 }
 
@@ -156,6 +157,11 @@ impl Registry {
             None => Some(RegistryError::ForeignName { name, dialect: self.name }),
         };
         self.error = self.error.take().or(error);
+        self
+    }
+
+    fn refuse_if(&mut self, is_repeat: bool, name: &'static str) -> &mut Self {
+        self.error = self.error.take().or(is_repeat.then_some(RegistryError::DuplicateName(name)));
         self
     }
 
@@ -211,21 +217,22 @@ impl Registry {
 
     /// Sets the check of each discardable attribute, on any op, whose name starts with this dialect's.
     pub fn verify_attribute(&mut self, check: fn(Op<'_>, Identifier, &Attribute) -> Verdict) -> &mut Self {
-        self.verify_attribute = Some(check);
-        self
+        let is_repeat = self.verify_attribute.replace(check).is_some();
+        self.refuse_if(is_repeat, "verify_attribute")
     }
 
     /// Sets a check of whole functions, such as one of ownership. It is given each isolated op that is of this dialect
     /// or has an op of it in its own body, once structure and dominance hold there.
     pub fn verify_body(&mut self, check: BodyCheck) -> &mut Self {
-        self.verify_body = Some(check);
-        self
+        let is_repeat = self.verify_body.replace(check).is_some();
+        self.refuse_if(is_repeat, "verify_body")
     }
 
     /// Offers `service` to the code that knows its type, as a dialect offers passes a way to make its constants.
     pub fn provide<S: Send + Sync + 'static>(&mut self, service: S) -> &mut Self {
+        let is_repeat = self.service::<S>().is_some();
         self.services.push(Box::new(service));
-        self
+        self.refuse_if(is_repeat, std::any::type_name::<S>())
     }
 
     /// The namespace.
@@ -249,12 +256,8 @@ impl Registry {
     }
 
     /// Runs its check of the attribute `name` of `op`.
+    #[doc(hidden)]
     pub fn check_attribute(&self, op: Op<'_>, name: Identifier, value: &Attribute) -> Verdict {
         self.verify_attribute.map_or(Ok(()), |check| check(op, name, value))
-    }
-
-    /// Its check of whole functions.
-    pub fn body_check(&self) -> Option<BodyCheck> {
-        self.verify_body
     }
 }

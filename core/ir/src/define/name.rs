@@ -94,7 +94,8 @@ impl OpName {
                 && description.successors.is_empty()
                 && description.regions.is_empty(),
             required_slots: slots.clone().filter(|(_, property)| property.required).map(|(slot, _)| slot).collect(),
-            namespace: description.name.namespace().unwrap_or_default(),
+            // Interned, so that those of one dialect mostly compare by address.
+            namespace: Identifier::new(description.name.namespace().unwrap_or_default()).as_str(),
             slots: slots.map(|(slot, property)| (property.name.as_str(), slot)).collect(),
             registered,
             core_traits: description.traits.iter().fold(0, |bits, (id, _)| bits | core_bit(*id)),

@@ -64,6 +64,7 @@ impl Op<'_> {
     /// Checks that its block, results, regions and the use lists of all that it uses point back at it.
     ///
     /// Only an edit can break these links, so a release build passes over a body that is just as it was read.
+    #[doc(hidden)]
     #[inline]
     pub fn check_links(self) -> Verdict {
         if is_suspect(self.home.store) {

@@ -53,6 +53,7 @@ pub enum EditError {
     /// The root would be erased or put into a block.
     Root,
     /// There are not as many replacements as values to replace.
+    #[non_exhaustive]
     CountMismatch {
         /// How many values are to be replaced.
         wanted: usize,

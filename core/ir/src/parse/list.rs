@@ -57,6 +57,24 @@ impl<T> FromIterator<T> for ShortList<T> {
     }
 }
 
+impl<'a, T> IntoIterator for &'a ShortList<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+impl<T> IntoIterator for ShortList<T> {
+    type Item = T;
+    type IntoIter = std::vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_vec().into_iter()
+    }
+}
+
 impl<T> From<Vec<T>> for ShortList<T> {
     fn from(items: Vec<T>) -> Self {
         Self(items.into())

@@ -3,6 +3,7 @@
 use super::brackets::string_length;
 use super::location::{Located, Trailing};
 use super::{Current, Parsed, Parser, ShortList, ValueName};
+use crate::ir::properties::find;
 use crate::ir::store::NONE;
 use crate::{Attribute, Diagnostic, Dictionary, Identifier, OpName, OpState, counted};
 
@@ -153,7 +154,7 @@ impl<'s> Parser<'s> {
             self.enclosed("(", ")", |p| p.separated::<(), ()>(&mut region))?;
         }
         if self.is_at("{") {
-            state.set_attributes(self.dictionary()?);
+            self.generic_attributes(state)?;
         }
         self.expect(":")?;
         if !self.is_at("(") {
@@ -171,6 +172,19 @@ impl<'s> Parser<'s> {
             result(self)?
         }
         self.add_operands(state, &operands, &inputs)
+    }
+
+    /// Reads the `{...}` of the generic form, which may give properties too.
+    fn generic_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
+        let (start, attributes) = (self.offset, self.dictionary()?);
+        for (name, value) in attributes.iter() {
+            let earlier = state.name.property_slot(name.as_str()).and_then(|slot| find(&state.properties, slot));
+            if earlier.is_some_and(|earlier| earlier != value) {
+                return Err(self.error_at(start, format_args!("`{name}` is given twice for this op")));
+            }
+        }
+        state.set_attributes(attributes);
+        Ok(())
     }
 
     /// Reads `<{...}>`.

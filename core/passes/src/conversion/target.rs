@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use super::Converted;
 use crate::rewrite::Rewrite;
 
-type Pattern<'s> = Box<dyn Fn(Op<'_>, &Converted<'_>) -> Option<Rewrite> + Sync + 's>;
-type CastMaker<'s> = Box<dyn Fn(&mut Builder<'_>, ValueId, Type) -> Option<ValueId> + Sync + 's>;
+type Pattern<'s> = Box<dyn Fn(Op<'_>, &Converted<'_>) -> Option<Rewrite> + Send + Sync + 's>;
+type CastMaker<'s> = Box<dyn Fn(&mut Builder<'_>, ValueId, Type) -> Option<ValueId> + Send + Sync + 's>;
 
 /// When the ops of one kind or dialect may stay.
 pub(super) enum Legality<'s> {
-    If(Box<dyn Fn(Op<'_>) -> bool + Sync + 's>),
+    If(Box<dyn Fn(Op<'_>) -> bool + Send + Sync + 's>),
     /// Once its types need no conversion, which is done in place.
     Retyped,
 }
@@ -44,7 +44,7 @@ pub struct Conversion<'s> {
     others: Option<Legality<'s>>,
     patterns: FxHashMap<OpName, Vec<Pattern<'s>>>,
     patterns_for_any: Vec<Pattern<'s>>,
-    pub(super) convert_type: Box<dyn Fn(Type) -> Option<Type> + Sync + 's>,
+    pub(super) convert_type: Box<dyn Fn(Type) -> Option<Type> + Send + Sync + 's>,
     pub(super) make_cast: Option<CastMaker<'s>>,
     pub(super) allows_casts: bool,
 }
@@ -101,7 +101,10 @@ impl<'s> Conversion<'s> {
     }
 
     /// An op of the kind `O` stays if `is_legal` says so, and must go otherwise.
-    pub fn legal_if<O: OpDef<'static>>(self, is_legal: impl for<'a> Fn(O::View<'a>) -> bool + Sync + 's) -> Self {
+    pub fn legal_if<O: OpDef<'static>>(
+        self,
+        is_legal: impl for<'a> Fn(O::View<'a>) -> bool + Send + Sync + 's,
+    ) -> Self {
         self.for_op::<O>(Legality::If(Box::new(move |op| is_legal(OpDef::wrap(op)))))
     }
 
@@ -122,7 +125,7 @@ impl<'s> Conversion<'s> {
     }
 
     /// An op of `dialect` stays if `is_legal` says so, and must go otherwise.
-    pub fn legal_dialect_if(self, dialect: &'s str, is_legal: impl Fn(Op<'_>) -> bool + Sync + 's) -> Self {
+    pub fn legal_dialect_if(self, dialect: &'s str, is_legal: impl Fn(Op<'_>) -> bool + Send + Sync + 's) -> Self {
         self.for_dialect(dialect, Legality::If(Box::new(is_legal)))
     }
 
@@ -143,12 +146,12 @@ impl<'s> Conversion<'s> {
 
     /// Sets what becomes of each type: `None` if it has no counterpart, which is an error for an op that must go.
     /// A type that `convert` returns must become itself.
-    pub fn types(self, convert: impl Fn(Type) -> Option<Type> + Sync + 's) -> Self {
+    pub fn types(self, convert: impl Fn(Type) -> Option<Type> + Send + Sync + 's) -> Self {
         Self { convert_type: Box::new(convert), ..self }
     }
 
     /// Sets how to build real ops that turn a value into one of another type, for the casts that do not cancel.
-    pub fn casts(self, make: impl Fn(&mut Builder<'_>, ValueId, Type) -> Option<ValueId> + Sync + 's) -> Self {
+    pub fn casts(self, make: impl Fn(&mut Builder<'_>, ValueId, Type) -> Option<ValueId> + Send + Sync + 's) -> Self {
         Self { make_cast: Some(Box::new(make)), ..self }
     }
 
@@ -162,6 +165,7 @@ impl<'s> Conversion<'s> {
         // The first bound only lets `O` be inferred.
         F: FnOnce(O, &'static Converted<'static>) -> Option<Rewrite>
             + for<'a> Fn(O::View<'a>, &Converted<'_>) -> Option<Rewrite>
+            + Send
             + Sync
             + 's,
     {
@@ -171,7 +175,7 @@ impl<'s> Conversion<'s> {
     /// Adds a function or closure for the ops of the kind `O`.
     pub fn with_for<O: OpDef<'static>>(
         self,
-        pattern: impl for<'a> Fn(O::View<'a>, &Converted<'_>) -> Option<Rewrite> + Sync + 's,
+        pattern: impl for<'a> Fn(O::View<'a>, &Converted<'_>) -> Option<Rewrite> + Send + Sync + 's,
     ) -> Self {
         self.with_for_name(O::op_name(), move |op, converted| pattern(OpDef::wrap(op), converted))
     }
@@ -180,14 +184,17 @@ impl<'s> Conversion<'s> {
     pub fn with_for_name(
         mut self,
         name: OpName,
-        pattern: impl Fn(Op<'_>, &Converted<'_>) -> Option<Rewrite> + Sync + 's,
+        pattern: impl Fn(Op<'_>, &Converted<'_>) -> Option<Rewrite> + Send + Sync + 's,
     ) -> Self {
         self.patterns.entry(name).or_default().push(Box::new(pattern));
         self
     }
 
     /// Adds a pattern that is tried on each op that is not legal, after those for its kind.
-    pub fn with_for_any(mut self, pattern: impl Fn(Op<'_>, &Converted<'_>) -> Option<Rewrite> + Sync + 's) -> Self {
+    pub fn with_for_any(
+        mut self,
+        pattern: impl Fn(Op<'_>, &Converted<'_>) -> Option<Rewrite> + Send + Sync + 's,
+    ) -> Self {
         self.patterns_for_any.push(Box::new(pattern));
         self
     }

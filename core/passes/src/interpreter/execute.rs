@@ -9,11 +9,11 @@ use super::step::{Action, Data};
 use super::{Datum, Exit, Function, InterpretOp, Machine, Outcome, RunError, Step, Trap, TrapKind};
 
 /// How deep calls may nest, unless [`Machine::with_depth_limit`] says otherwise.
-pub const CALL_DEPTH_LIMIT: usize = 100_000;
+pub(super) const CALL_DEPTH_LIMIT: usize = 100_000;
 
 /// How many values and open regions the calls that wait for another may hold together, unless
 /// [`Machine::with_stack_limit`] says otherwise.
-pub const STACK_VALUE_LIMIT: usize = 4_000_000;
+pub(super) const STACK_VALUE_LIMIT: usize = 4_000_000;
 
 /// An op that waits for a region or a function to end.
 pub(super) struct Frame<'a> {

@@ -36,7 +36,6 @@ mod step;
 
 pub use datum::{Datum, Function, Object};
 pub use error::{RunError, Trap, TrapKind};
-pub use execute::{CALL_DEPTH_LIMIT, STACK_VALUE_LIMIT};
 pub use host::run;
 use isogloss_ir::interface;
 pub use machine::{Activation, Machine, State};
@@ -48,6 +47,7 @@ pub type Outcome<'a> = Result<Step<'a>, Trap>;
 /// An op that can be run.
 ///
 /// An op never runs a region or a function itself. It asks for that with a [`Step`], and is resumed afterwards.
+/// The [module](self) has an example.
 #[interface]
 pub trait Interpret<'a> {
     /// Starts the op.

@@ -7,6 +7,29 @@ use isogloss_ir::{OpName, Verdict};
 use crate::{Options, Run};
 
 /// A transformation or check of IR. The value holds its options. [`pass!`](crate::pass) implements it.
+///
+/// ```
+/// use isogloss_ir::{Context, Ir, Verdict, ensure};
+/// use isogloss_passes::{Pass, Pipeline, Run};
+///
+/// #[derive(Default)]
+/// struct RequireName;
+///
+/// impl Pass for RequireName {
+///     const NAME: &'static str = "require-name";
+///     const DOC: &'static str = "Refuses a module that has no name.";
+///
+///     fn run(&self, run: &mut Run<'_>) -> Verdict {
+///         ensure!(run.root(), run.root().attribute("sym_name").is_some(), "has no name");
+///         Ok(())
+///     }
+/// }
+///
+/// let pipeline = Pipeline::new().with(RequireName);
+/// assert!(pipeline.run(&mut Ir::parse(&Context::new(), "module @m {}")?).is_ok());
+/// assert!(pipeline.run(&mut Ir::new(&Context::new())).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Pass: Default + Send + Sync + 'static {
     /// Its name in a pipeline, which is also its flag.
     const NAME: &'static str;

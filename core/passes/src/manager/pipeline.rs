@@ -22,6 +22,7 @@ pub enum PipelineError {
     UnknownPass(String),
     /// The pass has no such option.
     #[error("the pass '{pass}' has no option {option:?}; it has {}", listed(.known))]
+    #[non_exhaustive]
     UnknownOption {
         /// The pass.
         pass: &'static str,
@@ -32,6 +33,7 @@ pub enum PipelineError {
     },
     /// The value is not of the option's type.
     #[error("the option '{option}' of the pass '{pass}' must be {expected}, not {value:?}")]
+    #[non_exhaustive]
     InvalidValue {
         /// The pass.
         pass: &'static str,
@@ -47,6 +49,7 @@ pub enum PipelineError {
     InvalidAnchor(String),
     /// The pass is nested in an op in which it has nothing to run on.
     #[error("the pass '{pass}' cannot run on '{anchor}'")]
+    #[non_exhaustive]
     WrongAnchor {
         /// The pass.
         pass: &'static str,
@@ -55,6 +58,7 @@ pub enum PipelineError {
     },
     /// The text is not of the right form.
     #[error("the pipeline cannot be read: {0}")]
+    #[non_exhaustive]
     Syntax(String),
 }
 

@@ -75,7 +75,7 @@ pub(super) fn add_count(counts: &mut Vec<(Statistic, u64)>, statistic: Statistic
     }
 }
 
-/// One run of a pass on one op. It derefs to the [`Ir`] whose root is that op.
+/// One run of a pass on one op. It derefs to the [`Ir`] whose root is that op. [`Pass`](crate::Pass) has an example.
 pub struct Run<'a> {
     ir: &'a mut Ir,
     outcome: Outcome,

@@ -43,7 +43,7 @@ type Action = Box<dyn FnOnce(&mut Builder<'_>, OpId) -> Result<Option<ValueIds>,
 /// The edit that a pattern asks for. It must change something.
 ///
 /// Each constructor returns `Some`, so that it can end a pattern. A closure is given a builder that inserts just before
-/// the matched op, with that op's location. It captures ids, not views.
+/// the matched op, with that op's location. It captures ids, not views. The [module](crate::rewrite) has an example.
 #[must_use]
 pub struct Rewrite(Action);
 

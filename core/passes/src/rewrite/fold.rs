@@ -8,6 +8,8 @@ use smallvec::{SmallVec, smallvec};
 use super::constant_of;
 
 /// An op whose results can sometimes be told without running it. A driver then erases it.
+///
+/// The [module](crate::rewrite) has an example.
 #[interface]
 pub trait Fold<'a> {
     /// A constant or an existing value for each result. It asks `known` which values are constants.

@@ -36,6 +36,7 @@ impl Variable {
 pub enum SsaError {
     /// Some path from the entry reaches a read with no write on the way.
     #[error("variable #{} may be read in {block:?} before it is written", variable.0)]
+    #[non_exhaustive]
     Undefined {
         /// What is read. For an [`SsaUpdater`], its index counts the originals in the order that they were first given.
         variable: Variable,
