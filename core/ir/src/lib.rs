@@ -27,6 +27,7 @@
 extern crate self as isogloss_ir;
 
 pub mod affine;
+mod allowance;
 pub mod attributes;
 pub mod builtin;
 pub mod constraints;
@@ -56,6 +57,7 @@ mod threads;
 pub mod traits;
 pub mod types;
 
+pub use allowance::Allowance;
 pub use attributes::{AttrDef, Attribute, Dictionary, SymbolRef, Text};
 pub use context::Context;
 pub use define::dialect::{Dialect, Registry, RegistryError};

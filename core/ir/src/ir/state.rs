@@ -150,6 +150,21 @@ impl OpState {
         self
     }
 
+    /// Sets the property `name`.
+    ///
+    /// # Panics
+    /// If the op does not declare it.
+    #[track_caller]
+    pub fn set_property(&mut self, name: &str, value: impl Into<Attribute>) -> &mut Self {
+        let Some(slot) = self.name.property_slot(name) else { panic!("'{}' has no property `{name}`", self.name) };
+        self.set_property_at(slot, Some(value.into()))
+    }
+
+    /// The property `name`, or its default.
+    pub fn property(&self, name: &str) -> Option<&Attribute> {
+        self.property_at(self.name.property_slot(name)?)
+    }
+
     /// Sets or clears the property at `slot`, its position in the op's declaration. An op that is not registered has
     /// one slot, for all that stands between its angle brackets.
     ///

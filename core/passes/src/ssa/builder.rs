@@ -62,6 +62,15 @@ impl SsaBuilder {
         Self { joins: Joins::new(region), current, written, stand_ins, nodes, stand_in_name }
     }
 
+    /// The same, but `finish` gives up once it has looked at `limit` joins and values that flow into them.
+    ///
+    /// A join has a value for each predecessor, so their number can be the square of the size of the code.
+    #[must_use]
+    pub fn with_limit(mut self, limit: usize) -> Self {
+        self.joins.budget = limit;
+        self
+    }
+
     /// Makes a variable for values of type `ty`.
     pub fn declare(&mut self, ty: Type) -> Variable {
         self.joins.declare(ty)

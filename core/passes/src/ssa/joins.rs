@@ -30,6 +30,8 @@ pub(crate) struct Joins {
     pub(crate) region: RegionId,
     pub(crate) nodes: Vec<Node>,
     variables: Vec<Accesses>,
+    /// How many more joins and inputs of joins there may be.
+    pub(crate) budget: usize,
 }
 
 /// The definitions of one variable, by where they hold in the dominator tree.
@@ -70,7 +72,7 @@ impl Reach {
 
 impl Joins {
     pub(crate) fn new(region: RegionId) -> Self {
-        Self { region, nodes: Vec::new(), variables: Vec::new() }
+        Self { region, nodes: Vec::new(), variables: Vec::new(), budget: usize::MAX }
     }
 
     pub(crate) fn declare(&mut self, ty: Type) -> Variable {
@@ -145,6 +147,11 @@ impl Joins {
         Ok(())
     }
 
+    fn spend(&mut self, count: usize) -> Result<(), SsaError> {
+        self.budget = self.budget.checked_sub(count).ok_or(SsaError::Limit)?;
+        Ok(())
+    }
+
     fn set_inputs(&mut self, node: usize, given: Vec<usize>) {
         if let Node::Choice { inputs, .. } = &mut self.nodes[node] {
             *inputs = given;
@@ -197,6 +204,7 @@ impl Search<'_> {
         let mut blocks = self.frontiers.iterated(forest, self.writes.iter().map(|&(number, _)| number).collect(), top);
         blocks.sort_unstable();
         blocks.dedup();
+        graph.spend(blocks.len())?;
         let joins = blocks.iter().map(|&number| (number, graph.add_choice(variable, forest.block(number)))).collect();
         let reach = Reach::new(forest, &self.writes, joins);
         for &(number, read) in &self.reads {
@@ -212,6 +220,7 @@ impl Search<'_> {
                 {
                     let sources = forest.numbered(self.ir.block(forest.block(number)).predecessors());
                     let inputs: Vec<usize> = sources.map(|s| defined(reach.at_end(s))).collect::<Result<_, _>>()?;
+                    graph.spend(inputs.len())?;
                     pending.extend(&inputs);
                     graph.set_inputs(node, inputs);
                 }

@@ -49,4 +49,7 @@ pub enum SsaError {
     /// This op branches to the entry block, which can take no more arguments.
     #[error("{0:?} branches to the entry block")]
     BranchToEntry(OpId),
+    /// The joins are more than [`SsaBuilder::with_limit`] allows.
+    #[error("the joins of the variables go past the limit")]
+    Limit,
 }
