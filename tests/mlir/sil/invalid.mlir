@@ -26,6 +26,7 @@ sil.global @g : !sil.address<!sil.address<i8>>
 // expected-error @below {{needs its initial value to be 'i8', not 'i1'}}
 sil.global @g : i8 {
   %0 = sil.undef -> i1
+  sil.initial_value %0 : i1
 }
 
 // -----

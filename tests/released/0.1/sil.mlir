@@ -32,6 +32,7 @@ module attributes {sil.current_rules, sil.stage = #sil.stage<raw>} {
   sil.global let <hidden> @origin : !sil.named<Node> {
     %0 = sil.integer_literal {value = 1 : i64} -> i64
     %1 = sil.object %0, %0 {field_count = 1 : i64} : i64, i64 -> !sil.named<Node>
+    sil.initial_value %1 : !sil.named<Node>
   }
   sil.func @plain : !sil.function<thin () -> ()> attributes {sil.options = ["readnone", "global:"]}
   sil.func @generic : !sil.function<thin <2 where !sil.parameter<0> : !sil.named<Tool>> (in_guaranteed !sil.parameter<0>, i1) -> (out !sil.parameter<1>) throws owned !sil.existential<[!sil.named<Error>]>>
@@ -358,6 +359,7 @@ module attributes {sil.current_rules, sil.stage = #sil.stage<raw>} {
   "sil.global"() <{is_constant, linkage = #sil.linkage<hidden>, sym_name = "origin", value_type = !sil.named<Node>}> ({
     %142 = "sil.integer_literal"() <{value = 1 : i64}> : () -> i64
     %143 = "sil.object"(%142, %142) <{field_count = 1 : i64}> : (i64, i64) -> !sil.named<Node>
+    "sil.initial_value"(%143) : (!sil.named<Node>) -> ()
   }) : () -> ()
   "sil.func"() <{function_type = !sil.function<thin () -> ()>, sym_name = "plain"}> ({
   }) {sil.options = ["readnone", "global:"]} : () -> ()

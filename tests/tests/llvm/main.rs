@@ -170,6 +170,42 @@ fn types_that_double_at_each_level_print_in_linear_space_or_are_refused() {
 }
 
 #[test]
+fn what_the_text_does_not_spell_out_is_limited_in_all() {
+    let function = |at, body: &str| format!("define void @f{at}() {{\n;{:400}\n{body}\nx: ret void\n}}\n", "");
+    let mask = "shufflevector <1 x i8> poison, <1 x i8> poison, <100000 x i32> zeroinitializer br label %x";
+    let cases = |count| (0..count).map(|at| format!("i8000000 {at}, label %x ")).collect::<String>();
+    let texts = |count: usize| {
+        [
+            (0..count).map(|at| function(at, mask)).collect(),
+            function(0, &format!("switch i8000000 0, label %x [{}]", cases(count))),
+            format!("attributes #0 = {{ \"{:60000}\" }}\ndeclare void @f() {}", "", "#0 ".repeat(count)),
+            format!("%t = type target(\"{:60000}\")\ndeclare void @f({}i8)", "", "%t, ".repeat(count)),
+        ]
+    };
+    texts(2).iter().for_each(|text| assert_eq!(errors(&["--from=llvm", "--emit=llvm"], text), []));
+    for text in texts(500) {
+        let found = errors(&["--from=llvm"], &text);
+        assert!(matches!(&found[..], [(_, message)] if message.contains("limit")), "{found:?}");
+        assert_eq!(errors(&["--from=llvm", "--mlir-disable-threading"], &text), found);
+    }
+}
+
+#[test]
+fn a_long_name_in_a_struct_is_printed_once() {
+    let (name, uses) = ("a".repeat(2000), "%t, ".repeat(100));
+    let text = format!("%{name} = type {{}}\n%t = type {{ %{name} }}\ndeclare void @f({uses}i8)");
+    assert_eq!(output(&["--from=llvm"], &text).matches(&name).count(), 1);
+}
+
+#[test]
+fn the_writer_limits_splats_in_all() {
+    let global = |name, count| {
+        format!("llvm.mlir.global external @{name}(dense<1> : tensor<{count}xi8>) : !llvm.array<{count} x i8>\n")
+    };
+    assert_refused(&["--emit=llvm"], &(global("a", 2) + &global("b", (1 << 24) - 1)), 2, "limit");
+}
+
+#[test]
 fn debug_records_stand_anywhere_around_an_invoke() {
     let text = "declare i8 @g()
 

@@ -36,3 +36,13 @@ fn what_expands_too_far_is_refused() {
     ];
     texts.iter().for_each(|text| assert!(read(&in_kernel(text)).unwrap_err().contains("limit")));
 }
+
+#[test]
+fn registers_times_branches_to_one_label_are_limited() {
+    let merging = |count: usize| {
+        let each = |text: &str| (0..count).map(|at| text.replace('#', &at.to_string())).collect::<String>();
+        in_kernel(&format!(".reg .b32 v<{count}>; {} X: {}", each("mov.b32 v#, 1; @p bra X;"), each("mov.b32 r, v#;")))
+    };
+    assert_eq!(read(&merging(50)).err(), None);
+    assert!(read(&merging(1200)).unwrap_err().contains("limit"));
+}

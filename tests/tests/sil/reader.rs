@@ -114,3 +114,44 @@ fn input_past_a_limit_is_refused() {
     }
     assert!(read("typealias A = (B, B)\ntypealias B = [A]\nstruct S {\n  var s: S\n}\nclass C : C {}").is_ok());
 }
+
+#[test]
+fn what_the_text_does_not_spell_out_is_limited_in_all() {
+    let functions = |count: usize, instruction: &str| {
+        let function = |at| {
+            format!("sil @f{at} : $@convention(thin) (S) -> () {{\nbb0(%0 : $S):\n{instruction}\nunreachable\n}}\n")
+        };
+        let doubling: String = (1..12).map(|at| format!("typealias A{at} = (A{0}, A{0})\n", at - 1)).collect();
+        format!(
+            "typealias A0 = Builtin.Word\n{doubling}struct S {{\nvar a: A11\n}}\n{}",
+            (0..count).map(function).collect::<String>()
+        )
+    };
+    for instruction in ["struct_extract %0 : $S, #S.a", "destructure_struct %0 : $S", "fix_lifetime undef : $A11"] {
+        assert_eq!(read(&functions(2, instruction)).err(), None);
+        let [parallel, serial] = ["=false", ""].map(|value| {
+            run(&["--from=sil", &format!("--mlir-disable-threading{value}")], functions(400, instruction)).errors
+        });
+        assert!(parallel.contains("limit") && parallel.matches("error:").count() == 1, "{parallel}");
+        assert_eq!(parallel, serial);
+    }
+}
+
+#[test]
+fn generic_signatures_are_limited() {
+    let function = |parameters: usize, requirements: usize| {
+        let names: String = (1..parameters).map(|at| format!(", T{at}")).collect();
+        let all = vec!["T : AnyObject"; requirements].join(", ");
+        read(&format!("sil @f : $@convention(thin) <T{names} where {all}> () -> ()"))
+    };
+    assert_eq!(function(256, 1024).err(), None);
+    assert!(function(257, 1).unwrap_err().contains("limit of 256"));
+    assert!(function(1, 1025).unwrap_err().contains("limit of 1024"));
+}
+
+#[test]
+fn the_initial_value_of_a_global_is_not_dead_code() {
+    let text = "sil_global @g : $Builtin.Int64 = {\n%initval = integer_literal $Builtin.Int64, 7\n}";
+    let run = run(&["--from=sil", "--canonicalize", "--cse"], text);
+    assert!(run.output.contains("value = 7") && run.output.contains("sil.initial_value %0"), "{}", run.errors);
+}

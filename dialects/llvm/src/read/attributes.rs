@@ -1,10 +1,12 @@
 //! The attributes of functions, calls, arguments and results, and the flags of instructions.
 
+use std::ops::Range;
+
 use isogloss_ir::attributes::Array;
 use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Scanner, Text};
 
+use super::Reader;
 use super::lexer::{Kind, Token};
-use super::{Reader, set};
 use crate::attributes::{AttributeGroup, CallingConvention, QUOTED};
 use crate::spelling::{Flags, flags_of, is_attribute, is_attribute_argument};
 
@@ -28,7 +30,7 @@ impl Entries {
 pub(super) fn set_lists(r: &Reader<'_>, state: &mut OpState, property: &str, lists: Vec<Dictionary>) -> Parsed<()> {
     if lists.iter().any(|list| !list.is_empty()) {
         let lists: Result<Array, _> = lists.into_iter().map(Attribute::try_new).collect();
-        set(state, property, r.made(r.token.start, lists.and_then(Attribute::try_new))?);
+        state.set_property(property, r.made(r.token.start, lists.and_then(Attribute::try_new))?);
     }
     Ok(())
 }
@@ -43,19 +45,22 @@ impl<'s> Reader<'s> {
 
     /// Reads those of a function, call or global, where groups may stand too, and sets them.
     pub(super) fn group_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
-        let (start, mut groups, mut entries) = (self.token.start, Vec::new(), Entries::default());
+        let (start, mut groups, mut entries, mut length) = (self.token.start, Vec::new(), Entries::default(), 0);
         loop {
             if self.token.kind == Kind::Hash && self.token.number().is_some() {
                 let name = self.bump();
-                groups.push(self.group(name)?);
+                let (group, text) = self.group(name)?;
+                groups.push(group);
+                length = text.len().saturating_add(length);
             } else if self.token.is_word("align") || !self.attribute(&mut entries)? {
                 break;
             }
         }
         if groups.len() <= 1 && entries.named.is_empty() && entries.quoted.is_empty() {
-            groups.into_iter().for_each(|group| set(state, "attrs", group));
+            groups.into_iter().for_each(|group| _ = state.set_property("attrs", group));
             return Ok(());
         }
+        self.spend(start, length)?;
         let shared = groups.iter().filter_map(|group| group.get::<AttributeGroup>()?.entries().get());
         for (name, value) in shared.flat_map(Dictionary::iter) {
             match value.get::<Array>() {
@@ -63,7 +68,7 @@ impl<'s> Reader<'s> {
                 None => _ = entries.named.insert(name, value.clone()),
             }
         }
-        set(state, "attrs", self.finish_group(start, entries)?);
+        state.set_property("attrs", self.finish_group(start, entries)?);
         Ok(())
     }
 
@@ -71,11 +76,11 @@ impl<'s> Reader<'s> {
         self.made(start, Attribute::try_new(entries.finish()).map(AttributeGroup::new).and_then(Attribute::try_new))
     }
 
-    /// The group called `name`, whose definition is read now if it has not been yet.
-    pub(super) fn group(&mut self, name: Token<'s>) -> Parsed<Attribute> {
+    /// The group called `name`, and where its definition is. That is read now if it has not been yet.
+    pub(super) fn group(&mut self, name: Token<'s>) -> Parsed<(Attribute, Range<usize>)> {
         let definition = self.outline.groups.get(&name.name()).ok_or_else(|| self.undefined(name))?;
-        if let Some((group, _)) = definition.read.get() {
-            return Ok(group.clone());
+        if let Some((group, end)) = definition.read.get() {
+            return Ok((group.clone(), definition.offset..*end));
         }
         let (back, mut entries) = (self.token, Entries::default());
         self.jump(definition.offset);
@@ -85,7 +90,8 @@ impl<'s> Reader<'s> {
         }
         let read = (self.finish_group(definition.offset, entries)?, self.token.start);
         self.token = back;
-        Ok(definition.read.get_or_init(|| read).0.clone())
+        let (group, end) = definition.read.get_or_init(|| read);
+        Ok((group.clone(), definition.offset..*end))
     }
 
     /// Reads an attribute if one is next, and says whether one was.

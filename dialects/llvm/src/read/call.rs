@@ -8,7 +8,7 @@ use super::attributes::set_lists;
 use super::body::Body;
 use super::instruction::add_targets;
 use super::lexer::Kind;
-use super::{set, set_some};
+use super::set_some;
 use crate::attributes::{Field, TailCall};
 use crate::ops;
 use crate::types::{FunctionType, MetadataType, pointer, void};
@@ -95,13 +95,15 @@ impl Body<'_, '_> {
             _ => declared == stated,
         };
         match code {
-            Code::Symbol(symbol, Some(declared)) if is_declared_so(declared) => set(state, "callee", symbol),
+            Code::Symbol(symbol, Some(declared)) if is_declared_so(declared) => {
+                _ = state.set_property("callee", symbol)
+            }
             Code::Symbol(symbol, _) => _ = state.add_operand(self.constant(code_type, symbol)),
             Code::Undeclared(name) => {
                 let signature =
                     signature.cloned().unwrap_or_else(|| FunctionType::new(result, types().collect(), false));
                 self.r.made(self.start, Type::try_new(signature.clone()))?;
-                set(state, "callee", SymbolRef::new(&name));
+                state.set_property("callee", SymbolRef::new(&name));
                 self.intrinsics.push((name, signature, self.r.location_at(self.start)));
             }
             Code::Value(code) => _ = state.add_operand(code),

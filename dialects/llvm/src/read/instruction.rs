@@ -6,14 +6,11 @@ use isogloss_ir::{Attribute, BlockId, Diagnostic, OpState, Parsed, Scanner, Type
 
 use super::body::Body;
 use super::lexer::Kind;
-use super::{set, set_flag};
+use super::set_flag;
 use crate::attributes::{AtomicOp, Expression, FloatPredicate, IntegerPredicate, Ordering, Poison, Undef, Zero};
 use crate::ops::{self, GetElementPtr};
 use crate::spelling::{Form, plain_instruction};
 use crate::types::{ArrayType, TokenType, lanes, pointer, scalar, shaped_like, void};
-
-/// The most lanes that a mask may have which is not spelled lane by lane.
-const MASK_LIMIT: u64 = 1 << 16;
 
 impl Body<'_, '_> {
     pub(super) fn instruction(&mut self) -> Parsed<OpState> {
@@ -106,7 +103,7 @@ impl Body<'_, '_> {
             true => self.r.required("a predicate of integers", IntegerPredicate::from_keyword)?.into(),
             false => self.r.required("a predicate of floats", FloatPredicate::from_keyword)?.into(),
         };
-        set(state, "predicate", predicate);
+        state.set_property("predicate", predicate);
         let result = shaped_like(self.pair(state)?, Type::i1());
         state.add_results(result);
         Ok(())
@@ -149,6 +146,8 @@ impl Body<'_, '_> {
                     .r
                     .error_at(start, format_args!("a case of this switch must be a number of type '{ty}'")));
             }
+            // The cases are stored at their full width.
+            self.r.spend(start, ty.integer_width().unwrap_or(0) as usize / 8)?;
             values.push(case.value().clone());
             self.r.expect(b',').and_then(|()| self.target(state))?;
         }
@@ -156,7 +155,7 @@ impl Body<'_, '_> {
         if !values.is_empty() {
             let dense =
                 Type::try_new(VectorType::new([values.len() as u64], ty)).and_then(|ty| DenseElements::new(ty, values));
-            set(state, "case_values", self.r.made(self.start, dense)?);
+            state.set_property("case_values", self.r.made(self.start, dense)?);
         }
         Ok(())
     }
@@ -171,12 +170,12 @@ impl Body<'_, '_> {
     fn alloca(&mut self, state: &mut OpState) -> Parsed<()> {
         set_flag(state, "inalloca", self.r.eat_word("inalloca"));
         set_flag(state, "swifterror", self.r.eat_word("swifterror"));
-        set(state, "elem_type", self.r.ty()?);
+        state.set_property("elem_type", self.r.ty()?);
         let (mut count, mut space) = (None, None);
         while self.r.eat_inner_comma() {
             match self.r.word() {
                 "addrspace" => space = self.r.address_space()?,
-                _ if self.r.eat_word("align") => set(state, "alignment", self.r.integer::<i64>()?),
+                _ if self.r.eat_word("align") => _ = state.set_property("alignment", self.r.integer::<i64>()?),
                 _ if count.is_none() => count = Some(self.typed_value()?.1),
                 _ => return Err(self.r.expected("`align` or `addrspace`")),
             }
@@ -189,17 +188,17 @@ impl Body<'_, '_> {
     /// Reads a scope if there is one, and an ordering for each of `properties`.
     fn orderings(&mut self, state: &mut OpState, properties: &[&str]) -> Parsed<()> {
         if self.r.eat_word("syncscope") {
-            set(state, "syncscope", self.r.parenthesized(super::Reader::string)?);
+            state.set_property("syncscope", self.r.parenthesized(super::Reader::string)?);
         }
         let ordering = |word: &str| Ordering::from_keyword(word).filter(|&ordering| ordering != Ordering::NotAtomic);
-        properties
-            .iter()
-            .try_for_each(|name| self.r.required("an ordering", ordering).map(|found| set(state, name, found)))
+        properties.iter().try_for_each(|name| {
+            self.r.required("an ordering", ordering).map(|found| _ = state.set_property(name, found))
+        })
     }
 
     fn alignment(&mut self, state: &mut OpState) -> Parsed<()> {
         if self.r.eat_inner_comma() {
-            set(state, "alignment", self.r.expect_word("align").and_then(|()| self.r.integer::<i64>())?);
+            state.set_property("alignment", self.r.expect_word("align").and_then(|()| self.r.integer::<i64>())?);
         }
         Ok(())
     }
@@ -230,7 +229,7 @@ impl Body<'_, '_> {
 
     fn update(&mut self, state: &mut OpState) -> Parsed<()> {
         set_flag(state, "volatile_", self.r.eat_word("volatile"));
-        set(state, "bin_op", self.r.required("an atomic operation", AtomicOp::from_keyword)?);
+        state.set_property("bin_op", self.r.required("an atomic operation", AtomicOp::from_keyword)?);
         let [_, value] = self.operands(state)?;
         self.orderings(state.add_result(value), &["ordering"]).and_then(|()| self.alignment(state))
     }
@@ -243,7 +242,7 @@ impl Body<'_, '_> {
 
     fn address(&mut self, state: &mut OpState) -> Parsed<()> {
         self.r.flags(state);
-        set(state, "elem_type", self.r.ty()?);
+        state.set_property("elem_type", self.r.ty()?);
         let (mut result, mut raw) = (self.r.expect(b',').and_then(|()| self.operand(state))?, Vec::new());
         while self.r.eat_inner_comma() {
             let ty = self.r.ty()?;
@@ -255,7 +254,7 @@ impl Body<'_, '_> {
                 result = ops::address_type(result, [result, ty]).ok_or_else(|| self.misfit("an address"))?;
             }
         }
-        set(state.add_result(result), "rawConstantIndices", raw.into_iter().collect::<DenseArray>());
+        state.add_result(result).set_property("rawConstantIndices", raw.into_iter().collect::<DenseArray>());
         Ok(())
     }
 
@@ -276,14 +275,13 @@ impl Body<'_, '_> {
         let each = splat.and_then(|splat| splat.operands().next()).unwrap_or(&mask);
         let mask: DenseArray = match mask.value().get::<Array>() {
             Some(lanes) => lanes.iter().map(lane).collect::<Parsed<_>>()?,
-            None if count <= MASK_LIMIT => std::iter::repeat_n(lane(each.value())?, count as usize).collect(),
             None => {
-                return Err(self
-                    .r
-                    .error_at(self.start, format_args!("this mask is past the limit of {MASK_LIMIT} lanes")));
+                let count = usize::try_from(count).unwrap_or(usize::MAX);
+                self.r.spend(self.start, count.saturating_mul(size_of::<i32>()))?;
+                std::iter::repeat_n(lane(each.value())?, count).collect()
             }
         };
-        set(state.add_result(result), "mask", mask);
+        state.add_result(result).set_property("mask", mask);
         Ok(())
     }
 
@@ -299,7 +297,7 @@ impl Body<'_, '_> {
         let position: DenseArray = position.into_iter().collect();
         let missing = || self.r.error_at(self.start, format_args!("'{container}' has no member at this position"));
         let member = ops::member_type(container, &position).ok_or_else(missing)?;
-        set(state.add_result(if is_inserted { container } else { member }), "position", position);
+        state.add_result(if is_inserted { container } else { member }).set_property("position", position);
         Ok(())
     }
 
@@ -358,7 +356,7 @@ impl Body<'_, '_> {
 
 /// Records `count` lists of operands, which are empty until the phis are known.
 fn set_no_arguments(state: &mut OpState, sizes: &str, count: usize) {
-    set(state, sizes, std::iter::repeat_n(0i32, count).collect::<DenseArray>());
+    state.set_property(sizes, std::iter::repeat_n(0i32, count).collect::<DenseArray>());
 }
 
 pub(super) fn add_targets(state: &mut OpState, sizes: &str, targets: Vec<BlockId>) {

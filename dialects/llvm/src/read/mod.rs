@@ -17,7 +17,8 @@ mod types;
 use std::str::FromStr;
 
 use isogloss_ir::{
-    Attribute, Context, Diagnostic, Diagnostics, Ir, Op, OpState, Parsed, Reading, Scanner, Source, Text, Type, Verdict,
+    Allowance, Attribute, Context, Diagnostic, Diagnostics, Ir, Op, OpState, Parsed, Reading, Scanner, Source, Text,
+    Type, Verdict,
 };
 use lexer::{Kind, Token, token_at};
 use outline::Outline;
@@ -43,12 +44,25 @@ const SHORT_BODY: usize = 400;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
+    let allowance = Allowance::of(source);
+    let outcome = read_within(context, source, &allowance, SHORT_BODY);
+    // Which function passes the limit must not depend on threads.
+    if allowance.is_overspent() { read_within(context, source, &Allowance::of(source), usize::MAX) } else { outcome }
+}
+
+/// Reads the bodies of up to `short` bytes in their order, and the others in parallel.
+fn read_within(
+    context: &Context,
+    source: &Source,
+    allowance: &Allowance,
+    short: usize,
+) -> Result<Reading, Diagnostics> {
     let outline = Outline::of(source)?;
     let mut ir = Ir::new(context);
-    let reader = |offset| Reader::new(context, source, &outline, offset);
+    let reader = |offset| Reader::new(context, source, &outline, allowance, offset);
     ir.set_location(ir.root().id(), reader(0).location_at(0));
     let bodies = reader(0).module(&mut ir)?;
-    let is_long = |header: &body::Header<'_>| header.length > SHORT_BODY;
+    let is_long = |header: &body::Header<'_>| header.length > short;
     let (functions, long): (Vec<_>, Vec<_>) =
         bodies.iter().filter(|(_, header)| is_long(header)).map(|(function, header)| (*function, header)).unzip();
     let read_apart = |at: usize, ir: &mut Ir| {
@@ -61,6 +75,9 @@ pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> 
         let outcome = if is_long(header) { outcomes.next() } else { None };
         let outcome = outcome.unwrap_or_else(|| body::read(reader(header.offset), header, &mut ir, *function));
         let intrinsics = outcome.map_err(|error| errors.push(error)).unwrap_or_default();
+        if allowance.is_overspent() {
+            return Err(errors);
+        }
         for (name, signature, location) in intrinsics.into_iter().filter(|(name, ..)| declared.insert(name.clone())) {
             ops::Func::declare(ir.builder_at_end().at(location), name, signature);
         }
@@ -82,6 +99,7 @@ struct Reader<'s> {
     context: &'s Context,
     source: &'s Source,
     outline: &'s Outline<'s>,
+    allowance: &'s Allowance,
     token: Token<'s>,
     depth: usize,
     /// Where the named types that are being read are defined.
@@ -115,9 +133,30 @@ impl Scanner for Reader<'_> {
 }
 
 impl<'s> Reader<'s> {
-    fn new(context: &'s Context, source: &'s Source, outline: &'s Outline<'s>, offset: usize) -> Self {
+    fn new(
+        context: &'s Context,
+        source: &'s Source,
+        outline: &'s Outline<'s>,
+        allowance: &'s Allowance,
+        offset: usize,
+    ) -> Self {
         let token = token_at(source.bytes(), offset);
-        Self { context, source, outline, token, depth: 0, open_types: Vec::new(), spelled_out: 0, locals: None }
+        Self {
+            context,
+            source,
+            outline,
+            allowance,
+            token,
+            depth: 0,
+            open_types: Vec::new(),
+            spelled_out: 0,
+            locals: None,
+        }
+    }
+
+    /// Counts `bytes` that the text at `offset` stands for, but does not spell out.
+    fn spend(&self, offset: usize, bytes: usize) -> Parsed<()> {
+        self.made(offset, self.allowance.spend(bytes))
     }
 
     fn jump(&mut self, offset: usize) {
@@ -218,14 +257,8 @@ impl<'s> Reader<'s> {
     }
 }
 
-/// Sets a property that the op is known to have.
-fn set(state: &mut OpState, property: &str, value: impl Into<Attribute>) {
-    let slot = state.name().property_slot(property).expect("the op declares the property");
-    state.set_property_at(slot, Some(value.into()));
-}
-
 fn set_some(state: &mut OpState, property: &str, value: Option<impl Into<Attribute>>) {
-    value.into_iter().for_each(|value| set(state, property, value));
+    value.into_iter().for_each(|value| _ = state.set_property(property, value));
 }
 
 fn set_flag(state: &mut OpState, property: &str, is_set: bool) {

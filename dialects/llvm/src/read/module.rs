@@ -11,7 +11,7 @@ use isogloss_ir::{
 use super::attributes::set_lists;
 use super::body::Header;
 use super::lexer::{Kind, Name, Token, skip_brackets};
-use super::{Reader, set, set_flag, set_some};
+use super::{Reader, set_flag, set_some};
 use crate::attributes::{
     ComdatKind, DATA_LAYOUT, DllStorage, Linkage, MODULE_ASM, SOURCE_FILENAME, Sanitizers, TARGET_TRIPLE, TlsModel,
     UnnamedAddress, Visibility,
@@ -45,8 +45,8 @@ impl<'s> Reader<'s> {
                 (_, "attributes") if self.peek().kind == Kind::Hash => {
                     self.bump();
                     let name = self.defined_name()?;
-                    self.group(name)?;
-                    self.jump(self.outline.groups[&name.name()].read.get().map_or(name.end, |read| read.1));
+                    let (_, text) = self.group(name)?;
+                    self.jump(text.end);
                 }
                 (_, "source_filename") => ir.set_attribute(root, SOURCE_FILENAME, self.assigned_string()?),
                 (_, "target") => {
@@ -145,7 +145,7 @@ impl<'s> Reader<'s> {
     /// Sets what `prefix` says of the symbol that starts at `offset`.
     fn apply(&self, prefix: Prefix, state: &mut OpState, offset: usize) -> Parsed<()> {
         let name = state.name();
-        set(state, "linkage", prefix.linkage.unwrap_or(Linkage::External));
+        state.set_property("linkage", prefix.linkage.unwrap_or(Linkage::External));
         for (property, value) in prefix.others {
             if value.is_some() && name.property_slot(property).is_none() {
                 return Err(
@@ -189,7 +189,7 @@ impl<'s> Reader<'s> {
             },
             _ => (property, self.string()?.into()),
         };
-        set(state, property, value);
+        state.set_property(property, value);
         Ok(true)
     }
 
@@ -205,14 +205,14 @@ impl<'s> Reader<'s> {
         };
         let (mut state, mut aliasee) = (self.state_at(op, name.start), None);
         self.apply(prefix, &mut state, name.start)?;
-        set(&mut state, "sym_name", name.name().to_text());
+        state.set_property("sym_name", name.name().to_text());
         if is_alias {
-            set(&mut state, "alias_type", self.ty()?);
+            state.set_property("alias_type", self.ty()?);
             aliasee = Some(self.expect(b',').and_then(|()| self.aliasee())?);
         } else if is_ifunc {
-            set(&mut state, "i_func_type", self.ty()?);
-            set(&mut state, "resolver_type", self.expect(b',').and_then(|()| self.ty())?);
-            set(&mut state, "resolver", self.symbol()?);
+            state.set_property("i_func_type", self.ty()?);
+            state.set_property("resolver_type", self.expect(b',').and_then(|()| self.ty())?);
+            state.set_property("resolver", self.symbol()?);
         } else {
             self.variable(&mut state, is_declared)?;
         }
@@ -248,7 +248,7 @@ impl<'s> Reader<'s> {
         let is_constant = |word: &str| matches!(word, "global" | "constant").then_some(word == "constant");
         set_flag(state, "constant", self.required("`global`, `constant`, `alias` or `ifunc`", is_constant)?);
         let ty = self.ty()?;
-        set(state, "global_type", ty);
+        state.set_property("global_type", ty);
         set_some(state, "value", (!is_declared).then(|| self.constant(ty)).transpose()?);
         Ok(())
     }
@@ -280,11 +280,11 @@ impl<'s> Reader<'s> {
         let inputs = parameters.iter().map(|&(ty, ..)| ty).collect();
         let ty = self.made(name.start, Type::try_new(FunctionType::new(result, inputs, is_variadic)))?;
         self.outline.symbols.get(&name.name()).into_iter().for_each(|symbol| _ = symbol.signature.set(ty));
-        set(&mut state, "sym_name", name.name().to_text());
-        set(&mut state, "function_type", ty);
+        state.set_property("sym_name", name.name().to_text());
+        state.set_property("function_type", ty);
         set_lists(self, &mut state, ARGUMENT_ATTRIBUTES, attributes)?;
         set_lists(self, &mut state, RESULT_ATTRIBUTES, vec![returned])?;
-        set(&mut state, "unnamed_addr", self.unnamed_address());
+        state.set_property("unnamed_addr", self.unnamed_address());
         let space = self.address_space()?.or(self.outline.code_space());
         set_some(&mut state, "addr_space", space.map(|space| space as i32));
         if self.token.is_word("align") {

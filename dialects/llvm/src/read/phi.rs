@@ -8,7 +8,6 @@ use isogloss_ir::{Attribute, BlockId, BlockPoint, InsertPoint, OpId, OpState, Pa
 use rustc_hash::FxHashMap;
 
 use super::body::Body;
-use super::set;
 use crate::attributes::EDGE;
 use crate::ops;
 
@@ -93,7 +92,7 @@ impl Body<'_, '_> {
                 order.push(edge as i32);
             }
             if !order.is_sorted() {
-                set(&mut phi.note, "order", order.into_iter().collect::<DenseArray>());
+                phi.note.set_property("order", order.into_iter().collect::<DenseArray>());
                 phi.has_note = true;
             }
         }

@@ -147,6 +147,8 @@ impl<'s> Reader<'s> {
         let definition = self.outline.types.get(&name.name()).ok_or_else(|| self.undefined(name))?;
         if let Some(&((ty, length), _)) = definition.read.get() {
             self.spelled_out = self.spelled_out.wrapping_add(length);
+            let is_synonym = ty.get::<StructType>().is_none_or(|structure| structure.name().is_none());
+            self.spend(name.start, if is_synonym { length } else { 0 })?;
             return Ok(ty);
         } else if self.open_types.contains(&definition.offset) {
             return Err(self.error_at(name.start, format_args!("`{}` holds itself", self.spelling(name))));

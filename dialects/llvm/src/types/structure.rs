@@ -10,6 +10,9 @@ use super::{ArrayType, member};
 /// Structs that hold structs can double in length at each level, so those with more parts than this get an alias.
 const PARTS_IN_PLACE: u32 = 24;
 
+/// So do those that are longer than this, as by a name in them.
+const BYTES_IN_PLACE: usize = 1024;
+
 /// A sequence of fields, which may have a name.
 ///
 /// ```
@@ -98,7 +101,8 @@ impl Payload for StructType {
     }
 
     fn alias(&self) -> Option<&str> {
-        (self.parts > PARTS_IN_PLACE).then_some("struct")
+        let size = || self.fields().map(Type::expanded_size).fold(self.text_size(), usize::saturating_add);
+        (self.parts > PARTS_IN_PLACE || size() > BYTES_IN_PLACE).then_some("struct")
     }
 
     fn text_size(&self) -> usize {

@@ -11,8 +11,8 @@ use crate::types::{
     ArrayType, PointerType, PpcFp128Type, StructType, TokenType, address_space, lanes, member_at, member_count, scalar,
 };
 
-/// The most members that one repeated element is spelled out for.
-const SPLAT_LIMIT: u64 = 1 << 24;
+/// About how long an element of an array is, with its type.
+const ELEMENT_BYTES: u64 = 16;
 
 fn float_literal(number: Float) -> Option<String> {
     let bits = number.bits();
@@ -100,9 +100,7 @@ impl Writer<'_> {
                 Some(one) if lanes(ty).is_some() => {
                     self.text("splat (").typed_constant(&TypedValue::new(scalar(ty), one)).text(")")
                 }
-                Some(_) if dense.len() > SPLAT_LIMIT => {
-                    self.fail(format_args!("repeats an element past the limit of {SPLAT_LIMIT}"))
-                }
+                Some(_) if !self.may_repeat(dense.len().saturating_mul(ELEMENT_BYTES)) => self,
                 _ if scalar_count(ty) == Some(dense.len()) => self.dense(ty, &mut dense.scalars()),
                 _ => self.fail(format_args!("has elements that do not fill a '{ty}'")),
             }

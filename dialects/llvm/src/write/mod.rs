@@ -16,6 +16,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::spelling::{NAMELESS, is_in_word, is_word};
 
+/// The most bytes of splats and long types in a module. The IR holds those once, but the text repeats them.
+const REPETITION_LIMIT: u64 = 256 << 20;
+
 /// Writes a verified module of the `llvm` dialect as LLVM IR text.
 ///
 /// It is an error if the module holds anything that LLVM IR cannot say, such as an op of another dialect.
@@ -36,6 +39,7 @@ pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
         errors: Diagnostics::new(),
         has_failed: false,
         depth: 0,
+        repeated: 0,
         symbols: FxHashMap::from_iter(symbols),
         metadata: FxHashSet::default(),
         states_code_spaces: false,
@@ -60,6 +64,8 @@ struct Writer<'a> {
     /// Whether that op has an error already.
     has_failed: bool,
     depth: usize,
+    /// How many bytes of splats and long types it has written.
+    repeated: u64,
     symbols: FxHashMap<&'a Text, Op<'a>>,
     /// The ids in the table of metadata.
     metadata: FxHashSet<i64>,
@@ -92,6 +98,15 @@ impl<'a> Writer<'a> {
             self.errors.push(self.op.error(message));
         }
         self
+    }
+
+    /// Counts `bytes` as repeated, and says whether all so far are within the limit. If not, that is an error.
+    fn may_repeat(&mut self, bytes: u64) -> bool {
+        self.repeated = self.repeated.saturating_add(bytes);
+        if self.repeated > REPETITION_LIMIT {
+            self.fail(format_args!("repeats elements or types past the limit of {} MiB", REPETITION_LIMIT >> 20));
+        }
+        self.repeated <= REPETITION_LIMIT
     }
 
     fn text(&mut self, text: &str) -> &mut Self {

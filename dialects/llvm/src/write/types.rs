@@ -40,9 +40,16 @@ impl Writer<'_> {
             self.out.push_str(known);
             return self;
         }
-        let start = self.out.len();
+        if !self.may_repeat(0) {
+            return self;
+        }
+        let (start, repeated) = (self.out.len(), self.repeated);
         self.nested(|w| w.spell(ty));
-        if self.out.len() - start <= LONGEST_REMEMBERED && !self.has_failed {
+        let length = self.out.len() - start;
+        if length > LONGEST_REMEMBERED {
+            // This takes in what its parts have counted.
+            self.repeated = repeated + length as u64;
+        } else if !self.has_failed {
             self.spellings.insert(ty, self.out[start..].into());
         }
         self

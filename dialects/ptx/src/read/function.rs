@@ -120,6 +120,5 @@ pub(super) fn read(
     let op =
         Func::build_with(builder, name.text(), signature, is_kernel, linkage, directives, pragmas, unified, visibility);
     unit.symbols.get_mut(name.text()).into_iter().for_each(|symbol| symbol.op = Some(op));
-    body.filter(|body| !body.is_broken).into_iter().for_each(|body| lower::lower(r, unit, op, body));
-    Ok(())
+    body.filter(|body| !body.is_broken).map_or(Ok(()), |body| lower::lower(r, unit, op, body))
 }

@@ -2,9 +2,10 @@
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::{
-    Attribute, BlockId, BlockPoint, Builder, InsertPoint, Location, OpId, Scanner, SymbolRef, Text, ValueId,
+    Attribute, BlockId, BlockPoint, Builder, Diagnostic, InsertPoint, Location, OpId, Parsed, Scanner, SymbolRef, Text,
+    ValueId,
 };
-use isogloss_passes::ssa::{self, SsaBuilder};
+use isogloss_passes::ssa::{self, SsaBuilder, SsaError};
 
 use super::Reader;
 use super::module::Unit;
@@ -12,6 +13,10 @@ use super::statement::{self, Action, Body, Callee, Leave, Source, Statement};
 use crate::attributes::{REGISTER_NAMES, StateSpace, TargetOption};
 use crate::ops::{Bra, Brx, Call, CondBra, Draft, Exit, Label, Pragma, Ret, Special, Undef, Variable};
 use crate::types::{self, Scalar};
+
+/// How many values the branches of a function may pass, besides [`JOINS_PER_STATEMENT`] for each statement.
+const JOIN_LIMIT: usize = 1_000_000;
+const JOINS_PER_STATEMENT: usize = 64;
 
 struct Lowering<'s, 'b> {
     builder: Builder<'b>,
@@ -33,10 +38,12 @@ struct Lowering<'s, 'b> {
     keeps_labels: bool,
 }
 
-pub(super) fn lower(r: &Reader<'_>, unit: &mut Unit<'_>, function: OpId, mut body: Body<'_>) {
+pub(super) fn lower(r: &Reader<'_>, unit: &mut Unit<'_>, function: OpId, mut body: Body<'_>) -> Parsed<()> {
     let (statements, end) = (std::mem::take(&mut body.statements), r.location_at(body.end));
+    let limit = JOIN_LIMIT + JOINS_PER_STATEMENT * statements.len();
     let region = unit.ir.op(function).region(0).id();
-    let (entry, mut ssa) = (unit.ir.create_block(BlockPoint::End(region), []), SsaBuilder::new(region));
+    let (entry, mut ssa) =
+        (unit.ir.create_block(BlockPoint::End(region), []), SsaBuilder::new(region).with_limit(limit));
     let register_type = |register: &statement::Register<'_>| register.scalar.register_type().expect("it was checked");
     let registers: Vec<_> = body.registers.iter().map(|register| ssa.declare(register_type(register))).collect();
     let (carry, mut handles) = (ssa.declare(types::carry()), vec![None; body.variables.len()]);
@@ -81,7 +88,12 @@ pub(super) fn lower(r: &Reader<'_>, unit: &mut Unit<'_>, function: OpId, mut bod
         keeps_labels,
     };
     statements.into_iter().for_each(|statement| lowering.statement(r.location_at(statement.offset), statement));
-    lowering.finish(end);
+    lowering.finish(end).map_err(|why| {
+        assert_eq!(why, SsaError::Limit, "each branch can pass values, and none goes to the entry");
+        let message =
+            format_args!("the registers that this function merges at its labels go past the limit of {limit} values");
+        Diagnostic::error(unit.ir.op(function).location().clone(), message)
+    })
 }
 
 impl Lowering<'_, '_> {
@@ -288,15 +300,13 @@ impl Lowering<'_, '_> {
         self.write(op, &registers);
     }
 
-    fn finish(mut self, end: Location) {
+    fn finish(mut self, end: Location) -> Result<(), SsaError> {
         if self.current.is_some() {
             self.builder.at(end);
             self.ret(false, true);
         }
         let undefined = |builder: &mut Builder<'_>, _, ty| Undef::build(builder, ty);
-        self.ssa
-            .finish_with_undefined(&mut self.builder, undefined)
-            .expect("each branch can pass values, and none goes to the entry");
+        self.ssa.finish_with_undefined(&mut self.builder, undefined)?;
 
         let region = self.builder.block(self.entry).region().expect("it is in its function");
         let is_reused = super::reuse::reused(region, self.body.registers.len(), &self.writes);
@@ -306,5 +316,6 @@ impl Lowering<'_, '_> {
                 self.builder.set_attribute(*op, REGISTER_NAMES, names);
             }
         }
+        Ok(())
     }
 }

@@ -18,11 +18,13 @@ mod statement;
 
 use std::fmt::Display;
 
-use isogloss_ir::{AttrDef, Attribute, Context, Diagnostic, Diagnostics, Ir, Parsed, Reading, Scanner, Source, Text};
+use isogloss_ir::{
+    Allowance, AttrDef, Attribute, Context, Diagnostic, Diagnostics, Ir, Parsed, Reading, Scanner, Source, Text,
+};
 use lexer::{Kind, Token, token_at};
 
-/// How many names and targets the shorthands of a text may stand for, besides one for each of its bytes.
-const EXPANSION_LIMIT: usize = 100_000;
+/// What a name or target that the text does not spell out counts as, besides its bytes.
+const NAME_BYTES: usize = 64;
 
 /// Reads PTX, of any version up to 8.8, into a module that holds one `ptx.module`.
 ///
@@ -39,8 +41,8 @@ const EXPANSION_LIMIT: usize = 100_000;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
-    let (token, budget) = (token_at(source.bytes(), 0), EXPANSION_LIMIT + source.bytes().len());
-    let mut reader = Reader { source, token, depth: 0, budget, findings: Diagnostics::new() };
+    let (token, allowance) = (token_at(source.bytes(), 0), Allowance::of(source));
+    let mut reader = Reader { source, token, depth: 0, allowance, findings: Diagnostics::new() };
     let mut ir = Ir::new(context);
     ir.set_location(ir.root().id(), reader.location_at(0));
     if let Err(error) = module::read(&mut reader, &mut ir) {
@@ -54,8 +56,7 @@ struct Reader<'s> {
     source: &'s Source,
     token: Token<'s>,
     depth: usize,
-    /// What is left of the expansion limit.
-    budget: usize,
+    allowance: Allowance,
     /// The warnings, and the errors after which reading could go on.
     findings: Diagnostics,
 }
@@ -144,12 +145,9 @@ impl<'s> Reader<'s> {
         self.expect(";").map(|()| strings)
     }
 
-    /// Counts `count` names or targets of `bytes` each that the text does not spell out. A long one counts as several.
-    fn spend(&mut self, count: usize, bytes: usize) -> Parsed<()> {
-        let refusal =
-            || self.error(format_args!("ranges and reused lists expand past the limit of {EXPANSION_LIMIT} names"));
-        self.budget = self.budget.checked_sub(count.saturating_mul(1 + bytes / 64)).ok_or_else(refusal)?;
-        Ok(())
+    /// Counts `count` names or targets of `bytes` each that the text does not spell out.
+    fn spend(&self, count: usize, bytes: usize) -> Parsed<()> {
+        self.made(self.token.start, self.allowance.spend(count.saturating_mul(NAME_BYTES + bytes)))
     }
 
     /// Gives `payload` back if an attribute can be made of it, and else locates at `offset` why not.

@@ -62,5 +62,5 @@ fn may_list(name: OpName) -> bool {
 pub(crate) fn register(registry: &mut Registry) {
     forms().for_each(|form| (form.register)(registry));
     registry.op::<Br>().op::<CondBr>().op::<Declare>().op::<Entry>().op::<Func>().op::<Global>().op::<Scope>();
-    registry.op::<Source>().op::<Table>();
+    registry.op::<InitialValue>().op::<Source>().op::<Table>();
 }

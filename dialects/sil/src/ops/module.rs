@@ -1,8 +1,9 @@
 //! What stands in a module.
 
+use isogloss_ir::constraints::AnyType;
 use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol};
+use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoRegionArguments, NoTerminator, Symbol, Terminator};
 use isogloss_ir::{
     BlockId, BlockPoint, Builder, Diagnostics, InsertPoint, Ir, Op, OpId, SymbolRef, Text, Type, Verdict, bail, ensure,
     op,
@@ -99,10 +100,10 @@ pub(super) fn referent<'a, O: isogloss_ir::OpDef<'a>>(
     Ok(found.cast_checked())
 }
 
-/// A global variable. The last op of its initializer, if it has one, gives its value.
+/// A global variable. Its initializer, if it has one, ends in a `sil.initial_value`.
 #[op(
     "sil.global",
-    traits(IsolatedFromAbove, Symbol, NoTerminator, NoRegionArguments),
+    traits(IsolatedFromAbove, Symbol, NoRegionArguments),
     syntax = "(`let` $is_constant^)? ($linkage^)? $sym_name `:` $value_type attr-dict-with-keyword
               ($initializer^)?",
     verify = verify_global
@@ -118,10 +119,16 @@ pub struct Global {
 fn verify_global(global: Global<'_>) -> Verdict {
     ensure!(global, !global.value_type().is::<AddressType>(), "cannot hold an address");
     let Some(block) = global.initializer().entry() else { return Ok(()) };
-    let Some(value) = block.last_op().and_then(|last| last.results().next()) else {
+    let Some(value) = block.last_op().and_then(Op::cast_checked::<InitialValue>).map(InitialValue::value) else {
         bail!(global, "needs its initializer to end in a value")
     };
     same(*global, "its initial value", value.ty(), global.value_type())
+}
+
+/// Ends the initializer of a global with its value.
+#[op("sil.initial_value", traits(Terminator, HasParent<Global>), syntax = "$value attr-dict `:` type($value)")]
+pub struct InitialValue {
+    value: Operand<AnyType>,
 }
 
 /// Declares a struct, enum, class or protocol.

@@ -3,16 +3,17 @@
 //! Swift prints the type of a value where it is used, not where it is made. A result therefore starts with the type
 //! that follows from its instruction, and takes the printed one, which can only be more precise, at its first use.
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{
     BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, OpId, Parsed, RegionId, Scanner, Type, ValueId,
 };
 use rustc_hash::FxHashMap;
 
+use super::Reader;
 use super::module::keep;
-use super::{Reader, keyword, set};
 use crate::Typing;
 use crate::attributes::Ownership;
-use crate::ops::{Argument, Func, Undef};
+use crate::ops::{Argument, Func, Global, InitialValue, Undef};
 use crate::types::{self, AddressType, UnknownType, may_equal};
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ pub(super) fn read(r: Reader<'_>, typing: &Typing, ir: &mut Ir) -> Diagnostics {
     let entry = ir.create_block(BlockPoint::End(region), []);
     let (values, labels) = (FxHashMap::default(), FxHashMap::default());
     let mut body = Body { r, ir, typing, block: entry, warnings: Diagnostics::new(), region, entry, values, labels };
-    let outcome = body.statements();
+    let outcome = body.statements().map(|()| body.end_initializer());
     body.warnings.extend(outcome.err());
     body.warnings
 }
@@ -72,6 +73,14 @@ impl<'s> Body<'_, 's> {
         let labels = self.labels.iter().filter_map(|(name, it)| Some((it.awaited?, "the block `", name)));
         let Some((offset, what, name)) = values.chain(labels).min() else { return Ok(()) };
         Err(self.r.c.error_at(offset, format_args!("{what}{name}` is not defined in this function")))
+    }
+
+    /// In Swift's text, the last instruction of a global gives its value.
+    fn end_initializer(&mut self) {
+        let last = self.ir.block(self.block).last_op().filter(|_| self.ir.root().is::<Global>());
+        if let Some((value, location)) = last.and_then(|op| Some((op.results().next()?.id(), op.location().clone()))) {
+            InitialValue::build(self.ir.builder(InsertPoint::End(self.block)).at(location), value);
+        }
     }
 
     pub(super) fn is_at_label(&self) -> bool {
@@ -113,7 +122,7 @@ impl<'s> Body<'_, 's> {
         let (mut ownership, mut options) = (None::<Ownership>, Vec::new());
         while self.r.c.eat("@") {
             let word = self.r.c.name("an attribute")?;
-            match keyword(word) {
+            match Ownership::from_keyword(word) {
                 None => options.push(word),
                 given => ownership = given,
             }
@@ -123,7 +132,7 @@ impl<'s> Body<'_, 's> {
         let has_ownership = self.ir.root().cast().is_some_and(Func::ossa);
         if ownership.is_some() || !options.is_empty() || (has_ownership && !ty.is::<AddressType>()) {
             let mut state = self.r.state::<Argument>(start);
-            set(state.add_operand(value), "ownership", ownership.unwrap_or(Ownership::None));
+            state.add_operand(value).set_property("ownership", ownership.unwrap_or(Ownership::None));
             keep(&mut state, &options);
             self.ir.create_op(InsertPoint::End(self.block), state);
         }

@@ -19,6 +19,10 @@ pub(super) fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
+fn ends_symbol(sign: char) -> bool {
+    sign.is_ascii_whitespace() || ":,;()[]{}<>".contains(sign)
+}
+
 /// The length of the string literal at the start of `text`, or else of the rest of its line.
 fn string_length(text: &[u8]) -> Result<usize, usize> {
     let mut at = 1;
@@ -176,8 +180,9 @@ impl<'s> Cursor<'s> {
         let (mut rest, mut value) = (&self.rest()[1..length - 1], String::new());
         while let Some((plain, escape)) = rest.split_once('\\') {
             let scalar = || {
-                let (digits, after) = escape.strip_prefix("u{")?.split_once('}')?;
-                Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after))
+                let inside = escape.strip_prefix("u{")?;
+                let (digits, after) = inside.split_at(inside.find(|it: char| !it.is_ascii_hexdigit())?);
+                Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after.strip_prefix('}')?))
             };
             let simple = [('n', '\n'), ('t', '\t'), ('r', '\r'), ('0', '\0'), ('"', '"'), ('\'', '\''), ('\\', '\\')];
             let known = simple.iter().find_map(|&(letter, meaning)| Some((meaning, escape.strip_prefix(letter)?)));
@@ -189,14 +194,18 @@ impl<'s> Cursor<'s> {
         Ok(value + rest)
     }
 
+    /// Whether an `@` is next that does not stand inside a name.
+    pub(super) fn is_at_symbol(&self) -> bool {
+        self.peek() == b'@' && (!self.touches(b'@') || self.text[..self.offset].ends_with(ends_symbol))
+    }
+
     /// Reads `@name`.
     pub(super) fn symbol(&mut self) -> Parsed<Text> {
         self.expect("@")?;
         if self.peek() == b'"' {
             return self.string().map(Into::into);
         }
-        let name =
-            self.rest().split(|it: char| it.is_ascii_whitespace() || ":,;()[]{}<>".contains(it)).next().unwrap_or("");
+        let name = self.rest().split(ends_symbol).next().unwrap_or("");
         if name.is_empty() {
             return Err(self.expected("a name"));
         }

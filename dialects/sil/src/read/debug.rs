@@ -2,7 +2,7 @@
 
 use isogloss_ir::{Attribute, Location, OpState, Parsed, Scanner};
 
-use super::{Reader, set};
+use super::Reader;
 use crate::attributes::{GENERATED, SOURCE_LOCATION, Variable};
 
 impl<'s> Reader<'s> {
@@ -65,7 +65,7 @@ impl<'s> Reader<'s> {
         if name.is_some() || expression.is_some() || argument.is_some() || ty.is_some() {
             let variable =
                 Variable::new(name.unwrap_or_default().into(), is_mutable, argument, ty, scope, location, expression);
-            set(state, "variable", self.c.made(start, Attribute::try_new(variable))?);
+            state.set_property("variable", self.c.made(start, Attribute::try_new(variable))?);
         }
         Ok(())
     }

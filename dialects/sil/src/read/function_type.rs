@@ -1,9 +1,10 @@
 //! Function types and generic signatures, and the tuples and boxes that start as they do.
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Identifier, Parsed, Scanner, Type};
 
 use super::results::lowered_or_unknown;
-use super::{Mode, Names, Reader, keyword};
+use super::{Mode, Names, Reader};
 use crate::types::{
     self, BoxType, Convention, Coroutine, Element, ExpansionType, FunctionType, Generics, Relation, Representation,
     Requirement, Slot, TupleType,
@@ -23,7 +24,7 @@ const SPECIFIERS: [&str; 9] =
 
 fn is_mark(word: &str) -> bool {
     let others = ["error", "error_indirect", "error_unowned", "yields", "sil_isolated", "sil_sending", "noDerivative"];
-    others.contains(&word) || keyword::<Convention>(word).is_some()
+    others.contains(&word) || Convention::from_keyword(word).is_some()
 }
 
 impl Entry<'_> {
@@ -32,7 +33,7 @@ impl Entry<'_> {
             "error" | "__owned" | "consuming" => Some(Convention::Owned),
             "error_indirect" => Some(Convention::Out),
             "error_unowned" => Some(Convention::Unowned),
-            _ => keyword(mark),
+            _ => Convention::from_keyword(mark),
         };
         let slot = self.marks.iter().rev().find_map(|mark| convention(mark)).unwrap_or(Convention::Unowned).of(self.ty);
         let words = self.marks.iter().filter(|&&mark| convention(mark).is_none() && mark != "yields");
@@ -48,6 +49,7 @@ impl<'s> Reader<'s> {
         while self.c.eat("<") {
             let first = count;
             while count == first || self.c.eat(",") {
+                self.c.made(self.c.offset, super::outline::limit_parameters(count as usize + 1))?;
                 self.c.eat("each");
                 let (name, parameter) = (self.c.name("a generic parameter")?, types::parameter(count));
                 // Where one name stands for two parameters, which is meant cannot be told.
@@ -189,7 +191,7 @@ impl<'s> Reader<'s> {
                 self.c.made(start, types::substitute(layout, &arguments))?.get().expect("a box stays one");
             return self.make(BoxType::new(lowered_or_unknown(boxed.field()), boxed.is_constant()));
         }
-        let callee = attributes.iter().find_map(|it| keyword::<Representation>(it).filter(|it| it.is_thick()));
+        let callee = attributes.iter().find_map(|it| Representation::from_keyword(it).filter(|it| it.is_thick()));
         mode = if callee.is_some() { Mode::Lowered } else { mode };
         if self.c.peek() != b'(' && mode == Mode::Sugared {
             // An attribute on an alias of a function type.
@@ -253,10 +255,10 @@ impl<'s> Reader<'s> {
         let mut representation = None;
         for &text in attributes {
             let convention = text.strip_prefix("convention(").map(|it| it.split([':', ',', ')']).next().unwrap_or(it));
-            let given = keyword::<Representation>(convention.unwrap_or(text)).filter(|_| mode == Mode::Lowered);
+            let given = Representation::from_keyword(convention.unwrap_or(text)).filter(|_| mode == Mode::Lowered);
             // A block says how it is called too.
             representation = if convention.is_some() { given.or(representation) } else { representation.or(given) };
-            function = match (text, keyword::<Coroutine>(text)) {
+            function = match (text, Coroutine::from_keyword(text)) {
                 (_, Some(coroutine)) => function.with_yields(coroutine, std::mem::take(&mut yields)),
                 ("async", _) => function.with_async(true),
                 ("noescape", _) => function.with_noescape(true),

@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Diagnostic, InsertPoint, OpDef, OpState, Parsed, Scanner, SymbolRef, Type, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::Mode;
 use super::body::{Body, Mention};
 use super::module::keep;
-use super::{Mode, keyword, set};
 use crate::attributes::{FORWARDING, Ownership, SCOPE};
 use crate::ops::form::{Form, Gives, set_word};
 use crate::ops::{self, Br, CondBr, Unmodelled, UnmodelledTerminator};
@@ -89,7 +90,8 @@ impl<'s> Body<'_, 's> {
     fn trailer(&mut self, draft: &mut Draft<'s>, start: usize) -> Parsed<()> {
         self.options(draft)?;
         if self.r.c.eat_all([",", "forwarding", ":", "@"]) {
-            let ownership: Ownership = keyword(self.r.c.word()).ok_or_else(|| self.r.c.expected("an ownership"))?;
+            let ownership =
+                Ownership::from_keyword(self.r.c.word()).ok_or_else(|| self.r.c.expected("an ownership"))?;
             self.r.c.token();
             draft.state.set_attribute(FORWARDING, ownership);
         }
@@ -174,10 +176,10 @@ impl<'s> Body<'_, 's> {
                 ty.into()
             }
             "#" if name.starts_with('#') => {
-                set(&mut draft.state, &name[1..], self.r.member_name()?);
+                draft.state.set_property(&name[1..], self.r.member_name()?);
                 let is_end = |c: &super::Cursor<'_>| c.peek() == b',' || { *c }.eat_all([":", "$"]);
                 if !is_end(&self.r.c) && self.r.c.eat(":") {
-                    set(&mut draft.state, "formal_type", self.r.c.text_until(is_end)?);
+                    draft.state.set_property("formal_type", self.r.c.text_until(is_end)?);
                 }
                 return Ok(());
             }
@@ -187,7 +189,7 @@ impl<'s> Body<'_, 's> {
             _ => self.r.c.integer::<i64>()?.into(),
         };
         if !name.is_empty() {
-            set(&mut draft.state, name, value);
+            draft.state.set_property(name, value);
         }
         Ok(())
     }
@@ -202,7 +204,7 @@ impl<'s> Body<'_, 's> {
     pub(super) fn substitutions(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
         if self.r.c.peek() == b'<' {
             let (start, types) = (self.r.c.offset, self.r.arguments(Mode::Sugared)?);
-            set(&mut draft.state, "substitutions", self.array(start, types)?);
+            draft.state.set_property("substitutions", self.array(start, types)?);
         }
         Ok(())
     }
@@ -236,7 +238,7 @@ impl<'s> Body<'_, 's> {
             let starts_tail =
                 draft.state.name() == ops::StaticObject::op_name() && ahead.eat_all(["[", "tail_elems", "]"]);
             if starts_tail {
-                set(&mut draft.state, "field_count", count as i64);
+                draft.state.set_property("field_count", count as i64);
             }
             if ahead.peek() == b'%' || ahead.is_at("undef") {
                 self.r.c = ahead;
@@ -305,7 +307,7 @@ impl<'s> Body<'_, 's> {
         let is_last = may_end_block && (!targets.is_empty() || self.r.c.peek() == b'}' || self.is_at_label());
         self.r.c = here;
         draft.state = OpState::new(if is_last { UnmodelledTerminator::op_name() } else { Unmodelled::op_name() });
-        set(draft.state.add_successors(targets), "text", text);
+        draft.state.add_successors(targets).set_property("text", text);
         Ok(())
     }
 }

@@ -19,9 +19,10 @@ use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
 use cursor::Cursor;
-use isogloss_ir::define::Enumeration;
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Attribute, Context, Diagnostics, InsertPoint, Ir, OpState, Parsed, Reading, Scanner, Source, Type};
+use isogloss_ir::{
+    Allowance, Attribute, Context, Diagnostics, InsertPoint, Ir, Parsed, Reading, Scanner, Source, Type,
+};
 use library::LIBRARY;
 use outline::Outline;
 use rustc_hash::FxHashMap;
@@ -44,24 +45,40 @@ use crate::ops::Declare;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
+    let allowance = Allowance::of(source);
+    let outcome = read_within(context, source, &allowance, usize::MAX);
+    // Which function passes the limit must not depend on threads.
+    if allowance.is_overspent() { read_within(context, source, &Allowance::of(source), 1) } else { outcome }
+}
+
+/// Reads up to `at_once` bodies in parallel.
+fn read_within(
+    context: &Context,
+    source: &Source,
+    allowance: &Allowance,
+    at_once: usize,
+) -> Result<Reading, Diagnostics> {
     let start = Cursor::new(source)?;
     let outline = Outline::of(start)?;
     let mut ir = Ir::new(context);
     let module = ir.root().id();
     ir.set_location(module, start.location_at(0));
     ir.set_attribute(module, CURRENT_RULES, Attribute::UNIT);
-    Reader::new(context, &outline, start).declarations(&mut ir)?;
+    Reader::new(context, &outline, allowance, start).declarations(&mut ir)?;
     let typing = Typing::at(ir.root(), &SymbolTables::new());
     let (mut holders, mut bodies, mut found) = (Vec::new(), Vec::new(), Diagnostics::new());
     for &item in &outline.items {
-        let mut reader = Reader::new(context, &outline, item);
+        let mut reader = Reader::new(context, &outline, allowance, item);
         if let Some(holder) = reader.item(&mut ir, &mut found)? {
             holders.push(holder);
             bodies.push(reader);
         }
     }
-    found
-        .extend(ir.edit_isolated(&holders, |at, ir| body::read(bodies[at].clone(), &typing, ir)).into_iter().flatten());
+    for (holders, bodies) in holders.chunks(at_once).zip(bodies.chunks(at_once)) {
+        let read =
+            |at: usize, ir: &mut Ir| (!allowance.is_overspent()).then(|| body::read(bodies[at].clone(), &typing, ir));
+        found.extend(ir.edit_isolated(holders, read).into_iter().flatten().flatten());
+    }
     if found.has_errors() {
         return Err(found);
     }
@@ -98,6 +115,7 @@ type Names<'s> = FxHashMap<Cow<'s, str>, Type>;
 struct Reader<'s> {
     context: &'s Context,
     outline: &'s Outline<'s>,
+    allowance: &'s Allowance,
     c: Cursor<'s>,
     depth: usize,
     names: Names<'s>,
@@ -127,9 +145,15 @@ impl Scanner for Reader<'_> {
 }
 
 impl<'s> Reader<'s> {
-    fn new(context: &'s Context, outline: &'s Outline<'s>, c: Cursor<'s>) -> Self {
+    fn new(context: &'s Context, outline: &'s Outline<'s>, allowance: &'s Allowance, c: Cursor<'s>) -> Self {
         let (names, open_aliases) = (Names::default(), Vec::new());
-        Self { context, outline, c, depth: 0, names, outer: "", is_in_declaration: false, open_aliases }
+        Self { context, outline, allowance, c, depth: 0, names, outer: "", is_in_declaration: false, open_aliases }
+    }
+
+    /// Counts `types`, which the text at `offset` stands for, but does not spell out.
+    fn spend(&self, offset: usize, types: &[Type]) -> Parsed<()> {
+        let bytes = types.iter().map(|ty| ty.expanded_size()).fold(0, usize::saturating_add);
+        self.c.made(offset, self.allowance.spend(bytes))
     }
 
     /// Reads items with commas between them, up to and including `close`.
@@ -143,19 +167,4 @@ impl<'s> Reader<'s> {
         }
         Ok(items)
     }
-}
-
-/// The case of `E` that is written as `word`.
-fn keyword<E: Enumeration>(word: &str) -> Option<E> {
-    E::from_keyword(word)
-}
-
-/// Sets a property that the op is known to have.
-fn set(state: &mut OpState, property: &str, value: impl Into<Attribute>) {
-    let slot = state.name().property_slot(property).expect("the op declares the property");
-    state.set_property_at(slot, Some(value.into()));
-}
-
-fn property<'a>(state: &'a OpState, name: &str) -> Option<&'a Attribute> {
-    state.property_at(state.name().property_slot(name)?)
 }

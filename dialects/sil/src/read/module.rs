@@ -1,11 +1,12 @@
 //! What stands at the top level of a file.
 
 use isogloss_ir::attributes::Array;
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{
     Attribute, BlockPoint, Diagnostics, InsertPoint, Ir, OpDef, OpId, OpState, Parsed, Scanner, SymbolRef, Text,
 };
 
-use super::{Reader, keyword, set};
+use super::Reader;
 use crate::attributes::{Linkage, OPTIONS, STAGE, Stage, TableKind};
 use crate::ops::form::set_word;
 use crate::ops::{Entry, Func, Global, Scope, Source, Table};
@@ -27,11 +28,11 @@ impl<'s> Reader<'s> {
     /// Reads one item. If it has a body of instructions, that is next, and the op to hold it is returned.
     pub(super) fn item(&mut self, ir: &mut Ir, warnings: &mut Diagnostics) -> Parsed<Option<OpId>> {
         let (before, start, word) = (self.c, self.c.offset, self.c.token());
-        match (word, word.strip_prefix("sil_").and_then(keyword::<TableKind>)) {
+        match (word, word.strip_prefix("sil_").and_then(TableKind::from_keyword)) {
             ("sil" | "sil_global", _) => return self.definition(ir, start, word == "sil"),
             ("sil_stage", _) => {
-                let stage: Stage =
-                    keyword(self.c.word()).ok_or_else(|| self.c.expected("`raw`, `canonical` or `lowered`"))?;
+                let stage = Stage::from_keyword(self.c.word())
+                    .ok_or_else(|| self.c.expected("`raw`, `canonical` or `lowered`"))?;
                 self.c.token();
                 ir.set_attribute(ir.root().id(), STAGE, stage);
             }
@@ -64,7 +65,7 @@ impl<'s> Reader<'s> {
     fn options(&mut self, state: &mut OpState, options: &mut Vec<&'s str>) -> Parsed<()> {
         while self.c.peek() == b'[' {
             match self.c.enclosed("[]")? {
-                "let" if state.name() == Global::op_name() => set(state, "is_constant", Attribute::UNIT),
+                "let" if state.name() == Global::op_name() => _ = state.set_property("is_constant", Attribute::UNIT),
                 "ossa" if set_word(state, "ossa") => {}
                 other => options.push(other),
             }
@@ -75,16 +76,16 @@ impl<'s> Reader<'s> {
     fn definition(&mut self, ir: &mut Ir, start: usize, is_function: bool) -> Parsed<Option<OpId>> {
         let (mut state, mut options) =
             (if is_function { self.state::<Func>(start) } else { self.state::<Global>(start) }, Vec::new());
-        if let Some(linkage) = keyword::<Linkage>(self.c.word()) {
-            set(&mut state, "linkage", linkage);
+        if let Some(linkage) = Linkage::from_keyword(self.c.word()) {
+            state.set_property("linkage", linkage);
             self.c.token();
         }
         self.options(&mut state, &mut options)?;
-        set(&mut state, "sym_name", self.c.symbol()?);
+        state.set_property("sym_name", self.c.symbol()?);
         self.c.expect(":")?;
         match is_function {
-            true => set(&mut state, "function_type", self.own_type()?),
-            false => set(&mut state, "value_type", self.sil_type()?),
+            true => _ = state.set_property("function_type", self.own_type()?),
+            false => _ = state.set_property("value_type", self.sil_type()?),
         }
         let has_body = if is_function { self.c.eat("{") } else { self.c.eat_all(["=", "{"]) };
         if has_body {
@@ -104,7 +105,7 @@ impl<'s> Reader<'s> {
 
     fn scope(&mut self, start: usize) -> Parsed<OpState> {
         let mut state = self.state::<Scope>(start);
-        set(&mut state, "number", self.c.integer::<i64>()?);
+        state.set_property("number", self.c.integer::<i64>()?);
         self.c.expect("{")?;
         if self.c.eat("loc") {
             self.source_location(&mut state)?;
@@ -116,25 +117,25 @@ impl<'s> Reader<'s> {
             // The type is said again by the function, unless that was inlined and is gone.
             let ty = self.c.text_until(|c| c.is_at("inlined_at"))?;
             keep(&mut state, Some(ty).filter(|_| !self.outline.functions.contains(&name)).as_slice());
-            set(&mut state, "function", SymbolRef::new(name));
+            state.set_property("function", SymbolRef::new(name));
         } else {
-            set(&mut state, "parent_scope", self.scope_number(start)?);
+            state.set_property("parent_scope", self.scope_number(start)?);
         }
         if self.c.eat("inlined_at") {
-            set(&mut state, "inlined_at", self.scope_number(start)?);
+            state.set_property("inlined_at", self.scope_number(start)?);
         }
         self.c.expect("}").map(|()| state)
     }
 
     fn table(&mut self, ir: &mut Ir, start: usize, kind: TableKind) -> Parsed<()> {
         let (mut state, mut options) = (self.state::<Table>(start), Vec::new());
-        options.extend(keyword::<Linkage>(self.c.word()).map(|_| self.c.token()));
+        options.extend(Linkage::from_keyword(self.c.word()).map(|_| self.c.token()));
         // The type of a conformance may start with a bracket too.
         while self.c.is_at("[serialized") {
             options.push(self.c.enclosed("[]")?);
         }
-        set(&mut state, "kind", kind);
-        set(&mut state, "subject", self.c.balanced(&[*b"<>"], |c| c.peek() == b'{')?);
+        state.set_property("kind", kind);
+        state.set_property("subject", self.c.balanced(&[*b"<>"], |c| c.peek() == b'{')?);
         keep(state.add_empty_regions(1), &options);
         let table = ir.builder_at_end().insert(state);
         if !self.c.eat("{") {
@@ -160,24 +161,24 @@ impl<'s> Reader<'s> {
             b'@' => "deinit",
             _ => self.c.name("an entry")?,
         };
-        set(&mut state, "key", key);
+        state.set_property("key", key);
         self.c.eat(":");
         // The function comes last but for flags, and an attribute of a type never does.
         let function = |c: &super::Cursor<'_>| {
             let mut ahead = *c;
             ahead.eat(":");
-            let name = (ahead.peek() == b'@').then(|| ahead.symbol().ok()).flatten()?;
+            let name = ahead.is_at_symbol().then(|| ahead.symbol().ok()).flatten()?;
             matches!(ahead.peek(), b'\n' | b'[' | b'}').then_some(name)
         };
         let mut detail = self.c.balanced(&[*b"{}"], |c| function(c).is_some())?.to_owned();
         if let Some(name) = function(&self.c) {
             self.c.eat(":");
             self.c.symbol()?;
-            set(&mut state, "function", SymbolRef::new(name));
+            state.set_property("function", SymbolRef::new(name));
             detail = format!("{detail} {}", self.c.line()?).trim().to_owned();
         }
         if !detail.is_empty() {
-            set(&mut state, "detail", Text::from(detail));
+            state.set_property("detail", Text::from(detail));
         }
         Ok(state)
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use isogloss_ir::{Parsed, Scanner, Type};
+use isogloss_ir::{Invalid, Parsed, Scanner, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, is_in_word};
@@ -49,7 +49,7 @@ pub(super) struct Outline<'s> {
     pub(super) doubtful: FxHashSet<String>,
     /// The generic types that an extension makes copyable for some arguments.
     pub(super) maybe_copyable: FxHashSet<String>,
-    pub(super) imports: Vec<&'s str>,
+    pub(super) imports: FxHashSet<&'s str>,
     pub(super) has_library: bool,
     /// Whether functions may have been removed, and with them each sign of the types that they declare.
     pub(super) is_past_raw: bool,
@@ -60,8 +60,17 @@ pub(super) struct Outline<'s> {
     pub(super) functions: FxHashSet<isogloss_ir::Text>,
 }
 
-/// The most bytes of a type's name with those of the types around it, and the most generic parameters that it has.
+/// The most bytes of a type's name with those of the types around it.
 pub(super) const PATH_LIMIT: usize = 4096;
+
+/// The most generic parameters of a type, with those of the types around it, or of a function.
+const PARAMETER_LIMIT: usize = 256;
+
+pub(super) fn limit_parameters(count: usize) -> Result<(), Invalid> {
+    Invalid::unless(count <= PARAMETER_LIMIT, || {
+        format!("this goes past the limit of {PARAMETER_LIMIT} generic parameters")
+    })
+}
 
 const MODIFIERS: &str = "public private fileprivate internal package open final static indirect weak unowned lazy \
     override required convenience dynamic mutating nonmutating nonisolated distributed optional prefix postfix infix \
@@ -91,7 +100,7 @@ impl<'s> Outline<'s> {
             }
             c.end_line()?;
         }
-        outline.has_library = outline.imports.contains(&"Swift");
+        outline.has_library = outline.imports.contains("Swift");
         outline.index()?;
         Ok(outline)
     }
@@ -261,10 +270,7 @@ impl<'s> Outline<'s> {
             let Nominal { path, parameters, header, start, .. } = &self.nominals[at];
             let outer = path.rsplit_once('.').and_then(|(outer, _)| self.by_path.get(outer));
             let all = [outer.map_or(&[][..], |&outer| &self.nominals[outer].parameters), parameters].concat();
-            if all.len() > PATH_LIMIT {
-                return Err(header
-                    .error_at(*start, format_args!("this goes past the limit of {PATH_LIMIT} generic parameters")));
-            }
+            header.made(*start, limit_parameters(all.len()))?;
             // A type of the library is printed just as one of the module that hides it.
             let hidden = library::position(path).filter(|_| self.has_library).map(|at| &LIBRARY[at]);
             if self.by_path.insert(path.clone(), at).is_some()

@@ -4,7 +4,6 @@ use isogloss_ir::{Parsed, Scanner, Type};
 
 use super::body::Body;
 use super::instruction::Draft;
-use super::property;
 use crate::ops::form::Gives;
 use crate::ops::{closure_type, instantiated};
 use crate::types::{self, AddressType, BoxType, FunctionType, MetatypeType, Slot, TupleType, bare, object, unknown};
@@ -39,8 +38,8 @@ impl<'s> Body<'_, 's> {
         let operand = |position: usize| self.ir.value(draft.operands[position]).ty();
         let address = |ty: Type| self.r.c.made(start, types::make(AddressType::new(object(ty))));
         let (written, is_lowered) = draft.written.unwrap_or((unknown(), false));
-        let callee = || instantiated(operand(0), property(&draft.state, "substitutions")).ok().flatten();
-        let has = |flag| property(&draft.state, flag).is_some();
+        let callee = || instantiated(operand(0), draft.state.property("substitutions")).ok().flatten();
+        let has = |flag| draft.state.property(flag).is_some();
         // Where an operand has no type that fits, the result is unknown, and the verifier tells what is wrong.
         let (types, is_exact) = match gives {
             Gives::NotRead | Gives::Nothing => (Vec::new(), true),
@@ -77,12 +76,13 @@ impl<'s> Body<'_, 's> {
                 (vec![closure.unwrap_or_else(unknown)], false)
             }
         };
+        self.r.spend(start, &types)?;
         Ok((if is_exact { types } else { types.into_iter().map(lowered_or_unknown).collect() }, is_exact))
     }
 
     /// The field, payload or element of `whole` that the instruction names.
     fn part(&self, draft: &Draft<'s>, whole: Type) -> Option<Type> {
-        let Some(key) = ["field", "case", "index"].iter().find_map(|name| property(&draft.state, name)) else {
+        let Some(key) = ["field", "case", "index"].iter().find_map(|name| draft.state.property(name)) else {
             return bare(whole).get().map(BoxType::field);
         };
         match key.as_text() {

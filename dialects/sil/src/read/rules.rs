@@ -2,9 +2,9 @@
 
 use isogloss_ir::{Attribute, Float, Parsed, Scanner, SymbolRef, Type};
 
+use super::Cursor;
 use super::body::Body;
 use super::instruction::Draft;
-use super::{Cursor, property, set};
 use crate::ops::instantiated;
 use crate::types::{Slot, TupleType};
 
@@ -13,22 +13,24 @@ impl<'s> Body<'_, 's> {
         let start = self.r.c.offset;
         match name {
             "variable" => self.r.variable(&mut draft.state, &mut draft.options)?,
-            "integer" => set(&mut draft.state, "value", self.integer(draft.written.map_or_else(Type::i64, |it| it.0))?),
+            "integer" => {
+                _ = draft.state.set_property("value", self.integer(draft.written.map_or_else(Type::i64, |it| it.0))?)
+            }
             "float" => {
                 let format = draft.written.and_then(|(ty, _)| ty.float_format());
                 let format = format.ok_or_else(|| self.r.c.error("a float literal needs a builtin float type"))?;
                 let bits = self.r.c.word().strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
                 let bits = bits.filter(|bits| 128 - bits.leading_zeros() <= format.width());
                 let bits = bits.ok_or_else(|| self.r.c.expected("the bits of the float in hex"))?;
-                set(&mut draft.state, "value", Float::from_bits(format, bits));
+                draft.state.set_property("value", Float::from_bits(format, bits));
                 self.r.c.token();
             }
             "encoding" => match self.r.c.name("an encoding")? {
                 "utf8" => {}
-                other => set(&mut draft.state, "encoding", other),
+                other => _ = draft.state.set_property("encoding", other),
             },
             "tails" if draft.tail_types.is_empty() => {}
-            "tails" => set(&mut draft.state, "tail_types", self.array(start, draft.tail_types.iter().copied())?),
+            "tails" => _ = draft.state.set_property("tail_types", self.array(start, draft.tail_types.iter().copied())?),
             "call" => self.call(draft)?,
             "invoke" => {
                 let function = self.mention()?;
@@ -41,8 +43,7 @@ impl<'s> Body<'_, 's> {
                 let signature = self.r.c.text_until(|c| c.is_at("at"))?;
                 self.r.c.expect("at").and_then(|()| self.substitutions(draft))?;
                 self.r.c.expect(",")?;
-                set(
-                    &mut draft.state,
+                draft.state.set_property(
                     "signature",
                     &*format!("{signature}, {}", self.r.c.text_until(|c| c.peek() == b',')?),
                 );
@@ -84,7 +85,7 @@ impl<'s> Body<'_, 's> {
         }
         let ty = self.r.c.expect(":").and_then(|()| self.r.sil_type())?;
         draft.operands.push(self.typed(callee, ty)?);
-        let function = instantiated(ty, property(&draft.state, "substitutions")).ok().flatten();
+        let function = instantiated(ty, draft.state.property("substitutions")).ok().flatten();
         // From the end, since a `partial_apply` binds the last ones.
         let mut expected = function.iter().flat_map(|it| it.arguments()).map(Slot::value_type).rev();
         let pairs: Vec<_> = arguments.into_iter().rev().map(|mention| (mention, expected.next())).collect();
@@ -127,7 +128,7 @@ impl<'s> Body<'_, 's> {
         }
         self.items(draft, &["{", ",", "default", way, "}"])?;
         if rule != "value_targets" {
-            set(&mut draft.state, "cases", self.array(start, cases)?);
+            draft.state.set_property("cases", self.array(start, cases)?);
         }
         Ok(())
     }
@@ -137,18 +138,18 @@ impl<'s> Body<'_, 's> {
         let mut inside = self.r.c;
         self.r.c.text_until(|c| c.peek() == b'(')?;
         self.r.c.enclosed("()")?;
-        set(&mut draft.state, "pattern", self.r.c.since(inside.offset));
+        draft.state.set_property("pattern", self.r.c.since(inside.offset));
         let mut functions = Vec::new();
         let is_function = |c: &Cursor<'_>| { *c }.symbol().is_ok_and(|name| self.r.outline.functions.contains(&name));
         while inside.offset < self.r.c.offset {
-            if inside.peek() == b'@' && is_function(&inside) {
+            if inside.is_at_symbol() && is_function(&inside) {
                 functions.push(SymbolRef::new(inside.symbol()?));
             } else {
                 inside.token();
             }
         }
         if !functions.is_empty() {
-            set(&mut draft.state, "functions", self.array(inside.offset, functions)?);
+            draft.state.set_property("functions", self.array(inside.offset, functions)?);
         }
         Ok(())
     }

@@ -236,7 +236,8 @@ impl<'s> Reader<'s> {
             let alias = self.outline.nominal(&path).filter(|it| it.kind.is_none());
             if let Some(alias) = alias.filter(|it| it.parameters.len() == arguments.len()) {
                 let meaning = self.meaning(alias)?;
-                return self.c.made(start, Substitution::new(&arguments).apply(meaning, false, self.depth));
+                let ty = self.c.made(start, Substitution::new(&arguments).apply(meaning, false, self.depth))?;
+                return self.spend(start, &[ty]).map(|()| ty);
             } else if (path == "Optional" && arguments.len() == 1) || !self.eat_dot() {
                 return self.resolve(start, &path, arguments, mode, is_constraint);
             }
@@ -286,7 +287,7 @@ impl<'s> Reader<'s> {
             names,
             outer: &nominal.path,
             is_in_declaration: true,
-            ..Self::new(self.context, self.outline, nominal.header)
+            ..Self::new(self.context, self.outline, self.allowance, nominal.header)
         }
     }
 

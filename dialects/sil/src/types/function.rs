@@ -8,6 +8,9 @@ use isogloss_ir::{Identifier, Invalid, Type, counted, enumeration};
 use super::substitute::Substitution;
 use super::{AddressType, Generics, TupleType, address, make};
 
+/// Each question about a generic parameter goes through all requirements.
+const REQUIREMENT_LIMIT: usize = 1024;
+
 /// How a value is passed to a function or back.
 #[enumeration(i32)]
 #[non_exhaustive]
@@ -379,6 +382,11 @@ impl FunctionType {
             return Err(Invalid::rule(format_args!("a result cannot be passed as `{}`", slot.convention)));
         }
         Invalid::unless(self.coroutine.is_some() || self.yields.is_empty(), || "only a coroutine can yield")?;
+        let signatures = self.pattern.iter().map(|(generics, _)| generics).chain([&self.generics]);
+        let requirements: usize = signatures.map(|it| it.requirements().count()).sum();
+        Invalid::unless(requirements <= REQUIREMENT_LIMIT, || {
+            format!("this type goes past the limit of {REQUIREMENT_LIMIT} generic requirements")
+        })?;
         let is_bound = self.pattern.as_ref().is_none_or(|(generics, arguments)| generics.count() == arguments.len());
         Invalid::unless(is_bound, || "a pattern needs one type for each of its generic parameters")
     }
