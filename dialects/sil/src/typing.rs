@@ -1,7 +1,7 @@
 //! What the declarations of a module, and the generic parameters of a function, say of a type.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::SymbolTable;
@@ -43,6 +43,9 @@ struct Entry {
     members: FxHashMap<&'static [u8], (usize, Member)>,
 }
 
+/// A type of more bytes than this takes longer to substitute than to look up.
+const LONG_TYPE: usize = 1024;
+
 /// The `sil.declare` ops of a module.
 #[derive(Debug, Default)]
 pub(crate) struct Declarations {
@@ -50,6 +53,8 @@ pub(crate) struct Declarations {
     summaries: FxHashMap<Identifier, Summary>,
     /// For each protocol, whether only classes conform to it.
     class_bounds: FxHashMap<Identifier, Option<bool>>,
+    /// What long types became for the generic arguments of a named type, so that each op need not work it out again.
+    long_types: Mutex<FxHashMap<(Type, &'static NamedType), Type>>,
 }
 
 impl Declarations {
@@ -72,6 +77,15 @@ impl Declarations {
         let named: &NamedType = bare(ty).get()?;
         let entry = self.entries.get(&named.name())?;
         (entry.declaration.parameter_count() == named.arguments().len()).then_some((entry, named))
+    }
+
+    /// `ty`, which stands in the declaration of `named`, with the generic arguments of that.
+    fn bound(&self, ty: Type, named: &'static NamedType) -> Type {
+        let bind = || substitute(ty, &named.arguments().copied().collect::<Vec<_>>()).unwrap_or_else(|_| unknown());
+        if ty.expanded_size() <= LONG_TYPE {
+            return bind();
+        }
+        *self.long_types.lock().unwrap_or_else(PoisonError::into_inner).entry((ty, named)).or_insert_with(bind)
     }
 
     /// Sums up `name` after all that it mentions. One that holds itself, or lies too deep, is seen as unknown there.
@@ -310,7 +324,8 @@ impl Typing {
         let first = entry.declaration.supertypes().next()?;
         let is_protocol =
             first.get().is_some_and(|it: &NamedType| self.declarations.class_bounds.contains_key(&it.name()));
-        (entry.declaration.kind() == DeclarationKind::Class && !is_protocol).then(|| bound(first, named))
+        (entry.declaration.kind() == DeclarationKind::Class && !is_protocol)
+            .then(|| self.declarations.bound(first, named))
     }
 
     /// The type of the stored field, or of the payload of the case, `name` of `ty`, with the generic arguments of
@@ -323,7 +338,9 @@ impl Typing {
     pub fn field_types(&self, ty: Type) -> Option<Vec<Type>> {
         let (Entry { declaration, .. }, named) = self.declarations.entry(ty)?;
         let is_known = declaration.contents().is_none() && declaration.kind() != DeclarationKind::Enum;
-        is_known.then(|| declaration.members().filter_map(Member::ty).map(|ty| bound(ty, named)).collect())
+        is_known.then(|| {
+            declaration.members().filter_map(Member::ty).map(|ty| self.declarations.bound(ty, named)).collect()
+        })
     }
 
     /// The position of the member `name` among those that `ty` declares.
@@ -342,11 +359,9 @@ impl Typing {
         let Some((entry, named)) = known else { return Ok(Some(unknown())) };
         let (_, member) = entry.members.get(name).ok_or(NoSuchMember)?;
         let boxed = |ty| make(BoxType::new(ty, false)).unwrap_or_else(|_| unknown());
-        Ok(member.ty().map(|ty| bound(ty, named)).map(|ty| if member.is_indirect() { boxed(ty) } else { ty }))
+        Ok(member
+            .ty()
+            .map(|ty| self.declarations.bound(ty, named))
+            .map(|ty| if member.is_indirect() { boxed(ty) } else { ty }))
     }
-}
-
-/// `ty`, which stands in the declaration of `named`, with the generic arguments of that.
-fn bound(ty: Type, named: &NamedType) -> Type {
-    substitute(ty, &named.arguments().copied().collect::<Vec<_>>()).unwrap_or_else(|_| unknown())
 }

@@ -179,7 +179,7 @@ fn what_the_text_does_not_spell_out_is_limited_in_all() {
             (0..count).map(|at| function(at, mask)).collect(),
             function(0, &format!("switch i8000000 0, label %x [{}]", cases(count))),
             format!("attributes #0 = {{ \"{:60000}\" }}\ndeclare void @f() {}", "", "#0 ".repeat(count)),
-            format!("%t = type target(\"{:60000}\")\ndeclare void @f({}i8)", "", "%t, ".repeat(count)),
+            format!("%t = type [1 x {{ {}i8 }}]\ndeclare void @f({}i8)", "i8, ".repeat(10_000), "%t, ".repeat(count)),
         ]
     };
     texts(2).iter().for_each(|text| assert_eq!(errors(&["--from=llvm", "--emit=llvm"], text), []));
@@ -195,6 +195,13 @@ fn a_long_name_in_a_struct_is_printed_once() {
     let (name, uses) = ("a".repeat(2000), "%t, ".repeat(100));
     let text = format!("%{name} = type {{}}\n%t = type {{ %{name} }}\ndeclare void @f({uses}i8)");
     assert_eq!(output(&["--from=llvm"], &text).matches(&name).count(), 1);
+}
+
+#[test]
+fn a_target_type_is_limited() {
+    let text = |parameters| format!("declare void @f(target(\"a\"{}))", ", 0".repeat(parameters));
+    assert_eq!(errors(&["--from=llvm"], &text(255)), []);
+    assert_refused(&["--from=llvm"], &text(256), 1, "limit");
 }
 
 #[test]

@@ -28,11 +28,17 @@ fn a_range_of_registers_costs_only_what_is_used() {
 fn what_expands_too_far_is_refused() {
     let long = "a".repeat(10_000);
     let reused = format!("W: .branchtargets {}X; X: {}", "X, ".repeat(1000), "@p brx.idx r, W;".repeat(1000));
+    let called = format!(
+        "{{ .func f(); .reg .b64 to; T: .calltargets {}f; {} }}",
+        "f, ".repeat(1000),
+        "call to, T;".repeat(1000)
+    );
     let texts = [
         ".local .b8 a<4000000000>;",
         "W: .branchtargets X<4000000000>;",
         &format!(".local .b8 {long}<9000>;"),
         &reused,
+        &called,
     ];
     texts.iter().for_each(|text| assert!(read(&in_kernel(text)).unwrap_err().contains("limit")));
 }

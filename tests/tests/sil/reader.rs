@@ -155,3 +155,14 @@ fn the_initial_value_of_a_global_is_not_dead_code() {
     let run = run(&["--from=sil", "--canonicalize", "--cse"], text);
     assert!(run.output.contains("value = 7") && run.output.contains("sil.initial_value %0"), "{}", run.errors);
 }
+
+#[test]
+fn operands_without_a_type_count_toward_the_limit() {
+    let tuple = format!("({}Builtin.Word)", "Builtin.Word, ".repeat(5000));
+    let function = |uses: usize| {
+        let ty = format!("$@convention(thin) ({tuple}) -> ()");
+        format!("sil @f : {ty} {{\nbb0(%0 : ${tuple}):\nmystery {}\nunreachable\n}}", "%0 ".repeat(uses))
+    };
+    let errors = |uses| run(&["--from=sil"], function(uses)).errors;
+    assert!(!errors(2).contains("error:") && errors(5000).contains("limit"));
+}

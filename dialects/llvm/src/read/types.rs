@@ -2,7 +2,7 @@
 
 use isogloss_ir::define::ExactType;
 use isogloss_ir::types::{Dimension, IntegerType, VectorType};
-use isogloss_ir::{FloatFormat, Parsed, Scanner, Type};
+use isogloss_ir::{FloatFormat, Invalid, Parsed, Scanner, Type};
 
 use super::Reader;
 use super::lexer::{Kind, Token};
@@ -15,6 +15,8 @@ use crate::types::{
 const STRUCT_LIMIT: usize = 1 << 24;
 /// The same for a name of any other type, which is spelled out wherever it is used.
 const SYNONYM_LIMIT: usize = 1 << 16;
+/// How many letters and parameters a target type may have. MLIR text has no alias for it, and repeats it at each use.
+const TARGET_LIMIT: usize = 256;
 
 /// The type that is spelled as one word.
 fn simple_type(word: &str) -> Option<Type> {
@@ -135,6 +137,13 @@ impl<'s> Reader<'s> {
                     integers.push(self.integer()?)
                 }
             }
+            let fits = name.len() + types.len() + integers.len() <= TARGET_LIMIT;
+            self.made(
+                start,
+                Invalid::unless(fits, || {
+                    format!("this type is past the limit of {TARGET_LIMIT} letters and parameters")
+                }),
+            )?;
             Type::try_new(TargetType::new(name, types, integers))
         } else {
             return Err(self.expected("a type"));

@@ -1,6 +1,6 @@
 //! Calls.
 
-use isogloss_ir::{Parsed, Payload, Scanner};
+use isogloss_ir::{Parsed, Payload, Scanner, Text};
 
 use super::Token;
 use super::body::BodyReader;
@@ -121,7 +121,8 @@ impl<'s> BodyReader<'s, '_, '_> {
         Ok(match self.scopes.find(hint) {
             Some((Binding::Prototype(signature), _)) => Some(Callee::Prototype(pointer, (**signature).clone())),
             Some((Binding::CallTargets(targets), _)) => {
-                targets.iter().try_for_each(|target| self.r.spend(1, target.len()))?;
+                let bytes: usize = targets.iter().map(Text::len).sum();
+                self.r.spend(targets.len(), bytes / targets.len())?;
                 Some(Callee::Targets(pointer, targets.to_vec()))
             }
             None if self.unit.symbols.contains_key(hint) => Some(Callee::Table(pointer, hint.into())),

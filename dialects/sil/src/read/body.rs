@@ -202,6 +202,7 @@ impl<'s> Body<'_, 's> {
     pub(super) fn untyped(&mut self, mention: Mention<'s>, expected: Option<Type>) -> Parsed<ValueId> {
         let local = self.local(mention);
         let known = self.ir.value(local.id).ty();
+        self.r.spend(mention.start, &[known])?;
         let is_news =
             |&ty: &Type| !local.is_settled && types::object(known).is::<UnknownType>() && may_equal(known, ty);
         if let Some(ty) = expected.map(super::results::lowered_or_unknown).filter(is_news) {
