@@ -111,6 +111,10 @@ impl<'a> Function<'a> {
 
     /// Whether `ty` may hold nothing, so that memory of that type needs no initialising.
     fn may_be_empty(&self, ty: Type) -> bool {
+        *self.emptiness.borrow_mut().entry(ty).or_insert_with(|| self.shows_no_contents(ty))
+    }
+
+    fn shows_no_contents(&self, ty: Type) -> bool {
         // A struct that holds itself would never end.
         const TYPES_SEARCHED: usize = 64;
         let mut pending = vec![ty];

@@ -51,6 +51,7 @@ struct Function<'a> {
     is_ossa: bool,
     has_early_rules: bool,
     trivialities: RefCell<FxHashMap<Type, Triviality>>,
+    emptiness: RefCell<FxHashMap<Type, bool>>,
     contents: RefCell<FxHashMap<Type, Vec<Ownership>>>,
 }
 
@@ -58,8 +59,8 @@ struct Function<'a> {
 pub(crate) fn verify(op: Func<'_>, typing: Typing) -> Verdict {
     let Ok(signature) = op.signature().without_pattern() else { return Ok(()) };
     let (is_ossa, has_early_rules) = (op.ossa(), has_early_rules(*op));
-    let (trivialities, contents) = Default::default();
-    let function = Function { op, signature, typing, is_ossa, has_early_rules, trivialities, contents };
+    let (trivialities, emptiness, contents) = Default::default();
+    let function = Function { op, signature, typing, is_ossa, has_early_rules, trivialities, emptiness, contents };
     // What an instruction does to lifetimes is not defined where it may not stand.
     placement::verify(&function)?;
     isogloss_lifetime::verify(*op, &function)
