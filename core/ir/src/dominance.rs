@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::{Block, BlockId, Definition, Op, Region, RegionId, Value};
@@ -150,6 +150,40 @@ pub fn immediate_dominators<I: Iterator<Item = usize>>(
     }
     let dominators = semi_nca(&parents, |number| sources[nodes[number]].iter().copied());
     (1..nodes.len()).map(move |number| (nodes[number], nodes[dominators[number] as usize]))
+}
+
+impl<'a> Region<'a> {
+    /// The blocks that the entry leads to. Each comes before its successors, but for those that close a loop.
+    ///
+    /// ```
+    /// use isogloss_ir::{Context, Ir};
+    ///
+    /// let text = r#"
+    ///     "t.function"() ({
+    ///       "t.first"()[^middle] : () -> ()
+    ///     ^end:
+    ///       "t.last"() : () -> ()
+    ///     ^dead:
+    ///       "t.never"()[^end] : () -> ()
+    ///     ^middle:
+    ///       "t.second"()[^middle, ^end] : () -> ()
+    ///     }) : () -> ()"#;
+    /// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+    /// let order = ir.root().children().next().unwrap().region(0).reverse_postorder();
+    /// assert!(order.map(|block| block.last_op().unwrap().name().as_str()).eq(["t.first", "t.second", "t.last"]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn reverse_postorder(self) -> impl ExactSizeIterator<Item = Block<'a>> + DoubleEndedIterator + Clone {
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter(self.entry()));
+        let mut path = Vec::from_iter(self.entry().map(|entry| (entry, entry.successors())));
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.rfind(|&next| next.is_beside(*block) && seen.insert(next)) {
+                Some(next) => path.push((next, next.successors())),
+                None => order.extend(path.pop().map(|(block, _)| block)),
+            }
+        }
+        order.into_iter().rev()
+    }
 }
 
 impl DominatorTree {

@@ -1,5 +1,6 @@
 //! The interfaces that the core and generic passes ask about. [`interface`](macro@crate::interface) declares more.
 
+use crate::attributes::DenseArray;
 pub use crate::region_branch::{KnownConstants, RegionBranch, RegionBranchOp, RegionEdge};
 use crate::traits::{NoEffects, Pure, RecursiveEffects};
 use crate::types::Types;
@@ -81,16 +82,30 @@ impl Ir {
 }
 
 /// A terminator that picks one of its successors by the value of one operand.
+///
+/// The provided methods suit an op that takes the first of two successors if a boolean holds. Any other overrides them.
 #[interface]
 pub trait ConditionalBranch<'a> {
     /// The operand that decides.
     fn selector(&self) -> Value<'a>;
 
     /// The position of the successor that is taken if the selector is `constant`; `None` if that cannot be told.
-    fn successor_for(&self, constant: &Attribute) -> Option<usize>;
+    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
+        constant.as_bool().map(|holds| usize::from(!holds))
+    }
 
     /// When each successor is taken, in a word for pictures: `true`, `7`, `default`.
-    fn successor_labels(&self) -> Vec<String>;
+    fn successor_labels(&self) -> Vec<String> {
+        vec!["true".into(), "false".into()]
+    }
+}
+
+/// Checks that `branch` has either no weights, which say how likely its successors are, or one for each.
+pub fn verify_branch_weights(branch: Op<'_>, weights: Option<&DenseArray>) -> Verdict {
+    let (given, ways) = (weights.map_or(0, DenseArray::len), branch.successors().len());
+    let is_paired = given == 0 || given == ways;
+    ensure!(branch, is_paired, "has {}, but {}", counted(ways, "successor"), counted(given, "weight"));
+    Ok(())
 }
 
 /// What a [`Call`] calls.
