@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use crate::outcome;
+use crate::random::Random;
 
 const PRELUDE: &str = "\
 class N(id: int, next: N) deinit { print(-id); if next != nil && id % 3 == 0 { print(id(move next)); } }
 fn id(n: N) -> int { if n == nil { return 0; } return n.id; }
 fn next(n: N) -> N { if n == nil { return nil; } return n.next; }";
 
-#[derive(Default)]
 pub(crate) struct Generator {
-    state: u64,
+    random: Random,
     /// Whether fields are assigned, which can make cycles.
     links: bool,
     lines: Vec<String>,
@@ -27,7 +27,16 @@ pub(crate) struct Generator {
 impl Generator {
     pub(crate) fn new(seed: u64) -> Self {
         let lines = PRELUDE.lines().map(str::to_owned).collect();
-        let mut it = Self { state: seed, links: seed % 2 == 1, lines, count: 2, ..Self::default() };
+        let mut it = Self {
+            random: Random::new(seed),
+            links: seed % 2 == 1,
+            lines,
+            count: 2,
+            functions: 0,
+            variables: Vec::new(),
+            moved: BTreeSet::new(),
+            traps: Vec::new(),
+        };
         for function in 0..3 {
             it.lines.push(format!("fn f{function}(v0: N, v1: N) -> N {{"));
             (it.variables, it.moved) = (vec![0, 1], BTreeSet::new());
@@ -43,30 +52,25 @@ impl Generator {
         self.lines.join("\n")
     }
 
-    fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % bound
-    }
-
     fn fresh(&mut self) -> usize {
         self.count += 1;
         self.count
     }
 
     fn variable(&mut self) -> usize {
-        let position = self.below(self.variables.len());
+        let position = self.random.below(self.variables.len());
         self.variables[position]
     }
 
     fn reference(&mut self, depth: usize) -> String {
         let variable = self.variable();
-        match self.below(if depth == 0 { 5 } else { 9 }) {
+        match self.random.below(if depth == 0 { 5 } else { 9 }) {
             0..=2 if !self.moved.contains(&variable) => format!("v{variable}"),
             3 if self.moved.insert(variable) => format!("move v{variable}"),
             0..=4 => format!("N({}, nil)", self.fresh()),
             5 => format!("next({})", self.reference(depth - 1)),
             6 if self.functions > 0 => {
-                format!("f{}({}, {})", self.below(self.functions), self.reference(0), self.reference(0))
+                format!("f{}({}, {})", self.random.below(self.functions), self.reference(0), self.reference(0))
             }
             _ => format!("N({}, {})", self.fresh(), self.reference(depth - 1)),
         }
@@ -74,7 +78,7 @@ impl Generator {
 
     fn block(&mut self, depth: usize, returns: bool) {
         let outer = self.variables.len();
-        for _ in 0..=depth + self.below(3) {
+        for _ in 0..=depth + self.random.below(3) {
             let moved = self.variables.iter().filter(|it| self.moved.contains(it));
             self.traps.extend(moved.map(|&variable| (self.lines.len(), variable)));
             let line = self.statement(depth);
@@ -91,7 +95,7 @@ impl Generator {
     fn statement(&mut self, depth: usize) -> String {
         let (variable, new) = (self.variable(), self.fresh());
         let is_usable = !self.moved.contains(&variable);
-        match self.below(if depth == 0 { 6 } else { 9 }) {
+        match self.random.below(if depth == 0 { 6 } else { 9 }) {
             0 | 1 => {
                 let value = self.reference(2);
                 self.variables.push(new);
@@ -108,7 +112,7 @@ impl Generator {
             }
             3..=5 => format!("print(id({}));", self.reference(1)),
             6 | 7 => {
-                let (tested, returns) = (self.reference(0), self.below(4) == 0);
+                let (tested, returns) = (self.reference(0), self.random.below(4) == 0);
                 self.lines.push(format!("if id({tested}) % 2 == 0 {{"));
                 let before = self.moved.clone();
                 self.block(depth - 1, returns);
@@ -119,7 +123,7 @@ impl Generator {
                 "}".into()
             }
             _ => {
-                let (rounds, before) = (self.below(3), self.moved.clone());
+                let (rounds, before) = (self.random.below(3), self.moved.clone());
                 self.lines.push(format!("var i{new} = 0; while i{new} < {rounds} {{ i{new} = i{new} + 1;"));
                 self.block(depth - 1, false);
                 let lost = self.variables.iter().filter(|it| self.moved.contains(it) && !before.contains(it));
@@ -149,7 +153,7 @@ fn the_optimiser_keeps_the_output_and_the_order_of_deinits() {
 fn the_verifier_finds_a_use_after_a_move_on_any_path() {
     let mut tried = 0;
     for mut generator in seeds().map(Generator::new).filter(|it| !it.traps.is_empty()) {
-        let position = generator.below(generator.traps.len());
+        let position = generator.random.below(generator.traps.len());
         let (line, variable) = generator.traps[position];
         generator.lines.insert(line, format!("id(v{variable});"));
         let found = outcome(&generator.text());

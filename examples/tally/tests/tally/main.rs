@@ -5,6 +5,9 @@ mod generated;
 mod guide;
 mod language;
 mod native;
+#[expect(dead_code, unreachable_pub)]
+#[path = "../../../../tests/src/random.rs"]
+mod random;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
