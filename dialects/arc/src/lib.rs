@@ -26,6 +26,7 @@ pub mod ops;
 pub mod passes;
 pub mod types;
 
+use interfaces::{NullTest, WordAccess};
 use isogloss_ir::Registry;
 use isogloss_passes::Inlining;
 use ops::{
@@ -50,6 +51,8 @@ pub struct ArcDialect;
 
 fn register(registry: &mut Registry) {
     registry.provide(Inlining::all());
+    // Private interfaces are attached, since those in an op's declaration show on its reference page.
+    registry.attach::<dyn WordAccess, Load>().attach::<dyn WordAccess, Store>().attach::<dyn NullTest, Same>();
     #[cfg(feature = "llvm")]
     llvm::register(registry);
 }

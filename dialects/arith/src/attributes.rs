@@ -17,7 +17,7 @@ pub enum OverflowFlags {
 
 impl OverflowFlags {
     /// The promise not to wrap when the operands are read with `sign`.
-    pub fn no_wrap(sign: Sign) -> Self {
+    pub(crate) fn no_wrap(sign: Sign) -> Self {
         if sign == Sign::Signed { Self::NSW } else { Self::NUW }
     }
 }

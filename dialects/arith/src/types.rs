@@ -31,6 +31,6 @@ fn is_scalar_or_holds(ty: Type, accepts: fn(Type) -> bool) -> bool {
 
 /// The type that holds one `i1` for each element of `ty`.
 #[inline]
-pub fn bools_like(ty: Type) -> Type {
+pub(crate) fn bools_like(ty: Type) -> Type {
     ty.with_element(Type::i1()).expect("every shaped type can hold i1")
 }

@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::{AnyInteger, AnyType, I1};
-use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects};
+use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects, verify_branch_weights};
 use isogloss_ir::traits::{Pure, Terminator};
 use isogloss_ir::{Attribute, BitInt, BlockId, Builder, OpId, Text, Value, ValueId, Verdict, counted, ensure, op};
 use isogloss_passes::interpreter::Interpret;
@@ -62,19 +62,11 @@ impl<'a> ConditionalBranch<'a> for CondBr<'a> {
     fn selector(&self) -> Value<'a> {
         self.condition()
     }
-
-    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
-        constant.as_bool().map(|holds| usize::from(!holds))
-    }
-
-    fn successor_labels(&self) -> Vec<String> {
-        vec!["true".into(), "false".into()]
-    }
 }
 
 fn verify_weights(branch: CondBr<'_>) -> Verdict {
     let Some(weights) = branch.branch_weights().filter(|weights| !weights.is_empty()) else { return Ok(()) };
-    ensure!(branch, weights.len() == 2, "has 2 successors, but {}", counted(weights.len(), "weight"));
+    verify_branch_weights(*branch, Some(weights))?;
     ensure!(branch, weights.integers().any(|weight| weight != 0), "needs a weight that is not zero");
     Ok(())
 }
@@ -112,6 +104,23 @@ pub struct Switch {
 
 impl Switch<'_> {
     /// Makes a switch from the value, the block and the arguments of each case.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Attribute, Context, InsertPoint, Ir, Type};
+    /// use isogloss_cf::ops::Switch;
+    ///
+    /// let context = Context::new().with::<isogloss_cf::CfDialect>()?.allow_unregistered(true);
+    /// let text = r#""t.function"() ({ ^entry(%flag: i8): ^other: ^seven: }) : () -> ()"#;
+    /// let mut ir = Ir::parse(&context, text)?;
+    /// let body = ir.root().children().next().unwrap().region(0);
+    /// let blocks: Vec<_> = body.blocks().map(|block| block.id()).collect();
+    /// let flag = body.entry().unwrap().argument(0).id();
+    ///
+    /// let case = (Attribute::integer(Type::i8(), 7).as_integer().unwrap(), blocks[2], Vec::new());
+    /// Switch::with_cases(&mut ir.builder(InsertPoint::End(blocks[0])), flag, blocks[1], &[], [case]);
+    /// assert!(ir.to_string().contains("7: ^bb2"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Panics
     /// Unless each value has the width of `flag`, which is an integer.

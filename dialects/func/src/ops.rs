@@ -46,6 +46,20 @@ pub struct Func {
 
 impl Func<'_> {
     /// Makes a public function with an empty entry block, and returns both.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir, Type};
+    /// use isogloss_func::ops::{Func, Return};
+    /// use isogloss_ir::types::FunctionType;
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_func::FuncDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let (function, entry) = Func::define(b, "same", FunctionType::new([Type::i32()], [Type::i32()]));
+    /// let argument = b.block(entry).argument(0).id();
+    /// Return::build(b.move_to(InsertPoint::End(entry)), &[argument]);
+    /// assert!(ir.op(function).to_string().starts_with("func.func @same(%arg0: i32) -> i32 {"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> (OpId, BlockId) {
         let function = Func::build(builder, name, signature.clone());
         let body = builder.op(function).region(0).id();

@@ -1,4 +1,15 @@
 //! The ptx dialect for isogloss: NVIDIA's PTX in SSA form, and a check of its barriers.
+//!
+//! ```
+//! use isogloss_ir::{Context, Source};
+//! use isogloss_ptx::{PtxDialect, read, write};
+//!
+//! let text = ".version 8.0\n.target sm_80\n.entry wait() { bar.sync 0; ret; }";
+//! let ir = read(&Context::new().with::<PtxDialect>()?, &Source::new("wait.ptx", text))?.into_ir();
+//! assert!(ir.to_string().contains("ptx.bar<sync>(0)"));
+//! assert!(write(ir.root())?.contains("bar.sync 0;"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -53,14 +53,6 @@ macro_rules! keywords {
                     $(Self::$case => $keyword,)*
                 }
             }
-
-            /// The one that PTX spells so, without a dot.
-            pub fn from_keyword(keyword: &str) -> Option<Self> {
-                match keyword {
-                    $($keyword => Some(Self::$case),)*
-                    _ => None,
-                }
-            }
         }
     };
 }

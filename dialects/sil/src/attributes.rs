@@ -10,7 +10,7 @@ pub use crate::declaration::{Contents, Declaration, DeclarationKind, Member};
 
 /// On a module: its [`Stage`].
 pub const STAGE: &str = "sil.stage";
-/// On a module: turns off the rules that Swift had in 2017 and has since dropped. See [`has_early_rules`].
+/// On a module: turns off the rules that Swift had in 2017 and has since dropped.
 pub const CURRENT_RULES: &str = "sil.current_rules";
 /// On an instruction: the `id` of its [`Scope`](crate::ops::Scope), as an `i64`.
 pub const SCOPE: &str = "sil.scope";
@@ -54,7 +54,7 @@ fn inherited<'a>(op: Op<'a>, name: &str) -> Option<&'a Attribute> {
 }
 
 /// Whether the rules that Swift had in 2017 hold at `op`, as they do unless [`CURRENT_RULES`] stands around it.
-pub fn has_early_rules(op: Op<'_>) -> bool {
+pub(crate) fn has_early_rules(op: Op<'_>) -> bool {
     inherited(op, CURRENT_RULES).is_none()
 }
 

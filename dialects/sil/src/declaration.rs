@@ -123,7 +123,7 @@ impl Declaration {
 
     /// The same as an imported type, of whose members and supertypes only `contents` is known.
     #[must_use]
-    pub fn opaque(self, contents: Contents) -> Self {
+    pub fn with_contents(self, contents: Contents) -> Self {
         Self { contents: Some(contents), ..self }
     }
 
@@ -175,7 +175,7 @@ impl Declaration {
         self.is_noncopyable
     }
 
-    /// What is known in the place of its members, if it is [opaque](Self::opaque).
+    /// What is known in the place of its members, if it is [opaque](Self::with_contents).
     pub fn contents(&self) -> Option<Contents> {
         self.contents
     }

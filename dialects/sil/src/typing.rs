@@ -20,6 +20,7 @@ use crate::types::{
 ///
 /// The order is that of combining: a whole is the greatest of its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Triviality {
     /// They can.
     Trivial,

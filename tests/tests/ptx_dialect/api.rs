@@ -1,7 +1,7 @@
 //! Building a kernel, and what the ops say of themselves.
 
 use isogloss::ptx::attributes::{Argument, Comparison, Declaration, Rounding, Signature, StateSpace, Target};
-use isogloss::ptx::isa::{Architecture, Barrier, NameError, SpecialRegister, Uniformity, Version};
+use isogloss::ptx::isa::{Architecture, Barrier, NameError, SpecialRegister, UniformityRule, Version};
 use isogloss::ptx::ops::{Call, Draft, Func, Global, Instruction, Module, Ret, Special, Variable};
 use isogloss::ptx::types::Scalar;
 use isogloss::{InsertPoint, Ir, Op, Source};
@@ -51,11 +51,11 @@ fn ask<T>(statement: &str, question: impl FnOnce(Instruction<'_>) -> T) -> T {
 #[test]
 fn instructions_know_their_facts() {
     let facts = |statement| ask(statement, |it| (it.uniformity(), it.barrier(), it.thread_count().cloned()));
-    assert_eq!(facts("add.u32 r, r, 1;"), (Uniformity::Operands, None, None));
-    assert_eq!(facts("ld.u32 r, [d];"), (Uniformity::Memory, None, None));
-    assert_eq!(facts("bar.warp.sync -1;"), (Uniformity::Never, None, None));
-    assert_eq!(facts("bar.red.popc.u32 r, 0, p;"), (Uniformity::Always, Some(Barrier::Reduce), None));
-    let counted = (Uniformity::Never, Some(Barrier::Reduce), Some(Argument::Integer(64)));
+    assert_eq!(facts("add.u32 r, r, 1;"), (UniformityRule::Operands, None, None));
+    assert_eq!(facts("ld.u32 r, [d];"), (UniformityRule::Memory, None, None));
+    assert_eq!(facts("bar.warp.sync -1;"), (UniformityRule::Never, None, None));
+    assert_eq!(facts("bar.red.popc.u32 r, 0, p;"), (UniformityRule::Always, Some(Barrier::Reduce), None));
+    let counted = (UniformityRule::Never, Some(Barrier::Reduce), Some(Argument::Integer(64)));
     assert_eq!(facts("bar.red.popc.u32 r, 0, 64, p;"), counted);
     assert!(ask("trap;", |it| it.ends_thread()));
     assert_eq!(ask("cvt.rzi.s32.f32 r, f;", |it| it.modifiers().rounding()), Some(Rounding::ZeroInteger));

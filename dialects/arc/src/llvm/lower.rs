@@ -11,7 +11,7 @@ use isogloss_ir::types::FunctionType;
 use isogloss_ir::{
     Attribute, Builder, Diagnostic, Dictionary, InsertPoint, Ir, Op, OpDef, OpId, OpState, Text, Type, ValueId, Verdict,
 };
-use isogloss_llvm::attributes::{CallingConvention, IntegerPredicate, Linkage, TailCall, Zero};
+use isogloss_llvm::attributes::{CallingConvention, ICmpPredicate, Linkage, TailCall, Zero};
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::types::{ArrayType, is_value_type, pointer};
 use isogloss_passes::conversion::{Conversion, Converted};
@@ -251,5 +251,5 @@ fn null(_: ops::Null<'_>, _: &Converted<'_>) -> Option<Rewrite> {
 
 fn same(op: ops::Same<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (lhs, rhs) = (converted.value(op.lhs()), converted.value(op.rhs()));
-    Rewrite::replace(move |b| llvm::ICmp::build(b, IntegerPredicate::Eq, lhs, rhs))
+    Rewrite::replace(move |b| llvm::ICmp::build(b, ICmpPredicate::Eq, lhs, rhs))
 }

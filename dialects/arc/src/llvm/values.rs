@@ -1,7 +1,7 @@
 //! Where LLVM's values point, and what its instructions do with them.
 
 use isogloss_ir::{Op, Type, Value};
-use isogloss_llvm::attributes::{Expression, IntegerPredicate, Ordering, Zero};
+use isogloss_llvm::attributes::{Expression, ICmpPredicate, Ordering, Zero};
 use isogloss_llvm::ops::{self as llvm, constant_of};
 use isogloss_llvm::types::StructType;
 
@@ -95,8 +95,8 @@ impl<'a> NullTest<'a> for llvm::ICmp<'a> {
             |value| constant_of(value).is_some_and(|constant| constant.is::<Zero>() || constant.as_i64() == Some(0));
         let (pointer, _) =
             [(self.lhs(), self.rhs()), (self.rhs(), self.lhs())].into_iter().find(|&(_, other)| is_zero(other))?;
-        let is_test = matches!(self.predicate(), IntegerPredicate::Eq | IntegerPredicate::Ne) && is_word(pointer.ty());
-        is_test.then(|| (pointer, self.predicate() == IntegerPredicate::Eq))
+        let is_test = matches!(self.predicate(), ICmpPredicate::Eq | ICmpPredicate::Ne) && is_word(pointer.ty());
+        is_test.then(|| (pointer, self.predicate() == ICmpPredicate::Eq))
     }
 }
 

@@ -166,11 +166,7 @@ fn verify_field(field: Field<'_>) -> Verdict {
 }
 
 /// Reads a word, with the type that it was written with. It retains nothing.
-#[op(
-    "arc.load",
-    interfaces(MemoryEffects, Interpret, PointerUse, WordAccess),
-    syntax = "$address attr-dict `:` type($result)"
-)]
+#[op("arc.load", interfaces(MemoryEffects, Interpret, PointerUse), syntax = "$address attr-dict `:` type($result)")]
 pub struct Load {
     address: Operand<AddressType>,
     result: Output<Word>,
@@ -197,7 +193,7 @@ impl<'a> WordAccess<'a> for Load<'a> {
 /// Writes a word. It retains and releases nothing.
 #[op(
     "arc.store",
-    interfaces(MemoryEffects, Interpret, PointerUse, WordAccess),
+    interfaces(MemoryEffects, Interpret, PointerUse),
     syntax = "$value `,` $address attr-dict `:` type($value)"
 )]
 pub struct Store {
@@ -236,12 +232,7 @@ impl<'a> PointerUse<'a> for Null<'a> {
 }
 
 /// Whether two references are to one object, or are both null.
-#[op(
-    "arc.same",
-    traits(Pure, Commutative),
-    interfaces(Interpret, PointerUse, NullTest),
-    syntax = "$lhs `,` $rhs attr-dict"
-)]
+#[op("arc.same", traits(Pure, Commutative), interfaces(Interpret, PointerUse), syntax = "$lhs `,` $rhs attr-dict")]
 pub struct Same {
     lhs: Operand<ReferenceType>,
     rhs: Operand<ReferenceType>,

@@ -11,6 +11,23 @@
 //! assert_eq!(report.count(Optimize::NULLS), 0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! ```
+//! # #[cfg(feature = "llvm")] {
+//! use isogloss_arc::passes::{ConvertArcToLlvm, ConvertLlvmToArc};
+//! use isogloss_ir::{Context, Source};
+//! use isogloss_passes::Pipeline;
+//!
+//! let text = "declare void @swift_release(ptr)
+//!             define void @drop(ptr %x) { call void @swift_release(ptr %x)  ret void }";
+//! let mut ir = isogloss_llvm::read(&Context::with_linked_dialects()?, &Source::new("drop.ll", text))?.into_ir();
+//! Pipeline::new().with(ConvertLlvmToArc::default()).run(&mut ir)?;
+//! assert!(ir.to_string().contains("arc.release %arg0"));
+//! Pipeline::new().with(ConvertArcToLlvm::default()).run(&mut ir)?;
+//! assert!(isogloss_llvm::write(ir.root())?.contains("call void @swift_release("));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod expand;
 mod optimize;

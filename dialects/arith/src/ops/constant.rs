@@ -27,6 +27,18 @@ pub struct Constant {
 impl Constant<'_> {
     /// Makes the integer `value`, wrapped to the width of `ty`.
     ///
+    /// ```
+    /// # use isogloss_ir::{Context, Ir, Type};
+    /// use isogloss_arith::ops::{Constant, ExtSI};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_arith::ArithDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let small = Constant::integer(b, Type::i32(), -1);
+    /// ExtSI::build(b, small, Type::i64());
+    /// assert!(ir.to_string().contains("arith.extsi %c-1_i32 : i32 to i64"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Panics
     /// Unless `ty` is an integer type or `index`.
     #[track_caller]
@@ -55,7 +67,7 @@ impl Constant<'_> {
     }
 
     /// Whether `value` can be the value of a constant.
-    pub fn can_hold(value: &Attribute) -> bool {
+    pub(crate) fn can_hold(value: &Attribute) -> bool {
         objection(value).is_none()
     }
 }

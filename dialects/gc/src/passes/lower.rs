@@ -67,7 +67,7 @@ fn to_integer(op: ops::PtrToInt<'_>, converted: &Converted<'_>) -> Option<Rewrit
 }
 
 fn update(op: ops::AtomicRmw<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let Some(operation) = op.operation().as_str().and_then(AtomicOp::from_keyword) else {
+    let Some(operation) = op.operation().as_str().and_then(AtomicOp::from_llvm_word) else {
         return converted.refuse(format_args!("LLVM has no atomic operation {:?}", op.operation()));
     };
     let mut state = twin(llvm::AtomicRmw::op_name(), *op, converted)?;

@@ -124,7 +124,7 @@ fn to_integer(op: Op<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
 
 fn update(op: llvm::AtomicRmw<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let mut state = twin(ops::AtomicRmw::op_name(), *op, &["bin_op"], converted)?;
-    state.set_attribute("operation", op.operation().keyword());
+    state.set_attribute("operation", op.operation().llvm_word());
     replace_by(state)
 }
 

@@ -48,7 +48,7 @@ impl CallingConvention {
     }
 
     /// Its name in LLVM IR, if it has one.
-    pub(crate) fn keyword(&self) -> Option<&'static str> {
+    pub(crate) fn llvm_word(&self) -> Option<&'static str> {
         LLVM_NAMES.iter().find(|(number, _)| *number == self.number).map(|&(_, name)| name)
     }
 

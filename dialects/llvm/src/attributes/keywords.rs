@@ -1,5 +1,6 @@
 //! Enumerations and flags, with the numbers that MLIR gives them.
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{enumeration, flags};
 
 macro_rules! keywords {
@@ -12,14 +13,9 @@ macro_rules! keywords {
         }
 
         impl $name {
-            /// How LLVM IR spells it.
-            pub fn keyword(self) -> &'static str {
+            /// How LLVM IR spells it: its keyword, without the `_` that MLIR puts before some.
+            pub fn llvm_word(self) -> &'static str {
                 match self { $(Self::$variant => $keyword),* }.trim_start_matches('_')
-            }
-
-            /// What a word of LLVM IR stands for.
-            pub fn from_keyword(word: &str) -> Option<Self> {
-                [$(Self::$variant),*].into_iter().find(|case| case.keyword() == word)
             }
         }
     )*};
@@ -38,11 +34,11 @@ keywords! {
         UDecWrap "udec_wrap", USubCond "usub_cond", USubSat "usub_sat", FMaximum "fmaximum", FMinimum "fminimum"
     }
     /// What an `icmp` tests.
-    IntegerPredicate(i64) {
+    ICmpPredicate(i64) {
         Eq "eq", Ne "ne", Slt "slt", Sle "sle", Sgt "sgt", Sge "sge", Ult "ult", Ule "ule", Ugt "ugt", Uge "uge"
     }
     /// What an `fcmp` tests.
-    FloatPredicate(i64) {
+    FCmpPredicate(i64) {
         False "_false", Oeq "oeq", Ogt "ogt", Oge "oge", Olt "olt", Ole "ole", One "one", Ord "ord", Ueq "ueq",
         Ugt "ugt", Uge "uge", Ult "ult", Ule "ule", Une "une", Uno "uno", True "_true"
     }
@@ -65,6 +61,25 @@ keywords! {
     /// Which of several sections with one key the linker keeps.
     ComdatKind(i64) {
         Any "any", ExactMatch "exactmatch", Largest "largest", NoDeduplicate "nodeduplicate", SameSize "samesize"
+    }
+}
+
+/// The case that LLVM IR spells `word`, where MLIR puts `_` before some keywords.
+fn from_llvm_word<E: Enumeration>(word: &str) -> Option<E> {
+    E::from_keyword(word).filter(|_| !word.starts_with('_')).or_else(|| E::from_keyword(&format!("_{word}")))
+}
+
+impl AtomicOp {
+    /// What a word of LLVM IR stands for.
+    pub fn from_llvm_word(word: &str) -> Option<Self> {
+        from_llvm_word(word)
+    }
+}
+
+impl FCmpPredicate {
+    /// What a word of LLVM IR stands for.
+    pub fn from_llvm_word(word: &str) -> Option<Self> {
+        from_llvm_word(word)
     }
 }
 

@@ -9,7 +9,7 @@ pub use constant::{BlockTag, Expression, Poison, TypedValue, Undef, Zero};
 pub use convention::CallingConvention;
 use isogloss_ir::{Attribute, Dictionary, Invalid, attr_def};
 pub use keywords::{
-    AtomicOp, ComdatKind, DllStorage, FastMathFlags, FloatPredicate, IntegerPredicate, Linkage, NoWrapFlags, Ordering,
+    AtomicOp, ComdatKind, DllStorage, FCmpPredicate, FastMathFlags, ICmpPredicate, Linkage, NoWrapFlags, Ordering,
     OverflowFlags, Sanitizers, TailCall, TlsModel, UnnamedAddress, Visibility,
 };
 pub use metadata::{Field, Metadata, Node};

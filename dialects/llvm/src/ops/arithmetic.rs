@@ -5,7 +5,7 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
 use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, op};
 
-use crate::attributes::{FastMathFlags, FloatPredicate, IntegerPredicate, OverflowFlags};
+use crate::attributes::{FCmpPredicate, FastMathFlags, ICmpPredicate, OverflowFlags};
 use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, shaped_like};
 
 macro_rules! binary {
@@ -101,7 +101,7 @@ pub struct FNeg {
     syntax = "custom<IntegerTest>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
 pub struct ICmp {
-    predicate: Property<IntegerPredicate>,
+    predicate: Property<ICmpPredicate>,
     lhs: Operand<constraints::Or<Integers, Pointers>>,
     rhs: Operand<constraints::Or<Integers, Pointers>>,
     #[infer(shaped_like(lhs, Type::i1()))]
@@ -118,7 +118,7 @@ pub struct ICmp {
     syntax = "custom<FloatTest>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
 pub struct FCmp {
-    predicate: Property<FloatPredicate>,
+    predicate: Property<FCmpPredicate>,
     lhs: Operand<Floats>,
     rhs: Operand<Floats>,
     #[infer(shaped_like(lhs, Type::i1()))]
@@ -129,15 +129,15 @@ pub struct FCmp {
 }
 
 fn parse_integer_test(p: &mut Parser<'_>) -> Parsed<Attribute> {
-    IntegerPredicate::parse_keywords(p).map(Into::into)
+    ICmpPredicate::parse_keywords(p).map(Into::into)
 }
 
 fn print_integer_test(compare: ICmp<'_>, p: &mut Printer<'_>) {
-    p.string(compare.predicate().keyword());
+    p.string(compare.predicate().llvm_word());
 }
 
 fn parse_float_test(p: &mut Parser<'_>) -> Parsed<Attribute> {
-    FloatPredicate::parse_keywords(p).map(Into::into)
+    FCmpPredicate::parse_keywords(p).map(Into::into)
 }
 
 fn print_float_test(compare: FCmp<'_>, p: &mut Printer<'_>) {

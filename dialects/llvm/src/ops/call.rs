@@ -1,8 +1,9 @@
 //! Calls of all kinds.
 
 use isogloss_ir::attributes::{Array, DenseArray};
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::define::{DictionaryList, FlatSymbol};
-use isogloss_ir::interfaces::{self, CallableOp, Callee};
+use isogloss_ir::interfaces::{self, CallableOp, Callee, verify_branch_weights};
 use isogloss_ir::signature::Signature;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{KeepsBlockApart, Terminator};
@@ -11,7 +12,7 @@ use isogloss_ir::{
     Verdict, bail, counted, ensure, interface, op, separated,
 };
 
-use super::control::{check_lists, check_weights};
+use super::control::check_lists;
 use super::exception::first_instruction;
 use super::function::parse_keyword;
 use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad};
@@ -233,6 +234,22 @@ call_site! {
 
 impl Call<'_> {
     /// Makes a call of the function `callee`, which is not variadic.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir};
+    /// use isogloss_llvm::ops::{Call, Func, Unreachable};
+    /// use isogloss_llvm::types::{FunctionType, void};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_llvm::LlvmDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let signature = FunctionType::new(void(), vec![], false);
+    /// Func::declare(b, "abort", signature.clone());
+    /// let (_, entry) = Func::define(b, "fail", signature);
+    /// Call::direct(b.move_to(InsertPoint::End(entry)), "abort", &[], None);
+    /// Unreachable::build(b);
+    /// assert!(isogloss_llvm::write(ir.root())?.contains("call void @abort()"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn direct(
         builder: &mut Builder<'_>,
         callee: impl Into<SymbolRef>,
@@ -290,7 +307,7 @@ fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
         call.convention().print_name(p.text(" "));
     }
     if call.tail() != TailCall::None {
-        p.text(" ").text(call.tail().keyword());
+        p.text(" ").text(call.tail().llvm_word());
     }
     let arguments = interfaces::Call::call_arguments(&call);
     match call.callee() {
@@ -354,7 +371,7 @@ fn verify_invoke(invoke: Invoke<'_>) -> Verdict {
     let is_pad = first.is_some_and(|op| op.is::<LandingPad>() || op.is::<CatchSwitch>() || op.is::<CleanupPad>());
     ensure!(invoke, is_pad, "must unwind to a block that starts with a landingpad, catchswitch or cleanuppad");
     // One weight says how often it is called.
-    check_weights(*invoke, invoke.branch_weights().filter(|weights| weights.len() != 1))
+    verify_branch_weights(*invoke, invoke.branch_weights().filter(|weights| weights.len() != 1))
 }
 
 call_site! {

@@ -1,8 +1,8 @@
 //! Branches and returns, and what belongs to a block.
 
-use isogloss_ir::attributes::{DenseArray, DenseElements};
+use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::{I1, SignlessInteger};
-use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects};
+use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects, verify_branch_weights};
 use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
 use isogloss_ir::{Attribute, Op, SymbolRef, Value, Verdict, counted, ensure, op};
 
@@ -54,7 +54,7 @@ carrying! {
         "llvm.cond_br",
         traits(Terminator, Pure),
         interfaces(ConditionalBranch),
-        verify = |branch: CondBr<'_>| check_weights(*branch, branch.branch_weights()),
+        verify = |branch: CondBr<'_>| verify_branch_weights(*branch, branch.branch_weights()),
         syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
                   $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
                   $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict"
@@ -76,26 +76,6 @@ impl<'a> ConditionalBranch<'a> for CondBr<'a> {
     fn selector(&self) -> Value<'a> {
         self.condition()
     }
-
-    fn successor_for(&self, constant: &Attribute) -> Option<usize> {
-        constant.as_bool().map(|holds| usize::from(!holds))
-    }
-
-    fn successor_labels(&self) -> Vec<String> {
-        vec!["true".into(), "false".into()]
-    }
-}
-
-pub(super) fn check_weights(branch: Op<'_>, weights: Option<&DenseArray>) -> Verdict {
-    let (given, ways) = (weights.map_or(0, DenseArray::len), branch.successors().len());
-    ensure!(
-        branch,
-        given == 0 || given == ways,
-        "has {}, but {}",
-        counted(ways, "successor"),
-        counted(given, "weight")
-    );
-    Ok(())
 }
 
 /// Goes to the block of the case that equals an integer, or else to the default.
@@ -138,7 +118,7 @@ impl<'a> ConditionalBranch<'a> for Switch<'a> {
 }
 
 fn verify_switch(switch: Switch<'_>) -> Verdict {
-    check_weights(*switch, switch.branch_weights())?;
+    verify_branch_weights(*switch, switch.branch_weights())?;
     let (cases, ty) = (switch.case_targets().len(), switch.value().ty());
     let is_paired =
         switch.case_values().map_or(0, DenseElements::len) == cases as u64 && switch.case_arguments().count() == cases;

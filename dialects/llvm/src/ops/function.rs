@@ -179,10 +179,10 @@ pub(super) fn print_linking(
     unnamed: Option<UnnamedAddress>,
 ) {
     let keywords = [
-        linkage.map(Linkage::keyword),
-        (seen != Visibility::Default).then(|| seen.keyword()),
+        linkage.map(Linkage::llvm_word),
+        (seen != Visibility::Default).then(|| seen.llvm_word()),
         is_thread_local.then_some("thread_local"),
-        unnamed.filter(|&unnamed| unnamed != UnnamedAddress::None).map(UnnamedAddress::keyword),
+        unnamed.filter(|&unnamed| unnamed != UnnamedAddress::None).map(UnnamedAddress::llvm_word),
     ];
     keywords.into_iter().flatten().for_each(|keyword| _ = p.text(" ").text(keyword));
 }

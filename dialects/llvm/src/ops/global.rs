@@ -70,6 +70,18 @@ fn returned(region: Region<'_>) -> Option<Value<'_>> {
 
 impl Global<'_> {
     /// Makes a global without a value. Unlike `build`, it sets `unnamed_addr`, as reading the custom form does.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, Ir, Type};
+    /// use isogloss_llvm::attributes::Linkage;
+    /// use isogloss_llvm::ops::Global;
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_llvm::LlvmDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// Global::declare(b, "count", Type::i32(), Linkage::External);
+    /// assert!(isogloss_llvm::write(ir.root())?.contains("@count = external global i32"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, ty: impl Into<Type>, linkage: Linkage) -> OpId {
         let global = Global::build(builder, name, ty, linkage);
         Global::set_unnamed_addr(builder, global, Some(UnnamedAddress::None));

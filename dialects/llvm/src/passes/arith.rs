@@ -10,7 +10,7 @@ use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 
 use super::counterpart;
-use crate::attributes::{FastMathFlags, IntegerPredicate, OverflowFlags};
+use crate::attributes::{FastMathFlags, ICmpPredicate, OverflowFlags};
 use crate::ops;
 use crate::types::{lanes, scalar, scalar_width};
 
@@ -23,7 +23,7 @@ pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     macro_rules! alike {
         ($conversion:expr, $($from:ident $to:ident),*) => { each!($conversion, rename: $($from => ops::$to::op_name()),*) };
     }
-    use IntegerPredicate::{Sgt, Slt, Ugt, Ult};
+    use ICmpPredicate::{Sgt, Slt, Ugt, Ult};
     let conversion = alike!(
         conversion, AddI Add, SubI Sub, MulI Mul, DivSI SDiv, DivUI UDiv, RemSI SRem, RemUI URem, AndI And, OrI Or,
         XOrI Xor, ShLI Shl, ShRSI AShr, ShRUI LShr, AddF FAdd, SubF FSub, MulF FMul, DivF FDiv, RemF FRem, NegF FNeg,
@@ -80,7 +80,7 @@ fn scalar_type(op: Op<'_>, converted: &Converted<'_>) -> Option<Type> {
     Some(ty)
 }
 
-fn extreme(op: Op<'_>, converted: &Converted<'_>, predicate: IntegerPredicate) -> Option<Rewrite> {
+fn extreme(op: Op<'_>, converted: &Converted<'_>, predicate: ICmpPredicate) -> Option<Rewrite> {
     let (lhs, rhs) = pair(op, converted);
     Rewrite::replace(move |b| {
         let is_left = ops::ICmp::build(b, predicate, lhs, rhs);
@@ -117,7 +117,7 @@ fn sum_with_carry(op: arith::AddUIExtended<'_>, converted: &Converted<'_>) -> Op
     let (lhs, rhs) = pair(*op, converted);
     Rewrite::replace(move |b| {
         let sum = ops::Add::build(b, lhs, rhs);
-        [sum, ops::ICmp::build(b, IntegerPredicate::Ult, sum, lhs)]
+        [sum, ops::ICmp::build(b, ICmpPredicate::Ult, sum, lhs)]
     })
 }
 
@@ -150,11 +150,11 @@ fn rounded_quotient(op: Op<'_>, converted: &Converted<'_>, rounded: Rounded) -> 
             _ => (ops::SDiv::build(b, lhs, rhs), ops::SRem::build(b, lhs, rhs)),
         };
         let zero = ops::Zero::build(b, ty);
-        let mut steps = ops::ICmp::build(b, IntegerPredicate::Ne, remainder, zero);
+        let mut steps = ops::ICmp::build(b, ICmpPredicate::Ne, remainder, zero);
         if rounded != Rounded::UnsignedUp {
             let (signs, test) = (
                 ops::Xor::build(b, lhs, rhs),
-                if rounded == Rounded::Up { IntegerPredicate::Sge } else { IntegerPredicate::Slt },
+                if rounded == Rounded::Up { ICmpPredicate::Sge } else { ICmpPredicate::Slt },
             );
             let is_wrong_way = ops::ICmp::build(b, test, signs, zero);
             steps = ops::And::build(b, steps, is_wrong_way);

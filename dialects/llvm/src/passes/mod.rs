@@ -1,4 +1,16 @@
 //! Lowering the `func`, `arith` and `cf` dialects.
+//!
+//! ```
+//! use isogloss_ir::{Context, Ir};
+//! use isogloss_passes::Pipeline;
+//! use isogloss_llvm::passes::ConvertToLlvm;
+//!
+//! let text = "func.func @twice(%x: i8) -> i8 { %y = arith.addi %x, %x : i8  return %y : i8 }";
+//! let mut ir = Ir::parse(&Context::with_linked_dialects()?, text)?;
+//! Pipeline::new().with(ConvertToLlvm::default()).run(&mut ir)?;
+//! assert!(isogloss_llvm::write(ir.root())?.contains("add i8 %0, %0"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod arith;
 mod control;

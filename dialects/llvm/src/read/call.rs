@@ -1,6 +1,7 @@
 //! `call`, `invoke` and `callbr`.
 
 use isogloss_ir::attributes::Array;
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Scanner, SymbolRef, Text, Type, ValueId};
 

@@ -1,13 +1,14 @@
 //! Instructions, apart from phis and calls.
 
 use isogloss_ir::attributes::{Array, DenseArray, DenseElements};
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::types::VectorType;
 use isogloss_ir::{Attribute, BlockId, Diagnostic, OpState, Parsed, Scanner, Type};
 
 use super::body::Body;
 use super::lexer::Kind;
 use super::set_flag;
-use crate::attributes::{AtomicOp, Expression, FloatPredicate, IntegerPredicate, Ordering, Poison, Undef, Zero};
+use crate::attributes::{AtomicOp, Expression, FCmpPredicate, ICmpPredicate, Ordering, Poison, Undef, Zero};
 use crate::ops::{self, GetElementPtr};
 use crate::spelling::{Form, plain_instruction};
 use crate::types::{ArrayType, TokenType, lanes, pointer, scalar, shaped_like, void};
@@ -100,8 +101,8 @@ impl Body<'_, '_> {
     fn compare(&mut self, state: &mut OpState) -> Parsed<()> {
         self.r.flags(state);
         let predicate: Attribute = match state.name() == "llvm.icmp" {
-            true => self.r.required("a predicate of integers", IntegerPredicate::from_keyword)?.into(),
-            false => self.r.required("a predicate of floats", FloatPredicate::from_keyword)?.into(),
+            true => self.r.required("a predicate of integers", ICmpPredicate::from_keyword)?.into(),
+            false => self.r.required("a predicate of floats", FCmpPredicate::from_llvm_word)?.into(),
         };
         state.set_property("predicate", predicate);
         let result = shaped_like(self.pair(state)?, Type::i1());
@@ -229,7 +230,7 @@ impl Body<'_, '_> {
 
     fn update(&mut self, state: &mut OpState) -> Parsed<()> {
         set_flag(state, "volatile_", self.r.eat_word("volatile"));
-        state.set_property("bin_op", self.r.required("an atomic operation", AtomicOp::from_keyword)?);
+        state.set_property("bin_op", self.r.required("an atomic operation", AtomicOp::from_llvm_word)?);
         let [_, value] = self.operands(state)?;
         self.orderings(state.add_result(value), &["ordering"]).and_then(|()| self.alignment(state))
     }

@@ -102,7 +102,7 @@ impl<'s> Reader<'s> {
     fn struct_body(&mut self) -> Parsed<StructType> {
         let is_packed = self.eat(b'<');
         self.expect(b'{')?;
-        let structure = StructType::new(self.list(b'}', Self::ty)?).packed(is_packed);
+        let structure = StructType::new(self.list(b'}', Self::ty)?).with_packed(is_packed);
         if is_packed { self.expect(b'>').map(|()| structure) } else { Ok(structure) }
     }
 
@@ -169,7 +169,7 @@ impl<'s> Reader<'s> {
         let (ty, limit) = match self.eat_word("opaque") {
             true => (Type::try_new(StructType::opaque(name.name().to_text())), STRUCT_LIMIT),
             false if self.is_at_struct() => {
-                (Type::try_new(self.nested(Self::struct_body)?.named(name.name().to_text())), STRUCT_LIMIT)
+                (Type::try_new(self.nested(Self::struct_body)?.with_name(name.name().to_text())), STRUCT_LIMIT)
             }
             false => (Ok(self.nested(Self::ty)?), SYNONYM_LIMIT),
         };

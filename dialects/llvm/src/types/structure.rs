@@ -19,7 +19,7 @@ const BYTES_IN_PLACE: usize = 1024;
 /// # use isogloss_ir::Type;
 /// use isogloss_llvm::types::{StructType, pointer};
 ///
-/// let cell = Type::new(StructType::new([Type::i8(), pointer(10)]).named("cell").packed(true));
+/// let cell = Type::new(StructType::new([Type::i8(), pointer(10)]).with_name("cell").with_packed(true));
 /// assert_eq!(cell.to_string(), r#"!llvm.struct<"cell", packed (i8, ptr<10>)>"#);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,13 +51,13 @@ impl StructType {
 
     /// The same with a name, which makes it a type of its own.
     #[must_use]
-    pub fn named(self, name: impl Into<Text>) -> Self {
+    pub fn with_name(self, name: impl Into<Text>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
     /// The same with or without padding between the fields.
     #[must_use]
-    pub fn packed(self, is_packed: bool) -> Self {
+    pub fn with_packed(self, is_packed: bool) -> Self {
         Self { is_packed, ..self }
     }
 

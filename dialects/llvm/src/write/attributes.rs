@@ -42,7 +42,7 @@ impl<'a> Writer<'a> {
 
     pub(super) fn convention(&mut self, op: Op<'_>) -> &mut Self {
         match op.attribute("CConv").and_then(Attribute::get::<CallingConvention>).filter(|given| given.number() != 0) {
-            Some(convention) => match convention.keyword() {
+            Some(convention) => match convention.llvm_word() {
                 Some(keyword) => self.text(" ").text(keyword),
                 None => self.text(" cc ").number(convention.number()),
             },

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Invalid, Parsed, Parser, Printer, separated};
 
 use super::StateSpace;

@@ -3,7 +3,7 @@
 use isogloss_ir::separated;
 
 use super::pattern::Pattern;
-use super::{Barrier, Modifier, Need, Opcode, Uniformity};
+use super::{Barrier, Modifier, Need, Opcode, UniformityRule};
 use crate::attributes::{Modifiers, Target};
 
 /// How much an instruction may do besides giving its results.
@@ -18,7 +18,7 @@ pub(crate) enum Impact {
 #[derive(Clone, Debug)]
 pub(crate) struct Facts {
     pub(crate) impact: Impact,
-    pub(crate) uniformity: Uniformity,
+    pub(crate) uniformity: UniformityRule,
     pub(crate) barrier: Option<Barrier>,
     pub(crate) reads_carry: bool,
     pub(crate) reads_special: bool,
@@ -32,7 +32,7 @@ impl Facts {
     /// What is assumed where nothing is known.
     pub(crate) const WORST: Self = Self {
         impact: Impact::Writes,
-        uniformity: Uniformity::Never,
+        uniformity: UniformityRule::Never,
         barrier: None,
         reads_carry: false,
         reads_special: false,

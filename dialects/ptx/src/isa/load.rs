@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use isogloss_ir::define::Enumeration;
+
 use super::form::Group;
 use super::pattern::Pattern;
-use super::{Architecture, Barrier, Facts, Form, Impact, Modifier, Need, Uniformity, Version};
+use super::{Architecture, Barrier, Facts, Form, Impact, Modifier, Need, UniformityRule, Version};
 use crate::attributes::StateSpace;
 use crate::types::Scalar;
 
@@ -122,10 +124,10 @@ fn with_facts(mut facts: Facts, text: &str) -> Facts {
             "pure" => facts.impact = Impact::Pure,
             "reads" => facts.impact = Impact::Reads,
             "writes" => facts.impact = Impact::Writes,
-            "by-operands" => facts.uniformity = Uniformity::Operands,
-            "by-memory" => facts.uniformity = Uniformity::Memory,
-            "uniform" => facts.uniformity = Uniformity::Always,
-            "varies" => facts.uniformity = Uniformity::Never,
+            "by-operands" => facts.uniformity = UniformityRule::Operands,
+            "by-memory" => facts.uniformity = UniformityRule::Memory,
+            "uniform" => facts.uniformity = UniformityRule::Always,
+            "varies" => facts.uniformity = UniformityRule::Never,
             "sync" => facts.barrier = Some(Barrier::Sync),
             "arrive" => facts.barrier = Some(Barrier::Arrive),
             "reduce" => facts.barrier = Some(Barrier::Reduce),

@@ -3,11 +3,11 @@
 //! All of it comes from one table, the files under `src/isa/table`.
 //!
 //! ```
-//! use isogloss_ptx::isa::{Opcode, SpecialRegister, Uniformity};
+//! use isogloss_ptx::isa::{Opcode, SpecialRegister, UniformityRule};
 //!
 //! assert_eq!(Opcode::named("shfl").unwrap().op_name().as_str(), "ptx.shfl");
 //! assert_eq!(Opcode::named("load"), None);
-//! assert_eq!(SpecialRegister::named("tid.x").unwrap().uniformity(), Uniformity::Never);
+//! assert_eq!(SpecialRegister::named("tid.x").unwrap().uniformity(), UniformityRule::Never);
 //! ```
 
 mod form;
@@ -41,7 +41,7 @@ pub enum NameError {
 /// Whether a result is the same in all threads of a block that run its op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Uniformity {
+pub enum UniformityRule {
     /// It is if the operands are.
     Operands,
     /// It is if the operands are, and the memory that it is loaded from is common to the threads.
@@ -159,7 +159,7 @@ impl SpecialRegister {
     }
 
     /// Whether all threads of a block read the same.
-    pub fn uniformity(self) -> Uniformity {
+    pub fn uniformity(self) -> UniformityRule {
         self.facts().uniformity
     }
 

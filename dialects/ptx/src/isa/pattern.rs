@@ -1,5 +1,7 @@
 //! What the table says of one operand. `table/README.md` has the notation.
 
+use isogloss_ir::define::Enumeration;
+
 use super::load::choices;
 use crate::attributes::{Modifiers, StateSpace};
 use crate::types::Scalar;

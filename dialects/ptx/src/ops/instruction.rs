@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::syntax::{parse_instruction, print_instruction};
 use crate::attributes::{Argument, Arguments, Modifiers};
-use crate::isa::{Barrier, Facts, Impact, Opcode, Uniformity};
+use crate::isa::{Barrier, Facts, Impact, Opcode, UniformityRule};
 use crate::rules::check_instruction;
 use crate::types::{self, Scalar, State};
 
@@ -138,8 +138,8 @@ impl<'a> Instruction<'a> {
     }
 
     /// When its results are the same in all threads of a block. Its guard and kept values are not considered.
-    pub fn uniformity(self) -> Uniformity {
-        if self.thread_count().is_some() { Uniformity::Never } else { self.facts().uniformity }
+    pub fn uniformity(self) -> UniformityRule {
+        if self.thread_count().is_some() { UniformityRule::Never } else { self.facts().uniformity }
     }
 
     /// What it does at a barrier of the thread block, if it is one. `bar.warp` and `barrier.cluster` are not.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Invalid, NESTING_LIMIT, Parsed, Scanner};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,5 +1,6 @@
 //! Declarations of variables and parameters, and initial values.
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Parsed, Payload, Scanner, Text};
 
 use super::expression::Number;

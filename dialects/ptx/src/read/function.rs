@@ -1,5 +1,6 @@
 //! The head of a function.
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Parsed, Scanner, Text};
 
 use super::declaration::Marks;

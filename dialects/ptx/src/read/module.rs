@@ -1,6 +1,7 @@
 //! The head of a file, and what stands in it besides functions.
 
 use isogloss_ir::attributes::Array;
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::{BlockId, Builder, InsertPoint, Ir, OpId, Parsed, Scanner, Text};
 use rustc_hash::FxHashMap;
 

@@ -1,5 +1,6 @@
 //! Checks one operand of an instruction against what the table says of it.
 
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Definition, Op, SymbolRef, Value, Values, separated};
 

@@ -42,6 +42,23 @@ pub struct If {
 
 impl<'a> If<'a> {
     /// Makes an `scf.if` with an empty block in each region, and returns it and the two blocks.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir, Type};
+    /// use isogloss_arith::ops::Constant;
+    /// use isogloss_scf::ops::{If, Yield};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_scf::ScfDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let condition = Constant::bool(b, true);
+    /// let (_, then, otherwise) = If::define(b, condition, &[Type::i32()]);
+    /// for (block, value) in [(then, 1), (otherwise, 2)] {
+    ///     let value = Constant::integer(b.move_to(InsertPoint::End(block)), Type::i32(), value);
+    ///     Yield::build(b, &[value]);
+    /// }
+    /// assert!(ir.to_string().contains("%0 = scf.if %true -> (i32) {"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define(builder: &mut Builder<'_>, condition: ValueId, results: &[Type]) -> (OpId, BlockId, BlockId) {
         let op = If::build(builder, condition, results);
         (op, add_block(builder, op, 0, []), add_block(builder, op, 1, []))
@@ -54,7 +71,7 @@ impl<'a> If<'a> {
     }
 
     /// The region that runs if the condition is `holds`, unless that is left out.
-    pub fn region_for(self, holds: bool) -> Option<Region<'a>> {
+    pub(crate) fn region_for(self, holds: bool) -> Option<Region<'a>> {
         Some(if holds { self.then_region() } else { self.else_region() }).filter(|region| !region.is_empty())
     }
 }
@@ -124,7 +141,7 @@ pub struct IndexSwitch {
 
 impl<'a> IndexSwitch<'a> {
     /// The region that runs if the index is `value`.
-    pub fn region_for(self, value: i64) -> Region<'a> {
+    pub(crate) fn region_for(self, value: i64) -> Region<'a> {
         self.region(self.cases().integers().position(|case| case == value).map_or(0, |case| case + 1))
     }
 }

@@ -173,6 +173,21 @@ pub struct While {
 
 impl While<'_> {
     /// Makes a loop, and returns it and the empty blocks of its two regions.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir};
+    /// use isogloss_arith::ops::Constant;
+    /// use isogloss_scf::ops::{Condition, While, Yield};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_scf::ScfDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let (_, before, after) = While::define(b, &[], &[]);
+    /// let goes_on = Constant::bool(b.move_to(InsertPoint::End(before)), false);
+    /// Condition::build(b, goes_on, &[]);
+    /// Yield::build(b.move_to(InsertPoint::End(after)), &[]);
+    /// assert!(ir.to_string().contains("scf.condition(%false)"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define(builder: &mut Builder<'_>, initial: &[ValueId], results: &[Type]) -> (OpId, BlockId, BlockId) {
         let (carried, op) = (types_of(builder, initial), While::build(builder, initial, results));
         (op, add_block(builder, op, 0, carried), add_block(builder, op, 1, results.iter().copied()))

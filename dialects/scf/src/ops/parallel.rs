@@ -47,6 +47,20 @@ pub struct Parallel {
 
 impl<'a> Parallel<'a> {
     /// Makes a loop, and returns it and its empty body, which takes a counter for each dimension.
+    ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir};
+    /// use isogloss_arith::ops::Constant;
+    /// use isogloss_scf::ops::{Parallel, Reduce};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_scf::ScfDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let [zero, eight, one] = [0, 8, 1].map(|value| Constant::index(b, value));
+    /// let (_, body) = Parallel::define(b, &[zero], &[eight], &[one], &[]);
+    /// Reduce::build(b.move_to(InsertPoint::End(body)), &[], 0);
+    /// assert!(ir.to_string().contains("scf.parallel (%arg0) = (%c0) to (%c8) step (%c1) {"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define(
         builder: &mut Builder<'_>,
         lower_bounds: &[ValueId],

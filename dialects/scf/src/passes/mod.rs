@@ -1,4 +1,18 @@
 //! The passes of the dialect, and what it gives to the generic ones.
+//!
+//! ```
+//! # #[cfg(feature = "cf")] {
+//! use isogloss_ir::{Context, Ir};
+//! use isogloss_passes::Pipeline;
+//! use isogloss_scf::passes::ConvertScfToCf;
+//!
+//! let text = r#""t.function"() ({ ^entry(%flag: i1): scf.if %flag { }  "t.return"() : () -> () }) : () -> ()"#;
+//! let mut ir = Ir::parse(&Context::with_linked_dialects()?.allow_unregistered(true), text)?;
+//! Pipeline::new().with(ConvertScfToCf::default()).run(&mut ir)?;
+//! assert!(ir.to_string().contains("cf.cond_br %arg0, ^bb1, ^bb2"));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod conditionals;
 mod edit;

@@ -144,6 +144,22 @@ impl Apply<'_> {
 
     /// Makes a `function_ref` of `function`, and a call of that.
     ///
+    /// ```
+    /// # use isogloss_ir::{Context, InsertPoint, Ir, Type};
+    /// use isogloss_sil::ops::{Apply, Func, Return};
+    /// use isogloss_sil::types::{Convention, FunctionType};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_sil::SilDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let signature = FunctionType::thin([], [Convention::Unowned.of(Type::i64())]);
+    /// let input = Func::declare(b, "input", signature.clone());
+    /// let (_, entry) = Func::define(b, "main", signature);
+    /// let number = Apply::direct(b.move_to(InsertPoint::End(entry)), input, &[]);
+    /// Return::build(b, number);
+    /// assert!(ir.to_string().contains("%1 = sil.apply %0"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Panics
     /// Unless `function` is a [`Func`] without generic parameters.
     #[track_caller]

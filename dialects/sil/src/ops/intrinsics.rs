@@ -21,6 +21,19 @@ instructions! {
 impl Builtin<'_> {
     /// Makes the builtin on two integers whose name is `stem` and then their type: `sdiv`, `and`, `cmp_slt`.
     ///
+    /// ```
+    /// # use isogloss_ir::{Context, Ir, Type};
+    /// use isogloss_sil::ops::{Builtin, IntegerLiteral};
+    ///
+    /// let mut ir = Ir::new(&Context::new().with::<isogloss_sil::SilDialect>()?);
+    /// let b = &mut ir.builder_at_end();
+    /// let one = IntegerLiteral::of(b, Type::i64(), 1);
+    /// let is_less = Builtin::on_integers(b, "cmp_slt", one, one);
+    /// assert_eq!(ir.value(is_less).ty(), Type::i1());
+    /// assert!(ir.to_string().contains("cmp_slt_Int64"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Panics
     /// Unless `left` is a builtin integer.
     #[track_caller]

@@ -38,7 +38,7 @@ impl<'s> Reader<'s> {
             let is_open = self.c.is_at("where") || nominal.has_open_member;
             return Ok(if is_open { head.with_supertype(types::unknown()) } else { head });
         } else if is_noncopyable && self.outline.maybe_copyable.contains(&nominal.path) {
-            return Ok(head.opaque(Contents::Unknown));
+            return Ok(head.with_contents(Contents::Unknown));
         }
         let head = if is_noncopyable { head.noncopyable() } else { head };
         let mut whole = head.clone();
@@ -48,7 +48,7 @@ impl<'s> Reader<'s> {
         }
         // Cases may differ in their labels alone, which instructions do not print.
         let are_distinct = whole.members().map(|it| it.name()).collect::<FxHashSet<_>>().len() == whole.members().len();
-        Ok(if are_distinct { whole } else { head.opaque(Contents::Unknown) })
+        Ok(if are_distinct { whole } else { head.with_contents(Contents::Unknown) })
     }
 
     fn supertypes(&mut self) -> Parsed<Vec<Type>> {

@@ -57,7 +57,7 @@ pub(super) static LIBRARY: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
     let declare = |kind, contents: Option<Contents>, entry: &str| {
         let name = entry.trim_end_matches('<');
         let plain = Declaration::new(kind, name).with_parameters((entry.len() - name.len()) as u32);
-        contents.into_iter().fold(plain, Declaration::opaque)
+        contents.into_iter().fold(plain, Declaration::with_contents)
     };
     GROUPS
         .iter()

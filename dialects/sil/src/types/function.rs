@@ -192,6 +192,15 @@ impl FunctionType {
     }
 
     /// One that is [thin](Representation::Thin).
+    ///
+    /// ```
+    /// use isogloss_sil::types::{Convention, FunctionType, named};
+    ///
+    /// let node = named("Node");
+    /// let share = FunctionType::thin([Convention::Guaranteed.of(node)], [Convention::Owned.of(node)]);
+    /// assert_eq!((share.parameters().len(), share.return_type()), (1, node));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn thin(parameters: impl IntoIterator<Item = Slot>, results: impl IntoIterator<Item = Slot>) -> Self {
         Self::new(Representation::Thin, parameters, results)
     }

@@ -6,7 +6,7 @@ use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::{BranchOp, CallOp};
 use isogloss_ir::traits::ReturnLike;
 use isogloss_ir::{Block, BlockId, Op, Region, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::summary::Summaries;
 use crate::attributes::Family;
@@ -104,22 +104,6 @@ pub(super) struct Flow<'a> {
     by_root: FxHashMap<Value<'a>, Var>,
 }
 
-pub(super) fn reverse_postorder(region: Region<'_>) -> Vec<Block<'_>> {
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter(region.entry()));
-    let mut path = Vec::from_iter(region.entry().map(|entry| (entry, entry.successors())));
-    while let Some((block, successors)) = path.last_mut() {
-        match successors.rfind(|&next| seen.insert(next)) {
-            Some(next) => path.push((next, next.successors())),
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
-}
-
 /// The one value that the block hands out of its region.
 pub(super) fn returned(block: Block<'_>) -> Option<Value<'_>> {
     let last = block.last_op().filter(|last| last.has_trait::<ReturnLike>() && last.operands().len() == 1)?;
@@ -148,7 +132,7 @@ fn takes(op: Op<'_>, position: usize) -> bool {
 
 impl<'a> Flow<'a> {
     pub(super) fn new(region: Region<'a>, summaries: &Summaries<'_>) -> Self {
-        let blocks = reverse_postorder(region);
+        let blocks: Vec<_> = region.reverse_postorder().collect();
         let numbers = blocks.iter().enumerate().map(|(number, block)| (block.id(), number)).collect();
         let (nodes, edges, events, variables, by_root) = Default::default();
         let mut flow = Self { region, nodes, edges, events, variables, numbers, by_root };

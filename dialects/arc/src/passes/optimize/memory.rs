@@ -9,7 +9,6 @@ use isogloss_passes::Run;
 use rustc_hash::FxHashMap;
 
 use super::Optimize;
-use super::flow::reverse_postorder;
 use crate::interfaces::{Access, Origin, WordAccessOp};
 use crate::ops::{IsUnique, WORD_SIZE};
 use crate::passes::queries::{Counting, aliases, is_allocation, is_null, null_edge, origin, root};
@@ -99,7 +98,7 @@ fn casts(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
 impl<'a> Findings<'a> {
     fn new(region: Region<'a>) -> Self {
         let (mut findings, mut at_ends) = (Self::default(), FxHashMap::<Block<'a>, Facts<'a>>::default());
-        for block in reverse_postorder(region) {
+        for block in region.reverse_postorder() {
             let way_in = block.incoming().next().filter(|_| block.incoming().nth(1).is_none());
             let mut facts = way_in.and_then(|edge| at_ends.get(&edge.op().block()?)).cloned().unwrap_or_default();
             let null =

@@ -14,7 +14,7 @@ use crate::analysis::access::Access;
 use crate::analysis::barriers::is_block_wide;
 use crate::analysis::pointers::{ALL_BYTES, Pointers, Variable};
 use crate::attributes::{Argument, Arguments, Directive, Modifiers, StateSpace};
-use crate::isa::{Barrier, Impact, Opcode, SpecialRegister, Uniformity};
+use crate::isa::{Barrier, Impact, Opcode, SpecialRegister, UniformityRule};
 use crate::ops::{Bra, Call, Func, Global, Guard, Instruction, Ret, Special, Undef};
 use crate::types::Scalar;
 
@@ -184,7 +184,7 @@ impl<'a> Builder<'_, '_, 'a> {
     fn is_common(&self, register: SpecialRegister) -> bool {
         let axis = ["tid.x", "tid.y", "tid.z"].into_iter().position(|name| name == register.name());
         let sizes = self.function.directives().and_then(|directives| directives.get(Directive::RequiredThreads));
-        register.uniformity() != Uniformity::Never
+        register.uniformity() != UniformityRule::Never
             || axis.zip(sizes).is_some_and(|(axis, mut sizes)| sizes.nth(axis).unwrap_or(1) == 1)
     }
 
@@ -223,7 +223,7 @@ impl<'a> Builder<'_, '_, 'a> {
             global.is_some_and(|global| global.declaration().space() == StateSpace::Local)
         };
         let mut names_local = false;
-        for argument in op.arguments().iter().filter(|_| op.uniformity() == Uniformity::Memory) {
+        for argument in op.arguments().iter().filter(|_| op.uniformity() == UniformityRule::Memory) {
             argument.walk(&mut |part| names_local |= matches!(part, Argument::Symbol(name) if is_local(name)));
         }
         let is_followed = op.sources().any(|source| self.pointers.place_of(source).is_some());
@@ -233,8 +233,8 @@ impl<'a> Builder<'_, '_, 'a> {
     fn result(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
         let is_move = op.opcode().name() == "mov";
         let follows_operands = match op.uniformity() {
-            Uniformity::Always => return self.changing(&[]),
-            Uniformity::Never => keeps_agreement(op) && position == 0,
+            UniformityRule::Always => return self.changing(&[]),
+            UniformityRule::Never => keeps_agreement(op) && position == 0,
             _ => true,
         };
         match op.arguments().as_slice() {
