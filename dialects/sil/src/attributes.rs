@@ -295,10 +295,10 @@ impl Variable {
         Self::new(name.into(), false, None, None, None, None, None)
     }
 
-    /// The same as a `var`.
+    /// The same as a `var`, or as a `let`.
     #[must_use]
-    pub fn mutable(self) -> Self {
-        Self { is_mutable: true, ..self }
+    pub fn with_mutable(self, is_mutable: bool) -> Self {
+        Self { is_mutable, ..self }
     }
 
     /// The same as the parameter `number` of its function, counted from 1.

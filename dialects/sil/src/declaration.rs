@@ -115,10 +115,10 @@ impl Declaration {
         self
     }
 
-    /// The same, but its values cannot be copied.
+    /// The same with values that cannot be copied, or that can.
     #[must_use]
-    pub fn noncopyable(self) -> Self {
-        Self { is_noncopyable: true, ..self }
+    pub fn with_noncopyable(self, is_noncopyable: bool) -> Self {
+        Self { is_noncopyable, ..self }
     }
 
     /// The same as an imported type, of whose members and supertypes only `contents` is known.

@@ -53,7 +53,7 @@ fn triviality_follows_from_what_is_stored() {
         Declaration::new(Struct, "Cell").with_parameters(1).with_field("value", types::optional(t)),
         Declaration::new(Struct, "Tag").with_parameters(1).with_field("bits", Type::i8()),
         Declaration::new(Struct, "Range").with_parameters(1).with_contents(Contents::LikeArguments),
-        Declaration::new(Struct, "File").noncopyable(),
+        Declaration::new(Struct, "File").with_noncopyable(true),
         Declaration::new(Enum, "List").with_indirect_case("next", Type::i8()),
         Declaration::new(Struct, "Endless").with_field("again", types::named("Endless")),
         Declaration::new(Class, "Node"),

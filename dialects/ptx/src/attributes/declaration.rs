@@ -96,10 +96,10 @@ impl Declaration {
         Self { pointer: Some((space, alignment)), ..self }
     }
 
-    /// Puts it in memory that the host shares.
+    /// Says whether it is in memory that the host shares.
     #[must_use]
-    pub fn with_managed(self) -> Self {
-        Self { is_managed: true, ..self }
+    pub fn with_managed(self, is_managed: bool) -> Self {
+        Self { is_managed, ..self }
     }
 
     /// Gives it the same address on the host and on all devices, under the two halves of a unique identifier.

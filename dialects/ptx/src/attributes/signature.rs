@@ -43,10 +43,10 @@ impl Signature {
         Self { parameters, returns, never_returns: false, argument_types, result_types }
     }
 
-    /// Says that the function does not return.
+    /// Says whether a call of it never returns.
     #[must_use]
-    pub fn with_noreturn(self) -> Self {
-        Self { never_returns: true, ..self }
+    pub fn with_noreturn(self, is_noreturn: bool) -> Self {
+        Self { never_returns: is_noreturn, ..self }
     }
 
     /// The parameters.

@@ -87,7 +87,7 @@ impl<'s> Reader<'s> {
         head = vector.into_iter().fold(head, Declaration::with_vector);
         head = bank.into_iter().fold(head, Declaration::with_bank);
         head = marks.unified.into_iter().fold(head, |head, (high, low)| head.with_unified(high, low));
-        Ok(if marks.is_managed { head.with_managed() } else { head })
+        Ok(head.with_managed(marks.is_managed))
     }
 
     /// Reads the dimensions after `name`.

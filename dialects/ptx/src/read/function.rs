@@ -41,7 +41,7 @@ impl<'s> Reader<'s> {
         }
         let signature =
             Signature::new(formals.parameters.iter().flat_map(elements), formals.returns.iter().flat_map(elements));
-        let signature = if self.eat(".noreturn") { signature.with_noreturn() } else { signature };
+        let signature = signature.with_noreturn(self.eat(".noreturn"));
         self.checked(offset, signature)
     }
 }

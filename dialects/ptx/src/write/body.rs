@@ -27,7 +27,7 @@ pub(super) fn write(function: Func<'_>, symbols: &[&Text]) -> Result<(Signature,
     let mut renamed = |it: &Declaration| it.clone().with_name(names.take(it.name()));
     let parameters: Vec<_> = old.parameters().map(&mut renamed).collect();
     let signature = Signature::new(parameters, old.returns().map(renamed));
-    let signature = if old.is_noreturn() { signature.with_noreturn() } else { signature };
+    let signature = signature.with_noreturn(old.is_noreturn());
 
     let (mut inline, mut labels) = (FxHashMap::default(), FxHashMap::default());
     for (position, argument) in function.body().entry().into_iter().flat_map(Block::arguments).enumerate() {

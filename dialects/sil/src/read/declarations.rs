@@ -40,7 +40,7 @@ impl<'s> Reader<'s> {
         } else if is_noncopyable && self.outline.maybe_copyable.contains(&nominal.path) {
             return Ok(head.with_contents(Contents::Unknown));
         }
-        let head = if is_noncopyable { head.noncopyable() } else { head };
+        let head = head.with_noncopyable(is_noncopyable);
         let mut whole = head.clone();
         for &member in &nominal.members {
             self.c = member.at;

@@ -58,7 +58,7 @@ impl<'a, 'ir> Body<'a, 'ir> {
     }
 
     pub(super) fn declare(&mut self, name: Token<'a>, ty: Ty<'a>, value: ValueId) {
-        let slot = AllocStack::for_variable(self.at(name), Variable::named(name.text).mutable(), ty.sil());
+        let slot = AllocStack::for_variable(self.at(name), Variable::named(name.text).with_mutable(true), ty.sil());
         Store::build_with(&mut self.b, value, ty.store(StoreKind::Init), slot);
         self.stack.push((name.text, Local { ty, slot }));
         self.by_name.entry(name.text).or_default().push(Local { ty, slot });
