@@ -30,13 +30,14 @@ impl<'a> Machine<'a> {
         Self { step_limit: limit, ..self }
     }
 
-    /// Stops with an error where calls would nest deeper than `limit`.
+    /// Stops with an error where calls would nest deeper than `limit`, which is 100,000 by default.
     #[must_use]
     pub fn with_depth_limit(self, limit: usize) -> Self {
         Self { depth_limit: limit, ..self }
     }
 
-    /// Stops with an error where the calls that wait would hold more than `limit` values and open regions.
+    /// Stops with an error where the calls that wait would hold more than `limit` values and open regions, which
+    /// is 4,000,000 by default.
     #[must_use]
     pub fn with_stack_limit(self, limit: usize) -> Self {
         Self { stack_limit: limit, ..self }
