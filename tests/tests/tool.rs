@@ -236,3 +236,17 @@ fn one_large_function_prints_the_same_on_any_number_of_threads() {
         assert!(threaded == run(&[OPEN, form, "--mlir-disable-threading"], &text));
     }
 }
+
+#[test]
+fn a_huge_type_is_cut_off_in_messages_and_nowhere_else() {
+    let aliases: String = (1..=16).map(|n| format!("!a{n} = tuple<!a{0}, !a{0}>\n", n - 1)).collect();
+    let with = |rest: &str| run(&[], format!("!a0 = i1\n{aliases}{rest}"));
+    // The first is the verifier's error, and the second the reader's.
+    for wrong in ["func.func @f() -> !a16 { return }", "func.func @f(%x: !a16) { return %x : i1 }"] {
+        let errors = with(wrong).errors;
+        assert!(errors.contains("...") && errors.len() < 10_000, "{wrong}: {}", errors.len());
+    }
+    assert_eq!(with("func.func private @f(!a16)").output.matches("i1").count(), 1 << 16);
+    let huge = (0..16).fold(isogloss::Type::i1(), |half, _| isogloss::types::TupleType::new([half; 2]).into());
+    assert_eq!(huge.to_string().matches("i1").count(), 1 << 16);
+}

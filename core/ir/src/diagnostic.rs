@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Location;
+use crate::message::abridged;
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +62,7 @@ impl Diagnostic {
     /// A diagnostic with no notes.
     #[cold]
     pub fn new(severity: Severity, location: Location, message: impl fmt::Display) -> Self {
-        Self(Box::new(Contents { severity, location, message: message.to_string(), notes: Vec::new() }))
+        Self(Box::new(Contents { severity, location, message: abridged(message), notes: Vec::new() }))
     }
 
     /// An error.
@@ -244,20 +245,4 @@ macro_rules! bail {
     ($op:expr, $($message:tt)+) => {
         return ::core::result::Result::Err($op.error(::core::format_args!($($message)+)).into())
     };
-}
-
-/// Displays `items` with `separator` between them, for messages.
-pub fn separated<T: fmt::Display>(items: impl IntoIterator<Item = T>, separator: &str) -> impl fmt::Display {
-    let (mut text, mut before) = (String::new(), "");
-    for item in items {
-        text += before;
-        text += &item.to_string();
-        before = separator;
-    }
-    text
-}
-
-/// Displays a number with a regular noun, for messages: `1 operand`, `2 operands`.
-pub fn counted(count: usize, noun: &str) -> impl fmt::Display {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -41,6 +41,7 @@ pub mod interfaces;
 mod ir;
 mod limits;
 mod location;
+mod message;
 mod number;
 mod opaque;
 mod parse;
@@ -63,7 +64,7 @@ pub use context::Context;
 pub use define::dialect::{Dialect, Registry, RegistryError};
 pub use define::name::OpName;
 pub use define::{AsOp, OpDef, OpTrait, OpView};
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict, counted, separated};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict};
 pub use dominance::{Dominance, DominatorTree, immediate_dominators};
 pub use format::Format;
 pub use identifier::Identifier;
@@ -74,6 +75,7 @@ pub use ir::{
 pub use isogloss_macros::{attr_def, dialect, enumeration, flags, interface, op, type_def};
 pub use limits::{NESTING_LIMIT, with_stack};
 pub use location::{FilePosition, Location, LocationKind};
+pub use message::{counted, separated};
 pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
 pub use parse::{Argument, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};
 pub use payload::{Invalid, Part, Payload};
@@ -83,11 +85,12 @@ pub use scanner::Scanner;
 pub use source::Source;
 pub use types::{Type, TypeDef};
 
-/// What the macros' output needs. No part of the API.
+/// What the verifier and the macros' output need. No part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
 
     pub use crate::define::dialect::LinkedDialect;
     pub use crate::format::LinkedFormat;
+    pub use crate::message::Abridging;
 }

@@ -8,6 +8,7 @@ use downcast_rs::{DowncastSync, impl_downcast};
 use rustc_hash::FxBuildHasher;
 
 use crate::attributes::{Distinct, ResourceElements};
+use crate::message::{Abridging, abridged};
 use crate::opaque::Spelling;
 use crate::{AttrDef, Attribute, Location, NESTING_LIMIT, Printer, Type, TypeDef};
 
@@ -85,13 +86,17 @@ impl Invalid {
     /// A broken rule.
     #[cold]
     pub fn rule(message: impl fmt::Display) -> Self {
-        Self::Rule(message.to_string())
+        Self::Rule(abridged(message))
     }
 
     /// `Ok` if `holds`, else the broken rule that `message` states.
     #[inline]
     pub fn unless<M: fmt::Display>(holds: bool, message: impl FnOnce() -> M) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::rule(message())) }
+        if holds {
+            return Ok(());
+        }
+        let _abridging = Abridging::start();
+        Err(Self::rule(message()))
     }
 }
 

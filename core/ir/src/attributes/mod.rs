@@ -221,7 +221,7 @@ impl From<Type> for Attribute {
 
 impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Printer::render(|p| _ = p.print(self)))
+        Printer::show(self, f)
     }
 }
 

@@ -62,6 +62,8 @@ pub struct Printer<'a> {
     /// The default dialect in the regions of the op being printed.
     inner_dialect: &'static str,
     may_fork: bool,
+    /// Once `out` is longer than this, the rest is of no interest.
+    enough: usize,
 }
 
 impl std::fmt::Debug for Printer<'_> {
@@ -99,6 +101,7 @@ impl<'a> Printer<'a> {
             default_dialect: "builtin",
             inner_dialect: "",
             may_fork: false,
+            enough: usize::MAX,
         }
     }
 
@@ -108,6 +111,19 @@ impl<'a> Printer<'a> {
         let mut p = Printer::new(&file);
         print(&mut p);
         p.out
+    }
+
+    /// Writes `item` for `Display`. In a message, a long one is cut off.
+    pub(crate) fn show(item: impl Print, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let enough = crate::message::shown_bytes();
+        let text = Printer::render(|p| {
+            p.enough = enough;
+            p.print(item);
+        });
+        match (enough..text.len()).find(|&end| text.is_char_boundary(end)) {
+            Some(end) => write!(f, "{}...", &text[..end]),
+            None => f.write_str(&text),
+        }
     }
 
     /// Writes `text` as it is. It should hold no line break.
@@ -138,7 +154,9 @@ impl<'a> Printer<'a> {
         mut print: impl for<'p> FnMut(&'p mut Self, T) -> &'p mut Self,
     ) -> &mut Self {
         for (position, item) in items.into_iter().enumerate() {
-            if position > 0 {
+            if self.out.len() > self.enough {
+                break;
+            } else if position > 0 {
                 self.text(",").soft_break();
             }
             print(self, item);
@@ -245,6 +263,9 @@ impl<'a> Printer<'a> {
     /// Runs `print` one level deeper in a recursion.
     #[inline]
     pub(crate) fn deeper(&mut self, print: impl FnOnce(&mut Self) + Send) {
+        if self.out.len() > self.enough {
+            return;
+        }
         self.depth += 1;
         with_stack(self.depth, || print(self));
         self.depth -= 1;

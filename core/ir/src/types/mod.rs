@@ -218,7 +218,7 @@ impl Hash for Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Printer::render(|p| _ = p.print(*self)))
+        Printer::show(*self, f)
     }
 }
 
