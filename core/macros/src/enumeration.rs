@@ -7,7 +7,7 @@ use syn::{Error, Expr, Fields, Ident, ItemEnum, LitStr, parse_quote};
 use crate::common::{core_crate, doc_text, snake_case};
 use crate::options::Options;
 
-/// Takes the `#[keyword]` marks off the variants, and returns each variant's keyword.
+/// Takes the `#[keyword]` marks off the variants, and returns each variant's keyword, which is also its default doc.
 fn keywords(options: &mut Options, item: &mut ItemEnum) -> Vec<String> {
     let mut keywords = Vec::new();
     for variant in &mut item.variants {
@@ -20,6 +20,10 @@ fn keywords(options: &mut Options, item: &mut ItemEnum) -> Vec<String> {
         let keyword = given.map_or_else(|| snake_case(&variant.ident.to_string()), |given| given.value());
         if keywords.contains(&keyword) {
             options.reject(&variant.ident, format!("two variants have the keyword `{keyword}`"));
+        }
+        if !variant.attrs.iter().any(|attribute| attribute.path().is_ident("doc")) {
+            let doc = format!("`{keyword}`");
+            variant.attrs.push(parse_quote!(#[doc = #doc]));
         }
         keywords.push(keyword);
     }
@@ -84,6 +88,14 @@ pub(crate) fn write_enum(options: &mut Options, mut item: ItemEnum) -> TokenStre
     quote! {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #item
+
+        impl #name {
+            /// How it is written.
+            #[allow(dead_code)]
+            pub const fn keyword(self) -> &'static str {
+                match self { #(Self::#variants => #keywords),* }
+            }
+        }
 
         #impls
     }

@@ -135,6 +135,7 @@ attribute_macros! {
     /// pub enum Order { Relaxed, SeqCst }
     ///
     /// assert_eq!(Attribute::from(Order::SeqCst).to_string(), "#cpu.order<seq_cst>");
+    /// assert_eq!(Order::Relaxed.keyword(), "relaxed");
     /// ```
     enumeration, facade_enumeration = enumeration::write_enum;
 

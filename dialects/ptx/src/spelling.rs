@@ -35,25 +35,3 @@ pub(crate) fn check_string(text: &Text) -> Result<(), Invalid> {
 pub(crate) fn write_offset(f: &mut fmt::Formatter<'_>, offset: i64) -> fmt::Result {
     if offset == 0 { Ok(()) } else { write!(f, "+{offset}") }
 }
-
-/// Declares an enumeration whose cases are words of PTX.
-macro_rules! keywords {
-    ($(#[$doc:meta])* pub $name:ident($storage:tt) { $($case:ident = $keyword:literal,)* }) => {
-        $(#[$doc])*
-        #[isogloss_ir::enumeration($storage)]
-        #[non_exhaustive]
-        pub enum $name {
-            $(#[doc = concat!("`", $keyword, "`")] #[keyword = $keyword] $case,)*
-        }
-
-        impl $name {
-            /// How PTX spells it, without a dot.
-            pub fn keyword(self) -> &'static str {
-                match self {
-                    $(Self::$case => $keyword,)*
-                }
-            }
-        }
-    };
-}
-pub(crate) use keywords;

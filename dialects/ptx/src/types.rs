@@ -3,9 +3,7 @@
 use std::sync::LazyLock;
 
 use isogloss_ir::types::{IntegerType, Signedness, VectorType};
-use isogloss_ir::{FloatFormat, Type, type_constraint, type_def};
-
-use crate::spelling::keywords;
+use isogloss_ir::{FloatFormat, Type, enumeration, type_constraint, type_def};
 
 /// The carry flag, as an instruction with `.cc` leaves it. Only the latest one can be read.
 #[type_def("ptx.carry")]
@@ -34,29 +32,72 @@ type_constraint! {
     pub Source = "the type of a register, or a variable", |ty| Scalar::of(ty).is_some() || ty == variable();
 }
 
-keywords! {
-    /// One of PTX's types.
-    ///
-    /// ```
-    /// use isogloss_ptx::types::Scalar;
-    ///
-    /// assert_eq!(Scalar::U32.register_type().unwrap().to_string(), "ui32");
-    /// assert_eq!(Scalar::of(isogloss_ir::Type::i64()), Some(Scalar::B64));
-    /// assert_eq!(Scalar::Bf16.register_type(), None);
-    /// ```
-    pub Scalar(i32) {
-        Pred = "pred", B8 = "b8", B16 = "b16", B32 = "b32", B64 = "b64", B128 = "b128",
-        U8 = "u8", U16 = "u16", U32 = "u32", U64 = "u64", S8 = "s8", S16 = "s16", S32 = "s32", S64 = "s64",
-        F16 = "f16", F16x2 = "f16x2", F32 = "f32", F64 = "f64",
-        Texref = "texref", Samplerref = "samplerref", Surfref = "surfref",
-        B1 = "b1", B1024 = "b1024", U2 = "u2", S2 = "s2", U4 = "u4", S4 = "s4", U16x2 = "u16x2", S16x2 = "s16x2",
-        Bf16 = "bf16", Bf16x2 = "bf16x2", Tf32 = "tf32", F32x2 = "f32x2",
-        E4m3 = "e4m3", E5m2 = "e5m2", E3m2 = "e3m2", E2m3 = "e2m3", E2m1 = "e2m1", Ue8m0 = "ue8m0", Ue4m3 = "ue4m3",
-        E4m3x2 = "e4m3x2", E5m2x2 = "e5m2x2", E3m2x2 = "e3m2x2", E2m3x2 = "e2m3x2", E2m1x2 = "e2m1x2",
-        Ue8m0x2 = "ue8m0x2",
-        E4m3x4 = "e4m3x4", E5m2x4 = "e5m2x4", E3m2x4 = "e3m2x4", E2m3x4 = "e2m3x4", E2m1x4 = "e2m1x4",
-        B8x16 = "b8x16", B6x16P32 = "b6x16_p32", B4x16P64 = "b4x16_p64",
-    }
+/// One of PTX's types.
+///
+/// ```
+/// use isogloss_ptx::types::Scalar;
+///
+/// assert_eq!(Scalar::U32.register_type().unwrap().to_string(), "ui32");
+/// assert_eq!(Scalar::of(isogloss_ir::Type::i64()), Some(Scalar::B64));
+/// assert_eq!(Scalar::Bf16.register_type(), None);
+/// ```
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Scalar {
+    Pred,
+    B8,
+    B16,
+    B32,
+    B64,
+    B128,
+    U8,
+    U16,
+    U32,
+    U64,
+    S8,
+    S16,
+    S32,
+    S64,
+    F16,
+    F16x2,
+    F32,
+    F64,
+    Texref,
+    Samplerref,
+    Surfref,
+    B1,
+    B1024,
+    U2,
+    S2,
+    U4,
+    S4,
+    U16x2,
+    S16x2,
+    Bf16,
+    Bf16x2,
+    Tf32,
+    F32x2,
+    E4m3,
+    E5m2,
+    E3m2,
+    E2m3,
+    E2m1,
+    Ue8m0,
+    Ue4m3,
+    E4m3x2,
+    E5m2x2,
+    E3m2x2,
+    E2m3x2,
+    E2m1x2,
+    Ue8m0x2,
+    E4m3x4,
+    E5m2x4,
+    E3m2x4,
+    E2m3x4,
+    E2m1x4,
+    B8x16,
+    B6x16P32,
+    B4x16P64,
 }
 
 /// What the bits of a [`Scalar`] mean.

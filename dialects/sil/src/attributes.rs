@@ -253,7 +253,7 @@ pub enum Linkage {
     HiddenExternal,
 }
 
-/// What a [`Table`](crate::ops::Table) lists.
+/// What a `sil.table` lists.
 #[enumeration("sil.table_kind")]
 #[non_exhaustive]
 pub enum TableKind {

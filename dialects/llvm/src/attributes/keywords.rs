@@ -3,65 +3,173 @@
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{enumeration, flags};
 
-macro_rules! keywords {
-    ($($(#[$doc:meta])* $name:ident($($storage:tt)*) { $($variant:ident $keyword:literal $(= $value:literal)?),* })*) => {$(
-        $(#[$doc])*
-        #[enumeration($($storage)*)]
-        #[non_exhaustive]
-        pub enum $name {
-            $(#[doc = concat!("`", $keyword, "`")] #[keyword = $keyword] $variant $(= $value)?),*
-        }
-
-        impl $name {
-            /// How LLVM IR spells it: its keyword, without the `_` that MLIR puts before some.
-            pub fn llvm_word(self) -> &'static str {
-                match self { $(Self::$variant => $keyword),* }.trim_start_matches('_')
-            }
-        }
-    )*};
+/// How an atomic access is ordered with others.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum Ordering {
+    NotAtomic,
+    Unordered,
+    Monotonic,
+    Acquire = 4,
+    Release,
+    AcqRel,
+    SeqCst,
 }
 
-keywords! {
-    /// How an atomic access is ordered with others.
-    Ordering(i64) {
-        NotAtomic "not_atomic", Unordered "unordered", Monotonic "monotonic", Acquire "acquire" = 4, Release "release",
-        AcqRel "acq_rel", SeqCst "seq_cst"
-    }
-    /// What an `atomicrmw` computes.
-    AtomicOp(i64) {
-        Exchange "xchg", Add "add", Sub "sub", And "_and", Nand "nand", Or "_or", Xor "_xor", Max "max", Min "min",
-        UMax "umax", UMin "umin", FAdd "fadd", FSub "fsub", FMax "fmax", FMin "fmin", UIncWrap "uinc_wrap",
-        UDecWrap "udec_wrap", USubCond "usub_cond", USubSat "usub_sat", FMaximum "fmaximum", FMinimum "fminimum"
-    }
-    /// What an `icmp` tests.
-    ICmpPredicate(i64) {
-        Eq "eq", Ne "ne", Slt "slt", Sle "sle", Sgt "sgt", Sge "sge", Ult "ult", Ule "ule", Ugt "ugt", Uge "uge"
-    }
-    /// What an `fcmp` tests.
-    FCmpPredicate(i64) {
-        False "_false", Oeq "oeq", Ogt "ogt", Oge "oge", Olt "olt", Ole "ole", One "one", Ord "ord", Ueq "ueq",
-        Ugt "ugt", Uge "uge", Ult "ult", Ule "ule", Une "une", Uno "uno", True "_true"
-    }
-    /// How the linker treats a symbol.
-    Linkage("llvm.linkage") {
-        External "external", AvailableExternally "available_externally", Linkonce "linkonce",
-        LinkonceOdr "linkonce_odr", Weak "weak", WeakOdr "weak_odr", Appending "appending", Internal "internal",
-        Private "private", ExternWeak "extern_weak", Common "common"
-    }
-    /// Who sees a symbol outside of its shared library.
-    Visibility(i64) { Default "default", Hidden "hidden", Protected "protected" }
-    /// Where the address of a symbol does not matter.
-    UnnamedAddress(i64) { None "none", Local "local_unnamed_addr", Global "unnamed_addr" }
-    /// Whether a symbol comes from a Windows library, or is offered by one.
-    DllStorage("llvm.dll_storage") { Import "dllimport", Export "dllexport" }
-    /// How a thread finds its variable, where that is not the general way.
-    TlsModel("llvm.tls_model") { LocalDynamic "localdynamic", InitialExec "initialexec", LocalExec "localexec" }
-    /// Whether a call may or must reuse the caller's frame.
-    TailCall("llvm.tailcallkind") { None "none", Tail "tail", MustTail "musttail", NoTail "notail" }
-    /// Which of several sections with one key the linker keeps.
-    ComdatKind(i64) {
-        Any "any", ExactMatch "exactmatch", Largest "largest", NoDeduplicate "nodeduplicate", SameSize "samesize"
-    }
+/// What an `atomicrmw` computes.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum AtomicOp {
+    #[keyword = "xchg"]
+    Exchange,
+    Add,
+    Sub,
+    #[keyword = "_and"]
+    And,
+    Nand,
+    #[keyword = "_or"]
+    Or,
+    #[keyword = "_xor"]
+    Xor,
+    Max,
+    Min,
+    UMax,
+    UMin,
+    FAdd,
+    FSub,
+    FMax,
+    FMin,
+    UIncWrap,
+    UDecWrap,
+    USubCond,
+    USubSat,
+    FMaximum,
+    FMinimum,
+}
+
+/// What an `icmp` tests.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum ICmpPredicate {
+    Eq,
+    Ne,
+    Slt,
+    Sle,
+    Sgt,
+    Sge,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+}
+
+/// What an `fcmp` tests.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum FCmpPredicate {
+    #[keyword = "_false"]
+    False,
+    Oeq,
+    Ogt,
+    Oge,
+    Olt,
+    Ole,
+    One,
+    Ord,
+    Ueq,
+    Ugt,
+    Uge,
+    Ult,
+    Ule,
+    Une,
+    Uno,
+    #[keyword = "_true"]
+    True,
+}
+
+/// How the linker treats a symbol.
+#[enumeration("llvm.linkage")]
+#[non_exhaustive]
+pub enum Linkage {
+    External,
+    AvailableExternally,
+    Linkonce,
+    LinkonceOdr,
+    Weak,
+    WeakOdr,
+    Appending,
+    Internal,
+    Private,
+    ExternWeak,
+    Common,
+}
+
+/// Who sees a symbol outside of its shared library.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum Visibility {
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// Where the address of a symbol does not matter.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum UnnamedAddress {
+    None,
+    #[keyword = "local_unnamed_addr"]
+    Local,
+    #[keyword = "unnamed_addr"]
+    Global,
+}
+
+/// Whether a symbol comes from a Windows library, or is offered by one.
+#[enumeration("llvm.dll_storage")]
+#[non_exhaustive]
+pub enum DllStorage {
+    #[keyword = "dllimport"]
+    Import,
+    #[keyword = "dllexport"]
+    Export,
+}
+
+/// How a thread finds its variable, where that is not the general way.
+#[enumeration("llvm.tls_model")]
+#[non_exhaustive]
+pub enum TlsModel {
+    #[keyword = "localdynamic"]
+    LocalDynamic,
+    #[keyword = "initialexec"]
+    InitialExec,
+    #[keyword = "localexec"]
+    LocalExec,
+}
+
+/// Whether a call may or must reuse the caller's frame.
+#[enumeration("llvm.tailcallkind")]
+#[non_exhaustive]
+pub enum TailCall {
+    None,
+    Tail,
+    #[keyword = "musttail"]
+    MustTail,
+    #[keyword = "notail"]
+    NoTail,
+}
+
+/// Which of several sections with one key the linker keeps.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum ComdatKind {
+    Any,
+    #[keyword = "exactmatch"]
+    ExactMatch,
+    Largest,
+    #[keyword = "nodeduplicate"]
+    NoDeduplicate,
+    #[keyword = "samesize"]
+    SameSize,
 }
 
 /// The case that LLVM IR spells `word`, where MLIR puts `_` before some keywords.
@@ -70,6 +178,11 @@ fn from_llvm_word<E: Enumeration>(word: &str) -> Option<E> {
 }
 
 impl AtomicOp {
+    /// How LLVM IR spells it: its keyword, without the `_` that MLIR puts before some.
+    pub fn llvm_word(self) -> &'static str {
+        self.keyword().trim_start_matches('_')
+    }
+
     /// What a word of LLVM IR stands for.
     pub fn from_llvm_word(word: &str) -> Option<Self> {
         from_llvm_word(word)
@@ -77,6 +190,11 @@ impl AtomicOp {
 }
 
 impl FCmpPredicate {
+    /// How LLVM IR spells it: its keyword, without the `_` that MLIR puts before some.
+    pub fn llvm_word(self) -> &'static str {
+        self.keyword().trim_start_matches('_')
+    }
+
     /// What a word of LLVM IR stands for.
     pub fn from_llvm_word(word: &str) -> Option<Self> {
         from_llvm_word(word)

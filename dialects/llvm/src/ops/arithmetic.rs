@@ -133,7 +133,7 @@ fn parse_integer_test(p: &mut Parser<'_>) -> Parsed<Attribute> {
 }
 
 fn print_integer_test(compare: ICmp<'_>, p: &mut Printer<'_>) {
-    p.string(compare.predicate().llvm_word());
+    p.string(compare.predicate().keyword());
 }
 
 fn parse_float_test(p: &mut Parser<'_>) -> Parsed<Attribute> {

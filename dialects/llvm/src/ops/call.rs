@@ -307,7 +307,7 @@ fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
         call.convention().print_name(p.text(" "));
     }
     if call.tail() != TailCall::None {
-        p.text(" ").text(call.tail().llvm_word());
+        p.text(" ").text(call.tail().keyword());
     }
     let arguments = interfaces::Call::call_arguments(&call);
     match call.callee() {

@@ -179,10 +179,10 @@ pub(super) fn print_linking(
     unnamed: Option<UnnamedAddress>,
 ) {
     let keywords = [
-        linkage.map(Linkage::llvm_word),
-        (seen != Visibility::Default).then(|| seen.llvm_word()),
+        linkage.map(Linkage::keyword),
+        (seen != Visibility::Default).then(|| seen.keyword()),
         is_thread_local.then_some("thread_local"),
-        unnamed.filter(|&unnamed| unnamed != UnnamedAddress::None).map(UnnamedAddress::llvm_word),
+        unnamed.filter(|&unnamed| unnamed != UnnamedAddress::None).map(UnnamedAddress::keyword),
     ];
     keywords.into_iter().flatten().for_each(|keyword| _ = p.text(" ").text(keyword));
 }

@@ -142,7 +142,7 @@ impl<'a> Writer<'a> {
                 Index::Dynamic(index) => w.text(", ").typed_value(index),
             })
         } else if let Some(compare) = op.cast::<ops::ICmp>() {
-            self.text("icmp").flags(op).text(" ").text(compare.predicate().llvm_word()).pair(op)
+            self.text("icmp").flags(op).text(" ").text(compare.predicate().keyword()).pair(op)
         } else if let Some(compare) = op.cast::<ops::FCmp>() {
             self.text("fcmp").flags(op).text(" ").text(compare.predicate().llvm_word()).pair(op)
         } else if let Some(record) = op.cast::<ops::DebugRecord>() {
@@ -175,7 +175,7 @@ impl<'a> Writer<'a> {
             self.text(" syncscope(").string(scope).text(")");
         }
         let orderings = properties.iter().filter_map(|name| Ordering::from_attribute(op.attribute(name)?));
-        orderings.fold(self, |w, ordering| w.text(" ").text(ordering.llvm_word()))
+        orderings.fold(self, |w, ordering| w.text(" ").text(ordering.keyword()))
     }
 
     fn alloca(&mut self, alloca: ops::Alloca<'a>) -> &mut Self {
@@ -206,7 +206,7 @@ impl<'a> Writer<'a> {
         let Some(call) = op.cast::<CallSiteOp>() else { return self.foreign() };
         let tail = op.cast::<ops::Call>().map_or(TailCall::None, ops::Call::tail);
         if tail != TailCall::None {
-            self.text(tail.llvm_word()).text(" ");
+            self.text(tail.keyword()).text(" ");
         }
         let space = match call.direct_callee() {
             Some(callee) => self

@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
                         .text_if(position > 0, "\n")
                         .name("$", key.sym_name())
                         .text(" = comdat ")
-                        .text(key.kind().llvm_word()),
+                        .text(key.kind().keyword()),
                     None => self.foreign(),
                 };
             }
@@ -122,24 +122,22 @@ impl<'a> Writer<'a> {
         let words = [
             keyword(op, "linkage")
                 .filter(|&linkage| says_external || linkage != Linkage::External)
-                .map(Linkage::llvm_word),
+                .map(Linkage::keyword),
             op.attribute("dso_local").map(|_| "dso_local"),
-            keyword(op, "visibility_")
-                .filter(|&visibility| visibility != Visibility::Default)
-                .map(Visibility::llvm_word),
-            keyword(op, "dll_storage").map(DllStorage::llvm_word),
+            keyword(op, "visibility_").filter(|&visibility| visibility != Visibility::Default).map(Visibility::keyword),
+            keyword(op, "dll_storage").map(DllStorage::keyword),
             op.attribute("thread_local_").map(|_| "thread_local"),
         ];
         words.into_iter().flatten().for_each(|word| _ = self.text(" ").text(word));
         if let Some(model) = keyword::<TlsModel>(op, "tls_model").filter(|_| words[4].is_some()) {
-            self.text("(").text(model.llvm_word()).text(")");
+            self.text("(").text(model.keyword()).text(")");
         }
         if op.is::<ops::Func>() { self } else { self.unnamed_address(op) }
     }
 
     fn unnamed_address(&mut self, op: Op<'a>) -> &mut Self {
         let given = keyword(op, "unnamed_addr").filter(|&unnamed| unnamed != UnnamedAddress::None);
-        given.into_iter().fold(self, |w, unnamed: UnnamedAddress| w.text(" ").text(unnamed.llvm_word()))
+        given.into_iter().fold(self, |w, unnamed: UnnamedAddress| w.text(" ").text(unnamed.keyword()))
     }
 
     /// Writes the settings that functions and globals share, each after `before`.

@@ -3,23 +3,32 @@
 use std::fmt;
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text};
+use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, enumeration};
 
-use crate::spelling::{check_name, keywords};
+use crate::spelling::check_name;
 use crate::types::{Class, Scalar};
 
-keywords! {
-    /// Where a variable lives.
-    pub StateSpace(i32) {
-        Reg = "reg", Const = "const", Global = "global", Local = "local", Param = "param", Shared = "shared", Tex = "tex",
-    }
+/// Where a variable lives.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum StateSpace {
+    Reg,
+    Const,
+    Global,
+    Local,
+    Param,
+    Shared,
+    Tex,
 }
 
-keywords! {
-    /// How a name of the module is seen from other modules. Without one, it is not.
-    pub Linkage("ptx.linkage") {
-        Visible = "visible", Extern = "extern", Weak = "weak", Common = "common",
-    }
+/// How a name of the module is seen from other modules. Without one, it is not.
+#[enumeration("ptx.linkage")]
+#[non_exhaustive]
+pub enum Linkage {
+    Visible,
+    Extern,
+    Weak,
+    Common,
 }
 
 /// A variable or parameter: its state space, type, name and layout.

@@ -4,27 +4,60 @@ use std::fmt;
 use std::str::FromStr;
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Invalid, Parsed, Parser, Printer, separated};
+use isogloss_ir::{Invalid, Parsed, Parser, Printer, enumeration, separated};
 
 use super::StateSpace;
 use crate::isa::{Modifier, NameError};
-use crate::spelling::keywords;
 use crate::types::Scalar;
 
-keywords! {
-    /// How a result is rounded. Those that end in `i` round to an integer.
-    pub Rounding(i32) {
-        Nearest = "rn", Zero = "rz", Down = "rm", Up = "rp", NearestAway = "rna", Stochastic = "rs",
-        NearestInteger = "rni", ZeroInteger = "rzi", DownInteger = "rmi", UpInteger = "rpi",
-    }
+/// How a result is rounded. Those that end in `i` round to an integer.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Rounding {
+    #[keyword = "rn"]
+    Nearest,
+    #[keyword = "rz"]
+    Zero,
+    #[keyword = "rm"]
+    Down,
+    #[keyword = "rp"]
+    Up,
+    #[keyword = "rna"]
+    NearestAway,
+    #[keyword = "rs"]
+    Stochastic,
+    #[keyword = "rni"]
+    NearestInteger,
+    #[keyword = "rzi"]
+    ZeroInteger,
+    #[keyword = "rmi"]
+    DownInteger,
+    #[keyword = "rpi"]
+    UpInteger,
 }
 
-keywords! {
-    /// What `set` and `setp` test.
-    pub Comparison(i32) {
-        Eq = "eq", Ne = "ne", Lt = "lt", Le = "le", Gt = "gt", Ge = "ge", Lo = "lo", Ls = "ls", Hi = "hi", Hs = "hs",
-        Equ = "equ", Neu = "neu", Ltu = "ltu", Leu = "leu", Gtu = "gtu", Geu = "geu", Num = "num", Nan = "nan",
-    }
+/// What `set` and `setp` test.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Lo,
+    Ls,
+    Hi,
+    Hs,
+    Equ,
+    Neu,
+    Ltu,
+    Leu,
+    Gtu,
+    Geu,
+    Num,
+    Nan,
 }
 
 /// The modifiers of an instruction, in the order in which they are written.

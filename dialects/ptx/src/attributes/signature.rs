@@ -4,10 +4,9 @@ use std::fmt;
 
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::types::Types;
-use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, Type, separated};
+use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, Type, enumeration, separated};
 
 use super::{Declaration, StateSpace};
-use crate::spelling::keywords;
 use crate::types;
 
 /// What a function takes and returns.
@@ -145,18 +144,26 @@ impl fmt::Display for Signature {
     }
 }
 
-keywords! {
-    /// What a kernel says about how it is launched and tuned.
-    pub Directive(i32) {
-        MaxThreads = "maxntid",
-        RequiredThreads = "reqntid",
-        MinBlocksPerSm = "minnctapersm",
-        MaxBlocksPerSm = "maxnctapersm",
-        MaxRegisters = "maxnreg",
-        ExplicitCluster = "explicitcluster",
-        RequiredBlocksPerCluster = "reqnctapercluster",
-        MaxClusterRank = "maxclusterrank",
-    }
+/// What a kernel says about how it is launched and tuned.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum Directive {
+    #[keyword = "maxntid"]
+    MaxThreads,
+    #[keyword = "reqntid"]
+    RequiredThreads,
+    #[keyword = "minnctapersm"]
+    MinBlocksPerSm,
+    #[keyword = "maxnctapersm"]
+    MaxBlocksPerSm,
+    #[keyword = "maxnreg"]
+    MaxRegisters,
+    #[keyword = "explicitcluster"]
+    ExplicitCluster,
+    #[keyword = "reqnctapercluster"]
+    RequiredBlocksPerCluster,
+    #[keyword = "maxclusterrank"]
+    MaxClusterRank,
 }
 
 impl Directive {

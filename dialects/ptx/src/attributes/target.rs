@@ -3,19 +3,18 @@
 use std::fmt;
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Invalid, Parsed, Parser, Printer};
+use isogloss_ir::{Invalid, Parsed, Parser, Printer, enumeration};
 
 use crate::isa::{Architecture, Version};
-use crate::spelling::keywords;
 
-keywords! {
-    /// What `.target` may say besides the architecture.
-    pub TargetOption(i32) {
-        Debug = "debug",
-        MapF64ToF32 = "map_f64_to_f32",
-        TexmodeUnified = "texmode_unified",
-        TexmodeIndependent = "texmode_independent",
-    }
+/// What `.target` may say besides the architecture.
+#[enumeration(i32)]
+#[non_exhaustive]
+pub enum TargetOption {
+    Debug,
+    MapF64ToF32,
+    TexmodeUnified,
+    TexmodeIndependent,
 }
 
 /// The `.version`, `.target` and `.address_size` of a module.
