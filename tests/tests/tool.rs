@@ -250,3 +250,21 @@ fn a_huge_type_is_cut_off_in_messages_and_nowhere_else() {
     let huge = (0..16).fold(isogloss::Type::i1(), |half, _| isogloss::types::TupleType::new([half; 2]).into());
     assert_eq!(huge.to_string().matches("i1").count(), 1 << 16);
 }
+
+#[test]
+fn a_type_that_a_message_has_cut_off_prints_whole_afterwards() {
+    for (before, shown) in (1005..1030).map(|before| (before, format!("tuple<i{before}, vector<7xi{before}>, i4, i5>")))
+    {
+        let long = format!("tuple<{}{shown}>", "i1, ".repeat(before));
+        let text = format!("func.func @f() -> {long} {{ return }}\n// -----\nfunc.func private @g({shown})");
+        assert!(run(&["--split-input-file"], text).output.contains(&format!("@g({shown})")), "{shown}");
+    }
+}
+
+#[test]
+fn messages_are_cut_off_on_each_thread() {
+    let aliases: String = (1..=12).map(|n| format!("!a{n} = tuple<!a{0}, !a{0}>\n", n - 1)).collect();
+    let functions: String = (0..300).map(|n| format!("func.func @f{n}() -> !a12 {{ return }}\n")).collect();
+    let errors = run(&[], format!("!a0 = i1\n{aliases}{functions}")).errors;
+    assert_eq!(errors.lines().filter(|line| line.contains("error:") && line.len() < 5000).count(), 300);
+}

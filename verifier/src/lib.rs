@@ -40,21 +40,13 @@ pub fn verify(op: Op<'_>) -> Verdict {
     let mut findings = Findings::default();
     let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &tables, &mut findings) }];
     while !units.is_empty() {
-        for (nested, found) in in_tasks(op, std::mem::take(&mut units), |unit| unit.verify_with_few(&tables)) {
+        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify_with_few(&tables)) {
             units.extend(nested);
             findings.absorb(found);
         }
     }
     findings.run_waiting(op, &tables);
     findings.in_order(op).into_verdict()
-}
-
-/// Runs `check` on each of `items`, on the threads of the context of `op`.
-fn in_tasks<T: Send, R: Send>(op: Op<'_>, items: Vec<T>, check: impl Fn(T) -> R + Sync) -> Vec<R> {
-    op.context().map(items, |item| {
-        let _abridging = Abridging::start();
-        check(item)
-    })
 }
 
 /// The blocks of a region that is large enough to be checked by several tasks.
@@ -142,7 +134,7 @@ impl Findings {
             }
         }
         waiting.retain(|(op, _)| !unsound.contains(op));
-        for (op, verdict) in in_tasks(root, waiting, |(op, check)| (op, check(ir.op(op), tables))) {
+        for (op, verdict) in root.context().map(waiting, |(op, check)| (op, check(ir.op(op), tables))) {
             self.record(ir.op(op), verdict);
         }
     }

@@ -4,7 +4,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, NoTerminator, SymbolTable, Terminator};
 use isogloss_ir::{Block, Definition, Diagnostic, Op, Region, ShortList, Value, Verdict, ensure};
 
-use crate::{Findings, LargeRegion, Unit, in_tasks};
+use crate::{Findings, LargeRegion, Unit};
 
 /// Checks `op` without looking into its regions, and returns whether its hooks and accessors can be trusted.
 #[inline]
@@ -126,7 +126,7 @@ impl<'a, 't> Structure<'a, 't> {
             (part, is_sound)
         };
         let mut is_sound = true;
-        for (mut part, run_is_sound) in in_tasks(holder.op, region.runs(), check_run) {
+        for (mut part, run_is_sound) in holder.op.context().map(region.runs(), check_run) {
             is_sound &= run_is_sound;
             self.nested.append(&mut part.nested);
             self.findings.absorb(part.findings);

@@ -34,7 +34,7 @@ impl Allowance {
         Self { limit, spent: AtomicUsize::new(0) }
     }
 
-    /// Counts `bytes`, and fails if that passes the limit.
+    /// Counts `bytes`, and fails if that passes the limit. Up to 256 are not counted, so spend for a whole shorthand at once.
     #[inline]
     pub fn spend(&self, bytes: usize) -> Result<(), Invalid> {
         if bytes <= NEGLIGIBLE {

@@ -22,7 +22,11 @@ pub struct Abridging(usize);
 impl Abridging {
     /// Cuts off what this thread displays from now on.
     pub fn start() -> Self {
-        Self(SHOWN_BYTES.replace(SHOWN_IN_MESSAGES))
+        Self::to(SHOWN_IN_MESSAGES)
+    }
+
+    pub(crate) fn to(bytes: usize) -> Self {
+        Self(SHOWN_BYTES.replace(bytes))
     }
 }
 

@@ -219,6 +219,7 @@ impl From<Type> for Attribute {
     }
 }
 
+/// Its MLIR text, which is cut off in messages as that of a [`Type`] is.
 impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printer::show(self, f)

@@ -71,7 +71,10 @@ impl Printer<'_> {
         let (start, layout) = (self.out.len(), self.layout.take());
         self.payload(payload);
         self.layout = layout;
-        kept.get_or_init(|| self.out[start..].into());
+        // What a message has cut off is not the whole spelling.
+        if self.out.len() <= self.enough {
+            kept.get_or_init(|| self.out[start..].into());
+        }
     }
 
     pub(super) fn payload(&mut self, payload: &dyn Erased) {

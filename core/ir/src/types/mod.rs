@@ -216,6 +216,8 @@ impl Hash for Type {
     }
 }
 
+/// Its MLIR text. In a diagnostic, and in a check that the verifier runs, that is cut off after 4 KiB;
+/// [`Printer::render`] always gives all.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printer::show(*self, f)
