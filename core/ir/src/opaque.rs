@@ -39,8 +39,12 @@ impl Spelling {
         self.mentions.iter().fold(footprint, with).within_limit()
     }
 
-    /// Whether it can be written `dialect.text` instead of `dialect<text>`.
+    /// Whether it is written `dialect.text` instead of `dialect<text>`.
     fn is_dotted(&self) -> bool {
+        // Only a dotted name can end so, and in brackets its end would read as an arrow.
+        if self.text.ends_with('-') {
+            return true;
+        }
         let rest = self.text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
         let closes_last = || crate::parse::bracketed_length(rest.as_bytes()) == Some(rest.len());
         self.text.starts_with(|c: char| c.is_ascii_alphabetic())

@@ -8,6 +8,7 @@
 module {
   %0:2 = "t.types"() : () -> (!t.struct<(!word, ptr)>, vector<2x!t<"old style">>)
   "t.attributes"() {a = #map, b = #t.uses<#map1, #leaf>, c = #t.typed<1> : i32, d = memref<2xi8, #t.layout, #t.space>} : () -> ()
+  "t.dashes"() {a = #t.bar-, b = !t.bar-} : () -> ()
   "t.identities"() {a = distinct[0]<>, b = #t.group<distinct[7]<>>, c = distinct[7]<>, d = #t.weights<dense_resource<w> : tensor<1xi8>>} : () -> ()
 }
 {-#

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
+use isogloss::attributes::TypedText;
 use isogloss::passes::{PassRegistry, Pipeline};
 use isogloss::{Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Renderer, Source, verify};
 
@@ -151,9 +152,14 @@ impl Subject {
             return Ok(());
         }
         let custom = PrintOptions::new().assume_verified(true).debug_info(true).to_string(ir.root());
+        // MLIR's custom forms do not keep the type of a string property.
+        let has_typed_string = ir.root().walk().any(|op| op.properties().any(|(_, value)| value.is::<TypedText>()));
         for (form, text) in [("generic", &wanted), ("custom", &custom)] {
             let refused = |errors| fault(format_args!("the {form} form is refused: {}", first_kind(&errors)), errors);
             let found = generic.to_string(self.read_valid(None, text.as_str()).map_err(refused)?.root());
+            if has_typed_string && form == "custom" {
+                continue;
+            }
             crate::compare(&without_habits(&wanted), &without_habits(&found))
                 .map_err(|why| fault(format_args!("the {form} form reads as other IR"), why))?;
         }
