@@ -16,13 +16,13 @@ use crate::types::Scalar;
 
 /// The signature of `function` with the names that its statements use, and those statements.
 ///
-/// `symbols` are the names of the module that it uses.
-pub(super) fn write(function: Func<'_>, symbols: &[&Text]) -> Result<(Signature, String), Diagnostics> {
+/// Nothing in it gets one of the `reserved` names.
+pub(super) fn write(function: Func<'_>, reserved: &[&Text]) -> Result<(Signature, String), Diagnostics> {
     if let Some(foreign) = function.body().ops().find(|&op| !is_statement(op)) {
         bail!(foreign, "cannot be written as PTX");
     }
     let mut names = Names::default();
-    symbols.iter().for_each(|symbol| _ = names.try_take(&symbol.to_string()));
+    reserved.iter().for_each(|name| _ = names.try_take(&name.to_string()));
     let old = function.signature();
     let mut renamed = |it: &Declaration| it.clone().with_name(names.take(it.name()));
     let parameters: Vec<_> = old.parameters().map(&mut renamed).collect();

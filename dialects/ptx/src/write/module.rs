@@ -35,7 +35,7 @@ impl<'a> Writer<'a> {
             let used = symbols_in(op);
             self.declare(used.iter().copied().filter(|&name| name != function.sym_name()))?;
             self.declared.insert(function.sym_name());
-            let (signature, statements) = body::write(function, &used)?;
+            let (signature, statements) = body::write(function, &[&used, labels].concat())?;
             emit!(self.out, "\n{}", head(function, &signature));
             function.pragmas().into_iter().for_each(|strings| emit!(self.out, "{}", pragma(strings)));
             let labels: String = labels.iter().map(|label| format!("{label}:\n")).collect();
