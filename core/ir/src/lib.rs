@@ -85,12 +85,13 @@ pub use scanner::Scanner;
 pub use source::Source;
 pub use types::{Type, TypeDef};
 
-/// What the verifier and the macros' output need. No part of the API.
+/// What the verifier, the passes and the macros' output need. No part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
 
     pub use crate::define::dialect::LinkedDialect;
     pub use crate::format::LinkedFormat;
+    pub use crate::ir::op_set::OpSet;
     pub use crate::message::Abridging;
 }

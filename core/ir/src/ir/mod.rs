@@ -11,6 +11,7 @@ pub(crate) mod id;
 mod integrity;
 mod journal;
 mod op;
+pub(crate) mod op_set;
 pub(crate) mod properties;
 mod region;
 mod split;

@@ -1,5 +1,6 @@
 //! Dead ops, dead block arguments and unreachable blocks.
 
+use isogloss_ir::__private::OpSet;
 use isogloss_ir::interfaces::{BranchOp, EffectKind, MemoryEffectsOp};
 use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects, Symbol, Terminator};
 use isogloss_ir::{Block, BlockId, Definition, EditError, Ir, Op, OpId, Region, RegionId, Value, ValueId, Values};
@@ -91,7 +92,7 @@ pub(super) fn erase_unreachable_blocks(ir: &mut Ir, region: RegionId) -> Result<
 /// Finds the block arguments and ops that nothing with an effect depends on, also where they use each other in a cycle.
 #[derive(Default)]
 struct Marker<'a> {
-    ops: FxHashSet<OpId>,
+    ops: OpSet,
     arguments: FxHashSet<ValueId>,
     pending_ops: Vec<Op<'a>>,
     pending_arguments: Vec<(Block<'a>, usize)>,
@@ -180,7 +181,7 @@ pub(super) fn erase_dead_code(ir: &mut Ir, scope: OpId, enters: impl Fn(Op<'_>) 
     marker.mark(ir.op(scope), enters);
     let blocks = marker.regions.iter().flat_map(|region| region.blocks());
     let ops: Vec<OpId> =
-        blocks.clone().flat_map(Block::ops).map(Op::id).filter(|op| !marker.ops.contains(op)).collect();
+        blocks.clone().flat_map(Block::ops).map(Op::id).filter(|&op| !marker.ops.contains(op)).collect();
     let is_unneeded = |argument: Value<'_>| !marker.arguments.contains(&argument.id());
     let blocks: Vec<_> = blocks.filter(|block| !block.is_entry() && block.arguments().any(is_unneeded)).collect();
     let mut seen = FxHashSet::default();

@@ -1,8 +1,8 @@
 //! The worklist driver, which applies folds and patterns until none matches.
 
+use isogloss_ir::__private::OpSet;
 use isogloss_ir::traits::{Commutative, ConstantLike, IsolatedFromAbove};
 use isogloss_ir::{Block, Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value};
-use rustc_hash::FxHashSet;
 
 use super::dead::{erase_dead_code, erase_unreachable_blocks};
 use super::edit::ValueIds;
@@ -174,7 +174,7 @@ impl<'p> Rewriter<'p> {
             scope,
             pending: Vec::new(),
             deferred: Vec::new(),
-            queued: FxHashSet::default(),
+            queued: OpSet::default(),
             changes: Vec::new(),
             constants: Constants::new(scope),
             counts: RewriteCounts::default(),
@@ -201,7 +201,7 @@ struct Driver<'a> {
     pending: Vec<OpId>,
     /// The ops that hold or lead to a block that changed. They wait for `pending`, so that many edits cost one visit.
     deferred: Vec<OpId>,
-    queued: FxHashSet<OpId>,
+    queued: OpSet,
     changes: Vec<Change>,
     constants: Constants,
     counts: RewriteCounts,
@@ -284,7 +284,7 @@ impl Driver<'_> {
                 self.counts.erased += 1;
             }
         }
-        self.queued.extend(&self.pending);
+        self.pending.iter().for_each(|&op| _ = self.queued.insert(op));
         self.ir.record_changes(true);
         Ok(())
     }
@@ -311,7 +311,7 @@ impl Driver<'_> {
     fn drain_worklist(&mut self, budget: usize) -> Result<(), RewriteError> {
         let limit = budget.saturating_add(self.counts.folds + self.counts.rewrites);
         while let Some(op) = self.next_op() {
-            self.queued.remove(&op);
+            self.queued.remove(op);
             let Some(view) = self.ir.try_op(op).filter(|op| op.block().is_some()) else { continue };
             if !self.is_closed && !self.ir.op(self.scope).contains(view) {
                 continue;
