@@ -164,6 +164,21 @@ fn branches() {
 }
 
 #[test]
+fn ops_in_nested_regions_answer_to_their_function() {
+    let nested = |op: &str| format!("{{ scf.execute_region {{ {op} }}  llvm.unreachable }}");
+    let returning = nested("llvm.return %x : i8");
+    let landing = nested(r#"%pad = "llvm.landingpad"() <{cleanup}> : () -> i8  scf.yield"#);
+    check(
+        &[],
+        "llvm.func @f(%x: i8) HERE",
+        &[
+            (&format!("-> «i16|i8» {returning}"), "but @f returns 'i16'"),
+            (&format!("«|attributes {{personality = @f}}» {landing}"), "a personality"),
+        ],
+    );
+}
+
+#[test]
 fn funclets() {
     const PAD: &str = "%s = catchswitch within none [label %h] unwind to caller  h: %c = catchpad within %s []";
     let around = "define void @f() personality ptr @f { invoke void @f() to label %end unwind label %pad  end: ret void  pad: HERE }";

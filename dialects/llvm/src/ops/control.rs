@@ -6,7 +6,7 @@ use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffec
 use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
 use isogloss_ir::{Attribute, Op, SymbolRef, Value, Verdict, counted, ensure, op};
 
-use super::Func;
+use super::function::function_around;
 use crate::attributes::{self, FastMathFlags};
 use crate::types::{AnyValue, PointerType, void};
 
@@ -22,7 +22,7 @@ pub struct Return {
 }
 
 fn verify_return(op: Return<'_>) -> Verdict {
-    let Some(function) = op.parent().and_then(Op::cast::<Func>) else { return Ok(()) };
+    let Some(function) = function_around(*op) else { return Ok(()) };
     let (Some(signature), Some(name)) = (function.checked_signature(), function.symbol_name()) else { return Ok(()) };
     let (found, wanted) = (op.value().map_or(void(), |value| value.ty()), signature.result());
     if found == wanted {

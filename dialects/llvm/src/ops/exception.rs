@@ -5,6 +5,7 @@ use isogloss_ir::traits::{ConstantLike, KeepsBlockApart, Terminator};
 use isogloss_ir::{Block, Op, Value, Verdict, ensure, op};
 
 use super::control::check_lists;
+use super::function::function_around;
 use super::{BlockTag, DebugRecord, DebugTag, Func, Invoke, NoneToken, Phi, Zero};
 use crate::types::{AnyValue, TokenType};
 
@@ -24,10 +25,9 @@ fn verify_landing_pad(pad: LandingPad<'_>) -> Verdict {
 }
 
 fn check_personality(op: Op<'_>) -> Verdict {
-    let function = op.parent().filter(|parent| parent.is::<Func>());
     let has_one =
-        |function: Op<'_>| function.attribute("personality").or(function.attribute("personality_value")).is_some();
-    ensure!(op, function.is_none_or(has_one), "needs a function with a personality");
+        |function: Func<'_>| function.attribute("personality").or(function.attribute("personality_value")).is_some();
+    ensure!(op, function_around(op).is_none_or(has_one), "needs a function with a personality");
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, Symbol};
 use isogloss_ir::types::Types;
 use isogloss_ir::{
-    Attribute, BlockId, BlockPoint, Builder, OpId, OpState, Parsed, Parser, Printer, Region, SymbolRef, Text, Type,
+    Attribute, BlockId, BlockPoint, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, SymbolRef, Text, Type,
     Verdict, bail, ensure, op,
 };
 
@@ -119,6 +119,11 @@ impl Func<'_> {
     pub(crate) fn checked_signature(self) -> Option<&'static FunctionType> {
         self.attribute("function_type")?.as_type()?.get()
     }
+}
+
+/// The function whose body holds `op`, at any depth.
+pub(super) fn function_around(op: Op<'_>) -> Option<Func<'_>> {
+    op.ancestors().find(|ancestor| ancestor.has_trait::<IsolatedFromAbove>())?.cast()
 }
 
 impl<'a> Callable<'a> for Func<'a> {
