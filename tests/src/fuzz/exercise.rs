@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use isogloss::attributes::TypedText;
 use isogloss::passes::{PassRegistry, Pipeline};
-use isogloss::{Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Renderer, Source, verify};
+use isogloss::{
+    Context, Diagnostic, Diagnostics, Format, Ir, Op, ParseOptions, PrintOptions, Renderer, Source, verify,
+};
 
 use regex::Regex;
 
@@ -58,13 +60,20 @@ fn first_kind(errors: &Diagnostics) -> String {
     errors.iter().next().map(kind_of).unwrap_or_default()
 }
 
-/// Generic text without what MLIR's custom forms do not keep: lists of empty attributes, and an absent default.
+/// Generic text without what MLIR's custom forms do not keep: lists of empty attributes, an absent default, and the
+/// shape of a switch's case values.
 fn without_habits(text: &str) -> String {
     static HABITS: LazyLock<Regex> = LazyLock::new(|| {
         let property = r"((arg|res)_attrs = \[(\{\}(, )?)*\]|unnamed_addr = 0 : i64)";
-        Regex::new(&format!(", {property}|{property}(, )?")).expect("the pattern is valid")
+        let shape = r"(?<kept>case_values = dense<[^>]*> : )(tensor|vector)<(\d+x)*";
+        Regex::new(&format!(", {property}|{property}(, )?|{shape}")).expect("the pattern is valid")
     });
-    HABITS.replace_all(text, "").into_owned()
+    HABITS.replace_all(text, "$kept").into_owned()
+}
+
+/// As in MLIR, the type of an `llvm.return` is checked only once its function is an `llvm.func`.
+fn is_unjudged_return(op: Op<'_>) -> bool {
+    op.name() == "llvm.return" && op.ancestors().any(|ancestor| ancestor.name() == "func.func")
 }
 
 /// A reader and all behind it.
@@ -194,6 +203,7 @@ impl Subject {
         for (name, options) in &input.passes {
             let pass = self.passes.get(name).expect("inputs name known passes");
             let Ok(pipeline) = pass.add_to(Pipeline::new(), options) else { continue };
+            let has_unjudged_return = ir.root().walk().any(is_unjudged_return);
             if let Err(errors) = pipeline.verify_each(false).run(ir) {
                 outcome.note_all(errors.iter(), source);
                 return Ok(());
@@ -202,6 +212,7 @@ impl Subject {
                 Ok(()) => {}
                 // That pass is there to have the verifier judge what it raises.
                 Err(_) if name == "convert-llvm-to-gc" => return Ok(()),
+                Err(_) if name == "convert-to-llvm" && has_unjudged_return => return Ok(()),
                 Err(errors) => {
                     return Err(fault(format_args!("--{name} leaves invalid IR: {}", first_kind(&errors)), errors));
                 }
