@@ -63,7 +63,10 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let length = Duration::try_from_secs_f64(60.0 * minutes.parse::<f64>()?)?;
     let seed = SystemTime::UNIX_EPOCH.elapsed()?.as_secs();
     let mut fuzzer = Fuzzer::new(&reader, seed).ok_or_else(usage)?;
-    arguments.for_each(|folder| fuzzer.add_samples(folder.as_ref()));
+    for folder in arguments {
+        std::fs::read_dir(&folder).map_err(|error| format!("{folder}: {error}"))?;
+        fuzzer.add_samples(folder.as_ref());
+    }
 
     let folder = in_repository("target/fuzz/findings");
     std::fs::create_dir_all(&folder)?;
