@@ -45,6 +45,13 @@ fn the_way_through_mlir_text_loses_nothing() {
 }
 
 #[test]
+fn a_string_property_with_a_type_prints_as_it_can_be_read() {
+    let printed = output(&[], r#""llvm.fence"() <{ordering = 4, syncscope = "agent" : i8}> : () -> ()"#);
+    assert!(printed.contains(r#"llvm.fence syncscope("agent") acquire"#), "{printed}");
+    assert_eq!(output(&[], &printed), printed);
+}
+
+#[test]
 fn line_endings_and_spacing_change_nothing() {
     let changed = format!("\u{feff}{}", SYNTAX.replace("\n  ", " /* } */\n\t").replace('\n', " ; \"{\r\n"));
     assert_eq!(rewritten(&changed), rewritten(SYNTAX));

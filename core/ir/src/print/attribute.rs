@@ -89,7 +89,7 @@ impl Printer<'_> {
             self.integer(&value, ty)
         } else if let Some(value) = attribute.as_float() {
             self.print(value)
-        } else if let Some(text) = attribute.get::<crate::Text>() {
+        } else if let Some(text) = attribute.as_text() {
             self.string(text)
         } else {
             self.print(attribute)
