@@ -120,7 +120,9 @@ pub(crate) fn write_flags(options: &mut Options, mut item: ItemEnum) -> TokenStr
     }
     let info = info(options, &item, &quote!(&[#((#keywords, #values)),*]));
     let separator = options.value::<LitStr>("separator").map_or_else(|| ", ".to_owned(), |given| given.value());
-    let from_bits = quote!((bits & !(0 #(| #values)*) == 0).then_some(Self(bits)));
+    // A part of a keyword's bits has no spelling.
+    let spelled = quote!([#(#values),*].into_iter().filter(|case: &u64| case & !bits == 0).fold(0, |a, b| a | b));
+    let from_bits = quote!((#spelled == bits).then_some(Self(bits)));
     let impls = impls(name, &quote!(#info.flags(#separator)), &quote!(self.0), &from_bits);
     let operators = [("BitOr", "bitor", quote!(|)), ("BitAnd", "bitand", quote!(&))].map(|(operator, method, sign)| {
         let (operator, method) = (format_ident!("{operator}"), format_ident!("{method}"));

@@ -1,6 +1,7 @@
 //! Types and attributes with parameters.
 
 use isogloss::constraints::AnyType;
+use isogloss::define::Enumeration;
 use isogloss::{
     Attribute, Identifier, Invalid, Parsed, Parser, Printer, SymbolRef, Text, Type, attr_def, dialect, enumeration,
     flags, op, type_def,
@@ -10,7 +11,7 @@ use crate::{prints_as, rejects, round_trips, verified, with_values};
 
 #[dialect(
     "data",
-    types(Token, Array, Pointer, Grid, Range, Record, File),
+    types(Token, Array, Pointer, Grid, Range, Record, File, Fence),
     attributes(Marker, Zero, Layout, Origin),
     ops(Start, Load, Place, Constant)
 )]
@@ -106,6 +107,25 @@ fn flags_have_a_separator() {
     type_prints_as("!data.file<write|read>", "!data.file<read | write>");
     assert_eq!(((Rights::READ | Rights::WRITE) & Rights::WRITE).to_string(), "write");
     assert_eq!(Attribute::from(Rights::WRITE).to_string(), "2 : i32");
+}
+
+#[flags(i32)]
+enum Sides {
+    None = 0,
+    Left = 0b011,
+    Right = 0b110,
+}
+
+#[type_def("data.fence")]
+struct Fence {
+    sides: Sides,
+}
+
+#[test]
+fn flags_that_share_bits_are_whole_keywords() {
+    type_prints_as("!data.fence<left, right>", "!data.fence<right, left>");
+    let spelled: Vec<u64> = (0..16).filter(|&bits| Sides::from_bits(bits).is_some()).collect();
+    assert_eq!(spelled, [0, 0b011, 0b110, 0b111]);
 }
 
 #[type_def("data.grid", syntax = "`<` custom<Size>($rows, $columns) (`of` $cell^):(`empty`)? `>`")]

@@ -62,6 +62,10 @@ fn instructions() {
             ("llvm.cmpxchg %p, %i, %i acquire «unordered|monotonic» : !llvm.ptr, i32", "`unordered`"),
             ("llvm.atomicrmw «fmax|max» %p, %i acquire : !llvm.ptr, i32", "cannot apply `fmax`"),
             ("llvm.atomicrmw xchg %p, «%v|%p» acquire : !llvm.ptr, «vector<2xi32>|!llvm.ptr»", "cannot apply `xchg`"),
+            (
+                r#""llvm.getelementptr"(%p) <{elem_type = i8, noWrapFlags = «5|7» : i32, rawConstantIndices = array<i32: 0>}> : (!llvm.ptr) -> !llvm.ptr"#,
+                "noWrapFlags",
+            ),
             ("llvm.getelementptr %p[«-2147483648|-2147483647»] : (!llvm.ptr) -> !llvm.ptr, i8", "places for 1"),
             (
                 "llvm.call %p(%i) vararg(!llvm.func<void (i32«|, ...»)>) : !llvm.ptr, (i32) -> ()",

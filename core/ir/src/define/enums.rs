@@ -113,9 +113,12 @@ impl EnumInfo {
         }
         // Keywords for several bits go first, the last declared of them first.
         let groups = self.cases.iter().rev().filter(|(_, value)| value.count_ones() > 1);
+        let singles = self.cases.iter().filter(|(_, value)| value.count_ones() == 1);
+        // Then come those that share bits with one already printed, if nothing else spells the rest.
+        let apart = groups.clone().chain(singles).map(|case| (case, false));
         let mut left = bits;
-        for &(keyword, value) in groups.chain(self.cases.iter().filter(|(_, value)| value.count_ones() == 1)) {
-            if left & value == value {
+        for (&(keyword, value), may_overlap) in apart.chain(groups.map(|case| (case, true))) {
+            if left & value == value || (may_overlap && bits & value == value && left & value != 0) {
                 p.text(if left == bits { "" } else { self.separator.unwrap_or_default() })
                     .identifier_or_string(keyword);
                 left &= !value;
