@@ -131,6 +131,14 @@ impl OpaqueAttribute {
         &self.spelling.text
     }
 
+    /// What the alias stands for whose `#` is at `offset` of the [text](Self::text).
+    pub fn alias_at(&self, offset: usize) -> Option<&Attribute> {
+        self.spelling.mentions.iter().find_map(|mention| match mention {
+            Mention::Alias { offset: start, value, .. } if *start == offset => Some(value),
+            _ => None,
+        })
+    }
+
     pub(crate) fn spelling(&self) -> &Spelling {
         &self.spelling
     }
