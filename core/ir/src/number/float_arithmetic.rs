@@ -10,7 +10,7 @@ use super::float::Magnitude::{self, Finite, Infinite, Nan};
 use super::{BitInt, Float, FloatFormat, Rounding, Sign};
 
 /// Enough bits to round right in every format, and few enough for a `u128`.
-const KEPT_BITS: u64 = 120;
+pub(super) const KEPT_BITS: u64 = 120;
 
 /// The operators round to the nearest value, ties to even, and panic unless their operands have one format. `%` is the
 /// remainder of a division that rounds toward zero. A NaN operand comes back quiet, the left one first.
@@ -148,6 +148,17 @@ impl Float {
 
 /// The value of `format` nearest to `digits * 2^exponent`.
 fn nearest(format: FloatFormat, is_negative: bool, digits: &BigUint, exponent: i32) -> Float {
+    rounded(format, is_negative, digits, exponent, Rounding::NearestEven)
+}
+
+/// `digits * 2^exponent` as a value of `format`.
+pub(super) fn rounded(
+    format: FloatFormat,
+    is_negative: bool,
+    digits: &BigUint,
+    exponent: i32,
+    rounding: Rounding,
+) -> Float {
     let magnitude = match digits.trailing_zeros() {
         None => Magnitude::Zero,
         Some(_) if is_negative && format == FloatFormat::F8E8M0FNU => Nan { payload: 0 },
@@ -158,7 +169,7 @@ fn nearest(format: FloatFormat, is_negative: bool, digits: &BigUint, exponent: i
             Finite { significand, exponent: exponent + dropped as i32 }
         }
     };
-    Float::encode(format, is_negative, magnitude, Rounding::NearestEven)
+    Float::encode(format, is_negative, magnitude, rounding)
 }
 
 macro_rules! operators {

@@ -5,6 +5,7 @@ mod float;
 mod float_arithmetic;
 mod int;
 mod int_arithmetic;
+mod literal;
 #[cfg(test)]
 mod tests;
 

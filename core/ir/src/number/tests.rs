@@ -175,3 +175,20 @@ fn each_rounding_finds_the_neighbour_that_a_search_finds() {
     }
     assert_eq!(Float::from(1e-300).convert_rounding(format, Rounding::Up).bits(), 1);
 }
+
+#[test]
+fn a_literal_is_rounded_once() {
+    let read = |format, text: &str| Float::from_literal(format, text, super::Rounding::NearestEven);
+    // Just above the middle between two floats. By way of a double it would be the middle itself, and round down.
+    let above_the_middle = format!("1.000000059604644775390625{}1", "0".repeat(20_000));
+    let texts = ["0.1", "-0.0", "1.", "4.9e-324", "1.0e-45", "3.4028236e38", "1.0e99999999999999999999", "7.0E-9999"];
+    for text in texts.into_iter().chain([above_the_middle.as_str()]) {
+        assert_eq!(read(FloatFormat::F32, text), Some(text.parse::<f32>().unwrap().into()), "{text:.40}");
+        assert_eq!(read(FloatFormat::F64, text), Some(text.parse::<f64>().unwrap().into()), "{text:.40}");
+    }
+    assert_eq!(read(FloatFormat::F128, "0.1").unwrap().bits(), 0x3FFB_9999_9999_9999_9999_9999_9999_999A);
+    assert_eq!(read(FloatFormat::F32, "+0x1.0000011p+0").unwrap().bits(), 0x3F80_0001);
+    for text in ["", ".5", "1.0e", "0x1.8", "1.0.0", "1_0.0", "--1.0"] {
+        assert_eq!(read(FloatFormat::F32, text), None, "{text}");
+    }
+}
