@@ -108,6 +108,9 @@ fn casts_compute_what_they_say() {
     #[rustfmt::skip]
     let cases = [
         ("extui", "-2", "i8", "", "i16", "254"), ("extsi", "-2", "i8", "", "i16", "-2"),
+        ("extui", "127", "i8", "nneg", "i16", "127"), ("extui", "-2", "i8", "nneg", "i16", "poison"),
+        ("uitofp", "2", "i8", "nneg", "f16", "2.000000e+00"), ("uitofp", "-2", "i8", "nneg", "f16", "poison"),
+        ("index_castui", "200", "index", "nneg", "i8", "-56"), ("index_castui", "-2", "i8", "nneg", "index", "poison"),
         ("trunci", "200", "i16", "overflow<nuw>", "i8", "-56"),
         ("trunci", "200", "i16", "overflow<nsw>", "i8", "poison"),
         ("index_cast", "-2", "i8", "", "index", "-2"), ("index_castui", "-2", "i8", "", "index", "254"),
@@ -305,7 +308,9 @@ impl Writer<'_> {
             (false, true) if !from.is_index() => ("sitofp uitofp", ""),
             _ => return format!("select {}, {} : {to}", self.value(Type::i1(), depth), self.pair(to, depth)),
         };
-        format!("{} {} {} : {from} to {to}", self.word(names), self.value(from, depth), self.word(flags))
+        let name = self.word(names);
+        let flags = if matches!(name, "extui" | "uitofp" | "index_castui") { " nneg" } else { flags };
+        format!("{name} {} {} : {from} to {to}", self.value(from, depth), self.word(flags))
     }
 }
 

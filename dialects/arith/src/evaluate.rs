@@ -127,12 +127,14 @@ semantics! {
         Results::promised(op.predicate().holds(a.compare(b)), allows(op.fastmath(), a) && allows(op.fastmath(), b));
     Select(_, [Integer(condition), a, b]) => (if condition.is_zero() { b } else { a }).clone();
 
-    ExtUI(op, [Integer(a)]) => a.resize(width(op.result().ty()), Unsigned);
+    ExtUI(op, [Integer(a)]) => unsigned_cast(a, op.is_non_negative(), a.resize(width(op.result().ty()), Unsigned));
     ExtSI(op, [Integer(a)]) => a.resize(width(op.result().ty()), Signed);
-    IndexCastUI(op, [Integer(a)]) => a.resize(width(op.result().ty()), Unsigned);
+    IndexCastUI(op, [Integer(a)]) =>
+        unsigned_cast(a, op.is_non_negative(), a.resize(width(op.result().ty()), Unsigned));
     IndexCast(op, [Integer(a)]) => a.resize(width(op.result().ty()), Signed);
     TruncI(op, [Integer(a)]) => truncate(a, width(op.result().ty()), op.overflow());
-    UIToFP(op, [Integer(a)]) => Float::from_integer(format(op.result()), a, Unsigned);
+    UIToFP(op, [Integer(a)]) =>
+        unsigned_cast(a, op.is_non_negative(), Float::from_integer(format(op.result()), a, Unsigned));
     SIToFP(op, [Integer(a)]) => Float::from_integer(format(op.result()), a, Signed);
     FPToUI(op, [Real(a)]) => a.to_integer(width(op.result().ty()), Unsigned).ok_or(Fault::Poison)?;
     FPToSI(op, [Real(a)]) => a.to_integer(width(op.result().ty()), Signed).ok_or(Fault::Poison)?;
@@ -173,6 +175,11 @@ fn shift_right(a: &BitInt, count: u32, sign: Sign, is_exact: bool) -> Results {
 
 fn truncate(a: &BitInt, width: u32, flags: OverflowFlags) -> Results {
     wrapping(flags, |sign| (a.resize(width, sign), a.resize_exactly(width, sign).is_none()))
+}
+
+/// The `result` of a cast of `input`, which may have promised that this is not negative.
+fn unsigned_cast(input: &BitInt, is_non_negative: bool, result: impl Into<Datum>) -> Results {
+    Results::promised(result, !(is_non_negative && input.is_negative()))
 }
 
 fn remainder(a: &BitInt, b: &BitInt, sign: Sign) -> Result<BitInt, Fault> {

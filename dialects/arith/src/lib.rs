@@ -33,9 +33,9 @@ use ops::*;
 ///
 /// Integers are signless: each op says how it reads the top bit. An `index` is folded and interpreted as 64 bits.
 ///
-/// An op gives *poison* where its entry says so, and where it breaks the promise of `nsw`, `nuw`, `exact`, `nnan` or
-/// `ninf`. Poison spreads to the results of other ops, and a fold may replace it by any value. To divide by it, or to
-/// branch on it, is undefined.
+/// An op gives *poison* where its entry says so, and where it breaks the promise of `nsw`, `nuw`, `exact`, `nneg`,
+/// `nnan` or `ninf`. Poison spreads to the results of other ops, and a fold may replace it by any value. To divide by
+/// it, or to branch on it, is undefined. A NaN that an op computes may be any NaN.
 ///
 /// `--canonicalize` computes ops on constants, scalar or dense, and applies algebraic rules. It leaves these alone:
 ///

@@ -79,6 +79,9 @@ module {
     %14 = arith.index_cast %arg0 : i32 to index
     %15 = arith.index_castui %arg4 : memref<?xindex> to memref<4xi8>
     %16 = arith.bitcast %arg1 : f32 to i32
+    %17 = arith.extui %arg0 nneg : i32 to i33
+    %18 = arith.uitofp %arg0 nneg : i32 to f16
+    %19 = arith.index_castui %arg0 nneg : i32 to index
     return
   }
   func.func @choices(%arg0: i1, %arg1: index, %arg2: vector<2xf32>, %arg3: !t.any) {

@@ -18,12 +18,8 @@ macro_rules! plain_casts {
 }
 
 plain_casts! {
-    /// Widens an integer with zeros.
-    ExtUI = "arith.extui", FixedIntegerLike -> FixedIntegerLike, verify_widens;
     /// Widens an integer with copies of its top bit.
     ExtSI = "arith.extsi", FixedIntegerLike -> FixedIntegerLike, verify_widens;
-    /// The float nearest to an unsigned integer.
-    UIToFP = "arith.uitofp", FixedIntegerLike -> FloatLike, verify_shapes;
     /// The float nearest to a signed integer.
     SIToFP = "arith.sitofp", FixedIntegerLike -> FloatLike, verify_shapes;
     /// Rounds a float toward zero, to an unsigned integer. The result is poison if that does not fit.
@@ -32,10 +28,36 @@ plain_casts! {
     FPToSI = "arith.fptosi", FloatLike -> FixedIntegerLike, verify_shapes;
     /// Converts between `index` and an integer type. It truncates, or widens with copies of the top bit.
     IndexCast = "arith.index_cast", IndexCastable -> IndexCastable, verify_index_cast;
-    /// Converts between `index` and an integer type. It truncates, or widens with zeros.
-    IndexCastUI = "arith.index_castui", IndexCastable -> IndexCastable, verify_index_cast;
     /// Reads the same bits as another type of the same width.
     Bitcast = "arith.bitcast", Bitcastable -> Bitcastable, verify_keeps_width;
+}
+
+macro_rules! unsigned_casts {
+    ($($(#[$doc:meta])* $view:ident = $name:tt, $from:ident -> $to:ident, $verify:ident;)*) => {$(
+        $(#[$doc])*
+        #[op(
+            $name,
+            traits(Pure),
+            syntax = "$input (`nneg` $is_non_negative^)? attr-dict `:` type($input) `to` type($result)",
+            verify = $verify
+        )]
+        pub struct $view {
+            input: Operand<$from>,
+            /// Whether the result is poison if the top bit of the input is set.
+            #[name = "nonNeg"]
+            is_non_negative: Flag,
+            result: Output<$to>,
+        }
+    )*};
+}
+
+unsigned_casts! {
+    /// Widens an integer with zeros.
+    ExtUI = "arith.extui", FixedIntegerLike -> FixedIntegerLike, verify_widens;
+    /// The float nearest to an unsigned integer.
+    UIToFP = "arith.uitofp", FixedIntegerLike -> FloatLike, verify_shapes;
+    /// Converts between `index` and an integer type. It truncates, or widens with zeros.
+    IndexCastUI = "arith.index_castui", IndexCastable -> IndexCastable, verify_index_cast;
 }
 
 /// Drops the top bits of an integer.

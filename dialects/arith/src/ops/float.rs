@@ -48,8 +48,8 @@ binary_ops! {
     MaximumF = "arith.maximumf", traits(Pure, Commutative);
     /// The lesser float, or a NaN if either is one. Negative zero is less than positive zero.
     MinimumF = "arith.minimumf", traits(Pure, Commutative);
-    /// The greater float; if one is a NaN, the other.
+    /// The greater float; if one is a NaN, the other. Negative zero is less than positive zero.
     MaxNumF = "arith.maxnumf", traits(Pure, Commutative);
-    /// The lesser float; if one is a NaN, the other.
+    /// The lesser float; if one is a NaN, the other. Negative zero is less than positive zero.
     MinNumF = "arith.minnumf", traits(Pure, Commutative);
 }

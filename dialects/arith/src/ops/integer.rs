@@ -27,7 +27,8 @@ plain_ops! {
     FloorDivSI = "arith.floordivsi", traits(NoEffects);
     /// The remainder of an unsigned division. It is undefined if `rhs` is zero.
     RemUI = "arith.remui", traits(NoEffects);
-    /// The remainder of a signed division, with the sign of `lhs`. It is undefined if `rhs` is zero.
+    /// The remainder of a signed division, with the sign of `lhs`. It is undefined if `rhs` is zero. By -1 it is
+    /// always 0, also where the quotient does not fit.
     RemSI = "arith.remsi", traits(NoEffects);
     /// The bits that are set in both operands.
     AndI = "arith.andi", traits(Pure, Commutative);

@@ -117,7 +117,16 @@ pub(super) fn made_float(value: Value<'_>) -> Option<(Value<'_>, Sign)> {
     signed_source::<SIToFP, UIToFP>(value)
 }
 
-/// Makes `extsi x` or `extui x`.
-pub(super) fn extend(builder: &mut Builder<'_>, x: ValueId, sign: Sign, ty: Type) -> ValueId {
-    if sign == Sign::Signed { ExtSI::build(builder, x, ty) } else { ExtUI::build(builder, x, ty) }
+/// Whether `value` is the result of an `extui` or `uitofp` with the flag `nneg`.
+pub(super) fn has_non_negative_input(value: Value<'_>) -> bool {
+    value.defined_by::<ExtUI>().is_some_and(ExtUI::is_non_negative)
+        || value.defined_by::<UIToFP>().is_some_and(UIToFP::is_non_negative)
+}
+
+/// Makes `extsi x` or `extui x`. The latter can promise that `x` is not negative.
+pub(super) fn extend(builder: &mut Builder<'_>, x: ValueId, sign: Sign, is_non_negative: bool, ty: Type) -> ValueId {
+    match sign {
+        Sign::Signed => ExtSI::build(builder, x, ty),
+        Sign::Unsigned => ExtUI::build_with(builder, x, is_non_negative, ty),
+    }
 }

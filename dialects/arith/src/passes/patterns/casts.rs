@@ -8,13 +8,15 @@ use crate::attributes::RoundingMode;
 use crate::evaluate::{format, width};
 use crate::ops::*;
 use crate::passes::identities::exactly_widened;
-use crate::passes::matching::{Input, extend, extended, made_float, producer};
+use crate::passes::matching::{Input, extend, extended, has_non_negative_input, made_float, producer};
 
 /// extsi (extsi x) = extsi x, and ext (extui x) = extui x
 pub(super) fn extend_once(outer: Op<'_>) -> Option<Rewrite> {
     let (x, sign) = extended(outer.operand(0)).filter(|&(_, sign)| sign == Sign::Unsigned || outer.is::<ExtSI>())?;
     let (x, ty) = (x.id(), outer.result(0).ty());
-    Rewrite::replace(move |b| extend(b, x, sign, ty))
+    // The outer op's `nneg` says nothing of `x`: a number that was widened with zeros is never negative.
+    let is_non_negative = has_non_negative_input(outer.operand(0));
+    Rewrite::replace(move |b| extend(b, x, sign, is_non_negative, ty))
 }
 
 /// trunci (trunci x) = trunci x
@@ -31,7 +33,8 @@ pub(super) fn truncate_extension(op: TruncI<'_>) -> Option<Rewrite> {
         return set_operands([x]);
     }
     let x = (width(x.ty()) < width(ty)).then_some(x.id())?;
-    Rewrite::replace(move |b| extend(b, x, sign, ty))
+    let is_non_negative = has_non_negative_input(op.input());
+    Rewrite::replace(move |b| extend(b, x, sign, is_non_negative, ty))
 }
 
 /// trunci (shrsi x, n) = trunci (shrui x, n), if just the n bits that were shifted in are dropped.
@@ -50,7 +53,19 @@ pub(super) fn truncate_signed_shift(op: TruncI<'_>) -> Option<Rewrite> {
 /// index_cast (extsi x) = index_cast x, and index_castui (extui x) = index_castui x
 pub(super) fn index_cast_extension(cast: Op<'_>) -> Option<Rewrite> {
     let (x, sign) = extended(cast.operand(0))?;
-    if (sign == Sign::Signed) == cast.is::<IndexCast>() { set_operands([x]) } else { None }
+    match sign {
+        Sign::Signed if cast.is::<IndexCast>() => set_operands([x]),
+        Sign::Unsigned if cast.is::<IndexCastUI>() => {
+            // Only the extension's `nneg` is about `x`, so it replaces that of the cast.
+            let (x, is_non_negative) = (x.id(), has_non_negative_input(cast.operand(0)));
+            Rewrite::edit(move |b, cast| {
+                b.set_operands(cast, &[x]);
+                IndexCastUI::set_is_non_negative(b, cast, is_non_negative);
+                Ok(())
+            })
+        }
+        _ => None,
+    }
 }
 
 /// bitcast (bitcast x) = bitcast x
@@ -75,5 +90,9 @@ pub(super) fn round_integer_once(op: TruncF<'_>) -> Option<Rewrite> {
         && is_kept(BitInt::max_value(bits, sign));
     let rounds_as_casts_do = op.rounding().is_none_or(|mode| mode == RoundingMode::ToNearestEven);
     let (x, ty) = (is_exact && rounds_as_casts_do).then_some((x.id(), op.result().ty()))?;
-    Rewrite::replace(move |b| if sign == Sign::Signed { SIToFP::build(b, x, ty) } else { UIToFP::build(b, x, ty) })
+    let is_non_negative = has_non_negative_input(op.input());
+    Rewrite::replace(move |b| match sign {
+        Sign::Signed => SIToFP::build(b, x, ty),
+        Sign::Unsigned => UIToFP::build_with(b, x, is_non_negative, ty),
+    })
 }

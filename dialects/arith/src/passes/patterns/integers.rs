@@ -7,7 +7,7 @@ use crate::attributes::{CmpIPredicate, OverflowFlags};
 use crate::evaluate::{Evaluate, width};
 use crate::ops::*;
 use crate::passes::constants::{splat, splat_integer};
-use crate::passes::matching::{Input, both_extended, extend, producer};
+use crate::passes::matching::{Input, both_extended, extend, has_non_negative_input, producer};
 
 /// `x + constant` or `constant - x`.
 struct Offset<'a> {
@@ -110,10 +110,11 @@ pub(super) fn extend_after_bitwise(op: Op<'_>) -> Option<Rewrite> {
     op.operands().find_map(Value::single_use)?;
     let (mut narrow, ty) = (OpState::new(op.name()), op.result(0).ty());
     narrow.add_operands([x.id(), y.id()]).add_result(x.ty());
+    let is_non_negative = op.operands().all(has_non_negative_input);
     Rewrite::replace(move |b| {
         let narrow = b.insert(narrow);
         let narrow = b.op(narrow).result(0).id();
-        extend(b, narrow, sign, ty)
+        extend(b, narrow, sign, is_non_negative, ty)
     })
 }
 
