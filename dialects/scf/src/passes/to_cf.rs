@@ -3,6 +3,7 @@
 use isogloss_arith::attributes::CmpIPredicate;
 use isogloss_arith::ops::{AddI, CmpI, IndexCast};
 use isogloss_cf::ops::{Br, CondBr, Switch};
+use isogloss_ir::attributes::OpaqueAttribute;
 use isogloss_ir::traits::{IsolatedFromAbove, Terminator};
 use isogloss_ir::{
     Attribute, BlockPoint, Builder, Diagnostics, EditError, InsertPoint, Ir, Op, OpId, Type, Verdict, ensure,
@@ -16,8 +17,9 @@ use crate::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, Reduce, 
 pass! {
     /// Turns the conditionals and loops of `scf` into blocks and `cf` branches.
     ///
-    /// Parallel loops become sequential ones. It fails on an `scf.forall` that writes shared tensors, and on an op in a
-    /// region that must keep to one block.
+    /// Parallel loops become sequential ones. A loop's attributes whose values are of the `llvm` dialect, such as an
+    /// `#llvm.loop_annotation`, go to the branch that repeats it. The pass fails on an `scf.forall` that writes shared
+    /// tensors, and on an op in a region that must keep to one block.
     pub struct ConvertScfToCf("convert-scf-to-cf", Bodies, convert);
     statistics {
         /// Conditionals and loops converted.
@@ -125,6 +127,15 @@ fn view<'a, O: isogloss_ir::OpDef<'a>>(ir: &'a Ir, op: OpId) -> O {
     O::wrap(ir.op(op))
 }
 
+/// Gives `target` the attributes of the loop `source` that are meant for LLVM, which expects them on the back edge.
+fn copy_llvm_attributes(ir: &mut Ir, source: OpId, target: OpId) {
+    for (name, value) in ir.op(source).discardable_attributes().clone().iter() {
+        if value.get::<OpaqueAttribute>().is_some_and(|carried| carried.dialect().as_str() == "llvm") {
+            ir.set_attribute(target, name, value.clone());
+        }
+    }
+}
+
 /// The body's block keeps its arguments and becomes the test, so that they can stand for the results.
 fn lower_for(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
     let looped: For<'_> = view(b, op);
@@ -138,7 +149,8 @@ fn lower_for(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
 
     let next = AddI::build(b.move_to(InsertPoint::Before(end)), counter, step);
     let again = [vec![next], b.op(end).operands().ids()].concat();
-    Br::build(b, test, &again);
+    let back_edge = Br::build(b, test, &again);
+    copy_llvm_attributes(b, op, back_edge);
     b.erase_op(end)?;
 
     let body = b.create_block(BlockPoint::After(test), []);
@@ -157,6 +169,8 @@ fn lower_while(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
     Br::build(b.move_to(InsertPoint::End(head)), first, &initial);
     b.move_blocks(before, BlockPoint::Before(tail))?;
     let second = splice(b, after, tail, first, Br::build)?;
+    let back_edge = b.block(second).last_op().expect("the yield became a branch").id();
+    copy_llvm_attributes(b, op, back_edge);
     CondBr::build(&mut b.builder_before(test), operands[0], second, &operands[1..], tail, &[]);
     b.erase_op(test)?;
     b.replace_op(op, &operands[1..])
@@ -173,6 +187,9 @@ fn lower_grid(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
         counters.push(totals.remove(0));
         b.move_to(InsertPoint::End(body));
         nest.push(looped);
+    }
+    if let Some(&innermost) = nest.last() {
+        copy_llvm_attributes(b, op, innermost);
     }
     totals = inline_point(b, op, &counters, &totals)?;
     for &looped in nest.iter().rev() {
