@@ -34,9 +34,9 @@ pub use write::write;
 #[isogloss_ir::dialect(
     "llvm",
     types(
-        types::ArrayType, types::FunctionType, types::LabelType, types::MetadataType, types::PointerType,
-        types::PpcFp128Type, types::StructType, types::TargetType, types::TokenType, types::VoidType,
-        types::X86AmxType, types::X86MmxType
+        types::ArrayType, types::ByteType, types::FunctionType, types::LabelType, types::MetadataType,
+        types::PointerType, types::PpcFp128Type, types::StructType, types::TargetType, types::TokenType,
+        types::VoidType, types::X86AmxType, types::X86MmxType
     ),
     attributes(
         attributes::AttributeGroup, attributes::BlockTag, attributes::CallingConvention, attributes::Expression,

@@ -17,6 +17,11 @@ pub(crate) const fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'$')
 }
 
+/// Whether a string can hold this byte without an escape.
+pub(crate) const fn is_plain_in_string(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
+}
+
 /// Whether `text` is one keyword or number.
 pub(crate) fn is_word(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| is_in_word(byte) && byte != b'$')
@@ -24,7 +29,7 @@ pub(crate) fn is_word(text: &str) -> bool {
 
 /// Whether `text` can stand in the parentheses of an attribute, as `argmem: read` does.
 pub(crate) fn is_attribute_argument(text: &[u8]) -> bool {
-    text.iter().all(|&byte| is_in_word(byte) || b" ,:()\"".contains(&byte))
+    text.iter().all(|&byte| is_in_word(byte) || b" ,:|()\"".contains(&byte))
 }
 
 /// Whether each parenthesis and quote that `text` opens is closed in it, and no other.
@@ -38,7 +43,17 @@ pub(crate) fn is_balanced(text: &str) -> bool {
     text.matches('"').count().is_multiple_of(2) && unquoted.into_iter().try_fold(0, step) == Some(0)
 }
 
-/// Whether LLVM, in any version from 17 to 22, has an attribute of this name.
+/// Whether `text` is one line that starts as an entry of a summary does, and closes all that it opens.
+pub(crate) fn is_summary_entry(text: &str) -> bool {
+    let Some((id, body)) = text.strip_prefix('^').and_then(|rest| rest.split_once(" = ")) else { return false };
+    let mut unquoted = body.split('"').step_by(2).flat_map(str::bytes);
+    id.parse::<u32>().is_ok()
+        && is_balanced(body)
+        && !body.contains(char::is_control)
+        && unquoted.all(|byte| is_in_word(byte) || b" ,:^()[]".contains(&byte))
+}
+
+/// Whether LLVM, in any version from 17 to 23, has an attribute of this name.
 #[rustfmt::skip]
 pub(crate) fn is_attribute(word: &str) -> bool {
     matches!(word,
@@ -59,7 +74,9 @@ pub(crate) fn is_attribute(word: &str) -> bool {
         | "sanitize_type" | "shadowcallstack" | "signext" | "skipprofile" | "speculatable"
         | "speculative_load_hardening" | "sret" | "ssp" | "sspreq" | "sspstrong" | "strictfp" | "swiftasync"
         | "swifterror" | "swiftself" | "uwtable" | "vscale_range" | "willreturn" | "writable" | "writeonly"
-        | "zeroext")
+        | "zeroext"
+        // Since LLVM 23:
+        | "denormal_fpenv" | "flatten" | "noipa" | "nooutline")
 }
 
 /// The keyword that a property of `op` holds.
@@ -80,18 +97,23 @@ const fn set_of<E: Enumeration>(keywords: &'static [(&'static str, u64)]) -> Fla
     Flags::Set(keywords, |bits| E::from_bits(bits).map(E::to_attribute), |value| E::from_attribute(value).map(E::bits))
 }
 
-/// The flags of an op of this kind that follow its opcode, and the slot of the property that holds them.
-pub(crate) fn flags_of(name: OpName) -> Option<(usize, Flags)> {
-    let (property, flags) = match name.as_str().strip_prefix("llvm.")? {
-        "add" | "sub" | "mul" | "shl" | "trunc" => ("overflowFlags", set_of::<OverflowFlags>(OverflowFlags::KEYWORDS)),
-        "getelementptr" => ("noWrapFlags", set_of::<NoWrapFlags>(NoWrapFlags::KEYWORDS)),
-        "udiv" | "sdiv" | "lshr" | "ashr" => ("isExact", Flags::One("exact")),
-        "or" => ("isDisjoint", Flags::One("disjoint")),
-        "zext" | "uitofp" => ("nonNeg", Flags::One("nneg")),
-        "icmp" => ("same_sign", Flags::One("samesign")),
-        _ => ("fastmathFlags", set_of::<FastMathFlags>(FastMathFlags::KEYWORDS)),
+/// The kinds of flags that follow the opcode of such an op, in their order, each with the slot of its property.
+pub(crate) fn flags_of(name: OpName) -> impl Iterator<Item = (usize, Flags)> {
+    const FASTMATH: (&str, Flags) = ("fastmathFlags", set_of::<FastMathFlags>(FastMathFlags::KEYWORDS));
+    const OVERFLOW: (&str, Flags) = ("overflowFlags", set_of::<OverflowFlags>(OverflowFlags::KEYWORDS));
+    const NO_WRAP: (&str, Flags) = ("noWrapFlags", set_of::<NoWrapFlags>(NoWrapFlags::KEYWORDS));
+    const NON_NEGATIVE: (&str, Flags) = ("nonNeg", Flags::One("nneg"));
+    let kinds: &[(&str, Flags)] = match name.as_str().strip_prefix("llvm.").unwrap_or_default() {
+        "add" | "sub" | "mul" | "shl" | "trunc" => &[OVERFLOW],
+        "getelementptr" => &[NO_WRAP],
+        "udiv" | "sdiv" | "lshr" | "ashr" => &[("isExact", Flags::One("exact"))],
+        "or" => &[("isDisjoint", Flags::One("disjoint"))],
+        "zext" => &[NON_NEGATIVE],
+        "uitofp" => &[FASTMATH, NON_NEGATIVE],
+        "icmp" => &[("same_sign", Flags::One("samesign"))],
+        _ => &[FASTMATH],
     };
-    Some((name.property_slot(property)?, flags))
+    kinds.iter().filter_map(move |&(property, flags)| Some((name.property_slot(property)?, flags)))
 }
 
 /// The syntax that several instructions share after their opcode and flags.

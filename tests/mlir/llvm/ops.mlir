@@ -170,6 +170,7 @@ module attributes {llvm.data_layout = "e-m:e-i64:64-n8:16:32:64-S128", llvm.modu
   llvm.named_metadata "llvm.module.flags" = <(!8)>
   llvm.named_metadata "llvm.dbg.cu" = <(!2)>
   llvm.named_metadata "1 odd" = <(!9)>
+  llvm.summary ["^0 = flags: 8", "^1 = blockcount: 0"] for -7
   llvm.metadata 0 = <()>
   llvm.metadata 1 = <distinct (!1, !"te\22xt", null, <!llvm.ptr = @nested>, #llvm.md<(<f64 = 2.500000e+00>)>)>
   llvm.metadata 2 = <distinct DICompileUnit(language: DW_LANG_C11, file: !3, isOptimized: false, emissionKind: FullDebug)>

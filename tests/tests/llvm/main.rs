@@ -1,8 +1,11 @@
 //! Reading and writing LLVM IR, and judging it by the rules of the `gc` dialect.
 
 mod gc;
+mod lowering;
+mod numbers;
 mod passes;
 mod rules;
+mod summaries;
 
 use isogloss::interfaces::EffectKind::{Allocate, Read, Write};
 use isogloss::opt::Status;
@@ -82,6 +85,9 @@ fn other_spellings_mean_the_same() {
             "define i8 @f() { call i8 @llvm.ctpop.i8(i8 1) call i8 @llvm.ctpop.i8(i8 2) ret i8 0 }",
             "}\n\ndeclare i8 @llvm.ctpop.i8(i8)\n",
         ),
+        ("target datalayout = \"p2(far):32:32\"\n@g = addrspace(\"far\") global i8 0", "@g = addrspace(2) global"),
+        ("module asm\n  \"a\"\n  \"b\"", "module asm \"a\"\nmodule asm \"b\"\n"),
+        ("@g = common global { [1 x i8] } { [1 x i8] c\"\\00\" }", "common global"),
         ("; An old line end.\r@g = global i8 0\r", "@g = global i8 0"),
         ("define void @f(ptr %p) { addrspacecast ptr %p to ptr ret void }", "bitcast ptr %0 to ptr"),
         ("$g = comdat any\n@g = global i8 0, comdat", "comdat($g)"),
@@ -103,9 +109,22 @@ fn each_mistake_is_located() {
         ("declare void @f()\n#4".to_owned(), 2, "`#4` is not defined"),
         ("%a = type { %b }\n%b = type { %a }".to_owned(), 2, "`%a` holds itself"),
         ("@g = global [2 x i8] [i8 0]".to_owned(), 1, "does not have 1 members"),
-        ("@g = global float 0.1".to_owned(), 1, "a value of type 'f32'"),
+        ("@g = global float 1.0e39".to_owned(), 1, "a value of type 'f32'"),
         ("\n@g = global [1 x i8] c\"a".to_owned(), 2, "never closed"),
-        ("\nuselistorder ptr @g, { 1, 0 }".to_owned(), 2, "not supported"),
+        ("\nuselistorder ptr @g, { 1, 0 }".to_owned(), 2, "`@g` is not defined"),
+        (body("ret i8 %x\nuselistorder i8 %x, { 1, 1 }"), 3, "each of two or more positions once"),
+        (body("ret i8 %x\nuselistorder i8 %y, { 1, 0 }"), 3, "`%y` is not defined"),
+        (body("uselistorder i8 %x, { 1, 0 }"), 2, "expected a terminator"),
+        (body("ret i8 %x\nuselistorder i8 %x, { 1, 0 }\nb: ret i8 0"), 4, "expected `uselistorder` or `}`"),
+        ("module asm(cpu: \"a\") \"nop\"".to_owned(), 1, "expected `target_features:`"),
+        ("@g = external global b0".to_owned(), 1, "expected a type"),
+        ("define void @f() prefalign(3) { ret void }".to_owned(), 1, "no power of 2"),
+        ("@g = common global { [1 x i8] } { [1 x i8] c\"a\" }".to_owned(), 1, "starts as zero"),
+        (body("load atomic elementwise i8, ptr null monotonic, align 1 ret i8 0"), 2, "a vector of fixed length"),
+        (body("load elementwise <2 x i8>, ptr null ret i8 0"), 2, "the ordering `not_atomic`"),
+        (body("atomicrmw elementwise add ptr null, <2 x i8> undef seq_cst ret i8 0"), 2, "the ordering `seq_cst`"),
+        (body("atomicrmw add ptr null, <vscale x 2 x i8> undef seq_cst ret i8 0"), 2, "cannot apply `add`"),
+        (body("bitcast b8 0 to i16 ret i8 0"), 2, "another size"),
         ("@g =\u{a0}global i8 0".to_owned(), 1, "not `\\u{a0}`"),
         ("\u{1b}[95mdefine".to_owned(), 1, "not `\\u{1b}`"),
         ("%a = type [1 x %a]".to_owned(), 1, "`%a` holds itself"),
@@ -254,6 +273,14 @@ fn the_writer_drops_nothing_in_silence() {
     for (op, words) in [
         ("%0 = arith.constant 1 : i8", "cannot be written as LLVM IR"),
         ("%0 = llvm.load %p {nontemporal} : !llvm.ptr -> i8", "the property `nontemporal`"),
+        ("%0 = llvm.load %p {llvm.mmra = []} : !llvm.ptr -> i8", "the attribute `llvm.mmra`"),
+        (
+            "llvm.call %p() {memory_effects = #llvm.memory_effects<other = all>} : !llvm.ptr, () -> ()",
+            "cannot be written",
+        ),
+        ("llvm.br ^a {loop_annotation = #llvm.loop_annotation<parallelAccesses = 1>} ^a:", "\"parallelAccesses\""),
+        ("llvm.br ^a {loop_annotation = #llvm.loop_annotation<unroll = <count = x>>} ^a:", "\"count\""),
+        ("llvm.br ^a {loop_annotation = #llvm.loop_unroll<count = 1>} ^a:", "is no `#llvm.loop_annotation`"),
         ("%0 = llvm.load %p {llvm.dbg = 4} : !llvm.ptr -> i8", "!4, which the module does not define"),
         (
             "llvm.call %p() {attrs = #llvm.attrs<{llvm.memory = \"none) cold memory(none\"}>} : !llvm.ptr, () -> ()",
@@ -267,6 +294,52 @@ fn the_writer_drops_nothing_in_silence() {
     ] {
         assert_refused(&["--emit=llvm"], &function(op), 2, words.trim_start_matches("the "));
     }
+}
+
+#[test]
+fn attributes_that_mlir_translates_are_written_or_refused() {
+    let flags = ["--allow-unregistered-dialect", "--emit=llvm"];
+    let written = output(&flags, r#"module attributes {llvm.ident = "mine", llvm.dependent_libraries = ["m"]} {}"#);
+    assert!(written.contains("!llvm.ident = !{!0}\n!0 = !{!\"mine\"}"), "{written}");
+    assert!(written.contains("!llvm.dependent-libraries = !{!1}\n!1 = !{!\"m\"}"), "{written}");
+    assert_eq!(output(&flags, "llvm.func @f(i8 {tool.hint}) attributes {tool.hint}"), "declare void @f(i8)\n");
+    for (text, words) in [
+        ("llvm.func @f() attributes {nvvm.kernel}", "`nvvm.kernel`"),
+        ("llvm.func @f(!llvm.ptr {nvvm.grid_constant})", "`nvvm.grid_constant`"),
+        ("module attributes {dlti.dl_spec = #dlti.dl_spec<>} {}", "`dlti.dl_spec`"),
+        ("module attributes {llvm.module_asm = \"nop\"} {}", "`llvm.module_asm"),
+    ] {
+        assert_refused(&flags, text, 1, words);
+    }
+}
+
+#[test]
+fn followups_of_a_loop_annotation_are_limited() {
+    let text = |depth: usize| {
+        let nested = "unroll = <followupAll = <".repeat(depth) + &">>".repeat(depth);
+        format!("llvm.func @f() {{ llvm.br ^a ^a: llvm.br ^a {{loop_annotation = #llvm.loop_annotation<{nested}>}} }}")
+    };
+    assert_eq!(output(&["--emit=llvm"], &text(64)).matches("distinct").count(), 65);
+    assert_refused(&["--emit=llvm"], &text(65), 1, "limit");
+}
+
+#[test]
+fn orders_of_uses_change_nothing() {
+    let text = "@g = global i8 0
+        define i8 @f(i8 %x) { br label %a  a: %y = add i8 %x, %x  store ptr @g, ptr @g  br label %a  INSIDE }  OUTSIDE";
+    let inside = "uselistorder i8 %x, { 1, 0 }  uselistorder label %a, { 1, 0 }  uselistorder ptr @g, { 1, 0 }";
+    let outside = "uselistorder ptr @g, { 1, 0 }  uselistorder_bb @f, %a, { 1, 0 }";
+    let read = |inside, outside| output(&["--from=llvm"], &text.replace("INSIDE", inside).replace("OUTSIDE", outside));
+    assert_eq!(read(inside, outside), read("", ""));
+}
+
+#[test]
+fn a_function_of_julia_without_its_module_gets_the_remedy() {
+    let names_remedy = |text: &str| errors(&["--from=llvm"], text)[0].1.contains("`dump_module=true`");
+    assert!(names_remedy("; Function Signature: f()\ndefine void @julia_f_12() #0 { ret void }"));
+    assert!(names_remedy("define void @\"japi1_push!_3\"() { call void @ijl_throw() ret void }"));
+    assert!(!names_remedy("define void @f() #0 { ret void }"));
+    assert!(!names_remedy("define void @julia_f_12() #0 { ret void }\nattributes #1 = { cold }"));
 }
 
 #[test]

@@ -62,3 +62,18 @@ fn the_address_of_an_erased_block_is_still_not_null() {
     assert!(rewritten(text).contains("ret ptr blockaddress(@f, %tag.0)"));
     assert!(after(&["--canonicalize"], text).contains("ret ptr inttoptr (i32 1 to ptr)"));
 }
+
+#[test]
+fn a_private_symbol_lives_while_a_constant_or_metadata_names_it() {
+    for (user, is_kept) in [
+        ("@g = global i64 ptrtoint (ptr @f to i64)", true),
+        ("@g = global { ptr } { ptr dso_local_equivalent @f }", true),
+        ("!0 = !{!{ptr @f}}", true),
+        ("define void @g() prefix ptr @f { ret void }", true),
+        ("@g = global i8 0", false),
+    ] {
+        let text = output(&["--from=llvm"], &format!("declare void @f() {user}"));
+        let text = text.replace("llvm.func @f()", "llvm.func @f() attributes {sym_visibility = \"private\"}");
+        assert_eq!(output(&["--symbol-dce"], &text).contains("llvm.func @f()"), is_kept, "{user}");
+    }
+}

@@ -31,6 +31,7 @@ fn types_and_attributes() {
             ("!llvm.struct<(i8, «label|ptr»)>", "an aggregate cannot hold"),
             ("!llvm.func<«metadata|void» ()>", "cannot return"),
             ("!llvm.func<void («void|metadata»)>", "cannot take"),
+            ("!llvm.byte<«0|1»>", "from 1 to"),
             ("#llvm.attrs<«[]|{}»>", "holds a dictionary"),
             (r#"#llvm.md<(+"«1 2|1-2»")>"#, "no word of metadata"),
             ("#llvm.md<(«#llvm.zero|#llvm.md<()>»)>", "no node of metadata"),
@@ -61,7 +62,7 @@ fn instructions() {
             ("llvm.cmpxchg %p, %i, %i «unordered|monotonic» acquire : !llvm.ptr, i32", "`unordered`"),
             ("llvm.cmpxchg %p, %i, %i acquire «unordered|monotonic» : !llvm.ptr, i32", "`unordered`"),
             ("llvm.atomicrmw «fmax|max» %p, %i acquire : !llvm.ptr, i32", "cannot apply `fmax`"),
-            ("llvm.atomicrmw xchg %p, «%v|%p» acquire : !llvm.ptr, «vector<2xi32>|!llvm.ptr»", "cannot apply `xchg`"),
+            ("llvm.atomicrmw xchg %p, «%s|%v» acquire : !llvm.ptr, vector<«[2]|2»xi32>", "cannot apply `xchg`"),
             (
                 r#""llvm.getelementptr"(%p) <{elem_type = i8, noWrapFlags = «5|7» : i32, rawConstantIndices = array<i32: 0>}> : (!llvm.ptr) -> !llvm.ptr"#,
                 "noWrapFlags",

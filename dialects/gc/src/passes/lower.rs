@@ -101,7 +101,8 @@ fn offset(op: ops::Offset<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let mut state = header(llvm::GetElementPtr::op_name(), *op);
     state.add_operand(converted.value(op.base())).add_result(converted.ty(op.result().ty())?);
     let number = |index: Value<'_>| {
-        constant_of(index).filter(|_| index.ty() == Type::i32())?.as_i64().map(|number| number as i32)
+        let constant = constant_of(index).filter(|_| index.ty() == Type::i32())?;
+        llvm::integer_bits(&constant, i32::BITS)?.to_i64().map(|number| number as i32)
     };
     let raw: Vec<i32> = op.indices().map(|index| number(index).unwrap_or(llvm::GetElementPtr::DYNAMIC)).collect();
     let dynamic = op.indices().zip(&raw).filter(|&(_, &raw)| raw == llvm::GetElementPtr::DYNAMIC);

@@ -45,6 +45,10 @@ pub enum AtomicOp {
     USubSat,
     FMaximum,
     FMinimum,
+    #[keyword = "fmaximumnum"]
+    FMaximumNum,
+    #[keyword = "fminimumnum"]
+    FMinimumNum,
 }
 
 /// What an `icmp` tests.
@@ -102,6 +106,13 @@ pub enum Linkage {
     Private,
     ExternWeak,
     Common,
+}
+
+impl Linkage {
+    /// Whether no other object file sees a symbol with this linkage.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Internal | Self::Private)
+    }
 }
 
 /// Who sees a symbol outside of its shared library.

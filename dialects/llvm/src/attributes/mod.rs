@@ -24,8 +24,13 @@ pub const SOURCE_FILENAME: &str = "llvm.source_filename";
 pub const DATA_LAYOUT: &str = "llvm.data_layout";
 /// The attribute of a module that holds its `target triple`.
 pub const TARGET_TRIPLE: &str = "llvm.target_triple";
-/// The attribute of a module that holds the lines of its `module asm`.
+/// The attribute of a module that holds the lines of its `module asm`. A line with settings of its own is a
+/// dictionary: `{line = "nop", target_cpu = "generic"}`.
 pub const MODULE_ASM: &str = "llvm.module_asm";
+/// The key of the text in a line of [`MODULE_ASM`] that is a dictionary.
+pub(crate) const ASM_LINE: &str = "line";
+/// The other keys of such a line.
+pub(crate) const ASM_SETTINGS: [&str; 2] = ["target_features", "target_cpu"];
 /// The attribute of an `llvm.br` whose block only hands the result of a terminator to a phi.
 pub const EDGE: &str = "llvm.edge";
 /// The entry of a dictionary of LLVM attributes that holds those in quotes, each as `"key"` or `["key", "value"]`.

@@ -199,7 +199,7 @@ macro_rules! call_site {
 }
 
 call_site! {
-    [memory_effects, access_groups, alias_scopes, noalias_scopes, tbaa]
+    [access_groups, alias_scopes, noalias_scopes, tbaa]
     /// Calls a function by its name, or else the code that its first operand points to.
     ///
     /// ```mlir
@@ -229,6 +229,8 @@ call_site! {
         no_inline: Flag,
         always_inline: Flag,
         inline_hint: Flag,
+        /// An `#llvm.memory_effects` of MLIR.
+        memory_effects: Option<Property<Attribute>>,
     }
 }
 

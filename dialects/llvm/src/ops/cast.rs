@@ -6,7 +6,9 @@ use isogloss_ir::traits::Pure;
 use isogloss_ir::{Attribute, Op, Type, Verdict, ensure, op};
 
 use crate::attributes::{FastMathFlags, OverflowFlags};
-use crate::types::{Aggregate, AnyValue, Floats, Integers, Pointers, address_space, lanes, scalar, scalar_width};
+use crate::types::{
+    Aggregate, AnyValue, ByteType, Floats, Integers, Pointers, address_space, lanes, scalar, scalar_width,
+};
 
 macro_rules! casts {
     ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, [$($check:ident)?], $syntax:literal {$($fields:tt)*})*) => {$(
@@ -38,7 +40,7 @@ casts! {
     /// An unsigned integer as a float.
     UIToFP "llvm.uitofp", Integers -> Floats, [],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
-    { #[name = "nonNeg"] is_non_negative: Flag }
+    { #[name = "nonNeg"] is_non_negative: Flag, #[name = "fastmathFlags"] fastmath: Option<Property<FastMathFlags>> }
 }
 
 casts! {
@@ -53,7 +55,7 @@ casts! {
     /// A float, rounded toward zero to a signed integer.
     FPToSI "llvm.fptosi", Floats -> Integers, [] {}
     /// A signed integer as a float.
-    SIToFP "llvm.sitofp", Integers -> Floats, [] {}
+    SIToFP "llvm.sitofp", Integers -> Floats, [] { #[name = "fastmathFlags"] fastmath: Option<Property<FastMathFlags>> }
     /// The bits of a pointer.
     PtrToInt "llvm.ptrtoint", Pointers -> Integers, [] {}
     /// The address in a pointer, from which no pointer can be made again.
@@ -92,7 +94,8 @@ fn keeps_bits(cast: Op<'_>) -> Verdict {
     use isogloss_ir::define::TypeConstraint;
     let (from, to) = sides(cast);
     ensure!(cast, !Aggregate::accepts(from) && !Aggregate::accepts(to), "cannot cast a struct or an array");
-    let same_space = address_space(from) == address_space(to);
-    ensure!(cast, same_space, "cannot make a '{to}' of a '{from}': a pointer stays a pointer in its address space");
+    let has_bytes = scalar(from).is::<ByteType>() || scalar(to).is::<ByteType>();
+    let fits = has_bytes || address_space(from) == address_space(to);
+    ensure!(cast, fits, "cannot make a '{to}' of a '{from}': a pointer stays a pointer in its address space");
     Ok(())
 }

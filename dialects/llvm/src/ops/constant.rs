@@ -4,7 +4,10 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{ConstantLike, Pure};
-use isogloss_ir::{Attribute, Builder, OpDef, SymbolRef, Type, Value, ValueId, Verdict, bail, ensure, op};
+use isogloss_ir::types::Signedness;
+use isogloss_ir::{
+    Attribute, BitInt, Builder, OpDef, Sign, SymbolRef, Type, Value, ValueId, Verdict, bail, ensure, op,
+};
 
 use super::{Alias, Func, Global, IFunc};
 use crate::attributes;
@@ -108,4 +111,26 @@ pub fn constant_of(value: Value<'_>) -> Option<Attribute> {
         name if name == Poison::op_name() => Some(attributes::Poison.into()),
         _ => None,
     }
+}
+
+/// The bits that the number `value` has as a constant of an integer type with `width` bits.
+///
+/// The two types may differ, as in MLIR. An unsigned integer or an `i1` is widened with zeros and any other with its
+/// sign, and a float of the same width gives its bits.
+///
+/// ```
+/// # use isogloss_ir::{Attribute, Context};
+/// let widened = |text| isogloss_llvm::ops::integer_bits(&Attribute::parse(&Context::new(), text).ok()?, 32)?.to_i64();
+/// assert_eq!((widened("200 : ui8"), widened("200 : i8")), (Some(200), Some(-56)));
+/// ```
+pub fn integer_bits(value: &Attribute, width: u32) -> Option<BitInt> {
+    if let Some(number) = value.as_float() {
+        return (number.format().width() == width).then(|| BitInt::from_u128(width, number.bits()));
+    }
+    let bits = value.as_integer()?;
+    if bits.width() == width {
+        return Some(bits);
+    }
+    let is_unsigned = bits.width() == 1 || value.ty().and_then(Type::signedness) == Some(Signedness::Unsigned);
+    Some(bits.resize(width, if is_unsigned { Sign::Unsigned } else { Sign::Signed }))
 }

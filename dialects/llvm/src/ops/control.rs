@@ -36,40 +36,38 @@ fn verify_return(op: Return<'_>) -> Verdict {
 #[op("llvm.unreachable", traits(Terminator), syntax = "attr-dict")]
 pub struct Unreachable {}
 
-carrying! {
-    [loop_annotation]
-    /// Goes to a block.
-    #[op("llvm.br", traits(Terminator, Pure), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
-    pub struct Br {
-        #[operands(arguments)]
-        target: Successor,
-        arguments: Vec<Operand<AnyValue>>,
-    }
+/// Goes to a block.
+#[op("llvm.br", traits(Terminator, Pure), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+pub struct Br {
+    #[operands(arguments)]
+    target: Successor,
+    arguments: Vec<Operand<AnyValue>>,
+    /// An `#llvm.loop_annotation` of MLIR, for the loop that this branch repeats.
+    loop_annotation: Option<Property<Attribute>>,
 }
 
-carrying! {
-    [loop_annotation]
-    /// Goes to one of two blocks.
-    #[op(
-        "llvm.cond_br",
-        traits(Terminator, Pure),
-        interfaces(ConditionalBranch),
-        verify = |branch: CondBr<'_>| verify_branch_weights(*branch, branch.branch_weights()),
-        syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
-                  $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
-                  $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict"
-    )]
-    pub struct CondBr {
-        condition: Operand<I1>,
-        #[operands(then_arguments)]
-        then_target: Successor,
-        then_arguments: Vec<Operand<AnyValue>>,
-        #[operands(else_arguments)]
-        else_target: Successor,
-        else_arguments: Vec<Operand<AnyValue>>,
-        /// How likely each way is, in proportion.
-        branch_weights: Option<Property<Vec<i32>>>,
-    }
+/// Goes to one of two blocks.
+#[op(
+    "llvm.cond_br",
+    traits(Terminator, Pure),
+    interfaces(ConditionalBranch),
+    verify = |branch: CondBr<'_>| verify_branch_weights(*branch, branch.branch_weights()),
+    syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
+              $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
+              $else_target (`(` $else_arguments^ `:` type($else_arguments) `)`)? attr-dict"
+)]
+pub struct CondBr {
+    condition: Operand<I1>,
+    #[operands(then_arguments)]
+    then_target: Successor,
+    then_arguments: Vec<Operand<AnyValue>>,
+    #[operands(else_arguments)]
+    else_target: Successor,
+    else_arguments: Vec<Operand<AnyValue>>,
+    /// How likely each way is, in proportion.
+    branch_weights: Option<Property<Vec<i32>>>,
+    /// An `#llvm.loop_annotation` of MLIR, for the loop that this branch repeats.
+    loop_annotation: Option<Property<Attribute>>,
 }
 
 impl<'a> ConditionalBranch<'a> for CondBr<'a> {

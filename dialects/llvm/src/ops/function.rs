@@ -18,7 +18,7 @@ use crate::attributes::{
 use crate::types::{FunctionType, void};
 
 carrying! {
-    [passthrough, function_entry_count, memory_effects, arm_streaming, arm_locally_streaming,
+    [passthrough, function_entry_count, arm_streaming, arm_locally_streaming,
      arm_streaming_compatible, arm_new_za, arm_in_za, arm_out_za, arm_inout_za, arm_preserves_za, vscale_range,
      frame_pointer, target_cpu, tune_cpu, reciprocal_estimates, prefer_vector_width, target_features, no_infs_fp_math,
      no_nans_fp_math, no_signed_zeros_fp_math, denormal_fp_math, denormal_fp_math_f32, fp_contract,
@@ -66,6 +66,8 @@ carrying! {
         partition: Option<Property<Text>>,
         comdat: Option<Property<SymbolRef>>,
         alignment: Option<Property<i64>>,
+        /// The alignment that it gets where that costs little.
+        preferred_alignment: Option<Property<i64>>,
         #[name = "garbageCollector"]
         collector: Option<Property<Text>>,
         prefix: Option<Property<TypedValue>>,
@@ -80,6 +82,8 @@ carrying! {
         always_inline: Flag,
         inline_hint: Flag,
         optimize_none: Flag,
+        /// An `#llvm.memory_effects` of MLIR.
+        memory_effects: Option<Property<Attribute>>,
     }
 }
 

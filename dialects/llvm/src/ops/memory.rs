@@ -6,7 +6,7 @@ use isogloss_ir::constraints::SignlessInteger;
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{KeepsBlockApart, Pure};
-use isogloss_ir::types::VectorType;
+use isogloss_ir::types::{Dimension, VectorType};
 use isogloss_ir::{
     Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
 };
@@ -55,6 +55,14 @@ fn check_ordering(op: Op<'_>, ordering: Ordering, barred: &[Ordering]) -> Verdic
     Ok(())
 }
 
+fn check_elementwise(op: Op<'_>, ty: Type, ordering: Ordering) -> Verdict {
+    let is_fixed_vector = matches!(lanes(ty), Some(Dimension::Fixed(_)));
+    ensure!(op, is_fixed_vector, "is `elementwise`, so it needs a vector of fixed length, not a '{ty}'");
+    let is_allowed = !matches!(ordering, Ordering::NotAtomic | Ordering::SeqCst);
+    ensure!(op, is_allowed, "is `elementwise`, so it cannot have the ordering `{ordering}`");
+    Ok(())
+}
+
 /// Checks a load or a store of a `ty`.
 fn check_access(op: Op<'_>, ty: Type, ordering: Ordering, scope: Option<&Text>, alignment: Option<i64>) -> Verdict {
     if ordering == Ordering::NotAtomic {
@@ -87,6 +95,8 @@ carrying! {
         #[default(Ordering::NotAtomic)]
         ordering: Property<Ordering>,
         syncscope: Option<Property<Text>>,
+        /// Whether each lane of a vector is read atomically, and not the whole.
+        elementwise: Flag,
     }
 }
 
@@ -98,6 +108,9 @@ impl<'a> MemoryEffects<'a> for Load<'a> {
 
 fn verify_load(load: Load<'_>) -> Verdict {
     check_ordering(*load, load.ordering(), &[Ordering::Release, Ordering::AcqRel])?;
+    if load.elementwise() {
+        check_elementwise(*load, load.result().ty(), load.ordering())?;
+    }
     check_access(*load, load.result().ty(), load.ordering(), load.syncscope(), load.alignment())
 }
 
@@ -205,6 +218,8 @@ carrying! {
         alignment: Option<Property<i64>>,
         #[name = "volatile_"]
         is_volatile: Flag,
+        /// Whether each lane of a vector is updated atomically, and not the whole.
+        elementwise: Flag,
     }
 }
 
@@ -215,14 +230,18 @@ impl<'a> MemoryEffects<'a> for AtomicRmw<'a> {
 }
 
 fn verify_update(update: AtomicRmw<'_>) -> Verdict {
-    use AtomicOp::{Exchange, FAdd, FMax, FMaximum, FMin, FMinimum, FSub};
+    use AtomicOp::{Exchange, FAdd, FMax, FMaximum, FMaximumNum, FMin, FMinimum, FMinimumNum, FSub};
     let (operation, ty) = (update.operation(), update.value().ty());
+    let is_scalable = matches!(lanes(ty), Some(Dimension::Scalable(_)));
     let fits = match operation {
-        Exchange => !Aggregate::accepts(ty) && lanes(ty).is_none(),
-        FAdd | FSub | FMax | FMin | FMaximum | FMinimum => Floats::accepts(ty),
-        _ => ty.is_signless_integer(),
+        Exchange => !Aggregate::accepts(ty) && !is_scalable,
+        FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => Floats::accepts(ty),
+        _ => Integers::accepts(ty) && !is_scalable,
     };
     ensure!(update, fits, "cannot apply `{operation}` to a '{ty}'");
+    if update.elementwise() {
+        check_elementwise(*update, ty, update.ordering())?;
+    }
     check_ordering(*update, update.ordering(), &TOO_WEAK)
 }
 

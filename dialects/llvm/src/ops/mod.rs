@@ -29,6 +29,7 @@ mod function;
 mod global;
 mod memory;
 mod metadata;
+mod summary;
 
 pub use aggregate::{ExtractElement, ExtractValue, InsertElement, InsertValue, ShuffleVector};
 pub(crate) use aggregate::{member_type, shuffled_type};
@@ -37,7 +38,7 @@ pub use call::{Call, CallBr, CallIntrinsic, CallSite, CallSiteOp, Invoke};
 pub(crate) use call::{assembly, bundles};
 pub use cast::*;
 pub(crate) use cast::{changes_width, keeps_lanes};
-pub use constant::{AddressOf, Constant, NoneToken, Poison, Undef, Zero, build_constant, constant_of};
+pub use constant::{AddressOf, Constant, NoneToken, Poison, Undef, Zero, build_constant, constant_of, integer_bits};
 pub use control::{BlockTag, Br, CondBr, IndirectBr, Phi, Return, Switch, Unreachable};
 pub(crate) use exception::first_instruction;
 pub use exception::{CatchPad, CatchRet, CatchSwitch, CleanupPad, CleanupRet, LandingPad, Resume};
@@ -47,6 +48,7 @@ use isogloss_ir::{Op, Registry};
 pub use memory::{Alloca, AtomicRmw, CmpXchg, Fence, GetElementPtr, Index, Load, Store, VaArg};
 pub(crate) use memory::{address_type, exchanged_type};
 pub use metadata::{DebugRecord, DebugTag, MetadataEntry, MetadataValue, NamedMetadata};
+pub use summary::Summary;
 
 /// A property that `op` has and only carries.
 pub(crate) fn carried_property(op: Op<'_>) -> Option<&'static str> {
@@ -54,7 +56,7 @@ pub(crate) fn carried_property(op: Op<'_>) -> Option<&'static str> {
         ($($op:ident)*) => { None$(.or_else(|| op.cast::<$op>()?.carried_property()))* };
     }
     let of_cast = || op.cast::<IntToPtr>()?.dereferenceable().map(|_| "dereferenceable");
-    any_of!(Load Store Call Invoke CallBr Br CondBr CmpXchg AtomicRmw Func Global).or_else(of_cast)
+    any_of!(Load Store Call Invoke CallBr CmpXchg AtomicRmw Func Global).or_else(of_cast)
 }
 
 pub(crate) fn register(registry: &mut Registry) {
@@ -70,6 +72,6 @@ pub(crate) fn register(registry: &mut Registry) {
         BlockTag Br CondBr IndirectBr Phi Return Switch Unreachable
         Call CallBr CallIntrinsic Invoke CatchPad CatchRet CatchSwitch CleanupPad CleanupRet LandingPad Resume
         Func Alias Comdat ComdatSelector Global IFunc
-        DebugRecord DebugTag MetadataEntry MetadataValue NamedMetadata
+        DebugRecord DebugTag MetadataEntry MetadataValue NamedMetadata Summary
     }
 }

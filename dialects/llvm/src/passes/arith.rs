@@ -4,15 +4,16 @@ use std::cmp::Ordering;
 
 use isogloss_arith::attributes::{self as keywords, RoundingMode};
 use isogloss_arith::ops as arith;
+use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Builder, Op, OpDef, OpName, Sign, Type, ValueId};
 use isogloss_passes::conversion::{Conversion, Converted};
-use isogloss_passes::rewrite::Rewrite;
+use isogloss_passes::rewrite::{Rewrite, constant_of};
 
 use super::counterpart;
-use crate::attributes::{FastMathFlags, ICmpPredicate, OverflowFlags};
+use crate::attributes::{FCmpPredicate, FastMathFlags, ICmpPredicate, OverflowFlags};
 use crate::ops;
-use crate::types::{lanes, scalar, scalar_width};
+use crate::types::{lanes, scalar, scalar_width, shaped_like};
 
 pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     macro_rules! each {
@@ -25,17 +26,18 @@ pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     }
     use ICmpPredicate::{Sgt, Slt, Ugt, Ult};
     let conversion = alike!(
-        conversion, AddI Add, SubI Sub, MulI Mul, DivSI SDiv, DivUI UDiv, RemSI SRem, RemUI URem, AndI And, OrI Or,
+        conversion, AddI Add, SubI Sub, MulI Mul, DivSI SDiv, DivUI UDiv, RemUI URem, AndI And, OrI Or,
         XOrI Xor, ShLI Shl, ShRSI AShr, ShRUI LShr, AddF FAdd, SubF FSub, MulF FMul, DivF FDiv, RemF FRem, NegF FNeg,
         CmpI ICmp, CmpF FCmp, Select Select, ExtSI SExt, ExtUI ZExt, TruncI Trunc, ExtF FPExt, TruncF FPTrunc,
         SIToFP SIToFP, UIToFP UIToFP, FPToSI FPToSI, FPToUI FPToUI, Bitcast Bitcast
     );
     let conversion = each!(conversion, extreme: MaxSI => Sgt, MaxUI => Ugt, MinSI => Slt, MinUI => Ult);
-    let conversion = each!(conversion, intrinsic: MaximumF => "maximum", MinimumF => "minimum", MaxNumF => "maxnum", MinNumF => "minnum");
+    let conversion = each!(conversion, float_extreme: MaximumF => Extreme::Maximum, MinimumF => Extreme::Minimum);
+    let conversion = each!(conversion, float_extreme: MaxNumF => Extreme::MaxNum, MinNumF => Extreme::MinNum);
     let conversion = each!(conversion, index_cast: IndexCast => Sign::Signed, IndexCastUI => Sign::Unsigned);
     let conversion = each!(conversion, wide_product: MulSIExtended => Sign::Signed, MulUIExtended => Sign::Unsigned);
     let conversion = each!(conversion, rounded_quotient: CeilDivSI => Rounded::Up, FloorDivSI => Rounded::Down, CeilDivUI => Rounded::UnsignedUp);
-    conversion.with(constant).with(sum_with_carry)
+    conversion.with(constant).with(sum_with_carry).with(signed_remainder)
 }
 
 fn fastmath(flags: &Attribute) -> Option<FastMathFlags> {
@@ -88,14 +90,61 @@ fn extreme(op: Op<'_>, converted: &Converted<'_>, predicate: ICmpPredicate) -> O
     })
 }
 
-fn intrinsic(op: Op<'_>, converted: &Converted<'_>, name: &str) -> Option<Rewrite> {
-    let (ty, (lhs, rhs)) = (scalar_type(op, converted)?, pair(op, converted));
-    let (name, flags) = (format!("llvm.{name}.{ty}"), fastmath(op.attribute("fastmath")?)?);
+#[derive(Clone, Copy)]
+enum Extreme {
+    Maximum,
+    Minimum,
+    MaxNum,
+    MinNum,
+}
+
+/// Whether the maximum or minimum of two values of this type becomes an intrinsic. LLVM 22 cannot compile those for
+/// wider floats on x86.
+pub(super) fn has_extreme_intrinsic(ty: Type) -> bool {
+    ty.float_format().is_some_and(|format| format.width() <= 64)
+}
+
+fn float_extreme(op: Op<'_>, converted: &Converted<'_>, kind: Extreme) -> Option<Rewrite> {
+    let (ty, (lhs, rhs)) = (converted.ty(op.result(0).ty())?, pair(op, converted));
+    if !has_extreme_intrinsic(ty) {
+        let bits = shaped_like(ty, Type::integer(scalar_width(scalar(ty))?))?;
+        return Rewrite::replace(move |b| expand_float_extreme(b, kind, [lhs, rhs], bits));
+    }
+    // `llvm.maxnum` would not do: it may give a NaN for a signalling one, and either of two zeros.
+    let stem = match kind {
+        Extreme::Maximum => "maximum",
+        Extreme::Minimum => "minimum",
+        Extreme::MaxNum => "maximumnum",
+        Extreme::MinNum => "minimumnum",
+    };
+    let (name, flags) = (format!("llvm.{stem}.{ty}"), fastmath(op.attribute("fastmath")?)?);
     Rewrite::replace(move |b| {
         let call = ops::CallIntrinsic::build(b, name, &[lhs, rhs], &[], Some(ty));
         ops::CallIntrinsic::set_fastmath(b, call, flags);
         call
     })
+}
+
+/// Picks one of two floats with comparisons. `bits` is the integer type of their size.
+fn expand_float_extreme(b: &mut Builder<'_>, kind: Extreme, [lhs, rhs]: [ValueId; 2], bits: Type) -> ValueId {
+    let (ty, is_maximum) = (b.value(lhs).ty(), matches!(kind, Extreme::Maximum | Extreme::MaxNum));
+    let is_left = ops::FCmp::build(b, if is_maximum { FCmpPredicate::Ogt } else { FCmpPredicate::Olt }, lhs, rhs);
+    let if_unequal = ops::Select::build(b, is_left, lhs, rhs);
+
+    // Equal floats differ at most in the sign of a zero, which the maximum has if both do, and the minimum if either does.
+    let [left_bits, right_bits] = [lhs, rhs].map(|value| ops::Bitcast::build(b, value, bits));
+    let merged = match is_maximum {
+        true => ops::And::build(b, left_bits, right_bits),
+        false => ops::Or::build(b, left_bits, right_bits),
+    };
+    let if_equal = ops::Bitcast::build(b, merged, ty);
+    let is_equal = ops::FCmp::build(b, FCmpPredicate::Oeq, lhs, rhs);
+    let result = ops::Select::build(b, is_equal, if_equal, if_unequal);
+
+    // So far a NaN on either side gives `rhs`, which is right for a NaN on one of the two sides.
+    let other_side = if matches!(kind, Extreme::Maximum | Extreme::Minimum) { lhs } else { rhs };
+    let is_nan = ops::FCmp::build(b, FCmpPredicate::Uno, other_side, other_side);
+    ops::Select::build(b, is_nan, lhs, result)
 }
 
 /// `value` as an integer of type `ty`.
@@ -110,7 +159,46 @@ fn resize(b: &mut Builder<'_>, value: ValueId, ty: Type, sign: Sign) -> ValueId 
 
 fn index_cast(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewrite> {
     let (value, ty) = (converted.value(op.operand(0)), converted.ty(op.result(0).ty())?);
-    Rewrite::replace(move |b| resize(b, value, ty, sign))
+    let is_non_negative = op.cast().is_some_and(arith::IndexCastUI::is_non_negative);
+    Rewrite::replace(move |b| {
+        let result = resize(b, value, ty, sign);
+        let extension = b.value(result).defined_by::<ops::ZExt>().map(|extension| extension.id());
+        if let Some(extension) = extension.filter(|_| is_non_negative && result != value) {
+            ops::ZExt::set_is_non_negative(b, extension, true);
+        }
+        result
+    })
+}
+
+/// The integer `value`, in each lane if `ty` is a vector.
+fn splat(ty: Type, value: i64) -> Option<Attribute> {
+    let each = Attribute::integer(scalar(ty), value);
+    if lanes(ty).is_some() { DenseElements::new(ty, [each]).ok().map(Into::into) } else { Some(each) }
+}
+
+/// The remainder of the least integer by -1 is 0 in `arith`, but undefined in LLVM, and x86 traps on it. So a divisor
+/// that may be -1 is replaced by 1, which leaves the same remainder.
+fn signed_remainder(op: arith::RemSI<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+    let ty = converted.ty(op.result().ty())?;
+    if scalar(ty).is_bool() {
+        // Here 1 is -1 too. It is the only divisor, and by it the unsigned remainder is 0 as well.
+        return rename(*op, converted, ops::URem::op_name());
+    }
+    let divisor = constant_of(op.rhs()).and_then(|constant| match constant.get::<DenseElements>() {
+        Some(lanes) => lanes.splat_value()?.as_integer(),
+        None => ops::integer_bits(&constant, ty.integer_width()?),
+    });
+    if divisor.is_some_and(|divisor| !divisor.is_all_ones() && Some(divisor.width()) == scalar_width(scalar(ty))) {
+        return rename(*op, converted, ops::SRem::op_name());
+    }
+    let (lhs, rhs) = pair(*op, converted);
+    let (one, minus_one) = (splat(ty, 1)?, splat(ty, -1)?);
+    Rewrite::replace(move |b| {
+        let [one, minus_one] = [one, minus_one].map(|value| ops::Constant::build(b, value, ty));
+        let is_minus_one = ops::ICmp::build(b, ICmpPredicate::Eq, rhs, minus_one);
+        let divisor = ops::Select::build(b, is_minus_one, one, rhs);
+        ops::SRem::build(b, lhs, divisor)
+    })
 }
 
 fn sum_with_carry(op: arith::AddUIExtended<'_>, converted: &Converted<'_>) -> Option<Rewrite> {

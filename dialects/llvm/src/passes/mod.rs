@@ -13,10 +13,15 @@
 //! ```
 
 mod arith;
+mod c_interface;
 mod control;
+mod functions;
+mod runtime;
 
+use isogloss_ir::attributes::OpaqueAttribute;
+use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::types::FunctionType;
-use isogloss_ir::{Op, OpName, OpState, Type, Verdict};
+use isogloss_ir::{Attribute, Op, OpId, OpName, OpState, Type, Verdict, ensure};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::{Run, pass};
 
@@ -44,14 +49,54 @@ pub fn lowered_type(ty: Type) -> Option<Type> {
     is_value_type(lowered).then_some(lowered)
 }
 
+/// A symbol table, and what is left to do in it once its ops are converted.
+struct Module {
+    id: OpId,
+    interfaces: Vec<c_interface::Request>,
+    math: runtime::MathLibrary,
+}
+
 fn convert(pass: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
-    control::expand_assertions(run, pass.locate_assertions);
+    let mut modules = Vec::new();
+    for table in run.root().walk().filter(|op| op.has_trait::<SymbolTable>()) {
+        check_index_width(table)?;
+        let (interfaces, math) = (c_interface::requests(table), runtime::MathLibrary::needed_by(table));
+        modules.push(Module { id: table.id(), interfaces, math });
+    }
+    functions::match_calls_to_callees(run)?;
+    for module in &modules {
+        runtime::expand_assertions(run, module.id, pass.locate_assertions);
+    }
+
     let conversion = ["func", "arith", "cf"].into_iter().fold(Conversion::new(), Conversion::illegal_dialect);
     let provided: Vec<TypeLowering> =
         run.context().dialects().filter_map(|dialect| dialect.service()).copied().collect();
     let lower = |ty| lowered_type(provided.iter().find_map(|lowering| lowering.apply(ty)).unwrap_or(ty));
-    control::patterns(arith::patterns(conversion.types(lower))).apply(run, root)
+    let conversion = functions::patterns(conversion.types(lower), run.context());
+    control::patterns(arith::patterns(conversion)).apply(run, root)?;
+
+    for module in &modules {
+        c_interface::add_interfaces(run, module.id, &module.interfaces)?;
+        module.math.keep_reachable(run, module.id)?;
+    }
+    Ok(())
+}
+
+/// Refuses a data layout under which MLIR would lower an `index` to another type than `i64`.
+fn check_index_width(table: Op<'_>) -> Verdict {
+    let Some(layout) = table.attribute("dlti.dl_spec").and_then(Attribute::get::<OpaqueAttribute>) else {
+        return Ok(());
+    };
+    // The entry is `index = 32 : i64` or `#dlti.dl_entry<index, 32 : i64>`. A number before `: index` is no key.
+    let text: String = layout.text().split_whitespace().collect();
+    for key in ["<index=", ",index=", "<index,"] {
+        for (start, _) in text.match_indices(key) {
+            let width = text[start + key.len()..].split([':', ',', '>']).next();
+            ensure!(table, width == Some("64"), "has a `dlti.dl_spec` in which an 'index' does not have 64 bits");
+        }
+    }
+    Ok(())
 }
 
 /// An op called `name` with the operands, results, successors and discardable attributes of `op`.

@@ -136,7 +136,7 @@ impl<'s> Reader<'s> {
                 return Ok(number.map_or_else(|| Text::from(text).into(), Into::into));
             } else if self.token.kind == Kind::End || !is_attribute_argument(spelled) {
                 return Err(self.expected("`)`"));
-            } else if !matches!(spelled, b"," | b")") && text.last().is_some_and(|&last| last != b'(') {
+            } else if !matches!(spelled, b"," | b")" | b"|") && !matches!(text.last(), None | Some(b'(' | b'|')) {
                 text.push(b' ');
             }
             text.extend(spelled);
@@ -164,12 +164,17 @@ impl<'s> Reader<'s> {
 
     /// Reads the flags that follow an opcode, sets them, and says whether there were any.
     pub(super) fn flags(&mut self, state: &mut OpState) -> bool {
-        let Some((slot, flags)) = flags_of(state.name()) else { return false };
-        let value = match flags {
-            Flags::One(keyword) => self.eat_word(keyword).then_some(Attribute::UNIT),
-            Flags::Set(keywords, attribute, _) => self.flag_set(keywords).and_then(attribute),
-        };
-        value.map(|value| state.set_property_at(slot, Some(value))).is_some()
+        let start = self.token.start;
+        for (slot, flags) in flags_of(state.name()) {
+            let value = match flags {
+                Flags::One(keyword) => self.eat_word(keyword).then_some(Attribute::UNIT),
+                Flags::Set(keywords, attribute, _) => self.flag_set(keywords).and_then(attribute),
+            };
+            if value.is_some() {
+                state.set_property_at(slot, value);
+            }
+        }
+        self.token.start != start
     }
 
     pub(super) fn flag_set(&mut self, keywords: &[(&str, u64)]) -> Option<u64> {

@@ -88,6 +88,7 @@ pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir, function
     while body.blocks.is_empty() || !body.r.eat(b'}') {
         body.start_block()?;
         while !body.statement()? {}
+        body.use_list_orders()?;
     }
     body.finish(header.name)
 }

@@ -1,48 +1,16 @@
 //! Constants.
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, BitInt, Diagnostic, Float, FloatFormat, Identifier, Parsed, Scanner, Type};
+use isogloss_ir::{Attribute, BitInt, Diagnostic, Identifier, Parsed, Scanner, Type};
 
 use super::Reader;
 use super::lexer::Kind;
 use crate::attributes::{Expression, Poison, TypedValue, Undef, Zero};
 use crate::spelling::{Form, is_word, plain_instruction};
 use crate::types::{
-    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, is_value_type, lanes, member_at, member_count, scalar,
+    ArrayType, PointerType, StructType, TokenType, integer_or_byte_width, is_value_type, lanes, member_at,
+    member_count, scalar,
 };
-
-/// The `float` with the value of the `double` that has these bits, if there is one.
-fn narrowed(bits: u64, format: FloatFormat) -> Option<Float> {
-    let wide = Float::from_bits(FloatFormat::F64, bits.into());
-    if wide.is_nan() && format == FloatFormat::F32 {
-        // A conversion would make a signalling NaN quiet.
-        let narrow = (bits >> 63 << 31) | 0x7F80_0000 | (bits >> 29 & 0x7F_FFFF);
-        return (bits.trailing_zeros() >= 29).then(|| Float::from_bits(format, narrow.into()));
-    }
-    let narrow = if format == FloatFormat::F64 { wide } else { wide.convert(format) };
-    (wide.is_nan() || narrow.to_f64().to_bits() == bits).then_some(narrow)
-}
-
-fn float(word: &str, ty: Type) -> Option<Attribute> {
-    let Some(hex) = word.strip_prefix("0x") else {
-        let number: f64 = word.parse().ok().filter(|_| word.contains('.'))?;
-        return narrowed(number.to_bits(), ty.float_format()?).map(Into::into);
-    };
-    let bits = || u128::from_str_radix(&hex[1..], 16).ok();
-    // The two kinds of 128 bits have their low half first.
-    let (format, bits) = match hex.as_bytes().first()? {
-        b'H' => (FloatFormat::F16, bits()?),
-        b'R' => (FloatFormat::BF16, bits()?),
-        b'K' => (FloatFormat::F80, bits()?),
-        b'L' => (FloatFormat::F128, bits()?.rotate_left(64)),
-        b'M' if ty.is::<PpcFp128Type>() => {
-            return Some(Attribute::from_bits(Type::integer(128), BitInt::from_u128(128, bits()?.rotate_left(64))));
-        }
-        _ => return narrowed(u64::from_str_radix(hex, 16).ok()?, ty.float_format()?).map(Into::into),
-    };
-    let fits = ty.float_format() == Some(format) && 128 - bits.leading_zeros() <= format.width();
-    fits.then(|| Float::from_bits(format, bits).into())
-}
 
 fn is_operation(opcode: &str) -> bool {
     matches!(opcode, "getelementptr" | "icmp" | "fcmp" | "extractelement" | "shufflevector" | "splat" | "ptrauth")
@@ -69,7 +37,7 @@ impl Reader<'_> {
             .ok_or_else(|| self.undefined(name))
     }
 
-    fn misfit(&self, ty: Type) -> Diagnostic {
+    pub(super) fn misfit(&self, ty: Type) -> Diagnostic {
         self.expected(format_args!("a value of type '{ty}'"))
     }
 
@@ -92,9 +60,12 @@ impl Reader<'_> {
             _ if word.starts_with(char::is_alphabetic) && word.get(1..3) != Some("0x") => {
                 return self.nested(|r| r.expression(ty));
             }
-            _ => match ty.integer_width() {
-                Some(width) => self.integer_bits(word, width)?.map(|bits| Attribute::from_bits(ty, bits)),
-                None => float(word, ty),
+            _ => match integer_or_byte_width(ty) {
+                Some(width) => {
+                    let held = if ty.is_integer() { ty } else { Type::integer(width) };
+                    self.integer_bits(word, width)?.map(|bits| Attribute::from_bits(held, bits))
+                }
+                None => return self.float(ty),
             },
         };
         simple.ok_or_else(|| self.misfit(ty)).inspect(|_| _ = self.bump())
@@ -120,10 +91,10 @@ impl Reader<'_> {
 
     fn byte_string(&mut self, ty: Type) -> Parsed<Attribute> {
         let (start, text) = (self.bump().start, self.string()?);
-        let fits = ty
-            .get()
-            .is_some_and(|array: &ArrayType| array.element() == Type::i8() && array.length() == text.len() as u64);
-        if fits {
+        let holds_text = |array: &ArrayType| {
+            integer_or_byte_width(array.element()) == Some(8) && array.length() == text.len() as u64
+        };
+        if ty.get().is_some_and(holds_text) {
             Ok(text.into())
         } else {
             Err(self.error_at(start, format_args!("{} bytes are no '{ty}'", text.len())))

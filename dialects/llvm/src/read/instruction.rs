@@ -53,8 +53,9 @@ impl Body<'_, '_> {
             "cleanuppad" => (self.state::<ops::CleanupPad>(), Self::pad),
             "catchret" => (self.state::<ops::CatchRet>(), Self::catch_return),
             "cleanupret" => (self.state::<ops::CleanupRet>(), Self::cleanup_return),
-            "uselistorder" => return Err(self.r.error("`uselistorder` is not supported")),
-            _ if self.r.is_at(b'}') || self.r.token.kind == Kind::Label => return Err(self.r.expected("a terminator")),
+            _ if self.r.is_at(b'}') || self.r.token.kind == Kind::Label || opcode == "uselistorder" => {
+                return Err(self.r.expected("a terminator"));
+            }
             _ => return Err(self.r.expected("an instruction")),
         };
         self.r.bump();
@@ -208,6 +209,7 @@ impl Body<'_, '_> {
         let is_atomic = self.r.eat_word("atomic");
         set_flag(state, "volatile_", self.r.eat_word("volatile"));
         if state.name() == "llvm.load" {
+            set_flag(state, "elementwise", self.r.eat_word("elementwise"));
             state.add_result(self.r.ty()?);
             self.r.expect(b',')?;
         } else {
@@ -230,6 +232,7 @@ impl Body<'_, '_> {
 
     fn update(&mut self, state: &mut OpState) -> Parsed<()> {
         set_flag(state, "volatile_", self.r.eat_word("volatile"));
+        set_flag(state, "elementwise", self.r.eat_word("elementwise"));
         state.set_property("bin_op", self.r.required("an atomic operation", AtomicOp::from_llvm_word)?);
         let [_, value] = self.operands(state)?;
         self.orderings(state.add_result(value), &["ordering"]).and_then(|()| self.alignment(state))

@@ -103,7 +103,7 @@ pub(super) fn token_at(source: &[u8], mut start: usize) -> Token<'_> {
         b'"' => quoted(Kind::String, start),
         _ if IN_WORD[first as usize] || first == b'+' => {
             let end = word_end(source, start + 1);
-            let has_exponent = source.get(end) == Some(&b'+') && matches!(source[end - 1], b'e' | b'E');
+            let has_exponent = source.get(end) == Some(&b'+') && matches!(source[end - 1], b'e' | b'E' | b'p' | b'P');
             plain(Kind::Word, start, start, if has_exponent { word_end(source, end + 1) } else { end })
         }
         _ => {

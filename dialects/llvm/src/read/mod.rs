@@ -6,13 +6,16 @@ mod attributes;
 mod body;
 mod call;
 mod constant;
+mod float;
 mod instruction;
 mod lexer;
 mod metadata;
 mod module;
 mod outline;
 mod phi;
+mod summary;
 mod types;
+mod use_list_order;
 
 use std::str::FromStr;
 
@@ -29,7 +32,7 @@ use crate::{ops, rules};
 /// A body of up to this many bytes is read in less time than it takes to hand it to another thread.
 const SHORT_BODY: usize = 400;
 
-/// Reads LLVM IR text, of any version from 17 to 22, into a module of the `llvm` dialect.
+/// Reads LLVM IR text, of any version from 17 to 23, into a module of the `llvm` dialect.
 ///
 /// The module is not yet verified. Each op is located at its line.
 ///
@@ -61,7 +64,8 @@ fn read_within(
     let mut ir = Ir::new(context);
     let reader = |offset| Reader::new(context, source, &outline, allowance, offset);
     ir.set_location(ir.root().id(), reader(0).location_at(0));
-    let bodies = reader(0).module(&mut ir)?;
+    let mut summary = summary::Summary::default();
+    let bodies = reader(0).module(&mut ir, &mut summary)?;
     let is_long = |header: &body::Header<'_>| header.length > short;
     let (functions, long): (Vec<_>, Vec<_>) =
         bodies.iter().filter(|(_, header)| is_long(header)).map(|(function, header)| (*function, header)).unzip();
@@ -85,7 +89,9 @@ fn read_within(
     if errors.is_empty() {
         errors = ir.root().children().filter_map(|op| keep_rule(op, rules::symbol).err()).collect();
     }
-    errors.into_verdict().map(|()| Reading::new(ir, Diagnostics::new()))
+    errors.into_verdict()?;
+    summary.finish(source, &mut ir)?;
+    Ok(Reading::new(ir, Diagnostics::new()))
 }
 
 /// Checks `op` by one of LLVM's own rules, unless the verifier is going to find a more basic fault in it.
@@ -253,7 +259,11 @@ impl<'s> Reader<'s> {
     }
 
     fn undefined(&self, token: Token<'_>) -> Diagnostic {
-        self.error_at(token.start, format_args!("`{}` is not defined", self.spelling(token)))
+        let remedy = match self.outline.is_julia_excerpt() {
+            true => "; Julia's `code_llvm` prints a function without its module unless it is given `dump_module=true`",
+            false => "",
+        };
+        self.error_at(token.start, format_args!("`{}` is not defined{remedy}", self.spelling(token)))
     }
 }
 

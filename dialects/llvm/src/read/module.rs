@@ -4,17 +4,18 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::{
-    Attribute, BlockId, BlockPoint, InsertPoint, Ir, OpDef, OpId, OpName, OpState, Parsed, Scanner, SymbolRef, Text,
-    Type,
+    Attribute, BlockId, BlockPoint, Dictionary, InsertPoint, Ir, OpDef, OpId, OpName, OpState, Parsed, Scanner,
+    SymbolRef, Text, Type,
 };
 
 use super::attributes::set_lists;
 use super::body::Header;
 use super::lexer::{Kind, Name, Token, skip_brackets};
+use super::summary::Summary;
 use super::{Reader, set_flag, set_some};
 use crate::attributes::{
-    ComdatKind, DATA_LAYOUT, DllStorage, Linkage, MODULE_ASM, SOURCE_FILENAME, Sanitizers, TARGET_TRIPLE, TlsModel,
-    UnnamedAddress, Visibility,
+    ASM_LINE, ASM_SETTINGS, ComdatKind, DATA_LAYOUT, DllStorage, Linkage, MODULE_ASM, SOURCE_FILENAME, Sanitizers,
+    TARGET_TRIPLE, TlsModel, UnnamedAddress, Visibility,
 };
 use crate::ops::{self, build_constant};
 use crate::spelling::COMDATS;
@@ -28,7 +29,7 @@ struct Prefix {
 
 impl<'s> Reader<'s> {
     /// Reads the file into `ir`, and returns the functions whose bodies it passed over.
-    pub(super) fn module(&mut self, ir: &mut Ir) -> Parsed<Vec<(OpId, Header<'s>)>> {
+    pub(super) fn module(&mut self, ir: &mut Ir, summary: &mut Summary) -> Parsed<Vec<(OpId, Header<'s>)>> {
         let (root, mut bodies, mut assembly, mut comdats) = (ir.root().id(), Vec::new(), Vec::new(), None);
         loop {
             let first = self.token;
@@ -57,12 +58,9 @@ impl<'s> Reader<'s> {
                         _ => return Err(self.expected("`datalayout` or `triple`")),
                     }
                 }
-                (_, "module") => {
-                    self.bump();
-                    assembly.push(self.expect_word("asm").and_then(|()| self.string())?);
-                }
-                (_, "uselistorder" | "uselistorder_bb") => return Err(self.error("`uselistorder` is not supported")),
-                (Kind::Sign(b'^'), _) => return Err(self.error("the summary of a module is not supported")),
+                (_, "module") => self.module_assembly(&mut assembly)?,
+                (_, "uselistorder" | "uselistorder_bb") => self.use_list_order()?,
+                (Kind::Sign(b'^'), _) => self.summary_entry(summary)?,
                 _ => return Err(self.expected("a definition or declaration")),
             }
         }
@@ -70,6 +68,36 @@ impl<'s> Reader<'s> {
             ir.set_attribute(root, MODULE_ASM, assembly.into_iter().collect::<Array>());
         }
         Ok(bodies)
+    }
+
+    /// Reads `module asm` and a line. Since LLVM 23 there may be several, with settings before them.
+    fn module_assembly(&mut self, lines: &mut Vec<Attribute>) -> Parsed<()> {
+        self.bump();
+        self.expect_word("asm")?;
+        let (start, mut settings) = (self.token.start, Dictionary::new());
+        if self.eat(b'(') {
+            while self.goes_on(b')', settings.is_empty())? {
+                if self.token.kind != Kind::Label || !ASM_SETTINGS.contains(&self.token.as_str()) {
+                    return Err(self.expected("`target_features:` or `target_cpu:`"));
+                }
+                let name = self.bump().as_str();
+                settings.insert(name, self.string()?);
+            }
+        }
+        let settings_length = self.token.start - start;
+        loop {
+            if settings.is_empty() {
+                lines.push(self.string()?.into());
+            } else {
+                self.spend(start, settings_length)?;
+                let mut line = settings.clone();
+                line.insert(ASM_LINE, self.string()?);
+                lines.push(line.into());
+            }
+            if self.token.kind != Kind::String {
+                return Ok(());
+            }
+        }
     }
 
     /// Reads any token and `=`.
@@ -162,6 +190,7 @@ impl<'s> Reader<'s> {
         let word = self.word();
         let property = match word {
             "align" => "alignment",
+            "prefalign" => "preferred_alignment",
             "gc" => "garbageCollector",
             "section" | "partition" | "code_model" | "comdat" | "prefix" | "prologue" | "personality" => word,
             _ => return Ok(false),
@@ -172,6 +201,7 @@ impl<'s> Reader<'s> {
         self.bump();
         let (property, value) = match word {
             "align" => (property, self.integer::<i64>()?.into()),
+            "prefalign" => (property, self.parenthesized(Self::integer::<i64>)?.into()),
             "comdat" => {
                 let name =
                     if self.is_at(b'(') { self.parenthesized(|r| r.take(Kind::Comdat, "a comdat"))? } else { symbol };

@@ -30,8 +30,17 @@ pub(super) struct Outline<'s> {
     pub(super) comdats: FxHashSet<Name<'s>>,
     pub(super) metadata: FxHashSet<u32>,
     spaces: [u32; 3],
+    /// The address spaces to which the data layout gives a name, as in `p2(global):32:32`.
+    named_spaces: FxHashMap<&'s str, u32>,
     /// For each function, the tag of each block whose address is taken, and where that is first done.
     pub(super) tags: FxHashMap<Name<'s>, FxHashMap<Name<'s>, (u32, usize)>>,
+}
+
+/// The name and the number of the address space in a part of the data layout, if it has a name.
+fn named_space(part: &str) -> Option<(&str, u32)> {
+    let (number, rest) = part.strip_prefix('p')?.trim_start_matches(['u', 'e']).split_once('(')?;
+    let number = if number.is_empty() { 0 } else { number.parse().ok()? };
+    Some((rest.split_once(')')?.0, number))
 }
 
 impl<'s> Outline<'s> {
@@ -61,12 +70,26 @@ impl<'s> Outline<'s> {
         outline.find_block_addresses(text);
         outline.spaces = ['A', 'G', 'P']
             .map(|letter| layout.rsplit('-').find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0));
+        outline.named_spaces = layout.split('-').filter_map(named_space).collect();
         Ok(outline)
     }
 
-    /// The address space that the data layout gives to allocas (`A`), globals (`G`) or code (`P`).
-    pub(super) fn space(&self, letter: &str) -> Option<u32> {
-        ["A", "G", "P"].iter().position(|&known| known == letter).map(|at| self.spaces[at])
+    /// The address space that the data layout gives to allocas (`A`), globals (`G`) or code (`P`), or calls `name`.
+    pub(super) fn space(&self, name: &str) -> Option<u32> {
+        match ["A", "G", "P"].iter().position(|&letter| letter == name) {
+            Some(at) => Some(self.spaces[at]),
+            None => self.named_spaces.get(name).copied(),
+        }
+    }
+
+    /// Whether the file holds nothing but functions with the names that Julia gives them.
+    pub(super) fn is_julia_excerpt(&self) -> bool {
+        let is_of_julia = |name: &Name<'_>| match name {
+            Name::Text(text) => ["julia_", "japi1_", "japi3_"].iter().any(|start| text.starts_with(start.as_bytes())),
+            Name::Number(_) => false,
+        };
+        let has_tables = !self.groups.is_empty() || !self.metadata.is_empty();
+        !has_tables && !self.symbols.is_empty() && self.symbols.keys().all(is_of_julia)
     }
 
     /// The address space of a function or callee that states none, unless that is 0.

@@ -7,8 +7,8 @@ use isogloss_ir::{FloatFormat, Invalid, Parsed, Scanner, Type};
 use super::Reader;
 use super::lexer::{Kind, Token};
 use crate::types::{
-    ArrayType, FunctionType, LabelType, MetadataType, PpcFp128Type, StructType, TargetType, TokenType, X86AmxType,
-    X86MmxType, pointer, void,
+    ArrayType, ByteType, FunctionType, LabelType, MetadataType, PpcFp128Type, StructType, TargetType, TokenType,
+    X86AmxType, X86MmxType, pointer, void,
 };
 
 /// How long a struct may be with all names in it spelled out, as a message shows it.
@@ -35,6 +35,7 @@ fn simple_type(word: &str) -> Option<Type> {
         "metadata" => MetadataType::ty(),
         "x86_amx" => X86AmxType::ty(),
         "x86_mmx" => X86MmxType::ty(),
+        _ if word.starts_with('b') => Type::try_new(ByteType::new(word[1..].parse().ok()?)).ok()?,
         _ => Type::integer(
             word.strip_prefix('i')?.parse().ok().filter(|bits| (1..=IntegerType::MAX_WIDTH).contains(bits))?,
         ),

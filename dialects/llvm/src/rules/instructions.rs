@@ -14,7 +14,7 @@ use crate::ops::{
     Alloca, AtomicRmw, Call, CallIntrinsic, CmpXchg, GetElementPtr, Load, Phi, Select, ShuffleVector, Store, Switch,
     address_type, changes_width, keeps_lanes,
 };
-use crate::types::{ArrayType, Floats, Stored, StructType, address_space, lanes, scalar, scalar_width, void};
+use crate::types::{ArrayType, ByteType, Floats, Stored, StructType, address_space, lanes, scalar, scalar_width, void};
 
 /// Checks an op of a function. The types of its operands and results need not be valid.
 pub(crate) fn instruction(op: Op<'_>) -> Verdict {
@@ -128,8 +128,8 @@ fn bitcast(op: Op<'_>, from: Type, to: Type) -> Verdict {
     ensure!(op, !is_abstract(from) && !is_abstract(to), "cannot cast a token or metadata");
     let count = |ty| lanes(ty).unwrap_or(Dimension::Fixed(1));
     let same_size = match address_space(from) {
-        Some(_) => count(from) == count(to),
-        None => bits(from).zip(bits(to)).is_none_or(|(from, to)| from == to),
+        Some(_) if !scalar(to).is::<ByteType>() => count(from) == count(to),
+        _ => bits(from).zip(bits(to)).is_none_or(|(from, to)| from == to),
     };
     ensure!(op, same_size, "cannot make a '{to}' of a '{from}', which has another size");
     Ok(())

@@ -1,5 +1,6 @@
 //! The rules of functions, globals, aliases and ifuncs.
 
+use isogloss_ir::attributes::{Array, DenseElements};
 use isogloss_ir::types::Dimension;
 use isogloss_ir::{Attribute, Op, SymbolRef, Verdict, ensure};
 
@@ -29,7 +30,7 @@ pub(crate) fn is_declaration(symbol: Op<'_>) -> bool {
 }
 
 fn linking(op: Op<'_>, linkage: Linkage, seen: Visibility, storage: Option<DllStorage>) -> Verdict {
-    let (is_local, is_declared) = (matches!(linkage, Linkage::Private | Linkage::Internal), is_declaration(op));
+    let (is_local, is_declared) = (linkage.is_local(), is_declaration(op));
     let is_plain = seen == Visibility::Default && storage.is_none();
     ensure!(op, !is_local || is_plain, "is local, so it can have no visibility or DLL storage");
     if storage == Some(DllStorage::Import) {
@@ -45,13 +46,26 @@ fn linking(op: Op<'_>, linkage: Linkage, seen: Visibility, storage: Option<DllSt
     Ok(())
 }
 
-/// Whether a constant may be all zeros. An aggregate is not looked into.
+/// Whether a constant may be all zeros. LLVM may fold an expression to zero.
 fn may_be_zero(value: Attribute) -> bool {
-    match (value.as_integer(), value.as_float()) {
-        (Some(bits), _) => bits.is_zero(),
-        (_, Some(number)) => number.bits() == 0,
-        _ => !value.is::<SymbolRef>(),
+    let mut pending = vec![value];
+    while let Some(value) = pending.pop() {
+        if let Some(members) = value.get::<Array>() {
+            pending.extend(members.iter().cloned());
+        } else if let Some(dense) = value.get::<DenseElements>() {
+            match dense.splat_value() {
+                Some(each) => pending.push(each),
+                None => pending.extend(dense.scalars()),
+            }
+        } else if value.is::<SymbolRef>()
+            || value.as_integer().is_some_and(|bits| !bits.is_zero())
+            || value.as_float().is_some_and(|number| number.bits() != 0)
+            || value.as_text().is_some_and(|text| text.as_bytes().iter().any(|&byte| byte != 0))
+        {
+            return false;
+        }
     }
+    true
 }
 
 fn global(global: Global<'_>) -> Verdict {
@@ -77,5 +91,6 @@ fn function(function: Func<'_>) -> Verdict {
     let has_personality = function.personality().is_some() || function.personality_value().is_some();
     ensure!(function, is_defined || !has_personality, "is a declaration, so it cannot have a personality");
     ensure!(function, function.linkage() != Linkage::Appending, "cannot have the linkage `appending`");
-    alignment(*function, function.alignment())
+    alignment(*function, function.alignment())?;
+    alignment(*function, function.preferred_alignment())
 }

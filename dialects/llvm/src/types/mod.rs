@@ -23,6 +23,20 @@ pub struct ArrayType {
     element: Type,
 }
 
+/// Bits of memory, which may be part of a pointer: `!llvm.byte<8>` is the `b8` of LLVM 23. A constant of it is an
+/// integer of the same width.
+#[type_def("llvm.byte", element, syntax = "`<` $width `>`", verify = verify_byte)]
+pub struct ByteType {
+    width: u32,
+}
+
+/// The most bits that an integer or a byte of LLVM has.
+pub(crate) const WIDEST: u32 = 1 << 23;
+
+fn verify_byte(byte: &ByteType) -> Result<(), Invalid> {
+    Invalid::unless((1..=WIDEST).contains(&byte.width), || format!("a byte type has from 1 to {WIDEST} bits"))
+}
+
 /// What a function takes and returns: `!llvm.func<i32 (ptr, ...)>`.
 #[type_def("llvm.func", parse = parse_function, print = print_function, verify = verify_function)]
 pub struct FunctionType {
@@ -151,9 +165,14 @@ pub(crate) fn member_count(ty: Type) -> Option<u64> {
     }
 }
 
-/// The number of bits of an integer or float.
+/// The number of bits of a type whose constants are integers.
+pub(crate) fn integer_or_byte_width(ty: Type) -> Option<u32> {
+    ty.integer_width().or_else(|| ty.get().map(ByteType::width))
+}
+
+/// The number of bits of an integer, byte or float.
 pub(crate) fn scalar_width(ty: Type) -> Option<u32> {
-    ty.integer_width().or(ty.float_format().map(FloatFormat::width)).or(ty.is::<PpcFp128Type>().then_some(128))
+    integer_or_byte_width(ty).or(ty.float_format().map(FloatFormat::width)).or(ty.is::<PpcFp128Type>().then_some(128))
 }
 
 /// Whether a value of this type can exist, in LLVM or in a part of MLIR's dialect that is only carried.
@@ -169,6 +188,7 @@ pub fn is_value_type(ty: Type) -> bool {
         || ty.is::<TokenType>()
         || ty.is::<MetadataType>()
         || ty.is::<TargetType>()
+        || ty.is::<ByteType>()
         || ty.is::<X86AmxType>()
         || ty.is::<X86MmxType>()
         || ty.is::<OpaqueType>()

@@ -4,8 +4,8 @@ use isogloss_ir::define::Mnemonic;
 use isogloss_ir::{Parsed, Parser, Payload, Printer, Type, TypeDef};
 
 use super::{
-    ArrayType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType, TargetType, TokenType,
-    VoidType, X86AmxType, X86MmxType,
+    ArrayType, ByteType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType, TargetType,
+    TokenType, VoidType, X86AmxType, X86MmxType,
 };
 
 /// Deeper types keep their prefix, and so pass through the printer, which guards the stack.
@@ -34,6 +34,7 @@ macro_rules! each_flat_type {
             $function::<PpcFp128Type>,
             $function::<X86AmxType>,
             $function::<X86MmxType>,
+            $function::<ByteType>,
         ]
     };
 }

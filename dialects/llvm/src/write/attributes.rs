@@ -23,11 +23,14 @@ const FLAG_ATTRIBUTES: [(&str, &str); 7] = [
 impl<'a> Writer<'a> {
     /// Writes the flags that follow the opcode of `op`.
     pub(super) fn flags(&mut self, op: Op<'_>) -> &mut Self {
-        match flags_of(op.name()).and_then(|(slot, flags)| Some((flags, op.property_at(slot)?))) {
-            Some((Flags::One(keyword), _)) => self.text(" ").text(keyword),
-            Some((Flags::Set(keywords, _, bits), value)) => self.flag_set(" ", keywords, bits(value).unwrap_or(0)),
-            None => self,
+        for (slot, flags) in flags_of(op.name()) {
+            let Some(value) = op.property_at(slot) else { continue };
+            match flags {
+                Flags::One(keyword) => self.text(" ").text(keyword),
+                Flags::Set(keywords, _, bits) => self.flag_set(" ", keywords, bits(value).unwrap_or(0)),
+            };
         }
+        self
     }
 
     pub(super) fn flag_set(&mut self, before: &str, keywords: &[(&str, u64)], mut left: u64) -> &mut Self {
@@ -55,10 +58,13 @@ impl<'a> Writer<'a> {
         attributes_at(op, side, position).into_iter().fold(self, |w, entries| w.attributes(entries, false))
     }
 
-    /// Writes each entry after a space. Those of other dialects are discardable, and mean nothing to LLVM.
+    /// Writes each entry after a space. Those of most other dialects mean nothing to LLVM.
     pub(super) fn attributes(&mut self, entries: &Dictionary, is_group: bool) -> &mut Self {
         for (key, value) in entries.iter() {
-            let Some(name) = key.as_str().strip_prefix("llvm.") else { continue };
+            let Some(name) = key.as_str().strip_prefix("llvm.") else {
+                self.refuse_if_translated(key.as_str());
+                continue;
+            };
             if let Some(quoted) = value.get::<Array>().filter(|_| key.as_str() == QUOTED) {
                 quoted.iter().for_each(|entry| self.quoted_attribute(entry));
                 continue;
@@ -74,7 +80,8 @@ impl<'a> Writer<'a> {
                 (.., Some(text)) if is_attribute_argument(text.as_bytes()) && is_balanced(text) => {
                     self.text("(").text(text).text(")")
                 }
-                _ => self.fail(format_args!("has `{key} = {value}`, which cannot be written as LLVM IR")),
+                _ if name == "range" => self.constant_range(value),
+                _ => self.unwritable(key.as_str(), value),
             };
         }
         self
@@ -94,6 +101,9 @@ impl<'a> Writer<'a> {
         for (name, _) in op.explicit_properties().filter(|(_, value)| value.is_unit()) {
             let keyword = FLAG_ATTRIBUTES.iter().find(|(property, _)| *property == name.as_str());
             self.text(keyword.map_or("", |(_, keyword)| keyword));
+        }
+        if let Some(effects) = op.attribute("memory_effects") {
+            self.memory_effects(effects);
         }
         let has_entries = |group: &&Attribute| group_entries(group).is_some_and(|entries| !entries.is_empty());
         let Some(group) = op.attribute("attrs").filter(has_entries) else { return self };

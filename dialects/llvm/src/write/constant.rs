@@ -1,14 +1,15 @@
 //! Constants.
 
 use isogloss_ir::attributes::{Array, DenseElements};
-use isogloss_ir::{Attribute, BitInt, Float, FloatFormat, Op, SymbolRef, Type};
+use isogloss_ir::{Attribute, Float, FloatFormat, Op, SymbolRef, Type};
 
 use super::Writer;
 use crate::attributes::{Expression, Poison, TypedValue, Undef, Zero};
-use crate::ops::{BlockTag, Func};
+use crate::ops::{BlockTag, Func, integer_bits};
 use crate::spelling::{Form, plain_instruction};
 use crate::types::{
-    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, address_space, lanes, member_at, member_count, scalar,
+    ArrayType, PointerType, PpcFp128Type, StructType, TokenType, address_space, integer_or_byte_width, lanes,
+    member_at, member_count, scalar,
 };
 
 /// About how long an element of an array is, with its type.
@@ -31,28 +32,15 @@ fn float_literal(number: Float) -> Option<String> {
     Some(if decimal.contains('.') && decimal.len() <= 12 { decimal } else { format!("0x{wide:016X}") })
 }
 
-/// The bits of a number as an integer of `width` bits. MLIR lets the types of a constant and its value differ.
-fn integer_bits(value: &Attribute, width: u32) -> Option<BitInt> {
-    match value.as_integer() {
-        Some(bits) if bits.width() == width => Some(bits),
-        Some(bits) if bits.width() == 1 => Some(BitInt::new(width, (!bits.is_zero()).into())),
-        Some(bits) => bits.to_i64().map(|small| BitInt::new(width, small)),
-        None => value
-            .as_float()
-            .filter(|number| number.format().width() == width)
-            .map(|number| BitInt::from_u128(width, number.bits())),
-    }
-}
-
 impl Writer<'_> {
     pub(super) fn typed_constant(&mut self, typed: &TypedValue) -> &mut Self {
         self.ty(typed.ty()).text(" ").constant(typed.ty(), typed.value())
     }
 
     pub(super) fn constant(&mut self, ty: Type, value: &Attribute) -> &mut Self {
-        if let Some(bits) = ty.integer_width().and_then(|width| integer_bits(value, width)) {
+        if let Some(bits) = integer_or_byte_width(ty).and_then(|width| integer_bits(value, width)) {
             match bits.to_i64() {
-                Some(small) if bits.width() == 1 => self.text(if small == 0 { "false" } else { "true" }),
+                Some(small) if ty.is_bool() => self.text(if small == 0 { "false" } else { "true" }),
                 Some(small) => self.number(small),
                 None => self.text(&bits.to_string()),
             }
@@ -93,8 +81,10 @@ impl Writer<'_> {
             let mut members = members.iter();
             self.aggregate(ty, |w, ty| members.next().into_iter().fold(w, |w, member| w.constant(ty, member)))
         } else if let Some(dense) = value.get::<DenseElements>() {
-            let is_zero =
-                |one: &Attribute| one.as_i64() == Some(0) || one.as_float().is_some_and(|number| number.bits() == 0);
+            let is_zero = |one: &Attribute| {
+                one.as_integer().is_some_and(|bits| bits.is_zero())
+                    || one.as_float().is_some_and(|number| number.bits() == 0)
+            };
             match dense.splat_value() {
                 Some(one) if is_zero(&one) => self.text("zeroinitializer"),
                 Some(one) if lanes(ty).is_some() => {

@@ -38,6 +38,9 @@ impl<'a> Writer<'a> {
                 .fold(self.text(", !prof !{!\"branch_weights\""), |w, weight| w.text(", i32 ").number(weight))
                 .text("}");
         }
+        if op.is::<ops::Br>() || op.is::<ops::CondBr>() {
+            self.loop_attachment(op);
+        }
         self.attachments(op, ", ")
     }
 
@@ -106,6 +109,7 @@ impl<'a> Writer<'a> {
                 let is_atomic =
                     op.attribute("ordering").and_then(Ordering::from_attribute) != Some(Ordering::NotAtomic);
                 self.text(opcode).text_if(is_atomic, " atomic").text_if(has("volatile_"), " volatile");
+                self.text_if(op.cast().is_some_and(ops::Load::elementwise), " elementwise");
                 op.results().types().fold(&mut *self, |w, ty| w.text(" ").ty(ty).text(",")).operands(op);
                 if is_atomic { self.orderings(op, &["ordering"]) } else { self }.alignment(op, ", ")
             }
@@ -150,7 +154,8 @@ impl<'a> Writer<'a> {
         } else if let Some(alloca) = op.cast() {
             self.alloca(alloca)
         } else if let Some(update) = op.cast::<ops::AtomicRmw>() {
-            self.text("atomicrmw ").text_if(update.is_volatile(), "volatile ").text(update.operation().llvm_word());
+            self.text("atomicrmw ").text_if(update.is_volatile(), "volatile ");
+            self.text_if(update.elementwise(), "elementwise ").text(update.operation().llvm_word());
             self.operands(op).orderings(op, &["ordering"]).alignment(op, ", ")
         } else if let Some(shuffle) = op.cast() {
             self.shuffle(shuffle)
@@ -159,9 +164,13 @@ impl<'a> Writer<'a> {
             let keyword = |ty: Type| if ty.is::<ArrayType>() { " filter " } else { " catch " };
             pad.clauses().fold(self, |w, clause| w.text(keyword(clause.ty())).typed_value(clause))
         } else if let Some(call) = op.cast::<ops::CallIntrinsic>() {
-            if let Entry::Vacant(free) = self.symbols.entry(call.intrinsic()) {
-                free.insert(op);
-                self.intrinsics.push(call);
+            match self.symbols.entry(call.intrinsic()) {
+                Entry::Vacant(free) => {
+                    free.insert(op);
+                    self.intrinsics.push(call);
+                }
+                Entry::Occupied(known) if known.get().is::<ops::Func>() || known.get().name() == op.name() => {}
+                Entry::Occupied(_) => _ = self.fail("calls an intrinsic whose name another symbol of the module has"),
             }
             self.text("call").flags(op).result_of(op, None).name("@", call.intrinsic()).arguments(op, call.arguments());
             self.text(")").bundles(ops::bundles(op, 1))

@@ -2,10 +2,13 @@
 
 mod attributes;
 mod body;
+mod carried;
 mod constant;
 mod instruction;
+mod loops;
 mod module;
 mod rules;
+mod summary;
 mod types;
 
 use std::fmt::Display;
@@ -13,8 +16,9 @@ use std::fmt::Display;
 use body::Locals;
 use isogloss_ir::{Attribute, Diagnostics, Op, OpId, Text, Type, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use summary::fingerprint_of;
 
-use crate::spelling::{NAMELESS, is_in_word, is_word};
+use crate::spelling::{NAMELESS, is_in_word, is_plain_in_string, is_word};
 
 /// The most bytes of splats and long types in a module. The IR holds those once, but the text repeats them.
 const REPETITION_LIMIT: u64 = 256 << 20;
@@ -42,6 +46,7 @@ pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
         repeated: 0,
         symbols: FxHashMap::from_iter(symbols),
         metadata: FxHashSet::default(),
+        next_metadata_id: 0,
         states_code_spaces: false,
         spellings: FxHashMap::default(),
         structs: Vec::new(),
@@ -51,6 +56,7 @@ pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
         block_tags: FxHashMap::default(),
         followed_aliases: FxHashMap::default(),
         locals: Locals::default(),
+        loops: loops::Loops::default(),
     };
     writer.module(module);
     writer.errors.into_verdict().map(|()| writer.out)
@@ -69,6 +75,8 @@ struct Writer<'a> {
     symbols: FxHashMap<&'a Text, Op<'a>>,
     /// The ids in the table of metadata.
     metadata: FxHashSet<i64>,
+    /// The id for the next node that the writer adds to that table.
+    next_metadata_id: i64,
     /// Whether the data layout puts code into an address space, so that 0 must be said too.
     states_code_spaces: bool,
     spellings: FxHashMap<Type, Box<str>>,
@@ -84,6 +92,7 @@ struct Writer<'a> {
     /// For each alias that was followed, the one from which that was first done.
     followed_aliases: FxHashMap<OpId, OpId>,
     locals: Locals<'a>,
+    loops: loops::Loops<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -100,6 +109,11 @@ impl<'a> Writer<'a> {
         self
     }
 
+    /// Reports an attribute of the op that is being written.
+    fn unwritable(&mut self, name: &str, value: &Attribute) -> &mut Self {
+        self.fail(format_args!("has `{name} = {value}`, which cannot be written as LLVM IR"))
+    }
+
     /// Counts `bytes` as repeated, and says whether all so far are within the limit. If not, that is an error.
     fn may_repeat(&mut self, bytes: u64) -> bool {
         self.repeated = self.repeated.saturating_add(bytes);
@@ -107,6 +121,11 @@ impl<'a> Writer<'a> {
             self.fail(format_args!("repeats elements or types past the limit of {} MiB", REPETITION_LIMIT >> 20));
         }
         self.repeated <= REPETITION_LIMIT
+    }
+
+    fn new_metadata_id(&mut self) -> i64 {
+        self.next_metadata_id += 1;
+        self.next_metadata_id - 1
     }
 
     fn text(&mut self, text: &str) -> &mut Self {
@@ -156,9 +175,7 @@ impl<'a> Writer<'a> {
     }
 
     fn string(&mut self, text: &Text) -> &mut Self {
-        self.text("\"")
-            .escaped(text.as_bytes(), |byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte))
-            .text("\"")
+        self.text("\"").escaped(text.as_bytes(), is_plain_in_string).text("\"")
     }
 
     /// Writes the name of a global, struct or comdat.

@@ -4,13 +4,13 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::builtin::Module;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
-use isogloss_ir::{Attribute, Op, SymbolRef};
+use isogloss_ir::{Attribute, Dictionary, Op, SymbolRef};
 
 use super::Writer;
 use super::attributes::group_entries;
 use crate::attributes::{
-    DATA_LAYOUT, DllStorage, Linkage, MODULE_ASM, SOURCE_FILENAME, Sanitizers, TARGET_TRIPLE, TlsModel, Undef,
-    UnnamedAddress, Visibility,
+    ASM_LINE, ASM_SETTINGS, DATA_LAYOUT, DllStorage, Linkage, MODULE_ASM, SOURCE_FILENAME, Sanitizers, TARGET_TRIPLE,
+    TlsModel, Undef, UnnamedAddress, Visibility,
 };
 use crate::ops::{self, carried_property, constant_of};
 use crate::spelling::keyword;
@@ -22,6 +22,7 @@ impl<'a> Writer<'a> {
             self.fail("is no module, so it cannot be written as LLVM IR");
             return;
         }
+        self.begin(module);
         self.header(module);
         let header_end = self.out.len();
         for entry in module.children().filter_map(Op::cast::<ops::MetadataEntry>) {
@@ -30,8 +31,9 @@ impl<'a> Writer<'a> {
                 self.fail(format_args!("defines !{} again", entry.id()));
             }
         }
+        self.next_metadata_id = self.metadata.iter().max().map_or(0, |id| id + 1);
         let mut previous = None;
-        for op in module.children() {
+        for op in module.children().filter(|op| !op.is::<ops::Summary>()) {
             self.begin(op);
             self.check_symbol(op);
             let has_body = op.cast::<ops::Func>().is_some_and(|function| !function.body().is_empty());
@@ -40,17 +42,23 @@ impl<'a> Writer<'a> {
         }
         self.intrinsics();
         self.groups();
+        self.loop_nodes();
+        self.module_metadata(module);
         // A struct must be defined before any instruction needs its size.
         let rest = self.out.split_off(header_end);
         self.structs();
         self.text(rest.strip_prefix('\n').filter(|_| self.out.is_empty()).unwrap_or(&rest));
+        self.summary(module);
     }
 
-    /// Starts on `op`, which must not have a property that would be lost.
+    /// Starts on `op`, which must not have a property or an attribute that would be lost.
     pub(super) fn begin(&mut self, op: Op<'a>) {
         self.enter(op);
         if let Some(property) = carried_property(op) {
             self.fail(format_args!("has MLIR's property `{property}`, which cannot be written as LLVM IR"));
+        }
+        for (name, _) in op.discardable_attributes().iter() {
+            self.refuse_if_translated(name.as_str());
         }
     }
 
@@ -64,16 +72,41 @@ impl<'a> Writer<'a> {
             (DATA_LAYOUT, "target datalayout = "),
             (TARGET_TRIPLE, "target triple = "),
         ];
-        let assembly = module.attribute(MODULE_ASM).and_then(Attribute::get).into_iter().flat_map(Array::iter);
-        let lines = lines.into_iter().filter_map(|(name, start)| Some((start, module.attribute(name)?)));
-        for (start, value) in lines.chain(assembly.map(|line| ("module asm ", line))) {
+        for (name, start) in lines {
+            let Some(value) = module.attribute(name) else { continue };
             match value.as_text() {
                 Some(text) => self.text(start).string(text).text("\n"),
                 None => self.fail(format_args!("needs a string for `{}`", start.trim_end_matches([' ', '=']))),
             };
         }
+        if let Some(assembly) = module.attribute(MODULE_ASM) {
+            match assembly.get::<Array>() {
+                Some(lines) => lines.iter().for_each(|line| _ = self.assembly_line(line)),
+                None => _ = self.unwritable(MODULE_ASM, assembly),
+            }
+        }
         let layout = module.attribute(DATA_LAYOUT).and_then(|layout| layout.as_text()?.as_str());
+        if layout.is_none() && module.attribute("dlti.dl_spec").is_some() {
+            self.fail(format_args!("has a `dlti.dl_spec`, which cannot be written as LLVM IR; state `{DATA_LAYOUT}`"));
+        }
         self.states_code_spaces = layout.is_some_and(|layout| layout.split('-').any(|part| part.starts_with('P')));
+    }
+
+    fn assembly_line(&mut self, line: &Attribute) -> &mut Self {
+        let Some(entries) = line.get::<Dictionary>() else {
+            return match line.as_text() {
+                Some(text) => self.text("module asm ").string(text).text("\n"),
+                None => self.fail("needs a string for `module asm`"),
+            };
+        };
+        let text_of = |name| entries.get(name).and_then(Attribute::as_text);
+        let settings: Vec<_> = ASM_SETTINGS.into_iter().filter_map(|name| Some((name, text_of(name)?))).collect();
+        let has_only_settings = !settings.is_empty() && settings.len() + 1 == entries.len();
+        let Some(text) = text_of(ASM_LINE).filter(|_| has_only_settings) else {
+            return self.unwritable(MODULE_ASM, line);
+        };
+        self.text("module asm(").list(settings, |w, (name, value)| w.text(name).text(": ").string(value));
+        self.text(") ").string(text).text("\n")
     }
 
     fn definition(&mut self, op: Op<'a>) -> &mut Self {
@@ -189,6 +222,9 @@ impl<'a> Writer<'a> {
         });
         self.close_parameters(signature).unnamed_address(op).address_space(function.addr_space());
         self.group(op).settings(op, " ");
+        if let Some(bytes) = function.preferred_alignment().filter(|&bytes| bytes != 0) {
+            self.text(" prefalign(").number(bytes).text(")");
+        }
         if let Some(collector) = function.collector() {
             self.text(" gc ").string(collector);
         }

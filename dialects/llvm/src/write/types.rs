@@ -5,15 +5,12 @@ use isogloss_ir::{FloatFormat, Type};
 
 use super::Writer;
 use crate::types::{
-    ArrayType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType, TargetType, TokenType,
-    X86AmxType, X86MmxType, void,
+    ArrayType, ByteType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType, TargetType,
+    TokenType, WIDEST, X86AmxType, X86MmxType, void,
 };
 
 /// Longer spellings are not remembered, since each level of a deep type would keep its own copy.
 const LONGEST_REMEMBERED: usize = 256;
-
-/// The most bits that an integer of LLVM has.
-const WIDEST: u32 = 1 << 23;
 
 fn keyword(ty: Type) -> Option<&'static str> {
     Some(match ty.float_format() {
@@ -62,6 +59,8 @@ impl Writer<'_> {
             ty.integer_width().filter(|&width| (1..=WIDEST).contains(&width) && ty.is_signless_integer())
         {
             self.text("i").number(width)
+        } else if let Some(byte) = ty.get::<ByteType>() {
+            self.text("b").number(byte.width())
         } else if let Some(pointer) = ty.get::<PointerType>() {
             self.text("ptr").address_space(Some(pointer.address_space()).filter(|&space| space != 0))
         } else if let Some(array) = ty.get::<ArrayType>() {
