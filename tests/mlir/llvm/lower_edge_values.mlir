@@ -27,3 +27,10 @@ func.func @non_negative(%x: i8, %wide: i64) {
   %3 = arith.index_castui %plain nneg : i64 to index
   return
 }
+
+func.func @rounded_once(%short: i24, %long: i32) {
+  %0 = arith.sitofp %short : i24 to bf16
+  %1 = arith.sitofp %long : i32 to bf16
+  %2 = arith.uitofp %long : i32 to bf16
+  return
+}

@@ -6,7 +6,7 @@ use isogloss_arith::attributes::{self as keywords, RoundingMode};
 use isogloss_arith::ops as arith;
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Builder, Op, OpDef, OpName, Sign, Type, ValueId};
+use isogloss_ir::{Attribute, Builder, FloatFormat, Op, OpDef, OpName, Sign, Type, ValueId};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 
@@ -29,12 +29,13 @@ pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
         conversion, AddI Add, SubI Sub, MulI Mul, DivSI SDiv, DivUI UDiv, RemUI URem, AndI And, OrI Or,
         XOrI Xor, ShLI Shl, ShRSI AShr, ShRUI LShr, AddF FAdd, SubF FSub, MulF FMul, DivF FDiv, RemF FRem, NegF FNeg,
         CmpI ICmp, CmpF FCmp, Select Select, ExtSI SExt, ExtUI ZExt, TruncI Trunc, ExtF FPExt, TruncF FPTrunc,
-        SIToFP SIToFP, UIToFP UIToFP, FPToSI FPToSI, FPToUI FPToUI, Bitcast Bitcast
+        FPToSI FPToSI, FPToUI FPToUI, Bitcast Bitcast
     );
     let conversion = each!(conversion, extreme: MaxSI => Sgt, MaxUI => Ugt, MinSI => Slt, MinUI => Ult);
     let conversion = each!(conversion, float_extreme: MaximumF => Extreme::Maximum, MinimumF => Extreme::Minimum);
     let conversion = each!(conversion, float_extreme: MaxNumF => Extreme::MaxNum, MinNumF => Extreme::MinNum);
     let conversion = each!(conversion, index_cast: IndexCast => Sign::Signed, IndexCastUI => Sign::Unsigned);
+    let conversion = each!(conversion, integer_to_float: SIToFP => Sign::Signed, UIToFP => Sign::Unsigned);
     let conversion = each!(conversion, wide_product: MulSIExtended => Sign::Signed, MulUIExtended => Sign::Unsigned);
     let conversion = each!(conversion, rounded_quotient: CeilDivSI => Rounded::Up, FloorDivSI => Rounded::Down, CeilDivUI => Rounded::UnsignedUp);
     conversion.with(constant).with(sum_with_carry).with(signed_remainder)
@@ -174,6 +175,54 @@ fn index_cast(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewri
 fn splat(ty: Type, value: i64) -> Option<Attribute> {
     let each = Attribute::integer(scalar(ty), value);
     if lanes(ty).is_some() { DenseElements::new(ty, [each]).ok().map(Into::into) } else { Some(each) }
+}
+
+/// LLVM compiles a conversion to `bf16` as one to `f32` that is rounded again. That goes wrong where the first step
+/// lands halfway between two results, so such an `f32` is moved one step back toward the integer.
+fn integer_to_float(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewrite> {
+    /// The bits of an `f32` that a `bf16` lacks, and their value halfway between two of those.
+    const DROPPED: i64 = 0xFFFF;
+    const HALFWAY: i64 = 0x8000;
+
+    let (from, to) = (converted.ty(op.operand(0).ty())?, converted.ty(op.result(0).ty())?);
+    let is_signed = sign == Sign::Signed;
+    let fits_f32 = scalar_width(scalar(from))? <= FloatFormat::F32.precision();
+    if fits_f32 || scalar(to).float_format() != Some(FloatFormat::BF16) {
+        return rename(op, converted, if is_signed { ops::SIToFP::op_name() } else { ops::UIToFP::op_name() });
+    }
+    let (single_type, bits_type) = (shaped_like(to, Type::f32())?, shaped_like(to, Type::i32())?);
+    let constants = [splat(bits_type, DROPPED)?, splat(bits_type, HALFWAY)?, splat(bits_type, 0)?];
+    let integer = converted.value(op.operand(0));
+    Rewrite::replace(move |b| {
+        let [dropped, halfway, zero] = constants.map(|value| ops::Constant::build(b, value, bits_type));
+        let to_float = if is_signed { ops::SIToFP::build } else { ops::UIToFP::build };
+        let to_integer = if is_signed { ops::FPToSI::build } else { ops::FPToUI::build };
+        let single = to_float(b, integer, single_type);
+        let bits = ops::Bitcast::build(b, single, bits_type);
+
+        // The step is 1 if the integer is farther from zero, and -1 if it is nearer. A halfway value always fits the
+        // integer type; for any other, `rounded` may be poison, but the step is not taken.
+        let rounded = to_integer(b, single, from);
+        let [mut farther, mut nearer] = [ICmpPredicate::Ugt, ICmpPredicate::Ult].map(|test| {
+            let holds = ops::ICmp::build(b, test, integer, rounded);
+            ops::ZExt::build(b, holds, bits_type)
+        });
+        if is_signed {
+            // Of two negative integers, the greater in unsigned order is the nearer to zero.
+            let is_negative = ops::ICmp::build(b, ICmpPredicate::Slt, bits, zero);
+            let above = farther;
+            farther = ops::Select::build(b, is_negative, nearer, above);
+            nearer = ops::Select::build(b, is_negative, above, nearer);
+        }
+        let step = ops::Sub::build(b, farther, nearer);
+
+        let low_bits = ops::And::build(b, bits, dropped);
+        let is_halfway = ops::ICmp::build(b, ICmpPredicate::Eq, low_bits, halfway);
+        let step = ops::Select::build(b, is_halfway, step, zero);
+        let corrected = ops::Add::build(b, bits, step);
+        let corrected = ops::Bitcast::build(b, corrected, single_type);
+        ops::FPTrunc::build(b, corrected, to)
+    })
 }
 
 /// The remainder of the least integer by -1 is 0 in `arith`, but undefined in LLVM, and x86 traps on it. So a divisor
