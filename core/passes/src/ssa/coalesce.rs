@@ -35,6 +35,11 @@ const ROUNDS: usize = 4;
 /// let mut coalescer = Coalescer::new(body);
 /// coalescer.tie(y, x);
 /// assert_eq!(coalescer.finish().copy(y.id(), x.id()), None);
+///
+/// let mut coalescer = Coalescer::new(body);
+/// coalescer.tie(y, x);
+/// coalescer.keep_apart(x);
+/// assert!(coalescer.finish().copy(y.id(), x.id()).is_some());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Coalescer<'a> {
@@ -43,6 +48,7 @@ pub struct Coalescer<'a> {
     /// For each tied result, its operand.
     ties: FxHashMap<ValueId, Value<'a>>,
     undefined: FxHashSet<ValueId>,
+    apart: FxHashSet<ValueId>,
 }
 
 /// The variables that a [`Coalescer`] chose.
@@ -64,7 +70,7 @@ impl<'a> Coalescer<'a> {
     pub fn new(region: Region<'a>) -> Self {
         let branches = region.blocks().filter_map(|block| block.last_op()?.cast::<BranchOp>());
         let pairs = branches.flat_map(BranchOp::edges).flat_map(|(target, passed)| passed_to(target, passed)).collect();
-        Self { region, pairs, ties: FxHashMap::default(), undefined: FxHashSet::default() }
+        Self { region, pairs, ties: FxHashMap::default(), undefined: FxHashSet::default(), apart: FxHashSet::default() }
     }
 
     /// Says that the op of `result` needs `operand` in the variable of `result` as it starts.
@@ -80,6 +86,11 @@ impl<'a> Coalescer<'a> {
         self.pairs.push((first, second));
     }
 
+    /// Gives `value` a variable of its own, so that it is copied wherever it is passed or tied.
+    pub fn keep_apart(&mut self, value: Value<'a>) {
+        self.apart.insert(value.id());
+    }
+
     /// Says that any bits will do for `value`, so that it need never be copied.
     pub fn undefined(&mut self, value: Value<'a>) {
         self.undefined.insert(value.id());
@@ -91,7 +102,8 @@ impl<'a> Coalescer<'a> {
         let values: Vec<Value<'a>> = self.region.blocks().flat_map(defined).collect();
         let numbers: FxHashMap<ValueId, usize> = values.iter().map(|value| value.id()).zip(0..).collect();
         self.ties.retain(|_, operand| !self.undefined.contains(&operand.id()));
-        let number = |value: Value<'a>| numbers.get(&value.id()).filter(|_| !self.undefined.contains(&value.id()));
+        let can_share = |value: ValueId| !self.undefined.contains(&value) && !self.apart.contains(&value);
+        let number = |value: Value<'a>| numbers.get(&value.id()).filter(|_| can_share(value.id()));
         let alike = self.pairs.iter().filter(|(first, second)| first != second && first.ty() == second.ty());
         let mut pairs: Vec<_> =
             alike.filter_map(|&(first, second)| Some((*number(first)?, *number(second)?))).collect();
