@@ -35,3 +35,8 @@ pub(crate) fn check_string(text: &Text) -> Result<(), Invalid> {
 pub(crate) fn write_offset(f: &mut fmt::Formatter<'_>, offset: i64) -> fmt::Result {
     if offset == 0 { Ok(()) } else { write!(f, "+{offset}") }
 }
+
+/// Whether `line` ends the text that `.source_begin` starts.
+pub(crate) fn ends_source(line: &[u8]) -> bool {
+    line.trim_ascii() == b".source_end"
+}

@@ -98,6 +98,14 @@ pub enum Scalar {
     B8x16,
     B6x16P32,
     B4x16P64,
+    B2,
+    B4,
+    U8x4,
+    S8x4,
+    Ue5m3x2,
+    S2f6x2,
+    Ue8m0x4,
+    E2m1p4x4,
 }
 
 /// What the bits of a [`Scalar`] mean.
@@ -145,11 +153,13 @@ impl Scalar {
         use Scalar::*;
         match self {
             Pred | B1 => 1,
-            U2 | S2 => 2,
-            U4 | S4 | E2m1 => 4,
+            B2 | U2 | S2 => 2,
+            B4 | U4 | S4 | E2m1 => 4,
             B8 | U8 | S8 | E4m3 | E5m2 | E3m2 | E2m3 | Ue8m0 | Ue4m3 | E2m1x2 => 8,
             B16 | U16 | S16 | F16 | Bf16 | E4m3x2 | E5m2x2 | E3m2x2 | E2m3x2 | Ue8m0x2 | E2m1x4 => 16,
+            Ue5m3x2 | S2f6x2 => 16,
             B32 | U32 | S32 | F32 | F16x2 | U16x2 | S16x2 | Bf16x2 | Tf32 | E4m3x4 | E5m2x4 | E3m2x4 | E2m3x4 => 32,
+            U8x4 | S8x4 | Ue8m0x4 | E2m1p4x4 => 32,
             B64 | U64 | S64 | F64 | F32x2 | Texref | Samplerref | Surfref => 64,
             B128 | B8x16 | B6x16P32 | B4x16P64 => 128,
             B1024 => 1024,

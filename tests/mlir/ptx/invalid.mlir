@@ -216,3 +216,19 @@ ptx.module <"8.8", sm_80> {
     ptx.ret
   }
 }
+
+// -----
+
+ptx.module <"9.4", sm_80> {
+  ptx.intermediate_source "TileIR" 0 "a .source_end"
+  // expected-error @+1 {{cannot hold a line with just `.source_end`}}
+  ptx.intermediate_source "TileIR" 0 "a\n .source_end"
+  // expected-error @+1 {{cannot have a negative number}}
+  ptx.intermediate_source "TileIR" -1 ""
+  ptx.func @f <()> {
+    ptx.loc_intermediate 0 0 0
+    // expected-error @+1 {{cannot have a negative number}}
+    ptx.loc_intermediate 0 -1 0
+    ptx.ret
+  }
+}

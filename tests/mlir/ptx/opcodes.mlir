@@ -137,11 +137,15 @@ module {
       ptx.ret implicit
     }
   }
-  ptx.module <"8.8", sm_100a, address_size 64> {
+  ptx.module <"9.4", sm_107a, address_size 64> {
     ptx.func @all <(reg b32 "b32", reg u64 "u64")> attributes {sym_visibility = "private"} {
     ^bb0(%arg0: i32, %arg1: ui64):
       ptx.clusterlaunchcontrol<"try_cancel.async.mbarrier::complete_tx::bytes.b128">([%arg1], [%arg1]) : (ui64, ui64) -> ()
       ptx.tcgen05<"alloc.cta_group::1.sync.aligned.b32">([%arg1], %arg0) : (ui64, i32) -> ()
+      ptx.fabric<submit>()
+      %0 = ptx.clmad<lo.u64>(%arg1, %arg1, %arg1) : (ui64, ui64, ui64) -> ui64
+      %1:2 = ptx.spcompress<"b8.b2.sp::2:4.x1">({*}, {*}, {%arg0, %arg0}, %arg0) : (i32, i32, i32) -> (i32, i32)
+      %2 = ptx.spdecompress<"b8.b2.sp::2:4.x1">({*}, {%1#0}, {%1#1}) : (i32, i32) -> i32
       ptx.ret implicit
     }
   }

@@ -49,4 +49,11 @@ module {
     }
     ptx.section ".debug_info" <label "name", b8 1, 2, b32 "name" - "start", b64 ".debug_loc" + 4>
   }
+  ptx.module <"9.4", sm_100, address_size 64> {
+    ptx.func @f <() abi_preserve 8 abi_preserve_control 2> directives<language(3, 5)> {
+      ptx.loc_intermediate 1 2 3
+      ptx.ret
+    }
+    ptx.intermediate_source "TileIR" 1 "a\0Ab"
+  }
 }

@@ -5,7 +5,7 @@ use isogloss::ptx::isa::{Architecture, Barrier, NameError, SpecialRegister, Unif
 use isogloss::ptx::ops::{Call, Draft, Func, Global, Instruction, Module, Ret, Special, Variable};
 use isogloss::ptx::types::Scalar;
 use isogloss::{InsertPoint, Ir, Op, Source};
-use isogloss_tests::{context, run};
+use isogloss_tests::context;
 
 use crate::{HEAD, in_kernel, read};
 
@@ -13,7 +13,8 @@ use crate::{HEAD, in_kernel, read};
 fn a_built_kernel_is_the_one_that_its_text_gives() -> Result<(), NameError> {
     let mut ir = Ir::new(&context());
     let b = &mut ir.builder_at_end();
-    let target = Target::new(Version::LATEST, Architecture::named("sm_80").unwrap()).with_address_size(64);
+    let target =
+        Target::new(Version::named("8.8").unwrap(), Architecture::named("sm_80").unwrap()).with_address_size(64);
     let (_, module) = Module::define(b, target);
     let parameter = |name| Declaration::new(StateSpace::Param, Scalar::B64, name);
     Global::define(b.move_to(InsertPoint::End(module)), Declaration::new(StateSpace::Global, Scalar::F32, "g"), None);
@@ -70,17 +71,4 @@ fn constant_expressions_follow_the_rules_of_their_types() {
         let found = ask(&format!("mov.u64 d, {text};"), |it| it.arguments().iter().last().cloned());
         assert_eq!(found, Some(Argument::Integer(value)), "{text}");
     }
-}
-
-#[test]
-fn what_is_not_modelled_is_kept_with_a_warning() {
-    let text = ".version 8.8 .target sm_90a .func f(.reg .b32 a, .reg .b64 d) {
-        wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {a, a}, d, d, a, 0, 1, 1, 1, 0, 0; }";
-    let run = run(&["--from=ptx", "--canonicalize"], text);
-    assert!(run.errors.starts_with("<stdin>:2:9: warning: the operands of `wgmma.mma_async.sp"), "{}", run.errors);
-    assert!(
-        run.output.contains("({*, *}, %arg1, %arg1, %arg0, 0, 1, 1, 1, 0, 0) else(%arg0, %arg0)"),
-        "{}",
-        run.output
-    );
 }

@@ -1,8 +1,11 @@
 //! The ptx dialect: the rules that its reader and verifiers apply, its limits, and its API.
 
 mod api;
+mod effects;
 mod limits;
 mod rules;
+mod versions;
+mod wgmma;
 
 use isogloss::opt::Status;
 use isogloss_tests::run;
@@ -28,4 +31,17 @@ fn in_module(text: &str) -> String {
 fn in_kernel(text: &str) -> String {
     let registers = ".reg .pred p; .reg .b16 h; .reg .b32 r; .reg .u32 u; .reg .b64 d; .reg .f32 f; .reg .f64 g;";
     in_module(&format!(".entry k(.param .u64 P) {{ {registers} {text} }}"))
+}
+
+/// A module of `version` for `target` with `text` on its second line, in a kernel that has a register of each size.
+fn for_target(version: &str, target: &str, text: &str) -> String {
+    let registers = ".reg .pred p; .reg .b8 b; .reg .b16 h; .reg .b32 r, s, a<4>; .reg .b64 d; .reg .b128 q;";
+    format!(".version {version} .target {target} .address_size 64 .entry k() {{ {registers}\n{text} }}")
+}
+
+/// The PTX that is written after the generic passes.
+fn optimized(text: &str) -> String {
+    let run = run(&["--from=ptx", "--cse", "--canonicalize", "--cse", "--emit=ptx"], text);
+    assert_eq!((run.status, run.errors.as_str()), (Status::Success, ""), "{text}");
+    run.output
 }

@@ -1,7 +1,7 @@
 //! Each line of a table is a rule: a text, and what its error says. In the text, `«wrong¦right»` gives the mistake and
 //! the near miss that is accepted.
 
-use crate::{in_kernel, in_module, read};
+use crate::{for_target, in_kernel, in_module, read};
 
 fn check(wrap: fn(&str) -> String, line: usize, table: &str) {
     let mut faults = Vec::new();
@@ -31,7 +31,7 @@ fn modifiers() {
         st.«const¦local».u32 [d], r; => cannot have the state space `.const`
         mul«¦.lo».s32 r, r, r; => needs one of `.lo`, `.hi`, `.wide`
         mad«.s32.lo¦.lo.s32» r, r, r, r; => cannot have `.lo` with
-        add«.sat.u32¦.s32.sat» r, r, r; => cannot have `.sat` with
+        add«.sat.u64¦.s32.sat» r, r, r; => cannot have `.sat` with
         fma«¦.rz».f32 f, f, f, f; => needs one of `.rn`
         cvt«.rn¦».f64.f32 g, f; => cannot have `.rn` with
         cvt.«rn¦rni».s32.f32 r, f; => cannot have `.rn` with
@@ -251,7 +251,7 @@ fn versions_and_targets() {
         str::to_owned,
         1,
         r"
-        .version «8.9¦8.8» .target sm_80 => a version of PTX up to 8.8
+        .version «8.9¦8.8» .target sm_80 => a version of PTX
         .version 8.8 .target «sm_81¦compute_80» => an architecture
         .version 8.8 .target sm_80, «fast¦texmode_unified» => an option of `.target`
         .version 8.8 .target sm_80, texmode_unified«, texmode_independent¦» => only one texture mode
@@ -269,5 +269,92 @@ fn versions_and_targets() {
         .version «8.0¦8.1» .target sm_70 .entry k(.param .b8 a[5000]) { } => more than 4352 bytes
         .version «1.4¦2.0» .target sm_20 .func f(.param .b32 a) { } => needs `.version 2.0`
     ",
+    );
+}
+
+#[test]
+fn directives_of_ptx_9() {
+    check(
+        |text| format!(".version 9.4 .target sm_90 .address_size 64 {text}"),
+        1,
+        r#"
+        .entry k() .reqntid 32 «¦.reqnctapercluster 2» .blocksareclusters { } => needs `.reqntid` and
+        .«func¦entry» k() .minperctamemory 0 { } => only a kernel can
+        .entry k() «¦.minperctamemory 8» { .reg .b32 r; mov.u32 r, %perctamemorysize; } => needs `.minperctamemory`
+        .«entry¦func» k() .abi_preserve 16 { } => preserves no registers
+        .func f() .abi_preserve 16 .abi_preserve«¦_control» 2 { } => is given twice
+        .func f() «¦.abi_preserve 16»; .func f() .abi_preserve 16 { } => does not agree
+        .func f() .language «11¦10» { } => at most 10
+        .func f() .language "«cobol¦Fortran»" { } => is no language
+        .func f() .language 3«;¦{ }» => needs a body
+        .«func¦entry» f() .language 3 .language 4 { } => only once
+    "#,
+    );
+}
+
+#[test]
+fn versions_and_targets_of_ptx_9() {
+    check(
+        str::to_owned,
+        1,
+        r#"
+        .version «8.8¦9.0» .target sm_88 => needs `.version 9.0`
+        .version «8.8¦9.0» .target sm_110f => needs `.version 9.0`
+        .version «9.3¦9.4» .target sm_107 => needs `.version 9.4`
+        .version «8.8¦9.0» .target sm_80 .func f() .abi_preserve 16 { } => needs `.version 9.0`
+        .version 9.0 .target «sm_75¦sm_80» .func f(.reg .b32 a) { P: .callprototype _ () .abi_preserve 16; call a, P; } => sm_80
+        .version «9.1¦9.2» .target sm_75 .func f() .language 3 { } => needs `.version 9.2`
+        .version 9.4 .target «sm_75¦sm_80» .entry k() .minperctamemory 8 { } => needs `.target sm_80`
+        .version «8.8¦9.0» .target sm_90 .entry k() .reqntid 1 .reqnctapercluster 1 .blocksareclusters { } => 9.0
+        .version «9.3¦9.4» .target sm_80 .entry k() { .loc_intermediate 1 1 1 } => needs `.version 9.4`
+        .version «9.2¦9.3» .target sm_80 .entry k() { .pragma "mma_throughput"; } => needs `.version 9.3`
+        .version «8.6¦8.7» .target sm_80 .entry k() { .pragma "enable_smem_spilling"; } => needs `.version 8.7`
+        .version «8.2¦8.3» .target sm_80 .entry k() { .pragma "used_bytes_mask 1"; } => needs `.version 8.3`
+    "#,
+    );
+}
+
+#[test]
+fn operands_of_ptx_9() {
+    check(
+        |text| for_target("9.4", "sm_107a", text),
+        2,
+        r"
+        tcgen05.ld.sync«¦.aligned».32x32b.x1.b32 {r}, [r]; => needs `.aligned` since PTX 9.0
+        tcgen05.st.sync.aligned.32x32b.x1.b32 [«d¦r»], {r}; => of 32 bits in tensor memory
+        tcgen05.alloc«¦.exclusive».cta_group::1.sync.aligned.b32 [r], 96; => a constant: 32, 64, 128, 256, 512
+        tcgen05.mma.cta_group::«2¦1».kind::f16 [r], d, d, r, {r, r, r, r}, p; => but needs one of 8
+        tcgen05.mma.cta_group::1.kind::f16.ashift [r], «d¦[r]», d, r, p; => operand 2 no address
+        tcgen05.mma.sp.cta_group::1.kind::tf32 [r], d, d, [r], r, p, «16¦15»; => a constant: 0 to 15
+        tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block«16¦32» [r], d, d, r, [r], [r], p; => cannot have
+        tcgen05.shift.cta_group::1.down [r]; tcgen05.shift.cta_group::«2¦1».down [r]; => also uses `.cta_group::1`
+        mbarrier.arrive.shared::cluster.b64 «d¦_», [r]; => but needs `_`
+        cp.async.bulk.prefetch.L2.global [d], «24¦32»; => a multiple of 16
+        cp.async.bulk.prefetch.tensor.2d.L2.global.override::global_address [d, «¦d,» {r, r}]; => number of items
+        cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [d, {r, r, r, r}], {h«¦, h»}; => but needs one of 2
+        createpolicy.range.fabric.L2::evict_last.b64 d, [«¦r,» d], r, r; => number of items
+        spcompress.b16.b2.sp::2:4.x2 {r«, s¦»}, {a0, a1}, {r, r, r, r}, r; => needs a single value
+        «mbarrier.inval¦cp.async.mbarrier.arrive».b64 [r]; => an address of 32 bits
+    ",
+    );
+}
+
+#[test]
+fn operands_of_sparse_and_scaled_products() {
+    check(
+        |text| for_target("8.8", "sm_90a", text),
+        2,
+        r"
+        wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {r, s}, d, d, r, «2¦1», p, 1, 1, 0, 0; => 0 to 1
+        wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.«bf16¦f16» {r, s}, d, d, p, 1, 1, 0, 0; => cannot have
+    ",
+    );
+    let product = "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0";
+    check(
+        |text| for_target("8.8", "sm_120a", text),
+        2,
+        &format!(
+            "{product} {{r, s, a0, a1}}, {{r, r, r, r}}, {{r, r}}, {{r, r, r, r}}, r, {{h, h}}, r, {{«4¦3», h}}; => 0 to 3"
+        ),
     );
 }

@@ -65,3 +65,41 @@ fn changed_ir_is_written_with_the_copies_that_it_needs() {
     }
     assert!(copies > 250, "only {copies} copies were needed");
 }
+
+/// A kernel that keeps the rules of `wgmma`, and fills its registers with few different constants.
+fn random_products(dice: &mut Dice) -> String {
+    const STAGES: usize = 5;
+    let mut text = String::from(
+        ".version 9.0 .target sm_90a .entry k() { .reg .pred p; .reg .b32 r<8>; .reg .b64 d;
+         ld.b64 d, [d]; setp.eq.b64 p, d, 0;\n",
+    );
+    for stage in 0..STAGES {
+        text += &format!("FILL{stage}:\n");
+        for _ in 0..dice.roll(10) {
+            let guard = if dice.roll(4) == 0 { "@p " } else { "" };
+            text += &format!("{guard}mov.b32 r{}, {};\n", dice.roll(8), dice.roll(2));
+        }
+        text += &format!("wgmma.fence.sync.aligned;\nMULTIPLY{stage}:\n");
+        for _ in 0..=dice.roll(2) {
+            let sums = ["r0, r1", "r2, r3"][dice.roll(2)];
+            text += "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 ";
+            text += &format!("{{{sums}}}, {{r4, r5, r6, r7}}, d, 1, 1, 1, 0;\n");
+        }
+        text += &format!("wgmma.commit_group.sync.aligned; @p bra MULTIPLY{};\n", dice.roll(STAGES));
+        text += &format!("wgmma.wait_group.sync.aligned 0; st.b32 [d], r{};\n", dice.roll(8));
+        text += &format!("@p bra FILL{};\n", dice.roll(STAGES));
+    }
+    text + "}"
+}
+
+#[test]
+fn the_generic_passes_make_no_moves_around_wgmma() {
+    for mut dice in cases(60) {
+        let text = random_products(&mut dice);
+        let mut ir = read(&text);
+        Pipeline::new().with(Cse::default()).with(Canonicalize::default()).with(Cse::default()).run(&mut ir).unwrap();
+        let written = write(ir.root()).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
+        assert_eq!(moves(&written), ir.to_string().matches("ptx.mov").count(), "{text}\n{written}");
+        assert_eq!(written.matches("wgmma.fence").count(), text.matches("wgmma.fence").count(), "{text}\n{written}");
+    }
+}

@@ -74,6 +74,7 @@ macro_rules! attribute {
 mod arguments;
 mod constant;
 mod declaration;
+mod directives;
 mod modifiers;
 mod signature;
 mod target;
@@ -82,9 +83,11 @@ pub use arguments::{Argument, Arguments};
 pub(crate) use constant::DEPTH_LIMIT;
 pub use constant::{Constant, Initializer, SectionData, SectionEntry};
 pub use declaration::{Declaration, Linkage, StateSpace};
+pub(crate) use directives::language_number;
+pub use directives::{Directive, Directives};
 use isogloss_ir::{Attribute, Float, FloatFormat, Parsed, Parser, Printer};
 pub use modifiers::{Comparison, Modifiers, Rounding};
-pub use signature::{Directive, Directives, Signature};
+pub use signature::{Preserved, Signature};
 pub use target::{Target, TargetOption};
 
 /// The attribute that names the register of each result: a hint to the writer. The reader sets it where debug sections may

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use isogloss_ir::define::Enumeration;
 use isogloss_ir::types::Types;
-use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, Type, enumeration, separated};
+use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, Type, separated};
 
 use super::{Declaration, StateSpace};
 use crate::types;
@@ -18,6 +17,7 @@ pub struct Signature {
     parameters: Vec<Declaration>,
     returns: Vec<Declaration>,
     never_returns: bool,
+    preserved: Preserved,
     argument_types: Vec<Type>,
     result_types: Vec<Type>,
 }
@@ -25,8 +25,26 @@ pub struct Signature {
 attribute!(
     Signature,
     "ptx.signature",
-    "What a function takes and returns: `<(param u64 \"p\", reg f32 \"x\") -> (param b32 \"r\")>`, or `<() noreturn>`."
+    "What a function takes and returns: `<(param u64 \"p\", reg f32 \"x\") -> (param b32 \"r\")>`, or `<() noreturn>`. \
+     `abi_preserve 8` and then `abi_preserve_control 2` may follow."
 );
+
+/// How many registers a device function keeps for its callers, where it says so.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Preserved {
+    /// The general registers: `.abi_preserve`.
+    pub data: Option<u32>,
+    /// The control registers: `.abi_preserve_control`.
+    pub control: Option<u32>,
+}
+
+impl Preserved {
+    /// The name of each directive that it stands for, with its number.
+    fn directives(self) -> impl Iterator<Item = (&'static str, u32)> {
+        let data = self.data.map(|count| ("abi_preserve", count));
+        data.into_iter().chain(self.control.map(|count| ("abi_preserve_control", count)))
+    }
+}
 
 impl Signature {
     /// With these parameters and return values.
@@ -39,13 +57,31 @@ impl Signature {
         let arguments = parameters.iter().chain(returns.iter().filter(|it| register(it).is_none()));
         let argument_types = arguments.map(|it| register(it).unwrap_or_else(types::variable)).collect();
         let result_types = returns.iter().filter_map(register).collect();
-        Self { parameters, returns, never_returns: false, argument_types, result_types }
+        Self {
+            parameters,
+            returns,
+            never_returns: false,
+            preserved: Preserved::default(),
+            argument_types,
+            result_types,
+        }
     }
 
     /// Says whether a call of it never returns.
     #[must_use]
     pub fn with_noreturn(self, is_noreturn: bool) -> Self {
         Self { never_returns: is_noreturn, ..self }
+    }
+
+    /// Says how many registers it keeps for its callers.
+    #[must_use]
+    pub fn with_preserved(self, preserved: Preserved) -> Self {
+        Self { preserved, ..self }
+    }
+
+    /// How many registers it keeps for its callers.
+    pub fn preserved(&self) -> Preserved {
+        self.preserved
     }
 
     /// The parameters.
@@ -84,7 +120,9 @@ impl Signature {
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let alike =
             |a: &[Declaration], b: &[Declaration]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_like(b));
-        alike(&self.parameters, &other.parameters) && alike(&self.returns, &other.returns)
+        self.preserved == other.preserved
+            && alike(&self.parameters, &other.parameters)
+            && alike(&self.returns, &other.returns)
     }
 
     /// Its text in PTX, around `name`: `(.param .b32 r) name(.param .u64 p)`.
@@ -94,13 +132,17 @@ impl Signature {
             false => format!("({}) ", separated(&self.returns, ", ")),
         };
         let noreturn = if self.never_returns { " .noreturn" } else { "" };
-        format!("{returns}{name}({}){noreturn}", separated(&self.parameters, ", "))
+        let preserved: String = self.preserved.directives().map(|(name, count)| format!(" .{name} {count}")).collect();
+        format!("{returns}{name}({}){noreturn}{preserved}", separated(&self.parameters, ", "))
     }
 
     fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
         let list = |p: &mut Parser<'_>| p.delimited::<_, Vec<_>>("(", ")", Declaration::parse_inside);
         let signature = Self::new(list(p)?, if p.eat("->") { list(p)? } else { Vec::new() });
-        Ok(Self { never_returns: p.eat("noreturn"), ..signature })
+        let never_returns = p.eat("noreturn");
+        let data = p.eat("abi_preserve").then(|| p.integer()).transpose()?;
+        let control = p.eat("abi_preserve_control").then(|| p.integer()).transpose()?;
+        Ok(Self { never_returns, preserved: Preserved { data, control }, ..signature })
     }
 
     fn print_inside(&self, p: &mut Printer<'_>) {
@@ -116,6 +158,9 @@ impl Signature {
             list(p.text(" -> "), &self.returns);
         }
         p.text(if self.never_returns { " noreturn" } else { "" });
+        for (name, count) in self.preserved.directives() {
+            p.text(" ").text(name).text(" ").print(count);
+        }
     }
 
     fn check(&self) -> Result<(), Invalid> {
@@ -141,109 +186,5 @@ impl Signature {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.spell("_ "))
-    }
-}
-
-/// What a kernel says about how it is launched and tuned.
-#[enumeration(i32)]
-#[non_exhaustive]
-pub enum Directive {
-    #[keyword = "maxntid"]
-    MaxThreads,
-    #[keyword = "reqntid"]
-    RequiredThreads,
-    #[keyword = "minnctapersm"]
-    MinBlocksPerSm,
-    #[keyword = "maxnctapersm"]
-    MaxBlocksPerSm,
-    #[keyword = "maxnreg"]
-    MaxRegisters,
-    #[keyword = "explicitcluster"]
-    ExplicitCluster,
-    #[keyword = "reqnctapercluster"]
-    RequiredBlocksPerCluster,
-    #[keyword = "maxclusterrank"]
-    MaxClusterRank,
-}
-
-impl Directive {
-    /// The most numbers that it takes. It takes at least one if it takes any.
-    pub(crate) fn arity(self) -> usize {
-        match self {
-            Self::ExplicitCluster => 0,
-            Self::MaxThreads | Self::RequiredThreads | Self::RequiredBlocksPerCluster => 3,
-            _ => 1,
-        }
-    }
-}
-
-/// The directives in the head of a kernel, each with its numbers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Directives(Vec<(Directive, Vec<u32>)>);
-
-attribute!(Directives, "ptx.directives", "The directives of a kernel: `<maxntid(256, 1, 1), explicitcluster()>`.");
-
-impl Directives {
-    /// None.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds one.
-    #[must_use]
-    pub fn with(mut self, directive: Directive, numbers: impl IntoIterator<Item = u32>) -> Self {
-        self.0.push((directive, numbers.into_iter().collect()));
-        self
-    }
-
-    /// Each directive with its numbers.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Directive, impl ExactSizeIterator<Item = u32> + Clone)> {
-        self.0.iter().map(|(directive, numbers)| (*directive, numbers.iter().copied()))
-    }
-
-    /// The numbers of `directive`, if it is there.
-    pub fn get(&self, directive: Directive) -> Option<impl ExactSizeIterator<Item = u32> + Clone> {
-        self.iter().filter(|(kind, _)| *kind == directive).last().map(|(_, numbers)| numbers)
-    }
-
-    fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
-        if p.is_at(">") {
-            return Ok(Self::new());
-        }
-        p.separated(|p| Ok((Directive::parse_keywords(p)?, p.delimited("(", ")", Parser::integer::<u32>)?))).map(Self)
-    }
-
-    fn print_inside(&self, p: &mut Printer<'_>) {
-        p.list_with(self.iter(), |p, (directive, numbers)| {
-            p.text(directive.keyword()).text("(").list(numbers).text(")")
-        });
-    }
-
-    fn check(&self) -> Result<(), Invalid> {
-        for (directive, numbers) in &self.0 {
-            let (name, most) = (directive.keyword(), directive.arity());
-            let wanted = ["no number", "one number", "", "one to three numbers"][most];
-            Invalid::unless((most.min(1)..=most).contains(&numbers.len()), || format!("`.{name}` takes {wanted}"))?;
-            Invalid::unless(!numbers.contains(&0), || format!("`.{name}` cannot be zero"))?;
-        }
-        use Directive::*;
-        [(MaxThreads, RequiredThreads), (RequiredBlocksPerCluster, MaxClusterRank)].into_iter().try_for_each(
-            |(a, b)| {
-                let has_both = self.get(a).is_some() && self.get(b).is_some();
-                Invalid::unless(!has_both, || format!("a kernel cannot have both `.{a}` and `.{b}`"))
-            },
-        )
-    }
-
-    fn size(&self) -> usize {
-        24 * self.0.len()
-    }
-}
-
-/// One on each line.
-impl fmt::Display for Directives {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = |(directive, numbers)| format!(".{directive} {}", separated(numbers, ", ")).trim_end().to_owned();
-        separated(self.iter().map(line), "\n").fmt(f)
     }
 }

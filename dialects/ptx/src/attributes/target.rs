@@ -24,7 +24,7 @@ pub enum TargetOption {
 /// use isogloss_ptx::isa::{Architecture, Version};
 ///
 /// let target = Target::new(Version::LATEST, Architecture::named("sm_80").unwrap()).with_address_size(64);
-/// assert_eq!(target.to_string(), ".version 8.8\n.target sm_80\n.address_size 64");
+/// assert_eq!(target.to_string(), ".version 9.4\n.target sm_80\n.address_size 64");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
@@ -78,9 +78,10 @@ impl Target {
     fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
         let (start, version) = (p.offset(), p.string()?);
         let version = version.as_str().and_then(Version::named);
-        let version = version.ok_or_else(|| p.error_at(start, "this is no version of PTX up to 8.8"))?;
+        let version = version.ok_or_else(|| p.error_at(start, "this is no version of PTX"))?;
         p.expect(",")?;
-        let architecture = Architecture::named(p.next_identifier()).ok_or_else(|| p.expected("an architecture"))?;
+        let architecture =
+            Architecture::named_in(p.next_identifier(), version).ok_or_else(|| p.expected("an architecture"))?;
         p.identifier()?;
         let mut target = Self::new(version, architecture);
         while target.address_size.is_none() && p.eat(",") {

@@ -3,7 +3,7 @@
 use isogloss_ir::separated;
 
 use super::pattern::Pattern;
-use super::{Barrier, Modifier, Need, Opcode, UniformityRule};
+use super::{Barrier, Modifier, Need, Opcode, UniformityRule, Version};
 use crate::attributes::{Modifiers, Target};
 
 /// How much an instruction may do besides giving its results.
@@ -23,6 +23,10 @@ pub(crate) struct Facts {
     pub(crate) reads_carry: bool,
     pub(crate) reads_special: bool,
     pub(crate) updates: bool,
+    pub(crate) may_update: bool,
+    pub(crate) is_asynchronous: bool,
+    pub(crate) needs_block_memory: bool,
+    pub(crate) takes_short_address: bool,
     pub(crate) ends_thread: bool,
     pub(super) needs: Vec<Need>,
     pub(super) until: Option<Need>,
@@ -37,6 +41,10 @@ impl Facts {
         reads_carry: false,
         reads_special: false,
         updates: false,
+        may_update: false,
+        is_asynchronous: false,
+        needs_block_memory: false,
+        takes_short_address: false,
         ends_thread: false,
         needs: Vec::new(),
         until: None,
@@ -56,6 +64,8 @@ impl Facts {
 pub(super) struct Group {
     pub(super) words: Vec<(Modifier, Option<Need>)>,
     pub(super) is_optional: bool,
+    /// The version from which on an optional group is required.
+    pub(super) required_since: Option<Version>,
     pub(super) is_in_name: bool,
 }
 
@@ -64,8 +74,7 @@ pub(super) struct Group {
 pub(crate) struct Form {
     /// At most 64, so that a set of them is a number.
     pub(super) groups: Vec<Group>,
-    /// `None` if they are not modelled.
-    pub(crate) operands: Option<Vec<Pattern>>,
+    pub(crate) operands: Vec<Pattern>,
     pub(crate) facts: Facts,
 }
 
@@ -105,18 +114,26 @@ impl Form {
     /// Why `target` does not have this form with these modifiers, in words that can follow the instruction's name.
     pub(crate) fn lack(&self, modifiers: &Modifiers, target: &Target) -> Option<String> {
         let mut lack = self.facts.lack(target);
-        self.place(modifiers.iter(), |modifier, need| {
+        let taken = self.place(modifiers.iter(), |modifier, need| {
             let mut needs = need.iter().chain(&modifier.word().need);
             lack = lack
                 .take()
                 .or_else(|| Some(format!("needs, for `{modifier}`, {}", needs.find_map(|it| it.unmet(target))?)));
         });
-        lack
+        lack.or_else(|| {
+            let left_out = self.groups.iter().enumerate().filter(|(at, _)| taken.unwrap_or(0) >> at & 1 == 0);
+            for (_, group) in left_out {
+                if let Some(since) = group.required_since.filter(|&since| target.version() >= since) {
+                    return Some(format!("needs `{}` since PTX {since}", group.words[0].0));
+                }
+            }
+            None
+        })
     }
 
-    /// How many of the first operands are destinations, if they are modelled.
-    pub(crate) fn destinations(&self) -> Option<usize> {
-        Some(self.operands.as_ref()?.iter().take_while(|pattern| pattern.is_destination).count())
+    /// How many of the first operands are destinations.
+    pub(crate) fn destinations(&self) -> usize {
+        self.operands.iter().take_while(|pattern| pattern.is_destination).count()
     }
 }
 

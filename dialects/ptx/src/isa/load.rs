@@ -12,14 +12,16 @@ use super::{Architecture, Barrier, Facts, Form, Impact, Modifier, Need, Uniformi
 use crate::attributes::StateSpace;
 use crate::types::Scalar;
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 9] = [
     include_str!("table/common.isa"),
     include_str!("table/arithmetic.isa"),
     include_str!("table/movement.isa"),
     include_str!("table/memory.isa"),
+    include_str!("table/copies.isa"),
     include_str!("table/images.isa"),
     include_str!("table/threads.isa"),
     include_str!("table/matrices.isa"),
+    include_str!("table/tensor_memory.isa"),
 ];
 
 fn lines() -> impl Iterator<Item = &'static str> {
@@ -134,6 +136,10 @@ fn with_facts(mut facts: Facts, text: &str) -> Facts {
             "carries" => facts.reads_carry = true,
             "special" => facts.reads_special = true,
             "updates" => facts.updates = true,
+            "may-update" => facts.may_update = true,
+            "asynchronous" => facts.is_asynchronous = true,
+            "per-block-memory" => facts.needs_block_memory = true,
+            "short-address" => facts.takes_short_address = true,
             "ends" => facts.ends_thread = true,
             _ => match fact.split_once('@') {
                 Some(("", need)) => facts.needs.push(Need::of(need)),
@@ -187,20 +193,22 @@ impl Table {
     fn add_form(&mut self, text: &str, opcode_facts: &Facts) {
         let (text, facts) = text.split_once(" ; ").unwrap_or((text, ""));
         let (groups, operands) = text.split_once(" :").map_or((text, None), |(a, b)| (a, Some(b.trim())));
-        let group = |text: &str| Group {
-            words: choices(text.trim_matches(['.', '?'])).iter().map(|word| self.word(word)).collect(),
-            is_optional: text.ends_with('?'),
-            is_in_name: text.starts_with('.'),
+        let group = |text: &str| {
+            let (words, mark) = text.split_once('?').map_or((text, None), |(words, mark)| (words, Some(mark)));
+            Group {
+                words: choices(words.trim_start_matches('.')).iter().map(|word| self.word(word)).collect(),
+                is_optional: mark.is_some(),
+                required_since: mark.and_then(|mark| Version::named(mark.strip_prefix('<')?)),
+                is_in_name: text.starts_with('.'),
+            }
         };
         let groups = groups.split_whitespace().map(group).collect();
         let forms = self.forms.last_mut().expect("a form follows its opcode");
         let operands = match operands {
             None => forms.last().expect("the first form has operands").operands.clone(),
-            Some("...") => None,
-            Some(text) => Some(text.split_terminator(", ").map(Pattern::of).collect()),
+            Some(text) => text.split_terminator(", ").map(Pattern::of).collect(),
         };
-        let mut facts = with_facts(opcode_facts.clone(), facts);
-        facts.updates |= operands.is_none();
+        let facts = with_facts(opcode_facts.clone(), facts);
         forms.push(Form { groups, operands, facts });
     }
 }

@@ -1,4 +1,4 @@
-//! What PTX 8.8 has: its opcodes, modifiers, special registers and targets.
+//! What PTX 9.4 has: its opcodes, modifiers, special registers and targets.
 //!
 //! All of it comes from one table, the files under `src/isa/table`.
 //!
@@ -96,6 +96,10 @@ impl Opcode {
 
     pub(crate) fn index(self) -> usize {
         self.0
+    }
+
+    pub(crate) fn is_ever_asynchronous(self) -> bool {
+        self.forms().any(|form| form.facts.is_asynchronous)
     }
 
     pub(crate) fn forms(self) -> impl Iterator<Item = &'static Form> + Clone {

@@ -13,10 +13,13 @@ pub struct Version(u8, u8);
 
 impl Version {
     /// The latest that the dialect knows.
-    pub const LATEST: Self = Self(8, 8);
+    pub const LATEST: Self = Self(9, 4);
 
-    /// The version `major.minor`, if there is one.
+    /// The version `major.minor`, if there is one. Any that comes after [`LATEST`](Self::LATEST) is taken to exist.
     pub fn new(major: u8, minor: u8) -> Option<Self> {
+        if major >= Self::LATEST.major() {
+            return Some(Self(major, minor));
+        }
         const LAST_MINORS: [u8; 8] = [5, 3, 2, 3, 1, 5, 8, 8];
         let last = *LAST_MINORS.get(usize::from(major).checked_sub(1)?)?;
         (minor <= last).then_some(Self(major, minor))
@@ -67,6 +70,14 @@ impl Architecture {
         TABLE.targets.contains_key(&found).then_some(found)
     }
 
+    /// The same in a module of `version`. One that is later than the dialect knows may name any architecture.
+    pub(crate) fn named_in(name: &str, version: Version) -> Option<Self> {
+        if version <= Version::LATEST {
+            return Self::named(name);
+        }
+        Self::from_number(name.strip_prefix("sm_").or_else(|| name.strip_prefix("compute_"))?)
+    }
+
     pub(super) fn from_number(text: &str) -> Option<Self> {
         let suffixed = |suffix, reach| text.strip_suffix(suffix).map(|digits| (digits, reach));
         let (digits, reach) =
@@ -79,23 +90,27 @@ impl Architecture {
         self.number
     }
 
-    /// The first version of PTX that has it.
+    /// The first version of PTX that has it. For one that the dialect does not know, that is the first later version.
     pub fn first_version(self) -> Version {
-        TABLE.targets[&self]
+        let unknown = Version(Version::LATEST.major(), Version::LATEST.minor() + 1);
+        TABLE.targets.get(&self).copied().unwrap_or(unknown)
     }
 
-    /// sm_101 has a family of its own.
-    fn family(self) -> u16 {
-        if self.number == 101 { 101 } else { self.number / 10 }
+    /// Whether it has features that later architectures may lack, as `sm_90a` and `sm_100f` do.
+    fn is_specific(self) -> bool {
+        self.reach != Reach::Later
     }
 
+    /// Whether it has all that `wanted` has.
     fn offers(self, wanted: Self) -> bool {
+        // PTX 9.0 renamed sm_101, which is not of the family of sm_100.
+        let number = if self.number == 101 { 110 } else { self.number };
         match wanted.reach {
-            Reach::Later => self.number >= wanted.number,
-            Reach::Family => {
-                self.reach != Reach::Later && self.family() == wanted.family() && self.number >= wanted.number
-            }
-            Reach::Alone => self == wanted,
+            Reach::Later => number >= wanted.number,
+            // Nothing says which features an unknown architecture lacks.
+            _ if self.is_specific() && !TABLE.targets.contains_key(&self) => true,
+            Reach::Family => self.is_specific() && number / 10 == wanted.number / 10 && number >= wanted.number,
+            Reach::Alone => self.reach == Reach::Alone && number == wanted.number,
         }
     }
 }

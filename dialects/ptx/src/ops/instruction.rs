@@ -5,14 +5,15 @@ use std::sync::LazyLock;
 
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::define::{Arity, OpDescription};
-use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::interfaces::MemoryEffects;
 use isogloss_ir::traits::KeepsBlockApart;
-use isogloss_ir::{AsOp, Op, OpDef, OpName, OpView, Type, Value, Values, Verdict, counted, ensure};
+use isogloss_ir::{AsOp, Op, OpName, OpView, Type, Value, Values, Verdict, counted, ensure};
 use rustc_hash::FxHashMap;
 
+use super::effects::Effects;
 use super::syntax::{parse_instruction, print_instruction};
 use crate::attributes::{Argument, Arguments, Modifiers};
-use crate::isa::{Barrier, Facts, Impact, Opcode, UniformityRule};
+use crate::isa::{Barrier, Facts, Opcode, UniformityRule};
 use crate::rules::check_instruction;
 use crate::types::{self, Scalar, State};
 
@@ -132,9 +133,27 @@ impl<'a> Instruction<'a> {
         self.opcode.forms_with(self.modifiers()).next().map_or(&WORST, |form| &form.facts)
     }
 
-    /// Whether the dialect knows what its operands are. If not, its first operand is taken to be read and written.
-    pub fn is_modelled(self) -> bool {
-        self.opcode.forms_with(self.modifiers()).any(|form| form.operands.is_some())
+    /// Whether it goes on working on registers until a later wait.
+    pub(crate) fn is_asynchronous(self) -> bool {
+        // Finding the form is slow, and most opcodes have no such form.
+        self.opcode.is_ever_asynchronous() && self.facts().is_asynchronous
+    }
+
+    /// The positions of the sources that it goes on reading until a later wait: those in the vectors of an asynchronous
+    /// instruction, such as the fragment of A of `wgmma.mma_async`.
+    pub(crate) fn asynchronous_sources(self) -> Vec<usize> {
+        let mut positions = Vec::new();
+        if self.is_asynchronous() {
+            let mut next = 0;
+            for argument in self.arguments().iter() {
+                let first = next;
+                argument.walk(&mut |part| next += usize::from(*part == Argument::Read));
+                if matches!(argument, Argument::Vector(_)) {
+                    positions.extend(first..next);
+                }
+            }
+        }
+        positions
     }
 
     /// When its results are the same in all threads of a block. Its guard and kept values are not considered.
@@ -202,41 +221,5 @@ impl<'a> AsOp<'a> for Instruction<'a> {
 impl<'a> OpView<'a> for Instruction<'a> {
     fn from_op(op: Op<'a>) -> Option<Self> {
         NAMES.1.get(&op.name()).map(|&opcode| Self { op, opcode })
-    }
-}
-
-/// Carries the interface for all instructions, as an interface is implemented by the view of one kind of op.
-#[derive(Clone, Copy)]
-struct Effects<'a>(Op<'a>);
-
-impl<'a> AsOp<'a> for Effects<'a> {
-    fn op(&self) -> Op<'a> {
-        self.0
-    }
-}
-
-impl<'a> OpDef<'a> for Effects<'a> {
-    type View<'b> = Effects<'b>;
-
-    fn op_name() -> OpName {
-        NAMES.0[0]
-    }
-
-    fn wrap(op: Op<'a>) -> Self {
-        Self(op)
-    }
-}
-
-impl<'a> MemoryEffects<'a> for Effects<'a> {
-    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
-        let Some(instruction) = self.0.cast::<Instruction>() else { return };
-        // There is one carry flag, so what writes it must stay where it is.
-        let impact = if instruction.carry_out().is_some() { Impact::Writes } else { instruction.facts().impact };
-        if impact != Impact::Pure {
-            visit(Effect::anywhere(EffectKind::Read));
-        }
-        if impact == Impact::Writes {
-            visit(Effect::anywhere(EffectKind::Write));
-        }
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! Each [`Opcode`] is an op, and [`Instruction`] is the view of them all. A [`Draft`] builds one.
 
+mod asynchronous;
 mod call;
 mod control;
 mod draft;
+mod effects;
 mod function;
 mod instruction;
 mod module;
@@ -18,22 +20,27 @@ pub use function::{Func, Variable, declaration_of};
 pub(crate) use instruction::op_name_of;
 pub use instruction::{Guard, Instruction};
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, Identifier, Op, Registry, Value, Verdict, ensure};
-pub use module::{Alias, File, Forward, Global, Module, Section, target_of};
-pub use statements::{Label, Loc, Pragma, Special, Undef};
+use isogloss_ir::{Attribute, Identifier, Op, Registry, Value, Values, Verdict, ensure};
+pub use module::{Alias, File, Forward, Global, IntermediateSource, Module, Section, target_of};
+pub use statements::{IntermediateLoc, Label, Loc, Pragma, Special, Undef};
 
 use crate::attributes::REGISTER_NAMES;
 use crate::isa::Opcode;
 
+/// What the results of `op` are written over, if it is an op that can have such values.
+fn kept(op: Op<'_>) -> Option<Values<'_>> {
+    op.cast::<Instruction>().map(Instruction::kept).or_else(|| op.cast::<Call>().map(Call::kept))
+}
+
 /// Each result of `op` that is written over an old value, with that.
 pub(crate) fn ties(op: Op<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
-    let kept = op.cast::<Instruction>().map(Instruction::kept).or_else(|| op.cast::<Call>().map(Call::kept));
-    op.results().zip(kept.into_iter().flatten())
+    op.results().zip(kept(op).into_iter().flatten())
 }
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.op::<Module>().op::<Global>().op::<Func>().op::<Forward>().op::<Alias>().op::<File>().op::<Section>();
     registry.op::<Variable>().op::<Special>().op::<Undef>().op::<Label>().op::<Loc>().op::<Pragma>();
+    registry.op::<IntermediateLoc>().op::<IntermediateSource>();
     registry.op::<Call>().op::<Bra>().op::<CondBra>().op::<Brx>().op::<Ret>().op::<Exit>();
     Opcode::all().for_each(|opcode| _ = registry.op_named(opcode.op_name()));
     registry.verify_attribute(verify_attribute).verify_body(|function, _| crate::rules::check_body(function));

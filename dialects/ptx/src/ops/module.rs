@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Func;
 use crate::attributes::{Declaration, Initializer, Linkage, SectionData, Target, TargetOption};
 use crate::rules::{check_global, check_need, obey};
-use crate::spelling::{check_name, check_string, is_section_name};
+use crate::spelling::{check_name, check_string, ends_source, is_section_name};
 
 /// One file of PTX. Its ops stand in the order of the file.
 ///
@@ -151,4 +151,27 @@ pub struct Section {
 
 fn verify_section(section: Section<'_>) -> Verdict {
     if is_section_name(section.title()) { Ok(()) } else { obey(*section, check_name(section.title())) }
+}
+
+/// The text of intermediate code from which the PTX was made: one `.code_block` of `.nv_intermediate_source_section`.
+#[op(
+    "ptx.intermediate_source",
+    traits(HasParent<Module>),
+    syntax = "$language $file $text attr-dict",
+    verify = verify_intermediate_source
+)]
+pub struct IntermediateSource {
+    /// The name of its language, such as `TileIR`.
+    language: Property<Text>,
+    /// The number of a `ptx.file`.
+    file: Property<i64>,
+    text: Property<Text>,
+}
+
+fn verify_intermediate_source(source: IntermediateSource<'_>) -> Verdict {
+    ensure!(source, source.file() >= 0, "cannot have a negative number");
+    let ends_early = source.text().as_bytes().split(|&byte| byte == b'\n').any(ends_source);
+    ensure!(source, !ends_early, "cannot hold a line with just `.source_end`");
+    obey(*source, check_string(source.language()))?;
+    check_need(*source, target_of(*source), "`.nv_intermediate_source_section`", "9.4")
 }

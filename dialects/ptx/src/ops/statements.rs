@@ -4,11 +4,12 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::define::PropertyValue;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::{HasParent, KeepsBlockApart, Pure};
-use isogloss_ir::{Attribute, Builder, Parsed, Parser, Printer, Text, ValueId, Verdict, bail, ensure, op};
+use isogloss_ir::{Attribute, Builder, Op, Parsed, Parser, Printer, Text, ValueId, Verdict, bail, ensure, op};
 
 use super::{Func, Module, target_of};
+use crate::attributes::Directive;
 use crate::isa::SpecialRegister;
-use crate::rules::{check_pragmas, obey};
+use crate::rules::{check_need, check_pragmas, obey};
 use crate::spelling::check_name;
 use crate::types::{Register, Scalar, State};
 
@@ -47,6 +48,12 @@ fn verify_special(special: Special<'_>) -> Verdict {
     let (register, ty) = (special.register(), special.value().ty());
     let fits = Scalar::of(ty).is_some_and(|held| register.scalars().any(|scalar| scalar.takes(held)));
     ensure!(special, fits, "reads {register}, a `.{}`, as '{ty}'", register.scalar());
+    if register.facts().needs_block_memory
+        && let Some(kernel) = special.parent().and_then(Op::cast_checked::<Func>).filter(|function| function.kernel())
+    {
+        let has_memory = kernel.directives().is_some_and(|all| all.get(Directive::MinMemoryPerBlock).is_some());
+        ensure!(special, has_memory, "reads {register}, so its kernel needs `.minperctamemory`");
+    }
     match target_of(*special).and_then(|target| register.facts().lack(target)) {
         Some(lack) => bail!(special, "reads {register}, which {lack}"),
         None => Ok(()),
@@ -127,6 +134,25 @@ fn verify_loc(loc: Loc<'_>) -> Verdict {
         Some(name) if !crate::spelling::is_section_name(name) => obey(*loc, check_name(name)),
         _ => Ok(()),
     }
+}
+
+/// Says from which place in a `ptx.intermediate_source` the next instruction comes.
+#[op(
+    "ptx.loc_intermediate",
+    traits(HasParent<Func>),
+    syntax = "$file $line $column attr-dict",
+    verify = verify_intermediate_loc
+)]
+pub struct IntermediateLoc {
+    /// The number of a `ptx.file`.
+    file: Property<i64>,
+    line: Property<i64>,
+    column: Property<i64>,
+}
+
+fn verify_intermediate_loc(loc: IntermediateLoc<'_>) -> Verdict {
+    ensure!(loc, loc.file().min(loc.line()).min(loc.column()) >= 0, "cannot have a negative number");
+    check_need(*loc, target_of(*loc), "`.loc_intermediate`", "9.4")
 }
 
 /// Strings for the assembler, such as `"nounroll"`.

@@ -138,6 +138,9 @@ impl<'s> BodyReader<'s, '_, '_> {
         if self.r.eat(".loc") {
             let place = self.r.place()?;
             self.add(start, Action::Place(Box::new(place)));
+        } else if self.r.eat(".loc_intermediate") {
+            let position = self.r.position()?;
+            self.add(start, Action::IntermediatePlace(position));
         } else if self.r.is_at("{") {
             if self.scopes.depth() >= NESTING_LIMIT {
                 return Err(self.r.error(Invalid::TooDeep));

@@ -6,7 +6,9 @@ use isogloss_ir::{Parsed, Scanner, Text};
 use super::declaration::Marks;
 use super::module::{Meaning, Symbol, Unit};
 use super::{Kind, Reader, Token, body, lower};
-use crate::attributes::{Declaration, Directive, Directives, Linkage, Signature, StateSpace};
+use crate::attributes::{
+    Declaration, Directive, Directives, Linkage, Preserved, Signature, StateSpace, language_number,
+};
 use crate::ops::{Forward, Func};
 use crate::rules::directive_lack;
 
@@ -31,7 +33,7 @@ impl<'s> Reader<'s> {
         if self.eat("(") { self.list(")", Self::parameter) } else { Ok(Vec::new()) }
     }
 
-    /// Makes the signature, with the `.noreturn` that may be next.
+    /// Makes the signature, with the `.noreturn` and the counts of preserved registers that may be next.
     pub(super) fn signature(&mut self, offset: usize, formals: &Formals<'_>) -> Parsed<Signature> {
         let mut names = rustc_hash::FxHashMap::default();
         for (name, _) in formals.returns.iter().chain(&formals.parameters).filter(|(name, _)| name.text() != "_") {
@@ -41,8 +43,34 @@ impl<'s> Reader<'s> {
         }
         let signature =
             Signature::new(formals.parameters.iter().flat_map(elements), formals.returns.iter().flat_map(elements));
-        let signature = signature.with_noreturn(self.eat(".noreturn"));
+        let signature = signature.with_noreturn(self.eat(".noreturn")).with_preserved(self.preserved()?);
         self.checked(offset, signature)
+    }
+
+    fn preserved(&mut self) -> Parsed<Preserved> {
+        let mut preserved = Preserved::default();
+        loop {
+            let count = match self.token.dotted() {
+                "abi_preserve" => &mut preserved.data,
+                "abi_preserve_control" => &mut preserved.control,
+                _ => return Ok(preserved),
+            };
+            if count.is_some() {
+                return Err(self.error(format_args!("`{}` is given twice", self.token.text())));
+            }
+            self.bump();
+            *count = Some(self.integer()?);
+        }
+    }
+
+    /// Reads the name or number of a language, and gives the number.
+    fn language(&mut self) -> Parsed<u32> {
+        if self.token.kind != Kind::String {
+            return self.integer();
+        }
+        let (offset, name) = (self.token.start, self.string()?);
+        let number = name.as_str().and_then(language_number);
+        number.ok_or_else(|| self.error_at(offset, format_args!("{name:?} is no language that PTX knows")))
     }
 }
 
@@ -71,9 +99,13 @@ pub(super) fn read(
         if let Some(directive) = r.keyword(Directive::from_keyword) {
             // The verifier would point at the start of a head that may be many lines long.
             directive_lack(directive, &unit.target).into_iter().for_each(|lack| r.report(offset, lack));
-            let numbers = if directive.arity() == 0 { Vec::new() } else { r.separated(Reader::integer)? };
+            let numbers = match directive {
+                Directive::Language => r.separated(Reader::language)?,
+                _ if directive.arity() == 0 => Vec::new(),
+                _ => r.separated(Reader::integer)?,
+            };
             directives = Some(r.checked(offset, directives.unwrap_or_default().with(directive, numbers))?);
-            r.spend(directives.iter().map(|it| it.iter().len()).sum(), 0)?;
+            r.spend(directives.iter().flat_map(Directives::iter).map(|(_, numbers)| numbers.len().max(1)).sum(), 0)?;
         } else if r.eat(".pragma") {
             pragmas.extend(r.pragma()?);
         } else {

@@ -1,6 +1,6 @@
 //! Instructions and their operands.
 
-use isogloss_ir::{Diagnostic, Parsed, Scanner};
+use isogloss_ir::{Parsed, Scanner};
 
 use super::body::BodyReader;
 use super::expression::Number;
@@ -136,16 +136,12 @@ impl<'s> BodyReader<'s, '_, '_> {
         let is_faulty = fault.map(|(offset, why)| self.report(offset, why)).is_some();
 
         let (mut named, mut arguments) = (Named::default(), Vec::new());
-        let destinations = form.map_or(Some(0), |form| form.destinations());
+        let destinations = form.map_or(0, |form| form.destinations());
         while if arguments.is_empty() { !self.r.is_at(";") } else { self.r.eat(",") } {
-            named.is_destination = arguments.len() < destinations.unwrap_or(1);
+            named.is_destination = arguments.len() < destinations;
             arguments.push(self.operand(&mut named, 0)?);
         }
         let Some((opcode, form)) = opcode.zip(form).filter(|_| !is_faulty) else { return Ok(None) };
-        if destinations.is_none() {
-            let warning = format!("the operands of `{opcode}{modifiers}` are not modelled, so they are not checked");
-            self.r.findings.push(Diagnostic::warning(self.r.location_at(name.start), warning));
-        }
         let is_integral =
             modifiers.types().all(|ty| matches!(ty.class(), Class::Bits | Class::Integer | Class::Predicate));
         let mut in_vectors = 0;

@@ -62,6 +62,10 @@ fn dotted_length(text: &[u8]) -> usize {
         && is_in_name(*next)
     {
         length += 2 + run(&text[length + 2..], is_in_name);
+        // A ratio, as in `.sp::2:4`.
+        if let [b'0'..=b'9', b':', b'0'..=b'9', ..] = &text[length - 1..] {
+            length += 1 + run(&text[length + 1..], is_in_name);
+        }
     }
     length
 }
@@ -73,6 +77,8 @@ pub(super) fn token_at(text: &[u8], mut offset: usize) -> Token<'_> {
         let line = || memchr::memchr(b'\n', rest).unwrap_or(rest.len());
         let (kind, length) = match rest {
             [] => (Some(Kind::End), 0),
+            // NVRTC hands out a C string, and programs save it with the NUL that ends it.
+            [0, ..] if rest.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) => (Some(Kind::End), 0),
             [first, ..] if first.is_ascii_whitespace() => (None, run(rest, |byte| byte.is_ascii_whitespace())),
             // The second is what the C preprocessor leaves.
             [b'/', b'/', ..] | [b'#', b' ', b'0'..=b'9', ..] => (None, line()),

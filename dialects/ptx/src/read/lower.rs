@@ -11,7 +11,7 @@ use super::Reader;
 use super::module::Unit;
 use super::statement::{self, Action, Body, Callee, Leave, Source, Statement};
 use crate::attributes::{REGISTER_NAMES, StateSpace, TargetOption};
-use crate::ops::{Bra, Brx, Call, CondBra, Draft, Exit, Label, Pragma, Ret, Special, Undef, Variable};
+use crate::ops::{Bra, Brx, Call, CondBra, Draft, Exit, IntermediateLoc, Label, Pragma, Ret, Special, Undef, Variable};
 use crate::types::{self, Scalar};
 
 /// How many values the branches of a function may pass, besides [`JOINS_PER_STATEMENT`] for each statement.
@@ -176,6 +176,9 @@ impl Lowering<'_, '_> {
             Action::Label(label) if self.targets[label].is_some() && !self.keeps_labels => {}
             Action::Label(label) => _ = Label::build(&mut self.builder, self.body.labels[label].name),
             Action::Place(place) => place.build(&mut self.builder),
+            Action::IntermediatePlace([file, line, column]) => {
+                IntermediateLoc::build(&mut self.builder, file, line, column);
+            }
             Action::Pragma(strings) => _ = Pragma::build(&mut self.builder, strings),
             Action::Declare(at) => {
                 let variable = &mut self.body.variables[at];

@@ -9,6 +9,7 @@ mod declaration;
 mod expression;
 mod function;
 mod instruction;
+mod intermediate;
 mod lexer;
 mod lower;
 mod module;
@@ -26,10 +27,10 @@ use lexer::{Kind, Token, token_at};
 /// What a name or target that the text does not spell out counts as, besides its bytes.
 const NAME_BYTES: usize = 64;
 
-/// Reads PTX, of any version up to 8.8, into a module that holds one `ptx.module`.
+/// Reads PTX, of any version, into a module that holds one `ptx.module`.
 ///
-/// It is not yet verified. Each op is located at its statement. The warnings name the instructions whose operands the
-/// dialect does not model.
+/// It is not yet verified. Each op is located at its statement. A version after
+/// [`Version::LATEST`](crate::isa::Version::LATEST) gets a warning, and is read by the rules of that one.
 ///
 /// ```
 /// use isogloss_ir::{Context, Source};

@@ -2,12 +2,12 @@
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{BlockId, Builder, InsertPoint, Ir, OpId, Parsed, Scanner, Text};
+use isogloss_ir::{BlockId, Builder, Diagnostic, InsertPoint, Ir, OpId, Parsed, Scanner, Text};
 use rustc_hash::FxHashMap;
 
 use super::declaration::Declared;
 use super::scopes::Scopes;
-use super::{Kind, Reader, function};
+use super::{Kind, Reader, function, intermediate};
 use crate::attributes::{
     Constant, Declaration, Linkage, SectionData, SectionEntry, Signature, StateSpace, Target, TargetOption,
 };
@@ -70,6 +70,8 @@ pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
         } else if r.eat(".section") {
             let (title, data) = r.section()?;
             Section::build(&mut unit.builder(r, start), title, data);
+        } else if r.eat(".nv_intermediate_source_section") {
+            intermediate::read(r, unit)?;
         } else if r.eat(".pragma") {
             let strings = r.pragma()?;
             Pragma::build(&mut unit.builder(r, start), strings.into_iter().collect::<Array>());
@@ -142,18 +144,22 @@ impl Reader<'_> {
     /// Reads the head of the file, and gives where its `.target` stands.
     fn target(&mut self) -> Parsed<(usize, Target)> {
         self.expect(".version")?;
-        let version = Version::named(self.token.text());
-        let version =
-            version.ok_or_else(|| self.expected(format_args!("a version of PTX up to {}", Version::LATEST)))?;
+        let version = Version::named(self.token.text()).ok_or_else(|| self.expected("a version of PTX"))?;
+        if version > Version::LATEST {
+            let latest = Version::LATEST;
+            let message =
+                format!("PTX {version} is read as {latest}, the newest that is known; what it has added is an error");
+            self.findings.push(Diagnostic::warning(self.location_at(self.token.start), message));
+        }
         self.bump();
         let start = self.token.start;
         self.expect(".target")?;
-        let first = Architecture::named(self.token.text());
+        let first = Architecture::named_in(self.token.text(), version);
         let (mut architecture, mut options) =
             (first.ok_or_else(|| self.expected("an architecture such as `sm_80`"))?, Vec::new());
         self.bump();
         while self.eat(",") || self.eat(".target") {
-            match Architecture::named(self.token.text()) {
+            match Architecture::named_in(self.token.text(), version) {
                 Some(later) => architecture = later,
                 None => options.push(
                     TargetOption::from_keyword(self.token.text())

@@ -69,6 +69,8 @@ pub(super) enum Action {
     Label(usize),
     Declare(usize),
     Place(Box<Place>),
+    /// The file, line and column of a `.loc_intermediate`.
+    IntermediatePlace([i64; 3]),
     Pragma(Array),
 }
 
@@ -121,10 +123,14 @@ impl Place {
 }
 
 impl Reader<'_> {
+    /// Reads a file, a line and a column.
+    pub(super) fn position(&mut self) -> Parsed<[i64; 3]> {
+        Ok([self.integer()?, self.integer()?, self.integer()?])
+    }
+
     /// Reads what follows `.loc`.
     pub(super) fn place(&mut self) -> Parsed<Place> {
-        let position = |r: &mut Self| Ok([r.integer()?, r.integer()?, r.integer()?]);
-        let here = position(self)?;
+        let here = self.position()?;
         if !self.eat(",") {
             return Ok(Place { position: here, inlined: None });
         }
@@ -132,6 +138,6 @@ impl Reader<'_> {
         let name = if self.token.kind == Kind::Dotted { self.bump() } else { self.name()? };
         let offset = self.offset()?;
         self.expect(",").and_then(|()| self.expect("inlined_at"))?;
-        Ok(Place { position: here, inlined: Some((name.text().into(), offset, position(self)?)) })
+        Ok(Place { position: here, inlined: Some((name.text().into(), offset, self.position()?)) })
     }
 }

@@ -69,6 +69,7 @@ pub(crate) fn check_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdi
         check_need(*call, target_of(*call), "a register as its callee", "2.1/20")?;
     }
     if let Some(prototype) = call.prototype() {
+        super::declarations::check_preserved(*call, prototype)?;
         return check_passing(prototype, &arguments, &returns).or_else(|why| bail!(call, "{why}"));
     }
     for symbol in callees(call, tables)? {

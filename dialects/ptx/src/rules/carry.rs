@@ -1,9 +1,10 @@
-//! The rules of whole functions: what may pass between blocks, and that there is only one carry flag.
+//! The rules of whole functions: what may pass between blocks, that there is only one carry flag, and that tensor memory
+//! is used by single blocks or by pairs of them throughout.
 
 use isogloss_ir::{Block, Definition, Op, Value, Verdict, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ops::{Func, Undef};
+use crate::ops::{Func, Instruction, Undef};
 use crate::types::{self, Scalar};
 
 pub(crate) fn check_body(function: Op<'_>) -> Verdict {
@@ -15,8 +16,26 @@ pub(crate) fn check_body(function: Op<'_>) -> Verdict {
     if let Some(odd) = blocks().skip(1).flat_map(Block::arguments).find(|value| !is_state(value)) {
         bail!(function, "has a block with an argument of type '{}', which no register holds", odd.ty());
     }
+    check_block_groups(function)?;
     let has_carries = blocks().flat_map(Block::ops).flat_map(Op::results).any(|value| is_carry(&value));
     if has_carries { check_carries(entry) } else { Ok(()) }
+}
+
+/// Checks that all `tcgen05` instructions of a function agree on `.cta_group`.
+fn check_block_groups(function: Op<'_>) -> Verdict {
+    let mut first = None;
+    for op in function.region(0).ops().filter_map(Op::cast::<Instruction>) {
+        if op.opcode().name() != "tcgen05" {
+            continue;
+        }
+        let Some(group) = op.modifiers().iter().find(|word| word.name().starts_with("cta_group::")) else { continue };
+        let (first_op, first_group) = *first.get_or_insert((op, group));
+        if group != first_group {
+            let error = op.error(format_args!("has `{group}`, but its function also uses `{first_group}`"));
+            return Err(error.with_note(first_op.location().clone(), "used here").into());
+        }
+    }
+    Ok(())
 }
 
 fn is_carry(value: &Value<'_>) -> bool {

@@ -5,7 +5,9 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Op, SymbolRef, Verdict, bail, ensure, separated};
 
 use super::{check_need, obey};
-use crate::attributes::{Constant, Declaration, Directive, Initializer, Linkage, StateSpace, Target, TargetOption};
+use crate::attributes::{
+    Constant, Declaration, Directive, Initializer, Linkage, Preserved, Signature, StateSpace, Target, TargetOption,
+};
 use crate::isa::Need;
 use crate::ops::{Func, Global, Variable, target_of};
 use crate::spelling::{check_name, check_string};
@@ -165,9 +167,30 @@ impl Start<'_, '_> {
 pub(crate) fn check_pragmas(op: Op<'_>, strings: &Array) -> Verdict {
     ensure!(op, !strings.is_empty(), "has a pragma without a string");
     strings.iter().try_for_each(|string| match string.as_text() {
-        Some(text) => obey(op, check_string(text)),
+        Some(text) => obey(op, check_string(text)).and_then(|()| check_pragma_need(op, text.as_str().unwrap_or(""))),
         None => bail!(op, "has the pragma {string}, which is no string"),
     })
+}
+
+fn check_pragma_need(op: Op<'_>, text: &str) -> Verdict {
+    let (name, target) = (text.split(' ').next().unwrap_or_default(), target_of(op));
+    let need = match name {
+        "used_bytes_mask" => "8.3",
+        "enable_smem_spilling" => "8.7",
+        // An assembler from before PTX 9.0 does not know it, and passes over it.
+        "mma_throughput" if is_since(target, 9, 0) => "9.3",
+        _ => return Ok(()),
+    };
+    check_need(op, target, &format!("the pragma `{name}`"), need)
+}
+
+/// Checks `.abi_preserve` and `.abi_preserve_control` in the signature of a device function or of an indirect call.
+pub(super) fn check_preserved(op: Op<'_>, signature: &Signature) -> Verdict {
+    let Preserved { data, control } = signature.preserved();
+    if data.or(control).is_none() {
+        return Ok(());
+    }
+    check_need(op, target_of(op), "a count of preserved registers", "9.0/80")
 }
 
 pub(crate) fn check_function(function: Func<'_>) -> Verdict {
@@ -182,6 +205,13 @@ pub(crate) fn check_function(function: Func<'_>) -> Verdict {
     }
     signature.parameters().chain(signature.returns()).try_for_each(|declaration| check_features(op, declaration))?;
     if function.kernel() { check_kernel(function, target) } else { check_device_function(function, target) }?;
+    for (directive, _) in function.directives().into_iter().flat_map(|directives| directives.iter()) {
+        let is_misplaced = directive == Directive::Language && function.body().is_empty();
+        ensure!(op, !is_misplaced, "has `.language`, so it needs a body");
+        if let Some(lack) = target.and_then(|target| directive_lack(directive, target)) {
+            bail!(op, "is invalid: {lack}");
+        }
+    }
 
     let Some(entry) = function.body().entry() else { return Ok(()) };
     ensure!(op, linkage != Some(Linkage::Extern), "is `.extern`, so it cannot have a body");
@@ -198,6 +228,7 @@ fn check_kernel(kernel: Func<'_>, target: Option<&Target>) -> Verdict {
         signature.returns().len() == 0 && !signature.is_noreturn(),
         "is a kernel, so it says nothing of returning"
     );
+    ensure!(kernel, signature.preserved() == Preserved::default(), "is a kernel, so it preserves no registers");
     let mut bytes = 0u64;
     for parameter in signature.parameters() {
         let name = parameter.name();
@@ -211,9 +242,14 @@ fn check_kernel(kernel: Func<'_>, target: Option<&Target>) -> Verdict {
     if bytes > SMALL {
         check_need(*kernel, target, &format!("more than {SMALL} bytes of parameters"), "8.1/70")?;
     }
-    let mut directives = kernel.directives().into_iter().flat_map(|directives| directives.iter());
-    let lack = directives.find_map(|(directive, _)| directive_lack(directive, target?));
-    lack.map_or(Ok(()), |lack| bail!(kernel, "is invalid: {lack}"))
+    let has = |directive| kernel.directives().is_some_and(|directives| directives.get(directive).is_some());
+    let has_sizes = has(Directive::RequiredThreads) && has(Directive::RequiredBlocksPerCluster);
+    ensure!(
+        kernel,
+        has_sizes || !has(Directive::BlocksAreClusters),
+        "has `.blocksareclusters`, so it needs `.reqntid` and `.reqnctapercluster`"
+    );
+    Ok(())
 }
 
 /// Why `target` does not have `directive`.
@@ -225,14 +261,22 @@ pub(crate) fn directive_lack(directive: Directive, target: &Target) -> Option<St
         Directive::MaxThreads | Directive::MaxRegisters | Directive::MaxBlocksPerSm => "1.3",
         Directive::MinBlocksPerSm => "2.0",
         Directive::RequiredThreads => "2.1",
-        _ => "7.8/90",
+        Directive::BlocksAreClusters => "9.0/90",
+        Directive::MinMemoryPerBlock => "9.4/80",
+        Directive::Language => "9.2",
+        Directive::ExplicitCluster | Directive::RequiredBlocksPerCluster | Directive::MaxClusterRank => "7.8/90",
     };
     Need::of(need).unmet(target).map(|need| format!("`.{directive}` needs {need}"))
 }
 
 fn check_device_function(function: Func<'_>, target: Option<&Target>) -> Verdict {
     let signature = function.signature();
-    ensure!(function, function.directives().is_none(), "has directives that only a kernel can");
+    if let Some(directives) = function.directives() {
+        let is_language = directives.iter().all(|(directive, _)| directive == Directive::Language);
+        ensure!(function, is_language, "has directives that only a kernel can");
+        ensure!(function, directives.iter().len() <= 1, "is a device function, so it has `.language` only once");
+    }
+    check_preserved(*function, signature)?;
     if signature.is_noreturn() {
         check_need(*function, target, "`.noreturn`", "6.4/30")?;
     }

@@ -5,6 +5,7 @@ use isogloss_ir::{Diagnostics, SymbolRef, Verdict, counted, ensure, separated};
 
 use super::operand::Operands;
 use crate::attributes::Argument;
+use crate::isa::Facts;
 use crate::isa::pattern::{Pattern, Presence};
 use crate::ops::{Instruction, target_of};
 
@@ -39,26 +40,20 @@ pub(crate) fn check_instruction<'a>(op: Instruction<'a>, tables: &SymbolTables<'
         }
     };
     for form in opcode.forms_with(modifiers) {
-        if let Some(patterns) = &form.operands {
-            let is_wanted = |pattern: &&Pattern| match &pattern.presence {
-                Presence::With(words) => words.iter().any(|word| modifiers.has(word)),
-                _ => true,
-            };
-            let patterns: Vec<&Pattern> = patterns.iter().filter(is_wanted).collect();
-            let optional = patterns.iter().filter(|pattern| matches!(pattern.presence, Presence::Optional)).count();
-            let (arguments, allowed) = (op.arguments().as_slice(), patterns.len() - optional..=patterns.len());
-            if !allowed.contains(&arguments.len()) {
-                counts.extend(allowed);
-                continue;
-            }
-            if let Err(misfit) = fit(&patterns, arguments, 0, Operands::new(op, target, tables)) {
-                consider(misfit);
-                continue;
-            }
+        let patterns: Vec<&Pattern> = form.operands.iter().filter(|pattern| pattern.applies(modifiers)).collect();
+        let optional = patterns.iter().filter(|pattern| matches!(pattern.presence, Presence::Optional)).count();
+        let (arguments, allowed) = (op.arguments().as_slice(), patterns.len() - optional..=patterns.len());
+        if !allowed.contains(&arguments.len()) {
+            counts.extend(allowed);
+            continue;
+        }
+        if let Err(misfit) = fit(&patterns, arguments, 0, Operands::new(op, target, tables)) {
+            consider(misfit);
+            continue;
         }
         match target.and_then(|target| form.lack(modifiers, target)) {
             Some(why) => consider(Misfit { progress: usize::MAX, why }),
-            None => return check_hidden_operands(op, form.facts.reads_carry, form.facts.updates),
+            None => return check_hidden_operands(op, &form.facts),
         }
     }
     counts.sort_unstable();
@@ -97,7 +92,9 @@ fn fit(
     fit(later, arguments, position + 1, operands)
 }
 
-fn check_hidden_operands(op: Instruction<'_>, reads_carry: bool, updates: bool) -> Verdict {
+fn check_hidden_operands(op: Instruction<'_>, facts: &Facts) -> Verdict {
+    let reads_carry = facts.reads_carry;
+    let updates = facts.updates || facts.may_update && !op.kept().is_empty();
     let must = |holds| if holds { "must" } else { "cannot" };
     let (writes_carry, keeps) = (op.modifiers().has("cc"), updates || op.guard().is_some());
     ensure!(op, op.carry_in().is_some() == reads_carry, "{} read a carry", must(reads_carry));

@@ -5,7 +5,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Definition, Op, SymbolRef, Value, Values, separated};
 
 use crate::attributes::{Argument, Declaration, Modifiers, StateSpace, Target};
-use crate::isa::pattern::{Data, Image, Kind, Length, Pattern, Space};
+use crate::isa::pattern::{Data, Handle, Kind, Length, Pattern, Space};
 use crate::ops::{Func, Global, Instruction, declaration_of};
 use crate::types::{Class, Scalar};
 
@@ -84,17 +84,15 @@ impl<'a, 't> Operands<'a, 't> {
             Kind::Data(data) => self.data(data, argument),
             Kind::Address(Space::Fixed(space)) => self.address(Some(*space), argument),
             Kind::Address(Space::Named(position)) => self.address(self.modifiers.spaces().nth(*position), argument),
-            Kind::Image(image, coordinates) => self.image(*image, coordinates.as_ref(), argument),
-            Kind::Constant(ranges) => match self.leaf(argument)? {
-                Leaf::Integer(value) if ranges.iter().any(|&(low, high)| (low..=high).contains(&value)) => Ok(()),
-                Leaf::Integer(_) if ranges.is_empty() => Ok(()),
-                leaf if ranges.is_empty() => leaf.instead_of("an integer constant"),
-                leaf => {
-                    let range = |&(low, high): &(i64, i64)| {
-                        if low == high { low.to_string() } else { format!("{low} to {high}") }
-                    };
-                    leaf.instead_of(format_args!("a constant: {}", separated(ranges.iter().map(range), ", ")))
-                }
+            Kind::Address(Space::Tensor { takes_any }) => self.tensor_address(*takes_any, argument),
+            Kind::Bracketed(handle, items) => self.bracketed(*handle, items, argument),
+            Kind::Constant(constants) => match self.leaf(argument)? {
+                Leaf::Integer(value) if constants.contains(value) => Ok(()),
+                leaf => leaf.instead_of(constants),
+            },
+            Kind::Sink => match self.leaf(argument)? {
+                Leaf::Sink => Ok(()),
+                leaf => leaf.instead_of("`_`"),
             },
             Kind::Barrier => {
                 self.count(argument, "the number of a barrier, 0 to 15", |number| (0..16).contains(&number))
@@ -190,8 +188,8 @@ impl<'a, 't> Operands<'a, 't> {
             Length::Scalar => return self.single(data, wanted, argument),
             Length::OneOf(ref lengths) => lengths,
             Length::Vector => &[number("v", "")],
-            Length::Repeats(factor) => &[factor * number("x", "")],
-            Length::Dimensions => &[number("", "d")],
+            Length::Repeats { times, over } => &[(times * number("x", "")).div_ceil(over)],
+            Length::Dimensions { less } => &[number("", "d") - less],
             Length::Fragment(sizes, threads) => {
                 let count = sizes.iter().filter_map(|&size| self.modifiers.shape(size)).product::<usize>() / threads;
                 let registers = count * wanted.width().min(32) as usize / 32;
@@ -256,6 +254,9 @@ impl<'a, 't> Operands<'a, 't> {
     }
 
     fn check_value(data: &Data, wanted: Scalar, leaf: Leaf<'_>) -> Fit {
+        if matches!(leaf, Leaf::Integer(value) if !data.constants.contains(value)) {
+            return leaf.instead_of(format_args!("a register or {}", data.constants));
+        }
         let fits = match leaf {
             Leaf::Register(held) if data.may_be_wider => wanted.takes_wider(held),
             Leaf::Register(held) => wanted.takes(held),
@@ -283,6 +284,7 @@ impl<'a, 't> Operands<'a, 't> {
             (Leaf::Sink, _) if self.is_destination => Ok(()),
             (Leaf::Register(held), _) if held.class() == Class::Integer && held.width() == wanted.width() => Ok(()),
             (Leaf::Register(_), Some(common)) => Self::check_value(data, wanted, Leaf::Register(common)),
+            (Leaf::Integer(value), _) if !data.constants.contains(value) => Self::check_value(data, wanted, leaf),
             (Leaf::Integer(_) | Leaf::F32 | Leaf::F64, Some(common)) if common.class() == Class::Bits => Ok(()),
             (Leaf::F32 | Leaf::F64, Some(Scalar::F32 | Scalar::F64)) => Ok(()),
             _ => Self::check_value(data, wanted, leaf),
@@ -311,7 +313,7 @@ impl<'a, 't> Operands<'a, 't> {
     fn check_reach(&self, space: Option<StateSpace>, scalar: Scalar) -> Fit {
         let is_wide =
             matches!(space, None | Some(StateSpace::Global)) && self.target.and_then(Target::address_size) == Some(64);
-        if is_wide && scalar.width() == 32 {
+        if is_wide && scalar.width() == 32 && !self.op.facts().takes_short_address {
             Err("an address of 32 bits, but the module's have 64".into())
         } else {
             Ok(())
@@ -360,24 +362,36 @@ impl<'a, 't> Operands<'a, 't> {
         }
     }
 
-    fn image(&mut self, image: Image, coordinates: Option<&Data>, argument: &Argument) -> Fit {
+    fn tensor_address(&mut self, takes_any: bool, argument: &Argument) -> Fit {
         let Argument::Address(parts) = argument else { return Err("no address in brackets".into()) };
-        let (handles, place) = parts.split_at(parts.len().saturating_sub(coordinates.iter().len()));
-        let kinds: &[Scalar] = match (image, handles) {
-            (Image::TensorMap, [map]) => self.place(None, map).map(|()| &[])?,
-            (Image::Surface, [_]) => &[Scalar::Surfref],
-            (Image::Texture, [_] | [_, _]) => &[Scalar::Texref, Scalar::Samplerref],
+        let [address] = &parts[..] else { return Err("the wrong number of items in its brackets".into()) };
+        match self.base(address)? {
+            Leaf::Register(held) if Scalar::U32.takes(held) || takes_any && Scalar::U64.takes(held) => Ok(()),
+            Leaf::Integer(_) if takes_any => Ok(()),
+            leaf => leaf.instead_of("an address of 32 bits in tensor memory"),
+        }
+    }
+
+    fn bracketed(&mut self, handle: Handle, items: &[Pattern], argument: &Argument) -> Fit {
+        let Argument::Address(parts) = argument else { return Err("no address in brackets".into()) };
+        let items: Vec<&Pattern> = items.iter().filter(|item| item.applies(self.modifiers)).collect();
+        let (handles, rest) = parts.split_at(parts.len().saturating_sub(items.len()));
+        let kinds: &[Scalar] = match (handle, handles) {
+            (Handle::Fabric, []) if rest.len() == items.len() => &[],
+            (Handle::TensorMap, [map]) => self.place(None, map).map(|()| &[])?,
+            (Handle::Surface, [_]) => &[Scalar::Surfref],
+            (Handle::Texture, [_] | [_, _]) => &[Scalar::Texref, Scalar::Samplerref],
             _ => return Err("the wrong number of items in its brackets".into()),
         };
         for (handle, &kind) in handles.iter().zip(kinds) {
             match self.leaf(handle)? {
                 Leaf::Variable(it, _) if it.element() == kind || it.space() == StateSpace::Tex => {}
-                Leaf::Variable(it, _) if coordinates.is_none() && kinds.contains(&it.element()) => {}
+                Leaf::Variable(it, _) if items.is_empty() && kinds.contains(&it.element()) => {}
                 Leaf::Register(held) if Scalar::U64.takes(held) => {}
                 Leaf::Unknown => {}
                 leaf => return leaf.instead_of(format_args!("a `.{kind}`, or a handle of 64 bits")),
             }
         }
-        coordinates.zip(place.first()).map_or(Ok(()), |(data, place)| self.data(data, place))
+        items.into_iter().zip(rest).try_for_each(|(item, part)| self.check(item, part))
     }
 }

@@ -8,9 +8,11 @@ use super::emit;
 use super::module::{initial_value, marker};
 use super::names::Names;
 use super::registers::{Copies, Registers};
+use super::wgmma::{self, Placement};
 use crate::attributes::{Argument, Declaration, Signature, StateSpace};
 use crate::ops::{
-    Bra, Brx, Call, CondBra, Exit, Func, Guard, Instruction, Label, Loc, Pragma, Ret, Special, Undef, Variable,
+    Bra, Brx, Call, CondBra, Exit, Func, Guard, Instruction, IntermediateLoc, Label, Loc, Pragma, Ret, Special, Undef,
+    Variable,
 };
 use crate::types::Scalar;
 
@@ -27,7 +29,7 @@ pub(super) fn write(function: Func<'_>, reserved: &[&Text]) -> Result<(Signature
     let mut renamed = |it: &Declaration| it.clone().with_name(names.take(it.name()));
     let parameters: Vec<_> = old.parameters().map(&mut renamed).collect();
     let signature = Signature::new(parameters, old.returns().map(renamed));
-    let signature = signature.with_noreturn(old.is_noreturn());
+    let signature = signature.with_noreturn(old.is_noreturn()).with_preserved(old.preserved());
 
     let (mut inline, mut labels) = (FxHashMap::default(), FxHashMap::default());
     for (position, argument) in function.body().entry().into_iter().flat_map(Block::arguments).enumerate() {
@@ -43,16 +45,16 @@ pub(super) fn write(function: Func<'_>, reserved: &[&Text]) -> Result<(Signature
             inline.insert(special.value().id(), special.register().to_string());
         }
     }
-    let registers = Registers::new(function, &signature, &mut names);
+    let (registers, placement) = wgmma::choose_registers(function, &signature, &mut names)?;
     let (prefix, (out, hoisted, targets, absorbed)) = (names.take_prefix("$L"), Default::default());
-    let writer = Writer { registers, inline, labels, prefix, count: 0, out, hoisted, targets, absorbed };
+    let writer = Writer { registers, placement, inline, labels, prefix, count: 0, out, hoisted, targets, absorbed };
     Ok((signature, writer.blocks(function)))
 }
 
 fn is_statement(op: Op<'_>) -> bool {
     let is_terminator = || op.is::<Bra>() || op.is::<CondBra>() || op.is::<Brx>() || op.is::<Ret>() || op.is::<Exit>();
-    let is_marker =
-        || op.is::<Label>() || op.is::<Loc>() || op.is::<Pragma>() || op.is::<Variable>() || op.is::<Undef>();
+    let is_place = || op.is::<Loc>() || op.is::<IntermediateLoc>();
+    let is_marker = || op.is::<Label>() || is_place() || op.is::<Pragma>() || op.is::<Variable>() || op.is::<Undef>();
     op.is::<Instruction>() || op.is::<Special>() || op.is::<Call>() || is_terminator() || is_marker()
 }
 
@@ -67,6 +69,7 @@ fn can_be_inline(special: Special<'_>) -> bool {
 
 struct Writer {
     registers: Registers,
+    placement: Placement,
     /// What is written for the values that are in no register.
     inline: FxHashMap<ValueId, String>,
     labels: FxHashMap<OpId, String>,
@@ -138,7 +141,9 @@ impl Writer {
     }
 
     fn statement(&mut self, op: Op<'_>) {
-        self.copy(self.registers.before(op));
+        for copies in self.placement.copies_before(op, &self.registers) {
+            self.copy(copies);
+        }
         if let Some(instruction) = op.cast::<Instruction>() {
             self.instruction(instruction);
         } else if let Some(special) = op.cast::<Special>() {
@@ -164,6 +169,9 @@ impl Writer {
 
     fn instruction(&mut self, op: Instruction<'_>) {
         let guard = self.guard(op.guard());
+        if self.placement.needs_fence(*op) {
+            emit!(self.out, "\twgmma.fence.sync.aligned;");
+        }
         let (mut sources, mut destinations) = (op.sources(), op.destinations());
         let arguments = op.arguments().spell(|leaf| match leaf {
             Argument::Symbol(name) => name.to_string(),

@@ -4,6 +4,7 @@ mod body;
 mod module;
 mod names;
 mod registers;
+mod wgmma;
 
 use isogloss_ir::{Diagnostics, Op, bail};
 

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{body, emit};
 use crate::attributes::{Argument, Constant, Declaration, Initializer, Linkage, SectionEntry, Signature};
 use crate::ops::{
-    Alias, Call, File, Forward, Func, Global, Instruction, Label, Loc, Module, Pragma, Section, Variable,
+    Alias, Call, File, Forward, Func, Global, Instruction, IntermediateLoc, IntermediateSource, Label, Loc, Module,
+    Pragma, Section, Variable,
 };
 use crate::spelling::is_section_name;
 
@@ -37,6 +38,8 @@ impl<'a> Writer<'a> {
             self.declared.insert(function.sym_name());
             let (signature, statements) = body::write(function, &[&used, labels].concat())?;
             emit!(self.out, "\n{}", head(function, &signature));
+            // ptxas takes directives on a definition only, so a declaration ahead of it has none.
+            function.directives().into_iter().for_each(|directives| emit!(self.out, "{directives}"));
             function.pragmas().into_iter().for_each(|strings| emit!(self.out, "{}", pragma(strings)));
             let labels: String = labels.iter().map(|label| format!("{label}:\n")).collect();
             emit!(self.out, "{{\n{statements}{labels}}}");
@@ -53,6 +56,11 @@ impl<'a> Writer<'a> {
             emit!(self.out, ".file {} \"{}\"{numbers}", file.number(), file.path());
         } else if let Some(section) = op.cast::<Section>() {
             emit!(self.out, "\n.section {}\n{{\n{}\n}}", section.title(), section.data());
+        } else if let Some(source) = op.cast::<IntermediateSource>() {
+            let Some(text) = source.text().as_str() else { bail!(op, "cannot be written, as its text is not UTF-8") };
+            emit!(self.out, "\n.nv_intermediate_source_section {{\n.code_block {{");
+            emit!(self.out, ".ir_name: \"{}\"\n.sourceFileName: {}", source.language(), source.file());
+            emit!(self.out, ".source_begin\n{text}\n.source_end\n}}\n}}");
         } else if let Some(text) = marker(op) {
             emit!(self.out, "{text}");
         } else {
@@ -69,7 +77,9 @@ impl<'a> Writer<'a> {
         while let Some((name, is_ready)) = pending.pop() {
             let Some(&op) = self.symbols.get(name).filter(|_| !self.declared.contains(name)) else { continue };
             if let Some(function) = op.cast::<Func>() {
-                emit!(self.out, "\n{};", head(function, function.signature()));
+                let directives = function.directives().filter(|_| function.body().is_empty());
+                let directives = directives.map(|it| format!("\n{it}")).unwrap_or_default();
+                emit!(self.out, "\n{}{directives};", head(function, function.signature()));
             } else if let Some(global) = op.cast::<Global>().filter(|_| is_ready) {
                 let (linkage, value) = (linkage(global.linkage()), initial_value(global.initializer()));
                 emit!(self.out, "{linkage}{}{value};", global.declaration());
@@ -99,8 +109,7 @@ fn head(function: Func<'_>, signature: &Signature) -> String {
     let halves = function.unified().map(|halves| halves.integers().map(i64::cast_unsigned));
     let unified =
         halves.map(|halves| format!(".attribute(.unified({})) ", separated(halves, ", "))).unwrap_or_default();
-    let directives = function.directives().map(|it| format!("\n{it}")).unwrap_or_default();
-    format!("{linkage}{kind} {unified}{}{directives}", signature.spell(function.sym_name()))
+    format!("{linkage}{kind} {unified}{}", signature.spell(function.sym_name()))
 }
 
 fn pragma(strings: &Array) -> String {
@@ -108,8 +117,11 @@ fn pragma(strings: &Array) -> String {
     format!(".pragma {};", quoted.collect::<Vec<_>>().join(", "))
 }
 
-/// The text of `op`, if it is a `.loc` or a `.pragma`.
+/// The text of `op`, if it is a `.loc`, a `.loc_intermediate` or a `.pragma`.
 pub(super) fn marker(op: Op<'_>) -> Option<String> {
+    if let Some(loc) = op.cast::<IntermediateLoc>() {
+        return Some(format!(".loc_intermediate {} {} {}", loc.file(), loc.line(), loc.column()));
+    }
     let Some(loc) = op.cast::<Loc>() else { return op.cast::<Pragma>().map(|op| pragma(op.strings())) };
     let offset = loc.name_offset().map(|offset| format!("+{offset}")).unwrap_or_default();
     let inlined = loc

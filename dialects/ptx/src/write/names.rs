@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::isa::SpecialRegister;
 use crate::spelling::is_name;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Names {
     taken: FxHashSet<String>,
     /// What the taken names are without the digits at their ends.

@@ -3,8 +3,8 @@
 use std::collections::hash_map::Entry;
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Block, Op, Value, Values};
-use isogloss_passes::ssa::{Coalescer, Coalescing, Variable, sequence_copies};
+use isogloss_ir::{Block, Op, Value, ValueId, Values};
+use isogloss_passes::ssa::{Coalescer, Coalescing, sequence_copies};
 use rustc_hash::FxHashMap;
 
 use super::emit;
@@ -19,6 +19,8 @@ pub(super) type Copies = Vec<(usize, usize)>;
 
 pub(super) struct Registers {
     coalescing: Coalescing,
+    /// The values that have a register of their own in place of that of their variable.
+    apart: FxHashMap<ValueId, usize>,
     /// One for each variable, and then any others. The carry flag and the handles of variables have no type.
     registers: Vec<Register>,
     /// Those that the function returns.
@@ -48,8 +50,9 @@ fn is_defined(value: Value<'_>) -> bool {
 }
 
 /// The variables, and for each register that the function returns, a value that it returns there.
-fn coalesce(function: Func<'_>) -> (Coalescing, FxHashMap<usize, Value<'_>>) {
+fn coalesce<'a>(function: Func<'a>, alone: &[Value<'a>]) -> (Coalescing, FxHashMap<usize, Value<'a>>) {
     let mut coalescer = Coalescer::new(function.body());
+    alone.iter().for_each(|&value| coalescer.keep_apart(value));
     let (mut named, mut returned) = (FxHashMap::default(), FxHashMap::default());
     for op in function.body().ops() {
         ties(op).for_each(|(result, old)| coalescer.tie(result, old));
@@ -66,12 +69,12 @@ fn coalesce(function: Func<'_>) -> (Coalescing, FxHashMap<usize, Value<'_>>) {
 }
 
 impl Registers {
-    /// `signature` is that of `function`, with the names that are written.
-    pub(super) fn new(function: Func<'_>, signature: &Signature, names: &mut Names) -> Self {
-        let (coalescing, returned) = coalesce(function);
+    /// `signature` is that of `function`, with the names that are written. The values in `alone` share no register.
+    pub(super) fn new<'a>(function: Func<'a>, signature: &Signature, names: &mut Names, alone: &[Value<'a>]) -> Self {
+        let (coalescing, returned) = coalesce(function, alone);
         let registers = coalescing.variables().map(|(_, ty)| Register { scalar: Scalar::of(ty), name: None }).collect();
-        let (results, families, spares, kept_names) = Default::default();
-        let mut all = Self { coalescing, registers, results, families, spares, kept_names };
+        let (apart, results, families, spares, kept_names) = Default::default();
+        let mut all = Self { coalescing, apart, registers, results, families, spares, kept_names };
 
         let is_register = |declaration: &&Declaration| declaration.space() == StateSpace::Reg;
         let arguments = function.body().entry().into_iter().flat_map(Block::arguments);
@@ -109,7 +112,22 @@ impl Registers {
         self.registers.len() - 1
     }
 
-    fn number(&self, value: Value<'_>) -> usize {
+    /// Gives just these values a register of their own. That is always right, and may cost copies.
+    pub(super) fn set_apart(&mut self, values: &[Value<'_>]) {
+        self.apart.clear();
+        for value in values {
+            if let Some(scalar) = Scalar::of(value.ty()).filter(|_| !self.apart.contains_key(&value.id())) {
+                let number = self.add(scalar);
+                self.apart.insert(value.id(), number);
+            }
+        }
+    }
+
+    /// The number of the register that holds `value`.
+    pub(super) fn number(&self, value: Value<'_>) -> usize {
+        if let Some(&own) = self.apart.get(&value.id()) {
+            return own;
+        }
         self.coalescing.variable(value.id()).expect("a function's values are defined in its body").index()
     }
 
@@ -138,17 +156,22 @@ impl Registers {
         out + &self.kept_names
     }
 
-    /// The carry flag needs no copies: the verifier has checked that it holds what is read.
-    fn of_registers(&self, copies: impl Iterator<Item = (Variable, Variable)>) -> Copies {
+    /// The copies that give the register of the first value of each pair the second.
+    fn copies<'a>(&self, pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>) -> Copies {
+        let mut copies = Copies::new();
+        for (to, from) in pairs.filter(|&(_, from)| is_defined(from)) {
+            let (to, from) = (self.number(to), self.number(from));
+            // The carry flag needs no copies: the verifier has checked that it holds what is read.
+            if to != from && self.registers[to].scalar.is_some() {
+                copies.push((to, from));
+            }
+        }
         copies
-            .map(|(to, from)| (to.index(), from.index()))
-            .filter(|&(to, _)| self.registers[to].scalar.is_some())
-            .collect()
     }
 
     /// The copies on an edge.
     pub(super) fn on_edge<'a>(&self, target: Block<'a>, passed: Values<'a>) -> Copies {
-        self.of_registers(self.coalescing.edge_copies(target, passed))
+        self.copies(target.arguments().zip(passed).filter(|(argument, _)| argument.is_used()))
     }
 
     /// The copies that put old values where `op` writes over them, or that fill the registers that it returns.
@@ -158,7 +181,7 @@ impl Registers {
                 let defined = self.results.iter().zip(ret.values()).filter(|&(_, value)| is_defined(value));
                 defined.map(|(&to, value)| (to, self.number(value))).filter(|(to, from)| to != from).collect()
             }
-            None => self.of_registers(ties(op).filter_map(|(to, from)| self.coalescing.copy(to.id(), from.id()))),
+            None => self.copies(ties(op)),
         }
     }
 
