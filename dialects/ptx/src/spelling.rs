@@ -4,6 +4,9 @@ use std::fmt;
 
 use isogloss_ir::{Invalid, Text};
 
+/// The one modifier that PTX writes after the address of its instruction: `ld.f32 x, [a].unified`.
+pub(crate) const UNIFIED: &str = "unified";
+
 /// Whether `byte` may follow the first of a name.
 pub(crate) fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')

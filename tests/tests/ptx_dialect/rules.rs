@@ -328,6 +328,8 @@ fn operands_of_ptx_9() {
         tcgen05.mma.sp.cta_group::1.kind::tf32 [r], d, d, [r], r, p, «16¦15»; => a constant: 0 to 15
         tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block«16¦32» [r], d, d, r, [r], [r], p; => cannot have
         tcgen05.shift.cta_group::1.down [r]; tcgen05.shift.cta_group::«2¦1».down [r]; => also uses `.cta_group::1`
+        ld.«shared¦global».b32 r, [d].unified; => cannot have
+        ld«.unified¦».b32 r, [d]; => no modifier `.unified`
         mbarrier.arrive.shared::cluster.b64 «d¦_», [r]; => but needs `_`
         cp.async.bulk.prefetch.L2.global [d], «24¦32»; => a multiple of 16
         cp.async.bulk.prefetch.tensor.2d.L2.global.override::global_address [d, «¦d,» {r, r}]; => number of items

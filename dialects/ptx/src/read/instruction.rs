@@ -9,6 +9,7 @@ use super::statement::{Action, Instruction, Leave, Source, Statement};
 use super::{Kind, Token};
 use crate::attributes::{Argument, Modifiers, TargetOption};
 use crate::isa::{Modifier, NameError, Opcode, SpecialRegister};
+use crate::spelling::UNIFIED;
 use crate::types::{Class, Scalar};
 
 /// The registers and variables that the operands of an instruction name.
@@ -119,12 +120,12 @@ impl<'s> BodyReader<'s, '_, '_> {
         let (opcode, mut words, mut fault) = (Opcode::named(name.text()), Vec::new(), None);
         while self.r.token.kind == Kind::Dotted {
             let word = self.r.bump();
-            match Modifier::named(word.dotted()) {
+            match Modifier::named(word.dotted()).filter(|modifier| modifier.name() != UNIFIED) {
                 Some(modifier) => words.push(modifier),
                 None => _ = fault.get_or_insert((word.start, NameError::Modifier(word.dotted().into()).to_string())),
             }
         }
-        let modifiers: Modifiers = self.r.checked(name.start, words.into_iter().collect())?;
+        let mut modifiers: Modifiers = self.r.checked(name.start, words.into_iter().collect())?;
         let form = opcode.and_then(|opcode| opcode.forms_with(&modifiers).next());
         let fault = match (opcode, form) {
             (None, _) => Some((name.start, NameError::Opcode(name.text().into()).to_string())),
@@ -140,6 +141,10 @@ impl<'s> BodyReader<'s, '_, '_> {
         while if arguments.is_empty() { !self.r.is_at(";") } else { self.r.eat(",") } {
             named.is_destination = arguments.len() < destinations;
             arguments.push(self.operand(&mut named, 0)?);
+            if matches!(arguments.last(), Some(Argument::Address(_))) && self.r.token.dotted() == UNIFIED {
+                modifiers = self.r.checked(name.start, modifiers.iter().chain(Modifier::named(UNIFIED)).collect())?;
+                self.r.bump();
+            }
         }
         let Some((opcode, form)) = opcode.zip(form).filter(|_| !is_faulty) else { return Ok(None) };
         let is_integral =

@@ -9,11 +9,12 @@ use super::module::{initial_value, marker};
 use super::names::Names;
 use super::registers::{Copies, Registers};
 use super::wgmma::{self, Placement};
-use crate::attributes::{Argument, Declaration, Signature, StateSpace};
+use crate::attributes::{Argument, Declaration, Modifiers, Signature, StateSpace};
 use crate::ops::{
     Bra, Brx, Call, CondBra, Exit, Func, Guard, Instruction, IntermediateLoc, Label, Loc, Pragma, Ret, Special, Undef,
     Variable,
 };
+use crate::spelling::UNIFIED;
 use crate::types::Scalar;
 
 /// The signature of `function` with the names that its statements use, and those statements.
@@ -178,8 +179,12 @@ impl Writer {
             Argument::Write => self.names(destinations.next().into_iter()),
             _ => self.names(sources.next().into_iter()),
         });
-        let text = format!("{guard}{}{} {arguments}", op.opcode(), op.modifiers());
+        let modifiers: Modifiers = op.modifiers().iter().filter(|modifier| modifier.name() != UNIFIED).collect();
+        let mut text = format!("{guard}{}{modifiers} {arguments}", op.opcode());
         drop(arguments);
+        if let Some(address_end) = text.rfind(']').filter(|_| op.modifiers().has(UNIFIED)) {
+            text.insert_str(address_end + 1, &format!(".{UNIFIED}"));
+        }
         emit!(self.out, "\t{};", text.trim_end());
     }
 
