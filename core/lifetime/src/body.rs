@@ -56,6 +56,8 @@ pub(crate) struct Body<'a> {
     sites: Vec<(Option<Op<'a>>, Range<usize>)>,
     /// The sites of each node.
     runs: Vec<Range<usize>>,
+    /// What each renamed value stands for.
+    originals: FxHashMap<Value<'a>, Value<'a>>,
 }
 
 impl<'a> Body<'a> {
@@ -84,7 +86,13 @@ impl<'a> Body<'a> {
                 graph.mark_exit(node);
             }
         }
-        Self { graph, facts: this.facts, sites, runs }
+        let originals = resolve_renamings(&mut this.facts);
+        Self { graph, facts: this.facts, sites, runs, originals }
+    }
+
+    /// The value for which `value` is another name, or else `value`.
+    pub(crate) fn original(&self, value: Value<'a>) -> Value<'a> {
+        self.originals.get(&value).copied().unwrap_or(value)
     }
 
     /// The start of the block of `node`, and then its ops.
@@ -97,6 +105,32 @@ impl<'a> Body<'a> {
     pub(crate) fn all_sites(&self) -> impl Iterator<Item = Site<'_, 'a>> {
         (0..self.runs.len()).flat_map(|node| self.sites(node))
     }
+}
+
+/// Makes each fact about a renamed value one about the value that it stands for, and returns those values.
+///
+/// The facts are in reverse post-order, so a renaming comes before each use of its result.
+fn resolve_renamings<'a>(facts: &mut [Fact<'a>]) -> FxHashMap<Value<'a>, Value<'a>> {
+    let mut originals: FxHashMap<Value<'a>, Value<'a>> = FxHashMap::default();
+    for fact in facts {
+        let resolve = |value: &mut Value<'a>| *value = originals.get(value).copied().unwrap_or(*value);
+        match fact {
+            Fact::Use(value, _) | Fact::ForwardFrom(value) | Fact::Pass { value, .. } => resolve(value),
+            Fact::Access { address, .. } | Fact::View { address, .. } | Fact::Part { base: address, .. } => {
+                resolve(address);
+            }
+            Fact::Depend { value, base } => {
+                resolve(value);
+                resolve(base);
+            }
+            Fact::Rename { result, value } => {
+                resolve(value);
+                originals.insert(*result, *value);
+            }
+            _ => {}
+        }
+    }
+    originals
 }
 
 /// Declares `op`, and returns whether anything was known of it.

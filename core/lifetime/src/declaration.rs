@@ -98,6 +98,11 @@ pub(crate) enum Fact<'a> {
         value: Value<'a>,
         base: Value<'a>,
     },
+    /// `result` is `value` under another name.
+    Rename {
+        result: Value<'a>,
+        value: Value<'a>,
+    },
     /// The start of one forwarding, whose sources and then targets follow.
     Forward,
     ForwardFrom(Value<'a>),
@@ -165,6 +170,12 @@ impl<'a> Declaration<'a> {
     /// `result` is a part of `base` or an address into it, so `base` must be borrowed or guaranteed while it is used.
     pub fn project(&mut self, result: Value<'a>, base: Value<'a>) -> &mut Self {
         self.require_borrowed(base).depend(result, base)
+    }
+
+    /// `result` is `value` under another name: whatever a later op does to the one, such as ending its borrow or
+    /// passing it to a block, it does to the other.
+    pub fn rename(&mut self, result: Value<'a>, value: Value<'a>) -> &mut Self {
+        self.state(Fact::Rename { result, value })
     }
 
     /// `targets` take over the ownership of `sources`, as an aggregate or a cast does.

@@ -97,6 +97,13 @@ pub(crate) struct Ledger<'a> {
     pub(crate) edge_steps: Vec<Range<usize>>,
 }
 
+/// What [`Ledger::check`] found.
+pub(crate) struct Outcome {
+    pub(crate) violations: Vec<Violation>,
+    /// Whether the search stopped before the states were final. It does so only once there are violations.
+    pub(crate) is_cut_short: bool,
+}
+
 /// The violations of one round, with one of each sort for a cell.
 #[derive(Default)]
 struct Found {
@@ -121,25 +128,33 @@ impl<'a> Ledger<'a> {
         stretch.edge.map_or(&self.node_steps[stretch.node], |edge| &self.edge_steps[edge]).clone()
     }
 
-    pub(crate) fn check(&mut self, graph: &Graph<'a>) -> Vec<Violation> {
+    pub(crate) fn check(&mut self, graph: &Graph<'a>) -> Outcome {
         let mut entries = vec![None; graph.nodes.len()];
         entries[0] = Some(State::default());
         let (mut pending, mut found) = (BTreeSet::from([0]), Found::default());
         // Errors in deeply nested loops take a round for each level to spread, and those found by then are enough.
-        let mut patience = ROUNDS_AFTER_AN_ERROR * (self.steps.len() + graph.edges.len() + graph.nodes.len());
-        while let Some(node) = pending.pop_first().filter(|_| patience > 0) {
+        let mut patience = ROUNDS_AFTER_AN_ERROR * self.size(graph);
+        while patience > 0
+            && let Some(node) = pending.pop_first()
+        {
             self.visit(graph, node, &mut entries, &mut pending, &mut found);
             if !found.violations.is_empty() {
                 let cost = 1 + self.node_steps[node].len() + graph.nodes[node].outgoing.len();
                 patience = patience.saturating_sub(cost);
             }
         }
+        let is_cut_short = !pending.is_empty();
         // Which violation of a cell comes first is clear only once the states are final.
         if !found.violations.is_empty() {
             found = Found::default();
             (0..graph.nodes.len()).for_each(|node| self.visit(graph, node, &mut entries, &mut pending, &mut found));
         }
-        found.violations
+        Outcome { violations: found.violations, is_cut_short }
+    }
+
+    /// What one walk over the whole region costs.
+    pub(crate) fn size(&self, graph: &Graph<'a>) -> usize {
+        self.steps.len() + graph.edges.len() + graph.nodes.len()
     }
 
     fn visit(

@@ -50,6 +50,7 @@
 
 mod body;
 mod declaration;
+mod ends;
 mod graph;
 mod ledger;
 mod memory;
@@ -78,9 +79,8 @@ pub fn verify<'a>(function: Op<'a>, rules: &dyn Rules<'a>) -> Verdict {
         let places = memory::Places::find(&body, rules, &mut ledger);
         let values = ownership::Values::infer(&body, &places, &mut ledger, &mut report);
         steps::write(&body, &values, &places, &mut ledger);
-        for violation in ledger.check(&body.graph) {
-            report.violation(&body.graph, &ledger, violation);
-        }
+        let outcome = ledger.check(&body.graph);
+        report.violations(&body.graph, &mut ledger, &outcome);
         stack::check(&body, &mut report);
     }
     report.finish()

@@ -3,15 +3,18 @@
 use isogloss_ir::{Diagnostic, Diagnostics, Location, Op, Value, Verdict};
 
 use crate::declaration::Usage;
+use crate::ends::Ends;
 use crate::graph::Graph;
-use crate::ledger::{Action, Cell, Kind, Ledger, Step, Violation};
+use crate::ledger::{Action, Cell, Kind, Ledger, Outcome, Step, Violation};
 use crate::trace::{Trace, trace};
 use crate::{Ownership, Rules};
 
-/// How many errors of a function are explained in full. Each costs a search of it.
+/// How many errors of a function get the name of their value and a path. Each may cost a search of the function.
 const SEARCHES: usize = 64;
-/// How many ends on other paths a leak shows.
-const ENDS_SHOWN: usize = 3;
+/// The searches for the paths of a region stop once they have cost as much as this many walks over it...
+const WALKS_FOR_SEARCHES: usize = 2;
+/// ...and this many steps more, so that a region of ordinary size has each error explained.
+const STEPS_FOR_SEARCHES: usize = 50_000;
 
 pub(crate) struct Report<'r, 'a> {
     rules: &'r dyn Rules<'a>,
@@ -136,29 +139,56 @@ impl<'r, 'a> Report<'r, 'a> {
         self.errors.push(error.with_note(start, format_args!("from here, by the path {path}")));
     }
 
-    pub(crate) fn violation(&mut self, graph: &Graph<'a>, ledger: &Ledger<'a>, violation: Violation) {
+    /// Reports all that the ledger found, in time linear in the size of the region.
+    pub(crate) fn violations(&mut self, graph: &Graph<'a>, ledger: &mut Ledger<'a>, outcome: &Outcome) {
+        if outcome.violations.is_empty() {
+            return;
+        }
+        let ends = Ends::find(ledger, &outcome.violations);
+        let mut budget = WALKS_FOR_SEARCHES * ledger.size(graph) + STEPS_FOR_SEARCHES;
+        for &violation in &outcome.violations {
+            let found =
+                if self.may_search() && budget > 0 { trace(graph, ledger, violation) } else { Trace::default() };
+            // To describe a path takes the numbers of all blocks.
+            let description_cost = if found.path.len() > 1 { graph.nodes.len() } else { 0 };
+            budget = budget.saturating_sub(found.cost + description_cost);
+            self.violation(graph, ledger, &ends, violation, found);
+        }
+        if outcome.is_cut_short
+            && let Some(last) = self.errors.pop()
+        {
+            let location = last.location().clone();
+            let note = "the check of this function's loops stopped early, so there may be further errors";
+            self.errors.push(last.with_note(location, note));
+        }
+    }
+
+    fn violation(
+        &mut self,
+        graph: &Graph<'a>,
+        ledger: &Ledger<'a>,
+        ends: &Ends<'a>,
+        violation: Violation,
+        found: Trace,
+    ) {
         let (step, cell) = (ledger.steps[violation.step], ledger.cells[violation.cell]);
-        let Trace { cause, path } =
-            if self.may_search() { trace(graph, ledger, violation) } else { Trace { cause: None, path: Vec::new() } };
+        let Trace { cause, path, .. } = found;
         let cause = cause.map(|cause| ledger.steps[cause]);
         let subject = match (cell.kind, self.given_name(cell.value)) {
             (Kind::Borrow, Some(name)) => format!("the borrow of {name}"),
             (kind, name) => name.unwrap_or_else(|| kind.noun().to_owned()),
         };
-        let steps = if self.may_search() { &ledger.steps[..] } else { &[] };
-        let mut ends =
-            steps.iter().filter(|step| step.action == Action::End && ledger.sets.contains(step.cells, violation.cell));
         let error = match (step.action, cell.kind) {
             (Action::Use | Action::UseToEnd, Kind::Memory) => {
                 uninitialised(&subject, cell, step, cause, path.len() > 1)
             }
             (Action::Use | Action::UseToEnd, _) => {
-                let ends_it = ends.any(|end| end.op == step.op);
+                let ends_it = ends.has_ender(step);
                 let is_again = path.len() > 1 && cause.is_some_and(|cause| cause.op == step.op);
                 dead(&subject, cell, step, cause, ends_it, is_again)
             }
             (_, Kind::Memory) => undestroyed(&subject, cell, step, cause),
-            _ => leak(&subject, cell, step, ends.take(ENDS_SHOWN).collect(), self.may_search()),
+            _ => leak(&subject, cell, step, ends.of(violation.cell)),
         };
         let start = cause.map_or_else(|| cell.value.location().clone(), |cause| cause.location());
         self.add_with_path(error, graph, &path, start);
@@ -194,17 +224,16 @@ fn dead(
     through.into_iter().fold(error, |error, value| error.with_note(value.location().clone(), "this depends on it"))
 }
 
-fn leak(subject: &str, cell: Cell<'_>, step: Step<'_>, ends: Vec<&Step<'_>>, has_searched: bool) -> Diagnostic {
+fn leak(subject: &str, cell: Cell<'_>, step: Step<'_>, ends: &[Step<'_>]) -> Diagnostic {
     let ended = cell.kind.ended();
-    let how =
-        if ends.is_empty() && has_searched { format!("never {ended}") } else { format!("not {ended} on every path") };
+    let how = if ends.is_empty() { format!("never {ended}") } else { format!("not {ended} on every path") };
     let error = Diagnostic::error(cell.value.location().clone(), format_args!("{subject} is {how}"));
     let place = if step.action == Action::Leave { "the function is left here" } else { "the loop comes back here" };
     let error = error.with_note(step.location(), format_args!("{place} while it is alive"));
     let with_end = |error: Diagnostic, end: &Step<'_>| {
         error.with_note(end.location(), format_args!("on another path it is {ended} here"))
     };
-    ends.into_iter().fold(error, with_end)
+    ends.iter().fold(error, with_end)
 }
 
 fn uninitialised(

@@ -98,19 +98,13 @@ impl<'a> Check<'_, '_, 'a> {
         if top == Top::Is(value) {
             return below;
         }
-        if self.reported.insert(value) && self.report.may_search() {
-            let mut stack = std::iter::successors(Some(top), |top| match top {
-                Top::Is(value) => Some(self.pushed[value].0),
-                _ => None,
-            });
-            let lying_there = stack.find(|&top| top != Top::Unknown && self.height(top) <= height + 1);
+        if self.reported.insert(value) {
             let name = self.report.name(value, "the stack allocation");
             let error = |what| Diagnostic::error(op.location().clone(), format_args!("{name} {what}"));
             let error = match top {
-                Top::Is(later) if lying_there.is_none_or(|there| there == Top::Is(value)) => {
-                    error("is freed before a later allocation")
-                        .with_note(later.location().clone(), "this one is later, and must be freed first")
-                }
+                _ if !self.report.may_search() => error("is freed while it is not the latest allocation"),
+                Top::Is(later) if self.holds(top, value, height) => error("is freed before a later allocation")
+                    .with_note(later.location().clone(), "this one is later, and must be freed first"),
                 _ => {
                     let pops = |site: &Site<'_, 'a>| {
                         site.facts.iter().any(|fact| matches!(*fact, Fact::Use(popped, Usage::Pop) if popped == value))
@@ -125,8 +119,18 @@ impl<'a> Check<'_, '_, 'a> {
         Top::Unknown
     }
 
+    /// Whether the stack `top` may still hold `value`, which was pushed onto `height` others.
+    fn holds(&self, top: Top<'a>, value: Value<'a>, height: usize) -> bool {
+        let mut stack = std::iter::successors(Some(top), |top| match top {
+            Top::Is(value) => Some(self.pushed[value].0),
+            _ => None,
+        });
+        let lying_there = stack.find(|&top| top != Top::Unknown && self.height(top) <= height + 1);
+        lying_there.is_none_or(|there| there == Top::Is(value))
+    }
+
     fn unfreed(&mut self, value: Value<'a>, node: usize, last: Op<'a>, why: &str) {
-        if self.reported.insert(value) && self.report.may_search() {
+        if self.reported.insert(value) {
             let name = self.report.name(value, "the stack allocation");
             let error = Diagnostic::error(value.location().clone(), format_args!("{name} is not freed on every path"));
             self.finish(error.with_note(last.location().clone(), why), value, node);
@@ -143,7 +147,7 @@ impl<'a> Check<'_, '_, 'a> {
     }
 
     fn finish(&mut self, error: Diagnostic, value: Value<'a>, node: usize) {
-        let path = self.path(value, node);
+        let path = if self.report.may_search() { self.path(value, node) } else { Vec::new() };
         self.report.add_with_path(error, &self.body.graph, &path, value.location().clone());
     }
 }

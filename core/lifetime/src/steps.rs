@@ -12,6 +12,7 @@ use crate::sets::Set;
 use crate::{Access, Ownership};
 
 struct Writer<'w, 'a> {
+    body: &'w Body<'a>,
     values: &'w Values<'a>,
     places: &'w Places<'a>,
     ledger: &'w mut Ledger<'a>,
@@ -19,7 +20,7 @@ struct Writer<'w, 'a> {
 }
 
 pub(crate) fn write<'a>(body: &Body<'a>, values: &Values<'a>, places: &Places<'a>, ledger: &mut Ledger<'a>) {
-    let mut writer = Writer { values, places, ledger, op: None };
+    let mut writer = Writer { body, values, places, ledger, op: None };
     for (number, node) in body.graph.nodes.iter().enumerate() {
         let (first, mut last_facts) = (writer.ledger.steps.len(), &[][..]);
         for Site { op, facts } in body.sites(number) {
@@ -70,7 +71,8 @@ impl<'a> Writer<'_, 'a> {
             _ => None,
         };
         let unread: FxHashSet<_> = facts.iter().filter_map(as_unread).collect();
-        for operand in self.op.into_iter().flat_map(Op::operands).filter(|operand| !unread.contains(operand)) {
+        let operands = self.op.into_iter().flat_map(Op::operands).map(|operand| self.body.original(operand));
+        for operand in operands.filter(|operand| !unread.contains(operand)) {
             self.step(Action::Use, self.values.get(operand).needs, operand);
         }
         let mut merged = Ok(Ownership::None);

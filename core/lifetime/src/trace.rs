@@ -7,11 +7,14 @@ use rustc_hash::FxHashSet;
 use crate::graph::Graph;
 use crate::ledger::{Action, Ledger, Stretch, Violation};
 
+#[derive(Default)]
 pub(crate) struct Trace {
     /// The step that ended the cell, or that left it owed. `None` if the path comes from the start of the region.
     pub(crate) cause: Option<usize>,
     /// The nodes from there to the violation.
     pub(crate) path: Vec<usize>,
+    /// How many steps, nodes and edges the search looked at.
+    pub(crate) cost: usize,
 }
 
 /// A shortest way to `violation`.
@@ -24,6 +27,7 @@ pub(crate) fn trace(graph: &Graph<'_>, ledger: &Ledger<'_>, violation: Violation
     // Each stretch, with the step before which it is searched and the visit that led to it.
     let mut visits: Vec<(Stretch, usize, Option<usize>)> = vec![(violation.stretch, violation.step, None)];
     let (mut queue, mut seen) = (VecDeque::from([0]), FxHashSet::default());
+    let mut cost = 0;
     while let Some(visit) = queue.pop_front() {
         let (stretch, end, _) = visits[visit];
         let last_change = (ledger.steps_of(stretch).start..end).rfind(|&step| {
@@ -31,11 +35,12 @@ pub(crate) fn trace(graph: &Graph<'_>, ledger: &Ledger<'_>, violation: Violation
             (step.action == cause || remedies.contains(&step.action))
                 && ledger.sets.contains(step.cells, violation.cell)
         });
+        cost += 1 + end - last_change.unwrap_or(ledger.steps_of(stretch).start);
         let is_start = stretch.node == 0 && stretch.edge.is_none();
         if last_change.map_or(is_start && !is_leak, |step| ledger.steps[step].action == cause) {
             let onward = std::iter::successors(Some(visit), |&visit| visits[visit].2).map(|visit| visits[visit].0);
             let nodes = onward.enumerate().filter(|(index, stretch)| *index == 0 || stretch.edge.is_none());
-            return Trace { cause: last_change, path: nodes.map(|(_, stretch)| stretch.node).collect() };
+            return Trace { cause: last_change, path: nodes.map(|(_, stretch)| stretch.node).collect(), cost };
         }
         let before = match stretch.edge {
             _ if last_change.is_some() => continue,
@@ -50,5 +55,5 @@ pub(crate) fn trace(graph: &Graph<'_>, ledger: &Ledger<'_>, violation: Violation
             visits.push((stretch, ledger.steps_of(stretch).end, Some(visit)));
         }
     }
-    Trace { cause: None, path: Vec::new() }
+    Trace { cause: None, path: Vec::new(), cost }
 }

@@ -84,3 +84,26 @@ func.func @guaranteed_argument_outlives(%c: i1, %g: !res.t) {
   res.read %either // expected-error {{the borrow is used after it was ended}}
   return
 }
+
+// -----
+
+func.func @ended_under_other_names() {
+  %a = res.make
+  %b = res.borrow %a
+  %c = res.rename %b
+  %d = res.rename %c
+  res.end %d
+  %e = res.rename %a
+  res.drop %e
+  return
+}
+
+// -----
+
+func.func @read_under_another_name() {
+  %a = res.make // expected-note {{it is defined here}}
+  %b = res.rename %a
+  res.drop %a // expected-note {{it is consumed here}}
+  res.read %b // expected-error {{the value is used after it was consumed}}
+  return
+}

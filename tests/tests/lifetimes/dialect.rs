@@ -42,6 +42,8 @@ ops! {
         |op, this| this.consume(op.x()).hold(op.to());
     Borrow "res.borrow" "$x attr-dict" { x: Operand<Resource>, y: Output<Resource> } |op, this| this.borrow(op.y(), op.x());
     End "res.end" "$x attr-dict" { x: Operand<Resource> } |op, this| this.end_borrow(op.x());
+    Rename "res.rename" "$x attr-dict" { x: Operand<Resource>, y: Output<Resource> }
+        |op, this| this.rename(op.y(), op.x());
     Inside "res.inside" "$x attr-dict" { x: Operand<Resource>, y: Output<Resource> }
         |op, this| this.project(op.y(), op.x());
     Pack "res.pack" "$xs attr-dict" { xs: Vec<Operand<Resource>>, y: Output<Resource> }
