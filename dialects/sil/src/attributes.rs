@@ -7,6 +7,7 @@ use isogloss_ir::{
 };
 
 pub use crate::declaration::{Contents, Declaration, DeclarationKind, Member};
+use crate::types::Differentiability;
 
 /// On a module: its [`Stage`].
 pub const STAGE: &str = "sil.stage";
@@ -22,7 +23,7 @@ pub const GENERATED: &str = "sil.generated";
 pub const LOCATION_KIND: &str = "sil.location_kind";
 /// On an instruction that passes on the ownership of its operand: the [`Ownership`] that it passes on, if another.
 pub const FORWARDING: &str = "sil.forwarding";
-/// On any op: an array of strings with the options from Swift's text that no rule reads.
+/// On any op: an array of strings with the options from Swift's text for which it has no property.
 pub const OPTIONS: &str = "sil.options";
 
 pub(crate) fn register(registry: &mut Registry) {
@@ -31,7 +32,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.enumeration::<LoadKind>().enumeration::<StoreKind>().enumeration::<AccessKind>();
     registry.enumeration::<Enforcement>().enumeration::<CastConsumption>().enumeration::<OpenedAccess>();
     registry.enumeration::<Uninitialized>().enumeration::<MoveCheck>().enumeration::<Linkage>();
-    registry.enumeration::<TableKind>();
+    registry.enumeration::<TableKind>().enumeration::<Component>().enumeration::<Differentiability>();
 }
 
 fn verify_attribute(op: Op<'_>, name: Identifier, value: &Attribute) -> Verdict {
@@ -56,6 +57,16 @@ fn inherited<'a>(op: Op<'a>, name: &str) -> Option<&'a Attribute> {
 /// Whether the rules that Swift had in 2017 hold at `op`, as they do unless [`CURRENT_RULES`] stands around it.
 pub(crate) fn has_early_rules(op: Op<'_>) -> bool {
     inherited(op, CURRENT_RULES).is_none()
+}
+
+/// The [`OPTIONS`] of `op`.
+pub(crate) fn options(op: Op<'_>) -> Vec<&Text> {
+    op.discardable_attributes().get(OPTIONS).and_then(TextList::read).unwrap_or_default()
+}
+
+/// Whether `word` is among the [`OPTIONS`] of `op`.
+pub(crate) fn has_option(op: Op<'_>, word: &str) -> bool {
+    options(op).iter().any(|option| option.as_str() == Some(word))
 }
 
 /// How far a module has come.
@@ -266,6 +277,22 @@ pub enum TableKind {
     /// The deinitializer of a noncopyable type.
     #[keyword = "moveonlydeinit"]
     MoveOnlyDeinit,
+    /// The overrides that a subclass gets if it overrides only an older form of an accessor.
+    DefaultOverrideTable,
+}
+
+/// One of the functions that belong together in automatic differentiation.
+#[enumeration("sil.component")]
+#[non_exhaustive]
+pub enum Component {
+    /// The function that is differentiated.
+    Original,
+    /// Its derivative in forward mode, which also returns a differential.
+    Jvp,
+    /// Its derivative in reverse mode, which also returns a pullback.
+    Vjp,
+    /// The transpose of a linear function.
+    Transpose,
 }
 
 /// A variable of the source program.
@@ -336,6 +363,8 @@ macro_rules! lists {
 lists! {
     /// A property that holds an array of types.
     TypeList: "an array of types", Type, Type = Attribute::as_type;
+    /// A property that holds an array of positions.
+    IndexList: "an array of integers", i64, i64 = Attribute::as_i64;
     /// A property that holds an array of strings.
     TextList: "an array of strings", Text, &'a Text = Attribute::as_text;
 }

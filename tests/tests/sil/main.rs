@@ -1,8 +1,11 @@
 //! The types of the `sil` dialect, the rules of its ops, and the reader of Swift's text.
 
 mod building;
+mod depth;
+mod later;
 mod reader;
 mod rules;
+mod untyped;
 
 use isogloss::opt::Status;
 use isogloss_tests::run;

@@ -6,17 +6,39 @@ use isogloss_tests::{compare, run, without_comments};
 use super::{check_twins, read};
 
 const INSTRUCTIONS: &str = include_str!("../../mlir/sil/instructions.sil");
+const LATER_INSTRUCTIONS: &str = include_str!("../../mlir/sil/later-instructions.sil");
+const AUTODIFF: &str = include_str!("../../mlir/sil/autodiff.sil");
 
 #[test]
 fn each_instruction_is_read_as_its_op() {
-    let wanted = without_comments(include_str!("../../mlir/sil/ops.mlir"));
-    compare(&wanted, &without_comments(&read(INSTRUCTIONS).unwrap())).unwrap_or_else(|why| panic!("{why}"));
+    let files = [
+        (INSTRUCTIONS, include_str!("../../mlir/sil/ops.mlir")),
+        (LATER_INSTRUCTIONS, include_str!("../../mlir/sil/later-ops.mlir")),
+        (AUTODIFF, include_str!("../../mlir/sil/autodiff-ops.mlir")),
+    ];
+    for (swift, wanted) in files {
+        let found = without_comments(&read(swift).unwrap());
+        compare(&without_comments(wanted), &found).unwrap_or_else(|why| panic!("{why}"));
+    }
+}
+
+#[test]
+fn an_existential_may_lack_its_any_where_the_protocol_is_not_declared() {
+    let open = |operand: &str| {
+        format!(
+            "import Swift\nprotocol Error {{}}\nclass Plain {{}}\nsil @f : $@convention(thin) () -> () {{\nbb0:\n\
+             open_existential_box undef : ${operand} to $*@opened(\"A\", any Error) Self\nunreachable\n}}"
+        )
+    };
+    check_twins([(open("{{Error|Plain}}"), "to be an existential"), (open("{{Error|Imported}}"), "what it opens")]);
 }
 
 #[test]
 fn line_endings_tabs_and_a_byte_order_mark_change_nothing() {
-    let variant = format!("\u{feff}{}", INSTRUCTIONS.replace("\n  %", "\n\t%").replace('\n', "\r\n"));
-    assert_eq!(read(&variant), read(INSTRUCTIONS));
+    for text in [INSTRUCTIONS, LATER_INSTRUCTIONS, AUTODIFF] {
+        let indented = text.replace("\n  %", "\n\t%").replace("\n  return", "\n\treturn");
+        assert_eq!(read(&format!("\u{feff}{}", indented.replace('\n', "\r\n"))), read(text));
+    }
 }
 
 #[test]
@@ -34,9 +56,11 @@ fn ownership_is_checked_though_the_context_lacks_the_dialect() {
 
 #[test]
 fn a_file_that_is_cut_short_never_panics() {
-    for end in (0..INSTRUCTIONS.len()).step_by(211) {
-        let run = run(&["--from=sil"], &INSTRUCTIONS.as_bytes()[..end]);
-        assert!(!run.output.is_empty() || run.errors.contains(": error: "), "cut at {end}");
+    for text in [INSTRUCTIONS, LATER_INSTRUCTIONS, AUTODIFF] {
+        for end in (0..text.len()).step_by(211) {
+            let run = run(&["--from=sil"], &text.as_bytes()[..end]);
+            assert!(!run.output.is_empty() || run.errors.contains(": error: "), "cut at {end}");
+        }
     }
 }
 
@@ -56,6 +80,7 @@ fn mistakes_in_the_text_are_named() {
         (body("unreachable\n{{bb1|bb0}}:"), "the block `bb0` is defined twice"),
         (body("unreachable\nbb1:\n{{|bb2:}}"), "the block `bb1` is empty"),
         (body("debug_step {{|now}}"), "expected the end of the line, not `now`"),
+        (body("has_symbol #item {{|: Int}}"), "expected the end of the line, not `:`"),
         (body("%1 = string_literal utf8 \"a{{\"|}}"), "this string is never closed"),
         (body("debug_step{{|, scope 1}}"), "no scope 1 is declared before this"),
         (

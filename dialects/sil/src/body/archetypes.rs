@@ -54,6 +54,7 @@ fn needs(ty: Type, place: Place, is_early: bool) -> Result<Needs, String> {
             if place.is_lowered && !function.is_lowered() {
                 return Err(format!("the function type '{ty}' is not lowered"));
             }
+            function.without_pattern().map_err(|why| format!("its pattern cannot be filled in: {why}"))?;
             inner.parameters = Some(function.generics().count()).filter(|&it| it > 0).unwrap_or(place.parameters);
             let mut slots = Place { is_lowered: function.is_lowered(), ..inner };
             if let Some((generics, arguments)) = function.pattern() {

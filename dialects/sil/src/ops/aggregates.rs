@@ -93,15 +93,32 @@ instructions! {
         case: Property<Text>,
         result: Output<Address>,
     }
+    /// The address of the payload of an enum in memory that is known to be of a case. The enum stays valid.
+    UncheckedInplaceEnumDataAddr(
+        "sil.unchecked_inplace_enum_data_addr", "% , #case", AddressOfPart, verify_symbols = verify_payload
+    ) {
+        address: Operand<Address>,
+        case: Property<Text>,
+        result: Output<Address>,
+    }
+    /// Likewise for reading, of an enum whose bits may first have to be copied to other memory of its type.
+    UncheckedBorrowEnumDataAddr(
+        "sil.unchecked_borrow_enum_data_addr", "% , #case in %", AddressOfPart, verify_symbols = verify_payload
+    ) {
+        address: Operand<Address>,
+        case: Property<Text>,
+        scratch: Operand<Address>,
+        result: Output<Address>,
+    }
     /// The choice for the case of an enum. One more choice than there are cases is the default.
-    SelectEnum("sil.select_enum", "% &choices : $", Written, verify_symbols = verify_select) {
+    SelectEnum("sil.select_enum", "%: &choices : $", Written, verify_symbols = verify_select) {
         value: Operand<Object>,
         cases: Property<TextList>,
         choices: Vec<Operand<AnyType>>,
         result: Output<AnyType>,
     }
     /// A `select_enum` of an enum in memory.
-    SelectEnumAddr("sil.select_enum_addr", "% &choices : $", Written, verify_symbols = verify_select) {
+    SelectEnumAddr("sil.select_enum_addr", "%: &choices : $", Written, verify_symbols = verify_select) {
         address: Operand<Address>,
         cases: Property<TextList>,
         choices: Vec<Operand<AnyType>>,

@@ -6,18 +6,20 @@ use isogloss_ir::constraints::{AnyType, I1};
 use isogloss_ir::define::PropertyValue;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Terminator;
-use isogloss_ir::{Builder, Diagnostics, Invalid, Op, OpId, Text, Type, ValueId, Verdict, bail, counted, ensure};
+use isogloss_ir::{
+    Builder, Diagnostics, Invalid, Op, OpId, Text, Type, Value, ValueId, Verdict, bail, counted, ensure,
+};
 
 use super::check::{all_same, is, same, signature_around, takes};
 use super::existentials::opened_by;
 use super::form::instructions;
-use super::memory::comes_from;
+use super::memory::{address_of, comes_from};
 use super::{Func, FunctionRef};
 use crate::Typing;
 use crate::attributes::TypeList;
 use crate::types::{
-    self, Address, AddressType, Function, FunctionType, NamedType, Object, OpenedType, ParameterType, Relation,
-    Representation, Slot, bare, make,
+    self, Address, AddressType, Coroutine, Function, FunctionType, NamedType, Object, OpenedType, ParameterType,
+    Relation, Representation, Slot, bare, make,
 };
 
 instructions! {
@@ -26,7 +28,7 @@ instructions! {
         callee: Operand<Function>,
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
-        result: Output<Object>,
+        result: Output<AnyType>,
         /// Whether the callee has an error result, but is known not to throw here.
         nothrow: Flag,
         /// Whether the callee is asynchronous, but is known not to suspend here.
@@ -49,16 +51,20 @@ instructions! {
         callee: Operand<Function>,
         substitutions: Option<Property<TypeList>>,
         arguments: Vec<Operand<AnyType>>,
+        /// What it yields, and then, for a `yield_once_2` coroutine, its frame. Swift prints that after the token.
         yielded: Vec<Output<AnyType>>,
         #[infer(types::builtin("SILToken"))]
         token: Output<Object>,
         nothrow: Flag,
         noasync: Flag,
     }
-    /// Resumes a coroutine, and runs it to its end.
-    EndApply("sil.end_apply", "%_", Nothing, verify = verify_token) { token: Operand<Object> }
+    /// Resumes a coroutine, and runs it to its end. Since Swift 6.1 it gives what the coroutine returns.
+    EndApply("sil.end_apply", "% { as $ }", WrittenOrNothing, verify = verify_end_apply) {
+        token: Operand<Object>,
+        result: Option<Output<Object>>,
+    }
     /// Aborts a coroutine.
-    AbortApply("sil.abort_apply", "%_", Nothing, verify = verify_token) { token: Operand<Object> }
+    AbortApply("sil.abort_apply", "%", Nothing, verify = verify_token) { token: Operand<Object> }
     /// A closure that holds the last arguments of a function.
     PartialApply(
         "sil.partial_apply", "&call%", Closure, verify = verify_partial_apply, verify_symbols = verify_bounds
@@ -74,7 +80,7 @@ instructions! {
     }
     /// The method by which a type meets a requirement of a protocol.
     WitnessMethod(
-        "sil.witness_method", "$lookup_type , ##method { , % } : $", Written, verify = verify_witness_method
+        "sil.witness_method", "$lookup_type , ##method { , %: } : $", Written, verify = verify_witness_method
     ) {
         lookup_type: Property<Type>,
         method: Property<Text>,
@@ -85,7 +91,7 @@ instructions! {
         formal_type: Option<Property<Text>>,
     }
     /// The address of the closure in the storage of a block.
-    ProjectBlockStorage("sil.project_block_storage", "%", Derived(captured)) {
+    ProjectBlockStorage("sil.project_block_storage", "%", Derived(captured, block_storage)) {
         storage: Operand<Address>,
         #[infer(captured(storage))]
         result: Output<Address>,
@@ -108,10 +114,48 @@ instructions! {
         #[infer(Type::i1())]
         result: Output<I1>,
     }
+    /// Consumes a closure, and tells whether anything else still refers to it.
+    DestroyNotEscapedClosure("sil.destroy_not_escaped_closure", "%", Fixed(Type::i1)) {
+        closure: Operand<Object>,
+        #[infer(Type::i1())]
+        result: Output<I1>,
+    }
+    /// Consumes a function, and wraps it in a thunk that a later pass is to write. Its option says of which kind.
+    Thunk("sil.thunk", "&call%", WrittenOrUnknown) {
+        function: Operand<Function>,
+        substitutions: Option<Property<TypeList>>,
+        result: Output<Function>,
+    }
+}
+
+impl<'a> BeginApply<'a> {
+    /// The frame that a `yield_once_2` coroutine allocates, which a `dealloc_stack` frees.
+    pub fn frame(self) -> Option<Value<'a>> {
+        self.yielded().next_back().filter(|_| has_frame(self.callee().ty()))
+    }
+}
+
+/// Whether `callee` is the type of a coroutine that allocates its own frame.
+pub(crate) fn has_frame(callee: Type) -> bool {
+    bare(callee).get().and_then(FunctionType::coroutine) == Some(Coroutine::YieldOnce2)
+}
+
+/// The types of the results of a `begin_apply` of `callee`, apart from the token.
+pub(crate) fn yielded_types(callee: &FunctionType) -> impl Iterator<Item = Type> + Clone {
+    let has_frame = callee.coroutine() == Some(Coroutine::YieldOnce2);
+    callee.yields().map(Slot::value_type).chain(has_frame.then(|| types::address(types::builtin("SILToken"))))
+}
+
+/// The address of the storage of a block that holds what is at the address `ty`.
+fn block_storage(ty: Type) -> Option<Type> {
+    address_of(make(NamedType::new("@block_storage".into(), vec![types::pointee(ty)?])).ok()?)
 }
 
 /// The address of what the block storage at `ty` holds.
 fn captured(ty: Type) -> Option<Type> {
+    if types::is_open(types::object(ty)) {
+        return address_of(types::unknown());
+    }
     let storage = types::pointee(ty)?.get().filter(|it: &&NamedType| it.name().as_str() == "@block_storage")?;
     make(AddressType::new(*storage.arguments().next()?)).ok()
 }
@@ -264,7 +308,13 @@ fn verify_try_apply(op: TryApply<'_>) -> Verdict {
 
 fn verify_begin_apply(op: BeginApply<'_>) -> Verdict {
     let Some(callee) = verify_call(*op)? else { return Ok(()) };
-    all_same(*op, "yielded value", op.yielded().types(), callee.yields().map(Slot::value_type))
+    all_same(*op, "yielded value", op.yielded().types(), yielded_types(&callee))
+}
+
+fn verify_end_apply(op: EndApply<'_>) -> Verdict {
+    verify_token(*op)?;
+    let Some((result, callee)) = op.result().zip(op.token().defining_op().and_then(callee_type)) else { return Ok(()) };
+    same(*op, "its result", result.ty(), callee.return_type())
 }
 
 fn verify_token(op: Op<'_>) -> Verdict {

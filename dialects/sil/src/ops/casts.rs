@@ -3,7 +3,7 @@
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Terminator;
-use isogloss_ir::{Op, Type, Verdict, bail, ensure};
+use isogloss_ir::{Diagnostics, Op, Type, Verdict, bail, ensure};
 
 use super::Func;
 use super::abi::difference;
@@ -12,9 +12,10 @@ use super::control::passes_nothing;
 use super::form::instructions;
 use crate::attributes::{CastConsumption, DeclarationKind, has_early_rules};
 use crate::types::{
-    Address, Function, FunctionType, MetatypeType, Object, OptionalType, RawPointer, Representation, bare, may_equal,
-    slots_may_equal,
+    Address, Function, FunctionType, MetatypeType, NamedType, Object, OptionalType, RawPointer, Representation, bare,
+    may_equal, slots_may_equal,
 };
+use crate::typing::Descent;
 use crate::{Triviality, Typing};
 
 instructions! {
@@ -161,11 +162,20 @@ instructions! {
         success: Successor,
         failure: Successor,
     }
+    /// Swift's `checked_cast_addr_br test_only`, which branches on the cast but makes no value.
+    CheckedCastAddrTest(
+        "sil.checked_cast_addr_test", "test_only ~source_type in % to ~target_type , ^ , ^", Nothing,
+        traits(Terminator), verify = passes_nothing
+    ) {
+        source_type: Property<Type>,
+        source: Operand<Address>,
+        target_type: Property<Type>,
+        success: Successor,
+        failure: Successor,
+    }
 }
 
 fn verify_upcast<'a>(op: Upcast<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    /// The most classes that it climbs, so that each check is quick and a cycle ends.
-    const MOST_STEPS: usize = 64;
     let (typing, mut from, mut to) = (Typing::at(*op, tables), op.value().ty(), op.result().ty());
     ensure!(op, from != to || typing.declaration(to).is_none(), "casts to the type that its operand has");
     let inner = |ty: Type| {
@@ -180,15 +190,27 @@ fn verify_upcast<'a>(op: Upcast<'a>, tables: &SymbolTables<'a>) -> Verdict {
     }
     is(*op, "what it casts to", to, "a class", typing.is_kind(to, DeclarationKind::Class))?;
     is(*op, "what it casts", from, "an instance of a class", typing.is_instance(from))?;
-    let line: Vec<_> = std::iter::successors(Some(from), |&ty| typing.superclass(ty)).take(MOST_STEPS).collect();
-    let is_whole = line.len() < MOST_STEPS
-        && line.iter().all(|&ty| typing.declaration(ty).is_some_and(|it| it.contents().is_none()));
-    ensure!(
-        op,
-        !is_whole || line.iter().any(|&ty| may_equal(ty, to)),
-        "casts to '{to}', which is no superclass of '{from}'"
-    );
+    let is_superclass = match typing.descent(from, to) {
+        Descent::Unknown => true,
+        Descent::Unrelated => false,
+        Descent::Cyclic => bail!(op, "casts '{from}', whose superclasses form a cycle"),
+        Descent::Derives => has_arguments_of(*op, from, to, &typing)?,
+    };
+    ensure!(op, is_superclass, "casts to '{to}', which is no superclass of '{from}'");
     Ok(())
+}
+
+/// Whether `class` gives its superclass with the name of `ancestor` the generic arguments that `ancestor` has.
+fn has_arguments_of(op: Op<'_>, class: Type, ancestor: Type, typing: &Typing) -> Result<bool, Diagnostics> {
+    let name_of = |ty: Type| bare(ty).get().map(NamedType::name);
+    if typing.declaration(ancestor).is_some_and(|it| it.parameter_count() == 0) {
+        return Ok(true);
+    }
+    let mut superclasses = std::iter::successors(Some(class), |&ty| typing.superclass(ty));
+    match superclasses.find(|&ty| name_of(ty) == name_of(ancestor)) {
+        Some(found) => Ok(may_equal(found, ancestor)),
+        None => bail!(op, "cannot be checked: a superclass of '{class}' goes past the limits on types"),
+    }
 }
 
 fn verify_ref_cast<'a>(op: UncheckedRefCast<'a>, tables: &SymbolTables<'a>) -> Verdict {

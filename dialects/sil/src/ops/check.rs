@@ -7,10 +7,12 @@ use isogloss_ir::{Block, Op, Type, Verdict, counted, ensure};
 
 use super::Func;
 use crate::Typing;
-use crate::types::{ExistentialType, FunctionType, bare, may_equal};
+use crate::types::{ExistentialType, FunctionType, UnknownType, bare, may_equal, oversized};
 
 /// Checks that `found`, the type of `what`, can be `wanted`.
 pub(super) fn same(op: Op<'_>, what: impl Display, found: Type, wanted: Type) -> Verdict {
+    let is_oversized = wanted.is::<UnknownType>() && wanted == oversized();
+    ensure!(op, !is_oversized, "cannot be checked: {what} would go past the limits on the size and nesting of types");
     ensure!(op, may_equal(found, wanted), "needs {what} to be '{wanted}', not '{found}'");
     Ok(())
 }

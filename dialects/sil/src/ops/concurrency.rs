@@ -1,5 +1,6 @@
 //! Actors and continuations.
 
+use isogloss_ir::constraints::AnyType;
 use isogloss_ir::traits::Terminator;
 use isogloss_ir::{Op, Type, Verdict, ensure};
 
@@ -17,6 +18,13 @@ instructions! {
         closure: Operand<Function>,
         result: Output<Object>,
     }
+    /// The actor, if any, in the hidden parameter of a function that runs where its caller does.
+    ImplicitActorToOpaqueIsolationCast("sil.implicitactor_to_opaqueisolation_cast", "%", Fixed(optional_actor)) {
+        actor: Operand<Object>,
+        result: Output<Object>,
+    }
+    /// Tells the check for data races that some values may refer to each other.
+    MergeIsolationRegion("sil.merge_isolation_region", "%,", Nothing) { values: Vec<Operand<AnyType>> }
     /// A continuation that resumes the function with a value.
     GetAsyncContinuation(
         "sil.get_async_continuation", "~resume_type", Builtin("RawUnsafeContinuation"), verify = verify_async

@@ -11,7 +11,7 @@ use super::check::{all_same, same, signature_around, takes};
 use super::form::instructions;
 use crate::Typing;
 use crate::attributes::{TextList, has_early_rules};
-use crate::types::{Address, AddressType, Condition, Object, Slot, unknown};
+use crate::types::{Address, AddressType, Condition, Convention, FunctionType, Object, Slot, unknown};
 
 /// Goes to a block.
 #[op("sil.br", traits(Terminator), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict", verify = verify_br)]
@@ -43,7 +43,15 @@ pub struct CondBr {
 instructions! {
     /// Leaves the function with its direct results: one value, or else a tuple of them.
     Return("sil.return", "%", Nothing, traits(Terminator, HasParent<Func>), verify = verify_return) {
+        value: Operand<AnyType>,
+    }
+    /// Leaves the function with a borrowed result, and hands the borrows around that to the caller.
+    ReturnBorrow(
+        "sil.return_borrow", "% from_scopes ( %, )", Nothing,
+        traits(Terminator, HasParent<Func>), verify = verify_return_borrow
+    ) {
         value: Operand<Object>,
+        scopes: Vec<Operand<AnyType>>,
     }
     /// Leaves the function with an error.
     Throw("sil.throw", "%", Nothing, traits(Terminator, HasParent<Func>), verify = verify_throw) {
@@ -104,9 +112,16 @@ fn verify_cond_br(op: CondBr<'_>) -> Verdict {
     Ok(())
 }
 
-fn verify_return(op: Return<'_>) -> Verdict {
-    let Some(function) = signature_around(*op) else { return Ok(()) };
-    same(*op, "the returned value", op.value().ty(), function.return_type())
+fn verify_return(op: Op<'_>) -> Verdict {
+    let Some(function) = signature_around(op) else { return Ok(()) };
+    same(op, "the returned value", op.operand(0).ty(), function.return_type())
+}
+
+fn verify_return_borrow(op: Op<'_>) -> Verdict {
+    let lends = |function: &FunctionType| function.results().any(|it| it.convention() == Convention::Guaranteed);
+    let fits = signature_around(op).is_none_or(|function| lends(&function));
+    ensure!(op, fits, "can stand only in a function whose result is `guaranteed`");
+    verify_return(op)
 }
 
 fn verify_throw(op: Op<'_>) -> Verdict {

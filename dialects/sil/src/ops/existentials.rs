@@ -8,73 +8,79 @@ use super::OpenPackElement;
 use super::check::{is, same};
 use super::form::instructions;
 use crate::Typing;
-use crate::attributes::OpenedAccess;
-use crate::types::{Address, ExistentialType, Metatype, MetatypeType, Object, OpenedType, bare, is_open, object};
+use crate::attributes::{DeclarationKind, OpenedAccess};
+use crate::types::{Address, ExistentialType, Metatype, MetatypeType, Object, OpenedType, bare, object};
 
 instructions! {
     /// Prepares an existential in memory for a value of a type, and gives the address to initialize.
     InitExistentialAddr(
-        "sil.init_existential_addr", "% , ~concrete_type", AddressOfWritten, verify = takes_existential
+        "sil.init_existential_addr", "% , ~concrete_type", AddressOfWritten, verify_symbols = takes_existential
     ) {
         address: Operand<Address>,
         concrete_type: Property<Type>,
         result: Output<Address>,
     }
     /// Undoes an `init_existential_addr` whose value is not initialized.
-    DeinitExistentialAddr("sil.deinit_existential_addr", "%", Nothing, verify = takes_existential) {
+    DeinitExistentialAddr("sil.deinit_existential_addr", "%", Nothing, verify_symbols = takes_existential) {
         address: Operand<Address>,
     }
     /// An existential that holds an instance of a class.
     InitExistentialRef(
-        "sil.init_existential_ref", "% : ~concrete_type , $", Written, verify_symbols = verify_init_ref
+        "sil.init_existential_ref", "%: : ~concrete_type , $", Written, verify_symbols = verify_init_ref
     ) {
         value: Operand<Object>,
         concrete_type: Property<Type>,
         result: Output<Object>,
     }
     /// An existential metatype value.
-    InitExistentialMetatype("sil.init_existential_metatype", "% , $", Written, verify = gives_existential) {
+    InitExistentialMetatype("sil.init_existential_metatype", "% , $", Written, verify_symbols = gives_existential) {
         value: Operand<Metatype>,
         result: Output<Metatype>,
     }
     /// Makes the box of an error, which is not initialized.
-    AllocExistentialBox("sil.alloc_existential_box", "$ , ~concrete_type", Written, verify = gives_existential) {
+    AllocExistentialBox(
+        "sil.alloc_existential_box", "$ , ~concrete_type", Written, verify_symbols = gives_existential
+    ) {
         concrete_type: Property<Type>,
         result: Output<Object>,
     }
     /// The address of the value in the box of an error.
-    ProjectExistentialBox("sil.project_existential_box", "$ in %", AddressOfWritten, verify = takes_existential) {
+    ProjectExistentialBox(
+        "sil.project_existential_box", "$ in %", AddressOfWritten, verify_symbols = takes_existential
+    ) {
         value: Operand<Object>,
         result: Output<Address>,
     }
     /// Frees the box of an error that is not initialized.
-    DeallocExistentialBox("sil.dealloc_existential_box", "% , ~concrete_type", Nothing, verify = takes_existential) {
+    DeallocExistentialBox(
+        "sil.dealloc_existential_box", "% , ~concrete_type", Nothing, verify_symbols = takes_existential
+    ) {
         value: Operand<Object>,
         concrete_type: Property<Type>,
     }
     /// The address of the value in an existential in memory. It opens the archetype of its result.
-    OpenExistentialAddr("sil.open_existential_addr", "! % to $", Written, verify = verify_opening) {
+    OpenExistentialAddr("sil.open_existential_addr", "! % to $", Written, verify_symbols = verify_opening) {
         access: Property<OpenedAccess>,
         address: Operand<Address>,
         result: Output<Address>,
     }
     /// The instance in an existential. It opens the archetype of its result.
-    OpenExistentialRef("sil.open_existential_ref", "% to $", Written, verify = verify_opening) {
+    OpenExistentialRef("sil.open_existential_ref", "% to $", Written, verify_symbols = verify_opening) {
         value: Operand<Object>,
         result: Output<Object>,
     }
     /// The metatype value in an existential one. It opens the archetype of its result.
-    OpenExistentialMetatype("sil.open_existential_metatype", "% to $", Written, verify = verify_opening) {
+    OpenExistentialMetatype("sil.open_existential_metatype", "% to $", Written, verify_symbols = verify_opening) {
         value: Operand<Metatype>,
         result: Output<Metatype>,
     }
     /// The address of the value in the box of an error. It opens the archetype of its result.
-    OpenExistentialBox("sil.open_existential_box", "% to $", Written, verify = verify_opening) {
+    OpenExistentialBox("sil.open_existential_box", "% to $", Written, verify_symbols = verify_opening) {
         value: Operand<Object>,
         result: Output<Address>,
     }
     /// The type of the value in an existential.
-    ExistentialMetatype("sil.existential_metatype", "$ , %", Written, verify = takes_existential) {
+    ExistentialMetatype("sil.existential_metatype", "$ , %", Written, verify_symbols = takes_existential) {
         value: Operand<AnyType>,
         result: Output<Metatype>,
     }
@@ -97,27 +103,30 @@ pub(crate) fn opened_by(op: Op<'_>) -> Option<Identifier> {
     op.result_types().next().filter(|_| opens).and_then(|ty| innermost(ty).get().map(OpenedType::id))
 }
 
-fn existential(op: Op<'_>, what: &str, ty: Type) -> Verdict {
-    is(op, what, ty, "an existential", Some(innermost(ty).is::<ExistentialType>() || is_open(innermost(ty))))
+fn existential<'a>(op: Op<'a>, what: &str, ty: Type, tables: &SymbolTables<'a>) -> Verdict {
+    let inner = innermost(ty);
+    // Swift sometimes prints an existential without `any`, and a protocol need not be declared.
+    let may_be_protocol = || Typing::at(op, tables).is_kind(inner, DeclarationKind::Protocol) != Some(false);
+    is(op, what, ty, "an existential", Some(inner.is::<ExistentialType>() || may_be_protocol()))
 }
 
-fn takes_existential(op: Op<'_>) -> Verdict {
-    existential(op, "its operand", op.operand(0).ty())
+fn takes_existential<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    existential(op, "its operand", op.operand(0).ty(), tables)
 }
 
-fn gives_existential(op: Op<'_>) -> Verdict {
-    existential(op, "its result", op.result(0).ty())
+fn gives_existential<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    existential(op, "its result", op.result(0).ty(), tables)
 }
 
 fn verify_init_ref<'a>(op: InitExistentialRef<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let (typing, from, to) = (Typing::at(*op, tables), op.value().ty(), op.result().ty());
-    gives_existential(*op)?;
+    gives_existential(*op, tables)?;
     is(*op, "its operand", from, "an instance of a class", typing.is_instance(from))?;
     is(*op, "its result", to, "an existential that only classes can be", typing.is_instance(to))
 }
 
-fn verify_opening(op: Op<'_>) -> Verdict {
-    takes_existential(op)?;
+fn verify_opening<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    takes_existential(op, tables)?;
     is(op, "its result", op.result(0).ty(), "of an opened archetype", Some(opened_by(op).is_some()))?;
     let origin = innermost(op.result(0).ty()).get().map(OpenedType::origin);
     origin.map_or(Ok(()), |origin| same(op, "what it opens", innermost(op.operand(0).ty()), innermost(origin)))

@@ -7,8 +7,10 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Op, OpName, OpState, Parsed, Parser, Printer, Registry, ShortList, Type};
 
 use crate::attributes::{
-    AccessKind, CastConsumption, Enforcement, LoadKind, MoveCheck, OpenedAccess, Ownership, StoreKind, Uninitialized,
+    AccessKind, CastConsumption, Component, Enforcement, LoadKind, MoveCheck, OpenedAccess, Ownership, StoreKind,
+    Uninitialized,
 };
+use crate::types::Differentiability;
 
 /// Declares instructions: `Name("sil.name", "template", Gives, options) { fields }`.
 ///
@@ -16,7 +18,8 @@ use crate::attributes::{
 ///
 /// | Item | Stands for |
 /// |---|---|
-/// | `%`, `%_`, `%,` | an operand with its type, one without, and a list of those with types |
+/// | `%`, `%_`, `%,` | an operand that may have a type, one that never has, and a list of the former |
+/// | `%:` | an operand that may have a type, before a `:` of the instruction's own |
 /// | `$`, `~` | the lowered or formal type that [`Gives::Written`] means; with a name after it, a property |
 /// | `#name`, `##name` | a property that names a field or case, and one that names a method |
 /// | `@name`, `"name`, `0name` | a property that is a symbol, a string, an integer |
@@ -64,8 +67,18 @@ pub(crate) enum Gives {
     AddressOfWritten,
     /// That of the operand at this position.
     Same(usize),
-    /// What follows from that of the first operand.
-    Derived(fn(Type) -> Option<Type>),
+    /// What follows from that of the first operand, and the type of the operand that would give some result.
+    Derived(fn(Type) -> Option<Type>, fn(Type) -> Option<Type>),
+    /// What follows from that of the first operand, although Swift's may be more precise.
+    Guessed(fn(Type) -> Option<Type>),
+    /// The written type if there is one. Otherwise only its uses tell.
+    WrittenOrUnknown,
+    /// The written type, or nothing if there is none.
+    WrittenOrNothing,
+    /// The first operand as a differentiable or linear function.
+    Bundle(Differentiability),
+    /// The written type, or else that of the component of the first operand that a property names.
+    Extracted,
     Fixed(fn() -> Type),
     Builtin(&'static str),
     /// The field, payload or element of the first operand that a property names.
@@ -88,7 +101,7 @@ fn keywords<E: Enumeration + Display>() -> Keywords {
 }
 
 /// The properties that are written as a keyword in brackets. One name has one enumeration in all ops.
-static KEYWORDS: LazyLock<[(&str, Keywords); 11]> = LazyLock::new(|| {
+static KEYWORDS: LazyLock<[(&str, Keywords); 13]> = LazyLock::new(|| {
     [
         ("load_kind", keywords::<LoadKind>()),
         ("store_kind", keywords::<StoreKind>()),
@@ -101,6 +114,8 @@ static KEYWORDS: LazyLock<[(&str, Keywords); 11]> = LazyLock::new(|| {
         ("ownership", keywords::<Ownership>()),
         ("from", keywords::<Ownership>()),
         ("to", keywords::<Ownership>()),
+        ("component", keywords::<Component>()),
+        ("differentiability", keywords::<Differentiability>()),
     ]
 });
 

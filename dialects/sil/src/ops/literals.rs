@@ -1,6 +1,6 @@
 //! Values that are known at compile time.
 
-use isogloss_ir::constraints::{AnyFloat, AnyType};
+use isogloss_ir::constraints::{AnyFloat, AnyType, I1};
 use isogloss_ir::define::{FlatSymbol, TypedConstant};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Pure;
@@ -71,6 +71,14 @@ instructions! {
         /// How many of the elements are fields, if there are tail elements.
         field_count: Option<Property<i64>>,
         result: Output<Object>,
+    }
+    /// The address from which the offset of a field is measured.
+    BaseAddrForOffset("sil.base_addr_for_offset", "$", Written) { result: Output<Address> }
+    /// Whether a weakly linked declaration is there at run time.
+    HasSymbol("sil.has_symbol", "##declaration", Fixed(Type::i1)) {
+        declaration: Property<Text>,
+        #[infer(Type::i1())]
+        result: Output<I1>,
     }
     /// The metatype value of a type.
     MetatypeOf("sil.metatype", "$", Written, verify = verify_metatype) { result: Output<Metatype> }

@@ -6,7 +6,7 @@ use isogloss_ir::{Builder, Op, Text, Type, ValueId, Verdict, ensure};
 
 use super::check::{is, same};
 use super::form::instructions;
-use super::{Func, PartialApply, Undef, Unmodelled};
+use super::{AllocVector, BeginApply, Func, PartialApply, Undef, Unmodelled};
 use crate::Typing;
 use crate::attributes::{AccessKind, Enforcement, LoadKind, StoreKind, Variable};
 use crate::types::{
@@ -24,7 +24,8 @@ instructions! {
         lexical: Flag,
         var_decl: Flag,
     }
-    /// Frees the latest allocation on the stack: an `alloc_stack`, or a `partial_apply [on_stack]`.
+    /// Frees the latest allocation on the stack: an `alloc_stack`, an `alloc_vector`, a `partial_apply [on_stack]`, or
+    /// the frame of a `yield_once_2` coroutine.
     DeallocStack("sil.dealloc_stack", "%", Nothing, verify = verify_dealloc_stack) { allocation: Operand<AnyType> }
     /// Makes a box that is not initialized.
     AllocBox("sil.alloc_box", "$ &variable", Written) {
@@ -40,7 +41,7 @@ instructions! {
         result: Output<Address>,
     }
     /// Reads a value.
-    Load("sil.load", "%", Derived(pointee), verify_symbols = verify_loadable) {
+    Load("sil.load", "%", Derived(pointee, address_of), verify_symbols = verify_loadable) {
         /// It is there if and only if the function has ownership.
         load_kind: Option<Property<LoadKind>>,
         address: Operand<Address>,
@@ -48,7 +49,7 @@ instructions! {
         result: Output<Object>,
     }
     /// Borrows a value where it is, until an `end_borrow`.
-    LoadBorrow("sil.load_borrow", "%", Derived(pointee), verify_symbols = verify_loadable) {
+    LoadBorrow("sil.load_borrow", "% &hint", Derived(pointee, address_of), verify_symbols = verify_loadable) {
         address: Operand<Address>,
         #[infer(pointee(address))]
         result: Output<Object>,
@@ -79,7 +80,7 @@ instructions! {
         setter: Operand<Function>,
     }
     /// In raw SIL: calls the `init` accessor of a property, or else its setter.
-    AssignOrInit("sil.assign_or_init", "#field , self % , value % , init % , set %", Nothing) {
+    AssignOrInit("sil.assign_or_init", "#field , { self } { local } % , value % , init % , set %", Nothing) {
         field: Property<Text>,
         base: Operand<AnyType>,
         value: Operand<AnyType>,
@@ -185,6 +186,11 @@ impl AllocStack<'_> {
     }
 }
 
+/// The address of a `ty`, unless that is past a limit.
+pub(crate) fn address_of(ty: Type) -> Option<Type> {
+    types::make(types::AddressType::new(ty)).ok()
+}
+
 /// Checks that the first operand of `op` is the result of an op that `fits`, which `wanted` describes.
 pub(super) fn comes_from(op: Op<'_>, wanted: &str, fits: impl FnOnce(Op<'_>) -> bool) -> Verdict {
     let maker = op.operand(0).defining_op();
@@ -195,7 +201,9 @@ pub(super) fn comes_from(op: Op<'_>, wanted: &str, fits: impl FnOnce(Op<'_>) -> 
 
 fn verify_dealloc_stack(op: DeallocStack<'_>) -> Verdict {
     comes_from(*op, "an `alloc_stack` or a `partial_apply [on_stack]`", |maker| {
-        maker.is::<AllocStack>() || maker.cast_checked().is_some_and(PartialApply::on_stack)
+        let is_frame = maker.cast_checked().and_then(BeginApply::frame) == Some(op.allocation());
+        let is_closure = maker.cast_checked().is_some_and(PartialApply::on_stack);
+        maker.is::<AllocStack>() || maker.is::<AllocVector>() || is_closure || is_frame
     })
 }
 

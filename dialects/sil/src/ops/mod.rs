@@ -2,6 +2,9 @@
 
 mod abi;
 mod aggregates;
+mod arrays;
+mod autodiff;
+mod borrows;
 mod calls;
 mod casts;
 mod check;
@@ -19,6 +22,9 @@ mod references;
 mod values;
 
 pub use aggregates::*;
+pub use arrays::*;
+pub use autodiff::*;
+pub use borrows::*;
 pub use calls::*;
 pub use casts::*;
 pub use concurrency::*;
@@ -38,6 +44,9 @@ pub use values::*;
 pub(crate) fn forms() -> impl Iterator<Item = &'static Form> {
     let groups = [
         aggregates::FORMS,
+        arrays::FORMS,
+        autodiff::FORMS,
+        borrows::FORMS,
         calls::FORMS,
         casts::FORMS,
         concurrency::FORMS,
@@ -62,5 +71,5 @@ fn may_list(name: OpName) -> bool {
 pub(crate) fn register(registry: &mut Registry) {
     forms().for_each(|form| (form.register)(registry));
     registry.op::<Br>().op::<CondBr>().op::<Declare>().op::<Entry>().op::<Func>().op::<Global>().op::<Scope>();
-    registry.op::<InitialValue>().op::<Source>().op::<Table>();
+    registry.op::<InitialValue>().op::<Source>().op::<Table>().op::<DifferentiabilityWitness>();
 }

@@ -108,6 +108,8 @@ instructions! {
         buffer: Operand<Object>,
         result: Output<Object>,
     }
+    /// The buffers in the value at an address may no longer be changed.
+    EndCowMutationAddr("sil.end_cow_mutation_addr", "%", Nothing) { address: Operand<Address> }
 }
 
 fn verify_tails(op: Op<'_>, counts: Values<'_>, types: Option<Vec<Type>>, is_objc: bool) -> Verdict {

@@ -19,6 +19,15 @@ instructions! {
     ) {
         pack: Operand<Address>,
     }
+    /// Marks where the next instruction may put the metadata of a pack on the stack.
+    AllocPackMetadata("sil.alloc_pack_metadata", "$", AddressOfWritten) { result: Output<Address> }
+    /// Frees that metadata, which is the latest allocation on the stack.
+    DeallocPackMetadata(
+        "sil.dealloc_pack_metadata", "%", Nothing,
+        verify = |op| comes_from(op, "an `alloc_pack_metadata`", |it| it.is::<AllocPackMetadata>())
+    ) {
+        metadata: Operand<Address>,
+    }
     /// How many elements a pack has.
     PackLength("sil.pack_length", "$pack_type", Fixed(Type::index), verify = verify_pack_type) {
         pack_type: Property<Type>,
@@ -49,7 +58,7 @@ instructions! {
         result: Output<Object>,
     }
     /// Opens the archetypes for the elements at an index of some packs.
-    OpenPackElement("sil.open_pack_element", "%_ of &opened_packs , uuid \"archetype", Builtin("SILToken")) {
+    OpenPackElement("sil.open_pack_element", "%_ of &opened_packs , &archetype_id", Builtin("SILToken")) {
         index: Operand<Object>,
         /// The id of the archetypes.
         archetype: Property<Text>,

@@ -5,6 +5,7 @@ use isogloss_ir::{Op, Type, Verdict, bail};
 
 use super::check::{is, object_pointer, same, takes_reference};
 use super::form::instructions;
+use super::memory::address_of;
 use crate::Typing;
 use crate::types::{self, Address, Object, OptionalType, StorageType, Strength, is_open};
 
@@ -50,14 +51,18 @@ instructions! {
         result: Output<Object>,
     }
     /// An owned reference to the object of an unowned one. It traps if the object has died.
-    StrongCopyUnownedValue("sil.strong_copy_unowned_value", "%", Derived(referent), verify_symbols = reads_unowned) {
+    StrongCopyUnownedValue(
+        "sil.strong_copy_unowned_value", "%", Derived(referent, |ty| storage(Strength::Unowned, ty)),
+        verify_symbols = reads_unowned
+    ) {
         value: Operand<Object>,
         #[infer(referent(value))]
         result: Output<Object>,
     }
     /// An owned reference to the object of an unmanaged one.
     StrongCopyUnmanagedValue(
-        "sil.strong_copy_unmanaged_value", "%", Derived(referent), verify_symbols = reads_unmanaged
+        "sil.strong_copy_unmanaged_value", "%", Derived(referent, |ty| storage(Strength::Unmanaged, ty)),
+        verify_symbols = reads_unmanaged
     ) {
         value: Operand<Object>,
         #[infer(referent(value))]
@@ -72,7 +77,10 @@ instructions! {
     /// Takes one from the unowned count.
     UnownedRelease("sil.unowned_release", "%", Nothing, verify_symbols = reads_unowned) { value: Operand<Object> }
     /// An owned, optional reference to the object of a weak one.
-    LoadWeak("sil.load_weak", "%", Derived(referent), verify_symbols = |op, tables| reads(op, Strength::Weak, tables)) {
+    LoadWeak(
+        "sil.load_weak", "%", Derived(referent, |ty| address_of(storage(Strength::Weak, ty)?)),
+        verify_symbols = |op, tables| reads(op, Strength::Weak, tables)
+    ) {
         address: Operand<Address>,
         #[infer(referent(address))]
         result: Output<Object>,
@@ -85,7 +93,10 @@ instructions! {
         init: Flag,
     }
     /// An owned reference to the object of an unowned one in memory.
-    LoadUnowned("sil.load_unowned", "%", Derived(referent), verify_symbols = reads_unowned) {
+    LoadUnowned(
+        "sil.load_unowned", "%", Derived(referent, |ty| address_of(storage(Strength::Unowned, ty)?)),
+        verify_symbols = reads_unowned
+    ) {
         address: Operand<Address>,
         #[infer(referent(address))]
         result: Output<Object>,
@@ -104,6 +115,10 @@ instructions! {
 /// What the storage `ty`, or that at the address `ty`, refers to. The verifier tells if it is no storage.
 fn referent(ty: Type) -> Option<Type> {
     Some(types::bare(types::object(ty)).get().map_or_else(types::unknown, StorageType::referent))
+}
+
+fn storage(strength: Strength, referent: Type) -> Option<Type> {
+    types::make(StorageType::new(strength, referent)).ok()
 }
 
 /// Checks that `storage` has `strength`, and holds a reference such as `strong`.

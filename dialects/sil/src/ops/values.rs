@@ -27,7 +27,7 @@ instructions! {
     }
     /// Consumes a value, and destroys it.
     DestroyValue("sil.destroy_value", "%", Nothing) { value: Operand<Object> }
-    /// Consumes a value, and gives it a new lifetime.
+    /// Consumes a value, and gives it a new lifetime. With `var_decl` the value may be trivial.
     MoveValue("sil.move_value", "%", Same(0), same_type(value, result)) {
         value: Operand<Object>,
         result: Output<Object>,
@@ -47,6 +47,19 @@ instructions! {
     EndLifetime("sil.end_lifetime", "%", Nothing) { value: Operand<AnyType> }
     /// Keeps a value alive up to here.
     FixLifetime("sil.fix_lifetime", "%", Nothing) { value: Operand<AnyType> }
+    /// Marks how far the variable with a value reaches, where nothing consumes it.
+    ExtendLifetime("sil.extend_lifetime", "%", Nothing) { value: Operand<AnyType> }
+    /// Uses a value and does nothing, as `_ = x` does.
+    IgnoredUse("sil.ignored_use", "%", Nothing) { value: Operand<AnyType> }
+    /// Marks the end of the lexical scope of a variable, whose value may be dead.
+    EndFormalScope("sil.end_formal_scope", "%", Nothing) { value: Operand<AnyType> }
+    /// Asks a later pass for an error about a value. Its option says which.
+    Diagnose("sil.diagnose", "%", Nothing) { value: Operand<AnyType> }
+    /// The same value, of which ownership is not checked. The operand may be dead.
+    UncheckedOwnership("sil.unchecked_ownership", "%", Same(0), same_type(value, result)) {
+        value: Operand<AnyType>,
+        result: Output<AnyType>,
+    }
     /// The same value with another ownership.
     UncheckedOwnershipConversion(
         "sil.unchecked_ownership_conversion", "% , ! to !", Same(0), same_type(value, result)
@@ -63,6 +76,18 @@ instructions! {
         result: Output<AnyType>,
         nonescaping: Flag,
         unresolved: Flag,
+    }
+    /// From here on, the value at an address is valid only as long as `base` is.
+    MarkDependenceAddr("sil.mark_dependence_addr", "% on %", Nothing) {
+        address: Operand<Address>,
+        base: Operand<AnyType>,
+        nonescaping: Flag,
+        unresolved: Flag,
+    }
+    /// In raw SIL: the same box, which a later pass is to make a reference to another variable.
+    MarkUnresolvedReferenceBinding("sil.mark_unresolved_reference_binding", "%", Same(0), same_type(value, result)) {
+        value: Operand<AnyType>,
+        result: Output<AnyType>,
     }
     /// The same noncopyable value, whose `deinit` is not to run.
     DropDeinit("sil.drop_deinit", "%", Same(0), same_type(value, result)) {
@@ -85,33 +110,33 @@ instructions! {
         strict: Flag,
     }
     /// The same value as one that may not be copied.
-    CopyableToMoveOnlyWrapper("sil.copyable_to_moveonlywrapper", "%", Derived(wrapped)) {
+    CopyableToMoveOnlyWrapper("sil.copyable_to_moveonlywrapper", "%", Derived(wrapped, unwrapped)) {
         ownership: Property<Ownership>,
         value: Operand<Object>,
         #[infer(wrapped(value))]
         result: Output<Object>,
     }
     /// The same address as that of a value that may not be copied.
-    CopyableToMoveOnlyWrapperAddr("sil.copyable_to_moveonlywrapper_addr", "%", Derived(wrapped)) {
+    CopyableToMoveOnlyWrapperAddr("sil.copyable_to_moveonlywrapper_addr", "%", Derived(wrapped, unwrapped)) {
         address: Operand<Address>,
         #[infer(wrapped(address))]
         result: Output<Address>,
     }
     /// The same value as one that may be copied.
-    MoveOnlyWrapperToCopyable("sil.moveonlywrapper_to_copyable", "%", Derived(unwrapped)) {
+    MoveOnlyWrapperToCopyable("sil.moveonlywrapper_to_copyable", "%", Derived(unwrapped, wrapped)) {
         ownership: Property<Ownership>,
         value: Operand<Object>,
         #[infer(unwrapped(value))]
         result: Output<Object>,
     }
     /// The same address as that of a value that may be copied.
-    MoveOnlyWrapperToCopyableAddr("sil.moveonlywrapper_to_copyable_addr", "%", Derived(unwrapped)) {
+    MoveOnlyWrapperToCopyableAddr("sil.moveonlywrapper_to_copyable_addr", "%", Derived(unwrapped, wrapped)) {
         address: Operand<Address>,
         #[infer(unwrapped(address))]
         result: Output<Address>,
     }
     /// The same box as that of a value that may be copied.
-    MoveOnlyWrapperToCopyableBox("sil.moveonlywrapper_to_copyable_box", "%", Derived(unwrapped)) {
+    MoveOnlyWrapperToCopyableBox("sil.moveonlywrapper_to_copyable_box", "%", Derived(unwrapped, wrapped_in_box)) {
         value: Operand<Object>,
         #[infer(unwrapped(value))]
         result: Output<Object>,
@@ -119,6 +144,11 @@ instructions! {
     /// From here on, a variable of the source program has this value.
     DebugValue("sil.debug_value", "% &variable", Nothing) {
         value: Operand<AnyType>,
+        variable: Option<Property<Variable>>,
+    }
+    /// A `debug_value` with a list of operands, from which its `transform` option computes the variable.
+    DebugValueList("sil.debug_value_list", "( %, ) &variable", Nothing) {
+        values: Vec<Operand<AnyType>>,
         variable: Option<Property<Variable>>,
     }
     /// A place where a debugger can stop.
@@ -156,6 +186,11 @@ fn verify_argument(op: Argument<'_>) -> Verdict {
 fn wrapped(ty: Type) -> Option<Type> {
     let inner = make(MoveOnlyType::new(types::object(ty))).ok()?;
     if ty.is::<AddressType>() { make(AddressType::new(inner)).ok() } else { Some(inner) }
+}
+
+fn wrapped_in_box(ty: Type) -> Option<Type> {
+    let boxed: &BoxType = ty.get()?;
+    make(BoxType::new(wrapped(boxed.field())?, boxed.is_constant())).ok()
 }
 
 fn unwrapped(ty: Type) -> Option<Type> {

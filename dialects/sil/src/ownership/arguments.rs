@@ -56,7 +56,7 @@ impl<'a> Function<'a> {
 
     /// Declares what `exit` leaves to the caller in memory. `has_results` tells whether it returns.
     pub(super) fn hand_back(&self, exit: Op<'a>, this: &mut Declaration<'a>, has_results: bool) {
-        let result_count = self.signature.results().filter(|slot| slot.convention().is_indirect()).count();
+        let result_count = self.signature.results().filter(|slot| slot.convention().is_out()).count();
         for (position, (address, convention)) in self.parameters().enumerate() {
             let is_due = match convention {
                 Convention::Out if position < result_count => has_results,

@@ -4,7 +4,9 @@ use isogloss_ir::{Op, Value};
 use isogloss_lifetime::{Access, Declaration, Ownership};
 
 use super::arguments::{is_lent, received};
+use super::memory::allocate;
 use super::{Function, is_address, rules};
+use crate::attributes::has_option;
 use crate::ops::{BeginApply, PartialApply, TryApply, callee_type};
 use crate::types::{Convention, FunctionType, Representation};
 
@@ -17,10 +19,11 @@ rules! {
         (Some(op), Some(callee)) => f.bind(op, &callee, this),
         _ => f.unknown_call(op, this),
     };
-    AbortApply | EndApply => |_, op, this| {
+    AbortApply | EndApply => |f, op, this| {
         this.close(op.operand(0));
         let call = op.operand(0).defining_op();
         call.zip(call.and_then(callee_type)).map(|(call, callee)| {
+            op.results().for_each(|result| _ = this.define(result, f.returned(&callee)));
             let yielded = call.results().zip(callee.yields());
             yielded.filter(|(_, slot)| is_lent(slot.convention())).for_each(|(it, _)| _ = this.access(it, Access::Take))
         })
@@ -30,9 +33,15 @@ rules! {
     Return => |f, op, this| {
         match f.returned(&f.signature) {
             Ownership::Owned => _ = this.consume(op.operand(0)),
+            _ if lends_result(&f.signature) => _ = this.require_borrowed(op.operand(0)),
             Ownership::Unknown => f.may_consume(this, op.operands()),
             _ => {}
         }
+        f.hand_back(op, this, true)
+    };
+    ReturnBorrow => |f, op, this| {
+        this.require_borrowed(op.operand(0));
+        op.operands().skip(1).for_each(|scope| _ = this.end_borrow(scope));
         f.hand_back(op, this, true)
     };
     Throw | ThrowAddr | Unwind => |f, op, this| {
@@ -44,6 +53,11 @@ rules! {
     };
 }
 
+/// Whether a function of type `ty` returns a value that it borrows from `self`.
+fn lends_result(ty: &FunctionType) -> bool {
+    ty.direct_results().any(|slot| slot.convention() == Convention::Guaranteed)
+}
+
 /// Declares what the receiver of `value` does with it, but for an indirect result.
 fn pass<'a>(value: Value<'a>, convention: Convention, this: &mut Declaration<'a>) {
     match convention {
@@ -51,7 +65,7 @@ fn pass<'a>(value: Value<'a>, convention: Convention, this: &mut Declaration<'a>
         Convention::Guaranteed => this.hold(value),
         Convention::In => this.access(value, Access::Take),
         Convention::InGuaranteed => this.hold(value).access(value, Access::Read),
-        Convention::Inout => this.hold(value).access(value, Access::Modify),
+        Convention::Inout | Convention::InCxx => this.hold(value).access(value, Access::Modify),
         Convention::InoutAliasable => this.access(value, Access::Mention),
         _ => this,
     };
@@ -60,6 +74,10 @@ fn pass<'a>(value: Value<'a>, convention: Convention, this: &mut Declaration<'a>
 impl<'a> Function<'a> {
     /// The ownership of the value that a function of type `ty` returns.
     fn returned(&self, ty: &FunctionType) -> Ownership {
+        if lends_result(ty) {
+            // Some versions of Swift end such a result as a borrow, and others do not.
+            return if self.is_ossa { Ownership::Unknown } else { Ownership::None };
+        }
         let parts = ty.direct_results().map(|slot| self.if_nontrivial(slot.ty(), received(slot.convention())));
         let parts: Vec<_> = parts.collect();
         let kinds = [Ownership::Owned, Ownership::Unknown, Ownership::Unowned];
@@ -81,7 +99,7 @@ impl<'a> Function<'a> {
         let passed = op.operands().zip([context].into_iter().chain(callee.arguments().map(|slot| slot.convention())));
         passed.clone().for_each(|(value, convention)| pass(value, convention, this));
 
-        let result_count = callee.results().filter(|slot| slot.convention().is_indirect()).count();
+        let result_count = callee.results().filter(|slot| slot.convention().is_out()).count();
         for (position, (address, _)) in passed.clone().enumerate().filter(|(_, (_, it))| *it == Convention::Out) {
             match (op.is::<TryApply>(), position > result_count) {
                 (true, is_error) => this.access_towards(is_error.into(), address, Access::Initialize),
@@ -94,7 +112,11 @@ impl<'a> Function<'a> {
             op.normal_target().arguments().for_each(|result| _ = this.define(result, self.returned(callee)));
             op.error_target().arguments().for_each(|error| self.give(this, error, Ownership::Owned));
         } else if let Some(op) = op.cast::<BeginApply>() {
-            this.open(op.token());
+            // A later pass is to end a coroutine that is marked so.
+            if !has_option(*op, "unresolved") {
+                this.open(op.token());
+            }
+            op.frame().into_iter().for_each(|frame| allocate(frame, this));
             let lent = passed.filter(|&(_, convention)| convention == Convention::Guaranteed);
             lent.for_each(|(value, _)| _ = this.depend(op.token(), value));
             for (value, slot) in op.yielded().zip(callee.yields()) {
@@ -111,6 +133,8 @@ impl<'a> Function<'a> {
             }
         } else {
             this.define(op.result(0), self.returned(callee));
+            let lender = op.operands().next_back().filter(|_| lends_result(callee));
+            lender.into_iter().for_each(|lender| _ = this.depend(op.result(0), lender));
         }
     }
 
@@ -122,7 +146,7 @@ impl<'a> Function<'a> {
         } else if self.is_ossa {
             self.may_consume(this, [op.callee()]);
         } else {
-            this.push(closure);
+            allocate(closure, this);
         }
         for (value, slot) in op.arguments().rev().zip(callee.parameters().rev()) {
             match slot.convention() {

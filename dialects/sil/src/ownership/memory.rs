@@ -6,27 +6,43 @@ use rustc_hash::FxHashSet;
 
 use super::{Function, rules};
 use crate::Triviality;
-use crate::attributes::{CastConsumption, DeclarationKind, LoadKind, StoreKind};
+use crate::attributes::{CastConsumption, DeclarationKind, LoadKind, StoreKind, has_option};
 use crate::ops::{
-    CheckedCastAddrBr, Enum, InjectEnumAddr, Load, Store, StructElementAddr, SwitchEnumAddr, TupleElementAddr,
+    BeginApply, CheckedCastAddrBr, Enum, InjectEnumAddr, Load, Store, StructElementAddr, SwitchEnumAddr,
+    TupleElementAddr,
 };
-use crate::types::{self, NamedType, OptionalType, TupleType, bare};
+use crate::types::{self, OptionalType, TupleType, bare};
 
 // An address escapes where an op that uses it declares no access, so memory is checked only where all of them do.
 rules! {
     AllocStack => |f, op, this| {
         let slot = op.result(0);
-        this.push(slot);
+        allocate(slot, this);
         f.has_early_rules.then(|| this.confine(slot));
         (f.is_ossa && op.attribute("dynamic_lifetime").is_none()).then(|| this.memory(slot))
     };
-    AllocPack => |_, op, this| this.push(op.result(0));
-    DeallocPack | DeallocStack | DeallocStackRef => |_, op, this| this.pop(op.operand(0)).access(op.operand(0), Access::Vacate);
+    AllocPack | AllocPackMetadata | AllocVector => |_, op, this| allocate(op.result(0), this);
+    DeallocPack | DeallocPackMetadata | DeallocStack | DeallocStackRef => |_, op, this| {
+        let allocation = op.operand(0);
+        if !is_nested(allocation) {
+            this.close(allocation);
+        }
+        this.pop(allocation).access(allocation, Access::Vacate)
+    };
 
-    BeginAccess => |_, op, this| this.open(op.result(0)).alias(op.result(0), op.operand(0));
+    BeginAccess => |_, op, this| {
+        // A later pass is to end an access that is marked so.
+        if !has_option(op, "unresolved") {
+            this.open(op.result(0));
+        }
+        this.alias(op.result(0), op.operand(0))
+    };
     EndAccess => |_, op, this| this.close(op.operand(0)).access(op.operand(0), Access::Mention);
-    DebugValue => |_, op, this| this.access(op.operand(0), Access::Mention);
-    ExistentialMetatype | FixLifetime | IsUnique | ValueMetatype => |_, op, this| this.access(op.operand(0), Access::Read);
+    DebugValue | DebugValueList | Diagnose | EndCowMutationAddr | ExtendLifetime | IgnoredUse | MarkDependenceAddr
+    | MergeIsolationRegion => |_, op, this| op.operands().for_each(|value| _ = this.access(value, Access::Mention));
+    CheckedCastAddrTest | ExistentialMetatype | FixLifetime | IsUnique | ValueMetatype => |_, op, this| {
+        this.access(op.operand(0), Access::Read)
+    };
     SelectEnumAddr => |f, op, this| f.give(this.access(op.operand(0), Access::Read), op.result(0), Ownership::Unknown);
 
     StructElementAddr | TupleElementAddr => |f, op, this| match f.is_ossa.then(|| f.index_of_part(op)).flatten() {
@@ -34,7 +50,12 @@ rules! {
         None => this.depend(op.result(0), op.operand(0)),
     };
     InitEnumDataAddr | InitExistentialAddr => |_, op, this| this.part(op.result(0), op.operand(0), 0);
-    UncheckedTakeEnumDataAddr => |_, op, this| this.part(op.result(0), op.operand(0), 0).access(op.operand(0), Access::Read);
+    UncheckedInplaceEnumDataAddr | UncheckedTakeEnumDataAddr => |_, op, this| {
+        this.part(op.result(0), op.operand(0), 0).access(op.operand(0), Access::Read)
+    };
+    UncheckedBorrowEnumDataAddr => |_, op, this| {
+        this.depend(op.result(0), op.operand(0)).access(op.operand(0), Access::Read)
+    };
     OpenExistentialAddr => |_, op, this| this.alias(op.result(0), op.operand(0)).access(op.operand(0), Access::Read);
 
     Load => |f, op, this| {
@@ -42,7 +63,12 @@ rules! {
         this.access(op.operand(0), if kind == Some(LoadKind::Take) { Access::Take } else { Access::Read });
         matches!(kind, Some(LoadKind::Copy | LoadKind::Take)).then(|| f.own(this, op.result(0)))
     };
-    LoadBorrow => |_, op, this| this.define(op.result(0), Ownership::Borrowed).view(op.result(0), op.operand(0));
+    LoadBorrow => |_, op, this| {
+        let (address, value) = (op.operand(0), op.result(0));
+        this.define(value, Ownership::Borrowed);
+        // Until Swift has checked noncopyable values, memory may seem to change during a borrow that is marked so.
+        if has_option(op, "unchecked") { this.depend(value, address) } else { this.view(value, address) }
+    };
     Store => |f, op, this| op.cast().map(|store| f.store(store, this));
     StoreBorrow => |_, op, this| {
         let (value, address, lent) = (op.operand(0), op.operand(1), op.result(0));
@@ -66,7 +92,8 @@ rules! {
     SwitchEnumAddr => |f, op, this| op.cast().map(|switch| f.switch(switch, this));
 
     UncheckedRefCastAddr | UnconditionalCheckedCastAddr => |_, op, this| {
-        this.access(op.operand(0), Access::Take).access(op.operand(1), Access::Initialize)
+        let of_source = if has_option(op, "copy") { Access::Read } else { Access::Take };
+        this.access(op.operand(0), of_source).access(op.operand(1), Access::Initialize)
     };
     CheckedCastAddrBr => |_, op, this| {
         let (source, destination) = (op.operand(0), op.operand(1));
@@ -79,6 +106,20 @@ rules! {
     };
 }
 
+/// Whether `allocation` must be freed before all earlier ones, as it must unless Swift says otherwise.
+fn is_nested(allocation: Value<'_>) -> bool {
+    allocation.defining_op().is_none_or(|maker| !maker.is::<BeginApply>() && !has_option(maker, "non_nested"))
+}
+
+/// Declares an allocation on the stack. One that is not nested must still be freed once on each path.
+pub(super) fn allocate<'a>(allocation: Value<'a>, this: &mut Declaration<'a>) {
+    if is_nested(allocation) {
+        this.push(allocation);
+    } else {
+        this.open(allocation);
+    }
+}
+
 /// Initialises the memory at `address` with what need not be destroyed.
 fn fill_trivially<'a>(address: Value<'a>, this: &mut Declaration<'a>) {
     this.access(address, Access::Vacate).access(address, Access::HoldTrivial);
@@ -88,7 +129,7 @@ fn fill_trivially<'a>(address: Value<'a>, this: &mut Declaration<'a>) {
 pub(super) fn contents(function: &Function<'_>, ty: Type) -> Vec<Ownership> {
     let of_part = |part: Type| match function.triviality(part) {
         Triviality::Nontrivial => Ownership::Owned,
-        _ if function.may_be_empty(part) => Ownership::Unknown,
+        _ if function.typing.may_be_empty(part) => Ownership::Unknown,
         _ => Ownership::None,
     };
     // The fields of a noncopyable type may be trivial, and it must still be destroyed.
@@ -107,26 +148,6 @@ impl<'a> Function<'a> {
             .declaration(ty)
             .filter(|it| it.kind() == DeclarationKind::Struct)
             .and_then(|_| self.typing.field_types(ty))
-    }
-
-    /// Whether `ty` may hold nothing, so that memory of that type needs no initialising.
-    fn may_be_empty(&self, ty: Type) -> bool {
-        *self.emptiness.borrow_mut().entry(ty).or_insert_with(|| self.shows_no_contents(ty))
-    }
-
-    fn shows_no_contents(&self, ty: Type) -> bool {
-        // A struct that holds itself would never end.
-        const TYPES_SEARCHED: usize = 64;
-        let mut pending = vec![ty];
-        for _ in 0..TYPES_SEARCHED {
-            let Some(ty) = pending.pop() else { break };
-            match self.fields(ty) {
-                Some(fields) => pending.extend(fields),
-                None if ty.is::<NamedType>() && self.typing.declaration(ty).is_none() || ty == types::unknown() => {}
-                None => return false,
-            }
-        }
-        true
     }
 
     fn index_of_part(&self, op: Op<'a>) -> Option<usize> {
@@ -165,7 +186,7 @@ impl<'a> Function<'a> {
         match self.typing.member_type(types::object(address.ty()), inject.case()) {
             None => fill_trivially(address, this),
             // The payload has been initialised through its own address, unless there is nothing in it.
-            Some(payload) if !self.may_be_empty(payload) => _ = this.access(address, Access::Mention),
+            Some(payload) if !self.typing.may_be_empty(payload) => _ = this.access(address, Access::Mention),
             Some(_) => {}
         }
     }

@@ -1,6 +1,7 @@
 //! What the instructions do to lifetimes, told to the checker of `isogloss-lifetime`.
 
 mod arguments;
+mod borrowed;
 mod calls;
 mod memory;
 mod placement;
@@ -51,7 +52,6 @@ struct Function<'a> {
     is_ossa: bool,
     has_early_rules: bool,
     trivialities: RefCell<FxHashMap<Type, Triviality>>,
-    emptiness: RefCell<FxHashMap<Type, bool>>,
     contents: RefCell<FxHashMap<Type, Vec<Ownership>>>,
 }
 
@@ -59,10 +59,11 @@ struct Function<'a> {
 pub(crate) fn verify(op: Func<'_>, typing: Typing) -> Verdict {
     let Ok(signature) = op.signature().without_pattern() else { return Ok(()) };
     let (is_ossa, has_early_rules) = (op.ossa(), has_early_rules(*op));
-    let (trivialities, emptiness, contents) = Default::default();
-    let function = Function { op, signature, typing, is_ossa, has_early_rules, trivialities, emptiness, contents };
+    let (trivialities, contents) = Default::default();
+    let function = Function { op, signature, typing, is_ossa, has_early_rules, trivialities, contents };
     // What an instruction does to lifetimes is not defined where it may not stand.
     placement::verify(&function)?;
+    borrowed::verify(op)?;
     isogloss_lifetime::verify(*op, &function)
 }
 

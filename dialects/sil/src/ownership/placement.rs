@@ -29,8 +29,8 @@ macro_rules! demands {
 
 static DEMANDS: LazyLock<FxHashMap<OpName, Demand>> = LazyLock::new(|| {
     FxHashMap::from_iter(demands! {
-        Ownership: BeginBorrow EndBorrow EndLifetime ExplicitCopyAddr StoreBorrow UncheckedOwnershipConversion
-            UnmanagedReleaseValue UnmanagedRetainValue;
+        Ownership: BeginBorrow Borrowed EndBorrow EndLifetime ExplicitCopyAddr ExtendLifetime ReturnBorrow StoreBorrow
+            UncheckedOwnership UncheckedOwnershipConversion UnmanagedReleaseValue UnmanagedRetainValue;
         OwnedType: CopyValue DestroyValue ExplicitCopyValue LoadBorrow MoveValue;
         NoOwnership: ReleaseValue ReleaseValueAddr RetainValue RetainValueAddr StrongRelease StrongRetain
             StrongRetainUnowned UnownedRelease UnownedRetain;
@@ -67,6 +67,7 @@ impl Function<'_> {
                 bail!(op, "can stand only in a function with ownership")
             }
             Demand::Ownership => {}
+            Demand::OwnedType if op.cast().is_some_and(ops::MoveValue::var_decl) => {}
             Demand::OwnedType => self.check_triviality(op, "", Triviality::Trivial)?,
             Demand::NoOwnership => ensure!(op, !self.is_ossa, "cannot stand in a function with ownership"),
             Demand::Raw => ensure!(op, is_raw, "can stand only in raw SIL"),

@@ -5,21 +5,22 @@ use isogloss_ir::{Op, Value};
 use isogloss_lifetime::{Access, Declaration, Ownership};
 
 use super::arguments::{converted, payloads};
+use super::memory::allocate;
 use super::{Function, is_address, rules};
 use crate::Triviality;
 use crate::attributes::{self, FORWARDING};
-use crate::ops::{BeginBorrow, LoadBorrow, StoreBorrow, StructExtract, TupleExtract};
+use crate::ops::{BeginBorrow, DestroyValue, ExtendLifetime, LoadBorrow, StoreBorrow, StructExtract, TupleExtract};
 use crate::types::MoveOnlyType;
 
 rules! {
-    Argument => |_, op, this| this.ignore(op.operand(0));
+    Argument | EndFormalScope => |_, op, this| this.ignore(op.operand(0));
     Unreachable => |_, _, this| this.halt();
 
     AllocBox | AllocExistentialBox | CopyValue | ExplicitCopyValue | LoadUnowned | LoadWeak | StrongCopyUnmanagedValue
     | StrongCopyUnownedValue => |f, op, this| f.own(this, op.result(0));
     AllocRef | AllocRefDynamic => |f, op, this| {
         f.own(this, op.result(0));
-        op.attribute("stack").map(|_| this.push(op.result(0)))
+        op.attribute("stack").map(|_| allocate(op.result(0), this))
     };
     ConvertEscapeToNoescape => |f, op, this| f.give(this, op.result(0), Ownership::Owned);
     Keypath => |f, op, this| {
@@ -31,22 +32,32 @@ rules! {
     RawPointerToRef | RefToUnowned | UncheckedBitwiseCast | UnmanagedToRef | UnownedToRef => |f, op, this| {
         f.give(this, op.result(0), Ownership::Unowned)
     };
+    UncheckedOwnership => |f, op, this| f.give(this.ignore(op.operand(0)), op.result(0), Ownership::Unknown);
     UncheckedOwnershipConversion => |f, op, this| {
         // What it makes guaranteed may be ended as a borrow, or not.
         let to = ownership_of(op, "to").filter(|&to| to != Ownership::Guaranteed);
         f.give(this, op.result(0), to.unwrap_or(Ownership::Unknown))
     };
 
-    Assign | AssignByWrapper | DeallocBox | DeallocExistentialBox | DeallocPartialRef | DeallocRef | DestroyValue
-    | EndLifetime => |_, op, this| this.consume(op.operand(0));
+    Assign | AssignByWrapper | DeallocBox | DeallocExistentialBox | DeallocPartialRef | DeallocRef
+    | DestroyNotEscapedClosure | DestroyValue | EndLifetime => |_, op, this| this.consume(op.operand(0));
     AssignOrInit => |_, op, this| this.consume(op.operand(1));
     TupleAddrConstructor => |_, op, this| op.operands().for_each(|element| _ = this.consume(element));
-    BeginCowMutation | EndCowMutation | MoveValue => |f, op, this| {
+    MoveValue => |f, op, this| match f.may_move_trivially(op) {
+        true => f.forward(op, this, op.operands(), op.results()),
+        false => f.own(this.consume(op.operand(0)), op.result(0)),
+    };
+    Thunk => |f, op, this| f.give(this.consume(op.operand(0)), op.result(0), Ownership::Owned);
+    BeginCowMutation | EndCowMutation => |f, op, this| {
         this.consume(op.operand(0));
         op.results().next_back().map(|result| f.own(this, result))
     };
 
     BeginBorrow => |_, op, this| this.borrow(op.result(0), op.operand(0));
+    Borrowed => |_, op, this| {
+        this.rename(op.result(0), op.operand(0));
+        op.operands().skip(1).for_each(|enclosing| _ = this.hold(enclosing).depend(op.result(0), enclosing))
+    };
     EndBorrow => |_, op, this| match op.operand(0) {
         address if address.defined_by::<StoreBorrow>().is_some() => this.close(address).access(address, Access::Take),
         value => this.end_borrow(value),
@@ -59,7 +70,8 @@ rules! {
         };
         op.operand(0).defining_op().is_some_and(lends).then(|| this.depend(op.result(0), op.operand(0)))
     };
-    FunctionExtractIsolation | StructExtract | TupleExtract => |f, op, this| {
+    DifferentiableFunctionExtract | FunctionExtractIsolation | ImplicitActorToOpaqueIsolationCast
+    | LinearFunctionExtract | StructExtract | TupleExtract => |f, op, this| {
         let (whole, part) = (op.operand(0), op.result(0));
         this.require_borrowed(whole);
         match f.if_nontrivial(part.ty(), Ownership::Guaranteed) {
@@ -72,6 +84,7 @@ rules! {
         true => f.own(this, op.result(0)),
         false => f.forward(op, this, op.operands(), op.results()),
     };
+    DifferentiableFunction | LinearFunction => |f, op, this| f.forward(op, this, op.operands(), op.results());
     CopyableToMoveOnlyWrapper => |f, op, this| match ownership_of(op, "ownership") {
         Some(Ownership::Owned) => f.own(this.consume(op.operand(0)), op.result(0)),
         _ => f.forward(op, this, op.operands(), op.results()),
@@ -83,9 +96,11 @@ rules! {
         is_tied.then(|| this.depend(op.result(0), op.operand(1)))
     };
     BridgeObjectToRef | ConvertFunction | CopyableToMoveOnlyWrapperAddr | DropDeinit | EndInitLetRef | IndexAddr
-    | InitExistentialRef | MarkUninitialized | MarkUnresolvedNonCopyableValue | MoveOnlyWrapperToCopyableAddr
-    | MoveOnlyWrapperToCopyableBox | OpenExistentialRef | RefToBridgeObject | TailAddr | UncheckedAddrCast
-    | UncheckedRefCast | Upcast => |f, op, this| f.forward(op, this, [op.operand(0)], op.results());
+    | InitExistentialRef | MarkUninitialized | MarkUnresolvedNonCopyableValue | MarkUnresolvedReferenceBinding
+    | MoveOnlyWrapperToCopyableAddr | MoveOnlyWrapperToCopyableBox | OpenExistentialRef | RefToBridgeObject | TailAddr
+    | UncheckedAddrCast | UncheckedRefCast | Upcast | VectorBaseAddr => |f, op, this| {
+        f.forward(op, this, [op.operand(0)], op.results())
+    };
     TuplePackElementAddr => |_, op, this| this.depend(op.result(0), op.operand(1));
     DestructureStruct | DestructureTuple | MoveOnlyWrapperToCopyable | UncheckedEnumData | UncheckedValueCast
     | UnconditionalCheckedCast => |f, op, this| {
@@ -111,6 +126,20 @@ fn ownership_of(op: Op<'_>, attribute: &str) -> Option<Ownership> {
 }
 
 impl<'a> Function<'a> {
+    /// Whether the `move_value` `op` may only mark a variable of a trivial type, as it does since Swift 6.1.
+    fn may_move_trivially(&self, op: Op<'a>) -> bool {
+        let result = op.result(0);
+        match self.triviality(result.ty()) {
+            Triviality::Trivial => true,
+            Triviality::Nontrivial => false,
+            Triviality::Unknown => {
+                // The scope of a trivial variable ends in an `extend_lifetime`, unless it never ends.
+                let looks_trivial = op.attribute("lexical").is_none() || result.users().any(Op::is::<ExtendLifetime>);
+                op.attribute("var_decl").is_some() && looks_trivial && !result.users().any(Op::is::<DestroyValue>)
+            }
+        }
+    }
+
     /// Whether `op` makes a noncopyable struct of trivial parts, which has ownership although they have none.
     fn starts_noncopyable(&self, op: Op<'a>) -> bool {
         let ty = op.result(0).ty();

@@ -1,26 +1,26 @@
 //! The blocks of a function, and the names in it.
 //!
-//! Swift prints the type of a value where it is used, not where it is made. A result therefore starts with the type
-//! that follows from its instruction, and takes the printed one, which can only be more precise, at its first use.
+//! Swift prints the type of a value, if at all, where it is used and not where it is made. A result therefore starts
+//! with the type that follows from its instruction, which may be a guess. It takes the printed type, which can only be
+//! more precise, at the first use that has one. The guesses that are left go to [`inference`](super::inference).
 
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{
-    BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, OpId, Parsed, RegionId, Scanner, Type, ValueId,
+    BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, Op, OpId, Parsed, RegionId, Scanner, Type, ValueId,
 };
 use rustc_hash::FxHashMap;
 
 use super::Reader;
+use super::inference::{self, Guesses};
 use super::module::keep;
 use crate::Typing;
 use crate::attributes::Ownership;
 use crate::ops::{Argument, Func, Global, InitialValue, Undef};
-use crate::types::{self, AddressType, UnknownType, may_equal};
+use crate::types::{self, AddressType, may_equal};
 
 #[derive(Clone, Copy)]
 struct Local {
     id: ValueId,
-    /// Whether its type is the printed one, or follows from that exactly.
-    is_settled: bool,
     /// Until it is defined: where it is first used, and the op that stands in for it.
     awaited: Option<(usize, OpId)>,
 }
@@ -45,6 +45,7 @@ pub(super) struct Body<'b, 's> {
     pub(super) typing: &'b Typing,
     pub(super) block: BlockId,
     pub(super) warnings: Diagnostics,
+    pub(super) guesses: Guesses,
     region: RegionId,
     entry: BlockId,
     values: FxHashMap<&'s str, Local>,
@@ -56,8 +57,12 @@ pub(super) fn read(r: Reader<'_>, typing: &Typing, ir: &mut Ir) -> Diagnostics {
     let region = ir.root().region(0).id();
     let entry = ir.create_block(BlockPoint::End(region), []);
     let (values, labels) = (FxHashMap::default(), FxHashMap::default());
-    let mut body = Body { r, ir, typing, block: entry, warnings: Diagnostics::new(), region, entry, values, labels };
-    let outcome = body.statements().map(|()| body.end_initializer());
+    let (warnings, guesses) = (Diagnostics::new(), Guesses::default());
+    let mut body = Body { r, ir, typing, block: entry, warnings, guesses, region, entry, values, labels };
+    let outcome = body.statements().and_then(|()| {
+        body.end_initializer();
+        inference::run(body.ir, typing, body.r.allowance, std::mem::take(&mut body.guesses))
+    });
     body.warnings.extend(outcome.err());
     body.warnings
 }
@@ -127,6 +132,10 @@ impl<'s> Body<'_, 's> {
                 given => ownership = given,
             }
         }
+        // Since Swift 6.1 the one word stands for both.
+        if options.contains(&"reborrow") {
+            ownership = ownership.or(Some(Ownership::Guaranteed));
+        }
         let ty = self.r.sil_type()?;
         let value = self.ir.add_argument(self.block, ty, self.r.c.location_at(start));
         let has_ownership = self.ir.root().cast().is_some_and(Func::ossa);
@@ -136,20 +145,23 @@ impl<'s> Body<'_, 's> {
             keep(&mut state, &options);
             self.ir.create_op(InsertPoint::End(self.block), state);
         }
-        self.define(start, name, value, true)
+        self.define(start, name, value)
     }
 
     pub(super) fn value_name(&mut self) -> Parsed<&'s str> {
         if self.r.c.eat("%") { self.r.c.name("the name of a value") } else { Err(self.r.c.expected("a value")) }
     }
 
-    pub(super) fn define(&mut self, start: usize, name: &'s str, id: ValueId, is_settled: bool) -> Parsed<()> {
-        let Some(old) = self.values.insert(name, Local { id, is_settled, awaited: None }) else { return Ok(()) };
+    pub(super) fn define(&mut self, start: usize, name: &'s str, id: ValueId) -> Parsed<()> {
+        let Some(old) = self.values.insert(name, Local { id, awaited: None }) else { return Ok(()) };
         let Some((start, stand_in)) = old.awaited else {
             return Err(self.r.c.error_at(start, format_args!("`%{name}` is defined twice")));
         };
-        let (mention, used) = (Mention { start, name: Some(name) }, self.ir.value(old.id).ty());
-        if old.is_settled { self.typed(mention, used) } else { self.untyped(mention, Some(used)) }?;
+        let was_printed = !self.guesses.values.remove(&old.id);
+        if was_printed {
+            self.typed(Mention { start, name: Some(name) }, self.ir.value(old.id).ty())?;
+        }
+        self.guesses.users.extend(self.ir.value(old.id).users().map(Op::id));
         self.ir.replace_op(stand_in, &[id]).expect("a stand-in has one result");
         Ok(())
     }
@@ -170,7 +182,8 @@ impl<'s> Body<'_, 's> {
         let mut state = self.r.state::<Undef>(mention.start);
         state.add_result(types::unknown());
         let op = self.ir.create_op(InsertPoint::End(self.block), state);
-        let local = Local { id: self.ir.op(op).result(0).id(), is_settled: false, awaited: Some((mention.start, op)) };
+        let local = Local { id: self.ir.op(op).result(0).id(), awaited: Some((mention.start, op)) };
+        self.guesses.values.insert(local.id);
         self.values.extend(mention.name.map(|name| (name, local)));
         local
     }
@@ -181,9 +194,8 @@ impl<'s> Body<'_, 's> {
         let known = self.ir.value(local.id).ty();
         if !may_equal(known, ty) {
             return Err(self.mismatch(mention, local, ty));
-        } else if !local.is_settled {
+        } else if self.guesses.values.remove(&local.id) {
             self.ir.set_type(local.id, ty);
-            self.values.extend(mention.name.map(|name| (name, Local { is_settled: true, ..local })));
         }
         Ok(local.id)
     }
@@ -198,24 +210,26 @@ impl<'s> Body<'_, 's> {
         )
     }
 
-    /// The value that is printed without a type, where the instruction needs an `expected`. The verifier checks that.
-    pub(super) fn untyped(&mut self, mention: Mention<'s>, expected: Option<Type>) -> Parsed<ValueId> {
+    /// The value that is printed without a type.
+    pub(super) fn untyped(&mut self, mention: Mention<'s>) -> Parsed<ValueId> {
         let local = self.local(mention);
-        let known = self.ir.value(local.id).ty();
-        self.r.spend(mention.start, &[known])?;
-        let is_news =
-            |&ty: &Type| !local.is_settled && types::object(known).is::<UnknownType>() && may_equal(known, ty);
-        if let Some(ty) = expected.map(super::results::lowered_or_unknown).filter(is_news) {
-            self.ir.set_type(local.id, ty);
-        }
+        self.r.spend(mention.start, &[self.ir.value(local.id).ty()])?;
         Ok(local.id)
     }
 
-    /// Reads `%name : $T`.
+    /// The value of `mention`, with the type that is next if there is one.
+    pub(super) fn maybe_typed(&mut self, mention: Mention<'s>) -> Parsed<ValueId> {
+        if !self.r.c.eat(":") {
+            return self.untyped(mention);
+        }
+        let ty = self.r.sil_type()?;
+        self.typed(mention, ty)
+    }
+
+    /// Reads `%name` or `%name : $T`.
     pub(super) fn operand(&mut self) -> Parsed<ValueId> {
         let mention = self.mention()?;
-        let ty = self.r.c.expect(":").and_then(|()| self.r.sil_type())?;
-        self.typed(mention, ty)
+        self.maybe_typed(mention)
     }
 
     pub(super) fn successor(&mut self) -> Parsed<BlockId> {

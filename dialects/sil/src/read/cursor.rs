@@ -160,10 +160,20 @@ impl<'s> Cursor<'s> {
 
     /// Reads a word, which may stand in backticks.
     pub(super) fn name(&mut self, what: &str) -> Parsed<&'s str> {
-        let is_quoted = self.eat("`");
+        if let Some(quoted) = self.quoted_name() {
+            self.advance(quoted.len() + 2);
+            return Ok(quoted);
+        }
         let word = Some(self.word()).filter(|word| !word.is_empty()).ok_or_else(|| self.expected(what))?;
         self.advance(word.len());
-        if is_quoted { self.expect("`").map(|()| word) } else { Ok(word) }
+        Ok(word)
+    }
+
+    /// The text between the backticks that are next. Since Swift 6.2 it may hold spaces and signs.
+    fn quoted_name(&self) -> Option<&'s str> {
+        let inside = self.rest().strip_prefix('`')?;
+        let (name, after) = inside.split_at(inside.find(['`', '\n'])?);
+        (!name.is_empty() && after.starts_with('`')).then_some(name)
     }
 
     pub(super) fn integer<T: FromStr>(&mut self) -> Parsed<T> {
@@ -225,6 +235,7 @@ impl<'s> Cursor<'s> {
             [] => 0,
             [b'"', ..] => string_length(rest.as_bytes()).unwrap_or_else(|length| length),
             [b'-', b'>', ..] => 2,
+            [b'`', ..] => self.quoted_name().map_or(1, |name| name.len() + 2),
             _ => self.word().len().max(1),
         };
         self.advance(length);

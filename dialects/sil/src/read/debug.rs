@@ -55,6 +55,19 @@ impl<'s> Reader<'s> {
                 "argno" => argument = Some(self.c.integer()?),
                 "type" => ty = Some(self.sil_type()?),
                 "expr" => expression = Some(self.c.text_until(|c| c.peek() == b',')?.into()),
+                // Instructions that compute the variable for a debugger, and never run.
+                "transform" => {
+                    let lines = self.c.offset;
+                    self.c.expect("{")?;
+                    while !self.c.eat("}") {
+                        self.c.line()?;
+                        self.c.skip_lines();
+                        if self.c.is_at_end() {
+                            return Err(self.c.error_at(lines, "this `{` is never closed"));
+                        }
+                    }
+                    options.push(self.c.since(before.offset).trim_start_matches([',', ' ']));
+                }
                 word @ "implicit" => options.push(word),
                 _ => {
                     self.c = before;

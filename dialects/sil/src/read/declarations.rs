@@ -3,6 +3,7 @@
 use isogloss_ir::{Attribute, Ir, Parsed, Scanner, Type};
 use rustc_hash::FxHashSet;
 
+use super::function_type::attribute;
 use super::outline::{MemberText, Nominal};
 use super::{Mode, Reader};
 use crate::attributes::{Contents, Declaration, DeclarationKind};
@@ -54,9 +55,10 @@ impl<'s> Reader<'s> {
     fn supertypes(&mut self) -> Parsed<Vec<Type>> {
         let (mut all, mut has_more) = (Vec::new(), self.c.eat(":"));
         while has_more {
-            while self.c.eat("@") {
-                self.c.token();
+            while self.c.peek() == b'@' {
+                attribute(&mut self.c)?;
             }
+            self.c.eat("nonisolated");
             all.extend(if self.c.eat("class") {
                 vec![types::named("AnyObject")]
             } else {

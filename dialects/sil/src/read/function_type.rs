@@ -4,7 +4,7 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Identifier, Parsed, Scanner, Type};
 
 use super::results::lowered_or_unknown;
-use super::{Mode, Names, Reader};
+use super::{Cursor, Mode, Names, Reader};
 use crate::types::{
     self, BoxType, Convention, Coroutine, Element, ExpansionType, FunctionType, Generics, Relation, Representation,
     Requirement, Slot, TupleType,
@@ -19,12 +19,40 @@ struct Entry<'s> {
     ty: Type,
 }
 
+/// The one attribute of a function type that has no `@`.
+pub(super) const NONSENDING: &str = "nonisolated(nonsending)";
+
 const SPECIFIERS: [&str; 9] =
     ["inout", "__owned", "__shared", "borrowing", "consuming", "isolated", "sending", "transferring", "_const"];
 
 fn is_mark(word: &str) -> bool {
-    let others = ["error", "error_indirect", "error_unowned", "yields", "sil_isolated", "sil_sending", "noDerivative"];
-    others.contains(&word) || Convention::from_keyword(word).is_some()
+    const OTHERS: [&str; 11] = [
+        "error",
+        "error_indirect",
+        "error_unowned",
+        "yields",
+        "sil_isolated",
+        "sil_sending",
+        "sil_implicit_leading_param",
+        "noDerivative",
+        "const",
+        "addressable",
+        "_addressable",
+    ];
+    OTHERS.contains(&word) || Convention::from_keyword(word).is_some()
+}
+
+/// Reads a word that says on which parameters a value depends, such as `@lifetime(borrow 0)`, if one is next.
+fn lifetime<'s>(c: &mut Cursor<'s>) -> Option<&'s str> {
+    let mut ahead = *c;
+    ahead.eat("@");
+    let start = ahead.offset;
+    if !matches!(ahead.token(), "lifetime" | "_lifetime" | "_inherit" | "_scope") || !ahead.touches(b'(') {
+        return None;
+    }
+    ahead.enclosed("()").ok()?;
+    *c = ahead;
+    Some(c.since(start))
 }
 
 impl Entry<'_> {
@@ -50,6 +78,7 @@ impl<'s> Reader<'s> {
             let first = count;
             while count == first || self.c.eat(",") {
                 self.c.made(self.c.offset, super::outline::limit_parameters(count as usize + 1))?;
+                let is_value = self.c.eat("let");
                 self.c.eat("each");
                 let (name, parameter) = (self.c.name("a generic parameter")?, types::parameter(count));
                 // Where one name stands for two parameters, which is meant cannot be told.
@@ -57,7 +86,10 @@ impl<'s> Reader<'s> {
                 self.names.insert(name.into(), meaning);
                 self.names.entry(format!("τ_{depth}_{}", count - first).into()).or_insert(parameter);
                 count += 1;
-                if self.c.eat(":") {
+                if is_value && self.c.eat(":") {
+                    // The type of the value, which is always `Int`.
+                    self.ty(Mode::Sugared)?;
+                } else if self.c.eat(":") {
                     self.conformances(parameter, &mut requirements)?;
                 }
             }
@@ -94,6 +126,10 @@ impl<'s> Reader<'s> {
     fn marks(&mut self) -> Vec<&'s str> {
         let mut marks = Vec::new();
         loop {
+            if let Some(dependence) = lifetime(&mut self.c) {
+                marks.push(dependence);
+                continue;
+            }
             let mut ahead = self.c;
             let (is_attribute, word) = (ahead.eat("@"), ahead.token());
             if !(if is_attribute {
@@ -173,7 +209,7 @@ impl<'s> Reader<'s> {
     /// `outer` is what is in scope around it, if it has generic parameters of its own.
     fn function(&mut self, mut mode: Mode, outer: Option<&Names<'s>>) -> Parsed<Type> {
         let (start, mut attributes, mut generics, mut pattern) = (self.c.offset, Vec::new(), None, None);
-        while matches!(self.c.peek(), b'@' | b'<') {
+        while matches!(self.c.peek(), b'@' | b'<') || self.c.is_at(NONSENDING) {
             if self.c.eat("@substituted") {
                 let around = std::mem::take(&mut self.names);
                 pattern = Some((self.generics()?, around));
@@ -207,6 +243,7 @@ impl<'s> Reader<'s> {
             return self.tuple(entries).and_then(|ty| self.suffixes(ty, false));
         }
         self.c.expect("->")?;
+        attributes.extend(std::iter::from_fn(|| lifetime(&mut self.c)));
         if mode == Mode::Lowered
             && (thrown.is_some() || is_async || entries.iter().any(|it| it.marks.contains(&"variadic")))
         {
@@ -275,7 +312,10 @@ impl<'s> Reader<'s> {
 }
 
 /// Reads `@name` or `@name(..)`, and returns it without the `@`.
-fn attribute<'s>(c: &mut super::Cursor<'s>) -> Parsed<&'s str> {
+pub(super) fn attribute<'s>(c: &mut Cursor<'s>) -> Parsed<&'s str> {
+    if c.eat(NONSENDING) {
+        return Ok(NONSENDING);
+    }
     c.expect("@")?;
     let start = c.offset;
     let name = c.name("an attribute")?;

@@ -7,7 +7,7 @@ use isogloss_ir::{Attribute, Diagnostic, InsertPoint, OpDef, OpState, Parsed, Sc
 use rustc_hash::FxHashMap;
 
 use super::Mode;
-use super::body::{Body, Mention};
+use super::body::Body;
 use super::module::keep;
 use crate::attributes::{FORWARDING, Ownership, SCOPE};
 use crate::ops::form::{Form, Gives, set_word};
@@ -15,7 +15,7 @@ use crate::ops::{self, Br, CondBr, Unmodelled, UnmodelledTerminator};
 use crate::types;
 
 /// Each form by Swift's name, with the items of its template.
-static FORMS: LazyLock<FxHashMap<&str, (&Form, Vec<&str>)>> = LazyLock::new(|| {
+pub(super) static FORMS: LazyLock<FxHashMap<&str, (&Form, Vec<&str>)>> = LazyLock::new(|| {
     let forms = ops::forms().filter(|form| !matches!(form.gives, Gives::NotRead));
     forms
         .map(|form| (&(form.name)().as_str()["sil.".len()..], (form, form.template.split_whitespace().collect())))
@@ -30,8 +30,6 @@ pub(super) struct Draft<'s> {
     pub(super) written: Option<(Type, bool)>,
     pub(super) options: Vec<&'s str>,
     pub(super) tail_types: Vec<Type>,
-    /// The latest operand that is printed without a type.
-    bare: Option<(Mention<'s>, usize)>,
 }
 
 fn is_literal(item: &str) -> bool {
@@ -52,12 +50,16 @@ impl<'s> Body<'_, 's> {
         }
         let before = self.r.c;
         let opcode = self.r.c.name("an instruction")?;
-        let form = FORMS.get(opcode);
+        let form = FORMS.get(match opcode {
+            "debug_value" if self.is_after_options("(") => "debug_value_list",
+            "checked_cast_addr_br" if self.is_after_options("test_only") => "checked_cast_addr_test",
+            _ => opcode,
+        });
         let name =
             form.map_or_else(if opcode == "br" { Br::op_name } else { CondBr::op_name }, |(form, _)| (form.name)());
         let (operands, options, tail_types) = (Vec::new(), Vec::new(), Vec::new());
-        let mut draft = Draft { state: OpState::new(name), operands, written: None, options, tail_types, bare: None };
-        let (results, are_settled) = match form {
+        let mut draft = Draft { state: OpState::new(name), operands, written: None, options, tail_types };
+        let (results, are_exact) = match form {
             Some((form, items)) => {
                 self.items(&mut draft, items)?;
                 self.results(&draft, form.gives, names.len(), start)?
@@ -76,20 +78,41 @@ impl<'s> Body<'_, 's> {
             let (has, named) = (isogloss_ir::counted(results.len(), "result"), names.len());
             return Err(self.r.c.error_at(start, format_args!("`{opcode}` has {has} here, not {named}")));
         }
+        let callee = draft.operands.first().map(|&callee| self.ir.value(callee).ty());
+        if opcode == "begin_apply" && callee.is_some_and(ops::has_frame) && names.len() >= 2 {
+            // The op has the token last, after the frame.
+            let count = names.len();
+            names.swap(count - 2, count - 1);
+        }
         self.trailer(&mut draft, start)?;
         let Draft { mut state, operands, options, .. } = draft;
+        let has_guess = operands.iter().any(|operand| self.guesses.values.contains(operand));
         state.set_location(self.r.c.location_at(start)).add_operands(operands).add_results(results);
         keep(&mut state, &options);
         let op = self.ir.create_op(InsertPoint::End(self.block), state);
+        if has_guess {
+            self.guesses.users.push(op);
+        }
+        if !are_exact {
+            self.guesses.values.extend(self.ir.op(op).results().ids());
+        }
         for (position, (start, name)) in names.into_iter().enumerate() {
-            self.define(start, name, self.ir.op(op).result(position).id(), are_settled)?;
+            self.define(start, name, self.ir.op(op).result(position).id())?;
         }
         Ok(())
     }
 
+    /// Whether `token` is next, once any words in brackets are passed.
+    fn is_after_options(&self, token: &str) -> bool {
+        let mut ahead = self.r.c;
+        while ahead.peek() == b'[' && ahead.enclosed("[]").is_ok() {}
+        ahead.is_at(token)
+    }
+
     fn trailer(&mut self, draft: &mut Draft<'s>, start: usize) -> Parsed<()> {
         self.options(draft)?;
-        if self.r.c.eat_all([",", "forwarding", ":", "@"]) {
+        // Swift prints this twice for some casts.
+        while self.r.c.eat_all([",", "forwarding", ":", "@"]) {
             let ownership =
                 Ownership::from_keyword(self.r.c.word()).ok_or_else(|| self.r.c.expected("an ownership"))?;
             self.r.c.token();
@@ -113,6 +136,7 @@ impl<'s> Body<'_, 's> {
                 self.r.c.expect("*")?;
                 draft.operands.push(self.operand()?);
                 self.r.c.expect("]")?;
+            } else if self.r.indices(&mut draft.state)? {
             } else if self.r.c.peek() == b'[' {
                 let word = self.r.c.enclosed("[]")?;
                 draft.options.extend(Some(word).filter(|word| !set_word(&mut draft.state, word)));
@@ -178,7 +202,8 @@ impl<'s> Body<'_, 's> {
             "#" if name.starts_with('#') => {
                 draft.state.set_property(&name[1..], self.r.member_name()?);
                 let is_end = |c: &super::Cursor<'_>| c.peek() == b',' || { *c }.eat_all([":", "$"]);
-                if !is_end(&self.r.c) && self.r.c.eat(":") {
+                let is_method = draft.state.name().property_slot("formal_type").is_some();
+                if is_method && !is_end(&self.r.c) && self.r.c.eat(":") {
                     draft.state.set_property("formal_type", self.r.c.text_until(is_end)?);
                 }
                 return Ok(());
@@ -221,14 +246,9 @@ impl<'s> Body<'_, 's> {
     fn operands(&mut self, draft: &mut Draft<'s>, shape: &str) -> Parsed<()> {
         let (is_list, mut count) = (shape.ends_with(','), 0);
         while !is_list || self.is_at_value() {
-            let operand = if shape.starts_with('_') {
-                let mention = self.mention()?;
-                draft.bare = Some((mention, draft.operands.len()));
-                self.untyped(mention, None)?
-            } else {
-                self.operand()?
-            };
-            self.relate(draft, operand)?;
+            let mention = self.mention()?;
+            let may_have_type = !shape.starts_with('_') && (shape != ":" || self.is_at_type_of_operand());
+            let operand = if may_have_type { self.maybe_typed(mention) } else { self.untyped(mention) }?;
             draft.operands.push(operand);
             count += 1;
             let mut ahead = self.r.c;
@@ -247,18 +267,14 @@ impl<'s> Body<'_, 's> {
         Ok(())
     }
 
-    /// In `%value to %address : $*T`, the one gets its type from the other.
-    fn relate(&mut self, draft: &Draft<'s>, address: ValueId) -> Parsed<()> {
-        let (Some((mention, 0)), 1) = (draft.bare, draft.operands.len()) else { return Ok(()) };
-        let (ty, name) = (self.ir.value(address).ty(), draft.state.name());
-        let stored = types::pointee(ty).map(|ty| ty.get().map_or(ty, types::StorageType::referent));
-        let expected = match name.as_str() {
-            "sil.store" | "sil.assign" | "sil.store_borrow" => types::pointee(ty),
-            "sil.store_weak" | "sil.store_unowned" => stored,
-            "sil.copy_addr" | "sil.explicit_copy_addr" | "sil.mark_unresolved_move_addr" => Some(ty),
-            _ => None,
-        };
-        self.untyped(mention, expected).map(drop)
+    /// Whether the `: $T` that is next belongs to the operand before it, in an instruction that has a `:` of its own
+    /// later. It does if a `:` or a case follows.
+    fn is_at_type_of_operand(&self) -> bool {
+        let mut ahead = self.r.c;
+        if !ahead.eat(":") || ahead.text_until(|c| matches!(c.peek(), b':' | b',')).is_err() {
+            return false;
+        }
+        ahead.peek() == b':' || ahead.eat_all([",", "case"]) || ahead.eat_all([",", "default"])
     }
 
     fn branch(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
@@ -266,8 +282,7 @@ impl<'s> Body<'_, 's> {
         if draft.state.name() == Br::op_name() {
             return self.target(draft, &target);
         }
-        let condition = self.mention()?;
-        draft.operands.push(self.untyped(condition, Some(Type::i1()))?);
+        draft.operands.push(self.operand()?);
         self.r.c.expect(",").and_then(|()| self.target(draft, &target))?;
         let middle = draft.operands.len();
         self.r.c.expect(",").and_then(|()| self.target(draft, &target))?;
@@ -292,7 +307,7 @@ impl<'s> Body<'_, 's> {
                 ahead.token();
                 let operand = match ahead.eat_all([":", "$"]) {
                     true => self.operand()?,
-                    false => self.mention().and_then(|mention| self.untyped(mention, None))?,
+                    false => self.mention().and_then(|mention| self.untyped(mention))?,
                 };
                 draft.operands.push(operand);
             } else if may_end_block && is_block(self.r.c.word()) {

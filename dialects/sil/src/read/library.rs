@@ -2,9 +2,12 @@
 
 use std::sync::LazyLock;
 
+use isogloss_ir::{Text, Type};
 use rustc_hash::FxHashMap;
 
+use crate::Typing;
 use crate::attributes::{Contents, Declaration, DeclarationKind};
+use crate::types;
 
 /// Names, each with a `<` for each of its generic parameters.
 const GROUPS: [(DeclarationKind, Option<Contents>, &str); 9] = [
@@ -75,4 +78,21 @@ pub(super) fn position(name: &str) -> Option<usize> {
 /// Whether `module` comes with the compiler, and is imported without being asked for.
 pub(super) fn is_implicit(module: &str) -> bool {
     matches!(module, "Builtin" | "Swift" | "SwiftShims" | "_Concurrency" | "_StringProcessing" | "SwiftOnoneSupport")
+}
+
+/// The type of the field `name`, if `whole` is one of the library's wrappers of a builtin type. That of `Int` and
+/// `UInt` depends on the target.
+pub(super) fn field(typing: &Typing, whole: Type, name: &Text) -> Option<Type> {
+    let wrapper = typing.declaration(whole).filter(|it| it.contents() == Some(Contents::Trivial))?.name();
+    match (name.as_str()?, wrapper.as_str()) {
+        ("_rawValue", _) => Some(types::builtin("RawPointer")),
+        ("_value", "Bool") => Some(Type::i1()),
+        ("_value", "Float") => Some(Type::f32()),
+        ("_value", "Double") => Some(Type::f64()),
+        ("_value", integer) => {
+            let width = integer.trim_start_matches('U').strip_prefix("Int")?.parse().ok();
+            width.filter(|&width| width <= 64).map(Type::integer)
+        }
+        _ => None,
+    }
 }

@@ -2,11 +2,14 @@
 //!
 //! It outlines the file, reads all but the bodies of functions, and then reads those in parallel.
 
+mod autodiff;
 mod body;
 mod cursor;
 mod debug;
 mod declarations;
+mod expectations;
 mod function_type;
+mod inference;
 mod instruction;
 mod library;
 mod module;
@@ -16,12 +19,12 @@ mod rules;
 mod types;
 
 use std::borrow::Cow;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use cursor::Cursor;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{
-    Allowance, Attribute, Context, Diagnostics, InsertPoint, Ir, Parsed, Reading, Scanner, Source, Type,
+    Allowance, Attribute, Context, Diagnostics, InsertPoint, Ir, Location, OpId, Parsed, Reading, Scanner, Source, Type,
 };
 use library::LIBRARY;
 use outline::Outline;
@@ -31,7 +34,7 @@ use crate::Typing;
 use crate::attributes::CURRENT_RULES;
 use crate::ops::Declare;
 
-/// Reads what Swift 6.0 prints for `-emit-silgen` or `-emit-sil` into a module of the `sil` dialect.
+/// Reads what Swift 6 prints for `-emit-silgen` or `-emit-sil` into a module of the `sil` dialect.
 ///
 /// The module is not yet verified. Each op is located at its line, and each instruction that the dialect does not know
 /// gets a warning.
@@ -65,6 +68,7 @@ fn read_within(
     ir.set_location(module, start.location_at(0));
     ir.set_attribute(module, CURRENT_RULES, Attribute::UNIT);
     Reader::new(context, &outline, allowance, start).declarations(&mut ir)?;
+    let of_library = declare_library(&mut ir, &outline, &start.location_at(0));
     let typing = Typing::at(ir.root(), &SymbolTables::new());
     let (mut holders, mut bodies, mut found) = (Vec::new(), Vec::new(), Diagnostics::new());
     for &item in &outline.items {
@@ -82,13 +86,23 @@ fn read_within(
     if found.has_errors() {
         return Err(found);
     }
+    let unused = of_library.into_iter().filter(|(_, is_used)| !is_used.load(Ordering::Relaxed));
+    ir.erase_ops(&unused.map(|(op, _)| op).collect::<Vec<_>>()).expect("a declaration has no results");
+    Ok(Reading::new(ir, found))
+}
+
+/// Declares the types of the library that the file can name. Each op comes with the flag that is set once it does.
+fn declare_library<'o>(ir: &mut Ir, outline: &'o Outline<'_>, location: &Location) -> Vec<(OpId, &'o AtomicBool)> {
     let top = ir.root().region(0).entry().expect("a module has a block").id();
+    let mut declared = Vec::new();
     for (declaration, is_used) in LIBRARY.iter().zip(&outline.is_used).rev() {
-        if is_used.load(Ordering::Relaxed) && outline.nominal(declaration.name().as_str()).is_none() {
-            Declare::build(ir.builder(InsertPoint::Start(top)).at(start.location_at(0)), declaration.clone());
+        let name = declaration.name().as_str();
+        if outline.has_library && !outline.doubtful.contains(name) && outline.nominal(name).is_none() {
+            let op = Declare::build(ir.builder(InsertPoint::Start(top)).at(location.clone()), declaration.clone());
+            declared.push((op, is_used));
         }
     }
-    Ok(Reading::new(ir, found))
+    declared
 }
 
 /// What kind of type stands somewhere.

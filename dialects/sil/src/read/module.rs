@@ -11,10 +11,12 @@ use crate::attributes::{Linkage, OPTIONS, STAGE, Stage, TableKind};
 use crate::ops::form::set_word;
 use crate::ops::{Entry, Func, Global, Scope, Source, Table};
 
-/// Keeps `options`, the words that no rule reads, on the op.
+/// Keeps `options`, the words for which it has no property, on the op.
 pub(super) fn keep(state: &mut OpState, options: &[&str]) {
     if !options.is_empty() {
-        state.set_attribute(OPTIONS, options.iter().copied().collect::<Array>());
+        // One that spans lines must not depend on how they end or are indented.
+        let plain = |option: &&str| Text::from(option.lines().map(str::trim).collect::<Vec<_>>().join("\n"));
+        state.set_attribute(OPTIONS, options.iter().map(plain).collect::<Array>());
     }
 }
 
@@ -37,9 +39,10 @@ impl<'s> Reader<'s> {
                 ir.set_attribute(ir.root().id(), STAGE, stage);
             }
             ("sil_scope", _) => _ = ir.builder_at_end().insert(self.scope(start)?),
+            ("sil_differentiability_witness", _) => _ = ir.builder_at_end().insert(self.witness(start)?),
             (_, Some(kind)) => self.table(ir, start, kind)?,
             _ => {
-                let known = ["sil_property", "sil_coverage_map", "sil_differentiability_witness"];
+                let known = ["sil_property", "sil_coverage_map"];
                 if word.starts_with("sil_") && !known.contains(&word) {
                     let message = format_args!("`{word}` is not modelled, so it is kept as text");
                     warnings.push(isogloss_ir::Diagnostic::warning(self.c.location_at(start), message));
@@ -87,6 +90,11 @@ impl<'s> Reader<'s> {
             true => _ = state.set_property("function_type", self.own_type()?),
             false => _ = state.set_property("value_type", self.sil_type()?),
         }
+        let count_start = self.c.offset;
+        if self.c.eat_all(["!", "function_entry_count"]) {
+            self.c.enclosed("()")?;
+            options.push(self.c.since(count_start));
+        }
         let has_body = if is_function { self.c.eat("{") } else { self.c.eat_all(["=", "{"]) };
         if has_body {
             self.c.skip_lines();
@@ -131,7 +139,7 @@ impl<'s> Reader<'s> {
         let (mut state, mut options) = (self.state::<Table>(start), Vec::new());
         options.extend(Linkage::from_keyword(self.c.word()).map(|_| self.c.token()));
         // The type of a conformance may start with a bracket too.
-        while self.c.is_at("[serialized") {
+        while ["[serialized]", "[serialized_for_package]", "[specialized]"].iter().any(|option| self.c.is_at(option)) {
             options.push(self.c.enclosed("[]")?);
         }
         state.set_property("kind", kind);

@@ -74,8 +74,8 @@ pub(super) fn limit_parameters(count: usize) -> Result<(), Invalid> {
 
 const MODIFIERS: &str = "public private fileprivate internal package open final static indirect weak unowned lazy \
     override required convenience dynamic mutating nonmutating nonisolated distributed optional prefix postfix infix \
-    consuming borrowing __consuming _const";
-const KEYWORDS: &str = "func init deinit subscript var let associatedtype operator precedencegroup macro import";
+    consuming borrowing __consuming _const isolated yielding async unsafe";
+const KEYWORDS: &str = "func init deinit subscript var let associatedtype operator precedencegroup macro import using";
 
 fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
@@ -124,9 +124,10 @@ impl<'s> Outline<'s> {
             self.doubtful.extend(name.map(Into::into));
         }
         for symbol in symbols(text) {
-            // A name follows its length, and the name before it may end in a digit.
+            // A name follows its length, and the name before it may end in a digit. No name may be longer than four
+            // digits can say.
             for (start, _) in symbol.match_indices(|it: char| it.is_ascii_digit()) {
-                let digits = symbol[start..].bytes().take(3).take_while(u8::is_ascii_digit).count();
+                let digits = symbol[start..].bytes().take(4).take_while(u8::is_ascii_digit).count();
                 let (length, rest) = symbol[start..].split_at(digits);
                 let Some((name, after)) = length.parse().ok().and_then(|it| rest.split_at_checked(it)) else {
                     continue;
@@ -205,7 +206,7 @@ impl<'s> Outline<'s> {
         let path = if outer.is_empty() { name.to_owned() } else { format!("{outer}.{name}") };
         let mut parameters = Vec::new();
         while c.eat(if parameters.is_empty() { "<" } else { "," }) {
-            c.eat("each");
+            _ = c.eat("each") || c.eat("let");
             parameters.push(c.name("a generic parameter")?);
             c.text_until(|c| c.peek() == b',')?;
             if c.eat(">") {
@@ -266,13 +267,16 @@ impl<'s> Outline<'s> {
     fn index(&mut self) -> Parsed<()> {
         let mut order: Vec<usize> = (0..self.nominals.len()).collect();
         order.sort_by_key(|&at| self.nominals[at].path.len());
+        // The library's own module declares its types, and does not hide them.
+        let declared = self.nominals.iter().filter_map(|it| library::position(&it.path)).collect::<FxHashSet<_>>();
+        let may_hide = self.has_library && declared.len() <= LIBRARY.len() / 2;
         for at in order {
             let Nominal { path, parameters, header, start, .. } = &self.nominals[at];
             let outer = path.rsplit_once('.').and_then(|(outer, _)| self.by_path.get(outer));
             let all = [outer.map_or(&[][..], |&outer| &self.nominals[outer].parameters), parameters].concat();
             header.made(*start, limit_parameters(all.len()))?;
             // A type of the library is printed just as one of the module that hides it.
-            let hidden = library::position(path).filter(|_| self.has_library).map(|at| &LIBRARY[at]);
+            let hidden = library::position(path).filter(|_| may_hide).map(|at| &LIBRARY[at]);
             if self.by_path.insert(path.clone(), at).is_some()
                 || hidden.is_some_and(|it| it.parameter_count() == all.len())
             {

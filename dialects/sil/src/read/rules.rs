@@ -5,8 +5,6 @@ use isogloss_ir::{Attribute, Float, Parsed, Scanner, SymbolRef, Type};
 use super::Cursor;
 use super::body::Body;
 use super::instruction::Draft;
-use crate::ops::instantiated;
-use crate::types::{Slot, TupleType};
 
 impl<'s> Body<'_, 's> {
     pub(super) fn rule(&mut self, draft: &mut Draft<'s>, name: &str) -> Parsed<()> {
@@ -34,9 +32,24 @@ impl<'s> Body<'_, 's> {
             "call" => self.call(draft)?,
             "invoke" => {
                 let function = self.mention()?;
-                let ty = self.items(draft, &["<>", ":"]).and_then(|()| self.r.sil_type())?;
-                draft.operands.push(self.typed(function, ty)?);
+                self.substitutions(draft)?;
+                draft.operands.push(self.maybe_typed(function)?);
             }
+            "derivatives" => {
+                self.r.c.expect("{")?;
+                self.items(draft, &["%", ",", "%"])?;
+                self.r.c.expect("}")?;
+            }
+            "witness" => self.r.witness_subject(&mut draft.state)?,
+            "archetype_id" => {
+                if !self.r.c.eat("id") {
+                    self.r.c.expect("uuid")?;
+                }
+                draft.state.set_property("archetype", self.r.archetype_id()?.as_str());
+            }
+            // It tells the optimizer which value the memory holds, and means nothing else.
+            "hint" if self.r.c.eat_all([",", "value_hint"]) => _ = self.operand()?,
+            "hint" => {}
             "tuple" => self.tuple(draft)?,
             "pattern" => self.key_path(draft)?,
             "opened_packs" => {
@@ -83,33 +96,19 @@ impl<'s> Body<'_, 's> {
             (!arguments.is_empty()).then(|| self.r.c.expect(",")).transpose()?;
             arguments.push(self.mention()?);
         }
-        let ty = self.r.c.expect(":").and_then(|()| self.r.sil_type())?;
-        draft.operands.push(self.typed(callee, ty)?);
-        let function = instantiated(ty, draft.state.property("substitutions")).ok().flatten();
-        // From the end, since a `partial_apply` binds the last ones.
-        let mut expected = function.iter().flat_map(|it| it.arguments()).map(Slot::value_type).rev();
-        let pairs: Vec<_> = arguments.into_iter().rev().map(|mention| (mention, expected.next())).collect();
-        for (mention, expected) in pairs.into_iter().rev() {
-            draft.operands.push(self.untyped(mention, expected)?);
+        draft.operands.push(self.maybe_typed(callee)?);
+        for argument in arguments {
+            draft.operands.push(self.untyped(argument)?);
         }
         Ok(())
     }
 
     /// Reads `(%a : $A, %b : $B)` or `$(a: A, b: B) (%a, %b)`.
     fn tuple(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
-        if self.r.c.peek() != b'$' {
-            return self.items(draft, &["(", "%,", ")"]);
+        if self.r.c.peek() == b'$' {
+            draft.written = Some((self.r.sil_type()?, true));
         }
-        let ty = self.r.sil_type()?;
-        draft.written = Some((ty, true));
-        self.r.c.expect("(")?;
-        while !self.r.c.eat(")") {
-            (!draft.operands.is_empty()).then(|| self.r.c.expect(",")).transpose()?;
-            let (mention, expected) =
-                (self.mention()?, ty.get().and_then(|it: &TupleType| it.element(draft.operands.len())));
-            draft.operands.push(self.untyped(mention, expected)?);
-        }
-        Ok(())
+        self.items(draft, &["(", "%,", ")"])
     }
 
     /// Reads `, case A: x, default y`, where `rule` tells what those are.
@@ -118,8 +117,7 @@ impl<'s> Body<'_, 's> {
         let way = if rule == "choices" { "%_" } else { "^" };
         while self.r.c.eat_all([",", "case"]) {
             if rule == "value_targets" {
-                let (mention, expected) = (self.mention()?, self.ir.value(draft.operands[0]).ty());
-                draft.operands.push(self.untyped(mention, Some(expected))?);
+                self.items(draft, &["%_"])?;
             } else {
                 cases.push(self.member()?);
             }

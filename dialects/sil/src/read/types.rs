@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use isogloss_ir::{FloatFormat, Identifier, Parsed, Scanner, Type, TypeDef};
 
+use super::function_type::NONSENDING;
 use super::library::{self, LIBRARY};
 use super::outline::Nominal;
 use super::{Mode, Names, Reader};
@@ -11,7 +12,7 @@ use crate::attributes::DeclarationKind;
 use crate::types::{
     self, AddressType, BoxType, DynamicSelfType, ExistentialType, ExpansionType, MemberType, MetatypeRepresentation,
     MetatypeType, MoveOnlyType, NamedType, OpaqueResultType, OpenedType, OptionalType, PackType, StorageType, Strength,
-    Substitution, UnknownType,
+    Substitution, UnknownType, ValueType,
 };
 
 impl<'s> Reader<'s> {
@@ -66,7 +67,7 @@ impl<'s> Reader<'s> {
                 self.ty(mode).and_then(|ty| self.make(NamedType::new("@block_storage".into(), vec![ty])))
             }
             (false, "repeat") if starts_type => self.ty(mode).and_then(|ty| self.make(ExpansionType::new(ty))),
-            (false, "each") if starts_type => self.ty(mode),
+            (false, "each" | "let") if starts_type => self.ty(mode),
             (false, "some") if starts_type => self.ty(mode).and_then(|_| self.spelled(start)),
             (false, "any") if starts_type => self.existential(mode),
             (true, "opened" | "pack_element" | "dynamic_self" | "_opaqueReturnTypeOf") => {
@@ -75,7 +76,8 @@ impl<'s> Reader<'s> {
             }
             _ => {
                 self.c = before;
-                if is_attribute || matches!(word, "(" | "<") { self.function_or_tuple(mode) } else { self.plain(mode) }
+                let starts_function = is_attribute || matches!(word, "(" | "<") || self.c.is_at(NONSENDING);
+                if starts_function { self.function_or_tuple(mode) } else { self.plain(mode) }
             }
         }
     }
@@ -86,7 +88,7 @@ impl<'s> Reader<'s> {
             return self.path(mode.formal(), false).and_then(|class| self.make(DynamicSelfType::new(class)));
         }
         self.c.expect("(")?;
-        let id = Identifier::new(&self.c.string()?);
+        let id = self.archetype_id()?;
         match word {
             "opened" => {
                 let origin = self.c.expect(",").and_then(|()| self.ty(Mode::Formal))?;
@@ -110,6 +112,21 @@ impl<'s> Reader<'s> {
                 self.make(OpaqueResultType::new(id, index, arguments))
             }
         }
+    }
+
+    /// Reads what tells an archetype from others: a string, or in later versions of Swift a number.
+    pub(super) fn archetype_id(&mut self) -> Parsed<Identifier> {
+        let id = if self.c.peek() == b'"' { self.c.string()? } else { self.c.integer::<u64>()?.to_string() };
+        Ok(Identifier::new(&id))
+    }
+
+    /// Reads an integer that stands as a generic argument.
+    fn value(&mut self) -> Parsed<Type> {
+        let start = self.c.offset;
+        self.c.eat("-");
+        self.c.name("an integer")?;
+        // In a declaration it is spelled as in source, which may be with another base or with separators.
+        self.c.since(start).parse().map_or_else(|_| self.spelled(start), |value| self.make(ValueType::new(value)))
     }
 
     /// An unknown type with the text that was read since `start`.
@@ -157,10 +174,20 @@ impl<'s> Reader<'s> {
             self.list("}", |r| r.ty(mode)).and_then(|elements| self.make(PackType::new(elements)))?
         } else if self.c.eat("[") {
             let mut arguments = vec![self.ty(mode.formal())?];
-            arguments.extend(self.c.eat(":").then(|| self.ty(mode.formal())).transpose()?);
-            let name = if arguments.len() == 1 { "Array" } else { "Dictionary" };
+            let name = if self.c.eat(":") {
+                "Dictionary"
+            } else if self.c.eat("of") {
+                "InlineArray"
+            } else {
+                "Array"
+            };
+            if name != "Array" {
+                arguments.push(self.ty(mode.formal())?);
+            }
             self.in_library(name);
             self.c.expect("]").and_then(|()| self.make(NamedType::new(name.into(), arguments)))?
+        } else if matches!(self.c.peek(), b'-' | b'0'..=b'9') {
+            return self.value();
         } else if self.c.peek() == b'~' {
             return self.existential(mode);
         } else {
@@ -224,7 +251,13 @@ impl<'s> Reader<'s> {
         if let Some(&parameter) = self.names.get(name) {
             return Ok(parameter);
         } else if name == "Builtin" && self.eat_dot() {
-            return self.c.name("a builtin type").map(builtin);
+            let name = self.c.name("a builtin type")?;
+            if !self.c.touches(b'<') {
+                return Ok(builtin(name));
+            }
+            // What a generic one holds depends on its arguments, so it is like an imported type.
+            let arguments = self.arguments(mode.formal())?;
+            return self.make(NamedType::new(format!("Builtin.{name}").as_str().into(), arguments));
         } else if library::is_implicit(name) && self.outline.nominal(name).is_none() && self.eat_dot() {
             name = self.c.name("a type")?;
         }
@@ -339,7 +372,8 @@ impl<'s> Reader<'s> {
     }
 }
 
-fn builtin(name: &str) -> Type {
+/// Swift's `Builtin.name`.
+pub(super) fn builtin(name: &str) -> Type {
     let width =
         name.strip_prefix("Int").and_then(|digits| digits.parse().ok()).filter(|width| (1..=4096).contains(width));
     match name {

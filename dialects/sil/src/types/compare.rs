@@ -65,6 +65,11 @@ fn heads_may_equal(a: Type, b: Type, pending: &mut Vec<(Type, Type)>) -> bool {
         return functions_may_equal(a, b, pending);
     } else if let Some((a, b)) = both!(OpenedType) {
         return a.id() == b.id();
+    } else if let Some(protocol) = only_protocol(a).filter(|_| b.is::<NamedType>()) {
+        // Swift sometimes prints an existential without `any`, and only a declaration would tell that it is one.
+        return protocol == b;
+    } else if let Some(protocol) = only_protocol(b).filter(|_| a.is::<NamedType>()) {
+        return protocol == a;
     } else if let Some((a, b)) = both!(ExistentialType) {
         // Protocols may imply each other, so longer lists cannot be told apart.
         let is_plain = |it: &ExistentialType| it.constraints().len() <= 1 && !it.constraints().any(|&ty| is_open(ty));
@@ -96,6 +101,12 @@ fn heads_may_equal(a: Type, b: Type, pending: &mut Vec<(Type, Type)>) -> bool {
     is_alike && a.len() == b.len()
 }
 
+/// The `P` of `any P`.
+fn only_protocol(ty: Type) -> Option<Type> {
+    let mut constraints = ty.get::<ExistentialType>()?.constraints();
+    constraints.next().copied().filter(|_| constraints.next().is_none())
+}
+
 fn functions_may_equal(a: &FunctionType, b: &FunctionType, pending: &mut Vec<(Type, Type)>) -> bool {
     if !a.is_lowered() || !b.is_lowered() {
         return true;
@@ -103,6 +114,7 @@ fn functions_may_equal(a: &FunctionType, b: &FunctionType, pending: &mut Vec<(Ty
     let (Ok(a), Ok(b)) = (a.without_pattern(), b.without_pattern()) else { return true };
     let head = |it: &FunctionType| (it.representation, it.is_async, it.is_noescape, it.coroutine, it.generics.count());
     head(&a) == head(&b)
+        && a.differentiability() == b.differentiability()
         && pair_slots(a.parameters(), b.parameters(), pending)
         && pair_slots(a.results(), b.results(), pending)
         && pair_slots(a.yields(), b.yields(), pending)

@@ -19,13 +19,14 @@ pub enum Convention {
     Unowned,
     /// Directly, and the receiver must consume it.
     Owned,
-    /// Directly, and it is borrowed for the call.
+    /// Directly, and it is borrowed for the call. A result is borrowed from `self`.
     Guaranteed,
     /// By address, and the receiver must consume it.
     In,
     /// By address, and it is borrowed for the call.
     InGuaranteed,
-    /// By an address that is initialized before and after, and that nothing else reaches meanwhile.
+    /// By an address that is initialized before and after, and that nothing else reaches meanwhile. As a result,
+    /// it is such an address into `self`.
     Inout,
     /// Likewise, but others may reach it.
     InoutAliasable,
@@ -43,6 +44,10 @@ pub enum Convention {
     PackInout,
     /// A pack of addresses, each as for `out`.
     PackOut,
+    /// By address, as C++ passes a value: the receiver may change it, and the caller destroys it.
+    InCxx,
+    /// A result that is the address of a value, which is borrowed from `self`.
+    GuaranteedAddress,
 }
 
 impl Convention {
@@ -56,8 +61,13 @@ impl Convention {
         !matches!(self, Self::Unowned | Self::Owned | Self::Guaranteed | Self::UnownedInnerPointer | Self::Autoreleased)
     }
 
+    /// Whether it is that of a result or error for which the caller passes an address.
+    pub(crate) fn is_out(self) -> bool {
+        matches!(self, Self::Out | Self::PackOut)
+    }
+
     fn is_for_results_only(self) -> bool {
-        matches!(self, Self::Out | Self::PackOut | Self::UnownedInnerPointer | Self::Autoreleased)
+        self.is_out() || matches!(self, Self::UnownedInnerPointer | Self::Autoreleased | Self::GuaranteedAddress)
     }
 }
 
@@ -151,6 +161,9 @@ pub enum Coroutine {
     YieldOnce,
     /// Any number of times.
     YieldMany,
+    /// Once, and it allocates its own frame, which the caller frees with a `dealloc_stack`.
+    #[keyword = "yield_once_2"]
+    YieldOnce2,
 }
 
 /// The type of a function. See the [module](super) for an example.
@@ -316,17 +329,17 @@ impl FunctionType {
 
     /// What a call passes, in order: the indirect results, an indirect error, and the parameters.
     pub fn arguments(&self) -> impl DoubleEndedIterator<Item = &Slot> + Clone {
-        self.results.iter().chain(&self.error).filter(|slot| slot.convention.is_indirect()).chain(&self.parameters)
+        self.results.iter().chain(&self.error).filter(|slot| slot.convention.is_out()).chain(&self.parameters)
     }
 
-    /// The results that are no addresses.
+    /// The results that are returned, and not written through an argument.
     pub fn direct_results(&self) -> impl DoubleEndedIterator<Item = &Slot> + Clone {
-        self.results.iter().filter(|slot| !slot.convention.is_indirect())
+        self.results.iter().filter(|slot| !slot.convention.is_out())
     }
 
     /// The type of the value that it returns: its one direct result, or else a tuple of them.
     pub fn return_type(&self) -> Type {
-        let mut types = self.direct_results().map(Slot::ty);
+        let mut types = self.direct_results().map(Slot::value_type);
         match (types.next(), types.next()) {
             (Some(only), None) => only,
             _ => TupleType::of(self.direct_results().map(Slot::ty)).into(),
@@ -387,7 +400,9 @@ impl FunctionType {
             return Err(Invalid::rule(format_args!("only a result can be passed as `{}`", slot.convention)));
         }
         let fits = |it: Convention| it.is_for_results_only() || matches!(it, Convention::Unowned | Convention::Owned);
-        if let Some(slot) = self.results.iter().chain(&self.error).find(|slot| !fits(slot.convention)) {
+        let is_lent = |it: Convention| matches!(it, Convention::Guaranteed | Convention::Inout);
+        let results = self.results.iter().filter(|slot| !is_lent(slot.convention));
+        if let Some(slot) = results.chain(&self.error).find(|slot| !fits(slot.convention)) {
             return Err(Invalid::rule(format_args!("a result cannot be passed as `{}`", slot.convention)));
         }
         Invalid::unless(self.coroutine.is_some() || self.yields.is_empty(), || "only a coroutine can yield")?;

@@ -67,7 +67,8 @@ impl Mnemonic for FunctionType {
     const NAME: &'static str = "sil.function";
     const DOC: &'static str = "A function, with its representation and the convention of each parameter and result: \
         `!sil.function<thin (guaranteed !sil.named<Node>, i64) -> (i64)>`.\n\n\
-        After the representation may stand, in this order: `async`, `noescape`, `yield_once` or `yield_many`, words \
+        After the representation may stand, in this order: `async`, `noescape`, `yield_once`, `yield_once_2` or \
+        `yield_many`, words \
         that no rule reads as `[Sendable]`, generic parameters as `<1 where A : P, B = C>`, and a pattern as \
         `pattern <1> for [i64]`. After the results may stand `yields (inout i64)` and `throws owned T`.";
 

@@ -230,6 +230,12 @@ pub struct ExpansionType {
     pattern: Type,
 }
 
+/// An integer that stands as a generic argument: the `3` of Swift's `InlineArray<3, Int>`.
+#[type_def("sil.value")]
+pub struct ValueType {
+    value: i64,
+}
+
 /// A type that only the function which returns it knows: Swift's `some P`.
 #[type_def("sil.opaque_result")]
 pub struct OpaqueResultType {

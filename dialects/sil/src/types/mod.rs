@@ -15,6 +15,7 @@
 //! ```
 
 mod compare;
+mod differentiable;
 mod function;
 mod function_text;
 mod generics;
@@ -23,6 +24,7 @@ mod substitute;
 
 pub use compare::may_equal;
 pub(crate) use compare::{is_open, slots_may_equal};
+pub use differentiable::Differentiability;
 pub use function::{Convention, Coroutine, FunctionType, Representation, Slot};
 pub use generics::{Generics, Relation, Requirement};
 use isogloss_ir::{Identifier, Invalid, Part, Registry, Type, TypeDef, type_constraint};
@@ -37,7 +39,7 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.ty::<AddressType>().ty::<BoxType>().ty::<BuiltinType>().ty::<DynamicSelfType>().ty::<ExistentialType>();
     registry.ty::<ExpansionType>().ty::<FunctionType>().ty::<MemberType>().ty::<MetatypeType>().ty::<MoveOnlyType>();
     registry.ty::<NamedType>().ty::<OpaqueResultType>().ty::<OpenedType>().ty::<OptionalType>().ty::<PackType>();
-    registry.ty::<ParameterType>().ty::<StorageType>().ty::<TupleType>().ty::<UnknownType>();
+    registry.ty::<ParameterType>().ty::<StorageType>().ty::<TupleType>().ty::<UnknownType>().ty::<ValueType>();
 }
 
 /// The type of `payload`, unless it is past a limit.
@@ -111,6 +113,11 @@ pub fn unknown() -> Type {
     UnknownType::new(None::<Identifier>).into()
 }
 
+/// What stands for a type that a substitution would take past a limit. A rule that needs to know it reports that.
+pub(crate) fn oversized() -> Type {
+    UnknownType::new(Some(Identifier::new("past the limits on types"))).into()
+}
+
 pub(crate) fn is_builtin(ty: Type, name: &str) -> bool {
     ty.get().is_some_and(|builtin: &BuiltinType| builtin.name().as_str() == name)
 }
@@ -135,7 +142,9 @@ pub(crate) fn holds_values(ty: Type) -> bool {
 
 /// Whether `ty` passes `test`, or may do so.
 fn may_be(ty: Type, test: impl FnOnce(Type) -> bool) -> bool {
-    ty.is::<UnknownType>() || test(bare(ty))
+    // An associated type of a concrete type is left unresolved where no operand is printed with its type.
+    let is_unresolved = ty.get().is_some_and(|it: &MemberType| !it.base().is::<ParameterType>());
+    ty.is::<UnknownType>() || is_unresolved || test(bare(ty))
 }
 
 type_constraint! {

@@ -1,19 +1,23 @@
 //! What the declarations of a module, and the generic parameters of a function, say of a type.
 
-use std::collections::BTreeSet;
+mod hierarchy;
+mod summary;
+
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use hierarchy::Descent;
+use hierarchy::Hierarchy;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::SymbolTable;
-use isogloss_ir::{Attribute, Identifier, NESTING_LIMIT, Op, OpId, Type, with_stack};
-use rustc_hash::{FxHashMap, FxHashSet};
+use isogloss_ir::{Attribute, Identifier, Op, OpId, Type};
+use rustc_hash::FxHashMap;
+use summary::{Emptiness, Summaries};
 
-use crate::attributes::{Contents, Declaration, DeclarationKind, Member};
+use crate::attributes::{Declaration, DeclarationKind, Member};
 use crate::ops::{Declare, Func};
 use crate::types::{
-    AddressType, BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MemberType, MetatypeType, MoveOnlyType,
-    NamedType, OpenedType, OptionalType, ParameterType, Relation, Representation, Requirement, StorageType, Strength,
-    TupleType, bare, is_open, make, substitute, unknown,
+    BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MemberType, NamedType, OpenedType, OptionalType,
+    ParameterType, Relation, Requirement, bare, is_open, make, oversized, substitute, unknown,
 };
 
 /// Whether values of a type can be copied and dropped with no more ado, so that they have no ownership.
@@ -34,9 +38,6 @@ pub enum Triviality {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct NoSuchMember;
 
-/// The triviality of a declared type, and the generic parameters whose own adds to it.
-type Summary = (Triviality, BTreeSet<u32>);
-
 #[derive(Debug)]
 struct Entry {
     op: OpId,
@@ -51,7 +52,9 @@ const LONG_TYPE: usize = 1024;
 #[derive(Debug, Default)]
 pub(crate) struct Declarations {
     entries: FxHashMap<Identifier, Entry>,
-    summaries: FxHashMap<Identifier, Summary>,
+    trivialities: Summaries<Triviality>,
+    emptiness: Summaries<Emptiness>,
+    hierarchy: Hierarchy,
     /// For each protocol, whether only classes conform to it.
     class_bounds: FxHashMap<Identifier, Option<bool>>,
     /// What long types became for the generic arguments of a named type, so that each op need not work it out again.
@@ -70,7 +73,10 @@ impl Declarations {
                 Entry { op: op.id(), declaration: declaration.clone(), members }
             });
         }
-        names.into_iter().for_each(|name| it.summarize(name, 0));
+        it.trivialities = Summaries::of(&it, &names);
+        it.emptiness = Summaries::of(&it, &names);
+        it.find_class_bounds(&names);
+        it.hierarchy = Hierarchy::of(&it, &names);
         it
     }
 
@@ -82,96 +88,38 @@ impl Declarations {
 
     /// `ty`, which stands in the declaration of `named`, with the generic arguments of that.
     fn bound(&self, ty: Type, named: &'static NamedType) -> Type {
-        let bind = || substitute(ty, &named.arguments().copied().collect::<Vec<_>>()).unwrap_or_else(|_| unknown());
+        let bind = || substitute(ty, &named.arguments().copied().collect::<Vec<_>>()).unwrap_or_else(|_| oversized());
         if ty.expanded_size() <= LONG_TYPE {
             return bind();
         }
         *self.long_types.lock().unwrap_or_else(PoisonError::into_inner).entry((ty, named)).or_insert_with(bind)
     }
 
-    /// Sums up `name` after all that it mentions. One that holds itself, or lies too deep, is seen as unknown there.
-    fn summarize(&mut self, name: Identifier, depth: usize) {
-        let is_due = depth < NESTING_LIMIT && !self.summaries.contains_key(&name);
-        let Some(declaration) = self.entries.get(&name).filter(|_| is_due).map(|it| it.declaration.clone()) else {
-            return;
-        };
-        let own = match (declaration.kind(), declaration.contents()) {
-            _ if declaration.is_noncopyable() || declaration.members().any(Member::is_indirect) => {
-                Triviality::Nontrivial
+    /// Finds for each protocol whether only classes conform to it, after those that it refines.
+    fn find_class_bounds(&mut self, names: &[Identifier]) {
+        // A protocol is on the stack twice: to push what it refines, and then, with `true`, to be decided.
+        let mut pending: Vec<(Identifier, bool)> = names.iter().rev().map(|&name| (name, false)).collect();
+        while let Some((name, is_ready)) = pending.pop() {
+            let Some(Entry { declaration, .. }) = self.entries.get(&name) else { continue };
+            if is_ready {
+                let bound = self.is_class_bound(declaration.supertypes());
+                let is_told = bound == Some(true) || declaration.contents().is_none();
+                self.class_bounds.insert(name, bound.filter(|_| is_told));
+            } else if declaration.kind() == DeclarationKind::Protocol && !self.class_bounds.contains_key(&name) {
+                // This is what a protocol that refines itself sees of itself.
+                self.class_bounds.insert(name, None);
+                pending.push((name, true));
+                let refined = declaration.supertypes().filter_map(|ty| ty.get().map(NamedType::name));
+                pending.extend(refined.map(|name| (name, false)));
             }
-            (DeclarationKind::Class, _) | (_, Some(Contents::Nontrivial)) => Triviality::Nontrivial,
-            (DeclarationKind::Protocol, _) | (_, Some(Contents::Unknown)) => Triviality::Unknown,
-            _ => Triviality::Trivial,
-        };
-        self.summaries.insert(name, (own.max(Triviality::Unknown), BTreeSet::new()));
-        let stored: Vec<Type> =
-            declaration.members().filter_map(Member::ty).filter(|_| own == Triviality::Trivial).collect();
-        let is_protocol = declaration.kind() == DeclarationKind::Protocol;
-        let (mut pending, mut seen) =
-            (if is_protocol { declaration.supertypes().collect() } else { stored.clone() }, FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            if let Some(named) = ty.get::<NamedType>() {
-                with_stack(depth + 1, || self.summarize(named.name(), depth + 1));
-            }
-            pending.extend(crate::types::parts(ty).into_iter().filter(|&part| seen.insert(part)));
-        }
-        let mut parameters = BTreeSet::new();
-        let triviality = own.max(self.triviality(stored, |ty| {
-            let Some(parameter) = ty.get::<ParameterType>() else { return Triviality::Unknown };
-            parameters.insert(parameter.index());
-            Triviality::Trivial
-        }));
-        self.summaries.insert(name, (triviality, parameters));
-        if is_protocol {
-            let bound = self.is_class_bound(declaration.supertypes());
-            let is_told = bound == Some(true) || declaration.contents().is_none();
-            self.class_bounds.insert(name, bound.filter(|_| is_told));
         }
     }
 
-    /// `of_generic` answers for a generic parameter or an associated type.
-    fn triviality(&self, mut pending: Vec<Type>, mut of_generic: impl FnMut(Type) -> Triviality) -> Triviality {
-        let mut whole = Triviality::Trivial;
-        let trivial_if = |holds| if holds { Triviality::Trivial } else { Triviality::Nontrivial };
-        while let Some(ty) = pending.pop().filter(|_| whole != Triviality::Nontrivial) {
-            whole = whole.max(if ty.is::<MoveOnlyType>() || ty.is::<BoxType>() {
-                Triviality::Nontrivial
-            } else if let Some((entry, named)) = self.entry(ty) {
-                let summary = self.summaries.get(&named.name());
-                let is_whole = entry.declaration.contents() == Some(Contents::LikeArguments);
-                let counts = |index: u32| is_whole || summary.is_some_and(|(_, used)| used.contains(&index));
-                pending.extend((0..).zip(named.arguments()).filter(|&(index, _)| counts(index)).map(|(_, &ty)| ty));
-                summary.map_or(Triviality::Unknown, |summary| summary.0)
-            } else if ty.is::<TupleType>() || ty.is::<OptionalType>() {
-                pending.extend(crate::types::parts(ty));
-                Triviality::Trivial
-            } else if let Some(builtin) = ty.get::<BuiltinType>() {
-                match builtin.name().as_str() {
-                    "UnsafeValueBuffer" | "DefaultActorStorage" | "NonDefaultDistributedActorStorage" => {
-                        Triviality::Unknown
-                    }
-                    _ => trivial_if(!is_object(builtin)),
-                }
-            } else if let Some(function) = ty.get::<FunctionType>() {
-                match function.representation() {
-                    Representation::Formal => trivial_if(
-                        function.attributes().any(|it| matches!(it.as_str(), "convention(c)" | "convention(thin)")),
-                    ),
-                    other => trivial_if(!other.is_thick() && other != Representation::Block),
-                }
-            } else if let Some(storage) = ty.get::<StorageType>() {
-                trivial_if(*storage.strength() == Strength::Unmanaged)
-            } else if ty.is::<ParameterType>() || ty.is::<MemberType>() {
-                of_generic(ty)
-            } else if ty.is::<ExistentialType>() {
-                Triviality::Nontrivial
-            } else if ty.is::<AddressType>() || ty.is::<MetatypeType>() || ty.bit_width().is_some() {
-                Triviality::Trivial
-            } else {
-                Triviality::Unknown
-            });
-        }
-        whole
+    /// What `declaration` derives from, in terms of its own generic parameters, if it is a class.
+    fn superclass_in(&self, declaration: &Declaration) -> Option<Type> {
+        let first = declaration.supertypes().next().filter(|_| declaration.kind() == DeclarationKind::Class)?;
+        let is_protocol = first.get().is_some_and(|it: &NamedType| self.class_bounds.contains_key(&it.name()));
+        (!is_protocol).then_some(first)
     }
 
     /// Whether only classes meet all of `constraints`.
@@ -190,7 +138,7 @@ impl Declarations {
 }
 
 fn is_object(builtin: &BuiltinType) -> bool {
-    matches!(builtin.name().as_str(), "NativeObject" | "BridgeObject" | "UnknownObject" | "AnyObject")
+    matches!(builtin.name().as_str(), "NativeObject" | "BridgeObject" | "UnknownObject" | "AnyObject" | "ImplicitActor")
 }
 
 /// Answers questions about types, as they are meant at some op.
@@ -248,7 +196,7 @@ impl Typing {
 
     /// Whether values of `ty` have no ownership.
     pub fn triviality(&self, ty: Type) -> Triviality {
-        self.declarations.triviality(vec![ty], |generic| {
+        self.declarations.trivialities.evaluate(&self.declarations, ty, |generic| {
             let root = std::iter::successors(Some(generic), |ty| ty.get().map(MemberType::base)).last();
             // An associated type, and what equals one, may get its conformances from any requirement.
             let is_linked = root != Some(generic) || self.generics.requirements().any(|it| it.constraint() == generic);
@@ -263,6 +211,16 @@ impl Typing {
                 false => Triviality::Unknown,
             }
         })
+    }
+
+    /// Whether `ty` may hold nothing, so that memory of that type needs no initialising.
+    pub(crate) fn may_be_empty(&self, ty: Type) -> bool {
+        let of_generic = |generic: Type| {
+            let root = std::iter::successors(Some(generic), |ty| ty.get().map(MemberType::base)).last();
+            // Generic code initialises each value. An associated type of a concrete type may be `()`.
+            if root.is_some_and(Type::is::<NamedType>) { Emptiness::MayBeEmpty } else { Emptiness::Filled }
+        };
+        self.declarations.emptiness.evaluate(&self.declarations, ty, of_generic) == Emptiness::MayBeEmpty
     }
 
     fn may_be_bitwise(&self, constraint: Type) -> bool {
@@ -322,11 +280,15 @@ impl Typing {
     /// The superclass of the class `ty`, with the generic arguments that `ty` gives it.
     pub fn superclass(&self, ty: Type) -> Option<Type> {
         let (entry, named) = self.declarations.entry(ty)?;
-        let first = entry.declaration.supertypes().next()?;
-        let is_protocol =
-            first.get().is_some_and(|it: &NamedType| self.declarations.class_bounds.contains_key(&it.name()));
-        (entry.declaration.kind() == DeclarationKind::Class && !is_protocol)
-            .then(|| self.declarations.bound(first, named))
+        Some(self.declarations.bound(self.declarations.superclass_in(&entry.declaration)?, named))
+    }
+
+    /// Whether the class `ty` is, or derives from, the class that `ancestor` names.
+    pub(crate) fn descent(&self, ty: Type, ancestor: Type) -> Descent {
+        let Some((_, class)) = self.declarations.entry(ty).filter(|_| !is_open(bare(ancestor))) else {
+            return Descent::Unknown;
+        };
+        self.declarations.hierarchy.descent(class.name(), bare(ancestor).get().map(NamedType::name))
     }
 
     /// The type of the stored field, or of the payload of the case, `name` of `ty`, with the generic arguments of
@@ -359,7 +321,7 @@ impl Typing {
         let known = self.declarations.entry(ty).filter(|(entry, _)| entry.declaration.contents().is_none());
         let Some((entry, named)) = known else { return Ok(Some(unknown())) };
         let (_, member) = entry.members.get(name).ok_or(NoSuchMember)?;
-        let boxed = |ty| make(BoxType::new(ty, false)).unwrap_or_else(|_| unknown());
+        let boxed = |ty| make(BoxType::new(ty, false)).unwrap_or_else(|_| oversized());
         Ok(member
             .ty()
             .map(|ty| self.declarations.bound(ty, named))
