@@ -4,7 +4,7 @@ use isogloss::passes::Pipeline;
 use isogloss::passes::interpreter::{Datum, Machine};
 use isogloss::sil::passes::ConvertSilToArc;
 use isogloss::{BitInt, Diagnostics, Ir};
-use isogloss_tests::context;
+use isogloss_tests::{context, run};
 
 fn lowered(body: &str) -> Result<Ir, Diagnostics> {
     let mut ir = Ir::parse(&context(), &format!("module attributes {{sil.current_rules}} {{ {body} }}"))?;
@@ -97,4 +97,36 @@ fn a_type_that_doubles_meets_a_limit_unless_it_is_empty() {
     assert!(program("members [x: i64]", 8).is_ok() && program("", 60).is_ok());
     assert!(program("members [x: i64]", 9).unwrap_err().to_string().contains("limit of 256 words"));
     assert!(program("", 70).unwrap_err().to_string().contains("limit of 64 types"));
+}
+
+/// The errors of lowering Swift's `text`, and then running its function `name`.
+fn errors_of_run(text: &str, name: &str) -> String {
+    run(&["--from=sil", "--convert-sil-to-arc", "--arc-optimize", &format!("--run={name}")], text).errors
+}
+
+#[test]
+fn a_read_during_a_change_of_the_same_field_traps() {
+    let text = include_str!("../mlir/sil/to_arc_exclusivity.sil");
+    assert_eq!(errors_of_run(text, "apart"), "");
+    assert!(errors_of_run(text, "overlapping").contains("the field `first` is changed during another access"));
+}
+
+#[test]
+fn a_deallocator_that_frees_another_object_traps() {
+    let program = |freed: &str| {
+        format!(
+            "class Cell {{}}
+             sil @make : $@convention(thin) () -> @owned Cell {{\nbb0:\n%0 = alloc_ref $Cell\nreturn %0\n}}
+             sil @free : $@convention(method) (@owned Cell) -> () {{\nbb0(%own : $Cell):
+               %0 = function_ref @make : $@convention(thin) () -> @owned Cell\n{freed}\n%1 = tuple ()\nreturn %1\n}}
+             sil @main : $@convention(thin) () -> () {{\nbb0:
+               %0 = alloc_ref $Cell\nstrong_release %0\n%1 = tuple ()\nreturn %1\n}}
+             sil_vtable Cell {{\n#Cell.deinit!deallocator: @free\n}}"
+        )
+    };
+    assert_eq!(errors_of_run(&program("dealloc_ref %own"), "main"), "");
+    assert!(
+        errors_of_run(&program("%other = apply %0()\ndealloc_ref %other"), "main").contains("frees another object")
+    );
+    assert!(errors_of_run(&program(""), "main").contains("must free its object before it returns"));
 }

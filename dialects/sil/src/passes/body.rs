@@ -9,12 +9,12 @@ use isogloss_ir::{
     Block, BlockId, BlockPoint, Builder, Diagnostic, DominatorTree, InsertPoint, Op, Text, Type, Value, ValueId, Values,
 };
 use isogloss_passes::ssa::SsaBuilder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::Shape;
 use super::memory::{Address, Place};
 use super::module::Module;
-use super::{Lowered, refuse};
+use super::{Lowered, Refusal, refuse};
 use crate::ops::{self, Func};
 use crate::types::{self, AddressType, Convention, bare};
 
@@ -40,17 +40,25 @@ pub(super) struct Body<'m, 'b, 'a> {
     pub(super) addresses: FxHashMap<ValueId, Address>,
     /// Whether memory without a value must hold null, for a `destroy_addr [if_initialized]`.
     pub(super) clears_memory: bool,
+    /// For each access that is recorded at run time, the address of the word that records it.
+    pub(super) recorded_accesses: FxHashMap<ValueId, ValueId>,
     blocks: FxHashMap<BlockId, BlockId>,
 }
 
 /// Lowers the body of `function` into the entry block at which `b` is. Blocks that cannot be reached are left out.
 pub(super) fn lower(module: &mut Module, b: &mut Builder<'_>, function: Func<'_>) -> Result<(), Diagnostic> {
+    if module.deallocators.contains_key(function.sym_name())
+        && let Some(exit) = return_without_freeing(function)
+    {
+        return Err(Refusal("a deallocator must free its object before it returns".into()).at(exit));
+    }
     let (entry, reachable) = (b.current_block(), DominatorTree::new(function.body()));
     let region = b.block(entry).region().expect("the entry block is in a function").id();
     let clears_memory = function.children().filter_map(Op::cast).any(ops::DestroyAddr::if_initialized);
-    let (objects, addresses, blocks) = Default::default();
+    let (objects, addresses, recorded_accesses, blocks) = Default::default();
     let variables = SsaBuilder::new(region);
-    let mut body = Body { module, b, function, variables, objects, addresses, clears_memory, blocks };
+    let mut body =
+        Body { module, b, function, variables, objects, addresses, clears_memory, recorded_accesses, blocks };
     for block in function.body().blocks().filter(|block| reachable.contains(block.id())) {
         let new = if block.is_entry() { entry } else { body.b.create_block(BlockPoint::End(region), []) };
         body.blocks.insert(block.id(), new);
@@ -63,6 +71,21 @@ pub(super) fn lower(module: &mut Module, b: &mut Builder<'_>, function: Func<'_>
         }
     }
     body.variables.finish(body.b).map(drop).map_err(|why| function.error(why))
+}
+
+/// A `return` that `function` can reach without a `dealloc_ref`. The lowered code would free the object all the same.
+fn return_without_freeing(function: Func<'_>) -> Option<Op<'_>> {
+    let mut pending = Vec::from_iter(function.body().entry());
+    let mut seen = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        if !seen.insert(block) || block.ops().any(Op::is::<ops::DeallocRef>) {
+            continue;
+        } else if let Some(exit) = block.last_op().filter(|op| op.is::<ops::Return>()) {
+            return Some(exit);
+        }
+        pending.extend(block.successors());
+    }
+    None
 }
 
 impl<'a> Body<'_, '_, 'a> {
@@ -148,7 +171,8 @@ impl<'a> Body<'_, '_, 'a> {
     }
 
     fn instruction(&mut self, op: Op<'a>) -> Lowered {
-        if is_any!(op, Argument | DeallocStackRef | DebugStep | DebugValue | EndBorrow | EndLifetime)
+        if is_any!(op, Argument | DeallocStackRef | DebugStep | DebugValue | DebugValueList | EndBorrow | EndLifetime)
+            || is_any!(op, EndFormalScope | ExtendLifetime | IgnoredUse | MarkDependenceAddr | MergeIsolationRegion)
             || self.forward(op)?
             || self.count(op)?
             || self.control(op)?
@@ -194,7 +218,9 @@ impl<'a> Body<'_, '_, 'a> {
             let object = self.object(op.operand(0))?;
             self.each_reference(&object.words, arc::Retain::native);
             self.objects.insert(op.result(0).id(), object);
-        } else if is_any!(op, BeginBorrow | EndInitLetRef | MarkDependence | MoveValue | UncheckedOwnershipConversion) {
+        } else if is_any!(op, BeginBorrow | Borrowed | EndInitLetRef | MarkDependence | MoveValue)
+            || is_any!(op, UncheckedOwnership | UncheckedOwnershipConversion)
+        {
             self.objects.insert(op.result(0).id(), self.object(op.operand(0))?);
         } else if op.is::<ops::UncheckedRefCast>() {
             let words = self.object(op.operand(0))?.words;
@@ -289,7 +315,9 @@ impl<'a> Body<'_, '_, 'a> {
         }
         let fields = self.module.layouts.of_object(op.result().ty())?;
         let destructor = self.module.destructor(op.result().ty(), &fields);
-        let object = arc::Alloc::build_with(self.b, fields.words.len() as i32, destructor);
+        let records = self.module.exclusivity.record_words(op.result().ty(), &fields);
+        let object = arc::Alloc::build_with(self.b, records.end as i32, destructor);
+        self.clear_records(object, records);
         self.give(*op, vec![object])
     }
 
@@ -299,6 +327,13 @@ impl<'a> Body<'_, '_, 'a> {
         let is_new = words.iter().any(|&word| self.b.value(word).defined_by::<arc::Alloc>().is_some());
         if is_new || self.module.deallocators.get(self.function.sym_name()) != Some(&bare(ty)) {
             refuse!("only the deallocator in the vtable of a class can free its object");
+        }
+        let entry = self.function.body().entry().expect("the function has this op");
+        let own = self.object(entry.argument(0))?.words;
+        if words != own {
+            // Swift's deallocators get their object back from another function, so only the run can tell.
+            let is_own = arc::Same::build(self.b, words[0], own[0]);
+            cf::Assert::build(self.b, is_own, Text::from("a deallocator frees another object than its own"));
         }
         Ok(())
     }

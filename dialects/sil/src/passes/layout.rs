@@ -64,6 +64,11 @@ impl Layout {
         }
     }
 
+    /// The names of its parts.
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static [u8]> {
+        self.positions.keys().copied()
+    }
+
     pub(super) fn numbered(&self, position: usize) -> Lowered<Part> {
         self.parts.get(position).cloned().ok_or_else(|| Refusal(format!("its operand has no element #{position}")))
     }
@@ -225,7 +230,9 @@ impl Layouts {
             let words = self.passed(slot.value_type())?;
             // C has rules of its own for aggregates, and widens small integers.
             let is_as_in_c = matches!(words[..], [word] if word.bit_width().is_none_or(|bits| bits >= 32));
-            if !is_plain(slot.convention()) {
+            // Nor does it give each field of a struct in memory a word of its own.
+            let is_as_in_c = is_as_in_c && (!slot.convention().is_indirect() || self.of(slot.ty())?.words.len() <= 1);
+            if !is_plain(slot.convention()) || (!is_input && slot.convention() == Inout) {
                 refuse!("there is no lowering for the convention `{}`", slot.convention());
             } else if representation == Representation::C && !is_as_in_c {
                 refuse!("there is no lowering for a C function that passes a '{}'", slot.ty());

@@ -28,7 +28,8 @@ pub(super) struct Address {
 }
 
 fn is_projection(op: Op<'_>) -> bool {
-    is_any!(op, BeginAccess | InitEnumDataAddr | StructElementAddr | TupleElementAddr | UncheckedTakeEnumDataAddr)
+    is_any!(op, BeginAccess | InitEnumDataAddr | StructElementAddr | TupleElementAddr)
+        || is_any!(op, UncheckedBorrowEnumDataAddr | UncheckedInplaceEnumDataAddr | UncheckedTakeEnumDataAddr)
 }
 
 /// Whether an address into `slot` goes to a function or a block.
@@ -126,7 +127,9 @@ impl<'a> Body<'_, '_, 'a> {
     }
 
     pub(super) fn memory(&mut self, op: Op<'a>) -> Lowered<bool> {
-        if is_any!(op, DeallocStack | EndAccess) {
+        if op.is::<ops::DeallocStack>() {
+        } else if let Some(end) = op.cast() {
+            self.end_access(end);
         } else if op.is::<ops::AllocStack>() {
             self.allocate_slot(op.result(0))?;
         } else if is_projection(op) {
@@ -209,7 +212,8 @@ impl<'a> Body<'_, '_, 'a> {
 
     fn project(&mut self, op: Op<'a>) -> Lowered {
         let Address { pointee, place } = self.address(op.operand(0))?;
-        let (pointee, place) = if op.is::<ops::BeginAccess>() {
+        let (pointee, place) = if let Some(access) = op.cast() {
+            self.begin_access(access)?;
             (pointee, place)
         } else {
             let Part { ty, words, .. } = self.part(op, pointee)?;

@@ -23,6 +23,7 @@
 mod aggregates;
 mod body;
 mod builtins;
+mod exclusivity;
 mod layout;
 mod memory;
 mod module;

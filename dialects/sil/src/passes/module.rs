@@ -8,11 +8,13 @@ use isogloss_ir::types::FunctionType as Signature;
 use isogloss_ir::{Diagnostics, InsertPoint, Ir, Op, OpId, SymbolRef, Text, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::body::is_any;
+use super::exclusivity::Exclusivity;
 use super::layout::{Layout, Layouts};
 use super::{Lowered, Refusal, body, is_sil, refuse};
 use crate::Typing;
-use crate::attributes::{Linkage, TableKind};
-use crate::ops::{DEALLOCATOR, Declare, Entry, Func, FunctionRef, Scope, Source, Table};
+use crate::attributes::{Linkage, TableKind, options};
+use crate::ops::{DEALLOCATOR, Entry, Func, FunctionRef, Table};
 use crate::types::{Convention, FunctionType, bare};
 
 /// The lowered functions of a module, in IR of their own.
@@ -27,6 +29,7 @@ pub(super) struct Output {
 /// What the bodies of a module share.
 pub(super) struct Module {
     pub(super) layouts: Layouts,
+    pub(super) exclusivity: Exclusivity,
     pub(super) signatures: FxHashMap<Text, &'static FunctionType>,
     /// The class that each deallocator frees.
     pub(super) deallocators: FxHashMap<Text, Type>,
@@ -42,6 +45,7 @@ pub(super) fn lower(table: Op<'_>) -> Result<Output, Diagnostics> {
         table.children().filter_map(Op::cast::<Func>).map(|it| (it.sym_name(), it)).collect();
     let mut module = Module {
         layouts: Layouts::new(Typing::at(table, &SymbolTables::new())),
+        exclusivity: Exclusivity::default(),
         signatures: functions.iter().map(|(&name, it)| (name.clone(), it.signature())).collect(),
         deallocators: FxHashMap::default(),
         promoted_slots: 0,
@@ -60,6 +64,7 @@ pub(super) fn lower(table: Op<'_>) -> Result<Output, Diagnostics> {
     }
 
     let needed = needed(table, &functions, &module);
+    module.exclusivity = Exclusivity::of(functions.values().copied().filter(|it| needed.contains(&it.id())));
     let (mut ir, mut lowered) = (Ir::new(table.context()), Vec::new());
     for op in table.children().filter(|&op| is_sil(op)) {
         if let Some(function) = op.cast::<Func>() {
@@ -70,7 +75,7 @@ pub(super) fn lower(table: Op<'_>) -> Result<Output, Diagnostics> {
                 let fields = module.layouts.of_object(class).map_err(|why| why.at(op))?;
                 lowered.push((op.id(), define_destructor(&mut ir, op, name, &fields)));
             }
-        } else if !(op.is::<Declare>() || op.is::<Scope>() || op.is::<Source>() || op.is::<Table>()) {
+        } else if !is_any!(op, Declare | DifferentiabilityWitness | Scope | Source | Table) {
             errors.push(Refusal("there is no lowering for it".into()).at(op));
         }
     }
@@ -142,6 +147,9 @@ impl Module {
 
     fn lower_function(&mut self, ir: &mut Ir, function: Func<'_>) -> Result<OpId, Diagnostics> {
         let signature = self.layouts.signature(function.signature()).map_err(|why| why.at(*function))?;
+        if options(*function).iter().any(|option| option.as_bytes().starts_with(b"asmname ")) {
+            return Err(Refusal("there is no lowering for a function with an `asmname`".into()).at(*function).into());
+        }
         let mut builder = ir.builder_at_end();
         builder.at(function.location().clone());
         if function.body().is_empty() {
