@@ -44,7 +44,7 @@ pub use transforms::{Canonicalize, Cse, Inline, Inlining, Jump, Sccp, SymbolDce}
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
-    pub use isogloss_ir::Verdict;
+    pub use isogloss_ir::{Diagnostic, Op, Verdict};
 
     pub use crate::manager::LinkedPass;
 }

@@ -4,7 +4,8 @@
 ///
 /// The parentheses hold its name, its [`Target`](crate::Target) and the function that does the work. Each field is an
 /// option with a default; it is written with dashes in a pipeline, and gets a method that sets it. Each statistic
-/// becomes a constant of the struct. Both blocks may be left out.
+/// becomes a constant of the struct. Both blocks may be left out. After them, `without_target = function;` gives
+/// [`Pass::without_target`](crate::Pass::without_target).
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir, Verdict};
@@ -47,6 +48,7 @@ macro_rules! pass {
         $(statistics {
             $($(#[doc = $statistic_doc:literal])+ $statistic:ident = $statistic_name:literal),* $(,)?
         })?
+        $(without_target = $without_target:expr;)?
     ) => {
         $(#[doc = $doc])+
         #[derive(Clone, Debug)]
@@ -96,6 +98,10 @@ macro_rules! pass {
                 let work: fn(&Self, &mut $crate::Run<'_>) -> $crate::__private::Verdict = $run;
                 work(self, run)
             }
+
+            $(fn without_target(&self, root: $crate::__private::Op<'_>) -> Option<$crate::__private::Diagnostic> {
+                $without_target(self, root)
+            })?
         }
 
         $crate::link_pass!($pass);

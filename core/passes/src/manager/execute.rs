@@ -189,6 +189,9 @@ impl Execution {
         let levels = if step.target == Target::Bodies { levels_of_bodies(ir, anchors) } else { vec![anchors.to_vec()] };
         let mut counts: Vec<_> = step.statistics.iter().map(|&statistic| (statistic, 0)).collect();
         let (mut found, mut printed) = (Diagnostics::new(), String::new());
+        if anchors.is_empty() {
+            found.extend((step.without_target)(ir.root()));
+        }
         for level in levels.iter().rev() {
             self.run_level(ir, step, level, |outcome| {
                 found.extend(outcome.diagnostics);

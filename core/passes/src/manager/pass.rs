@@ -2,7 +2,7 @@
 
 use isogloss_ir::interfaces::Callable;
 use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
-use isogloss_ir::{OpName, Verdict};
+use isogloss_ir::{Diagnostic, Op, OpName, Verdict};
 
 use crate::{Options, Run};
 
@@ -48,6 +48,11 @@ pub trait Pass: Default + Send + Sync + 'static {
 
     /// Runs on `run.root()`. An error stops the pipeline; [`Run::report`] takes warnings.
     fn run(&self, run: &mut Run<'_>) -> Verdict;
+
+    /// What to report if the pipeline's `root` holds no op to run on. A check uses it so as not to pass in silence.
+    fn without_target(&self, _root: Op<'_>) -> Option<Diagnostic> {
+        None
+    }
 }
 
 /// The ops that a pass runs on, starting from the op that its pipeline is anchored on.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use isogloss_ir::{Verdict, separated};
+use isogloss_ir::{Diagnostic, Op, Verdict, separated};
 
 use crate::{Pass, Run, Statistic, Target};
 
@@ -74,7 +74,10 @@ pub(super) struct Step {
     pub(super) target: Target,
     pub(super) statistics: Vec<Statistic>,
     pub(super) run: Arc<dyn Fn(&mut Run<'_>) -> Verdict + Send + Sync>,
+    pub(super) without_target: Arc<WithoutTarget>,
 }
+
+type WithoutTarget = dyn Fn(Op<'_>) -> Option<Diagnostic> + Send + Sync;
 
 /// Passes to run in order on one kind of op, its anchor.
 ///
@@ -118,8 +121,16 @@ impl Pipeline {
     /// Appends `pass`, which finds the ops of its [`Target`].
     #[must_use]
     pub fn with<P: Pass>(mut self, pass: P) -> Self {
-        let run = Arc::new(move |run: &mut Run<'_>| pass.run(run));
-        self.steps.push(Step { path: Vec::new(), name: P::NAME, target: P::TARGET, statistics: P::statistics(), run });
+        let pass = Arc::new(pass);
+        let same_pass = Arc::clone(&pass);
+        self.steps.push(Step {
+            path: Vec::new(),
+            name: P::NAME,
+            target: P::TARGET,
+            statistics: P::statistics(),
+            run: Arc::new(move |run| pass.run(run)),
+            without_target: Arc::new(move |root| same_pass.without_target(root)),
+        });
         self
     }
 
