@@ -1,7 +1,7 @@
 //! Strongly connected components of a graph whose nodes are numbers.
 
 /// The components of the nodes below `count`, each after all that it can reach, and each in ascending order.
-pub(crate) fn components<I: Iterator<Item = usize>>(count: usize, successors: impl Fn(usize) -> I) -> Vec<Vec<usize>> {
+pub fn components<I: Iterator<Item = usize>>(count: usize, successors: impl Fn(usize) -> I) -> Vec<Vec<usize>> {
     const UNSEEN: usize = 0;
     const PLACED: usize = usize::MAX;
 

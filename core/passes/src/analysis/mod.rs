@@ -15,6 +15,7 @@ mod loops;
 mod minima;
 
 pub use call_graph::{CallGraph, CallSite};
+pub use components::components as strongly_connected_components;
 pub use control_dependence::ControlDependence;
 pub use dataflow::{Dataflow, Direction, Lattice, Solution};
 pub use divergence::{Divergence, DivergenceBody, Fact, Spread};

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::control::{Control, EXIT, Edge};
 use super::{BlockFacts, Divergence, Fact};
+use crate::analysis::Loops;
 use crate::analysis::forest::Forest;
 use crate::ssa::Variable;
 use crate::ssa::joins::{Joins, Node, leaders};
@@ -22,8 +23,8 @@ use crate::ssa::joins::{Joins, Node, leaders};
 ///   selector, and meet again at its post-dominator. The blocks between are [`skipped`](Divergence::skipped).
 /// - A block argument depends on what is passed to it, and on each branch that chooses between *different* facts for it.
 ///   So give one fact to values that are known to be equal.
-/// - In a skipped block, an argument that can get different facts is divergent. That covers what is carried round a
-///   loop, reducible or not, that threads leave at different times.
+/// - That includes each branch by which threads go round a loop, reducible or not, a different number of times. A branch
+///   that only decides which threads enter a loop, or come to a choice, does not count.
 pub struct DivergenceBody<'g, 'a> {
     graph: &'g mut Divergence,
     ir: &'a Ir,
@@ -33,6 +34,10 @@ pub struct DivergenceBody<'g, 'a> {
     whole: Control,
     pruned: Control,
     merges: Vec<Merge>,
+    /// For each block number, that threads run it in different rounds of a loop. It is filled on first use.
+    rounds: Vec<Option<Fact>>,
+    /// How many more blocks the searches for open branches may visit.
+    steps_left: usize,
     /// The variables as SSA construction sees them, and the fact of each of its nodes that has one.
     joins: Joins,
     facts: FxHashMap<usize, Fact>,
@@ -41,6 +46,10 @@ pub struct DivergenceBody<'g, 'a> {
     current: FxHashMap<(Variable, BlockId), (Fact, bool)>,
     written: Vec<(Variable, BlockId)>,
 }
+
+/// The searches for open branches may visit this many blocks for each block of the body, and for a thousand more. That
+/// keeps their cost linear where loops nest very deeply, or jumps cross each other throughout.
+const STEPS_PER_BLOCK: usize = 64;
 
 /// A fact that is one of several.
 struct Merge {
@@ -52,7 +61,12 @@ struct Merge {
 }
 
 impl<'g, 'a> DivergenceBody<'g, 'a> {
-    pub(super) fn new(graph: &'g mut Divergence, region: Region<'a>, is_ending: impl Fn(BlockId) -> bool) -> Self {
+    pub(super) fn new(
+        graph: &'g mut Divergence,
+        region: Region<'a>,
+        is_ending: impl Fn(BlockId) -> bool,
+        is_ending_edge: impl Fn(BlockId, usize) -> bool,
+    ) -> Self {
         let (ir, forest) = (region.parent().ir(), Forest::new([DominatorTree::new(region)]));
         let (mut successors, mut ending) = (vec![Vec::new()], vec![false]);
         for block in forest.numbers().map(|number| ir.block(forest.block(number))) {
@@ -61,11 +75,15 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         }
         let branches: Vec<Fact> = successors.iter().map(|_| graph.fact()).collect();
         let whole = Control::new(graph, &successors, &branches, |_| false);
-        let pruned = Control::new(graph, &successors, &branches, |block| ending[block]);
+        let pruned = Control::new(graph, &successors, &branches, |(block, position)| {
+            ending[successors[block][position]] || is_ending_edge(forest.block(block), position)
+        });
         for number in forest.numbers() {
             let (branch, missed) = (branches[number], whole.partial[number]);
             let skipped = if ending[number] { missed } else { pruned.partial[number] };
-            graph.blocks.insert(forest.block(number), BlockFacts { branch, skipped, missed });
+            let join = if ending[number] { whole.join(number) } else { pruned.join(number) };
+            let join = (join != EXIT).then(|| forest.block(join));
+            graph.blocks.insert(forest.block(number), BlockFacts { branch, skipped, missed, join });
             for argument in ir.block(forest.block(number)).arguments() {
                 let fact = graph.fact();
                 graph.values.insert(argument.id(), fact);
@@ -73,7 +91,23 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         }
         let (merges, facts, initial, current, written) = Default::default();
         let (joins, is_ending) = (Joins::new(region.id()), ending);
-        Self { graph, ir, forest, is_ending, whole, pruned, merges, joins, facts, initial, current, written }
+        let (rounds, steps_left) = (Vec::new(), STEPS_PER_BLOCK * (successors.len() + 1000));
+        Self {
+            graph,
+            ir,
+            forest,
+            is_ending,
+            whole,
+            pruned,
+            merges,
+            rounds,
+            steps_left,
+            joins,
+            facts,
+            initial,
+            current,
+            written,
+        }
     }
 
     /// The reachable blocks, each after those that dominate it.
@@ -81,10 +115,71 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         self.forest.numbers().map(|number| self.ir.block(self.forest.block(number))).collect::<Vec<_>>().into_iter()
     }
 
-    /// Whether `block` can run more than once. What it reads from a changing world should then depend on its being
-    /// [`skipped`](Divergence::skipped).
+    /// Whether `block` can run more than once.
     pub fn repeats(&self, block: BlockId) -> bool {
         self.forest.number(block).is_some_and(|number| self.whole.is_in_cycle[number])
+    }
+
+    /// That threads go round a loop that holds `block` a different number of times; `None` if it is in none. What the
+    /// block reads from a changing world should depend on this.
+    pub fn uneven_rounds(&mut self, block: BlockId) -> Option<Fact> {
+        let number = self.forest.number(block).filter(|&number| self.whole.is_in_cycle[number])?;
+        if self.rounds.is_empty() {
+            self.find_rounds();
+        }
+        self.rounds[number]
+    }
+
+    fn find_rounds(&mut self) {
+        let loops = Loops::new(self.ir.region(self.joins.region).parent());
+        self.rounds = vec![None; self.is_ending.len()];
+        for each in loops.iter() {
+            let Some(header) = self.forest.number(each.header()) else { continue };
+            let outer = each.parent().and_then(|parent| self.rounds[self.forest.number(parent.header())?]);
+            let own = self.open_branches(header, true);
+            self.rounds[header] = Some(self.graph.any(own.into_iter().chain(outer)));
+        }
+        for number in self.forest.numbers() {
+            let block = self.forest.block(number);
+            self.rounds[number] = match loops.innermost(block) {
+                Some(innermost) if loops.is_reducible() => {
+                    self.forest.number(innermost.header()).and_then(|header| self.rounds[header])
+                }
+                // A cycle with several entries has no rounds to count.
+                _ => self.graph.skipped(block),
+            };
+        }
+    }
+
+    fn control(&self, node: usize) -> &Control {
+        if self.is_ending[node] { &self.whole } else { &self.pruned }
+    }
+
+    /// The facts of [`Control::open_branches`], or else one that follows from all of them.
+    fn open_branches(&mut self, node: usize, is_from_inside: bool) -> Vec<Fact> {
+        let mut steps = self.steps_left;
+        let found = self.control(node).open_branches(&self.forest, node, is_from_inside, &mut steps);
+        self.steps_left = steps;
+        found.unwrap_or_else(|| {
+            let partial = self.control(node).partial[node];
+            let estimate = self.graph.any([partial]);
+            self.graph.estimates.push((estimate, self.forest.block(node)));
+            vec![estimate]
+        })
+    }
+
+    /// That threads come to `node` by edges of different classes. `classes` is sorted by edge.
+    fn choice(&mut self, node: usize, classes: &[(Edge, usize)]) -> Fact {
+        let class = |edge| classes.binary_search_by_key(&edge, |&(edge, _)| edge).ok().map(|at| classes[at].1);
+        let mut causes = self.control(node).deciders(node, class);
+        if node != EXIT {
+            let dominated = self.forest.subtree(node);
+            let mut entering = classes.iter().filter(|((source, _), _)| !dominated.contains(source));
+            let first = entering.next().map(|&(_, class)| class);
+            let all_enter_alike = entering.all(|&(_, class)| Some(class) == first);
+            causes.extend(self.open_branches(node, all_enter_alike));
+        }
+        self.graph.any(causes)
     }
 
     /// Gives the result `value` its fact.
@@ -142,18 +237,14 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
 
         // Merges that tell the same edges apart share one fact for the choice.
         let mut choices = FxHashMap::<(usize, Vec<(Edge, usize)>), Fact>::default();
-        for (position, merge) in self.merges.iter().enumerate() {
+        for (position, merge) in std::mem::take(&mut self.merges).into_iter().enumerate() {
             merge.inputs.iter().for_each(|&(_, input)| self.graph.depend(merge.fact, input));
             let Some(node) = merge.node.filter(|_| leaders[position] == position) else { continue };
             let mut firsts = FxHashMap::default();
             let classes =
                 inputs[position].iter().zip(0..).map(|(&input, at)| *firsts.entry(leaders[input]).or_insert(at));
             let classes = merge.inputs.iter().map(|&(edge, _)| edge).zip(classes).collect();
-            let control = if self.is_ending[node] { &self.whole } else { &self.pruned };
-            let choice = choices.entry((node, classes)).or_insert_with_key(|(_, classes)| {
-                let class = |edge| classes.binary_search_by_key(&edge, |&(edge, _)| edge).ok().map(|at| classes[at].1);
-                self.graph.any(control.deciders(node, class).into_iter().chain([control.partial[node]]))
-            });
+            let choice = choices.entry((node, classes)).or_insert_with_key(|(_, classes)| self.choice(node, classes));
             self.graph.depend(merge.fact, *choice);
         }
     }

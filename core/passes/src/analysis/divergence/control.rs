@@ -1,10 +1,13 @@
 //! What branches do to threads: which blocks only some of them run, and which ways into a block they split between.
 
+use std::collections::BinaryHeap;
+
 use isogloss_ir::immediate_dominators;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Divergence, Fact};
 use crate::analysis::components::components;
+use crate::analysis::forest::Forest;
 
 /// The node that follows all ways out. Blocks are the nodes from 1 on.
 pub(super) const EXIT: usize = 0;
@@ -35,36 +38,52 @@ pub(super) struct Control {
     pub(super) is_in_cycle: Vec<bool>,
     /// For each node, the edges into it from the nodes that it immediately post-dominates.
     arrivals: Vec<Vec<(usize, Edge)>>,
+    /// For each node, the nodes with an edge to it.
+    sources: Vec<Vec<usize>>,
+    /// For each node, the number of its block. An endless loop has one block that is two nodes.
+    blocks: Vec<usize>,
+    /// For each block, the node that has its edges.
+    ends: Vec<usize>,
 }
 
 impl Control {
-    /// `successors` has the targets of each block, and `is_left_out` marks those to which no edge counts.
+    /// `successors` has the targets of each block, and `is_left_out` marks the edges that do not count.
     pub(super) fn new(
         graph: &mut Divergence,
         successors: &[Vec<usize>],
         branches: &[Fact],
-        is_left_out: impl Fn(usize) -> bool,
+        is_left_out: impl Fn(Edge) -> bool,
     ) -> Self {
         let mut nodes = vec![Node::default(); successors.len()];
         for (block, node) in nodes.iter_mut().enumerate().skip(1) {
-            let kept = successors[block].iter().enumerate().filter(|&(_, &target)| !is_left_out(target));
+            let kept = successors[block].iter().enumerate().filter(|&(position, _)| !is_left_out((block, position)));
             node.successors = kept.map(|(position, &target)| (target, Some((block, position)))).collect();
             node.branch = (node.successors.len() > 1).then_some(branches[block]);
             node.successors.extend(node.successors.is_empty().then_some((EXIT, Some((block, 0)))));
         }
         let is_in_cycle = open_endless_loops(&mut nodes, successors);
         let partial = nodes.iter().map(|_| graph.fact()).collect();
-        let mut control = Self { arrivals: vec![Vec::new(); nodes.len()], nodes, partial, is_in_cycle };
+        let mut sources = vec![Vec::new(); nodes.len()];
+        let mut blocks: Vec<usize> = (0..nodes.len()).collect();
+        let mut ends: Vec<usize> = (0..successors.len()).collect();
+        for (number, node) in nodes.iter().enumerate() {
+            for &(target, edge) in &node.successors {
+                sources[target].push(number);
+                if let Some((block, _)) = edge {
+                    blocks[number] = block;
+                    ends[block] = number;
+                }
+            }
+        }
+        let arrivals = vec![Vec::new(); nodes.len()];
+        let mut control = Self { nodes, partial, is_in_cycle, arrivals, sources, blocks, ends };
         control.link(graph);
         control
     }
 
     /// Builds the tree, and makes each node depend on the branches that it is control dependent on.
     fn link(&mut self, graph: &mut Divergence) {
-        let mut sources = vec![Vec::new(); self.nodes.len()];
-        for (number, node) in self.nodes.iter().enumerate() {
-            node.successors.iter().for_each(|&(target, _)| sources[target].push(number));
-        }
+        let sources = &self.sources;
         // An edge controls a path up the tree. A span stands for the path from a node to just below its jump.
         let mut spans = self.partial.clone();
         for (number, parent) in immediate_dominators(sources.len(), EXIT, |node| sources[node].iter().copied()) {
@@ -119,6 +138,60 @@ impl Control {
             pending.extend(self.nodes[node].feeders.iter().map(|&feeder| (feeder, class)));
         }
         found
+    }
+
+    /// The block at which the ways out of `block` meet again, or [`EXIT`].
+    pub(super) fn join(&self, block: usize) -> usize {
+        self.blocks[self.nodes[self.ends[block]].parent]
+    }
+
+    /// The branches from which a thread can come to `target` before it meets the threads that went another way.
+    ///
+    /// With `is_from_inside`, these are the branches of the loop whose header `target` is. Otherwise they are those from
+    /// the immediate dominator of `target` on. An earlier branch decides who comes, but not by which edge or how often.
+    ///
+    /// The search goes backwards. A path avoids the post-dominator of its first node exactly if it never rises above that
+    /// node in the tree, so the paths that stay deepest are tried first. Each node takes one of `steps`, and the result
+    /// is `None` if they run out.
+    pub(super) fn open_branches(
+        &self,
+        dominators: &Forest,
+        target: usize,
+        is_from_inside: bool,
+        steps: &mut usize,
+    ) -> Option<Vec<Fact>> {
+        let first = if is_from_inside { target } else { dominators.parent(target) };
+        let is_back_edge =
+            |source: usize, node: usize| dominators.subtree(self.blocks[node]).contains(&self.blocks[source]);
+        let mut pending = BinaryHeap::new();
+        for &source in &self.sources[target] {
+            if !is_from_inside || is_back_edge(source, target) {
+                pending.push((self.nodes[target].depth, source));
+            }
+        }
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        while let Some((least_depth, number)) = pending.pop() {
+            let is_in_reach = dominators.subtree(first).contains(&self.blocks[number]);
+            if !is_in_reach || !seen.insert(number) {
+                continue;
+            }
+            *steps = steps.checked_sub(1)?;
+            let node = &self.nodes[number];
+            if least_depth >= node.depth {
+                found.extend(node.branch);
+            }
+            if number == first || number == target {
+                continue;
+            }
+            // All ways from the dominator may meet here. Then no branch between the two is still open.
+            let dominator = self.ends[dominators.parent(self.blocks[number])];
+            let is_closed = self.nodes[dominator].parent == number;
+            for &source in &self.sources[number] {
+                let next = if is_closed && !is_back_edge(source, number) { dominator } else { source };
+                pending.push((least_depth.min(node.depth), next));
+            }
+        }
+        Some(found)
     }
 }
 

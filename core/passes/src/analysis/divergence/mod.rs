@@ -38,6 +38,7 @@ pub struct Divergence {
     effects: Vec<SmallVec<[Fact; 2]>>,
     values: FxHashMap<ValueId, Fact>,
     blocks: FxHashMap<BlockId, BlockFacts>,
+    estimates: Vec<(Fact, BlockId)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +46,7 @@ struct BlockFacts {
     branch: Fact,
     skipped: Fact,
     missed: Fact,
+    join: Option<BlockId>,
 }
 
 /// The facts that some sources lead to.
@@ -86,12 +88,25 @@ impl Divergence {
     ///
     /// `is_ending` marks the blocks from which a thread can only end, with nothing more done that matters to the others.
     /// Threads that branch to one drop out, and the rest count as staying together.
+    ///
+    /// A function may be added several times, say once for each call. Its values and blocks then have the latest facts.
     pub fn body<'g, 'a>(
         &'g mut self,
         region: Region<'a>,
         is_ending: impl Fn(BlockId) -> bool,
     ) -> DivergenceBody<'g, 'a> {
-        DivergenceBody::new(self, region, is_ending)
+        DivergenceBody::new(self, region, is_ending, |_, _| false)
+    }
+
+    /// Like [`body`](Self::body), but threads also drop out along the edges that `is_ending_edge` marks. It is given a
+    /// block and the position of a successor. Other threads may come to that successor and run on.
+    pub fn body_with_ending_edges<'g, 'a>(
+        &'g mut self,
+        region: Region<'a>,
+        is_ending: impl Fn(BlockId) -> bool,
+        is_ending_edge: impl Fn(BlockId, usize) -> bool,
+    ) -> DivergenceBody<'g, 'a> {
+        DivergenceBody::new(self, region, is_ending, is_ending_edge)
     }
 
     /// That threads hold different bits in `value`; `None` if no body gave it a fact.
@@ -112,6 +127,18 @@ impl Divergence {
     /// Like [`skipped`](Self::skipped), but threads that drop out count too.
     pub fn missed(&self, block: BlockId) -> Option<Fact> {
         self.blocks.get(&block).map(|facts| facts.missed)
+    }
+
+    /// Where threads that part at the end of `block` meet again, leaving aside those that drop out; `None` if they do not
+    /// before they leave the function.
+    pub fn join(&self, block: BlockId) -> Option<BlockId> {
+        self.blocks.get(&block)?.join
+    }
+
+    /// The facts that stand for a choice at a block whose exact causes would take too long to find. Such a fact follows
+    /// from the block being skipped, so it may hold although all threads there agree.
+    pub fn estimates(&self) -> impl ExactSizeIterator<Item = (Fact, BlockId)> + Clone {
+        self.estimates.iter().copied()
     }
 
     /// All that `sources` lead to. The cost is that of what is found.
