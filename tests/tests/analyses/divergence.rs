@@ -171,6 +171,69 @@ fn only_a_branch_between_different_values_makes_an_argument_divergent() {
 }
 
 #[test]
+fn a_branch_that_only_picks_who_comes_leaves_an_argument_uniform() {
+    let in_a_loop = |stays: &str| {
+        format!(
+            "cf.cond_br %t, ^loop(%x : i8), ^end
+            ^loop(%changed: i8): cf.cond_br {stays}, ^loop(%y : i8), ^end
+            ^end: return"
+        )
+    };
+    assert_eq!(divergent_arguments(&in_a_loop("%u")), [false]);
+    assert_eq!(divergent_arguments(&in_a_loop("%t")), [true]);
+    let at_a_choice = |chooses: &str| {
+        format!(
+            "cf.cond_br %t, ^a, ^end
+            ^a: cf.cond_br {chooses}, ^b, ^choice(%x : i8)
+            ^b: cf.cond_br %u, ^choice(%y : i8), ^end
+            ^choice(%chosen: i8): cf.br ^end
+            ^end: return"
+        )
+    };
+    assert_eq!(divergent_arguments(&at_a_choice("%u")), [false]);
+    assert_eq!(divergent_arguments(&at_a_choice("%t")), [true]);
+}
+
+#[test]
+fn choices_that_take_too_long_to_trace_are_listed_as_estimates() {
+    // Each rung of a ladder can be reached from all that comes before it.
+    let estimates = |rungs: usize| {
+        let rung = |at: usize| {
+            let next = at + 1;
+            format!(
+                "^l{at}: cf.cond_br %u, ^l{next}, ^r{at}(%x : i8) ^r{at}(%v{at}: i8): cf.cond_br %u, ^r{next}(%y : i8), ^end "
+            )
+        };
+        let (blocks, last) = ((0..rungs).map(rung).collect::<String>(), rungs);
+        let ir = isogloss_tests::read(&format!(
+            "func.func @f(%u: i1, %x: i8, %y: i8) {{ cf.br ^l0 {blocks} ^l{last}: return ^r{last}(%v: i8): return ^end: return }}"
+        ));
+        let mut graph = Divergence::new();
+        graph.body(function(&ir).region(0), |_| false).finish();
+        graph.estimates().len()
+    };
+    assert!(estimates(50) == 0 && estimates(1000) > 0);
+}
+
+#[test]
+fn threads_can_drop_out_along_one_edge() {
+    let text = "func.func @f(%t: i1) { cf.cond_br %t, ^a, ^b  ^a: cf.br ^b  ^b: return }";
+    let ir = isogloss_tests::read(text);
+    let body = function(&ir).region(0);
+    let blocks: Vec<BlockId> = body.blocks().map(|block| block.id()).collect();
+    for drops_out in [false, true] {
+        let mut graph = Divergence::new();
+        graph
+            .body_with_ending_edges(body, |_| false, |block, way| drops_out && (block, way) == (blocks[0], 1))
+            .finish();
+        let divergent = graph.spread(graph.branch(blocks[0]));
+        assert_eq!(divergent.contains(graph.skipped(blocks[1]).unwrap()), !drops_out);
+        assert!(divergent.contains(graph.missed(blocks[1]).unwrap()));
+        assert_eq!(graph.join(blocks[0]), Some(blocks[if drops_out { 1 } else { 2 }]));
+    }
+}
+
+#[test]
 fn threads_that_end_leave_the_others_together() {
     let program = |last: &str| {
         format!(

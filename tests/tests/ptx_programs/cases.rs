@@ -8,18 +8,23 @@ use crate::read;
 const START: &str = ".reg .b32 t, u, x, y; .reg .b64 a, b, c; .reg .pred pt, pu, p;
     mov.u32 t, %tid.x; mov.u32 u, %ctaid.x; setp.eq.u32 pt, t, 0; setp.eq.u32 pu, u, 0;";
 
-/// Whether a barrier is reported. `TEST` is one under a condition on `x`, and `WORK` has an effect.
-fn is_reported(functions: &str, head: &str, body: &str) -> bool {
+/// A module. In its text, `TEST` is a barrier under a condition on `x`, `MEET` is a barrier that threads may meet at
+/// different instructions, and `WORK` has an effect.
+pub(crate) fn kernel(functions: &str, head: &str, body: &str) -> String {
     let text = format!(
         ".version 8.0\n.target sm_90\n.address_size 64\n.global .b32 g;\n{functions}\n.entry k() {head} {{ START {body} WORK }}"
     );
     let text = text.replace("START", START).replace("TEST", "setp.eq.u32 p, x, 0; @p bar.sync 0;");
-    Uniformity::new(read(&text.replace("WORK", "st.global.b32 [g], 1;")).root()).divergent_barriers().len() > 0
+    text.replace("MEET", "barrier.sync 0;").replace("WORK", "st.global.b32 [g], 1;")
+}
+
+pub(crate) fn is_reported(functions: &str, head: &str, body: &str) -> bool {
+    Uniformity::new(read(&kernel(functions, head, body)).root()).divergent_barriers().len() > 0
 }
 
 /// Each case is a text with a `#`, what makes it wrong there, and what makes it right.
 #[track_caller]
-fn check(cases: &[(&str, &str, &str)]) {
+pub(crate) fn check(cases: &[(&str, &str, &str)]) {
     for (text, wrong, right) in cases {
         for (filling, expected) in [(wrong, true), (right, false)] {
             let text = text.replace('#', filling);
@@ -83,6 +88,42 @@ fn threads_that_only_end() {
         (".func f() { START @pt ret; bar.sync 0; } KERNEL call f; # ret;", "call f;", ""),
         (".extern .func #(); KERNEL @!pt bra A; call #; exit; A: bar.sync 0;", "report", "__assertfail"),
     ]);
+}
+
+#[test]
+fn threads_that_end_at_a_second_test() {
+    let kept_in_a_bool = ".reg .b16 h; selp.u16 h, 1, 0, pt; @!pt bra A; bar.sync 0;
+        A: and.b16 h, h, 255; setp.#.s16 p, h, 0; not.pred p, p; @p ret;";
+    check(&[
+        ("@pt bar.sync 0; @#pt exit;", "", "!"),
+        ("@pt bar.sync 0; # @!pt exit;", "WORK", "@pt WORK @pt bar.sync 1;"),
+        ("@!pt bra A; bar.sync 0; A: @#pt ret;", "", "!"),
+        ("setp.lt.u32 p, t, u; @p bar.sync 0; setp.#.u32 p, u, t; @p exit;", "lt", "le"),
+        ("setp.lt.u32 p, t, 32; @p bar.sync 0; setp.gt.u32 p, t, #; @p exit;", "32", "31"),
+        ("setp.lt.s32 p, t, u; @p bar.sync 0; setp.ge.#32 p, t, u; @p exit;", "u", "s"),
+        (kept_in_a_bool, "eq", "ne"),
+    ]);
+}
+
+#[test]
+fn a_return_ends_the_thread_however_long_the_way_to_the_end_is() {
+    let epilogue = "add.u32 x, t, 1; ".repeat(200);
+    let text = format!(".func f() {{ START @pt ret; bar.sync 0; }} .func idle() {{}} KERNEL call f; {epilogue} # ret;");
+    check(&[(&text, "WORK", "call idle;")]);
+}
+
+#[test]
+fn tests_that_all_threads_of_a_block_pass() {
+    check(&[
+        ("setp.lt.u32 p, t, #; @p bar.sync 0;", "1023", "1024"),
+        ("div.u32 x, t, #; TEST", "512", "1024"),
+        ("mov.u32 x, %laneid; shr.u32 x, x, #; TEST", "4", "5"),
+        ("sub.u32 x, t, 1; setp.lt.#32 p, x, 1024; @p bar.sync 0;", "u", "s"),
+        ("mul.lo.u32 x, t, #; setp.ge.s32 p, x, 0; @p bar.sync 0;", "0x400000", "0x200000"),
+    ]);
+    let on_warp = "shr.u32 x, t, 5; TEST";
+    assert!(is_reported("", ".maxntid 32, 2", on_warp) && !is_reported("", ".maxntid 32", on_warp));
+    assert!(!is_reported("", ".reqntid 32, 2", on_warp));
 }
 
 #[test]

@@ -75,13 +75,14 @@ impl<'t> Machine<'t> {
                 "and" => at(1) & at(2),
                 "rem" => at(1) % at(2),
                 "setp" => u64::from(at(1) < at(2)),
+                "selp" => at(if at(3) == 0 { 2 } else { 1 }),
                 "ld" => self.stack.get(&at(1)).copied().unwrap_or_default(),
                 "ret" => break,
                 other => {
                     match other {
                         "st" if opcode.contains("global") => self.events.push(Event::Store(at(1))),
                         "st" => _ = self.stack.insert(at(0), at(1)),
-                        "bar" => self.events.push(Event::Barrier(next + 1)),
+                        "bar" | "barrier" => self.events.push(Event::Barrier(next + 1)),
                         "exit" => self.has_exited = true,
                         "bra" => next = self.find(start, operands[0]),
                         "brx" => next = self.find(start, self.lines[self.find(start, operands[1])][2 + at(0) as usize]),

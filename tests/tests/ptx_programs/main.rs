@@ -6,7 +6,10 @@ mod cases;
 #[path = "../analyses/graph.rs"]
 mod graph;
 mod machine;
+mod meetings;
 mod programs;
+mod reports;
+mod stack;
 mod writer;
 
 use isogloss::{Ir, Source};

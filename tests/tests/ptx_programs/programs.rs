@@ -12,9 +12,10 @@ pub(crate) fn random(dice: &mut Dice) -> String {
 }
 
 fn body(dice: &mut Dice, callee: Option<&str>, is_called: bool) -> String {
-    let mut text = ".local .align 4 .b8 __local_depot[32];
-        .reg .b32 c, t, fuel;\n.reg .b64 frame, first, second, place;\n.reg .pred p, q, dry;
+    let mut text = ".local .align 4 .b8 __local_depot[48];
+        .reg .b32 c, t, fuel;\n.reg .b64 frame, first, second, slot, chosen, place;\n.reg .pred p, q, dry;
         mov.u64 frame, __local_depot;\ncvta.local.u64 frame, frame;\nadd.u64 first, frame, 0;\nadd.u64 second, frame, 16;
+        add.u64 slot, frame, 32;\nst.b64 [slot], first;\nmov.b64 chosen, second;
         mov.u32 c, %ctaid.x;\nmov.u32 fuel, 0;\n"
         .to_owned();
     if !is_called {
@@ -53,10 +54,10 @@ fn statement(dice: &mut Dice, callee: Option<&str>, is_called: bool) -> String {
     registers.rotate_left(dice.roll(3));
     let [x, y, z] = registers;
     let (guard, predicate) = (dice.pick(&["", "", "", "@p ", "@!q "]), dice.pick(&["p", "q"]));
-    let pointer = dice.pick(&["first", "second", if is_called { "lent" } else { "first" }]);
+    let pointer = dice.pick(&["first", "second", "chosen", if is_called { "lent" } else { "first" }]);
     let (offset, number) = (4 * dice.roll(2), dice.roll(9));
     let index = format!("and.b32 t, {y}, 4;\ncvt.u64.u32 place, t;\nadd.u64 place, {pointer}, place;");
-    let line = match (dice.roll(18), callee) {
+    let line = match (dice.roll(20), callee) {
         (0, _) => format!("{guard}mov.b32 {x}, {y};"),
         (1, _) => format!("mov.b32 t, {x};\nmov.b32 {x}, {y};\nmov.b32 {y}, t;"),
         (2, _) => "mov.pred dry, p;\nmov.pred p, q;\nmov.pred q, dry;".to_owned(),
@@ -71,6 +72,11 @@ fn statement(dice: &mut Dice, callee: Option<&str>, is_called: bool) -> String {
         (11 | 12, Some(callee)) => format!("{guard}call ({x}, {y}), {callee}, ({y}, {z}, {pointer});"),
         (13 | 14, _) => format!("{guard}bar.sync 0;"),
         (15, _) if number == 0 => format!("@{predicate} exit;"),
+        (16, _) => format!("{guard}st.b64 [slot], {pointer};"),
+        (17, _) => dice.pick(&[
+            format!("{guard}ld.b64 chosen, [slot];"),
+            format!("selp.b64 chosen, {pointer}, first, {predicate};"),
+        ]),
         _ => format!("st.global.b32 [out], {x};"),
     };
     line + "\n"

@@ -1,14 +1,13 @@
 //! Plain loads and stores, taken apart.
 
-use std::ops::Range;
-
-use isogloss_ir::Value;
+use isogloss_ir::{BlockId, Value};
 
 use crate::attributes::{Argument, StateSpace};
 use crate::ops::Instruction;
 
 /// An `ld`, `ldu` or `st`.
 pub(super) struct Access<'a> {
+    pub(super) block: BlockId,
     pub(super) is_store: bool,
     pub(super) space: Option<StateSpace>,
     /// The register or variable that the address starts from, which is the first source.
@@ -57,13 +56,14 @@ impl<'a> Access<'a> {
         };
         let (offset, element_size) = (displacement(address), i64::from(modifiers.types().next()?.width().div_ceil(8)));
         let base = offset.and_then(|_| op.sources().next());
-        Some(Self { is_store, space: modifiers.space(), base, offset: offset.flatten(), elements, element_size })
-    }
-
-    /// The bytes of each element, if the first is at `start`.
-    pub(super) fn ranges(&self, start: i64) -> impl Iterator<Item = Range<i64>> + use<> {
-        let size = self.element_size;
-        let nth = move |index: i64| start.saturating_add(index * size);
-        (0..self.elements.len() as i64).map(move |index| nth(index)..nth(index + 1))
+        Some(Self {
+            block: op.block()?.id(),
+            is_store,
+            space: modifiers.space(),
+            base,
+            offset: offset.flatten(),
+            elements,
+            element_size,
+        })
     }
 }

@@ -3,8 +3,10 @@
 use isogloss_ir::{BlockId, Op, OpId};
 use rustc_hash::FxHashMap;
 
+use super::numbers::Term;
+use crate::attributes::Argument;
 use crate::isa::Barrier;
-use crate::ops::{Call, Instruction};
+use crate::ops::{Call, Instruction, target_of};
 
 /// GPU Ocelot's stand-ins for texture instructions, at which its threads wait for each other.
 const TEXTURE_INTRINSIC: &str = "_Z_intrinsic_pseudo_tex";
@@ -60,11 +62,28 @@ pub(super) fn by_block<'a>(ops: impl Iterator<Item = Op<'a>>) -> FxHashMap<Block
     lists
 }
 
-fn is_of_cluster(op: Instruction<'_>) -> bool {
+pub(super) fn is_of_cluster(op: Instruction<'_>) -> bool {
     op.opcode().name() == "barrier" && op.modifiers().has("cluster")
 }
 
 /// Whether all threads of the block must come to `op`. That holds for a barrier of the whole cluster too.
 pub(super) fn is_block_wide(op: Instruction<'_>) -> bool {
     matches!(op.barrier(), Some(Barrier::Sync | Barrier::Reduce)) && op.thread_count().is_none() || is_of_cluster(op)
+}
+
+/// Whether threads may meet at the barrier `op` while others are at another instruction.
+///
+/// `bar` and `.aligned` ask all threads of the block to run the same one, and before sm_70 every barrier does. On a barrier
+/// of the cluster, `.aligned` asks that only of a warp.
+pub(super) fn may_meet_another(op: Instruction<'_>) -> bool {
+    let has_independent_threads = || target_of(*op).is_some_and(|target| target.architecture().number() >= 70);
+    is_of_cluster(op) || op.opcode().name() == "barrier" && !op.modifiers().has("aligned") && has_independent_threads()
+}
+
+/// The number of a barrier of the block.
+pub(super) fn number_of(op: Instruction<'_>) -> Option<Term<'_>> {
+    match op.arguments().iter().nth(usize::from(op.barrier()? == Barrier::Reduce))? {
+        Argument::Integer(number) => Some(Term::Constant(*number)),
+        _ => op.sources().next().map(Term::Value),
+    }
 }

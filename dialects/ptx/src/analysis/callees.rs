@@ -1,10 +1,11 @@
 //! What each call may run.
 
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Op, OpId, SymbolRef};
+use isogloss_ir::{Op, OpId, SymbolRef, Value};
 use isogloss_passes::analysis::CallGraph;
 use rustc_hash::FxHashMap;
 
+use crate::attributes::StateSpace;
 use crate::ops::{Alias, Call, Func};
 
 /// The call graph, with what PTX adds to it: aliases, and the lists of targets of indirect calls.
@@ -22,6 +23,17 @@ pub(super) enum Targets<'a> {
     Listed(Vec<Func<'a>>),
     /// Any function whose address is taken, or code of another module.
     Unknown,
+}
+
+impl<'a> Targets<'a> {
+    /// Those that are named.
+    pub(super) fn functions(&self) -> &[Func<'a>] {
+        match self {
+            Self::Direct(function) => std::slice::from_ref(function),
+            Self::Listed(functions) => functions,
+            Self::Unknown => &[],
+        }
+    }
 }
 
 impl<'a> Callees<'a> {
@@ -63,4 +75,25 @@ impl<'a> Callees<'a> {
         let named = list.iter().filter_map(|target| self.resolve(*call, target.get()?));
         Targets::Listed(named.filter_map(|op| self.definition(op.id())).collect())
     }
+}
+
+/// How a function gives back one of its results.
+#[derive(Clone, Copy)]
+pub(super) enum Returned<'a> {
+    /// In this `.param` variable, which is an argument of its entry block.
+    Variable(Value<'a>),
+    /// As the operand of `ret` at this position.
+    Register(usize),
+}
+
+/// The results of `function`, in order.
+pub(super) fn returned_by(function: Func<'_>) -> Vec<Returned<'_>> {
+    let arguments = function.body().entry().into_iter().flat_map(|entry| entry.arguments());
+    let mut variables = arguments.skip(function.signature().parameters().len());
+    let mut registers = 0..;
+    let returned = function.signature().returns().filter_map(|declaration| match declaration.space() {
+        StateSpace::Reg => registers.next().map(Returned::Register),
+        _ => variables.next().map(Returned::Variable),
+    });
+    returned.collect()
 }

@@ -5,6 +5,7 @@
 mod access;
 mod barriers;
 mod callees;
+mod numbers;
 mod pointers;
 mod side_effects;
 mod uniformity;

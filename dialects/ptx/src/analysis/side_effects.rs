@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::access::Access;
 use super::barriers::by_block;
 use super::callees::Callees;
+use super::numbers::Numbers;
 use super::pointers::Pointers;
 use crate::attributes::StateSpace;
 use crate::isa::Impact;
@@ -81,13 +82,14 @@ impl SideEffects {
     }
 }
 
-fn observes_by_itself(function: Func<'_>) -> bool {
-    let pointers = Pointers::new(function, |_, _| false);
-    let is_private = |access: Access<'_>| {
+fn observes_by_itself<'a>(function: Func<'a>) -> bool {
+    let numbers = Numbers::new(function);
+    let pointers = Pointers::within(&numbers);
+    let is_private = |access: Access<'a>| {
         matches!(access.space, Some(StateSpace::Param | StateSpace::Const))
-            || pointers.place(&access).is_some_and(|place| pointers.is_own(place.variable))
+            || pointers.target(0, &access).is_some_and(|target| !target.elsewhere)
     };
-    function.body().ops().any(|op| match op.cast::<Instruction>() {
+    numbers.ops().any(|op| match op.cast::<Instruction>() {
         Some(op) => op.facts().impact != Impact::Pure && !Access::of(op).is_some_and(is_private),
         None => match op.cast::<Special>() {
             Some(special) => special.register().is_volatile(),

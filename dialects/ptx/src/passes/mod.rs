@@ -26,4 +26,23 @@ mod print;
 mod source_lines;
 
 pub use check_barriers::CheckBarriers;
+use isogloss_ir::{Diagnostic, Op};
+use isogloss_passes::Pass;
 pub use print::{PrintBarriers, PrintSideEffects, PrintUniformity};
+
+use crate::ops::Func;
+
+fn nothing_to_look_at<P: Pass>(op: Op<'_>, why: &str) -> Diagnostic {
+    Diagnostic::warning(op.location().clone(), format_args!("'{}' has nothing to look at: {why}", P::NAME))
+}
+
+/// The warning for input in which the pass `P` finds no `ptx.module`.
+fn without_ptx<P: Pass>(root: Op<'_>) -> Diagnostic {
+    nothing_to_look_at::<P>(root, "it was given no PTX")
+}
+
+/// The warning for `module` if it has no code.
+fn without_code<P: Pass>(module: Op<'_>) -> Option<Diagnostic> {
+    let has_code = module.children().filter_map(Op::cast::<Func>).any(|function| !function.body().is_empty());
+    (!has_code).then(|| nothing_to_look_at::<P>(module, "this PTX defines no kernel and no function"))
+}

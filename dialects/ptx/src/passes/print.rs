@@ -1,34 +1,38 @@
 //! The passes that print what the analyses find.
 
 use isogloss_ir::{Block, Op, OpId, Verdict};
-use isogloss_passes::{Run, pass};
+use isogloss_passes::{Pass, Run, pass};
 
+use super::{without_code, without_ptx};
 use crate::analysis::{Barriers, Convergence, SideEffects, Uniformity};
 use crate::ops::{Call, Func, Instruction, Special};
 
 pass! {
     /// Prints the blocks that hold a barrier.
     pub struct PrintBarriers("ptx-print-barriers", Op("ptx.module"), print_barriers) {}
+    without_target = |_, root| Some(without_ptx::<PrintBarriers>(root));
 }
 
 pass! {
     /// Prints the blocks that call a function which can observe side effects.
     pub struct PrintSideEffects("ptx-print-side-effects", Op("ptx.module"), print_side_effects) {}
+    without_target = |_, root| Some(without_ptx::<PrintSideEffects>(root));
 }
 
 pass! {
     /// Prints which threads run each block, and which values and branches are the same for all of them.
     pub struct PrintUniformity("ptx-print-uniformity", Op("ptx.module"), print_uniformity) {}
+    without_target = |_, root| Some(without_ptx::<PrintUniformity>(root));
 }
 
 fn print_barriers(_: &PrintBarriers, run: &mut Run<'_>) -> Verdict {
     let barriers = run.analysis::<Barriers>();
-    print_blocks(run, |block| list(block, barriers.in_block(block.id())))
+    print_blocks::<PrintBarriers>(run, |block| list(block, barriers.in_block(block.id())))
 }
 
 fn print_side_effects(_: &PrintSideEffects, run: &mut Run<'_>) -> Verdict {
     let effects = run.analysis::<SideEffects>();
-    print_blocks(run, |block| list(block, effects.in_block(block.id())))
+    print_blocks::<PrintSideEffects>(run, |block| list(block, effects.in_block(block.id())))
 }
 
 fn print_uniformity(_: &PrintUniformity, run: &mut Run<'_>) -> Verdict {
@@ -37,7 +41,7 @@ fn print_uniformity(_: &PrintUniformity, run: &mut Run<'_>) -> Verdict {
     let words = |values: isogloss_ir::Values<'_>| {
         values.map(|value| word(uniformity.is_uniform(value.id()))).collect::<Vec<_>>().join(", ")
     };
-    print_blocks(run, |block| {
+    print_blocks::<PrintUniformity>(run, |block| {
         let mut lines = vec![String::from(match uniformity.convergence(block) {
             Convergence::Convergent => "convergent",
             Convergence::EarlyExit => "convergent but for early exits",
@@ -58,7 +62,10 @@ fn print_uniformity(_: &PrintUniformity, run: &mut Run<'_>) -> Verdict {
 }
 
 /// Prints `@function ^bb0: text` for each block that `describe` has a text for.
-fn print_blocks(run: &mut Run<'_>, describe: impl Fn(Block<'_>) -> Option<String>) -> Verdict {
+fn print_blocks<P: Pass>(run: &mut Run<'_>, describe: impl Fn(Block<'_>) -> Option<String>) -> Verdict {
+    if let Some(warning) = without_code::<P>(run.root()) {
+        run.report(warning);
+    }
     let mut lines = Vec::new();
     for function in run.root().children().filter_map(Op::cast::<Func>) {
         for (number, block) in function.body().blocks().enumerate() {

@@ -5,11 +5,34 @@ use rustc_hash::FxHashMap;
 
 use crate::ops::{File, Loc, Module};
 
-/// How many levels of inlining are followed.
-const INLINING_LIMIT: usize = 8;
+/// A place in a source file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Position {
+    /// The number of a `.file`.
+    file: i64,
+    line: i64,
+    column: i64,
+}
 
-/// A file's number, a line and a column.
-type Position = [i64; 3];
+impl Position {
+    fn of(loc: Loc<'_>) -> Self {
+        Self { file: loc.file(), line: loc.line(), column: loc.column() }
+    }
+
+    fn inlined_at(loc: Loc<'_>) -> Option<Self> {
+        let [file, line, column] = loc.inlined_at()?.integers().collect::<Vec<_>>().try_into().ok()?;
+        Some(Self { file, line, column })
+    }
+}
+
+/// What the copies of one op in the source have in common.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Origin {
+    /// The place of the op, and those of the calls that tell it from others.
+    places: Vec<Position>,
+    /// The place of the branch around it, where that stands in for calls that are not known.
+    branch: Option<Position>,
+}
 
 /// For one module.
 pub(super) struct SourceLines<'a> {
@@ -18,45 +41,64 @@ pub(super) struct SourceLines<'a> {
     of_ops: FxHashMap<OpId, Loc<'a>>,
     /// For the `.loc` of inlined code, that of the call.
     callers: FxHashMap<OpId, Loc<'a>>,
-}
-
-fn position(loc: Loc<'_>) -> Position {
-    [loc.file(), loc.line(), loc.column()]
-}
-
-fn inlined_at(loc: Loc<'_>) -> Option<Position> {
-    loc.inlined_at()?.integers().collect::<Vec<_>>().try_into().ok()
+    /// Where each function starts.
+    starts: FxHashMap<OpId, Position>,
 }
 
 impl<'a> SourceLines<'a> {
     pub(super) fn new(module: Module<'a>) -> Self {
         let files = module.children().filter_map(Op::cast::<File>).map(|file| (file.number(), file)).collect();
-        let (mut of_ops, mut callers) = (FxHashMap::default(), FxHashMap::default());
+        let (of_ops, callers, starts) = Default::default();
+        let mut lines = Self { files, of_ops, callers, starts };
         for function in module.children() {
             let (mut current, mut latest) = (None, FxHashMap::default());
             for op in function.children() {
-                if let Some(loc) = op.cast::<Loc>() {
-                    callers.extend(inlined_at(loc).and_then(|call| Some((loc.id(), *latest.get(&call)?))));
-                    latest.insert(position(loc), loc);
-                    // Line 0 is for code that belongs to no line.
-                    current = Some(loc).filter(|loc| loc.line() > 0);
-                } else {
-                    of_ops.extend(current.map(|loc| (op.id(), loc)));
-                }
+                let Some(loc) = op.cast::<Loc>() else {
+                    lines.of_ops.extend(current.map(|loc| (op.id(), loc)));
+                    continue;
+                };
+                lines.callers.extend(Position::inlined_at(loc).and_then(|call| Some((loc.id(), *latest.get(&call)?))));
+                lines.starts.entry(function.id()).or_insert(Position::of(loc));
+                latest.insert(Position::of(loc), loc);
+                // Line 0 is for code that belongs to no line.
+                current = Some(loc).filter(|loc| loc.line() > 0);
             }
         }
-        Self { files, of_ops, callers }
-    }
-
-    fn location(&self, [file, line, column]: Position) -> Option<Location> {
-        let path = self.files.get(&file)?.path().to_string();
-        Some(Location::file(path.as_str(), line.try_into().ok()?, column.max(1).try_into().ok()?))
+        lines
     }
 
     /// The place of `op`, and then those of the calls that it was inlined at, from the inside out.
-    pub(super) fn of(&self, op: OpId) -> impl Iterator<Item = Location> {
+    fn positions(&self, op: OpId) -> impl Iterator<Item = Position> {
         let own = self.of_ops.get(&op).copied();
-        let chain = std::iter::successors(own, |loc| self.callers.get(&loc.id()).copied()).take(INLINING_LIMIT);
-        own.map(position).into_iter().chain(chain.map_while(inlined_at)).map_while(|position| self.location(position))
+        let chain = std::iter::successors(own, |loc| self.callers.get(&loc.id()).copied());
+        own.map(Position::of).into_iter().chain(chain.map_while(Position::inlined_at))
+    }
+
+    /// Those places, as far as their files are known.
+    pub(super) fn of(&self, op: OpId) -> impl Iterator<Item = Location> {
+        self.positions(op).map_while(|Position { file, line, column }| {
+            let path = self.files.get(&file)?.path().to_string();
+            Some(Location::file(path.as_str(), line.try_into().ok()?, column.max(1).try_into().ok()?))
+        })
+    }
+
+    /// The origin of `op`, which `branch` makes some threads skip; `None` if it has no line.
+    ///
+    /// The calls between the branch and the op belong to the origin. Otherwise all uses of a wrapper, such as the `sync` of
+    /// cooperative groups, would be one. The calls around both do not: they only make copies of the same mistake.
+    pub(super) fn origin(&self, op: Op<'a>, branch: Option<Op<'a>>) -> Option<Origin> {
+        let mut places: Vec<Position> = self.positions(op.id()).collect();
+        let own = *places.first()?;
+        let branch = branch.filter(|branch| branch.parent() == op.parent());
+        let branch_places: Vec<Position> = branch.into_iter().flat_map(|branch| self.positions(branch.id())).collect();
+
+        // Some compilers do not say where code was inlined. It then shows only by lying outside of its function.
+        let start = self.starts.get(&op.parent()?.id())?;
+        let is_from_unknown_call = places.len() == 1 && (own.file != start.file || own.line < start.line);
+
+        let calls_of_both = places[1..].iter().rev().zip(branch_places.iter().skip(1).rev());
+        let common = calls_of_both.take_while(|(first, second)| first == second).count();
+        places.truncate(places.len() - common);
+        Some(Origin { places, branch: branch_places.first().copied().filter(|_| is_from_unknown_call) })
     }
 }

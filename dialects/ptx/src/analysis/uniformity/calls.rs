@@ -1,32 +1,28 @@
-//! The facts of a call.
+//! The facts of a call, and of what a function gives back.
+
+use std::ops::Range;
 
 use isogloss_ir::interfaces::Call as _;
-use isogloss_ir::{Op, Value};
+use isogloss_ir::{BlockId, Op, Value};
 use isogloss_passes::analysis::Fact;
-use rustc_hash::FxHashMap;
 
-use super::build::{Program, Shape};
+use super::build::{CallSite, Shape};
+use super::cells::CellId;
 use super::function::Builder;
-use super::interface::{Interface, Port};
+use super::interface::{Entry, Output, Port, Ports};
 use super::{Cause, CauseKind};
-use crate::analysis::callees::Targets;
-use crate::analysis::pointers::{ALL_BYTES, Place};
+use crate::analysis::callees::{Returned, Targets, returned_by};
+use crate::analysis::pointers::{ALL_BYTES, InstanceId, InstanceKind};
 use crate::ops::{Call, declaration_of};
 use crate::types::Scalar;
-
-impl<'a> Program<'a> {
-    /// What `call` runs, if that is one function whose summary is known.
-    pub(super) fn summary_of(&self, call: Call<'a>) -> Option<&Interface> {
-        self.interfaces.get(&self.callees.graph.callee(call.id())?).filter(|callee| callee.is_summarised)
-    }
-}
 
 fn shape<'a>(call: Call<'a>, module: Option<Op<'a>>) -> Shape {
     let size = |value: Value<'_>| match Scalar::of(value.ty()) {
         Some(scalar) => Some(scalar.width().div_ceil(8).into()),
         None => declaration_of(value)?.byte_size(),
     };
-    (module.map(Op::id), call.arguments().len(), call.call_arguments().chain(call.returned()).map(size).collect())
+    let sizes = call.call_arguments().chain(call.returned()).map(size).collect();
+    Shape { module: module.map(Op::id), parameters: call.arguments().len(), sizes }
 }
 
 impl<'a> Builder<'_, '_, 'a> {
@@ -35,117 +31,174 @@ impl<'a> Builder<'_, '_, 'a> {
         if let Some(pointer) = call.pointer() {
             let pointer = self.fact(pointer);
             let chosen = self.mark(*call, CauseKind::CallTarget, [pointer]);
-            [&mut skipped, &mut missed].into_iter().for_each(|causes| causes.push(chosen));
+            skipped.push(chosen);
+            missed.push(chosen);
         }
-        let skipped = self.mark(*call, CauseKind::Call, skipped.into_iter().chain([self.interface.skipped]));
-        let missed = self.body.any(missed.into_iter().chain([self.interface.missed]));
-        let guard = self.guard(call.guard());
+        let site = CallSite { caller: self.id, call: call.id(), skipped: self.body.any(skipped) };
+        let skipped = self.mark(*call, CauseKind::Call, [site.skipped, self.entry.skipped]);
+        let missed = self.body.any(missed.into_iter().chain([self.entry.missed]));
 
-        let (targets, known) = (self.program.callees.targets(call), self.program.summary_of(call).is_some());
-        let results = match targets {
-            Targets::Direct(function) if known => {
-                // It is lent out, so that the builder is free meanwhile.
-                let callee = self.program.interfaces.remove(&function.id()).expect("its summary is known");
-                self.program.descents.extend([(callee.skipped, skipped), (callee.missed, missed)]);
-                let results = self.apply_summary(call, &callee, guard);
-                self.program.interfaces.insert(function.id(), callee);
-                results
+        let callee = self.program.callee(self.id, call);
+        let outputs = match callee.and_then(|callee| Some((callee, self.facts.instances[callee].ports.clone()?))) {
+            Some((callee, ports)) => {
+                let entry = &self.facts.instances[callee].entry;
+                self.facts.descents.extend([(entry.skipped, skipped), (entry.missed, missed)]);
+                self.facts.instances[callee].callers.push(site);
+                self.connect_ports(call, callee, &ports)
             }
-            targets => {
-                let result = self.connect(call, targets, [skipped, missed]);
-                let stored = self.body.any(guard.into_iter().chain([result]));
-                for place in call.outputs().filter_map(|output| self.pointers.place_of(output)) {
-                    self.store(place, &ALL_BYTES, stored, guard.is_none());
-                }
-                vec![result; call.results().len()]
+            None => {
+                let result = self.connect_entry(call, skipped, missed);
+                let results = call.outputs().len() + call.returned().len();
+                (0..results).map(|position| (Port::passed(position, &ALL_BYTES), result)).collect()
             }
         };
-        self.define(*call, results, guard, &call.kept().collect::<Vec<_>>());
+        self.receive(call, outputs);
     }
 
-    /// What `call` passes in the bytes of `port`, which is not behind a pointer.
-    fn passed(&mut self, call: Call<'a>, port: Port) -> Option<Fact> {
-        let argument = call.arguments().get(port.position)?;
-        Some(match self.pointers.place_of(argument).filter(|_| Scalar::of(argument.ty()).is_none()) {
-            Some(place) => self.load(*call, place, &port.bytes()),
+    /// What `call` passes in `bytes` of its argument at `position`.
+    fn passed(&mut self, call: Call<'a>, position: usize, bytes: &Range<i64>) -> Option<Fact> {
+        let argument = call.arguments().get(position)?;
+        if self.instance.escaping_arguments.contains(&(call.id(), position)) {
+            // The callee takes it for an address of common memory. As a divergent one, it gives divergent loads there.
+            return Some(self.source(Cause::new(*call, CauseKind::PrivateMemory)));
+        }
+        Some(match self.instance.variable(argument) {
+            Some(variable) => self.load(*call, variable, bytes),
             None => self.fact(argument),
         })
     }
 
     /// Connects a call that is not told apart from the other calls of its targets, and returns the fact of its results.
-    fn connect(&mut self, call: Call<'a>, targets: Targets<'a>, [skipped, missed]: [Fact; 2]) -> Fact {
-        let mut passed = Vec::new();
+    fn connect_entry(&mut self, call: Call<'a>, skipped: Fact, missed: Fact) -> Fact {
+        let mut arguments = Vec::new();
         for position in 0..call.arguments().len() {
-            let fact = self.passed(call, Port::direct(position, ALL_BYTES));
-            passed.push(self.mark(*call, CauseKind::Argument, fact));
+            let fact = self.passed(call, position, &ALL_BYTES);
+            arguments.push(self.mark(*call, CauseKind::Argument, fact));
         }
-        let Program { interfaces, indirect, descents, .. } = self.program;
-        let callees = match &targets {
-            Targets::Direct(function) => {
+        let own = Entry { skipped, missed, arguments, results: self.body.fact() };
+        let targets = self.program.callees.targets(call);
+        if matches!(targets, Targets::Unknown) {
+            let shape = shape(call, self.instance.function().parent());
+            let all =
+                self.facts.indirect.entry(shape).or_insert_with(|| Entry::new(&mut self.body, own.arguments.len()));
+            self.facts.descents.extend(all.called_with(&own));
+        }
+        for callee in targets.functions().iter().filter_map(|&function| self.program.pointers.root_of(function)) {
+            let entry = &self.facts.instances[callee].entry;
+            self.facts.descents.extend(entry.called_with(&own));
+            if matches!(targets, Targets::Direct(_)) {
                 // The two call each other, so they are summarised together, with these edges.
-                let callee = &interfaces[&function.id()];
-                descents.extend([(callee.skipped, skipped), (callee.missed, missed)]);
-                callee.arguments.iter().zip(passed).for_each(|(&formal, actual)| self.body.depend(formal, actual));
-                return self.body.any([callee.results]);
+                for (&formal, &actual) in entry.arguments.iter().zip(&own.arguments) {
+                    self.body.depend(formal, actual);
+                }
+                return self.body.any([entry.results]);
             }
-            Targets::Listed(functions) => functions.iter().filter_map(|it| interfaces.get(&it.id())).collect(),
-            Targets::Unknown => {
-                let new = || Interface::new(&mut self.body, passed.len());
-                vec![&*indirect.entry(shape(call, self.function.parent())).or_insert_with(new)]
-            }
-        };
-        for callee in callees {
-            descents.extend([(callee.skipped, skipped), (callee.missed, missed)]);
-            descents.extend(callee.arguments.iter().copied().zip(passed.iter().copied()));
         }
         self.source(Cause::new(*call, CauseKind::Source))
     }
 
-    /// Gives the outputs of `call` the causes that they have in `callee`, and returns the facts of its results.
-    fn apply_summary(&mut self, call: Call<'a>, callee: &Interface, guard: Option<Fact>) -> Vec<Fact> {
-        let mut lent = FxHashMap::<usize, Vec<Place>>::default();
-        for &(position, place) in self.pointers.loans.get(&call.id()).into_iter().flatten() {
-            lent.entry(position).or_default().push(place);
-        }
-        let lent_at = |port: Port| lent.get(&port.position).into_iter().flatten().copied();
-        let inputs: Vec<Fact> = callee.inputs.keys().map(|_| self.mark(*call, CauseKind::Argument, [])).collect();
-        let any_input = self.body.any(inputs.iter().copied());
-
-        let (mut results, mut returned) = (Vec::new(), Vec::new());
-        for (&port, output) in &callee.outputs {
-            let causes =
-                output.inputs.as_ref().map_or(vec![any_input], |list| list.iter().map(|&at| inputs[at]).collect());
-            let own = output.source.map(|cause| self.source(cause));
-            let fact = self.body.any(causes.into_iter().chain(own).chain(guard));
-            if port.is_behind {
-                lent_at(port).for_each(|place| self.store(place, &port.bytes(), fact, false));
-            } else if port.position < callee.arguments.len() {
-                returned.push((port, fact));
+    /// Connects `call` to the inputs of `callee`, and returns the facts of its outputs at this call.
+    fn connect_ports(&mut self, call: Call<'a>, callee: InstanceId, ports: &Ports) -> Vec<(Port, Fact)> {
+        let kind = self.program.pointers.instances[callee].kind;
+        let is_only_call = matches!(kind, InstanceKind::OneCall(_));
+        let role = if kind == InstanceKind::Merged { CauseKind::Limit } else { CauseKind::Argument };
+        let mut inputs = Vec::new();
+        for (&port, &formal) in &ports.inputs {
+            let given = match port {
+                Port::Passed { position, start, end } => self.passed(call, position, &(start..end)),
+                Port::Cell(cell) => Some(self.read_cell(cell)),
+            };
+            let actual = self.mark(*call, role, given);
+            if is_only_call {
+                self.body.depend(formal, actual);
             } else {
-                results.push(fact);
+                self.facts.descents.push((formal, actual));
+            }
+            inputs.push(actual);
+        }
+        if is_only_call {
+            return ports.outputs.iter().map(|(&port, output)| (port, output.fact)).collect();
+        }
+        let mut any_input = None;
+        let mut outputs = Vec::new();
+        for (&port, output) in &ports.outputs {
+            let mut causes: Vec<Fact> = match &output.inputs {
+                Some(positions) => positions.iter().map(|&position| inputs[position]).collect(),
+                None => {
+                    vec![*any_input.get_or_insert_with(|| self.mark(*call, CauseKind::Limit, inputs.iter().copied()))]
+                }
+            };
+            causes.extend(output.sources.iter().map(|&(scope, cause)| self.source_in(scope, cause)));
+            outputs.push((port, self.body.any(causes)));
+        }
+        outputs
+    }
+
+    /// Puts the outputs of `call` where they go.
+    fn receive(&mut self, call: Call<'a>, outputs: Vec<(Port, Fact)>) {
+        let guard = self.guard(call.guard());
+        let variables: Vec<_> = call.outputs().map(|output| self.instance.variable(output)).collect();
+        for &variable in variables.iter().flatten() {
+            self.store(variable, &ALL_BYTES, self.unwritten, guard.is_none());
+        }
+        let mut results = vec![Vec::new(); call.returned().len()];
+        for (port, fact) in outputs {
+            let guarded = guard.map_or(fact, |guard| self.body.any([fact, guard]));
+            match port {
+                Port::Cell(cell) => self.write_cell(cell, guarded, guard.is_none()),
+                Port::Passed { position, start, end } => {
+                    if let Some(&Some(variable)) = variables.get(position) {
+                        self.store(variable, &(start..end), guarded, false);
+                    } else if let Some(causes) = results.get_mut(position) {
+                        causes.push(fact);
+                    }
+                }
             }
         }
-        // This comes after the stores, since the callee may load what it has stored.
-        for ((&port, &formal), actual) in callee.inputs.iter().zip(inputs) {
-            let causes: Vec<Fact> = match port.is_behind {
-                true => lent_at(port).map(|place| self.load(*call, place, &port.bytes())).collect(),
-                false => self.passed(call, port).into_iter().collect(),
-            };
-            causes.into_iter().for_each(|cause| self.body.depend(actual, cause));
-            self.program.descents.push((formal, actual));
+        let results = results.into_iter().map(|causes| self.body.any(causes)).collect();
+        self.define(*call, results, guard, &call.kept().collect::<Vec<_>>());
+    }
+
+    /// Makes the outputs of the instance, once all its blocks have been added.
+    pub(super) fn add_outputs(&mut self) {
+        let function = self.instance.function();
+        let returns: Vec<_> =
+            self.instance.numbers.returns().filter_map(|ret| Some((ret.block()?.id(), ret))).collect();
+        let blocks: Vec<BlockId> = returns.iter().map(|&(block, _)| block).collect();
+        for (position, returned) in returned_by(function).into_iter().enumerate() {
+            let mut pieces = Vec::new();
+            match returned {
+                Returned::Register(operand) => {
+                    let ways: Vec<_> =
+                        returns.iter().map(|&(block, ret)| (block, self.fact(ret.operand(operand)))).collect();
+                    pieces.push((ALL_BYTES, self.body.returned(ways)));
+                }
+                Returned::Variable(handle) => {
+                    let Some(variable) = self.instance.variable(handle) else { continue };
+                    for id in self.program.cells.overlapping(variable, &ALL_BYTES) {
+                        let cell = self.program.cells.get(id);
+                        let fact = match cell.escapes {
+                            true => self.source(Cause::new(*function, CauseKind::PrivateMemory)),
+                            false => self.cell_on_return(id, &blocks),
+                        };
+                        pieces.push((cell.bytes.clone(), fact));
+                    }
+                }
+            }
+            for (bytes, fact) in pieces {
+                self.body.depend(self.entry.results, fact);
+                self.ports.outputs.insert(Port::passed(position, &bytes), Output::new(fact));
+            }
         }
-        if let Some(place) = call.outputs().next().and_then(|output| self.pointers.place_of(output)) {
-            let unwritten = self.body.fact();
-            self.store(place, &ALL_BYTES, unwritten, guard.is_none());
-            returned.into_iter().for_each(|(port, fact)| self.store(place, &port.bytes(), fact, false));
-        } else if results.is_empty() {
-            // One side has a variable where the other has a register.
-            results.push(self.body.any(returned.into_iter().map(|(_, fact)| fact)));
+        for cell in std::mem::take(&mut self.written_cells) {
+            let fact = self.cell_on_return(cell, &blocks);
+            self.ports.outputs.insert(Port::Cell(cell), Output::new(fact));
         }
-        if let (Some(place), &[fact]) = (call.outputs().next().and_then(|it| self.pointers.place_of(it)), &results[..])
-        {
-            self.store(place, &ALL_BYTES, fact, false);
-        }
-        results
+    }
+
+    fn cell_on_return(&mut self, cell: CellId, returning: &[BlockId]) -> Fact {
+        let variable = self.variable_of(cell);
+        let ways: Vec<_> = returning.iter().map(|&block| (block, self.body.read(variable, block))).collect();
+        self.body.returned(ways)
     }
 }

@@ -1,76 +1,120 @@
 //! Where a thread has nothing left to do but end.
+//!
+//! A barrier does not wait for threads that have exited, so such a thread may skip one. What a call does is found with
+//! callees first. Whether a return ends the thread is then found with callers first.
 
 use isogloss_ir::{Block, BlockId, Op, OpId};
-use isogloss_passes::analysis::CallSite;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::Program;
 use crate::analysis::access::Access;
 use crate::analysis::barriers::is_block_wide;
-use crate::analysis::callees::{Callees, Targets};
-use crate::analysis::pointers::Pointers;
-use crate::attributes::StateSpace;
+use crate::analysis::callees::Targets;
+use crate::analysis::numbers::{Condition, Numbers};
+use crate::analysis::pointers::InstanceId;
 use crate::isa::Impact;
-use crate::ops::{Bra, Call, Exit, Func, Instruction, Label, Loc, Ret};
+use crate::ops::{Call, CondBra, Exit, Guard, Instruction, Ret};
 
 /// What a failed `assert` calls. It aborts the kernel, though compilers do not say so.
 const FAILED_ASSERTION: &str = "__assertfail";
 
-/// How many ops after a call are searched for the end of the thread.
-const EPILOGUE_LIMIT: usize = 64;
-
-pub(super) struct Endings {
-    /// The blocks from which a thread only ends, or is sure to abort the kernel, and comes to no barrier.
-    pub(super) blocks: FxHashSet<BlockId>,
-    /// The ops after which a thread only ends, and that do something themselves.
-    pub(super) last_deeds: FxHashSet<OpId>,
-    pub(super) may_wait: bool,
-    pub(super) is_idle: bool,
-    pub(super) always_aborts: bool,
-}
-
 /// What an op means to the other threads.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Deed {
-    Nothing,
-    Effect,
+pub(super) enum Effect {
+    /// They may see what it does.
+    Visible,
+    /// It aborts the kernel.
     Abort,
+    /// It is a block-wide barrier, or may lead to one.
     Barrier,
 }
 
-fn deed<'a>(op: Op<'a>, program: &Program<'a>, pointers: &Pointers) -> Deed {
+/// For one instance of a function.
+#[derive(Default)]
+pub(super) struct Endings {
+    /// The ops of each block that have an effect, in order.
+    pub(super) effects: FxHashMap<BlockId, Vec<(OpId, Effect)>>,
+    /// The blocks from which a thread only ends, or is sure to abort the kernel, and comes to no barrier.
+    pub(super) blocks: FxHashSet<BlockId>,
+    /// The other edges along which a thread only ends, since it later fails the test that sent it this way. Each is a block
+    /// and the position of a successor.
+    pub(super) edges: FxHashSet<(BlockId, usize)>,
+    /// The ops with an effect such that a thread only ends if it fails their guard.
+    pub(super) guards: FxHashSet<OpId>,
+    /// Whether a call of the instance may come to a block-wide barrier.
+    pub(super) may_wait: bool,
+    always_aborts: bool,
+    /// Whether a return ends the thread.
+    is_called_last: bool,
+}
+
+pub(super) fn guard_of(op: Op<'_>) -> Option<Guard<'_>> {
+    op.cast::<Instruction>().and_then(Instruction::guard).or_else(|| op.cast::<Call>()?.guard())
+}
+
+/// When `branch` goes to its successor at `position`.
+pub(super) fn condition_for(branch: CondBra<'_>, position: usize) -> Condition<'_> {
+    Condition::of(branch.predicate(), branch.negated() == (position == 1))
+}
+
+/// Those of all instances. `program` need not have any yet.
+pub(super) fn find(program: &Program<'_, '_>) -> Vec<Endings> {
+    // A recursive call is met before its callee is known, and may then lead to a barrier.
+    let mut all: Vec<Endings> =
+        program.order.iter().map(|_| Endings { may_wait: true, ..Endings::default() }).collect();
+    for &instance in &program.order {
+        all[instance] = Endings::with_effects(program, instance, &all);
+    }
+    let mut are_calls_last: Vec<Option<bool>> = vec![None; all.len()];
+    for &instance in program.order.iter().rev() {
+        let are_calls_known = !program.is_recursive(instance) && !program.has_indirect_callers(instance);
+        let endings = &mut all[instance];
+        endings.is_called_last =
+            program.function(instance).kernel() || are_calls_known && are_calls_last[instance] == Some(true);
+        endings.add_endings(program.pointers.instances[instance].numbers);
+        for (call, callee) in program.calls_in(instance) {
+            *are_calls_last[callee].get_or_insert(true) &= endings.is_last_effect(*call);
+        }
+    }
+    all
+}
+
+fn effect_of_call<'a>(
+    program: &Program<'_, 'a>,
+    caller: InstanceId,
+    call: Call<'a>,
+    all: &[Endings],
+) -> Option<Effect> {
+    if call.guard().is_none() && call.callee().is_some_and(|it| it.root() == FAILED_ASSERTION) {
+        return Some(Effect::Abort);
+    }
+    match program.callee(caller, call).map(|callee| &all[callee]) {
+        Some(callee) if callee.always_aborts => call.guard().is_none().then_some(Effect::Abort),
+        Some(callee) if callee.may_wait => Some(Effect::Barrier),
+        Some(callee) => (!callee.effects.is_empty()).then_some(Effect::Visible),
+        None => match program.callees.targets(call) {
+            Targets::Listed(functions) if functions.is_empty() => Some(Effect::Visible),
+            _ => Some(Effect::Barrier),
+        },
+    }
+}
+
+fn effect_of<'a>(program: &Program<'_, 'a>, instance: InstanceId, op: Op<'a>, all: &[Endings]) -> Option<Effect> {
     if let Some(call) = op.cast::<Call>() {
-        let of_body = |function: Func<'a>| match program.interfaces.get(&function.id()) {
-            Some(callee) if callee.always_aborts && call.guard().is_none() => Deed::Abort,
-            Some(callee) if callee.always_aborts || callee.is_idle => Deed::Nothing,
-            Some(callee) if !callee.may_wait => Deed::Effect,
-            _ => Deed::Barrier,
-        };
-        return match program.callees.targets(call) {
-            _ if call.guard().is_none() && call.callee().is_some_and(|it| it.root() == FAILED_ASSERTION) => Deed::Abort,
-            Targets::Direct(function) => of_body(function),
-            Targets::Listed(functions) if functions.is_empty() => Deed::Effect,
-            _ => Deed::Barrier,
-        };
+        return effect_of_call(program, instance, call, all);
     }
     let Some(op) = op.cast::<Instruction>() else {
-        return if op.name().as_str().starts_with("ptx.") || op.is_effect_free() {
-            Deed::Nothing
-        } else {
-            Deed::Effect
-        };
+        return (!op.name().as_str().starts_with("ptx.") && !op.is_effect_free()).then_some(Effect::Visible);
     };
-    let is_unseen = |access: Access<'_>| {
-        !access.is_store
-            || matches!(access.space, Some(StateSpace::Local | StateSpace::Param))
-            || pointers.place(&access).is_some_and(|place| pointers.is_own(place.variable))
-    };
-    match () {
-        () if op.facts().impact != Impact::Writes || Access::of(op).is_some_and(is_unseen) => Deed::Nothing,
-        () if is_block_wide(op) => Deed::Barrier,
-        () if op.ends_thread() && op.guard().is_none() => Deed::Abort,
-        () if op.ends_thread() => Deed::Nothing,
-        () => Deed::Effect,
+    let is_unseen = |access: Access<'a>| !access.is_store || program.pointers.is_private(instance, &access);
+    if op.facts().impact != Impact::Writes || Access::of(op).is_some_and(is_unseen) {
+        None
+    } else if is_block_wide(op) {
+        Some(Effect::Barrier)
+    } else if op.ends_thread() {
+        op.guard().is_none().then_some(Effect::Abort)
+    } else {
+        Some(Effect::Visible)
     }
 }
 
@@ -87,67 +131,125 @@ fn leading_only_to<'a>(starts: Vec<Block<'a>>, can_follow: impl Fn(Block<'a>) ->
     found
 }
 
-/// The functions whose return ends the thread: the kernels, and those that are only called as the last thing that one does.
-pub(super) fn last_called(callees: &Callees<'_>, components: &[Vec<Func<'_>>]) -> FxHashSet<OpId> {
-    let mut found = FxHashSet::default();
-    for &function in components.iter().rev().flatten() {
-        let is_last = |site: CallSite| {
-            let onward = |op: &Op<'_>| -> Option<OpId> {
-                op.next().or_else(|| op.cast::<Bra>()?.successor(0).first_op()).map(Op::id)
-            };
-            let op = |id| function.ir().op(id);
-            let is_passed = |op: &Op<'_>| match op.cast::<Instruction>() {
-                Some(instruction) => instruction.facts().impact != Impact::Writes,
-                None => op.is::<Bra>() || op.is::<Label>() || op.is::<Loc>(),
-            };
-            let after = std::iter::successors(Some(op(site.op())), |it| onward(it).map(op)).skip(1);
-            let returns_for_good = site.caller().is_some_and(|caller| found.contains(&caller));
-            let next = after.take(EPILOGUE_LIMIT).find(|op| !is_passed(op));
-            next.is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && returns_for_good)
-        };
-        let mut calls = callees.graph.calls_of(function.id()).peekable();
-        if function.kernel()
-            || calls.peek().is_some() && !callees.graph.is_address_taken(function.id()) && calls.all(is_last)
-        {
-            found.insert(function.id());
+impl Endings {
+    /// With the effects of its ops, and so far only the blocks that are sure to abort.
+    fn with_effects(program: &Program<'_, '_>, instance: InstanceId, all: &[Endings]) -> Self {
+        let blocks = &program.pointers.instances[instance].numbers.blocks;
+        let mut endings = Self::default();
+        for block in blocks {
+            let effect = |op| Some((Op::id(op), effect_of(program, instance, op, all)?));
+            let effects: Vec<_> = block.ops().filter_map(effect).collect();
+            endings.effects.extend((!effects.is_empty()).then_some((block.id(), effects)));
+        }
+        let has = |block: Block<'_>, wanted| endings.effects_in(block).iter().any(|&(_, effect)| effect == wanted);
+        let waiting: FxHashSet<BlockId> =
+            blocks.iter().filter(|&&it| has(it, Effect::Barrier)).map(|it| it.id()).collect();
+        let aborting = blocks.iter().copied().filter(|&it| has(it, Effect::Abort) && !waiting.contains(&it.id()));
+        endings.blocks = leading_only_to(aborting.collect(), |block| !waiting.contains(&block.id()));
+        endings.may_wait = !waiting.is_empty();
+        endings.always_aborts = endings.blocks.contains(&blocks[0].id());
+        endings
+    }
+
+    pub(super) fn effects_in(&self, block: Block<'_>) -> &[(OpId, Effect)] {
+        self.effects.get(&block.id()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a thread only ends once it has run `block`.
+    fn ends_after(&self, block: Block<'_>) -> bool {
+        match block.successors().len() {
+            0 => block.last_op().is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && self.is_called_last),
+            _ => block.successors().all(|next| self.blocks.contains(&next.id())),
         }
     }
-    found
-}
 
-impl Endings {
-    pub(super) fn new<'a>(function: Func<'a>, program: &Program<'a>, pointers: &Pointers) -> Self {
-        let (mut waiting, mut aborting, mut last_deeds) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
-        for block in function.body().blocks() {
-            for op in block.ops() {
-                let deed = deed(op, program, pointers);
-                waiting.extend((deed == Deed::Barrier).then_some(block.id()));
-                aborting.extend((deed == Deed::Abort).then_some(block));
-                last_deeds.extend((deed != Deed::Nothing).then_some((block.id(), op)));
+    fn is_last_effect(&self, op: Op<'_>) -> bool {
+        let is_last_in = |block: Block<'_>| self.effects_in(block).last().is_some_and(|&(last, _)| last == op.id());
+        op.block().is_some_and(|block| is_last_in(block) && self.ends_after(block))
+    }
+
+    fn add_endings(&mut self, function: &Numbers<'_>) {
+        let is_idle = |block: Block<'_>| self.effects_in(block).is_empty();
+        let is_end = |block: Block<'_>| self.blocks.contains(&block.id()) || is_idle(block) && self.ends_after(block);
+        self.blocks = leading_only_to(function.blocks.iter().copied().filter(|&it| is_end(it)).collect(), is_idle);
+        if !self.may_wait {
+            return;
+        }
+
+        // Only a value that is tested twice is worth following from one test to the next.
+        let mut tests = FxHashMap::<_, usize>::default();
+        let positions: FxHashMap<BlockId, usize> = function.blocks.iter().map(|block| block.id()).zip(0..).collect();
+        for op in function.ops() {
+            let condition = guard_of(op).map(Condition::of_guard).or_else(|| Some(condition_for(op.cast()?, 0)));
+            for subject in condition.into_iter().flat_map(Condition::subjects) {
+                *tests.entry(subject).or_default() += 1;
             }
         }
-        let ends_thread = |block: Block<'_>| {
-            block
-                .last_op()
-                .is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && program.last_called.contains(&function.id()))
-        };
-        let never_waits = |block: Block<'_>| !waiting.contains(&block.id());
-        let is_idle = |block: Block<'_>| !last_deeds.contains_key(&block.id());
-
-        aborting.retain(|&block| never_waits(block));
-        let doomed = leading_only_to(aborting, never_waits);
-        let last = function.body().blocks().filter(|&it| doomed.contains(&it.id()) || is_idle(it) && ends_thread(it));
-        let blocks = leading_only_to(last.collect(), is_idle);
-        let ends_next = |block: Block<'_>| match block.successors().len() {
-            0 => ends_thread(block),
-            _ => block.successors().all(|next| blocks.contains(&next.id())),
-        };
-        Self {
-            may_wait: !waiting.is_empty(),
-            is_idle: last_deeds.is_empty(),
-            always_aborts: function.body().entry().is_some_and(|entry| doomed.contains(&entry.id())),
-            last_deeds: last_deeds.into_values().filter(|op| op.block().is_some_and(ends_next)).map(Op::id).collect(),
-            blocks,
+        for &block in &function.blocks {
+            self.add_guards(block, &positions);
+            let Some(branch) = block.last_op().and_then(Op::cast::<CondBra>) else { continue };
+            for (position, next) in branch.successors().enumerate() {
+                let known = condition_for(branch, position);
+                let is_forward = positions[&next.id()] > positions[&block.id()];
+                let is_tested_again = known.subjects().all(|subject| tests[&subject] > 1);
+                if is_forward && is_tested_again && self.ends_given(known, next, 0, &positions) {
+                    self.edges.insert((block.id(), position));
+                }
+            }
         }
+    }
+
+    fn add_guards(&mut self, block: Block<'_>, positions: &FxHashMap<BlockId, usize>) {
+        let Some(ir) = block.parent().map(Op::ir) else { return };
+        // The guard of the next op, and its verdict. In a run of ops with one guard, each has that of the last.
+        let mut next: Option<(Guard<'_>, bool)> = None;
+        for (position, (op, effect)) in self.effects_in(block).to_vec().into_iter().enumerate().rev() {
+            let guard = guard_of(ir.op(op)).filter(|_| effect == Effect::Barrier);
+            next = guard.map(|guard| match next {
+                Some((same, ends)) if same == guard => (guard, ends),
+                _ => (
+                    guard,
+                    self.ends_given(Condition::of_guard(guard).or_negated(true), block, position + 1, positions),
+                ),
+            });
+            if next.is_some_and(|(_, ends)| ends) {
+                self.guards.insert(op);
+            }
+        }
+    }
+
+    /// Whether a thread for which `known` holds only ends, once it has passed the first `done` effects of `block`.
+    fn ends_given<'a>(
+        &self,
+        known: Condition<'a>,
+        mut block: Block<'a>,
+        mut done: usize,
+        positions: &FxHashMap<BlockId, usize>,
+    ) -> bool {
+        while !self.blocks.contains(&block.id()) {
+            let Some(last) = block.last_op() else { return false };
+            let is_skipped = |&(op, _): &(OpId, Effect)| {
+                guard_of(last.ir().op(op)).is_some_and(|guard| known.decides(Condition::of_guard(guard)) == Some(false))
+            };
+            if !self.effects_in(block)[done..].iter().all(is_skipped) {
+                return false;
+            }
+            if self.ends_after(block) {
+                return true;
+            }
+            let is_ruled_out = |position: usize| {
+                last.cast::<CondBra>().is_some_and(|it| known.decides(condition_for(it, position)) == Some(false))
+            };
+            let ways = block.successors().enumerate();
+            let mut ways =
+                ways.filter(|&(position, next)| !self.blocks.contains(&next.id()) && !is_ruled_out(position));
+            match (ways.next(), ways.next()) {
+                (None, _) => return block.successors().len() > 0,
+                // In another round of a loop, the same registers hold other values.
+                (Some((_, next)), None) if positions[&next.id()] > positions[&block.id()] => (block, done) = (next, 0),
+                _ => return false,
+            }
+        }
+        true
     }
 }

@@ -1,89 +1,109 @@
-//! The facts of one function: what each of its ops depends on.
+//! The facts of one instance of a function: what each of its ops depends on.
+
+use std::collections::BTreeSet;
 
 use isogloss_ir::interfaces::ConditionalBranchOp;
-use isogloss_ir::{Block, BlockId, DominatorTree, Op, SymbolRef, Value};
+use isogloss_ir::{Block, BlockId, Op, OpId, SymbolRef, Value};
 use isogloss_passes::analysis::{Divergence, DivergenceBody, Fact};
+use isogloss_passes::ssa;
 use rustc_hash::FxHashMap;
 
-use super::build::Program;
-use super::endings::Endings;
-use super::interface::{Interface, Port};
-use super::memory::Memory;
-use super::{Cause, CauseKind};
+use super::build::{BlockFacts, Facts, Program, Source};
+use super::cells::CellId;
+use super::halves::Halves;
+use super::interface::{Entry, Port, Ports};
+use super::{Cause, CauseKind, Scope};
 use crate::analysis::access::Access;
-use crate::analysis::barriers::is_block_wide;
-use crate::analysis::pointers::{ALL_BYTES, Pointers, Variable};
-use crate::attributes::{Argument, Arguments, Directive, Modifiers, StateSpace};
-use crate::isa::{Barrier, Impact, Opcode, SpecialRegister, UniformityRule};
-use crate::ops::{Bra, Call, Func, Global, Guard, Instruction, Ret, Special, Undef};
+use crate::analysis::barriers::{is_block_wide, number_of};
+use crate::analysis::numbers::Term;
+use crate::analysis::pointers::{ALL_BYTES, Instance, InstanceId, InstanceKind, may_be_private};
+use crate::attributes::{Argument, Arguments, Modifiers, StateSpace};
+use crate::isa::{Impact, Opcode, SpecialRegister, UniformityRule};
+use crate::ops::{Bra, Call, Global, Guard, Instruction, Special, Undef, Variable, target_of};
 use crate::types::Scalar;
 
 /// What makes two results equal in each thread. They then share a fact, so that a choice between them is none.
 #[derive(PartialEq, Eq, Hash)]
 enum Computation<'a> {
+    Constant(i64),
     Special(SpecialRegister),
     Instruction(Opcode, Option<&'a Modifiers>, &'a Arguments, Vec<Fact>, usize),
 }
 
 pub(super) struct Builder<'g, 'p, 'a> {
     pub(super) body: DivergenceBody<'g, 'a>,
-    pub(super) program: &'p mut Program<'a>,
-    pub(super) function: Func<'a>,
-    pub(super) interface: Interface,
-    pub(super) pointers: &'p Pointers,
-    pub(super) memory: Memory,
+    pub(super) program: &'p Program<'p, 'a>,
+    pub(super) facts: &'p mut Facts<'a>,
+    pub(super) id: InstanceId,
+    pub(super) instance: &'p Instance<'p, 'a>,
+    pub(super) entry: Entry,
+    pub(super) ports: Ports,
+    /// The block that is being added.
     pub(super) block: BlockId,
-    endings: &'p Endings,
+    /// The cells that have been used so far, and those of callers that have been written.
+    pub(super) cells: FxHashMap<CellId, ssa::Variable>,
+    pub(super) written_cells: BTreeSet<CellId>,
+    /// What memory holds before it is written.
+    pub(super) unwritten: Fact,
+    /// For the load of a loop that copies, what it gives for each index.
+    pub(super) copied: FxHashMap<OpId, Vec<Fact>>,
+    pub(super) halves: Halves,
     computed: FxHashMap<Computation<'a>, Fact>,
-    dominators: DominatorTree,
     /// The latest barrier that dominates the end of each block, as far as that has been added.
     last_barriers: FxHashMap<BlockId, Fact>,
 }
 
-pub(super) fn add_function<'a>(graph: &mut Divergence, program: &mut Program<'a>, function: Func<'a>) {
-    let Some(entry) = function.body().entry() else { return };
-    let pointers = &Pointers::new(function, |call, position| {
-        program.summary_of(call).is_some_and(|callee| callee.in_sight.contains(&position))
-    });
-    let endings = &Endings::new(function, program, pointers);
-    let mut body = graph.body(function.body(), |block| endings.blocks.contains(&block));
-
-    // A recursive call needs only the facts that the two have in common.
-    let mut interface = program.interfaces[&function.id()].twin();
-    let loans = function.body().ops().filter_map(Op::cast::<Call>).flat_map(|call| {
-        let lent = program.summary_of(call).zip(pointers.loans.get(&call.id())).into_iter();
-        lent.flat_map(|(callee, loans)| {
-            loans.iter().flat_map(|&(position, place)| callee.bytes_behind(position).map(move |bytes| (place, bytes)))
-        })
-    });
-    let memory = Memory::new(function, pointers, loans, &mut body, &mut interface);
-    let ((computed, last_barriers), dominators) = (Default::default(), DominatorTree::new(function.body()));
+pub(super) fn add_instance<'a>(
+    graph: &mut Divergence,
+    program: &Program<'_, 'a>,
+    facts: &mut Facts<'a>,
+    id: InstanceId,
+) -> Ports {
+    let (instance, endings) = (&program.pointers.instances[id], &program.endings[id]);
+    let (unwritten, earlier_estimates) = (graph.fact(), graph.estimates().len());
     let mut builder = Builder {
-        body,
+        body: graph.body_with_ending_edges(
+            instance.function().body(),
+            |block| endings.blocks.contains(&block),
+            |block, position| endings.edges.contains(&(block, position)),
+        ),
         program,
-        function,
-        interface,
-        pointers,
-        memory,
-        block: entry.id(),
-        endings,
-        computed,
-        dominators,
-        last_barriers,
+        entry: facts.instances[id].entry.clone(),
+        facts,
+        id,
+        instance,
+        ports: Ports::default(),
+        block: instance.numbers.blocks[0].id(),
+        cells: FxHashMap::default(),
+        written_cells: BTreeSet::new(),
+        unwritten,
+        copied: FxHashMap::default(),
+        halves: Halves::default(),
+        computed: FxHashMap::default(),
+        last_barriers: FxHashMap::default(),
     };
-    builder.body.blocks().for_each(|block| builder.add_block(block));
-    builder.add_outputs(entry);
-
-    let Builder { body, mut interface, .. } = builder;
+    for block in builder.body.blocks() {
+        builder.add_block(block);
+    }
+    builder.add_outputs();
+    let Builder { body, ports, .. } = builder;
     body.finish();
-    for object in pointers.objects.iter().filter(|object| !object.escapes) {
-        if let Variable::Lent(position) = pointers.variables[object.variable] {
-            interface.in_sight.insert(position);
+
+    for (estimate, _) in graph.estimates().skip(earlier_estimates) {
+        facts.marks.insert(estimate, Cause::new(*instance.function(), CauseKind::Limit));
+    }
+    let own = &mut facts.instances[id];
+    for block in &instance.numbers.blocks {
+        let values = block.arguments().chain(block.ops().flat_map(Op::results)).map(Value::id);
+        own.values.extend(values.filter_map(|value| Some((value, graph.value(value)?))));
+        let block = block.id();
+        if let (Some(branch), Some(skipped), Some(missed)) =
+            (graph.branch(block), graph.skipped(block), graph.missed(block))
+        {
+            own.blocks.insert(block, BlockFacts { branch, skipped, missed, join: graph.join(block) });
         }
     }
-    (interface.may_wait, interface.is_idle) = (endings.may_wait, endings.is_idle);
-    interface.always_aborts = endings.always_aborts;
-    program.interfaces.insert(function.id(), interface);
+    ports
 }
 
 /// Whether the first result of an exchange in a warp is what all its threads put in, if they all put in the same.
@@ -101,16 +121,31 @@ impl<'a> Builder<'_, '_, 'a> {
         self.body.value(value.id()).unwrap_or_else(|| self.body.fact())
     }
 
+    /// A new fact on which the threads of a block may disagree.
     pub(super) fn source(&mut self, cause: Cause) -> Fact {
+        self.source_in(Scope::Block, cause)
+    }
+
+    pub(super) fn source_in(&mut self, scope: Scope, cause: Cause) -> Fact {
         let fact = self.body.fact();
-        self.program.sources.push((fact, cause));
+        let summarised =
+            if matches!(self.instance.kind, InstanceKind::OneCall(_)) { self.instance.root } else { self.id };
+        self.facts.instances[summarised].sources.push(Source { fact, cause, scope });
         fact
+    }
+
+    pub(super) fn input(&mut self, port: Port) -> Fact {
+        let whole_argument = match port {
+            Port::Passed { position, .. } => self.entry.arguments.get(position).copied(),
+            Port::Cell(_) => None,
+        };
+        *self.ports.inputs.entry(port).or_insert_with(|| self.body.any(whole_argument))
     }
 
     /// A new fact with these causes, which explanations mention.
     pub(super) fn mark(&mut self, op: Op<'a>, kind: CauseKind, causes: impl IntoIterator<Item = Fact>) -> Fact {
         let fact = self.body.any(causes);
-        self.program.marks.insert(fact, Cause::new(op, kind));
+        self.facts.marks.insert(fact, Cause::new(op, kind));
         fact
     }
 
@@ -121,38 +156,33 @@ impl<'a> Builder<'_, '_, 'a> {
     /// That some threads skip `op` and run on; and that some do not run it, for any reason.
     pub(super) fn absence(&mut self, op: Op<'a>, guard: Option<Guard<'a>>) -> [Vec<Fact>; 2] {
         let guard = self.guard(guard).map(|guard| self.mark(op, CauseKind::Guard, [guard]));
-        let runs_on = !self.endings.last_deeds.contains(&op.id());
+        self.facts.instances[self.id].guards.extend(guard.map(|guard| (op.id(), guard)));
+        let runs_on = !self.program.endings[self.id].guards.contains(&op.id());
         let skipped = self.body.skipped(self.block).into_iter().chain(guard.filter(|_| runs_on));
         [skipped.collect(), self.body.missed(self.block).into_iter().chain(guard).collect()]
     }
 
-    /// An address of private memory that is not followed counts as divergent, and so does all that is loaded through it.
-    fn escape(&mut self, value: Value<'a>, op: Op<'a>) -> Option<Fact> {
-        let is_own = self.pointers.place_of(value).is_some_and(|place| self.pointers.is_own(place.variable));
-        (is_own && self.pointers.escaping.contains(&value.id()))
-            .then(|| self.source(Cause::new(op, CauseKind::PrivateMemory)))
-    }
-
     /// Gives the results of `op` their facts, or else what they `kept`, as the guard decides.
     pub(super) fn define(&mut self, op: Op<'a>, facts: Vec<Fact>, guard: Option<Fact>, kept: &[Value<'a>]) {
-        for (position, (result, fact)) in op.results().zip(facts).enumerate() {
+        for (position, (result, mut fact)) in op.results().zip(facts).enumerate() {
             let old = kept.get(position).map(|&old| self.fact(old));
-            let choice = if old == Some(fact) { [None, None] } else { [guard, old] };
-            let others: Vec<_> = choice.into_iter().chain([self.escape(result, op)]).flatten().collect();
-            let fact = if others.is_empty() { fact } else { self.body.any(others.into_iter().chain([fact])) };
+            if old != Some(fact) && (guard.is_some() || old.is_some()) {
+                fact = self.body.any([guard, old, Some(fact)].into_iter().flatten());
+            }
             self.body.define(result.id(), fact);
         }
     }
 
     fn add_block(&mut self, block: Block<'a>) {
         self.block = block.id();
-        let before = self.dominators.parent(block.id()).and_then(|above| self.last_barriers.get(&above).copied());
+        let above = self.instance.numbers.dominators.parent(block.id());
+        let before = above.and_then(|above| self.last_barriers.get(&above).copied());
         self.last_barriers.extend(before.map(|barrier| (block.id(), barrier)));
         for (position, argument) in block.arguments().enumerate() {
-            let is_input = block.is_entry() && Scalar::of(argument.ty()).is_some();
-            let input = is_input.then(|| self.interface.input(&mut self.body, Port::direct(position, ALL_BYTES)));
-            let (fact, escape) = (self.fact(argument), block.first_op().and_then(|op| self.escape(argument, op)));
-            input.into_iter().chain(escape).for_each(|cause| self.body.depend(fact, cause));
+            if block.is_entry() && Scalar::of(argument.ty()).is_some() {
+                let (fact, input) = (self.fact(argument), self.input(Port::passed(position, &ALL_BYTES)));
+                self.body.depend(fact, input);
+            }
         }
         for op in block.ops() {
             if let Some(instruction) = op.cast::<Instruction>() {
@@ -160,9 +190,7 @@ impl<'a> Builder<'_, '_, 'a> {
             } else if let Some(call) = op.cast::<Call>() {
                 self.add_call(call);
             } else if op.is::<ConditionalBranchOp>() {
-                self.program
-                    .marks
-                    .extend(self.body.branch(block.id()).map(|it| (it, Cause::new(op, CauseKind::Branch))));
+                self.facts.marks.extend(self.body.branch(block.id()).map(|it| (it, Cause::new(op, CauseKind::Branch))));
             } else if op.successors().len() > 0 && !op.is::<Bra>() {
                 // A branch of another dialect may choose its way, and what it passes, by anything.
                 let unknown = self.source(Cause::new(op, CauseKind::Source));
@@ -170,22 +198,36 @@ impl<'a> Builder<'_, '_, 'a> {
                 let effects: Vec<_> = passed.chain(self.body.branch(block.id())).collect();
                 effects.into_iter().for_each(|effect| self.body.depend(effect, unknown));
             } else if !op.results().is_empty() {
-                let fact = match op.cast::<Special>().map(Special::register) {
-                    Some(register) if self.is_common(register) => self.computed(Computation::Special(register), &[]),
-                    None if op.is::<Undef>() || op.is::<crate::ops::Variable>() => self.body.fact(),
-                    _ => self.source(Cause::new(op, CauseKind::Source)),
+                let fact = match op.cast::<Special>() {
+                    Some(special) => self.special(special),
+                    None if op.is::<Undef>() || op.is::<Variable>() => self.body.fact(),
+                    None => self.source(Cause::new(op, CauseKind::Source)),
                 };
                 self.define(op, vec![fact; op.results().len()], None, &[]);
             }
         }
     }
 
-    /// Whether all threads read the same from `register`. `.reqntid` can leave a dimension with just one thread.
-    fn is_common(&self, register: SpecialRegister) -> bool {
-        let axis = ["tid.x", "tid.y", "tid.z"].into_iter().position(|name| name == register.name());
-        let sizes = self.function.directives().and_then(|directives| directives.get(Directive::RequiredThreads));
-        register.uniformity() != UniformityRule::Never
-            || axis.zip(sizes).is_some_and(|(axis, mut sizes)| sizes.nth(axis).unwrap_or(1) == 1)
+    /// The fact of the one result of `op`, if its bounds leave just one number for it.
+    fn constant(&mut self, op: Op<'a>) -> Option<Fact> {
+        let number = self.instance.numbers.constant(op.results().next()?)?;
+        Some(self.computed(Computation::Constant(number), &[]))
+    }
+
+    fn special(&mut self, special: Special<'a>) -> Fact {
+        if let Some(constant) = self.constant(*special) {
+            return constant;
+        }
+        let (register, cause) = (special.register(), Cause::new(*special, CauseKind::Source));
+        if register.uniformity() == UniformityRule::Never {
+            return self.source(cause);
+        }
+        let fact = self.computed(Computation::Special(register), &[]);
+        if register.name().starts_with("cluster_cta") {
+            let place_in_cluster = self.source_in(Scope::Cluster, cause);
+            self.body.depend(fact, place_in_cluster);
+        }
+        fact
     }
 
     fn computed(&mut self, computation: Computation<'a>, causes: &[Fact]) -> Fact {
@@ -195,24 +237,26 @@ impl<'a> Builder<'_, '_, 'a> {
     fn add_instruction(&mut self, op: Instruction<'a>) {
         let inputs: Vec<Fact> = op.sources().chain(op.carry_in()).map(|value| self.fact(value)).collect();
         if is_block_wide(op) {
-            self.add_barrier(op, &inputs);
+            self.add_barrier(op);
         }
         let (guard, access) = (self.guard(op.guard()), Access::of(op));
-        let facts = match access.as_ref().and_then(|access| Some((access, self.pointers.place(access)?))) {
-            Some((access, place)) => self.add_private_access(op, access, place, &inputs),
-            None => (0..op.results().len()).map(|position| self.result(op, position, &inputs)).collect(),
-        };
+        let facts =
+            match access.as_ref().and_then(|access| Some((access, self.program.pointers.target(self.id, access)?))) {
+                Some((access, target)) if access.is_store => return self.add_private_store(op, access, &target),
+                Some((access, target)) => self.add_private_load(op, access, &target, &inputs),
+                None => (0..op.results().len()).map(|position| self.result(op, position, &inputs)).collect(),
+            };
         self.define(*op, facts, guard, &op.kept().collect::<Vec<_>>());
     }
 
-    fn add_barrier(&mut self, op: Instruction<'a>, inputs: &[Fact]) {
+    fn add_barrier(&mut self, op: Instruction<'a>) {
         let [mut causes, _] = self.absence(*op, op.guard());
-        let number = op.arguments().iter().nth(usize::from(op.barrier() == Some(Barrier::Reduce)));
-        if number == Some(&Argument::Read) {
-            causes.push(self.mark(*op, CauseKind::BarrierNumber, inputs.first().copied()));
+        if let Some(Term::Value(number)) = number_of(op) {
+            let number = self.fact(number);
+            causes.push(self.mark(*op, CauseKind::BarrierNumber, [number]));
         }
-        let fact = self.body.any(causes.into_iter().chain([self.interface.skipped]));
-        self.program.barriers.insert(op.id(), fact);
+        let fact = self.body.any(causes.into_iter().chain([self.entry.skipped]));
+        self.facts.instances[self.id].barriers.push((op, fact));
         self.last_barriers.insert(self.block, fact);
     }
 
@@ -226,11 +270,35 @@ impl<'a> Builder<'_, '_, 'a> {
         for argument in op.arguments().iter().filter(|_| op.uniformity() == UniformityRule::Memory) {
             argument.walk(&mut |part| names_local |= matches!(part, Argument::Symbol(name) if is_local(name)));
         }
-        let is_followed = op.sources().any(|source| self.pointers.place_of(source).is_some());
-        names_local || op.modifiers().space() == Some(StateSpace::Local) && !is_followed && !op.modifiers().has("to")
+        let space = op.modifiers().space();
+        let is_followed = op.sources().any(|source| self.instance.is_private(source));
+        let reads_memory = op.facts().impact != Impact::Pure;
+        let is_unknown_local =
+            space == Some(StateSpace::Local) && (reads_memory || !is_followed) && !op.modifiers().has("to");
+        // Only plain loads are followed, and not those of a matrix, say.
+        let is_other_load = reads_memory && is_followed && may_be_private(space) && Access::of(op).is_none();
+        names_local || is_unknown_local || is_other_load || self.may_load_leaked_address(op)
     }
 
-    fn result(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
+    /// Whether `op` may load the address of private memory from memory that is not private.
+    fn may_load_leaked_address(&self, op: Instruction<'a>) -> bool {
+        let is_address = |access: Access<'a>| {
+            let address_bits = target_of(*op).and_then(|target| target.address_size()).unwrap_or(32);
+            access.element_size * 8 == i64::from(address_bits)
+                && !matches!(access.space, Some(StateSpace::Param | StateSpace::Const))
+        };
+        self.program.pointers.instances[self.instance.root].leaks && Access::of(op).is_some_and(is_address)
+    }
+
+    /// The result at `position` of an instruction, leaving aside the private memory that is followed.
+    pub(super) fn result(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
+        if let Some(constant) = self.constant(*op) {
+            return constant;
+        }
+        let zero = self.computed(Computation::Constant(0), &[]);
+        if let Some(fact) = self.halves.result(&mut self.body, op, position, inputs, zero) {
+            return fact;
+        }
         let is_move = op.opcode().name() == "mov";
         let follows_operands = match op.uniformity() {
             UniformityRule::Always => return self.changing(&[]),
@@ -263,7 +331,7 @@ impl<'a> Builder<'_, '_, 'a> {
     }
 
     /// The result at `position` of an instruction that gives the same for the same `inputs`.
-    pub(super) fn computed_by(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
+    fn computed_by(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
         let modifiers = (op.opcode().name() != "mov").then(|| op.modifiers());
         // After a barrier, the same address may hold something else.
         let can_change = op.facts().impact == Impact::Reads
@@ -273,36 +341,9 @@ impl<'a> Builder<'_, '_, 'a> {
     }
 
     /// A value that can be another each time, so that threads which go round a loop more often get another.
-    pub(super) fn changing(&mut self, inputs: &[Fact]) -> Fact {
-        let when = self.body.skipped(self.block).filter(|_| self.body.repeats(self.block));
+    fn changing(&mut self, inputs: &[Fact]) -> Fact {
+        let when = self.body.uneven_rounds(self.block);
         self.body.any(inputs.iter().copied().chain(when))
-    }
-
-    fn add_outputs(&mut self, entry: Block<'a>) {
-        let returns: Vec<(BlockId, Ret<'a>)> =
-            self.body.blocks().filter_map(|block| Some((block.id(), block.last_op()?.cast()?))).collect();
-        let signature = self.function.signature();
-        for index in 0..signature.result_types().len() {
-            let ways: Vec<_> = returns.iter().map(|&(block, ret)| (block, self.fact(ret.operand(index)))).collect();
-            let port = Port::direct(entry.arguments().len() + index, ALL_BYTES);
-            let (output, returned) = (self.interface.output(&mut self.body, port), self.body.returned(ways));
-            self.body.depend(output, returned);
-        }
-        for (position, handle) in entry.arguments().enumerate().skip(signature.parameters().len()) {
-            let Some(place) = self.pointers.place_of(handle) else { continue };
-            let cells = self.memory.cells(place.variable, &ALL_BYTES);
-            for (bytes, variable, escapes) in
-                cells.iter().map(|it| (it.bytes.clone(), it.variable, it.escapes)).collect::<Vec<_>>()
-            {
-                let ways: Vec<_> = returns.iter().map(|&(block, _)| (block, self.body.read(variable, block))).collect();
-                let returned = match escapes {
-                    true => self.source(Cause::new(*self.function, CauseKind::PrivateMemory)),
-                    false => self.body.returned(ways),
-                };
-                let output = self.interface.output(&mut self.body, Port::direct(position, bytes));
-                self.body.depend(output, returned);
-            }
-        }
     }
 }
 

@@ -1,0 +1,138 @@
+//! What is known of the integers in one function: their bounds, and the counters of its loops.
+//!
+//! One pass goes over the blocks in reverse postorder, and gives each result the [`Bounds`] that follow from those of its
+//! operands. A block argument can be anything, unless it counts the rounds of a loop from one constant to another. The
+//! bounds tell which bytes an index can reach, and which tests of a thread's index come out the same for all threads.
+
+mod bounds;
+mod conditions;
+mod counters;
+
+pub(super) use bounds::{Bounds, evaluate, gcd};
+pub(super) use conditions::{Condition, Sample, Term, converted_from, original, plain_operands};
+pub(super) use counters::{Counter, split_constant};
+use isogloss_ir::{Block, BlockId, DominatorTree, Op, Value, ValueId};
+use isogloss_passes::analysis::Loops;
+use rustc_hash::FxHashMap;
+
+use crate::attributes::Directive;
+use crate::isa::SpecialRegister;
+use crate::ops::{Func, Instruction, Ret, Special};
+
+/// The most threads that a block has on any architecture, and the most along each axis.
+const MOST_THREADS: u32 = 1024;
+const MOST_ALONG_AXIS: [u32; 3] = [1024, 1024, 64];
+pub(super) const WARP_SIZE: usize = 32;
+
+/// A function with a body, its control flow, and what is known of its integers.
+pub(super) struct Numbers<'a> {
+    pub(super) function: Func<'a>,
+    /// The reachable blocks, in reverse postorder.
+    pub(super) blocks: Vec<Block<'a>>,
+    pub(super) dominators: DominatorTree,
+    pub(super) loops: Loops,
+    /// By the header of their loop.
+    pub(super) counters: FxHashMap<BlockId, Counter<'a>>,
+    /// For each counter and each copy of one, the header of its loop.
+    counter_copies: FxHashMap<ValueId, BlockId>,
+    bounds: FxHashMap<ValueId, Bounds>,
+}
+
+impl<'a> Numbers<'a> {
+    pub(super) fn new(function: Func<'a>) -> Self {
+        let blocks: Vec<_> = function.body().reverse_postorder().collect();
+        let dominators = DominatorTree::new(function.body());
+        let loops = Loops::new(*function);
+        let counters = counters::find(&blocks, &loops, &dominators);
+        let (counter_copies, bounds) = Default::default();
+        let mut numbers = Self { function, blocks, dominators, loops, counters, counter_copies, bounds };
+        for block in numbers.blocks.clone() {
+            if let Some(counter) = numbers.counters.get(&block.id()) {
+                numbers.counter_copies.insert(counter.value.id(), block.id());
+                numbers.bounds.extend(counter.bounds(false).map(|bounds| (counter.value.id(), bounds)));
+            }
+            for op in block.ops().filter(|op| op.results().len() == 1) {
+                numbers.add_op(op, block.id());
+            }
+        }
+        numbers
+    }
+
+    /// The ops of the reachable blocks, each after those that dominate it.
+    pub(super) fn ops(&self) -> impl Iterator<Item = Op<'a>> {
+        self.blocks.iter().flat_map(|block| block.ops())
+    }
+
+    /// Its reachable returns.
+    pub(super) fn returns(&self) -> impl Iterator<Item = Ret<'a>> {
+        self.blocks.iter().filter_map(|block| block.last_op()?.cast())
+    }
+
+    /// How many reachable ops it has.
+    pub(super) fn size(&self) -> usize {
+        self.ops().count()
+    }
+
+    fn add_op(&mut self, op: Op<'a>, block: BlockId) {
+        let result = op.result(0).id();
+        if let Some(special) = op.cast::<Special>() {
+            self.bounds.extend(self.special_bounds(special.register()).map(|bounds| (result, bounds)));
+        }
+        let Some(op) = op.cast::<Instruction>() else { return };
+        let Some(operands) = plain_operands(op) else { return };
+        if let ("mov", [Term::Value(source)]) = (op.opcode().name(), &operands[..])
+            && let Some(&header) = self.counter_copies.get(&source.id())
+        {
+            self.counter_copies.insert(result, header);
+        }
+        let operand_bounds = |operand: &Term<'a>| match *operand {
+            Term::Constant(number) => Bounds::exactly(number.into()),
+            Term::Value(value) => self.bounds_in(value, block),
+        };
+        let operands: Vec<Bounds> = operands.iter().map(operand_bounds).collect();
+        self.bounds.extend(evaluate(op, &operands).map(|bounds| (result, bounds)));
+    }
+
+    fn special_bounds(&self, register: SpecialRegister) -> Option<Bounds> {
+        if register.name() == "laneid" {
+            return Some(Bounds::between(0, WARP_SIZE as i128 - 1));
+        }
+        let axis = ["tid.x", "tid.y", "tid.z"].into_iter().position(|name| name == register.name())?;
+        Some(Bounds::between(0, i128::from(self.most_threads_along(axis)) - 1))
+    }
+
+    /// The most threads that a block which runs the function can have along `axis`.
+    pub(super) fn most_threads_along(&self, axis: usize) -> u32 {
+        let required = self.function.directives().and_then(|directives| directives.get(Directive::RequiredThreads));
+        let most = match required {
+            Some(mut sizes) => sizes.nth(axis).unwrap_or(1),
+            // `.maxntid` bounds only the product of the sizes.
+            None => self.stated_threads().unwrap_or(MOST_THREADS),
+        };
+        most.clamp(1, MOST_ALONG_AXIS[axis])
+    }
+
+    /// How many threads `.reqntid` or `.maxntid` gives a block.
+    pub(super) fn stated_threads(&self) -> Option<u32> {
+        let directives = self.function.directives()?;
+        let sizes = directives.get(Directive::RequiredThreads).or_else(|| directives.get(Directive::MaxThreads))?;
+        Some(sizes.fold(1, u32::saturating_mul))
+    }
+
+    /// The counter that `value` is a copy of, if it has passed its loop's test on the way to `block`.
+    pub(super) fn tested_counter(&self, value: Value<'a>, block: BlockId) -> Option<&Counter<'a>> {
+        let counter = &self.counters[self.counter_copies.get(&value.id())?];
+        self.dominators.dominates(counter.body?, block).then_some(counter)
+    }
+
+    /// The bounds of `value` where `block` uses it.
+    pub(super) fn bounds_in(&self, value: Value<'a>, block: BlockId) -> Bounds {
+        let in_body = self.tested_counter(value, block).and_then(|counter| counter.bounds(true));
+        in_body.or_else(|| self.bounds.get(&value.id()).copied()).unwrap_or_else(|| Bounds::of_register(value))
+    }
+
+    /// The one number that `value` can be.
+    pub(super) fn constant(&self, value: Value<'a>) -> Option<i64> {
+        self.bounds.get(&value.id())?.constant()
+    }
+}

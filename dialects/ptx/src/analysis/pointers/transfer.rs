@@ -1,0 +1,282 @@
+//! What each op does with the addresses of private memory.
+
+use std::ops::Range;
+
+use isogloss_ir::interfaces::BranchOp;
+use isogloss_ir::{Op, Value};
+
+use super::pointees::Place;
+use super::solver::{Input, Solver, Task};
+use super::{ALL_BYTES, InstanceId, Pointees, may_be_private};
+use crate::analysis::access::{Access, displacement};
+use crate::analysis::callees::{Returned, Targets, returned_by};
+use crate::analysis::numbers::{Bounds, evaluate};
+use crate::attributes::Argument;
+use crate::isa::Impact;
+use crate::ops::{Call, Instruction, Ret, Undef};
+use crate::types::Scalar;
+
+/// What `printf` calls. It reads its arguments from memory, and keeps no address.
+const PRINT: &str = "vprintf";
+
+/// What a register or a `.param` variable holds, by the bytes that hold it.
+type Passed = Vec<(Range<i64>, Pointees)>;
+
+impl<'a> Solver<'_, '_, 'a> {
+    pub(super) fn run(&mut self, task: Task<'a>) {
+        let op = task.op;
+        if let Some(instruction) = op.cast::<Instruction>() {
+            match Access::of(instruction) {
+                Some(access) if access.is_store => self.run_store(task, &access),
+                Some(access) => self.run_load(task, &access),
+                None => self.run_computation(task, instruction),
+            }
+            self.keep(task, instruction.kept());
+        } else if let Some(call) = op.cast::<Call>() {
+            self.run_call(task, call);
+            self.keep(task, call.kept());
+        } else if let Some(branch) = op.cast::<BranchOp>() {
+            for (target, passed) in branch.edges() {
+                for (argument, value) in target.arguments().rev().zip(passed.rev()) {
+                    let pointees = self.operand(task, value);
+                    self.define(task.instance, argument, &pointees);
+                }
+            }
+        } else if !op.is::<Ret>() && !op.is::<Undef>() {
+            self.escape_all(task, op.operands());
+            for value in op.results().chain(op.successors().flat_map(|block| block.arguments())) {
+                if self.pointers.instances[task.instance].variable(value).is_none() {
+                    self.define(task.instance, value, &Pointees::ELSEWHERE);
+                }
+            }
+        }
+    }
+
+    /// Under a guard, each result may be what its register held before.
+    fn keep(&mut self, task: Task<'a>, kept: impl Iterator<Item = Value<'a>>) {
+        for (result, old) in task.op.results().zip(kept) {
+            let pointees = self.operand(task, old);
+            self.define(task.instance, result, &pointees);
+        }
+    }
+
+    fn escape_all(&mut self, task: Task<'a>, values: impl Iterator<Item = Value<'a>>) {
+        for value in values {
+            let pointees = self.operand(task, value);
+            self.escape(&pointees);
+        }
+    }
+
+    fn run_computation(&mut self, task: Task<'a>, op: Instruction<'a>) {
+        if let Some(pointees) = self.address_arithmetic(task, op) {
+            return self.define(task.instance, op.result(0), &pointees);
+        }
+        // Any other arithmetic may take an address apart and put it together again.
+        let mut made = Pointees::ELSEWHERE;
+        if op.facts().impact == Impact::Pure {
+            for source in op.sources() {
+                made.join(&self.operand(task, source).moved(None), false);
+            }
+        } else {
+            // The first source of an op on shared memory is an address there, whatever its index was computed from.
+            self.escape_all(task, op.sources().skip(usize::from(!may_be_private(op.modifiers().space()))));
+        }
+        for result in op.results() {
+            let is_too_narrow = Scalar::of(result.ty()).is_none_or(|scalar| scalar == Scalar::Pred);
+            self.define(task.instance, result, &if is_too_narrow { Pointees::ELSEWHERE } else { made.clone() });
+        }
+    }
+
+    /// Where the first result of `op` points, if `op` is one that compilers use on addresses.
+    fn address_arithmetic(&mut self, task: Task<'a>, op: Instruction<'a>) -> Option<Pointees> {
+        use Argument::{Integer, Read, Write};
+        let (numbers, block) = (self.pointers.instances[task.instance].numbers, op.block()?.id());
+        let source = |position: usize| op.operand(position);
+        let bounds = |position: usize| numbers.bounds_in(source(position), block);
+        let exactly = |number: i64| Some(Bounds::exactly(number.into()));
+        Some(match (op.opcode().name(), op.arguments().as_slice()) {
+            ("mov" | "cvta" | "cvt", [Write, from]) => {
+                let added = displacement(from)?;
+                self.operand(task, source(0)).moved(added.and_then(exactly))
+            }
+            ("add", [Write, Read, Integer(offset)] | [Write, Integer(offset), Read]) => {
+                let base = self.operand(task, source(0));
+                match base.places[..] {
+                    // An offset from the frame picks one of its objects.
+                    [place] if self.pointers.instances[task.instance].frames.contains(&source(0).id()) => {
+                        let object = self.pointers.object_at(self.pointers.objects[place.object].variable, *offset);
+                        Pointees::at(Place::exact(object, *offset))
+                    }
+                    _ => base.moved(exactly(*offset)),
+                }
+            }
+            ("add", [Write, Read, Read]) => {
+                let (first, second) = (self.operand(task, source(0)), self.operand(task, source(1)));
+                let mut sum = first.moved(Some(bounds(1)));
+                sum.join(&second.moved(Some(bounds(0))), false);
+                Pointees { elsewhere: first.elsewhere && second.elsewhere, ..sum }
+            }
+            ("sub", [Write, Read, Integer(offset)]) => {
+                self.operand(task, source(0)).moved(exactly(offset.wrapping_neg()))
+            }
+            ("sub", [Write, Read, Read]) => {
+                let (first, second) = (self.operand(task, source(0)), self.operand(task, source(1)));
+                // The distance between two addresses is no address.
+                let mut difference = if second.is_private() { Pointees::ELSEWHERE } else { Pointees::default() };
+                if second.elsewhere {
+                    difference.join(&first.moved(Some(bounds(1).negated())), false);
+                }
+                difference
+            }
+            ("mad", [Write, _, _, Read]) => {
+                let index = match op.arguments().as_slice() {
+                    [_, Read, Integer(factor), _] => evaluate(op, &[bounds(0), exactly(*factor)?, exactly(0)?]),
+                    _ => None,
+                };
+                self.operand(task, op.sources().next_back()?).moved(index)
+            }
+            // These round an address, or add to one that is aligned.
+            ("and" | "or", [Write, Read, Integer(_)]) => self.operand(task, source(0)).moved(None),
+            ("selp", [Write, first, second, _]) => {
+                let registers = [first, second].into_iter().filter(|&it| *it == Read).count();
+                let mut either = if registers < 2 { Pointees::ELSEWHERE } else { Pointees::default() };
+                for position in 0..registers {
+                    either.join(&self.operand(task, source(position)), false);
+                }
+                either
+            }
+            _ => return None,
+        })
+    }
+
+    /// Where `access` starts.
+    fn access_target(&mut self, task: Task<'a>, access: &Access<'a>) -> Pointees {
+        match access.base.filter(|base| may_be_private(access.space) && base.defined_by::<Undef>().is_none()) {
+            Some(base) => self.operand(task, base).moved(access.offset.map(|offset| Bounds::exactly(offset.into()))),
+            None => Pointees::ELSEWHERE,
+        }
+    }
+
+    fn run_load(&mut self, task: Task<'a>, access: &Access<'a>) {
+        let target = self.access_target(task, access);
+        for (position, result) in access.elements.iter().enumerate() {
+            let Some(result) = *result else { continue };
+            let mut loaded = Pointees { places: Vec::new(), elsewhere: target.elsewhere };
+            for part in self.pointers.parts(&target, access, position) {
+                loaded.join(&self.load(task, part.variable, &part.bytes), false);
+            }
+            self.define(task.instance, result, &loaded);
+        }
+    }
+
+    fn run_store(&mut self, task: Task<'a>, access: &Access<'a>) {
+        let target = self.access_target(task, access);
+        if self.run_copy(task) {
+            return;
+        }
+        for (position, value) in access.elements.iter().enumerate() {
+            let stored = value.map_or(Pointees::ELSEWHERE, |value| self.operand(task, value));
+            if target.elsewhere && stored.is_private() {
+                self.pointers.instances[self.root].leaks = true;
+                self.escape(&stored);
+            }
+            for part in self.pointers.parts(&target, access, position) {
+                self.store(part.variable, part.bytes, &stored);
+            }
+        }
+    }
+
+    /// Copies element by element if `task` is the store of a loop that copies, and returns whether it is.
+    fn run_copy(&mut self, task: Task<'a>) -> bool {
+        let Some(&load) = self.pointers.instances[task.instance].copies.get(&task.op.id()) else { return false };
+        let load = task.op.ir().op(load);
+        // The copy may stop being one when more is known of where it reads from.
+        self.watch(Input::Value(task.instance, load.operand(0)), task);
+        let parts = |op: Op<'a>| self.pointers.copied_parts(task.instance, op);
+        let Some((sources, destinations)) = parts(load).zip(parts(task.op)) else { return false };
+        for (from, to) in sources.into_iter().zip(destinations) {
+            let held = self.load(task, from.variable, &from.bytes);
+            self.store(to.variable, to.bytes, &held);
+        }
+        true
+    }
+
+    /// What the register or variable `value` of `instance` holds.
+    fn passed(&mut self, task: Task<'a>, instance: InstanceId, value: Value<'a>) -> Passed {
+        if let Some(variable) = self.pointers.instances[instance].variable(value) {
+            return self.load_all(task, variable);
+        }
+        if instance == task.instance {
+            return vec![(ALL_BYTES, self.operand(task, value))];
+        }
+        self.watch(Input::Value(instance, value), task);
+        self.pointers.instances[instance]
+            .values
+            .get(&value.id())
+            .map(|it| (ALL_BYTES, it.clone()))
+            .into_iter()
+            .collect()
+    }
+
+    /// Puts `passed` into the register or variable `value` of `instance`.
+    fn receive(&mut self, instance: InstanceId, value: Value<'a>, passed: &Passed) {
+        for (bytes, pointees) in passed {
+            match self.pointers.instances[instance].variable(value) {
+                Some(variable) => self.store(variable, bytes.clone(), pointees),
+                None => self.define(instance, value, pointees),
+            }
+        }
+    }
+
+    fn is_defined(&self, call: Call<'a>) -> bool {
+        self.module.is_some_and(|module| !module.callees.targets(call).functions().is_empty())
+    }
+
+    fn run_call(&mut self, task: Task<'a>, call: Call<'a>) {
+        let arguments: Vec<Passed> = call.arguments().map(|value| self.passed(task, task.instance, value)).collect();
+        let passes_address = arguments.iter().flatten().any(|(_, pointees)| pointees.is_private());
+        let mut callee = self.pointers.instances[task.instance].callees.get(&call.id()).copied();
+        let only_reads = call.callee().is_some_and(|callee| callee.root() == PRINT);
+        if callee.is_none() && (!passes_address || only_reads && !self.is_defined(call)) {
+            return self.waiting_calls.push_back(task);
+        }
+        if callee.is_none()
+            && let Some(Targets::Direct(function)) = self.module.map(|module| module.callees.targets(call))
+        {
+            callee = self.instantiate(task.instance, call, function);
+        }
+        let Some(callee) = callee else {
+            for (position, passed) in arguments.iter().enumerate() {
+                for (_, pointees) in passed.iter().filter(|(_, pointees)| pointees.is_private()) {
+                    self.escape(pointees);
+                    self.pointers.instances[task.instance].escaping_arguments.insert((call.id(), position));
+                }
+            }
+            return self.finish_call(task);
+        };
+        let numbers = self.pointers.instances[callee].numbers;
+        for (parameter, passed) in numbers.blocks[0].arguments().zip(&arguments) {
+            self.receive(callee, parameter, passed);
+        }
+        for (receiver, returned) in call.outputs().chain(call.returned()).zip(returned_by(numbers.function)) {
+            let values = match returned {
+                Returned::Variable(handle) => vec![handle],
+                Returned::Register(position) => numbers.returns().map(|ret| ret.operand(position)).collect(),
+            };
+            for value in values {
+                let passed = self.passed(task, callee, value);
+                self.receive(task.instance, receiver, &passed);
+            }
+        }
+    }
+
+    /// A call that is not followed returns no address that is.
+    pub(super) fn finish_call(&mut self, task: Task<'a>) {
+        let Some(call) = task.op.cast::<Call>() else { return };
+        if !self.pointers.instances[task.instance].callees.contains_key(&call.id()) {
+            for receiver in call.outputs().chain(call.returned()) {
+                self.receive(task.instance, receiver, &vec![(ALL_BYTES, Pointees::ELSEWHERE)]);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The memory that each thread has for itself, cut into cells that no access divides.
+
+use std::ops::Range;
+
+use isogloss_ir::Op;
+
+use crate::analysis::access::Access;
+use crate::analysis::pointers::{ALL_BYTES, PART_LIMIT, Part, Pointers, VariableId};
+use crate::ops::Instruction;
+
+/// One cell of one variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct CellId {
+    pub(super) variable: VariableId,
+    index: usize,
+}
+
+pub(super) struct Cell {
+    pub(super) bytes: Range<i64>,
+    /// Whether code that is not followed can change it.
+    pub(super) escapes: bool,
+    /// Whether it is a whole object that has too many parts to tell them apart.
+    pub(super) is_estimate: bool,
+}
+
+/// The cells of each variable of a [`Pointers`], in order. Together they have all its bytes.
+pub(super) struct Cells(Vec<Vec<Cell>>);
+
+/// Where accesses to one object start and end.
+#[derive(Clone, Default)]
+struct Cuts {
+    offsets: Vec<i64>,
+    /// Whether some access can reach several places in it.
+    is_indexed: bool,
+}
+
+/// The two halves of `bytes`, if they are 64 bits. They are kept apart, since compilers copy two fields with one access.
+pub(super) fn halves(bytes: &Range<i64>) -> Option<[Range<i64>; 2]> {
+    (bytes.end.checked_sub(bytes.start) == Some(8)).then(|| [bytes.start..bytes.start + 4, bytes.start + 4..bytes.end])
+}
+
+impl Cells {
+    pub(super) fn new(pointers: &Pointers<'_, '_>) -> Self {
+        let mut cuts = vec![Cuts::default(); pointers.objects.len()];
+        let mut cut_at = |part: Part, is_indexed: bool| {
+            let cuts = &mut cuts[pointers.object_at(part.variable, part.bytes.start)];
+            cuts.offsets.extend([part.bytes.start, part.bytes.end]);
+            cuts.offsets.extend(halves(&part.bytes).map(|[low, _]| low.end));
+            cuts.is_indexed |= is_indexed;
+        };
+        for (id, instance) in pointers.instances.iter().enumerate() {
+            for op in instance.numbers.ops().filter_map(Op::cast::<Instruction>) {
+                let Some(access) = Access::of(op) else { continue };
+                let Some(target) = pointers.target(id, &access) else { continue };
+                let each_element =
+                    || (0..access.elements.len()).flat_map(|it| pointers.parts(&target, &access, it)).collect();
+                for part in pointers.copied_parts(id, *op).unwrap_or_else(each_element) {
+                    cut_at(part, !target.is_exact());
+                }
+            }
+        }
+
+        let mut bounds = vec![vec![ALL_BYTES.start, ALL_BYTES.end]; pointers.variables.len()];
+        let mut is_estimate = Vec::new();
+        for (object, Cuts { mut offsets, is_indexed }) in pointers.objects.iter().zip(cuts) {
+            offsets.sort_unstable();
+            offsets.dedup();
+            // An indexed access costs as much as there are cells in its reach.
+            let has_too_many = is_indexed && offsets.len() > 2 * PART_LIMIT;
+            if has_too_many {
+                offsets.clear();
+            }
+            is_estimate.push(has_too_many);
+            bounds[object.variable].extend(offsets.into_iter().chain([object.bytes.start, object.bytes.end]));
+        }
+
+        let mut variables = Vec::new();
+        for (variable, mut bounds) in bounds.into_iter().enumerate() {
+            bounds.sort_unstable();
+            bounds.dedup();
+            let cell = |pair: &[i64]| {
+                let object = pointers.object_at(variable, pair[0]);
+                Cell {
+                    bytes: pair[0]..pair[1],
+                    escapes: pointers.objects[object].escapes,
+                    is_estimate: is_estimate[object],
+                }
+            };
+            variables.push(bounds.windows(2).map(cell).collect());
+        }
+        Self(variables)
+    }
+
+    pub(super) fn get(&self, cell: CellId) -> &Cell {
+        &self.0[cell.variable][cell.index]
+    }
+
+    /// The cells of `variable` that have any of `bytes`.
+    pub(super) fn overlapping(&self, variable: VariableId, bytes: &Range<i64>) -> impl Iterator<Item = CellId> + use<> {
+        let cells = &self.0[variable];
+        let first = cells.partition_point(|cell| cell.bytes.end <= bytes.start);
+        let end = cells.partition_point(|cell| cell.bytes.start < bytes.end);
+        (first..end).map(move |index| CellId { variable, index })
+    }
+}

@@ -1,0 +1,71 @@
+//! The two halves of a 64-bit value, of which threads may agree on just one.
+
+use isogloss_passes::analysis::{Divergence, Fact};
+use rustc_hash::FxHashMap;
+
+use crate::attributes::Argument;
+use crate::ops::Instruction;
+use crate::types::{Class, Scalar};
+
+/// The facts of the low and the high half of some facts, both ways round. So joining undoes splitting.
+#[derive(Default)]
+pub(super) struct Halves {
+    of_whole: FxHashMap<Fact, [Fact; 2]>,
+    wholes: FxHashMap<[Fact; 2], Fact>,
+}
+
+impl Halves {
+    pub(super) fn join(&mut self, graph: &mut Divergence, halves: [Fact; 2]) -> Fact {
+        let whole = *self.wholes.entry(halves).or_insert_with(|| graph.any(halves));
+        self.of_whole.insert(whole, halves);
+        whole
+    }
+
+    pub(super) fn split(&mut self, graph: &mut Divergence, whole: Fact) -> [Fact; 2] {
+        let halves = *self.of_whole.entry(whole).or_insert_with(|| [graph.any([whole]), graph.any([whole])]);
+        self.wholes.insert(halves, whole);
+        halves
+    }
+
+    /// The fact of the result at `position`, if `op` packs or unpacks halves. `zero` is that of 32 clear bits.
+    pub(super) fn result(
+        &mut self,
+        graph: &mut Divergence,
+        op: Instruction<'_>,
+        position: usize,
+        inputs: &[Fact],
+        zero: Fact,
+    ) -> Option<Fact> {
+        use Argument::{Integer, Read, Vector, Write};
+        let is_bits = |ty: Scalar| matches!(ty.class(), Class::Bits | Class::Integer);
+        if !op.modifiers().types().all(is_bits) || op.modifiers().has("sat") || op.modifiers().vector().is_some() {
+            return None;
+        }
+        let (result_type, operand_type) = (op.modifiers().types().next()?, op.modifiers().types().last()?);
+        let known = |position: usize| self.of_whole.get(inputs.get(position)?).copied();
+        let halves = match (op.opcode().name(), op.arguments().as_slice(), result_type.width(), operand_type.width()) {
+            ("mov", [Write, Vector(from)], 64, _) if from[..] == [Read, Read] => [inputs[0], inputs[1]],
+            ("mov", [Vector(to), Read], 64, _) if to.len() == 2 => {
+                let half = (0..2).filter(|&half| to[half] == Write).nth(position)?;
+                return Some(known(0)?[half]);
+            }
+            ("cvt", [Write, Read], 32, 64) => return Some(known(0)?[0]),
+            ("cvt", [Write, Read], 64, 32) if operand_type == Scalar::U32 => {
+                let is_narrow = Scalar::of(op.operand(0).ty()).is_some_and(|register| register.width() == 32);
+                [if is_narrow { inputs[0] } else { known(0)?[0] }, zero]
+            }
+            ("shl", [Write, Read, Integer(32)], 64, _) => [zero, known(0)?[0]],
+            ("shr", [Write, Read, Integer(32)], 64, _) if operand_type != Scalar::S64 => [known(0)?[1], zero],
+            ("and", [Write, Read, Integer(0xffff_ffff)], 64, _) => [known(0)?[0], zero],
+            ("bfi", [Write, Read, Read, Integer(32), Integer(32)], 64, _) => [known(1)?[0], known(0)?[0]],
+            ("or", [Write, Read, Read], 64, _) => match (known(0)?, known(1)?) {
+                ([low, first], [second, high]) | ([first, high], [low, second]) if first == zero && second == zero => {
+                    [low, high]
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(self.join(graph, halves))
+    }
+}

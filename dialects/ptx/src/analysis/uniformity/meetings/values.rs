@@ -1,0 +1,184 @@
+//! The numbers that values have in a [`Flow`], where they follow from constants and the thread's index alone.
+
+use std::rc::Rc;
+
+use isogloss_ir::{Definition, Op, Value};
+use rustc_hash::FxHashMap;
+
+use super::flow::{Flow, NodeId};
+use super::{Budget, OutOfSteps, Subject};
+use crate::analysis::access::Access;
+use crate::analysis::numbers::{Bounds, Term, WARP_SIZE, converted_from, evaluate, original, plain_operands};
+use crate::analysis::pointers::InstanceId;
+use crate::attributes::Argument;
+use crate::ops::{Call, Instruction, Special};
+use crate::types::Scalar;
+
+/// The position of a [`Frame`] in [`Flow::frames`].
+pub(super) type FrameId = usize;
+
+/// One call of a function, or the root.
+pub(super) struct Frame<'a> {
+    pub(super) instance: InstanceId,
+    pub(super) caller: Option<(FrameId, Call<'a>)>,
+}
+
+/// One number for all threads, or one for each value of `%tid.x`.
+pub(super) type Table = Rc<[i64]>;
+
+/// The number that `table` has for `thread`.
+pub(super) fn entry(table: &Table, thread: usize) -> i64 {
+    table[thread % table.len()]
+}
+
+/// Evaluates values on demand.
+pub(super) struct Values<'s, 'a> {
+    subject: Subject<'s, 'a>,
+    /// The table of `%tid.x`; `None` if only constants are wanted.
+    threads: Option<Table>,
+    known: FxHashMap<(FrameId, Value<'a>), Option<Table>>,
+}
+
+/// If `value` is a parameter, what the caller passes for it.
+fn passed<'a>(frames: &[Frame<'a>], frame: FrameId, value: Value<'a>) -> Option<(FrameId, Term<'a>)> {
+    let (caller, call) = frames[frame].caller?;
+    let whole = |op: Op<'a>| {
+        let op = op.cast::<Instruction>().filter(|op| op.guard().is_none())?;
+        Access::of(op).filter(|access| access.offset == Some(0) && access.elements.len() == 1)
+    };
+    let load = value.defining_op().map(whole);
+    let parameter = match &load {
+        Some(load) => {
+            load.as_ref()?.base.filter(|base| base.users().all(|it| whole(it).is_some_and(|it| !it.is_store)))?
+        }
+        None => value,
+    };
+    let Definition::Argument(block, position) = parameter.definition() else { return None };
+    let argument = call.arguments().get(position).filter(|_| block.is_entry())?;
+    if Scalar::of(parameter.ty()).is_some() {
+        return (load.is_none() && Scalar::of(argument.ty()).is_some()).then_some((caller, Term::Value(argument)));
+    }
+    let [store] = argument.users().filter(|&user| user != *call).collect::<Vec<_>>()[..] else { return None };
+    let (loaded, stored) =
+        (load??, whole(store).filter(|it| it.is_store && Some(it.block) == call.block().map(|it| it.id()))?);
+    let term = match store.cast::<Instruction>()?.arguments().iter().nth(1)? {
+        Argument::Integer(number) => Term::Constant(*number),
+        _ => Term::Value(stored.elements[0]?),
+    };
+    // A narrower load would need a conversion, but for a `bool`, which is the same in any width.
+    let is_flag = matches!(term.value().map_or(term, original), Term::Constant(0..=1));
+    (loaded.element_size == stored.element_size || is_flag).then_some((caller, term))
+}
+
+/// What `term` in `frame` is a copy of, also through calls.
+pub(super) fn source<'a>(frames: &[Frame<'a>], mut frame: FrameId, mut term: Term<'a>) -> (FrameId, Term<'a>) {
+    loop {
+        term = term.value().map_or(term, original);
+        match term.value().and_then(|value| passed(frames, frame, value)) {
+            Some(in_caller) => (frame, term) = in_caller,
+            None => return (frame, term),
+        }
+    }
+}
+
+impl<'s, 'a> Values<'s, 'a> {
+    /// For what is the same in all threads.
+    pub(super) fn constants(subject: Subject<'s, 'a>) -> Self {
+        Self { subject, threads: None, known: FxHashMap::default() }
+    }
+
+    /// For each thread that can run `root`.
+    pub(super) fn by_thread(subject: Subject<'s, 'a>, root: InstanceId) -> Self {
+        let threads = subject.program.pointers.instances[root].numbers.most_threads_along(0);
+        Self { threads: Some((0..threads.into()).collect()), ..Self::constants(subject) }
+    }
+
+    pub(super) fn of(
+        &mut self,
+        frames: &[Frame<'a>],
+        frame: FrameId,
+        term: Term<'a>,
+        budget: &mut Budget,
+    ) -> Result<Option<Table>, OutOfSteps> {
+        // A value stays on the stack until its operands are known.
+        let mut pending: Vec<_> = term.value().map(|value| (frame, value)).into_iter().collect();
+        while let Some(&(frame, value)) = pending.last() {
+            if self.known.contains_key(&(frame, value)) {
+                pending.pop();
+                continue;
+            }
+            budget.spend(1)?;
+            match self.compute(frames, frame, value) {
+                Ok(table) => {
+                    budget.spend(table.as_ref().map_or(0, |table| table.len() / WARP_SIZE))?;
+                    self.known.insert((frame, value), table);
+                }
+                Err(missing) => pending.push(missing),
+            }
+        }
+        Ok(self.lookup(frame, term).ok().flatten())
+    }
+
+    /// The table of `term`, or else the value that must be evaluated first.
+    fn lookup(&self, frame: FrameId, term: Term<'a>) -> Result<Option<Table>, (FrameId, Value<'a>)> {
+        match term {
+            Term::Constant(number) => Ok(Some(Rc::new([number]))),
+            Term::Value(value) => self.known.get(&(frame, value)).cloned().ok_or((frame, value)),
+        }
+    }
+
+    fn compute(
+        &self,
+        frames: &[Frame<'a>],
+        frame: FrameId,
+        value: Value<'a>,
+    ) -> Result<Option<Table>, (FrameId, Value<'a>)> {
+        if let Some(number) = self.subject.program.pointers.instances[frames[frame].instance].numbers.constant(value) {
+            return self.lookup(frame, Term::Constant(number));
+        }
+        if let Some((caller, term)) = passed(frames, frame, value) {
+            return self.lookup(caller, term);
+        }
+        if value.defined_by::<Special>().is_some_and(|special| special.register().name() == "tid.x") {
+            return Ok(self.threads.clone());
+        }
+        let Some(op) = value.defined_by::<Instruction>() else { return Ok(None) };
+        let Some(terms) = plain_operands(op) else { return Ok(None) };
+        let mut operands = Vec::new();
+        for term in terms {
+            let Some(table) = self.lookup(frame, term)? else { return Ok(None) };
+            operands.push(table);
+        }
+        let in_thread = |thread: usize| {
+            let numbers: Vec<Bounds> =
+                operands.iter().map(|table| Bounds::exactly(entry(table, thread).into())).collect();
+            evaluate(op, &numbers)?.constant()
+        };
+        Ok((0..operands.iter().map(|table| table.len()).max().unwrap_or(1)).map(in_thread).collect())
+    }
+
+    /// Whether the threads of one warp may go different ways at the branch `node`.
+    pub(super) fn may_split_warp(
+        &mut self,
+        flow: &Flow<'_, 'a>,
+        node: NodeId,
+        budget: &mut Budget,
+    ) -> Result<bool, OutOfSteps> {
+        let Some(branch) = flow.branch(node) else { return Ok(false) };
+        let Some(selector) = branch.selector else { return Ok(true) };
+        if !branch.divergence.is_some_and(|fact| self.subject.in_block.contains(fact)) {
+            return Ok(false);
+        }
+        if let Some(table) = self.of(&flow.frames, flow.nodes[node].frame, Term::Value(selector), budget)? {
+            return Ok(table.chunks(WARP_SIZE).any(|warp| warp.iter().any(|&number| number != warp[0])));
+        }
+        // Compilers and libraries say that a value is the same in a warp by taking it from one lane.
+        let is_from_one_lane = |op: Instruction<'_>| {
+            op.opcode().name() == "shfl"
+                && op.modifiers().has("idx")
+                && matches!(op.arguments().iter().nth(2), Some(Argument::Integer(_)))
+        };
+        let tested = branch.condition.map_or(Some(selector), |it| it.right.constant().map(|_| it.left));
+        Ok(!tested.and_then(|tested| converted_from(tested).defined_by()).is_some_and(is_from_one_lane))
+    }
+}
