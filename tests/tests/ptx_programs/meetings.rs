@@ -29,6 +29,8 @@ fn each_way_must_pass_the_same_barriers() {
         (&roles("MEET barrier.sync 1;", "#"), "barrier.sync 1; MEET", "MEET barrier.sync 1;"),
         (&roles("MEET", "mov.u32 x, #; barrier.sync x;"), "1", "0"),
         (&roles("MEET", "barrier.sync #;"), "t", "u"),
+        (&roles("MEET", ".local .b32 n; st.local.b32 [n], #; ld.local.b32 x, [n]; barrier.sync x;"), "1", "0"),
+        (&roles("MEET", ".local .b32 n; ld.local.b32 x, [n]; st.local.b32 [n], x; barrier.sync #;"), "1", "x"),
         (&roles("MEET", "#"), "barrier.sync.aligned 0;", "barrier.cta.sync 0;"),
         (&roles("MEET", "# 0;"), "bar.sync", "barrier.sync"),
         (&roles("barrier.red.or.pred p, 0, pu;", "#"), "MEET", "barrier.red.or.pred p, 0, pt;"),
@@ -67,6 +69,14 @@ fn loops_match_unless_they_can_be_shown_to_differ() {
     check(&[
         (&against("u"), "t", "u"),
         (&against("4"), "5", "4"),
+        (
+            &roles(
+                "MEET MEET",
+                "mov.u64 a, 0; A: MEET add.s64 a, a, 4; cvt.u32.u64 x, a; setp.ne.b32 p, x, #; @p bra A;",
+            ),
+            "12",
+            "8",
+        ),
         (&format!("add.s32 x, u, 1; {}", against("u")), "x", "u"),
         (&roles(&repeat("A", "u", "MEET MEET"), &repeat("B", "u", "MEET #")), "", "MEET"),
         (&roles(&repeat("A", "3", "MEET"), "MEET MEET #"), "", "MEET"),
@@ -94,6 +104,8 @@ fn calls_are_followed_with_their_arguments() {
         (&format!(".func f() {{ START {} }} KERNEL @# call f;", roles("MEET", "MEET")), "pt", "pu"),
         (".func f() { START @pt bra A; MEET ret; A: # } KERNEL call f;", "", "MEET"),
         (indirect, "pt", "pu"),
+        (".func f() { MEET } .func other(); .alias other, f; KERNEL call f; @# call other;", "pt", "pu"),
+        (".func f() { MEET } KERNEL call f; mov.u64 a, 0; L: .calltargets f; @# call a, L;", "pt", "pu"),
     ]);
 }
 

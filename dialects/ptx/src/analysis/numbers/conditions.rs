@@ -9,7 +9,7 @@ use crate::ops::{Guard, Instruction, Special};
 use crate::types::{Class, Scalar};
 
 /// An integer operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::analysis) enum Term<'a> {
     Constant(i64),
     Value(Value<'a>),
@@ -91,7 +91,7 @@ pub(super) fn orderings(comparison: Comparison) -> Option<[bool; 3]> {
 const NOT_EQUAL: [bool; 3] = [true, false, true];
 
 /// That a value compares in some way with a term. A predicate of which nothing is known is one that is not 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::analysis) struct Condition<'a> {
     pub(in crate::analysis) left: Value<'a>,
     pub(in crate::analysis) right: Term<'a>,
@@ -109,7 +109,7 @@ pub(in crate::analysis) struct Sample {
 
 /// What tells equal values apart from others: a special register that never changes is the same at each reading.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::analysis) enum Identity<'a> {
+enum Identity<'a> {
     Special(SpecialRegister, u32),
     Value(Value<'a>),
 }
@@ -200,7 +200,7 @@ impl<'a> Condition<'a> {
     }
 
     /// The values that it is about.
-    pub(in crate::analysis) fn subjects(self) -> impl Iterator<Item = Identity<'a>> {
+    fn subjects(self) -> impl Iterator<Item = Identity<'a>> {
         [Some(self.left), self.right.value()].into_iter().flatten().map(identity)
     }
 

@@ -5,9 +5,10 @@ use isogloss_ir::{Block, BlockId, Definition, DominatorTree, Value};
 use isogloss_passes::analysis::{Loop, Loops};
 use rustc_hash::FxHashMap;
 
-use super::bounds::{Bounds, gcd, width_of};
+use super::bounds::{Bounds, gcd, is_integer, width_of};
 use super::conditions::{Condition, Sample, Term, definition, original};
-use crate::ops::CondBra;
+use crate::ops::{CondBra, Instruction};
+use crate::types::Scalar;
 
 /// An argument of a loop's header that grows by a constant in each round, and is tested against a fixed bound in each.
 pub(in crate::analysis) struct Counter<'a> {
@@ -51,7 +52,7 @@ pub(in crate::analysis) fn split_constant(value: Value<'_>) -> Option<(Value<'_>
         return None;
     };
     match op.opcode().name() {
-        _ if op.modifiers().has("sat") || !op.modifiers().types().all(super::bounds::is_integer) => None,
+        _ if op.modifiers().has("sat") || !op.modifiers().types().all(is_integer) => None,
         "add" => Some((base.value()?, added)),
         "sub" => Some((base.value()?, added.checked_neg()?)),
         _ => None,
@@ -68,7 +69,8 @@ impl<'a> Counter<'a> {
         };
         let stays_if = Condition::of(branch.predicate(), branch.negated() == (staying_way == 1));
         let with_counter_on_left = |stays_if: Condition<'a>| {
-            let (value, added) = split_constant(stays_if.left).unwrap_or((stays_if.left, 0));
+            let tested = untruncated(stays_if.left);
+            let (value, added) = split_constant(tested).unwrap_or((tested, 0));
             let (start, step) = recurrence(value, its_loop)?;
             let is_fixed = stays_if.right.value().is_none_or(|bound| is_invariant(bound, its_loop));
             if !is_fixed || added != 0 && added != step {
@@ -85,7 +87,7 @@ impl<'a> Counter<'a> {
     /// How often a thread that leaves by the test runs it, if the start and the bound are these.
     pub(in crate::analysis) fn tests_between(&self, start: i64, bound: i64) -> Option<i64> {
         let first = start.checked_add(if self.tests_next { self.step } else { 0 })?;
-        let all = Bounds::of_register(self.value);
+        let all = Bounds::of_register(self.stays_if.left);
         let lowest = if self.stays_if.is_signed { all.min } else { 0 };
         let stays_in_round = |round: i64| {
             let left = first.checked_add(round.checked_mul(self.step)?)?;
@@ -116,6 +118,17 @@ impl<'a> Counter<'a> {
         let [if_less, if_equal, _] = self.stays_if.orderings;
         self.stays_if.right.value().filter(|_| self.step > 0 && if_less && !if_equal)
     }
+}
+
+/// What `value` is the low half of, or else `value`. An optimiser may widen a counter, and still test it as it was.
+fn untruncated(value: Value<'_>) -> Value<'_> {
+    let is_truncation = |op: Instruction<'_>| {
+        op.opcode().name() == "cvt"
+            && op.modifiers().iter().len() == 2
+            && op.modifiers().types().eq([Scalar::U32, Scalar::U64])
+    };
+    let source = definition(value).filter(|&(op, _)| is_truncation(op) && width_of(value) == 32);
+    source.and_then(|(_, operands)| original(operands.first()?.value()?).value()).unwrap_or(value)
 }
 
 /// Whether `value` is made outside of the loop, or is such a value plus a constant.

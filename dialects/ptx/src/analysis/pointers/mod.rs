@@ -144,7 +144,7 @@ impl<'n, 'a> Pointers<'n, 'a> {
                     has_instance.insert(instance.function().id());
                     let calls = instance.numbers.ops().filter_map(|op| op.cast::<Call>());
                     for call in calls.filter(|call| !instance.callees.contains_key(&call.id())) {
-                        pending.extend(callees.targets(call).functions().iter().map(|it| by_id[&it.id()]));
+                        pending.extend(callees.targets(call).functions().iter().filter_map(|it| by_id.get(&it.id())));
                     }
                 }
             }

@@ -8,7 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frames::{DebugOffsets, copies, layout};
 use super::pointees::Place;
-use super::{ALL_BYTES, Instance, InstanceId, InstanceKind, Object, Pointees, Pointers, Variable, VariableId};
+use super::{
+    ALL_BYTES, Instance, InstanceId, InstanceKind, Object, PART_LIMIT, Pointees, Pointers, Variable, VariableId,
+};
 use crate::analysis::callees::Callees;
 use crate::analysis::numbers::Numbers;
 use crate::attributes::StateSpace;
@@ -65,6 +67,13 @@ struct Contents {
     wide: BTreeMap<(i64, i64), Stored>,
 }
 
+/// All that is stored anywhere in one object, and in how many places.
+#[derive(Default)]
+struct Total {
+    pointees: Pointees,
+    stores: usize,
+}
+
 pub(super) struct Solver<'s, 'n, 'a> {
     pub(super) pointers: &'s mut Pointers<'n, 'a>,
     pub(super) module: Option<Module<'s, 'n, 'a>>,
@@ -76,6 +85,7 @@ pub(super) struct Solver<'s, 'n, 'a> {
     watchers: FxHashMap<Input<'a>, Vec<Task<'a>>>,
     is_watching: FxHashSet<(Input<'a>, Task<'a>)>,
     contents: FxHashMap<VariableId, Contents>,
+    totals: FxHashMap<usize, Total>,
     argument_changes: FxHashMap<(InstanceId, Value<'a>), usize>,
     merged: FxHashMap<OpId, InstanceId>,
     cloned_ops: usize,
@@ -97,6 +107,7 @@ pub(super) fn solve<'s, 'n, 'a>(
         watchers: FxHashMap::default(),
         is_watching: FxHashSet::default(),
         contents: FxHashMap::default(),
+        totals: FxHashMap::default(),
         argument_changes: FxHashMap::default(),
         merged: FxHashMap::default(),
         cloned_ops: 0,
@@ -180,7 +191,7 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
     /// The instance for `call` in `caller`, which passes a private address to `function`.
     pub(super) fn instantiate(&mut self, caller: InstanceId, call: Call<'a>, function: Func<'a>) -> Option<InstanceId> {
         let module = self.module.filter(|module| !module.callees.graph.is_recursive(function.id()))?;
-        let numbers = module.by_id[&function.id()];
+        let numbers = *module.by_id.get(&function.id())?;
         let callee = if self.cloned_ops < CLONES_PER_OP * (module.module_size + 1000) {
             self.add_instance(numbers, InstanceKind::OneCall(caller))
         } else if let Some(&merged) = self.merged.get(&function.id()) {
@@ -272,9 +283,19 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         for object in self.objects_in(variable, bytes) {
             self.watch(Input::Object(object), task);
         }
+        let is_wide = bytes.end.saturating_sub(bytes.start) > WIDEST_ELEMENT;
         let mut loaded = Pointees::default();
-        for (_, pointees) in self.overlapping(variable, bytes) {
-            loaded.join(&pointees, false);
+        for object in self.objects_in(variable, bytes) {
+            match self.totals.get(&object) {
+                // An object with this many parts is one cell to the later analysis anyway.
+                Some(total) if is_wide && total.stores > 2 * PART_LIMIT => _ = loaded.join(&total.pointees, false),
+                _ => {
+                    for (_, pointees) in self.overlapping(variable, bytes) {
+                        loaded.join(&pointees, false);
+                    }
+                    break;
+                }
+            }
         }
         loaded
     }
@@ -298,7 +319,11 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
             return false;
         }
         stored.changes += 1;
+        let (is_new, pointees) = (stored.changes == 1, stored.pointees.clone());
         for object in self.objects_in(variable, bytes) {
+            let total = self.totals.entry(object).or_default();
+            total.pointees.join(&pointees, false);
+            total.stores += usize::from(is_new);
             self.wake(Input::Object(object));
         }
         self.wake(Input::Variable(variable));

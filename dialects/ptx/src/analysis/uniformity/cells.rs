@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use isogloss_ir::Op;
+use isogloss_ir::{Op, OpId};
 
 use crate::analysis::access::Access;
-use crate::analysis::pointers::{ALL_BYTES, PART_LIMIT, Part, Pointers, VariableId};
+use crate::analysis::pointers::{ALL_BYTES, InstanceId, PART_LIMIT, Part, Pointers, VariableId};
 use crate::ops::Instruction;
 
 /// One cell of one variable.
@@ -21,6 +21,16 @@ pub(super) struct Cell {
     pub(super) escapes: bool,
     /// Whether it is a whole object that has too many parts to tell them apart.
     pub(super) is_estimate: bool,
+    /// The stores that can reach it.
+    pub(super) stores: Stores,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stores {
+    None,
+    /// Just this op of this instance.
+    One(InstanceId, OpId),
+    Several,
 }
 
 /// The cells of each variable of a [`Pointers`], in order. Together they have all its bytes.
@@ -48,6 +58,7 @@ impl Cells {
             cuts.offsets.extend(halves(&part.bytes).map(|[low, _]| low.end));
             cuts.is_indexed |= is_indexed;
         };
+        let mut stores = Vec::new();
         for (id, instance) in pointers.instances.iter().enumerate() {
             for op in instance.numbers.ops().filter_map(Op::cast::<Instruction>) {
                 let Some(access) = Access::of(op) else { continue };
@@ -55,6 +66,7 @@ impl Cells {
                 let each_element =
                     || (0..access.elements.len()).flat_map(|it| pointers.parts(&target, &access, it)).collect();
                 for part in pointers.copied_parts(id, *op).unwrap_or_else(each_element) {
+                    stores.extend(access.is_store.then(|| (Stores::One(id, op.id()), part.clone())));
                     cut_at(part, !target.is_exact());
                 }
             }
@@ -84,11 +96,19 @@ impl Cells {
                     bytes: pair[0]..pair[1],
                     escapes: pointers.objects[object].escapes,
                     is_estimate: is_estimate[object],
+                    stores: Stores::None,
                 }
             };
             variables.push(bounds.windows(2).map(cell).collect());
         }
-        Self(variables)
+        let mut cells = Self(variables);
+        for (store, part) in stores {
+            for CellId { variable, index } in cells.overlapping(part.variable, &part.bytes) {
+                let known = &mut cells.0[variable][index].stores;
+                *known = if matches!(known, Stores::None) { store } else { Stores::Several };
+            }
+        }
+        cells
     }
 
     pub(super) fn get(&self, cell: CellId) -> &Cell {

@@ -7,6 +7,7 @@ use isogloss_ir::{Block, BlockId, Op, OpId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::Program;
+use super::second_tests::SecondTests;
 use crate::analysis::access::Access;
 use crate::analysis::barriers::is_block_wide;
 use crate::analysis::callees::Targets;
@@ -156,7 +157,7 @@ impl Endings {
     }
 
     /// Whether a thread only ends once it has run `block`.
-    fn ends_after(&self, block: Block<'_>) -> bool {
+    pub(super) fn ends_after(&self, block: Block<'_>) -> bool {
         match block.successors().len() {
             0 => block.last_op().is_some_and(|op| op.is::<Exit>() || op.is::<Ret>() && self.is_called_last),
             _ => block.successors().all(|next| self.blocks.contains(&next.id())),
@@ -172,84 +173,8 @@ impl Endings {
         let is_idle = |block: Block<'_>| self.effects_in(block).is_empty();
         let is_end = |block: Block<'_>| self.blocks.contains(&block.id()) || is_idle(block) && self.ends_after(block);
         self.blocks = leading_only_to(function.blocks.iter().copied().filter(|&it| is_end(it)).collect(), is_idle);
-        if !self.may_wait {
-            return;
+        if self.may_wait {
+            (self.edges, self.guards) = SecondTests::new(self, function).find();
         }
-
-        // Only a value that is tested twice is worth following from one test to the next.
-        let mut tests = FxHashMap::<_, usize>::default();
-        let positions: FxHashMap<BlockId, usize> = function.blocks.iter().map(|block| block.id()).zip(0..).collect();
-        for op in function.ops() {
-            let condition = guard_of(op).map(Condition::of_guard).or_else(|| Some(condition_for(op.cast()?, 0)));
-            for subject in condition.into_iter().flat_map(Condition::subjects) {
-                *tests.entry(subject).or_default() += 1;
-            }
-        }
-        for &block in &function.blocks {
-            self.add_guards(block, &positions);
-            let Some(branch) = block.last_op().and_then(Op::cast::<CondBra>) else { continue };
-            for (position, next) in branch.successors().enumerate() {
-                let known = condition_for(branch, position);
-                let is_forward = positions[&next.id()] > positions[&block.id()];
-                let is_tested_again = known.subjects().all(|subject| tests[&subject] > 1);
-                if is_forward && is_tested_again && self.ends_given(known, next, 0, &positions) {
-                    self.edges.insert((block.id(), position));
-                }
-            }
-        }
-    }
-
-    fn add_guards(&mut self, block: Block<'_>, positions: &FxHashMap<BlockId, usize>) {
-        let Some(ir) = block.parent().map(Op::ir) else { return };
-        // The guard of the next op, and its verdict. In a run of ops with one guard, each has that of the last.
-        let mut next: Option<(Guard<'_>, bool)> = None;
-        for (position, (op, effect)) in self.effects_in(block).to_vec().into_iter().enumerate().rev() {
-            let guard = guard_of(ir.op(op)).filter(|_| effect == Effect::Barrier);
-            next = guard.map(|guard| match next {
-                Some((same, ends)) if same == guard => (guard, ends),
-                _ => (
-                    guard,
-                    self.ends_given(Condition::of_guard(guard).or_negated(true), block, position + 1, positions),
-                ),
-            });
-            if next.is_some_and(|(_, ends)| ends) {
-                self.guards.insert(op);
-            }
-        }
-    }
-
-    /// Whether a thread for which `known` holds only ends, once it has passed the first `done` effects of `block`.
-    fn ends_given<'a>(
-        &self,
-        known: Condition<'a>,
-        mut block: Block<'a>,
-        mut done: usize,
-        positions: &FxHashMap<BlockId, usize>,
-    ) -> bool {
-        while !self.blocks.contains(&block.id()) {
-            let Some(last) = block.last_op() else { return false };
-            let is_skipped = |&(op, _): &(OpId, Effect)| {
-                guard_of(last.ir().op(op)).is_some_and(|guard| known.decides(Condition::of_guard(guard)) == Some(false))
-            };
-            if !self.effects_in(block)[done..].iter().all(is_skipped) {
-                return false;
-            }
-            if self.ends_after(block) {
-                return true;
-            }
-            let is_ruled_out = |position: usize| {
-                last.cast::<CondBra>().is_some_and(|it| known.decides(condition_for(it, position)) == Some(false))
-            };
-            let ways = block.successors().enumerate();
-            let mut ways =
-                ways.filter(|&(position, next)| !self.blocks.contains(&next.id()) && !is_ruled_out(position));
-            match (ways.next(), ways.next()) {
-                (None, _) => return block.successors().len() > 0,
-                // In another round of a loop, the same registers hold other values.
-                (Some((_, next)), None) if positions[&next.id()] > positions[&block.id()] => (block, done) = (next, 0),
-                _ => return false,
-            }
-        }
-        true
     }
 }

@@ -13,6 +13,7 @@ mod halves;
 mod interface;
 mod meetings;
 mod memory;
+mod second_tests;
 mod trails;
 
 use build::{Facts, Program};

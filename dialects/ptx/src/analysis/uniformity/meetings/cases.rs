@@ -40,8 +40,9 @@ pub(super) fn made_up_for<'a>(
         if branches.iter().any(|&node| flow.branch(node).is_none_or(|branch| branch.depth != Some(depth))) {
             return Ok(None);
         }
-        let Some(cases) = cases(flow, &branches, values, budget)? else { return Ok(None) };
-        if all_match(&mut Pairing::new(flow, first, budget), branch.join, &cases)? {
+        if let Some(cases) = cases(flow, &branches, values, budget)?
+            && all_match(&mut Pairing::new(flow, first, budget), branch.join, &cases)?
+        {
             return Ok(Some(branches));
         }
         last = next_mismatch(flow, branch.join, mismatches, budget)?;
@@ -100,7 +101,7 @@ impl Related<'_> {
     }
 }
 
-/// The cases of `branches`; `None` if one is not a branch on a predicate.
+/// The cases of `branches`; `None` if one of them is related to no other, so that none can make up for it.
 fn cases<'a>(
     flow: &Flow<'_, 'a>,
     branches: &[NodeId],
@@ -123,6 +124,10 @@ fn cases<'a>(
             Some((aligned, group)) => group.conditions.push((node, aligned)),
             None => groups.push(Related { frame, conditions: vec![(node, condition)] }),
         }
+    }
+
+    if groups.iter().any(|group| group.conditions.len() == 1) {
+        return Ok(None);
     }
 
     let threads = on_thread.iter().map(|(.., left, right)| left.len().max(right.len())).max().unwrap_or(1);

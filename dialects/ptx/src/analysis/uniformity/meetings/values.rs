@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use isogloss_ir::{Definition, Op, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Flow, NodeId};
 use super::{Budget, OutOfSteps, Subject};
 use crate::analysis::access::Access;
 use crate::analysis::numbers::{Bounds, Term, WARP_SIZE, converted_from, evaluate, original, plain_operands};
 use crate::analysis::pointers::InstanceId;
-use crate::attributes::Argument;
+use crate::analysis::uniformity::cells::Stores;
+use crate::attributes::{Argument, StateSpace};
 use crate::ops::{Call, Instruction, Special};
 use crate::types::Scalar;
 
@@ -39,6 +40,14 @@ pub(super) struct Values<'s, 'a> {
     known: FxHashMap<(FrameId, Value<'a>), Option<Table>>,
 }
 
+/// What a store of one element stores.
+fn stored_term(store: Instruction<'_>) -> Option<Term<'_>> {
+    match store.arguments().iter().nth(1)? {
+        Argument::Integer(number) => Some(Term::Constant(*number)),
+        _ => Access::of(store)?.elements[0].map(Term::Value),
+    }
+}
+
 /// If `value` is a parameter, what the caller passes for it.
 fn passed<'a>(frames: &[Frame<'a>], frame: FrameId, value: Value<'a>) -> Option<(FrameId, Term<'a>)> {
     let (caller, call) = frames[frame].caller?;
@@ -61,10 +70,7 @@ fn passed<'a>(frames: &[Frame<'a>], frame: FrameId, value: Value<'a>) -> Option<
     let [store] = argument.users().filter(|&user| user != *call).collect::<Vec<_>>()[..] else { return None };
     let (loaded, stored) =
         (load??, whole(store).filter(|it| it.is_store && Some(it.block) == call.block().map(|it| it.id()))?);
-    let term = match store.cast::<Instruction>()?.arguments().iter().nth(1)? {
-        Argument::Integer(number) => Term::Constant(*number),
-        _ => Term::Value(stored.elements[0]?),
-    };
+    let term = stored_term(store.cast()?)?;
     // A narrower load would need a conversion, but for a `bool`, which is the same in any width.
     let is_flag = matches!(term.value().map_or(term, original), Term::Constant(0..=1));
     (loaded.element_size == stored.element_size || is_flag).then_some((caller, term))
@@ -102,6 +108,7 @@ impl<'s, 'a> Values<'s, 'a> {
     ) -> Result<Option<Table>, OutOfSteps> {
         // A value stays on the stack until its operands are known.
         let mut pending: Vec<_> = term.value().map(|value| (frame, value)).into_iter().collect();
+        let mut started = FxHashSet::default();
         while let Some(&(frame, value)) = pending.last() {
             if self.known.contains_key(&(frame, value)) {
                 pending.pop();
@@ -113,6 +120,8 @@ impl<'s, 'a> Values<'s, 'a> {
                     budget.spend(table.as_ref().map_or(0, |table| table.len() / WARP_SIZE))?;
                     self.known.insert((frame, value), table);
                 }
+                // A variable that is assigned from itself has no fixed value.
+                Err(missing) if !started.insert(missing) => _ = self.known.insert((frame, value), None),
                 Err(missing) => pending.push(missing),
             }
         }
@@ -127,6 +136,37 @@ impl<'s, 'a> Values<'s, 'a> {
         }
     }
 
+    /// If `value` is loaded from a local variable that is assigned just once, here or in a caller, what it is assigned.
+    fn only_stored(&self, frames: &[Frame<'a>], frame: FrameId, value: Value<'a>) -> Option<(FrameId, Term<'a>)> {
+        let program = self.subject.program;
+        // The bytes that an op reaches, if they are always the same and are a whole register.
+        let exact_part = |instance: InstanceId, op: Instruction<'a>| {
+            let access = Access::of(op).filter(|access| access.elements.len() == 1 && op.guard().is_none())?;
+            let target = program.pointers.target(instance, &access).filter(|target| target.is_exact())?;
+            let is_whole = |register: Value<'a>| {
+                Scalar::of(register.ty()).is_some_and(|it| i64::from(it.width()) == 8 * access.element_size)
+            };
+            program.pointers.parts(&target, &access, 0).pop().filter(|_| access.elements[0].is_none_or(is_whole))
+        };
+        let load =
+            value.defined_by::<Instruction>().filter(|load| load.modifiers().space() != Some(StateSpace::Param))?;
+        let loaded = exact_part(frames[frame].instance, load)?;
+        let mut cells = program.cells.overlapping(loaded.variable, &loaded.bytes).map(|cell| program.cells.get(cell));
+        let stores @ Stores::One(instance, store) = cells.next().filter(|cell| !cell.escapes)?.stores else {
+            return None;
+        };
+        let store = load.ir().op(store).cast::<Instruction>()?;
+        let is_declared = program.pointers.variables[loaded.variable].argument.is_none();
+        if !is_declared
+            || !cells.all(|cell| cell.stores == stores)
+            || exact_part(instance, store)?.bytes != loaded.bytes
+        {
+            return None;
+        }
+        let mut callers = std::iter::successors(Some(frame), |&frame| Some(frames[frame].caller?.0));
+        Some((callers.find(|&frame| frames[frame].instance == instance)?, stored_term(store)?))
+    }
+
     fn compute(
         &self,
         frames: &[Frame<'a>],
@@ -136,8 +176,8 @@ impl<'s, 'a> Values<'s, 'a> {
         if let Some(number) = self.subject.program.pointers.instances[frames[frame].instance].numbers.constant(value) {
             return self.lookup(frame, Term::Constant(number));
         }
-        if let Some((caller, term)) = passed(frames, frame, value) {
-            return self.lookup(caller, term);
+        if let Some((frame, term)) = passed(frames, frame, value).or_else(|| self.only_stored(frames, frame, value)) {
+            return self.lookup(frame, term);
         }
         if value.defined_by::<Special>().is_some_and(|special| special.register().name() == "tid.x") {
             return Ok(self.threads.clone());
