@@ -13,6 +13,7 @@
 
 mod cases;
 mod counts;
+mod expand;
 mod flow;
 mod pairing;
 mod values;
