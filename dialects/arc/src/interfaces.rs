@@ -93,7 +93,7 @@ pub trait PointerUse<'a> {
 pub enum Influence {
     /// Not at all. It may retain and allocate, but it does not unwind.
     None,
-    /// It is like code that cannot be seen: it may release what it owns or is given, and so run destructors.
+    /// It is like code that cannot be seen: it may release any object, and so run destructors.
     Releases,
     /// It may read the count of any object.
     Tests,
@@ -136,9 +136,12 @@ pub(crate) enum Access<'a> {
         value: Value<'a>,
         address: Value<'a>,
     },
-    /// It changes none and releases nothing, whatever effects it has.
+    /// It changes none, releases nothing and goes on to the next op, whatever effects it has.
     #[cfg_attr(not(feature = "llvm"), expect(dead_code))]
     None,
+    /// The same, but it may never get to the next op.
+    #[cfg_attr(not(feature = "llvm"), expect(dead_code))]
+    MayStop,
 }
 
 /// An op that may do no more than one plain [`Access`].

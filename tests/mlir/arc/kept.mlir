@@ -43,7 +43,7 @@ module {
 
 // -----
 
-// A check in a callee sees the inner pair, covered or not.
+// A check in a callee sees the pair.
 module {
   func.func @check(%arg0: !arc.ref) -> i1 {
     %0 = arc.is_unique %arg0 : !arc.ref
@@ -79,7 +79,7 @@ module {
 
 // -----
 
-// The outer reference went into memory, or to a callee, so it covers nothing.
+// The outer reference went into memory, or to a callee, which may give it up.
 module {
   func.func private @unknown()
   func.func private @take(!arc.ref)
@@ -104,7 +104,7 @@ module {
 
 // -----
 
-// It may also go under another name, which only shows in that nothing releases it later.
+// It may also go under another name.
 module {
   func.func @renamed(%arg0: !arc.ref, %arg1: !arc.ref) {
     arc.retain %arg0 by 2 : !arc.ref
@@ -232,17 +232,87 @@ module {
 
 // -----
 
-// If the two are one object, the release of the second gives up the reference that would cover the inner pair.
+// A callee may give up more references than it was given, and another get them back. The count must stay this high.
+module {
+  func.func private @give_up_two(%arg0: !arc.ref) {
+    arc.release %arg0 by 2 : !arc.ref
+    return
+  }
+  func.func private @take_two(%arg0: !arc.ref) {
+    arc.retain %arg0 by 2 : !arc.ref
+    return
+  }
+  func.func @dip() {
+    %0 = arc.alloc 1
+    arc.retain %0 by 2 : !arc.ref
+    call @give_up_two(%0) : (!arc.ref) -> ()
+    call @take_two(%0) : (!arc.ref) -> ()
+    arc.release %0 by 3 : !arc.ref
+    return
+  }
+}
+
+// -----
+
+// A pair is neither folded into the outer one nor moved out of its loop if a check would see the higher count.
 module {
   func.func private @unknown()
-  func.func @cover_given_up(%arg0: !arc.ref, %arg1: !arc.ref, %arg2: !arc.address) {
+  func.func @checked_in_loop(%arg0: !arc.ref) {
     arc.retain %arg0 : !arc.ref
-    call @unknown() : () -> ()
+    cf.br ^bb1
+  ^bb1:  // 2 preds: ^bb0, ^bb1
+    %0 = arc.is_unique %arg0 : !arc.ref
     arc.retain %arg0 : !arc.ref
-    arc.release %arg1 : !arc.ref
     call @unknown() : () -> ()
     arc.release %arg0 : !arc.ref
-    arc.store %arg0, %arg2 : !arc.ref
+    cf.cond_br %0, ^bb1, ^bb2
+  ^bb2:  // pred: ^bb1
+    arc.release %arg0 : !arc.ref
+    return
+  }
+}
+
+// -----
+
+// In the last turn the release may run a destructor, which must not see the store.
+module {
+  func.func private @unknown()
+  func.func @store_after_release(%arg0: !arc.ref, %arg1: i1, %arg2: !arc.address) {
+    cf.br ^bb1
+  ^bb1:  // 2 preds: ^bb0, ^bb1
+    arc.retain %arg0 : !arc.ref
+    call @unknown() : () -> ()
+    arc.release %arg0 : !arc.ref
+    arc.store %arg1, %arg2 : i1
+    cf.cond_br %arg1, ^bb1, ^bb2
+  ^bb2:  // pred: ^bb1
+    return
+  }
+}
+
+// -----
+
+// The first release may be the last, if the program then stops. Its destructor must run before that.
+module {
+  func.func @may_stop(%arg0: !arc.ref, %arg1: i1) {
+    arc.release %arg0 : !arc.ref
+    cf.assert %arg1, "the object died"
+    arc.retain %arg0 : !arc.ref
+    return
+  }
+}
+
+// -----
+
+// The first call may give up the outer reference and never return, so the count must not be higher during it.
+module {
+  func.func private @unknown()
+  func.func @call_in_a_gap(%arg0: !arc.ref) {
+    arc.retain %arg0 : !arc.ref
+    call @unknown() : () -> ()
+    arc.retain %arg0 : !arc.ref
+    call @unknown() : () -> ()
+    arc.release %arg0 by 2 : !arc.ref
     return
   }
 }

@@ -63,24 +63,51 @@ func.func @covered(%x: !arc.ref, %again: i1) {
   return
 }
 
-// The result of @copy comes with a reference, and @look takes none.
-func.func @covered_by_a_result(%x: !arc.ref) {
-  %y = call @copy(%x) : (!arc.ref) -> !arc.ref
-  arc.retain %y : !arc.ref
-  call @look(%y) : (!arc.ref) -> ()
-  arc.release %y : !arc.ref
-  arc.release %y : !arc.ref
+// The outer pair takes over the reference of the inner one.
+func.func @covered_in_one_arm(%x: !arc.ref, %c: i1) {
+  arc.retain %x : !arc.ref
+  cf.cond_br %c, ^arm, ^end
+^arm:
+  arc.retain %x : !arc.ref
+  func.call @unknown() : () -> ()
+  arc.release %x : !arc.ref
+  cf.br ^end
+^end:
+  arc.release %x : !arc.ref
   return
 }
 
-func.func private @copy(%x: !arc.ref) -> !arc.ref {
+func.func @same_in_both_arms(%x: !arc.ref, %y: !arc.ref, %z: !arc.ref, %c: i1) {
+  cf.cond_br %c, ^first, ^second
+^first:
   arc.retain %x : !arc.ref
-  return %x : !arc.ref
+  func.call @unknown() : () -> ()
+  arc.release %y : !arc.ref
+  cf.br ^end(%y : !arc.ref)
+^second:
+  arc.retain %x : !arc.ref
+  arc.release %z : !arc.ref
+  cf.br ^end(%z : !arc.ref)
+^end(%either: !arc.ref):
+  return
 }
 
-func.func private @look(%x: !arc.ref) {
+func.func @pair_leaves_a_loop(%x: !arc.ref, %again: i1) {
+  cf.br ^loop
+^loop:
+  arc.retain %x : !arc.ref
   func.call @unknown() : () -> ()
+  arc.release %x : !arc.ref
+  cf.cond_br %again, ^loop, ^end
+^end:
+  return
+}
+
+// The retain shows that the release was not the last.
+func.func @release_then_retain(%x: !arc.ref) {
+  arc.release %x : !arc.ref
   arc.fix_lifetime %x : !arc.ref
+  arc.retain %x : !arc.ref
   return
 }
 

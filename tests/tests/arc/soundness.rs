@@ -1,4 +1,4 @@
-//! The passes keep the trace of a generated program. `ARC_PROGRAMS=8000` tries more, and `ARC_FIRST` skips some.
+//! The passes keep the trace of a generated program. `ARC_PROGRAMS=20000` tries more, and `ARC_FIRST` skips some.
 
 use std::cell::RefCell;
 
@@ -24,6 +24,7 @@ fn behaviour(ir: &Ir) -> Result<(Vec<i64>, bool), String> {
         Ok(Vec::new())
     });
     machine.supply("outside", |machine, _| Ok(machine.call("clear", [])?));
+    machine.supply("dip_outside", |machine, _| Ok(machine.call("dip_stashed", [])?));
     for start in [1_i64, 0x1234_5678_9abc, -77] {
         machine.call("main", [Datum::from(start)]).map_err(|why| why.to_string())?;
         machine.call("announce", [Datum::from(0_i64)]).map_err(|why| why.to_string())?;
@@ -39,7 +40,7 @@ fn the_passes_keep_what_a_program_does() {
         ["arc-optimize", "arc-expand{return-three}", "convert-scf-to-cf, inline{size-limit=60}, cse, arc-optimize"];
     let statistics = [Optimize::statistics(), vec![Expand::EXPANDED]].concat();
     let (mut counts, first) = (vec![0; statistics.len()], setting("ARC_FIRST", 0));
-    for seed in first..first + setting("ARC_PROGRAMS", 20) {
+    for seed in first..first + setting("ARC_PROGRAMS", 30) {
         let text = program(seed);
         let mut ir = read(&text);
         let (trace, leaks) = behaviour(&ir).unwrap_or_else(|why| panic!("program {seed} is wrong: {why}\n{text}"));

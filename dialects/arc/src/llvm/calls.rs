@@ -140,9 +140,12 @@ impl<'a> CountInfluence<'a> for llvm::Call<'a> {
 
 impl<'a> WordAccess<'a> for llvm::Call<'a> {
     fn access(&self) -> Option<Access<'a>> {
-        let writes_nothing = |name: &Text| is_inert_intrinsic(name) && !name.as_bytes().starts_with(b"llvm.mem");
-        (does_nothing(*self) || self.callee().is_some_and(|callee| writes_nothing(callee.root())))
-            .then_some(Access::None)
+        match self.callee().map(|callee| callee.root()).filter(|name| is_inert_intrinsic(name)) {
+            Some(name) if name.as_bytes().starts_with(b"llvm.mem") => None,
+            Some(name) if is_intrinsic(name, "trap") || is_intrinsic(name, "debugtrap") => Some(Access::MayStop),
+            Some(_) => Some(Access::None),
+            None => does_nothing(*self).then_some(Access::MayStop),
+        }
     }
 }
 

@@ -3,11 +3,12 @@
 use isogloss_ir::attributes::Array;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Op, SymbolRef, Type};
-use isogloss_llvm::attributes::{DATA_LAYOUT, Expression};
+use isogloss_llvm::attributes::{DATA_LAYOUT, Expression, NoWrapFlags};
 use isogloss_llvm::ops::{self as llvm, Index, constant_of};
 use isogloss_llvm::types::{ArrayType, StructType, pointer};
 
 use super::calls::is_replaceable;
+use super::signs::is_never_negative;
 use crate::interfaces::{Metadata, Origin, PointerUse};
 use crate::ops::WORD_SIZE;
 
@@ -15,6 +16,8 @@ use crate::ops::WORD_SIZE;
 const MEMBER_LIMIT: usize = 8;
 /// How deep in an aggregate members are looked at.
 const DEPTH_LIMIT: usize = 4;
+/// An offset or an index past this is not followed, since the address might wrap round.
+const OFFSET_LIMIT: u64 = 1 << 31;
 
 pub(super) fn is_word(ty: Type) -> bool {
     ty == pointer(0) || ty == Type::i64()
@@ -42,13 +45,11 @@ impl Bytes {
     }
 
     fn plus(self, other: Self) -> Self {
-        let sum = self.least.checked_add(other.least);
-        sum.map_or(Self::UNKNOWN, |least| Self { least, is_exact: self.is_exact && other.is_exact })
+        Self { least: self.least.saturating_add(other.least), is_exact: self.is_exact && other.is_exact }
     }
 
     fn times(self, count: u64) -> Self {
-        let product = self.least.checked_mul(count);
-        product.map_or(Self::UNKNOWN, |least| Self { least, is_exact: self.is_exact || count == 0 })
+        Self { least: self.least.saturating_mul(count), is_exact: self.is_exact || count == 0 }
     }
 }
 
@@ -76,7 +77,13 @@ impl<'a> PointerUse<'a> for llvm::GetElementPtr<'a> {
             Index::Constant(number) => Some(i64::from(number)),
             Index::Dynamic(value) => constant_of(value)?.as_i64(),
         };
-        if self.result().ty() != self.base().ty() || self.indices().any(|index| number(index).is_some_and(|n| n < 0)) {
+        let leads_forward = |index| match (number(index), index) {
+            (Some(number), _) => u64::try_from(number).is_ok_and(|number| number <= OFFSET_LIMIT),
+            (None, _) if self.no_wrap().contains(NoWrapFlags::NUW) => true,
+            (None, Index::Dynamic(value)) => self.no_wrap().contains(NoWrapFlags::NUSW) && is_never_negative(value),
+            (None, Index::Constant(_)) => false,
+        };
+        if self.result().ty() != self.base().ty() || !self.indices().all(leads_forward) {
             return Origin::Unknown;
         }
         let over = |ty, step: Option<u64>| step.map_or(Bytes::UNKNOWN, |step| size(ty, 0).times(step));
@@ -91,6 +98,7 @@ impl<'a> PointerUse<'a> for llvm::GetElementPtr<'a> {
             (bytes, ty) = (bytes.plus(skipped), member.unwrap_or(ty));
         }
         match bytes {
+            Bytes { least, .. } if least > OFFSET_LIMIT => Origin::Unknown,
             Bytes { least: 0, is_exact: true } => Origin::Same(self.base()),
             Bytes { least, is_exact: true } => Origin::At(self.base(), least),
             Bytes { least, .. } => Origin::Inside(self.base(), least),

@@ -6,6 +6,7 @@ mod layout;
 mod lower;
 mod raise;
 mod runtime;
+mod signs;
 mod values;
 
 use isogloss_ir::Registry;

@@ -5,7 +5,7 @@ use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects};
 use isogloss_ir::{Op, Value};
 
 use crate::attributes::Family;
-use crate::interfaces::{CountInfluenceOp, Influence, NullTestOp, Origin, PointerUseOp, Role};
+use crate::interfaces::{Access, CountInfluenceOp, Influence, NullTestOp, Origin, PointerUseOp, Role, WordAccessOp};
 use crate::ops::{IsUnique, Release, Retain};
 
 /// How many casts in a row are looked through. In a block that cannot be reached they may form a cycle.
@@ -87,6 +87,16 @@ pub(super) fn role(op: Op<'_>, operand: usize) -> Role {
 
 pub(super) fn has_no_effect(op: Op<'_>) -> bool {
     (op.has_trait::<Pure>() || op.has_trait::<NoEffects>()) && !op.has_regions()
+}
+
+/// Whether `op` neither releases nor tests, and is sure to go on to the next op. A call or an assertion may end the
+/// program, and then nothing after it shows that an object was alive.
+pub(super) fn is_transparent(op: Op<'_>) -> bool {
+    if has_no_effect(op) || matches!(op.cast::<WordAccessOp>().and_then(|op| op.access()), Some(Access::None)) {
+        return true;
+    }
+    let has_local_effects = || op.effects().is_some_and(|all| all.iter().all(|effect| effect.target().is_some()));
+    !op.has_regions() && !op.is::<CallOp>() && has_local_effects() && own_influence(op) == Influence::None
 }
 
 pub(super) fn stated_influence(op: Op<'_>) -> Option<Influence> {

@@ -55,6 +55,7 @@ macro_rules! emit {
 
 mod close_calls;
 mod control;
+mod dips;
 
 fn texts(names: &[Name]) -> String {
     names.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(", ")
@@ -259,7 +260,7 @@ impl Writer {
     }
 
     fn step(&mut self) {
-        match self.random.below(30) {
+        match self.random.below(32) {
             0..=5 => self.copy(),
             6..=8 => self.release(),
             9 | 10 => self.bracket(),
@@ -276,6 +277,8 @@ impl Writer {
                 self.depth -= 1;
             }
             29 if self.noise > 1 => self.reload(),
+            30 if self.noise > 0 => self.dip(),
+            31 if self.noise > 1 && !self.is_nested => self.guard_in_loop(),
             16 | 17 => self.call(),
             18..=20 if self.depth < 3 => {
                 self.depth += 1;
@@ -364,7 +367,7 @@ impl Writer {
             0 => emit!(self, "func.call @announce(%one) : (i64) -> ()"),
             1 => emit!(self, "func.call @outside() : () -> ()"),
             2 => emit!(self, "func.call @clear_all() : () -> ()"),
-            3 if self.chance(3) => {
+            3 if self.chance(2) => {
                 let destructor = ["tallying", "scrubbing"][self.random.below(2)];
                 let object = self.value(&format!("arc.alloc 1 destructor @{destructor}"));
                 emit!(self, "arc.retain {object} : {REF}\narc.release {object} by 2 : {REF}");

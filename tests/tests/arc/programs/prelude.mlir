@@ -118,3 +118,40 @@ func.func private @probe(%address: !arc.address) {
   call @mix(%number) : (i64) -> ()
   return
 }
+
+// It may point to an object, but holds no reference to it.
+arc.global @stash 1
+// Code that the optimiser cannot see. It calls @dip_stashed.
+func.func private @dip_outside()
+
+func.func private @give_up_two(%object: !arc.ref) {
+  arc.release %object : !arc.ref
+  arc.release %object : !arc.ref
+  return
+}
+
+func.func private @take_two(%object: !arc.ref) {
+  arc.retain %object : !arc.ref
+  arc.retain %object : !arc.ref
+  return
+}
+
+// It leaves the count as it was, but needs three references to be there.
+func.func private @dip(%object: !arc.ref) {
+  call @give_up_two(%object) : (!arc.ref) -> ()
+  call @show(%object) : (!arc.ref) -> ()
+  call @take_two(%object) : (!arc.ref) -> ()
+  return
+}
+
+func.func @dip_stashed() {
+  %stash = arc.address_of @stash
+  %object = arc.load %stash : !arc.ref
+  call @dip(%object) : (!arc.ref) -> ()
+  return
+}
+
+func.func private @dipping(%self: !arc.ref) {
+  call @dip_stashed() : () -> ()
+  return
+}

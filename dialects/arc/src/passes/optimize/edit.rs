@@ -9,6 +9,7 @@ use crate::passes::queries::Counting;
 pub(super) fn recount(ir: &mut Ir, op: OpId, change: i32) -> Result<(), EditError> {
     match Counting::of(ir.op(op)).map_or(0, |counting| counting.count) + change {
         0 => return ir.erase_op(op),
+        _ if change == 0 => {}
         count => ir.set_attribute(op, "count", count),
     }
     Ok(())

@@ -126,7 +126,7 @@ impl<'a> Findings<'a> {
                 facts.words.retain(|&(known, _)| known.is_apart_from(place));
                 place.offset.into_iter().for_each(|_| remember(&mut facts.words, (place, value)));
             }
-            Some(Access::None) => {}
+            Some(Access::None | Access::MayStop) => {}
             None if op.is::<IsUnique>() => {}
             None => match op.has_regions() {
                 true => (facts.words, facts.retained) = Default::default(),

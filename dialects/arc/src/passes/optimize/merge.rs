@@ -1,6 +1,10 @@
-//! Merging the retains and releases of one object in a block into counted ops.
+//! Merging the retains and releases of one object in a block.
+//!
+//! Two ops combine only if nothing between them can release or test. A retain then moves up to an earlier retain, or cancels
+//! with a later release. A release moves down to a later release, or cancels with a later retain, if that op is also sure
+//! to be reached: it needs a live object, and so shows that the earlier release is not the last.
 
-use isogloss_ir::{Block, EditError, OpId, RegionId};
+use isogloss_ir::{Block, EditError, OpId, RegionId, Value};
 use isogloss_passes::Run;
 use rustc_hash::FxHashMap;
 
@@ -9,7 +13,7 @@ use super::edit::recount;
 use super::summary::Summaries;
 use crate::attributes::Family;
 use crate::interfaces::Influence;
-use crate::passes::queries::Counting;
+use crate::passes::queries::{Counting, is_transparent};
 
 /// A retain or a release, with the count that it is to have.
 struct Counted {
@@ -17,15 +21,25 @@ struct Counted {
     is_retain: bool,
     old: i32,
     new: i32,
-    /// The clock just after it.
-    time: Clock,
+    /// What has run in the block up to and including it.
+    history: History,
 }
 
-/// How many ops so far can depend on a count, and how many of those stop even a release that is not the last.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Clock {
-    influences: usize,
-    fences: usize,
+/// How many ops of some kinds a block has had so far. Two equal numbers show that there is none between two places.
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// Those that may release or test.
+    influential: usize,
+    /// Those, and the ones that may end the program.
+    opaque: usize,
+}
+
+/// What two ops must agree in to be merged.
+#[derive(PartialEq, Eq, Hash)]
+struct Kind<'a> {
+    object: Value<'a>,
+    family: Family,
+    is_nonatomic: bool,
 }
 
 #[derive(Default)]
@@ -37,55 +51,72 @@ struct Merger {
 
 pub(super) fn apply(run: &mut Run<'_>, summaries: &Summaries<'_>, region: RegionId) -> Result<(), EditError> {
     let mut merger = Merger::default();
-    run.region(region).blocks().for_each(|block| merger.scan(block, summaries));
+    for block in run.region(region).blocks() {
+        merger.scan(block, summaries);
+    }
     run.count(Optimize::MERGED, merger.merged);
     run.count(Optimize::LOCAL_PAIRS, merger.cancelled);
-    let mut changed = merger.counted.into_iter().filter(|counted| counted.new != counted.old);
-    changed.try_for_each(|counted| recount(run, counted.op, counted.new - counted.old))
+    for Counted { op, old, new, .. } in merger.counted {
+        if new != old {
+            recount(run, op, new - old)?;
+        }
+    }
+    Ok(())
 }
 
 impl Merger {
     fn scan(&mut self, block: Block<'_>, summaries: &Summaries<'_>) {
-        let (mut clock, mut latest) = (Clock::default(), FxHashMap::default());
+        let mut history = History::default();
+        // The ops of each kind that are left so far, as positions in `counted`, the latest last.
+        let mut remaining: FxHashMap<Kind<'_>, Vec<usize>> = FxHashMap::default();
         for op in block.ops() {
             let Some(counting) = Counting::of(op).filter(|_| op.results().is_empty()) else {
-                let step = usize::from(summaries.influence(op) != Influence::None);
-                clock = Clock { influences: clock.influences + step, fences: clock.fences + step };
+                history.influential += usize::from(summaries.influence(op) != Influence::None);
+                history.opaque += usize::from(!is_transparent(op));
                 continue;
             };
             let Counting { is_retain, family, count, is_nonatomic, .. } = counting;
-            let mut next = Counted { op: op.id(), is_retain, old: count, new: count, time: clock };
-            let key = (counting.root(), family, is_nonatomic);
-            latest.get(&key).into_iter().for_each(|&earlier| self.combine(earlier, &mut next, family));
-            if !is_retain && next.new > 0 {
-                clock.influences += 1;
-                clock.fences += usize::from(summaries.unseen() == Influence::Tests);
+            let mut next = Counted { op: op.id(), is_retain, old: count, new: count, history };
+            let stack = remaining.entry(Kind { object: counting.root(), family, is_nonatomic }).or_default();
+            while let Some(&earlier) = stack.last().filter(|_| next.new > 0) {
+                self.combine(earlier, &mut next, family);
+                if self.counted[earlier].new > 0 {
+                    break;
+                }
+                stack.pop();
             }
             if next.new > 0 {
-                latest.insert(key, self.counted.len());
+                stack.push(self.counted.len());
+                if !is_retain {
+                    history.influential += 1;
+                    history.opaque += 1;
+                }
             }
-            self.counted.push(Counted { time: clock, ..next });
+            self.counted.push(Counted { history, ..next });
         }
     }
 
-    /// A release that another op on its object follows is not the last, so it may come later. A retain may come earlier.
     fn combine(&mut self, earlier: usize, next: &mut Counted, family: Family) {
         let earlier = &mut self.counted[earlier];
-        let (is_undisturbed, is_unfenced) = (earlier.time == next.time, earlier.time.fences == next.time.fences);
-        match (earlier.is_retain, next.is_retain, earlier.new.checked_add(next.new).filter(|_| family != Family::Objc))
-        {
-            _ if earlier.new == 0 => {}
-            (true, true, Some(sum)) if is_undisturbed => {
-                (earlier.new, next.new, self.merged) = (sum, 0, self.merged + 1)
-            }
-            (false, false, Some(sum)) if is_unfenced => {
-                (earlier.new, next.new, self.merged) = (0, sum, self.merged + 1)
-            }
-            (true, false, _) | (false, true, _) if is_undisturbed => {
-                let common = earlier.new.min(next.new);
-                (earlier.new, next.new, self.cancelled) = (earlier.new - common, next.new - common, self.cancelled + 1);
-            }
-            _ => {}
+        let is_separated = match earlier.is_retain {
+            true => earlier.history.influential != next.history.influential,
+            false => earlier.history.opaque != next.history.opaque,
+        };
+        if is_separated {
+            return;
         }
+        if earlier.is_retain != next.is_retain {
+            let common = earlier.new.min(next.new);
+            earlier.new -= common;
+            next.new -= common;
+            self.cancelled += 1;
+            return;
+        }
+        // Objective-C has no counted form.
+        let Some(sum) = earlier.new.checked_add(next.new).filter(|_| family != Family::Objc) else { return };
+        let (kept, erased) = if next.is_retain { (earlier, next) } else { (next, earlier) };
+        kept.new = sum;
+        erased.new = 0;
+        self.merged += 1;
     }
 }

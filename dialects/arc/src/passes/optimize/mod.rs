@@ -1,32 +1,42 @@
 //! `--arc-optimize`
 //!
-//! One rule keeps every step sound: no object dies at another moment than before, and no check of a count gives another
-//! answer. So a count may be lower only where nothing can release or test, or where another reference is held.
+//! No object may die at another moment than before, and no uniqueness check may give another answer. Nothing is assumed
+//! about who owns a reference, what other code releases, or which names are one object. So a count may differ from what it
+//! was only while nothing can release or test any object:
+//!
+//! - It may be *lower*, from a retain to a release, since the retain needs a live object ([`pairs`], [`hoist`]).
+//! - It may be *higher*, by a retain that comes early or a release that comes late ([`carry`], [`nested`], [`merge`]). The
+//!   late release must not be the last, which is so if the object is sure to be counted again.
+//!
+//! [`memory`] finds more names for objects, [`dead`] erases objects that nothing reads, and [`factor`] shares ops between
+//! branches. Callees are optimised before their callers, which then go by their [summaries](summary).
 
-mod balance;
 mod canonical;
+mod carry;
 mod dead;
 mod edit;
+mod factor;
 mod flow;
 mod hoist;
 mod intervals;
 mod memory;
 mod merge;
+mod nested;
 mod pairs;
+mod ranges;
 mod summary;
-mod web;
 
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::{EditError, Ir, Op, OpId, Region, RegionId, Verdict};
 use isogloss_passes::analysis::CallGraph;
 use isogloss_passes::{Run, pass};
 
-use self::balance::Balances;
 use self::dead::Destructors;
 use self::flow::Flow;
 use self::pairs::Plan;
-use self::summary::{Summaries, Summary};
+use self::summary::Summaries;
 use super::queries::Counting;
+use crate::interfaces::Influence;
 
 pass! {
     /// Removes retains, releases and objects that change nothing, and merges the rest into counted ops.
@@ -46,7 +56,7 @@ pass! {
         LOCAL_PAIRS = "num-local-pairs",
         /// Releases that met their retains across branches or loops.
         GLOBAL_PAIRS = "num-global-pairs",
-        /// Of the pairs, those that needed an outer reference to cover them.
+        /// Pairs whose reference was taken over by the pair that encloses them.
         COVERED_PAIRS = "num-covered-pairs",
         /// Of the pairs, those that needed the summary of a function.
         SUMMARY_PAIRS = "num-pairs-round-calls",
@@ -54,21 +64,21 @@ pass! {
         SUNK = "num-retains-sunk",
         /// Releases that moved up out of a join.
         HOISTED = "num-releases-hoisted",
+        /// Retains at the head of a loop or join that cancelled the releases before it.
+        CARRIED = "num-references-carried",
         /// Objects that were erased because they were only counted.
         UNUSED_OBJECTS = "num-unused-objects",
         /// Objects that were erased because they were only stored to.
         STORE_ONLY_OBJECTS = "num-store-only-objects",
         /// Stores erased from objects that stay for the effects of their destructors.
         DEAD_STORES = "num-dead-stores",
-        /// Ops that were merged into a counted one.
+        /// Ops that were merged into a counted one, or into one that several paths share.
         MERGED = "num-merged",
     }
 }
 
 /// How often the steps repeat on a region, as each can make work for the others.
 const ROUND_LIMIT: usize = 4;
-/// How often the summaries of functions that call each other are lowered before the worst is assumed.
-const GUESS_LIMIT: usize = 4;
 
 fn optimize(_: &Optimize, run: &mut Run<'_>) -> Verdict {
     optimize_module(run).map_err(|why| run.root().error(why).into())
@@ -77,12 +87,12 @@ fn optimize(_: &Optimize, run: &mut Run<'_>) -> Verdict {
 fn optimize_module(run: &mut Run<'_>) -> Result<(), EditError> {
     canonical::apply(run)?;
     let graph = CallGraph::new(run.root());
-    let (mut summaries, destructors) = (Summaries::new(run, &graph), Destructors::new(run.root(), &graph));
+    let (mut summaries, destructors) = (Summaries::new(&graph), Destructors::new(run.root(), &graph));
     for component in graph.components() {
         let functions: Vec<OpId> = component.filter(|&function| !graph.is_external(function)).collect();
         let is_recursive = functions.iter().any(|&function| graph.is_recursive(function));
         if is_recursive {
-            guess(run, &mut summaries, &functions);
+            summarise_cycle(run, &mut summaries, &functions);
         }
         for function in functions {
             let found = optimize_body(run, &mut summaries, &destructors, function)?;
@@ -121,68 +131,77 @@ fn has_counting(region: Region<'_>) -> bool {
     region.ops().any(|op| Counting::of(op).is_some())
 }
 
-/// The pairs that can go from `region`, and what it does without them.
-fn study(region: Region<'_>, summaries: &Summaries<'_>) -> (Plan, Summary) {
-    if !is_sequential(region) || !(is_function_body(region) || has_counting(region)) {
-        return (Plan::default(), Summary::opaque(summaries.of_region(region)));
+/// The influence of `region`, whose nested regions have theirs.
+fn influence_of(region: Region<'_>, summaries: &Summaries<'_>) -> Influence {
+    if is_sequential(region) && has_counting(region) {
+        Plan::new(&Flow::new(region, summaries)).influence
+    } else {
+        summaries.of_region(region)
     }
-    let flow = Flow::new(region, summaries);
-    let balances = Balances::new(&flow);
-    let (plan, influence) = pairs::plan(&flow, &balances, summaries.unseen());
-    (plan, Summary { influence, borrowed: balances.borrowed, returns_owned: balances.returns_owned })
 }
 
-/// Finds summaries for functions that call each other, from the best down until they bear themselves out.
-fn guess(ir: &Ir, summaries: &mut Summaries<'_>, functions: &[OpId]) {
-    functions.iter().for_each(|&function| summaries.set(ir.op(function), Summary::BEST));
-    for _ in 0..GUESS_LIMIT {
-        let mut is_stable = true;
-        for function in functions.iter().map(|&function| ir.op(function)) {
-            for region in regions_of(function).into_iter().map(|region| ir.region(region)) {
-                let (_, found) = study(region, summaries);
-                summaries.set_region(region.id(), found.influence);
-                if is_function_body(region) {
-                    is_stable &= !summaries.lower(function, found);
-                }
+/// Gives functions that call each other the least influence which their bodies bear out. Each can reach all the others,
+/// so one influence serves for all.
+fn summarise_cycle(ir: &Ir, summaries: &mut Summaries<'_>, functions: &[OpId]) {
+    let mut assumed = Influence::None;
+    loop {
+        for &function in functions {
+            summaries.set(ir.op(function), assumed);
+        }
+        let mut found = Influence::None;
+        for region in functions.iter().flat_map(|&function| regions_of(ir.op(function))) {
+            let influence = influence_of(ir.region(region), summaries);
+            summaries.set_region(region, influence);
+            if is_function_body(ir.region(region)) {
+                found = found.max(influence);
             }
         }
-        if is_stable {
+        if found <= assumed {
             return;
         }
+        assumed = found;
     }
-    functions.iter().for_each(|&function| summaries.set(ir.op(function), Summary::WORST));
 }
 
+/// Returns the influence of a call of `holder`.
 fn optimize_body(
     run: &mut Run<'_>,
     summaries: &mut Summaries<'_>,
     destructors: &Destructors,
     holder: OpId,
-) -> Result<Summary, EditError> {
-    let mut summary = Summary::WORST;
+) -> Result<Influence, EditError> {
+    let mut of_body = Influence::Tests;
     destructors.erase_dead_objects(run, holder)?;
     for region in regions_of(run.op(holder)) {
-        let found = optimize_region(run, summaries, region)?;
-        summaries.set_region(region, found.influence);
+        let influence = optimize_region(run, summaries, region)?;
+        summaries.set_region(region, influence);
         if is_function_body(run.region(region)) {
-            summary = found;
+            of_body = influence;
         }
     }
-    Ok(summary)
+    Ok(of_body)
 }
 
-fn optimize_region(run: &mut Run<'_>, summaries: &Summaries<'_>, region: RegionId) -> Result<Summary, EditError> {
+/// Returns the influence that `region` is left with.
+fn optimize_region(run: &mut Run<'_>, summaries: &Summaries<'_>, region: RegionId) -> Result<Influence, EditError> {
     if !is_sequential(run.region(region)) || !has_counting(run.region(region)) {
-        return Ok(study(run.region(region), summaries).1);
+        return Ok(summaries.of_region(run.region(region)));
     }
-    let mut summary = Summary::WORST;
+    let mut influence = Influence::Tests;
     for _ in 0..ROUND_LIMIT {
         memory::apply(run, region)?;
-        let plan;
-        (plan, summary) = study(run.region(region), summaries);
-        if !(plan.apply(run)? | hoist::apply(run, summaries, region)?) {
+        let plan = Plan::new(&Flow::new(run.region(region), summaries));
+        influence = plan.influence;
+        let has_paired = plan.apply(run)?;
+        let has_hoisted = hoist::apply(run, summaries, region)?;
+        if !has_paired && !has_hoisted {
             break;
         }
     }
-    merge::apply(run, summaries, region).map(|()| summary)
+    // The steps that raise counts come last, since they make pairs longer and so harder to remove.
+    carry::apply(run, region)?;
+    nested::apply(run, summaries, region)?;
+    factor::apply(run, region)?;
+    merge::apply(run, summaries, region)?;
+    Ok(influence)
 }
