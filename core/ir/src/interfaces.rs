@@ -1,5 +1,7 @@
 //! The interfaces that the core and generic passes ask about. [`interface`](macro@crate::interface) declares more.
 
+use std::collections::BTreeMap;
+
 use crate::attributes::DenseArray;
 pub use crate::region_branch::{KnownConstants, RegionBranch, RegionBranchOp, RegionEdge};
 use crate::traits::{NoEffects, Pure, RecursiveEffects};
@@ -78,6 +80,27 @@ impl Ir {
         let mut lists: Vec<_> = branch.operand_lists(group).map(Values::ids).collect();
         lists[list] = values.to_vec();
         self.set_operand_lists(op, group, &lists);
+    }
+
+    /// Replaces what the [`Branch`] `op` passes to each of its successors. It takes linear time, also for a large switch.
+    ///
+    /// # Panics
+    /// As [`set_forwarded`](Self::set_forwarded) does, or if there are more lists than successors.
+    #[track_caller]
+    pub fn set_all_forwarded(&mut self, op: OpId, passed: Vec<Vec<ValueId>>) {
+        let branch = self.op(op).cast::<BranchOp>().expect("the op is not a branch");
+        let mut groups: BTreeMap<usize, Vec<Vec<ValueId>>> = BTreeMap::new();
+        for (successor, values) in passed.into_iter().enumerate() {
+            let Some((group, list)) = branch.forwarding(successor) else {
+                assert!(values.is_empty(), "'{}' passes nothing to successor #{successor}", branch.name());
+                continue;
+            };
+            groups.entry(group).or_insert_with(|| branch.operand_lists(group).map(Values::ids).collect())[list] =
+                values;
+        }
+        for (group, lists) in groups {
+            self.set_operand_lists(op, group, &lists);
+        }
     }
 }
 

@@ -47,9 +47,12 @@ op_traits! {
     RecursiveEffects;
     /// It takes nothing and gives one value that is known at compile time.
     ConstantLike;
-    /// A block that holds it is never merged with a like one: it matters which threads reach it together, or its
-    /// operands cannot come through block arguments.
-    KeepsBlockApart;
+    /// Two like ops in different blocks may become one, with any operand then coming through a block argument. A branch may
+    /// also be given other successors, which may be the same block twice, and more to pass to them.
+    ///
+    /// An op must not have it if it has an identity, as a stack slot does; if an operand must be a constant; or if it matters
+    /// which threads reach it together.
+    Mergeable;
     /// The order of its operands does not matter.
     Commutative;
     /// All its operands and results have one type. A declaration infers types from it.
@@ -91,7 +94,9 @@ op_sets!((A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F));
 impl<P: OpSet> OpTrait for HasParent<P> {
     fn verify(op: Op<'_>) -> Verdict {
         // A detached op may yet be put in the right place.
-        let fits = op.parent().is_none_or(|parent| P::op_names().any(|name| name == parent.name()));
+        // Names are compared as text, since the parent may be carried as an unknown variant of its op.
+        let fits =
+            op.parent().is_none_or(|parent| P::op_names().any(|name| name.identifier() == parent.name().identifier()));
         ensure!(op, fits, "must stand directly in '{}'", separated(P::op_names(), "' or '"));
         Ok(())
     }

@@ -3,14 +3,19 @@
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::{AnyInteger, AnyType, I1};
 use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects, verify_branch_weights};
-use isogloss_ir::traits::{Pure, Terminator};
+use isogloss_ir::traits::{Mergeable, Pure, Terminator};
 use isogloss_ir::{Attribute, BitInt, BlockId, Builder, OpId, Text, Value, ValueId, Verdict, counted, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
 use crate::cases::{dense_cases, parse_cases, print_cases};
 
 /// Stops the program with a message unless a condition holds.
-#[op("cf.assert", interfaces(MemoryEffects, Interpret), syntax = "$condition `,` $message attr-dict")]
+#[op(
+    "cf.assert",
+    traits(Mergeable),
+    interfaces(MemoryEffects, Interpret),
+    syntax = "$condition `,` $message attr-dict"
+)]
 pub struct Assert {
     condition: Operand<I1>,
     #[name = "msg"]
@@ -26,7 +31,7 @@ impl<'a> MemoryEffects<'a> for Assert<'a> {
 /// Goes to a block.
 #[op(
     "cf.br",
-    traits(Terminator, Pure),
+    traits(Mergeable, Terminator, Pure),
     interfaces(Interpret),
     syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict"
 )]
@@ -39,7 +44,7 @@ pub struct Br {
 /// Goes to one of two blocks.
 #[op(
     "cf.cond_br",
-    traits(Terminator, Pure),
+    traits(Mergeable, Terminator, Pure),
     interfaces(ConditionalBranch, Interpret),
     syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
               $then_target (`(` $then_arguments^ `:` type($then_arguments) `)`)? `,`
@@ -81,7 +86,7 @@ fn verify_weights(branch: CondBr<'_>) -> Verdict {
 /// ```
 #[op(
     "cf.switch",
-    traits(Terminator, Pure),
+    traits(Mergeable, Terminator, Pure),
     interfaces(ConditionalBranch, Interpret),
     syntax = "$flag `:` type($flag) `,` `[` `\\n`
               custom<Cases>(ref(type($flag)), $default_target, $default_arguments, type($default_arguments),
@@ -142,6 +147,11 @@ impl Switch<'_> {
     /// The value of each case.
     pub fn values(self) -> impl Iterator<Item = BitInt> + Clone {
         self.case_values().into_iter().flat_map(DenseElements::scalars).filter_map(|value| value.as_integer())
+    }
+
+    /// The value of one case.
+    pub(crate) fn value_of(self, case: usize) -> Option<BitInt> {
+        self.case_values()?.scalar(case)?.as_integer()
     }
 
     /// The position among all successors of the one that it goes to if the flag is `value`. The default's is 0.

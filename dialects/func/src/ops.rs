@@ -5,7 +5,9 @@ use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::{self, Callable, Callee};
 use isogloss_ir::signature::check_function;
 use isogloss_ir::symbols::{SymbolTables, Visibility};
-use isogloss_ir::traits::{ConstantLike, HasParent, IsolatedFromAbove, Pure, ReturnLike, Symbol, Terminator};
+use isogloss_ir::traits::{
+    ConstantLike, HasParent, IsolatedFromAbove, Mergeable, Pure, ReturnLike, Symbol, Terminator,
+};
 use isogloss_ir::types::{FunctionType, Types};
 use isogloss_ir::{
     BlockId, BlockPoint, Builder, Diagnostics, Op, OpId, Region, ResultNames, SymbolRef, Text, Type, Values, Verdict,
@@ -97,7 +99,7 @@ fn verify_func(function: Func<'_>) -> Verdict {
 /// Leaves the function around it, with the values of its results.
 #[op(
     "func.return",
-    traits(Terminator, HasParent<Func>, ReturnLike, Pure),
+    traits(Mergeable, Terminator, HasParent<Func>, ReturnLike, Pure),
     interfaces(Interpret),
     syntax = "attr-dict ($values^ `:` type($values))?",
     verify = verify_return
@@ -144,7 +146,7 @@ fn function_of<'a>(op: Op<'a>, symbol: &SymbolRef, tables: &SymbolTables<'a>) ->
 /// Calls a function by its name.
 #[op(
     "func.call",
-    interfaces(interfaces::Call, Interpret),
+    traits(Mergeable), interfaces(interfaces::Call, Interpret),
     syntax = "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $returned)",
     verify_symbols = verify_call
 )]
@@ -176,6 +178,7 @@ fn verify_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdict {
 /// Calls a value of function type.
 #[op(
     "func.call_indirect",
+    traits(Mergeable),
     interfaces(interfaces::Call, Interpret),
     syntax = "$callee `(` $arguments `)` attr-dict `:` type($callee)"
 )]
@@ -202,7 +205,7 @@ impl<'a> interfaces::Call<'a> for CallIndirect<'a> {
 /// A function as a value.
 #[op(
     "func.constant",
-    traits(ConstantLike, Pure),
+    traits(Mergeable, ConstantLike, Pure),
     interfaces(Interpret),
     syntax = "attr-dict $value `:` type($result)",
     names = name_constant,

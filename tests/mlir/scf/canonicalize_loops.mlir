@@ -121,8 +121,10 @@ func.func @parallel_dimensions(%m: index, %n: index) -> index {
 }
 
 func.func @nested_parallel(%m: index, %n: index) {
+  %one = arith.constant 1 : index
+  %nine = arith.constant 9 : index
   scf.parallel (%i) = (%m) to (%n) step (%m) {
-    scf.parallel (%j) = (%m) to (%n) step (%n) {
+    scf.parallel (%j) = (%one) to (%nine) step (%one) {
       scf.parallel (%k) = (%i) to (%n) step (%m) { "t.point"(%i, %j, %k) : (index, index, index) -> () }
     }
   }

@@ -212,6 +212,13 @@ impl DenseElements {
         stored.cycle().take(count.try_into().unwrap_or(usize::MAX))
     }
 
+    /// The one of [`scalars`](Self::scalars) at `position`, in constant time.
+    pub fn scalar(&self, position: usize) -> Option<Attribute> {
+        let size = self.layout.scalar_bytes();
+        let is_within = position as u64 / (1 + u64::from(self.layout.is_complex)) < self.len();
+        is_within.then(|| self.layout.read(&self.data[position % (self.data.len() / size) * size..][..size]))
+    }
+
     /// The stored elements, as [`from_le_bytes`](Self::from_le_bytes) takes them.
     pub fn as_le_bytes(&self) -> &[u8] {
         &self.data

@@ -1,6 +1,7 @@
 //! Changing and moving ops, and replacing uses.
 
 use super::id::Stamp;
+use super::op::NARROW_OPERANDS;
 use super::store::{NONE, Owner, Span, some};
 use super::{edited, stale};
 use crate::traits::IsolatedFromAbove;
@@ -31,6 +32,9 @@ impl Ir {
         let old = store.operands.retarget(&mut store.values, slot, value.index);
         self.journal.note(Change::UseDropped(ValueId { stamp: op.stamp, index: old }));
         self.journal.note(Change::Modified(op));
+        if self.op(op).is_wide() {
+            self.journal.note(Change::OperandSet(op, position));
+        }
     }
 
     /// Replaces all operands of `op`. Properties that count operands are left as they are; see
@@ -155,7 +159,12 @@ impl Ir {
     fn note_users(&mut self, value: ValueId) {
         let store = &self.stores[&value.stamp];
         for slot in store.operands.list(store.value(value.index).first_use) {
-            self.journal.note(Change::Modified(store.op_id(store.operands.get(slot).op)));
+            let user = store.operands.get(slot).op;
+            self.journal.note(Change::Modified(store.op_id(user)));
+            let operands = store.op(user).operands;
+            if operands.len > NARROW_OPERANDS {
+                self.journal.note(Change::OperandSet(store.op_id(user), (slot - operands.start) as usize));
+            }
         }
     }
 

@@ -10,6 +10,9 @@ pub enum Change {
     Placed(OpId),
     /// The op's operands, successors, attributes, location, result types or lists of blocks changed.
     Modified(OpId),
+    /// The operand at this position has another value or type. It comes beside `Modified`, and only for an op that
+    /// [is wide](crate::Op::is_wide), so that nobody has to search all of its operands.
+    OperandSet(OpId, usize),
     /// The op was erased or detached, with all that is nested in it.
     Removed(OpId),
     /// The value lost a use.

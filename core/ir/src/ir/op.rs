@@ -11,6 +11,9 @@ use crate::{
     Type, Value, Values,
 };
 
+/// The most operands of an op that is not [wide](Op::is_wide).
+pub(super) const NARROW_OPERANDS: u32 = 16;
+
 /// A borrowed view of an operation of any kind. [`cast`](Self::cast) gives a typed view.
 ///
 /// `Display` prints it with all that is nested in it.
@@ -261,6 +264,18 @@ impl<'a> Op<'a> {
         let (this, that) = (self.data(), other.data());
         let is_beside = this.links.parent == that.links.parent && std::ptr::eq(self.home.store, other.home.store);
         is_beside && this.links.parent != NONE && this.order < that.order
+    }
+
+    /// Whether it has more than 16 operands, so that to look at all of them for each edit of one would be slow.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        self.data().operands.len > NARROW_OPERANDS
+    }
+
+    /// Whether it has the name of a registered op, but was read as an unregistered one for a property that it does not have.
+    /// A rule of another op that asks for this kind of op takes it on trust.
+    pub fn is_unknown_variant(self) -> bool {
+        !self.name().is_registered() && self.context().op_name(self.name().as_str()).is_some()
     }
 
     /// An error at its location that reads `'name' op message`.

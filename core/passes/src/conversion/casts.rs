@@ -2,34 +2,82 @@
 
 use isogloss_ir::builtin::UnrealizedConversionCast as Cast;
 use isogloss_ir::{Builder, Ir, Op, OpId, Type, Value, ValueId, Values, Verdict};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Run, pass};
-
-/// How many casts in a row are looked through. In a graph region they may form a cycle.
-const LONGEST_CHAIN: usize = 32;
 
 pub(super) fn build_cast(builder: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
     let cast = Cast::build(builder, &[value], &[ty]);
     builder.op(cast).result(0).id()
 }
 
-/// The values of `types` from which `values` were cast, in any number of steps.
+/// The cast whose results are exactly `values`.
+fn producer<'a>(values: &Values<'a>) -> Option<Cast<'a>> {
+    values.get(0)?.defined_by::<Cast>().filter(|cast| cast.outputs().eq(values.clone()))
+}
+
+/// The values of `types` from which `values` were cast in a few steps. What this misses costs one more cast, which
+/// [`reconcile_casts`] then cancels.
 pub(super) fn origin<'a>(values: Values<'a>, types: impl Iterator<Item = Type> + Clone) -> Option<Values<'a>> {
-    let source = |values: &Values<'a>| {
-        let cast = values.get(0)?.defined_by::<Cast>()?;
-        cast.outputs().eq(values.clone()).then(|| cast.inputs())
-    };
-    std::iter::successors(Some(values), source)
-        .take(LONGEST_CHAIN)
-        .find(|found| found.clone().types().eq(types.clone()))
+    const STEPS: usize = 8;
+    let chain = std::iter::successors(Some(values), |values| producer(values).map(|cast| cast.inputs()));
+    chain.take(STEPS).find(|found| found.clone().types().eq(types.clone()))
+}
+
+/// Pairs each result of `casts` with the value that it is, where a chain of casts comes back to types that it has had.
+///
+/// A cast of the results of another is its child, so the casts form trees. One walk of each tree keeps the values on the
+/// path from the root by their types, which takes linear time however long the chains are.
+fn round_trips(ir: &Ir, casts: &[OpId]) -> Vec<(ValueId, ValueId)> {
+    enum Task<'a> {
+        Enter(Op<'a>),
+        /// The walk is done with what was cast from the values of these types.
+        Leave(Vec<Type>),
+    }
+    let in_scope: FxHashSet<OpId> = casts.iter().copied().collect();
+    let mut children: FxHashMap<OpId, Vec<Op<'_>>> = FxHashMap::default();
+    let mut roots = Vec::new();
+    for cast in casts.iter().map(|&cast| ir.op(cast)) {
+        match producer(&cast.operands()).filter(|parent| in_scope.contains(&parent.id())) {
+            Some(parent) => children.entry(parent.id()).or_default().push(cast),
+            None => roots.push(cast),
+        }
+    }
+    let mut pairs = Vec::new();
+    for root in roots {
+        let mut on_path = FxHashMap::from_iter([(root.operand_types().collect::<Vec<_>>(), root.operands())]);
+        let mut tasks = vec![Task::Enter(root)];
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Leave(types) => _ = on_path.remove(&types),
+                Task::Enter(cast) => {
+                    let types: Vec<Type> = cast.result_types().collect();
+                    if let Some(earlier) = on_path.get(&types) {
+                        pairs.extend(cast.results().ids().into_iter().zip(earlier.clone().ids()));
+                    } else {
+                        on_path.insert(types.clone(), cast.results());
+                        tasks.push(Task::Leave(types));
+                    }
+                    tasks.extend(children.remove(&cast.id()).into_iter().flatten().map(Task::Enter));
+                }
+            }
+        }
+    }
+    pairs
 }
 
 /// Erases the `builtin.unrealized_conversion_cast` ops in `scope` that cancel or are unused, and returns the others.
 pub fn reconcile_casts(ir: &mut Ir, scope: OpId) -> Vec<OpId> {
     let mut casts: Vec<OpId> = ir.op(scope).walk().skip(1).filter(|op| op.is::<Cast>()).map(Op::id).collect();
-    for &cast in &casts {
-        if let Some(values) = origin(ir.op(cast).operands(), ir.op(cast).results().types()).map(Values::ids) {
-            ir.op(cast).results().ids().into_iter().zip(values).for_each(|(old, new)| ir.replace_all_uses(old, new));
+    // A root may cast a value that is itself replaced, as one result of a wider cast is.
+    let mut replaced = FxHashMap::default();
+    for (old, mut new) in round_trips(ir, &casts) {
+        while let Some(&newer) = replaced.get(&new) {
+            new = newer;
+        }
+        if old != new {
+            replaced.insert(old, new);
+            ir.replace_all_uses(old, new);
         }
     }
     let mut pending = casts.clone();

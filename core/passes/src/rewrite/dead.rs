@@ -199,18 +199,13 @@ pub(super) fn erase_dead_code(ir: &mut Ir, scope: OpId, enters: impl Fn(Op<'_>) 
     Ok(ops.len() + arguments.len())
 }
 
-/// Drops the operands of `branch` that go to `arguments`, in one edit for each group, however many successors it has.
+/// Drops the operands of `branch` that go to `arguments`.
 fn stop_forwarding(ir: &mut Ir, branch: OpId, arguments: &FxHashSet<ValueId>) {
     let Some(view) = ir.op(branch).cast::<BranchOp>() else { return };
-    let mut groups: Vec<(usize, Vec<Vec<ValueId>>)> = Vec::new();
+    let mut kept = Vec::new();
     for (position, (block, passed)) in view.edges().enumerate() {
-        let Some((group, list)) = view.forwarding(position) else { continue };
-        let at = groups.iter().position(|(known, _)| *known == group).unwrap_or_else(|| {
-            groups.push((group, view.operand_lists(group).map(|list| list.ids()).collect()));
-            groups.len() - 1
-        });
         let pairs = passed.zip(block.arguments().skip(view.produced(position)));
-        groups[at].1[list] = pairs.filter(|(_, to)| !arguments.contains(&to.id())).map(|(from, _)| from.id()).collect();
+        kept.push(pairs.filter(|(_, to)| !arguments.contains(&to.id())).map(|(from, _)| from.id()).collect());
     }
-    groups.into_iter().for_each(|(group, lists)| ir.set_operand_lists(branch, group, &lists));
+    ir.set_all_forwarded(branch, kept);
 }

@@ -10,7 +10,8 @@ use super::hoist::Constants;
 use super::merge::merge_like_blocks;
 use super::{FoldResult, Known, Patterns, fold, is_dead};
 
-/// By default a round may make this many rewrites for each op that the first round starts with.
+/// By default a round may make this many rewrites for each op that the first round starts with, and for each operand of
+/// a wide one.
 const REWRITES_PER_OP: usize = 100;
 
 /// Why a [`Rewriter`] stopped.
@@ -155,7 +156,8 @@ impl<'p> Rewriter<'p> {
         Self { max_rounds, ..self }
     }
 
-    /// How many folds and rewrites one round may make: by default 100 for each op at the start.
+    /// How many folds and rewrites one round may make: by default 100 for each op at the start, and for each
+    /// operand of a [wide](Op::is_wide) one.
     #[must_use]
     pub fn max_rewrites(self, max_rewrites: usize) -> Self {
         Self { max_rewrites: Some(max_rewrites), ..self }
@@ -173,6 +175,7 @@ impl<'p> Rewriter<'p> {
             ir,
             scope,
             pending: Vec::new(),
+            operands: Vec::new(),
             deferred: Vec::new(),
             queued: OpSet::default(),
             changes: Vec::new(),
@@ -199,7 +202,10 @@ struct Driver<'a> {
     is_closed: bool,
     /// The ops to visit, the next one last.
     pending: Vec<OpId>,
-    /// The ops that hold or lead to a block that changed. They wait for `pending`, so that many edits cost one visit.
+    /// The operands of wide ops that changed, each as an op and a position. They wait for `pending`.
+    operands: Vec<(OpId, usize)>,
+    /// The wide ops that changed, and the ops that hold or lead to a block that did. They wait for all else, so that many
+    /// edits cost one visit.
     deferred: Vec<OpId>,
     queued: OpSet,
     changes: Vec<Change>,
@@ -208,10 +214,18 @@ struct Driver<'a> {
     last_pattern: Option<&'static str>,
 }
 
+/// An op to look at, or only one of its operands.
+struct Visit {
+    op: OpId,
+    operand: Option<usize>,
+}
+
 /// What is in the scope at the start of a round.
 #[derive(Default)]
 struct Survey {
     constants: Vec<OpId>,
+    /// How many operands the wide ops have in all.
+    wide_operands: usize,
     /// The regions of several blocks, outer ones first.
     branching: Vec<RegionId>,
     /// Whether dead ops may use each other in a cycle.
@@ -224,7 +238,7 @@ impl Driver<'_> {
         // One more round is needed to see that nothing changes.
         for round in 0..=self.settings.max_rounds {
             let survey = self.survey();
-            let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + 10));
+            let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + survey.wide_operands + 10));
             let erased = self.counts.erased;
             self.prepare(&survey).map_err(|why| self.refused(why))?;
             let (revision, is_pruned) = (self.ir.revision(), self.counts.erased > erased);
@@ -252,6 +266,9 @@ impl Driver<'_> {
         while let Some(op) = walk.next() {
             if op.id() != self.scope {
                 self.pending.push(op.id());
+                if op.is_wide() {
+                    survey.wide_operands += op.operands().len();
+                }
                 if op.has_trait::<ConstantLike>() {
                     survey.constants.push(op.id());
                 }
@@ -310,21 +327,23 @@ impl Driver<'_> {
 
     fn drain_worklist(&mut self, budget: usize) -> Result<(), RewriteError> {
         let limit = budget.saturating_add(self.counts.folds + self.counts.rewrites);
-        while let Some(op) = self.next_op() {
-            self.queued.remove(op);
+        while let Some(Visit { op, operand }) = self.next_visit() {
             let Some(view) = self.ir.try_op(op).filter(|op| op.block().is_some()) else { continue };
             if !self.is_closed && !self.ir.op(self.scope).contains(view) {
                 continue;
             }
-            if is_dead(view) {
+            if operand.is_none() && is_dead(view) {
                 self.ir.erase_op(op).map_err(|why| self.refused(why))?;
                 self.counts.erased += 1;
             } else if self.counts.folds + self.counts.rewrites > limit {
                 return Err(
                     self.not_converged(op, format_args!("is still rewritten at the limit of {budget} rewrites"))
                 );
-            } else if !(self.settings.folds && self.try_fold(op) || self.try_patterns(op)?) {
-                continue;
+            } else {
+                let is_folded = operand.is_none() && self.settings.folds && self.try_fold(op);
+                if !is_folded && !self.try_patterns(op, operand)? {
+                    continue;
+                }
             }
             self.queue_changed();
         }
@@ -358,11 +377,15 @@ impl Driver<'_> {
         is_folded
     }
 
-    fn try_patterns(&mut self, op: OpId) -> Result<bool, RewriteError> {
+    fn try_patterns(&mut self, op: OpId, operand: Option<usize>) -> Result<bool, RewriteError> {
         let view = self.ir.op(op);
-        let Some((pattern, rewrite)) = self.patterns.iter().find_map(|set| set.first_match(view)) else {
-            return Ok(false);
-        };
+        let found = self.patterns.iter().find_map(|set| match operand {
+            None => set.first_match(view),
+            // The op may have lost operands since.
+            Some(position) if position < view.operands().len() => set.first_operand_match(view, position),
+            Some(_) => None,
+        });
+        let Some((pattern, rewrite)) = found else { return Ok(false) };
         let (name, location) = (view.name(), view.location().clone());
         self.last_pattern = Some(pattern);
         self.constants.forget_nesting();
@@ -374,11 +397,16 @@ impl Driver<'_> {
         Ok(true)
     }
 
-    fn next_op(&mut self) -> Option<OpId> {
+    fn next_visit(&mut self) -> Option<Visit> {
         if self.pending.is_empty() {
+            if let Some((op, position)) = self.operands.pop() {
+                return Some(Visit { op, operand: Some(position) });
+            }
             self.pending.extend(self.deferred.drain(..).rev());
         }
-        self.pending.pop()
+        let op = self.pending.pop()?;
+        self.queued.remove(op);
+        Some(Visit { op, operand: None })
     }
 
     /// Queues the ops that the edits since the last call may have given a match.
@@ -395,10 +423,17 @@ impl Driver<'_> {
                     value => (value.and_then(Value::defining_op).map(Op::id), None),
                 },
                 Change::BlockModified(block) => (None, self.ir.try_block(block)),
+                Change::OperandSet(op, position) => {
+                    self.operands.push((op, position));
+                    continue;
+                }
                 _ => (None, None),
             };
             let mut is_new = |op: &OpId| *op != self.scope && self.queued.insert(*op);
-            self.pending.extend(op.filter(&mut is_new));
+            match op.filter(&mut is_new) {
+                Some(op) if self.ir.try_op(op).is_some_and(Op::is_wide) => self.deferred.push(op),
+                op => self.pending.extend(op),
+            }
             self.deferred.extend(block.and_then(way_into).map(Op::id).filter(is_new));
         }
     }

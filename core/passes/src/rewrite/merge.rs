@@ -1,10 +1,14 @@
 //! Merging blocks that do the same.
+//!
+//! Blocks are hashed, and those that differ only in the values that they use from outside form a *cluster*. Its first block
+//! gets an argument for each difference, and the edges to the others go to it. Their predecessors may then be alike in turn.
+//! Every op that this changes must be [`Mergeable`]: those in the blocks, and the branches to them.
 
 use std::hash::{Hash, Hasher};
 
 use isogloss_ir::interfaces::BranchOp;
-use isogloss_ir::traits::{KeepsBlockApart, Terminator};
-use isogloss_ir::{Block, BlockId, EditError, Ir, Op, RegionId, Type, Value, ValueId};
+use isogloss_ir::traits::{Mergeable, Terminator};
+use isogloss_ir::{Block, BlockId, EditError, Ir, Op, OpId, RegionId, Type, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::equivalence::{hash_header, have_same_header};
@@ -41,9 +45,11 @@ fn sources(block: Block<'_>) -> Vec<Source> {
 }
 
 fn is_mergeable(block: Block<'_>) -> bool {
-    let can_pass_more = |op: Op<'_>, at| op.cast::<BranchOp>().is_some_and(|branch| branch.forwarding(at).is_some());
+    let can_pass_more = |op: Op<'_>, at| {
+        op.has_trait::<Mergeable>() && op.cast::<BranchOp>().is_some_and(|branch| branch.forwarding(at).is_some())
+    };
     !block.is_entry()
-        && !block.ops().any(|op| op.has_regions() || op.has_trait::<KeepsBlockApart>())
+        && block.ops().all(|op| op.has_trait::<Mergeable>() && !op.has_regions())
         && block.incoming().all(|edge| can_pass_more(edge.op(), edge.position()))
         && defined(block).flat_map(Value::users).all(|user| user.block() == Some(block))
 }
@@ -79,49 +85,126 @@ fn clusters(ir: &Ir, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
     clusters
 }
 
-/// Lets the first of `cluster` stand for all, with a new argument wherever they use different values.
-fn merge(ir: &mut Ir, cluster: &[BlockId]) -> Result<(), EditError> {
+/// Merges the blocks of `region` that differ only in the values that they use from outside, and returns how many went.
+pub(super) fn merge_like_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
+    let mut candidates: Vec<BlockId> =
+        ir.try_region(region).iter().flat_map(|region| region.blocks()).map(Block::id).collect();
+    let mut merger = Merger::default();
+    while !candidates.is_empty() {
+        let mut pending = clusters(ir, &candidates);
+        while let Some(cluster) = pending.pop() {
+            // An earlier merge may have given these blocks more to pass on.
+            let Some(cluster) = clusters(ir, &merger.ready(cluster)).pop() else { continue };
+            merger.merge(ir, &cluster)?;
+            let predecessors = ir.block(cluster[0]).predecessors().map(Block::id).collect();
+            pending.extend(clusters(ir, &merger.ready(predecessors)));
+        }
+        candidates = merger.finish_switches(ir);
+    }
+    Ok(merger.erased)
+}
+
+/// The values that one successor is to be passed after those that it gets now.
+struct Extension {
+    successor: usize,
+    values: Vec<ValueId>,
+}
+
+#[derive(Default)]
+struct Merger {
+    /// What is yet to be added to each branch with many successors. Its operands are one list, so to add to them for each
+    /// edge in turn would take quadratic time.
+    switches: FxHashMap<OpId, Vec<Extension>>,
+    /// The blocks that end in such a branch, or define a value for one. They cannot be compared until it is finished.
+    unsettled: FxHashSet<BlockId>,
+    /// Those of them that were to be compared.
+    postponed: Vec<BlockId>,
+    erased: usize,
+}
+
+/// Each of `blocks` once, in their order.
+fn distinct(mut blocks: Vec<BlockId>) -> Vec<BlockId> {
+    let mut seen = FxHashSet::default();
+    blocks.retain(|&block| seen.insert(block));
+    blocks
+}
+
+fn extend_branch(ir: &mut Ir, branch: OpId, extensions: Vec<Extension>) {
+    if extensions.iter().all(|extension| extension.values.is_empty()) {
+        return;
+    }
+    // A switch may have gone with its block.
+    let Some(view) = ir.try_op(branch).and_then(Op::cast::<BranchOp>) else { return };
+    let mut lists: Vec<Vec<ValueId>> = view.edges().map(|(_, passed)| passed.ids()).collect();
+    for Extension { successor, values } in extensions {
+        lists[successor].extend(values);
+    }
+    ir.set_all_forwarded(branch, lists);
+}
+
+impl Merger {
+    /// Those of `blocks` that can be compared now. The others are postponed.
+    fn ready(&mut self, blocks: Vec<BlockId>) -> Vec<BlockId> {
+        let (unsettled, ready): (Vec<_>, _) =
+            distinct(blocks).into_iter().partition(|block| self.unsettled.contains(block));
+        self.postponed.extend(unsettled);
+        ready
+    }
+
+    /// Makes the edits that have waited, and returns the blocks that have waited for them.
+    fn finish_switches(&mut self, ir: &mut Ir) -> Vec<BlockId> {
+        for (branch, extensions) in self.switches.drain() {
+            extend_branch(ir, branch, extensions);
+        }
+        self.unsettled.clear();
+        distinct(std::mem::take(&mut self.postponed))
+    }
+
+    /// Lets the first of `cluster` stand for all.
+    fn merge(&mut self, ir: &mut Ir, cluster: &[BlockId]) -> Result<(), EditError> {
+        let passed = add_arguments(ir, cluster);
+        for (&block, values) in cluster.iter().zip(passed) {
+            let edges: Vec<_> = ir.block(block).incoming().map(|edge| (edge.op().id(), edge.position())).collect();
+            for (branch, successor) in edges {
+                ir.set_successor(branch, successor, cluster[0]);
+                let extension = Extension { successor, values: values.clone() };
+                if ir.op(branch).successors().len() <= 2 {
+                    extend_branch(ir, branch, vec![extension]);
+                } else {
+                    let homes = values.iter().filter_map(|&value| ir.value(value).block());
+                    self.unsettled.extend(homes.chain(ir.op(branch).block()).map(Block::id));
+                    self.switches.entry(branch).or_default().push(extension);
+                }
+            }
+        }
+        self.erased += cluster.len() - 1;
+        ir.erase_blocks(&cluster[1..])
+    }
+}
+
+/// Gives the first of `cluster` a new argument wherever the blocks use different values. Returns, for each block, the values
+/// that make the first do what it did.
+fn add_arguments(ir: &mut Ir, cluster: &[BlockId]) -> Vec<Vec<ValueId>> {
     let leader = ir.block(cluster[0]);
     let used: Vec<Vec<ValueId>> = cluster.iter().map(|&b| operands(ir.block(b)).map(Value::id).collect()).collect();
     let slots = leader.ops().flat_map(|op| (0..op.operands().len()).map(move |position| (op.id(), position)));
-    let outer = slots.zip(sources(leader)).enumerate().filter(|(_, (_, source))| matches!(source, Source::Outside(_)));
-    let columns = outer.map(|(at, (slot, _))| (slot, used.iter().map(|values| values[at]).collect::<Vec<_>>()));
-    let differing: Vec<_> = columns.filter(|(_, column)| column.iter().any(|&value| value != column[0])).collect();
+    let slots: Vec<_> = slots.zip(sources(leader)).collect();
 
-    let (mut arguments, mut passed) = (FxHashMap::default(), Vec::new());
-    for ((op, position), column) in &differing {
-        let argument = *arguments.entry(column).or_insert_with(|| {
-            passed.push(column);
+    let mut passed = vec![Vec::new(); cluster.len()];
+    let mut arguments: FxHashMap<Vec<ValueId>, ValueId> = FxHashMap::default();
+    for (number, ((op, position), source)) in slots.into_iter().enumerate() {
+        let column: Vec<ValueId> = used.iter().map(|values| values[number]).collect();
+        if !matches!(source, Source::Outside(_)) || column.iter().all(|&value| value == column[0]) {
+            continue;
+        }
+        let argument = *arguments.entry(column).or_insert_with_key(|column| {
+            for (values, &value) in passed.iter_mut().zip(column) {
+                values.push(value);
+            }
             let (ty, location) = (ir.value(column[0]).ty(), ir.value(column[0]).location().clone());
             ir.add_argument(cluster[0], ty, location)
         });
-        ir.set_operand(*op, *position, argument);
+        ir.set_operand(op, position, argument);
     }
-    for (member, &block) in cluster.iter().enumerate() {
-        for (op, position) in ir.block(block).incoming().map(|e| (e.op().id(), e.position())).collect::<Vec<_>>() {
-            if let Some(branch) = ir.op(op).cast::<BranchOp>().filter(|_| !passed.is_empty()) {
-                let mut values = branch.forwarded(position).ids();
-                values.extend(passed.iter().map(|column| column[member]));
-                ir.set_forwarded(op, position, &values);
-            }
-            ir.set_successor(op, position, cluster[0]);
-        }
-    }
-    ir.erase_blocks(&cluster[1..])
-}
-
-/// Merges the blocks of `region` that differ only in the values that they use from outside, and returns how many went.
-pub(super) fn merge_like_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
-    let blocks = ir.try_region(region).into_iter().flat_map(|region| region.blocks());
-    let (mut pending, mut merged) = (clusters(ir, &blocks.map(Block::id).collect::<Vec<_>>()), 0);
-    while let Some(cluster) = pending.pop() {
-        // An earlier merge may have given these blocks more to pass on.
-        let Some(cluster) = clusters(ir, &cluster).pop() else { continue };
-        merge(ir, &cluster)?;
-        merged += cluster.len() - 1;
-        let mut seen = FxHashSet::default();
-        let before: Vec<_> = ir.block(cluster[0]).predecessors().map(Block::id).filter(|&b| seen.insert(b)).collect();
-        pending.extend(clusters(ir, &before));
-    }
-    Ok(merged)
+    passed
 }

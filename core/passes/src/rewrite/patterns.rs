@@ -16,6 +16,14 @@ struct Pattern {
     rule: Arc<dyn Fn(Op<'_>) -> Option<Rewrite> + Send + Sync>,
 }
 
+#[derive(Clone)]
+struct OperandPattern {
+    name: &'static str,
+    rule: Arc<OperandRule>,
+}
+
+type OperandRule = dyn Fn(Op<'_>, usize) -> Option<Rewrite> + Send + Sync;
+
 /// Patterns to try on each op, in the order in which they were added; those for any op come last.
 ///
 /// The set that a dialect [provides](isogloss_ir::Registry::provide) is its part of `canonicalize`.
@@ -43,6 +51,7 @@ struct Pattern {
 pub struct Patterns {
     by_op: FxHashMap<OpName, Vec<Pattern>>,
     for_any: Vec<Pattern>,
+    for_operands: FxHashMap<OpName, Vec<OperandPattern>>,
 }
 
 impl Patterns {
@@ -96,11 +105,31 @@ impl Patterns {
         self
     }
 
+    /// Adds a rule that is tried when one operand of a [wide](Op::is_wide) op of these kinds has changed. It is given the op
+    /// and the position.
+    ///
+    /// It is a shortcut for a pattern on the whole op, which the driver tries only when nothing else is left to do. Without
+    /// it, a chain of rewrites that each pass through the op would take quadratic time.
+    #[must_use]
+    pub fn with_for_operands<F>(mut self, ops: impl IntoIterator<Item = OpName>, rule: F) -> Self
+    where
+        F: Fn(Op<'_>, usize) -> Option<Rewrite> + Send + Sync + 'static,
+    {
+        let pattern = OperandPattern { name: type_name::<F>(), rule: Arc::new(rule) };
+        for op in ops {
+            self.for_operands.entry(op).or_default().push(pattern.clone());
+        }
+        self
+    }
+
     /// Adds the patterns of `other`.
     #[must_use]
     pub fn with_all(mut self, other: &Patterns) -> Self {
         other.by_op.iter().for_each(|(&op, patterns)| self.by_op.entry(op).or_default().extend_from_slice(patterns));
         self.for_any.extend_from_slice(&other.for_any);
+        for (&op, patterns) in &other.for_operands {
+            self.for_operands.entry(op).or_default().extend_from_slice(patterns);
+        }
         self
     }
 
@@ -109,6 +138,14 @@ impl Patterns {
     pub(super) fn first_match(&self, op: Op<'_>) -> Option<(&'static str, Rewrite)> {
         let mut patterns = self.by_op.get(&op.name()).into_iter().flatten().chain(&self.for_any);
         patterns.find_map(|pattern| Some((pattern.name, (pattern.rule)(op)?)))
+    }
+
+    /// The same for the operand of `op` at `position`.
+    pub(super) fn first_operand_match(&self, op: Op<'_>, position: usize) -> Option<(&'static str, Rewrite)> {
+        self.for_operands
+            .get(&op.name())?
+            .iter()
+            .find_map(|pattern| Some((pattern.name, (pattern.rule)(op, position)?)))
     }
 }
 

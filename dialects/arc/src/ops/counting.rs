@@ -2,6 +2,7 @@
 
 use isogloss_ir::constraints::I1;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
+use isogloss_ir::traits::Mergeable;
 use isogloss_ir::{Builder, Dictionary, Op, OpId, Value, ValueId, Verdict, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
@@ -30,7 +31,7 @@ fn check_count(op: Op<'_>, family: Family, count: i32, is_nonatomic: bool) -> Ve
 /// ```
 #[op(
     "arc.retain",
-    interfaces(MemoryEffects, Interpret),
+    traits(Mergeable), interfaces(MemoryEffects, Interpret),
     syntax = "($family^)? (`nonatomic` $is_nonatomic^)? $object (`by` $count^)? attr-dict `:` type($object)
               (`->` type($returned)^)?",
     verify = verify_retain
@@ -71,7 +72,7 @@ fn verify_retain(retain: Retain<'_>) -> Verdict {
 /// do anything, and the object is freed.
 #[op(
     "arc.release",
-    interfaces(MemoryEffects, Interpret),
+    traits(Mergeable), interfaces(MemoryEffects, Interpret),
     syntax = "($family^)? (`nonatomic` $is_nonatomic^)? $object (`by` $count^)? attr-dict `:` type($object)",
     verify = |release: Release<'_>| check_count(*release, release.family(), release.count(), release.is_nonatomic())
 )]
@@ -131,7 +132,7 @@ impl<'a> MemoryEffects<'a> for RetainAndReturnThree<'a> {
 /// Whether an object has just one reference. Null has none.
 #[op(
     "arc.is_unique",
-    interfaces(MemoryEffects, Interpret),
+    traits(Mergeable), interfaces(MemoryEffects, Interpret),
     syntax = "($family^)? (`non_null` $is_non_null^)? $object attr-dict `:` type($object)",
     verify = verify_unique
 )]

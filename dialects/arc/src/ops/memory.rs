@@ -4,7 +4,7 @@ use isogloss_ir::constraints::{I1, Or, SignlessInteger};
 use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::interfaces::{CallableOp, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::traits::{Commutative, Pure, Symbol};
+use isogloss_ir::traits::{Commutative, Mergeable, Pure, Symbol};
 use isogloss_ir::{Dictionary, Op, Text, Value, Verdict, bail, ensure, op};
 use isogloss_passes::interpreter::Interpret;
 
@@ -31,7 +31,7 @@ fn check_size(op: Op<'_>, words: i32) -> Verdict {
 /// ```
 #[op(
     "arc.alloc",
-    interfaces(MemoryEffects, Interpret),
+    traits(Mergeable), interfaces(MemoryEffects, Interpret),
     syntax = "$words (`destructor` $destructor^)? attr-dict",
     verify = |alloc: Alloc<'_>| check_size(*alloc, alloc.words()),
     verify_symbols = verify_destructor
@@ -115,7 +115,7 @@ pub struct Global {
 /// The address of the first word of an `arc.global`.
 #[op(
     "arc.address_of",
-    traits(Pure),
+    traits(Mergeable, Pure),
     interfaces(Interpret),
     syntax = "$global attr-dict",
     verify_symbols = verify_global
@@ -135,7 +135,7 @@ fn verify_global<'a>(address: AddressOf<'a>, tables: &SymbolTables<'a>) -> Verdi
 /// The address of a word of an object, or of the word that lies this many after an address.
 #[op(
     "arc.field",
-    traits(Pure),
+    traits(Mergeable, Pure),
     interfaces(Interpret, PointerUse),
     syntax = "$base `[` $index `]` attr-dict `:` type($base)",
     verify = verify_field
@@ -166,7 +166,12 @@ fn verify_field(field: Field<'_>) -> Verdict {
 }
 
 /// Reads a word, with the type that it was written with. It retains nothing.
-#[op("arc.load", interfaces(MemoryEffects, Interpret, PointerUse), syntax = "$address attr-dict `:` type($result)")]
+#[op(
+    "arc.load",
+    traits(Mergeable),
+    interfaces(MemoryEffects, Interpret, PointerUse),
+    syntax = "$address attr-dict `:` type($result)"
+)]
 pub struct Load {
     address: Operand<AddressType>,
     result: Output<Word>,
@@ -193,6 +198,7 @@ impl<'a> WordAccess<'a> for Load<'a> {
 /// Writes a word. It retains and releases nothing.
 #[op(
     "arc.store",
+    traits(Mergeable),
     interfaces(MemoryEffects, Interpret, PointerUse),
     syntax = "$value `,` $address attr-dict `:` type($value)"
 )]
@@ -220,7 +226,7 @@ impl<'a> WordAccess<'a> for Store<'a> {
 }
 
 /// The reference to no object.
-#[op("arc.null", traits(Pure), interfaces(Interpret, PointerUse), syntax = "attr-dict")]
+#[op("arc.null", traits(Mergeable, Pure), interfaces(Interpret, PointerUse), syntax = "attr-dict")]
 pub struct Null {
     result: Output<ReferenceType>,
 }
@@ -232,7 +238,12 @@ impl<'a> PointerUse<'a> for Null<'a> {
 }
 
 /// Whether two references are to one object, or are both null.
-#[op("arc.same", traits(Pure, Commutative), interfaces(Interpret, PointerUse), syntax = "$lhs `,` $rhs attr-dict")]
+#[op(
+    "arc.same",
+    traits(Mergeable, Pure, Commutative),
+    interfaces(Interpret, PointerUse),
+    syntax = "$lhs `,` $rhs attr-dict"
+)]
 pub struct Same {
     lhs: Operand<ReferenceType>,
     rhs: Operand<ReferenceType>,

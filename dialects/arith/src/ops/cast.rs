@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use isogloss_ir::traits::Pure;
+use isogloss_ir::traits::{Mergeable, Pure};
 use isogloss_ir::{Op, Type, Verdict, ensure, op};
 
 use super::shape::{check_cast, check_compatible};
@@ -12,7 +12,7 @@ use crate::types::{Bitcastable, FixedIntegerLike, FloatLike, IndexCastable};
 macro_rules! plain_casts {
     ($($(#[$doc:meta])* $view:ident = $name:tt, $from:ident -> $to:ident, $verify:ident;)*) => {$(
         $(#[$doc])*
-        #[op($name, traits(Pure), syntax = "$input attr-dict `:` type($input) `to` type($result)", verify = $verify)]
+        #[op($name, traits(Mergeable, Pure), syntax = "$input attr-dict `:` type($input) `to` type($result)", verify = $verify)]
         pub struct $view { input: Operand<$from>, result: Output<$to> }
     )*};
 }
@@ -63,7 +63,7 @@ unsigned_casts! {
 /// Drops the top bits of an integer.
 #[op(
     "arith.trunci",
-    traits(Pure),
+    traits(Mergeable, Pure),
     syntax = "$input (`overflow` `` $overflow^)? attr-dict `:` type($input) `to` type($result)",
     verify = verify_narrows
 )]
@@ -78,7 +78,7 @@ pub struct TruncI {
 /// Converts a float to a wider format.
 #[op(
     "arith.extf",
-    traits(Pure),
+    traits(Mergeable, Pure),
     syntax = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
     verify = verify_widens
 )]
@@ -91,7 +91,7 @@ pub struct ExtF {
 /// Rounds a float to a narrower format: to the nearest value, unless a mode says otherwise.
 #[op(
     "arith.truncf",
-    traits(Pure),
+    traits(Mergeable, Pure),
     syntax = "$input ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
     verify = verify_narrows
 )]
@@ -106,7 +106,7 @@ pub struct TruncF {
 /// Converts a float to a wider format, and multiplies it by a scale that is first made an `f8E8M0FNU`.
 #[op(
     "arith.scaling_extf",
-    traits(Pure),
+    traits(Mergeable, Pure),
     syntax = "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict
               `:` type($input) `,` type($scale) `to` type($result)",
     verify = |op| verify_widens(op).and_then(|()| verify_scale(op))
@@ -121,7 +121,7 @@ pub struct ScalingExtF {
 /// Divides a float by a scale that is first made an `f8E8M0FNU`, and rounds it to a narrower format.
 #[op(
     "arith.scaling_truncf",
-    traits(Pure),
+    traits(Mergeable, Pure),
     syntax = "$input `,` $scale ($rounding^)? (`fastmath` `` $fastmath^)? attr-dict
               `:` type($input) `,` type($scale) `to` type($result)",
     verify = |op| verify_narrows(op).and_then(|()| verify_scale(op))

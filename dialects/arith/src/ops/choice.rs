@@ -1,7 +1,7 @@
 //! Comparisons, and the choice between two values.
 
 use isogloss_ir::constraints::AnyType;
-use isogloss_ir::traits::Pure;
+use isogloss_ir::traits::{Mergeable, Pure};
 use isogloss_ir::types::MemRefType;
 use isogloss_ir::{OpState, Parsed, Parser, Printer, Type, Verdict, ensure, op};
 
@@ -9,7 +9,12 @@ use crate::attributes::{CmpFPredicate, CmpIPredicate, FastMathFlags};
 use crate::types::{BoolLike, FloatLike, IntegerLike, bools_like};
 
 /// Compares two integers.
-#[op("arith.cmpi", traits(Pure), same_type(lhs, rhs), syntax = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")]
+#[op(
+    "arith.cmpi",
+    traits(Mergeable, Pure),
+    same_type(lhs, rhs),
+    syntax = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
+)]
 pub struct CmpI {
     predicate: Property<CmpIPredicate>,
     lhs: Operand<IntegerLike>,
@@ -21,7 +26,7 @@ pub struct CmpI {
 /// Compares two floats. A predicate that starts with `o` is false if either is a NaN; one that starts with `u` is true.
 #[op(
     "arith.cmpf",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(lhs, rhs),
     syntax = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)"
 )]
@@ -44,7 +49,7 @@ pub struct CmpF {
 /// ```
 #[op(
     "arith.select",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(true_value, false_value, result),
     parse = parse_select,
     print = print_select,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::define::TypedConstant;
-use isogloss_ir::traits::{ConstantLike, Pure};
+use isogloss_ir::traits::{ConstantLike, Mergeable, Pure};
 use isogloss_ir::{Attribute, Builder, Float, ResultNames, Type, ValueId, Verdict, op};
 
 use super::shape::is_scalable;
@@ -13,7 +13,7 @@ use super::shape::is_scalable;
 /// An integer, a float, or the elements of a shaped type.
 #[op(
     "arith.constant",
-    traits(ConstantLike, Pure),
+    traits(Mergeable, ConstantLike, Pure),
     same_type(value, result),
     syntax = "attr-dict $value",
     verify = verify,

@@ -1,13 +1,17 @@
 //! Arithmetic on floats.
 
 use isogloss_ir::op;
-use isogloss_ir::traits::{Commutative, Pure, SameType};
+use isogloss_ir::traits::{Commutative, Mergeable, Pure, SameType};
 
 use crate::attributes::FastMathFlags;
 use crate::types::FloatLike;
 
 /// Flips the sign.
-#[op("arith.negf", traits(Pure, SameType), syntax = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")]
+#[op(
+    "arith.negf",
+    traits(Mergeable, Pure, SameType),
+    syntax = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)"
+)]
 pub struct NegF {
     input: Operand<FloatLike>,
     #[default(FastMathFlags::NONE)]
@@ -20,7 +24,7 @@ macro_rules! binary_ops {
         $(#[$doc])*
         #[op(
             $name,
-            traits($($traits,)* SameType),
+            traits(Mergeable, $($traits,)* SameType),
             syntax = "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)"
         )]
         pub struct $view {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
+use isogloss_ir::traits::{Commutative, Mergeable, NoEffects, Pure, SameType};
 use isogloss_ir::{Op, ResultNames, Value, Verdict, op};
 
 use super::Constant;
@@ -13,7 +13,7 @@ use crate::types::{BoolLike, IntegerLike};
 macro_rules! plain_ops {
     ($($(#[$doc:meta])* $view:ident = $name:tt, traits($($traits:ident),*);)*) => {$(
         $(#[$doc])*
-        #[op($name, traits($($traits,)* SameType), syntax = "$lhs `,` $rhs attr-dict `:` type($result)")]
+        #[op($name, traits(Mergeable, $($traits,)* SameType), syntax = "$lhs `,` $rhs attr-dict `:` type($result)")]
         pub struct $view { lhs: Operand<IntegerLike>, rhs: Operand<IntegerLike>, result: Output<IntegerLike> }
     )*};
 }
@@ -51,7 +51,7 @@ macro_rules! wrapping_ops {
         $(#[$doc])*
         #[op(
             $name,
-            traits($($traits,)* SameType),
+            traits(Mergeable, $($traits,)* SameType),
             syntax = "$lhs `,` $rhs (`overflow` `` $overflow^)? attr-dict `:` type($result)"
             $(, names = $names)?
         )]
@@ -96,7 +96,7 @@ macro_rules! exact_ops {
         $(#[$doc])*
         #[op(
             $name,
-            traits($($traits,)* SameType),
+            traits(Mergeable, $($traits,)* SameType),
             syntax = "$lhs `,` $rhs (`exact` $is_exact^)? attr-dict `:` type($result)"
         )]
         pub struct $view {
@@ -124,7 +124,7 @@ exact_ops! {
 /// Unsigned addition that also gives the carry.
 #[op(
     "arith.addui_extended",
-    traits(Pure, Commutative),
+    traits(Mergeable, Pure, Commutative),
     same_type(lhs, rhs, sum),
     syntax = "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
     verify = |add: AddUIExtended<'_>| -> Verdict { check_compatible(*add, add.sum().ty(), add.overflow().ty()) },
@@ -142,7 +142,7 @@ macro_rules! double_width_ops {
         $(#[$doc])*
         #[op(
             $name,
-            traits(Pure, Commutative, SameType),
+            traits(Mergeable, Pure, Commutative, SameType),
             syntax = "$lhs `,` $rhs attr-dict `:` type($lhs)",
             names = |op, names| name_results(op, ["low", "high"], names)
         )]

@@ -5,11 +5,12 @@ use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::FxHashSet;
 
 use super::edges::{Target, erase_stranded, targets};
-use crate::ops::{Br, Switch};
+use crate::ops::Br;
 
 /// The only op of `block`, if that is a branch to another block and nothing else uses the block's arguments.
 fn onward(block: Block<'_>) -> Option<Br<'_>> {
-    let br = block.first_op()?.cast::<Br>()?;
+    // Its attributes would go with it, and may say how to compile the loop that it closes.
+    let br = block.first_op()?.cast::<Br>().filter(|br| br.discardable_attributes().is_empty())?;
     let is_only_user = block.arguments().flat_map(Value::users).all(|user| user == *br);
     (is_only_user && br.target() != block).then_some(br)
 }
@@ -51,10 +52,5 @@ fn past(ir: &Ir, (block, passed): Target) -> Target {
 fn skip_one_block(ir: &mut Ir, branch: OpId) {
     let (blocks, lists): (Vec<_>, Vec<_>) = targets(ir.op(branch)).into_iter().map(|target| past(ir, target)).unzip();
     ir.set_successors(branch, &blocks);
-    if ir.op(branch).is::<Switch>() {
-        Switch::set_default_arguments(ir, branch, &lists[0]);
-        Switch::set_case_arguments(ir, branch, &lists[1..]);
-    } else {
-        lists.iter().enumerate().for_each(|(position, list)| ir.set_forwarded(branch, position, list));
-    }
+    ir.set_all_forwarded(branch, lists);
 }

@@ -19,8 +19,7 @@ pub(super) fn known_flag(switch: Switch<'_>) -> Option<Rewrite> {
     if switch.case_targets().len() == 0 {
         return always_take(*switch, 0);
     }
-    let taken =
-        || earlier_switch(switch).and_then(|(earlier, position)| earlier.values().nth(position.checked_sub(1)?));
+    let taken = || earlier_switch(switch).and_then(|(earlier, position)| earlier.value_of(position.checked_sub(1)?));
     let flag = constant_of(switch.flag()).and_then(|flag| flag.as_integer()).or_else(taken)?;
     always_take(*switch, switch.position_for(&flag))
 }

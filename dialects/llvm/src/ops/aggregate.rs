@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::constraints::SignlessInteger;
-use isogloss_ir::traits::Pure;
+use isogloss_ir::traits::{Mergeable, Pure};
 use isogloss_ir::types::{Dimension, VectorType};
 use isogloss_ir::{Type, Verdict, ensure, op};
 
@@ -11,7 +11,7 @@ use crate::types::{Aggregate, AnyValue, Vector, lanes, member_at, scalar};
 /// One lane of a vector.
 #[op(
     "llvm.extractelement",
-    traits(Pure),
+    traits(Mergeable, Pure),
     syntax = "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
 )]
 pub struct ExtractElement {
@@ -24,7 +24,7 @@ pub struct ExtractElement {
 /// A vector with one lane replaced.
 #[op(
     "llvm.insertelement",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(vector, result),
     syntax = "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)"
 )]
@@ -39,7 +39,7 @@ pub struct InsertElement {
 /// Lanes of two vectors, as a mask picks them. A lane for which it has -1 is poison.
 #[op(
     "llvm.shufflevector",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(first, second),
     syntax = "$first `,` $second $mask attr-dict `:` type($first)",
     verify = verify_shuffle
@@ -66,7 +66,7 @@ fn verify_shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
 }
 
 /// A member of a struct or array, at any depth.
-#[op("llvm.extractvalue", traits(Pure), syntax = "$container `` $position attr-dict `:` type($container)")]
+#[op("llvm.extractvalue", traits(Mergeable, Pure), syntax = "$container `` $position attr-dict `:` type($container)")]
 pub struct ExtractValue {
     container: Operand<Aggregate>,
     position: Property<Vec<i64>>,
@@ -77,7 +77,7 @@ pub struct ExtractValue {
 /// A struct or array with one member replaced.
 #[op(
     "llvm.insertvalue",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(container, result),
     syntax = "$value `,` $container `` $position attr-dict `:` type($container)"
 )]

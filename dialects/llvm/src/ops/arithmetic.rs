@@ -2,7 +2,7 @@
 
 use isogloss_ir::constraints;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::traits::{Commutative, NoEffects, Pure, SameType};
+use isogloss_ir::traits::{Commutative, Mergeable, NoEffects, Pure, SameType};
 use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, op};
 
 use crate::attributes::{FCmpPredicate, FastMathFlags, ICmpPredicate, OverflowFlags};
@@ -12,7 +12,7 @@ macro_rules! binary {
     ($operand:ident, $syntax:literal, {$($fields:tt)*}) => {};
     ($operand:ident, $syntax:literal, {$($fields:tt)*} $(#[$doc:meta])* $name:ident $text:literal $($traits:ident)*; $($more:tt)*) => {
         $(#[$doc])*
-        #[op($text, traits(SameType, $($traits),*), syntax = $syntax)]
+        #[op($text, traits(Mergeable, SameType, $($traits),*), syntax = $syntax)]
         pub struct $name {
             lhs: Operand<$operand>,
             rhs: Operand<$operand>,
@@ -84,7 +84,7 @@ binary! {
 }
 
 /// A float with the other sign.
-#[op("llvm.fneg", traits(Pure, SameType), syntax = "$value attr-dict `:` type($result)")]
+#[op("llvm.fneg", traits(Mergeable, Pure, SameType), syntax = "$value attr-dict `:` type($result)")]
 pub struct FNeg {
     value: Operand<Floats>,
     result: Output<Floats>,
@@ -96,7 +96,7 @@ pub struct FNeg {
 /// Compares integers or pointers.
 #[op(
     "llvm.icmp",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(lhs, rhs),
     syntax = "custom<IntegerTest>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
@@ -113,7 +113,7 @@ pub struct ICmp {
 /// Compares floats.
 #[op(
     "llvm.fcmp",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(lhs, rhs),
     syntax = "custom<FloatTest>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
 )]
@@ -147,7 +147,7 @@ fn print_float_test(compare: FCmp<'_>, p: &mut Printer<'_>) {
 /// One of two values, or lane by lane one of two vectors.
 #[op(
     "llvm.select",
-    traits(Pure),
+    traits(Mergeable, Pure),
     same_type(true_value, false_value, result),
     syntax = "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)"
 )]
@@ -162,7 +162,7 @@ pub struct Select {
 }
 
 /// The operand, or some fixed value if that is `undef` or poison.
-#[op("llvm.freeze", traits(Pure, SameType), syntax = "$value attr-dict `:` type($value)")]
+#[op("llvm.freeze", traits(Mergeable, Pure, SameType), syntax = "$value attr-dict `:` type($value)")]
 pub struct Freeze {
     value: Operand<AnyValue>,
     result: Output<AnyValue>,

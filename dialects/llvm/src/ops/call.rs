@@ -6,7 +6,7 @@ use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::{self, CallableOp, Callee, verify_branch_weights};
 use isogloss_ir::signature::Signature;
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::traits::{KeepsBlockApart, Terminator};
+use isogloss_ir::traits::Terminator;
 use isogloss_ir::{
     Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, SymbolRef, Text, Type, Value, ValueId, Values,
     Verdict, bail, counted, ensure, interface, op, separated,
@@ -208,7 +208,6 @@ call_site! {
     /// ```
     #[op(
         "llvm.call",
-        traits(KeepsBlockApart),
         interfaces(CallSite, interfaces::Call),
         parse = parse_call,
         print = print_call,
@@ -348,7 +347,7 @@ call_site! {
     /// A call that goes to one block if it returns, and to another, which starts with a pad, if it throws.
     #[op(
         "llvm.invoke",
-        traits(Terminator, KeepsBlockApart),
+        traits(Terminator),
         interfaces(CallSite, interfaces::Call),
         verify = verify_invoke,
         verify_symbols = Invoke::verify_callee
@@ -381,7 +380,7 @@ call_site! {
     /// A call of inline assembly that goes on at the first target, or jumps to another.
     #[op(
         "llvm.callbr",
-        traits(Terminator, KeepsBlockApart),
+        traits(Terminator),
         interfaces(CallSite, interfaces::Call),
         verify = verify_call_branch,
         verify_symbols = CallBr::verify_callee
@@ -413,7 +412,7 @@ pub(crate) fn assembly(code: Value<'_>) -> Option<&Expression> {
 }
 
 /// Calls one of LLVM's intrinsics by its full name, such as `llvm.maxnum.f32`. It needs no declaration.
-#[op("llvm.call_intrinsic", traits(KeepsBlockApart), verify = verify_intrinsic)]
+#[op("llvm.call_intrinsic", verify = verify_intrinsic)]
 pub struct CallIntrinsic {
     #[name = "intrin"]
     intrinsic: Property<Text>,

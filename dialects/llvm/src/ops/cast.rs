@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use isogloss_ir::traits::Pure;
+use isogloss_ir::traits::{Mergeable, Pure};
 use isogloss_ir::{Attribute, Op, Type, Verdict, ensure, op};
 
 use crate::attributes::{FastMathFlags, OverflowFlags};
@@ -13,7 +13,7 @@ use crate::types::{
 macro_rules! casts {
     ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, [$($check:ident)?], $syntax:literal {$($fields:tt)*})*) => {$(
         $(#[$doc])*
-        #[op($text, traits(Pure), syntax = $syntax $(, verify = $check)?)]
+        #[op($text, traits(Mergeable, Pure), syntax = $syntax $(, verify = $check)?)]
         pub struct $name {
             value: Operand<$from>,
             result: Output<$to>,

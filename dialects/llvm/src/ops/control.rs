@@ -3,7 +3,7 @@
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::constraints::{I1, SignlessInteger};
 use isogloss_ir::interfaces::{ConditionalBranch, Effect, EffectKind, MemoryEffects, verify_branch_weights};
-use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
+use isogloss_ir::traits::{Mergeable, Pure, ReturnLike, Terminator};
 use isogloss_ir::{Attribute, Op, SymbolRef, Value, Verdict, counted, ensure, op};
 
 use super::function::function_around;
@@ -13,7 +13,7 @@ use crate::types::{AnyValue, PointerType, void};
 /// Leaves the function around it, or gives the value of a global or an alias.
 #[op(
     "llvm.return",
-    traits(Terminator, ReturnLike, Pure),
+    traits(Mergeable, Terminator, ReturnLike, Pure),
     syntax = "attr-dict ($value^ `:` type($value))?",
     verify = verify_return
 )]
@@ -33,11 +33,15 @@ fn verify_return(op: Return<'_>) -> Verdict {
 }
 
 /// A place that no run reaches.
-#[op("llvm.unreachable", traits(Terminator), syntax = "attr-dict")]
+#[op("llvm.unreachable", traits(Mergeable, Terminator), syntax = "attr-dict")]
 pub struct Unreachable {}
 
 /// Goes to a block.
-#[op("llvm.br", traits(Terminator, Pure), syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict")]
+#[op(
+    "llvm.br",
+    traits(Mergeable, Terminator, Pure),
+    syntax = "$target (`(` $arguments^ `:` type($arguments) `)`)? attr-dict"
+)]
 pub struct Br {
     #[operands(arguments)]
     target: Successor,
@@ -49,7 +53,7 @@ pub struct Br {
 /// Goes to one of two blocks.
 #[op(
     "llvm.cond_br",
-    traits(Terminator, Pure),
+    traits(Mergeable, Terminator, Pure),
     interfaces(ConditionalBranch),
     verify = |branch: CondBr<'_>| verify_branch_weights(*branch, branch.branch_weights()),
     syntax = "$condition (`weights` `(` $branch_weights^ `)`)? `,`
@@ -77,7 +81,7 @@ impl<'a> ConditionalBranch<'a> for CondBr<'a> {
 }
 
 /// Goes to the block of the case that equals an integer, or else to the default.
-#[op("llvm.switch", traits(Terminator, Pure), interfaces(ConditionalBranch), verify = verify_switch)]
+#[op("llvm.switch", traits(Mergeable, Terminator, Pure), interfaces(ConditionalBranch), verify = verify_switch)]
 pub struct Switch {
     value: Operand<SignlessInteger>,
     #[operands(default_arguments)]

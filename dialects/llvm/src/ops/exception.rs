@@ -1,7 +1,7 @@
 //! Exception handling: landing pads, and the funclets of Windows and WebAssembly.
 
 use isogloss_ir::builtin::UnrealizedConversionCast;
-use isogloss_ir::traits::{ConstantLike, KeepsBlockApart, Terminator};
+use isogloss_ir::traits::{ConstantLike, Terminator};
 use isogloss_ir::{Block, Op, Value, Verdict, ensure, op};
 
 use super::control::check_lists;
@@ -10,7 +10,7 @@ use super::{BlockTag, DebugRecord, DebugTag, Func, Invoke, NoneToken, Phi, Zero}
 use crate::types::{AnyValue, TokenType};
 
 /// Receives the exception where an `llvm.invoke` unwinds to. A clause that is an array filters, and any other catches.
-#[op("llvm.landingpad", traits(KeepsBlockApart), verify = verify_landing_pad)]
+#[op("llvm.landingpad", verify = verify_landing_pad)]
 pub struct LandingPad {
     clauses: Vec<Operand<AnyValue>>,
     result: Output<AnyValue>,
@@ -79,7 +79,7 @@ pub struct Resume {
 }
 
 /// Tries handlers in turn. With `has_unwind` the last target is where to go if none fits; else that is the caller.
-#[op("llvm.catchswitch", traits(Terminator, KeepsBlockApart), verify = verify_catch_switch)]
+#[op("llvm.catchswitch", traits(Terminator), verify = verify_catch_switch)]
 pub struct CatchSwitch {
     parent_pad: Operand<TokenType>,
     #[operands(arguments)]
@@ -101,7 +101,7 @@ fn verify_catch_switch(switch: CatchSwitch<'_>) -> Verdict {
 }
 
 /// Starts a handler of an `llvm.catchswitch`.
-#[op("llvm.catchpad", traits(KeepsBlockApart), verify = verify_catch_pad)]
+#[op("llvm.catchpad", verify = verify_catch_pad)]
 pub struct CatchPad {
     parent_pad: Operand<TokenType>,
     arguments: Vec<Operand<AnyValue>>,
@@ -114,7 +114,7 @@ fn verify_catch_pad(pad: CatchPad<'_>) -> Verdict {
 }
 
 /// Starts code that runs while an exception passes.
-#[op("llvm.cleanuppad", traits(KeepsBlockApart), verify = verify_cleanup_pad)]
+#[op("llvm.cleanuppad", verify = verify_cleanup_pad)]
 pub struct CleanupPad {
     parent_pad: Operand<TokenType>,
     arguments: Vec<Operand<AnyValue>>,
@@ -126,7 +126,7 @@ fn verify_cleanup_pad(pad: CleanupPad<'_>) -> Verdict {
 }
 
 /// Ends a handler and its exception.
-#[op("llvm.catchret", traits(Terminator, KeepsBlockApart), verify = verify_catch_return)]
+#[op("llvm.catchret", traits(Terminator), verify = verify_catch_return)]
 pub struct CatchRet {
     pad: Operand<TokenType>,
     #[operands(arguments)]
@@ -140,7 +140,7 @@ fn verify_catch_return(op: CatchRet<'_>) -> Verdict {
 }
 
 /// Ends a cleanup, and unwinds to its target, or without one to the caller.
-#[op("llvm.cleanupret", traits(Terminator, KeepsBlockApart), verify = verify_cleanup_return)]
+#[op("llvm.cleanupret", traits(Terminator), verify = verify_cleanup_return)]
 pub struct CleanupRet {
     pad: Operand<TokenType>,
     #[operands(arguments)]

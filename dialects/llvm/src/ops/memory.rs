@@ -1,11 +1,11 @@
 //! Stack slots, accesses to memory, and address arithmetic.
 //!
-//! Loads and stores keep their blocks apart, since the address of a `swifterror` slot cannot pass through a phi.
+//! Loads and stores are not `Mergeable`, since the address of a `swifterror` slot cannot pass through a phi.
 
 use isogloss_ir::constraints::SignlessInteger;
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
-use isogloss_ir::traits::{KeepsBlockApart, Pure};
+use isogloss_ir::traits::Pure;
 use isogloss_ir::types::{Dimension, VectorType};
 use isogloss_ir::{
     Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
@@ -80,7 +80,6 @@ carrying! {
     /// Reads from memory.
     #[op(
         "llvm.load",
-        traits(KeepsBlockApart),
         interfaces(MemoryEffects),
         syntax = "(`volatile` $is_volatile^)? $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                   attr-dict `:` type($address) `->` type($result)",
@@ -119,7 +118,6 @@ carrying! {
     /// Writes to memory.
     #[op(
         "llvm.store",
-        traits(KeepsBlockApart),
         interfaces(MemoryEffects),
         syntax = "(`volatile` $is_volatile^)? $value `,` $address
                   (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?

@@ -1,6 +1,6 @@
 //! The module's table of metadata, and metadata about values.
 
-use isogloss_ir::traits::{KeepsBlockApart, Pure};
+use isogloss_ir::traits::Pure;
 use isogloss_ir::{Op, Text, Verdict, bail, ensure, op};
 
 use crate::attributes::{Metadata, Node};
@@ -32,7 +32,7 @@ pub struct NamedMetadata {
 /// Metadata as the argument of a call. The one field of `contents` is that metadata, and may name the operands.
 #[op(
     "llvm.mlir.metadata",
-    traits(Pure, KeepsBlockApart),
+    traits(Pure),
     syntax = "$contents (`(` $values^ `:` type($values) `)`)? attr-dict",
     verify = verify_value
 )]

@@ -4,7 +4,6 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::constraints::I1;
 use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::interfaces::{self, Callee};
-use isogloss_ir::traits::KeepsBlockApart;
 use isogloss_ir::{Builder, OpId, SymbolRef, Type, ValueId, Values, Verdict, ensure, op};
 
 use super::Guard;
@@ -24,7 +23,6 @@ use crate::types::{Register, Source, VariableType};
 /// ```
 #[op(
     "ptx.call",
-    traits(KeepsBlockApart),
     interfaces(interfaces::Call),
     syntax = "(`uni` $uni^)? ($callee^)? ($pointer^ `:` type($pointer))? `` `(` ($arguments^ `:` type($arguments))? `)`
               (`into` `` `(` $outputs^ `)`)? `` custom<Guard>($negated, $predicate)

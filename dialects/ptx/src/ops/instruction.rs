@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::define::{Arity, OpDescription};
 use isogloss_ir::interfaces::MemoryEffects;
-use isogloss_ir::traits::KeepsBlockApart;
 use isogloss_ir::{AsOp, Op, OpName, OpView, Type, Value, Values, Verdict, counted, ensure};
 use rustc_hash::FxHashMap;
 
@@ -39,7 +38,7 @@ fn describe(opcode: Opcode) -> OpName {
     op.operand::<AnyType>("inputs", Arity::Many).result::<State>("outputs", Arity::Many);
     op.property::<Modifiers>("modifiers").property::<Arguments>("arguments").optional_property::<bool>("guard");
     op.constraint(|op| check_counts(view(op))).verify_symbols(|op, tables| check_instruction(view(op), tables));
-    op.with_trait::<KeepsBlockApart>().interface::<dyn MemoryEffects<'static>, Effects<'static>>();
+    op.interface::<dyn MemoryEffects<'static>, Effects<'static>>();
     op.syntax(parse_instruction, |op, p| print_instruction(view(op), p));
     op.finish()
 }

@@ -3,7 +3,7 @@
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::PropertyValue;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
-use isogloss_ir::traits::{HasParent, KeepsBlockApart, Pure};
+use isogloss_ir::traits::{HasParent, Pure};
 use isogloss_ir::{Attribute, Builder, Op, Parsed, Parser, Printer, Text, ValueId, Verdict, bail, ensure, op};
 
 use super::{Func, Module, target_of};
@@ -93,7 +93,7 @@ pub struct Undef {
 }
 
 /// A label that no branch needs: one that nothing jumps to, or that a debug section may name.
-#[op("ptx.label", traits(HasParent<Func>, KeepsBlockApart), syntax = "$text attr-dict", verify = verify_label)]
+#[op("ptx.label", traits(HasParent<Func>), syntax = "$text attr-dict", verify = verify_label)]
 pub struct Label {
     text: Property<Text>,
 }

@@ -11,7 +11,7 @@ pub(crate) use forall::{BOUND_LISTS, DYNAMIC};
 pub use forall::{Bound, CombinesInParallel, Forall, InParallel};
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::interfaces::RegionEdge;
-use isogloss_ir::traits::{HasParent, Pure, ReturnLike, Terminator};
+use isogloss_ir::traits::{HasParent, Mergeable, Pure, ReturnLike, Terminator};
 use isogloss_ir::{Block, BlockId, BlockPoint, Ir, Op, OpDef, OpId, Region, Type, ValueId, Verdict, op};
 use isogloss_passes::interpreter::Interpret;
 pub use loops::{Condition, For, While};
@@ -20,7 +20,7 @@ pub use parallel::{Parallel, Reduce, ReduceReturn};
 /// Ends a region, and hands values to the op around it.
 #[op(
     "scf.yield",
-    traits(Terminator, HasParent<(ExecuteRegion, For, If, IndexSwitch, While)>, ReturnLike, Pure),
+    traits(Mergeable, Terminator, HasParent<(ExecuteRegion, For, If, IndexSwitch, While)>, ReturnLike, Pure),
     interfaces(Interpret),
     syntax = "attr-dict ($values^ `:` type($values))?"
 )]

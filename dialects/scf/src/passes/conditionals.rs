@@ -1,6 +1,6 @@
 //! The patterns of `scf.if`.
 
-use isogloss_arith::ops::{AndI, Constant, Select, XOrI};
+use isogloss_arith::ops::{Constant, Select, XOrI};
 use isogloss_ir::{Builder, EditError, InsertPoint, Op, OpId, Region, Value, ValueId};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 
@@ -81,7 +81,9 @@ pub(super) fn propagate_condition(op: If<'_>) -> Option<Rewrite> {
     })
 }
 
-/// if c { if d { a } else { yield y } } else { yield y } = if c & d { a } else { yield y }
+/// if c { if d { a } else { yield y } } else { yield y } = if (c ? d : false) { a } else { yield y }
+///
+/// Where `c` is false, `d` may be poison. `c & d` would then be poison too, and a branch on it undefined.
 pub(super) fn combine_nested(outer: If<'_>) -> Option<Rewrite> {
     let end = end_of(outer.then_region());
     let inner = block_of(outer.then_region()).first_op().filter(|first| first.next() == Some(end))?.cast::<If>()?;
@@ -101,7 +103,8 @@ pub(super) fn combine_nested(outer: If<'_>) -> Option<Rewrite> {
     }
     let (c, d, inner) = (outer.condition().id(), inner.condition().id(), inner.id());
     Rewrite::edit(move |b, outer| {
-        let both = AndI::build(b, c, d);
+        let never = Constant::bool(b, false);
+        let both = Select::build(b, c, d, never);
         If::set_condition(b, outer, both);
         let (block, _) = block_and_end(b, inner, 0);
         let yielded = inline(&mut b.fork(InsertPoint::Before(inner)), block, &[])?;

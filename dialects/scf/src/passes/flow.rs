@@ -4,15 +4,15 @@
 use isogloss_ir::interfaces::{KnownConstants, RegionBranchOp, RegionEdge};
 use isogloss_ir::{Op, Region, Value, ValueId};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::edit::{is_inside, remake, replace_each, uses_itself};
+use super::edit::{is_inside, replace_each, uses_itself};
 use crate::ops::{Condition, For, Yield};
 
 /// The edges of `op` that hand over a value, unless it has an exit of which that is not known.
-fn edges_of<'a>(op: Op<'a>, known: KnownConstants<'_, 'a>) -> Option<Vec<RegionEdge<'a>>> {
+pub(super) fn edges_of<'a>(op: Op<'a>, known: KnownConstants<'_, 'a>) -> Option<Vec<RegionEdge<'a>>> {
     let (branch, mut edges) = (op.cast::<RegionBranchOp>()?, Vec::new());
-    if !branch.exits().all(|exit| exit.is::<Yield>() || exit.is::<Condition>()) {
+    if op.name().dialect() != "scf" || !branch.exits().all(|exit| exit.is::<Yield>() || exit.is::<Condition>()) {
         return None;
     }
     for source in [op].into_iter().chain(branch.exits()) {
@@ -26,7 +26,7 @@ fn transfers<'a>(edge: &RegionEdge<'a>) -> impl Iterator<Item = (Value<'a>, Valu
     edge.receivers().zip(edge.operands())
 }
 
-fn replace(pairs: Vec<(ValueId, ValueId)>) -> Option<Rewrite> {
+pub(super) fn replace(pairs: Vec<(ValueId, ValueId)>) -> Option<Rewrite> {
     if pairs.is_empty() {
         return None;
     }
@@ -83,47 +83,4 @@ pub(super) fn replace_duplicates(op: Op<'_>) -> Option<Rewrite> {
         }
     }
     replace(pairs)
-}
-
-/// A receiver goes, with the operands for it, if neither it nor another receiver of those operands is used.
-pub(super) fn drop_unused(op: Op<'_>) -> Option<Rewrite> {
-    let arguments = op.regions().filter_map(Region::entry).flat_map(|entry| entry.arguments());
-    op.results().chain(arguments).find(|value| !value.is_used())?;
-    let edges = edges_of(op, &|_| None)?;
-    let slots = edges
-        .iter()
-        .flat_map(|edge| edge.receivers().zip(edge.operand_positions().map(|position| (edge.source().id(), position))));
-    let mut unused: FxHashSet<ValueId> = slots.clone().filter(|(to, _)| !to.is_used()).map(|(to, _)| to.id()).collect();
-    let mut spare: FxHashSet<_> = slots.clone().map(|(_, slot)| slot).collect();
-    let mut size = usize::MAX;
-    while std::mem::replace(&mut size, unused.len() + spare.len()) != size {
-        for (receiver, slot) in slots.clone() {
-            if !(unused.contains(&receiver.id()) && spare.contains(&slot)) {
-                unused.remove(&receiver.id());
-                spare.remove(&slot);
-            }
-        }
-    }
-    if unused.is_empty() {
-        return None;
-    }
-    let kept_operands = |source: Op<'_>| -> Vec<ValueId> {
-        let operands = source.operands().enumerate();
-        operands.filter(|&(at, _)| !spare.contains(&(source.id(), at))).map(|(_, value)| value.id()).collect()
-    };
-    let exits: Vec<_> = op.cast::<RegionBranchOp>()?.exits().map(|exit| (exit.id(), kept_operands(exit))).collect();
-    let entries: Vec<_> = op.regions().filter_map(|region| Some(region.entry()?.id())).collect();
-    let results = op.results().filter(|result| !unused.contains(&result.id()));
-    let ((results, types), operands): ((Vec<_>, Vec<_>), _) =
-        (results.map(|r| (r.id(), r.ty())).unzip(), kept_operands(op));
-    Rewrite::edit(move |b, op| {
-        exits.iter().for_each(|(exit, operands)| b.set_operands(*exit, operands));
-        entries
-            .into_iter()
-            .try_for_each(|entry| b.erase_arguments(entry, |argument| unused.contains(&argument.id())))?;
-        let twin = remake(b, op, &operands, &types)?;
-        let pairs = results.into_iter().zip(b.op(twin).results().ids());
-        replace_each(b, pairs);
-        b.erase_op(op)
-    })
 }

@@ -152,6 +152,14 @@ pub(super) fn merge_parallel_loops(outer: Parallel<'_>) -> Option<Rewrite> {
     if inner.operands().any(|bound| is_inside(bound, *outer)) {
         return None;
     }
+    // If the outer loop is empty, the inner bounds are never looked at: they may be poison, or have a step of zero.
+    let is_entered = |[lower, upper, _]: Dimension| {
+        lower.number(outer.ir()).zip(upper.number(outer.ir())).is_some_and(|(lower, upper)| lower < upper)
+    };
+    let is_defined = inner.operands().all(|bound| constant_of(bound).is_some());
+    if !is_defined && !dimensions_of(*outer).into_iter().all(is_entered) {
+        return None;
+    }
     let (dimensions, rank) = ([dimensions_of(*outer), dimensions_of(*inner)].concat(), inner.steps().len());
     let (body, inner) = (block_of(outer.body()).id(), inner.id());
     Rewrite::edit(move |b, outer| {

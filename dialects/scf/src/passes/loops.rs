@@ -53,18 +53,23 @@ pub(super) fn repeated_comparison(op: While<'_>) -> Option<Rewrite> {
 /// condition(c) (select c, x, y) passes x if only the second region uses it, and y if only the result is used.
 pub(super) fn passed_selection(op: While<'_>) -> Option<Rewrite> {
     let test = test_of(op)?;
-    passed(op, test).zip(op.results()).enumerate().find_map(|(at, ((value, argument), result))| {
-        let select = value.defined_by::<Select>().filter(|select| select.condition() == test.condition())?;
-        let chosen = match (argument.is_used(), result.is_used()) {
-            (true, true) => return None,
-            (true, false) => select.true_value(),
-            (false, _) => select.false_value(),
+    let mut changes = Vec::new();
+    for (at, ((value, argument), result)) in passed(op, test).zip(op.results()).enumerate() {
+        let Some(select) = value.defined_by::<Select>().filter(|select| select.condition() == test.condition()) else {
+            continue;
         };
-        let (test, chosen) = (test.id(), chosen.id());
-        Rewrite::edit(move |b, _| {
-            b.set_operand(test, 1 + at, chosen);
-            Ok(())
-        })
+        match (argument.is_used(), result.is_used()) {
+            (true, true) => {}
+            (true, false) => changes.push((1 + at, select.true_value().id())),
+            (false, _) => changes.push((1 + at, select.false_value().id())),
+        }
+    }
+    let test = Some(test.id()).filter(|_| !changes.is_empty())?;
+    Rewrite::edit(move |b, _| {
+        for (position, chosen) in changes {
+            b.set_operand(test, position, chosen);
+        }
+        Ok(())
     })
 }
 

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod carried;
 mod conditionals;
 mod edit;
 mod flow;
@@ -22,6 +23,7 @@ mod loops;
 mod straight;
 #[cfg(feature = "cf")]
 mod to_cf;
+mod unused;
 
 use isogloss_ir::{OpDef, Registry};
 use isogloss_passes::Inlining;
@@ -29,7 +31,7 @@ use isogloss_passes::rewrite::Patterns;
 #[cfg(feature = "cf")]
 pub use to_cf::ConvertScfToCf;
 
-use crate::ops::{ExecuteRegion, For, If, IndexSwitch, While};
+use crate::ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
 
 pub(crate) fn register(registry: &mut Registry) {
     let sequential =
@@ -43,7 +45,11 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(straight::while_without_turns)
         .with_for_each(sequential, flow::replace_invariants)
         .with_for_each(sequential, flow::replace_duplicates)
-        .with_for_each(sequential, flow::drop_unused)
+        .with_for_each(sequential, unused::drop_unused)
+        .with_for_operands(
+            [For::op_name(), While::op_name(), Yield::op_name(), Condition::op_name()],
+            carried::simplify_operand,
+        )
         .with(conditionals::swap_negated)
         .with(conditionals::select_outer_values)
         .with(conditionals::drop_empty_else)
