@@ -28,6 +28,7 @@ pub struct Format {
     name: &'static str,
     summary: &'static str,
     extensions: &'static [&'static str],
+    openings: &'static [&'static str],
     read: Option<Read>,
     write: Option<Write>,
 }
@@ -35,13 +36,26 @@ pub struct Format {
 impl Format {
     /// A format that can be neither read nor written yet. `summary` is one line for help texts.
     pub const fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, extensions: &[], read: None, write: None }
+        Self { name, summary, extensions: &[], openings: &[], read: None, write: None }
     }
 
-    /// Sets the reader, and the endings of the files that it is used for, without their dot.
+    /// Sets the reader, and the [endings](Self::with_extensions) of the format's files.
     #[must_use]
     pub const fn with_reader(self, extensions: &'static [&'static str], read: Read) -> Self {
         Self { extensions, read: Some(read), ..self }
+    }
+
+    /// Sets the endings of its files, without their dot. They choose the format of an input or output that names none.
+    #[must_use]
+    pub const fn with_extensions(self, extensions: &'static [&'static str]) -> Self {
+        Self { extensions, ..self }
+    }
+
+    /// Sets the texts that its files usually start with, after any white space and comments in the style of C. If another
+    /// reader fails on such a file, the error names this format.
+    #[must_use]
+    pub const fn with_openings(self, openings: &'static [&'static str]) -> Self {
+        Self { openings, ..self }
     }
 
     /// Sets the writer, which is given verified IR.
@@ -60,9 +74,14 @@ impl Format {
         self.summary
     }
 
-    /// Whether files with this ending are of it.
+    /// Whether files with this ending, in upper or lower case, are of it.
     pub fn has_extension(&self, extension: &str) -> bool {
-        self.extensions.contains(&extension)
+        self.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    }
+
+    /// The texts that its files usually start with.
+    pub fn openings(&self) -> &'static [&'static str] {
+        self.openings
     }
 
     /// Whether it has a reader.
@@ -77,7 +96,9 @@ impl Format {
 
     /// Reads `source`, and does not verify the IR. Having no reader is an error too.
     pub fn read(&self, context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
-        self.read.ok_or_else(|| self.refusal(source.position(0).into(), "read"))?(context, source)
+        let read = self.read.ok_or_else(|| self.refusal(source.position(0).into(), "read"))?;
+        source.check_is_text()?;
+        read(context, source)
     }
 
     /// The contents of a file for `root`, which must be verified. Having no writer is an error too.

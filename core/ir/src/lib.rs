@@ -35,6 +35,7 @@ mod context;
 pub mod define;
 mod diagnostic;
 mod dominance;
+mod encoding;
 mod format;
 mod identifier;
 pub mod interfaces;

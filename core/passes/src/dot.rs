@@ -17,8 +17,9 @@ use isogloss_ir::{Block, BlockId, DominatorTree, Format, Listing, Op, PrintOptio
 use rustc_hash::FxHashMap;
 
 /// `--emit=dot`: see [`control_flow`].
-pub static CONTROL_FLOW: Format =
-    Format::new("dot", "a Graphviz picture of each function's blocks").with_writer(|root| Ok(control_flow(root)));
+pub static CONTROL_FLOW: Format = Format::new("dot", "a Graphviz picture of each function's blocks")
+    .with_extensions(&["dot", "gv"])
+    .with_writer(|root| Ok(control_flow(root)));
 
 /// `--emit=dot-dominators`: see [`dominators`].
 pub static DOMINATORS: Format = Format::new("dot-dominators", "a Graphviz picture of each function's dominator tree")

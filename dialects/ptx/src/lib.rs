@@ -57,6 +57,7 @@ pub use write::write;
 pub struct PtxDialect;
 
 /// PTX as text: the files that end in `.ptx`.
-pub static FORMAT: Format = Format::new("ptx", "NVIDIA's PTX").with_reader(&["ptx"], read).with_writer(write);
+pub static FORMAT: Format =
+    Format::new("ptx", "NVIDIA's PTX").with_openings(&[".version"]).with_reader(&["ptx"], read).with_writer(write);
 
 isogloss_ir::link_format!(FORMAT);

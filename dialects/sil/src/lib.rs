@@ -52,6 +52,7 @@ fn register(registry: &mut Registry) {
 }
 
 /// Swift's text for SIL: the files that end in `.sil`.
-pub static FORMAT: Format = Format::new("sil", "Swift's SIL text").with_reader(&["sil"], read);
+pub static FORMAT: Format =
+    Format::new("sil", "Swift's SIL text").with_openings(&["sil_", "sil ", "import "]).with_reader(&["sil"], read);
 
 isogloss_ir::link_format!(FORMAT);

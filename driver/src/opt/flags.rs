@@ -9,7 +9,6 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use isogloss_ir::PrintOptions;
 use isogloss_passes::PassRegistry;
 
-use super::formats::MLIR;
 use super::passes::{PassFlags, with_pass_flags};
 
 const SPLIT_MARKER: &str = "// -----";
@@ -42,9 +41,9 @@ pub(super) struct Flags {
     #[arg(long, value_name = "FORMAT")]
     pub(super) from: Option<String>,
 
-    /// The format of the output
-    #[arg(long, value_name = "FORMAT", default_value = MLIR)]
-    pub(super) emit: String,
+    /// The format of the output; by default it follows from the ending of the file to write, or else is mlir
+    #[arg(long, value_name = "FORMAT")]
+    pub(super) emit: Option<String>,
 
     /// Run this function, which takes no arguments, after the passes, and print its results instead of the IR
     #[arg(long, value_name = "NAME", conflicts_with = "emit")]

@@ -11,6 +11,7 @@
 mod expectations;
 mod flags;
 mod formats;
+mod interrupts;
 mod output;
 mod passes;
 mod session;
@@ -21,6 +22,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use flags::Flags;
+use formats::{Formats, Refusal};
 use isogloss_ir::{Context, separated};
 use isogloss_passes::PassRegistry;
 use session::Session;
@@ -53,7 +55,7 @@ pub struct Streams<'a> {
     output: &'a mut (dyn Write + Send),
     errors: &'a mut (dyn Write + Send),
     color: bool,
-    /// Whether the process ends with this run, so that freeing the IR would be wasted time.
+    /// Whether the process is there only for this run. It then handles signals, and does not spend time on freeing the IR.
     is_last: bool,
 }
 
@@ -129,13 +131,13 @@ pub fn run_with_passes(
     } else {
         let context =
             context.allow_unregistered(flags.allow_unregistered_dialect).threading(!flags.mlir_disable_threading);
-        let choose =
-            || Ok::<_, String>((formats::Formats::choose(&context, &flags)?, flags.passes.pipeline(&context, passes)?));
-        let (formats, pipeline) = match choose() {
+        let chosen = Formats::choose(&context, &flags)
+            .and_then(|formats| Ok((formats, flags.passes.pipeline(&context, passes).map_err(Refusal::usage)?)));
+        let (formats, pipeline) = match chosen {
             Ok(chosen) => chosen,
-            Err(why) => {
-                complain(errors, why);
-                return Status::Usage;
+            Err(Refusal { status, message }) => {
+                complain(errors, message);
+                return status;
             }
         };
         Session { context, flags: &flags, formats, pipeline, errors, color, is_last, timer: timing::Timer::start() }

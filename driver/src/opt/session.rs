@@ -50,7 +50,7 @@ impl Session<'_> {
             self.pieces(&source, output)?
         } else {
             let mut write = || {
-                let mut file = OutputFile::create(to)?;
+                let mut file = OutputFile::create(to, self.is_last)?;
                 let status = self.pieces(&source, file.file())?;
                 if status == Status::Success { file.commit().map(|()| status) } else { Ok(status) }
             };
@@ -96,7 +96,13 @@ impl Session<'_> {
             Some(format) => format.read(&self.context, source),
             None => options.parse(&self.context, source),
         });
-        let (mut ir, warnings) = reading.map_err(|errors| found.extend(errors)).ok()?.into_parts();
+        let (mut ir, warnings) = match reading {
+            Ok(reading) => reading.into_parts(),
+            Err(errors) => {
+                found.extend(self.formats.mistaken_input(&self.context, source).map_or(errors, Diagnostics::from));
+                return None;
+            }
+        };
         found.extend(warnings);
         found.record(self.timer.time("Verifier", || verify(ir.root())));
         if !found.has_errors() {

@@ -96,7 +96,8 @@ impl<'s> Parser<'s> {
                     self.line.pass(self.offset);
                     1 + leading_spaces(&rest[1..])
                 }
-                [b' ' | b'\t' | b'\r', ..] => 1,
+                // MLIR takes a zero byte for white space, and a C string that is saved whole ends in one.
+                [b' ' | b'\t' | b'\r' | 0, ..] => 1,
                 [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
                 _ => return,
             };

@@ -93,6 +93,7 @@ impl ParseOptions {
     /// # Panics
     /// If the range lies outside `source`.
     pub fn parse(&self, context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
+        source.check_is_text()?;
         let range = self.range.clone().unwrap_or(0..source.bytes().len());
         let mut rounds = if context.is_threaded() && range.len() > WORTHWHILE_BYTES { ROUNDS } else { 0 };
         loop {
