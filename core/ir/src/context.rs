@@ -105,6 +105,10 @@ impl Context {
         Self { allows_unregistered: allow, ..self }
     }
 
+    pub(crate) fn allows_unregistered(&self) -> bool {
+        self.allows_unregistered
+    }
+
     /// Whether isolated bodies are handled on several threads, as they are by default. No result depends on it.
     #[must_use]
     pub fn threading(self, threading: bool) -> Self {

@@ -2,7 +2,7 @@
 
 use crate::attributes::Resource;
 use crate::payload::{Erased, Footprint};
-use crate::{AttrDef, Attribute, Identifier, Invalid, Part, Payload, Printer, Type, TypeDef};
+use crate::{AttrDef, Attribute, Identifier, Invalid, Part, Payload, Printer, SymbolRef, Type, TypeDef};
 
 /// Something outside an unknown body that its text names, and that printed output must therefore keep.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +13,8 @@ pub(crate) enum Mention {
     Distinct(u64),
     /// The name in `dense_resource<name>`.
     Resource(Resource),
+    /// `@name`, or `@outer::@name`.
+    Symbol(SymbolRef),
 }
 
 /// A dialect's name and the text that only that dialect can read.
@@ -35,6 +37,7 @@ impl Spelling {
         let with = |whole: Footprint, mention: &Mention| match mention {
             Mention::Alias { value, .. } => whole.above(value.footprint()).needing_state(),
             Mention::Distinct(_) | Mention::Resource(_) => whole.needing_state(),
+            Mention::Symbol(_) => whole.naming_symbols(),
         };
         self.mentions.iter().fold(footprint, with).within_limit()
     }
@@ -62,7 +65,7 @@ impl Spelling {
                     printed = offset + 1 + name.len();
                 }
                 Mention::Resource(resource) => p.keep_resource(resource),
-                Mention::Distinct(_) => {}
+                Mention::Distinct(_) | Mention::Symbol(_) => {}
             }
         }
         p.text(&self.text[printed..]).text(close);

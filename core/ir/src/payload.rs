@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use crate::attributes::{Distinct, ResourceElements};
 use crate::message::{Abridging, abridged};
 use crate::opaque::Spelling;
-use crate::{AttrDef, Attribute, Location, NESTING_LIMIT, Printer, Type, TypeDef};
+use crate::{AttrDef, Attribute, Location, NESTING_LIMIT, Printer, SymbolRef, Type, TypeDef};
 
 /// The Rust value inside a [`Type`] or an [`Attribute`].
 ///
@@ -19,7 +19,7 @@ pub trait Payload: Eq + Hash + Debug + Send + Sync + 'static {
     /// Prints the whole spelling, such as `tensor<4xf32>` or `!mach.reg`.
     fn print(&self, p: &mut Printer<'_>);
 
-    /// Shows `visit` each type, attribute and location directly inside, in the order of printing.
+    /// Shows `visit` each type, attribute, location and symbol reference directly inside, in the order of printing.
     fn visit_parts(&self, _visit: &mut dyn FnMut(Part<'_>)) {}
 
     /// Checks the rules that every value must keep. No type or attribute is made from a value that breaks them.
@@ -48,6 +48,8 @@ pub enum Part<'a> {
     Attribute(&'a Attribute),
     /// A location.
     Location(&'a Location),
+    /// A reference to a symbol that is not held as an attribute. It keeps the symbol alive.
+    Symbol(&'a SymbolRef),
 }
 
 impl Part<'_> {
@@ -57,6 +59,7 @@ impl Part<'_> {
             Part::Type(ty) => ty.footprint(),
             Part::Attribute(attribute) => attribute.footprint(),
             Part::Location(location) => location.footprint(),
+            Part::Symbol(_) => Footprint::LEAF.naming_symbols(),
         }
     }
 }
@@ -108,13 +111,15 @@ pub(crate) struct Footprint {
     depth: u16,
     /// Whether its text depends on the file around it: aliases, distinct numbers, resources.
     pub(crate) needs_state: bool,
+    /// Whether there is a symbol reference in it.
+    pub(crate) names_symbols: bool,
 }
 
 impl Footprint {
-    pub(crate) const LEAF: Self = Self { size: 4, depth: 0, needs_state: false };
+    pub(crate) const LEAF: Self = Self { size: 4, depth: 0, needs_state: false, names_symbols: false };
 
     /// That of a file position, which may print by an alias.
-    pub(crate) const POSITION: Self = Self { size: 32, depth: 0, needs_state: true };
+    pub(crate) const POSITION: Self = Self { size: 32, depth: 0, needs_state: true, names_symbols: false };
 
     pub(crate) fn enclosing(parts: impl FnOnce(&mut dyn FnMut(Part<'_>)), own_size: usize) -> Result<Self, Invalid> {
         let mut whole = Self::LEAF.grown(own_size);
@@ -131,11 +136,13 @@ impl Footprint {
         let mut whole = Self::enclosing(|visit| payload.visit_parts(visit), payload.text_size())?;
         payload.verify()?;
         whole.needs_state |= payload.alias().is_some() || payload.is::<Distinct>() || payload.is::<ResourceElements>();
+        whole.names_symbols |= payload.is::<SymbolRef>();
         Spelling::of(payload).map_or(Ok(whole), |spelling| spelling.extend(whole))
     }
 
     pub(crate) fn above(self, part: Self) -> Self {
-        Self { depth: self.depth.max(part.depth + 1), ..self }
+        let names_symbols = self.names_symbols || part.names_symbols;
+        Self { depth: self.depth.max(part.depth + 1), names_symbols, ..self }
     }
 
     pub(crate) fn within_limit(self) -> Result<Self, Invalid> {
@@ -144,6 +151,10 @@ impl Footprint {
 
     pub(crate) fn needing_state(self) -> Self {
         Self { needs_state: true, ..self }
+    }
+
+    pub(crate) fn naming_symbols(self) -> Self {
+        Self { names_symbols: true, ..self }
     }
 
     fn grown(self, bytes: usize) -> Self {

@@ -3,9 +3,13 @@
 use std::any::{Any, TypeId};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Attribute, Diagnostic, Diagnostics, Op, OpId, OpTrait, Part, SymbolRef, Text, Verdict, bail, ensure};
+use crate::opaque::{Mention, OpaqueAttribute, OpaqueType};
+use crate::{
+    Attribute, Block, Diagnostic, Diagnostics, Op, OpId, OpTrait, Part, Region, SymbolRef, Text, Type, Verdict, bail,
+    ensure,
+};
 
 /// The attribute that holds the name of a symbol.
 pub const NAME: &str = "sym_name";
@@ -78,7 +82,26 @@ impl OpTrait for SymbolTable {
     }
 }
 
+/// Tells which definitions the linker may replace by others, as it may a weak one. A dialect that knows about linking
+/// [provides](crate::Registry::provide) it, and is then asked about the symbols of all dialects.
+#[derive(Clone, Copy, Debug)]
+pub struct Interposition(fn(Op<'_>) -> bool);
+
+impl Interposition {
+    /// The linker may replace the symbols that `is_replaceable` picks.
+    pub const fn new(is_replaceable: fn(Op<'_>) -> bool) -> Self {
+        Self(is_replaceable)
+    }
+}
+
 impl<'a> Op<'a> {
+    /// Whether a dialect [says](Interposition) that the linker may replace this definition. Its users must then not rely
+    /// on its body.
+    pub fn is_interposable(self) -> bool {
+        let mut rules = self.context().dialects().filter_map(|dialect| dialect.service::<Interposition>());
+        rules.any(|Interposition(is_replaceable)| is_replaceable(self))
+    }
+
     /// The name that it defines.
     pub fn symbol_name(self) -> Option<&'a Text> {
         self.attribute(NAME)?.as_text()
@@ -89,17 +112,58 @@ impl<'a> Op<'a> {
         self.attribute(VISIBILITY).and_then(Visibility::from_attribute).unwrap_or_default()
     }
 
-    /// Shows `visit` each symbol reference in its properties and attributes, however deep.
+    /// Shows `visit` each symbol reference in its properties and attributes, and in the types of its results and of its
+    /// blocks' arguments, however deep. That includes each `@name` in the body of an unknown type or attribute.
     pub fn visit_symbol_refs(self, mut visit: impl FnMut(&SymbolRef)) {
-        let mut pending: Vec<Attribute> =
-            self.attribute_values().filter(|value| value.payload().is_some()).cloned().collect();
-        while let Some(attribute) = pending.pop() {
-            attribute.get().into_iter().for_each(&mut visit);
-            attribute.visit_parts(|part| {
-                if let Part::Attribute(inner) = part {
-                    pending.push(inner.clone());
-                }
-            });
+        let mut search = SymbolSearch { visit: &mut visit, pending: Vec::new(), seen_types: FxHashSet::default() };
+        for attribute in self.attribute_values() {
+            search.add(Part::Attribute(attribute));
+        }
+        let arguments = self.regions().flat_map(Region::blocks).flat_map(Block::arguments);
+        for value in self.results().chain(arguments) {
+            search.add(Part::Type(value.ty()));
+        }
+        while let Some(attribute) = search.pending.pop() {
+            search.open(&attribute);
+        }
+    }
+}
+
+/// A walk of the parts that are known to hold a symbol reference. Types are pending as attributes.
+struct SymbolSearch<'v> {
+    visit: &'v mut dyn FnMut(&SymbolRef),
+    pending: Vec<Attribute>,
+    seen_types: FxHashSet<Type>,
+}
+
+impl SymbolSearch<'_> {
+    fn add(&mut self, part: Part<'_>) {
+        match part {
+            _ if !part.footprint().names_symbols => {}
+            Part::Symbol(symbol) => (self.visit)(symbol),
+            Part::Attribute(attribute) => self.pending.push(attribute.clone()),
+            Part::Type(ty) if self.seen_types.insert(ty) => self.pending.push(ty.into()),
+            Part::Type(_) | Part::Location(_) => {}
+        }
+    }
+
+    fn open(&mut self, attribute: &Attribute) {
+        let spelling = if let Some(ty) = attribute.as_type() {
+            ty.visit_parts(|part| self.add(part));
+            ty.get().map(OpaqueType::spelling)
+        } else {
+            if let Some(symbol) = attribute.get() {
+                (self.visit)(symbol);
+            }
+            attribute.visit_parts(|part| self.add(part));
+            attribute.get().map(OpaqueAttribute::spelling)
+        };
+        for mention in spelling.into_iter().flat_map(|spelling| &spelling.mentions) {
+            match mention {
+                Mention::Symbol(symbol) => (self.visit)(symbol),
+                Mention::Alias { value, .. } => self.add(Part::Attribute(value)),
+                Mention::Distinct(_) | Mention::Resource(_) => {}
+            }
         }
     }
 }
@@ -197,13 +261,13 @@ impl<'a> SymbolTables<'a> {
         None
     }
 
-    /// What `symbol` refers to, for the verifier of `user`. It is an error if nothing does. `None` if no table stands
-    /// around `user`, as when it is detached, so that nothing can be said.
+    /// What `symbol` refers to, for the verifier of `user`. It is an error if nothing does. `None` if nothing can be
+    /// said: if no table stands around `user`, as when it is detached, or if the symbol is an [unknown variant](Op::is_unknown_variant) of its op.
     pub fn require(&self, user: Op<'a>, symbol: &SymbolRef) -> Result<Option<Op<'a>>, Diagnostics> {
         let found = self.resolve(user, symbol);
         let is_missing = found.is_none() && user.ancestors().any(|op| op.has_trait::<SymbolTable>());
         ensure!(user, !is_missing, "refers to {symbol}, which its symbol table does not define");
-        Ok(found)
+        Ok(found.filter(|found| !found.is_unknown_variant()))
     }
 
     /// An error for each symbol in `table` whose name an earlier one has, with that symbol.

@@ -102,8 +102,8 @@ pub enum Influence {
 /// An op that knows its [`Influence`], or a function that knows that of a call of it.
 #[interface]
 pub trait CountInfluence<'a> {
-    /// `None` leaves it to the op's effects, or to the function's body. A function that answers is not looked into, so
-    /// one whose body the linker may replace must answer.
+    /// `None` leaves it to the op's effects, or to the function's body. A function that answers is not looked into,
+    /// and nor is one that the linker [may replace](Op::is_interposable).
     fn influence(&self) -> Option<Influence>;
 }
 

@@ -14,6 +14,7 @@
 #![forbid(unsafe_code)]
 
 pub mod attributes;
+mod linkage;
 pub mod ops;
 #[cfg(feature = "to-llvm")]
 pub mod passes;
@@ -54,10 +55,14 @@ fn register(registry: &mut Registry) {
     registry.provide(ConstantMaker::new(|builder, value, ty| {
         types::is_value_type(ty).then(|| ops::build_constant(builder, ty, value))
     }));
+    registry.provide(linkage::INTERPOSITION);
     ops::register(registry.allow_unknown());
 }
 
 /// LLVM IR as text: the files that end in `.ll`.
-pub static FORMAT: Format = Format::new("llvm", "LLVM IR text").with_reader(&["ll"], read).with_writer(write);
+pub static FORMAT: Format = Format::new("llvm", "LLVM IR text")
+    .with_openings(&[";", "@", "source_filename", "target ", "define ", "declare ", "module asm", "attributes #"])
+    .with_reader(&["ll"], read)
+    .with_writer(write);
 
 isogloss_ir::link_format!(FORMAT);

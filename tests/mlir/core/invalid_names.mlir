@@ -97,11 +97,6 @@ t.custom
 
 // -----
 
-// expected-warning @+1 {{has no property `extra`, so it is dropped}}
-"builtin.module"() <{extra = 1}> ({ ^a: }) : () -> ()
-
-// -----
-
 // expected-error @+1 {{an alignment that is a power of two}}
 {-# dialect_resources: {builtin: {good: "0x0200000001", bad: "0x0300000001"}} #-}
 

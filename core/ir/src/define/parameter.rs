@@ -34,7 +34,7 @@ pub trait Parameter: Sized {
         !(p.is_at(">") || p.is_at(",") || p.is_at(")") || p.is_at("]"))
     }
 
-    /// Shows `visit` the types and attributes in it.
+    /// Shows `visit` the types, attributes and symbol references in it.
     fn visit_parts(&self, _visit: &mut dyn FnMut(Part<'_>)) {}
 
     /// About how many bytes it prints as, apart from those parts.
@@ -75,6 +75,7 @@ parameters! {
         fn text_size(&self) -> usize { self.len() };
     SymbolRef = |p| p.symbol_ref(), |symbol| Payload::print(symbol, p),
         fn starts(p: &Parser<'_>) -> bool { p.is_at("@") },
+        fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Symbol(self)) },
         fn text_size(&self) -> usize { Payload::text_size(self) };
     Type = |p| p.ty(), |ty| p.print(*ty),
         fn starts(p: &Parser<'_>) -> bool { p.is_at_type() },

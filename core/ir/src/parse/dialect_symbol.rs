@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::brackets::{bracketed_length, string_length};
 use super::cursor::{bare_identifier, is_bare_identifier, suffix_name};
-use super::literal::digits;
+use super::literal::{digits, unescape};
 use super::{Parsed, Parser};
 use crate::define::Mnemonic;
 use crate::define::dialect::Entry;
 use crate::opaque::{Mention, OpaqueAttribute, OpaqueType, Spelling};
-use crate::{Attribute, Diagnostic, Identifier, Registry, Type};
+use crate::{Attribute, Diagnostic, Identifier, Registry, SymbolRef, Text, Type};
 
 enum Read<T> {
     Known(T),
@@ -27,6 +27,27 @@ impl Head<'_> {
     fn is_alias(self) -> bool {
         !self.has_body && !self.name.contains(&b'.')
     }
+}
+
+/// The symbol reference that starts `text`, and its length.
+fn symbol_at(text: &[u8]) -> (Option<SymbolRef>, usize) {
+    let name_at = |offset: usize| -> Option<(Text, usize)> {
+        let rest = text.get(offset..)?.strip_prefix(b"@")?;
+        let (name, length) = match bare_identifier(rest) {
+            [] => {
+                let length = rest.starts_with(b"\"").then(|| string_length(rest))??;
+                (unescape(&rest[1..length - 1]).ok()?.into_owned(), length)
+            }
+            name => (name.to_vec(), name.len()),
+        };
+        Some((name.into(), offset + 1 + length))
+    };
+    let Some((root, mut end)) = name_at(0) else { return (None, 0) };
+    let mut symbol = SymbolRef::new(root);
+    while let Some((name, next_end)) = name_at(end + 2).filter(|_| text[end..].starts_with(b"::")) {
+        (symbol, end) = (symbol.then(name), next_end);
+    }
+    (Some(symbol), end)
 }
 
 impl<'s> Parser<'s> {
@@ -159,6 +180,11 @@ impl<'s> Parser<'s> {
             let rest = &text[offset..];
             let length = match first {
                 b'"' => string_length(rest).unwrap_or(rest.len()),
+                b'@' => {
+                    let (symbol, length) = symbol_at(rest);
+                    mentions.extend(symbol.map(Mention::Symbol));
+                    length.max(1)
+                }
                 b'#' | b'!' => {
                     let name = suffix_name(&rest[1..]);
                     let value = match first {

@@ -47,6 +47,27 @@ pub(super) fn digits(text: &[u8]) -> &[u8] {
     prefix(text, |byte| byte.is_ascii_digit())
 }
 
+/// The bytes that the inside of a string literal stands for, or the offset of an escape that is wrong.
+#[inline]
+pub(super) fn unescape(text: &[u8]) -> Result<Cow<'_, [u8]>, usize> {
+    let mut rest = text;
+    let mut unescaped = Vec::new();
+    while let Some(backslash) = memchr::memchr(b'\\', rest) {
+        unescaped.extend_from_slice(&rest[..backslash]);
+        let hex = |at: usize| rest.get(backslash + at).and_then(|&digit| char::from(digit).to_digit(16));
+        let (byte, used) = match (rest[backslash + 1], hex(1).zip(hex(2))) {
+            (plain @ (b'"' | b'\\'), _) => (plain, 2),
+            (b'n', _) => (b'\n', 2),
+            (b't', _) => (b'\t', 2),
+            (_, Some((high, low))) => ((high << 4 | low) as u8, 3),
+            _ => return Err(text.len() - rest.len() + backslash),
+        };
+        unescaped.push(byte);
+        rest = &rest[backslash + used..];
+    }
+    Ok(if unescaped.is_empty() { rest.into() } else { [&unescaped, rest].concat().into() })
+}
+
 impl<'s> Parser<'s> {
     /// Reads a string literal.
     pub fn string(&mut self) -> Parsed<Text> {
@@ -58,26 +79,10 @@ impl<'s> Parser<'s> {
             return Err(self.expected("a string"));
         }
         let length = string_length(self.rest()).ok_or_else(|| self.error("this string does not end on its line"))?;
-        let mut rest = &self.rest()[1..length - 1];
-        let mut unescaped = Vec::new();
-        while let Some(backslash) = memchr::memchr(b'\\', rest) {
-            unescaped.extend_from_slice(&rest[..backslash]);
-            let hex = |at: usize| rest.get(backslash + at).and_then(|&digit| char::from(digit).to_digit(16));
-            let (byte, used) = match (rest[backslash + 1], hex(1).zip(hex(2))) {
-                (plain @ (b'"' | b'\\'), _) => (plain, 2),
-                (b'n', _) => (b'\n', 2),
-                (b't', _) => (b'\t', 2),
-                (_, Some((high, low))) => ((high << 4 | low) as u8, 3),
-                _ => {
-                    let offset = self.offset + length - 1 - rest.len() + backslash;
-                    return Err(self.error_at(offset, r#"an escape is \", \\, \n, \t or two hex digits"#));
-                }
-            };
-            unescaped.push(byte);
-            rest = &rest[backslash + used..];
-        }
+        let bytes = unescape(&self.rest()[1..length - 1])
+            .map_err(|at| self.error_at(self.offset + 1 + at, r#"an escape is \", \\, \n, \t or two hex digits"#))?;
         self.advance(length);
-        Ok(if unescaped.is_empty() { rest.into() } else { [&unescaped, rest].concat().into() })
+        Ok(bytes)
     }
 
     pub(crate) fn identifier_or_string(&mut self) -> Parsed<Cow<'s, [u8]>> {

@@ -5,7 +5,7 @@ use super::location::{Located, Trailing};
 use super::{Current, Parsed, Parser, ShortList, ValueName};
 use crate::ir::properties::find;
 use crate::ir::store::NONE;
-use crate::{Attribute, Diagnostic, Dictionary, Identifier, OpName, OpState, counted};
+use crate::{Attribute, Dictionary, Identifier, OpName, OpState, counted};
 
 impl<'s> Parser<'s> {
     /// Reads an op and appends it to `block`.
@@ -190,10 +190,6 @@ impl<'s> Parser<'s> {
     /// Reads `<{...}>`.
     fn properties(&mut self, state: &mut OpState) -> Parsed<()> {
         let (start, name) = (self.offset, state.name);
-        let declared = &name.0.description.properties;
-        if name.is_registered() && declared.is_empty() {
-            return Err(self.error(format_args!("'{name}' has no properties")));
-        }
         if name.is_registered() && self.plain_properties(state)? {
             return Ok(());
         }
@@ -203,10 +199,14 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let refusal = || self.error_at(start, format_args!("the properties of '{name}' must be a dictionary"));
-        for (key, value) in properties.get::<Dictionary>().ok_or_else(refusal)?.iter() {
-            match declared.iter().position(|property| property.name == key) {
+        let given = properties.get::<Dictionary>().ok_or_else(refusal)?;
+        if given.is_empty() && name.0.description.properties.is_empty() {
+            return Err(self.error_at(start, format_args!("'{name}' has no properties")));
+        }
+        for (key, value) in given.iter() {
+            match name.property_slot(key.as_str()) {
                 Some(slot) => _ = state.set_property_at(slot, Some(value.clone())),
-                None => self.warn_of_property(name, key, start),
+                None => return self.carry_with_unknown_property(state, key, properties.clone(), start),
             }
         }
         Ok(())
@@ -230,10 +230,25 @@ impl<'s> Parser<'s> {
         Ok(false)
     }
 
-    /// MLIR accepts such a key and drops it without a word.
+    /// A property that the op does not declare comes from another version of its dialect, and may change what the op means.
+    /// So the op is carried whole as an unregistered one, which no pass looks into. MLIR drops the property in silence.
     #[cold]
-    fn warn_of_property(&mut self, op: OpName, key: Identifier, start: usize) {
-        let message = format!("'{op}' has no property `{key}`, so it is dropped");
-        self.harvest.diagnostics.push(Diagnostic::warning(self.location_at(start), message));
+    fn carry_with_unknown_property(
+        &mut self,
+        state: &mut OpState,
+        key: Identifier,
+        properties: Attribute,
+        start: usize,
+    ) -> Parsed<()> {
+        let name = state.name;
+        if !self.context().allows_unregistered() {
+            let remedy = "--allow-unregistered-dialect carries it as an unknown op";
+            return Err(self.error_at(start, format_args!("'{name}' has no property `{key}`; {remedy}")));
+        }
+        state.name = OpName::unregistered(name.identifier());
+        state.properties.clear();
+        state.set_property_at(0, Some(properties));
+        self.current.name = state.name;
+        Ok(())
     }
 }

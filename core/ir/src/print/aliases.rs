@@ -23,6 +23,7 @@ enum Key {
 impl Key {
     fn new(part: Part<'_>) -> Self {
         match part {
+            Part::Symbol(symbol) => Self::Attribute(symbol.clone().into()),
             Part::Type(ty) => Self::Type(ty),
             Part::Location(location) => Self::Location(location.clone()),
             Part::Attribute(attribute) => (attribute.as_type().map(Self::Type))

@@ -129,7 +129,7 @@ impl CallGraph {
             component: 0,
             is_declaration: function.callable_region().is_none(),
             is_address_taken: function.is_used(),
-            is_exposed: is_visible || *function == root,
+            is_exposed: is_visible || function.is_interposable() || *function == root,
             is_recursive: false,
         });
     }

@@ -1,7 +1,7 @@
 //! What LLVM's calls and functions can do to counts.
 
 use isogloss_ir::{Attribute, Text};
-use isogloss_llvm::attributes::{AttributeGroup, Expression, Linkage};
+use isogloss_llvm::attributes::{AttributeGroup, Expression};
 use isogloss_llvm::ops::{self as llvm, constant_of};
 
 use super::runtime::DEALLOCATE;
@@ -97,11 +97,6 @@ fn is_pure(attributes: Option<&AttributeGroup>) -> bool {
     })
 }
 
-/// Whether the linker may put another definition, which does other things, in the place of this one.
-pub(super) fn is_replaceable(linkage: Linkage) -> bool {
-    matches!(linkage, Linkage::Linkonce | Linkage::Weak | Linkage::ExternWeak | Linkage::Common)
-}
-
 impl<'a> CountInfluence<'a> for llvm::Func<'a> {
     fn influence(&self) -> Option<Influence> {
         let name = self.sym_name();
@@ -110,10 +105,7 @@ impl<'a> CountInfluence<'a> for llvm::Func<'a> {
             return Some(Influence::Tests);
         }
         let is_listed = is_runtime && (is_inert_intrinsic(name) || INERT_FUNCTIONS.iter().any(|known| name == *known));
-        match is_listed || is_pure(self.attribute_group()) {
-            true => Some(Influence::None),
-            false => is_replaceable(self.linkage()).then_some(Influence::Releases),
-        }
+        (is_listed || is_pure(self.attribute_group())).then_some(Influence::None)
     }
 }
 

@@ -7,7 +7,6 @@ use isogloss_llvm::attributes::{DATA_LAYOUT, Expression, NoWrapFlags};
 use isogloss_llvm::ops::{self as llvm, Index, constant_of};
 use isogloss_llvm::types::{ArrayType, StructType, pointer};
 
-use super::calls::is_replaceable;
 use super::signs::is_never_negative;
 use crate::interfaces::{Metadata, Origin, PointerUse};
 use crate::ops::WORD_SIZE;
@@ -134,7 +133,7 @@ impl<'a> Metadata<'a> for llvm::Constant<'a> {
         let global = tables.resolve(**self, symbol)?.cast::<llvm::Global>()?;
         if !global.is_constant()
             || global.externally_initialized()
-            || is_replaceable(global.linkage())
+            || global.is_interposable()
             || !has_wide_pointers(*global)
         {
             return None;

@@ -100,7 +100,9 @@ pub(super) fn is_transparent(op: Op<'_>) -> bool {
 }
 
 pub(super) fn stated_influence(op: Op<'_>) -> Option<Influence> {
-    op.cast::<CountInfluenceOp>()?.influence()
+    let stated = op.cast::<CountInfluenceOp>().and_then(|op| op.influence());
+    // The body that the linker picks may do anything.
+    stated.or_else(|| (op.is::<CallableOp>() && op.is_interposable()).then_some(Influence::Releases))
 }
 
 /// That of `op` without the ops in its regions, and without a look at what it calls.

@@ -109,6 +109,11 @@ pub enum Linkage {
 }
 
 impl Linkage {
+    /// Whether the linker may put another definition, which does other things, in the place of one with this linkage.
+    pub fn is_interposable(self) -> bool {
+        matches!(self, Self::Linkonce | Self::Weak | Self::ExternWeak | Self::Common)
+    }
+
     /// Whether no other object file sees a symbol with this linkage.
     pub fn is_local(self) -> bool {
         matches!(self, Self::Internal | Self::Private)

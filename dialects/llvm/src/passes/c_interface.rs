@@ -13,8 +13,8 @@ use isogloss_ir::{
     bail, ensure,
 };
 
-use super::functions::stated_linkage;
 use crate::attributes::{DEBUG_LOCATION, Linkage};
+use crate::linkage::stated_linkage;
 use crate::ops;
 use crate::types::{FunctionType, StructType, pointer, void};
 

@@ -17,12 +17,12 @@ use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::FxHashSet;
 
 use crate::attributes::{CallingConvention, Linkage, UnnamedAddress};
+use crate::linkage::{LINKAGE, stated_linkage};
 use crate::ops;
 use crate::types::{FunctionType, StructType, pointer, void};
 
 /// The attribute of a function that takes more arguments after its parameters, if it is true.
 const VARIADIC: &str = "func.varargs";
-const LINKAGE: &str = "llvm.linkage";
 /// The attribute of a function that touches no memory.
 const READ_NONE: &str = "llvm.readnone";
 const CONVENTION: &str = "CConv";
@@ -144,11 +144,6 @@ fn copy_shared(op: Op<'_>, results: usize, converted: &Converted<'_>, state: &mu
         }
     }
     Some(())
-}
-
-/// The attribute by which a `func.func` asks for a linkage.
-pub(super) fn stated_linkage<'a>(function: Op<'a>) -> Option<&'a Attribute> {
-    function.attribute(LINKAGE).or(function.attribute("linkage"))
 }
 
 fn function(op: func::Func<'_>, converted: &Converted<'_>, no_effects: Option<&Attribute>) -> Option<Rewrite> {

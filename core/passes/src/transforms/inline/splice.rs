@@ -38,7 +38,10 @@ impl Body {
     pub(super) fn of(function: CallableOp<'_>) -> Option<Self> {
         let region = function.callable_region().filter(|_| function.has_trait::<IsolatedFromAbove>())?;
         let mut returns = region.blocks().filter_map(return_of);
-        if !is_wanted(*function) || !returns.all(|op| op.operands().types().eq(function.return_types())) {
+        if !is_wanted(*function)
+            || function.is_interposable()
+            || !returns.all(|op| op.operands().types().eq(function.return_types()))
+        {
             return None;
         }
         let is_straight = region.single_block().and_then(return_of).is_some();

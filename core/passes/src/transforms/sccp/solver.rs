@@ -55,7 +55,7 @@ fn slot(value: Value<'_>) -> Slot {
 
 /// Whether a call of `function` is sure to run the body that it has here, and not one that a linker prefers.
 fn is_final(function: Op<'_>) -> bool {
-    function.visibility() != Visibility::Public || inline::rules::is_allowed(function)
+    !function.is_interposable() && (function.visibility() != Visibility::Public || inline::rules::is_allowed(function))
 }
 
 impl<'a> Solver<'a, '_> {
