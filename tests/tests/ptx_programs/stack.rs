@@ -18,6 +18,7 @@ const FUNCTIONS: &str = "
       .reg .b32 v, w; .reg .pred p; ld.b32 v, [first]; ld.b32 w, [second]; setp.lt.u32 p, v, w; selp.b64 r, first, second, p;
     }
     .func (.param .b64 r) second(.param .align 8 .b8 pair[16]) { .reg .b64 v; ld.param.b64 v, [pair+8]; st.param.b64 [r], v; }
+    .func (.reg .b64 r) at(.reg .b64 array, .param .b32 i) { .reg .b32 v; ld.param.b32 v, [i]; mad.wide.s32 r, v, 4, array; }
     .func advance(.reg .b64 it, .reg .b32 by) { .reg .b32 v; ld.b32 v, [it]; add.u32 v, v, by; st.b32 [it], v; }
     .func (.reg .b32 r) overwrite(.reg .b64 to, .reg .b64 from, .reg .b32 v) { st.b32 [to], v; ld.b32 r, [from]; }
     .func recursive(.reg .b64 to, .reg .b32 v) { .reg .pred p; st.b32 [to], v; setp.eq.u32 p, v, 0; @p call recursive, (to, v); }
@@ -60,6 +61,11 @@ fn returned_references() {
         ("selp.b64 d, a, c, #; st.b32 [d], 1; ld.b32 x, [a];", "pt", "pu"),
         ("mov.u64 e, g; selp.b64 d, b, #, pu; st.b32 [d], 1; ld.b32 x, [b];", "e", "b"),
         (in_struct, "a, b", "b, a"),
+        (
+            "st.b32 [a+16], t; .param .b32 i; and.b32 y, u, #; st.param.b32 [i], y; call (d), at, (a, i); ld.b32 x, [d];",
+            "7",
+            "3",
+        ),
     ]);
 }
 
@@ -90,6 +96,7 @@ fn copies_keep_fields_apart() {
         ("st.b32 [a+4], t; ld.b64 d, [a]; st.b64 [c], d; ld.b32 x, [c+#];", "4", "0"),
         (&format!("st.b32 [a+4], t; {copy} ld.b32 x, [c+#];"), "4", "0"),
         (&format!("st.b64 [a+8], b; st.b64 [a+16], a; {copy} ld.b64 d, [c+#]; ld.b32 x, [d];"), "8", "16"),
+        ("st.u8 [a+1], t; ld.b32 y, [a]; st.b32 [c], y; ld.b64 d, [c]; st.b64 [c+8], d; ld.u8 x, [c+#];", "9", "10"),
         ("mov.b64 d, {u, t}; mov.b64 {#}, d;", "y, x", "x, y"),
         ("mov.b64 d, {t, u}; shr.u64 d, d, #; cvt.u32.u64 x, d;", "31", "32"),
         ("cvt.u64.u32 d, t; shl.b64 d, d, #; cvt.u64.u32 e, u; or.b64 d, d, e; cvt.u32.u64 x, d;", "16", "32"),

@@ -4,10 +4,12 @@
 //! operands. A block argument can be anything, unless it counts the rounds of a loop from one constant to another. The
 //! bounds tell which bytes an index can reach, and which tests of a thread's index come out the same for all threads.
 
+mod arguments;
 mod bounds;
 mod conditions;
 mod counters;
 
+pub(super) use arguments::{argument_for, stored_term};
 pub(super) use bounds::{Bounds, evaluate, gcd};
 pub(super) use conditions::{Condition, Sample, Term, converted_from, original, plain_operands};
 pub(super) use counters::{Counter, split_constant};
@@ -17,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::attributes::Directive;
 use crate::isa::SpecialRegister;
-use crate::ops::{Func, Instruction, Ret, Special};
+use crate::ops::{Call, Func, Instruction, Ret, Special};
 
 /// The most threads that a block has on any architecture, and the most along each axis.
 const MOST_THREADS: u32 = 1024;
@@ -35,8 +37,12 @@ pub(super) struct Numbers<'a> {
     pub(super) counters: FxHashMap<BlockId, Counter<'a>>,
     /// For each counter and each copy of one, the header of its loop.
     counter_copies: FxHashMap<ValueId, BlockId>,
-    bounds: FxHashMap<ValueId, Bounds>,
+    bounds: BoundsTable,
 }
+
+/// The bounds of the values of one function, where any are known.
+#[derive(Default)]
+pub(super) struct BoundsTable(FxHashMap<ValueId, Bounds>);
 
 impl<'a> Numbers<'a> {
     pub(super) fn new(function: Func<'a>) -> Self {
@@ -46,16 +52,53 @@ impl<'a> Numbers<'a> {
         let counters = counters::find(&blocks, &loops, &dominators);
         let (counter_copies, bounds) = Default::default();
         let mut numbers = Self { function, blocks, dominators, loops, counters, counter_copies, bounds };
-        for block in numbers.blocks.clone() {
-            if let Some(counter) = numbers.counters.get(&block.id()) {
-                numbers.counter_copies.insert(counter.value.id(), block.id());
-                numbers.bounds.extend(counter.bounds(false).map(|bounds| (counter.value.id(), bounds)));
-            }
-            for op in block.ops().filter(|op| op.results().len() == 1) {
-                numbers.add_op(op, block.id());
+        numbers.counter_copies = numbers.find_counter_copies();
+        numbers.bounds = numbers.propagate(BoundsTable::default());
+        numbers
+    }
+
+    fn find_counter_copies(&self) -> FxHashMap<ValueId, BlockId> {
+        let mut copies: FxHashMap<_, _> = self.counters.iter().map(|(&header, it)| (it.value.id(), header)).collect();
+        for op in self.ops().filter_map(Op::cast::<Instruction>).filter(|op| op.opcode().name() == "mov") {
+            if let Some(&[Term::Value(source)]) = plain_operands(op).as_deref()
+                && let Some(&header) = copies.get(&source.id())
+            {
+                copies.insert(op.result(0).id(), header);
             }
         }
-        numbers
+        copies
+    }
+
+    /// Adds the bounds of all other values to those of some parameters.
+    fn propagate(&self, mut table: BoundsTable) -> BoundsTable {
+        for counter in self.counters.values() {
+            table.0.extend(counter.bounds(false).map(|bounds| (counter.value.id(), bounds)));
+        }
+        for block in &self.blocks {
+            for op in block.ops().filter(|op| op.results().len() == 1) {
+                let bounds = self.result_bounds(&table, op, block.id());
+                table.0.extend(bounds.map(|bounds| (op.result(0).id(), bounds)));
+            }
+        }
+        table
+    }
+
+    /// The bounds that hold when `call` runs the function, if its arguments make any narrower. `in_caller` gives the bounds
+    /// of an argument.
+    pub(super) fn bounds_at(&self, call: Call<'a>, in_caller: impl Fn(Value<'a>) -> Bounds) -> Option<BoundsTable> {
+        let mut table = BoundsTable::default();
+        for value in self.blocks[0].arguments().chain(self.ops().flat_map(Op::results)) {
+            let bounds = match argument_for(call, value) {
+                Some(Term::Constant(number)) => Bounds::exactly(number.into()),
+                Some(Term::Value(argument)) => in_caller(argument),
+                None => continue,
+            };
+            let all = Bounds::of_register(value);
+            if bounds != all && all.min <= bounds.min && bounds.max <= all.max {
+                table.0.insert(value.id(), bounds);
+            }
+        }
+        (!table.0.is_empty()).then(|| self.propagate(table))
     }
 
     /// The ops of the reachable blocks, each after those that dominate it.
@@ -73,24 +116,17 @@ impl<'a> Numbers<'a> {
         self.ops().count()
     }
 
-    fn add_op(&mut self, op: Op<'a>, block: BlockId) {
-        let result = op.result(0).id();
+    fn result_bounds(&self, table: &BoundsTable, op: Op<'a>, block: BlockId) -> Option<Bounds> {
         if let Some(special) = op.cast::<Special>() {
-            self.bounds.extend(self.special_bounds(special.register()).map(|bounds| (result, bounds)));
+            return self.special_bounds(special.register());
         }
-        let Some(op) = op.cast::<Instruction>() else { return };
-        let Some(operands) = plain_operands(op) else { return };
-        if let ("mov", [Term::Value(source)]) = (op.opcode().name(), &operands[..])
-            && let Some(&header) = self.counter_copies.get(&source.id())
-        {
-            self.counter_copies.insert(result, header);
-        }
-        let operand_bounds = |operand: &Term<'a>| match *operand {
+        let op = op.cast::<Instruction>()?;
+        let operand_bounds = |operand: Term<'a>| match operand {
             Term::Constant(number) => Bounds::exactly(number.into()),
-            Term::Value(value) => self.bounds_in(value, block),
+            Term::Value(value) => self.bounds_in(Some(table), value, block),
         };
-        let operands: Vec<Bounds> = operands.iter().map(operand_bounds).collect();
-        self.bounds.extend(evaluate(op, &operands).map(|bounds| (result, bounds)));
+        let operands: Vec<Bounds> = plain_operands(op)?.into_iter().map(operand_bounds).collect();
+        evaluate(op, &operands)
     }
 
     fn special_bounds(&self, register: SpecialRegister) -> Option<Bounds> {
@@ -125,14 +161,16 @@ impl<'a> Numbers<'a> {
         self.dominators.dominates(counter.body?, block).then_some(counter)
     }
 
-    /// The bounds of `value` where `block` uses it.
-    pub(super) fn bounds_in(&self, value: Value<'a>, block: BlockId) -> Bounds {
+    /// The bounds of `value` where `block` uses it: at the call that `table` is for, or else at any.
+    pub(super) fn bounds_in(&self, table: Option<&BoundsTable>, value: Value<'a>, block: BlockId) -> Bounds {
         let in_body = self.tested_counter(value, block).and_then(|counter| counter.bounds(true));
-        in_body.or_else(|| self.bounds.get(&value.id()).copied()).unwrap_or_else(|| Bounds::of_register(value))
+        in_body
+            .or_else(|| table.unwrap_or(&self.bounds).0.get(&value.id()).copied())
+            .unwrap_or_else(|| Bounds::of_register(value))
     }
 
     /// The one number that `value` can be.
     pub(super) fn constant(&self, value: Value<'a>) -> Option<i64> {
-        self.bounds.get(&value.id())?.constant()
+        self.bounds.0.get(&value.id())?.constant()
     }
 }

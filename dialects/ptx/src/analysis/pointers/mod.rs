@@ -22,7 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::Access;
 use super::callees::{Callees, Targets};
-use super::numbers::{Bounds, Numbers};
+use super::numbers::{Bounds, BoundsTable, Numbers};
 use crate::attributes::StateSpace;
 use crate::ops::{Call, Func};
 
@@ -44,6 +44,8 @@ pub(super) struct Instance<'n, 'a> {
     pub(super) kind: InstanceKind,
     /// The root above it, or itself.
     pub(super) root: InstanceId,
+    /// For one call whose arguments are bounded, what follows from that.
+    bounds: Option<BoundsTable>,
     /// The variable that each handle names.
     variables: FxHashMap<ValueId, VariableId>,
     /// A value that is missing here has not been reached, and points into no private memory.
@@ -104,6 +106,10 @@ pub(super) fn may_be_private(space: Option<StateSpace>) -> bool {
 impl<'a> Instance<'_, 'a> {
     pub(super) fn function(&self) -> Func<'a> {
         self.numbers.function
+    }
+
+    fn bounds_in(&self, value: Value<'a>, block: BlockId) -> Bounds {
+        self.numbers.bounds_in(self.bounds.as_ref(), value, block)
     }
 
     /// The private variable that `handle` names.

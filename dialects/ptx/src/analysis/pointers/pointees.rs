@@ -177,7 +177,7 @@ impl<'a> Pointers<'_, 'a> {
         };
         let (access, start, index) = side(op)?;
         side(other)?;
-        let index = instance.numbers.bounds_in(index, access.block);
+        let index = instance.bounds_in(index, access.block);
         let stride = index.factor.max(1);
         let count = (index.max - index.min) / i128::from(stride) + 1;
         if count > PART_LIMIT as i128 || index.min % i128::from(stride) != 0 {

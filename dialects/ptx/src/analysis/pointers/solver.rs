@@ -142,6 +142,7 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
             numbers,
             kind,
             root: self.root,
+            bounds: None,
             variables: FxHashMap::default(),
             values: FxHashMap::default(),
             frames: FxHashSet::default(),
@@ -193,7 +194,10 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         let module = self.module.filter(|module| !module.callees.graph.is_recursive(function.id()))?;
         let numbers = *module.by_id.get(&function.id())?;
         let callee = if self.cloned_ops < CLONES_PER_OP * (module.module_size + 1000) {
-            self.add_instance(numbers, InstanceKind::OneCall(caller))
+            let (own, block) = (self.add_instance(numbers, InstanceKind::OneCall(caller)), call.block()?.id());
+            let instances = &mut self.pointers.instances;
+            instances[own].bounds = numbers.bounds_at(call, |argument| instances[caller].bounds_in(argument, block));
+            own
         } else if let Some(&merged) = self.merged.get(&function.id()) {
             merged
         } else {

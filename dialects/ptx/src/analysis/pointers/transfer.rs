@@ -90,9 +90,11 @@ impl<'a> Solver<'_, '_, 'a> {
     /// Where the first result of `op` points, if `op` is one that compilers use on addresses.
     fn address_arithmetic(&mut self, task: Task<'a>, op: Instruction<'a>) -> Option<Pointees> {
         use Argument::{Integer, Read, Write};
-        let (numbers, block) = (self.pointers.instances[task.instance].numbers, op.block()?.id());
+        let block = op.block()?.id();
         let source = |position: usize| op.operand(position);
-        let bounds = |position: usize| numbers.bounds_in(source(position), block);
+        let bounds = |solver: &Self, position: usize| {
+            solver.pointers.instances[task.instance].bounds_in(source(position), block)
+        };
         let exactly = |number: i64| Some(Bounds::exactly(number.into()));
         Some(match (op.opcode().name(), op.arguments().as_slice()) {
             ("mov" | "cvta" | "cvt", [Write, from]) => {
@@ -112,8 +114,8 @@ impl<'a> Solver<'_, '_, 'a> {
             }
             ("add", [Write, Read, Read]) => {
                 let (first, second) = (self.operand(task, source(0)), self.operand(task, source(1)));
-                let mut sum = first.moved(Some(bounds(1)));
-                sum.join(&second.moved(Some(bounds(0))), false);
+                let mut sum = first.moved(Some(bounds(self, 1)));
+                sum.join(&second.moved(Some(bounds(self, 0))), false);
                 Pointees { elsewhere: first.elsewhere && second.elsewhere, ..sum }
             }
             ("sub", [Write, Read, Integer(offset)]) => {
@@ -124,13 +126,13 @@ impl<'a> Solver<'_, '_, 'a> {
                 // The distance between two addresses is no address.
                 let mut difference = if second.is_private() { Pointees::ELSEWHERE } else { Pointees::default() };
                 if second.elsewhere {
-                    difference.join(&first.moved(Some(bounds(1).negated())), false);
+                    difference.join(&first.moved(Some(bounds(self, 1).negated())), false);
                 }
                 difference
             }
             ("mad", [Write, _, _, Read]) => {
                 let index = match op.arguments().as_slice() {
-                    [_, Read, Integer(factor), _] => evaluate(op, &[bounds(0), exactly(*factor)?, exactly(0)?]),
+                    [_, Read, Integer(factor), _] => evaluate(op, &[bounds(self, 0), exactly(*factor)?, exactly(0)?]),
                     _ => None,
                 };
                 self.operand(task, op.sources().next_back()?).moved(index)

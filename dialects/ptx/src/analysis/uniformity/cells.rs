@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use isogloss_ir::{Op, OpId};
+use isogloss_ir::{Op, OpId, Value};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::access::Access;
 use crate::analysis::pointers::{ALL_BYTES, InstanceId, PART_LIMIT, Part, Pointers, VariableId};
+use crate::attributes::StateSpace;
 use crate::ops::Instruction;
 
 /// One cell of one variable.
@@ -44,9 +46,16 @@ struct Cuts {
     is_indexed: bool,
 }
 
-/// The two halves of `bytes`, if they are 64 bits. They are kept apart, since compilers copy two fields with one access.
-pub(super) fn halves(bytes: &Range<i64>) -> Option<[Range<i64>; 2]> {
-    (bytes.end.checked_sub(bytes.start) == Some(8)).then(|| [bytes.start..bytes.start + 4, bytes.start + 4..bytes.end])
+/// The two halves of `bytes`, if they are as many as one access of several bytes has.
+fn halves(bytes: &Range<i64>) -> Option<[Range<i64>; 2]> {
+    let middle = bytes.start + bytes.end.checked_sub(bytes.start).filter(|size| matches!(size, 2 | 4 | 8))? / 2;
+    Some([bytes.start..middle, middle..bytes.end])
+}
+
+/// Whether `access` stores into a local variable what has just been loaded. That may be several fields at once.
+fn is_copy(access: &Access<'_>) -> bool {
+    let is_loaded = |value: &Option<Value<'_>>| value.and_then(Value::defined_by).and_then(Access::of).is_some();
+    access.is_store && access.space != Some(StateSpace::Param) && access.elements.iter().all(is_loaded)
 }
 
 impl Cells {
@@ -55,21 +64,32 @@ impl Cells {
         let mut cut_at = |part: Part, is_indexed: bool| {
             let cuts = &mut cuts[pointers.object_at(part.variable, part.bytes.start)];
             cuts.offsets.extend([part.bytes.start, part.bytes.end]);
-            cuts.offsets.extend(halves(&part.bytes).map(|[low, _]| low.end));
+            // The halves of 64 bits are always kept apart, since registers can be split in the same way.
+            cuts.offsets.extend(
+                part.bytes.start.checked_add(4).filter(|middle| part.bytes.end.checked_sub(*middle) == Some(4)),
+            );
             cuts.is_indexed |= is_indexed;
         };
-        let mut stores = Vec::new();
+        let (mut stores, mut copies) = (Vec::new(), Vec::new());
+        let mut roots_with_narrow_fields = FxHashSet::default();
         for (id, instance) in pointers.instances.iter().enumerate() {
             for op in instance.numbers.ops().filter_map(Op::cast::<Instruction>) {
                 let Some(access) = Access::of(op) else { continue };
                 let Some(target) = pointers.target(id, &access) else { continue };
+                if access.element_size < 4 && access.space != Some(StateSpace::Param) {
+                    roots_with_narrow_fields.insert(instance.root);
+                }
                 let each_element =
                     || (0..access.elements.len()).flat_map(|it| pointers.parts(&target, &access, it)).collect();
                 for part in pointers.copied_parts(id, *op).unwrap_or_else(each_element) {
                     stores.extend(access.is_store.then(|| (Stores::One(id, op.id()), part.clone())));
+                    copies.extend((target.is_exact() && is_copy(&access)).then(|| (instance.root, part.clone())));
                     cut_at(part, !target.is_exact());
                 }
             }
+        }
+        for (_, part) in copies.into_iter().filter(|(root, _)| roots_with_narrow_fields.contains(root)) {
+            cuts[pointers.object_at(part.variable, part.bytes.start)].offsets.extend(part.bytes);
         }
 
         let mut bounds = vec![vec![ALL_BYTES.start, ALL_BYTES.end]; pointers.variables.len()];
@@ -109,6 +129,11 @@ impl Cells {
             }
         }
         cells
+    }
+
+    /// The two halves of `bytes`, if those have several cells.
+    pub(super) fn halves(&self, variable: VariableId, bytes: &Range<i64>) -> Option<[Range<i64>; 2]> {
+        halves(bytes).filter(|_| self.overlapping(variable, bytes).nth(1).is_some())
     }
 
     pub(super) fn get(&self, cell: CellId) -> &Cell {

@@ -1,4 +1,4 @@
-//! The two halves of a 64-bit value, of which threads may agree on just one.
+//! The two halves of a value, of which threads may agree on just one. Compilers copy two fields with one access.
 
 use isogloss_passes::analysis::{Divergence, Fact};
 use rustc_hash::FxHashMap;
@@ -7,27 +7,28 @@ use crate::attributes::Argument;
 use crate::ops::Instruction;
 use crate::types::{Class, Scalar};
 
-/// The facts of the low and the high half of some facts, both ways round. So joining undoes splitting.
+/// The facts of the low and the high half of some facts, both ways round, so that joining undoes splitting. Each key also has
+/// the bytes of the whole.
 #[derive(Default)]
 pub(super) struct Halves {
-    of_whole: FxHashMap<Fact, [Fact; 2]>,
-    wholes: FxHashMap<[Fact; 2], Fact>,
+    of_whole: FxHashMap<(Fact, i64), [Fact; 2]>,
+    wholes: FxHashMap<([Fact; 2], i64), Fact>,
 }
 
 impl Halves {
-    pub(super) fn join(&mut self, graph: &mut Divergence, halves: [Fact; 2]) -> Fact {
-        let whole = *self.wholes.entry(halves).or_insert_with(|| graph.any(halves));
-        self.of_whole.insert(whole, halves);
+    pub(super) fn join(&mut self, graph: &mut Divergence, halves: [Fact; 2], size: i64) -> Fact {
+        let whole = *self.wholes.entry((halves, size)).or_insert_with(|| graph.any(halves));
+        self.of_whole.insert((whole, size), halves);
         whole
     }
 
-    pub(super) fn split(&mut self, graph: &mut Divergence, whole: Fact) -> [Fact; 2] {
-        let halves = *self.of_whole.entry(whole).or_insert_with(|| [graph.any([whole]), graph.any([whole])]);
-        self.wholes.insert(halves, whole);
+    pub(super) fn split(&mut self, graph: &mut Divergence, whole: Fact, size: i64) -> [Fact; 2] {
+        let halves = *self.of_whole.entry((whole, size)).or_insert_with(|| [graph.any([whole]), graph.any([whole])]);
+        self.wholes.insert((halves, size), whole);
         halves
     }
 
-    /// The fact of the result at `position`, if `op` packs or unpacks halves. `zero` is that of 32 clear bits.
+    /// The fact of the result at `position`, if `op` packs or unpacks the halves of 64 bits. `zero` is that of 32 clear bits.
     pub(super) fn result(
         &mut self,
         graph: &mut Divergence,
@@ -42,7 +43,7 @@ impl Halves {
             return None;
         }
         let (result_type, operand_type) = (op.modifiers().types().next()?, op.modifiers().types().last()?);
-        let known = |position: usize| self.of_whole.get(inputs.get(position)?).copied();
+        let known = |position: usize| self.of_whole.get(&(*inputs.get(position)?, 8)).copied();
         let halves = match (op.opcode().name(), op.arguments().as_slice(), result_type.width(), operand_type.width()) {
             ("mov", [Write, Vector(from)], 64, _) if from[..] == [Read, Read] => [inputs[0], inputs[1]],
             ("mov", [Vector(to), Read], 64, _) if to.len() == 2 => {
@@ -66,6 +67,6 @@ impl Halves {
             },
             _ => return None,
         };
-        Some(self.join(graph, halves))
+        Some(self.join(graph, halves, 8))
     }
 }

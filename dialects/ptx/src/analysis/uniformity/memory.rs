@@ -9,7 +9,7 @@ use isogloss_ir::{Op, Value};
 use isogloss_passes::analysis::Fact;
 use isogloss_passes::ssa;
 
-use super::cells::{CellId, halves};
+use super::cells::CellId;
 use super::function::Builder;
 use super::interface::Port;
 use super::{Cause, CauseKind};
@@ -63,9 +63,9 @@ impl<'a> Builder<'_, '_, 'a> {
 
     /// What `op` finds in `bytes` of `variable`.
     pub(super) fn load(&mut self, op: Op<'a>, variable: VariableId, bytes: &Range<i64>) -> Fact {
-        if let Some([low, high]) = halves(bytes) {
+        if let Some([low, high]) = self.program.cells.halves(variable, bytes) {
             let both = [self.load(op, variable, &low), self.load(op, variable, &high)];
-            return self.halves.join(&mut self.body, both);
+            return self.halves.join(&mut self.body, both, bytes.end - bytes.start);
         }
         let mut held = Vec::new();
         for id in self.program.cells.overlapping(variable, bytes) {
@@ -94,13 +94,13 @@ impl<'a> Builder<'_, '_, 'a> {
 
     /// Stores one element, which is `stored`. `choices` are what decides whether and where it is stored.
     fn store_element(&mut self, variable: VariableId, bytes: &Range<i64>, stored: Fact, choices: Option<Fact>) {
-        let pieces = match halves(bytes) {
-            Some(ranges) => ranges.into_iter().zip(self.halves.split(&mut self.body, stored)).collect(),
-            None => vec![(bytes.clone(), stored)],
-        };
-        for (bytes, piece) in pieces {
-            let fact = choices.map_or(piece, |choices| self.body.any([piece, choices]));
-            self.store(variable, &bytes, fact, choices.is_none());
+        if let Some(ranges) = self.program.cells.halves(variable, bytes) {
+            for (half, fact) in ranges.iter().zip(self.halves.split(&mut self.body, stored, bytes.end - bytes.start)) {
+                self.store_element(variable, half, fact, choices);
+            }
+        } else {
+            let fact = choices.map_or(stored, |choices| self.body.any([stored, choices]));
+            self.store(variable, bytes, fact, choices.is_none());
         }
     }
 

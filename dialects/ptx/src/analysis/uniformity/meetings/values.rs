@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
-use isogloss_ir::{Definition, Op, Value};
+use isogloss_ir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Flow, NodeId};
 use super::{Budget, OutOfSteps, Subject};
 use crate::analysis::access::Access;
-use crate::analysis::numbers::{Bounds, Term, WARP_SIZE, converted_from, evaluate, original, plain_operands};
+use crate::analysis::numbers::{
+    Bounds, Term, WARP_SIZE, argument_for, converted_from, evaluate, original, plain_operands, stored_term,
+};
 use crate::analysis::pointers::InstanceId;
 use crate::analysis::uniformity::cells::Stores;
 use crate::attributes::{Argument, StateSpace};
@@ -40,40 +42,10 @@ pub(super) struct Values<'s, 'a> {
     known: FxHashMap<(FrameId, Value<'a>), Option<Table>>,
 }
 
-/// What a store of one element stores.
-fn stored_term(store: Instruction<'_>) -> Option<Term<'_>> {
-    match store.arguments().iter().nth(1)? {
-        Argument::Integer(number) => Some(Term::Constant(*number)),
-        _ => Access::of(store)?.elements[0].map(Term::Value),
-    }
-}
-
 /// If `value` is a parameter, what the caller passes for it.
 fn passed<'a>(frames: &[Frame<'a>], frame: FrameId, value: Value<'a>) -> Option<(FrameId, Term<'a>)> {
     let (caller, call) = frames[frame].caller?;
-    let whole = |op: Op<'a>| {
-        let op = op.cast::<Instruction>().filter(|op| op.guard().is_none())?;
-        Access::of(op).filter(|access| access.offset == Some(0) && access.elements.len() == 1)
-    };
-    let load = value.defining_op().map(whole);
-    let parameter = match &load {
-        Some(load) => {
-            load.as_ref()?.base.filter(|base| base.users().all(|it| whole(it).is_some_and(|it| !it.is_store)))?
-        }
-        None => value,
-    };
-    let Definition::Argument(block, position) = parameter.definition() else { return None };
-    let argument = call.arguments().get(position).filter(|_| block.is_entry())?;
-    if Scalar::of(parameter.ty()).is_some() {
-        return (load.is_none() && Scalar::of(argument.ty()).is_some()).then_some((caller, Term::Value(argument)));
-    }
-    let [store] = argument.users().filter(|&user| user != *call).collect::<Vec<_>>()[..] else { return None };
-    let (loaded, stored) =
-        (load??, whole(store).filter(|it| it.is_store && Some(it.block) == call.block().map(|it| it.id()))?);
-    let term = stored_term(store.cast()?)?;
-    // A narrower load would need a conversion, but for a `bool`, which is the same in any width.
-    let is_flag = matches!(term.value().map_or(term, original), Term::Constant(0..=1));
-    (loaded.element_size == stored.element_size || is_flag).then_some((caller, term))
+    Some((caller, argument_for(call, value)?))
 }
 
 /// What `term` in `frame` is a copy of, also through calls.
