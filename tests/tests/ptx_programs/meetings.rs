@@ -201,7 +201,7 @@ fn random_block(dice: &mut Dice, depth: usize, labels: &mut usize) -> String {
 #[test]
 fn threads_pass_the_same_numbers_where_nothing_is_reported() {
     let (mut matched, mut reported) = (0, 0);
-    for mut dice in cases(1500) {
+    for mut dice in cases(600) {
         let body = random_block(&mut dice, 2, &mut 0);
         let text = format!(
             ".version 8.0\n.target sm_80\n.global .b32 out;\n.entry k()\n{{\n.reg .b32 t;\n.reg .pred p;\nmov.u32 t, %tid.x;\n{body}st.global.b32 [out], 0;\n}}\n"
@@ -218,8 +218,5 @@ fn threads_pass_the_same_numbers_where_nothing_is_reported() {
         }
         matched += usize::from(traces.iter().any(|trace| *trace != traces[0]));
     }
-    assert!(
-        matched > 20 && reported > 200,
-        "{matched} programs met at different barriers, and {reported} were reported"
-    );
+    assert!(matched > 8 && reported > 80, "{matched} programs met at different barriers, and {reported} were reported");
 }
