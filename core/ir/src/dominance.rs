@@ -1,4 +1,9 @@
 //! Dominance and post-dominance, in one region and through nested ones.
+//!
+//! Immediate dominators come from the Semi-NCA algorithm (Georgiadis, "Linear-Time Algorithms for Dominators and
+//! Related Problems", 2005), which takes O(m log n) time on any graph. The tree is then laid out in preorder. Each
+//! subtree is one range of that order, so "does A dominate B" is two comparisons. Post-dominance is the same on the
+//! reversed edges, from a virtual root that leads to all exits. Nothing here recurses.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,7 +14,8 @@ use crate::{Block, BlockId, Definition, Op, Region, RegionId, Value};
 
 const NONE: u32 = u32::MAX;
 
-/// The dominator tree or the post-dominator tree of the blocks of one region. It holds ids, so it does not borrow the IR.
+/// The dominator tree or the post-dominator tree of the blocks of one region. It holds ids, so it does not borrow the
+/// IR.
 ///
 /// A block is in the tree if it can be reached: from the entry, or for post-dominance, backwards from a block with no
 /// successors. A loop that is never left counts as leaving at its last block.
@@ -83,9 +89,36 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The immediate dominator of each number of a depth-first search, given its parent in the search and the numbers that
-/// have an edge to it.
+/// The immediate dominator of each node. Nodes are numbered in the preorder of a depth-first search, `parents` is the
+/// tree of that search, and `sources` gives the predecessors of a node.
 fn semi_nca<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) -> I) -> Vec<u32> {
+    let semi = semidominators(parents, sources);
+    // The immediate dominator is the nearest ancestor of the parent, in the dominator tree so far, that is not below
+    // the semidominator. Skew-binary jump pointers keep that climb logarithmic on a tall tree.
+    let count = parents.len();
+    let mut dominators = parents.to_vec();
+    let mut jump = vec![0; count];
+    let mut depth = vec![0u32; count];
+    for number in 1..count {
+        let bound = semi[number] as usize;
+        let mut found = parents[number] as usize;
+        while found > bound {
+            found = if jump[found] > bound { jump[found] } else { dominators[found] as usize };
+        }
+        dominators[number] = found as u32;
+        depth[number] = depth[found] + 1;
+        // Two jumps of equal length merge into one that is a step longer than both together.
+        let far = jump[found];
+        let farther = jump[far];
+        jump[number] = if depth[found] - depth[far] == depth[far] - depth[farther] { farther } else { found };
+    }
+    dominators
+}
+
+/// For each node, the least node that has a path to it through greater nodes only.
+///
+/// Nodes are taken from the last to the first, and each is then linked to its parent in a forest with path compression.
+fn semidominators<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) -> I) -> Vec<u32> {
     let count = parents.len();
     let mut semi: Vec<u32> = (0..count as u32).collect();
     // The least semidominator on the compressed path from each number to its ancestor.
@@ -95,31 +128,23 @@ fn semi_nca<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) ->
     for number in (1..count).rev() {
         semi[number] = parents[number];
         for source in sources(number) {
+            // Climb to just below the root of the source's tree, and then point all that was passed at that root.
             let mut top = source as usize;
             while ancestor[top] != NONE && ancestor[ancestor[top] as usize] != NONE {
                 path.push(top);
                 top = ancestor[top] as usize;
             }
             while let Some(below) = path.pop() {
-                (least[below], ancestor[below]) = (least[below].min(least[top]), ancestor[top]);
+                least[below] = least[below].min(least[top]);
+                ancestor[below] = ancestor[top];
                 top = below;
             }
             semi[number] = semi[number].min(least[source as usize]);
         }
-        (least[number], ancestor[number]) = (semi[number], parents[number]);
+        least[number] = semi[number];
+        ancestor[number] = parents[number];
     }
-    // Skew-binary jump pointers keep the climb to the common ancestor logarithmic on a tall tree.
-    let (mut dominators, mut jump, mut depth) = (parents.to_vec(), vec![0; count], vec![0u32; count]);
-    for number in 1..count {
-        let mut found = dominators[number] as usize;
-        while found > semi[number] as usize {
-            found = if jump[found] > semi[number] as usize { jump[found] } else { dominators[found] as usize };
-        }
-        let (far, farther) = (jump[found], jump[jump[found]]);
-        jump[number] = if depth[found] - depth[far] == depth[far] - depth[farther] { farther } else { found };
-        (dominators[number], depth[number]) = (found as u32, depth[found] + 1);
-    }
-    dominators
+    semi
 }
 
 /// Dominance in any graph whose nodes are the numbers below `count`.
@@ -137,8 +162,12 @@ pub fn immediate_dominators<I: Iterator<Item = usize>>(
     root: usize,
     successors: impl Fn(usize) -> I,
 ) -> impl ExactSizeIterator<Item = (usize, usize)> {
-    let (mut numbers, mut nodes, mut parents) = (vec![NONE; count], Vec::new(), Vec::new());
-    let (mut sources, mut pending) = (vec![SmallVec::<[u32; 4]>::new(); count], vec![(root, 0)]);
+    // `numbers` maps a node to its place in a depth-first search, and `nodes` maps back.
+    let mut numbers = vec![NONE; count];
+    let mut nodes = Vec::new();
+    let mut parents = Vec::new();
+    let mut sources = vec![SmallVec::<[u32; 4]>::new(); count];
+    let mut pending = vec![(root, 0)];
     while let Some((node, source)) = pending.pop() {
         sources[node].push(source);
         if numbers[node] == NONE {
@@ -174,9 +203,11 @@ impl<'a> Region<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn reverse_postorder(self) -> impl ExactSizeIterator<Item = Block<'a>> + DoubleEndedIterator + Clone {
-        let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter(self.entry()));
+        let mut order = Vec::new();
+        let mut seen = FxHashSet::from_iter(self.entry());
         let mut path = Vec::from_iter(self.entry().map(|entry| (entry, entry.successors())));
         while let Some((block, successors)) = path.last_mut() {
+            // The last successor is searched first, so that the order tends to be that of the text.
             match successors.rfind(|&next| next.is_beside(*block) && seen.insert(next)) {
                 Some(next) => path.push((next, next.successors())),
                 None => order.extend(path.pop().map(|(block, _)| block)),
@@ -190,7 +221,9 @@ impl DominatorTree {
     /// The dominator tree of `region`.
     pub fn new(region: Region<'_>) -> Self {
         let mut search = Search::new();
-        region.entry().into_iter().for_each(|entry| search.explore(entry, |block| block.successors().rev()));
+        if let Some(entry) = region.entry() {
+            search.explore(entry, |block| block.successors().rev());
+        }
         Self::from_search(search, sources)
     }
 
@@ -198,12 +231,17 @@ impl DominatorTree {
     pub fn post(region: Region<'_>) -> Self {
         let exits = region.blocks().filter(|block| block.successors().len() == 0);
         let mut search = Search::new();
-        exits.clone().for_each(|exit| search.explore(exit, sources));
+        for exit in exits.clone() {
+            search.explore(exit, sources);
+        }
+        // What reaches no exit is in an endless loop, or leads to one. Each such loop needs a root too.
         let stuck: Vec<_> = region.blocks().rev().filter(|&block| search.explore_if_new(block)).collect();
         if !stuck.is_empty() {
             // A start that only leads to an endless loop is found from that loop's, which came later.
             search = Search::new();
-            exits.chain(stuck.into_iter().rev()).for_each(|exit| search.explore(exit, sources));
+            for root in exits.chain(stuck.into_iter().rev()) {
+                search.explore(root, sources);
+            }
         }
         Self::from_search(search, Block::successors)
     }
@@ -219,12 +257,15 @@ impl DominatorTree {
             nodes[parent as usize].size += size;
         }
         let mut preorder: Vec<BlockId> = search.blocks.iter().flatten().map(|block| block.id()).collect();
+        // Each node takes the next `size` places in the range of its parent.
         let mut next_free = vec![1; nodes.len()];
         for (number, block) in (1..).zip(search.blocks.iter().flatten()) {
             let Node { parent, size, .. } = nodes[number];
             let start = next_free[parent as usize];
-            (next_free[parent as usize], next_free[number]) = (start + size, start + 1);
-            (nodes[number].start, preorder[start as usize - 1]) = (start, block.id());
+            next_free[parent as usize] = start + size;
+            next_free[number] = start + 1;
+            nodes[number].start = start;
+            preorder[start as usize - 1] = block.id();
         }
         Self { numbers: search.numbers, nodes, preorder }
     }

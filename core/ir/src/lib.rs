@@ -30,6 +30,7 @@ pub mod affine;
 mod allowance;
 pub mod attributes;
 pub mod builtin;
+pub mod cfg;
 pub mod constraints;
 mod context;
 pub mod define;

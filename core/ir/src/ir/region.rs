@@ -1,10 +1,12 @@
 //! Reading a region.
 
+use rustc_hash::FxHashSet;
+
 use super::store::{BODY, Ends, RegionData};
 use super::{Chain, Home};
 use crate::define::RegionShape;
-use crate::traits::GraphRegions;
-use crate::{Block, Op};
+use crate::traits::{GraphRegions, IsolatedFromAbove};
+use crate::{Block, Op, Value};
 
 /// A borrowed view of a region: the list of blocks that an op holds.
 ///
@@ -86,6 +88,46 @@ impl<'a> Region<'a> {
     /// Whether `op` is nested in it, at any depth.
     pub fn contains(self, op: Op<'a>) -> bool {
         std::iter::successors(op.parent_region(), |region| region.parent().parent_region()).any(|outer| outer == self)
+    }
+
+    /// The values that are defined outside it and used in it, at any depth. Each comes once, in the order of first use.
+    ///
+    /// ```
+    /// use isogloss_ir::{Context, Ir};
+    ///
+    /// let text = r#"
+    ///     %x = "t.input"() : () -> i32
+    ///     "t.closure"() ({
+    ///       %y = "t.add"(%x, %x) : (i32, i32) -> i32
+    ///       "t.yield"(%y) : (i32) -> ()
+    ///     }) : () -> ()"#;
+    /// let ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
+    /// let ops: Vec<_> = ir.root().children().collect();
+    /// assert_eq!(ops[1].region(0).captures(), [ops[0].result(0)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn captures(self) -> Vec<Value<'a>> {
+        // An op is visited before those nested in it, so a region is in this set before any use of its values is met.
+        let mut inside = FxHashSet::from_iter([self]);
+        let mut seen = FxHashSet::default();
+        let mut captures = Vec::new();
+        for outermost in self.ops() {
+            let mut walk = outermost.walk();
+            while let Some(op) = walk.next() {
+                for value in op.operands() {
+                    let home = value.block().and_then(Block::region);
+                    if !home.is_some_and(|home| inside.contains(&home)) && seen.insert(value) {
+                        captures.push(value);
+                    }
+                }
+                if op.has_trait::<IsolatedFromAbove>() {
+                    walk.skip_regions();
+                } else {
+                    inside.extend(op.regions());
+                }
+            }
+        }
+        captures
     }
 
     /// Whether its op lets it have more than one block, as one that is not registered may.
