@@ -194,6 +194,37 @@ fn the_pass_that_breaks_the_ir_is_named() {
 }
 
 #[test]
+fn a_refused_edit_in_a_pass_is_a_located_error() {
+    /// Erases the first op of each function, or the function itself if that op has no results.
+    #[derive(Default)]
+    struct EraseFirst;
+
+    impl Pass for EraseFirst {
+        const NAME: &'static str = "erase-first";
+        const DOC: &'static str = "Erases what it may not.";
+        const TARGET: isogloss::passes::Target = isogloss::passes::Target::Functions;
+
+        fn run(&self, run: &mut Run<'_>) -> Verdict {
+            let first = run.root().children().next().unwrap();
+            let chosen = if first.results().is_empty() { run.root().id() } else { first.id() };
+            run.erase_op(chosen)?;
+            Ok(())
+        }
+    }
+
+    let mut ir = read(
+        "func.func @used() -> i32 {\n  %c = arith.constant 1 : i32\n  return %c : i32\n}\n\
+         func.func @root() { return }\n\
+         func.func @unused() { %c = arith.constant 1 : i32  return }",
+    );
+    let errors = Pipeline::new().with(EraseFirst).run(&mut ir).unwrap_err();
+    let found: Vec<_> =
+        errors.iter().map(|error| (error.location().position().unwrap().line(), error.message())).collect();
+    let root = "'func.func' op cannot be edited as the pass 'erase-first' asked: the root op cannot be erased or moved";
+    assert_eq!(found, [(3, "'func.return' op still uses what the pass 'erase-first' tried to erase"), (5, root)]);
+}
+
+#[test]
 fn ir_is_dumped_around_the_chosen_passes() {
     let banners = |more: &[&str]| {
         let errors = run(&[&["--symbol-dce", "--cse"], more].concat(), NESTED).errors;

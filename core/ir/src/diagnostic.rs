@@ -1,6 +1,8 @@
 //! Errors, warnings and their notes, as values.
 
+use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
 
 use crate::Location;
 use crate::message::abridged;
@@ -56,13 +58,33 @@ struct Contents {
     location: Location,
     message: String,
     notes: Vec<Diagnostic>,
+    cause: Option<Cause>,
 }
+
+/// The error that a diagnostic was made from.
+#[derive(Clone, Debug)]
+struct Cause(Arc<dyn Error + Send + Sync>);
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for Cause {}
 
 impl Diagnostic {
     /// A diagnostic with no notes.
     #[cold]
     pub fn new(severity: Severity, location: Location, message: impl fmt::Display) -> Self {
-        Self(Box::new(Contents { severity, location, message: abridged(message), notes: Vec::new() }))
+        Self(Box::new(Contents { severity, location, message: abridged(message), notes: Vec::new(), cause: None }))
+    }
+
+    /// An error that has no location yet. It keeps `cause` as its [`Error::source`], for a caller that can find one.
+    pub(crate) fn caused_by(cause: impl Error + Send + Sync + 'static) -> Self {
+        let mut error = Self::error(Location::UNKNOWN, &cause);
+        error.0.cause = Some(Cause(Arc::new(cause)));
+        error
     }
 
     /// An error.
@@ -114,7 +136,11 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-impl std::error::Error for Diagnostic {}
+impl Error for Diagnostic {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&*self.0.cause.as_ref()?.0)
+    }
+}
 
 /// An ordered list of diagnostics.
 ///
@@ -217,7 +243,7 @@ impl fmt::Debug for Diagnostics {
     }
 }
 
-impl std::error::Error for Diagnostics {}
+impl Error for Diagnostics {}
 
 /// Returns an error about an op from a verifier, unless a condition holds.
 ///

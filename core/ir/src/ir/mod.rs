@@ -39,9 +39,11 @@ pub use walk::Walk;
 
 use crate::attributes::ResourceEntry;
 use crate::builtin::Module;
-use crate::{Context, OpDef, PrintOptions};
+use crate::{Context, Diagnostic, Diagnostics, OpDef, PrintOptions};
 
 /// Why an edit was refused. A refused edit changes nothing.
+///
+/// `?` turns it into a [`Diagnostic`]. That has no location of its own, but gets one when a pass returns it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EditError {
@@ -76,6 +78,18 @@ impl fmt::Display for EditError {
 }
 
 impl std::error::Error for EditError {}
+
+impl From<EditError> for Diagnostic {
+    fn from(error: EditError) -> Self {
+        Self::caused_by(error)
+    }
+}
+
+impl From<EditError> for Diagnostics {
+    fn from(error: EditError) -> Self {
+        Diagnostic::from(error).into()
+    }
+}
 
 /// A tree of operations, and the owner of all in it.
 ///

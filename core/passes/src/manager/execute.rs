@@ -1,10 +1,16 @@
 //! Running a pipeline.
+//!
+//! Each pass runs on all its ops before the next pass starts. Those ops are isolated from above, so each can be split
+//! off as the root of an `Ir` of its own and edited on any thread. What the runs report is gathered in the order of the
+//! ops, which keeps the result independent of the threads. Cached analyses are lent to the run on their op, and dropped
+//! when the IR's revision shows an edit.
 
+use std::error::Error;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Diagnostic, Diagnostics, Ir, Op, OpId, Severity};
+use isogloss_ir::{Diagnostic, Diagnostics, EditError, Ir, Op, OpId, Severity};
 use isogloss_verifier::verify;
 use rustc_hash::FxHashMap;
 
@@ -117,9 +123,13 @@ impl Pipeline {
         }
         for step in &self.steps {
             let anchors = anchors(ir.root(), step);
-            anchors.iter().for_each(|&op| observer.before_pass(step.name, ir.op(op)));
+            for &op in &anchors {
+                observer.before_pass(step.name, ir.op(op));
+            }
             let stage = execution.run_step(ir, step, &anchors, self.verifies);
-            anchors.iter().filter_map(|&op| ir.try_op(op)).for_each(|op| observer.after_pass(&stage, op));
+            for op in anchors.iter().filter_map(|&op| ir.try_op(op)) {
+                observer.after_pass(&stage, op);
+            }
             let failed = stage.failed;
             execution.report.stages.push(stage);
             if failed {
@@ -188,7 +198,8 @@ impl Execution {
         let (start, revision) = (Instant::now(), ir.revision());
         let levels = if step.target == Target::Bodies { levels_of_bodies(ir, anchors) } else { vec![anchors.to_vec()] };
         let mut counts: Vec<_> = step.statistics.iter().map(|&statistic| (statistic, 0)).collect();
-        let (mut found, mut printed) = (Diagnostics::new(), String::new());
+        let mut found = Diagnostics::new();
+        let mut printed = String::new();
         if anchors.is_empty() {
             found.extend((step.without_target)(ir.root()));
         }
@@ -196,7 +207,9 @@ impl Execution {
             self.run_level(ir, step, level, |outcome| {
                 found.extend(outcome.diagnostics);
                 printed += &outcome.printed;
-                outcome.counts.into_iter().for_each(|(statistic, amount)| add_count(&mut counts, statistic, amount));
+                for (statistic, amount) in outcome.counts {
+                    add_count(&mut counts, statistic, amount);
+                }
             });
         }
         let (time, changed) = (start.elapsed(), ir.revision() != revision);
@@ -220,6 +233,8 @@ impl Execution {
             let verdict = (step.run)(&mut run);
             let mut outcome = run.finish();
             outcome.diagnostics.record(verdict);
+            outcome.diagnostics =
+                outcome.diagnostics.into_iter().map(|found| locate_refused_edit(found, ir, step.name)).collect();
             outcome
         };
         let mut kept = Vec::new();
@@ -230,7 +245,9 @@ impl Execution {
                 vec![run_one(batch[0], ir)]
             };
             for (&op, mut outcome) in batch.iter().zip(outcomes) {
-                kept.extend((!outcome.cache.is_empty()).then(|| (op, std::mem::take(&mut outcome.cache))));
+                if !outcome.cache.is_empty() {
+                    kept.push((op, std::mem::take(&mut outcome.cache)));
+                }
                 collect(outcome);
             }
         }
@@ -242,11 +259,32 @@ impl Execution {
     }
 }
 
+/// If `found` was made from an [`EditError`], which knows no location, gives it one: that of the op which stands in the
+/// way, or else that of the op which the pass runs on.
+fn locate_refused_edit(found: Diagnostic, ir: &Ir, pass: &str) -> Diagnostic {
+    let Some(&why) = found.source().and_then(|cause| cause.downcast_ref::<EditError>()) else { return found };
+    let error = if let EditError::StillUsed(user) = why
+        && let Some(user) = ir.try_op(user)
+    {
+        user.error(format_args!("still uses what the pass '{pass}' tried to erase"))
+    } else {
+        ir.root().error(format_args!("cannot be edited as the pass '{pass}' asked: {why}"))
+    };
+    with_notes_of(error.with_severity(found.severity()), &found)
+}
+
+/// Says in an error of the verifier which pass left the IR invalid.
 fn blame(found: Diagnostic, pass: &str) -> Diagnostic {
     if found.severity() != Severity::Error {
         return found;
     }
-    let error =
-        Diagnostic::error(found.location().clone(), format_args!("after the pass '{pass}': {}", found.message()));
-    found.notes().fold(error, |error, note| error.with_note(note.location().clone(), note.message()))
+    let message = format!("after the pass '{pass}': {}", found.message());
+    with_notes_of(Diagnostic::error(found.location().clone(), message), &found)
+}
+
+fn with_notes_of(mut diagnostic: Diagnostic, original: &Diagnostic) -> Diagnostic {
+    for note in original.notes() {
+        diagnostic = diagnostic.with_note(note.location().clone(), note.message());
+    }
+    diagnostic
 }

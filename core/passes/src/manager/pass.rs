@@ -47,6 +47,9 @@ pub trait Pass: Default + Send + Sync + 'static {
     }
 
     /// Runs on `run.root()`. An error stops the pipeline; [`Run::report`] takes warnings.
+    ///
+    /// `?` works on edits. The error then names the pass, and points to the op that still uses what was to be erased,
+    /// or else to the root.
     fn run(&self, run: &mut Run<'_>) -> Verdict;
 
     /// What to report if the pipeline's `root` holds no op to run on. A check uses it so as not to pass in silence.
