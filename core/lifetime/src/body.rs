@@ -1,33 +1,41 @@
-//! Asks each op of a region for its declaration.
+//! Asks each op of a region for its declaration, and finds where the region is left.
 
 use std::ops::Range;
 
+use isogloss_ir::cfg::{Cfg, NodeIndex, Table};
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::traits::{IsolatedFromAbove, ReturnLike, Terminator};
-use isogloss_ir::{Op, Region, Value};
+use isogloss_ir::{Block, Op, Region, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::declaration::{Fact, Usage};
-use crate::graph::Graph;
 use crate::{Declaration, LifetimeOp, Ownership, Rules};
 
-/// For an op with regions, the values of its own region that are used inside it.
+/// For an op with regions, the values of the region around it that are used inside it.
 pub(crate) type Captures<'a> = FxHashMap<Op<'a>, Vec<Value<'a>>>;
 
-/// The regions in `function`, each of which is checked on its own.
-pub(crate) fn survey(function: Op<'_>) -> (Vec<Region<'_>>, Captures<'_>) {
-    let (mut regions, mut captures) = (Vec::from_iter(function.regions()), Captures::default());
+/// The regions in `function`, each of which is checked on its own, and what the ops that hold them capture.
+///
+/// One walk finds all captures. To ask each region for its own would visit an op once for each region around it.
+pub(crate) fn find_regions(function: Op<'_>) -> (Vec<Region<'_>>, Captures<'_>) {
+    let mut regions: Vec<_> = function.regions().collect();
+    let mut captures = Captures::default();
     let runs_regions = |op: Op<'_>| op.has_regions() && !op.has_trait::<IsolatedFromAbove>();
     if !function.children().any(runs_regions) {
         return (regions, captures);
     }
     let mut depths: FxHashMap<Region<'_>, usize> = regions.iter().map(|&region| (region, 0)).collect();
-    let (mut walk, mut around) = (function.walk(), Vec::new());
+    // The ops around the current one, by the depth of the region that each stands in.
+    let mut around = Vec::new();
+    let mut walk = function.walk();
     while let Some(op) = walk.next() {
         let Some(&depth) = op.parent_region().and_then(|region| depths.get(&region)) else { continue };
         around.truncate(depth);
         for value in op.operands() {
-            if let Some(&holder) = value.block().and_then(|block| around.get(*depths.get(&block.region()?)?)) {
+            if let Some(home) = value.block().and_then(Block::region)
+                && let Some(&home_depth) = depths.get(&home)
+                && let Some(&holder) = around.get(home_depth)
+            {
                 captures.entry(holder).or_default().push(value);
             }
         }
@@ -42,52 +50,89 @@ pub(crate) fn survey(function: Op<'_>) -> (Vec<Region<'_>>, Captures<'_>) {
     (regions, captures)
 }
 
-/// An op, or with none, the start of a block.
+/// An op or the start of a block, with what is declared for it.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'b, 'a> {
+    block: Block<'a>,
+    /// `None` at the start of the block.
     pub(crate) op: Option<Op<'a>>,
     pub(crate) facts: &'b [Fact<'a>],
 }
 
-/// A region with all that was declared in it.
+impl<'a> Site<'_, 'a> {
+    /// The results of the op, or the arguments of the block.
+    pub(crate) fn defined_values(self) -> Values<'a> {
+        match self.op {
+            Some(op) => op.results(),
+            None => self.block.arguments(),
+        }
+    }
+}
+
+/// A [`Site`] as it is stored, with its facts as a range of [`Body::facts`].
+struct StoredSite<'a> {
+    op: Option<Op<'a>>,
+    facts: Range<usize>,
+}
+
+/// What is known of one reachable block.
+pub(crate) struct Node<'a> {
+    pub(crate) block: Block<'a>,
+    sites: Range<usize>,
+    /// Whether the region is left at its end.
+    pub(crate) is_exit: bool,
+    /// Whether a path from it leaves the region. If not, nothing there needs cleaning up.
+    pub(crate) reaches_exit: bool,
+}
+
+/// A region that has blocks, with all that was declared in it.
 pub(crate) struct Body<'a> {
-    pub(crate) graph: Graph<'a>,
+    pub(crate) region: Region<'a>,
+    pub(crate) cfg: Cfg,
+    pub(crate) entry: NodeIndex,
+    pub(crate) nodes: Table<NodeIndex, Node<'a>>,
+    /// In the order of the nodes, so a definition comes before its uses.
     pub(crate) facts: Vec<Fact<'a>>,
-    sites: Vec<(Option<Op<'a>>, Range<usize>)>,
-    /// The sites of each node.
-    runs: Vec<Range<usize>>,
+    sites: Vec<StoredSite<'a>>,
     /// What each renamed value stands for.
     originals: FxHashMap<Value<'a>, Value<'a>>,
 }
 
 impl<'a> Body<'a> {
-    pub(crate) fn collect(mut graph: Graph<'a>, rules: &dyn Rules<'a>, captures: &Captures<'a>) -> Self {
-        let (mut this, mut sites, mut runs) = (Declaration { facts: Vec::new() }, Vec::new(), Vec::new());
-        for node in 0..graph.nodes.len() {
-            let (block, first_site, first) = (graph.nodes[node].block, sites.len(), this.facts.len());
-            rules.declare_arguments(block, &mut this);
-            sites.push((None, first..this.facts.len()));
+    /// `None` for an empty region.
+    pub(crate) fn collect(region: Region<'a>, rules: &dyn Rules<'a>, captures: &Captures<'a>) -> Option<Self> {
+        let cfg = Cfg::new(region);
+        let entry = cfg.entry()?;
+        let mut declared = Declaration { facts: Vec::new() };
+        let mut sites = Vec::new();
+        let mut nodes = Table::new();
+        for node in cfg.nodes() {
+            let block = region.ir().block(cfg.block(node));
+            let first_site = sites.len();
+            let first_fact = declared.facts.len();
+            rules.declare_arguments(block, &mut declared);
+            sites.push(StoredSite { op: None, facts: first_fact..declared.facts.len() });
             let mut may_leave = true;
             for op in block.ops() {
-                let first = this.facts.len();
-                let is_known = declare(op, rules, &mut this);
+                let first_fact = declared.facts.len();
+                let is_known = declare(op, rules, &mut declared);
+                // The op's regions are checked apart, so what they do to a value from here is not known.
                 if op.has_regions() {
-                    captures.get(&op).into_iter().flatten().for_each(|&value| _ = this.may_end(value));
+                    for &value in captures.get(&op).into_iter().flatten() {
+                        declared.may_end(value);
+                    }
                 }
                 if op.next().is_none() {
-                    let is_plain_end = op.name().is_registered() && !op.has_trait::<Terminator>();
-                    may_leave = (is_known || is_plain_end || op.has_trait::<ReturnLike>())
-                        && !this.facts[first..].iter().any(|fact| matches!(fact, Fact::Halt));
+                    may_leave = may_leave_region(op, is_known, &declared.facts[first_fact..]);
                 }
-                sites.push((Some(op), first..this.facts.len()));
+                sites.push(StoredSite { op: Some(op), facts: first_fact..declared.facts.len() });
             }
-            runs.push(first_site..sites.len());
-            if may_leave && graph.nodes[node].outgoing.is_empty() {
-                graph.mark_exit(node);
-            }
+            let is_exit = may_leave && cfg.outgoing(node).is_empty();
+            nodes.push(Node { block, sites: first_site..sites.len(), is_exit, reaches_exit: false });
         }
-        let originals = resolve_renamings(&mut this.facts);
-        Self { graph, facts: this.facts, sites, runs, originals }
+        mark_paths_to_exits(&cfg, &mut nodes);
+        let originals = resolve_renamings(&mut declared.facts);
+        Some(Self { region, cfg, entry, nodes, facts: declared.facts, sites, originals })
     }
 
     /// The value for which `value` is another name, or else `value`.
@@ -96,14 +141,32 @@ impl<'a> Body<'a> {
     }
 
     /// The start of the block of `node`, and then its ops.
-    pub(crate) fn sites(&self, node: usize) -> impl Iterator<Item = Site<'_, 'a>> {
-        self.sites[self.runs[node].clone()]
-            .iter()
-            .map(|(op, facts)| Site { op: *op, facts: &self.facts[facts.clone()] })
+    pub(crate) fn sites(&self, node: NodeIndex) -> impl Iterator<Item = Site<'_, 'a>> {
+        let block = self.nodes[node].block;
+        let stored = &self.sites[self.nodes[node].sites.clone()];
+        stored.iter().map(move |site| Site { block, op: site.op, facts: &self.facts[site.facts.clone()] })
     }
 
     pub(crate) fn all_sites(&self) -> impl Iterator<Item = Site<'_, 'a>> {
-        (0..self.runs.len()).flat_map(|node| self.sites(node))
+        self.cfg.nodes().flat_map(|node| self.sites(node))
+    }
+}
+
+/// Whether control leaves the region after `last`, if that has no successors. A terminator of which nothing is known
+/// may end the program, so no leak is reported there.
+fn may_leave_region(last: Op<'_>, is_known: bool, facts: &[Fact<'_>]) -> bool {
+    let is_plain_op = last.name().is_registered() && !last.has_trait::<Terminator>();
+    let halts = facts.iter().any(|fact| matches!(fact, Fact::Halt));
+    !halts && (is_known || is_plain_op || last.has_trait::<ReturnLike>())
+}
+
+fn mark_paths_to_exits(cfg: &Cfg, nodes: &mut Table<NodeIndex, Node<'_>>) {
+    let mut pending: Vec<NodeIndex> = cfg.nodes().filter(|&node| nodes[node].is_exit).collect();
+    while let Some(node) = pending.pop() {
+        if !nodes[node].reaches_exit {
+            nodes[node].reaches_exit = true;
+            pending.extend(cfg.predecessors(node));
+        }
     }
 }
 
@@ -134,27 +197,38 @@ fn resolve_renamings<'a>(facts: &mut [Fact<'a>]) -> FxHashMap<Value<'a>, Value<'
 }
 
 /// Declares `op`, and returns whether anything was known of it.
-fn declare<'a>(op: Op<'a>, rules: &dyn Rules<'a>, this: &mut Declaration<'a>) -> bool {
+fn declare<'a>(op: Op<'a>, rules: &dyn Rules<'a>, declared: &mut Declaration<'a>) -> bool {
     let is_known = match op.cast::<LifetimeOp>() {
         Some(known) => {
-            known.declare(this);
+            known.declare(declared);
             true
         }
-        None => rules.declare_other(op, this),
+        None => rules.declare_other(op, declared),
     };
-    let first_pass = this.facts.len();
-    if let Some(branch) = op.successors().next().and_then(|_| op.cast::<BranchOp>()) {
+    let first_passed = declared.facts.len();
+    if op.successors().len() > 0
+        && let Some(branch) = op.cast::<BranchOp>()
+    {
         for (successor, (block, passed)) in branch.edges().enumerate() {
-            let pairs = passed.zip(block.arguments().skip(branch.produced(successor)));
-            this.facts.extend(pairs.map(|(value, argument)| Fact::Pass { value, argument, successor }));
+            for (value, argument) in passed.zip(block.arguments().skip(branch.produced(successor))) {
+                declared.facts.push(Fact::Pass { value, argument, successor });
+            }
         }
     }
     if !is_known {
-        let as_passed = |fact: &Fact<'a>| if let Fact::Pass { value, .. } = *fact { Some(value) } else { None };
-        let passed: FxHashSet<_> = this.facts[first_pass..].iter().filter_map(as_passed).collect();
-        let others = op.operands().filter(|value| !passed.contains(value));
-        this.facts.extend(others.map(|value| Fact::Use(value, Usage::Unknown)));
-        this.facts.extend(op.results().map(|value| Fact::Define(value, Ownership::Unknown)));
+        // It may do anything to its operands, except to those that it is known to pass to a block.
+        let mut passed = FxHashSet::default();
+        for fact in &declared.facts[first_passed..] {
+            if let Fact::Pass { value, .. } = *fact {
+                passed.insert(value);
+            }
+        }
+        for value in op.operands().filter(|value| !passed.contains(value)) {
+            declared.facts.push(Fact::Use(value, Usage::Unknown));
+        }
+        for value in op.results() {
+            declared.facts.push(Fact::Define(value, Ownership::Unknown));
+        }
     }
     is_known
 }

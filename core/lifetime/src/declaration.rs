@@ -77,19 +77,24 @@ pub trait Rules<'a> {
     }
 }
 
+/// How an op uses a value. Each stands for the method of [`Declaration`] of the same name, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Usage {
     Ignore,
     Hold,
+    /// [`Declaration::require_trivial`]
     Trivial,
+    /// [`Declaration::require_borrowed`]
     Guaranteed,
     Consume,
     EndBorrow,
+    /// [`Declaration::may_end`]
     Unknown,
     Close,
     Pop,
 }
 
+/// One statement of a [`Declaration`], whose methods say what each means.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fact<'a> {
     Define(Value<'a>, Ownership),
@@ -107,6 +112,7 @@ pub(crate) enum Fact<'a> {
     Forward,
     ForwardFrom(Value<'a>),
     ForwardTo(Value<'a>),
+    /// A branch passes `value` to `argument`, on the edge to its successor at this position.
     Pass {
         value: Value<'a>,
         argument: Value<'a>,

@@ -3,50 +3,52 @@
 use isogloss_ir::{Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ledger::{Action, Ledger, Step, Violation};
+use crate::dataflow::{Action, Problem, ResourceIndex, Step, Violation};
 use crate::sets::Set;
 
 /// How many ends on other paths a leak shows.
 const ENDS_SHOWN: usize = 3;
 
 pub(crate) struct Ends<'a> {
-    /// The first few steps that end each faulty cell.
-    of_cells: FxHashMap<usize, Vec<Step<'a>>>,
+    /// The first few steps that end each faulty resource.
+    of_resources: FxHashMap<ResourceIndex, Vec<Step<'a>>>,
     /// Each op that ends something, with the value through which it does.
-    enders: FxHashSet<(Op<'a>, Value<'a>)>,
+    ending_uses: FxHashSet<(Op<'a>, Value<'a>)>,
 }
 
 impl<'a> Ends<'a> {
-    pub(crate) fn find(ledger: &mut Ledger<'a>, violations: &[Violation]) -> Self {
-        let mut ends = Self { of_cells: FxHashMap::default(), enders: FxHashSet::default() };
-        let sets = &mut ledger.sets;
-        // A cell leaves this set once it has enough ends, so a step costs only what it adds.
+    pub(crate) fn find(problem: &mut Problem<'a>, violations: &[Violation]) -> Self {
+        let mut ends = Self { of_resources: FxHashMap::default(), ending_uses: FxHashSet::default() };
+        let sets = &mut problem.sets;
+        // A resource leaves this set once it has enough ends, so a step costs only what it adds.
         let mut wanted = Set::default();
         for violation in violations {
-            wanted = sets.union(wanted, Set::of(violation.cell));
+            wanted = sets.union(wanted, Set::of(violation.resource));
         }
-        for &step in ledger.steps.iter().filter(|step| step.action == Action::End) {
-            ends.enders.extend(step.op.zip(step.value));
-            let ended = sets.intersection(step.cells, wanted);
-            let cells: Vec<usize> = sets.members(ended).collect();
-            for cell in cells {
-                let known = ends.of_cells.entry(cell).or_default();
+        for &step in problem.steps.iter().filter(|step| step.action == Action::End) {
+            if let (Some(op), Some(value)) = (step.op, step.value) {
+                ends.ending_uses.insert((op, value));
+            }
+            let ended = sets.intersection(step.resources, wanted);
+            let resources: Vec<ResourceIndex> = sets.members(ended).collect();
+            for resource in resources {
+                let known = ends.of_resources.entry(resource).or_default();
                 known.push(step);
                 if known.len() == ENDS_SHOWN {
-                    wanted = sets.difference(wanted, Set::of(cell));
+                    wanted = sets.difference(wanted, Set::of(resource));
                 }
             }
         }
         ends
     }
 
-    /// The first few steps that end `cell`.
-    pub(crate) fn of(&self, cell: usize) -> &[Step<'a>] {
-        self.of_cells.get(&cell).map_or(&[], Vec::as_slice)
+    /// The first few steps that end `resource`.
+    pub(crate) fn of(&self, resource: ResourceIndex) -> &[Step<'a>] {
+        self.of_resources.get(&resource).map_or(&[], Vec::as_slice)
     }
 
     /// Whether the op of `step` also ends the value that it uses there.
-    pub(crate) fn has_ender(&self, step: Step<'a>) -> bool {
-        step.op.zip(step.value).is_some_and(|use_| self.enders.contains(&use_))
+    pub(crate) fn is_ending_use(&self, step: Step<'a>) -> bool {
+        step.op.zip(step.value).is_some_and(|use_| self.ending_uses.contains(&use_))
     }
 }

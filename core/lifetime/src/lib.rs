@@ -45,14 +45,28 @@
 //! assert!(errors.to_string().starts_with("-:4:5: error: the value is consumed twice"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # How it works
+//!
+//! Each region is checked on its own, in these stages. Each is a module of this crate, and explains itself.
+//!
+//! | Stage | Does |
+//! |---|---|
+//! | `body` | Numbers the blocks, and collects the declarations of the ops |
+//! | `memory` | Divides declared memory into the parts that ops address |
+//! | `ownership` | Finds the ownership of each value, and checks that each use suits it |
+//! | `needs` | Finds the lifetimes that must last wherever a value is used |
+//! | `steps` | Reduces each op to steps that use, start or end lifetimes |
+//! | `dataflow` | Follows the steps along all paths, to find uses after an end, and leaks |
+//! | `report`, `trace` | Explain each of those with its cause and a path |
+//! | `stack` | Checks that stack allocations are freed in order |
 
 #![forbid(unsafe_code)]
 
 mod body;
+mod dataflow;
 mod declaration;
 mod ends;
-mod graph;
-mod ledger;
 mod memory;
 mod needs;
 mod ownership;
@@ -71,16 +85,16 @@ use isogloss_ir::{Op, Verdict};
 /// [`verify_body`](isogloss_ir::Registry::verify_body) hook runs. Blocks that cannot be reached, and graph regions, are
 /// not checked.
 pub fn verify<'a>(function: Op<'a>, rules: &dyn Rules<'a>) -> Verdict {
-    let (regions, captures) = body::survey(function);
+    let (regions, captures) = body::find_regions(function);
     let mut report = report::Report::new(rules);
-    for graph in regions.into_iter().filter(|region| !region.is_graph()).filter_map(graph::Graph::new) {
-        let body = body::Body::collect(graph, rules, &captures);
-        let mut ledger = ledger::Ledger::default();
-        let places = memory::Places::find(&body, rules, &mut ledger);
-        let values = ownership::Values::infer(&body, &places, &mut ledger, &mut report);
-        steps::write(&body, &values, &places, &mut ledger);
-        let outcome = ledger.check(&body.graph);
-        report.violations(&body.graph, &mut ledger, &outcome);
+    for region in regions.into_iter().filter(|region| !region.is_graph()) {
+        let Some(body) = body::Body::collect(region, rules, &captures) else { continue };
+        let mut problem = dataflow::Problem::default();
+        let places = memory::Places::find(&body, rules, &mut problem);
+        let values = ownership::Values::infer(&body, &places, &mut problem, &mut report);
+        steps::write(&body, &values, &places, &mut problem);
+        let outcome = problem.solve(&body);
+        report.violations(&body, &mut problem, &outcome);
         stack::check(&body, &mut report);
     }
     report.finish()

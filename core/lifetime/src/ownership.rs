@@ -1,44 +1,59 @@
 //! The ownership of each value, and whether its uses fit that.
+//!
+//! Ownership is a property of a value, not of a path, so no fixed point is needed. Block arguments have theirs
+//! declared. A result has its own declared, or takes that of the operands which its op forwards, and those come earlier
+//! in reverse postorder. One thing is then inferred: a guaranteed block argument that is passed a borrow takes it over,
+//! which is a *reborrow*. All of this is linear in the number of declarations.
 
+use isogloss_ir::cfg::Table;
 use isogloss_ir::interfaces::BranchOp;
-use isogloss_ir::{Edge, Op, Value};
+use isogloss_ir::{Op, Value, index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Ownership;
 use crate::body::{Body, Site};
+use crate::dataflow::Problem;
 use crate::declaration::{Fact, Usage};
-use crate::ledger::Ledger;
 use crate::memory::Places;
 use crate::report::Report;
 use crate::sets::Set;
 
+index_type! {
+    pub(crate) struct ValueIndex;
+}
+
+/// What is known of one value.
 #[derive(Clone, Copy)]
 pub(crate) struct Info {
     pub(crate) ownership: Ownership,
-    /// Its own lifetime, if it is owned or borrowed.
-    pub(crate) life: Set,
+    /// Its own resource, if it is owned or borrowed.
+    pub(crate) own: Set,
     /// The scope that it opens, or its time on the stack.
     pub(crate) scope: Set,
-    /// The lifetimes that must last wherever it is used.
+    /// The resources that must be usable wherever it is used.
     pub(crate) needs: Set,
 }
 
 impl Info {
     pub(crate) fn new(ownership: Ownership) -> Self {
-        Self { ownership, life: Set::default(), scope: Set::default(), needs: Set::default() }
+        Self { ownership, own: Set::default(), scope: Set::default(), needs: Set::default() }
     }
 }
 
 /// The values of a region in the order of their definitions, and one more entry for each forwarding.
 #[derive(Default)]
 pub(crate) struct Values<'a> {
-    pub(crate) numbers: FxHashMap<Value<'a>, usize>,
-    pub(crate) infos: Vec<Info>,
+    numbers: FxHashMap<Value<'a>, ValueIndex>,
+    pub(crate) infos: Table<ValueIndex, Info>,
 }
 
-/// The ownership that a forwarding gives, or the two sources that do not agree.
+/// The ownership that a forwarding gives, or the two sources that do not agree. `after_start` has the facts that follow
+/// its [`Fact::Forward`].
 pub(crate) fn forwarded<'a>(values: &Values<'a>, after_start: &[Fact<'a>]) -> Result<Ownership, [Value<'a>; 2]> {
-    let (mut merged, mut witness, mut is_unsure) = (Ownership::None, None, false);
+    let mut merged = Ownership::None;
+    // A source that has the ownership `merged`.
+    let mut witness = None;
+    let mut is_unsure = false;
     for fact in after_start {
         let Fact::ForwardFrom(source) = *fact else { break };
         let ownership = match values.get(source).ownership {
@@ -49,7 +64,10 @@ pub(crate) fn forwarded<'a>(values: &Values<'a>, after_start: &[Fact<'a>]) -> Re
             (Ownership::None, _) => {}
             (Ownership::Unknown, _) => is_unsure = true,
             (_, Some(first)) if ownership != merged => return Err([first, source]),
-            _ => (merged, witness) = (ownership, Some(source)),
+            _ => {
+                merged = ownership;
+                witness = Some(source);
+            }
         }
     }
     Ok(if is_unsure && witness.is_none() { Ownership::Unknown } else { merged })
@@ -58,25 +76,40 @@ pub(crate) fn forwarded<'a>(values: &Values<'a>, after_start: &[Fact<'a>]) -> Re
 /// Whether a value of the ownership `given` may go to a block argument of the ownership `taken`.
 pub(crate) fn fits(given: Ownership, taken: Ownership) -> bool {
     use Ownership::{Borrowed, Guaranteed, None, Unknown, Unowned};
-    given == taken
-        || matches!((given, taken), (None | Unknown, _) | (_, Unknown | Unowned) | (Guaranteed, Borrowed))
-        || (given, taken) == (Borrowed, Guaranteed)
+    match (given, taken) {
+        (None | Unknown, _) | (_, Unknown | Unowned) => true,
+        (Guaranteed, Borrowed) | (Borrowed, Guaranteed) => true,
+        _ => given == taken,
+    }
+}
+
+/// Whether `value` is an argument of a block that branches lead to.
+fn is_branch_argument(value: Value<'_>) -> bool {
+    value.defining_op().is_none()
+        && value.block().and_then(|block| block.incoming().next()).is_some_and(|edge| edge.op().is::<BranchOp>())
 }
 
 impl<'a> Values<'a> {
     pub(crate) fn infer(
         body: &Body<'a>,
         places: &Places<'a>,
-        ledger: &mut Ledger<'a>,
+        problem: &mut Problem<'a>,
         report: &mut Report<'_, 'a>,
     ) -> Self {
         let mut values = Self::default();
         values.find_ownership(body, report);
         values.find_reborrows(body);
-        body.all_sites().for_each(|site| values.check_uses(site, report));
-        let defined = values.add_cells(body, places, ledger);
-        values.spread_needs(body, ledger, &defined);
+        for site in body.all_sites() {
+            values.check_uses(site, report);
+        }
+        let defined = values.add_resources(body, places, problem);
+        values.propagate_needs(body, &mut problem.sets, &defined);
         values
+    }
+
+    /// `None` for a value from outside the region.
+    pub(crate) fn index(&self, value: Value<'a>) -> Option<ValueIndex> {
+        self.numbers.get(&value).copied()
     }
 
     /// A value from outside the region is unknown.
@@ -95,20 +128,29 @@ impl<'a> Values<'a> {
     }
 
     fn add(&mut self, value: Value<'a>, ownership: Ownership) {
-        self.numbers.insert(value, self.infos.len());
-        self.infos.push(Info::new(ownership));
+        self.numbers.insert(value, self.infos.push(Info::new(ownership)));
     }
 
     fn find_ownership(&mut self, body: &Body<'a>, report: &mut Report<'_, 'a>) {
-        for (number, node) in body.graph.nodes.iter().enumerate() {
-            node.block.arguments().for_each(|argument| self.add(argument, Ownership::Unknown));
-            node.block.ops().flat_map(Op::results).for_each(|result| self.add(result, Ownership::None));
-            body.sites(number).take(1).for_each(|start| self.define(start, report));
+        // The arguments of all blocks come first, since a terminator may also define those of its successors.
+        for node in body.cfg.nodes() {
+            let block = body.nodes[node].block;
+            for argument in block.arguments() {
+                self.add(argument, Ownership::Unknown);
+            }
+            for result in block.ops().flat_map(Op::results) {
+                self.add(result, Ownership::None);
+            }
+            if let Some(start) = body.sites(node).next() {
+                self.define(start, report);
+            }
         }
-        body.all_sites().filter(|site| site.op.is_some()).for_each(|site| self.define(site, report));
+        for site in body.all_sites().filter(|site| site.op.is_some()) {
+            self.define(site, report);
+        }
     }
 
-    fn define(&mut self, Site { op, facts }: Site<'_, 'a>, report: &mut Report<'_, 'a>) {
+    fn define(&mut self, Site { op, facts, .. }: Site<'_, 'a>, report: &mut Report<'_, 'a>) {
         let mut merged = Ownership::None;
         for (index, fact) in facts.iter().enumerate() {
             let (value, ownership) = match *fact {
@@ -124,7 +166,9 @@ impl<'a> Values<'a> {
                 _ => continue,
             };
             let Some(info) = self.info_mut(value) else { continue };
-            if op.is_none() || value.defining_op().is_some() || info.ownership == Ownership::Unknown {
+            // What a terminator gives to an argument must fit what the block, or another terminator, has said of it.
+            let is_from_terminator = op.is_some() && value.defining_op().is_none();
+            if !is_from_terminator || info.ownership == Ownership::Unknown {
                 info.ownership = ownership;
             } else if !fits(ownership, info.ownership) {
                 report.mismatch(op, None, ownership, value, info.ownership);
@@ -135,22 +179,26 @@ impl<'a> Values<'a> {
 
     /// Finds the guaranteed arguments that take over a borrow.
     fn find_reborrows(&mut self, body: &Body<'a>) {
-        let (mut onward, mut pending) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-        let (mut ended, mut given_no_borrow) = (Vec::new(), FxHashSet::default());
-        let is_passed = |value: Value<'a>| {
-            let from_branch = |edge: Edge<'a>| edge.op().is::<BranchOp>();
-            value.defining_op().is_none()
-                && value.block().is_some_and(|block| block.incoming().take(1).any(from_branch))
-        };
+        // The arguments that take over a borrow, if they are guaranteed.
+        let mut pending = Vec::new();
+        // For each guaranteed argument, those that it is passed on to. If it turns out to be a borrow, they take that
+        // over.
+        let mut onward: FxHashMap<Value<'a>, Vec<Value<'a>>> = FxHashMap::default();
+        let mut ended = Vec::new();
+        let mut given_no_borrow = FxHashSet::default();
         for fact in &body.facts {
             match *fact {
                 Fact::Pass { value, argument, .. } => match self.get(value).ownership {
                     Ownership::Borrowed => pending.push(argument),
-                    Ownership::Guaranteed if is_passed(value) => onward.entry(value).or_default().push(argument),
-                    Ownership::Guaranteed => _ = given_no_borrow.insert(argument),
+                    Ownership::Guaranteed if is_branch_argument(value) => {
+                        onward.entry(value).or_default().push(argument)
+                    }
+                    Ownership::Guaranteed => {
+                        given_no_borrow.insert(argument);
+                    }
                     _ => {}
                 },
-                Fact::Use(value, Usage::EndBorrow) if is_passed(value) => ended.push(value),
+                Fact::Use(value, Usage::EndBorrow) if is_branch_argument(value) => ended.push(value),
                 _ => {}
             }
         }
@@ -164,7 +212,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    fn check_uses(&self, Site { op, facts }: Site<'_, 'a>, report: &mut Report<'_, 'a>) {
+    fn check_uses(&self, Site { op, facts, .. }: Site<'_, 'a>, report: &mut Report<'_, 'a>) {
         for fact in facts {
             match *fact {
                 Fact::Use(value, usage) => {
@@ -182,7 +230,8 @@ impl<'a> Values<'a> {
                     }
                 }
                 Fact::Pass { value, argument, .. } => {
-                    let [given, taken] = [value, argument].map(|value| self.get(value).ownership);
+                    let given = self.get(value).ownership;
+                    let taken = self.get(argument).ownership;
                     if !fits(given, taken) {
                         report.mismatch(op, Some(value), given, argument, taken);
                     }

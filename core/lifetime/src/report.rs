@@ -1,11 +1,12 @@
 //! The messages. They name no op, so that the user of a language can read them against its source.
 
+use isogloss_ir::cfg::NodeIndex;
 use isogloss_ir::{Diagnostic, Diagnostics, Location, Op, Value, Verdict};
 
+use crate::body::Body;
+use crate::dataflow::{Action, Kind, Outcome, Problem, Resource, Step, Violation};
 use crate::declaration::Usage;
 use crate::ends::Ends;
-use crate::graph::Graph;
-use crate::ledger::{Action, Cell, Kind, Ledger, Outcome, Step, Violation};
 use crate::trace::{Trace, trace};
 use crate::{Ownership, Rules};
 
@@ -91,6 +92,7 @@ impl<'r, 'a> Report<'r, 'a> {
         self.given_name(value).unwrap_or_else(|| otherwise.to_owned())
     }
 
+    /// A use that does not suit the ownership of its value.
     pub(crate) fn misuse(&mut self, op: Option<Op<'a>>, value: Value<'a>, ownership: Ownership, usage: Usage) {
         let (name, is) = (self.name(value, "the value"), adjective(ownership));
         let message = match usage {
@@ -103,16 +105,18 @@ impl<'r, 'a> Report<'r, 'a> {
         self.errors.push(error_at(op, value, message).with_note(value.location().clone(), "it is defined here"));
     }
 
+    /// Two sources of one forwarding whose ownerships do not combine.
     pub(crate) fn mixed(&mut self, op: Option<Op<'a>>, sources: [(Value<'a>, Ownership); 2]) {
         let [first, second] = sources.map(|(_, ownership)| adjective(ownership));
-        let error = error_at(op, sources[0].0, format!("{first} and {second} values cannot be combined into one"));
-        let with_source = |error: Diagnostic, (value, ownership): (Value<'a>, _)| {
+        let mut error = error_at(op, sources[0].0, format!("{first} and {second} values cannot be combined into one"));
+        for (value, ownership) in sources {
             let note = format!("{} is {}", self.name(value, "this value"), adjective(ownership));
-            error.with_note(value.location().clone(), note)
-        };
-        self.errors.push(sources.into_iter().fold(error, with_source));
+            error = error.with_note(value.location().clone(), note);
+        }
+        self.errors.push(error);
     }
 
+    /// A block argument that is given the wrong ownership. `value` is `None` if the terminator itself makes it.
     pub(crate) fn mismatch(
         &mut self,
         op: Option<Op<'a>>,
@@ -130,29 +134,29 @@ impl<'r, 'a> Report<'r, 'a> {
         });
     }
 
-    pub(crate) fn add_with_path(&mut self, error: Diagnostic, graph: &Graph<'a>, path: &[usize], start: Location) {
+    pub(crate) fn add_with_path(&mut self, error: Diagnostic, body: &Body<'a>, path: &[NodeIndex], start: Location) {
         if path.len() < 2 {
             return self.errors.push(error);
         }
-        let blocks: Vec<_> = path.iter().map(|&node| graph.nodes[node].block).collect();
-        let path = isogloss_verifier::describe_path(graph.region, &blocks);
+        let blocks: Vec<_> = path.iter().map(|&node| body.nodes[node].block).collect();
+        let path = isogloss_verifier::describe_path(body.region, &blocks);
         self.errors.push(error.with_note(start, format_args!("from here, by the path {path}")));
     }
 
-    /// Reports all that the ledger found, in time linear in the size of the region.
-    pub(crate) fn violations(&mut self, graph: &Graph<'a>, ledger: &mut Ledger<'a>, outcome: &Outcome) {
+    /// Reports all that the dataflow analysis found, in time linear in the size of the region.
+    pub(crate) fn violations(&mut self, body: &Body<'a>, problem: &mut Problem<'a>, outcome: &Outcome) {
         if outcome.violations.is_empty() {
             return;
         }
-        let ends = Ends::find(ledger, &outcome.violations);
-        let mut budget = WALKS_FOR_SEARCHES * ledger.size(graph) + STEPS_FOR_SEARCHES;
+        let ends = Ends::find(problem, &outcome.violations);
+        let mut budget = WALKS_FOR_SEARCHES * problem.size() + STEPS_FOR_SEARCHES;
         for &violation in &outcome.violations {
             let found =
-                if self.may_search() && budget > 0 { trace(graph, ledger, violation) } else { Trace::default() };
+                if self.may_search() && budget > 0 { trace(body, problem, violation) } else { Trace::default() };
             // To describe a path takes the numbers of all blocks.
-            let description_cost = if found.path.len() > 1 { graph.nodes.len() } else { 0 };
+            let description_cost = if found.path.len() > 1 { body.nodes.len() } else { 0 };
             budget = budget.saturating_sub(found.cost + description_cost);
-            self.violation(graph, ledger, &ends, violation, found);
+            self.violation(body, problem, &ends, violation, found);
         }
         if outcome.is_cut_short
             && let Some(last) = self.errors.pop()
@@ -165,49 +169,52 @@ impl<'r, 'a> Report<'r, 'a> {
 
     fn violation(
         &mut self,
-        graph: &Graph<'a>,
-        ledger: &Ledger<'a>,
+        body: &Body<'a>,
+        problem: &Problem<'a>,
         ends: &Ends<'a>,
         violation: Violation,
         found: Trace,
     ) {
-        let (step, cell) = (ledger.steps[violation.step], ledger.cells[violation.cell]);
+        let (step, resource) = (problem.steps[violation.step], problem.resources[violation.resource]);
         let Trace { cause, path, .. } = found;
-        let cause = cause.map(|cause| ledger.steps[cause]);
-        let subject = match (cell.kind, self.given_name(cell.value)) {
+        let cause = cause.map(|cause| problem.steps[cause]);
+        let subject = match (resource.kind, self.given_name(resource.value)) {
             (Kind::Borrow, Some(name)) => format!("the borrow of {name}"),
             (kind, name) => name.unwrap_or_else(|| kind.noun().to_owned()),
         };
-        let error = match (step.action, cell.kind) {
+        let error = match (step.action, resource.kind) {
             (Action::Use | Action::UseToEnd, Kind::Memory) => {
-                uninitialised(&subject, cell, step, cause, path.len() > 1)
+                uninitialised(&subject, resource, step, cause, path.len() > 1)
             }
             (Action::Use | Action::UseToEnd, _) => {
-                let ends_it = ends.has_ender(step);
+                let ends_it = ends.is_ending_use(step);
                 let is_again = path.len() > 1 && cause.is_some_and(|cause| cause.op == step.op);
-                dead(&subject, cell, step, cause, ends_it, is_again)
+                use_after_end(&subject, resource, step, cause, ends_it, is_again)
             }
-            (_, Kind::Memory) => undestroyed(&subject, cell, step, cause),
-            _ => leak(&subject, cell, step, ends.of(violation.cell)),
+            (_, Kind::Memory) => undestroyed(&subject, resource, step, cause),
+            _ => leak(&subject, resource, step, ends.of(violation.resource)),
         };
-        let start = cause.map_or_else(|| cell.value.location().clone(), |cause| cause.location());
-        self.add_with_path(error, graph, &path, start);
+        let start = cause.map_or_else(|| resource.value.location().clone(), |cause| cause.location());
+        self.add_with_path(error, body, &path, start);
     }
 }
 
-/// A use after the end. If `ends_it`, the op of the use also ends the cell.
-fn dead(
+/// A use after the end. If `ends_it`, the op of the use also ends the resource. If `is_again`, that same op ended it in
+/// an earlier round of a loop.
+fn use_after_end(
     subject: &str,
-    cell: Cell<'_>,
+    resource: Resource<'_>,
     step: Step<'_>,
     cause: Option<Step<'_>>,
     ends_it: bool,
     is_again: bool,
 ) -> Diagnostic {
-    let (ended, through) = (cell.kind.ended(), step.value.filter(|&value| value != cell.value));
+    let ended = resource.kind.ended();
+    // The value that is used, if that only depends on the one that has ended.
+    let through = step.value.filter(|&value| value != resource.value);
     let is_same_op = !is_again && cause.is_some_and(|cause| cause.op == step.op);
     let message = match through {
-        _ if cell.kind == Kind::View => format!("{subject} is still borrowed here, after it was changed"),
+        _ if resource.kind == Kind::View => format!("{subject} is still borrowed here, after it was changed"),
         _ if is_same_op && step.action == Action::Use => {
             format!("{subject} is {ended} by an operation that still needs it")
         }
@@ -220,31 +227,34 @@ fn dead(
         let when = if is_again { ", in an earlier round of the loop" } else { "" };
         error = error.with_note(cause.location(), format_args!("it is {ended} here{when}"));
     }
-    error = error.with_note(cell.value.location().clone(), cell.kind.origin());
-    through.into_iter().fold(error, |error, value| error.with_note(value.location().clone(), "this depends on it"))
+    error = error.with_note(resource.value.location().clone(), resource.kind.origin());
+    if let Some(value) = through {
+        error = error.with_note(value.location().clone(), "this depends on it");
+    }
+    error
 }
 
-fn leak(subject: &str, cell: Cell<'_>, step: Step<'_>, ends: &[Step<'_>]) -> Diagnostic {
-    let ended = cell.kind.ended();
+fn leak(subject: &str, resource: Resource<'_>, step: Step<'_>, ends: &[Step<'_>]) -> Diagnostic {
+    let ended = resource.kind.ended();
     let how = if ends.is_empty() { format!("never {ended}") } else { format!("not {ended} on every path") };
-    let error = Diagnostic::error(cell.value.location().clone(), format_args!("{subject} is {how}"));
+    let error = Diagnostic::error(resource.value.location().clone(), format_args!("{subject} is {how}"));
     let place = if step.action == Action::Leave { "the function is left here" } else { "the loop comes back here" };
-    let error = error.with_note(step.location(), format_args!("{place} while it is alive"));
-    let with_end = |error: Diagnostic, end: &Step<'_>| {
-        error.with_note(end.location(), format_args!("on another path it is {ended} here"))
-    };
-    ends.iter().fold(error, with_end)
+    let mut error = error.with_note(step.location(), format_args!("{place} while it is alive"));
+    for end in ends {
+        error = error.with_note(end.location(), format_args!("on another path it is {ended} here"));
+    }
+    error
 }
 
 fn uninitialised(
     subject: &str,
-    cell: Cell<'_>,
+    resource: Resource<'_>,
     step: Step<'_>,
     cause: Option<Step<'_>>,
     is_on_path: bool,
 ) -> Diagnostic {
     let error = |what| Diagnostic::error(step.location(), format_args!("{subject} {what}"));
-    let error = match cause.filter(|cause| cause.op.is_some() && cause.op != cell.value.defining_op()) {
+    let error = match cause.filter(|cause| cause.op.is_some() && cause.op != resource.value.defining_op()) {
         Some(cause) if step.action == Action::UseToEnd => {
             error("is destroyed when it no longer holds a value").with_note(cause.location(), "the value goes here")
         }
@@ -258,16 +268,17 @@ fn uninitialised(
         }
         None => error("must hold a value here, but is not initialised"),
     };
-    error.with_note(cell.value.location().clone(), cell.kind.origin())
+    error.with_note(resource.value.location().clone(), resource.kind.origin())
 }
 
-fn undestroyed(subject: &str, cell: Cell<'_>, step: Step<'_>, cause: Option<Step<'_>>) -> Diagnostic {
+fn undestroyed(subject: &str, resource: Resource<'_>, step: Step<'_>, cause: Option<Step<'_>>) -> Diagnostic {
     let what = match step.action {
         Action::Restart => "is initialised while it still holds a value",
         _ => "still holds a value here, which is not destroyed",
     };
-    let error = Diagnostic::error(step.location(), format_args!("{subject} {what}"));
-    let error =
-        cause.into_iter().fold(error, |error, cause| error.with_note(cause.location(), "it gets that value here"));
-    error.with_note(cell.value.location().clone(), cell.kind.origin())
+    let mut error = Diagnostic::error(step.location(), format_args!("{subject} {what}"));
+    if let Some(cause) = cause {
+        error = error.with_note(cause.location(), "it gets that value here");
+    }
+    error.with_note(resource.value.location().clone(), resource.kind.origin())
 }

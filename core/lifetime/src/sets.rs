@@ -1,14 +1,20 @@
-//! Sets of numbers that share their equal parts.
+//! Persistent sets of resources that share their equal parts.
 //!
-//! Equal sets are equal handles, and each operation on two subtrees is done once. So a state for each block costs what
-//! differs between blocks, however many values are alive across them.
+//! The analysis keeps a state for each block, and plain bit sets would take blocks times resources. Here a set is a
+//! big-endian Patricia tree whose leaves are words of 64 members (Okasaki and Gill, "Fast Mergeable Integer Maps",
+//! 1998). Its nodes are hash-consed, so equal sets are equal handles, and the result of an operation on two nodes is
+//! memoised. An operation therefore costs what differs between its arguments, however large they are. A set that fits
+//! one word, as in most functions, is held in its handle and allocates nothing.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use isogloss_ir::cfg::Index;
 use rustc_hash::FxHashMap;
 
-/// A radix tree without empty or one-armed nodes, whose leaves are words of 64 members.
+use crate::dataflow::ResourceIndex;
+
+/// The handle of a set: a leaf if `height` is 0, and otherwise a node with two halves, neither of which is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Set {
     /// It lies in the `1 << height` words from this one on.
@@ -16,12 +22,13 @@ pub(crate) struct Set {
     height: u8,
     /// How many leaves it has, up to 255.
     leaves: u8,
-    /// The members of a leaf, or the number of a node's halves.
+    /// The bits of a leaf, or the position of a node in [`Sets::halves`].
     content: u64,
 }
 
 impl Set {
-    pub(crate) fn of(member: usize) -> Self {
+    pub(crate) fn of(member: ResourceIndex) -> Self {
+        let member = member.index();
         Self::leaf((member / 64) as u32, 1 << (member % 64))
     }
 
@@ -54,18 +61,26 @@ impl Operation {
 /// The nodes of all sets. One that fits a word needs none.
 #[derive(Default)]
 pub(crate) struct Sets {
+    /// The low and the high half of each node.
     halves: Vec<[Set; 2]>,
+    /// The inverse of `halves`, by which no node is made twice.
     numbers: FxHashMap<[Set; 2], u64>,
-    done: FxHashMap<(Operation, u64, u64), Set>,
+    /// What an operation on two nodes gave.
+    results: FxHashMap<(Operation, u64, u64), Set>,
 }
 
 impl Sets {
-    pub(crate) fn range(&mut self, members: Range<usize>) -> Set {
-        let word = |word: usize| {
-            let bits = members.start.max(word * 64)..members.end.min(word * 64 + 64);
-            Set::leaf(word as u32, bits.fold(0, |all, member| all | 1 << (member % 64)))
-        };
-        (members.start / 64..members.end.div_ceil(64)).map(word).fold(Set::default(), |all, leaf| self.union(all, leaf))
+    pub(crate) fn range(&mut self, members: Range<ResourceIndex>) -> Set {
+        let (start, end) = (members.start.index(), members.end.index());
+        let mut set = Set::default();
+        for word in start / 64..end.div_ceil(64) {
+            let mut bits = 0;
+            for member in start.max(word * 64)..end.min(word * 64 + 64) {
+                bits |= 1 << (member % 64);
+            }
+            set = self.union(set, Set::leaf(word as u32, bits));
+        }
+        set
     }
 
     pub(crate) fn union(&mut self, a: Set, b: Set) -> Set {
@@ -82,26 +97,35 @@ impl Sets {
 
     fn combine(&mut self, operation: Operation, a: Set, b: Set) -> Set {
         if a == b || a.is_empty() || b.is_empty() {
-            let is_kept = |in_a: bool, in_b: bool| operation.on_words(in_a.into(), in_b.into()) != 0;
-            let kept = if a.is_empty() { b } else { a };
-            return if is_kept(!a.is_empty(), !b.is_empty()) { kept } else { Set::default() };
+            return match operation {
+                Operation::Union if a.is_empty() => b,
+                Operation::Union => a,
+                Operation::Intersection if a == b => a,
+                Operation::Difference if b.is_empty() => a,
+                Operation::Intersection | Operation::Difference => Set::default(),
+            };
         }
+        // The least node that covers both reaches up to the highest bit in which their first words differ.
         let apart = (u32::BITS - (a.first_word ^ b.first_word).leading_zeros()) as u8;
         let height = apart.max(a.height).max(b.height);
         if height == 0 {
             return Set::leaf(a.first_word, operation.on_words(a.content, b.content));
         }
+        // With a leaf on one side only one path of the other is followed, which is not worth memoising.
         let key = (a.height > 0 && b.height > 0).then_some((operation, a.content, b.content));
-        if let Some(&known) = key.and_then(|key| self.done.get(&key)) {
+        if let Some(&known) = key.and_then(|key| self.results.get(&key)) {
             return known;
         }
         let (a, b) = (self.split(a, height), self.split(b, height));
         let halves = [0, 1].map(|side| self.combine(operation, a[side], b[side]));
         let result = self.join(halves, height);
-        self.done.extend(key.map(|key| (key, result)));
+        if let Some(key) = key {
+            self.results.insert(key, result);
+        }
         result
     }
 
+    /// The halves of `set`, seen as a node of `height`. A lower set lies wholly in one of them.
     fn split(&self, set: Set, height: u8) -> [Set; 2] {
         if set.height == height {
             return self.halves[set.content as usize];
@@ -111,6 +135,7 @@ impl Sets {
         halves
     }
 
+    /// The inverse of [`split`](Self::split).
     fn join(&mut self, halves @ [low, high]: [Set; 2], height: u8) -> Set {
         if low.is_empty() || high.is_empty() {
             return if low.is_empty() { high } else { low };
@@ -123,6 +148,7 @@ impl Sets {
         Set { first_word: low.first_word >> height << height, height, leaves, content }
     }
 
+    /// The bits of `set` in one word.
     fn word(&self, mut set: Set, word: u32) -> u64 {
         while set.height > 0 {
             set = self.halves[set.content as usize][(word >> (set.height - 1) & 1) as usize];
@@ -130,12 +156,13 @@ impl Sets {
         if set.first_word == word { set.content } else { 0 }
     }
 
-    pub(crate) fn contains(&self, set: Set, member: usize) -> bool {
+    pub(crate) fn contains(&self, set: Set, member: ResourceIndex) -> bool {
+        let member = member.index();
         self.word(set, (member / 64) as u32) >> (member % 64) & 1 == 1
     }
 
     /// The members, in rising order.
-    pub(crate) fn members(&self, set: Set) -> impl Iterator<Item = usize> {
+    pub(crate) fn members(&self, set: Set) -> impl Iterator<Item = ResourceIndex> {
         let mut pending = Vec::from_iter((!set.is_empty()).then_some(set));
         std::iter::from_fn(move || {
             let mut set = pending.pop()?;
@@ -144,20 +171,24 @@ impl Sets {
                 pending.push(high);
                 set = low;
             }
+            // Take the lowest bit of this leaf, and keep the rest for the next call.
             let rest = Set::leaf(set.first_word, set.content & (set.content - 1));
-            pending.extend((!rest.is_empty()).then_some(rest));
-            Some(set.first_word as usize * 64 + set.content.trailing_zeros() as usize)
+            if !rest.is_empty() {
+                pending.push(rest);
+            }
+            Some(ResourceIndex::new(set.first_word as usize * 64 + set.content.trailing_zeros() as usize))
         })
     }
 }
 
 /// A set that is being changed. Changes that undo each other, as most in one block do, make no nodes.
-pub(crate) struct Draft {
+pub(crate) struct SetEditor {
     base: Set,
+    /// The words that override those of `base`.
     changed: BTreeMap<u32, u64>,
 }
 
-impl Draft {
+impl SetEditor {
     /// A set of no more leaves is handled word by word.
     const FEW: u8 = 4;
 
@@ -175,8 +206,11 @@ impl Draft {
             let current = self.finish(sets);
             self.base = sets.combine(operation, current, other);
         } else if other.height > 0 {
-            sets.halves[other.content as usize].into_iter().for_each(|half| self.change(sets, operation, half));
+            for half in sets.halves[other.content as usize] {
+                self.change(sets, operation, half);
+            }
         } else if self.base.height == 0 && self.base.first_word == other.first_word && self.changed.is_empty() {
+            // All is in one word, so no node is made anyway.
             self.base = sets.combine(operation, self.base, other);
         } else if !other.is_empty() {
             self.changed.insert(other.first_word, operation.on_words(self.word(sets, other.first_word), other.content));
@@ -221,8 +255,9 @@ mod tests {
             (seed >> 33) as usize % bound
         };
         let mut sets = Sets::default();
-        let mut pool: Vec<_> = (0..60).map(|_| below(1500)).map(|n| (Set::of(n), BTreeSet::from([n]))).collect();
-        let (mut draft, mut drafted) = (Draft::new(Set::default()), BTreeSet::new());
+        let mut pool: Vec<_> =
+            (0..60).map(|_| ResourceIndex::new(below(1500))).map(|n| (Set::of(n), BTreeSet::from([n]))).collect();
+        let (mut editor, mut edited) = (SetEditor::new(Set::default()), BTreeSet::new());
         for _ in 0..1500 {
             let [(a, plain_a), (b, plain_b)] = [(); 2].map(|()| pool[below(pool.len())].clone());
             let (made, plain) = match below(4) {
@@ -236,10 +271,10 @@ mod tests {
             pool.push((made, plain));
 
             let adds = below(2) == 0;
-            draft.change(&mut sets, if adds { Operation::Union } else { Operation::Difference }, a);
-            drafted = if adds { &drafted | &plain_a } else { &drafted - &plain_a };
-            let lacking = draft.select(&mut sets, Operation::Difference, b);
-            assert!(sets.members(lacking).eq(&plain_b - &drafted));
+            editor.change(&mut sets, if adds { Operation::Union } else { Operation::Difference }, a);
+            edited = if adds { &edited | &plain_a } else { &edited - &plain_a };
+            let lacking = editor.select(&mut sets, Operation::Difference, b);
+            assert!(sets.members(lacking).eq(&plain_b - &edited));
         }
     }
 }

@@ -1,59 +1,97 @@
-//! Searches backwards from a violation for the step that causes it.
+//! Finds the path that explains a violation.
+//!
+//! The dataflow analysis knows that some path is wrong, but not which. This is a breadth-first search backwards from
+//! the violation, over blocks and edges, for the last step that changed its resource. If that step is the cause, such
+//! as the end of a value that is then used, the path is found. If it puts things right, the search goes no further that
+//! way. One search is linear in the size of the region.
 
 use std::collections::VecDeque;
 
+use isogloss_ir::cfg::{Cfg, NodeIndex};
 use rustc_hash::FxHashSet;
 
-use crate::graph::Graph;
-use crate::ledger::{Action, Ledger, Stretch, Violation};
+use crate::body::Body;
+use crate::dataflow::{Action, Problem, Segment, Violation};
 
 #[derive(Default)]
 pub(crate) struct Trace {
-    /// The step that ended the cell, or that left it owed. `None` if the path comes from the start of the region.
+    /// The step that ended the resource, or that left it unended. `None` if the path comes from the start of the
+    /// region.
     pub(crate) cause: Option<usize>,
-    /// The nodes from there to the violation.
-    pub(crate) path: Vec<usize>,
-    /// How many steps, nodes and edges the search looked at.
+    /// The blocks from there to the violation.
+    pub(crate) path: Vec<NodeIndex>,
+    /// How many steps, blocks and edges the search looked at.
     pub(crate) cost: usize,
 }
 
-/// A shortest way to `violation`.
-pub(crate) fn trace(graph: &Graph<'_>, ledger: &Ledger<'_>, violation: Violation) -> Trace {
-    let is_leak = !matches!(ledger.steps[violation.step].action, Action::Use | Action::UseToEnd);
-    let (cause, remedies) = match is_leak {
-        true => (Action::Start, [Action::Settle, Action::End]),
-        false => (Action::End, [Action::Start, Action::Allow]),
+#[derive(Clone, Copy)]
+struct Visit {
+    segment: Segment,
+    /// The steps before this one are searched.
+    end: usize,
+    /// The visit from which this one was reached, which comes after it on the path.
+    next: Option<usize>,
+}
+
+/// A shortest path to `violation` from its cause.
+pub(crate) fn trace(body: &Body<'_>, problem: &Problem<'_>, violation: Violation) -> Trace {
+    let is_leak = !matches!(problem.steps[violation.step].action, Action::Use | Action::UseToEnd);
+    let (cause, remedies) = if is_leak {
+        (Action::Start, [Action::WaiveEnd, Action::End])
+    } else {
+        (Action::End, [Action::Start, Action::MakeUsable])
     };
-    // Each stretch, with the step before which it is searched and the visit that led to it.
-    let mut visits: Vec<(Stretch, usize, Option<usize>)> = vec![(violation.stretch, violation.step, None)];
-    let (mut queue, mut seen) = (VecDeque::from([0]), FxHashSet::default());
+    let changes_resource = |&step: &usize| {
+        let step = &problem.steps[step];
+        (step.action == cause || remedies.contains(&step.action))
+            && problem.sets.contains(step.resources, violation.resource)
+    };
+    let mut visits = vec![Visit { segment: violation.segment, end: violation.step, next: None }];
+    let mut queue = VecDeque::from([0]);
+    // The violation's own segment is not marked, since a loop may lead back to the steps after the violation.
+    let mut seen = FxHashSet::default();
     let mut cost = 0;
-    while let Some(visit) = queue.pop_front() {
-        let (stretch, end, _) = visits[visit];
-        let last_change = (ledger.steps_of(stretch).start..end).rfind(|&step| {
-            let step = &ledger.steps[step];
-            (step.action == cause || remedies.contains(&step.action))
-                && ledger.sets.contains(step.cells, violation.cell)
-        });
-        cost += 1 + end - last_change.unwrap_or(ledger.steps_of(stretch).start);
-        let is_start = stretch.node == 0 && stretch.edge.is_none();
-        if last_change.map_or(is_start && !is_leak, |step| ledger.steps[step].action == cause) {
-            let onward = std::iter::successors(Some(visit), |&visit| visits[visit].2).map(|visit| visits[visit].0);
-            let nodes = onward.enumerate().filter(|(index, stretch)| *index == 0 || stretch.edge.is_none());
-            return Trace { cause: last_change, path: nodes.map(|(_, stretch)| stretch.node).collect(), cost };
-        }
-        let before = match stretch.edge {
-            _ if last_change.is_some() => continue,
-            Some(_) => vec![Stretch { node: stretch.node, edge: None }],
-            None => {
-                let incoming = graph.nodes[stretch.node].incoming.iter();
-                incoming.map(|&edge| Stretch { node: graph.edges[edge].from, edge: Some(edge) }).collect()
-            }
+    while let Some(current) = queue.pop_front() {
+        let Visit { segment, end, .. } = visits[current];
+        let start = problem.steps_of(segment).start;
+        let last_change = (start..end).rfind(changes_resource);
+        cost += 1 + end - last_change.unwrap_or(start);
+        let is_found = match last_change {
+            Some(step) => problem.steps[step].action == cause,
+            // Nothing is usable at the start of the region.
+            None => !is_leak && segment == Segment::Block(body.entry),
         };
-        for stretch in before.into_iter().filter(|stretch| seen.insert((stretch.node, stretch.edge))) {
-            queue.push_back(visits.len());
-            visits.push((stretch, ledger.steps_of(stretch).end, Some(visit)));
+        if is_found {
+            return Trace { cause: last_change, path: path_from(&body.cfg, &visits, current), cost };
+        }
+        if last_change.is_some() {
+            continue;
+        }
+        let earlier: Vec<Segment> = match segment {
+            Segment::Edge(edge) => vec![Segment::Block(body.cfg.source(edge))],
+            Segment::Block(node) => body.cfg.incoming(node).iter().map(|&edge| Segment::Edge(edge)).collect(),
+        };
+        for segment in earlier {
+            if seen.insert(segment) {
+                queue.push_back(visits.len());
+                visits.push(Visit { segment, end: problem.steps_of(segment).end, next: Some(current) });
+            }
         }
     }
     Trace { cause: None, path: Vec::new(), cost }
+}
+
+/// The blocks from the visit `first` to the violation. A path that starts on an edge starts at that edge's source.
+fn path_from(cfg: &Cfg, visits: &[Visit], first: usize) -> Vec<NodeIndex> {
+    let mut path = Vec::new();
+    let mut current = Some(first);
+    while let Some(visit) = current {
+        match visits[visit].segment {
+            Segment::Block(node) => path.push(node),
+            Segment::Edge(edge) if visit == first => path.push(cfg.source(edge)),
+            Segment::Edge(_) => {}
+        }
+        current = visits[visit].next;
+    }
+    path
 }
