@@ -42,7 +42,8 @@ pub fn dominators(root: Op<'_>) -> String {
 }
 
 fn draw(root: Op<'_>, shows_dominators: bool) -> String {
-    let (mut bodies, mut walk) = (Vec::new(), root.walk());
+    let mut bodies = Vec::new();
+    let mut walk = root.walk();
     while let Some(op) = walk.next() {
         if let Some(body) = op.cast::<CallableOp>().and_then(|function| function.callable_region()) {
             bodies.push(body);
@@ -57,7 +58,9 @@ fn draw(root: Op<'_>, shows_dominators: bool) -> String {
     for (part, style) in [("graph", "labeljust=l"), ("node", "shape=box, fontsize=11"), ("edge", "fontsize=10")] {
         let _ = writeln!(picture.out, "  {part} [fontname=monospace, {style}]");
     }
-    bodies.into_iter().enumerate().for_each(|(number, body)| picture.function(number, body));
+    for (number, body) in bodies.into_iter().enumerate() {
+        picture.function(number, body);
+    }
     picture.out + "}\n"
 }
 
@@ -119,6 +122,7 @@ fn label(lines: impl IntoIterator<Item = String>) -> String {
     let mut out = String::from('"');
     for (number, line) in lines.into_iter().enumerate() {
         for (column, character) in line.chars().enumerate() {
+            // Each line is a string of its own, joined by `+`. In a label, `\l` ends a line that is flush left.
             match (number, column) {
                 (1.., 0) => out.push_str("\\l\"\n      + \""),
                 (_, 1..) if column % LINE_WIDTH == 0 => out.push_str("\\l\"\n      + \"      "),

@@ -79,7 +79,7 @@ impl Writer {
     }
 }
 
-fn programs(count: u64) -> impl Iterator<Item = Ir> {
+pub(crate) fn programs(count: u64) -> impl Iterator<Item = Ir> {
     let body = |dice| Writer { dice, names: 0 }.blocks("return", &["%i".into()], 0);
     cases(count).map(move |dice| read(&format!("func.func @f(%i: i32, %c: i1) {{\n{}}}", body(dice))))
 }
@@ -167,6 +167,14 @@ fn a_value_is_live_where_a_path_leads_to_a_use() {
             }
         }
         let ids: Vec<_> = values.iter().map(|value| value.id()).collect();
+        for (number, moment) in moments.all.iter().enumerate() {
+            let found = match moment {
+                Moment::Before(op) => positions(&ids, liveness.live_before(op.id())),
+                Moment::After(op) => positions(&ids, liveness.live_after(op.id())),
+            };
+            let wanted: BTreeSet<_> = (0..ids.len()).filter(|&at| lives[at].contains(&number)).collect();
+            assert_eq!(found, wanted, "at moment {number} of {ir}");
+        }
         for block in blocks(function(&ir)) {
             let live_at = |moment| (0..ids.len()).filter(|&at| lives[at].contains(&moments.numbers[&moment])).collect();
             let (mut inward, outward): (BTreeSet<_>, _) =
@@ -178,6 +186,22 @@ fn a_value_is_live_where_a_path_leads_to_a_use() {
                 assert_eq!(liveness.is_live_in(value, block.id()), inward.contains(&at));
                 assert_eq!(liveness.is_live_out(value, block.id()), outward.contains(&at));
             }
+        }
+    }
+}
+
+#[test]
+fn a_region_captures_what_it_uses_and_does_not_define() {
+    for ir in programs(120) {
+        for region in ir.root().walk().flat_map(Op::regions) {
+            let mut wanted = Vec::new();
+            for value in region.ops().flat_map(Op::walk).flat_map(Op::operands) {
+                let is_inside = region.contains(value.block().unwrap().first_op().unwrap());
+                if !is_inside && !wanted.contains(&value) {
+                    wanted.push(value);
+                }
+            }
+            assert_eq!(region.captures(), wanted, "{ir}");
         }
     }
 }

@@ -2,11 +2,13 @@
 //! generated graphs.
 
 mod calls;
+mod cfg;
 mod coalescing;
 mod divergence;
 mod flow;
 mod graph;
 mod interpreter;
+mod outlining;
 mod pictures;
 mod shapes;
 mod ssa;

@@ -1,8 +1,13 @@
 //! Which function calls which.
+//!
+//! One walk numbers the functions. A second resolves each symbol reference: the target of a call makes an edge, and any
+//! other reference marks its function as address-taken. The strongly connected components then give the order "callees
+//! first".
 
+use isogloss_ir::cfg::{Index, Table};
 use isogloss_ir::interfaces::{CallOp, CallableOp, Callee};
 use isogloss_ir::symbols::{SymbolTable, SymbolTables, Visibility};
-use isogloss_ir::{Op, OpId, SymbolRef};
+use isogloss_ir::{Op, OpId, SymbolRef, index_type};
 use rustc_hash::FxHashMap;
 
 use super::components::components;
@@ -49,18 +54,26 @@ use super::components::components;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct CallGraph {
-    nodes: Vec<Node>,
-    numbers: FxHashMap<OpId, usize>,
-    sites: Vec<CallSite>,
-    site_numbers: FxHashMap<OpId, usize>,
-    components: Vec<Vec<usize>>,
+    nodes: Table<FunctionIndex, Node>,
+    numbers: FxHashMap<OpId, FunctionIndex>,
+    sites: Table<SiteIndex, CallSite>,
+    site_numbers: FxHashMap<OpId, SiteIndex>,
+    components: Vec<Vec<OpId>>,
+}
+
+index_type! {
+    struct FunctionIndex;
+}
+
+index_type! {
+    struct SiteIndex;
 }
 
 #[derive(Clone, Debug)]
 struct Node {
     function: OpId,
-    calls: Vec<usize>,
-    callers: Vec<usize>,
+    calls: Vec<SiteIndex>,
+    callers: Vec<SiteIndex>,
     component: usize,
     is_declaration: bool,
     is_address_taken: bool,
@@ -97,7 +110,9 @@ impl CallGraph {
     /// The graph of all that is nested in `root`.
     pub fn new(root: Op<'_>) -> Self {
         let mut graph = Self::default();
-        root.walk().filter_map(Op::cast).for_each(|function| graph.add_function(function, root));
+        for function in root.walk().filter_map(Op::cast) {
+            graph.add_function(function, root);
+        }
         let tables = SymbolTables::new();
         // The ops around the current one, each with the nearest function at or around it.
         let mut around: Vec<(Op<'_>, Option<OpId>)> = Vec::new();
@@ -121,7 +136,7 @@ impl CallGraph {
             Visibility::Nested => root.symbol_name().is_some(),
             _ => true,
         };
-        self.numbers.insert(function.id(), self.nodes.len());
+        self.numbers.insert(function.id(), self.nodes.next_key());
         self.nodes.push(Node {
             function: function.id(),
             calls: Vec::new(),
@@ -144,34 +159,45 @@ impl CallGraph {
             self.add_site(CallSite { op: op.id(), caller, callee: callee.filter(|id| self.numbers.contains_key(id)) });
         }
         op.visit_symbol_refs(|symbol| {
-            if called.take_if(|called| *called == symbol).is_none() {
-                for found in [tables.resolve(op, symbol), resolve_inside(op, symbol, tables)].into_iter().flatten() {
-                    self.numbers
-                        .get(&found.id())
-                        .into_iter()
-                        .for_each(|&node| self.nodes[node].is_address_taken = true);
+            // The target of the call is skipped once. The same symbol in another attribute takes the address.
+            if called == Some(symbol) {
+                called = None;
+                return;
+            }
+            for found in [tables.resolve(op, symbol), resolve_inside(op, symbol, tables)].into_iter().flatten() {
+                if let Some(&node) = self.numbers.get(&found.id()) {
+                    self.nodes[node].is_address_taken = true;
                 }
             }
         });
     }
 
     fn add_site(&mut self, site: CallSite) {
-        let number = self.sites.len();
-        site.caller.into_iter().for_each(|caller| self.nodes[self.numbers[&caller]].calls.push(number));
-        site.callee.into_iter().for_each(|callee| self.nodes[self.numbers[&callee]].callers.push(number));
+        let number = self.sites.push(site);
         self.site_numbers.insert(site.op, number);
-        self.sites.push(site);
+        if let Some(caller) = site.caller {
+            self.nodes[self.numbers[&caller]].calls.push(number);
+        }
+        if let Some(callee) = site.callee {
+            self.nodes[self.numbers[&callee]].callers.push(number);
+        }
     }
 
     fn find_components(&mut self) {
-        let callees = |node: usize| self.callees(self.nodes[node].function).map(|callee| self.numbers[&callee]);
-        self.components = components(self.nodes.len(), callees);
-        for (number, members) in self.components.iter().enumerate() {
-            for &member in members {
-                let node = &mut self.nodes[member];
+        let callees = |node: usize| {
+            let function = self.nodes[FunctionIndex::new(node)].function;
+            self.callees(function).map(|callee| self.numbers[&callee].index())
+        };
+        for members in components(self.nodes.len(), callees) {
+            let mut functions = Vec::with_capacity(members.len());
+            for &member in &members {
+                let node = &mut self.nodes[FunctionIndex::new(member)];
                 let calls_itself = node.calls.iter().any(|&site| self.sites[site].callee == Some(node.function));
-                (node.component, node.is_recursive) = (number, members.len() > 1 || calls_itself);
+                node.component = self.components.len();
+                node.is_recursive = members.len() > 1 || calls_itself;
+                functions.push(node.function);
             }
+            self.components.push(functions);
         }
     }
 
@@ -181,12 +207,12 @@ impl CallGraph {
 
     /// All functions.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = OpId> + DoubleEndedIterator + Clone {
-        self.nodes.iter().map(|node| node.function)
+        self.nodes.values().map(|node| node.function)
     }
 
     /// All calls.
     pub fn sites(&self) -> impl ExactSizeIterator<Item = CallSite> + DoubleEndedIterator + Clone {
-        self.sites.iter().copied()
+        self.sites.values().copied()
     }
 
     /// The function that the op `call` calls directly.
@@ -240,7 +266,7 @@ impl CallGraph {
     pub fn components(
         &self,
     ) -> impl ExactSizeIterator<Item = impl ExactSizeIterator<Item = OpId> + Clone> + DoubleEndedIterator + Clone {
-        self.components.iter().map(|members| members.iter().map(|&member| self.nodes[member].function))
+        self.components.iter().map(|members| members.iter().copied())
     }
 
     /// The position in [`components`](Self::components) of the one that holds `function`.
@@ -251,6 +277,8 @@ impl CallGraph {
 
 /// What `symbol` means inside `table`. An attribute of a symbol table may name one of its own symbols.
 fn resolve_inside<'a>(table: Op<'a>, symbol: &SymbolRef, tables: &SymbolTables<'a>) -> Option<Op<'a>> {
-    let first = table.has_trait::<SymbolTable>().then(|| table.children().next())??;
-    tables.resolve(first, symbol)
+    if !table.has_trait::<SymbolTable>() {
+        return None;
+    }
+    tables.resolve(table.children().next()?, symbol)
 }

@@ -1,9 +1,14 @@
 //! Which branches decide whether a block runs.
+//!
+//! The branches that a block depends on are its dominance frontier in the reversed graph (Cytron et al., "Efficiently
+//! Computing Static Single Assignment Form and the Control Dependence Graph", 1991). The blocks that depend on one edge
+//! are a path in the post-dominator tree, from the edge's target up to where the ways out of its source meet again.
 
 use isogloss_ir::{Block, BlockId, DominatorTree, Op};
 use rustc_hash::FxHashSet;
 
-use super::forest::{Forest, Frontiers, branching_regions};
+use super::forest::{Forest, ROOT, branching_regions};
+use super::frontiers::Frontiers;
 
 /// The control dependences between the blocks of each region in an op.
 ///
@@ -49,13 +54,15 @@ impl ControlDependence {
     /// The blocks on whose branches `block` depends directly.
     pub fn controllers(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         let forest = &self.post_dominators;
-        let frontier = forest.number(block).into_iter().flat_map(|number| self.frontiers.of(forest, number));
-        frontier.map(|number| forest.block(number))
+        let frontier = forest.node(block).into_iter().flat_map(|node| self.frontiers.of(forest, node));
+        frontier.map(|node| forest.block(node))
     }
 
     /// The blocks that depend directly on the branch that ends `block`.
     pub fn dependents(&self, block: Block<'_>) -> impl Iterator<Item = BlockId> + use<> {
-        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
+        // The paths of all edges end at the same block, so once two have met there is nothing new.
         for successor in block.successors() {
             found.extend(self.edge_dependents(block.id(), successor.id()).take_while(|&next| seen.insert(next)));
         }
@@ -65,14 +72,14 @@ impl ControlDependence {
     /// The blocks that are sure to run if `block` goes to `successor`, but not otherwise, in the order that they run.
     pub fn edge_dependents(&self, block: BlockId, successor: BlockId) -> impl Iterator<Item = BlockId> {
         let forest = &self.post_dominators;
-        let join = forest.number(block).map_or(usize::MAX, |number| forest.parent(number));
-        let upward = std::iter::successors(forest.number(successor), |&number| Some(forest.parent(number)));
-        upward.take_while(move |&number| number > join).map(|number| forest.block(number))
+        let join = forest.node(block).map(|node| forest.parent(node));
+        let upward = std::iter::successors(forest.node(successor), |&node| Some(forest.parent(node)));
+        upward.take_while(move |&node| join.is_some_and(|join| node > join)).map(|node| forest.block(node))
     }
 
     /// The first block where all ways out of `block` meet again, which is its immediate post-dominator.
     pub fn join(&self, block: BlockId) -> Option<BlockId> {
-        let parent = self.post_dominators.parent(self.post_dominators.number(block)?);
-        (parent != 0).then(|| self.post_dominators.block(parent))
+        let parent = self.post_dominators.parent(self.post_dominators.node(block)?);
+        (parent != ROOT).then(|| self.post_dominators.block(parent))
     }
 }

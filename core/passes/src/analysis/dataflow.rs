@@ -1,12 +1,19 @@
 //! A solver for facts that flow along or against control, through blocks and nested regions.
+//!
+//! It keeps one state for each [segment](super::flow): what flows into it. The strongly connected components of the
+//! graph are solved in the order that facts flow, so a loop settles before the code after it is looked at, and code
+//! outside loops is visited once. Within a component, the segments whose input has changed are swept in reverse
+//! postorder until none changes. For the usual problems that takes a few more sweeps than loops are nested deep (Kam
+//! and Ullman, "Global Data Flow Analysis and Iterative Algorithms", 1976).
 
 use std::collections::BTreeSet;
 use std::fmt;
 
+use isogloss_ir::cfg::{EdgeIndex, NodeIndex, Table};
 use isogloss_ir::{Block, BlockId, Ir, Op, OpId, Region};
 
-use super::components::components;
-use super::flow::{Flow, Link, Place, Start};
+use super::components::node_components;
+use super::flow::{Flow, Point, Start};
 
 /// What a [`Dataflow`] problem knows at one place.
 ///
@@ -111,7 +118,7 @@ pub trait Dataflow {
         Self: Sized,
     {
         let flow = Flow::new(root);
-        let mut solution = Solution { problem: self, inputs: vec![None; flow.stretches.len()], flow };
+        let mut solution = Solution { problem: self, inputs: flow.graph.node_table(None), flow };
         solution.iterate(root.ir());
         solution
     }
@@ -125,121 +132,165 @@ pub trait Dataflow {
 pub struct Solution<D: Dataflow> {
     problem: D,
     flow: Flow,
-    /// The state that flows into each stretch.
-    inputs: Vec<Option<D::State>>,
+    /// The state that flows into each segment.
+    inputs: Table<NodeIndex, Option<D::State>>,
 }
 
 impl<D: Dataflow> Solution<D> {
     const IS_FORWARD: bool = matches!(D::DIRECTION, Direction::Forward);
 
-    fn onward(&self, stretch: usize) -> &[Link] {
-        let stretch = &self.flow.stretches[stretch];
-        if Self::IS_FORWARD { &stretch.successors } else { &stretch.predecessors }
+    /// The edges by which facts leave `segment`.
+    fn onward(&self, segment: NodeIndex) -> &[EdgeIndex] {
+        if Self::IS_FORWARD { self.flow.graph.outgoing(segment) } else { self.flow.graph.incoming(segment) }
     }
 
-    /// Gives the stretches where facts start their state, and ranks all that those lead to in reverse postorder.
-    fn seed(&mut self, ir: &Ir) -> Vec<usize> {
-        let count = self.flow.stretches.len();
-        let (mut seen, mut ranks, mut next_rank) = (vec![false; count], vec![0; count], count);
-        let sure = if Self::IS_FORWARD { self.flow.entries.clone() } else { self.flow.exits.clone() };
-        // Going backward, whatever no exit leads to is in an endless loop or before one. Such loops come first here.
-        let forward = |stretch: usize| self.flow.stretches[stretch].successors.iter().map(|link| link.stretch);
-        let groups = if Self::IS_FORWARD { Vec::new() } else { components(count, forward) };
-        let endless = groups.into_iter().filter_map(|members| members.last().copied());
-        for (start, is_sure) in sure.into_iter().map(|start| (start, true)).chain(endless.map(|last| (last, false))) {
-            if is_sure || !seen[start] {
-                self.inputs[start] = Some(self.problem.boundary(ir.region(self.flow.stretches[start].body)));
-            }
-            let mut path = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some((start, 0)));
-            while let Some((stretch, taken)) = path.pop() {
-                let Some(next) = self.onward(stretch).get(taken).map(|link| link.stretch) else {
-                    next_rank -= 1;
-                    ranks[stretch] = next_rank;
-                    continue;
-                };
-                path.push((stretch, taken + 1));
-                path.extend((!std::mem::replace(&mut seen[next], true)).then_some((next, 0)));
+    /// The segment that facts reach by `edge`.
+    fn far_end(&self, edge: EdgeIndex) -> NodeIndex {
+        if Self::IS_FORWARD { self.flow.graph.target(edge) } else { self.flow.graph.source(edge) }
+    }
+
+    fn set_boundary(&mut self, ir: &Ir, segment: NodeIndex) {
+        self.inputs[segment] = Some(self.problem.boundary(ir.region(self.flow.segments[segment].body)));
+    }
+
+    /// Gives the segments where facts start their state, and returns all that those lead to, in postorder.
+    fn seed(&mut self, ir: &Ir) -> Vec<NodeIndex> {
+        let mut seen = self.flow.graph.node_table(false);
+        let mut postorder = Vec::new();
+        let starts = if Self::IS_FORWARD { self.flow.entries.clone() } else { self.flow.exits.clone() };
+        for start in starts {
+            self.set_boundary(ir, start);
+            self.search(start, &mut seen, &mut postorder);
+        }
+        if !Self::IS_FORWARD {
+            // Whatever no exit leads back to is in an endless loop, or before one. Such a loop gets an exit at its last
+            // segment. It comes earlier among the components than the code before it, which is then reached from it.
+            let graph = &self.flow.graph;
+            for members in node_components(graph, |segment| graph.successors(segment)) {
+                if let Some(&last) = members.last()
+                    && !seen[last]
+                {
+                    self.set_boundary(ir, last);
+                    self.search(last, &mut seen, &mut postorder);
+                }
             }
         }
-        ranks
+        postorder
+    }
+
+    /// A depth-first search, which adds the segments that it is the first to see to `postorder`.
+    fn search(&self, start: NodeIndex, seen: &mut Table<NodeIndex, bool>, postorder: &mut Vec<NodeIndex>) {
+        if seen[start] {
+            return;
+        }
+        seen[start] = true;
+        let mut path = vec![(start, self.onward(start).iter())];
+        while let Some((segment, edges)) = path.last_mut() {
+            let Some(&edge) = edges.next() else {
+                postorder.push(*segment);
+                path.pop();
+                continue;
+            };
+            let next = self.far_end(edge);
+            if !seen[next] {
+                seen[next] = true;
+                path.push((next, self.onward(next).iter()));
+            }
+        }
     }
 
     fn iterate(&mut self, ir: &Ir) {
-        let ranks = self.seed(ir);
-        let groups = components(ranks.len(), |stretch| self.onward(stretch).iter().map(|link| link.stretch));
-        let mut group_of = vec![0; ranks.len()];
-        for (number, members) in groups.iter().enumerate() {
-            members.iter().for_each(|&member| group_of[member] = number);
+        // The rank of a segment is its position in `order`, which is reverse postorder.
+        let mut order = self.seed(ir);
+        order.reverse();
+        let mut ranks = self.flow.graph.node_table(0);
+        for (rank, &segment) in order.iter().enumerate() {
+            ranks[segment] = rank;
         }
-        // Each cycle settles before what follows it starts, by sweeps in reverse postorder.
-        for (number, members) in groups.iter().enumerate().rev() {
+        let components =
+            node_components(&self.flow.graph, |segment| self.onward(segment).iter().map(|&edge| self.far_end(edge)));
+        let mut component_of = self.flow.graph.node_table(0);
+        for (number, members) in components.iter().enumerate() {
+            for &member in members {
+                component_of[member] = number;
+            }
+        }
+        for (number, members) in components.iter().enumerate().rev() {
             let reached = members.iter().filter(|&&member| self.inputs[member].is_some());
-            let mut pending: BTreeSet<_> = reached.map(|&member| (ranks[member], member)).collect();
-            let mut last = (0, 0);
-            while let Some(&next) = pending.range(last..).next().or(pending.first()) {
-                pending.remove(&next);
-                last = (next.0 + 1, 0);
-                self.propagate(ir, next.1, |changed| {
-                    pending.extend((group_of[changed] == number).then_some((ranks[changed], changed)));
+            let mut pending: BTreeSet<usize> = reached.map(|&member| ranks[member]).collect();
+            // A sweep goes on to its end before the next starts, so that one inner loop cannot hold up the rest.
+            let mut sweep_from = 0;
+            while let Some(&rank) = pending.range(sweep_from..).next().or(pending.first()) {
+                pending.remove(&rank);
+                sweep_from = rank + 1;
+                self.propagate(ir, order[rank], |changed| {
+                    if component_of[changed] == number {
+                        pending.insert(ranks[changed]);
+                    }
                 });
             }
         }
     }
 
-    fn propagate(&mut self, ir: &Ir, stretch: usize, mut changed: impl FnMut(usize)) {
-        let Some(output) = self.replay(ir, stretch, None, |_, _| {}) else { return };
-        for position in 0..self.onward(stretch).len() {
-            let link = self.onward(stretch)[position];
+    /// Joins what flows out of `segment` into the inputs of the next ones, and tells `changed` of each that changes.
+    fn propagate(&mut self, ir: &Ir, segment: NodeIndex, mut changed: impl FnMut(NodeIndex)) {
+        let Some(output) = self.replay(ir, segment, None, |_, _| {}) else { return };
+        for position in 0..self.onward(segment).len() {
+            let edge = self.onward(segment)[position];
             let mut state = output.clone();
-            if let Some((branch, successor)) = link.branch {
-                self.problem.transfer_edge(ir.op(branch), successor, &mut state);
+            if let Some(branch) = self.flow.branches[edge] {
+                self.problem.transfer_edge(ir.op(branch.op), branch.successor, &mut state);
             }
-            let grows = match &mut self.inputs[link.stretch] {
-                Some(input) => input.join(&state),
-                unreached => unreached.replace(state).is_none(),
-            };
-            if grows {
-                changed(link.stretch);
+            let next = self.far_end(edge);
+            if let Some(input) = &mut self.inputs[next] {
+                if input.join(&state) {
+                    changed(next);
+                }
+            } else {
+                self.inputs[next] = Some(state);
+                changed(next);
             }
         }
     }
 
-    /// Carries the input of a stretch to the place at `stop`, or all the way. Shows `visit` what flows into each op.
+    /// Carries the input of a segment to the point at the position `stop`, or all the way. Shows `visit` what flows
+    /// into each op.
     fn replay<'a>(
         &self,
         ir: &'a Ir,
-        stretch: usize,
+        segment: NodeIndex,
         stop: Option<usize>,
         mut visit: impl FnMut(Op<'a>, &D::State),
     ) -> Option<D::State> {
-        let mut state = self.inputs[stretch].clone()?;
-        let stretch = &self.flow.stretches[stretch];
-        let start = |state: &mut D::State| match stretch.start {
+        let mut state = self.inputs[segment].clone()?;
+        let segment = &self.flow.segments[segment];
+        let transfer_start = |state: &mut D::State| match segment.start {
             Start::Block(block) => self.problem.transfer_arguments(ir.block(block), state),
             Start::After(op) => self.problem.transfer_after_regions(ir.op(op), state),
             Start::Between => {}
         };
-        let mut step = |&op: &OpId, state: &mut D::State| {
+        let mut transfer_op = |op: OpId, state: &mut D::State| {
             visit(ir.op(op), state);
             self.problem.transfer(ir.op(op), state);
         };
         if Self::IS_FORWARD {
-            start(&mut state);
-            self.flow.ops[stretch.ops.start..stop.unwrap_or(stretch.ops.end)]
-                .iter()
-                .for_each(|op| step(op, &mut state));
+            transfer_start(&mut state);
+            for &op in &self.flow.ops[segment.ops.start..stop.unwrap_or(segment.ops.end)] {
+                transfer_op(op, &mut state);
+            }
         } else {
-            let ops = &self.flow.ops[stop.unwrap_or(stretch.ops.start)..stretch.ops.end];
-            ops.iter().rev().for_each(|op| step(op, &mut state));
+            for &op in self.flow.ops[stop.unwrap_or(segment.ops.start)..segment.ops.end].iter().rev() {
+                transfer_op(op, &mut state);
+            }
             if stop.is_none() {
-                start(&mut state);
+                transfer_start(&mut state);
             }
         }
         Some(state)
     }
 
-    fn at(&self, ir: &Ir, place: Place) -> Option<D::State> {
-        self.replay(ir, place.stretch, Some(place.position), |_, _| {})
+    fn at(&self, ir: &Ir, point: Point) -> Option<D::State> {
+        self.replay(ir, point.segment, Some(point.position), |_, _| {})
     }
 
     /// The problem that it solves.
@@ -274,16 +325,17 @@ impl<D: Dataflow> Solution<D> {
     /// Whether any state reaches the start of `block`.
     #[track_caller]
     pub fn reaches(&self, block: BlockId) -> bool {
-        self.inputs[self.flow.block(block).start].is_some()
+        self.inputs[self.flow.block(block).first].is_some()
     }
 
     /// Shows `visit` each op of `block` that has a state, with the state that [`Dataflow::transfer`] gets for it. The
     /// ops come in the order in which facts flow.
     #[track_caller]
     pub fn visit<'a>(&self, block: Block<'a>, mut visit: impl FnMut(Op<'a>, &D::State)) {
-        let stretches = self.flow.block(block.id());
-        let replay = |stretch| _ = self.replay(block.ir(), stretch, None, &mut visit);
-        if Self::IS_FORWARD { stretches.for_each(replay) } else { stretches.rev().for_each(replay) }
+        let mut segments = self.flow.block(block.id()).iter();
+        while let Some(segment) = if Self::IS_FORWARD { segments.next() } else { segments.next_back() } {
+            self.replay(block.ir(), segment, None, &mut visit);
+        }
     }
 }
 

@@ -1,40 +1,48 @@
 //! One graph for the control flow between blocks and through nested regions.
+//!
+//! A [`Cfg`](isogloss_ir::cfg::Cfg) covers one region, but liveness and dataflow follow control into the regions of an
+//! op and out again. So a node here is a *segment*: a run of ops that control passes straight through. A segment ends
+//! with its block, or with an op that runs regions. Control then goes into those, and comes back to the next segment,
+//! which may be empty.
+//!
+//! An op with [`RegionBranchOp`] says how control passes through its regions. Any other may run them any number of
+//! times, in any order, and gets one extra segment that leads to all of them and back. An isolated op, such as a
+//! function, does not run its regions at all: each is a *body* of its own, with its own entry and exits. Building the
+//! graph takes linear time.
 
 use std::ops::Range;
 
+use isogloss_ir::cfg::{EdgeIndex, Graph, Index, NodeIndex, Table};
 use isogloss_ir::interfaces::RegionBranchOp;
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Block, BlockId, Op, OpId, Region, RegionId};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-/// The ops nested in an op, cut into stretches that control passes straight through.
-///
-/// A stretch ends with its block, or with an op that runs regions. Control then goes into those, and comes back to the
-/// next stretch, which may be empty. An op without [`RegionBranchOp`] may run its regions any number of times, in any
-/// order; if it is isolated, as a function is, it does not run them at all, and each is a body of its own.
-#[derive(Clone, Debug, Default)]
+/// The segments of all that is nested in an op, and the edges between them.
+#[derive(Clone, Debug)]
 pub(super) struct Flow {
-    /// The ops of each block are in a row, and so are its stretches.
+    pub(super) graph: Graph,
+    /// The ops of each block are in a row, and so are its segments.
     pub(super) ops: Vec<OpId>,
-    pub(super) stretches: Vec<Stretch>,
-    /// The first stretch of each body, and the stretches at which control leaves one.
-    pub(super) entries: Vec<usize>,
-    pub(super) exits: Vec<usize>,
-    places: FxHashMap<OpId, Place>,
-    blocks: FxHashMap<BlockId, Range<usize>>,
+    pub(super) segments: Table<NodeIndex, Segment>,
+    /// `None` for an edge into or out of a region.
+    pub(super) branches: Table<EdgeIndex, Option<Branch>>,
+    /// The first segment of each body, and the segments at which control leaves one.
+    pub(super) entries: Vec<NodeIndex>,
+    pub(super) exits: Vec<NodeIndex>,
+    points: FxHashMap<OpId, Point>,
+    blocks: FxHashMap<BlockId, BlockSegments>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Stretch {
+pub(super) struct Segment {
     pub(super) start: Start,
     pub(super) body: RegionId,
+    /// A range of [`Flow::ops`].
     pub(super) ops: Range<usize>,
-    pub(super) successors: SmallVec<[Link; 2]>,
-    pub(super) predecessors: SmallVec<[Link; 2]>,
 }
 
-/// Where a stretch begins.
+/// Where a segment begins.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Start {
     Block(BlockId),
@@ -43,135 +51,197 @@ pub(super) enum Start {
     Between,
 }
 
-/// One edge, seen from either end.
+/// The edge from an op to its successor at a position.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    pub(super) stretch: usize,
-    /// The op and the position of its successor, if the edge is a branch.
-    pub(super) branch: Option<(OpId, usize)>,
+pub(super) struct Branch {
+    pub(super) op: OpId,
+    pub(super) successor: usize,
 }
 
-/// The moment just before `ops[position]`, or the end of the stretch if that op is not in it.
+/// The moment just before `ops[position]`, or the end of the segment if that op is not in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
-    pub(super) stretch: usize,
+pub(super) struct Point {
+    pub(super) segment: NodeIndex,
     pub(super) position: usize,
+}
+
+/// The segments of one block.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BlockSegments {
+    pub(super) first: NodeIndex,
+    pub(super) last: NodeIndex,
+}
+
+impl BlockSegments {
+    pub(super) fn iter(self) -> impl DoubleEndedIterator<Item = NodeIndex> {
+        (self.first.index()..=self.last.index()).map(NodeIndex::new)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct RegionInBody<'a> {
+    region: Region<'a>,
+    body: RegionId,
 }
 
 fn runs_regions(op: Op<'_>) -> bool {
     op.has_regions() && (!op.has_trait::<IsolatedFromAbove>() || op.is::<RegionBranchOp>())
 }
 
-impl Flow {
-    pub(super) fn new(root: Op<'_>) -> Self {
-        let mut flow = Self::default();
-        // Each region with the body that it is part of.
-        let mut regions: Vec<(Region<'_>, Region<'_>)> = root.regions().map(|region| (region, region)).collect();
-        let mut done = 0;
-        while let Some(&(region, body)) = regions.get(done) {
-            region.blocks().for_each(|block| flow.add_block(block, body.id()));
-            for op in region.ops().filter(|op| op.has_regions()) {
-                regions.extend(op.regions().map(|inner| (inner, if runs_regions(op) { body } else { inner })));
+/// The regions in `root`, outer ones first.
+fn regions_in(root: Op<'_>) -> Vec<RegionInBody<'_>> {
+    let mut regions: Vec<_> = root.regions().map(|region| RegionInBody { region, body: region.id() }).collect();
+    // The list grows while it is walked.
+    let mut done = 0;
+    while let Some(&outer) = regions.get(done) {
+        for op in outer.region.ops().filter(|op| op.has_regions()) {
+            for region in op.regions() {
+                regions.push(RegionInBody { region, body: if runs_regions(op) { outer.body } else { region.id() } });
             }
-            done += 1;
         }
-        for (region, body) in regions {
-            if region == body {
-                flow.entries.extend(region.entry().map(|entry| flow.block(entry.id()).start));
-                flow.exits.extend(flow.ends_of(region));
-            }
-            region.blocks().for_each(|block| flow.link_branches(block));
-            region.ops().filter(|&op| runs_regions(op)).for_each(|op| flow.link_regions(op, body.id()));
-        }
-        flow
+        done += 1;
     }
+    regions
+}
 
-    fn add_stretch(&mut self, start: Start, body: RegionId) -> usize {
-        let (ops, successors, predecessors) = (self.ops.len()..self.ops.len(), SmallVec::new(), SmallVec::new());
-        self.stretches.push(Stretch { start, body, ops, successors, predecessors });
-        self.stretches.len() - 1
+/// Holds the edges until all are known, and the graph of `flow` can be made.
+struct Builder {
+    flow: Flow,
+    edges: Vec<(NodeIndex, NodeIndex)>,
+}
+
+impl Builder {
+    fn add_segment(&mut self, start: Start, body: RegionId) -> NodeIndex {
+        let next_op = self.flow.ops.len();
+        self.flow.segments.push(Segment { start, body, ops: next_op..next_op })
     }
 
     fn add_block(&mut self, block: Block<'_>, body: RegionId) {
-        let first = self.add_stretch(Start::Block(block.id()), body);
-        let mut stretch = first;
+        let first = self.add_segment(Start::Block(block.id()), body);
+        let mut segment = first;
         for op in block.ops() {
-            self.places.insert(op.id(), Place { stretch, position: self.ops.len() });
-            self.ops.push(op.id());
-            self.stretches[stretch].ops.end += 1;
+            self.flow.points.insert(op.id(), Point { segment, position: self.flow.ops.len() });
+            self.flow.ops.push(op.id());
+            self.flow.segments[segment].ops.end += 1;
             if runs_regions(op) {
-                stretch = self.add_stretch(Start::After(op.id()), body);
+                segment = self.add_segment(Start::After(op.id()), body);
             }
         }
-        self.blocks.insert(block.id(), first..stretch + 1);
+        self.flow.blocks.insert(block.id(), BlockSegments { first, last: segment });
     }
 
-    fn link(&mut self, from: usize, to: usize, branch: Option<(OpId, usize)>) {
-        self.stretches[from].successors.push(Link { stretch: to, branch });
-        self.stretches[to].predecessors.push(Link { stretch: from, branch });
+    fn add_edge(&mut self, source: NodeIndex, target: NodeIndex, branch: Option<Branch>) {
+        self.edges.push((source, target));
+        self.flow.branches.push(branch);
     }
 
-    fn link_branches(&mut self, block: Block<'_>) {
-        let Some(last) = block.last_op() else { return };
-        for (position, successor) in last.successors().enumerate().filter(|(_, next)| next.is_beside(block)) {
-            self.link(self.block(block.id()).end - 1, self.block(successor.id()).start, Some((last.id(), position)));
+    fn add_branch_edges(&mut self, block: Block<'_>) {
+        let Some(op) = block.last_op() else { return };
+        let source = self.flow.block(block.id()).last;
+        for (successor, target) in op.successors().enumerate() {
+            if target.is_beside(block) {
+                self.add_edge(source, self.flow.block(target.id()).first, Some(Branch { op: op.id(), successor }));
+            }
         }
     }
 
-    /// The stretches at which control leaves `region`.
-    fn ends_of(&self, region: Region<'_>) -> Vec<usize> {
-        let ends = region.blocks().filter(|block| block.successors().len() == 0);
-        ends.map(|block| self.block(block.id()).end - 1).collect()
+    fn entry_of(&self, region: Region<'_>) -> Option<NodeIndex> {
+        Some(self.flow.block(region.entry()?.id()).first)
     }
 
-    fn link_regions(&mut self, op: Op<'_>, body: RegionId) {
-        let before = self.before(op.id()).stretch;
-        let after = before + 1;
+    /// The segments at which control leaves `region`.
+    fn exits_of(&self, region: Region<'_>) -> Vec<NodeIndex> {
+        let exits = region.blocks().filter(|block| block.successors().len() == 0);
+        exits.map(|block| self.flow.block(block.id()).last).collect()
+    }
+
+    fn add_region_edges(&mut self, op: Op<'_>, body: RegionId) {
+        let before = self.flow.before(op.id()).segment;
+        let after = before.next();
         if let Some(branch) = op.cast::<RegionBranchOp>() {
-            return branch.visit_all_edges(|edge| {
-                let from = if edge.source() == op { before } else { self.after(edge.source().id()).stretch };
-                let entry = edge.target().and_then(Region::entry);
-                self.link(from, entry.map_or(after, |entry| self.block(entry.id()).start), None);
+            branch.visit_all_edges(|edge| {
+                let source = if edge.source() == op { before } else { self.flow.after(edge.source().id()).segment };
+                let target = edge.target().and_then(|region| self.entry_of(region)).unwrap_or(after);
+                self.add_edge(source, target, None);
             });
+            return;
         }
-        let between = self.add_stretch(Start::Between, body);
-        self.link(before, between, None);
-        self.link(between, after, None);
+        let between = self.add_segment(Start::Between, body);
+        self.add_edge(before, between, None);
+        self.add_edge(between, after, None);
         for region in op.regions() {
-            region.entry().into_iter().for_each(|entry| self.link(between, self.block(entry.id()).start, None));
-            self.ends_of(region).into_iter().for_each(|end| self.link(end, between, None));
+            if let Some(entry) = self.entry_of(region) {
+                self.add_edge(between, entry, None);
+            }
+            for exit in self.exits_of(region) {
+                self.add_edge(exit, between, None);
+            }
         }
     }
+}
 
-    /// The stretches of `block`.
-    #[track_caller]
-    pub(super) fn block(&self, block: BlockId) -> Range<usize> {
-        self.blocks.get(&block).expect("the block is not in the op that was analysed").clone()
+impl Flow {
+    pub(super) fn new(root: Op<'_>) -> Self {
+        let flow = Self {
+            graph: Graph::new(0, []),
+            ops: Vec::new(),
+            segments: Table::new(),
+            branches: Table::new(),
+            entries: Vec::new(),
+            exits: Vec::new(),
+            points: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+        };
+        let mut builder = Builder { flow, edges: Vec::new() };
+        let regions = regions_in(root);
+        for &RegionInBody { region, body } in &regions {
+            for block in region.blocks() {
+                builder.add_block(block, body);
+            }
+        }
+        for RegionInBody { region, body } in regions {
+            if region.id() == body {
+                builder.flow.entries.extend(builder.entry_of(region));
+                builder.flow.exits.extend(builder.exits_of(region));
+            }
+            for block in region.blocks() {
+                builder.add_branch_edges(block);
+            }
+            for op in region.ops().filter(|&op| runs_regions(op)) {
+                builder.add_region_edges(op, body);
+            }
+        }
+        Self { graph: Graph::new(builder.flow.segments.len(), builder.edges), ..builder.flow }
     }
 
     #[track_caller]
-    pub(super) fn block_start(&self, block: BlockId) -> Place {
-        let stretch = self.block(block).start;
-        Place { stretch, position: self.stretches[stretch].ops.start }
+    pub(super) fn block(&self, block: BlockId) -> BlockSegments {
+        *self.blocks.get(&block).expect("the block is not in the op that was analysed")
     }
 
     #[track_caller]
-    pub(super) fn block_end(&self, block: BlockId) -> Place {
-        let stretch = self.block(block).end - 1;
-        Place { stretch, position: self.stretches[stretch].ops.end }
+    pub(super) fn block_start(&self, block: BlockId) -> Point {
+        let segment = self.block(block).first;
+        Point { segment, position: self.segments[segment].ops.start }
     }
 
     #[track_caller]
-    pub(super) fn before(&self, op: OpId) -> Place {
-        *self.places.get(&op).expect("the op is not in the op that was analysed")
+    pub(super) fn block_end(&self, block: BlockId) -> Point {
+        let segment = self.block(block).last;
+        Point { segment, position: self.segments[segment].ops.end }
     }
 
-    /// The place where `op` has ended, with all that its regions do.
     #[track_caller]
-    pub(super) fn after(&self, op: OpId) -> Place {
-        let Place { stretch, position } = self.before(op);
-        let next = self.stretches.get(stretch + 1).map(|next| next.start);
-        let ends_stretch = matches!(next, Some(Start::After(last)) if last == op);
-        Place { stretch: stretch + usize::from(ends_stretch), position: position + 1 }
+    pub(super) fn before(&self, op: OpId) -> Point {
+        *self.points.get(&op).expect("the op is not in the op that was analysed")
+    }
+
+    /// The point where `op` has ended, with all that its regions do.
+    #[track_caller]
+    pub(super) fn after(&self, op: OpId) -> Point {
+        let Point { segment, position } = self.before(op);
+        let next_start = self.segments.get(segment.next()).map(|next| next.start);
+        let ends_segment = matches!(next_start, Some(Start::After(last)) if last == op);
+        Point { segment: if ends_segment { segment.next() } else { segment }, position: position + 1 }
     }
 }

@@ -1,20 +1,28 @@
 //! Natural loops and their nesting.
+//!
+//! The body of a loop is what a search backwards from its latches passes before it meets the header. Headers are taken
+//! from the bottom of the dominator tree up, so inner loops are found first. A union-find then collapses each finished
+//! loop into its header, and an outer search steps over it at once (Tarjan, "Testing Flow Graph Reducibility", 1974).
+//! That takes near linear time. The loops are stored in preorder, so both those nested in one and its blocks are
+//! ranges.
 
 use std::fmt;
 use std::ops::Range;
 
-use isogloss_ir::{BlockId, DominatorTree, Ir, Op};
+use isogloss_ir::cfg::{Graph, Index, NodeIndex, Table};
+use isogloss_ir::{BlockId, DominatorTree, Ir, Op, index_type};
 
-use super::components::components;
-use super::forest::{Forest, branching_regions};
+use super::components::node_components;
+use super::forest::{Forest, ROOT, branching_regions};
 
 /// The natural loops that branches form in each region of an op.
 ///
 /// An edge to a block that dominates its source is a back edge. All back edges to one header make one loop, so two
 /// loops are either nested or apart. Unreachable blocks are in no loop, and an op that repeats its region is not one.
 ///
-/// A cycle that can be entered at several blocks has no back edge, and is no loop: its blocks belong to the loops around
-/// it, and loops inside it are found as usual. [`irreducible_cycles`](Self::irreducible_cycles) lists such cycles.
+/// A cycle that can be entered at several blocks has no back edge, and is no loop: its blocks belong to the loops
+/// around it, and loops inside it are found as usual. [`irreducible_cycles`](Self::irreducible_cycles) lists such
+/// cycles.
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir};
@@ -40,20 +48,25 @@ use super::forest::{Forest, branching_regions};
 pub struct Loops {
     dominators: Forest,
     /// Each loop is followed by those nested in it.
-    loops: Vec<LoopData>,
-    /// The innermost loop of each block number.
-    innermost: Vec<Option<usize>>,
+    loops: Table<LoopIndex, LoopData>,
+    /// The innermost loop of each block.
+    innermost: Table<NodeIndex, Option<LoopIndex>>,
     /// The blocks by their innermost loop, so that those of any loop are in a row.
     members: Vec<BlockId>,
     irreducible: Vec<Vec<BlockId>>,
 }
 
+index_type! {
+    struct LoopIndex;
+}
+
 #[derive(Clone, Debug)]
 struct LoopData {
-    parent: Option<usize>,
+    parent: Option<LoopIndex>,
     depth: usize,
-    /// The end of the loops nested in it.
-    end: usize,
+    /// The first loop after those nested in it.
+    end: LoopIndex,
+    /// A range of [`Loops::members`].
     members: Range<usize>,
     latches: Vec<BlockId>,
 }
@@ -62,88 +75,110 @@ struct LoopData {
 #[derive(Clone, Copy)]
 pub struct Loop<'l> {
     loops: &'l Loops,
-    number: usize,
+    number: LoopIndex,
 }
 
-/// For each block number, the header of the nearest loop around it, not counting one that it is the header of.
-fn enclosing_headers(forest: &Forest, sources: &[Vec<usize>]) -> Vec<Option<usize>> {
-    let mut enclosing = vec![None; sources.len()];
+/// The sources of the back edges to `header`.
+fn latches_of(forest: &Forest, graph: &Graph, header: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+    graph.predecessors(header).filter(move |&source| forest.dominates(header, source))
+}
+
+/// For each block, the header of the nearest loop around it, not counting one that it is the header of; or else the
+/// root.
+fn enclosing_headers(forest: &Forest, graph: &Graph) -> Table<NodeIndex, NodeIndex> {
+    let mut enclosing = graph.node_table(ROOT);
     // A union-find, in which each block leads to the header of the outermost loop found around it so far.
-    let mut leaders: Vec<usize> = (0..sources.len()).collect();
-    for header in forest.numbers().rev() {
-        let mut pending: Vec<usize> =
-            sources[header].iter().copied().filter(|s| forest.subtree(header).contains(s)).collect();
+    let mut leaders: Table<NodeIndex, NodeIndex> = graph.nodes().collect();
+    for header in forest.nodes().rev() {
+        let mut pending: Vec<NodeIndex> = latches_of(forest, graph, header).collect();
         while let Some(mut block) = pending.pop() {
             while leaders[block] != block {
                 leaders[block] = leaders[leaders[block]];
                 block = leaders[block];
             }
             if block != header {
-                (leaders[block], enclosing[block]) = (header, Some(header));
-                pending.extend(&sources[block]);
+                leaders[block] = header;
+                enclosing[block] = header;
+                pending.extend(graph.predecessors(block));
             }
         }
     }
     enclosing
 }
 
+/// The cycles that are left once the back edges are taken away.
+fn irreducible_cycles(forest: &Forest, graph: &Graph) -> Vec<Vec<BlockId>> {
+    let forward_sources = |node| graph.predecessors(node).filter(move |&source| !forest.dominates(node, source));
+    let mut cycles = Vec::new();
+    for component in node_components(graph, forward_sources) {
+        if component.len() > 1 {
+            cycles.push(component.into_iter().map(|node| forest.block(node)).collect());
+        }
+    }
+    cycles
+}
+
+/// What lies directly in a loop, besides its header.
+#[derive(Clone, Default)]
+struct Contents {
+    inner_headers: Vec<NodeIndex>,
+    other_blocks: Vec<NodeIndex>,
+}
+
 impl Loops {
     /// The loops in all regions of `root`, at any depth.
     pub fn new(root: Op<'_>) -> Self {
         let forest = Forest::new(branching_regions(root).map(DominatorTree::new));
-        let sources_of = |number| {
-            let mut sources: Vec<usize> =
-                forest.numbered(root.ir().block(forest.block(number)).predecessors()).collect();
-            sources.sort_unstable();
-            sources.dedup();
-            sources
-        };
-        let sources: Vec<Vec<usize>> = [Vec::new()].into_iter().chain(forest.numbers().map(sources_of)).collect();
-        let edges_into = |target: usize, is_back: bool| {
-            let subtree = forest.subtree(target);
-            sources[target].iter().copied().filter(move |source| subtree.contains(source) == is_back)
-        };
-        let blocks = |numbers: Vec<usize>| numbers.into_iter().map(|number| forest.block(number)).collect::<Vec<_>>();
-        let cycles = components(sources.len(), |target| edges_into(target, false)).into_iter();
-        let irreducible = cycles.filter(|cycle| cycle.len() > 1).map(blocks).collect();
-
-        // What lies directly in each header's loop, and at 0 in none.
-        let mut inside = vec![Vec::new(); sources.len()];
-        for (number, header) in enclosing_headers(&forest, &sources).into_iter().enumerate().skip(1) {
-            inside[header.unwrap_or(0)].push(number);
+        let graph = forest.graph(root.ir());
+        let enclosing = enclosing_headers(&forest, &graph);
+        // By header. The root has what is in no loop.
+        let mut contents = graph.node_table(Contents::default());
+        for node in forest.nodes() {
+            if latches_of(&forest, &graph, node).next().is_some() {
+                contents[enclosing[node]].inner_headers.push(node);
+            } else {
+                contents[enclosing[node]].other_blocks.push(node);
+            }
         }
-        let is_header = |number: &usize| edges_into(*number, true).next().is_some();
-        let (mut loops, mut members, mut innermost) = (Vec::<LoopData>::new(), Vec::new(), vec![None; sources.len()]);
-        let mut pending: Vec<_> = inside[0].iter().copied().filter(is_header).rev().map(|top| (top, None)).collect();
-        while let Some((header, parent)) = pending.pop() {
-            let (number, first) = (loops.len(), members.len());
-            let (headers, plain): (Vec<usize>, Vec<usize>) = inside[header].iter().copied().partition(is_header);
-            for member in [header].into_iter().chain(plain) {
+
+        let mut loops: Table<LoopIndex, LoopData> = Table::new();
+        let mut members = Vec::new();
+        let mut innermost = graph.node_table(None);
+        let mut pending: Vec<NodeIndex> = contents[ROOT].inner_headers.iter().rev().copied().collect();
+        while let Some(header) = pending.pop() {
+            let number = loops.next_key();
+            let first_member = members.len();
+            for &member in std::iter::once(&header).chain(&contents[header].other_blocks) {
                 innermost[member] = Some(number);
                 members.push(forest.block(member));
             }
-            let depth = parent.map_or(1, |parent: usize| loops[parent].depth + 1);
-            let latches = blocks(edges_into(header, true).collect());
-            loops.push(LoopData { parent, depth, end: number + 1, members: first..members.len(), latches });
-            pending.extend(headers.into_iter().rev().map(|inner| (inner, Some(number))));
+            let parent = innermost[enclosing[header]];
+            let depth = parent.map_or(1, |parent| loops[parent].depth + 1);
+            let mut latches: Vec<BlockId> =
+                latches_of(&forest, &graph, header).map(|node| forest.block(node)).collect();
+            latches.dedup();
+            loops.push(LoopData { parent, depth, end: number.next(), members: first_member..members.len(), latches });
+            pending.extend(contents[header].inner_headers.iter().rev());
         }
-        for number in (0..loops.len()).rev() {
-            let (end, last) = (loops[number].end, loops[number].members.end);
-            if let Some(parent) = loops[number].parent.map(|parent| &mut loops[parent]) {
-                (parent.end, parent.members.end) = (parent.end.max(end), parent.members.end.max(last));
+        // Widen the ranges of each loop to take in those of the loops in it.
+        for number in loops.keys().rev() {
+            if let Some(parent) = loops[number].parent {
+                loops[parent].end = loops[parent].end.max(loops[number].end);
+                loops[parent].members.end = loops[parent].members.end.max(loops[number].members.end);
             }
         }
+        let irreducible = irreducible_cycles(&forest, &graph);
         Self { dominators: forest, loops, innermost, members, irreducible }
     }
 
     /// All loops, each before those nested in it.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Loop<'_>> + DoubleEndedIterator + Clone {
-        (0..self.loops.len()).map(|number| Loop { loops: self, number })
+        self.loops.keys().map(|number| Loop { loops: self, number })
     }
 
     /// The innermost loop that holds `block`.
     pub fn innermost(&self, block: BlockId) -> Option<Loop<'_>> {
-        self.innermost[self.dominators.number(block)?].map(|number| Loop { loops: self, number })
+        self.innermost[self.dominators.node(block)?].map(|number| Loop { loops: self, number })
     }
 
     /// How many loops hold `block`.
@@ -201,7 +236,7 @@ impl<'l> Loop<'l> {
     /// The loops directly in it.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         let within = move |number| (number < self.data().end).then_some(Self { number, ..self });
-        std::iter::successors(within(self.number + 1), move |child| within(child.data().end))
+        std::iter::successors(within(self.number.next()), move |child| within(child.data().end))
     }
 
     /// How many loops hold its header: 1 for an outermost loop.

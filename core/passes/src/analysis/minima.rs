@@ -10,7 +10,9 @@ impl Minima {
     pub(super) fn new(items: impl ExactSizeIterator<Item = usize>) -> Self {
         let count = items.len();
         let mut nodes: Vec<usize> = std::iter::repeat_n(0, count).chain(items).collect();
-        (1..count).rev().for_each(|node| nodes[node] = nodes[2 * node].min(nodes[2 * node + 1]));
+        for node in (1..count).rev() {
+            nodes[node] = nodes[2 * node].min(nodes[2 * node + 1]);
+        }
         Self(nodes)
     }
 
@@ -18,24 +20,32 @@ impl Minima {
         self.0.len() / 2
     }
 
-    /// Sets the item at `position`, and returns what it was.
-    pub(super) fn replace(&mut self, position: usize, item: usize) -> usize {
+    /// Sets the item at `position`.
+    pub(super) fn set(&mut self, position: usize, item: usize) {
         let mut node = position + self.len();
-        let old = std::mem::replace(&mut self.0[node], item);
+        self.0[node] = item;
         while node > 1 {
             node /= 2;
             self.0[node] = self.0[2 * node].min(self.0[2 * node + 1]);
         }
-        old
     }
 
     /// The few nodes that together cover `range`.
     fn cover(&self, range: Range<usize>) -> Vec<usize> {
-        let (mut start, mut end, mut nodes) = (range.start + self.len(), range.end + self.len(), Vec::new());
+        let mut start = range.start + self.len();
+        let mut end = range.end + self.len();
+        let mut nodes = Vec::new();
+        // Climb from both ends. A node whose sibling lies outside the range is taken, since its parent would cover too
+        // much.
         while start < end {
-            nodes.extend((start % 2 == 1).then_some(start));
-            nodes.extend((end % 2 == 1).then_some(end - 1));
-            (start, end) = (start.div_ceil(2), end / 2);
+            if start % 2 == 1 {
+                nodes.push(start);
+            }
+            if end % 2 == 1 {
+                nodes.push(end - 1);
+            }
+            start = start.div_ceil(2);
+            end /= 2;
         }
         nodes
     }
@@ -47,10 +57,13 @@ impl Minima {
 
     /// The positions in `range` of the items below `bound`, ascending. It takes logarithmic time for each.
     pub(super) fn below(&self, range: Range<usize>, bound: usize) -> Vec<usize> {
-        let (mut pending, mut found) = (self.cover(range), Vec::new());
+        let mut pending = self.cover(range);
+        let mut found = Vec::new();
         while let Some(node) = pending.pop() {
+            if self.0[node] >= bound {
+                continue;
+            }
             match node.checked_sub(self.len()) {
-                _ if self.0[node] >= bound => {}
                 Some(position) => found.push(position),
                 None => pending.extend([2 * node, 2 * node + 1]),
             }

@@ -10,6 +10,7 @@ mod dataflow;
 mod divergence;
 mod flow;
 pub(crate) mod forest;
+pub(crate) mod frontiers;
 mod liveness;
 mod loops;
 mod minima;

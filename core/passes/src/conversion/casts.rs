@@ -26,8 +26,8 @@ pub(super) fn origin<'a>(values: Values<'a>, types: impl Iterator<Item = Type> +
 
 /// Pairs each result of `casts` with the value that it is, where a chain of casts comes back to types that it has had.
 ///
-/// A cast of the results of another is its child, so the casts form trees. One walk of each tree keeps the values on the
-/// path from the root by their types, which takes linear time however long the chains are.
+/// A cast of the results of another is its child, so the casts form trees. One walk of each tree keeps the values on
+/// the path from the root by their types, which takes linear time however long the chains are.
 fn round_trips(ir: &Ir, casts: &[OpId]) -> Vec<(ValueId, ValueId)> {
     enum Task<'a> {
         Enter(Op<'a>),
@@ -49,7 +49,9 @@ fn round_trips(ir: &Ir, casts: &[OpId]) -> Vec<(ValueId, ValueId)> {
         let mut tasks = vec![Task::Enter(root)];
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Leave(types) => _ = on_path.remove(&types),
+                Task::Leave(types) => {
+                    on_path.remove(&types);
+                }
                 Task::Enter(cast) => {
                     let types: Vec<Type> = cast.result_types().collect();
                     if let Some(earlier) = on_path.get(&types) {

@@ -1,4 +1,12 @@
 //! Carrying out a conversion.
+//!
+//! Ops are converted one at a time, from the top down, and nothing is ever rolled back. What makes that possible is
+//! that each op keeps seeing the types that it expects: before a pattern runs, the op's operands are cast to their
+//! converted types, and after it, the new results are cast back for the users that have not been converted yet. Once
+//! both sides of a cast are converted, it meets its inverse, and [`reconcile_casts`] erases the two at the end.
+//!
+//! The ops that a pattern makes are read from the IR's record of changes, and are converted next. The cost is linear in
+//! the number of ops and rewrites.
 
 use isogloss_ir::builtin::UnrealizedConversionCast as Cast;
 use isogloss_ir::interfaces::{BranchOp, CallableOp};
@@ -21,17 +29,27 @@ impl Conversion<'_> {
     ///
     /// There is an error for each op that must go and could not be converted. The IR is then partly converted.
     pub fn apply(&self, ir: &mut Ir, scope: OpId) -> Verdict {
-        let mut pending: Vec<_> = ir.op(scope).walk().map(|op| (op.id(), 0)).collect();
+        let mut pending: Vec<_> = ir.op(scope).walk().map(|op| Pending { op: op.id(), depth: 0 }).collect();
         pending.reverse();
         let was_recording = ir.record_changes(true);
-        let known = pending.iter().map(|&(op, _)| op).collect();
-        let (reasons, converted_blocks, retyped_blocks) = Default::default();
-        let mut driver =
-            Driver { conversion: self, ir, scope, pending, known, reasons, converted_blocks, retyped_blocks };
+        let known = pending.iter().map(|pending| pending.op).collect();
+        let mut driver = Driver {
+            conversion: self,
+            ir,
+            scope,
+            pending,
+            known,
+            reasons: FxHashMap::default(),
+            converted_blocks: FxHashSet::default(),
+            retyped_blocks: Vec::new(),
+        };
         let outcome = driver.convert_all();
         driver.ir.record_changes(false);
         driver.retype_edges();
-        let errors = outcome.map_or_else(Diagnostics::from, |()| driver.finish());
+        let errors = match outcome {
+            Ok(()) => driver.finish(),
+            Err(error) => error.into(),
+        };
         ir.record_changes(was_recording);
         errors.into_verdict()
     }
@@ -66,17 +84,44 @@ fn retyped_attributes(op: Op<'_>, converted: &Converted<'_>) -> Option<Vec<(Iden
             Some(signature) => Type::new(converted.signature(signature)?),
             None => converted.ty(old)?,
         };
-        changed.extend((new != old).then(|| (name, new.into())));
+        if new != old {
+            changed.push((name, new.into()));
+        }
     }
     Some(changed)
+}
+
+/// The position among all operands of `branch` at which each list of `group` starts.
+fn list_starts(branch: BranchOp<'_>, group: usize) -> Vec<usize> {
+    let mut starts = Vec::new();
+    let mut next = branch.operand_group_range(group).start;
+    for list in branch.operand_lists(group) {
+        starts.push(next);
+        next += list.len();
+    }
+    starts
+}
+
+struct Pending {
+    op: OpId,
+    /// How many patterns in a row led to it.
+    depth: usize,
+}
+
+/// An operand of a branch that has another type than the argument which it goes to.
+struct Mismatch {
+    branch: OpId,
+    operand: usize,
+    wanted: Type,
 }
 
 struct Driver<'a, 's> {
     conversion: &'a Conversion<'s>,
     ir: &'a mut Ir,
     scope: OpId,
-    /// The ops to look at, the next one last, each with the number of patterns that led to it.
-    pending: Vec<(OpId, usize)>,
+    /// The ops to look at, the next one last.
+    pending: Vec<Pending>,
+    /// The ops that have ever been pending, so that one which is only moved does not count as new.
     known: FxHashSet<OpId>,
     /// Why ops were not converted.
     reasons: FxHashMap<OpId, String>,
@@ -87,7 +132,7 @@ struct Driver<'a, 's> {
 
 impl Driver<'_, '_> {
     fn convert_all(&mut self) -> Result<(), Diagnostic> {
-        while let Some((op, depth)) = self.pending.pop() {
+        while let Some(Pending { op, depth }) = self.pending.pop() {
             let is_due = |&op: &Op<'_>| op.block().is_some() || op.id() == self.scope;
             let Some(view) = self.ir.try_op(op).filter(is_due) else { continue };
             if self.conversion.is_legal(view) == Some(true) {
@@ -104,18 +149,25 @@ impl Driver<'_, '_> {
                 Some(Err(why)) => {
                     return Err(Diagnostic::error(location, format_args!("'{name}' op cannot be converted: {why}")));
                 }
-                None => self.reasons.extend(converted.reason.take().map(|reason| (op, reason))),
+                None => {
+                    if let Some(reason) = converted.reason.take() {
+                        self.reasons.insert(op, reason);
+                    }
+                }
             }
         }
         Ok(())
     }
 
+    /// Queues the ops that a pattern has made, in their order, and after them `op`, in case it is still there.
     fn queue_outcome(&mut self, op: OpId, depth: usize) {
-        self.pending.push((op, depth));
+        self.pending.push(Pending { op, depth });
         let first = self.pending.len();
         for change in self.ir.drain_changes() {
-            if let Change::Placed(made) = change {
-                self.pending.extend(self.known.insert(made).then_some((made, depth)));
+            if let Change::Placed(made) = change
+                && self.known.insert(made)
+            {
+                self.pending.push(Pending { op: made, depth });
             }
         }
         self.pending[first..].reverse();
@@ -124,12 +176,16 @@ impl Driver<'_, '_> {
     /// `None` if nothing applies to `op`.
     fn convert(&mut self, op: OpId, converted: &mut Converted<'_>) -> Option<Result<(), EditError>> {
         let (conversion, view) = (self.conversion, self.ir.op(op));
-        let (name, is_retyped) = (view.name(), matches!(conversion.legality(view.name()), Some(Legality::Retyped)));
+        let name = view.name();
+        let is_retyped = matches!(conversion.legality(name), Some(Legality::Retyped));
         let has_patterns = op != self.scope && conversion.patterns_for(name).next().is_some();
         if !has_patterns && !is_retyped {
             return None;
         }
-        types_of(view).try_for_each(|ty| converted.ty(ty).map(drop))?;
+        // Give up before any edit if some type has no counterpart.
+        for ty in types_of(view) {
+            converted.ty(ty)?;
+        }
         let blocks: Vec<_> = view.regions().flat_map(Region::blocks).chain(view.successors()).map(Block::id).collect();
         for position in 0..view.operands().len() {
             let operand = self.ir.op(op).operand(position);
@@ -141,13 +197,17 @@ impl Driver<'_, '_> {
         let view = self.ir.op(op);
         let rewrite = conversion.patterns_for(name).filter(|_| has_patterns).find_map(|rule| rule(view, converted));
         let outcome = match rewrite {
-            Some(rewrite) => {
-                rewrite.prepare(self.ir, op).and_then(|new| new.map_or(Ok(()), |new| self.replace(op, &new)))
-            }
+            Some(rewrite) => match rewrite.prepare(self.ir, op) {
+                Ok(Some(values)) => self.replace(op, &values),
+                Ok(None) => Ok(()),
+                Err(why) => Err(why),
+            },
             None if is_retyped => Ok(self.retype(op, converted)?),
             None => return None,
         };
-        blocks.into_iter().for_each(|block| self.convert_arguments(block));
+        for block in blocks {
+            self.convert_arguments(block);
+        }
         Some(outcome)
     }
 
@@ -178,6 +238,7 @@ impl Driver<'_, '_> {
         build_cast(self.ir.builder(point).at(location), value, ty)
     }
 
+    /// Replaces `op` by `values`, each cast back to the type that the users expect.
     fn replace(&mut self, op: OpId, values: &[ValueId]) -> Result<(), EditError> {
         let mut values = values.to_vec();
         for (value, position) in values.iter_mut().zip(0..self.ir.op(op).results().len()) {
@@ -196,7 +257,9 @@ impl Driver<'_, '_> {
             self.ir.set_attribute(op, name, value);
         }
         self.ir.set_operands(op, &operands);
-        results.into_iter().for_each(|result| _ = self.convert_value(result));
+        for result in results {
+            self.convert_value(result);
+        }
         Some(())
     }
 
@@ -214,9 +277,16 @@ impl Driver<'_, '_> {
     }
 
     fn convert_arguments(&mut self, block: BlockId) {
-        if let Some(view) = self.ir.try_block(block).filter(|_| self.converted_blocks.insert(block)) {
-            let changed = view.arguments().ids().into_iter().filter(|&argument| self.convert_value(argument)).count();
-            self.retyped_blocks.extend((changed > 0).then_some(block));
+        let Some(view) = self.ir.try_block(block) else { return };
+        if !self.converted_blocks.insert(block) {
+            return;
+        }
+        let mut has_changed = false;
+        for argument in view.arguments().ids() {
+            has_changed |= self.convert_value(argument);
+        }
+        if has_changed {
+            self.retyped_blocks.push(block);
         }
     }
 
@@ -227,22 +297,27 @@ impl Driver<'_, '_> {
         let branches = blocks.flat_map(Block::incoming).filter_map(|edge| edge.op().cast::<BranchOp>());
         let mut mismatched = Vec::new();
         for branch in branches.filter(|branch| seen.insert(branch.id())) {
+            // For each group of operands, where each of its lists starts. It is found once, since a switch may have
+            // many.
             let mut starts: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
             for (position, (block, passed)) in branch.edges().enumerate() {
                 let Some((group, list)) = branch.forwarding(position) else { continue };
-                let starts = starts.entry(group).or_insert_with(|| {
-                    let first = branch.operand_group_range(group).start;
-                    let advance = |next: &mut usize, length| Some(std::mem::replace(next, *next + length));
-                    branch.operand_lists(group).map(|list| list.len()).scan(first, advance).collect()
-                });
+                let start = starts.entry(group).or_insert_with(|| list_starts(branch, group))[list];
                 let taken = block.arguments().skip(branch.produced(position));
-                let pairs = (starts[list]..).zip(passed.zip(taken)).filter(|(_, (from, to))| from.ty() != to.ty());
-                mismatched.extend(pairs.map(|(at, (_, to))| (branch.id(), at, to.ty())));
+                for (offset, (value, argument)) in passed.zip(taken).enumerate() {
+                    if value.ty() != argument.ty() {
+                        mismatched.push(Mismatch {
+                            branch: branch.id(),
+                            operand: start + offset,
+                            wanted: argument.ty(),
+                        });
+                    }
+                }
             }
         }
-        for (branch, position, ty) in mismatched {
-            let value = self.operand_as(branch, position, ty);
-            self.ir.set_operand(branch, position, value);
+        for Mismatch { branch, operand, wanted } in mismatched {
+            let value = self.operand_as(branch, operand, wanted);
+            self.ir.set_operand(branch, operand, value);
         }
     }
 
@@ -251,12 +326,11 @@ impl Driver<'_, '_> {
         let mut casts = reconcile_casts(self.ir, self.scope);
         casts.retain(|&cast| !self.realize(cast));
         let left = self.ir.op(self.scope).walk().skip(1).filter(|&op| self.conversion.is_legal(op) == Some(false));
-        let errors: Diagnostics = left
-            .map(|op| {
-                let reason = self.reasons.get(&op.id()).map_or("no pattern applies to it", String::as_str);
-                op.error(format_args!("cannot be converted: {reason}"))
-            })
-            .collect();
+        let mut errors = Diagnostics::new();
+        for op in left {
+            let reason = self.reasons.get(&op.id()).map_or("no pattern applies to it", String::as_str);
+            errors.push(op.error(format_args!("cannot be converted: {reason}")));
+        }
         if self.conversion.allows_casts || !errors.is_empty() {
             return errors;
         }

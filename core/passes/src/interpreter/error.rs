@@ -87,7 +87,11 @@ impl Trap {
         const SHOWN: usize = 8;
 
         let Cause { kind, message, notes, .. } = *self.0;
-        let mut error = notes.into_iter().fold(op.error(message), |error, (at, note)| error.with_note(at, note));
+        let mut error = op.error(message);
+        for (location, note) in notes {
+            error = error.with_note(location, note);
+        }
+        // Of a long backtrace, only both ends are shown.
         let hidden = if calls.len() > 2 * SHOWN + 1 { SHOWN..calls.len() - SHOWN } else { 0..0 };
         for (depth, (call, callee)) in calls.iter().enumerate() {
             if !hidden.contains(&depth) {

@@ -1,4 +1,8 @@
-//! The loop that runs ops. Regions and calls push frames, so the depth of a program costs no Rust stack.
+//! The loop that runs ops.
+//!
+//! An op never runs a region or a callee itself. It returns a [`Step`] that asks for that, and the loop pushes a frame
+//! and resumes the op once the region ends. So the depth of a program costs no Rust stack, and each limit is checked in
+//! one place.
 
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::traits::{NoEffects, Pure, Terminator};
@@ -35,7 +39,9 @@ impl<'a> Machine<'a> {
     /// Runs `function` to its end. The stack is as before afterwards, also after an error.
     pub(super) fn execute(&mut self, function: CallableOp<'a>, arguments: Data) -> Result<Data, RunError> {
         let base = self.frames.len();
-        let (mut at, mut next) = (*function, self.start_call(None, function, arguments, None));
+        // The op to blame for a trap.
+        let mut at = *function;
+        let mut next = self.start_call(None, function, arguments, None);
         let trap = loop {
             next = match next {
                 Ok(Next::Start(op)) => {
@@ -50,9 +56,16 @@ impl<'a> Machine<'a> {
                 Err(trap) => break trap,
             };
         };
-        let calls = self.frames.iter().rev().filter(|frame| frame.is_call);
-        let calls = calls.filter_map(|frame| Some((*frame.waiting?, Function::new(frame.region.parent()).to_string())));
-        let error = trap.at(at, &calls.collect::<Vec<_>>());
+        // The backtrace: each call that is under way, innermost first, with the name of its callee.
+        let mut calls = Vec::new();
+        for frame in self.frames.iter().rev() {
+            if frame.is_call
+                && let Some(call) = frame.waiting
+            {
+                calls.push((*call, Function::new(frame.region.parent()).to_string()));
+            }
+        }
+        let error = trap.at(at, &calls);
         while self.frames.len() > base {
             self.leave(None, Data::new());
         }

@@ -83,7 +83,9 @@ impl<'a> Machine<'a> {
     /// Ends the program, and lets each [`State`](super::State) report what is wrong with it now.
     pub fn finish(mut self) -> Verdict {
         let mut found = Diagnostics::new();
-        self.states.iter_mut().for_each(|(_, state)| found.record(state.finish()));
+        for (_, state) in &mut self.states {
+            found.record(state.finish());
+        }
         found.into_verdict()
     }
 
@@ -112,6 +114,7 @@ impl<'a> Machine<'a> {
         else {
             return Err(refuse(TrapKind::Unsupported, "has no body, and the host supplies none"));
         };
+        // It is taken out while it runs, since it gets the machine. It is put back below, also after a trap.
         let mut function = slot.take().ok_or_else(|| refuse(TrapKind::Unsupported, "the host is running already"))?;
         let defined = arguments.iter().try_for_each(|argument| self.inspect(argument, "any value", |_| Some(())));
         let results = defined.and_then(|()| function(self, &arguments));

@@ -95,7 +95,10 @@ impl<P: Pass> Options<P> {
     /// Adds an option that is kept in `field`. Underscores in `name` stand for dashes.
     pub fn add<T: OptionValue>(&mut self, name: &str, doc: &str, field: fn(&mut P) -> &mut T) -> &mut Self {
         let default = field(&mut P::default()).text();
-        let set = move |pass: &mut P, text: &str| T::parse(text).map(|new| *field(pass) = new).ok_or_else(T::expected);
+        let set = move |pass: &mut P, text: &str| {
+            *field(pass) = T::parse(text).ok_or_else(T::expected)?;
+            Ok(())
+        };
         self.0.push((OptionInfo { name: name.replace('_', "-"), default, summary: summary(doc) }, Box::new(set)));
         self
     }

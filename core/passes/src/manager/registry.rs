@@ -55,9 +55,10 @@ impl PassInfo {
 impl fmt::Display for PassInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "  --{:<30} {}", self.name, self.summary())?;
-        (self.options)().iter().try_for_each(|OptionInfo { name, default, summary }| {
-            write!(f, "\n      {:<28} {summary}", format!("{name}={default}"))
-        })
+        for OptionInfo { name, default, summary } in (self.options)() {
+            write!(f, "\n      {:<28} {summary}", format!("{name}={default}"))?;
+        }
+        Ok(())
     }
 }
 
@@ -97,7 +98,11 @@ impl PassRegistry {
 
     /// A registry of every pass that is linked into the program.
     pub fn linked() -> Result<Self, PipelineError> {
-        inventory::iter::<LinkedPass>.into_iter().try_fold(Self::new(), |passes, linked| passes.insert((linked.0)()))
+        let mut passes = Self::new();
+        for LinkedPass(describe) in inventory::iter::<LinkedPass> {
+            passes = passes.insert(describe())?;
+        }
+        Ok(passes)
     }
 
     /// This registry with `P`. Adding a pass again does nothing; another pass of the same name is an error.

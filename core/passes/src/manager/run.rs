@@ -101,7 +101,8 @@ impl<'a> Run<'a> {
     }
 
     fn drop_stale_analyses(&mut self) {
-        if std::mem::replace(&mut self.cached_at, self.ir.revision()) != self.ir.revision() {
+        if self.cached_at != self.ir.revision() {
+            self.cached_at = self.ir.revision();
             self.outcome.cache = Cache::default();
         }
     }

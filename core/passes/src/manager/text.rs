@@ -18,10 +18,15 @@ pub(super) fn split_outside_brackets(
     text: &str,
     is_separator: impl Fn(char) -> bool,
 ) -> Result<Vec<&str>, PipelineError> {
-    let (mut pieces, mut start, mut closers) = (Vec::new(), 0, Vec::new());
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    // What closes each bracket or quote that is open, the innermost last.
+    let mut closers = Vec::new();
     for (at, c) in text.char_indices() {
         match c {
-            _ if closers.last() == Some(&c) => _ = closers.pop(),
+            _ if closers.last() == Some(&c) => {
+                closers.pop();
+            }
             _ if matches!(closers.last(), Some('"' | '\'')) => {}
             '(' | '{' if closers.len() == NESTING_LIMIT => {
                 return syntax(format!("it nests past the limit of {NESTING_LIMIT}"));
@@ -37,10 +42,11 @@ pub(super) fn split_outside_brackets(
             _ => {}
         }
     }
-    match closers.last() {
-        Some(closer) => syntax(format!("a closing {closer:?} is missing")),
-        None => Ok(pieces.into_iter().chain([&text[start..]]).map(str::trim).filter(|p| !p.is_empty()).collect()),
+    if let Some(closer) = closers.last() {
+        return syntax(format!("a closing {closer:?} is missing"));
     }
+    pieces.push(&text[start..]);
+    Ok(pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()).collect())
 }
 
 /// `value` without the quotes or braces around it.

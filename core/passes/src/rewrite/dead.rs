@@ -1,4 +1,9 @@
 //! Dead ops, dead block arguments and unreachable blocks.
+//!
+//! An unused op without effects can simply be erased. That misses ops and block arguments which only use each other,
+//! such as the counter of a loop that nothing reads. So [`erase_dead_code`] is a mark and sweep: all starts as dead,
+//! ops with effects are live, and so is whatever something live uses. An operand that a branch passes on is live only
+//! if its block argument is. This takes linear time.
 
 use isogloss_ir::__private::OpSet;
 use isogloss_ir::interfaces::{BranchOp, EffectKind, MemoryEffectsOp};
@@ -48,8 +53,11 @@ impl Impact {
         if !op.has_trait::<RecursiveEffects>() {
             return Self::own(op);
         }
-        let (mut impact, mut walk) = (Self::None, op.walk());
-        while let Some(op) = walk.next().filter(|_| impact < Self::Writes) {
+        let mut impact = Self::None;
+        let mut walk = op.walk();
+        while impact < Self::Writes
+            && let Some(op) = walk.next()
+        {
             impact = impact.max(Self::own(op));
             if !op.has_trait::<RecursiveEffects>() {
                 walk.skip_regions();
@@ -86,15 +94,17 @@ pub(super) fn erase_unreachable_blocks(ir: &mut Ir, region: RegionId) -> Result<
         pending.extend(block.successors().filter(|next| reached.insert(next.id())));
     }
     let unreachable: Vec<BlockId> = region.blocks().map(Block::id).filter(|block| !reached.contains(block)).collect();
-    ir.erase_blocks(&unreachable).map(|()| unreachable.len())
+    ir.erase_blocks(&unreachable)?;
+    Ok(unreachable.len())
 }
 
-/// Finds the block arguments and ops that nothing with an effect depends on, also where they use each other in a cycle.
+/// The ops and block arguments that something with an effect depends on.
 #[derive(Default)]
-struct Marker<'a> {
+struct LiveCode<'a> {
     ops: OpSet,
     arguments: FxHashSet<ValueId>,
     pending_ops: Vec<Op<'a>>,
+    /// Each as its block and its position.
     pending_arguments: Vec<(Block<'a>, usize)>,
     /// What each branch with many successors passes to each.
     switches: FxHashMap<OpId, Vec<Values<'a>>>,
@@ -102,16 +112,16 @@ struct Marker<'a> {
     regions: Vec<Region<'a>>,
 }
 
-impl<'a> Marker<'a> {
-    fn need_op(&mut self, op: Op<'a>) {
+impl<'a> LiveCode<'a> {
+    fn mark_op(&mut self, op: Op<'a>) {
         if self.ops.insert(op.id()) {
             self.pending_ops.push(op);
         }
     }
 
-    fn need_value(&mut self, value: Value<'a>) {
+    fn mark_value(&mut self, value: Value<'a>) {
         match value.definition() {
-            Definition::Result(op, _) => self.need_op(op),
+            Definition::Result(op, _) => self.mark_op(op),
             Definition::Argument(block, at) if !block.is_entry() && self.arguments.insert(value.id()) => {
                 self.pending_arguments.push((block, at));
             }
@@ -121,25 +131,38 @@ impl<'a> Marker<'a> {
 
     fn enter(&mut self, holder: Op<'a>) {
         self.regions.extend(holder.regions());
-        holder.children().filter(|&op| !is_removable(op)).for_each(|op| self.need_op(op));
+        for op in holder.children().filter(|&op| !is_removable(op)) {
+            self.mark_op(op);
+        }
     }
 
-    fn need_operands(&mut self, op: Op<'a>) {
-        let branch = (op.successors().len() > 0).then(|| op.cast::<BranchOp>()).flatten();
+    fn mark_operands(&mut self, op: Op<'a>) {
+        let branch = if op.successors().len() > 0 { op.cast::<BranchOp>() } else { None };
         let Some(branch) = branch else {
             // Nothing is known of what it passes, so its successors keep their arguments.
-            let arguments = op.successors().flat_map(Block::arguments);
-            return op.operands().chain(arguments).for_each(|value| self.need_value(value));
+            for value in op.operands().chain(op.successors().flat_map(Block::arguments)) {
+                self.mark_value(value);
+            }
+            return;
         };
+        // The groups of operands that it passes on.
         let mut groups: Vec<usize> = Vec::new();
         for (position, block) in op.successors().enumerate() {
-            block.arguments().take(branch.produced(position)).for_each(|argument| self.need_value(argument));
-            groups.extend(branch.forwarding(position).map(|(group, _)| group));
+            // An argument that the branch itself produces cannot be taken away.
+            for argument in block.arguments().take(branch.produced(position)) {
+                self.mark_value(argument);
+            }
+            if let Some((group, _)) = branch.forwarding(position) {
+                groups.push(group);
+            }
         }
         groups.dedup();
         let forwarded: Vec<_> = groups.into_iter().map(|group| op.operand_group_range(group)).collect();
-        let own = op.operands().enumerate().filter(|(at, _)| !forwarded.iter().any(|range| range.contains(at)));
-        own.for_each(|(_, value)| self.need_value(value));
+        for (position, value) in op.operands().enumerate() {
+            if !forwarded.iter().any(|range| range.contains(&position)) {
+                self.mark_value(value);
+            }
+        }
     }
 
     /// What `branch` passes along one edge. Asking a switch for each edge in turn would take quadratic time.
@@ -155,17 +178,18 @@ impl<'a> Marker<'a> {
         self.enter(scope);
         loop {
             if let Some(op) = self.pending_ops.pop() {
-                self.need_operands(op);
+                self.mark_operands(op);
                 if op.has_regions() && enters(op) {
                     self.enter(op);
                 }
             } else if let Some((block, at)) = self.pending_arguments.pop() {
                 for edge in block.incoming() {
-                    let Some(branch) = edge.op().cast::<BranchOp>() else { continue };
-                    let at = at.checked_sub(branch.produced(edge.position()));
-                    at.and_then(|at| self.forwarded(branch, edge.position()).get(at))
-                        .into_iter()
-                        .for_each(|v| self.need_value(v));
+                    if let Some(branch) = edge.op().cast::<BranchOp>()
+                        && let Some(at) = at.checked_sub(branch.produced(edge.position()))
+                        && let Some(value) = self.forwarded(branch, edge.position()).get(at)
+                    {
+                        self.mark_value(value);
+                    }
                 }
             } else {
                 return;
@@ -177,25 +201,36 @@ impl<'a> Marker<'a> {
 /// Erases the dead ops and block arguments in `scope`, and in the ops with regions that `enters` picks. It returns how
 /// many went.
 pub(super) fn erase_dead_code(ir: &mut Ir, scope: OpId, enters: impl Fn(Op<'_>) -> bool) -> Result<usize, EditError> {
-    let mut marker = Marker::default();
-    marker.mark(ir.op(scope), enters);
-    let blocks = marker.regions.iter().flat_map(|region| region.blocks());
-    let ops: Vec<OpId> =
-        blocks.clone().flat_map(Block::ops).map(Op::id).filter(|&op| !marker.ops.contains(op)).collect();
-    let is_unneeded = |argument: Value<'_>| !marker.arguments.contains(&argument.id());
-    let blocks: Vec<_> = blocks.filter(|block| !block.is_entry() && block.arguments().any(is_unneeded)).collect();
-    let mut seen = FxHashSet::default();
-    let branches = blocks.iter().flat_map(|block| block.incoming()).map(|edge| edge.op().id());
-    let branches: Vec<OpId> = branches.filter(|&branch| seen.insert(branch)).collect();
-    let arguments = blocks.iter().flat_map(|block| block.arguments()).filter(|&argument| is_unneeded(argument));
-    let arguments: FxHashSet<ValueId> = arguments.map(Value::id).collect();
-    let blocks: Vec<BlockId> = blocks.into_iter().map(Block::id).collect();
+    let mut live = LiveCode::default();
+    live.mark(ir.op(scope), enters);
 
-    branches.into_iter().for_each(|branch| stop_forwarding(ir, branch, &arguments));
+    let mut ops = Vec::new();
+    let mut arguments = FxHashSet::default();
+    // The blocks that have dead arguments, and the branches to them.
+    let mut blocks = Vec::new();
+    let mut branches = Vec::new();
+    let mut seen_branches = FxHashSet::default();
+    for block in live.regions.iter().flat_map(|region| region.blocks()) {
+        ops.extend(block.ops().map(Op::id).filter(|&op| !live.ops.contains(op)));
+        if block.is_entry() {
+            continue;
+        }
+        let known = arguments.len();
+        arguments.extend(block.arguments().map(Value::id).filter(|argument| !live.arguments.contains(argument)));
+        if arguments.len() > known {
+            blocks.push(block.id());
+            branches.extend(block.incoming().map(|edge| edge.op().id()).filter(|&op| seen_branches.insert(op)));
+        }
+    }
+
+    // In this order, nothing is still used when it is erased.
+    for branch in branches {
+        stop_forwarding(ir, branch, &arguments);
+    }
     ir.erase_ops(&ops)?;
-    blocks
-        .into_iter()
-        .try_for_each(|block| ir.erase_arguments(block, |argument| arguments.contains(&argument.id())))?;
+    for block in blocks {
+        ir.erase_arguments(block, |argument| arguments.contains(&argument.id()))?;
+    }
     Ok(ops.len() + arguments.len())
 }
 

@@ -1,8 +1,15 @@
-//! The worklist driver, which applies folds and patterns until none matches.
+//! The greedy worklist driver, which applies folds and patterns until none matches.
+//!
+//! A round puts all ops on a worklist, and takes them off one by one. The IR records each edit, and the ops that an
+//! edit may have given a match go back on the list. So a chain of rewrites usually ends within one round, at a cost in
+//! proportion to the edits. Nothing says how far a pattern looks, though, so rounds repeat until one changes nothing.
+//!
+//! To visit an op with many operands after each change of one would take quadratic time. Such *wide* ops wait until
+//! nothing else is left to do. Until then only the patterns for their changed operands are tried.
 
 use isogloss_ir::__private::OpSet;
 use isogloss_ir::traits::{Commutative, ConstantLike, IsolatedFromAbove};
-use isogloss_ir::{Block, Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value};
+use isogloss_ir::{Block, BlockId, Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value, ValueId};
 
 use super::dead::{erase_dead_code, erase_unreachable_blocks};
 use super::edit::ValueIds;
@@ -125,8 +132,8 @@ impl<'p> Rewriter<'p> {
         }
     }
 
-    /// Whether ops are folded, constant operands of commutative ops go last, and one of each constant is kept at the top
-    /// of its function.
+    /// Whether ops are folded, constant operands of commutative ops go last, and one of each constant is kept at the
+    /// top of its function.
     #[must_use]
     pub fn fold(self, folds: bool) -> Self {
         Self { folds, ..self }
@@ -202,10 +209,10 @@ struct Driver<'a> {
     is_closed: bool,
     /// The ops to visit, the next one last.
     pending: Vec<OpId>,
-    /// The operands of wide ops that changed, each as an op and a position. They wait for `pending`.
-    operands: Vec<(OpId, usize)>,
-    /// The wide ops that changed, and the ops that hold or lead to a block that did. They wait for all else, so that many
-    /// edits cost one visit.
+    /// The operands of wide ops that changed. They wait for `pending`.
+    operands: Vec<Visit>,
+    /// The wide ops that changed, and the ops that hold or lead to a block that did. They wait for all else, so that
+    /// many edits cost one visit.
     deferred: Vec<OpId>,
     queued: OpSet,
     changes: Vec<Change>,
@@ -222,7 +229,7 @@ struct Visit {
 
 /// What is in the scope at the start of a round.
 #[derive(Default)]
-struct Survey {
+struct Contents {
     constants: Vec<OpId>,
     /// How many operands the wide ops have in all.
     wide_operands: usize,
@@ -237,16 +244,18 @@ impl Driver<'_> {
         let mut budget = self.settings.max_rewrites;
         // One more round is needed to see that nothing changes.
         for round in 0..=self.settings.max_rounds {
-            let survey = self.survey();
-            let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + survey.wide_operands + 10));
+            let contents = self.list_ops();
+            let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + contents.wide_operands + 10));
             let erased = self.counts.erased;
-            self.prepare(&survey).map_err(|why| self.refused(why))?;
-            let (revision, is_pruned) = (self.ir.revision(), self.counts.erased > erased);
+            self.prepare(&contents).map_err(|why| self.refused(why))?;
+            let is_pruned = self.counts.erased > erased;
+            // Hoisting constants does not count as a change, since each round does it.
+            let revision = self.ir.revision();
             self.drain_worklist(budget)?;
             // Unreachable blocks alone can wait for the start of the next round.
             let may_merge = self.settings.regions == RegionSimplification::Aggressive;
             let may_have_dead_code =
-                survey.may_have_cycles && (round == 0 || is_pruned || self.ir.revision() != revision);
+                contents.may_have_cycles && (round == 0 || is_pruned || self.ir.revision() != revision);
             if self.settings.regions != RegionSimplification::Disabled && (may_have_dead_code || may_merge) {
                 self.simplify_regions(may_merge).map_err(|why| self.refused(why))?;
             }
@@ -259,18 +268,18 @@ impl Driver<'_> {
     }
 
     /// Lists the ops in the scope as pending.
-    fn survey(&mut self) -> Survey {
-        let mut survey = Survey::default();
+    fn list_ops(&mut self) -> Contents {
+        let mut contents = Contents::default();
         self.pending.clear();
         let mut walk = self.ir.op(self.scope).walk();
         while let Some(op) = walk.next() {
             if op.id() != self.scope {
                 self.pending.push(op.id());
                 if op.is_wide() {
-                    survey.wide_operands += op.operands().len();
+                    contents.wide_operands += op.operands().len();
                 }
                 if op.has_trait::<ConstantLike>() {
-                    survey.constants.push(op.id());
+                    contents.constants.push(op.id());
                 }
                 if !op.has_regions() || !self.settings.enters(op) {
                     walk.skip_regions();
@@ -278,49 +287,59 @@ impl Driver<'_> {
                 }
             }
             for region in op.regions() {
-                survey.branching.extend(region.blocks().nth(1).map(|_| region.id()));
-                survey.may_have_cycles |=
+                if region.blocks().nth(1).is_some() {
+                    contents.branching.push(region.id());
+                }
+                contents.may_have_cycles |=
                     region.is_graph() || region.blocks().skip(1).any(|b| !b.arguments().is_empty());
             }
         }
         if self.settings.is_top_down {
             self.pending.reverse();
         }
-        survey
+        contents
     }
 
     /// Erases unreachable blocks, in which an op may use its own result, and hoists constants.
-    fn prepare(&mut self, survey: &Survey) -> Result<(), EditError> {
+    fn prepare(&mut self, contents: &Contents) -> Result<(), EditError> {
         self.ir.record_changes(false);
         if self.settings.regions != RegionSimplification::Disabled {
-            self.erase_unreachable(&survey.branching)?;
+            self.erase_unreachable(&contents.branching)?;
         }
         self.constants.clear();
-        for &constant in survey.constants.iter().filter(|_| self.settings.folds) {
-            if self.ir.try_op(constant).is_some() && !self.constants.hoist(self.ir, constant)? {
-                self.counts.erased += 1;
+        if self.settings.folds {
+            for &constant in &contents.constants {
+                // It may have gone with an unreachable block.
+                if self.ir.try_op(constant).is_some() && !self.constants.hoist(self.ir, constant)? {
+                    self.counts.erased += 1;
+                }
             }
         }
-        self.pending.iter().for_each(|&op| _ = self.queued.insert(op));
+        for &op in &self.pending {
+            self.queued.insert(op);
+        }
         self.ir.record_changes(true);
         Ok(())
     }
 
     fn erase_unreachable(&mut self, regions: &[RegionId]) -> Result<(), EditError> {
-        regions
-            .iter()
-            .try_for_each(|&region| erase_unreachable_blocks(self.ir, region).map(|n| self.counts.erased += n))
+        for &region in regions {
+            self.counts.erased += erase_unreachable_blocks(self.ir, region)?;
+        }
+        Ok(())
     }
 
     fn simplify_regions(&mut self, may_merge: bool) -> Result<(), EditError> {
-        let survey = self.survey();
+        let contents = self.list_ops();
         self.ir.record_changes(false);
-        self.erase_unreachable(&survey.branching)?;
-        if survey.may_have_cycles {
+        self.erase_unreachable(&contents.branching)?;
+        if contents.may_have_cycles {
             self.counts.erased += erase_dead_code(self.ir, self.scope, |op| self.settings.enters(op))?;
         }
-        for &region in survey.branching.iter().filter(|_| may_merge) {
-            self.counts.erased += merge_like_blocks(self.ir, region)?;
+        if may_merge {
+            for &region in &contents.branching {
+                self.counts.erased += merge_like_blocks(self.ir, region)?;
+            }
         }
         Ok(())
     }
@@ -355,6 +374,7 @@ impl Driver<'_> {
         if view.has_trait::<ConstantLike>() {
             return false;
         }
+        // Constants go last, so that folds and patterns need look for them only there.
         if view.has_trait::<Commutative>() && !view.operands().is_sorted_by_key(is_constant) {
             let mut operands: Vec<_> = view.operands().collect();
             operands.sort_by_key(|&operand| is_constant(operand));
@@ -371,7 +391,7 @@ impl Driver<'_> {
                 FoldResult::Constant(constant) => self.constants.provide(self.ir, op, constant, ty),
             });
         }
-        // In a graph region an op may fold to its own result, which is refused.
+        // This is refused if a value could not be made, or if an op in a graph region folds to its own result.
         let is_folded = self.ir.replace_op(op, &values).is_ok();
         self.counts.folds += usize::from(is_folded);
         is_folded
@@ -399,8 +419,8 @@ impl Driver<'_> {
 
     fn next_visit(&mut self) -> Option<Visit> {
         if self.pending.is_empty() {
-            if let Some((op, position)) = self.operands.pop() {
-                return Some(Visit { op, operand: Some(position) });
+            if let Some(visit) = self.operands.pop() {
+                return Some(visit);
             }
             self.pending.extend(self.deferred.drain(..).rev());
         }
@@ -411,30 +431,57 @@ impl Driver<'_> {
 
     /// Queues the ops that the edits since the last call may have given a match.
     fn queue_changed(&mut self) {
-        self.changes.extend(self.ir.drain_changes());
-        for change in self.changes.drain(..) {
-            let (op, block) = match change {
-                Change::Placed(op) => (Some(op), None),
+        // The buffer is kept between calls, to save allocating it.
+        let mut changes = std::mem::take(&mut self.changes);
+        changes.extend(self.ir.drain_changes());
+        for change in changes.drain(..) {
+            match change {
+                Change::Placed(op) => self.queue_op(op),
                 Change::Modified(op) => {
-                    (Some(op), self.ir.try_op(op).filter(|op| op.next().is_none()).and_then(Op::block))
+                    self.queue_op(op);
+                    // A pattern on a branch, or on an op with regions, may look at how the block that it leads to ends.
+                    let ended = self.ir.try_op(op).filter(|op| op.next().is_none()).and_then(Op::block);
+                    if let Some(block) = ended {
+                        self.queue_way_into(block.id());
+                    }
                 }
-                Change::UseDropped(value) => match self.ir.try_value(value).filter(|v| v.uses().nth(1).is_none()) {
-                    Some(value) if value.defining_op().is_none() => (None, value.block()),
-                    value => (value.and_then(Value::defining_op).map(Op::id), None),
-                },
-                Change::BlockModified(block) => (None, self.ir.try_block(block)),
-                Change::OperandSet(op, position) => {
-                    self.operands.push((op, position));
-                    continue;
-                }
-                _ => (None, None),
-            };
-            let mut is_new = |op: &OpId| *op != self.scope && self.queued.insert(*op);
-            match op.filter(&mut is_new) {
-                Some(op) if self.ir.try_op(op).is_some_and(Op::is_wide) => self.deferred.push(op),
-                op => self.pending.extend(op),
+                Change::UseDropped(value) => self.queue_definition(value),
+                Change::BlockModified(block) => self.queue_way_into(block),
+                Change::OperandSet(op, position) => self.operands.push(Visit { op, operand: Some(position) }),
+                _ => {}
             }
-            self.deferred.extend(block.and_then(way_into).map(Op::id).filter(is_new));
+        }
+        self.changes = changes;
+    }
+
+    fn queue_op(&mut self, op: OpId) {
+        if op == self.scope || !self.queued.insert(op) {
+            return;
+        }
+        if self.ir.try_op(op).is_some_and(Op::is_wide) {
+            self.deferred.push(op);
+        } else {
+            self.pending.push(op);
+        }
+    }
+
+    /// Queues what defines `value` if that has at most one use left. It may now be dead, or match a pattern for a
+    /// single use.
+    fn queue_definition(&mut self, value: ValueId) {
+        let Some(value) = self.ir.try_value(value).filter(|value| value.uses().nth(1).is_none()) else { return };
+        if let Some(op) = value.defining_op() {
+            self.queue_op(op.id());
+        } else if let Some(block) = value.block() {
+            self.queue_way_into(block.id());
+        }
+    }
+
+    fn queue_way_into(&mut self, block: BlockId) {
+        if let Some(op) = self.ir.try_block(block).and_then(way_into).map(Op::id)
+            && op != self.scope
+            && self.queued.insert(op)
+        {
+            self.deferred.push(op);
         }
     }
 

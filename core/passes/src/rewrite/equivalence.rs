@@ -1,4 +1,8 @@
 //! Whether two ops compute the same, and a hash that agrees with it.
+//!
+//! Ops with regions are compared by walking both in step. Each value that one defines is paired with its counterpart in
+//! the other, and two operands match if they are such a pair, or the same value from outside. The hash does likewise,
+//! by numbering the values defined inside.
 
 use std::hash::{Hash, Hasher};
 
@@ -13,8 +17,12 @@ const HASHED_OPS: usize = 128;
 /// Hashes what [`have_same_header`] compares.
 pub(super) fn hash_header(op: Op<'_>, hasher: &mut FxHasher) {
     op.name().hash(hasher);
-    op.properties().chain(op.discardable_attributes().iter()).for_each(|(_, value)| value.hash(hasher));
-    op.results().types().for_each(|ty| ty.hash(hasher));
+    for (_, value) in op.properties().chain(op.discardable_attributes().iter()) {
+        value.hash(hasher);
+    }
+    for ty in op.result_types() {
+        ty.hash(hasher);
+    }
 }
 
 /// Whether two ops have one name, the same attributes and result types, and as many operands, successors and regions.
@@ -25,9 +33,12 @@ pub(super) fn have_same_header(a: Op<'_>, b: Op<'_>) -> bool {
 
 fn hash_operands(op: Op<'_>, hasher: &mut FxHasher, hash_one: impl Fn(Value<'_>) -> u64) {
     if op.has_trait::<Commutative>() {
+        // A sum does not depend on the order.
         hasher.write_u64(op.operands().map(hash_one).fold(0, u64::wrapping_add));
     } else {
-        op.operands().for_each(|operand| hasher.write_u64(hash_one(operand)));
+        for operand in op.operands() {
+            hasher.write_u64(hash_one(operand));
+        }
     }
 }
 
@@ -58,27 +69,32 @@ pub(crate) fn hash_op(op: Op<'_>, hasher: &mut FxHasher) {
 /// Whether `a` and `b` differ only in locations, in the order of commutative operands, and in the identity of what
 /// they define. Ops that hold a region of several blocks are never taken to be equivalent.
 pub(crate) fn are_equivalent<'a>(a: Op<'a>, b: Op<'a>) -> bool {
-    let mut twins: FxHashMap<Value<'a>, Value<'a>> = FxHashMap::default();
+    let mut counterparts: FxHashMap<Value<'a>, Value<'a>> = FxHashMap::default();
     if !a.has_regions() {
-        return have_same_header(a, b) && have_same_operands(a, b, &twins);
+        return have_same_header(a, b) && have_same_operands(a, b, &counterparts);
     }
     // The counts of all children agree, so the two walks stay in step.
-    a.walk().zip(b.walk()).all(|(a, b)| {
-        let is_same = have_same_header(a, b) && a.successors().len() == 0 && have_same_operands(a, b, &twins);
-        twins.extend(a.results().zip(b.results()));
-        is_same
-            && a.regions().zip(b.regions()).all(|(a, b)| match (a.single_block(), b.single_block()) {
-                (Some(a), Some(b)) => {
-                    twins.extend(a.arguments().zip(b.arguments()));
-                    a.arguments().types().eq(b.arguments().types()) && a.ops().count() == b.ops().count()
-                }
-                _ => a.is_empty() && b.is_empty(),
-            })
-    })
+    for (a, b) in a.walk().zip(b.walk()) {
+        if !have_same_header(a, b) || a.successors().len() > 0 || !have_same_operands(a, b, &counterparts) {
+            return false;
+        }
+        counterparts.extend(a.results().zip(b.results()));
+        for (a, b) in a.regions().zip(b.regions()) {
+            if a.is_empty() && b.is_empty() {
+                continue;
+            }
+            let (Some(a), Some(b)) = (a.single_block(), b.single_block()) else { return false };
+            if !a.arguments().types().eq(b.arguments().types()) || a.ops().count() != b.ops().count() {
+                return false;
+            }
+            counterparts.extend(a.arguments().zip(b.arguments()));
+        }
+    }
+    true
 }
 
-fn have_same_operands<'a>(a: Op<'a>, b: Op<'a>, twins: &FxHashMap<Value<'a>, Value<'a>>) -> bool {
-    let wanted = a.operands().map(|operand| twins.get(&operand).copied().unwrap_or(operand));
+fn have_same_operands<'a>(a: Op<'a>, b: Op<'a>, counterparts: &FxHashMap<Value<'a>, Value<'a>>) -> bool {
+    let wanted = a.operands().map(|operand| counterparts.get(&operand).copied().unwrap_or(operand));
     if wanted.clone().eq(b.operands()) {
         return true;
     }

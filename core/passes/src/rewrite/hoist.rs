@@ -1,4 +1,8 @@
 //! Keeping one of each constant, at the top of its function.
+//!
+//! A constant at the top of the entry block dominates all uses, so equal constants can share one op with no check of
+//! dominance. "Its function" is the innermost op around it that may be isolated from above, or else the scope of the
+//! rewrite.
 
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Attribute, BlockId, EditError, InsertPoint, Ir, Op, OpId, Type, ValueId};
@@ -7,8 +11,15 @@ use rustc_hash::FxHashMap;
 use super::constants::value_of;
 use super::make_constant;
 
-/// The block whose top it stands at, its dialect, its value and its type.
-type Key = (BlockId, &'static str, Attribute, Type);
+/// What two constants must agree in to be one.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    /// The block whose top it stands at.
+    home: BlockId,
+    dialect: &'static str,
+    value: Attribute,
+    ty: Type,
+}
 
 /// The constants that stand at the top of a block.
 pub(crate) struct Constants {
@@ -53,10 +64,13 @@ impl Constants {
         let (Some(home), Some(value), 1) = (self.home(view), value_of(view), view.results().len()) else {
             return Ok(true);
         };
-        let kept = *self.hoisted.entry((home, view.name().dialect(), value, view.result(0).ty())).or_insert(op);
+        let key = Key { home, dialect: view.name().dialect(), value, ty: view.result(0).ty() };
+        let kept = *self.hoisted.entry(key).or_insert(op);
         if kept != op {
-            return ir.replace_op(op, &[ir.op(kept).result(0).id()]).map(|()| false);
+            ir.replace_op(op, &[ir.op(kept).result(0).id()])?;
+            return Ok(false);
         }
+        // One that follows the hoisted constants stays where it is, so that a second run edits nothing.
         let in_place = view.block().is_some_and(|block| block.id() == home)
             && view.previous().map(Op::id) == self.last.get(&home).copied();
         if in_place {
@@ -72,7 +86,7 @@ impl Constants {
     pub(super) fn provide(&mut self, ir: &mut Ir, folded: OpId, value: &Attribute, ty: Type) -> Option<ValueId> {
         let view = ir.op(folded);
         let (home, dialect) = (self.home(view)?, view.name().dialect());
-        let known = self.hoisted.get(&(home, dialect, value.clone(), ty)).and_then(|&op| ir.try_op(op));
+        let known = self.hoisted.get(&Key { home, dialect, value: value.clone(), ty }).and_then(|&op| ir.try_op(op));
         let is_available = |known: &Op<'_>| known.block().is_some_and(|b| b.id() == home) && !view.is_before(*known);
         match known.filter(is_available) {
             Some(known) => Some(known.result(0).id()),

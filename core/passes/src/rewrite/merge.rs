@@ -1,8 +1,8 @@
 //! Merging blocks that do the same.
 //!
-//! Blocks are hashed, and those that differ only in the values that they use from outside form a *cluster*. Its first block
-//! gets an argument for each difference, and the edges to the others go to it. Their predecessors may then be alike in turn.
-//! Every op that this changes must be [`Mergeable`]: those in the blocks, and the branches to them.
+//! Blocks are hashed, and those that differ only in the values that they use from outside form a *cluster*. Its first
+//! block gets an argument for each difference, and the edges to the others go to it. Their predecessors may then be
+//! alike in turn. Every op that this changes must be [`Mergeable`]: those in the blocks, and the branches to them.
 
 use std::hash::{Hash, Hasher};
 
@@ -56,9 +56,15 @@ fn is_mergeable(block: Block<'_>) -> bool {
 
 fn hash_block(block: Block<'_>) -> u64 {
     let mut hasher = FxHasher::default();
-    block.ops().for_each(|op| hash_header(op, &mut hasher));
-    block.arguments().types().for_each(|ty| ty.hash(&mut hasher));
-    block.successors().for_each(|next| next.hash(&mut hasher));
+    for op in block.ops() {
+        hash_header(op, &mut hasher);
+    }
+    for ty in block.arguments().types() {
+        ty.hash(&mut hasher);
+    }
+    for next in block.successors() {
+        next.hash(&mut hasher);
+    }
     sources(block).hash(&mut hasher);
     hasher.finish()
 }
@@ -73,11 +79,14 @@ fn are_alike<'a>(a: Block<'a>, b: Block<'a>) -> bool {
 
 /// The sets of two or more among `blocks` that are alike, in order.
 fn clusters(ir: &Ir, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
-    let (mut clusters, mut by_hash) = (Vec::<Vec<BlockId>>::new(), FxHashMap::default());
+    let mut clusters: Vec<Vec<BlockId>> = Vec::new();
+    let mut by_hash = FxHashMap::default();
     for block in blocks.iter().filter_map(|&block| ir.try_block(block)).filter(|&block| is_mergeable(block)) {
         let at = *by_hash.entry(hash_block(block)).or_insert(clusters.len());
         match clusters.get_mut(at) {
-            Some(cluster) => cluster.extend(are_alike(ir.block(cluster[0]), block).then(|| block.id())),
+            Some(cluster) if are_alike(ir.block(cluster[0]), block) => cluster.push(block.id()),
+            // The hashes collide, which at worst loses a merge.
+            Some(_) => {}
             None => clusters.push(vec![block.id()]),
         }
     }
@@ -112,8 +121,8 @@ struct Extension {
 
 #[derive(Default)]
 struct Merger {
-    /// What is yet to be added to each branch with many successors. Its operands are one list, so to add to them for each
-    /// edge in turn would take quadratic time.
+    /// What is yet to be added to each branch with many successors. Its operands are one list, so to add to them for
+    /// each edge in turn would take quadratic time.
     switches: FxHashMap<OpId, Vec<Extension>>,
     /// The blocks that end in such a branch, or define a value for one. They cannot be compared until it is finished.
     unsettled: FxHashSet<BlockId>,
@@ -182,8 +191,8 @@ impl Merger {
     }
 }
 
-/// Gives the first of `cluster` a new argument wherever the blocks use different values. Returns, for each block, the values
-/// that make the first do what it did.
+/// Gives the first of `cluster` a new argument wherever the blocks use different values. Returns, for each block, the
+/// values that make the first do what it did.
 fn add_arguments(ir: &mut Ir, cluster: &[BlockId]) -> Vec<Vec<ValueId>> {
     let leader = ir.block(cluster[0]);
     let used: Vec<Vec<ValueId>> = cluster.iter().map(|&b| operands(ir.block(b)).map(Value::id).collect()).collect();
@@ -193,6 +202,7 @@ fn add_arguments(ir: &mut Ir, cluster: &[BlockId]) -> Vec<Vec<ValueId>> {
     let mut passed = vec![Vec::new(); cluster.len()];
     let mut arguments: FxHashMap<Vec<ValueId>, ValueId> = FxHashMap::default();
     for (number, ((op, position), source)) in slots.into_iter().enumerate() {
+        // What each block uses for this operand. Operands with equal columns share an argument.
         let column: Vec<ValueId> = used.iter().map(|values| values[number]).collect();
         if !matches!(source, Source::Outside(_)) || column.iter().all(|&value| value == column[0]) {
             continue;

@@ -57,6 +57,7 @@ mod equivalence;
 mod fold;
 mod hoist;
 mod merge;
+mod outline;
 mod patterns;
 
 pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
@@ -68,4 +69,5 @@ pub use edit::{Replacement, Rewrite};
 pub(crate) use equivalence::{are_equivalent, hash_op};
 pub use fold::{Fold, FoldOp, FoldResult, Folded, Known, fold};
 pub(crate) use hoist::Constants;
+pub use outline::{Outliner, outline_region};
 pub use patterns::Patterns;

@@ -94,7 +94,9 @@ impl Patterns {
         F: Fn(Op<'_>) -> Option<Rewrite> + Send + Sync + 'static,
     {
         let pattern = Pattern { name: type_name::<F>(), rule: Arc::new(rule) };
-        ops.into_iter().for_each(|op| self.by_op.entry(op).or_default().push(pattern.clone()));
+        for op in ops {
+            self.by_op.entry(op).or_default().push(pattern.clone());
+        }
         self
     }
 
@@ -105,11 +107,11 @@ impl Patterns {
         self
     }
 
-    /// Adds a rule that is tried when one operand of a [wide](Op::is_wide) op of these kinds has changed. It is given the op
-    /// and the position.
+    /// Adds a rule that is tried when one operand of a [wide](Op::is_wide) op of these kinds has changed. It is given
+    /// the op and the position.
     ///
-    /// It is a shortcut for a pattern on the whole op, which the driver tries only when nothing else is left to do. Without
-    /// it, a chain of rewrites that each pass through the op would take quadratic time.
+    /// It is a shortcut for a pattern on the whole op, which the driver tries only when nothing else is left to do.
+    /// Without it, a chain of rewrites that each pass through the op would take quadratic time.
     #[must_use]
     pub fn with_for_operands<F>(mut self, ops: impl IntoIterator<Item = OpName>, rule: F) -> Self
     where
@@ -125,7 +127,9 @@ impl Patterns {
     /// Adds the patterns of `other`.
     #[must_use]
     pub fn with_all(mut self, other: &Patterns) -> Self {
-        other.by_op.iter().for_each(|(&op, patterns)| self.by_op.entry(op).or_default().extend_from_slice(patterns));
+        for (&op, patterns) in &other.by_op {
+            self.by_op.entry(op).or_default().extend_from_slice(patterns);
+        }
         self.for_any.extend_from_slice(&other.for_any);
         for (&op, patterns) in &other.for_operands {
             self.for_operands.entry(op).or_default().extend_from_slice(patterns);

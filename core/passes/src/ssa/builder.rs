@@ -1,11 +1,16 @@
 //! SSA construction for a front end.
+//!
+//! A read that follows a write in the same block gets the written value at once. Any other cannot be answered until all
+//! branches exist, so it gets the result of a detached op as a stand-in. At the end, [`joins`](super::joins) finds what
+//! each stand-in stands for.
 
 use std::fmt;
 
 use isogloss_ir::{BlockId, Builder, InsertPoint, Ir, OpId, OpName, OpState, RegionId, Type, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::joins::{Joins, Node};
+use super::current::CurrentValues;
+use super::joins::{Def, DefIndex, Joins};
 use super::materialize::MakeUndefined;
 use super::{SsaError, Variable};
 
@@ -44,22 +49,23 @@ use super::{SsaError, Variable};
 /// ```
 pub struct SsaBuilder {
     joins: Joins,
-    /// What each variable holds so far in each block, and whether it was written there.
-    current: FxHashMap<(Variable, BlockId), (ValueId, bool)>,
-    /// The keys of `current` that were written, oldest first.
-    written: Vec<(Variable, BlockId)>,
-    /// The detached ops whose results stand for what blocks start with, and their nodes.
-    stand_ins: Vec<(OpId, usize)>,
-    nodes: FxHashMap<ValueId, usize>,
+    current: CurrentValues<ValueId>,
+    /// The detached ops whose results stand for what blocks start with, and their definitions.
+    stand_ins: Vec<(OpId, DefIndex)>,
+    defs: FxHashMap<ValueId, DefIndex>,
     stand_in_name: OpName,
 }
 
 impl SsaBuilder {
     /// A builder with no variables, for the blocks of `region`.
     pub fn new(region: RegionId) -> Self {
-        let (current, written, stand_ins, nodes) = Default::default();
-        let stand_in_name = OpName::unregistered("ssa.unfinished_read");
-        Self { joins: Joins::new(region), current, written, stand_ins, nodes, stand_in_name }
+        Self {
+            joins: Joins::new(region),
+            current: CurrentValues::new(),
+            stand_ins: Vec::new(),
+            defs: FxHashMap::default(),
+            stand_in_name: OpName::unregistered("ssa.unfinished_read"),
+        }
     }
 
     /// The same, but `finish` gives up once it has looked at `limit` joins and values that flow into them.
@@ -91,9 +97,7 @@ impl SsaBuilder {
         self.check_block(ir, block);
         let (given, declared) = (ir.value(value).ty(), self.joins.ty(variable));
         assert!(given == declared, "a variable of type '{declared}' cannot hold a value of type '{given}'");
-        if !matches!(self.current.insert((variable, block), (value, true)), Some((_, true))) {
-            self.written.push((variable, block));
-        }
+        self.current.write(variable, block, value);
     }
 
     /// What `variable` holds at this point of `block`.
@@ -102,7 +106,7 @@ impl SsaBuilder {
     /// [`finish`](Self::finish), which replaces it. Panics if the block is not directly in the region.
     #[track_caller]
     pub fn read(&mut self, ir: &mut Ir, variable: Variable, block: BlockId) -> ValueId {
-        if let Some(&(value, _)) = self.current.get(&(variable, block)) {
+        if let Some(value) = self.current.get(variable, block) {
             return value;
         }
         self.check_block(ir, block);
@@ -111,10 +115,11 @@ impl SsaBuilder {
         // It passes through the block to get into the same isolated body.
         let op = ir.create_op(InsertPoint::End(block), state);
         ir.detach_op(op);
-        let (value, node) = (ir.op(op).result(0).id(), self.joins.read(variable, block));
-        self.stand_ins.push((op, node));
-        self.nodes.insert(value, node);
-        self.current.insert((variable, block), (value, false));
+        let value = ir.op(op).result(0).id();
+        let def = self.joins.read(variable, block);
+        self.stand_ins.push((op, def));
+        self.defs.insert(value, def);
+        self.current.start_with(variable, block, value);
         value
     }
 
@@ -141,12 +146,11 @@ impl SsaBuilder {
         ir: &mut Ir,
         undefined: Option<MakeUndefined<'_>>,
     ) -> Result<Vec<(Variable, ValueId)>, SsaError> {
-        for (variable, block) in self.written {
-            let (value, _) = self.current[&(variable, block)];
-            let node = *self.nodes.entry(value).or_insert_with(|| self.joins.add(Node::Value(value)));
-            self.joins.write(variable, block, node);
+        for (variable, block, value) in self.current.writes() {
+            let def = *self.defs.entry(value).or_insert_with(|| self.joins.add(Def::Value(value)));
+            self.joins.write(variable, block, def);
         }
-        let (used, wanted): (Vec<OpId>, Vec<usize>) =
+        let (used, wanted): (Vec<OpId>, Vec<DefIndex>) =
             self.stand_ins.iter().copied().filter(|&(op, _)| ir.op(op).is_used()).unzip();
         let forest = self.joins.dominators(ir)?;
         let arguments = self.joins.materialize(ir, &forest, &wanted, undefined, |ir, read, value| {

@@ -1,13 +1,24 @@
 //! Leaving SSA form: which values can share a variable, and which copies are then left.
+//!
+//! Values that would like to share, such as a block argument and what is passed to it, are joined into *webs*. Each web
+//! is tried as one variable, and the members that another would overwrite before their last use are taken out. Those
+//! form webs again among themselves, for a few rounds. A value that ends up alone is still right, and only costs a
+//! copy.
+//!
+//! No interference graph and no live sets are built. A web is checked by one walk over its definitions and uses, sorted
+//! in the preorder of the dominator tree, much as in Budimlić et al., "Fast Copy Coalescing and Live-Range
+//! Identification" (2002).
 
+use isogloss_ir::cfg::NodeIndex;
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Block, DominatorTree, Op, OpId, Region, Type, Value, ValueId, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Variable;
-use crate::analysis::forest::{Forest, Frontiers};
+use crate::analysis::forest::Forest;
+use crate::analysis::frontiers::Frontiers;
 
-/// How often values that lost their place may try again with each other.
+/// How often values that were taken out of their webs may try again with each other.
 const ROUNDS: usize = 4;
 
 /// Gives each value of a region a variable, for a writer of a language that has no block arguments.
@@ -104,31 +115,38 @@ impl<'a> Coalescer<'a> {
         self.ties.retain(|_, operand| !self.undefined.contains(&operand.id()));
         let can_share = |value: ValueId| !self.undefined.contains(&value) && !self.apart.contains(&value);
         let number = |value: Value<'a>| numbers.get(&value.id()).filter(|_| can_share(value.id()));
-        let alike = self.pairs.iter().filter(|(first, second)| first != second && first.ty() == second.ty());
-        let mut pairs: Vec<_> =
-            alike.filter_map(|&(first, second)| Some((*number(first)?, *number(second)?))).collect();
+        let mut pairs = Vec::new();
+        for &(first, second) in &self.pairs {
+            if first != second
+                && first.ty() == second.ty()
+                && let (Some(&first), Some(&second)) = (number(first), number(second))
+            {
+                pairs.push((first, second));
+            }
+        }
 
         // For each value, one that stands for all those of its variable.
         let mut owners: Vec<usize> = (0..values.len()).collect();
         let mut layout = None;
         for _ in 0..ROUNDS {
-            let mut losers = FxHashSet::default();
+            let mut evicted = FxHashSet::default();
             for web in webs(values.len(), &pairs) {
                 let members: Vec<Value<'a>> = web.iter().map(|&member| values[member]).collect();
                 let layout = layout.get_or_insert_with(|| Layout::new(self.region));
                 let mut owner = None;
-                for (member, is_lost) in web.into_iter().zip(layout.overwritten(&members, &self.ties)) {
-                    if is_lost {
-                        losers.insert(member);
+                for (member, is_overwritten) in web.into_iter().zip(layout.overwritten(&members, &self.ties)) {
+                    if is_overwritten {
+                        evicted.insert(member);
                     } else {
                         owners[member] = *owner.get_or_insert(member);
                     }
                 }
             }
-            pairs.retain(|(first, second)| losers.contains(first) && losers.contains(second));
+            pairs.retain(|(first, second)| evicted.contains(first) && evicted.contains(second));
         }
 
-        let (mut variables, mut types) = (FxHashMap::default(), Vec::new());
+        let mut variables = FxHashMap::default();
+        let mut types = Vec::new();
         for (value, owner) in values.iter().zip(owners) {
             let variable = variables.get(&values[owner].id()).copied().unwrap_or_else(|| {
                 types.push(value.ty());
@@ -165,8 +183,24 @@ fn webs(count: usize, pairs: &[(usize, usize)]) -> Vec<Vec<usize>> {
 struct Layout {
     forest: Forest,
     frontiers: Frontiers,
-    /// The number of the block of each reachable op, and its position there, from 1.
-    places: FxHashMap<OpId, (usize, usize)>,
+    /// The place of each reachable op.
+    places: FxHashMap<OpId, Place>,
+}
+
+/// Places are ordered so that each comes after those that dominate it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    block: NodeIndex,
+    /// 0 at the start of the block, and from 1 on at its ops.
+    position: usize,
+}
+
+/// What the variable of a web holds from some place on.
+#[derive(Clone, Copy)]
+struct Held {
+    since: Place,
+    /// `None` if that depends on the path.
+    member: Option<usize>,
 }
 
 /// What happens to a variable at one place, in the order that it happens. A number is that of a member of the web.
@@ -182,64 +216,88 @@ enum Event {
 
 impl Layout {
     fn new(region: Region<'_>) -> Self {
-        let (forest, ir) = (Forest::new([DominatorTree::new(region)]), region.parent().ir());
+        let ir = region.ir();
+        let forest = Forest::new([DominatorTree::new(region)]);
         let mut places = FxHashMap::default();
-        for number in forest.numbers() {
-            places.extend(ir.block(forest.block(number)).ops().zip(1..).map(|(op, at)| (op.id(), (number, at))));
+        for block in forest.nodes() {
+            for (op, position) in ir.block(forest.block(block)).ops().zip(1..) {
+                places.insert(op.id(), Place { block, position });
+            }
         }
         Self { frontiers: Frontiers::new(&forest, ir, |block| block.predecessors()), forest, places }
     }
 
-    fn place(&self, op: Op<'_>) -> Option<(usize, usize)> {
+    /// The place of `op`, or of the op around it that is directly in the region.
+    fn place(&self, op: Op<'_>) -> Option<Place> {
         std::iter::once(op).chain(op.ancestors()).find_map(|op| self.places.get(&op.id())).copied()
+    }
+
+    fn place_of_definition(&self, value: Value<'_>) -> Option<Place> {
+        match value.defining_op() {
+            Some(op) => self.place(op),
+            None => Some(Place { block: self.forest.node(value.block()?.id())?, position: 0 }),
+        }
+    }
+
+    /// All that would happen to one variable for `web`, sorted.
+    fn events<'a>(&mut self, web: &[Value<'a>], ties: &FxHashMap<ValueId, Value<'a>>) -> Vec<(Place, Event)> {
+        let mut events = Vec::new();
+        let mut defining_blocks = Vec::new();
+        for (member, &value) in web.iter().enumerate() {
+            let Some(place) = self.place_of_definition(value) else { continue };
+            defining_blocks.push(place.block);
+            events.push((place, Event::Define(member)));
+            if ties.contains_key(&value.id()) {
+                events.push((place, Event::Tie(member)));
+            }
+            for place in value.users().filter_map(|user| self.place(user)) {
+                events.push((place, Event::Use(member)));
+            }
+        }
+        let top = self.frontiers.common_dominator(defining_blocks.iter().copied());
+        for block in self.frontiers.iterated(&self.forest, defining_blocks, top) {
+            events.push((Place { block, position: 0 }, Event::Meet));
+        }
+        events.sort_unstable();
+        events
     }
 
     /// Which of `web` would not reach all their uses if all were in one variable.
     ///
-    /// This builds SSA form for that variable again: a value is safe if each of its uses finds it, and no other definition
-    /// or meeting of definitions. Taking the others out can only help those that are safe.
+    /// This builds SSA form for that variable again: a value is safe if each of its uses finds it, and no other
+    /// definition or meeting of definitions. Taking the others out can only help those that are safe.
     fn overwritten<'a>(&mut self, web: &[Value<'a>], ties: &FxHashMap<ValueId, Value<'a>>) -> Vec<bool> {
-        let (mut events, mut blocks) = (Vec::new(), Vec::new());
-        for (member, value) in web.iter().enumerate() {
-            let place = match value.defining_op() {
-                Some(op) => self.place(op),
-                None => value.block().and_then(|block| self.forest.number(block.id())).map(|number| (number, 0)),
-            };
-            let Some(place) = place else { continue };
-            blocks.push(place.0);
-            events.push((place, Event::Define(member)));
-            events.extend(ties.contains_key(&value.id()).then_some((place, Event::Tie(member))));
-            events.extend(value.users().filter_map(|user| Some((self.place(user)?, Event::Use(member)))));
-        }
-        if let Some((&first, &last)) = blocks.iter().min().zip(blocks.iter().max()) {
-            let top = self.frontiers.common_dominator(first, last);
-            let meetings = self.frontiers.iterated(&self.forest, blocks, top);
-            events.extend(meetings.into_iter().map(|number| ((number, 0), Event::Meet)));
-        }
-        events.sort_unstable();
-
-        let mut is_lost = vec![false; web.len()];
-        // What the variable holds, for each place above this one in the dominator tree.
-        let mut held: Vec<((usize, usize), Option<usize>)> = Vec::new();
-        for at_one_place in events.chunk_by(|first, second| first.0 == second.0) {
-            let place = at_one_place[0].0;
-            while held.pop_if(|((block, _), _)| !self.forest.subtree(*block).contains(&place.0)).is_some() {}
+        let events = self.events(web, ties);
+        let mut is_overwritten = vec![false; web.len()];
+        // One entry for each change of the variable that dominates the current place, the nearest last.
+        let mut stack: Vec<Held> = Vec::new();
+        for at_one_place in events.chunk_by(|(first, _), (second, _)| first == second) {
+            let (place, _) = at_one_place[0];
+            while stack.pop_if(|held| !self.forest.dominates(held.since.block, place.block)).is_some() {}
+            // The operand that is copied into the variable just before this op.
             let mut tied = None;
             for &(_, event) in at_one_place {
-                let holds = held.last().and_then(|&(since, member)| Some((since, member?)));
+                let held = stack.last().copied();
                 match event {
-                    Event::Meet => held.push((place, None)),
-                    Event::Tie(member) => _ = tied.get_or_insert(ties[&web[member].id()]),
+                    Event::Meet => stack.push(Held { since: place, member: None }),
+                    Event::Tie(member) => tied = tied.or(Some(ties[&web[member].id()])),
                     Event::Use(member) => {
-                        is_lost[member] |= holds.is_none_or(|(_, found)| found != member)
-                            || tied.is_some_and(|operand| operand != web[member]);
+                        let is_there = held.is_some_and(|held| held.member == Some(member));
+                        is_overwritten[member] |= !is_there || tied.is_some_and(|operand| operand != web[member]);
                     }
-                    Event::Define(member) if holds.is_some_and(|(since, _)| since == place) => is_lost[member] = true,
-                    Event::Define(member) => held.push((place, Some(member))),
+                    Event::Define(member) => {
+                        // Of two results of one op, or two arguments of one block, only the first can have the
+                        // variable.
+                        if held.is_some_and(|held| held.since == place && held.member.is_some()) {
+                            is_overwritten[member] = true;
+                        } else {
+                            stack.push(Held { since: place, member: Some(member) });
+                        }
+                    }
                 }
             }
         }
-        is_lost
+        is_overwritten
     }
 }
 
@@ -256,14 +314,14 @@ impl Coalescing {
 
     /// The copy `(to, from)` that gives the variable of `to` the value `from`; `None` if none is needed.
     pub fn copy(&self, to: ValueId, from: ValueId) -> Option<(Variable, Variable)> {
-        let copy = (self.variable(to)?, self.variable(from)?);
-        (copy.0 != copy.1 && !self.undefined.contains(&from)).then_some(copy)
+        let (target, source) = (self.variable(to)?, self.variable(from)?);
+        (target != source && !self.undefined.contains(&from)).then_some((target, source))
     }
 
     /// The copies `(to, from)` for an edge that passes `passed` to `target`, as [`BranchOp::edges`] gives them.
     ///
-    /// They happen at once (see [`sequence_copies`](super::sequence_copies)), and on this edge only: where the branch has
-    /// other successors, they need a block of their own.
+    /// They happen at once (see [`sequence_copies`](super::sequence_copies)), and on this edge only: where the branch
+    /// has other successors, they need a block of their own.
     pub fn edge_copies<'a>(&self, target: Block<'a>, passed: Values<'a>) -> impl Iterator<Item = (Variable, Variable)> {
         passed_to(target, passed).filter_map(|(argument, value)| self.copy(argument.id(), value.id()))
     }

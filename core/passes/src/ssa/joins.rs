@@ -1,12 +1,30 @@
 //! Finds which definition each read sees, and where a join is needed. It does not touch the IR.
+//!
+//! A *join* is a phi: a definition at the start of a block that is one of what the predecessors end with. For each
+//! variable:
+//!
+//! 1. Joins are placed at the iterated dominance frontier of the writes (Cytron et al., "Efficiently Computing Static
+//!    Single Assignment Form and the Control Dependence Graph", 1991).
+//! 2. A block then sees the nearest definition above it in the dominator tree. With the definitions sorted in preorder,
+//!    a binary search finds that, so blocks that the variable only passes through cost nothing.
+//! 3. Only the joins that a read leads to get inputs, so the result is pruned SSA.
+//!
+//! Last, [`leaders`] finds the joins that can only ever hold one value, so that they can be left out.
 
-use isogloss_ir::{BlockId, DominatorTree, Ir, RegionId, Type, ValueId};
+use isogloss_ir::cfg::{Index, NodeIndex, Table};
+use isogloss_ir::{BlockId, DominatorTree, Ir, RegionId, Type, ValueId, immediate_dominators, index_type};
 
 use super::{SsaError, Variable};
-use crate::analysis::forest::{Forest, Frontiers};
+use crate::analysis::forest::{Forest, ROOT};
+use crate::analysis::frontiers::Frontiers;
 
-/// A value of a variable, perhaps one that is not known yet.
-pub(crate) enum Node {
+index_type! {
+    /// The number of a [`Def`].
+    pub(crate) struct DefIndex;
+}
+
+/// A definition of a variable, perhaps one whose value is not known yet.
+pub(crate) enum Def {
     /// A value of the IR.
     Value(ValueId),
     /// A value that only the caller knows.
@@ -14,65 +32,90 @@ pub(crate) enum Node {
     /// What a variable holds before any write.
     Undefined(Variable),
     /// One of `inputs`: a read has one, and a join one for each reachable predecessor of its block, in their order.
-    Choice { variable: Variable, block: BlockId, inputs: Vec<usize> },
+    Choice { variable: Variable, block: BlockId, inputs: Vec<DefIndex> },
+}
+
+/// A definition with its block, which is named by its id or by its node in the dominator tree.
+#[derive(Clone, Copy)]
+struct Placed<B> {
+    block: B,
+    def: DefIndex,
 }
 
 struct Accesses {
     ty: Type,
     /// The last write of each block.
-    writes: Vec<(BlockId, usize)>,
+    writes: Vec<Placed<BlockId>>,
     /// The reads of what a block starts with.
-    reads: Vec<(BlockId, usize)>,
+    reads: Vec<Placed<BlockId>>,
 }
 
-/// The variables of one region, and a graph of their values.
+/// The variables of one region, and a graph of their definitions.
 pub(crate) struct Joins {
     pub(crate) region: RegionId,
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) defs: Table<DefIndex, Def>,
     variables: Vec<Accesses>,
     /// How many more joins and inputs of joins there may be.
     pub(crate) budget: usize,
 }
 
-/// The definitions of one variable, by where they hold in the dominator tree.
-struct Reach {
-    /// From each block number on, up to the next entry, the node that the variable holds at the end of a block.
-    at_end: Vec<(usize, Option<usize>)>,
-    /// The joins, by block number.
-    joins: Vec<(usize, usize)>,
+/// From the block `start` on in preorder, up to the next span, each block ends with `def`.
+struct Span {
+    start: NodeIndex,
+    def: Option<DefIndex>,
 }
 
-impl Reach {
-    /// Both lists are by block number.
-    fn new(forest: &Forest, writes: &[(usize, usize)], joins: Vec<(usize, usize)>) -> Self {
+/// Which definition of one variable reaches each block.
+struct ReachingDefs {
+    /// Sorted. Of several with one start, the last counts.
+    spans: Vec<Span>,
+    /// Sorted by block.
+    joins: Vec<Placed<NodeIndex>>,
+}
+
+impl ReachingDefs {
+    fn new(forest: &Forest, writes: &[Placed<NodeIndex>], joins: Vec<Placed<NodeIndex>>) -> Self {
+        // The sort is stable, so the write of a block comes after its join.
         let mut definitions = [&joins, writes].concat();
-        definitions.sort_by_key(|&(number, _)| number);
-        let (mut at_end, mut open) = (vec![(0, None)], Vec::<(usize, usize)>::new());
-        for definition in definitions.into_iter().map(Some).chain([None]) {
-            while let Some((end, _)) = open.pop_if(|(end, _)| definition.is_none_or(|(number, _)| *end <= number)) {
-                at_end.push((end, open.last().map(|&(_, node)| node)));
+        definitions.sort_by_key(|definition| definition.block);
+        let mut spans = vec![Span { start: ROOT, def: None }];
+        // The definitions that dominate the current one, outermost first.
+        let mut open: Vec<Placed<NodeIndex>> = Vec::new();
+        let mut definitions = definitions.into_iter();
+        loop {
+            let next = definitions.next();
+            // Where the subtree of a definition ends, the one around it holds again.
+            while let Some(closed) =
+                open.pop_if(|outer| next.is_none_or(|next| !forest.dominates(outer.block, next.block)))
+            {
+                spans.push(Span { start: forest.subtree(closed.block).end, def: open.last().map(|outer| outer.def) });
             }
-            open.extend(definition.map(|(number, node)| (forest.subtree(number).end, node)));
-            at_end.extend(definition.map(|(number, node)| (number, Some(node))));
-        }
-        Self { at_end, joins }
-    }
-
-    fn at_end(&self, number: usize) -> Option<usize> {
-        self.at_end[self.at_end.partition_point(|&(start, _)| start <= number) - 1].1
-    }
-
-    fn at_start(&self, forest: &Forest, number: usize) -> Option<usize> {
-        match self.joins.binary_search_by_key(&number, |&(number, _)| number) {
-            Ok(join) => Some(self.joins[join].1),
-            Err(_) => self.at_end(forest.parent(number)),
+            let Some(next) = next else { return Self { spans, joins } };
+            spans.push(Span { start: next.block, def: Some(next.def) });
+            open.push(next);
         }
     }
+
+    fn at_end(&self, block: NodeIndex) -> Option<DefIndex> {
+        self.spans[self.spans.partition_point(|span| span.start <= block) - 1].def
+    }
+
+    fn at_start(&self, forest: &Forest, block: NodeIndex) -> Option<DefIndex> {
+        match self.joins.binary_search_by_key(&block, |join| join.block) {
+            Ok(position) => Some(self.joins[position].def),
+            Err(_) => self.at_end(forest.parent(block)),
+        }
+    }
+}
+
+/// Those of `accesses` that are in reachable blocks.
+fn reachable(forest: &Forest, accesses: &[Placed<BlockId>]) -> Vec<Placed<NodeIndex>> {
+    accesses.iter().filter_map(|access| Some(Placed { block: forest.node(access.block)?, def: access.def })).collect()
 }
 
 impl Joins {
     pub(crate) fn new(region: RegionId) -> Self {
-        Self { region, nodes: Vec::new(), variables: Vec::new(), budget: usize::MAX }
+        Self { region, defs: Table::new(), variables: Vec::new(), budget: usize::MAX }
     }
 
     pub(crate) fn declare(&mut self, ty: Type) -> Variable {
@@ -85,25 +128,24 @@ impl Joins {
         self.variables.get(variable.0).expect("the variable is of another builder").ty
     }
 
-    pub(crate) fn add(&mut self, node: Node) -> usize {
-        self.nodes.push(node);
-        self.nodes.len() - 1
+    pub(crate) fn add(&mut self, def: Def) -> DefIndex {
+        self.defs.push(def)
     }
 
-    fn add_choice(&mut self, variable: Variable, block: BlockId) -> usize {
-        self.add(Node::Choice { variable, block, inputs: Vec::new() })
+    fn add_choice(&mut self, variable: Variable, block: BlockId) -> DefIndex {
+        self.add(Def::Choice { variable, block, inputs: Vec::new() })
     }
 
     /// Notes what `variable` holds at the end of `block`. There is at most one such note for the two.
-    pub(crate) fn write(&mut self, variable: Variable, block: BlockId, node: usize) {
-        self.variables[variable.0].writes.push((block, node));
+    pub(crate) fn write(&mut self, variable: Variable, block: BlockId, def: DefIndex) {
+        self.variables[variable.0].writes.push(Placed { block, def });
     }
 
-    /// A node for what `variable` holds at the start of `block`.
-    pub(crate) fn read(&mut self, variable: Variable, block: BlockId) -> usize {
-        let node = self.add_choice(variable, block);
-        self.variables[variable.0].reads.push((block, node));
-        node
+    /// A definition for what `variable` holds at the start of `block`.
+    pub(crate) fn read(&mut self, variable: Variable, block: BlockId) -> DefIndex {
+        let def = self.add_choice(variable, block);
+        self.variables[variable.0].reads.push(Placed { block, def });
+        def
     }
 
     /// The dominator tree that the other methods take.
@@ -123,25 +165,26 @@ impl Joins {
         for variable in (0..self.variables.len()).map(Variable) {
             let Accesses { writes, reads, .. } = &mut self.variables[variable.0];
             let (writes, all_reads) = (std::mem::take(writes), std::mem::take(reads));
-            let numbered = |list: &[(BlockId, usize)]| -> Vec<(usize, usize)> {
-                list.iter().filter_map(|&(block, node)| Some((forest.number(block)?, node))).collect()
-            };
-            let (writes, reads) = (numbered(&writes), numbered(&all_reads));
-            let undefined = (may_be_undefined && !all_reads.is_empty()).then(|| self.add(Node::Undefined(variable)));
-            for &(_, read) in all_reads.iter().filter(|&&(block, _)| forest.number(block).is_none()) {
-                self.set_inputs(read, undefined.into_iter().collect());
-            }
-            let touched = writes.iter().chain(&reads).map(|&(number, _)| number);
-            let Some((first, last)) = touched.clone().min().zip(touched.max()).filter(|_| !reads.is_empty()) else {
+            if all_reads.is_empty() {
                 continue;
-            };
+            }
+            let undefined = may_be_undefined.then(|| self.add(Def::Undefined(variable)));
+            for read in all_reads.iter().filter(|read| forest.node(read.block).is_none()) {
+                self.set_inputs(read.def, Vec::from_iter(undefined));
+            }
+            let (writes, reads) = (reachable(forest, &writes), reachable(forest, &all_reads));
+            if reads.is_empty() {
+                continue;
+            }
             // Most variables hold nothing of use on entering the part of the tree that has their accesses. Looking no
-            // further keeps their cost apart from how deep that part is nested.
+            // further keeps their cost apart from how deep that part is nested. If that fails, the whole tree is
+            // searched.
+            let top = frontiers.common_dominator(writes.iter().chain(&reads).map(|access| access.block));
             let mut search = Search { ir, forest, frontiers: &mut frontiers, variable, writes, reads };
-            let size = self.nodes.len();
-            if search.below(self, search.frontiers.common_dominator(first, last), None).is_err() {
-                self.nodes.truncate(size);
-                search.below(self, 0, undefined)?;
+            let def_count = self.defs.len();
+            if search.below(self, top, None).is_err() {
+                self.defs.truncate(def_count);
+                search.below(self, ROOT, undefined)?;
             }
         }
         Ok(())
@@ -152,78 +195,90 @@ impl Joins {
         Ok(())
     }
 
-    fn set_inputs(&mut self, node: usize, given: Vec<usize>) {
-        if let Node::Choice { inputs, .. } = &mut self.nodes[node] {
+    fn set_inputs(&mut self, def: DefIndex, given: Vec<DefIndex>) {
+        if let Def::Choice { inputs, .. } = &mut self.defs[def] {
             *inputs = given;
         }
     }
 
-    pub(crate) fn inputs(&self, node: usize) -> &[usize] {
-        if let Node::Choice { inputs, .. } = &self.nodes[node] { inputs } else { &[] }
+    pub(crate) fn inputs(&self, def: DefIndex) -> &[DefIndex] {
+        if let Def::Choice { inputs, .. } = &self.defs[def] { inputs } else { &[] }
     }
 
-    pub(crate) fn leaders(&self) -> Vec<usize> {
-        leaders(self.nodes.len(), |node| self.inputs(node))
+    pub(crate) fn leaders(&self) -> Table<DefIndex, DefIndex> {
+        leaders(self.defs.len(), |def| self.inputs(def))
     }
 }
 
-/// For each node of a graph of choices, the one that stands for it: itself, unless all that flows into it comes through
+/// For each of `count` definitions, the one that stands for it: itself, unless all that flows into it comes through
 /// another.
 ///
-/// That is dominance in the graph of values, so it also finds cycles of joins that only pass one value around.
-pub(crate) fn leaders<'g>(count: usize, inputs: impl Fn(usize) -> &'g [usize]) -> Vec<usize> {
+/// That is dominance in the graph of definitions, from a root that leads to those without inputs. So it also finds
+/// cycles of joins that only pass one value around.
+pub(crate) fn leaders<'g>(count: usize, inputs: impl Fn(DefIndex) -> &'g [DefIndex]) -> Table<DefIndex, DefIndex> {
     let root = count;
-    let mut users = vec![Vec::new(); root + 1];
-    for node in 0..root {
-        let inputs = inputs(node);
-        inputs.iter().chain(inputs.is_empty().then_some(&root)).for_each(|&input| users[input].push(node));
+    let mut users = vec![Vec::new(); count + 1];
+    for def in 0..count {
+        let inputs = inputs(DefIndex::new(def));
+        if inputs.is_empty() {
+            users[root].push(def);
+        }
+        for input in inputs {
+            users[input.index()].push(def);
+        }
     }
-    let mut leaders: Vec<usize> = (0..root).collect();
-    for (node, dominator) in isogloss_ir::immediate_dominators(root + 1, root, |node| users[node].iter().copied()) {
+    let mut leaders: Table<DefIndex, DefIndex> = (0..count).map(DefIndex::new).collect();
+    for (def, dominator) in immediate_dominators(count + 1, root, |def| users[def].iter().copied()) {
         if dominator != root {
-            leaders[node] = leaders[dominator];
+            leaders[DefIndex::new(def)] = leaders[DefIndex::new(dominator)];
         }
     }
     leaders
 }
 
-/// The accesses of one variable in reachable blocks, by block number.
+/// The accesses of one variable in reachable blocks.
 struct Search<'s> {
     ir: &'s Ir,
     forest: &'s Forest,
     frontiers: &'s mut Frontiers,
     variable: Variable,
-    writes: Vec<(usize, usize)>,
-    reads: Vec<(usize, usize)>,
+    writes: Vec<Placed<NodeIndex>>,
+    reads: Vec<Placed<NodeIndex>>,
 }
 
 impl Search<'_> {
     /// Connects the reads by joins that `top` strictly dominates. `initial` is what the variable holds above `top`.
-    fn below(&mut self, graph: &mut Joins, top: usize, initial: Option<usize>) -> Result<(), SsaError> {
-        let (forest, variable, first_join) = (self.forest, self.variable, graph.nodes.len());
-        let mut blocks = self.frontiers.iterated(forest, self.writes.iter().map(|&(number, _)| number).collect(), top);
+    fn below(&mut self, graph: &mut Joins, top: NodeIndex, initial: Option<DefIndex>) -> Result<(), SsaError> {
+        let (forest, variable) = (self.forest, self.variable);
+        let mut blocks = self.frontiers.iterated(forest, self.writes.iter().map(|write| write.block).collect(), top);
         blocks.sort_unstable();
         blocks.dedup();
         graph.spend(blocks.len())?;
-        let joins = blocks.iter().map(|&number| (number, graph.add_choice(variable, forest.block(number)))).collect();
-        let reach = Reach::new(forest, &self.writes, joins);
-        for &(number, read) in &self.reads {
-            let defined = |found: Option<usize>| {
-                found.or(initial).ok_or(SsaError::Undefined { variable, block: forest.block(number) })
+        let first_join = graph.defs.next_key();
+        let mut joins = Vec::with_capacity(blocks.len());
+        for &block in &blocks {
+            joins.push(Placed { block, def: graph.add_choice(variable, forest.block(block)) });
+        }
+        let reaching = ReachingDefs::new(forest, &self.writes, joins);
+        for read in &self.reads {
+            let or_initial = |found: Option<DefIndex>| {
+                found.or(initial).ok_or(SsaError::Undefined { variable, block: forest.block(read.block) })
             };
-            let mut pending = vec![defined(reach.at_start(forest, number))?];
-            graph.set_inputs(read, pending.clone());
-            // Only a join that a read leads to gets its inputs.
-            while let Some(node) = pending.pop() {
-                if let Some(&number) = node.checked_sub(first_join).and_then(|join| blocks.get(join))
-                    && graph.inputs(node).is_empty()
-                {
-                    let sources = forest.numbered(self.ir.block(forest.block(number)).predecessors());
-                    let inputs: Vec<usize> = sources.map(|s| defined(reach.at_end(s))).collect::<Result<_, _>>()?;
-                    graph.spend(inputs.len())?;
-                    pending.extend(&inputs);
-                    graph.set_inputs(node, inputs);
+            let mut pending = vec![or_initial(reaching.at_start(forest, read.block))?];
+            graph.set_inputs(read.def, pending.clone());
+            while let Some(def) = pending.pop() {
+                let is_unconnected_join = def >= first_join && graph.inputs(def).is_empty();
+                if !is_unconnected_join {
+                    continue;
                 }
+                let block = self.ir.block(forest.block(blocks[def.index() - first_join.index()]));
+                let mut inputs = Vec::new();
+                for source in forest.nodes_of(block.predecessors()) {
+                    inputs.push(or_initial(reaching.at_end(source))?);
+                }
+                graph.spend(inputs.len())?;
+                pending.extend(&inputs);
+                graph.set_inputs(def, inputs);
             }
         }
         Ok(())

@@ -1,14 +1,15 @@
 //! Putting variables into SSA form, with block arguments where their definitions meet.
 //!
 //! [`SsaBuilder`] is for a front end that is making blocks, and [`SsaUpdater`] for a pass that gives a value more
-//! definitions. Both add an argument only where it is used and can get two different values, also in irreducible control
-//! flow. Both take any number of variables at once, which is much faster than one at a time.
+//! definitions. Both add an argument only where it is used and can get two different values, also in irreducible
+//! control flow. Both take any number of variables at once, which is much faster than one at a time.
 //!
 //! [`Coalescer`] and [`sequence_copies`] go the other way, from values to variables.
 
 mod builder;
 mod coalesce;
 mod copies;
+pub(crate) mod current;
 pub(crate) mod joins;
 mod materialize;
 mod updater;

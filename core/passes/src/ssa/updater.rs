@@ -1,11 +1,16 @@
 //! SSA updating for a pass.
+//!
+//! Each original value is treated as a variable: its definitions are writes, and its uses are reads. They are sorted by
+//! block and position, a use that follows a definition in its block takes that, and [`joins`](super::joins) answers the
+//! rest.
 
 use std::cmp::Ordering;
 
-use isogloss_ir::{BlockId, Ir, Op, OpId, Region, RegionId, Value, ValueId};
+use isogloss_ir::cfg::NodeIndex;
+use isogloss_ir::{Ir, Op, OpId, Region, RegionId, Value, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::joins::{Joins, Node};
+use super::joins::{Def, Joins};
 use super::{SsaError, Variable};
 use crate::analysis::forest::Forest;
 
@@ -38,15 +43,22 @@ use crate::analysis::forest::Forest;
 #[derive(Clone, Debug)]
 pub struct SsaUpdater {
     region: RegionId,
-    /// Each original with its further definitions.
-    families: Vec<(ValueId, Vec<ValueId>)>,
+    variables: Vec<Redefined>,
+    /// The position in `variables` of each original.
     numbers: FxHashMap<ValueId, usize>,
+}
+
+/// A value with its further definitions.
+#[derive(Clone, Debug)]
+struct Redefined {
+    original: ValueId,
+    definitions: Vec<ValueId>,
 }
 
 /// A use or a definition, at an op directly in a block of the region or at the start of that block.
 #[derive(Clone, Copy)]
 struct Access<'a> {
-    block: usize,
+    block: NodeIndex,
     op: Option<Op<'a>>,
     kind: AccessKind,
 }
@@ -72,7 +84,7 @@ impl Access<'_> {
 impl SsaUpdater {
     /// An updater for the uses in `region`.
     pub fn new(region: RegionId) -> Self {
-        Self { region, families: Vec::new(), numbers: FxHashMap::default() }
+        Self { region, variables: Vec::new(), numbers: FxHashMap::default() }
     }
 
     /// Lets `definition` take over from `original` wherever it is the latest of their definitions to have run.
@@ -81,10 +93,10 @@ impl SsaUpdater {
     /// the definition before. `original` may be from outside the region, and need not dominate its uses any more.
     pub fn define(&mut self, original: ValueId, definition: ValueId) -> &mut Self {
         let number = *self.numbers.entry(original).or_insert_with(|| {
-            self.families.push((original, Vec::new()));
-            self.families.len() - 1
+            self.variables.push(Redefined { original, definitions: Vec::new() });
+            self.variables.len() - 1
         });
-        self.families[number].1.push(definition);
+        self.variables[number].definitions.push(definition);
         self
     }
 
@@ -97,27 +109,34 @@ impl SsaUpdater {
     pub fn finish(self, ir: &mut Ir) -> Result<Vec<(ValueId, ValueId)>, SsaError> {
         let mut joins = Joins::new(self.region);
         let forest = joins.dominators(ir)?;
-        let (mut uses, mut wanted, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
-        for (original, definitions) in &self.families {
+        // Each use as its op and position, and the definition that it is to take.
+        let mut uses = Vec::new();
+        let mut wanted = Vec::new();
+        let mut defs = FxHashMap::default();
+        for Redefined { original, definitions } in &self.variables {
             let variable = joins.declare(ir.value(*original).ty());
             let accesses = accesses(ir.region(self.region), &forest, ir.value(*original), definitions);
             for in_block in accesses.chunk_by(|a, b| a.block == b.block) {
-                let block: BlockId = forest.block(in_block[0].block);
-                let (mut read, mut written) = (None, None);
+                let block = forest.block(in_block[0].block);
+                let mut at_start = None;
+                let mut written = None;
                 for access in in_block {
                     match access.kind {
                         AccessKind::Definition(value) => {
-                            written = Some(*nodes.entry(value).or_insert_with(|| joins.add(Node::Value(value))));
+                            written = Some(*defs.entry(value).or_insert_with(|| joins.add(Def::Value(value))));
                         }
                         AccessKind::Use(op, position) => {
                             uses.push((op, position));
-                            wanted.push(
-                                written.unwrap_or_else(|| *read.get_or_insert_with(|| joins.read(variable, block))),
-                            );
+                            wanted.push(match written {
+                                Some(def) => def,
+                                None => *at_start.get_or_insert_with(|| joins.read(variable, block)),
+                            });
                         }
                     }
                 }
-                written.into_iter().for_each(|node| joins.write(variable, block, node));
+                if let Some(def) = written {
+                    joins.write(variable, block, def);
+                }
             }
         }
         let arguments = joins.materialize(ir, &forest, &wanted, None, |ir, read, value| {
@@ -126,7 +145,7 @@ impl SsaUpdater {
                 ir.set_operand(op, position, value);
             }
         })?;
-        let original = |variable: Variable| self.families[variable.0].0;
+        let original = |variable: Variable| self.variables[variable.0].original;
         Ok(arguments.into_iter().map(|(variable, argument)| (original(variable), argument)).collect())
     }
 }
@@ -136,23 +155,29 @@ impl SsaUpdater {
 fn accesses<'a>(region: Region<'a>, forest: &Forest, original: Value<'a>, definitions: &[ValueId]) -> Vec<Access<'a>> {
     let is_direct = |value: Value<'a>| value.block().and_then(|block| block.region()) == Some(region);
     let defined = |value: Value<'a>| {
-        let block = forest.number(value.block()?.id())?;
+        let block = forest.node(value.block()?.id())?;
         Some(Access { block, op: value.defining_op(), kind: AccessKind::Definition(value.id()) })
     };
-    let from_outside =
-        region.entry().map(|_| Access { block: 1, op: None, kind: AccessKind::Definition(original.id()) });
-    let mut accesses = Vec::from_iter(if is_direct(original) { defined(original) } else { from_outside });
+    let mut accesses = Vec::new();
+    if is_direct(original) {
+        accesses.extend(defined(original));
+    } else if let Some(entry) = forest.nodes().next() {
+        // A value from outside counts as defined at the start of the entry block.
+        accesses.push(Access { block: entry, op: None, kind: AccessKind::Definition(original.id()) });
+    }
     for definition in definitions.iter().map(|&definition| region.ir().value(definition)) {
         assert!(is_direct(definition), "{definition:?} is not defined directly in the region that is updated");
         assert!(definition.ty() == original.ty(), "{definition:?} has another type than its original");
         accesses.extend(defined(definition));
     }
-    accesses.extend(original.uses().filter_map(|used| {
-        let op =
-            std::iter::once(used.op()).chain(used.op().ancestors()).find(|op| op.parent_region() == Some(region))?;
-        let kind = AccessKind::Use(used.op().id(), used.position());
-        Some(Access { block: forest.number(op.block()?.id())?, op: Some(op), kind })
-    }));
+    for used in original.uses() {
+        let mut outward = std::iter::once(used.op()).chain(used.op().ancestors());
+        if let Some(op) = outward.find(|op| op.parent_region() == Some(region))
+            && let Some(block) = op.block().and_then(|block| forest.node(block.id()))
+        {
+            accesses.push(Access { block, op: Some(op), kind: AccessKind::Use(used.op().id(), used.position()) });
+        }
+    }
     accesses.sort_by(Access::compare);
     accesses
 }

@@ -1,4 +1,13 @@
-//! `--cse`
+//! `--cse`: common subexpression elimination.
+//!
+//! It walks the dominator tree with a scoped hash table, which holds exactly the ops that dominate the current one
+//! (Briggs, Cooper and Simpson, "Value Numbering", 1997). An op that is found there is replaced, and any other is
+//! added. On leaving a subtree its entries are dropped. An op's regions are visited before the op itself, so that
+//! bodies are compared in their simplest form.
+//!
+//! Two ops match only within one *generation*. A new one starts where an earlier op may no longer be used: inside an op
+//! that may be isolated from above, and for reads of memory, in each block and after each write. The walk keeps its own
+//! stack of tasks, and takes expected linear time.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -28,7 +37,7 @@ pass! {
 
 fn cse(_: &Cse, run: &mut Run<'_>) -> Verdict {
     let mut walker = Walker::default();
-    walker.enter(run.root(), 0);
+    walker.enter(run.root(), Generation::default());
     while let Some(task) = walker.tasks.pop() {
         walker.perform(run, task);
     }
@@ -37,14 +46,14 @@ fn cse(_: &Cse, run: &mut Run<'_>) -> Verdict {
     Ok(())
 }
 
-/// Two ops are merged only if they have the same one of these. A new one starts in each region that values may be
-/// unable to enter and, for ops that read, in each block and after each write.
-type Realm = u32;
+/// Two ops are merged only if they have the same one of these.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Generation(u32);
 
 struct Entry {
     hash: u64,
     op: OpId,
-    realm: Realm,
+    generation: Generation,
     /// The entry with the same hash that it hides.
     hidden: Option<u32>,
 }
@@ -52,28 +61,36 @@ struct Entry {
 /// The ops that dominate the current one, by hash.
 #[derive(Default)]
 struct Available {
+    /// For each hash, the position of its latest entry.
     newest: FxHashMap<u64, u32>,
     entries: Vec<Entry>,
 }
 
 impl Available {
     /// An op that is equivalent to `op`. If there is none, `op` becomes available.
-    fn find_or_add<'a>(&mut self, op: Op<'a>, realm: Realm) -> Option<Op<'a>> {
+    fn find_or_add<'a>(&mut self, op: Op<'a>, generation: Generation) -> Option<Op<'a>> {
         let mut hasher = FxHasher::default();
-        realm.hash(&mut hasher);
+        generation.hash(&mut hasher);
         hash_op(op, &mut hasher);
         let hash = hasher.finish();
-        let entry = |at: Option<u32>| at.map(|at| &self.entries[at as usize]);
-        let same_hash = std::iter::successors(entry(self.newest.get(&hash).copied()), |newer| entry(newer.hidden));
-        let candidates = same_hash.take(CANDIDATE_LIMIT).filter(|entry| entry.realm == realm);
-        let found = candidates.filter_map(|entry| op.ir().try_op(entry.op)).find(|&known| are_equivalent(known, op));
-        if found.is_none() {
-            let hidden = self.newest.insert(hash, self.entries.len() as u32);
-            self.entries.push(Entry { hash, op: op.id(), realm, hidden });
+        let mut next = self.newest.get(&hash).copied();
+        for _ in 0..CANDIDATE_LIMIT {
+            let Some(position) = next else { break };
+            let entry = &self.entries[position as usize];
+            if entry.generation == generation
+                && let Some(known) = op.ir().try_op(entry.op)
+                && are_equivalent(known, op)
+            {
+                return Some(known);
+            }
+            next = entry.hidden;
         }
-        found
+        let hidden = self.newest.insert(hash, self.entries.len() as u32);
+        self.entries.push(Entry { hash, op: op.id(), generation, hidden });
+        None
     }
 
+    /// Drops all entries but the first `length`, and uncovers those that they hid.
     fn truncate(&mut self, length: usize) {
         for entry in self.entries.drain(length..).rev() {
             match entry.hidden {
@@ -84,19 +101,21 @@ impl Available {
     }
 }
 
+/// Where the walk stands in a block.
 #[derive(Clone, Copy)]
 struct Cursor {
     op: OpId,
-    realm: Realm,
-    memory: Realm,
+    generation: Generation,
+    /// The generation for ops that read.
+    memory: Generation,
     are_regions_done: bool,
 }
 
 enum Task {
     /// Visit a block and those that it dominates, with as many entries available as dominate it.
-    Block { block: BlockId, tree: Option<Rc<DominatorTree>>, realm: Realm, available: usize },
+    Block { block: BlockId, tree: Option<Rc<DominatorTree>>, generation: Generation, available: usize },
     /// Visit the blocks that a block dominates, now that its ops are done.
-    Dominated { block: BlockId, tree: Rc<DominatorTree>, realm: Realm },
+    Dominated { block: BlockId, tree: Rc<DominatorTree>, generation: Generation },
     /// Visit an op and those after it.
     Ops { cursor: Cursor, available: usize },
 }
@@ -107,38 +126,46 @@ struct Walker {
     available: Available,
     /// Those of the ops with recursive effects whose parents are not done yet.
     impacts: FxHashMap<OpId, Impact>,
-    last_realm: Realm,
+    last_generation: Generation,
     merged: usize,
     erased: usize,
 }
 
 impl Walker {
-    fn fresh_realm(&mut self) -> Realm {
-        self.last_realm += 1;
-        self.last_realm
+    fn new_generation(&mut self) -> Generation {
+        self.last_generation.0 += 1;
+        self.last_generation
     }
 
-    fn enter(&mut self, holder: Op<'_>, outer: Realm) {
-        let realm = if holder.might_have_trait::<IsolatedFromAbove>() { self.fresh_realm() } else { outer };
+    fn enter(&mut self, holder: Op<'_>, outer: Generation) {
+        let generation = if holder.might_have_trait::<IsolatedFromAbove>() { self.new_generation() } else { outer };
         for (region, entry) in holder.regions().rev().filter_map(|region| Some((region, region.entry()?))) {
+            // One block needs no tree.
             let tree = entry.next().map(|_| Rc::new(DominatorTree::new(region)));
-            self.tasks.push(Task::Block { block: entry.id(), tree, realm, available: self.available.entries.len() });
+            self.tasks.push(Task::Block {
+                block: entry.id(),
+                tree,
+                generation,
+                available: self.available.entries.len(),
+            });
         }
     }
 
     fn perform(&mut self, ir: &mut Ir, task: Task) {
         match task {
-            Task::Block { block, tree, realm, available } => {
+            Task::Block { block, tree, generation, available } => {
                 self.available.truncate(available);
-                self.tasks.extend(tree.map(|tree| Task::Dominated { block, tree, realm }));
+                if let Some(tree) = tree {
+                    self.tasks.push(Task::Dominated { block, tree, generation });
+                }
                 if let Some(op) = ir.block(block).first_op().map(Op::id) {
-                    let memory = self.fresh_realm();
-                    self.visit_ops(ir, Cursor { op, realm, memory, are_regions_done: false });
+                    let memory = self.new_generation();
+                    self.visit_ops(ir, Cursor { op, generation, memory, are_regions_done: false });
                 }
             }
-            Task::Dominated { block, tree, realm } => {
+            Task::Dominated { block, tree, generation } => {
                 let available = self.available.entries.len();
-                let task = |block| Task::Block { block, tree: Some(tree.clone()), realm, available };
+                let task = |block| Task::Block { block, tree: Some(tree.clone()), generation, available };
                 self.tasks.extend(tree.children(block).map(task));
             }
             Task::Ops { cursor, available } => {
@@ -154,16 +181,16 @@ impl Walker {
             if op.has_regions() && !cursor.are_regions_done && !op.has_trait::<IsolatedFromAbove>() {
                 let available = self.available.entries.len();
                 self.tasks.push(Task::Ops { cursor: Cursor { are_regions_done: true, ..cursor }, available });
-                return self.enter(op, cursor.realm);
+                return self.enter(op, cursor.generation);
             }
             let next = op.next().map(Op::id);
             match self.impact(op) {
-                Impact::Writes => cursor.memory = self.fresh_realm(),
+                Impact::Writes => cursor.memory = self.new_generation(),
                 _ if is_structural(op) => {}
                 impact if impact <= Impact::AllocatesResult && !op.is_used() => {
                     self.erased += usize::from(ir.erase_op(cursor.op).is_ok());
                 }
-                Impact::None => self.merge(ir, cursor.op, cursor.realm),
+                Impact::None => self.merge(ir, cursor.op, cursor.generation),
                 Impact::Reads => self.merge(ir, cursor.op, cursor.memory),
                 Impact::AllocatesResult | Impact::Allocates => {}
             }
@@ -183,9 +210,9 @@ impl Walker {
         impact
     }
 
-    fn merge(&mut self, ir: &mut Ir, op: OpId, realm: Realm) {
-        if let Some(twin) = self.available.find_or_add(ir.op(op), realm) {
-            let values: ValueIds = twin.results().map(Value::id).collect();
+    fn merge(&mut self, ir: &mut Ir, op: OpId, generation: Generation) {
+        if let Some(earlier) = self.available.find_or_add(ir.op(op), generation) {
+            let values: ValueIds = earlier.results().map(Value::id).collect();
             self.merged += usize::from(ir.replace_op(op, &values).is_ok());
         }
     }

@@ -1,4 +1,8 @@
-//! `--symbol-dce`
+//! `--symbol-dce`: erasing the symbols that nothing live refers to.
+//!
+//! This is a mark and sweep. The walk from the root does not enter a symbol that could be discarded. Such a symbol is
+//! entered only once a reference to it has been met, so symbols that refer only to each other are never marked. Each op
+//! is visited once.
 
 use isogloss_ir::symbols::{Symbol, SymbolTable, SymbolTables, Visibility};
 use isogloss_ir::{Op, OpId, SymbolRef, Verdict};
@@ -34,7 +38,7 @@ pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_go: impl Fn(Op<'_>) -> b
         };
         is_symbol && op.parent().is_some_and(Op::has_trait::<SymbolTable>) && is_unseen() && may_go(op)
     };
-    let mut marker = Marker { tables: SymbolTables::new(), live: FxHashSet::default(), pending: Vec::new() };
+    let mut symbols = LiveSymbols { tables: SymbolTables::new(), live: FxHashSet::default(), pending: Vec::new() };
     let mut candidates: Vec<OpId> = Vec::new();
     let mut next = Some(root);
     while let Some(start) = next {
@@ -44,35 +48,49 @@ pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_go: impl Fn(Op<'_>) -> b
                 candidates.push(op.id());
                 walk.skip_regions();
             } else {
-                op.visit_symbol_refs(|symbol| marker.follow(op, symbol));
+                op.visit_symbol_refs(|symbol| symbols.follow(op, symbol));
             }
         }
-        // The others are walked as part of what holds them.
-        next = std::iter::from_fn(|| marker.pending.pop()).find(|&op| is_discardable(op));
+        // A marked symbol that could not be discarded is walked as part of what holds it.
+        next = std::iter::from_fn(|| symbols.pending.pop()).find(|&op| is_discardable(op));
     }
-    let live = marker.live;
+    let live = symbols.live;
     candidates.retain(|op| !live.contains(op));
-    candidates.iter().filter(|&&op| run.erase_op(op).is_ok()).count()
+    let mut erased = 0;
+    for op in candidates {
+        // This is refused if something outside uses a value that is defined inside. The symbol then stays.
+        if run.erase_op(op).is_ok() {
+            erased += 1;
+        }
+    }
+    erased
 }
 
-struct Marker<'a> {
+struct LiveSymbols<'a> {
     tables: SymbolTables<'a>,
     live: FxHashSet<OpId>,
     pending: Vec<Op<'a>>,
 }
 
-impl<'a> Marker<'a> {
-    /// Marks all that `symbol` may mean in `user`. An unregistered op around it may or may not be a symbol table, and an
-    /// attribute of a table may name one of its own symbols.
+impl<'a> LiveSymbols<'a> {
+    /// Marks all that `symbol` may mean in `user`. An unregistered op around it may or may not be a symbol table, and
+    /// an attribute of a table may name one of its own symbols.
     fn follow(&mut self, user: Op<'a>, symbol: &SymbolRef) {
         let outer = user.ancestors().find(|op| op.has_trait::<SymbolTable>());
-        for table in outer.into_iter().chain(user.has_trait::<SymbolTable>().then_some(user)) {
-            let mut path = std::iter::once(symbol.root()).chain(symbol.nested());
-            path.try_fold(table, |table, name| self.tables.lookup(table, name).inspect(|&found| self.mark(found)));
+        let own = Some(user).filter(|user| user.has_trait::<SymbolTable>());
+        for mut table in [outer, own].into_iter().flatten() {
+            for name in std::iter::once(symbol.root()).chain(symbol.nested()) {
+                let Some(found) = self.tables.lookup(table, name) else { break };
+                self.mark(found);
+                table = found;
+            }
         }
-        self.tables.resolve(user, symbol).into_iter().for_each(|found| self.mark(found));
+        if let Some(found) = self.tables.resolve(user, symbol) {
+            self.mark(found);
+        }
     }
 
+    /// A live symbol keeps alive the symbols that hold it.
     fn mark(&mut self, symbol: Op<'a>) {
         let unmarked = std::iter::once(symbol).chain(symbol.ancestors()).take_while(|op| self.live.insert(op.id()));
         self.pending.extend(unmarked);

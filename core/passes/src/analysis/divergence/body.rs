@@ -1,8 +1,14 @@
 //! The facts of one function.
+//!
+//! A block argument, a variable where its writes meet, and the result of a function are all *merges*: the value is one
+//! of several inputs, by the edge that a thread came on. A merge depends on its inputs, and on the branches that choose
+//! between them. Edges that bring the same fact are of one *class*, and a branch that only chooses within a class does
+//! not count. That keeps a value uniform when it is merely carried through divergent control flow.
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use isogloss_ir::cfg::{Index, NodeIndex, Table};
 use isogloss_ir::interfaces::{BranchOp, ConditionalBranchOp};
 use isogloss_ir::{Block, BlockId, DominatorTree, Ir, Region, Type, ValueId};
 use rustc_hash::FxHashMap;
@@ -12,7 +18,8 @@ use super::{BlockFacts, Divergence, Fact};
 use crate::analysis::Loops;
 use crate::analysis::forest::Forest;
 use crate::ssa::Variable;
-use crate::ssa::joins::{Joins, Node, leaders};
+use crate::ssa::current::CurrentValues;
+use crate::ssa::joins::{Def, DefIndex, Joins, leaders};
 
 /// Adds one function to a [`Divergence`], to which it derefs.
 ///
@@ -21,30 +28,29 @@ use crate::ssa::joins::{Joins, Node, leaders};
 ///
 /// - Threads part at a [`ConditionalBranch`](isogloss_ir::interfaces::ConditionalBranch) if they disagree on its
 ///   selector, and meet again at its post-dominator. The blocks between are [`skipped`](Divergence::skipped).
-/// - A block argument depends on what is passed to it, and on each branch that chooses between *different* facts for it.
-///   So give one fact to values that are known to be equal.
-/// - That includes each branch by which threads go round a loop, reducible or not, a different number of times. A branch
-///   that only decides which threads enter a loop, or come to a choice, does not count.
+/// - A block argument depends on what is passed to it, and on each branch that chooses between *different* facts for
+///   it. So give one fact to values that are known to be equal.
+/// - That includes each branch by which threads go round a loop, reducible or not, a different number of times. A
+///   branch that only decides which threads enter a loop, or come to a choice, does not count.
 pub struct DivergenceBody<'g, 'a> {
     graph: &'g mut Divergence,
     ir: &'a Ir,
     forest: Forest,
-    is_ending: Vec<bool>,
+    is_ending: Table<NodeIndex, bool>,
     /// With all edges, and without those to ending blocks.
     whole: Control,
     pruned: Control,
     merges: Vec<Merge>,
-    /// For each block number, that threads run it in different rounds of a loop. It is filled on first use.
-    rounds: Vec<Option<Fact>>,
+    /// For each block, that threads run it in different rounds of a loop. It is filled on first use.
+    rounds: Table<NodeIndex, Option<Fact>>,
     /// How many more blocks the searches for open branches may visit.
     steps_left: usize,
-    /// The variables as SSA construction sees them, and the fact of each of its nodes that has one.
+    /// The variables as SSA construction sees them, and the fact of each definition that has one.
     joins: Joins,
-    facts: FxHashMap<usize, Fact>,
+    facts: FxHashMap<DefIndex, Fact>,
+    /// What each variable starts out as.
     initial: Vec<Fact>,
-    /// What each variable holds so far in each block, and whether it was written there.
-    current: FxHashMap<(Variable, BlockId), (Fact, bool)>,
-    written: Vec<(Variable, BlockId)>,
+    current: CurrentValues<Fact>,
 }
 
 /// The searches for open branches may visit this many blocks for each block of the body, and for a thousand more. That
@@ -55,9 +61,22 @@ const STEPS_PER_BLOCK: usize = 64;
 struct Merge {
     fact: Fact,
     /// Where the choice is made; `None` if there is just one input.
-    node: Option<usize>,
+    node: Option<NodeIndex>,
     /// Sorted by edge.
-    inputs: Vec<(Edge, Fact)>,
+    inputs: Vec<Input>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Input {
+    edge: Edge,
+    fact: Fact,
+}
+
+/// An edge into a merge. Edges of one class bring the same fact.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ClassedEdge {
+    edge: Edge,
+    class: usize,
 }
 
 impl<'g, 'a> DivergenceBody<'g, 'a> {
@@ -67,83 +86,85 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         is_ending: impl Fn(BlockId) -> bool,
         is_ending_edge: impl Fn(BlockId, usize) -> bool,
     ) -> Self {
-        let (ir, forest) = (region.parent().ir(), Forest::new([DominatorTree::new(region)]));
-        let (mut successors, mut ending) = (vec![Vec::new()], vec![false]);
-        for block in forest.numbers().map(|number| ir.block(forest.block(number))) {
-            successors.push(forest.numbered(block.successors()).collect());
-            ending.push(is_ending(block.id()));
+        let ir = region.ir();
+        let forest = Forest::new([DominatorTree::new(region)]);
+        let cfg = forest.graph(ir);
+        let mut ending = cfg.node_table(false);
+        for node in forest.nodes() {
+            ending[node] = is_ending(forest.block(node));
         }
-        let branches: Vec<Fact> = successors.iter().map(|_| graph.fact()).collect();
-        let whole = Control::new(graph, &successors, &branches, |_| false);
-        let pruned = Control::new(graph, &successors, &branches, |(block, position)| {
-            ending[successors[block][position]] || is_ending_edge(forest.block(block), position)
+        let branches: Table<NodeIndex, Fact> = cfg.nodes().map(|_| graph.fact()).collect();
+        let whole = Control::new(graph, &cfg, &branches, |_, _| false);
+        let pruned = Control::new(graph, &cfg, &branches, |edge, target| {
+            ending[target] || is_ending_edge(forest.block(edge.source), edge.position)
         });
-        for number in forest.numbers() {
-            let (branch, missed) = (branches[number], whole.partial[number]);
-            let skipped = if ending[number] { missed } else { pruned.partial[number] };
-            let join = if ending[number] { whole.join(number) } else { pruned.join(number) };
-            let join = (join != EXIT).then(|| forest.block(join));
-            graph.blocks.insert(forest.block(number), BlockFacts { branch, skipped, missed, join });
-            for argument in ir.block(forest.block(number)).arguments() {
+        for node in forest.nodes() {
+            let control = if ending[node] { &whole } else { &pruned };
+            let join = control.join(node);
+            let facts = BlockFacts {
+                branch: branches[node],
+                skipped: control.partial[node],
+                missed: whole.partial[node],
+                join: (join != EXIT).then(|| forest.block(join)),
+            };
+            graph.blocks.insert(forest.block(node), facts);
+            for argument in ir.block(forest.block(node)).arguments() {
                 let fact = graph.fact();
                 graph.values.insert(argument.id(), fact);
             }
         }
-        let (merges, facts, initial, current, written) = Default::default();
-        let (joins, is_ending) = (Joins::new(region.id()), ending);
-        let (rounds, steps_left) = (Vec::new(), STEPS_PER_BLOCK * (successors.len() + 1000));
         Self {
             graph,
             ir,
             forest,
-            is_ending,
+            is_ending: ending,
             whole,
             pruned,
-            merges,
-            rounds,
-            steps_left,
-            joins,
-            facts,
-            initial,
-            current,
-            written,
+            merges: Vec::new(),
+            rounds: Table::new(),
+            steps_left: STEPS_PER_BLOCK * (cfg.node_count() + 1000),
+            joins: Joins::new(region.id()),
+            facts: FxHashMap::default(),
+            initial: Vec::new(),
+            current: CurrentValues::new(),
         }
     }
 
     /// The reachable blocks, each after those that dominate it.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = Block<'a>> + use<'a> {
-        self.forest.numbers().map(|number| self.ir.block(self.forest.block(number))).collect::<Vec<_>>().into_iter()
+        self.forest.nodes().map(|node| self.ir.block(self.forest.block(node))).collect::<Vec<_>>().into_iter()
     }
 
     /// Whether `block` can run more than once.
     pub fn repeats(&self, block: BlockId) -> bool {
-        self.forest.number(block).is_some_and(|number| self.whole.is_in_cycle[number])
+        self.forest.node(block).is_some_and(|node| self.whole.is_in_cycle[node])
     }
 
     /// That threads go round a loop that holds `block` a different number of times; `None` if it is in none. What the
     /// block reads from a changing world should depend on this.
     pub fn uneven_rounds(&mut self, block: BlockId) -> Option<Fact> {
-        let number = self.forest.number(block).filter(|&number| self.whole.is_in_cycle[number])?;
+        let node = self.forest.node(block).filter(|&node| self.whole.is_in_cycle[node])?;
         if self.rounds.is_empty() {
             self.find_rounds();
         }
-        self.rounds[number]
+        self.rounds[node]
     }
 
     fn find_rounds(&mut self) {
         let loops = Loops::new(self.ir.region(self.joins.region).parent());
-        self.rounds = vec![None; self.is_ending.len()];
+        self.rounds = Table::filled(self.forest.node_count(), None);
+        // Outer loops come first, and their uneven rounds count for the loops in them too.
         for each in loops.iter() {
-            let Some(header) = self.forest.number(each.header()) else { continue };
-            let outer = each.parent().and_then(|parent| self.rounds[self.forest.number(parent.header())?]);
+            let Some(header) = self.forest.node(each.header()) else { continue };
+            let outer = each.parent().and_then(|parent| self.rounds[self.forest.node(parent.header())?]);
             let own = self.open_branches(header, true);
             self.rounds[header] = Some(self.graph.any(own.into_iter().chain(outer)));
         }
-        for number in self.forest.numbers() {
-            let block = self.forest.block(number);
-            self.rounds[number] = match loops.innermost(block) {
+        for node in self.forest.nodes() {
+            let block = self.forest.block(node);
+            self.rounds[node] = match loops.innermost(block) {
                 Some(innermost) if loops.is_reducible() => {
-                    self.forest.number(innermost.header()).and_then(|header| self.rounds[header])
+                    self.forest.node(innermost.header()).and_then(|header| self.rounds[header])
                 }
                 // A cycle with several entries has no rounds to count.
                 _ => self.graph.skipped(block),
@@ -151,12 +172,12 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         }
     }
 
-    fn control(&self, node: usize) -> &Control {
+    fn control(&self, node: NodeIndex) -> &Control {
         if self.is_ending[node] { &self.whole } else { &self.pruned }
     }
 
     /// The facts of [`Control::open_branches`], or else one that follows from all of them.
-    fn open_branches(&mut self, node: usize, is_from_inside: bool) -> Vec<Fact> {
+    fn open_branches(&mut self, node: NodeIndex, is_from_inside: bool) -> Vec<Fact> {
         let mut steps = self.steps_left;
         let found = self.control(node).open_branches(&self.forest, node, is_from_inside, &mut steps);
         self.steps_left = steps;
@@ -169,14 +190,17 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
     }
 
     /// That threads come to `node` by edges of different classes. `classes` is sorted by edge.
-    fn choice(&mut self, node: usize, classes: &[(Edge, usize)]) -> Fact {
-        let class = |edge| classes.binary_search_by_key(&edge, |&(edge, _)| edge).ok().map(|at| classes[at].1);
-        let mut causes = self.control(node).deciders(node, class);
+    fn choice(&mut self, node: NodeIndex, classes: &[ClassedEdge]) -> Fact {
+        let class_of = |edge| {
+            let position = classes.binary_search_by_key(&edge, |classed| classed.edge).ok()?;
+            Some(classes[position].class)
+        };
+        let mut causes = self.control(node).deciders(node, class_of);
         if node != EXIT {
-            let dominated = self.forest.subtree(node);
-            let mut entering = classes.iter().filter(|((source, _), _)| !dominated.contains(source));
-            let first = entering.next().map(|&(_, class)| class);
-            let all_enter_alike = entering.all(|&(_, class)| Some(class) == first);
+            // If all edges but the back edges bring the same, only the branches of the loop can make a difference.
+            let mut entering = classes.iter().filter(|classed| !self.forest.dominates(node, classed.edge.source));
+            let first = entering.next().map(|classed| classed.class);
+            let all_enter_alike = entering.all(|classed| Some(classed.class) == first);
             causes.extend(self.open_branches(node, all_enter_alike));
         }
         self.graph.any(causes)
@@ -196,54 +220,73 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
 
     /// Makes `variable` hold `fact` from here on in `block`.
     pub fn write(&mut self, variable: Variable, block: BlockId, fact: Fact) {
-        if !matches!(self.current.insert((variable, block), (fact, true)), Some((_, true))) {
-            self.written.push((variable, block));
-        }
+        self.current.write(variable, block, fact);
     }
 
     /// What `variable` holds at this point of `block`. Where its writes meet, it is treated as a block argument is.
     pub fn read(&mut self, variable: Variable, block: BlockId) -> Fact {
-        let at_start = || {
-            let fact = self.graph.fact();
-            self.facts.insert(self.joins.read(variable, block), fact);
-            (fact, false)
-        };
-        self.current.entry((variable, block)).or_insert_with(at_start).0
+        if let Some(fact) = self.current.get(variable, block) {
+            return fact;
+        }
+        let fact = self.graph.fact();
+        self.facts.insert(self.joins.read(variable, block), fact);
+        self.current.start_with(variable, block, fact);
+        fact
     }
 
     /// What the function gives back, if each of these blocks, which have no successors, gives its fact.
     pub fn returned(&mut self, ways: impl IntoIterator<Item = (BlockId, Fact)>) -> Fact {
-        let inputs = ways.into_iter().filter_map(|(block, fact)| Some(((self.forest.number(block)?, 0), fact)));
-        let merge = Merge { inputs: inputs.collect(), node: Some(EXIT), fact: self.graph.fact() };
-        self.merges.push(merge);
-        self.merges[self.merges.len() - 1].fact
+        let mut inputs = Vec::new();
+        for (block, fact) in ways {
+            if let Some(source) = self.forest.node(block) {
+                inputs.push(Input { edge: Edge { source, position: 0 }, fact });
+            }
+        }
+        let fact = self.graph.fact();
+        self.merges.push(Merge { fact, node: Some(EXIT), inputs });
+        fact
     }
 
     /// Adds the rules for branches, block arguments and variables. A value that was given no fact is uniform.
     pub fn finish(mut self) {
         self.merge_arguments();
         self.merge_variables();
-        self.merges.iter_mut().for_each(|merge| merge.inputs.sort_unstable());
+        let mut merges = std::mem::take(&mut self.merges);
+        for merge in &mut merges {
+            merge.inputs.sort_unstable();
+        }
 
-        // A merge that only passes one fact on counts as that fact.
-        let mut numbers: FxHashMap<Fact, usize> = self.merges.iter().map(|merge| merge.fact).zip(0..).collect();
-        let mut number = |fact: Fact| {
-            let next = numbers.len();
-            *numbers.entry(fact).or_insert(next)
-        };
-        let inputs: Vec<Vec<usize>> =
-            self.merges.iter().map(|merge| merge.inputs.iter().map(|&(_, fact)| number(fact)).collect()).collect();
-        let leaders = leaders(numbers.len(), |node| inputs.get(node).map_or(&[], Vec::as_slice));
+        // A merge that only passes one fact on counts as that fact. To find those, see the facts as the definitions of
+        // a variable: the merges first, and then their other inputs.
+        let mut numbers = FxHashMap::default();
+        for (position, merge) in merges.iter().enumerate() {
+            numbers.insert(merge.fact, DefIndex::new(position));
+        }
+        let mut inputs: Table<DefIndex, Vec<DefIndex>> = Table::new();
+        for merge in &merges {
+            let mut numbered = Vec::with_capacity(merge.inputs.len());
+            for input in &merge.inputs {
+                let next = DefIndex::new(numbers.len());
+                numbered.push(*numbers.entry(input.fact).or_insert(next));
+            }
+            inputs.push(numbered);
+        }
+        let leaders = leaders(numbers.len(), |def| inputs.get(def).map_or(&[], Vec::as_slice));
 
         // Merges that tell the same edges apart share one fact for the choice.
-        let mut choices = FxHashMap::<(usize, Vec<(Edge, usize)>), Fact>::default();
-        for (position, merge) in std::mem::take(&mut self.merges).into_iter().enumerate() {
-            merge.inputs.iter().for_each(|&(_, input)| self.graph.depend(merge.fact, input));
-            let Some(node) = merge.node.filter(|_| leaders[position] == position) else { continue };
-            let mut firsts = FxHashMap::default();
-            let classes =
-                inputs[position].iter().zip(0..).map(|(&input, at)| *firsts.entry(leaders[input]).or_insert(at));
-            let classes = merge.inputs.iter().map(|&(edge, _)| edge).zip(classes).collect();
+        let mut choices = FxHashMap::<(NodeIndex, Vec<ClassedEdge>), Fact>::default();
+        for (def, merge) in inputs.keys().zip(merges) {
+            for input in &merge.inputs {
+                self.graph.depend(merge.fact, input.fact);
+            }
+            let Some(node) = merge.node.filter(|_| leaders[def] == def) else { continue };
+            // A class is named by the position of its first edge, so that equal partitions are equal lists.
+            let mut class_of = FxHashMap::default();
+            let mut classes = Vec::with_capacity(merge.inputs.len());
+            for (position, input) in merge.inputs.iter().enumerate() {
+                let class = *class_of.entry(leaders[inputs[def][position]]).or_insert(position);
+                classes.push(ClassedEdge { edge: input.edge, class });
+            }
             let choice = choices.entry((node, classes)).or_insert_with_key(|(_, classes)| self.choice(node, classes));
             self.graph.depend(merge.fact, *choice);
         }
@@ -259,22 +302,22 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
 
     fn merge_arguments(&mut self) {
         let mut positions = FxHashMap::default();
-        for (number, block) in self.forest.numbers().zip(self.blocks()) {
+        for (node, block) in self.forest.nodes().zip(self.blocks()) {
             let Some(last) = block.last_op() else { continue };
             if let Some(conditional) = last.cast::<ConditionalBranchOp>() {
                 let selector = self.fact_of(conditional.selector().id());
                 self.graph.depend(self.graph.blocks[&block.id()].branch, selector);
             }
-            for (position, (target, passed)) in
-                last.cast::<BranchOp>().into_iter().flat_map(BranchOp::edges).enumerate()
-            {
+            let Some(branch) = last.cast::<BranchOp>() else { continue };
+            for (position, (target, passed)) in branch.edges().enumerate() {
+                // The branch itself may produce the first arguments, so pair them from the end.
                 for (argument, value) in target.arguments().rev().zip(passed.rev()) {
                     let (fact, input) = (self.fact_of(argument.id()), self.fact_of(value.id()));
                     let merge = *positions.entry(argument.id()).or_insert_with(|| {
-                        self.merges.push(Merge { fact, node: self.forest.number(target.id()), inputs: Vec::new() });
+                        self.merges.push(Merge { fact, node: self.forest.node(target.id()), inputs: Vec::new() });
                         self.merges.len() - 1
                     });
-                    self.merges[merge].inputs.push(((number, position), input));
+                    self.merges[merge].inputs.push(Input { edge: Edge { source: node, position }, fact: input });
                 }
             }
         }
@@ -282,29 +325,38 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
 
     fn merge_variables(&mut self) {
         let reads = self.facts.clone();
-        for &(variable, block) in &self.written {
-            let node = self.joins.add(Node::Opaque);
-            self.facts.insert(node, self.current[&(variable, block)].0);
-            self.joins.write(variable, block, node);
+        for (variable, block, fact) in self.current.writes() {
+            let def = self.joins.add(Def::Opaque);
+            self.facts.insert(def, fact);
+            self.joins.write(variable, block, def);
         }
         self.joins.connect(self.ir, &self.forest, true).expect("a variable may be read before it is written");
-        let facts: Vec<Fact> = (self.joins.nodes.iter().enumerate())
-            .map(|(number, node)| match node {
-                Node::Undefined(variable) => self.initial[variable.index()],
-                _ => self.facts.get(&number).copied().unwrap_or_else(|| self.graph.fact()),
-            })
-            .collect();
-        for (number, node) in self.joins.nodes.iter().enumerate() {
-            let Node::Choice { block, inputs, .. } = node else { continue };
-            let (fact, inputs) = (facts[number], inputs.iter().map(|&input| facts[input]));
-            if reads.contains_key(&number) {
-                self.merges.push(Merge { fact, node: None, inputs: inputs.map(|input| ((0, 0), input)).collect() });
-            } else if inputs.len() > 0 {
-                let edges = self.ir.block(*block).incoming();
-                let edges =
-                    edges.filter_map(|edge| Some((self.forest.number(edge.op().block()?.id())?, edge.position())));
-                self.merges.push(Merge { fact, node: self.forest.number(*block), inputs: edges.zip(inputs).collect() });
+        let mut facts: Table<DefIndex, Fact> = Table::new();
+        for (index, def) in self.joins.defs.iter() {
+            facts.push(match def {
+                Def::Undefined(variable) => self.initial[variable.index()],
+                _ => self.facts.get(&index).copied().unwrap_or_else(|| self.graph.fact()),
+            });
+        }
+        for (index, def) in self.joins.defs.iter() {
+            let Def::Choice { block, inputs, .. } = def else { continue };
+            let mut merge = Merge { fact: facts[index], node: None, inputs: Vec::new() };
+            if reads.contains_key(&index) {
+                // A read has one input and chooses nothing, so any edge will do.
+                let edge = Edge { source: EXIT, position: 0 };
+                merge.inputs.extend(inputs.iter().map(|&input| Input { edge, fact: facts[input] }));
+            } else if inputs.is_empty() {
+                // No read leads to this join.
+                continue;
+            } else {
+                let edges = self.ir.block(*block).incoming().filter_map(|edge| {
+                    let source = self.forest.node(edge.op().block()?.id())?;
+                    Some(Edge { source, position: edge.position() })
+                });
+                merge.node = self.forest.node(*block);
+                merge.inputs.extend(edges.zip(inputs).map(|(edge, &input)| Input { edge, fact: facts[input] }));
             }
+            self.merges.push(merge);
         }
     }
 }

@@ -1,4 +1,13 @@
 //! Where threads that run the same code can disagree.
+//!
+//! A value is *divergent* if threads may hold different bits in it. Divergence spreads along data dependences, and
+//! along *sync dependences*: where threads have taken different ways from a branch, a block argument at which the ways
+//! meet can differ even if each thing passed to it is uniform (Coutinho et al., "Divergence Analysis and
+//! Optimizations", 2011).
+//!
+//! Both kinds become edges of one graph of facts, and the analysis is then plain reachability from the sources. The
+//! graph does not depend on the sources, so it is built once for a function and serves every question. `control` adds
+//! what branches do, and `body` what block arguments and variables do.
 
 mod body;
 mod control;
@@ -80,14 +89,16 @@ impl Divergence {
     /// A new fact with these causes.
     pub fn any(&mut self, causes: impl IntoIterator<Item = Fact>) -> Fact {
         let effect = self.fact();
-        causes.into_iter().for_each(|cause| self.depend(effect, cause));
+        for cause in causes {
+            self.depend(effect, cause);
+        }
         effect
     }
 
     /// Starts on the body of a function, which must be valid. Regions nested in it are left to the caller.
     ///
-    /// `is_ending` marks the blocks from which a thread can only end, with nothing more done that matters to the others.
-    /// Threads that branch to one drop out, and the rest count as staying together.
+    /// `is_ending` marks the blocks from which a thread can only end, with nothing more done that matters to the
+    /// others. Threads that branch to one drop out, and the rest count as staying together.
     ///
     /// A function may be added several times, say once for each call. Its values and blocks then have the latest facts.
     pub fn body<'g, 'a>(
@@ -129,8 +140,8 @@ impl Divergence {
         self.blocks.get(&block).map(|facts| facts.missed)
     }
 
-    /// Where threads that part at the end of `block` meet again, leaving aside those that drop out; `None` if they do not
-    /// before they leave the function.
+    /// Where threads that part at the end of `block` meet again, leaving aside those that drop out; `None` if they do
+    /// not before they leave the function.
     pub fn join(&self, block: BlockId) -> Option<BlockId> {
         self.blocks.get(&block)?.join
     }
@@ -143,7 +154,9 @@ impl Divergence {
 
     /// All that `sources` lead to. The cost is that of what is found.
     pub fn spread(&self, sources: impl IntoIterator<Item = Fact>) -> Spread {
-        let (mut causes, mut order) = (FxHashMap::default(), Vec::new());
+        let mut causes = FxHashMap::default();
+        let mut order = Vec::new();
+        // Breadth first, so that each fact gets the cause that is nearest to a source.
         let mut pending: VecDeque<_> = sources.into_iter().map(|source| (source, source)).collect();
         while let Some((fact, cause)) = pending.pop_front() {
             if let Entry::Vacant(entry) = causes.entry(fact) {

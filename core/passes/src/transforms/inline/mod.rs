@@ -1,4 +1,8 @@
-//! `--inline`
+//! `--inline`: replacing calls by the bodies of their functions.
+//!
+//! Functions are taken bottom-up in the call graph, so a body has been inlined into and simplified before it is copied,
+//! and that work is done once. Recursive functions are never copied, which makes the pass end. Copying can still grow
+//! code exponentially, so all copies draw on one budget that is a multiple of the size of the input.
 
 pub(super) mod rules;
 mod splice;
@@ -21,7 +25,8 @@ const LEAST_SIZE: usize = 10_000;
 const FREE_SIZE: usize = 2;
 
 pass! {
-    /// Replaces calls by the bodies of their functions, callees first, and erases private functions that are left unused.
+    /// Replaces calls by the bodies of their functions, callees first, and erases private functions that are left
+    /// unused.
     ///
     /// Recursive functions are not inlined. Dialects say what may be through [`Inlining`].
     pub struct Inline("inline", SymbolTables, inline) {
@@ -52,18 +57,19 @@ fn inline(pass: &Inline, run: &mut Run<'_>) -> Verdict {
     let mut inliner =
         Inliner { pass, graph: &graph, budget, symbols: Symbols::of(run.root()), bodies: FxHashMap::default() };
     for function in graph.components().flatten().filter(|&function| graph.calls_in(function).next().is_some()) {
-        let mut left = 0;
+        let mut too_large = 0;
         for _ in 0..pass.max_iterations {
-            let inlined;
-            (inlined, left) = inliner.inline_calls_in(run, function)?;
-            if inlined == 0 {
+            let counts = inliner.inline_calls_in(run, function)?;
+            // Each round sees again the calls that were left, so only the last round counts them.
+            too_large = counts.too_large;
+            if counts.inlined == 0 {
                 break;
             }
-            run.count(Inline::INLINED, inlined);
+            run.count(Inline::INLINED, counts.inlined);
             inliner.bodies.remove(&function);
             simplify(&pipeline, run, &[function])?;
         }
-        run.count(Inline::TOO_LARGE, left);
+        run.count(Inline::TOO_LARGE, too_large);
     }
     let erased = erase_dead_symbols(run, |op| op.cast::<CallableOp>().and_then(CallableOp::callable_region).is_some());
     run.count(Inline::ERASED, erased);
@@ -93,7 +99,9 @@ fn outermost_functions(root: Op<'_>) -> Vec<OpId> {
 
 fn simplify(pipeline: &Pipeline, run: &mut Run<'_>, functions: &[OpId]) -> Verdict {
     for report in run.edit_isolated(functions, |_, function| pipeline.run(function)) {
-        report?.diagnostics().iter().for_each(|diagnostic| run.report(diagnostic.clone()));
+        for diagnostic in report?.diagnostics().iter() {
+            run.report(diagnostic.clone());
+        }
     }
     Ok(())
 }
@@ -127,11 +135,18 @@ struct Inliner<'a> {
     bodies: FxHashMap<OpId, Option<Body>>,
 }
 
+/// What became of the calls in one function.
+#[derive(Default)]
+struct Counts {
+    inlined: usize,
+    too_large: usize,
+}
+
 impl Inliner<'_> {
-    /// Returns how many calls were inlined, and how many were left for their size.
-    fn inline_calls_in(&mut self, run: &mut Run<'_>, function: OpId) -> Result<(usize, usize), Diagnostic> {
-        let Some(caller) = run.try_op(function).filter(|&op| is_function(op)) else { return Ok((0, 0)) };
-        let (mut chosen, mut left) = (Vec::new(), 0);
+    fn inline_calls_in(&mut self, run: &mut Run<'_>, function: OpId) -> Result<Counts, Diagnostic> {
+        let Some(caller) = run.try_op(function).filter(|&op| is_function(op)) else { return Ok(Counts::default()) };
+        let mut chosen = Vec::new();
+        let mut too_large = 0;
         // Where control never comes, a call may even take its own result.
         let dominance = isogloss_ir::Dominance::new();
         let is_reachable = |call: &CallOp<'_>| call.block().is_some_and(|block| dominance.is_reachable(block));
@@ -143,7 +158,7 @@ impl Inliner<'_> {
             let body = *self.bodies.entry(callee.id()).or_insert_with(|| Body::of(callee));
             match body.filter(|body| body.fits(call, caller, callee)) {
                 Some(body) if self.afford(call.id(), callee.id(), body.size) => chosen.push((call.id(), body)),
-                Some(_) => left += 1,
+                Some(_) => too_large += 1,
                 None => {}
             }
         }
@@ -151,7 +166,7 @@ impl Inliner<'_> {
         for &(call, body) in chosen.iter().rev() {
             body.splice(run, call).map_err(|why| run.op(call).error(format_args!("cannot be inlined: {why}")))?;
         }
-        Ok((chosen.len(), left))
+        Ok(Counts { inlined: chosen.len(), too_large })
     }
 
     /// Whether the limits allow a copy of `size` ops, which then counts against them.
@@ -160,7 +175,9 @@ impl Inliner<'_> {
             || !self.graph.has_unknown_callers(callee) && self.graph.calls_of(callee).all(|site| site.op() == call);
         let cost = size.saturating_sub(FREE_SIZE);
         let is_affordable = cost <= self.budget && (size <= self.pass.size_limit || is_only_use());
-        self.budget -= if is_affordable { cost } else { 0 };
+        if is_affordable {
+            self.budget -= cost;
+        }
         is_affordable
     }
 }

@@ -1,4 +1,7 @@
 //! Putting a copy of a function's body in the place of a call.
+//!
+//! A body of one block is copied in before the call. For any other, the caller's block is split at the call: the first
+//! half runs on into the copy, and each return becomes a jump to the second half, whose arguments are the results.
 
 use isogloss_ir::interfaces::{CallOp, CallableOp};
 use isogloss_ir::traits::{IsolatedFromAbove, ReturnLike, SymbolTable};
@@ -52,11 +55,14 @@ impl Body {
             if !is_allowed(op) {
                 return None;
             }
-            (body.size, body.depth) = (body.size + 1, body.depth.max(depth));
+            body.size += 1;
+            body.depth = body.depth.max(depth);
             op.visit_symbol_refs(|_| body.refers_to_symbols = true);
             pending.extend(op.children().map(|child| (child, depth + 1)));
         }
-        (is_straight || jump.is_some() || region.blocks().filter_map(return_of).next().is_none()).then_some(body)
+        // Among several blocks, a return must become a jump.
+        let needs_jump = !is_straight && region.blocks().any(|block| return_of(block).is_some());
+        if needs_jump && jump.is_none() { None } else { Some(body) }
     }
 
     /// Whether it can take the place of `call`, which is in `caller`.
@@ -83,12 +89,9 @@ impl Body {
         let blocks = ir.clone_blocks(self.region, BlockPoint::After(head), &mut Mapping::new())?;
         note_call_site(ir, &blocks, &site);
         let entry = blocks[0];
-        ir.block(entry)
-            .arguments()
-            .ids()
-            .into_iter()
-            .zip(arguments)
-            .for_each(|(old, new)| ir.replace_all_uses(old, new));
+        for (parameter, argument) in ir.block(entry).arguments().ids().into_iter().zip(arguments) {
+            ir.replace_all_uses(parameter, argument);
+        }
         let returns: Vec<OpId> = blocks.iter().filter_map(|&block| return_of(ir.block(block))).map(Op::id).collect();
         let results = if self.is_straight {
             let results = ir.op(returns[0]).operands().ids();
@@ -98,7 +101,8 @@ impl Body {
         } else {
             let tail = ir.split_block(call);
             ir.move_block(tail, BlockPoint::After(blocks[blocks.len() - 1]))?;
-            for (op, jump) in returns.into_iter().zip(self.jump.into_iter().cycle()) {
+            for op in returns {
+                let jump = self.jump.expect("a body with returns among several blocks has a jump");
                 let returned = ir.op(op).operands().ids();
                 jump(&mut ir.builder_before(op), tail, &returned);
                 ir.erase_op(op)?;
@@ -123,6 +127,10 @@ fn note_call_site(ir: &mut Ir, blocks: &[BlockId], site: &Location) {
     let arguments: Vec<_> =
         arguments.filter_map(|value: Value<'_>| Some((value.id(), called(value.location())?))).collect();
     let ops: Vec<_> = ops().filter_map(|op| Some((op.id(), called(op.location())?))).collect();
-    arguments.into_iter().for_each(|(argument, location)| ir.set_argument_location(argument, location));
-    ops.into_iter().for_each(|(op, location)| ir.set_location(op, location));
+    for (argument, location) in arguments {
+        ir.set_argument_location(argument, location);
+    }
+    for (op, location) in ops {
+        ir.set_location(op, location);
+    }
 }

@@ -1,10 +1,11 @@
-//! `--sccp`
+//! `--sccp`: sparse conditional constant propagation. [`solver`] finds the constants, and this module puts them in the
+//! IR.
 
 mod facts;
 mod solver;
 
 use isogloss_ir::traits::ConstantLike;
-use isogloss_ir::{BlockId, InsertPoint, Ir, Op, OpId, Region, ValueId, Verdict};
+use isogloss_ir::{BlockId, EditError, InsertPoint, Ir, Op, OpId, Region, ValueId, Verdict};
 
 use self::facts::Facts;
 use crate::rewrite::{Constants, is_dead, make_constant};
@@ -26,9 +27,11 @@ fn sccp(_: &Sccp, run: &mut Run<'_>) -> Verdict {
     let calls = run.analysis();
     let facts = solver::solve(run.root(), &calls);
     let blocks = run.root().walk().flat_map(Op::regions).flat_map(Region::blocks);
-    let blocks: Vec<BlockId> = blocks.map(|block| block.id()).filter(|&block| facts.can_run(block)).collect();
+    let blocks: Vec<BlockId> = blocks.map(|block| block.id()).filter(|&block| facts.is_executable(block)).collect();
     let mut rewriter = Rewriter { facts, constants: Constants::new(run.root().id()), replaced: 0 };
-    blocks.into_iter().for_each(|block| rewriter.block(run, block));
+    for block in blocks {
+        rewriter.block(run, block)?;
+    }
     run.count(Sccp::REPLACED, rewriter.replaced);
     Ok(())
 }
@@ -40,41 +43,45 @@ struct Rewriter {
 }
 
 impl Rewriter {
-    fn block(&mut self, ir: &mut Ir, block: BlockId) {
+    fn block(&mut self, ir: &mut Ir, block: BlockId) -> Result<(), EditError> {
         // It is gone if the op around it was replaced.
-        let Some(view) = ir.try_block(block) else { return };
-        let (arguments, ops) = (view.arguments().ids(), view.ops().map(Op::id).collect::<Vec<_>>());
+        let Some(view) = ir.try_block(block) else { return Ok(()) };
+        let arguments = view.arguments().ids();
+        let ops: Vec<OpId> = view.ops().map(Op::id).collect();
         for op in ops {
             let view = ir.op(op);
             if view.has_trait::<ConstantLike>() {
-                self.hoist(ir, op);
+                self.constants.hoist(ir, op)?;
             } else if !view.results().is_empty() {
-                let results = view.results().ids().into_iter();
-                let left = results.filter(|&result| !self.replace(ir, result, InsertPoint::Before(op))).count();
-                if left == 0 && is_dead(ir.op(op)) {
-                    ir.erase_op(op).expect("a dead op has no uses");
+                let mut are_all_replaced = true;
+                for result in view.results().ids() {
+                    are_all_replaced &= self.replace(ir, result, InsertPoint::Before(op))?;
+                }
+                if are_all_replaced && is_dead(ir.op(op)) {
+                    ir.erase_op(op)?;
                 }
             }
         }
-        arguments.into_iter().for_each(|argument| _ = self.replace(ir, argument, InsertPoint::Start(block)));
+        for argument in arguments {
+            self.replace(ir, argument, InsertPoint::Start(block))?;
+        }
+        Ok(())
     }
 
     /// Returns whether `value` is a constant, and has no uses left.
-    fn replace(&mut self, ir: &mut Ir, value: ValueId, point: InsertPoint) -> bool {
-        let Some((constant, dialect)) = self.facts.constant(value) else { return false };
+    fn replace(&mut self, ir: &mut Ir, value: ValueId, point: InsertPoint) -> Result<bool, EditError> {
+        let Some((constant, dialect)) = self.facts.constant(value) else { return Ok(false) };
         let view = ir.value(value);
         if !view.is_used() {
-            return true;
+            return Ok(true);
         }
         let (ty, location) = (view.ty(), view.location().clone());
-        let Some(made) = make_constant(ir.builder(point).at(location), dialect, constant, ty) else { return false };
+        let Some(made) = make_constant(ir.builder(point).at(location), dialect, constant, ty) else { return Ok(false) };
         ir.replace_all_uses(value, made);
-        ir.value(made).defining_op().map(Op::id).into_iter().for_each(|op| self.hoist(ir, op));
+        if let Some(op) = ir.value(made).defining_op().map(Op::id) {
+            self.constants.hoist(ir, op)?;
+        }
         self.replaced += 1;
-        true
-    }
-
-    fn hoist(&mut self, ir: &mut Ir, constant: OpId) {
-        self.constants.hoist(ir, constant).expect("a constant stays in its isolated body");
+        Ok(true)
     }
 }

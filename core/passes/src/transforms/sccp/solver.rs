@@ -1,6 +1,12 @@
 //! Finds the blocks that can run and the values that are constant, each with the help of the other.
 //!
-//! It is optimistic: a block is dead, and a value unreached, until something shows otherwise.
+//! This is the algorithm of Wegman and Zadeck ("Constant Propagation with Conditional Branches", 1991), carried through
+//! regions and calls. It is optimistic: a block is dead, and a value unreached, until something shows otherwise. Ops
+//! are evaluated by their folds. A branch on a constant makes only one successor executable, and only executable edges
+//! pass facts to block arguments.
+//!
+//! An op is evaluated again only when a value that its fold asked about changes. A fact changes at most twice, so the
+//! cost is about linear in the number of uses.
 
 use std::cell::RefCell;
 
@@ -16,17 +22,23 @@ use crate::rewrite::{FoldResult, Known, fold};
 use crate::transforms::inline;
 
 pub(super) fn solve(root: Op<'_>, calls: &CallGraph) -> Facts {
-    let (facts, fresh, taken) = Default::default();
-    let mut solver = Solver { calls, facts, fresh, taken };
-    root.regions().for_each(|region| solver.enter_blindly(region));
-    let open = calls.functions().filter(|&function| calls.has_unknown_callers(function));
-    open.flat_map(|function| root.ir().op(function).regions()).for_each(|region| solver.enter_blindly(region));
+    let mut solver = Solver { calls, facts: Facts::default(), unvisited: Vec::new(), taken: FxHashSet::default() };
+    for region in root.regions() {
+        solver.enter_with_any_arguments(region);
+    }
+    for function in calls.functions().filter(|&function| calls.has_unknown_callers(function)) {
+        for region in root.ir().op(function).regions() {
+            solver.enter_with_any_arguments(region);
+        }
+    }
     loop {
         // Facts settle before more blocks are looked at, which spares most second looks.
         if let Some(op) = solver.facts.next_queued() {
             solver.evaluate(root.ir().op(op));
-        } else if let Some(block) = solver.fresh.pop() {
-            block.ops().for_each(|op| solver.meet(op));
+        } else if let Some(block) = solver.unvisited.pop() {
+            for op in block.ops() {
+                solver.visit_first(op);
+            }
         } else {
             return solver.facts;
         }
@@ -37,7 +49,7 @@ struct Solver<'a, 'g> {
     calls: &'g CallGraph,
     facts: Facts,
     /// The blocks that can run, and have not been looked at.
-    fresh: Vec<Block<'a>>,
+    unvisited: Vec<Block<'a>>,
     taken: FxHashSet<Edge>,
 }
 
@@ -59,38 +71,49 @@ fn is_final(function: Op<'_>) -> bool {
 }
 
 impl<'a> Solver<'a, '_> {
-    fn run(&mut self, block: Block<'a>) {
-        self.fresh.extend(self.facts.run(block.id()).then_some(block));
+    fn mark_executable(&mut self, block: Block<'a>) {
+        if self.facts.mark_executable(block.id()) {
+            self.unvisited.push(block);
+        }
     }
 
-    fn vary(&mut self, values: impl Iterator<Item = Value<'a>>) {
-        values.for_each(|value| self.facts.join(slot(value), Fact::Varying));
+    fn mark_varying(&mut self, values: impl Iterator<Item = Value<'a>>) {
+        for value in values {
+            self.facts.join(slot(value), Fact::Varying);
+        }
     }
 
     fn forward(&mut self, values: Values<'a>, receivers: Values<'a>) {
         if !values.clone().types().eq(receivers.clone().types()) {
-            return self.vary(receivers);
+            return self.mark_varying(receivers);
         }
-        values.zip(receivers).for_each(|(value, receiver)| self.facts.flow(slot(value), slot(receiver)));
+        for (value, receiver) in values.zip(receivers) {
+            self.facts.flow(slot(value), slot(receiver));
+        }
     }
 
     /// Lets `region` run with any arguments.
-    fn enter_blindly(&mut self, region: Region<'a>) {
+    fn enter_with_any_arguments(&mut self, region: Region<'a>) {
         if let Some(entry) = region.entry() {
-            self.vary(entry.arguments());
-            self.run(entry);
+            self.mark_varying(entry.arguments());
+            self.mark_executable(entry);
         }
     }
 
     /// Looks at `op` for the first time.
-    fn meet(&mut self, op: Op<'a>) {
+    fn visit_first(&mut self, op: Op<'a>) {
         if op.has_regions() && !op.is::<RegionBranchOp>() {
             let called = op.cast::<CallableOp>().and_then(|function| function.callable_region());
-            op.regions().filter(|&region| Some(region) != called).for_each(|region| self.enter_blindly(region));
+            // Nothing is known of how it runs its regions, except that the body of a function runs when it is called.
+            for region in op.regions().filter(|&region| Some(region) != called) {
+                self.enter_with_any_arguments(region);
+            }
         }
-        op.cast().into_iter().for_each(|call| self.call(call));
+        if let Some(call) = op.cast() {
+            self.call(call);
+        }
         if op.next().is_none() && op.successors().len() == 0 {
-            self.give_back(op);
+            self.visit_exit(op);
         }
         self.evaluate(op);
     }
@@ -104,7 +127,9 @@ impl<'a> Solver<'a, '_> {
         }
         if op.successors().len() > 0 {
             self.follow_branch(op);
-        } else if let Some(branch) = op.next().is_none().then(|| op.parent()?.cast()).flatten() {
+        } else if op.next().is_none()
+            && let Some(branch) = op.parent().and_then(Op::cast)
+        {
             self.follow_region_edges(branch, op);
         }
     }
@@ -134,7 +159,7 @@ impl<'a> Solver<'a, '_> {
         let is_later =
             |value: Value<'a>| value.defining_op().is_some_and(|source| source == op || op.is_before(source));
         if op.has_regions() || op.operands().any(is_later) {
-            return self.vary(op.results());
+            return self.mark_varying(op.results());
         }
         match self.ask(op, |known| fold(op, Known::assuming(known))) {
             None => {}
@@ -148,31 +173,36 @@ impl<'a> Solver<'a, '_> {
                     }
                 }
             }
-            Some(_) => self.vary(op.results()),
+            Some(_) => self.mark_varying(op.results()),
         }
     }
 
     fn follow_branch(&mut self, op: Op<'a>) {
-        let chosen = match op.cast::<ConditionalBranchOp>() {
-            Some(branch) => self.ask(op, |known| branch.successor_for(&known(branch.selector())?)),
-            None => Some(None),
-        };
-        let Some(chosen) = chosen else { return };
+        // The one successor that is taken; `None` if any may be.
+        let mut chosen = None;
+        if let Some(branch) = op.cast::<ConditionalBranchOp>() {
+            let Some(answer) = self.ask(op, |known| branch.successor_for(&known(branch.selector())?)) else { return };
+            chosen = answer;
+        }
         let branch = op.cast::<BranchOp>();
         let mut edges = branch.into_iter().flat_map(BranchOp::edges);
         for (position, block) in op.successors().enumerate() {
             let passed = edges.next();
             if chosen.is_none_or(|chosen| chosen == position) && self.taken.insert(Edge::Branch(op.id(), position)) {
+                // Arguments that the op makes itself may be anything. So may all, if it does not say what it passes.
                 let produced = branch.map_or(usize::MAX, |branch| branch.produced(position));
-                self.vary(block.arguments().slice(..produced));
-                passed.into_iter().for_each(|(_, passed)| self.forward(passed, block.arguments().slice(produced..)));
-                self.run(block);
+                self.mark_varying(block.arguments().slice(..produced));
+                if let Some((_, passed)) = passed {
+                    self.forward(passed, block.arguments().slice(produced..));
+                }
+                self.mark_executable(block);
             }
         }
     }
 
     fn follow_region_edges(&mut self, branch: RegionBranchOp<'a>, source: Op<'a>) {
-        for edge in self.ask(source, |known| branch.edges_from(source, &|value| known(value))).into_iter().flatten() {
+        let Some(edges) = self.ask(source, |known| branch.edges_from(source, &|value| known(value))) else { return };
+        for edge in edges {
             let first_receiver = edge.receivers().next().map(Value::id);
             if self.taken.insert(Edge::Region(source.id(), edge.target().map(Region::id), first_receiver)) {
                 self.follow_region_edge(*branch, &edge);
@@ -182,29 +212,33 @@ impl<'a> Solver<'a, '_> {
 
     fn follow_region_edge(&mut self, op: Op<'a>, edge: &RegionEdge<'a>) {
         let entry = edge.target().and_then(Region::entry);
-        let (all, receivers) = (entry.map_or_else(|| op.results(), Block::arguments), edge.receivers());
+        let all = entry.map_or_else(|| op.results(), Block::arguments);
+        let receivers = edge.receivers();
+        // Those that the edge passes nothing to, such as the counter of a loop, may be anything.
         let first = all.clone().position(|value| Some(value) == receivers.get(0)).unwrap_or(all.len());
-        self.vary(all.slice(..first).chain(all.slice(first + receivers.len()..)));
+        self.mark_varying(all.slice(..first).chain(all.slice(first + receivers.len()..)));
         self.forward(edge.operands(), receivers);
-        entry.into_iter().for_each(|entry| self.run(entry));
+        if let Some(entry) = entry {
+            self.mark_executable(entry);
+        }
     }
 
     fn call(&mut self, call: CallOp<'a>) {
         let callee = self.calls.callee(call.id()).and_then(|callee| call.ir().op(callee).cast::<CallableOp>());
         let Some((callee, body)) = callee.and_then(|callee| Some((callee, callee.callable_region()?))) else {
-            return self.vary(call.results());
+            return self.mark_varying(call.results());
         };
         // A constant may be a symbol, which would mean something else in another table.
         if matches!(call.target(), Callee::Symbol(symbol) if !symbol.is_flat()) {
-            self.enter_blindly(body);
-            return self.vary(call.results());
+            self.enter_with_any_arguments(body);
+            return self.mark_varying(call.results());
         }
         if let Some(entry) = body.entry() {
             self.forward(call.call_arguments(), entry.arguments());
-            self.run(entry);
+            self.mark_executable(entry);
         }
         if !is_final(*callee) || !call.results().types().eq(callee.return_types()) {
-            return self.vary(call.results());
+            return self.mark_varying(call.results());
         }
         for (position, result) in call.results().enumerate() {
             self.facts.flow(Slot::Returned(callee.id(), position), slot(result));
@@ -212,7 +246,7 @@ impl<'a> Solver<'a, '_> {
     }
 
     /// If `exit` leaves a function, notes what that returns.
-    fn give_back(&mut self, exit: Op<'a>) {
+    fn visit_exit(&mut self, exit: Op<'a>) {
         let Some(function) = exit.parent().and_then(Op::cast::<CallableOp>) else { return };
         let is_plain = exit.has_trait::<ReturnLike>() && exit.operands().types().eq(function.return_types());
         for position in 0..function.return_types().len() {
