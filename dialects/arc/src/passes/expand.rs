@@ -1,8 +1,12 @@
-//! `--arc-expand`
+//! `--arc-expand`: making each retain return its operand.
+//!
+//! Each retain is rebuilt with a result, and that result is treated as a new definition of the object. SSA updating
+//! then makes each use take the latest one, through new block arguments where paths meet. With `return-three`, a retain
+//! that only ops without influence separate from a return of three words is first fused with that return.
 
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::CallableOp;
-use isogloss_ir::traits::{ConstantLike, ReturnLike, Terminator};
+use isogloss_ir::traits::{ConstantLike, IsolatedFromAbove, ReturnLike, Terminator};
 use isogloss_ir::{EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Value, ValueId, Verdict};
 use isogloss_passes::ssa::SsaUpdater;
 use isogloss_passes::{Run, pass};
@@ -32,22 +36,25 @@ pass! {
 }
 
 fn expand(pass: &Expand, run: &mut Run<'_>) -> Verdict {
-    let failure = |run: &Run<'_>, why: EditError| run.root().error(why);
     if pass.return_three && run.root().is::<CallableOp>() {
         repack_returns(run);
-        let endings: Vec<Ending> = run.root().children().filter_map(Ending::at).collect();
-        run.count(Expand::RETURN_THREES, endings.len());
-        endings.into_iter().try_for_each(|ending| ending.fuse(run)).map_err(|why| failure(run, why))?;
+        let found: Vec<RetainThenReturn> = run.root().children().filter_map(RetainThenReturn::at).collect();
+        run.count(Expand::RETURN_THREES, found.len());
+        for pair in found {
+            pair.fuse(run)?;
+        }
     }
-    let (mut regions, mut walk) = (Vec::new(), run.root().walk());
+    let mut regions = Vec::new();
+    let mut walk = run.root().walk();
     while let Some(op) = walk.next() {
-        match op != run.root() && op.might_have_trait::<isogloss_ir::traits::IsolatedFromAbove>() {
-            true => walk.skip_regions(),
-            false => regions.extend(op.regions().filter(|region| !region.is_graph()).map(Region::id)),
+        if op != run.root() && op.might_have_trait::<IsolatedFromAbove>() {
+            walk.skip_regions();
+        } else {
+            regions.extend(op.regions().filter(|region| !region.is_graph()).map(Region::id));
         }
     }
     for region in regions {
-        let expanded = expand_region(run, region).map_err(|why| failure(run, why))?;
+        let expanded = expand_region(run, region)?;
         run.count(Expand::EXPANDED, expanded);
     }
     Ok(())
@@ -65,14 +72,19 @@ fn can_be_renamed(value: Value<'_>) -> bool {
 fn expand_region(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
     let retains = ir.region(region).ops().filter_map(Op::cast::<Retain>).filter(|retain| retain.returned().is_none());
     let retains: Vec<OpId> = retains.map(|retain| retain.id()).collect();
+    // Each object with the result that takes over from it, in the order of the retains.
     let mut renamed = Vec::new();
     for &old in &retains {
-        let (mut state, object) = (ir.op(old).header(), ir.op(old).operand(0));
-        let (is_renamed, object, ty) = (can_be_renamed(object), object.id(), object.ty());
+        let operand = ir.op(old).operand(0);
+        let is_renamed = can_be_renamed(operand);
+        let (object, ty) = (operand.id(), operand.ty());
+        let mut state = ir.op(old).header();
         state.add_operand(object).add_result(ty);
         let new = ir.create_op(InsertPoint::Before(old), state);
         ir.erase_op(old)?;
-        renamed.extend(is_renamed.then(|| (object, ir.op(new).result(0).id())));
+        if is_renamed {
+            renamed.push((object, ir.op(new).result(0).id()));
+        }
     }
     // The updater would visit all uses of a value from outside once for each of many small regions.
     let is_nested = ir.region(region).parent() != ir.root();
@@ -80,7 +92,9 @@ fn expand_region(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
         rename_in_block(ir, region, &renamed);
     } else if !renamed.is_empty() {
         let mut updater = SsaUpdater::new(region);
-        renamed.into_iter().for_each(|(object, result)| _ = updater.define(object, result));
+        for (object, result) in renamed {
+            updater.define(object, result);
+        }
         // It fails if a branch can pass no further operand. The uses then keep the operands, which is right too.
         updater.finish(ir).ok();
     }
@@ -88,33 +102,54 @@ fn expand_region(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
 }
 
 fn rename_in_block(ir: &mut Ir, region: RegionId, renamed: &[(ValueId, ValueId)]) {
-    let (mut pending, mut latest) = (renamed.iter().peekable(), FxHashMap::default());
+    let mut pending = renamed.iter().peekable();
+    let mut latest = FxHashMap::default();
     for op in ir.region(region).ops().map(Op::id).collect::<Vec<_>>() {
         for (position, operand) in ir.op(op).operands().ids().into_iter().enumerate() {
-            latest.get(&operand).into_iter().for_each(|&result| ir.set_operand(op, position, result));
+            if let Some(&result) = latest.get(&operand) {
+                ir.set_operand(op, position, result);
+            }
         }
-        latest.extend(pending.next_if(|(_, result)| ir.value(*result).defining_op() == Some(ir.op(op))).copied());
+        if let Some(&(object, result)) =
+            pending.next_if(|(_, result)| ir.value(*result).defining_op() == Some(ir.op(op)))
+        {
+            latest.insert(object, result);
+        }
     }
+}
+
+/// The op that always runs just before `op`, and always leads to it.
+fn only_predecessor(op: Op<'_>) -> Option<Op<'_>> {
+    if let Some(previous) = op.previous() {
+        return Some(previous);
+    }
+    let mut edges = op.block()?.incoming();
+    let branch = edges.next()?.op();
+    (edges.next().is_none() && branch.successors().len() == 1).then_some(branch)
 }
 
 /// The last native retain before `ret`, if it can move down to there.
 fn retain_before(ret: Op<'_>) -> Option<Retain<'_>> {
-    let earlier = std::iter::successors(Some(ret), |op| {
-        op.previous().or_else(|| {
-            let block = op.block().filter(|block| block.incoming().nth(1).is_none())?;
-            block.incoming().next().map(|edge| edge.op()).filter(|branch| branch.successors().len() == 1)
-        })
-    });
-    let mut inert = earlier.skip(1).take_while(|&op| own_influence(op) == Influence::None && !op.has_regions());
-    let is_plain =
-        |retain: &Retain<'_>| retain.family() == Family::Native && !retain.is_nonatomic() && !retain.is_used();
-    inert.find_map(|op| op.cast().filter(is_plain))
+    let mut op = ret;
+    loop {
+        op = only_predecessor(op)?;
+        if own_influence(op) != Influence::None || op.has_regions() {
+            return None;
+        }
+        if let Some(retain) = op.cast::<Retain>()
+            && retain.family() == Family::Native
+            && !retain.is_nonatomic()
+            && !retain.is_used()
+        {
+            return Some(retain);
+        }
+    }
 }
 
 /// Gives each return of a struct after a retain its own three insertions, where they were shared or folded away.
 fn repack_returns(ir: &mut Ir) {
     let returns = ir.root().children().filter(|op| op.has_trait::<ReturnLike>() && op.operands().len() == 1);
-    let loose = returns.filter(|&ret| Ending::at(ret).is_none() && retain_before(ret).is_some());
+    let loose = returns.filter(|&ret| RetainThenReturn::at(ret).is_none() && retain_before(ret).is_some());
     let loose = loose.filter_map(|ret| Some((ret.id(), ret.operand(0).defined_by::<PackingOp>()?.repacker()?)));
     for (ret, repack) in loose.collect::<Vec<_>>() {
         let all = ir.op(ret).operand(0).id();
@@ -124,14 +159,14 @@ fn repack_returns(ir: &mut Ir) {
 }
 
 /// A retain, and then the return of three words.
-struct Ending {
+struct RetainThenReturn {
     retain: OpId,
     ret: OpId,
     /// Where each word is used: by the return, or by the ops that pack what it returns.
     words: [(OpId, usize); 3],
 }
 
-impl Ending {
+impl RetainThenReturn {
     fn at(ret: Op<'_>) -> Option<Self> {
         let words = match ret.operands().len() {
             _ if !ret.has_trait::<ReturnLike>() => return None,
@@ -150,7 +185,9 @@ impl Ending {
         let (object, attributes) = (retain.operand(0).id(), retain.discardable_attributes().clone());
         let location = retain.location().clone();
         let fused = RetainAndReturnThree::build(ir.builder_before(self.ret).at(location), object, first, second, third);
-        attributes.iter().for_each(|(name, value)| ir.set_attribute(fused, name, value.clone()));
+        for (name, value) in attributes.iter() {
+            ir.set_attribute(fused, name, value.clone());
+        }
         for ((user, position), result) in self.words.into_iter().zip(ir.op(fused).results().ids()) {
             ir.set_operand(user, position, result);
             if user != self.ret {

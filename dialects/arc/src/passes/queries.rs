@@ -38,7 +38,8 @@ pub(super) fn origin(value: Value<'_>) -> Origin<'_> {
     op.map_or(Origin::Unknown, |op| op.origin())
 }
 
-/// The pointer that `value` is or points into, with the least number of bytes that it is further on if it is not the same.
+/// The pointer that `value` is or points into, with the least number of bytes that it is further on if it is not the
+/// same.
 pub(super) fn base(value: Value<'_>) -> Option<(Value<'_>, Option<u64>)> {
     match origin(value) {
         Origin::Same(base) => Some((base, None)),
@@ -73,8 +74,9 @@ pub(super) fn is_allocation(value: Value<'_>) -> bool {
 pub(super) fn null_edge(branch: Op<'_>) -> Option<(Value<'_>, usize)> {
     let branch = branch.cast::<ConditionalBranchOp>()?;
     let (pointer, when_null) = branch.selector().defined_by::<NullTestOp>()?.tested()?;
-    let [null, other] = [when_null, !when_null].map(|holds| branch.successor_for(&holds.into()));
-    Some((pointer, null.filter(|&null| other.is_some_and(|other| other != null))?))
+    let if_null = branch.successor_for(&when_null.into())?;
+    let otherwise = branch.successor_for(&(!when_null).into())?;
+    (if_null != otherwise).then_some((pointer, if_null))
 }
 
 pub(super) fn is_null(value: Value<'_>) -> bool {

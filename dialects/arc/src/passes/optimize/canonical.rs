@@ -24,13 +24,15 @@ pub(super) fn apply(run: &mut Run<'_>) -> Result<(), EditError> {
             run.replace_op(old, &operands)?;
         } else {
             let retain = Retain::native(&mut run.builder_before(old), operands[0]);
-            attributes.iter().for_each(|(name, value)| run.set_attribute(retain, name, value.clone()));
+            for (name, value) in attributes.iter() {
+                run.set_attribute(retain, name, value.clone());
+            }
             run.count(Optimize::UNPACKED, 1);
             run.replace_op(old, &operands[1..])?;
         }
     }
-    let is_idle = |&op: &Op<'_>| Counting::of(op).is_some() && is_null(op.operand(0)) && !op.is_used();
-    let nulls: Vec<OpId> = run.root().walk().filter(is_idle).map(Op::id).collect();
+    let counts_null = |&op: &Op<'_>| Counting::of(op).is_some() && is_null(op.operand(0)) && !op.is_used();
+    let nulls: Vec<OpId> = run.root().walk().filter(counts_null).map(Op::id).collect();
     run.count(Optimize::NULLS, nulls.len());
     run.erase_ops(&nulls)
 }

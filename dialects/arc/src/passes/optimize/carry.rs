@@ -12,14 +12,14 @@
 //!                           release x
 //! ```
 //!
-//! The retain needs a live object, so the release before it was not the last. Only [transparent](is_transparent) ops lie
-//! between the two, and they cannot tell that the count is higher.
+//! The retain needs a live object, so the release before it was not the last. Only [transparent](is_transparent) ops
+//! lie between the two, and they cannot tell that the count is higher.
 
+use isogloss_ir::cfg::Cfg;
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::BranchOp;
-use isogloss_ir::{Block, BlockId, EditError, InsertPoint, Op, OpId, RegionId, ValueId};
+use isogloss_ir::{Block, EditError, InsertPoint, Op, OpId, RegionId, ValueId};
 use isogloss_passes::Run;
-use rustc_hash::FxHashMap;
 
 use super::Optimize;
 use super::edit::{imitate, recount, start_of};
@@ -47,15 +47,15 @@ struct Plan {
 }
 
 pub(super) fn apply(run: &mut Run<'_>, region: RegionId) -> Result<(), EditError> {
-    let blocks: Vec<BlockId> = run.region(region).reverse_postorder().map(Block::id).collect();
-    let numbers: FxHashMap<BlockId, usize> = blocks.iter().copied().zip(0..).collect();
+    let cfg = Cfg::new(run.region(region));
     let mut carried = 0;
     // Inner loops come first, so that their pairs can go on out of the outer ones.
-    for &join in blocks.iter().rev() {
+    for node in cfg.nodes().rev() {
+        let join = cfg.block(node);
         if run.block(join).incoming().nth(1).is_none() {
             continue;
         }
-        let is_latch = |source: Block<'_>| numbers.get(&source.id()).is_some_and(|&number| number >= numbers[&join]);
+        let is_latch = |source: Block<'_>| cfg.node(source.id()).is_some_and(|source| source >= node);
         for retain in leading_retains(run.block(join)) {
             let Some(plan) = plan(run.op(retain), is_latch) else { continue };
             for MovedOp { model, object, point } in plan.added {

@@ -1,4 +1,9 @@
 //! Erasing objects that nothing reads.
+//!
+//! The uses of an allocation are followed through casts and offsets. If they only count the object and store into its
+//! fields, it does not escape, and only its destructor could notice it. Destructors are classified once for the module.
+//! If the destructor has no effects, the object is erased with all its uses. If it has effects but does not read the
+//! object, only the stores are.
 
 use isogloss_ir::interfaces::{CallOp, CallableOp, EffectKind};
 use isogloss_ir::symbols::SymbolTables;
@@ -50,16 +55,25 @@ fn is_past_header(offset: Offset) -> bool {
 
 /// `None` if anything may read `object` or learn its address, as a `select` or a block argument does.
 fn unread_uses(object: Value<'_>) -> Option<Uses> {
-    let (mut uses, mut pending) = (Uses::default(), vec![(object, None)]);
+    let mut uses = Uses::default();
+    let mut pending = vec![(object, None)];
     while let Some((pointer, offset)) = pending.pop() {
         for used in pointer.uses() {
             let op = used.op();
-            let result = op.results().get(0).filter(|_| has_no_effect(op));
-            match (result.and_then(|result| Some((result, base(result)?))), role(op, used.position())) {
-                (Some((result, (base, bytes))), _) if base == pointer => pending.push((result, further(offset, bytes))),
-                _ if offset.is_none() && Counting::of(op).is_some() && !op.is_used() => {}
-                (_, Role::Freed) if offset.is_none() => uses.is_freed = true,
-                (_, Role::Filled) if is_past_header(offset) && !op.is_used() => {
+            if has_no_effect(op)
+                && let Some(result) = op.results().get(0)
+                && let Some((base, bytes)) = base(result)
+                && base == pointer
+            {
+                pending.push((result, further(offset, bytes)));
+                uses.others.push(op.id());
+                continue;
+            }
+            let only_counts = offset.is_none() && Counting::of(op).is_some() && !op.is_used();
+            match role(op, used.position()) {
+                _ if only_counts => {}
+                Role::Freed if offset.is_none() => uses.is_freed = true,
+                Role::Filled if is_past_header(offset) && !op.is_used() => {
                     uses.stores.push(op.id());
                     continue;
                 }
@@ -76,12 +90,14 @@ fn offset_of(mut pointer: Value<'_>, known: &[(Value<'_>, Offset)]) -> Option<Of
     let mut offset = None;
     for _ in 0..SIZE_LIMIT {
         let Some((base, bytes)) = base(pointer) else { break };
-        (pointer, offset) = (base, further(offset, bytes));
+        pointer = base;
+        offset = further(offset, bytes);
     }
     let &(_, start) = known.iter().find(|(argument, _)| argument.id() == pointer.id())?;
     Some(further(start, offset))
 }
 
+/// The body of `function`, unless something says that a call may do more than that body shows.
 fn exact_body(function: Op<'_>) -> Option<Region<'_>> {
     function
         .cast::<CallableOp>()?
@@ -90,6 +106,7 @@ fn exact_body(function: Op<'_>) -> Option<Region<'_>> {
 }
 
 /// Whether a call of `function` returns, and changes nothing but the object that some of its arguments point into.
+/// `offsets` has an entry for each argument, which is `None` if it does not.
 fn is_harmless(function: Op<'_>, offsets: &[Option<Offset>], graph: &CallGraph, budget: &mut usize) -> bool {
     let Some(body) = exact_body(function) else { return false };
     let Some(left) = budget.checked_sub(function.walk().take(SIZE_LIMIT + 1).count()) else { return false };
@@ -115,6 +132,7 @@ fn is_harmless(function: Op<'_>, offsets: &[Option<Offset>], graph: &CallGraph, 
             is_harmless(op.ir().op(callee), &offsets, graph, budget)
         })
     };
+    // A loop might never end.
     let loops = Loops::new(function);
     loops.iter().len() == 0 && loops.is_reducible() && body.ops().all(&mut is_harmless_op)
 }
@@ -130,23 +148,34 @@ fn classify(destructor: Op<'_>, graph: &CallGraph) -> Destructor {
 
 impl Destructors {
     pub(super) fn new(module: Op<'_>, graph: &CallGraph) -> Self {
-        let (tables, mut classes) = (SymbolTables::new(), FxHashMap::default());
+        let tables = SymbolTables::new();
+        let mut classes = FxHashMap::default();
         let mut class_of = |function: Option<Op<'_>>| match function {
             Some(function) => *classes.entry(function.id()).or_insert_with(|| classify(function, graph)),
             None => Destructor::Unknown,
         };
-        let allocations = module.walk().filter_map(|op| {
-            let class = match (op.cast::<Alloc>().map(Alloc::destructor), op.cast::<AllocObject>()) {
-                (Some(Some(symbol)), _) => class_of(tables.resolve(op, symbol)),
-                (_, Some(alloc)) if !is_null(alloc.metadata()) => class_of(
-                    root(alloc.metadata()).defined_by::<MetadataOp>().and_then(|found| found.destructor(&tables)),
-                ),
-                (None, None) => return None,
-                _ => Destructor::NoEffects,
+        let mut known = FxHashMap::default();
+        for op in module.walk() {
+            let class = if let Some(alloc) = op.cast::<Alloc>() {
+                match alloc.destructor() {
+                    Some(symbol) => class_of(tables.resolve(op, symbol)),
+                    None => Destructor::NoEffects,
+                }
+            } else if let Some(alloc) = op.cast::<AllocObject>() {
+                if is_null(alloc.metadata()) {
+                    Destructor::NoEffects
+                } else {
+                    let metadata = root(alloc.metadata()).defined_by::<MetadataOp>();
+                    class_of(metadata.and_then(|metadata| metadata.destructor(&tables)))
+                }
+            } else {
+                continue;
             };
-            (class != Destructor::Unknown).then_some((op.id(), class))
-        });
-        Self(allocations.collect())
+            if class != Destructor::Unknown {
+                known.insert(op.id(), class);
+            }
+        }
+        Self(known)
     }
 
     /// Erases those in `holder`, but not in the functions in it. An object goes before those that were stored in it.
@@ -154,21 +183,23 @@ impl Destructors {
         let regions = super::regions_of(run.op(holder)).into_iter().rev();
         let ops = regions.flat_map(|region| run.region(region).ops()).map(Op::id);
         let allocations: Vec<(OpId, Destructor)> = ops.filter_map(|op| Some((op, *self.0.get(&op)?))).collect();
+        // Once an object is erased, those that were stored in it no longer escape. They may be older or newer, so go
+        // both ways.
         for &(alloc, destructor) in allocations.iter().rev().chain(&allocations) {
             let Some(uses) = run.try_op(alloc).and_then(|alloc| unread_uses(alloc.result(0))) else { continue };
-            let Uses { others, mut stores, is_freed } = uses;
-            match destructor {
-                _ if is_freed => continue,
-                Destructor::NoEscape => run.count(Optimize::DEAD_STORES, stores.len()),
-                _ => {
-                    run.count(
-                        if stores.is_empty() { Optimize::UNUSED_OBJECTS } else { Optimize::STORE_ONLY_OBJECTS },
-                        1,
-                    );
-                    stores.extend(others.into_iter().chain([alloc]));
-                }
+            if uses.is_freed {
+                continue;
             }
-            run.erase_ops(&stores)?;
+            let mut erased = uses.stores;
+            if destructor == Destructor::NoEscape {
+                run.count(Optimize::DEAD_STORES, erased.len());
+            } else {
+                let statistic = if erased.is_empty() { Optimize::UNUSED_OBJECTS } else { Optimize::STORE_ONLY_OBJECTS };
+                run.count(statistic, 1);
+                erased.extend(uses.others);
+                erased.push(alloc);
+            }
+            run.erase_ops(&erased)?;
         }
         Ok(())
     }

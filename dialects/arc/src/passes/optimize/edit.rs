@@ -20,11 +20,10 @@ pub(super) fn imitate(ir: &mut Ir, model: OpId, object: ValueId, point: InsertPo
     let mut state = ir.op(model).header();
     state.add_operand(object).set_attribute("count", 1);
     // What the model's call promised of its argument, such as that it is not null, need not hold here.
-    let callee = ir.op(model).attribute("lowering").and_then(Attribute::get::<Dictionary>).map(|kept| {
-        let is_general = |(name, _): &(isogloss_ir::Identifier, _)| ["callee", "CConv"].contains(&name.as_str());
-        kept.iter().filter(is_general).map(|(name, value)| (name, value.clone())).collect::<Dictionary>()
-    });
-    callee.into_iter().for_each(|callee| _ = state.set_attribute("lowering", callee));
+    if let Some(lowering) = ir.op(model).attribute("lowering").and_then(Attribute::get::<Dictionary>) {
+        let general = lowering.iter().filter(|(name, _)| ["callee", "CConv"].contains(&name.as_str()));
+        state.set_attribute("lowering", general.map(|(name, value)| (name, value.clone())).collect::<Dictionary>());
+    }
     let op = ir.create_op(point, state);
     ir.remove_attribute(op, "nonatomic");
 }

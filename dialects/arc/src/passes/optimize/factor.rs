@@ -1,7 +1,7 @@
 //! Making one op of a retain or release that stands in every arm of a branch.
 //!
-//! One at the start of each successor moves up before the branch, and one at the end of each predecessor moves down into the
-//! join. It passes only ops without effects, so each path counts just as it did, with less code.
+//! One at the start of each successor moves up before the branch, and one at the end of each predecessor moves down
+//! into the join. It passes only ops without effects, so each path counts just as it did, with less code.
 
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Block, BlockId, EditError, InsertPoint, Op, OpId, RegionId, Value, ValueId};
@@ -82,7 +82,8 @@ fn from_successors(block: Block<'_>) -> Option<Plan> {
 }
 
 fn from_predecessors(join: Block<'_>) -> Option<Plan> {
-    let (mut branches, mut copies) = (Vec::new(), Vec::new());
+    let mut branches = Vec::new();
+    let mut copies = Vec::new();
     for edge in join.incoming() {
         let branch =
             plain_branch(edge.op()).filter(|branch| branch.successors().len() == 1 && branch.produced(0) == 0)?;

@@ -1,15 +1,16 @@
 //! A region, reduced to what happens to counts in it.
 //!
-//! The blocks that can be reached are numbered in reverse postorder. Each is a range of *events*: a retain or release of
-//! one reference, or code that runs. A *variable* is an object under one name, casts aside. Two variables may be the same
-//! object, and nothing here or in the steps that build on it assumes otherwise.
+//! Blocks and edges have the numbers of the region's [`Cfg`]. Each block is a range of *events*: a retain or release of
+//! one reference, or code that runs. A *variable* is an object under one name, casts aside. Two variables may be the
+//! same object, and nothing here or in the steps that build on it assumes otherwise.
 
 use std::ops::Range;
 
+use isogloss_ir::cfg::{Cfg, EdgeIndex, Index, NodeIndex, Table};
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::traits::ReturnLike;
-use isogloss_ir::{Block, BlockId, Op, Region, Value};
+use isogloss_ir::{Block, Op, Region, Value, index_type};
 use rustc_hash::FxHashMap;
 
 use super::summary::Summaries;
@@ -23,8 +24,10 @@ const UNIT_LIMIT: i32 = 16;
 /// How many values of one variable are kept for a retain that moves.
 const NAME_LIMIT: usize = 4;
 
-/// The number of a [`Variable`].
-pub(super) type Var = usize;
+index_type! {
+    /// The number of a [`Variable`].
+    pub(super) struct Var;
+}
 
 /// An object under one name.
 pub(super) struct Variable<'a> {
@@ -32,9 +35,9 @@ pub(super) struct Variable<'a> {
     /// Some of its values that are pointers.
     pub(super) names: Vec<Value<'a>>,
     /// The block that defines it; `None` outside the region.
-    home: Option<usize>,
+    home: Option<NodeIndex>,
     /// The last block that counts it or passes it on.
-    pub(super) last_block: usize,
+    pub(super) last_block: NodeIndex,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,33 +61,31 @@ pub(super) enum Passed {
     Null { to: Var },
 }
 
+/// What happens to the variables on one edge.
 pub(super) struct Edge {
-    pub(super) source: usize,
-    pub(super) target: usize,
     pub(super) passed: Vec<Passed>,
     /// A variable that is null on this edge, as the branch has tested.
     pub(super) null: Option<Var>,
 }
 
+/// What happens in one block.
 pub(super) struct Node<'a> {
     pub(super) block: Block<'a>,
     pub(super) events: Range<usize>,
-    pub(super) edges: Range<usize>,
-    pub(super) incoming: Vec<usize>,
     /// Every path from here aborts the program before anything releases or tests, so no count matters any longer.
     pub(super) only_aborts: bool,
     /// The first block that loops can lead back to from here.
-    earliest_reachable: usize,
+    earliest_reachable: NodeIndex,
 }
 
 /// The position of an event is its index in `events`.
 pub(super) struct Flow<'a> {
     pub(super) region: Region<'a>,
-    pub(super) nodes: Vec<Node<'a>>,
-    pub(super) edges: Vec<Edge>,
+    pub(super) cfg: Cfg,
+    pub(super) nodes: Table<NodeIndex, Node<'a>>,
+    pub(super) edges: Table<EdgeIndex, Edge>,
     pub(super) events: Vec<Event<'a>>,
-    pub(super) variables: Vec<Variable<'a>>,
-    numbers: FxHashMap<BlockId, usize>,
+    pub(super) variables: Table<Var, Variable<'a>>,
     by_root: FxHashMap<Value<'a>, Var>,
 }
 
@@ -101,22 +102,20 @@ impl EventCounts {
 
 impl<'a> Flow<'a> {
     pub(super) fn new(region: Region<'a>, summaries: &Summaries<'_>) -> Self {
-        let blocks: Vec<_> = region.reverse_postorder().collect();
+        let cfg = Cfg::new(region);
+        let blocks: Vec<_> = cfg.nodes().map(|node| region.ir().block(cfg.block(node))).collect();
         let mut flow = Self {
             region,
-            nodes: Vec::new(),
-            edges: Vec::new(),
+            cfg,
+            nodes: Table::new(),
+            edges: Table::new(),
             events: Vec::new(),
-            variables: Vec::new(),
-            numbers: blocks.iter().enumerate().map(|(number, block)| (block.id(), number)).collect(),
+            variables: Table::new(),
             by_root: FxHashMap::default(),
         };
         flow.find_variables(&blocks);
         for &block in &blocks {
             flow.add_block(block, summaries);
-        }
-        for (number, edge) in flow.edges.iter().enumerate() {
-            flow.nodes[edge.target].incoming.push(number);
         }
         flow.find_aborting_blocks(summaries);
         flow.find_earliest_reachable();
@@ -124,7 +123,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Whether `var` has a value at the start of `block`, which may yet be counted.
-    pub(super) fn is_live(&self, var: Var, block: usize) -> bool {
+    pub(super) fn is_live(&self, var: Var, block: NodeIndex) -> bool {
         let variable = &self.variables[var];
         variable.home.is_none_or(|home| home < block) && variable.last_block >= self.nodes[block].earliest_reachable
     }
@@ -148,9 +147,8 @@ impl<'a> Flow<'a> {
             return None;
         }
         let var = *self.by_root.entry(root).or_insert_with(|| {
-            let home = root.block().and_then(|block| self.numbers.get(&block.id())).copied();
-            self.variables.push(Variable { root, names: Vec::new(), home, last_block: 0 });
-            self.variables.len() - 1
+            let home = root.block().and_then(|block| self.cfg.node(block.id()));
+            self.variables.push(Variable { root, names: Vec::new(), home, last_block: NodeIndex::FIRST })
         });
         Some(var)
     }
@@ -173,7 +171,7 @@ impl<'a> Flow<'a> {
         }
         // The list grows while it is walked.
         let mut next = 0;
-        while let Some(variable) = self.variables.get(next) {
+        while let Some(variable) = self.variables.get(Var::new(next)) {
             for value in sources.remove(&variable.root).unwrap_or_default() {
                 self.declare(value);
             }
@@ -182,8 +180,8 @@ impl<'a> Flow<'a> {
     }
 
     fn add_block(&mut self, block: Block<'a>, summaries: &Summaries<'_>) {
-        let number = self.nodes.len();
-        let (first_event, first_edge) = (self.events.len(), self.edges.len());
+        let number = self.nodes.next_key();
+        let first_event = self.events.len();
         for op in block.ops() {
             self.add_op(op, number, summaries);
         }
@@ -191,14 +189,12 @@ impl<'a> Flow<'a> {
         self.nodes.push(Node {
             block,
             events: first_event..self.events.len(),
-            edges: first_edge..self.edges.len(),
-            incoming: Vec::new(),
             only_aborts: false,
             earliest_reachable: number,
         });
     }
 
-    fn add_op(&mut self, op: Op<'a>, block: usize, summaries: &Summaries<'_>) {
+    fn add_op(&mut self, op: Op<'a>, block: NodeIndex, summaries: &Summaries<'_>) {
         if let Some(counting) = Counting::of(op).filter(|_| op.results().is_empty()) {
             if let Some(var) = self.var(op.operand(0)) {
                 self.variables[var].last_block = block;
@@ -229,10 +225,11 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn add_edges(&mut self, source: usize, block: Block<'a>) {
+    /// Blocks are added in order, so the edges get the numbers that they have in the CFG.
+    fn add_edges(&mut self, source: NodeIndex, block: Block<'a>) {
         let mut bindings = bindings(block).into_iter();
         let tested = block.last_op().and_then(null_edge);
-        for (position, target) in block.successors().enumerate() {
+        for position in 0..self.cfg.outgoing(source).len() {
             let null = tested.filter(|&(_, edge)| edge == position).and_then(|(pointer, _)| self.var(pointer));
             let mut passed = Vec::new();
             for (argument, value) in bindings.next().into_iter().flatten() {
@@ -246,7 +243,7 @@ impl<'a> Flow<'a> {
                     _ => {}
                 }
             }
-            self.edges.push(Edge { source, target: self.numbers[&target.id()], passed, null });
+            self.edges.push(Edge { passed, null });
         }
     }
 
@@ -257,11 +254,12 @@ impl<'a> Flow<'a> {
             !last.has_trait::<ReturnLike>() && summaries.influence(last) == Influence::None && last.effects().is_none()
         };
         let is_inert = |event: &Event<'_>| matches!(event.step, Step::Retain(..) | Step::Run(Influence::None));
-        for number in (0..self.nodes.len()).rev() {
+        for number in self.cfg.nodes().rev() {
             let node = &self.nodes[number];
-            let ends_in_abort = match &self.edges[node.edges.clone()] {
-                [] => node.block.terminator().is_some_and(aborts),
-                edges => edges.iter().all(|edge| self.nodes[edge.target].only_aborts),
+            let ends_in_abort = if self.cfg.outgoing(number).is_empty() {
+                node.block.terminator().is_some_and(aborts)
+            } else {
+                self.cfg.successors(number).all(|next| self.nodes[next].only_aborts)
             };
             self.nodes[number].only_aborts = ends_in_abort && self.events[node.events.clone()].iter().all(is_inert);
         }
@@ -269,15 +267,16 @@ impl<'a> Flow<'a> {
 
     /// It errs toward earlier blocks: any back edge from a later block counts, whether or not it can be reached.
     fn find_earliest_reachable(&mut self) {
-        let mut earliest = usize::MAX;
-        for (number, node) in self.nodes.iter_mut().enumerate().rev() {
+        let mut earliest = self.nodes.next_key();
+        for number in self.cfg.nodes().rev() {
             earliest = earliest.min(number);
-            for edge in &self.edges[node.edges.clone()] {
-                earliest = earliest.min(edge.target);
+            for next in self.cfg.successors(number) {
+                earliest = earliest.min(next);
             }
-            node.earliest_reachable = earliest;
+            self.nodes[number].earliest_reachable = earliest;
         }
-        for number in 0..self.nodes.len() {
+        // From the earlier block, other back edges may lead earlier still.
+        for number in self.cfg.nodes() {
             let earlier = self.nodes[number].earliest_reachable;
             self.nodes[number].earliest_reachable = self.nodes[earlier].earliest_reachable;
         }

@@ -1,4 +1,8 @@
-//! Moving a release from the head of a join to the ways into it, where most of those end in a retain of its object.
+//! Moving a release from the head of a join into its predecessors, where it cancels a retain.
+//!
+//! On each edge into the join, the release meets a retain of its object, turns out to be of null, or is copied. It
+//! moves only if at least as many retains go as copies are made. It passes only ops without effects on its way out of
+//! the join, and nothing that can release or test lies between a retain that it cancels and the branch.
 
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::BranchOp;
@@ -19,8 +23,11 @@ const RELEASE_LIMIT: usize = 8;
 
 /// What becomes of the release on one way into its block.
 enum Way {
+    /// It cancels this retain.
     Meets(OpId),
+    /// It is copied, to release this object there.
     Stays(ValueId, InsertPoint),
+    /// Its object is null there, so it does nothing.
     Null,
 }
 
@@ -48,30 +55,48 @@ pub(super) fn apply(run: &mut Run<'_>, summaries: &Summaries<'_>, region: Region
 
 /// The release at the head of `join`, if moving it leaves fewer ops.
 fn ways_into(join: Block<'_>, summaries: &Summaries<'_>) -> Option<(OpId, Vec<Way>)> {
-    let release =
-        Counting::of(join.ops().find(|&op| !has_no_effect(op))?).filter(|op| !op.is_retain && op.count == 1)?;
-    let ways = join.incoming().map(|edge| {
-        let branch =
-            edge.op().cast::<BranchOp>().filter(|branch| branch.successors().len() == 1 && has_no_effect(**branch))?;
-        let object = incoming_object(release, join, branch).filter(|_| branch.block() != Some(join))?;
-        let earlier = std::iter::successors(branch.previous(), |op| op.previous()).take(SEARCH_LIMIT);
-        let mut retains = earlier.take_while(|&op| summaries.influence(op) == Influence::None).filter_map(Counting::of);
-        let is_match = |retain: &Counting<'_>| {
-            retain.root() == root(object)
-                && retain.family == release.family
-                && retain.count == 1
-                && !retain.op.is_used()
-        };
-        match retains.find(is_match) {
-            Some(retain) => Some(Way::Meets(retain.op.id())),
-            None if is_null(object) => Some(Way::Null),
-            None => Object::accepts(object.ty()).then(|| Way::Stays(object.id(), InsertPoint::Before(branch.id()))),
-        }
-    });
-    let ways: Vec<Way> = ways.collect::<Option<_>>()?;
+    let release = Counting::of(join.ops().find(|&op| !has_no_effect(op))?)?;
+    if release.is_retain || release.count != 1 {
+        return None;
+    }
+    let mut ways = Vec::new();
+    for edge in join.incoming() {
+        ways.push(way_through(edge.op().cast()?, release, join, summaries)?);
+    }
     let met = ways.iter().filter(|way| matches!(way, Way::Meets(_))).count();
     let copied = ways.iter().filter(|way| matches!(way, Way::Stays(..))).count();
     (met >= copied.max(1)).then(|| (release.op.id(), ways))
+}
+
+/// What becomes of `release` if it moves before `branch`; `None` if it cannot.
+fn way_through<'a>(
+    branch: BranchOp<'a>,
+    release: Counting<'a>,
+    join: Block<'a>,
+    summaries: &Summaries<'_>,
+) -> Option<Way> {
+    if branch.successors().len() != 1 || !has_no_effect(*branch) || branch.block() == Some(join) {
+        return None;
+    }
+    let object = incoming_object(release, join, branch)?;
+    for op in std::iter::successors(branch.previous(), |op| op.previous()).take(SEARCH_LIMIT) {
+        if summaries.influence(op) != Influence::None {
+            break;
+        }
+        // A release has an influence, so this can only be a retain.
+        if let Some(retain) = Counting::of(op)
+            && retain.root() == root(object)
+            && retain.family == release.family
+            && retain.count == 1
+            && !op.is_used()
+        {
+            return Some(Way::Meets(op.id()));
+        }
+    }
+    if is_null(object) {
+        return Some(Way::Null);
+    }
+    Object::accepts(object.ty()).then(|| Way::Stays(object.id(), InsertPoint::Before(branch.id())))
 }
 
 /// The object of `release` as it is known at `branch`.

@@ -1,7 +1,11 @@
 //! Learning which object a load gives, or that a value is null, along blocks that have one way in.
 //!
-//! An assignment loads the old value and releases it. That release stands in the way of every pair round it, unless it is
-//! known to be of null, or of an object that was just retained.
+//! An assignment loads the old value and releases it. That release stands in the way of every pair round it, unless it
+//! is known to be of null, or of an object that was just retained.
+//!
+//! This is store-to-load forwarding over extended basic blocks. A block starts with the facts of its only predecessor,
+//! or with none. A store forgets the words that it may overlap, and anything that may run a destructor forgets all.
+//! Only a few facts are kept, so the pass is linear; a fact that is dropped only loses an optimisation.
 
 use isogloss_ir::interfaces::EffectKind;
 use isogloss_ir::{Block, EditError, Op, OpId, Region, RegionId, Value, ValueId};
@@ -55,14 +59,41 @@ impl<'a> Place<'a> {
     }
 }
 
+/// A word of memory whose contents are known.
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    place: Place<'a>,
+    value: Value<'a>,
+}
+
+/// What is known at one point.
 #[derive(Clone, Default)]
 struct Facts<'a> {
-    words: Vec<(Place<'a>, Value<'a>)>,
+    words: Vec<Word<'a>>,
     nulls: Vec<Value<'a>>,
     /// The objects that were retained since anything could release. A release of one of them runs no destructor.
     retained: Vec<Value<'a>>,
 }
 
+impl<'a> Facts<'a> {
+    /// For code that may write anywhere, or release anything.
+    fn forget_memory(&mut self) {
+        self.words.clear();
+        self.retained.clear();
+    }
+
+    fn forget_words_at(&mut self, place: Place<'a>) {
+        self.words.retain(|word| word.place.is_apart_from(place));
+    }
+
+    fn remember_word(&mut self, place: Place<'a>, value: Value<'a>) {
+        if place.offset.is_some() {
+            remember(&mut self.words, Word { place, value });
+        }
+    }
+}
+
+/// Adds `fact`, and drops the oldest one if there are too many.
 fn remember<T>(facts: &mut Vec<T>, fact: T) {
     facts.drain(..facts.len().saturating_sub(FACT_LIMIT - 1));
     facts.push(fact);
@@ -72,15 +103,17 @@ fn remember<T>(facts: &mut Vec<T>, fact: T) {
 struct Findings<'a> {
     /// The root of what each load is known to give.
     loaded: FxHashMap<Value<'a>, Value<'a>>,
+    /// Each load, or cast of one, with the value that replaces it.
     renamed: Vec<(ValueId, ValueId)>,
-    idle: Vec<OpId>,
+    /// The retains and releases of null.
+    of_null: Vec<OpId>,
 }
 
 pub(super) fn apply(run: &mut Run<'_>, region: RegionId) -> Result<(), EditError> {
-    let Findings { renamed, idle, .. } = Findings::new(run.region(region));
-    run.count(Optimize::NULLS, idle.len());
+    let Findings { renamed, of_null, .. } = Findings::new(run.region(region));
+    run.count(Optimize::NULLS, of_null.len());
     run.count(Optimize::LOADS, renamed.len());
-    run.erase_ops(&idle)?;
+    run.erase_ops(&of_null)?;
     // From the back, as a later load may be renamed to an earlier one.
     for &(old, new) in renamed.iter().rev() {
         run.replace_all_uses(old, new);
@@ -97,19 +130,31 @@ fn casts(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
 
 impl<'a> Findings<'a> {
     fn new(region: Region<'a>) -> Self {
-        let (mut findings, mut at_ends) = (Self::default(), FxHashMap::<Block<'a>, Facts<'a>>::default());
+        let mut findings = Self::default();
+        let mut at_ends: FxHashMap<Block<'a>, Facts<'a>> = FxHashMap::default();
         for block in region.reverse_postorder() {
-            let way_in = block.incoming().next().filter(|_| block.incoming().nth(1).is_none());
-            let mut facts = way_in.and_then(|edge| at_ends.get(&edge.op().block()?)).cloned().unwrap_or_default();
-            let null =
-                way_in.and_then(|edge| null_edge(edge.op()).filter(|&(_, position)| position == edge.position()));
-            null.into_iter().for_each(|(value, _)| remember(&mut facts.nulls, findings.identity(value)));
-            block.ops().for_each(|op| findings.step(op, &mut facts));
+            let mut facts = Facts::default();
+            if let Some(edge) = block.incoming().next()
+                && block.incoming().nth(1).is_none()
+            {
+                if let Some(before) = edge.op().block().and_then(|source| at_ends.get(&source)) {
+                    facts = before.clone();
+                }
+                if let Some((tested, position)) = null_edge(edge.op())
+                    && position == edge.position()
+                {
+                    remember(&mut facts.nulls, findings.identity(tested));
+                }
+            }
+            for op in block.ops() {
+                findings.step(op, &mut facts);
+            }
             at_ends.insert(block, facts);
         }
         findings
     }
 
+    /// The value that stands for all that are known to be the same object as `value`.
     fn identity(&self, value: Value<'a>) -> Value<'a> {
         let root = root(value);
         self.loaded.get(&root).copied().unwrap_or(root)
@@ -123,28 +168,26 @@ impl<'a> Findings<'a> {
             Some(Access::Loads(address)) => self.load(op.result(0), Place::of(address), facts),
             Some(Access::Stores { value, address }) => {
                 let place = Place::of(address);
-                facts.words.retain(|&(known, _)| known.is_apart_from(place));
-                place.offset.into_iter().for_each(|_| remember(&mut facts.words, (place, value)));
+                facts.forget_words_at(place);
+                facts.remember_word(place, value);
             }
             Some(Access::None | Access::MayStop) => {}
             None if op.is::<IsUnique>() => {}
-            None => match op.has_regions() {
-                true => (facts.words, facts.retained) = Default::default(),
-                false => Self::clobber(op, facts),
-            },
+            None if op.has_regions() => facts.forget_memory(),
+            None => Self::clobber(op, facts),
         }
     }
 
     fn clobber(op: Op<'a>, facts: &mut Facts<'a>) {
-        let Some(effects) = op.effects() else { return (facts.words, facts.retained) = Default::default() };
+        let Some(effects) = op.effects() else { return facts.forget_memory() };
         for effect in effects {
             match (effect.kind(), effect.target()) {
                 (EffectKind::Allocate, _) | (EffectKind::Read, Some(_)) => {}
                 (EffectKind::Write, Some(address)) => {
                     let place = Place { offset: None, ..Place::of(address) };
-                    facts.words.retain(|&(known, _)| known.is_apart_from(place));
+                    facts.forget_words_at(place);
                 }
-                _ => (facts.words, facts.retained) = Default::default(),
+                _ => facts.forget_memory(),
             }
         }
     }
@@ -153,16 +196,19 @@ impl<'a> Findings<'a> {
         let object = self.identity(counting.op.operand(0));
         let retained = facts.retained.iter().position(|&retained| retained == object).filter(|_| counting.count == 1);
         match (counting.is_retain, retained) {
-            _ if is_null(object) || facts.nulls.contains(&object) => self.idle.push(counting.op.id()),
+            _ if is_null(object) || facts.nulls.contains(&object) => self.of_null.push(counting.op.id()),
             (true, _) => remember(&mut facts.retained, object),
-            (false, Some(position)) => _ = facts.retained.remove(position),
-            (false, None) => (facts.words, facts.retained) = Default::default(),
+            (false, Some(position)) => {
+                facts.retained.remove(position);
+            }
+            (false, None) => facts.forget_memory(),
         }
     }
 
     fn load(&mut self, result: Value<'a>, place: Place<'a>, facts: &mut Facts<'a>) {
-        let Some(&(_, held)) = facts.words.iter().find(|&&(known, _)| known == place) else {
-            return place.offset.into_iter().for_each(|_| remember(&mut facts.words, (place, result)));
+        let Some(held) = facts.words.iter().find(|word| word.place == place).map(|word| word.value) else {
+            facts.remember_word(place, result);
+            return;
         };
         self.loaded.insert(result, self.identity(held));
         let is_counted = |value: Value<'a>| value.users().take(FACT_LIMIT).any(|user| Counting::of(user).is_some());

@@ -1,15 +1,15 @@
 //! `--arc-optimize`
 //!
 //! No object may die at another moment than before, and no uniqueness check may give another answer. Nothing is assumed
-//! about who owns a reference, what other code releases, or which names are one object. So a count may differ from what it
-//! was only while nothing can release or test any object:
+//! about who owns a reference, what other code releases, or which names are one object. So a count may differ from what
+//! it was only while nothing can release or test any object:
 //!
 //! - It may be *lower*, from a retain to a release, since the retain needs a live object ([`pairs`], [`hoist`]).
-//! - It may be *higher*, by a retain that comes early or a release that comes late ([`carry`], [`nested`], [`merge`]). The
-//!   late release must not be the last, which is so if the object is sure to be counted again.
+//! - It may be *higher*, by a retain that comes early or a release that comes late ([`carry`], [`nested`], [`merge`]).
+//!   The late release must not be the last, which is so if the object is sure to be counted again.
 //!
-//! [`memory`] finds more names for objects, [`dead`] erases objects that nothing reads, and [`factor`] shares ops between
-//! branches. Callees are optimised before their callers, which then go by their [summaries](summary).
+//! [`memory`] finds more names for objects, [`dead`] erases objects that nothing reads, and [`factor`] shares ops
+//! between branches. Callees are optimised before their callers, which then go by their [summaries](summary).
 
 mod canonical;
 mod carry;
@@ -81,13 +81,10 @@ pass! {
 const ROUND_LIMIT: usize = 4;
 
 fn optimize(_: &Optimize, run: &mut Run<'_>) -> Verdict {
-    optimize_module(run).map_err(|why| run.root().error(why).into())
-}
-
-fn optimize_module(run: &mut Run<'_>) -> Result<(), EditError> {
     canonical::apply(run)?;
     let graph = CallGraph::new(run.root());
-    let (mut summaries, destructors) = (Summaries::new(&graph), Destructors::new(run.root(), &graph));
+    let mut summaries = Summaries::new(&graph);
+    let destructors = Destructors::new(run.root(), &graph);
     for component in graph.components() {
         let functions: Vec<OpId> = component.filter(|&function| !graph.is_external(function)).collect();
         let is_recursive = functions.iter().any(|&function| graph.is_recursive(function));
@@ -102,16 +99,19 @@ fn optimize_module(run: &mut Run<'_>) -> Result<(), EditError> {
         }
     }
     let root = run.root().id();
-    optimize_body(run, &mut summaries, &destructors, root).map(drop)
+    optimize_body(run, &mut summaries, &destructors, root)?;
+    Ok(())
 }
 
 /// The regions of `holder`, inner ones first, without those of the functions in it.
 fn regions_of(holder: Op<'_>) -> Vec<RegionId> {
-    let (mut regions, mut walk) = (Vec::new(), holder.walk());
+    let mut regions = Vec::new();
+    let mut walk = holder.walk();
     while let Some(op) = walk.next() {
-        match op != holder && op.is::<CallableOp>() {
-            true => walk.skip_regions(),
-            false => regions.extend(op.regions().map(Region::id)),
+        if op != holder && op.is::<CallableOp>() {
+            walk.skip_regions();
+        } else {
+            regions.extend(op.regions().map(Region::id));
         }
     }
     regions.reverse();

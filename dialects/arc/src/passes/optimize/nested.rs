@@ -10,11 +10,12 @@
 //! release x                 release x by 2
 //! ```
 //!
-//! To drop the inner pair would be wrong: `f` may give up two references and then get them back. So the outer pair takes over
-//! its reference, which costs no more calls. Within the inner pairs the count is as before. In the *gaps* around them it is
-//! higher, so a gap must hold nothing that can release or test, and must surely lead on to the next op that counts the
-//! object. That op shows that the inner release before the gap was not the last.
+//! To drop the inner pair would be wrong: `f` may give up two references and then get them back. So the outer pair
+//! takes over its reference, which costs no more calls. Within the inner pairs the count is as before. In the *gaps*
+//! around them it is higher, so a gap must hold nothing that can release or test, and must surely lead on to the next
+//! op that counts the object. That op shows that the inner release before the gap was not the last.
 
+use isogloss_ir::cfg::{NodeIndex, Table};
 use isogloss_ir::{EditError, OpId, RegionId};
 use isogloss_passes::Run;
 use rustc_hash::FxHashMap;
@@ -22,7 +23,7 @@ use rustc_hash::FxHashMap;
 use super::Optimize;
 use super::edit::recount;
 use super::flow::{EventCounts, Flow, Step};
-use super::ranges::{Component, LiveRanges};
+use super::ranges::{Component, LiveRanges, SegmentIndex};
 use super::summary::Summaries;
 use crate::attributes::Family;
 
@@ -75,7 +76,7 @@ struct Nest<'f, 'a> {
 
 impl<'f, 'a> Nest<'f, 'a> {
     fn new(flow: &'f Flow<'a>, ranges: &'f LiveRanges) -> Self {
-        let fits = |&number: &usize| {
+        let fits = |&number: &SegmentIndex| {
             let segment = &ranges.segments[number];
             let is_countable = segment.family != Family::Objc && segment.ops(flow).all(|op| op.count < COUNT_LIMIT);
             is_countable && !segment.is_unmatched
@@ -84,9 +85,9 @@ impl<'f, 'a> Nest<'f, 'a> {
         pairs.retain(|pair| pair.exits.is_empty() && pair.segments.iter().all(fits));
 
         let mut inner = vec![Vec::new(); pairs.len()];
-        let mut pair_of: Vec<Option<usize>> = vec![None; ranges.segments.len()];
+        let mut pair_of: Table<SegmentIndex, Option<usize>> = Table::filled(ranges.segments.len(), None);
         for (number, pair) in pairs.iter().enumerate() {
-            let enclosing_pair = |segment: usize| {
+            let enclosing_pair = |segment: SegmentIndex| {
                 let segment = &ranges.segments[segment];
                 pair_of[segment.enclosing.filter(|&outer| ranges.segments[outer].family == segment.family)?]
             };
@@ -130,8 +131,8 @@ impl<'f, 'a> Nest<'f, 'a> {
         accounted_for == hazards_in(outer)
     }
 
-    fn may_stop_or_loop(&self, block: usize) -> bool {
-        let edges = &self.flow.edges[self.flow.nodes[block].edges.clone()];
-        edges.iter().any(|edge| edge.target <= block || self.flow.nodes[edge.target].only_aborts)
+    fn may_stop_or_loop(&self, block: NodeIndex) -> bool {
+        let cfg = &self.flow.cfg;
+        cfg.outgoing(block).iter().any(|&edge| cfg.is_retreating(edge) || self.flow.nodes[cfg.target(edge)].only_aborts)
     }
 }

@@ -1,15 +1,17 @@
 //! Removing the retains and releases of references that the program can do without.
 //!
-//! A retain needs a live object, so the count is at least 1 without the new reference. While nothing releases or tests, a
-//! count can only rise, and the reference is *spare*. It is *needed* from the first event that may release or test, under
-//! whatever name. No other reference is trusted to cover it, since code that may release may also give that one up.
+//! A retain needs a live object, so the count is at least 1 without the new reference. While nothing releases or tests,
+//! a count can only rise, and the reference is *spare*. It is *needed* from the first event that may release or test,
+//! under whatever name. No other reference is trusted to cover it, since code that may release may also give that one
+//! up.
 //!
 //! The solver is optimistic. All references start as spare, so that releases which only stand in each other's way go
-//! together. When one turns out to be needed, its release stays, and so makes needed each reference that is held across it.
-//! Each segment is marked once, and an interval tree finds those that span an event, so a pass takes O(n log n).
+//! together. When one turns out to be needed, its release stays, and so makes needed each reference that is held across
+//! it. Each segment is marked once, and an interval tree finds those that span an event, so a pass takes O(n log n).
 
 use std::cell::OnceCell;
 
+use isogloss_ir::cfg::Table;
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::CallOp;
 use isogloss_ir::traits::Terminator;
@@ -20,7 +22,7 @@ use super::Optimize;
 use super::edit::{imitate, recount, start_of};
 use super::flow::{Flow, Step};
 use super::intervals::Intervals;
-use super::ranges::{Component, Link, LiveRanges};
+use super::ranges::{Component, Link, LiveRanges, SegmentIndex};
 use crate::interfaces::Influence;
 use crate::passes::queries::has_no_effect;
 use crate::types::Object;
@@ -53,10 +55,10 @@ impl Plan {
         let mut solver = Solver {
             flow,
             ranges,
-            is_needed: vec![false; segments.len()],
+            is_needed: Table::filled(segments.len(), false),
             influence: Influence::None,
-            pending: (0..segments.len()).filter(|&segment| segments[segment].is_unmatched).collect(),
-            spare: Intervals::new(segments.iter().map(|segment| segment.events.clone())),
+            pending: segments.keys().filter(|&segment| segments[segment].is_unmatched).collect(),
+            spare: Intervals::new(segments),
             dominators: OnceCell::new(),
         };
         for (position, event) in flow.events.iter().enumerate() {
@@ -90,11 +92,11 @@ impl Plan {
 struct Solver<'f, 'a> {
     flow: &'f Flow<'a>,
     ranges: &'f LiveRanges,
-    is_needed: Vec<bool>,
+    is_needed: Table<SegmentIndex, bool>,
     /// The greatest influence found so far.
     influence: Influence,
     /// The segments that have been found to be needed, but are not marked yet.
-    pending: Vec<usize>,
+    pending: Vec<SegmentIndex>,
     /// The events of the segments that nothing has been found in.
     spare: Intervals,
     dominators: OnceCell<DominatorTree>,
@@ -131,8 +133,8 @@ impl Solver<'_, '_> {
             self.propagate();
             // A reference that meets no release while it is spare is best retained where it is.
             let is_useful = ranges.reach_a_release(|segment| !self.is_needed[segment]);
-            for (is_needed, is_useful) in self.is_needed.iter_mut().zip(is_useful) {
-                *is_needed |= !is_useful;
+            for segment in ranges.segments.keys() {
+                self.is_needed[segment] |= !is_useful[segment];
             }
             let spare = ranges.components(|segment| !self.is_needed[segment]);
             self.pending = spare.iter().flat_map(|component| self.objections(component)).collect();
@@ -140,7 +142,7 @@ impl Solver<'_, '_> {
                 return spare;
             }
         }
-        for (number, segment) in ranges.segments.iter().enumerate() {
+        for (number, segment) in ranges.segments.iter() {
             if !(segment.has_retain && segment.has_release) {
                 self.pending.push(number);
             }
@@ -151,7 +153,7 @@ impl Solver<'_, '_> {
 
     /// The segments of `component` that must stay: those whose exits have no place for a retain, or all of them if the
     /// new retains would be as many as the ops that go.
-    fn objections(&self, component: &Component) -> Vec<usize> {
+    fn objections(&self, component: &Component) -> Vec<SegmentIndex> {
         let ops = component.segments.iter().flat_map(|&segment| self.ranges.segments[segment].ops(self.flow));
         let erased = ops.filter(|op| op.count == 1).count();
         if !component.exits.is_empty() && erased <= component.exits.len() {
@@ -162,10 +164,11 @@ impl Solver<'_, '_> {
 
     /// What to retain for `link`, and a place that only its edge passes.
     fn retain_on(&self, link: Link) -> Option<(ValueId, InsertPoint)> {
-        let (flow, edge) = (self.flow, &self.flow.edges[link.edge]);
-        let (source, target) = (&flow.nodes[edge.source], &flow.nodes[edge.target]);
+        let flow = self.flow;
+        let from = flow.cfg.source(link.edge);
+        let (source, target) = (&flow.nodes[from], &flow.nodes[flow.cfg.target(link.edge)]);
         let branch = source.block.last_op().filter(|branch| has_no_effect(*branch))?;
-        let point = match source.edges.len() {
+        let point = match flow.cfg.outgoing(from).len() {
             1 => InsertPoint::Before(branch.id()),
             _ if target.block.incoming().nth(1).is_none() => start_of(target.block),
             _ => return None,
@@ -194,7 +197,9 @@ impl Solver<'_, '_> {
                 plan.removed.extend(segment.ops(flow).map(|counting| counting.op.id()));
                 if segment.has_release {
                     plan.counts.push(if segment.has_retain { Optimize::LOCAL_PAIRS } else { Optimize::GLOBAL_PAIRS });
-                    plan.counts.extend(spans_a_call.then_some(Optimize::SUMMARY_PAIRS));
+                    if spans_a_call {
+                        plan.counts.push(Optimize::SUMMARY_PAIRS);
+                    }
                 }
             }
             let Some(model) = segments().find_map(|segment| segment.retain(flow)) else { continue };
