@@ -58,7 +58,7 @@ from_core() {
   SECONDS=0
   expect "builtin user" "$(cd user && cargo run --quiet)"
   echo "the core alone builds in $SECONDS s"
-  expect "ir macros verifier" \
+  expect "ir macros syntax verifier" \
     "$(cd user && cargo tree --prefix none | sed -n 's/^isogloss-\([a-z]*\) .*/\1/p' | sort -u | xargs)"
 }
 

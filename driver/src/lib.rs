@@ -23,6 +23,7 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | Import the common names | [`prelude`] |
 //! | Load dialects | [`Context`] |
 //! | Read IR | [`Ir`], which owns it, and the views [`Op`], [`Block`], [`Region`] and [`Value`] |
 //! | Build and edit IR | [`Builder`], [`OpState`], the methods of [`Ir`], [`Mapping`] |
@@ -68,6 +69,7 @@
 
 #[cfg(feature = "opt")]
 pub mod opt;
+pub mod prelude;
 
 #[cfg(feature = "arc")]
 pub use isogloss_arc as arc;

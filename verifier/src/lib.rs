@@ -25,6 +25,7 @@ mod structure;
 
 pub use dominance::describe_path;
 use isogloss_ir::__private::Abridging;
+use isogloss_ir::__private::BodyCheck;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Block, Diagnostic, Diagnostics, Op, OpId, Region, Verdict};
@@ -106,8 +107,6 @@ impl<'a> Unit<'a> {
         (nested, findings)
     }
 }
-
-type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
 
 #[derive(Default)]
 struct Findings {

@@ -82,15 +82,19 @@ impl Context {
     /// Loads `D` and the dialects that it requires. Loading one again does nothing.
     pub fn load<D: Dialect>(&mut self) -> Result<(), RegistryError> {
         match self.dialect(D::NAME) {
-            Some(loaded) if loaded.rust_type == TypeId::of::<D>() => return Ok(()),
-            Some(_) => return Err(RegistryError::DuplicateDialect(D::NAME)),
-            None => {}
+            Some(loaded) if loaded.rust_type == Some(TypeId::of::<D>()) => Ok(()),
+            _ => self.add_dialect(Registry::of::<D>()),
         }
-        let mut registry = Registry::of::<D>();
-        registry.error.take().map_or(Ok(()), Err)?;
-        registry.attachments.drain(..).for_each(|(op, interface)| op.attach(interface));
-        let required = std::mem::take(&mut registry.required);
-        Arc::make_mut(&mut self.dialects).insert(D::NAME, Arc::new(registry));
+    }
+
+    /// Adds a dialect that was put together while the program runs, and loads those that it requires.
+    pub fn add_dialect(&mut self, mut dialect: Registry) -> Result<(), RegistryError> {
+        if self.dialect(dialect.name).is_some() {
+            return Err(RegistryError::DuplicateDialect(dialect.name));
+        }
+        dialect.activate()?;
+        let required = std::mem::take(&mut dialect.required);
+        Arc::make_mut(&mut self.dialects).insert(dialect.name, Arc::new(dialect));
         required.into_iter().try_for_each(|load| load(self))
     }
 

@@ -79,7 +79,7 @@ pub use limits::{NESTING_LIMIT, with_stack};
 pub use location::{FilePosition, Location, LocationKind};
 pub use message::{counted, separated};
 pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
-pub use parse::{Argument, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};
+pub use parse::{Argument, DirectiveArguments, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};
 pub use payload::{Invalid, Part, Payload};
 pub use print::{Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
 pub use render::Renderer;
@@ -92,7 +92,8 @@ pub use types::{Type, TypeDef};
 pub mod __private {
     pub use inventory;
 
-    pub use crate::define::dialect::LinkedDialect;
+    pub use crate::define::dialect::{BodyCheck, LinkedDialect};
+    pub use crate::define::payload_syntax::{PayloadSyntax, Request};
     pub use crate::format::LinkedFormat;
     pub use crate::ir::op_set::OpSet;
     pub use crate::message::Abridging;

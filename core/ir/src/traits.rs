@@ -59,7 +59,8 @@ op_traits! {
     SameType |op| {
         let Some(first) = op.result_types().next().or_else(|| op.operand_types().next()) else { return Ok(()) };
         if op.operand_types().any(|ty| ty != first) || op.result_types().any(|ty| ty != first) {
-            op.__check_same_type("all operands and results", op.operand_types().chain(op.result_types()))?;
+            let types: Vec<_> = op.operand_types().chain(op.result_types()).collect();
+            op.check_same_type("all operands and results", &types)?;
         }
     };
 }

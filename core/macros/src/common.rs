@@ -2,11 +2,13 @@
 
 use std::cell::Cell;
 
+use isogloss_syntax::Mistake;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Error, Expr, ExprLit, Fields, GenericArgument, Ident, ItemStruct, Lit, PathArguments, Result, Type,
+    Attribute, Error, Expr, ExprLit, Fields, GenericArgument, Ident, ItemStruct, Lit, LitStr, PathArguments, Result,
+    Type,
 };
 
 thread_local! {
@@ -27,6 +29,19 @@ pub(crate) fn core_crate_at(span: Span) -> TokenStream {
 
 pub(crate) fn fail<T>(at: impl ToTokens, message: impl std::fmt::Display) -> Result<T> {
     Err(Error::new_spanned(at, message))
+}
+
+/// The error for a mistake in the syntax string `text`. It stands at the field that it concerns, if there is one.
+pub(crate) fn syntax_error<'a>(text: &LitStr, mistake: Mistake, field: impl Fn(usize) -> &'a Ident) -> Error {
+    match mistake.field {
+        Some(at) => Error::new_spanned(field(at), mistake.message),
+        None => Error::new_spanned(text, format!("in this syntax: {}", mistake.message)),
+    }
+}
+
+/// The functions behind `custom<name>` in the syntax string `text`: its parser and its printer.
+pub(crate) fn directive_functions(name: &str, text: &LitStr) -> [Ident; 2] {
+    ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(name).replace('-', "_"), span = text.span()))
 }
 
 /// Fails unless the fields of `item` can be those of a declaration.

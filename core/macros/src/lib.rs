@@ -12,8 +12,6 @@ mod interface;
 mod op;
 mod options;
 mod payload;
-mod spacing;
-mod syntax;
 
 use options::Options;
 use proc_macro::TokenStream;

@@ -102,6 +102,22 @@ fn an_interface_is_attached_to_the_op_of_another_crate() {
 }
 
 #[test]
+fn an_op_is_given_an_interface_once() {
+    let mut context = Context::new().with::<Shop>().unwrap();
+    let attaching = |attach: fn(&mut Registry) -> &mut Registry| {
+        let mut rival = Registry::new("rival");
+        attach(&mut rival);
+        rival
+    };
+    let error = context.add_dialect(attaching(Registry::attach::<dyn Priced, Call>)).unwrap_err();
+    assert_eq!(error.to_string(), "the dialect 'rival' attaches `Priced` to 'func.call', which has it already");
+    let error = context.add_dialect(attaching(Registry::attach::<dyn Priced, Buy>)).unwrap_err();
+    assert!(matches!(error, RegistryError::DuplicateInterface { op, .. } if op == Buy::op_name()));
+    // The dialect that attached it can be loaded into any number of contexts.
+    Context::new().with::<Shop>().unwrap();
+}
+
+#[test]
 fn a_crate_defines_a_trait() {
     round_trips(&in_function("shop.open"));
     rejects(&in_function("shop.open\nshop.open"), "must come first");

@@ -3,6 +3,7 @@
 mod dialects;
 mod fields;
 mod payloads;
+mod run_time;
 mod syntax;
 
 use isogloss::{Ir, Op, OpId, OpName, OpState, PrintOptions, Type, ValueId};

@@ -7,7 +7,7 @@ use crate::attributes::DenseArray;
 use crate::ir::properties::Stored;
 use crate::ir::store::NONE;
 use crate::symbols::SymbolTables;
-use crate::{Attribute, Op, Type, Value, Values, Verdict, bail, counted, ensure, separated};
+use crate::{Attribute, Op, Value, Values, Verdict, bail, counted, ensure};
 
 impl<'a> Op<'a> {
     /// Checks what the declaration states: the number and types of its parts, and its properties. If this passes, the
@@ -24,7 +24,7 @@ impl<'a> Op<'a> {
     pub fn check(self) -> Verdict {
         self.check_declared()?;
         let description = &self.name().0.description;
-        description.trait_checks.iter().try_for_each(|check| check(self))?;
+        description.traits.iter().try_for_each(|it| (it.verify)(self))?;
         self.name().interfaces().try_for_each(|interface| (interface.verify)(self))?;
         description.verify.map_or(Ok(()), |check| check(self))
     }
@@ -40,7 +40,7 @@ impl<'a> Op<'a> {
                 }
             }
         }
-        description.trait_region_checks.iter().try_for_each(|check| check(self))?;
+        description.traits.iter().try_for_each(|it| (it.verify_regions)(self))?;
         description.verify_regions.map_or(Ok(()), |check| check(self))?;
         self.name().interfaces().try_for_each(|interface| (interface.verify_regions)(self))
     }
@@ -51,27 +51,6 @@ impl<'a> Op<'a> {
         self.name().0.description.verify_symbols.map_or(Ok(()), |check| check(self, tables))
     }
 
-    /// Checks that the fields that a declaration ties together have one type.
-    #[inline]
-    #[doc(hidden)]
-    pub fn __check_same_type(self, fields: &str, types: impl Iterator<Item = Type> + Clone) -> Verdict {
-        let mut rest = types.clone();
-        let first = rest.next();
-        let quoted = types.map(|ty| format!("'{ty}'"));
-        ensure!(self, rest.all(|ty| Some(ty) == first), "needs one type for {fields}, not {}", separated(quoted, ", "));
-        Ok(())
-    }
-
-    /// Checks that `values`, the field called `field`, have the types that the declaration infers for them.
-    #[doc(hidden)]
-    pub fn __check_inferred(self, field: &str, values: Values<'_>, wanted: Option<&[Type]>) -> Verdict {
-        let Some(wanted) = wanted else { bail!(self, "has types from which that of `{field}` cannot follow") };
-        let same = values.clone().types().eq(wanted.iter().copied());
-        let (wanted, found) = (|| separated(wanted, ", "), || separated(values.types(), ", "));
-        ensure!(self, same, "needs `{field}` to have the types ({}), not ({})", wanted(), found());
-        Ok(())
-    }
-
     /// A quick yes for the common op: one value for each field, and neither successors nor regions.
     #[inline]
     fn is_plainly_well_formed(self) -> bool {
@@ -80,8 +59,8 @@ impl<'a> Op<'a> {
         info.is_plain
             && data.extra == NONE
             && (data.operands.len as usize, data.results.len as usize) == (operands.len(), results.len())
-            && self.operand_types().zip(operands).all(|(ty, field)| (field.rule.accepts)(ty))
-            && self.result_types().zip(results).all(|(ty, field)| (field.rule.accepts)(ty))
+            && self.operand_types().zip(operands).all(|(ty, field)| field.rule.contains(ty))
+            && self.result_types().zip(results).all(|(ty, field)| field.rule.contains(ty))
             && ((data.properties.len == 0 && info.required_slots.is_empty()) || self.check_properties().is_ok())
     }
 
@@ -107,8 +86,8 @@ impl<'a> Op<'a> {
         }
         for Stored { slot, value } in self.stored_properties() {
             let property = &info.description.properties[*slot as usize];
-            let (name, summary) = (property.name, property.summary);
-            ensure!(self, (property.accepts)(value), "needs `{name}` to be {}, not {value}", summary());
+            let (name, values) = (property.name, &property.values);
+            ensure!(self, values.contains(value), "needs `{name}` to be {}, not {value}", values.summary());
         }
         Ok(())
     }
@@ -136,8 +115,8 @@ impl<'a> Op<'a> {
                 let Some(slot) = self.name().property_slot(name) else { bail!(self, "declares no `{name}`") };
                 self.check_sizes(slot, members.len(), groups.noun, None)?;
             }
-            if let Some(ty) = members.map(Value::ty).find(|&ty| !(field.rule.accepts)(ty)) {
-                bail!(self, "needs its {} `{}` to be {}, not '{ty}'", groups.noun, field.name, (field.rule.summary)());
+            if let Some(ty) = members.map(Value::ty).find(|&ty| !field.rule.contains(ty)) {
+                bail!(self, "needs its {} `{}` to be {}, not '{ty}'", groups.noun, field.name, field.rule.summary());
             }
         }
         Ok(())

@@ -1,10 +1,12 @@
 //! Dialects, and what they register.
 
 use std::any::{Any, TypeId};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::name::InterfaceEntry;
-use super::{Enumeration, ImplementedBy, Mnemonic};
+use super::rules::keep;
+use super::{AttributeName, Enumeration, ImplementedBy, Mnemonic, TypeName};
 use crate::symbols::SymbolTables;
 use crate::{AttrDef, Attribute, Context, Identifier, Op, OpDef, OpName, Parsed, Parser, Type, TypeDef, Verdict};
 
@@ -35,6 +37,16 @@ pub enum RegistryError {
         /// The dialect that registers it.
         dialect: &'static str,
     },
+    /// A dialect attaches an interface to an op that has it already.
+    #[non_exhaustive]
+    DuplicateInterface {
+        /// The interface.
+        interface: String,
+        /// The op.
+        op: OpName,
+        /// The dialect that attaches it.
+        dialect: &'static str,
+    },
 }
 
 impl std::fmt::Display for RegistryError {
@@ -43,6 +55,9 @@ impl std::fmt::Display for RegistryError {
             Self::DuplicateDialect(name) => write!(f, "two dialects are called '{name}'"),
             Self::DuplicateName(name) => write!(f, "'{name}' is registered twice"),
             Self::ForeignName { name, dialect } => write!(f, "'{name}' does not belong to the dialect '{dialect}'"),
+            Self::DuplicateInterface { interface, op, dialect } => {
+                write!(f, "the dialect '{dialect}' attaches `{interface}` to '{op}', which has it already")
+            }
         }
     }
 }
@@ -76,16 +91,18 @@ impl LinkedDialect {
 inventory::collect!(LinkedDialect);
 
 /// A type or attribute of a dialect.
-pub(crate) struct Entry<T> {
-    pub(crate) parse: fn(&mut Parser<'_>) -> Parsed<T>,
+pub(crate) struct Entry<T: 'static> {
+    pub(crate) parse: &'static (dyn Fn(&mut Parser<'_>) -> Parsed<T> + Send + Sync),
     pub(crate) doc: &'static str,
     pub(crate) syntax: String,
 }
 
-pub(crate) type BodyCheck = for<'a> fn(Op<'a>, &SymbolTables<'a>) -> Verdict;
-pub(crate) type AttributeCheck = fn(Op<'_>, Identifier, &Attribute) -> Verdict;
+/// A dialect's check of whole functions.
+pub type BodyCheck = &'static (dyn for<'a> Fn(Op<'a>, &SymbolTables<'a>) -> Verdict + Send + Sync);
+type AttributeCheck = &'static (dyn Fn(Op<'_>, Identifier, &Attribute) -> Verdict + Send + Sync);
 
-/// The contents of a dialect. [`Dialect::register`] fills it in, and [`Context::dialect`] gives it back.
+/// The contents of a dialect. [`Dialect::register`] fills it in, or a program does for [`Context::add_dialect`].
+/// [`Context::dialect`] gives it back.
 ///
 /// ```
 /// use isogloss_ir::{Context, Registry, dialect};
@@ -104,15 +121,16 @@ pub(crate) type AttributeCheck = fn(Op<'_>, Identifier, &Attribute) -> Verdict;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Registry {
-    pub(crate) rust_type: TypeId,
+    /// `None` for a dialect that was made while the program runs.
+    pub(crate) rust_type: Option<TypeId>,
     pub(crate) name: &'static str,
-    pub(crate) doc: &'static str,
+    pub(super) doc: Cow<'static, str>,
     pub(crate) ops: BTreeMap<&'static str, OpName>,
     pub(crate) types: BTreeMap<&'static str, Entry<Type>>,
     pub(crate) attributes: BTreeMap<&'static str, Entry<Attribute>>,
     pub(crate) required: Vec<Load>,
-    pub(crate) attachments: Vec<(OpName, InterfaceEntry)>,
-    pub(crate) error: Option<RegistryError>,
+    attachments: Vec<(OpName, InterfaceEntry)>,
+    error: Option<RegistryError>,
     is_open: bool,
     verify_attribute: Option<AttributeCheck>,
     pub(crate) verify_body: Option<BodyCheck>,
@@ -127,10 +145,17 @@ impl std::fmt::Debug for Registry {
 
 impl Registry {
     pub(crate) fn of<D: Dialect>() -> Self {
-        let mut registry = Self {
-            rust_type: TypeId::of::<D>(),
-            name: D::NAME,
-            doc: D::DOC,
+        let mut registry = Self { rust_type: Some(TypeId::of::<D>()), doc: D::DOC.into(), ..Self::new(D::NAME) };
+        D::register(&mut registry);
+        registry
+    }
+
+    /// An empty dialect with this namespace.
+    pub fn new(namespace: &str) -> Self {
+        Self {
+            rust_type: None,
+            name: Identifier::new(namespace).as_str(),
+            doc: Cow::default(),
             ops: BTreeMap::new(),
             types: BTreeMap::new(),
             attributes: BTreeMap::new(),
@@ -141,9 +166,35 @@ impl Registry {
             verify_attribute: None,
             verify_body: None,
             services: Vec::new(),
-        };
-        D::register(&mut registry);
-        registry
+        }
+    }
+
+    /// Returns the first mistake in what was registered. If there is none, it gives the ops their attached interfaces.
+    pub(crate) fn activate(&mut self) -> Result<(), RegistryError> {
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        for (position, (op, entry)) in self.attachments.iter().enumerate() {
+            let mut earlier = self.attachments[..position].iter();
+            let is_repeated = earlier.any(|(other, known)| other == op && known.is_same_interface(entry));
+            if is_repeated || op.has_from_another(entry, self.name) {
+                return Err(RegistryError::DuplicateInterface {
+                    interface: entry.name.clone(),
+                    op: *op,
+                    dialect: self.name,
+                });
+            }
+        }
+        for (op, entry) in self.attachments.drain(..) {
+            op.attach(entry, self.name);
+        }
+        Ok(())
+    }
+
+    /// Sets the Markdown at the top of its reference page.
+    pub fn document(&mut self, doc: impl Into<Cow<'static, str>>) -> &mut Self {
+        self.doc = doc.into();
+        self
     }
 
     fn add<T>(
@@ -177,20 +228,35 @@ impl Registry {
 
     /// Adds a type.
     pub fn ty<T: TypeDef + Mnemonic>(&mut self) -> &mut Self {
-        let parse = |p: &mut Parser<'_>| p.checked(|p| T::parse_body(p).map(Type::try_new));
+        let parse = keep(|p: &mut Parser<'_>| p.checked(|p| T::parse_body(p).map(Type::try_new)));
         self.add(T::NAME, |registry| &mut registry.types, Entry { parse, doc: T::DOC, syntax: T::SYNTAX.into() })
     }
 
     /// Adds an attribute.
     pub fn attribute<A: AttrDef + Mnemonic>(&mut self) -> &mut Self {
-        let parse = |p: &mut Parser<'_>| p.checked(|p| A::parse_body(p).map(Attribute::try_new));
+        let parse = keep(|p: &mut Parser<'_>| p.checked(|p| A::parse_body(p).map(Attribute::try_new)));
         self.add(A::NAME, |registry| &mut registry.attributes, Entry { parse, doc: A::DOC, syntax: A::SYNTAX.into() })
+    }
+
+    /// Adds a type that has no Rust type of its own.
+    pub fn type_named(&mut self, name: TypeName) -> &mut Self {
+        let parse = keep(move |p: &mut Parser<'_>| name.parse_body(p));
+        let entry = Entry { parse, doc: name.documentation(), syntax: name.syntax_text().into() };
+        self.add(name.as_str(), |registry| &mut registry.types, entry)
+    }
+
+    /// Adds an attribute that has no Rust type of its own.
+    pub fn attribute_named(&mut self, name: AttributeName) -> &mut Self {
+        let parse = keep(move |p: &mut Parser<'_>| name.parse_body(p));
+        let entry = Entry { parse, doc: name.documentation(), syntax: name.syntax_text().into() };
+        self.add(name.as_str(), |registry| &mut registry.attributes, entry)
     }
 
     /// Adds the attribute of an enumeration. One that is held as an integer needs no entry, and gets none.
     pub fn enumeration<E: Enumeration>(&mut self) -> &mut Self {
         let Some(name) = E::info().name() else { return self };
-        let parse = |p: &mut Parser<'_>| E::info().parse_body(p);
+        let info = E::info();
+        let parse = keep(move |p: &mut Parser<'_>| info.parse_body(p));
         let syntax = format!("`<` {} `>`", E::info().summary());
         self.add(name, |registry| &mut registry.attributes, Entry { parse, doc: E::info().doc, syntax })
     }
@@ -201,7 +267,8 @@ impl Registry {
         self
     }
 
-    /// Gives the op `O`, which may be of any dialect, the interface `I`, unless it has it.
+    /// Gives the op `O`, which may be of any dialect, the interface `I`. It is an error if the op has that from its
+    /// declaration or from another dialect.
     ///
     /// Like a Rust `impl`, this holds for the whole process once the dialect is loaded.
     pub fn attach<I: ImplementedBy<O> + ?Sized, O: OpDef<'static>>(&mut self) -> &mut Self {
@@ -216,15 +283,21 @@ impl Registry {
     }
 
     /// Sets the check of each discardable attribute, on any op, whose name starts with this dialect's.
-    pub fn verify_attribute(&mut self, check: fn(Op<'_>, Identifier, &Attribute) -> Verdict) -> &mut Self {
-        let is_repeat = self.verify_attribute.replace(check).is_some();
+    pub fn verify_attribute(
+        &mut self,
+        check: impl Fn(Op<'_>, Identifier, &Attribute) -> Verdict + Send + Sync + 'static,
+    ) -> &mut Self {
+        let is_repeat = self.verify_attribute.replace(keep(check)).is_some();
         self.refuse_if(is_repeat, "verify_attribute")
     }
 
     /// Sets a check of whole functions, such as one of ownership. It is given each isolated op that is of this dialect
     /// or has an op of it in its own body, once structure and dominance hold there.
-    pub fn verify_body(&mut self, check: BodyCheck) -> &mut Self {
-        let is_repeat = self.verify_body.replace(check).is_some();
+    pub fn verify_body(
+        &mut self,
+        check: impl for<'a> Fn(Op<'a>, &SymbolTables<'a>) -> Verdict + Send + Sync + 'static,
+    ) -> &mut Self {
+        let is_repeat = self.verify_body.replace(keep(check)).is_some();
         self.refuse_if(is_repeat, "verify_body")
     }
 

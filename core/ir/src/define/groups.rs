@@ -6,15 +6,15 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Arity;
-use super::description::{Field, TypeRule};
+use super::description::Field;
+use super::{Arity, TypeSet};
 use crate::attributes::DenseArray;
 use crate::{Attribute, Ir, Op, OpId, OpName, OpState, ValueId, Values};
 
 /// The declared groups of an op's operands or results.
 #[derive(Clone, Copy)]
 pub(super) struct Groups {
-    pub(super) fields: &'static [Field<TypeRule>],
+    pub(super) fields: &'static [Field<TypeSet>],
     /// The slot of the property that holds their sizes, if more than one varies.
     pub(super) sizes: Option<usize>,
     pub(super) total: usize,
@@ -128,6 +128,13 @@ impl OpState {
     /// Records how many operands each list has in the declared group of [lists](Arity::Lists) at `group`.
     pub fn set_list_sizes(&mut self, group: usize, sizes: impl IntoIterator<Item = usize>) -> &mut Self {
         self.set_sizes(self.name.list_sizes_slot(group), &SmallVec::<[usize; 4]>::from_iter(sizes))
+    }
+
+    /// Records that the group of [lists](Arity::Lists) at `group` has none, unless their lengths have been recorded.
+    pub(crate) fn default_list_sizes(&mut self, group: usize) {
+        if self.name.list_sizes_slot(group).is_some_and(|slot| self.property_at(slot).is_none()) {
+            self.set_list_sizes(group, []);
+        }
     }
 
     #[inline]

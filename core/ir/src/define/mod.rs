@@ -37,19 +37,31 @@
 //! ```
 
 mod check;
+pub(crate) mod custom_form;
 mod description;
 pub(crate) mod dialect;
 pub(crate) mod enums;
 mod groups;
+mod inspect;
 pub(crate) mod name;
 mod parameter;
+mod parametric;
+pub(crate) mod payload_syntax;
 mod property;
 mod reference;
+mod rules;
+pub(crate) mod typing;
 
-pub use description::{Arity, OpDescription, RegionShape};
+pub use custom_form::Directive;
+pub(crate) use description::NamesHook;
+pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape};
 pub use enums::{EnumInfo, Enumeration};
+pub use inspect::{FieldInfo, FieldKind};
 pub use parameter::{Mnemonic, Parameter};
+pub use parametric::{AttributeName, ParametricAttribute, ParametricDescription, ParametricType, TypeName};
 pub use property::{DictionaryList, FlatSymbol, PropertyValue, SymbolName, TypedConstant, Unit};
+pub use rules::{AttributeSet, Trait, TypeSet};
+pub use typing::Input;
 
 use crate::{Op, OpName, Type, Verdict};
 

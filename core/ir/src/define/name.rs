@@ -7,23 +7,29 @@ use std::{fmt, iter};
 
 use rustc_hash::FxHashMap;
 
-use super::description::{Check, Field, TypeRule};
-use super::{Arity, ImplementedBy, Interface, OpDescription, OpTrait, short_type_name};
+use super::description::Field;
+use super::{Arity, ImplementedBy, Interface, OpDescription, OpTrait, TypeSet, short_type_name};
 use crate::sorting::sort_by_key;
-use crate::{Attribute, Identifier, traits};
+use crate::{Attribute, Identifier, Op, Verdict, traits};
 
 pub(crate) struct InterfaceEntry {
     id: TypeId,
     table: Box<dyn Any + Send + Sync>,
     pub(crate) name: String,
-    pub(crate) verify: Check,
-    pub(crate) verify_regions: Check,
+    pub(crate) verify: fn(Op<'_>) -> Verdict,
+    pub(crate) verify_regions: fn(Op<'_>) -> Verdict,
+    /// The dialect that attached it, if the op's description does not have it.
+    attached_by: Option<&'static str>,
 }
 
 impl InterfaceEntry {
     pub(crate) fn new<I: ImplementedBy<O> + ?Sized, O>() -> Self {
         let (id, table, name) = (TypeId::of::<I>(), Box::new(I::table()), short_type_name::<I>());
-        Self { id, table, name, verify: I::verify, verify_regions: I::verify_regions }
+        Self { id, table, name, verify: I::verify, verify_regions: I::verify_regions, attached_by: None }
+    }
+
+    pub(super) fn is_same_interface(&self, other: &Self) -> bool {
+        self.id == other.id
     }
 }
 
@@ -77,11 +83,11 @@ fn core_bit(id: TypeId) -> u32 {
 }
 
 impl OpName {
-    pub(crate) fn define(mut description: OpDescription, registered: bool) -> Self {
-        let varies = |fields: &[Field<TypeRule>]| fields.iter().filter(|field| field.arity != Arity::One).count() > 1;
-        let needs_sizes = [varies(&description.operands), varies(&description.results)];
-        let [operand_sizes, result_sizes] = [(0, "operandSegmentSizes"), (1, "resultSegmentSizes")]
-            .map(|(side, name)| needs_sizes[side].then(|| description.property::<Vec<i32>>(name).properties.len() - 1));
+    pub(super) fn define(description: OpDescription, registered: bool) -> Self {
+        let slot_of = |name: &str| description.properties.iter().rposition(|property| property.name.as_str() == name);
+        let varies = |fields: &[Field<TypeSet>]| fields.iter().filter(|field| field.arity != Arity::One).count() > 1;
+        let operand_sizes = slot_of("operandSegmentSizes").filter(|_| varies(&description.operands));
+        let result_sizes = slot_of("resultSegmentSizes").filter(|_| varies(&description.results));
         let mut slots_by_name: Vec<usize> = (0..description.properties.len()).collect();
         sort_by_key(&mut slots_by_name, |&slot| description.properties[slot].name);
         let (name, slots) = (description.name.as_str(), description.properties.iter().enumerate());
@@ -98,7 +104,11 @@ impl OpName {
             namespace: Identifier::new(description.name.namespace().unwrap_or_default()).as_str(),
             slots: slots.map(|(slot, property)| (property.name.as_str(), slot)).collect(),
             registered,
-            core_traits: description.traits.iter().fold(0, |bits, (id, _)| bits | core_bit(*id)),
+            core_traits: description
+                .traits
+                .iter()
+                .filter_map(|it| it.rust_type)
+                .fold(0, |bits, id| bits | core_bit(id)),
             slots_by_name,
             attached: Attached::default(),
             description,
@@ -141,7 +151,7 @@ impl OpName {
     #[inline]
     pub fn has_trait<T: OpTrait>(self) -> bool {
         match core_bit(TypeId::of::<T>()) {
-            0 => self.0.description.traits.iter().any(|(id, _)| *id == TypeId::of::<T>()),
+            0 => self.0.description.traits.iter().any(|it| it.rust_type == Some(TypeId::of::<T>())),
             bit => self.0.core_traits & bit != 0,
         }
     }
@@ -158,12 +168,26 @@ impl OpName {
         self.0.description.interfaces.iter().chain(attached.map(|link| &link.0))
     }
 
-    /// Adds an interface, unless the op has it.
-    pub(crate) fn attach(self, entry: InterfaceEntry) {
-        let (id, mut entry, mut list) = (entry.id, Some(entry), &self.0.attached);
+    /// Whether the op has the interface of `entry` from anywhere but `dialect`, which attaches it again for each context.
+    pub(super) fn has_from_another(self, entry: &InterfaceEntry, dialect: &str) -> bool {
+        self.interfaces().any(|known| known.is_same_interface(entry) && known.attached_by != Some(dialect))
+    }
+
+    /// Adds an interface for `dialect`, unless the op has it.
+    pub(super) fn attach(self, entry: InterfaceEntry, dialect: &'static str) {
+        let id = entry.id;
+        let mut entry = Some(InterfaceEntry { attached_by: Some(dialect), ..entry });
+        let mut list = &self.0.attached;
+        // Another thread may take the end of the list first.
         while !self.interfaces().any(|known| known.id == id) {
             list = &list.0.get_or_init(|| Box::new((entry.take().expect("added once"), Attached::default()))).1;
         }
+    }
+
+    /// The value of type `T` that was [kept](OpDescription::with_data) with the definition.
+    #[inline]
+    pub fn data<T: 'static>(self) -> Option<&'static T> {
+        self.0.description.data.iter().find_map(|data| data.downcast_ref())
     }
 
     /// The slot of the declared property called `name`.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use super::description::{Field, OpDescription, PropertyField};
 use super::dialect::Entry;
-use super::{Arity, RegionShape};
+use super::{Arity, FieldInfo, FieldKind, RegionShape, Trait};
+use crate::sorting::sort_by_key;
 use crate::{OpName, Registry, separated};
 
 impl Registry {
@@ -18,7 +18,7 @@ impl Registry {
 
     fn write_reference(&self, page: &mut String) -> fmt::Result {
         writeln!(page, "# The `{}` dialect\n\n<!-- Generated from the dialect's declarations. -->", self.name)?;
-        write_doc(page, self.doc)?;
+        write_doc(page, &self.doc)?;
         write_entries(page, "Types", &format!("!{}", self.name), &self.types)?;
         write_entries(page, "Attributes", &format!("#{}", self.name), &self.attributes)?;
         writeln!(page, "\n## Operations")?;
@@ -49,21 +49,30 @@ fn write_entries<T>(page: &mut String, title: &str, prefix: &str, entries: &BTre
 }
 
 fn write_op(page: &mut String, op: OpName) -> fmt::Result {
-    let description = &op.0.description;
+    let description = op.description();
     writeln!(page, "\n### `{op}`")?;
-    write_doc(page, description.doc)?;
-    write_syntax(page, op.as_str(), description.syntax)?;
-    let rows = field_rows(description);
-    if !rows.is_empty() {
+    write_doc(page, description.documentation())?;
+    write_syntax(page, op.as_str(), description.syntax_text())?;
+    let mut fields: Vec<FieldInfo<'_>> = description.fields().collect();
+    sort_by_key(&mut fields, |field| match field.kind() {
+        FieldKind::Operand(_) => 0,
+        FieldKind::Property { .. } => 1,
+        FieldKind::Result(_) => 2,
+        FieldKind::Successor => 3,
+        FieldKind::Region(_) => 4,
+    });
+    if !fields.is_empty() {
         writeln!(page, "\n| Field | Kind | Holds |\n|---|---|---|")?;
     }
-    for (name, kind, holds) in rows {
-        let doc = description.field_docs.iter().find(|(field, _)| *field == name);
-        let holds = doc.map_or(holds.clone(), |(_, doc)| format!("{holds}. {}", doc.replace('\n', " ")));
-        writeln!(page, "| `{name}` | {kind} | {} |", holds.replace('|', "\\|").replace('<', "\\<"))?;
+    for field in fields {
+        let mut holds = holds(field.kind());
+        if !field.documentation().is_empty() {
+            write!(holds, ". {}", field.documentation().replace('\n', " "))?;
+        }
+        writeln!(page, "| `{}` | {} | {} |", field.name(), kind(field), holds.replace('|', "\\|").replace('<', "\\<"))?;
     }
-    let traits: Vec<_> = description.traits.iter().map(|(_, name)| name.as_str()).collect();
-    let interfaces = description.interfaces.iter().map(|interface| interface.name.as_str()).collect();
+    let traits: Vec<&str> = description.traits().map(Trait::name).collect();
+    let interfaces = description.interface_names().collect();
     let terminator = description.implicit_terminator.iter().map(|name| name().as_str()).collect();
     let mut lines = String::new();
     for (title, names) in [("Traits", traits), ("Interfaces", interfaces), ("Implicit terminator", terminator)] {
@@ -74,37 +83,30 @@ fn write_op(page: &mut String, op: OpName) -> fmt::Result {
     write_doc(page, lines.trim_start())
 }
 
-type Row = (&'static str, String, String);
-
-fn field_rows(description: &OpDescription) -> Vec<Row> {
-    fn rows<R>(fields: &[Field<R>], noun: &str, holds: fn(&R) -> String) -> impl Iterator<Item = Row> {
-        fields.iter().map(move |field| {
-            let kind = match field.arity {
-                Arity::One => noun.to_owned(),
-                Arity::Optional => format!("optional {noun}"),
-                Arity::Many => format!("{noun}s"),
-                Arity::Lists(_) => format!("lists of {noun}s"),
-            };
-            (field.name, kind, holds(&field.rule))
-        })
+fn kind(field: FieldInfo<'_>) -> String {
+    let noun = match field.kind() {
+        FieldKind::Property { default: Some(default), .. } => return format!("property, by default `{default}`"),
+        FieldKind::Property { .. } => "property",
+        FieldKind::Operand(_) => "operand",
+        FieldKind::Result(_) => "result",
+        FieldKind::Successor => "successor",
+        FieldKind::Region(_) => "region",
+    };
+    match field.arity() {
+        Arity::One => noun.to_owned(),
+        Arity::Optional => format!("optional {noun}"),
+        Arity::Many => format!("{noun}s"),
+        Arity::Lists(_) => format!("lists of {noun}s"),
     }
-    let property = |property: &PropertyField| {
-        let kind = match &property.default {
-            Some(default) => format!("property, by default `{default}`"),
-            None if property.required => "property".to_owned(),
-            None => "optional property".to_owned(),
-        };
-        (property.name.as_str(), kind, (property.summary)())
-    };
-    let blocks = |shape: &RegionShape| match shape {
-        RegionShape::AnyBlocks => "any number of blocks".to_owned(),
-        RegionShape::AtMostOneBlock => "at most one block".to_owned(),
-        RegionShape::OneBlock => "one block".to_owned(),
-    };
-    rows(&description.operands, "operand", |rule| (rule.summary)())
-        .chain(description.properties.iter().map(property))
-        .chain(rows(&description.results, "result", |rule| (rule.summary)()))
-        .chain(rows(&description.successors, "successor", |()| "a block".to_owned()))
-        .chain(rows(&description.regions, "region", blocks))
-        .collect()
+}
+
+fn holds(kind: FieldKind<'_>) -> String {
+    match kind {
+        FieldKind::Operand(types) | FieldKind::Result(types) => types.summary(),
+        FieldKind::Property { values, .. } => values.summary(),
+        FieldKind::Successor => "a block".to_owned(),
+        FieldKind::Region(RegionShape::AnyBlocks) => "any number of blocks".to_owned(),
+        FieldKind::Region(RegionShape::AtMostOneBlock) => "at most one block".to_owned(),
+        FieldKind::Region(RegionShape::OneBlock) => "one block".to_owned(),
+    }
 }

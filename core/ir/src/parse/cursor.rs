@@ -134,6 +134,16 @@ impl<'s> Parser<'s> {
         if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
     }
 
+    /// [`expect`](Self::expect) for one character of punctuation.
+    #[inline(always)]
+    pub(super) fn expect_punctuation(&mut self, character: u8) -> Parsed<()> {
+        if self.peek() != character {
+            return Err(self.expected_token(char::from(character).encode_utf8(&mut [0; 4])));
+        }
+        self.advance(1);
+        Ok(())
+    }
+
     #[cold]
     fn expected_token(&self, token: &str) -> crate::Diagnostic {
         self.expected(format_args!("'{token}'"))

@@ -3,6 +3,7 @@
 use super::brackets::string_length;
 use super::location::{Located, Trailing};
 use super::{Current, Parsed, Parser, ShortList, ValueName};
+use crate::define::custom_form::CustomForm;
 use crate::ir::properties::find;
 use crate::ir::store::NONE;
 use crate::{Attribute, Dictionary, Identifier, OpName, OpState, counted};
@@ -24,8 +25,10 @@ impl<'s> Parser<'s> {
         let mut state = OpState::new(name);
         state.location = location.into();
         let dictated = self.dictated.len();
-        match name.0.description.custom.filter(|_| is_custom) {
-            Some((parse, _)) => parse(self, &mut state)?,
+        let description = name.description();
+        match description.custom.as_ref().filter(|_| is_custom) {
+            Some(CustomForm::Syntax(compiled)) => self.by_syntax(description.program(compiled), &mut state)?,
+            Some(CustomForm::Hooks { parse, .. }) => parse(self, &mut state)?,
             None => self.generic_parts(&mut state)?,
         }
         if self.dictated.len() > dictated {

@@ -6,6 +6,8 @@ mod file;
 mod layout;
 mod listing;
 mod names;
+pub(crate) mod op_plan;
+mod op_syntax;
 mod operation;
 mod parallel;
 mod region;

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::file::FileState;
 use super::{Print, Printer};
+use crate::define::NamesHook;
 use crate::ir::Home;
 use crate::ir::id::{ByStamp, Stamp};
 use crate::ir::store::{BODY, NONE, Span, Store, some};
@@ -243,7 +244,7 @@ impl<'a> Namer<'a> {
         }
     }
 
-    fn suggested_results(&mut self, op: Op<'_>, suggest: fn(Op<'_>, &mut ResultNames<'_>)) {
+    fn suggested_results(&mut self, op: Op<'_>, suggest: NamesHook) {
         let results = op.data().results;
         let mut suggested = std::mem::take(&mut self.suggested);
         suggest(op, &mut ResultNames { text: &mut self.names.text, named: &mut suggested });

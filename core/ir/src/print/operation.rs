@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
+use crate::define::custom_form::CustomForm;
 use crate::sorting::sort_by_key;
 use crate::{Attribute, Identifier, Op, Part};
 
@@ -10,19 +11,22 @@ impl Printer<'_> {
     /// Prints `op` from its results to its location, with no line break around it.
     pub(super) fn operation(&mut self, op: Op<'_>) {
         let info = op.name().0;
-        let custom = info.description.custom.filter(|_| self.file.is_custom(op));
+        let custom = info.description.custom.as_ref().filter(|_| self.file.is_custom(op));
         if self.sightings.is_some() && self.collect_without_printing(op, custom.is_some()) {
             return;
         }
         self.result_names(op);
         let inner_dialect = if custom.is_some() { info.description.default_dialect } else { "" };
         let outer = std::mem::replace(&mut self.inner_dialect, inner_dialect);
-        match (custom, info.short) {
-            (Some((_, print)), Some((dialect, short))) if dialect == self.default_dialect => {
-                print(op, self.text(short))
+        if let Some(custom) = custom {
+            let short = info.short.filter(|&(dialect, _)| dialect == self.default_dialect);
+            self.text(short.map_or(op.name().as_str(), |(_, short)| short));
+            match custom {
+                CustomForm::Syntax(compiled) => self.by_syntax(op, info.description.program(compiled)),
+                CustomForm::Hooks { print, .. } => print(op, self),
             }
-            (Some((_, print)), _) => print(op, self.text(op.name().as_str())),
-            (None, _) => self.generic(op),
+        } else {
+            self.generic(op);
         }
         self.inner_dialect = outer;
         if self.file.options.debug_info && self.sightings.is_none() {

@@ -1,10 +1,11 @@
 //! The builders of an op.
 
+use isogloss_syntax::op::{Arity, Inference, Kind, Source};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::declaration::{Arity, Declaration, Field, Kind};
-use super::inference::{self, Source, type_variable};
+use super::declaration::{Declaration, Field};
+use super::inference::{self, type_variable};
 use super::view::{parameter_type, property_bounds, stored};
 use crate::common::{core_crate, local};
 
@@ -18,14 +19,14 @@ pub(super) fn write(op: &Declaration, exact: &[usize]) -> TokenStream {
 }
 
 /// The statements that record the sizes of the groups of `kind`, given an expression for each.
-pub(super) fn record_sizes(op: &Declaration, kind: Kind, size: impl Fn(&Field) -> TokenStream) -> TokenStream {
+fn record_sizes(op: &Declaration, kind: Kind, size: impl Fn(&Field) -> TokenStream) -> TokenStream {
     let (state, method) = (local("state"), format_ident!("set_{}_sizes", kind.noun()));
     let sizes = op.of_kind(kind).map(size);
     if op.is_segmented(kind) { quote!(#state.#method(&[#(#sizes),*]);) } else { TokenStream::new() }
 }
 
 /// The statement that records the lengths of `lists`, the value of `field`.
-pub(super) fn record_lists(field: &Field, lists: &TokenStream) -> TokenStream {
+fn record_lists(field: &Field, lists: &TokenStream) -> TokenStream {
     let (state, group) = (local("state"), field.index);
     quote!(#state.set_list_sizes(#group, #lists.iter().map(|list| list.len()));)
 }
@@ -42,11 +43,12 @@ fn as_slice(field: &Field) -> TokenStream {
 }
 
 /// How the types of results follow. Where none does, the builder takes one more type, and the rest may follow from that.
-fn plan(op: &Declaration, exact: &[usize]) -> Vec<(usize, Source)> {
+fn plan(op: &Declaration, exact: &[usize]) -> Vec<Inference> {
+    let shape = op.shape();
     let mut given: Vec<bool> = op.fields.iter().map(|field| field.kind != Kind::Output).collect();
     loop {
-        let steps = inference::plan(op, given.clone(), |at| exact.contains(&at));
-        let open = (0..given.len()).filter(|&at| !given[at] && steps.iter().all(|&(step, _)| step != at));
+        let steps = shape.infer_types(given.clone(), |at| exact.contains(&at));
+        let open = (0..given.len()).filter(|&at| !given[at] && steps.iter().all(|step| step.field != at));
         match open.min_by_key(|&at| op.fields[at].infer.is_some()) {
             Some(at) => given[at] = true,
             None => return steps,
@@ -61,7 +63,7 @@ fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream
     for (at, field) in op.fields.iter().enumerate() {
         let (name, index, items, types) = (&field.ident, field.index, as_slice(field), type_variable(field));
         let is_omitted = match field.kind {
-            Kind::Output => steps.iter().any(|&(inferred, _)| inferred == at),
+            Kind::Output => steps.iter().any(|step| step.field == at),
             Kind::Region => field.arity == Arity::One,
             _ => field.is_property() && field.is_optional() && !with_extras,
         };
@@ -81,7 +83,7 @@ fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream
                 quote!(#state.set_property_at(#index, #stored);)
             }
             Kind::Operand => {
-                let is_read = |&(other, source): &(usize, Source)| match source {
+                let is_read = |&Inference { field: other, source }: &Inference| match source {
                     Source::Same(peer) => peer == at,
                     source => source == Source::Inferred && op.inputs(&op.fields[other]).contains(&at),
                 };
@@ -91,7 +93,7 @@ fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream
             }
         });
     }
-    for &(at, source) in &steps {
+    for &Inference { field: at, source } in &steps {
         let field = &op.fields[at];
         let (types, step) = (type_variable(field), inference::write_step(op, field, source));
         let why = format!("the type of `{}` of '{}' cannot follow from what it was given", field.name, op.name.value());

@@ -1,5 +1,7 @@
 //! An op's declaration, read and checked.
 
+use isogloss_syntax::Names;
+use isogloss_syntax::op::{self as compiler, Arity, Kind, Shape};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Expr, Ident, ItemStruct, LitStr, Path, Result, Type};
@@ -7,40 +9,12 @@ use syn::{Expr, Ident, ItemStruct, LitStr, Path, Result, Type};
 use crate::common::{check_plain, doc_text, fail, split_type, unwrap_type};
 use crate::options::Options;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Operand,
-    Output,
-    Property,
-    Flag,
-    Region,
-    Successor,
-}
-
-impl Kind {
-    pub(super) fn noun(self) -> &'static str {
-        match self {
-            Self::Operand => "operand",
-            Self::Output => "result",
-            Self::Property | Self::Flag => "property",
-            Self::Region => "region",
-            Self::Successor => "successor",
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Arity {
-    One,
-    Optional,
-    Many,
-    Lists,
-}
-
 pub(super) struct Field {
     pub(super) ident: Ident,
     /// Its name in text and messages.
     pub(super) name: String,
+    /// `ident` without any `r#`.
+    pub(super) rust_name: String,
     pub(super) doc: String,
     pub(super) kind: Kind,
     pub(super) arity: Arity,
@@ -101,6 +75,7 @@ impl Field {
         let is_typed = matches!(kind, Kind::Operand | Kind::Output) && arity != Arity::Lists;
         let field = options.of_member(&field.attrs, |options| Self {
             name: options.value::<LitStr>("name").map_or_else(|| ident.unraw().to_string(), |name| name.value()),
+            rust_name: ident.unraw().to_string(),
             doc: doc_text(&field.attrs),
             index: peers().count(),
             argument: argument.cloned(),
@@ -125,11 +100,11 @@ impl Field {
     }
 
     pub(super) fn is_value(&self) -> bool {
-        matches!(self.kind, Kind::Operand | Kind::Output)
+        self.kind.is_value()
     }
 
     pub(super) fn is_property(&self) -> bool {
-        matches!(self.kind, Kind::Property | Kind::Flag)
+        self.kind.is_property()
     }
 
     /// Whether an op can do without it.
@@ -240,15 +215,35 @@ impl Declaration {
         self.fields.iter().filter(move |field| field.kind == kind)
     }
 
+    /// Whether it says which operands go to a successor.
+    pub(super) fn is_branch(&self) -> bool {
+        self.fields.iter().any(|field| field.operands.is_some())
+    }
+
     /// Whether the sizes of the groups of `kind` need a property.
     pub(super) fn is_segmented(&self, kind: Kind) -> bool {
         self.of_kind(kind).filter(|field| field.arity != Arity::One).count() > 1
     }
 
-    /// The groups of fields that have one type: each `same_type(..)`, and with the trait `SameType` all values.
-    pub(super) fn type_groups(&self) -> Vec<Vec<usize>> {
-        let values = (0..self.fields.len()).filter(|&position| self.fields[position].is_value()).collect();
-        self.ties.iter().cloned().chain(self.has_trait("SameType").then_some(values)).collect()
+    /// The fields as the compiler of syntax strings takes them.
+    pub(super) fn shape(&self) -> Shape<'_> {
+        let mut fields = Vec::new();
+        for field in &self.fields {
+            fields.push(compiler::Field {
+                names: Names { in_text: &field.name, in_rust: &field.rust_name },
+                kind: field.kind,
+                arity: field.arity,
+                has_default: field.default.is_some(),
+                inferred_from: field.infer.as_ref().map(|_| self.inputs(field)),
+                // A macro cannot look into a constraint. Where it takes one to be exact, the code that it writes checks that.
+                may_be_exact: true,
+            });
+        }
+        let mut same_types = self.ties.clone();
+        if self.has_trait("SameType") {
+            same_types.push((0..fields.len()).filter(|&at| self.fields[at].is_value()).collect());
+        }
+        Shape { fields, same_types }
     }
 
     /// The positions of the fields that the `#[infer]` of `field` names.

@@ -1,57 +1,16 @@
-//! Working out the types that are not spelled.
+//! The code that works out the types that a builder is not given.
 
+use isogloss_syntax::op::{Arity, Source};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
 
-use super::declaration::{Arity, Declaration, Field, Kind};
+use super::declaration::{Declaration, Field};
 use super::view::property_item;
 use crate::common::{core_crate, core_crate_at, local};
 
-/// Where the type of a field comes from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
-    /// The field at this position.
-    Same(usize),
-    /// Its `#[infer]`.
-    Inferred,
-    /// Its constraint, which allows one type.
-    Exact,
-}
-
-/// Each field whose type follows from those that are `known`, in an order that works. Where nothing else helps, a
-/// field that `may_be_exact` is taken to have a constraint of one type.
-pub(super) fn plan(
-    op: &Declaration,
-    mut known: Vec<bool>,
-    may_be_exact: impl Fn(usize) -> bool,
-) -> Vec<(usize, Source)> {
-    let groups = op.type_groups();
-    let mut steps = Vec::new();
-    loop {
-        let open = || (0..op.fields.len()).filter(|&at| op.fields[at].is_value() && !known[at]);
-        // A field of varying size cannot tell another its type: it may be empty.
-        let gives_type = |&at: &usize| known[at] && op.fields[at].arity == Arity::One;
-        let can_take_one = |at: usize| op.fields[at].kind == Kind::Operand || op.fields[at].arity == Arity::One;
-        let derive = |at: usize| {
-            let field = &op.fields[at];
-            let peer = groups.iter().filter(|group| group.contains(&at)).flatten().copied().find(gives_type);
-            let is_inferred = field.infer.is_some() && op.inputs(field).iter().all(|&input| known[input]);
-            let source =
-                peer.filter(|_| can_take_one(at)).map(Source::Same).or(is_inferred.then_some(Source::Inferred));
-            Some((at, source?))
-        };
-        let exact = || open().find(|&at| op.fields[at].infer.is_none() && can_take_one(at) && may_be_exact(at));
-        let Some((at, source)) = open().find_map(derive).or_else(|| Some((exact()?, Source::Exact))) else {
-            return steps;
-        };
-        known[at] = true;
-        steps.push((at, source));
-    }
-}
-
-/// The variable that holds the type or types of `field` in a parser or builder.
+/// The variable that holds the type or types of `field` in a builder.
 pub(super) fn type_variable(field: &Field) -> Ident {
     local(&format!("{}_{}_type", field.kind.noun(), field.index))
 }
@@ -113,10 +72,16 @@ pub(super) fn write_step(op: &Declaration, field: &Field, source: Source) -> Tok
             quote!(#view::#function(#(#inputs),*))
         }
         Source::Exact => {
-            let (constraint, span) = (&field.argument, field.argument.span());
-            let ir = core_crate_at(span);
-            let ty = quote_spanned!(span=> <#constraint as #ir::define::ExactType>::ty());
-            quote!(::core::option::Option::Some(#ty))
+            let types = exact_set(field);
+            quote!(#types.only())
         }
     }
+}
+
+/// The constraint of `field` as a `TypeSet` of one type. The builder and the description both use this expression, so that a
+/// constraint of several types gives one error.
+pub(super) fn exact_set(field: &Field) -> TokenStream {
+    let (constraint, span) = (&field.argument, field.argument.span());
+    let ir = core_crate_at(span);
+    quote_spanned!(span=> #ir::define::TypeSet::of_exact::<#constraint>())
 }

@@ -1,11 +1,12 @@
 //! The accessors and setters of an op's typed view.
 
+use isogloss_syntax::op::{Arity, Kind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
 use syn::spanned::Spanned;
 
-use super::declaration::{Arity, Declaration, Field, Kind};
+use super::declaration::{Declaration, Field};
 use crate::common::{core_crate, core_crate_at};
 
 pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {

@@ -1,6 +1,6 @@
 //! `#[type_def]` and `#[attr_def]`
 
-mod body;
+mod syntax;
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -8,6 +8,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Fields, Generics, Ident, ItemStruct, LitStr, Type};
 
+use self::syntax::Hooks;
 use crate::common::{call, check_plain, core_crate, core_crate_at, doc_text, local, split_type, unwrap_type};
 use crate::options::Options;
 
@@ -16,6 +17,8 @@ struct Parameter {
     ident: Ident,
     /// Its name in text.
     name: String,
+    /// `ident` without any `r#`.
+    rust_name: String,
     ty: Type,
     default: Option<Expr>,
 }
@@ -37,8 +40,9 @@ fn parameters(options: &mut Options, item: &mut ItemStruct) -> Vec<Parameter> {
         let marks: Vec<_> = field.attrs.extract_if(.., |attribute| !attribute.path().is_ident("doc")).collect();
         let (name, default) = options.of_member(&marks, |it| (it.value::<LitStr>("name"), it.argument("default")));
         let ident = field.ident.clone()?;
-        let name = name.map_or_else(|| ident.unraw().to_string(), |name| name.value());
-        Some(Parameter { ident, name, ty: field.ty.clone(), default })
+        let rust_name = ident.unraw().to_string();
+        let name = name.map_or_else(|| rust_name.clone(), |name| name.value());
+        Some(Parameter { ident, name, rust_name, ty: field.ty.clone(), default })
     };
     item.fields.iter_mut().filter_map(read).collect()
 }
@@ -154,16 +158,16 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
     let (ir, ident, doc, p) = (core_crate(), &item.ident, doc_text(&item.attrs), local("p"));
     let (names, types): (Vec<_>, Vec<_>) = parameters.iter().map(|it| (&it.ident, &it.ty)).unzip();
     let methods: Vec<_> = parameters.iter().map(Parameter::methods).collect();
-    let syntax = options.value::<LitStr>("syntax");
-    let (parse, print, text) = match options.hooks(syntax.as_ref()) {
-        Some((parse, print)) => (call(&parse, &quote!(#p)), call(&print, &quote!(self, #p)), String::new()),
+    let stated = options.value::<LitStr>("syntax");
+    let (Hooks { parse, print, support }, text) = match options.hooks(stated.as_ref()) {
+        Some((parse, print)) => {
+            let (parse, print) = (call(&parse, &quote!(#p)), call(&print, &quote!(self, #p)));
+            (Hooks { parse, print, support: quote!() }, String::new())
+        }
         None => {
-            let listed = parameters.iter().map(|it| format!("${}", it.ident.unraw())).collect::<Vec<_>>().join(" `,` ");
-            let default = if names.is_empty() { String::new() } else { format!("`<` {listed} `>`") };
-            let syntax = syntax.unwrap_or_else(|| LitStr::new(&default, name.span()));
-            let hooks = options.recover_if_first(body::write(&syntax, &parameters));
-            let (parse, print) = hooks.unwrap_or_else(|| (quote!(unreachable!()), quote!()));
-            (parse, print, syntax.value())
+            let text = stated.unwrap_or_else(|| LitStr::new(&syntax::default_text(&parameters), name.span()));
+            let hooks = options.recover_if_first(syntax::write(&text, &parameters));
+            (hooks.unwrap_or(Hooks { parse: quote!(unreachable!()), print: quote!(), support: quote!() }), text.value())
         }
     };
     let verify = options.value("verify").map(|check| call(&check, &quote!(self)));
@@ -189,6 +193,7 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
         impl #ident {
             #constructor
             #(#accessors)*
+            #support
         }
 
         #[allow(unused_variables)]
@@ -209,7 +214,7 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
             #alias
         }
 
-        #[allow(unused_variables, unused_assignments, unused_mut, redundant_semicolons)]
+        #[allow(unused_variables, unused_assignments, unused_mut, unreachable_code, redundant_semicolons, clippy::all)]
         impl #ir::define::Mnemonic for #ident {
             const NAME: &'static str = #name;
             const DOC: &'static str = #doc;

@@ -7,7 +7,6 @@ use isogloss_ir::constraints::AnyType;
 use isogloss_ir::define::{Arity, OpDescription};
 use isogloss_ir::interfaces::MemoryEffects;
 use isogloss_ir::{AsOp, Op, OpName, OpView, Type, Value, Values, Verdict, counted, ensure};
-use rustc_hash::FxHashMap;
 
 use super::effects::Effects;
 use super::syntax::{parse_instruction, print_instruction};
@@ -20,13 +19,9 @@ pub(super) const MODIFIERS: usize = 0;
 pub(super) const ARGUMENTS: usize = 1;
 pub(super) const GUARD: usize = 2;
 
-static NAMES: LazyLock<(Vec<OpName>, FxHashMap<OpName, Opcode>)> = LazyLock::new(|| {
-    let names: Vec<OpName> = Opcode::all().map(describe).collect();
-    (names.clone(), names.into_iter().zip(Opcode::all()).collect())
-});
-
 pub(crate) fn op_name_of(opcode: Opcode) -> OpName {
-    NAMES.0[opcode.index()]
+    static NAMES: LazyLock<Vec<OpName>> = LazyLock::new(|| Opcode::all().map(describe).collect());
+    NAMES[opcode.index()]
 }
 
 fn describe(opcode: Opcode) -> OpName {
@@ -34,7 +29,7 @@ fn describe(opcode: Opcode) -> OpName {
         op.cast().expect("the hook belongs to an instruction")
     }
     let mut op = OpDescription::new(&format!("ptx.{opcode}"));
-    op.document(opcode.summary(), "");
+    op.document(opcode.summary()).with_data(opcode);
     op.operand::<AnyType>("inputs", Arity::Many).result::<State>("outputs", Arity::Many);
     op.property::<Modifiers>("modifiers").property::<Arguments>("arguments").optional_property::<bool>("guard");
     op.constraint(|op| check_counts(view(op))).verify_symbols(|op, tables| check_instruction(view(op), tables));
@@ -219,6 +214,6 @@ impl<'a> AsOp<'a> for Instruction<'a> {
 
 impl<'a> OpView<'a> for Instruction<'a> {
     fn from_op(op: Op<'a>) -> Option<Self> {
-        NAMES.1.get(&op.name()).map(|&opcode| Self { op, opcode })
+        op.name().data::<Opcode>().map(|&opcode| Self { op, opcode })
     }
 }

@@ -1,9 +1,9 @@
-//! The syntax string: MLIR's declarative assembly format.
+//! Parsing a syntax string into a tree of elements, with no regard to what its names mean.
 
-use quote::format_ident;
-use syn::{Ident, LitStr, Result};
+use crate::{Mistake, fail};
 
-use crate::common::snake_case;
+/// How deep groups and directives may nest. The string may come from a file, and all that handles it recurses.
+const DEPTH_LIMIT: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Element {
@@ -37,36 +37,32 @@ pub(crate) fn with_commas(elements: impl Iterator<Item = Element>) -> Vec<Elemen
     elements.flat_map(|element| [Element::Literal(",".into()), element]).skip(1).collect()
 }
 
-/// The functions behind `custom<name>`: its parser and its printer.
-pub(crate) fn custom_functions(name: &str, syntax: &LitStr) -> [Ident; 2] {
-    ["parse", "print"].map(|verb| format_ident!("{verb}_{}", snake_case(name).replace('-', "_"), span = syntax.span()))
-}
-
-pub(crate) fn fail<T>(syntax: &LitStr, why: impl std::fmt::Display) -> Result<T> {
-    crate::common::fail(syntax, format!("in this syntax: {why}"))
+/// The first of `elements` that is not about spacing.
+pub(crate) fn first_visible(elements: &[Element]) -> Option<&Element> {
+    elements.iter().find(|element| !matches!(element, Element::Space(_)))
 }
 
 const PUNCTUATION: [&str; 18] =
     ["->", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "-", "*", "|", "..."];
 
-pub(crate) fn parse(literal: &LitStr) -> Result<Vec<Element>> {
-    let text = literal.value();
-    let mut reader = Reader { rest: &text, anchors: Vec::new() };
+pub(crate) fn parse(text: &str) -> Result<Vec<Element>, Mistake> {
+    let mut reader = Reader { rest: text, anchors: Vec::new(), depth: 0 };
     let read = reader.elements().and_then(|elements| match (reader.rest.trim(), reader.anchors.is_empty()) {
         ("", true) => Ok(elements),
         ("", false) => Err("`^` marks the anchor of an optional group, but stands outside of one".to_owned()),
         _ => Err(format!("expected the end {}", reader.place())),
     });
-    read.or_else(|why| fail(literal, why))
+    read.or_else(fail)
 }
 
 struct Reader<'a> {
     rest: &'a str,
     /// The elements marked `^` that no group has claimed yet.
     anchors: Vec<Element>,
+    depth: usize,
 }
 
-type Read<T> = std::result::Result<T, String>;
+type Read<T> = Result<T, String>;
 
 impl Reader<'_> {
     fn eat(&mut self, token: char) -> bool {
@@ -104,6 +100,10 @@ impl Reader<'_> {
         if let Some(bare) = PUNCTUATION.iter().find(|&&sign| sign != "(" && self.rest.trim_start().starts_with(sign)) {
             return Err(format!("`{bare}` needs backquotes around it, {}", self.place()));
         }
+        if self.depth == DEPTH_LIMIT {
+            return Err(format!("groups and directives nest past the limit of {DEPTH_LIMIT} levels"));
+        }
+        self.depth += 1;
         let element = if self.eat('`') {
             self.literal()?
         } else if self.eat('$') {
@@ -113,6 +113,7 @@ impl Reader<'_> {
         } else {
             self.directive()?
         };
+        self.depth -= 1;
         if self.eat('^') {
             self.anchors.push(element.clone());
         }

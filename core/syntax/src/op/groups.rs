@@ -1,0 +1,94 @@
+//! The parts of an op's syntax that may be absent: optional groups and the clauses of `oilist`.
+
+use super::compile::{Compiler, OpLayout};
+use super::{Anchors, Branch, Clause, Piece, Read, Start};
+use crate::element::{Element, first_visible};
+use crate::{Mistake, fail};
+
+impl Compiler<'_> {
+    /// The pieces that `elements` spell.
+    fn pieces_in(&self, elements: &[Element]) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        for element in elements {
+            match element {
+                Element::Custom(_, inner) | Element::Optional { then: inner, .. } => {
+                    pieces.extend(self.pieces_in(inner))
+                }
+                _ => pieces.extend(self.piece(element)),
+            }
+        }
+        pieces
+    }
+
+    /// Prints `then` if the op has any of `anchors`, and `otherwise` if not. Returns the readers of the two.
+    fn choice(
+        &mut self,
+        anchors: &Anchors,
+        then: &[Element],
+        otherwise: &[Element],
+        layout: &mut OpLayout,
+    ) -> Result<[Vec<Read>; 2], Mistake> {
+        layout.choice(anchors.clone(), |layout, is_main| {
+            self.within.push(Branch { anchors: anchors.clone(), is_main });
+            let steps = self.elements(if is_main { then } else { otherwise }, layout);
+            self.within.pop();
+            steps
+        })
+    }
+
+    pub(super) fn optional(
+        &mut self,
+        then: &[Element],
+        otherwise: &[Element],
+        anchor: &Element,
+        layout: &mut OpLayout,
+    ) -> Result<Read, Mistake> {
+        let start = match first_visible(then) {
+            Some(Element::Literal(literal)) => Start::Literal(literal.clone()),
+            Some(first @ (Element::Variable(_) | Element::Directive(..))) => match self.piece(first)? {
+                piece @ Piece::Field(at) if self.is_flag(piece) => return self.bare_flag(at),
+                piece => Start::Piece(piece),
+            },
+            _ => return fail("an optional group starts with a literal, a field or a type"),
+        };
+        let anchors = self.anchors(anchor, then)?;
+        let [then, otherwise] = self.choice(&anchors, then, otherwise, layout)?;
+        Ok(Read::Choice { start, then, otherwise })
+    }
+
+    /// The pieces that bring out the group of these `elements`, in which `marked` has the `^`.
+    fn anchors(&self, marked: &Element, elements: &[Element]) -> Result<Anchors, Mistake> {
+        let mut anchors = match marked {
+            Element::Custom(_, arguments) => self.pieces_in(arguments),
+            Element::Variable(_) | Element::Directive(..) => vec![self.piece(marked)?],
+            _ => Vec::new(),
+        };
+        let Some(&first) = anchors.first() else {
+            return fail("`^` must follow a field, a type, or a custom directive that spells one");
+        };
+        if self.is_flag(first) {
+            return Ok(anchors);
+        }
+        // `attr-dict` takes the properties of a group that is left out. Anything else would be lost, so it counts too.
+        for piece in self.pieces_in(elements) {
+            let is_new = anchors.iter().all(|anchor| anchor.field() != piece.field());
+            if is_new && piece.field().is_some_and(|at| !self.shape.fields[at].kind.is_property()) {
+                anchors.push(piece);
+            }
+        }
+        Ok(anchors)
+    }
+
+    pub(super) fn clauses(&mut self, clauses: &[Vec<Element>], layout: &mut OpLayout) -> Result<Read, Mistake> {
+        let mut compiled = Vec::new();
+        for clause in clauses {
+            let anchors = self.pieces_in(clause);
+            let (Some(Element::Literal(keyword)), false) = (clause.first(), anchors.is_empty()) else {
+                return fail("each clause of `oilist` starts with a keyword, and spells a field");
+            };
+            let [steps, _] = self.choice(&anchors, clause, &[], layout)?;
+            compiled.push(Clause { keyword: keyword.clone(), steps });
+        }
+        Ok(Read::Clauses(compiled))
+    }
+}

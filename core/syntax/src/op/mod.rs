@@ -1,0 +1,154 @@
+//! The syntax of an op.
+
+mod compile;
+mod groups;
+mod shape;
+
+pub use compile::compile;
+pub use shape::{Arity, Field, Inference, Kind, Shape, Source};
+
+use crate::Print;
+
+/// A part of an op that its syntax can spell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// The field at this position.
+    Field(usize),
+    /// The types of the field at this position.
+    Types(usize),
+    /// `operands`
+    Operands,
+    /// `type(operands)` or `type(results)`
+    AllTypes(Kind),
+    /// `attr-dict`
+    Attributes,
+}
+
+impl Piece {
+    /// The position of the one field that it is about.
+    pub fn field(self) -> Option<usize> {
+        match self {
+            Self::Field(at) | Self::Types(at) => Some(at),
+            Self::Operands | Self::AllTypes(_) | Self::Attributes => None,
+        }
+    }
+}
+
+/// An element that is both read and printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// A field, or types.
+    Piece(Piece),
+    /// The attribute dictionary.
+    Attributes {
+        /// Whether the word `attributes` stands before it.
+        has_keyword: bool,
+    },
+    /// `(inputs) -> results`
+    FunctionalType([Piece; 2]),
+    /// The [custom directive](Program::directives) with this number.
+    Directive(usize),
+}
+
+/// One step of a reader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Read {
+    /// This keyword or punctuation must be next.
+    Literal(String),
+    /// This must be next.
+    Item(Item),
+    /// The flag at this position is set. No text is read.
+    Flag(usize),
+    /// An optional group.
+    Choice {
+        /// How the group starts.
+        start: Start,
+        /// What is read if that is next.
+        then: Vec<Read>,
+        /// What is read if it is not.
+        otherwise: Vec<Read>,
+    },
+    /// Clauses that stand in any order, each at most once.
+    Clauses(Vec<Clause>),
+}
+
+/// What shows that an optional group is there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// This keyword or punctuation.
+    Literal(String),
+    /// The first token of this.
+    Piece(Piece),
+}
+
+/// One clause of an `oilist`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    /// What it starts with.
+    pub keyword: String,
+    /// All of it, with that keyword.
+    pub steps: Vec<Read>,
+}
+
+/// The pieces that bring out an optional group: it is printed if the op has any of them.
+pub type Anchors = Vec<Piece>;
+
+/// One part of an optional group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Branch {
+    /// Those of the group.
+    pub anchors: Anchors,
+    /// Whether it is the main part, or the one after the `:`.
+    pub is_main: bool,
+}
+
+/// A property that the syntax spells, and that the attribute dictionary therefore leaves out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SpelledProperty {
+    /// The position of its field.
+    pub field: usize,
+    /// The parts of optional groups that it stands in. If one of them is not printed, the dictionary holds the property.
+    pub within: Vec<Branch>,
+}
+
+/// `custom<Name>(arguments)`
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DirectiveCall {
+    /// What stands between the angle brackets.
+    pub name: String,
+    /// What stands between the parentheses.
+    pub arguments: Vec<Argument>,
+}
+
+/// An argument of a custom directive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// What it names.
+    pub piece: Piece,
+    /// Whether it stands in `ref(..)`, so that the directive is given it and does not read it.
+    pub is_reference: bool,
+}
+
+/// A compiled syntax string.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The reader.
+    pub read: Vec<Read>,
+    /// The printer.
+    pub print: Vec<Print<Item, Anchors>>,
+    /// The calls of custom directives.
+    pub directives: Vec<DirectiveCall>,
+    /// How the types that are not spelled follow, in order.
+    pub inferences: Vec<Inference>,
+    /// The properties that it spells.
+    pub properties: Vec<SpelledProperty>,
+    /// All the pieces that it spells.
+    pub spelled: Vec<Piece>,
+}
+
+impl Program {
+    /// Whether the syntax spells `piece`.
+    pub fn spells(&self, piece: Piece) -> bool {
+        self.spelled.contains(&piece)
+    }
+}
