@@ -3,35 +3,35 @@
 #[doc = include_str!("../../README.md")]
 mod readme {}
 
-#[doc = include_str!("../../docs/analyses.md")]
+#[doc = include_str!("../../docs/reference/analyses.md")]
 mod analyses {}
 
-#[doc = include_str!("../../docs/declarations.md")]
+#[doc = include_str!("../../docs/reference/declarations.md")]
 mod declarations {}
 
-#[doc = include_str!("../../docs/formats.md")]
+#[doc = include_str!("../../docs/reference/formats.md")]
 mod formats {}
 
-#[doc = include_str!("../../docs/interpreter.md")]
+#[doc = include_str!("../../docs/reference/interpreter.md")]
 mod interpreter {}
 
-#[doc = include_str!("../../docs/ir.md")]
+#[doc = include_str!("../../docs/guide/01-reading-and-editing.md")]
 mod ir {}
 
-#[doc = include_str!("../../docs/lifetimes.md")]
+#[doc = include_str!("../../docs/reference/lifetimes.md")]
 mod lifetimes {}
 
-#[doc = include_str!("../../docs/passes.md")]
+#[doc = include_str!("../../docs/reference/passes.md")]
 mod passes {}
 
-#[doc = include_str!("../../docs/ptx.md")]
+#[doc = include_str!("../../docs/reference/ptx.md")]
 mod ptx {}
 
-#[doc = include_str!("../../docs/rewriting.md")]
+#[doc = include_str!("../../docs/reference/rewriting.md")]
 mod rewriting {}
 
-#[doc = include_str!("../../docs/sil.md")]
+#[doc = include_str!("../../docs/reference/sil.md")]
 mod sil {}
 
-#[doc = include_str!("../../docs/tool.md")]
+#[doc = include_str!("../../docs/reference/tool.md")]
 mod tool {}

@@ -1,7 +1,7 @@
 //! Declarations of ops, types, attributes, interfaces and dialects for isogloss.
 //!
-//! Each macro only writes `impl`s of public traits of `isogloss-ir`, which re-exports them. `docs/declarations.md` in
-//! the repository is the full reference.
+//! Each macro only writes `impl`s of public traits of `isogloss-ir`, which re-exports them.
+//! `docs/reference/declarations.md` in the repository is the full reference.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,4 @@
-//! A small machine-level dialect, written with the public API of isogloss alone. `docs/tutorial.md` builds it step by
+//! A small machine-level dialect, written with the public API of isogloss alone. `docs/guide/08-machine-dialect.md` builds it step by
 //! step.
 
 #![forbid(unsafe_code)]

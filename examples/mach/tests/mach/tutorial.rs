@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::opt;
 
-const TUTORIAL: &str = include_str!("../../../../docs/tutorial.md");
+const TUTORIAL: &str = include_str!("../../../../docs/guide/08-machine-dialect.md");
 
 /// Each fenced block: the text before it, its language, and its lines.
 fn blocks() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {

@@ -11,7 +11,7 @@ fn blocks(guide: &str) -> Vec<(&str, &str, &str)> {
 
 #[test]
 fn each_excerpt_and_each_output_is_real() {
-    let guide = std::fs::read_to_string(repository().join("docs/compiler.md")).unwrap();
+    let guide = std::fs::read_to_string(repository().join("docs/guide/09-compiler.md")).unwrap();
     let (mut file, mut count) = (String::new(), 0);
     for (before, language, code) in blocks(&guide) {
         let named = before.split('`').skip(1).step_by(2).map(|name| repository().join("examples/tally").join(name));
