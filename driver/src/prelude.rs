@@ -31,7 +31,7 @@ pub use crate::passes::rewrite::{Patterns, Rewrite};
 pub use crate::passes::{Pass, Pipeline, Run, pass};
 pub use crate::types::FunctionType;
 pub use crate::{
-    AsOp, Attribute, Block, BlockId, BlockPoint, Builder, Context, Diagnostic, Diagnostics, InsertPoint, Ir, Location,
-    Op, OpDef, OpId, Region, RegionId, Registry, Source, Type, Value, ValueId, Verdict, attr_def, bail, dialect,
-    ensure, enumeration, flags, interface, op, type_def, verify,
+    AsOp, Attribute, Block, BlockId, BlockPoint, Builder, Built, Context, Diagnostic, Diagnostics, InsertPoint, Ir,
+    Location, Op, OpDef, OpId, Region, RegionId, Registry, Source, Type, Value, ValueId, Verdict, attr_def, bail,
+    dialect, ensure, enumeration, flags, interface, op, type_def, verify,
 };

@@ -26,22 +26,25 @@ fn scalar_type() -> impl Strategy<Value = Type> {
                   f8E8M0FNU bf16 f16 tf32 f32 f64 f80 f128 index";
     let named: Vec<Type> = floats.split(' ').map(|name| Type::parse(&context(), name).unwrap()).collect();
     let signedness = select(vec![Signedness::Signless, Signedness::Signed, Signedness::Unsigned]);
-    prop_oneof![select(named), (0..200u32, signedness).prop_map(|(width, sign)| IntegerType::new(width, sign).into())]
+    prop_oneof![
+        select(named),
+        (0..200u32, signedness).prop_map(|(width, sign)| Type::new(IntegerType::new(width, sign)))
+    ]
 }
 
 fn any_type() -> impl Strategy<Value = Type> {
     let size = prop_oneof![Just(Dimension::Dynamic), (0..9u64).prop_map(Dimension::Fixed)];
     let shaped = (scalar_type(), vec(size, 0..3), 0..4).prop_map(|(element, shape, kind)| match kind {
         0 => element,
-        1 => TensorType::ranked(shape, element).into(),
-        2 => MemRefType::ranked(shape, element).with_memory_space(Attribute::from(3)).into(),
-        _ => VectorType::new([Dimension::Scalable(2)], element).into(),
+        1 => Type::new(TensorType::ranked(shape, element)),
+        2 => Type::new(MemRefType::ranked(shape, element).with_memory_space(Attribute::from(3))),
+        _ => Type::new(VectorType::new([Dimension::Scalable(2)], element)),
     });
     shaped.prop_recursive(3, 12, 3, |inner| {
         let function = (vec(inner.clone(), 0..3), vec(inner.clone(), 0..3));
         prop_oneof![
-            vec(inner, 0..3).prop_map(|elements| TupleType::new(elements).into()),
-            function.prop_map(|(inputs, results)| FunctionType::new(inputs, results).into()),
+            vec(inner, 0..3).prop_map(|elements| Type::new(TupleType::new(elements))),
+            function.prop_map(|(inputs, results)| Type::new(FunctionType::new(inputs, results))),
         ]
     })
 }
@@ -70,15 +73,15 @@ fn affine_map() -> impl Strategy<Value = Attribute> {
     });
     // MLIR's text drops the parentheses of `a + (b + c)`, so a map may read back regrouped before it settles.
     let reread = |map: &Attribute| Attribute::parse(&context(), &map.to_string()).ok().filter(|again| again != map);
-    let settle = move |map: AffineMap| std::iter::successors(Some(map.into()), reread).take(5).last().unwrap();
+    let settle = move |map: AffineMap| std::iter::successors(Some(Attribute::new(map)), reread).take(5).last().unwrap();
     vec(expression, 0..3).prop_map(move |results| settle(AffineMap::new(2, 1, results)))
 }
 
 fn any_attribute() -> impl Strategy<Value = Attribute> {
     let bytes = || vec(any::<u8>(), 0..26);
     let dense = (scalar_type(), prop_oneof![vec(bytes(), 0..4), vec(bytes(), 101)]).prop_map(|(element, values)| {
-        let ty = TensorType::ranked([values.len() as u64, 1], element).into();
-        DenseElements::new(ty, values.iter().map(|bytes| scalar(element, bytes))).unwrap().into()
+        let ty = Type::new(TensorType::ranked([values.len() as u64, 1], element));
+        Attribute::new(DenseElements::new(ty, values.iter().map(|bytes| scalar(element, bytes))).unwrap())
     });
     let leaf = prop_oneof![
         4 => (scalar_type(), bytes()).prop_map(|(ty, bytes)| scalar(ty, &bytes)),
@@ -93,8 +96,8 @@ fn any_attribute() -> impl Strategy<Value = Attribute> {
     leaf.prop_recursive(3, 12, 4, |inner| {
         let entries = vec((select(vec!["a", "b.c", "odd key", "0"]), inner.clone()), 0..4);
         prop_oneof![
-            vec(inner, 0..4).prop_map(|elements| Array::from_iter(elements).into()),
-            entries.prop_map(|entries| Dictionary::from_iter(entries).into()),
+            vec(inner, 0..4).prop_map(|elements| Attribute::new(Array::from_iter(elements))),
+            entries.prop_map(|entries| Attribute::new(Dictionary::from_iter(entries))),
         ]
     })
 }

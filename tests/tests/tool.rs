@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use isogloss::opt::{Status, Streams};
-use isogloss::{Diagnostic, Location, NESTING_LIMIT, Renderer, Source};
+use isogloss::{Diagnostic, Location, NESTING_LIMIT, Renderer, Source, Type};
 use isogloss_tests::{context, run};
 
 const OPEN: &str = "--allow-unregistered-dialect";
@@ -247,7 +247,7 @@ fn a_huge_type_is_cut_off_in_messages_and_nowhere_else() {
         assert!(errors.contains("...") && errors.len() < 10_000, "{wrong}: {}", errors.len());
     }
     assert_eq!(with("func.func private @f(!a16)").output.matches("i1").count(), 1 << 16);
-    let huge = (0..16).fold(isogloss::Type::i1(), |half, _| isogloss::types::TupleType::new([half; 2]).into());
+    let huge = (0..16).fold(isogloss::Type::i1(), |half, _| Type::new(isogloss::types::TupleType::new([half; 2])));
     assert_eq!(huge.to_string().matches("i1").count(), 1 << 16);
 }
 

@@ -24,7 +24,6 @@ mod dominance;
 mod structure;
 
 pub use dominance::describe_path;
-use isogloss_ir::__private::Abridging;
 use isogloss_ir::__private::BodyCheck;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::IsolatedFromAbove;
@@ -37,7 +36,7 @@ use structure::Structure;
 /// Isolated bodies are checked in parallel where the context allows. Each independent error is reported, in the order
 /// of the ops whatever the number of threads.
 pub fn verify(op: Op<'_>) -> Verdict {
-    let (tables, _abridging) = (SymbolTables::new(), Abridging::start());
+    let tables = SymbolTables::new();
     let mut findings = Findings::default();
     let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &tables, &mut findings) }];
     while !units.is_empty() {

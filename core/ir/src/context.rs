@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::builtin::BuiltinDialect;
 use crate::define::dialect::{BodyCheck, LinkedDialect};
@@ -33,6 +33,8 @@ use crate::{Dialect, Format, OpName, Registry, RegistryError, threads};
 pub struct Context {
     dialects: Arc<BTreeMap<&'static str, Arc<Registry>>>,
     formats: Arc<BTreeMap<&'static str, &'static Format>>,
+    /// What [`body_check`](Self::body_check) has found for dialects that are linked but not loaded.
+    unloaded_checks: Arc<Mutex<BTreeMap<&'static str, Option<BodyCheck>>>>,
     allows_unregistered: bool,
     threading: bool,
 }
@@ -46,8 +48,13 @@ impl Default for Context {
 impl Context {
     /// A context with the `builtin` dialect alone.
     pub fn new() -> Self {
-        let empty =
-            Self { dialects: Arc::default(), formats: Arc::default(), allows_unregistered: false, threading: true };
+        let empty = Self {
+            dialects: Arc::default(),
+            formats: Arc::default(),
+            unloaded_checks: Arc::default(),
+            allows_unregistered: false,
+            threading: true,
+        };
         empty.with::<BuiltinDialect>().expect("the builtin dialect is sound")
     }
 
@@ -145,18 +152,18 @@ impl Context {
         self.dialect(namespace)?.ops.get(mnemonic).copied()
     }
 
-    /// The check of whole functions that the dialect `namespace` has. Ops can be built without their dialect loaded, so
-    /// one that is only linked counts too.
+    /// The check of whole functions that the dialect `namespace` has.
+    ///
+    /// Ops can be built without their dialect loaded, so one that is only linked counts too. It is asked for its check but not
+    /// loaded, because loading would attach its interfaces for the whole process.
     #[doc(hidden)]
     pub fn body_check(&self, namespace: &str) -> Option<BodyCheck> {
-        static OTHERS: LazyLock<Mutex<Context>> = LazyLock::new(Mutex::default);
         if let Some(dialect) = self.dialect(namespace) {
             return dialect.verify_body;
         }
         let linked = inventory::iter::<LinkedDialect>.into_iter().find(|linked| linked.name == namespace)?;
-        let mut others = OTHERS.lock().unwrap_or_else(PoisonError::into_inner);
-        (linked.load)(&mut others).ok()?;
-        others.dialect(namespace)?.verify_body
+        let mut known = self.unloaded_checks.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(linked.name).or_insert_with(|| (linked.describe)().verify_body)
     }
 
     /// Applies `work` to each of `items`, on several threads if this context uses them, and keeps the order.

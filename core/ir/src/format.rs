@@ -1,9 +1,49 @@
 //! Readers and writers of texts other than MLIR's.
 
+use std::{fmt, io};
+
 use crate::{Context, Diagnostic, Diagnostics, Location, Op, Reading, Source};
 
 type Read = fn(&Context, &Source) -> Result<Reading, Diagnostics>;
-type Write = fn(Op<'_>) -> Result<String, Diagnostics>;
+type Write = fn(Op<'_>, &mut (dyn io::Write + Send)) -> Result<(), WriteError>;
+
+/// Why the writer of a [`Format`] stopped. `?` makes one from diagnostics and from an error of the output.
+#[derive(Debug)]
+pub enum WriteError {
+    /// The format cannot express the IR.
+    Refused(Diagnostics),
+    /// The output failed.
+    Io(io::Error),
+}
+
+impl fmt::Display for WriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(errors) => errors.fmt(f),
+            Self::Io(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for WriteError {}
+
+impl From<Diagnostics> for WriteError {
+    fn from(errors: Diagnostics) -> Self {
+        Self::Refused(errors)
+    }
+}
+
+impl From<Diagnostic> for WriteError {
+    fn from(error: Diagnostic) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+impl From<io::Error> for WriteError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
 
 /// A kind of file that IR can be read from or written to: what `--from` and `--emit` name.
 ///
@@ -13,8 +53,12 @@ type Write = fn(Op<'_>) -> Result<String, Diagnostics>;
 /// ```
 /// use isogloss_ir::{Context, Format, Ir, Source};
 ///
-/// static NAMES: Format = Format::new("names", "the name of each op")
-///     .with_writer(|root| Ok(root.walk().map(|op| format!("{}\n", op.name())).collect()));
+/// static NAMES: Format = Format::new("names", "the name of each op").with_writer(|root, out| {
+///     for op in root.walk() {
+///         writeln!(out, "{}", op.name())?;
+///     }
+///     Ok(())
+/// });
 ///
 /// let mut context = Context::new();
 /// context.add_format(&NAMES)?;
@@ -58,7 +102,7 @@ impl Format {
         Self { openings, ..self }
     }
 
-    /// Sets the writer, which is given verified IR.
+    /// Sets the writer. It is given verified IR, and an output that is buffered where that matters.
     #[must_use]
     pub const fn with_writer(self, write: Write) -> Self {
         Self { write: Some(write), ..self }
@@ -101,9 +145,22 @@ impl Format {
         read(context, source)
     }
 
-    /// The contents of a file for `root`, which must be verified. Having no writer is an error too.
+    /// Writes `root`, which must be verified, to `output`. Having no writer is an error too.
+    ///
+    /// The text is written as it is made, so after an error `output` may hold the start of a file.
+    pub fn write_to(&self, root: Op<'_>, output: &mut (dyn io::Write + Send)) -> Result<(), WriteError> {
+        let write = self.write.ok_or_else(|| self.refusal(root.location().clone(), "written"))?;
+        write(root, output)
+    }
+
+    /// The bytes that [`write_to`](Self::write_to) writes.
     pub fn write(&self, root: Op<'_>) -> Result<Vec<u8>, Diagnostics> {
-        self.write.ok_or_else(|| self.refusal(root.location().clone(), "written"))?(root).map(String::into_bytes)
+        let mut bytes = Vec::new();
+        match self.write_to(root, &mut bytes) {
+            Ok(()) => Ok(bytes),
+            Err(WriteError::Refused(errors)) => Err(errors),
+            Err(WriteError::Io(error)) => Err(Diagnostic::error(root.location().clone(), error).into()),
+        }
     }
 
     fn refusal(&self, location: Location, done: &str) -> Diagnostic {

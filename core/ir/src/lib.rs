@@ -63,12 +63,13 @@ pub mod types;
 pub use allowance::Allowance;
 pub use attributes::{AttrDef, Attribute, Dictionary, SymbolRef, Text};
 pub use context::Context;
+pub use define::builder::{Built, OpBuilder};
 pub use define::dialect::{Dialect, Registry, RegistryError};
 pub use define::name::OpName;
 pub use define::{AsOp, OpDef, OpTrait, OpView};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict};
 pub use dominance::{Dominance, DominatorTree, immediate_dominators};
-pub use format::Format;
+pub use format::{Format, WriteError};
 pub use identifier::Identifier;
 pub use ir::{
     Block, BlockId, BlockPoint, Builder, Change, Definition, Edge, EditError, InsertPoint, Ir, Mapping, Op, OpId,
@@ -91,10 +92,11 @@ pub use types::{Type, TypeDef};
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
+    pub use isogloss_syntax::op::{Inference, Source as TypeSource};
 
+    pub use crate::define::builder::OpParts;
     pub use crate::define::dialect::{BodyCheck, LinkedDialect};
     pub use crate::define::payload_syntax::{PayloadSyntax, Request};
     pub use crate::format::LinkedFormat;
     pub use crate::ir::op_set::OpSet;
-    pub use crate::message::Abridging;
 }

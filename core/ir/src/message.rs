@@ -1,56 +1,42 @@
 //! The text of messages.
 //!
-//! A type that doubles through aliases can stand for many megabytes, and each of many errors may name it. So while a
-//! message is made, types and attributes display only their start. Anywhere else they display in full.
+//! A type that doubles through aliases can stand for many megabytes, and each of many errors may name it. So a message is
+//! formatted into a buffer of limited size, and a type or attribute stops printing as soon as its output is refused.
 
-use std::cell::Cell;
-use std::fmt;
+use std::fmt::{self, Write};
 
-const SHOWN_IN_MESSAGES: usize = 4096;
+/// A message is cut off after this many bytes.
+pub(crate) const MESSAGE_BYTES: usize = 16 << 10;
 
-thread_local!(static SHOWN_BYTES: Cell<usize> = const { Cell::new(usize::MAX) });
+/// A string that refuses to grow past [`MESSAGE_BYTES`].
+struct Bounded(String);
 
-/// How many bytes of a type or attribute are displayed just now.
-pub(crate) fn shown_bytes() -> usize {
-    SHOWN_BYTES.get()
-}
-
-/// While it lives, this thread is making a message, or running checks that may make some.
-#[derive(Debug)]
-pub struct Abridging(usize);
-
-impl Abridging {
-    /// Cuts off what this thread displays from now on.
-    pub fn start() -> Self {
-        Self::to(SHOWN_IN_MESSAGES)
-    }
-
-    pub(crate) fn to(bytes: usize) -> Self {
-        Self(SHOWN_BYTES.replace(bytes))
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let room = MESSAGE_BYTES - self.0.len();
+        self.0.push_str(&text[..text.floor_char_boundary(room)]);
+        if text.len() <= room { Ok(()) } else { Err(fmt::Error) }
     }
 }
 
-impl Drop for Abridging {
-    fn drop(&mut self) {
-        SHOWN_BYTES.set(self.0);
-    }
-}
-
-/// The text of `message`.
+/// The text of `message`, with `...` in place of the end of a long one.
 pub(crate) fn abridged(message: impl fmt::Display) -> String {
-    let _abridging = Abridging::start();
-    message.to_string()
+    let mut text = Bounded(String::new());
+    match write!(text, "{message}") {
+        Ok(()) => text.0,
+        Err(fmt::Error) => text.0 + "...",
+    }
 }
 
-/// Displays `items` with `separator` between them, for messages.
+/// Displays `items` with `separator` between them. They are formatted only when the result is displayed.
 pub fn separated<T: fmt::Display>(items: impl IntoIterator<Item = T>, separator: &str) -> impl fmt::Display {
-    let (mut text, mut before) = (String::new(), "");
-    for item in items {
-        text += before;
-        text += &item.to_string();
-        before = separator;
-    }
-    text
+    let items: Vec<T> = items.into_iter().collect();
+    fmt::from_fn(move |f| {
+        for (position, item) in items.iter().enumerate() {
+            write!(f, "{}{item}", if position == 0 { "" } else { separator })?;
+        }
+        Ok(())
+    })
 }
 
 /// Displays a number with a regular noun, for messages: `1 operand`, `2 operands`.

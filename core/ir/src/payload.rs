@@ -1,6 +1,7 @@
 //! What types and attributes have in common: an immutable Rust value that says what they are.
 
 use std::any::TypeId;
+use std::convert::Infallible;
 use std::fmt::{self, Debug};
 use std::hash::{BuildHasher, Hash};
 
@@ -8,7 +9,7 @@ use downcast_rs::{DowncastSync, impl_downcast};
 use rustc_hash::FxBuildHasher;
 
 use crate::attributes::{Distinct, ResourceElements};
-use crate::message::{Abridging, abridged};
+use crate::message::abridged;
 use crate::opaque::Spelling;
 use crate::{AttrDef, Attribute, Location, NESTING_LIMIT, Printer, SymbolRef, Type, TypeDef};
 
@@ -85,6 +86,12 @@ impl fmt::Display for Invalid {
 
 impl std::error::Error for Invalid {}
 
+impl From<Infallible> for Invalid {
+    fn from(never: Infallible) -> Self {
+        match never {}
+    }
+}
+
 impl Invalid {
     /// A broken rule.
     #[cold]
@@ -98,7 +105,6 @@ impl Invalid {
         if holds {
             return Ok(());
         }
-        let _abridging = Abridging::start();
         Err(Self::rule(message()))
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use crate::message::{Abridging, shown_bytes};
-
 /// Each thread takes about this many turns, so that none is left alone with much at the end.
 const TURNS_PER_THREAD: usize = 64;
 
@@ -43,12 +41,6 @@ pub(crate) fn map<T: Send, R: Send>(
 
 /// It is not generic, so that rayon is compiled once and not for each caller.
 fn with_helpers(helpers: usize, work: &(dyn Fn() + Sync), meanwhile: &mut dyn FnMut()) {
-    // Abridging goes with the work and not with the thread, which may run other jobs of the pool while it waits.
-    let (shown, _in_full) = (shown_bytes(), Abridging::to(usize::MAX));
-    let work = || {
-        let _abridging = Abridging::to(shown);
-        work();
-    };
     rayon_core::in_place_scope(|scope| {
         (0..helpers).for_each(|_| scope.spawn(|_| work()));
         meanwhile();

@@ -19,11 +19,11 @@ use rustc_hash::FxHashMap;
 /// `--emit=dot`: see [`control_flow`].
 pub static CONTROL_FLOW: Format = Format::new("dot", "a Graphviz picture of each function's blocks")
     .with_extensions(&["dot", "gv"])
-    .with_writer(|root| Ok(control_flow(root)));
+    .with_writer(|root, out| Ok(out.write_all(control_flow(root).as_bytes())?));
 
 /// `--emit=dot-dominators`: see [`dominators`].
 pub static DOMINATORS: Format = Format::new("dot-dominators", "a Graphviz picture of each function's dominator tree")
-    .with_writer(|root| Ok(dominators(root)));
+    .with_writer(|root, out| Ok(out.write_all(dominators(root).as_bytes())?));
 
 link_format!(CONTROL_FLOW);
 link_format!(DOMINATORS);

@@ -9,7 +9,7 @@
 //! let mut ir = Ir::new(&Context::new().with::<ArithDialect>()?);
 //! let mut builder = ir.builder_at_end();
 //! let one = Constant::integer(&mut builder, Type::i32(), 1);
-//! let two = AddI::build_with(&mut builder, one, one, OverflowFlags::NSW);
+//! let two = AddI::builder(one, one).overflow(OverflowFlags::NSW).build(&mut builder).result();
 //! CmpI::build(&mut builder, CmpIPredicate::Slt, one, two);
 //! assert!(ir.to_string().contains("%0 = arith.addi %c1_i32, %c1_i32 overflow<nsw> : i32"));
 //! assert!(ir.to_string().contains("%1 = arith.cmpi slt, %c1_i32, %0 : i32"));

@@ -52,7 +52,7 @@ pub(crate) fn parse_cases<'s>(p: &mut Parser<'s>, flag: Type) -> Parsed<Cases<'s
         values.push(parse_value(p, flag, width)?);
         targets.extend([parse_target(p)?]);
     }
-    let values = dense_cases(flag, values).map_err(|why| p.op_error(why))?.map(Attribute::from);
+    let values = dense_cases(flag, values).map_err(|why| p.op_error(why))?.map(Attribute::new);
     Ok((default, default_names, default_types, values, targets.0, targets.1, targets.2))
 }
 

@@ -141,7 +141,7 @@ impl Switch<'_> {
         let (values, blocks, lists): (_, Vec<_>, Vec<_>) =
             cases.into_iter().map(|(value, block, list)| (Attribute::from_bits(ty, value), block, list)).collect();
         let values = dense_cases(ty, values).expect("the values have the type of the flag");
-        Switch::build_with(builder, flag, default, default_arguments, values, &blocks, &lists)
+        Switch::builder(flag, default, default_arguments, &blocks, &lists).case_values(values).build(builder).id()
     }
 
     /// The value of each case.

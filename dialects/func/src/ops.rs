@@ -70,7 +70,7 @@ impl Func<'_> {
 
     /// Makes a private function without a body.
     pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> OpId {
-        Func::build_with(builder, name, signature, Some(Visibility::Private.keyword().into()), None, None, false)
+        Func::builder(name, signature).sym_visibility(Text::from(Visibility::Private.keyword())).build(builder).id()
     }
 }
 

@@ -22,5 +22,7 @@ fn call_known_function(call: CallIndirect<'_>) -> Option<Rewrite> {
     let function = call.callee().defined_by::<Constant>()?.value().clone();
     let (arguments, results) = (call.arguments().ids(), call.returned().types().collect::<Vec<_>>());
     let (arg_attrs, res_attrs) = (call.arg_attrs().cloned(), call.res_attrs().cloned());
-    Rewrite::replace(move |b| Call::build_with(b, function, &arguments, &results, arg_attrs, res_attrs, false))
+    Rewrite::replace(move |b| {
+        Call::builder(function, &arguments, &results).arg_attrs(arg_attrs).res_attrs(res_attrs).build(b)
+    })
 }

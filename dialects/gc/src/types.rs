@@ -41,7 +41,7 @@ impl Space {
 
     /// The type of a pointer in this space.
     pub fn pointer(self) -> Type {
-        PointerType::new(self).into()
+        Type::new(PointerType::new(self))
     }
 
     /// Whether the collector knows of it.

@@ -63,6 +63,6 @@ fn register(registry: &mut Registry) {
 pub static FORMAT: Format = Format::new("llvm", "LLVM IR text")
     .with_openings(&[";", "@", "source_filename", "target ", "define ", "declare ", "module asm", "attributes #"])
     .with_reader(&["ll"], read)
-    .with_writer(write);
+    .with_writer(|root, out| Ok(out.write_all(write(root)?.as_bytes())?));
 
 isogloss_ir::link_format!(FORMAT);

@@ -57,7 +57,9 @@ pub use write::write;
 pub struct PtxDialect;
 
 /// PTX as text: the files that end in `.ptx`.
-pub static FORMAT: Format =
-    Format::new("ptx", "NVIDIA's PTX").with_openings(&[".version"]).with_reader(&["ptx"], read).with_writer(write);
+pub static FORMAT: Format = Format::new("ptx", "NVIDIA's PTX")
+    .with_openings(&[".version"])
+    .with_reader(&["ptx"], read)
+    .with_writer(|root, out| Ok(out.write_all(write(root)?.as_bytes())?));
 
 isogloss_ir::link_format!(FORMAT);

@@ -43,7 +43,7 @@ fn verify_attribute(op: Op<'_>, name: Identifier, value: &Attribute) -> Verdict 
         SOURCE_LOCATION => (value.is::<Location>(), "a location"),
         LOCATION_KIND => (LocationKind::from_attribute(value).is_some(), "a #sil.location_kind"),
         FORWARDING => (Ownership::from_attribute(value).is_some(), "a #sil.ownership"),
-        OPTIONS => (TextList::read(value).is_some(), "an array of strings"),
+        OPTIONS => (Vec::<Text>::read(value).is_some(), "an array of strings"),
         _ => bail!(op, "has the attribute `{name}`, which the sil dialect does not define"),
     };
     ensure!(op, fits, "needs `{name}` to be {wanted}, not {value}");
@@ -61,7 +61,7 @@ pub(crate) fn has_early_rules(op: Op<'_>) -> bool {
 
 /// The [`OPTIONS`] of `op`.
 pub(crate) fn options(op: Op<'_>) -> Vec<&Text> {
-    op.discardable_attributes().get(OPTIONS).and_then(TextList::read).unwrap_or_default()
+    op.discardable_attributes().get(OPTIONS).and_then(Vec::<Text>::read).unwrap_or_default()
 }
 
 /// Whether `word` is among the [`OPTIONS`] of `op`.
@@ -335,36 +335,23 @@ impl Variable {
     }
 }
 
-macro_rules! lists {
-    ($($(#[$doc:meta])* $name:ident: $summary:literal, $owned:ty, $item:ty = $read:expr;)*) => {$(
-        $(#[$doc])*
-        #[derive(Debug)]
-        pub enum $name {}
+/// A property that holds an array of positions.
+#[derive(Debug)]
+pub enum IndexList {}
 
-        impl PropertyValue for $name {
-            type Owned = Vec<$owned>;
-            type Ref<'a> = Vec<$item>;
+impl PropertyValue for IndexList {
+    type Owned = Vec<i64>;
+    type Ref<'a> = Vec<i64>;
 
-            fn summary() -> String {
-                $summary.into()
-            }
+    fn summary() -> String {
+        "an array of integers".into()
+    }
 
-            fn read(attribute: &Attribute) -> Option<Self::Ref<'_>> {
-                attribute.get::<Array>()?.iter().map($read).collect()
-            }
+    fn read(attribute: &Attribute) -> Option<Vec<i64>> {
+        attribute.get::<Array>()?.iter().map(Attribute::as_i64).collect()
+    }
 
-            fn write(items: Self::Owned) -> Attribute {
-                Array::from_iter(items).into()
-            }
-        }
-    )*};
-}
-
-lists! {
-    /// A property that holds an array of types.
-    TypeList: "an array of types", Type, Type = Attribute::as_type;
-    /// A property that holds an array of positions.
-    IndexList: "an array of integers", i64, i64 = Attribute::as_i64;
-    /// A property that holds an array of strings.
-    TextList: "an array of strings", Text, &'a Text = Attribute::as_text;
+    fn write(positions: Vec<i64>) -> Attribute {
+        Attribute::new(Array::from_iter(positions))
+    }
 }

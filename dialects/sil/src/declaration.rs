@@ -266,7 +266,7 @@ impl isogloss_ir::define::PropertyValue for Declaration {
     }
 
     fn write(value: Self) -> Attribute {
-        value.into()
+        Attribute::new(value)
     }
 
     fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> {

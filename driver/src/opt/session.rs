@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 
 use isogloss_ir::{
-    Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict,
+    Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict, WriteError,
 };
 use isogloss_passes::{Pipeline, interpreter};
 use isogloss_verifier::verify;
@@ -21,6 +21,8 @@ const STANDARD_STREAM: &str = "-";
 /// What is printed for a valid piece of the input.
 enum Product {
     Ir(Ir),
+    /// A format's writer has written it to the output already.
+    Written(#[expect(dead_code)] Ir),
     /// With the IR that it was made from, which need not be freed at the end of a run.
     Bytes(Vec<u8>, #[expect(dead_code)] Ir),
 }
@@ -47,11 +49,12 @@ impl Session<'_> {
             Source::new(&from.to_string_lossy(), std::fs::read(from).map_err(|why| about("read", from, &why))?)
         };
         let status = if to.as_os_str() == STANDARD_STREAM {
-            self.pieces(&source, output)?
+            self.pieces(&source, output, false)?
         } else {
             let mut write = || {
                 let mut file = OutputFile::create(to, self.is_last)?;
-                let status = self.pieces(&source, file.file())?;
+                let is_staged = matches!(file, OutputFile::Staged(..));
+                let status = self.pieces(&source, file.file(), is_staged)?;
                 if status == Status::Success { file.commit().map(|()| status) } else { Ok(status) }
             };
             write().map_err(|why| about("write", to, &why))?
@@ -63,13 +66,19 @@ impl Session<'_> {
         Ok(status)
     }
 
-    fn pieces(&mut self, source: &Source, output: &mut (dyn Write + Send)) -> io::Result<Status> {
+    /// Handles each piece of `source`. An `output` that `is_staged` is thrown away if the run fails.
+    fn pieces(&mut self, source: &Source, output: &mut (dyn Write + Send), is_staged: bool) -> io::Result<Status> {
         let pieces = source.split(self.flags.split_input_file.as_deref().unwrap_or_default());
         let is_whole = pieces.len() == 1;
+        // A writer may fail after it has written a part. That does no harm only if the whole output is then thrown away.
+        let may_stream = is_staged && is_whole && self.flags.verify_diagnostics.is_none();
         let mut status = Status::Success;
         for (position, range) in pieces.into_iter().enumerate() {
             let mut found = Diagnostics::new();
-            let product = self.process(source, range.clone(), &mut found);
+            let product = match self.process(source, range.clone(), &mut found) {
+                Some(ir) => self.produce(ir, may_stream.then_some(&mut *output), &mut found)?,
+                None => None,
+            };
             if let Some(scope) = self.flags.verify_diagnostics {
                 found = expectations::compare(source, range, &found, scope);
             }
@@ -89,8 +98,8 @@ impl Session<'_> {
         Ok(status)
     }
 
-    /// What one piece gives, if it is valid.
-    fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Product> {
+    /// The IR of one piece after the passes, if it is valid.
+    fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Ir> {
         let options = ParseOptions::new().range(range).implicit_module(!self.flags.no_implicit_module);
         let reading = self.timer.time("Parser", || match self.formats.input {
             Some(format) => format.read(&self.context, source),
@@ -111,13 +120,35 @@ impl Session<'_> {
         if self.flags.verify_roundtrip && !found.has_errors() {
             found.record(self.timer.time("Round trip", || round_trip(&ir, self.flags.print_options())));
         }
-        let bytes = match (&self.flags.run, self.formats.output) {
-            _ if found.has_errors() => return None,
-            (Some(name), _) => self.timer.time("Interpreter", || interpreter::run(ir.root(), name)).map(Vec::from),
-            (None, Some(format)) => self.timer.time("Output", || format.write(ir.root())),
-            (None, None) => return Some(Product::Ir(ir)),
+        (!found.has_errors()).then_some(ir)
+    }
+
+    /// What to print for `ir`, unless that fails. If there is a `stream`, the writer of a format writes straight to it.
+    fn produce(
+        &mut self,
+        ir: Ir,
+        stream: Option<&mut (dyn Write + Send)>,
+        found: &mut Diagnostics,
+    ) -> io::Result<Option<Product>> {
+        let outcome = match (&self.flags.run, self.formats.output, stream) {
+            (Some(name), ..) => {
+                let text = self.timer.time("Interpreter", || interpreter::run(ir.root(), name));
+                text.map(|text| Product::Bytes(text.into(), ir))
+            }
+            (None, Some(format), Some(stream)) => {
+                let mut buffered = BufWriter::new(stream);
+                match self.timer.time("Output", || format.write_to(ir.root(), &mut buffered)) {
+                    Ok(()) => buffered.flush().map(|()| Ok(Product::Written(ir)))?,
+                    Err(WriteError::Refused(errors)) => Err(errors),
+                    Err(WriteError::Io(why)) => return Err(why),
+                }
+            }
+            (None, Some(format), None) => {
+                self.timer.time("Output", || format.write(ir.root())).map(|bytes| Product::Bytes(bytes, ir))
+            }
+            (None, None, _) => Ok(Product::Ir(ir)),
         };
-        bytes.map(|bytes| Product::Bytes(bytes, ir)).map_err(|errors| found.extend(errors)).ok()
+        Ok(outcome.map_err(|errors| found.extend(errors)).ok())
     }
 
     fn transform(&mut self, ir: &mut Ir, found: &mut Diagnostics) {

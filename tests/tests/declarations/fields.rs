@@ -286,7 +286,13 @@ fn properties_are_built_read_and_set() {
     assert!(hints.contains(Hints::HOT) && !hints.contains(Hints::HOT_LEAF));
 
     let (builder, order) = (&mut ir.builder_at_end(), Order::AcquireRelease);
-    let op = Tuned::build_with(builder, Level::Low, Type::i8(), None, 3, order, Hints::NONE, false, Some(vec![5]));
+    let op = Tuned::builder(Level::Low, Type::i8())
+        .count(3)
+        .order(order)
+        .hints(Hints::NONE)
+        .weights(vec![5])
+        .build(builder)
+        .id();
     assert_eq!(verified(&ir, op), "field.tuned low i8 times 3 order<acquire_release> {weights = array<i32: 5>}");
 }
 

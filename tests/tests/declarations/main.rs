@@ -1,5 +1,6 @@
 //! Declarations of ops, types, attributes, interfaces and dialects, as a crate outside the project writes them.
 
+mod builders;
 mod dialects;
 mod fields;
 mod payloads;

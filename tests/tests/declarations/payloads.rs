@@ -53,10 +53,10 @@ fn a_type_is_read_made_and_checked() {
     is_refused("!data.array<4, i8>", "expected 'x'");
     is_refused("!data.list", "the dialect 'data' has no type 'data.list'");
 
-    let ty = Type::from(Array::new(4, Type::i8()));
+    let ty = Type::new(Array::new(4, Type::i8()));
     assert_eq!(ty, Type::new(Array::new(4, Type::i8())));
     assert_eq!(ty.get().map(|array: &Array| (array.length(), array.element())), Some((4, Type::i8())));
-    assert_eq!(Type::try_new(Array::new(1, Token.into())), Err(Invalid::rule("an array cannot hold tokens")));
+    assert_eq!(Type::try_new(Array::new(1, Type::new(Token))), Err(Invalid::rule("an array cannot hold tokens")));
 }
 
 #[test]

@@ -7,11 +7,11 @@ use isogloss::sil::ops::{
 use isogloss::sil::types::{self, Convention, FunctionType, Generics, NamedType, OptionalType};
 use isogloss::sil::{Triviality, Typing};
 use isogloss::symbols::SymbolTables;
-use isogloss::{Attribute, InsertPoint, Ir, Type};
+use isogloss::{Attribute, InsertPoint, Ir, SymbolRef, Type};
 use isogloss_tests::{context, read};
 
 fn of(name: &str, argument: Type) -> Type {
-    NamedType::new(name.into(), vec![argument]).into()
+    Type::new(NamedType::new(name.into(), vec![argument]))
 }
 
 #[test]
@@ -20,12 +20,12 @@ fn calls_get_their_types_by_substitution() {
     let mut builder = ir.builder_at_end();
     let (t, plain) = (types::parameter(0), Convention::Unowned);
     let pick = FunctionType::thin([plain.of(t), plain.of(Type::i1())], [plain.of(t)]).with_generics(Generics::new(1));
-    Func::build(&mut builder, "pick", pick.clone());
-    Scope::build_with(&mut builder, 1, None, Some("main".into()), None);
+    Func::build(&mut builder, "pick", Type::new(pick.clone()));
+    Scope::builder(1).function(SymbolRef::from("main")).build(&mut builder);
     let (main, entry) = Func::define(&mut builder, "main", FunctionType::thin([], [plain.of(Type::i64())]));
     builder.set_attribute(main, SCOPE, 1i64);
     builder.move_to(InsertPoint::End(entry));
-    let function = FunctionRef::build(&mut builder, "pick", pick.into());
+    let function = FunctionRef::build(&mut builder, "pick", Type::new(pick));
     let (flag, seven) =
         (IntegerLiteral::of(&mut builder, Type::i1(), 1), IntegerLiteral::of(&mut builder, Type::i64(), 7));
     let closure = PartialApply::bind(&mut builder, function, &[Type::i64()], &[flag]);
@@ -36,7 +36,7 @@ fn calls_get_their_types_by_substitution() {
     isogloss::verify(ir.root()).unwrap();
 
     // An implicitly unwrapped optional is illegal only by the early rules.
-    Undef::build(&mut ir.builder_before(end), OptionalType::new(Type::i64(), true).into());
+    Undef::build(&mut ir.builder_before(end), Type::new(OptionalType::new(Type::i64(), true)));
     assert!(isogloss::verify(ir.root()).unwrap_err().to_string().contains("is implicitly unwrapped"));
     ir.set_attribute(ir.root().id(), CURRENT_RULES, Attribute::UNIT);
     isogloss::verify(ir.root()).unwrap();

@@ -205,13 +205,31 @@ pub(crate) fn is_builtin(attribute: &Attribute) -> bool {
         || is_any!(AffineMap, IntegerSet, Location, scalar::WideInteger, scalar::WideFloat)
 }
 
-impl<T: AttrDef> From<T> for Attribute {
-    /// See [`Attribute::new`].
-    #[track_caller]
-    fn from(payload: T) -> Self {
-        Self::new(payload)
-    }
+/// `From` for the payloads that are valid however they were made: they have no rule, and cannot nest past the limit.
+macro_rules! always_valid {
+    ($($payload:ty),*) => {$(
+        impl From<$payload> for Attribute {
+            fn from(payload: $payload) -> Self {
+                Self::new(payload)
+            }
+        }
+    )*};
 }
+always_valid!(Text, SymbolRef, DenseArray, Location);
+
+/// `TryFrom` for the payloads that can be the value of a property and may be invalid.
+macro_rules! checked {
+    ($($payload:ty),*) => {$(
+        impl TryFrom<$payload> for Attribute {
+            type Error = Invalid;
+
+            fn try_from(payload: $payload) -> Result<Self, Invalid> {
+                Self::try_new(payload)
+            }
+        }
+    )*};
+}
+checked!(Array, Dictionary, DenseElements, Distinct);
 
 impl From<Type> for Attribute {
     fn from(ty: Type) -> Self {
@@ -219,7 +237,7 @@ impl From<Type> for Attribute {
     }
 }
 
-/// Its MLIR text, which is cut off in messages as that of a [`Type`] is.
+/// Its MLIR text.
 impl fmt::Display for Attribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printer::show(self, f)

@@ -29,6 +29,15 @@ impl<'a> Op<'a> {
         description.verify.map_or(Ok(()), |check| check(self))
     }
 
+    /// As much of [`check`](Self::check) as makes sense while the regions of a new op are still empty.
+    pub(crate) fn check_before_regions_are_filled(self) -> Verdict {
+        if !self.has_regions() {
+            return self.check();
+        }
+        self.check_fields_but_region_shapes()?;
+        self.name().0.description.constraints.iter().try_for_each(|check| check(self))
+    }
+
     /// Runs the checks that may rely on the op and its [children](Self::children) having passed [`check`](Self::check).
     pub fn check_regions(self) -> Verdict {
         let description = &self.name().0.description;
@@ -65,13 +74,18 @@ impl<'a> Op<'a> {
     }
 
     fn check_fields(self) -> Verdict {
+        self.check_fields_but_region_shapes()?;
+        if self.has_regions() { self.check_region_shapes() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn check_fields_but_region_shapes(self) -> Verdict {
         let description = &self.name().0.description;
         self.check_properties()?;
         self.check_values(Groups::operands(self), self.operands())?;
         self.check_values(Groups::results(self), self.results())?;
         self.check_count(&description.successors, self.successors().len(), "successor")?;
-        self.check_count(&description.regions, self.regions().len(), "region")?;
-        if self.has_regions() { self.check_region_shapes() } else { Ok(()) }
+        self.check_count(&description.regions, self.regions().len(), "region")
     }
 
     fn check_properties(self) -> Verdict {

@@ -79,12 +79,13 @@ macro_rules! link_dialect {
 pub struct LinkedDialect {
     pub(crate) name: &'static str,
     pub(crate) load: Load,
+    pub(crate) describe: fn() -> Registry,
 }
 
 impl LinkedDialect {
     /// The entry of `D`.
     pub const fn new<D: Dialect>() -> Self {
-        Self { name: D::NAME, load: Context::load::<D> }
+        Self { name: D::NAME, load: Context::load::<D>, describe: Registry::of::<D> }
     }
 }
 

@@ -36,6 +36,7 @@
 //! assert!(Consume::op_name().has_trait::<traits::Terminator>());
 //! ```
 
+pub(crate) mod builder;
 mod check;
 pub(crate) mod custom_form;
 mod description;
@@ -43,6 +44,7 @@ pub(crate) mod dialect;
 pub(crate) mod enums;
 mod groups;
 mod inspect;
+mod list;
 pub(crate) mod name;
 mod parameter;
 mod parametric;
@@ -57,6 +59,7 @@ pub(crate) use description::NamesHook;
 pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape};
 pub use enums::{EnumInfo, Enumeration};
 pub use inspect::{FieldInfo, FieldKind};
+pub use list::List;
 pub use parameter::{Mnemonic, Parameter};
 pub use parametric::{AttributeName, ParametricAttribute, ParametricDescription, ParametricType, TypeName};
 pub use property::{DictionaryList, FlatSymbol, PropertyValue, SymbolName, TypedConstant, Unit};

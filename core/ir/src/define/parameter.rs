@@ -1,5 +1,6 @@
 //! The parts of a dialect's types and attributes.
 
+use crate::types::FunctionType;
 use crate::{Attribute, Identifier, Parsed, Parser, Part, Payload, Printer, SymbolRef, Text, Type};
 
 /// A type or attribute of a dialect, written as a name and a body: `!mach.reg<64>`.
@@ -83,6 +84,27 @@ parameters! {
     Attribute = |p| p.attribute(), |attribute| p.print(attribute),
         fn starts(p: &Parser<'_>) -> bool { p.is_at_attribute() },
         fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Attribute(self)) };
+}
+
+/// `(i32, i32) -> i1`
+impl Parameter for FunctionType {
+    fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
+        let start = p.offset();
+        let ty = p.ty()?;
+        ty.get().cloned().ok_or_else(|| p.error_at(start, format_args!("expected a function type, not '{ty}'")))
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        Payload::print(self, p);
+    }
+
+    fn starts(p: &Parser<'_>) -> bool {
+        p.is_at_type()
+    }
+
+    fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
+        Payload::visit_parts(self, visit);
+    }
 }
 
 /// `[a, b]`

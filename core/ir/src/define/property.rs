@@ -2,12 +2,12 @@
 
 use crate::attributes::{Array, DenseArray, DenseElements, Distinct};
 use crate::types::FunctionType;
-use crate::{Attribute, Dictionary, Float, Location, Parsed, Parser, Printer, SymbolRef, Text, Type};
+use crate::{Attribute, Dictionary, Float, Invalid, Location, Parsed, Parser, Printer, SymbolRef, Text, Type};
 
 /// A kind of attribute that a property may hold: the `T` of `Property<T>`.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be the type of a property")]
 pub trait PropertyValue {
-    /// What builders and setters take.
+    /// What builders and setters take. If that is not `Self`, a field of this kind names it by `#[takes(..)]`.
     type Owned;
     /// What accessors give.
     type Ref<'a>;
@@ -18,8 +18,13 @@ pub trait PropertyValue {
     /// The value of `attribute`, if it is of this kind.
     fn read(attribute: &Attribute) -> Option<Self::Ref<'_>>;
 
-    /// The attribute that holds `value`.
+    /// The attribute that holds `value`. It panics where [`try_write`](Self::try_write) fails.
     fn write(value: Self::Owned) -> Attribute;
+
+    /// The same for a kind whose values can be invalid, which must implement it so that `try_build` can report them.
+    fn try_write(value: Self::Owned) -> Result<Attribute, Invalid> {
+        Ok(Self::write(value))
+    }
 
     /// Whether one stands next in the text. It is asked where the property starts an optional group.
     fn starts(p: &Parser<'_>) -> bool {
@@ -91,7 +96,12 @@ macro_rules! property_values {
 
             #[inline]
             fn write(value: $owned) -> Attribute {
-                value.into()
+                Self::try_write(value).unwrap_or_else(|why| panic!("invalid attribute: {why}"))
+            }
+
+            #[inline]
+            fn try_write(value: $owned) -> Result<Attribute, Invalid> {
+                Attribute::try_from(value).map_err(Into::into)
             }
 
             $($syntax)*
@@ -204,8 +214,39 @@ macro_rules! dense_arrays {
 }
 dense_arrays!(i32: i32, i64: i64, bool: i1);
 
+macro_rules! arrays {
+    ($($element:ty: $summary:literal, $borrowed:ty = $read:expr;)*) => {$(
+        #[doc = concat!("It is held as ", $summary, ".")]
+        impl PropertyValue for Vec<$element> {
+            type Owned = Self;
+            type Ref<'a> = Vec<$borrowed>;
+
+            fn summary() -> String {
+                $summary.to_owned()
+            }
+
+            fn read(attribute: &Attribute) -> Option<Self::Ref<'_>> {
+                attribute.get::<Array>()?.iter().map($read).collect()
+            }
+
+            fn write(elements: Self) -> Attribute {
+                Attribute::new(Array::from_iter(elements))
+            }
+
+            fn try_write(elements: Self) -> Result<Attribute, Invalid> {
+                Attribute::try_new(Array::from_iter(elements))
+            }
+        }
+    )*};
+}
+
+arrays! {
+    Type: "an array of types", Type = Attribute::as_type;
+    Text: "an array of strings", &'a Text = Attribute::as_text;
+}
+
 impl PropertyValue for FunctionType {
-    type Owned = Type;
+    type Owned = Self;
     type Ref<'a> = &'static FunctionType;
 
     fn summary() -> String {
@@ -217,7 +258,11 @@ impl PropertyValue for FunctionType {
         attribute.as_type()?.get()
     }
 
-    fn write(ty: Type) -> Attribute {
-        ty.into()
+    fn write(function: Self) -> Attribute {
+        Type::new(function).into()
+    }
+
+    fn try_write(function: Self) -> Result<Attribute, Invalid> {
+        Type::try_new(function).map(Attribute::from)
     }
 }

@@ -1,5 +1,7 @@
 //! The rules that relate the types of an op's fields. The verifier checks them, and the reader infers types by them.
 
+use std::fmt;
+
 use isogloss_syntax::op::Kind;
 use smallvec::SmallVec;
 
@@ -133,7 +135,7 @@ impl OpDescription {
     }
 
     /// Notes a mistake for [`try_finish`](Self::try_finish) to return, unless there is an earlier one.
-    pub(super) fn refuse(&mut self, why: std::fmt::Arguments<'_>) -> &mut Self {
+    pub(super) fn refuse(&mut self, why: fmt::Arguments<'_>) -> &mut Self {
         self.mistake.get_or_insert_with(|| DefinitionError::new(self.name, why));
         self
     }
@@ -142,7 +144,7 @@ impl OpDescription {
 impl Op<'_> {
     /// Checks that `types`, those of what `fields` names, are all one.
     pub(crate) fn check_same_type(self, fields: &str, types: &[Type]) -> Verdict {
-        let quoted = || separated(types.iter().map(|ty| format!("'{ty}'")), ", ");
+        let quoted = || separated(types.iter().map(|ty| fmt::from_fn(move |f| write!(f, "'{ty}'"))), ", ");
         ensure!(self, types.iter().all(|&ty| ty == types[0]), "needs one type for {fields}, not {}", quoted());
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::id::Stamp;
 use super::store::{BODY, NONE, Store};
 use crate::traits::IsolatedFromAbove;
-use crate::{BlockId, Change, Ir, Location, OpId, OpState, RegionId, Type};
+use crate::{BlockId, Change, EditError, Ir, Location, Mapping, OpId, OpState, RegionId, Type};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -235,6 +235,38 @@ impl Builder<'_> {
     pub fn at(&mut self, location: Location) -> &mut Self {
         self.location = location;
         self
+    }
+
+    /// Appends a block with arguments of these types to `region`. The insertion point stays where it is.
+    #[track_caller]
+    pub fn add_block(&mut self, region: RegionId, arguments: &[Type]) -> BlockId {
+        self.ir.create_block(BlockPoint::End(region), arguments.iter().copied())
+    }
+
+    // The next three repeat methods of `Ir`. A call that goes through `DerefMut` borrows the builder before its arguments
+    // are evaluated, so `b.clone_op(op, b.point(), ..)` would not compile.
+
+    /// See [`Ir::create_block`].
+    #[track_caller]
+    pub fn create_block(&mut self, point: BlockPoint, arguments: impl IntoIterator<Item = Type>) -> BlockId {
+        self.ir.create_block(point, arguments)
+    }
+
+    /// See [`Ir::clone_op`].
+    #[track_caller]
+    pub fn clone_op(&mut self, op: OpId, point: InsertPoint, mapping: &mut Mapping) -> Result<OpId, EditError> {
+        self.ir.clone_op(op, point, mapping)
+    }
+
+    /// See [`Ir::clone_blocks`].
+    #[track_caller]
+    pub fn clone_blocks(
+        &mut self,
+        region: RegionId,
+        point: BlockPoint,
+        mapping: &mut Mapping,
+    ) -> Result<Vec<BlockId>, EditError> {
+        self.ir.clone_blocks(region, point, mapping)
     }
 
     /// A second builder with the same location, for a detour to `point`.

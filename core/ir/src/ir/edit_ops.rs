@@ -130,7 +130,7 @@ impl Ir {
         } else if view.properties().any(|(key, _)| key == name) {
             let mut properties = view.properties().map(|(key, value)| (key, value.clone())).collect();
             edit(&mut properties, value);
-            self.set_property_at(op, 0, Some(properties.into()));
+            self.set_property_at(op, 0, Some(Attribute::new(properties)));
         } else {
             edit(&mut self.store_of(op).extra_mut(op.index).attributes, value);
             self.journal.note(Change::Modified(op));

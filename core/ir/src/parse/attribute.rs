@@ -170,7 +170,7 @@ impl<'s> Parser<'s> {
                 p.expect(":")?;
                 offset = extent(p)?;
             }
-            Ok(StridedLayout::new(strides, offset).into())
+            Ok(Attribute::new(StridedLayout::new(strides, offset)))
         })
     }
 

@@ -22,6 +22,7 @@ pub use names::ResultNames;
 pub use region::RegionStyle;
 
 use crate::limits::with_stack;
+use crate::message::MESSAGE_BYTES;
 use crate::parse::is_bare_identifier;
 use crate::{Float, Identifier};
 
@@ -115,17 +116,22 @@ impl<'a> Printer<'a> {
         p.out
     }
 
-    /// Writes `item` for `Display`. In a message, a long one is cut off.
-    pub(crate) fn show(item: impl Print, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let enough = crate::message::shown_bytes();
-        let text = Printer::render(|p| {
-            p.enough = enough;
+    /// Writes `item` for `Display`.
+    ///
+    /// The start of a long text is written first. If that fills a message, `f` refuses it, and the rest is never printed.
+    pub(crate) fn show(item: impl Print + Copy, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // The margin keeps the start longer than a message after it is cut at the boundary of a character.
+        const START_BYTES: usize = MESSAGE_BYTES + 8;
+        let start = Printer::render(|p| {
+            p.enough = START_BYTES;
             p.print(item);
         });
-        match (enough..text.len()).find(|&end| text.is_char_boundary(end)) {
-            Some(end) => write!(f, "{}...", &text[..end]),
-            None => f.write_str(&text),
+        if start.len() <= START_BYTES {
+            return f.write_str(&start);
         }
+        let written = start.floor_char_boundary(START_BYTES);
+        f.write_str(&start[..written])?;
+        f.write_str(&Printer::render(|p| _ = p.print(item))[written..])
     }
 
     /// Writes `text` as it is. It should hold no line break.

@@ -192,14 +192,6 @@ impl Type {
     }
 }
 
-impl<T: TypeDef> From<T> for Type {
-    /// See [`Type::new`].
-    #[track_caller]
-    fn from(payload: T) -> Self {
-        Self::new(payload)
-    }
-}
-
 impl PartialEq for Type {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
@@ -216,8 +208,7 @@ impl Hash for Type {
     }
 }
 
-/// Its MLIR text. In a diagnostic, and in a check that the verifier runs, that is cut off after 4 KiB;
-/// [`Printer::render`] always gives all.
+/// Its MLIR text.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printer::show(*self, f)

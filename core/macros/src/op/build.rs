@@ -1,49 +1,78 @@
-//! The builders of an op.
+//! The builders of an op: `builder`, the type that holds its named options, and the short form `build`.
+//!
+//! The code written here only hands the fields to an `OpParts`, which infers the result types from the op's description.
 
 use isogloss_syntax::op::{Arity, Inference, Kind, Source};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Ident;
+use syn::spanned::Spanned;
 
 use super::declaration::{Declaration, Field};
-use super::inference::{self, type_variable};
-use super::view::{parameter_type, property_bounds, stored};
+use super::view::{parameter_type, plain_type};
 use crate::common::{core_crate, local};
 
-/// `build`, and `build_with` if the op has optional properties. `exact` lists the fields that its syntax shows to
-/// have a constraint of one type.
-pub(super) fn write(op: &Declaration, exact: &[usize]) -> TokenStream {
-    let is_extra = |field: &Field| field.is_property() && field.is_optional();
-    let with_extras = op.fields.iter().any(is_extra).then(|| function(op, exact, true));
-    let plain = function(op, exact, false);
-    quote!(#plain #with_extras)
+/// The code for building one kind of op.
+pub(super) struct Builders {
+    /// The functions for the `impl` of the op's view.
+    pub(super) functions: TokenStream,
+    /// The type with a method for each optional property. It is empty for an op that has none.
+    pub(super) options: TokenStream,
 }
 
-/// The statements that record the sizes of the groups of `kind`, given an expression for each.
-fn record_sizes(op: &Declaration, kind: Kind, size: impl Fn(&Field) -> TokenStream) -> TokenStream {
-    let (state, method) = (local("state"), format_ident!("set_{}_sizes", kind.noun()));
-    let sizes = op.of_kind(kind).map(size);
-    if op.is_segmented(kind) { quote!(#state.#method(&[#(#sizes),*]);) } else { TokenStream::new() }
-}
-
-/// The statement that records the lengths of `lists`, the value of `field`.
-fn record_lists(field: &Field, lists: &TokenStream) -> TokenStream {
-    let (state, group) = (local("state"), field.index);
-    quote!(#state.set_list_sizes(#group, #lists.iter().map(|list| list.len()));)
-}
-
-/// The parameter of `field` as a slice.
-fn as_slice(field: &Field) -> TokenStream {
-    let name = &field.ident;
-    match field.arity {
-        Arity::One => quote!([#name]),
-        Arity::Optional => quote!(#name.as_slice()),
-        Arity::Many => quote!(#name),
-        Arity::Lists => quote!(#name.concat()),
+/// `exact` lists the fields that the op's syntax shows to have a constraint of one type.
+pub(super) fn write(op: &Declaration, exact: &[usize]) -> Builders {
+    let (ir, view, parts) = (core_crate(), &op.item.ident, local("parts"));
+    let inferences = plan_inferences(op, exact);
+    let (mut parameters, mut arguments, mut statements) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, field) in op.fields.iter().enumerate() {
+        if is_option(field) {
+            continue;
+        } else if inferences.iter().any(|inference| inference.field == position) {
+            statements.push(quote!(#parts.results(&[]);));
+        } else if field.kind == Kind::Region && field.arity == Arity::One {
+            statements.push(quote!(#parts.regions(1);));
+        } else {
+            let (name, ty) = (&field.ident, parameter_type(field));
+            parameters.push(quote!(#name: #ty));
+            arguments.push(name);
+            statements.push(add_field(field, &quote!(#parts)));
+        }
     }
+
+    let has_options = op.fields.iter().any(is_option);
+    let options_type = format_ident!("{view}Builder");
+    let mut ready = quote!(#ir::OpBuilder::new(#parts));
+    let mut ready_type = quote!(#ir::OpBuilder<#view<'static>>);
+    if has_options {
+        ready = quote!(#options_type(#ready));
+        ready_type = quote!(#options_type);
+    }
+    let doc = format!("Starts a `{}` with its required fields. `build` or `try_build` then makes it.", op.name.value());
+    let inferences = inferences.iter().map(write_inference);
+    let short_form = write_short_form(op, &parameters, &arguments);
+    let functions = quote! {
+        #[doc = #doc]
+        #[inline]
+        #[allow(unused_mut, clippy::too_many_arguments)]
+        pub fn builder(#(#parameters),*) -> #ready_type {
+            let mut #parts = #ir::__private::OpParts::new(<Self as #ir::OpDef>::op_name(), &[#(#inferences),*]);
+            #(#statements)*
+            #ready
+        }
+
+        #short_form
+    };
+    Builders { functions, options: if has_options { write_options(op, &options_type) } else { TokenStream::new() } }
+}
+
+/// Whether `field` is set by a named option, not by a parameter.
+fn is_option(field: &Field) -> bool {
+    field.is_property() && field.is_optional()
 }
 
 /// How the types of results follow. Where none does, the builder takes one more type, and the rest may follow from that.
-fn plan(op: &Declaration, exact: &[usize]) -> Vec<Inference> {
+fn plan_inferences(op: &Declaration, exact: &[usize]) -> Vec<Inference> {
     let shape = op.shape();
     let mut given: Vec<bool> = op.fields.iter().map(|field| field.kind != Kind::Output).collect();
     loop {
@@ -56,85 +85,117 @@ fn plan(op: &Declaration, exact: &[usize]) -> Vec<Inference> {
     }
 }
 
-fn function(op: &Declaration, exact: &[usize], with_extras: bool) -> TokenStream {
-    let (ir, state, builder) = (core_crate(), local("state"), local("builder"));
-    let steps = plan(op, exact);
-    let (mut parameters, mut body) = (Vec::new(), TokenStream::new());
-    for (at, field) in op.fields.iter().enumerate() {
-        let (name, index, items, types) = (&field.ident, field.index, as_slice(field), type_variable(field));
-        let is_omitted = match field.kind {
-            Kind::Output => steps.iter().any(|step| step.field == at),
-            Kind::Region => field.arity == Arity::One,
-            _ => field.is_property() && field.is_optional() && !with_extras,
-        };
-        if !is_omitted {
-            let ty = parameter_type(field);
-            parameters.push(quote!(#name: #ty));
-        }
-        body.extend(match field.kind {
-            Kind::Region if is_omitted => quote!(#state.add_empty_regions(1);),
-            _ if is_omitted => continue,
-            Kind::Region => quote!(#state.add_empty_regions(#name);),
-            Kind::Successor => quote!(#state.add_successors(#items.iter().copied());),
-            Kind::Output if field.arity == Arity::One => quote!(let #types = Some(#name);),
-            Kind::Output => quote!(let #types = #items;),
-            Kind::Property | Kind::Flag => {
-                let stored = stored(field);
-                quote!(#state.set_property_at(#index, #stored);)
-            }
-            Kind::Operand => {
-                let is_read = |&Inference { field: other, source }: &Inference| match source {
-                    Source::Same(peer) => peer == at,
-                    source => source == Source::Inferred && op.inputs(&op.fields[other]).contains(&at),
-                };
-                let read = steps.iter().any(is_read).then(|| quote!(let #types = Some(#builder.value(#name).ty());));
-                let lists = (field.arity == Arity::Lists).then(|| record_lists(field, &quote!(#name)));
-                quote!(#state.add_operands(#items.iter().copied()); #read #lists)
-            }
-        });
-    }
-    for &Inference { field: at, source } in &steps {
-        let field = &op.fields[at];
-        let (types, step) = (type_variable(field), inference::write_step(op, field, source));
-        let why = format!("the type of `{}` of '{}' cannot follow from what it was given", field.name, op.name.value());
-        let wrap = (field.arity == Arity::One).then(|| quote!(Some));
-        body.extend(quote!(let #types = #wrap(#step.expect(#why));));
-    }
-    for types in op.of_kind(Kind::Output).map(type_variable) {
-        body.extend(quote!(#state.add_results(#types.iter().copied());));
-    }
-    body.extend(record_sizes(op, Kind::Operand, |field| {
-        let items = as_slice(field);
-        quote!(#items.len())
-    }));
-    body.extend(record_sizes(op, Kind::Output, |field| {
-        let types = type_variable(field);
-        quote!(#types.iter().len())
-    }));
-
-    let has_one_result = op.of_kind(Kind::Output).map(|field| field.arity).eq([Arity::One]);
-    let gives_value = has_one_result && op.of_kind(Kind::Region).next().is_none();
-    let (output, outcome, returns) = match gives_value {
-        true => (quote!(#ir::ValueId), quote!(#builder.op(#state).result(0).id()), "its result"),
-        false => (quote!(#ir::OpId), quote!(#state), "it"),
+fn write_inference(&Inference { field, source }: &Inference) -> TokenStream {
+    let ir = core_crate();
+    let source = match source {
+        Source::Same(peer) => quote!(Same(#peer)),
+        Source::Inferred => quote!(Inferred),
+        Source::Exact => quote!(Exact),
     };
-    let (name, extras) =
-        if with_extras { ("build_with", ", with its optional properties too,") } else { ("build", "") };
-    let regions = if op.of_kind(Kind::Region).next().is_some() { " Its regions are empty." } else { "" };
-    let doc = format!(
-        "Makes a `{}`{extras} at the builder's insertion point, and returns {returns}.{regions}",
-        op.name.value()
-    );
-    let (name, bounds) = (format_ident!("{name}"), property_bounds(&op.fields));
+    quote!(#ir::__private::Inference { field: #field, source: #ir::__private::TypeSource::#source })
+}
+
+/// The statement that hands the variable named after `field` to `parts`.
+fn add_field(field: &Field, parts: &TokenStream) -> TokenStream {
+    let Field { ident: name, index, argument, .. } = field;
+    let slice = match field.arity {
+        Arity::One => quote!(&[#name]),
+        Arity::Optional => quote!(#name.as_slice()),
+        Arity::Many | Arity::Lists => quote!(#name),
+    };
+    match field.kind {
+        Kind::Operand if field.arity == Arity::Lists => quote!(#parts.operand_lists(#name);),
+        Kind::Operand => quote!(#parts.operands(#slice);),
+        Kind::Output => quote!(#parts.results(#slice);),
+        Kind::Successor => quote!(#parts.successors(#slice);),
+        Kind::Region => quote!(#parts.regions(#name);),
+        Kind::Flag => quote!(#parts.flag(#index, #name);),
+        Kind::Property => {
+            let value = quote_spanned!(argument.span()=> ::core::convert::Into::into(#name));
+            let value = if field.arity == Arity::One { quote!(Some(#value)) } else { value };
+            quote!(#parts.property::<#argument>(#index, #value);)
+        }
+    }
+}
+
+/// `build`, which takes the same parameters as `builder` and returns a plain id.
+fn write_short_form(op: &Declaration, parameters: &[TokenStream], arguments: &[&Ident]) -> TokenStream {
+    let (ir, builder) = (core_crate(), local("builder"));
+    let has_one_result = op.of_kind(Kind::Output).map(|field| field.arity).eq([Arity::One]);
+    let has_regions = op.of_kind(Kind::Region).next().is_some();
+    let (output, method, returned) = match has_one_result && !has_regions {
+        true => (quote!(#ir::ValueId), quote!(result), "its result"),
+        false => (quote!(#ir::OpId), quote!(id), "it"),
+    };
+    let regions = if has_regions { " Its regions are empty." } else { "" };
+    let doc =
+        format!("Makes a `{}` at the builder's insertion point, and returns {returned}.{regions}", op.name.value());
     quote! {
         #[doc = #doc]
+        #[inline]
         #[track_caller]
-        #[allow(unused_mut, clippy::too_many_arguments)]
-        pub fn #name(#builder: &mut #ir::Builder<'_>, #(#parameters),*) -> #output #bounds {
-            let mut #state = #ir::OpState::new(<Self as #ir::OpDef>::op_name());
-            #body
-            let #state = #builder.insert(#state);
-            #outcome
+        #[allow(clippy::too_many_arguments)]
+        pub fn build(#builder: &mut #ir::Builder<'_>, #(#parameters),*) -> #output {
+            Self::builder(#(#arguments),*).build(#builder).#method()
+        }
+    }
+}
+
+/// The type `name`, with a method for each optional property of `op`.
+fn write_options(op: &Declaration, name: &Ident) -> TokenStream {
+    let (ir, view, visibility) = (core_crate(), &op.item.ident, &op.item.vis);
+    let methods = op.fields.iter().filter(|field| is_option(field)).map(write_option);
+    let doc = format!("A `{}` that is not yet built, with a method for each optional property.", op.name.value());
+    quote! {
+        #[doc = #doc]
+        #[derive(Debug)]
+        #[must_use = "nothing is built until `build` or `try_build` is called"]
+        #visibility struct #name(#ir::OpBuilder<#view<'static>>);
+
+        #[allow(dead_code, clippy::wrong_self_convention, clippy::should_implement_trait)]
+        impl #name {
+            #(#methods)*
+
+            /// Makes the op at the builder's insertion point, without verifying it.
+            ///
+            /// # Panics
+            /// If a property is invalid, or the type of a result cannot be inferred.
+            #[inline]
+            #[track_caller]
+            pub fn build(self, builder: &mut #ir::Builder<'_>) -> #ir::Built<#view<'static>> {
+                self.0.build(builder)
+            }
+
+            /// Makes the op if it is valid. Otherwise the IR stays as it was, and the error is at the builder's location.
+            #[inline]
+            #[track_caller]
+            pub fn try_build(
+                self,
+                builder: &mut #ir::Builder<'_>,
+            ) -> ::core::result::Result<#ir::Built<#view<'static>>, #ir::Diagnostics> {
+                self.0.try_build(builder)
+            }
+        }
+    }
+}
+
+fn write_option(field: &Field) -> TokenStream {
+    let name = &field.ident;
+    let ty = if field.arity == Arity::Optional {
+        // Both `value` and `Some(value)` or `None` are accepted.
+        let value = plain_type(field);
+        quote!(impl ::core::convert::Into<::core::option::Option<#value>>)
+    } else {
+        parameter_type(field)
+    };
+    let doc = format!("Sets `{}`. {}", field.name, field.doc);
+    let statement = add_field(field, &quote!(self.0.parts));
+    quote! {
+        #[doc = #doc]
+        #[inline]
+        pub fn #name(mut self, #name: #ty) -> Self {
+            #statement
+            self
         }
     }
 }

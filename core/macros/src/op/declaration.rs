@@ -23,6 +23,8 @@ pub(super) struct Field {
     /// The constraint, the type of the property, or the shape of the region.
     pub(super) argument: Option<Type>,
     pub(super) default: Option<Expr>,
+    /// For a property, the type that builders take, where that is not the declared one.
+    pub(super) takes: Option<Type>,
     pub(super) infer: Option<Expr>,
     /// For a successor, the operands that go to it.
     pub(super) operands: Option<Ident>,
@@ -80,6 +82,7 @@ impl Field {
             index: peers().count(),
             argument: argument.cloned(),
             default: if kind == Kind::Property && arity == Arity::One { options.argument("default") } else { None },
+            takes: if kind == Kind::Property { options.argument("takes") } else { None },
             infer: if is_typed { options.argument("infer") } else { None },
             operands: if kind == Kind::Successor { options.argument("operands") } else { None },
             sizes: (arity == Arity::Lists).then(|| {
@@ -218,11 +221,6 @@ impl Declaration {
     /// Whether it says which operands go to a successor.
     pub(super) fn is_branch(&self) -> bool {
         self.fields.iter().any(|field| field.operands.is_some())
-    }
-
-    /// Whether the sizes of the groups of `kind` need a property.
-    pub(super) fn is_segmented(&self, kind: Kind) -> bool {
-        self.of_kind(kind).filter(|field| field.arity != Arity::One).count() > 1
     }
 
     /// The fields as the compiler of syntax strings takes them.

@@ -24,7 +24,8 @@ pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
     let accessors = op.fields.iter().map(|field| view::accessor(&op, field));
     let setters = op.fields.iter().map(|field| view::setter(&op, field));
     let inferences = op.fields.iter().map(|field| inference::write_function(&op, field));
-    let (builders, description) = (build::write(&op, &syntax.exact), describe::write(&op, &syntax));
+    let build::Builders { functions: builders, options: builder_type } = build::write(&op, &syntax.exact);
+    let description = describe::write(&op, &syntax);
     let (view_impls, branch) = (view_impls(ident), branch(&op));
     quote! {
         #(#attrs)*
@@ -40,6 +41,8 @@ pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
             #(#setters)*
             #(#inferences)*
         }
+
+        #builder_type
 
         #view_impls
 

@@ -7,7 +7,7 @@ use syn::LitStr;
 use syn::spanned::Spanned;
 
 use super::declaration::{Declaration, Field};
-use crate::common::{core_crate, core_crate_at};
+use crate::common::{core_crate, core_crate_at, split_type};
 
 pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     let (ir, name, index) = (core_crate(), &field.ident, field.index);
@@ -42,7 +42,7 @@ pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     } else {
         field.doc.clone()
     };
-    let bounds = property_bounds([field]);
+    let bounds = property_bound(field);
     quote! {
         #[doc = #doc]
         #[inline]
@@ -62,16 +62,35 @@ pub(super) fn property_item(field: &Field, item: &str) -> TokenStream {
     quote_spanned!(span=> <#ty as #ir::define::PropertyValue>::#item)
 }
 
-/// A `where` clause that the types of these properties are fit to be such. It changes nothing if they are. If one is
-/// not, it keeps the compiler from saying so again for each signature.
-pub(super) fn property_bounds<'a>(fields: impl IntoIterator<Item = &'a Field>) -> TokenStream {
-    let (ir, types) = (core_crate(), fields.into_iter().filter(|it| it.kind == Kind::Property).map(|it| &it.argument));
-    quote!(where #(for<'deferred> #types: #ir::define::PropertyValue),*)
+/// For a property, a `where` clause that its type is fit to be one. It changes nothing if it is. If it is not, it keeps the
+/// compiler from saying so again for the accessor's signature.
+fn property_bound(field: &Field) -> Option<TokenStream> {
+    let (ir, ty) = (core_crate(), &field.argument);
+    (field.kind == Kind::Property).then(|| quote!(where for<'deferred> #ty: #ir::define::PropertyValue))
+}
+
+/// The type of the value that builders and setters take for a property: `PropertyValue::Owned`, but spelled plainly, so
+/// that documentation and error messages show it.
+pub(super) fn plain_type(field: &Field) -> TokenStream {
+    if let Some(stated) = &field.takes {
+        return quote!(#stated);
+    }
+    let (ir, declared) = (core_crate(), &field.argument);
+    // These name a kind of property and have no values of their own.
+    let name = declared.as_ref().and_then(split_type).map(|(name, _)| name.to_string());
+    match name.as_deref() {
+        Some("SymbolName") => quote!(#ir::Text),
+        Some("FlatSymbol") => quote!(#ir::SymbolRef),
+        Some("TypedConstant") => quote!(#ir::Attribute),
+        Some("DictionaryList") => quote!(#ir::attributes::Array),
+        Some("Unit") => quote!(()),
+        _ => quote!(#declared),
+    }
 }
 
 /// The type by which a builder or setter takes an operand or property.
 pub(super) fn parameter_type(field: &Field) -> TokenStream {
-    let (ir, owned) = (core_crate(), property_item(field, "Owned"));
+    let (ir, owned) = (core_crate(), plain_type(field));
     let item = match field.kind {
         Kind::Flag => return quote!(bool),
         Kind::Property if field.arity == Arity::One => {
@@ -92,13 +111,12 @@ pub(super) fn parameter_type(field: &Field) -> TokenStream {
 }
 
 /// The `Option<Attribute>` for the parameter of a property.
-pub(super) fn stored(field: &Field) -> TokenStream {
-    let (ir, name, write, owned) =
-        (core_crate(), &field.ident, property_item(field, "write"), property_item(field, "Owned"));
+fn stored(field: &Field) -> TokenStream {
+    let (ir, name, write) = (core_crate(), &field.ident, property_item(field, "write"));
     match (field.kind, field.arity) {
         (Kind::Flag, _) => quote!(#name.then_some(#ir::Attribute::UNIT)),
         (_, Arity::One) => {
-            quote_spanned!(field.argument.span()=> Some(#write(::core::convert::Into::<#owned>::into(#name))))
+            quote_spanned!(field.argument.span()=> Some(#write(::core::convert::Into::into(#name))))
         }
         _ => quote!(#name.map(#write)),
     }
@@ -122,11 +140,10 @@ pub(super) fn setter(op: &Declaration, field: &Field) -> TokenStream {
     };
     let (setter, ty) = (format_ident!("set_{}", name), parameter_type(field));
     let doc = format!("Sets `{}` of `op`. Panics if that is not a `{}`.", field.name, kind.value());
-    let bounds = property_bounds([field]);
     quote! {
         #[doc = #doc]
         #[track_caller]
-        pub fn #setter(#target: &mut #ir::Ir, #id: #ir::OpId, #name: #ty) #bounds {
+        pub fn #setter(#target: &mut #ir::Ir, #id: #ir::OpId, #name: #ty) {
             assert!(#target.op(#id).name() == <Self as #ir::OpDef>::op_name(), "the op is not a '{}'", #kind);
             #target.#edit;
         }

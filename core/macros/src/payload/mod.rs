@@ -112,7 +112,11 @@ pub(crate) fn write_attribute(options: &mut Options, mut item: ItemStruct) -> To
             }
 
             fn write(value: Self) -> #ir::Attribute {
-                value.into()
+                #ir::Attribute::new(value)
+            }
+
+            fn try_write(value: Self) -> ::core::result::Result<#ir::Attribute, #ir::Invalid> {
+                #ir::Attribute::try_new(value)
             }
 
             fn starts(p: &#ir::Parser<'_>) -> bool {
@@ -145,7 +149,8 @@ fn accessor(field: &syn::Field) -> TokenStream {
     let (output, body) = match (unwrap_type(ty, "Vec"), unwrap_type(ty, "Option")) {
         _ if is_copy(ty) => (quote!(#ty), quote!(self.#name)),
         (Some(element), _) => {
-            (quote!(impl ExactSizeIterator<Item = &#element> + DoubleEndedIterator + Clone), quote!(self.#name.iter()))
+            let ir = core_crate();
+            (quote!(#ir::define::List<'_, #element>), quote!(#ir::define::List::new(&self.#name)))
         }
         (_, Some(inner)) => (quote!(::core::option::Option<&#inner>), quote!(self.#name.as_ref())),
         _ => (quote!(&#ty), quote!(&self.#name)),

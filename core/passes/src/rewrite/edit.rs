@@ -31,6 +31,12 @@ impl<const N: usize> Replacement for [ValueId; N] {
     }
 }
 
+impl<O> Replacement for isogloss_ir::Built<O> {
+    fn values(self, _: &Ir) -> impl Iterator<Item = ValueId> {
+        self.results()
+    }
+}
+
 impl Replacement for OpId {
     fn values(self, ir: &Ir) -> impl Iterator<Item = ValueId> {
         ir.op(self).results().map(Into::into)

@@ -107,17 +107,17 @@ impl Module {
         let [destroy, name] = self.fresh_names();
         self.define_destroy(ir, user, &destroy, destructor.as_ref(), words)?;
         let ty = Type::new(StructType::new([pointer(0), pointer(0), pointer(0), Type::i64()]));
-        let own = destructor.clone().map_or(Zero.into(), Attribute::new);
-        let members = [own, SymbolRef::new(destroy).into(), Zero.into(), BOX_KIND.into()];
+        let own = destructor.clone().map_or(Attribute::new(Zero), Attribute::new);
+        let members = [own, SymbolRef::new(destroy).into(), Attribute::new(Zero), BOX_KIND.into()];
         let b = &mut self.builder(ir, user);
         let global = llvm::Global::declare(b, &name, ty, Linkage::Private);
-        llvm::Global::set_value(b, global, Some(Array::from_iter(members).into()));
+        llvm::Global::set_value(b, global, Some(Attribute::new(Array::from_iter(members))));
         llvm::Global::set_is_constant(b, global, true);
 
         let index = |index: i32| TypedValue::new(Type::i32(), index.into());
         let operands = vec![TypedValue::new(pointer(0), SymbolRef::new(name).into()), index(0), index(3)];
         let address = Expression::new("getelementptr".into(), vec!["inbounds".into()], Vec::new(), Some(ty), operands);
-        Ok(self.classes.entry((destructor, words)).or_insert(address.into()).clone())
+        Ok(self.classes.entry((destructor, words)).or_insert(Attribute::new(address)).clone())
     }
 
     fn fresh_names(&mut self) -> [Text; 2] {
@@ -152,7 +152,11 @@ impl Module {
         let (function, entry) = llvm::Func::define(b, name, takes_object());
         llvm::Func::set_linkage(b, function, Linkage::Private);
         llvm::Func::set_convention(b, function, CallingConvention::new(SWIFT_CONVENTION));
-        b.set_attribute(function, "arg_attrs", Array::from_iter([flags(["llvm.swiftself"])]));
+        b.set_attribute(
+            function,
+            "arg_attrs",
+            Attribute::new(Array::from_iter([Attribute::new(flags(["llvm.swiftself"]))])),
+        );
         let object = b.block(entry).argument(0).id();
         let [size, mask] = build_extent(b.move_to(InsertPoint::End(entry)), words);
         destructor.into_iter().for_each(|destructor| _ = llvm::Call::direct(b, destructor, &[object], None));
@@ -169,7 +173,7 @@ pub(super) fn flags<const N: usize>(names: [&str; N]) -> Dictionary {
 fn define_marker(b: &mut Builder<'_>, signature: FunctionType) -> OpId {
     let (function, entry) = llvm::Func::define(b, LIFETIME_MARKER, signature);
     llvm::Func::set_linkage(b, function, Linkage::Private);
-    llvm::Func::set_attribute_group(b, function, Some(AttributeGroup::new(flags(["llvm.noinline"]).into())));
+    llvm::Func::set_attribute_group(b, function, Some(AttributeGroup::new(Attribute::new(flags(["llvm.noinline"])))));
     llvm::Return::build(b.move_to(InsertPoint::End(entry)), None);
     function
 }

@@ -147,7 +147,11 @@ fn call(op: Op<'_>, plan: Plan, converted: &Converted<'_>) -> Option<Rewrite> {
             (Some(kept), _) => inherit(b, call, &kept),
             (None, Service::RetainAndReturnThree) => llvm::Call::set_tail(b, call, TailCall::Tail),
             (None, Service::IsUnique { .. }) => {
-                b.set_attribute(call, "res_attrs", Array::from_iter([flags(["llvm.zeroext"])]));
+                b.set_attribute(
+                    call,
+                    "res_attrs",
+                    Attribute::new(Array::from_iter([Attribute::new(flags(["llvm.zeroext"]))])),
+                );
             }
             (None, _) => {}
         }
@@ -166,7 +170,7 @@ fn unpack(b: &mut Builder<'_>, words: ValueId, position: i64, ty: Type) -> Value
 }
 
 fn words_type(words: i32) -> Type {
-    ArrayType::new(words.unsigned_abs().into(), Type::i64()).into()
+    Type::new(ArrayType::new(words.unsigned_abs().into(), Type::i64()))
 }
 
 /// The slot goes to the start of its function, so that a loop does not grow the stack.
@@ -183,7 +187,7 @@ fn slot(op: ops::Slot<'_>, _: &Converted<'_>) -> Option<Rewrite> {
         let b = &mut b.fork(entry.map_or(b.point(), InsertPoint::Start));
         let one = llvm::Constant::build(b, 1, Type::i32());
         b.move_to(InsertPoint::After(b.value(one).defining_op().expect("it is a result").id()));
-        llvm::Alloca::build_with(b, one, ty, pointer(0), Some(WORD_SIZE as i64), false, false)
+        llvm::Alloca::builder(one, ty, pointer(0)).alignment(WORD_SIZE as i64).build(b).result()
     })
 }
 
@@ -192,7 +196,7 @@ fn global(op: ops::Global<'_>, _: &Converted<'_>) -> Option<Rewrite> {
     let linkage = if op.visibility() == Visibility::Private { Linkage::Internal } else { Linkage::External };
     Rewrite::replace(move |b| {
         let global = llvm::Global::declare(b, name, ty, linkage);
-        llvm::Global::set_value(b, global, Some(Zero.into()));
+        llvm::Global::set_value(b, global, Some(Attribute::new(Zero)));
         llvm::Global::set_alignment(b, global, Some(WORD_SIZE as i64));
         global
     })

@@ -1,7 +1,7 @@
 //! `--convert-llvm-to-arc`
 
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Builder, Dictionary, Op, OpDef, OpId, OpState, Type, ValueId, Verdict};
+use isogloss_ir::{Attribute, Builder, Dictionary, Op, OpDef, OpId, OpState, Type, ValueId, Verdict};
 use isogloss_llvm::attributes::TailCall;
 use isogloss_llvm::ops as llvm;
 use isogloss_passes::{Run, pass};
@@ -92,7 +92,9 @@ fn raised(call: Op<'_>, service: Service, count: i32) -> OpState {
         _ => state.add_results(call.result_types()),
     };
     let operands = call.operands().take(call.operands().len() - usize::from(service.takes_count()));
-    state.add_operands(operands.map(|operand| operand.id())).set_attribute("lowering", kept_properties(call));
+    state
+        .add_operands(operands.map(|operand| operand.id()))
+        .set_attribute("lowering", Attribute::new(kept_properties(call)));
     state.set_attributes(call.discardable_attributes().clone());
     state
 }

@@ -129,7 +129,7 @@ impl Service {
         let (result, more) = match self {
             Self::Retain { returns: true, .. } => (object, Vec::new()),
             Self::Retain { .. } | Self::Release(_) | Self::FixLifetime => (void(), Vec::new()),
-            Self::RetainAndReturnThree => (StructType::new([word; 3]).into(), vec![word; 3]),
+            Self::RetainAndReturnThree => (Type::new(StructType::new([word; 3])), vec![word; 3]),
             Self::IsUnique { .. } => (Type::i1(), Vec::new()),
             Self::AllocObject => (object, vec![word; 2]),
         };

@@ -5,6 +5,6 @@
 mod counting;
 mod memory;
 
-pub use counting::{FixLifetime, IsUnique, Release, Retain, RetainAndReturnThree};
-pub use memory::{AddressOf, Alloc, AllocObject, Field, Global, Load, Null, Same, Slot, Store};
+pub use counting::*;
+pub use memory::*;
 pub(crate) use memory::{HEADER_SIZE, WORD_SIZE};

@@ -8,7 +8,7 @@ mod integer;
 mod shape;
 
 pub use cast::*;
-pub use choice::{CmpF, CmpI, Select};
-pub use constant::Constant;
+pub use choice::*;
+pub use constant::*;
 pub use float::*;
 pub use integer::*;

@@ -26,7 +26,7 @@ fn scalar_attribute(ty: Type, scalar: Datum) -> Option<Attribute> {
 }
 
 fn shaped_attribute(ty: Type, scalars: impl IntoIterator<Item = Attribute>) -> Option<Attribute> {
-    DenseElements::new(ty, scalars).ok().filter(|_| !ty.is::<MemRefType>()).map(Attribute::from)
+    DenseElements::new(ty, scalars).ok().filter(|_| !ty.is::<MemRefType>()).map(Attribute::new)
 }
 
 /// The constant of type `ty` with `scalar` in every element. A tensor of unknown size has none.

@@ -127,6 +127,6 @@ pub(super) fn has_non_negative_input(value: Value<'_>) -> bool {
 pub(super) fn extend(builder: &mut Builder<'_>, x: ValueId, sign: Sign, is_non_negative: bool, ty: Type) -> ValueId {
     match sign {
         Sign::Signed => ExtSI::build(builder, x, ty),
-        Sign::Unsigned => ExtUI::build_with(builder, x, is_non_negative, ty),
+        Sign::Unsigned => ExtUI::builder(x, ty).is_non_negative(is_non_negative).build(builder).result(),
     }
 }

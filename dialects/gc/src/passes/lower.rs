@@ -117,7 +117,7 @@ fn call(op: ops::Call<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     if op.lowering().and_then(|kept| kept.get("op_bundle_sizes")).is_none() {
         state.set_attribute("op_bundle_sizes", DenseArray::from_iter((roots > 0).then_some(roots as i32)));
         if roots > 0 {
-            state.set_attribute("op_bundle_tags", Array::from_iter(["jl_roots"]));
+            state.set_attribute("op_bundle_tags", Attribute::new(Array::from_iter(["jl_roots"])));
         }
     }
     replace_by(state)

@@ -103,7 +103,7 @@ fn header(name: OpName, op: Op<'_>, replaced: &[&str]) -> OpState {
         }
     }
     if !unknown.is_empty() {
-        state.set_attribute(LOWERING, unknown);
+        state.set_attribute(LOWERING, Attribute::new(unknown));
     }
     state.set_attributes(op.discardable_attributes().clone());
     state

@@ -264,7 +264,7 @@ impl Call<'_> {
 }
 
 fn parse_call<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
-    state.set_attribute("CConv", CallingConvention::parse_name(p)?.unwrap_or(CallingConvention::C));
+    state.set_attribute("CConv", Attribute::new(CallingConvention::parse_name(p)?.unwrap_or(CallingConvention::C)));
     state.set_attribute("TailCallKind", parse_keyword(p, TailCall::from_keyword)?.unwrap_or(TailCall::None));
     let code = p.is_at("%").then(|| p.value_name()).transpose()?;
     if code.is_none() {
@@ -298,7 +298,10 @@ fn parse_call<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
     state.set_operand_sizes(&[inputs, state.operand_count() - inputs]);
     state.set_attribute("op_bundle_sizes", bundles.iter().map(|bundle| bundle.1.len() as i32).collect::<DenseArray>());
     if !bundles.is_empty() {
-        state.set_attribute("op_bundle_tags", bundles.into_iter().map(|bundle| bundle.0).collect::<Array>());
+        state.set_attribute(
+            "op_bundle_tags",
+            Attribute::new(bundles.into_iter().map(|bundle| bundle.0).collect::<Array>()),
+        );
     }
     Ok(())
 }

@@ -106,9 +106,9 @@ pub fn constant_of(value: Value<'_>) -> Option<Attribute> {
     let op = value.defining_op()?;
     match op.name() {
         name if name == Constant::op_name() || name == AddressOf::op_name() => op.property_at(0).cloned(),
-        name if name == Zero::op_name() || name == NoneToken::op_name() => Some(attributes::Zero.into()),
-        name if name == Undef::op_name() => Some(attributes::Undef.into()),
-        name if name == Poison::op_name() => Some(attributes::Poison.into()),
+        name if name == Zero::op_name() || name == NoneToken::op_name() => Some(Attribute::new(attributes::Zero)),
+        name if name == Undef::op_name() => Some(Attribute::new(attributes::Undef)),
+        name if name == Poison::op_name() => Some(Attribute::new(attributes::Poison)),
         _ => None,
     }
 }

@@ -90,7 +90,7 @@ carrying! {
 impl Func<'_> {
     /// Makes an external function without a body.
     pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> OpId {
-        let function = Func::build(builder, name, signature);
+        let function = Func::build(builder, name, Type::new(signature));
         Func::set_unnamed_addr(builder, function, Some(UnnamedAddress::None));
         function
     }
@@ -205,7 +205,7 @@ pub(super) fn parse_comdat(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()
 
 fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     parse_linking(p, state)?;
-    state.set_attribute("CConv", CallingConvention::parse_name(p)?.unwrap_or(CallingConvention::C));
+    state.set_attribute("CConv", Attribute::new(CallingConvention::parse_name(p)?.unwrap_or(CallingConvention::C)));
     state.set_attribute("sym_name", p.symbol_name()?);
     let signature = Signature::parse(p, state, true)?;
     if signature.results().len() > 1 {

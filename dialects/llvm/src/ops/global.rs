@@ -96,7 +96,7 @@ impl Global<'_> {
 
 /// The type that a global with this string has, unless its text gives another.
 fn string_type(value: Option<&Attribute>) -> Option<Type> {
-    Some(ArrayType::new(value?.as_text()?.len() as u64, Type::i8()).into())
+    Some(Type::new(ArrayType::new(value?.as_text()?.len() as u64, Type::i8())))
 }
 
 fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {

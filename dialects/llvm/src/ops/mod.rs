@@ -31,24 +31,24 @@ mod memory;
 mod metadata;
 mod summary;
 
-pub use aggregate::{ExtractElement, ExtractValue, InsertElement, InsertValue, ShuffleVector};
+pub use aggregate::*;
 pub(crate) use aggregate::{member_type, shuffled_type};
 pub use arithmetic::*;
-pub use call::{Call, CallBr, CallIntrinsic, CallSite, CallSiteOp, Invoke};
+pub use call::*;
 pub(crate) use call::{assembly, bundles};
 pub use cast::*;
 pub(crate) use cast::{changes_width, keeps_lanes};
-pub use constant::{AddressOf, Constant, NoneToken, Poison, Undef, Zero, build_constant, constant_of, integer_bits};
-pub use control::{BlockTag, Br, CondBr, IndirectBr, Phi, Return, Switch, Unreachable};
+pub use constant::*;
+pub use control::*;
 pub(crate) use exception::first_instruction;
-pub use exception::{CatchPad, CatchRet, CatchSwitch, CleanupPad, CleanupRet, LandingPad, Resume};
-pub use function::Func;
-pub use global::{Alias, Comdat, ComdatSelector, Global, IFunc};
+pub use exception::*;
+pub use function::*;
+pub use global::*;
 use isogloss_ir::{Op, Registry};
-pub use memory::{Alloca, AtomicRmw, CmpXchg, Fence, GetElementPtr, Index, Load, Store, VaArg};
+pub use memory::*;
 pub(crate) use memory::{address_type, exchanged_type};
-pub use metadata::{DebugRecord, DebugTag, MetadataEntry, MetadataValue, NamedMetadata};
-pub use summary::Summary;
+pub use metadata::*;
+pub use summary::*;
 
 /// A property that `op` has and only carries.
 pub(crate) fn carried_property(op: Op<'_>) -> Option<&'static str> {

@@ -174,7 +174,7 @@ fn index_cast(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewri
 /// The integer `value`, in each lane if `ty` is a vector.
 fn splat(ty: Type, value: i64) -> Option<Attribute> {
     let each = Attribute::integer(scalar(ty), value);
-    if lanes(ty).is_some() { DenseElements::new(ty, [each]).ok().map(Into::into) } else { Some(each) }
+    if lanes(ty).is_some() { DenseElements::new(ty, [each]).ok().map(Attribute::new) } else { Some(each) }
 }
 
 /// LLVM compiles a conversion to `bf16` as one to `f32` that is rounded again. That goes wrong where the first step

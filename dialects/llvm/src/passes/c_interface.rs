@@ -89,8 +89,8 @@ fn declare_interface(ir: &mut Ir, function: OpId, name: Text) -> OpId {
         let inputs = [pointer(0)].into_iter().chain(signature.inputs()).collect();
         ops::Func::set_function_type(ir, interface, Type::new(FunctionType::new(void(), inputs, false)));
         if let Some(lists) = argument_lists {
-            let shifted: Array = [Dictionary::new().into()].into_iter().chain(lists.iter().cloned()).collect();
-            ir.set_attribute(interface, ARGUMENT_ATTRIBUTES, shifted);
+            let shifted: Array = [Attribute::new(Dictionary::new())].into_iter().chain(lists.iter().cloned()).collect();
+            ir.set_attribute(interface, ARGUMENT_ATTRIBUTES, Attribute::new(shifted));
         }
         // Unlike the function, it returns nothing and writes to memory.
         ir.remove_attribute(interface, RESULT_ATTRIBUTES);

@@ -3,7 +3,7 @@
 use isogloss_cf::ops as cf;
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::types::VectorType;
-use isogloss_ir::{Attribute, Op, OpDef, OpName, OpState};
+use isogloss_ir::{Attribute, Op, OpDef, OpName, OpState, Type};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::FxHashSet;
@@ -38,13 +38,13 @@ fn switch(op: cf::Switch<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     if cases.len() < op.case_targets().len() {
         let ty = converted.ty(op.flag().ty())?;
         let values = cases.iter().map(|(value, _)| Attribute::from_bits(ty, value.clone()));
-        let values = DenseElements::new(VectorType::new([cases.len() as u64], ty).into(), values).ok()?;
+        let values = DenseElements::new(Type::new(VectorType::new([cases.len() as u64], ty)), values).ok()?;
         let lists = || cases.iter().map(|(_, (_, passed))| passed.clone());
         state = OpState::new(ops::Switch::op_name());
         // Weights would be for the cases as they were.
         let mut attributes = op.discardable_attributes().clone();
         attributes.remove("branch_weights");
-        state.set_attributes(attributes).set_attribute("case_values", values);
+        state.set_attributes(attributes).set_attribute("case_values", Attribute::new(values));
         state.add_successors([op.default_target().id()].into_iter().chain(cases.iter().map(|(_, case)| case.0.id())));
         let operands = [op.flag()].into_iter().chain(op.default_arguments()).chain(lists().flatten());
         state.add_operands(operands.map(|value| converted.value(value)));

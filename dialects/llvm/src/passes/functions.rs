@@ -99,7 +99,7 @@ pub(super) fn match_calls_to_callees(ir: &mut Ir) -> Verdict {
     }
     errors.into_verdict()?;
     for (call, protocol) in calls {
-        ir.set_attribute(call, CONVENTION, CallingConvention::new(protocol.convention));
+        ir.set_attribute(call, CONVENTION, Attribute::new(CallingConvention::new(protocol.convention)));
         ir.set_attribute(call, VARIADIC, protocol.is_variadic);
     }
     Ok(())
@@ -107,7 +107,7 @@ pub(super) fn match_calls_to_callees(ir: &mut Ir) -> Verdict {
 
 /// The one type for any number of results, or `None` for no result.
 fn packed_type(types: &[Type]) -> Option<Type> {
-    if types.len() > 1 { Some(StructType::new(types.iter().copied()).into()) } else { types.first().copied() }
+    if types.len() > 1 { Some(Type::new(StructType::new(types.iter().copied()))) } else { types.first().copied() }
 }
 
 /// The attributes of some arguments or results, with the types in those such as `llvm.byval` converted.
@@ -120,7 +120,7 @@ fn converted_lists(lists: &Array, converted: &Converted<'_>) -> Option<Array> {
                 new_list.insert(name, converted.ty(ty)?);
             }
         }
-        new_lists.push(new_list);
+        new_lists.push(Attribute::new(new_list));
     }
     Some(new_lists.into_iter().collect())
 }
@@ -140,7 +140,7 @@ fn copy_shared(op: Op<'_>, results: usize, converted: &Converted<'_>, state: &mu
     // What is said of one of several results is not true of the struct that holds them.
     for side in [ARGUMENT_ATTRIBUTES].into_iter().chain((results == 1).then_some(RESULT_ATTRIBUTES)) {
         if let Some(lists) = op.attribute(side).and_then(Attribute::get) {
-            state.set_attribute(side, converted_lists(lists, converted)?);
+            state.set_attribute(side, Attribute::new(converted_lists(lists, converted)?));
         }
     }
     Some(())

@@ -187,7 +187,7 @@ impl Printer {
         let signature = self.signature();
         let call = ops::Call::direct(b, self.name(), &[standard_error, text, last], signature.returned());
         if signature.is_variadic() {
-            ops::Call::set_var_callee_type(b, call, Some(signature.into()));
+            ops::Call::set_var_callee_type(b, call, Some(Type::new(signature)));
         }
     }
 }
@@ -231,7 +231,8 @@ pub(super) fn expand_assertions(ir: &mut Ir, table: OpId, are_located: bool) {
 }
 
 fn define_string(b: &mut Builder<'_>, name: &Text, bytes: Vec<u8>) {
-    let global = ops::Global::build(b, name, ArrayType::new(bytes.len() as u64, Type::i8()), Linkage::Private);
+    let global =
+        ops::Global::build(b, name, Type::new(ArrayType::new(bytes.len() as u64, Type::i8())), Linkage::Private);
     ops::Global::set_value(b, global, Some(Text::from(bytes).into()));
     ops::Global::set_is_constant(b, global, true);
     ops::Global::set_unnamed_addr(b, global, Some(UnnamedAddress::Global));

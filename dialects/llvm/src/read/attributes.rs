@@ -20,7 +20,7 @@ struct Entries {
 impl Entries {
     fn finish(mut self) -> Dictionary {
         if !self.quoted.is_empty() {
-            self.named.insert(QUOTED, self.quoted.into_iter().collect::<Array>());
+            self.named.insert(QUOTED, Attribute::new(self.quoted.into_iter().collect::<Array>()));
         }
         self.named
     }
@@ -99,7 +99,7 @@ impl<'s> Reader<'s> {
         if self.token.kind == Kind::String {
             let key = self.string()?;
             entries.quoted.push(if self.eat(b'=') {
-                Array::from_iter([key, self.string()?]).into()
+                Attribute::new(Array::from_iter([key, self.string()?]))
             } else {
                 key.into()
             });
@@ -158,7 +158,7 @@ impl<'s> Reader<'s> {
         } else {
             self.keyword(CallingConvention::from_keyword)
         };
-        super::set_some(state, "CConv", convention);
+        super::set_some(state, "CConv", convention.map(Attribute::new));
         Ok(())
     }
 

@@ -337,7 +337,7 @@ impl<'s> Body<'_, 's> {
 fn tagged(node: &Attribute, first: u32) -> Option<Attribute> {
     fn map(node: &Node, change: impl Fn(&Metadata) -> Metadata) -> Attribute {
         let fields = node.fields().map(|field| Field::new(field.name(), change(field.value())));
-        Node::new(node.is_distinct(), node.kind(), fields.collect()).into()
+        Attribute::new(Node::new(node.is_distinct(), node.kind(), fields.collect()))
     }
     let leaf =
         |value: &Metadata| if let Metadata::Operand(at) = value { Metadata::Tagged(first + at) } else { value.clone() };

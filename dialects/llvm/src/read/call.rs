@@ -144,7 +144,7 @@ impl Body<'_, '_> {
             }
             sizes.push(state.operand_count() - before);
         }
-        set_some(state, "op_bundle_tags", (!tags.is_empty()).then(|| tags.into_iter().collect::<Array>()));
+        set_some(state, "op_bundle_tags", (!tags.is_empty()).then(|| Attribute::new(Array::from_iter(tags))));
         Ok(sizes)
     }
 }

@@ -47,14 +47,14 @@ impl Reader<'_> {
             (Kind::Global, _) if is_pointer => return self.symbol(),
             (Kind::Sign(b'[' | b'{' | b'<'), _) => return self.nested(|r| r.aggregate(ty)),
             (_, "") => None,
-            (_, "null") => is_pointer.then(|| Zero.into()),
-            (_, "none") => ty.is::<TokenType>().then(|| Zero.into()),
+            (_, "null") => is_pointer.then(|| Attribute::new(Zero)),
+            (_, "none") => ty.is::<TokenType>().then(|| Attribute::new(Zero)),
             (_, "zeroinitializer") if ty.is_integer() => {
                 ty.integer_width().map(|width| Attribute::from_bits(ty, BitInt::new(width, 0)))
             }
-            (_, "zeroinitializer") => is_value_type(ty).then(|| Zero.into()),
-            (_, "undef") => is_value_type(ty).then(|| Undef.into()),
-            (_, "poison") => is_value_type(ty).then(|| Poison.into()),
+            (_, "zeroinitializer") => is_value_type(ty).then(|| Attribute::new(Zero)),
+            (_, "undef") => is_value_type(ty).then(|| Attribute::new(Undef)),
+            (_, "poison") => is_value_type(ty).then(|| Attribute::new(Poison)),
             (_, "true" | "false") => (ty == Type::i1()).then(|| (word == "true").into()),
             (_, "c") => return self.byte_string(ty),
             _ if word.starts_with(char::is_alphabetic) && word.get(1..3) != Some("0x") => {

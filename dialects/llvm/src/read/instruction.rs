@@ -157,7 +157,7 @@ impl Body<'_, '_> {
         if !values.is_empty() {
             let dense =
                 Type::try_new(VectorType::new([values.len() as u64], ty)).and_then(|ty| DenseElements::new(ty, values));
-            state.set_property("case_values", self.r.made(self.start, dense)?);
+            state.set_property("case_values", Attribute::new(self.r.made(self.start, dense)?));
         }
         Ok(())
     }
@@ -320,7 +320,7 @@ impl Body<'_, '_> {
 
     /// Reads `keyword` and a token without its type.
     fn token(&mut self, state: &mut OpState, keyword: &str) -> Parsed<()> {
-        state.add_operand(self.r.expect_word(keyword).and_then(|()| self.value(TokenType.into()))?);
+        state.add_operand(self.r.expect_word(keyword).and_then(|()| self.value(Type::new(TokenType)))?);
         Ok(())
     }
 
@@ -333,13 +333,13 @@ impl Body<'_, '_> {
     fn catch_switch(&mut self, state: &mut OpState) -> Parsed<()> {
         self.token(state, "within")?;
         let (handlers, unwind) = (self.labels()?, self.unwind()?);
-        set_flag(state.add_result(TokenType.into()), "has_unwind", unwind.is_some());
+        set_flag(state.add_result(Type::new(TokenType)), "has_unwind", unwind.is_some());
         add_targets(state, "target_segments", handlers.into_iter().chain(unwind).collect());
         Ok(())
     }
 
     fn pad(&mut self, state: &mut OpState) -> Parsed<()> {
-        self.token(state.add_result(TokenType.into()), "within")?;
+        self.token(state.add_result(Type::new(TokenType)), "within")?;
         self.r.expect(b'[')?;
         while self.r.goes_on(b']', state.operand_count() == 1)? {
             state.add_operand(self.typed_value()?.1);

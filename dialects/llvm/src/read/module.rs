@@ -65,7 +65,7 @@ impl<'s> Reader<'s> {
             }
         }
         if !assembly.is_empty() {
-            ir.set_attribute(root, MODULE_ASM, assembly.into_iter().collect::<Array>());
+            ir.set_attribute(root, MODULE_ASM, Attribute::new(assembly.into_iter().collect::<Array>()));
         }
         Ok(bodies)
     }
@@ -92,7 +92,7 @@ impl<'s> Reader<'s> {
                 self.spend(start, settings_length)?;
                 let mut line = settings.clone();
                 line.insert(ASM_LINE, self.string()?);
-                lines.push(line.into());
+                lines.push(Attribute::new(line));
             }
             if self.token.kind != Kind::String {
                 return Ok(());

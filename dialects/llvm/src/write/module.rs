@@ -203,7 +203,7 @@ impl<'a> Writer<'a> {
         self.text_if(global.externally_initialized(), " externally_initialized");
         self.text(if global.is_constant() { " constant " } else { " global " }).ty(ty);
         if !is_declared {
-            self.text(" ").constant(ty, &value.unwrap_or_else(|| Undef.into()));
+            self.text(" ").constant(ty, &value.unwrap_or_else(|| Attribute::new(Undef)));
         }
         self.settings(*global, ", ").attachments(*global, ", ").group(*global)
     }

@@ -50,7 +50,11 @@ macro_rules! attribute {
             }
 
             fn write(value: Self) -> isogloss_ir::Attribute {
-                value.into()
+                isogloss_ir::Attribute::new(value)
+            }
+
+            fn try_write(value: Self) -> Result<isogloss_ir::Attribute, isogloss_ir::Invalid> {
+                isogloss_ir::Attribute::try_new(value)
             }
 
             fn starts(p: &isogloss_ir::Parser<'_>) -> bool {

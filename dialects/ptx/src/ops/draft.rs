@@ -1,6 +1,6 @@
 //! Building an instruction.
 
-use isogloss_ir::{Builder, OpId, OpState, Text, Type, ValueId};
+use isogloss_ir::{Attribute, Builder, OpId, OpState, Text, Type, ValueId};
 
 use super::instruction::{ARGUMENTS, GUARD, MODIFIERS};
 use crate::attributes::{Argument, Arguments, Modifiers};
@@ -148,8 +148,8 @@ impl Draft {
             .add_operands(self.kept)
             .add_results(self.results)
             .add_results(self.modifiers.has("cc").then(types::carry));
-        state.set_property_at(MODIFIERS, Some(self.modifiers.into()));
-        state.set_property_at(ARGUMENTS, Some(Arguments::new(self.arguments).into()));
+        state.set_property_at(MODIFIERS, Some(Attribute::new(self.modifiers)));
+        state.set_property_at(ARGUMENTS, Some(Attribute::new(Arguments::new(self.arguments))));
         state.set_property_at(GUARD, self.guard.map(|(_, wanted)| wanted.into()));
         builder.insert(state)
     }

@@ -61,17 +61,11 @@ impl Func<'_> {
 
     /// Declares a device function of another module.
     pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: Signature) -> OpId {
-        Func::build_with(
-            builder,
-            name,
-            signature,
-            false,
-            Some(Linkage::Extern),
-            None,
-            None,
-            None,
-            Some("private".into()),
-        )
+        Func::builder(name, signature)
+            .linkage(Linkage::Extern)
+            .sym_visibility(Text::from("private"))
+            .build(builder)
+            .id()
     }
 }
 

@@ -13,16 +13,16 @@ mod module;
 mod statements;
 mod syntax;
 
-pub use call::Call;
-pub use control::{Bra, Brx, CondBra, Exit, Ret};
-pub use draft::Draft;
-pub use function::{Func, Variable, declaration_of};
+pub use call::*;
+pub use control::*;
+pub use draft::*;
+pub use function::*;
 pub(crate) use instruction::op_name_of;
-pub use instruction::{Guard, Instruction};
+pub use instruction::*;
 use isogloss_ir::attributes::Array;
 use isogloss_ir::{Attribute, Identifier, Op, Registry, Value, Values, Verdict, ensure};
-pub use module::{Alias, File, Forward, Global, IntermediateSource, Module, Section, target_of};
-pub use statements::{IntermediateLoc, Label, Loc, Pragma, Special, Undef};
+pub use module::*;
+pub use statements::*;
 
 use crate::attributes::REGISTER_NAMES;
 use crate::isa::Opcode;

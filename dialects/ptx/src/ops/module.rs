@@ -92,7 +92,7 @@ pub struct Global {
 impl Global<'_> {
     /// Makes a public variable.
     pub fn define(builder: &mut Builder<'_>, declaration: Declaration, initializer: Option<Initializer>) -> OpId {
-        Global::build_with(builder, declaration.name().clone(), declaration, initializer, None, None)
+        Global::builder(declaration.name().clone(), declaration).initializer(initializer).build(builder).id()
     }
 }
 

@@ -57,7 +57,8 @@ pub(super) fn print_targets(brx: Brx<'_>, p: &mut Printer<'_>) {
 }
 
 pub(super) fn parse_instruction<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
-    let modifiers = if p.is_at("<") { <Modifiers as PropertyValue>::parse(p)? } else { Modifiers::default().into() };
+    let modifiers =
+        if p.is_at("<") { <Modifiers as PropertyValue>::parse(p)? } else { Attribute::new(Modifiers::default()) };
     let mut sources = Vec::new();
     let mut source =
         |p: &mut Parser<'s>| Ok(p.is_at("%").then(|| p.value_name()).transpose()?.map(|it| sources.push(it)).is_some());

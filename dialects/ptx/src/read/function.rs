@@ -150,8 +150,15 @@ pub(super) fn read(
     let pragmas = (!pragmas.is_empty()).then(|| pragmas.into_iter().collect());
     let unified = marks.unified.map(|(high, low)| vec![high as i64, low as i64]);
     let builder = &mut unit.builder(r, start);
-    let op =
-        Func::build_with(builder, name.text(), signature, is_kernel, linkage, directives, pragmas, unified, visibility);
+    let op = Func::builder(name.text(), signature)
+        .kernel(is_kernel)
+        .linkage(linkage)
+        .directives(directives)
+        .pragmas(pragmas)
+        .unified(unified)
+        .sym_visibility(visibility)
+        .build(builder)
+        .id();
     unit.symbols.get_mut(name.text()).into_iter().for_each(|symbol| symbol.op = Some(op));
     body.filter(|body| !body.is_broken).map_or(Ok(()), |body| lower::lower(r, unit, op, body))
 }

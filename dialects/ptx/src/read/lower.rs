@@ -167,7 +167,7 @@ impl Lowering<'_, '_> {
             && let Some(target) = self.targets[label].filter(|&target| self.current != Some(target))
         {
             if self.current.is_some() {
-                Bra::build_with(&mut self.builder, target, &[], false, true);
+                Bra::builder(target, &[]).implicit(true).build(&mut self.builder);
             }
             self.enter(target);
         }
@@ -184,7 +184,7 @@ impl Lowering<'_, '_> {
                 let variable = &mut self.body.variables[at];
                 let (declaration, initializer) = (variable.declaration.clone(), variable.initializer.take());
                 let is_for_call = declaration.space() == StateSpace::Param;
-                let handle = Variable::build_with(&mut self.builder, declaration, initializer);
+                let handle = Variable::builder(declaration).initializer(initializer).build(&mut self.builder).result();
                 self.handles[at] = Some(handle);
                 if !is_for_call && block != self.entry {
                     self.hoist(handle);
@@ -196,19 +196,25 @@ impl Lowering<'_, '_> {
             Action::Call(call) => self.call(*call, guard),
             Action::Branch { mention, uni } => match (self.target(mention), self.guard(guard)) {
                 (target, None) => {
-                    Bra::build_with(&mut self.builder, target, &[], uni, false);
+                    Bra::builder(target, &[]).uni(uni).build(&mut self.builder);
                     self.current = None;
                 }
                 (target, Some((predicate, wanted))) => {
                     let next = self.block_after(block);
-                    CondBra::build_with(&mut self.builder, predicate, target, &[], next, &[], !wanted, uni, false);
+                    CondBra::builder(predicate, target, &[], next, &[])
+                        .negated(!wanted)
+                        .uni(uni)
+                        .build(&mut self.builder);
                     self.enter(next);
                 }
             },
             Action::Leave(leave) => {
                 let next = self.guard(guard).map(|(predicate, wanted)| {
                     let (next, taken) = (self.block_after(block), self.block_after(block));
-                    CondBra::build_with(&mut self.builder, predicate, taken, &[], next, &[], !wanted, false, true);
+                    CondBra::builder(predicate, taken, &[], next, &[])
+                        .negated(!wanted)
+                        .inline(true)
+                        .build(&mut self.builder);
                     self.enter(taken);
                     next
                 });
@@ -228,7 +234,7 @@ impl Lowering<'_, '_> {
             Leave::Exit => _ = Exit::build(&mut self.builder),
             Leave::Indexed { index, mentions, uni } => {
                 let (index, targets) = (self.read(index, None), mentions.map(|it| self.target(it)).collect::<Vec<_>>());
-                Brx::build_with(&mut self.builder, index, &targets, &vec![Vec::new(); targets.len()], uni);
+                Brx::builder(index, &targets, &vec![Vec::new(); targets.len()]).uni(uni).build(&mut self.builder);
             }
         }
     }
@@ -236,7 +242,7 @@ impl Lowering<'_, '_> {
     fn ret(&mut self, uni: bool, is_implicit: bool) {
         let values: Vec<_> =
             self.body.returned.clone().into_iter().map(|it| self.read(Source::Register(it), None)).collect();
-        Ret::build_with(&mut self.builder, &values, uni, is_implicit);
+        Ret::builder(&values).uni(uni).implicit(is_implicit).build(&mut self.builder);
     }
 
     fn old_values(&mut self, registers: &[usize]) -> Vec<ValueId> {
@@ -285,21 +291,15 @@ impl Lowering<'_, '_> {
         let returned: Vec<_> =
             registers.iter().filter_map(|&it| self.body.registers[it].scalar.register_type()).collect();
         let (predicate, negated) = (guard.map(|(predicate, _)| predicate), guard.is_some_and(|(_, wanted)| !wanted));
-        let op = Call::build_with(
-            &mut self.builder,
-            callee,
-            pointer,
-            &arguments,
-            &outputs,
-            predicate,
-            &kept,
-            &returned,
-            negated,
-            call.uni,
-            prototype,
-            targets,
-            table,
-        );
+        let op = Call::builder(pointer, &arguments, &outputs, predicate, &kept, &returned)
+            .callee(callee)
+            .negated(negated)
+            .uni(call.uni)
+            .prototype(prototype)
+            .targets(targets)
+            .table(table)
+            .build(&mut self.builder)
+            .id();
         self.write(op, &registers);
     }
 
@@ -316,7 +316,7 @@ impl Lowering<'_, '_> {
         for (op, registers) in &self.writes {
             if self.keeps_names || registers.iter().any(|&register| is_reused[register]) {
                 let names: Array = registers.iter().map(|&it| Attribute::from(self.body.registers[it].name)).collect();
-                self.builder.set_attribute(*op, REGISTER_NAMES, names);
+                self.builder.set_attribute(*op, REGISTER_NAMES, Attribute::new(names));
             }
         }
         Ok(())

@@ -100,7 +100,7 @@ fn file(r: &mut Reader<'_>, unit: &mut Unit<'_>, start: usize) -> Parsed<()> {
     let (number, path) = (r.integer::<i64>()?, r.string()?);
     let timestamp = r.eat(",").then(|| r.integer()).transpose()?;
     let size = r.eat(",").then(|| r.integer()).transpose()?;
-    File::build_with(&mut unit.builder(r, start), number, path, timestamp, size);
+    File::builder(number, path).timestamp(timestamp).size(size).build(&mut unit.builder(r, start));
     Ok(())
 }
 
@@ -133,7 +133,14 @@ fn global(r: &mut Reader<'_>, unit: &mut Unit<'_>, declared: &Declared<'_>, link
         // What was read since may refer to it, so it takes the place of its `.extern`.
         earlier.into_iter().for_each(|op| _ = builder.move_to(InsertPoint::Before(op)));
         let initializer = declared.initializer.clone();
-        let op = Some(Global::build_with(&mut builder, &*name, declaration.clone(), initializer, linkage, visibility));
+        let op = Some(
+            Global::builder(&*name, declaration.clone())
+                .initializer(initializer)
+                .linkage(linkage)
+                .sym_visibility(visibility)
+                .build(&mut builder)
+                .id(),
+        );
         earlier.into_iter().for_each(|op| unit.ir.erase_op(op).expect("a variable has no results"));
         unit.symbols.insert(name, Symbol { offset, meaning: Meaning::Variable(declaration), linkage, is_defined, op });
     }

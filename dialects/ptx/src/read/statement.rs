@@ -118,7 +118,7 @@ impl Place {
             Some((name, offset, call)) => (Some(name), Some(offset).filter(|&it| it != 0), Some(call.to_vec())),
             None => (None, None, None),
         };
-        Loc::build_with(builder, file, line, column, name, offset, call);
+        Loc::builder(file, line, column).function_name(name).name_offset(offset).inlined_at(call).build(builder);
     }
 }
 

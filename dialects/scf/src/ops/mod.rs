@@ -6,16 +6,16 @@ mod loops;
 mod parallel;
 mod syntax;
 
-pub use choices::{ExecuteRegion, If, IndexSwitch};
+pub use choices::*;
+pub use forall::*;
 pub(crate) use forall::{BOUND_LISTS, DYNAMIC};
-pub use forall::{Bound, CombinesInParallel, Forall, InParallel};
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::interfaces::RegionEdge;
 use isogloss_ir::traits::{HasParent, Mergeable, Pure, ReturnLike, Terminator};
 use isogloss_ir::{Block, BlockId, BlockPoint, Ir, Op, OpDef, OpId, Region, Type, ValueId, Verdict, op};
 use isogloss_passes::interpreter::Interpret;
-pub use loops::{Condition, For, While};
-pub use parallel::{Parallel, Reduce, ReduceReturn};
+pub use loops::*;
+pub use parallel::*;
 
 /// Ends a region, and hands values to the op around it.
 #[op(

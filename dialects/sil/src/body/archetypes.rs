@@ -10,7 +10,7 @@ use isogloss_ir::{Attribute, Diagnostics, Dominance, Identifier, Op, Part, Type,
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Typing;
-use crate::attributes::{TypeList, Variable, has_early_rules};
+use crate::attributes::{Variable, has_early_rules};
 use crate::ops::{Func, opened_by};
 use crate::types::{
     self, AddressType, BoxType, DynamicSelfType, ExistentialType, FunctionType, MetatypeType, OpenedType, OptionalType,
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
     /// The operands need no check: each has the type of a result or argument that dominates it.
     fn check_op(&mut self, op: Op<'a>) -> Verdict {
         op.result_types().try_for_each(|ty| self.check(op, ty, true, false))?;
-        for ty in op.attribute("tail_types").and_then(TypeList::read).unwrap_or_default() {
+        for ty in op.attribute("tail_types").and_then(Vec::<Type>::read).unwrap_or_default() {
             self.check(op, ty, true, false)?;
         }
         // A variable of an inlined function keeps the type that it had there.

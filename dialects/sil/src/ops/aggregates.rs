@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::check::{all_same, is, same};
 use super::form::instructions;
 use crate::Typing;
-use crate::attributes::{DeclarationKind, TextList};
+use crate::attributes::DeclarationKind;
 use crate::types::{self, Address, Object, OptionalType, TupleType, bare, is_open, object};
 
 instructions! {
@@ -113,14 +113,14 @@ instructions! {
     /// The choice for the case of an enum. One more choice than there are cases is the default.
     SelectEnum("sil.select_enum", "%: &choices : $", Written, verify_symbols = verify_select) {
         value: Operand<Object>,
-        cases: Property<TextList>,
+        cases: Property<Vec<Text>>,
         choices: Vec<Operand<AnyType>>,
         result: Output<AnyType>,
     }
     /// A `select_enum` of an enum in memory.
     SelectEnumAddr("sil.select_enum_addr", "%: &choices : $", Written, verify_symbols = verify_select) {
         address: Operand<Address>,
-        cases: Property<TextList>,
+        cases: Property<Vec<Text>>,
         choices: Vec<Operand<AnyType>>,
         result: Output<AnyType>,
     }
@@ -230,7 +230,7 @@ pub(super) fn case_count(ty: Type, typing: &Typing) -> Option<usize> {
 /// Checks the cases of a switch or select with `ways` successors or choices, and gives the payload of each.
 pub(super) fn verify_cases(op: Op<'_>, ways: usize, typing: &Typing) -> Result<Vec<Option<Type>>, Diagnostics> {
     use isogloss_ir::define::PropertyValue;
-    let (ty, cases) = (object(op.operand(0).ty()), op.property_at(0).and_then(TextList::read).unwrap_or_default());
+    let (ty, cases) = (object(op.operand(0).ty()), op.property_at(0).and_then(Vec::<Text>::read).unwrap_or_default());
     verify_kind(op, ty, DeclarationKind::Enum, typing)?;
     let has_default = ways == cases.len() + 1;
     ensure!(op, has_default || ways == cases.len(), "has {ways} ways to go for {} cases and a default", cases.len());

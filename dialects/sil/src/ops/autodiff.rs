@@ -22,7 +22,9 @@ instructions! {
         original: Operand<Function>,
         /// None, or the JVP and then the VJP.
         derivatives: Vec<Operand<Function>>,
+        #[takes(Vec<i64>)]
         parameter_indices: Property<IndexList>,
+        #[takes(Vec<i64>)]
         result_indices: Property<IndexList>,
         result: Output<Function>,
     }
@@ -32,6 +34,7 @@ instructions! {
     ) {
         original: Operand<Function>,
         transpose: Option<Operand<Function>>,
+        #[takes(Vec<i64>)]
         parameter_indices: Property<IndexList>,
         result: Output<Function>,
     }
@@ -61,7 +64,9 @@ instructions! {
         component: Property<Component>,
         differentiability: Property<Differentiability>,
         original: Property<FlatSymbol>,
+        #[takes(Vec<i64>)]
         parameter_indices: Property<IndexList>,
+        #[takes(Vec<i64>)]
         result_indices: Property<IndexList>,
         /// Swift's text for the generic signature under which the function is differentiable.
         signature: Option<Property<Text>>,
@@ -75,7 +80,9 @@ instructions! {
 pub struct DifferentiabilityWitness {
     original: Property<FlatSymbol>,
     differentiability: Property<Differentiability>,
+    #[takes(Vec<i64>)]
     parameter_indices: Property<IndexList>,
+    #[takes(Vec<i64>)]
     result_indices: Property<IndexList>,
     /// Swift's text for the generic signature under which the function is differentiable.
     signature: Option<Property<Text>>,

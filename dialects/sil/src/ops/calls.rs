@@ -16,7 +16,6 @@ use super::form::instructions;
 use super::memory::{address_of, comes_from};
 use super::{Func, FunctionRef};
 use crate::Typing;
-use crate::attributes::TypeList;
 use crate::types::{
     self, Address, AddressType, Coroutine, Function, FunctionType, NamedType, Object, OpenedType, ParameterType,
     Relation, Representation, Slot, bare, make,
@@ -26,7 +25,7 @@ instructions! {
     /// Calls a function that does not throw. The arguments start with an address for each indirect result.
     Apply("sil.apply", "&call%", Returned, verify = verify_apply, verify_symbols = verify_bounds) {
         callee: Operand<Function>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         arguments: Vec<Operand<AnyType>>,
         result: Output<AnyType>,
         /// Whether the callee has an error result, but is known not to throw here.
@@ -40,7 +39,7 @@ instructions! {
         traits(Terminator), verify = verify_try_apply, verify_symbols = verify_bounds
     ) {
         callee: Operand<Function>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         arguments: Vec<Operand<AnyType>>,
         normal_target: Successor,
         error_target: Successor,
@@ -49,7 +48,7 @@ instructions! {
     /// Runs a coroutine up to its `yield`, and gives what it yields and a token.
     BeginApply("sil.begin_apply", "&call%", Yielded, verify = verify_begin_apply, verify_symbols = verify_bounds) {
         callee: Operand<Function>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         arguments: Vec<Operand<AnyType>>,
         /// What it yields, and then, for a `yield_once_2` coroutine, its frame. Swift prints that after the token.
         yielded: Vec<Output<AnyType>>,
@@ -70,7 +69,7 @@ instructions! {
         "sil.partial_apply", "&call%", Closure, verify = verify_partial_apply, verify_symbols = verify_bounds
     ) {
         callee: Operand<Function>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         arguments: Vec<Operand<AnyType>>,
         result: Output<Function>,
         /// Whether a call borrows the closure. Otherwise it consumes it.
@@ -100,7 +99,7 @@ instructions! {
     InitBlockStorageHeader("sil.init_block_storage_header", "% , invoke &invoke% , type $", Written) {
         storage: Operand<Address>,
         invoke: Operand<Function>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         result: Output<Function>,
     }
     /// An owned copy of a block, on the heap.
@@ -123,7 +122,7 @@ instructions! {
     /// Consumes a function, and wraps it in a thunk that a later pass is to write. Its option says of which kind.
     Thunk("sil.thunk", "&call%", WrittenOrUnknown) {
         function: Operand<Function>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         result: Output<Function>,
     }
 }
@@ -171,7 +170,7 @@ pub(crate) fn instantiated(
     callee: Type,
     substitutions: Option<&isogloss_ir::Attribute>,
 ) -> Result<Option<Cow<'static, FunctionType>>, Invalid> {
-    let substitutions = substitutions.and_then(TypeList::read).unwrap_or_default();
+    let substitutions = substitutions.and_then(Vec::<Type>::read).unwrap_or_default();
     bare(callee).get().map(|function: &'static FunctionType| function.instantiate(&substitutions)).transpose()
 }
 
@@ -183,7 +182,7 @@ impl Apply<'_> {
     #[track_caller]
     pub fn call(builder: &mut Builder<'_>, callee: ValueId, substitutions: &[Type], arguments: &[ValueId]) -> ValueId {
         let ty = signature_of(builder, callee, substitutions).return_type();
-        Self::build_with(builder, callee, listed(substitutions), arguments, ty, false, false)
+        Self::builder(callee, arguments, ty).substitutions(listed(substitutions)).build(builder).result()
     }
 
     /// Makes a `function_ref` of `function`, and a call of that.
@@ -223,7 +222,11 @@ impl PartialApply<'_> {
     pub fn bind(builder: &mut Builder<'_>, callee: ValueId, substitutions: &[Type], arguments: &[ValueId]) -> ValueId {
         let ty = closure_type(&signature_of(builder, callee, substitutions), arguments.len(), true, false);
         let ty = ty.expect("the callee has a parameter for each argument");
-        Self::build_with(builder, callee, listed(substitutions), arguments, ty, true, false)
+        Self::builder(callee, arguments, ty)
+            .substitutions(listed(substitutions))
+            .callee_guaranteed(true)
+            .build(builder)
+            .result()
     }
 }
 
@@ -278,7 +281,7 @@ fn verify_call(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagn
 
 /// Checks that a generic parameter which is passed as a reference is not bound to a type that is none.
 fn verify_bounds<'a>(call: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let substitutions = call.attribute("substitutions").and_then(TypeList::read);
+    let substitutions = call.attribute("substitutions").and_then(Vec::<Type>::read);
     let Some((substitutions, callee)) = substitutions.zip(bare(call.operand(0).ty()).get::<FunctionType>()) else {
         return Ok(());
     };

@@ -53,7 +53,7 @@ instructions! {
 }
 
 fn optional_actor() -> Type {
-    types::optional(ExistentialType::new(vec![types::named("Actor")]).into())
+    types::optional(Type::new(ExistentialType::new(vec![types::named("Actor")])))
 }
 
 fn verify_async(op: Op<'_>) -> Verdict {

@@ -10,7 +10,7 @@ use super::aggregates::{case_count, verify_cases};
 use super::check::{all_same, same, signature_around, takes};
 use super::form::instructions;
 use crate::Typing;
-use crate::attributes::{TextList, has_early_rules};
+use crate::attributes::has_early_rules;
 use crate::types::{Address, AddressType, Condition, Convention, FunctionType, Object, Slot, unknown};
 
 /// Goes to a block.
@@ -75,7 +75,7 @@ instructions! {
     /// Goes to the block for the case of an enum, with its payload. One more block than there are cases is the default.
     SwitchEnum("sil.switch_enum", "% &targets", Nothing, traits(Terminator), verify_symbols = verify_switch_enum) {
         value: Operand<Object>,
-        cases: Property<TextList>,
+        cases: Property<Vec<Text>>,
         targets: Vec<Successor>,
     }
     /// A `switch_enum` of an enum in memory, which passes nothing.
@@ -83,7 +83,7 @@ instructions! {
         "sil.switch_enum_addr", "% &targets", Nothing, traits(Terminator), verify_symbols = verify_switch_addr
     ) {
         address: Operand<Address>,
-        cases: Property<TextList>,
+        cases: Property<Vec<Text>>,
         targets: Vec<Successor>,
     }
     /// Goes to the block for the case that equals a value. One more block than there are cases is the default.

@@ -5,14 +5,14 @@ use isogloss_ir::{Builder, Text, Type, ValueId, Verdict, bail, ensure};
 
 use super::form::instructions;
 use super::{IntegerLiteral, TupleExtract};
-use crate::attributes::{TypeList, has_early_rules};
+use crate::attributes::has_early_rules;
 use crate::types;
 
 instructions! {
     /// An operation that the back end knows by its name, such as `sadd_with_overflow_Int64` or `int_trap`.
     Builtin("sil.builtin", "\"operation <> ( %, ) : $", Written, verify = verify_literals) {
         operation: Property<Text>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         arguments: Vec<Operand<AnyType>>,
         result: Output<AnyType>,
     }

@@ -10,7 +10,6 @@ use super::check::{is, same};
 use super::form::instructions;
 use super::module::referent;
 use super::{Func, Global};
-use crate::attributes::TypeList;
 use crate::types::{self, Address, Function, FunctionType, Metatype, MetatypeType, Object, RawPointer};
 
 instructions! {
@@ -86,7 +85,7 @@ instructions! {
     Keypath("sil.keypath", "$ , &pattern <> { ( %_, ) }", Written) {
         /// Swift's text for its components.
         pattern: Property<Text>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         indices: Vec<Operand<AnyType>>,
         /// The functions that the pattern names.
         functions: Option<Property<isogloss_ir::attributes::Array>>,

@@ -182,7 +182,7 @@ impl AllocStack<'_> {
     /// Makes the slot of a `variable` of the type `ty`. Errors about the slot give the variable's name.
     #[track_caller]
     pub fn for_variable(builder: &mut Builder<'_>, variable: Variable, ty: Type) -> ValueId {
-        Self::build_with(builder, types::address(ty), Some(variable), false, false, false)
+        Self::builder(types::address(ty)).variable(variable).build(builder).result()
     }
 }
 

@@ -48,7 +48,7 @@ impl Func<'_> {
     pub fn define(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> (OpId, BlockId) {
         let plain = signature.without_pattern().expect("the pattern can be filled in");
         let arguments: Vec<_> = plain.arguments().map(Slot::value_type).collect();
-        let function = Func::build_with(builder, name, signature, true, None);
+        let function = Func::builder(name, Type::new(signature)).ossa(true).build(builder).id();
         let body = builder.op(function).region(0).id();
         (function, builder.create_block(BlockPoint::End(body), arguments))
     }
@@ -59,7 +59,7 @@ impl Func<'_> {
     /// If `signature` breaks a rule of function types.
     #[track_caller]
     pub fn declare(builder: &mut Builder<'_>, name: impl Into<Text>, signature: FunctionType) -> OpId {
-        Func::build(builder, name, signature)
+        Func::build(builder, name, Type::new(signature))
     }
 
     #[track_caller]
@@ -174,7 +174,7 @@ impl Scope<'_> {
     pub fn for_function(builder: &mut Builder<'_>, number: i64, function: OpId) -> OpId {
         let (name, _) = Func::name_and_type(builder, function);
         builder.set_attribute(function, SCOPE, number);
-        Self::build_with(builder, number, None, Some(name), None)
+        Self::builder(number).function(name).build(builder).id()
     }
 }
 
@@ -219,7 +219,7 @@ impl Table<'_> {
         let table = Self::build(builder, TableKind::Vtable, class);
         let entries = builder.op(table).region(0).id();
         let end = InsertPoint::End(builder.create_block(BlockPoint::End(entries), []));
-        Entry::build_with(&mut builder.fork(end), format!("{class}.{DEALLOCATOR}"), Some(name), None);
+        Entry::builder(format!("{class}.{DEALLOCATOR}")).function(name).build(&mut builder.fork(end));
         table
     }
 }

@@ -9,7 +9,7 @@ use super::check::{is, reference, takes_reference};
 use super::form::instructions;
 use super::memory::comes_from;
 use crate::Typing;
-use crate::attributes::{DeclarationKind, TypeList};
+use crate::attributes::DeclarationKind;
 use crate::types::{self, Address, Function, Integer, Metatype, MetatypeRepresentation, MetatypeType, Object};
 
 instructions! {
@@ -18,7 +18,7 @@ instructions! {
         /// How many elements of each of the `tail_types` follow the fields.
         tail_counts: Vec<Operand<Integer>>,
         result: Output<Object>,
-        tail_types: Option<Property<TypeList>>,
+        tail_types: Option<Property<Vec<Type>>>,
         objc: Flag,
         /// Whether it is on the stack, until a `dealloc_stack_ref`.
         stack: Flag,
@@ -30,7 +30,7 @@ instructions! {
         tail_counts: Vec<Operand<Integer>>,
         metatype: Operand<Metatype>,
         result: Output<Object>,
-        tail_types: Option<Property<TypeList>>,
+        tail_types: Option<Property<Vec<Type>>>,
         objc: Flag,
         stack: Flag,
     }

@@ -5,7 +5,6 @@ use isogloss_ir::{Op, Text, Type, Verdict};
 use super::check::is;
 use super::form::instructions;
 use super::memory::comes_from;
-use crate::attributes::TypeList;
 use crate::types::{self, Address, Integer, Object, PackType};
 
 instructions! {
@@ -62,7 +61,7 @@ instructions! {
         index: Operand<Object>,
         /// The id of the archetypes.
         archetype: Property<Text>,
-        substitutions: Option<Property<TypeList>>,
+        substitutions: Option<Property<Vec<Type>>>,
         /// Swift's text for the generic signature and the shape that are opened.
         signature: Option<Property<Text>>,
         result: Output<Object>,

@@ -10,7 +10,6 @@ use isogloss_ir::{BitInt, Block, BlockId, Op, Text, Type, ValueId};
 use super::body::{Body, Object, is_any};
 use super::layout::{Layout, Part, Shape};
 use super::{Lowered, Refusal, refuse};
-use crate::attributes::TextList;
 use crate::ops;
 use crate::types::{TupleType, make};
 
@@ -91,7 +90,7 @@ impl<'a> Body<'_, '_, 'a> {
     fn inspect(&mut self, op: Op<'a>) -> Lowered<(Vec<ValueId>, ValueId, Vec<Part>)> {
         let Object { ty, words } = self.object_or_contents(op.operand(0))?;
         let layout = self.module.layouts.of(ty)?;
-        let names = op.attribute("cases").and_then(TextList::read).unwrap_or_default();
+        let names = op.attribute("cases").and_then(Vec::<Text>::read).unwrap_or_default();
         let cases: Vec<Part> = names.into_iter().map(|name| layout.named(name)).collect::<Lowered<_>>()?;
         let tag = match layout.shape {
             Shape::Tagged => words[0],

@@ -316,7 +316,7 @@ impl<'a> Body<'_, '_, 'a> {
         let fields = self.module.layouts.of_object(op.result().ty())?;
         let destructor = self.module.destructor(op.result().ty(), &fields);
         let records = self.module.exclusivity.record_words(op.result().ty(), &fields);
-        let object = arc::Alloc::build_with(self.b, records.end as i32, destructor);
+        let object = arc::Alloc::builder(records.end as i32).destructor(destructor).build(self.b).result();
         self.clear_records(object, records);
         self.give(*op, vec![object])
     }

@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{OpState, Parsed, SymbolRef, Text};
+use isogloss_ir::{Attribute, OpState, Parsed, SymbolRef, Text};
 
 use super::Reader;
 use super::module::keep;
@@ -22,7 +22,7 @@ impl Reader<'_> {
                 while !self.c.eat("]") {
                     indices.push(self.c.integer()?);
                 }
-                state.set_property(property, Array::from_iter(indices));
+                state.set_property(property, Attribute::new(Array::from_iter(indices)));
                 return Ok(true);
             }
         }

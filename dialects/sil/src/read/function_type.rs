@@ -237,7 +237,7 @@ impl<'s> Reader<'s> {
         let is_async = self.c.eat("async");
         let thrown = match self.c.eat("throws") || self.c.eat("rethrows") {
             true if self.c.touches(b'(') => Some(self.payload()?),
-            throws => throws.then(|| types::ExistentialType::new(vec![types::named("Error")]).into()),
+            throws => throws.then(|| Type::new(types::ExistentialType::new(vec![types::named("Error")]))),
         };
         if !self.c.is_at("->") && attributes.is_empty() && generics.is_none() && pattern.is_none() {
             return self.tuple(entries).and_then(|ty| self.suffixes(ty, false));

@@ -16,7 +16,7 @@ pub(super) fn keep(state: &mut OpState, options: &[&str]) {
     if !options.is_empty() {
         // One that spans lines must not depend on how they end or are indented.
         let plain = |option: &&str| Text::from(option.lines().map(str::trim).collect::<Vec<_>>().join("\n"));
-        state.set_attribute(OPTIONS, options.iter().map(plain).collect::<Array>());
+        state.set_attribute(OPTIONS, Attribute::new(options.iter().map(plain).collect::<Array>()));
     }
 }
 

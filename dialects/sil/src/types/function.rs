@@ -342,7 +342,7 @@ impl FunctionType {
         let mut types = self.direct_results().map(Slot::value_type);
         match (types.next(), types.next()) {
             (Some(only), None) => only,
-            _ => TupleType::of(self.direct_results().map(Slot::ty)).into(),
+            _ => Type::new(TupleType::of(self.direct_results().map(Slot::ty))),
         }
     }
 

@@ -63,7 +63,7 @@ pub(crate) fn parts(ty: Type) -> Vec<Type> {
 /// The address of a `pointee`.
 #[track_caller]
 pub fn address(pointee: Type) -> Type {
-    AddressType::new(pointee).into()
+    Type::new(AddressType::new(pointee))
 }
 
 /// What the address `ty` points to.
@@ -78,18 +78,18 @@ pub fn object(ty: Type) -> Type {
 
 /// The struct, enum or class `name`, which has no generic parameters.
 pub fn named(name: &str) -> Type {
-    NamedType::new(name.into(), Vec::new()).into()
+    Type::new(NamedType::new(name.into(), Vec::new()))
 }
 
 /// Swift's `Builtin.name`, for one that is no number.
 pub fn builtin(name: &str) -> Type {
-    BuiltinType::new(name.into()).into()
+    Type::new(BuiltinType::new(name.into()))
 }
 
 /// A tuple without labels.
 #[track_caller]
 pub fn tuple(elements: impl IntoIterator<Item = Type>) -> Type {
-    TupleType::of(elements).into()
+    Type::new(TupleType::of(elements))
 }
 
 /// The empty tuple.
@@ -100,22 +100,22 @@ pub fn unit() -> Type {
 /// A `wrapped`, or nothing.
 #[track_caller]
 pub fn optional(wrapped: Type) -> Type {
-    OptionalType::new(wrapped, false).into()
+    Type::new(OptionalType::new(wrapped, false))
 }
 
 /// The generic parameter at `index`.
 pub fn parameter(index: u32) -> Type {
-    ParameterType::new(index).into()
+    Type::new(ParameterType::new(index))
 }
 
 /// A type of which nothing is known.
 pub fn unknown() -> Type {
-    UnknownType::new(None::<Identifier>).into()
+    Type::new(UnknownType::new(None::<Identifier>))
 }
 
 /// What stands for a type that a substitution would take past a limit. A rule that needs to know it reports that.
 pub(crate) fn oversized() -> Type {
-    UnknownType::new(Some(Identifier::new("past the limits on types"))).into()
+    Type::new(UnknownType::new(Some(Identifier::new("past the limits on types"))))
 }
 
 pub(crate) fn is_builtin(ty: Type, name: &str) -> bool {

@@ -6,7 +6,7 @@ use isogloss::sil::ops::{
     RefElementAddr, SelectEnum, UncheckedEnumData,
 };
 use isogloss::sil::types::{address, named};
-use isogloss::{Builder, Type, ValueId, counted};
+use isogloss::{Builder, Text, Type, ValueId, counted};
 
 use super::{Body, Emitted, Ty};
 use crate::ast::{Expr, Kind};
@@ -43,18 +43,26 @@ impl<'a> Body<'a, '_> {
             Kind::Nil => return Err(token.error("the class of this nil is not known")),
             Kind::Variable => {
                 let local = self.local(token)?;
-                (Load::build_with(self.at(token), local.ty.load(LoadKind::Copy), local.slot), local.ty)
+                (
+                    Load::builder(local.slot).load_kind(local.ty.load(LoadKind::Copy)).build(self.at(token)).result(),
+                    local.ty,
+                )
             }
             Kind::Move(name) => {
                 let local = self.local(name)?;
                 if !local.ty.is_class() {
                     return Err(name.error(format_args!("only a reference can be moved, and {name} is {}", local.ty)));
                 }
-                (Load::build_with(self.at(token), Some(LoadKind::Take), local.slot), local.ty)
+                (Load::builder(local.slot).load_kind(LoadKind::Take).build(self.at(token)).result(), local.ty)
             }
             Kind::Field(object) => {
                 let field = self.field(object, token)?;
-                (self.access(field, |b, address| Load::build_with(b, field.ty.load(LoadKind::Copy), address)), field.ty)
+                (
+                    self.access(field, |b, address| {
+                        Load::builder(address).load_kind(field.ty.load(LoadKind::Copy)).build(b).result()
+                    }),
+                    field.ty,
+                )
             }
             Kind::Call(ref arguments) => self.call(token, arguments)?,
             Kind::Negate(operand) => {
@@ -162,7 +170,7 @@ fn is_nil(b: &mut Builder<'_>, reference: ValueId) -> ValueId {
 }
 
 fn fail_if(b: &mut Builder<'_>, condition: ValueId, message: &str) {
-    CondFail::build_with(b, condition, Some(message.into()));
+    CondFail::builder(condition).message(Text::from(message)).build(b);
 }
 
 fn compare(b: &mut Builder<'_>, test: &str, left: ValueId, right: ValueId) -> ValueId {

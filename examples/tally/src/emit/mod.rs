@@ -143,7 +143,7 @@ fn constructor(b: &mut Builder<'_>, class: &str, fields: &[(&str, Ty<'_>)]) {
     let borrowed = BeginBorrow::build(b, object);
     for (&(name, ty), value) in fields.iter().zip(arguments(b)) {
         let field = RefElementAddr::build(b, borrowed, name, address(ty.sil()));
-        Store::build_with(b, value, ty.store(StoreKind::Init), field);
+        Store::builder(value, field).store_kind(ty.store(StoreKind::Init)).build(b);
     }
     EndBorrow::build(b, borrowed);
     let reference = Enum::build(b, "some", Some(object), Ty::Class(class).sil());
@@ -156,7 +156,7 @@ fn deallocator<'a>(mut body: Body<'a, '_>, class: &'a Class<'a>) -> Emitted {
     let borrowed = BeginBorrow::build(body.at(class.name), object);
     for (field, &ty) in class.fields.iter().zip(&body.globals.callees[class.name.text].parameters) {
         let place = RefElementAddr::build(body.at(field.name), borrowed, field.name.text, address(ty.sil()));
-        let value = Load::build_with(&mut body.b, ty.load(LoadKind::Take), place);
+        let value = Load::builder(place).load_kind(ty.load(LoadKind::Take)).build(&mut body.b).result();
         body.declare(field.name, ty, value);
     }
     EndBorrow::build(body.at(class.name), borrowed);

@@ -59,7 +59,7 @@ impl<'a, 'ir> Body<'a, 'ir> {
 
     pub(super) fn declare(&mut self, name: Token<'a>, ty: Ty<'a>, value: ValueId) {
         let slot = AllocStack::for_variable(self.at(name), Variable::named(name.text).with_mutable(true), ty.sil());
-        Store::build_with(&mut self.b, value, ty.store(StoreKind::Init), slot);
+        Store::builder(value, slot).store_kind(ty.store(StoreKind::Init)).build(&mut self.b);
         self.stack.push((name.text, Local { ty, slot }));
         self.by_name.entry(name.text).or_default().push(Local { ty, slot });
     }
@@ -72,7 +72,7 @@ impl<'a, 'ir> Body<'a, 'ir> {
     /// Destroys what a variable holds, unless that was moved out.
     fn clear(&mut self, local: Local<'_>) {
         if local.ty.is_class() {
-            DestroyAddr::build_with(&mut self.b, local.slot, true);
+            DestroyAddr::builder(local.slot).if_initialized(true).build(&mut self.b);
         }
     }
 
@@ -180,12 +180,12 @@ impl<'a, 'ir> Body<'a, 'ir> {
                 let value = self.expect(value, local.ty)?;
                 self.at(target.token);
                 self.clear(local);
-                Store::build_with(&mut self.b, value, local.ty.store(StoreKind::Init), local.slot);
+                Store::builder(value, local.slot).store_kind(local.ty.store(StoreKind::Init)).build(&mut self.b);
             }
             Kind::Field(object) => {
                 let field = self.field(object, target.token)?;
                 let (value, kind) = (self.expect(value, field.ty)?, field.ty.store(StoreKind::Assign));
-                self.access(field, |b, address| Store::build_with(b, value, kind, address));
+                self.access(field, |b, address| Store::builder(value, address).store_kind(kind).build(b).id());
             }
             _ => return Err(target.token.error("only a variable or a field can be assigned")),
         }

@@ -22,7 +22,10 @@ pub(super) fn imitate(ir: &mut Ir, model: OpId, object: ValueId, point: InsertPo
     // What the model's call promised of its argument, such as that it is not null, need not hold here.
     if let Some(lowering) = ir.op(model).attribute("lowering").and_then(Attribute::get::<Dictionary>) {
         let general = lowering.iter().filter(|(name, _)| ["callee", "CConv"].contains(&name.as_str()));
-        state.set_attribute("lowering", general.map(|(name, value)| (name, value.clone())).collect::<Dictionary>());
+        state.set_attribute(
+            "lowering",
+            Attribute::new(general.map(|(name, value)| (name, value.clone())).collect::<Dictionary>()),
+        );
     }
     let op = ir.create_op(point, state);
     ir.remove_attribute(op, "nonatomic");

@@ -23,7 +23,7 @@ pub(super) fn extend_once(outer: Op<'_>) -> Option<Rewrite> {
 pub(super) fn truncate_once(outer: TruncI<'_>) -> Option<Rewrite> {
     let inner = producer::<TruncI>(outer.input())?;
     let (x, flags, ty) = (inner.input().id(), outer.overflow() & inner.overflow(), outer.result().ty());
-    Rewrite::replace(move |b| TruncI::build_with(b, x, flags, ty))
+    Rewrite::replace(move |b| TruncI::builder(x, ty).overflow(flags).build(b).result())
 }
 
 /// trunci (ext x) = trunci x or ext x, whichever gives the type.
@@ -45,7 +45,7 @@ pub(super) fn truncate_signed_shift(op: TruncI<'_>) -> Option<Rewrite> {
     Input::of(shift.rhs()).integer()?.to_u64().filter(|&count| count == dropped.into())?;
     let (x, count, is_exact) = (shift.lhs().id(), shift.rhs().id(), shift.is_exact());
     Rewrite::replace(move |b| {
-        let shifted = ShRUI::build_with(b, x, count, is_exact);
+        let shifted = ShRUI::builder(x, count).is_exact(is_exact).build(b).result();
         TruncI::build(b, shifted, ty)
     })
 }
@@ -93,6 +93,6 @@ pub(super) fn round_integer_once(op: TruncF<'_>) -> Option<Rewrite> {
     let is_non_negative = has_non_negative_input(op.input());
     Rewrite::replace(move |b| match sign {
         Sign::Signed => SIToFP::build(b, x, ty),
-        Sign::Unsigned => UIToFP::build_with(b, x, is_non_negative, ty),
+        Sign::Unsigned => UIToFP::builder(x, ty).is_non_negative(is_non_negative).build(b).result(),
     })
 }

@@ -50,7 +50,11 @@ pub(super) fn merge_offsets(op: Op<'_>) -> Option<Rewrite> {
     let (x, is_negated) = (inner.x.id(), outer.is_negated != inner.is_negated);
     Rewrite::replace(move |b| {
         let constant = Constant::build(b, constant);
-        if is_negated { SubI::build(b, constant, x) } else { AddI::build_with(b, x, constant, flags) }
+        if is_negated {
+            SubI::build(b, constant, x)
+        } else {
+            AddI::builder(x, constant).overflow(flags).build(b).result()
+        }
     })
 }
 
@@ -69,7 +73,7 @@ pub(super) fn subtract_minuend(outer: SubI<'_>) -> Option<Rewrite> {
     let flags = outer.overflow() & inner.overflow();
     Rewrite::replace(move |b| {
         let zero = Constant::build(b, zero);
-        SubI::build_with(b, zero, y, flags)
+        SubI::builder(zero, y).overflow(flags).build(b).result()
     })
 }
 
@@ -87,7 +91,7 @@ pub(super) fn merge_factors(outer: MulI<'_>) -> Option<Rewrite> {
     let (x, factor) = (inner.lhs().id(), splat(outer.result().ty(), first.wrapping_mul(&second))?);
     Rewrite::replace(move |b| {
         let factor = Constant::build(b, factor);
-        MulI::build_with(b, x, factor, flags)
+        MulI::builder(x, factor).overflow(flags).build(b).result()
     })
 }
 
