@@ -26,67 +26,42 @@
 // The macros name this crate as any other would.
 extern crate self as isogloss_ir;
 
-pub mod affine;
-mod allowance;
-pub mod attributes;
-pub mod builtin;
-pub mod cfg;
-pub mod constraints;
-mod context;
-pub mod define;
-mod diagnostic;
-mod dominance;
-mod encoding;
-mod format;
-mod identifier;
-pub mod interfaces;
-mod ir;
-mod limits;
-mod location;
-mod message;
-mod number;
-mod opaque;
-mod parse;
-mod payload;
-mod print;
-mod region_branch;
-mod render;
-mod scanner;
-pub mod signature;
-mod sorting;
-mod source;
-pub mod symbols;
-mod threads;
-pub mod traits;
-pub mod types;
+// The layers, from the bottom up. Each imports only from those before it, and `tests/layers.rs` checks that.
+//
+// A few names are needed below the layer that defines them, because public signatures hold them: a type prints itself to a
+// `Printer`, an op has an `OpName`. Lower layers import those from the crate's root, as a dialect would.
+mod support;
 
-pub use allowance::Allowance;
-pub use attributes::{AttrDef, Attribute, Dictionary, SymbolRef, Text};
-pub use context::Context;
-pub use define::builder::{Built, OpBuilder};
-pub use define::dialect::{Dialect, Registry, RegistryError};
-pub use define::name::OpName;
-pub use define::{AsOp, OpDef, OpTrait, OpView};
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict};
-pub use dominance::{Dominance, DominatorTree, immediate_dominators};
-pub use format::{Format, WriteError};
-pub use identifier::Identifier;
+mod values;
+
+mod diagnostics;
+
+mod ir;
+
+mod definitions;
+
+mod text;
+
+pub use definitions::{
+    Built, Context, Dialect, Format, OpBuilder, OpDef, OpName, Registry, RegistryError, WriteError, builtin,
+    constraints, define, interfaces, symbols, traits,
+};
+pub use diagnostics::{Diagnostic, Diagnostics, Parsed, Renderer, Severity, Source, Verdict};
 pub use ir::{
-    Block, BlockId, BlockPoint, Builder, Change, Definition, Edge, EditError, InsertPoint, Ir, Mapping, Op, OpId,
-    OpState, Region, RegionDraft, RegionId, Use, Value, ValueId, Values, Walk,
+    AsOp, Block, BlockId, BlockPoint, Builder, Change, Definition, Dominance, DominatorTree, Edge, EditError,
+    InsertPoint, Ir, Mapping, Op, OpId, OpState, OpTrait, OpView, Reading, Region, RegionDraft, RegionId, Use, Value,
+    ValueId, Values, Walk, cfg, immediate_dominators,
 };
 pub use isogloss_macros::{attr_def, dialect, enumeration, flags, interface, op, type_def};
-pub use limits::{NESTING_LIMIT, with_stack};
-pub use location::{FilePosition, Location, LocationKind};
-pub use message::{counted, separated};
-pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
-pub use parse::{Argument, DirectiveArguments, ParseOptions, Parsed, Parser, Reading, ShortList, ValueName};
-pub use payload::{Invalid, Part, Payload};
-pub use print::{Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
-pub use render::Renderer;
-pub use scanner::Scanner;
-pub use source::Source;
-pub use types::{Type, TypeDef};
+pub use support::{Identifier, NESTING_LIMIT, ShortList, counted, separated, with_stack};
+pub use text::{
+    Allowance, Argument, DirectiveArguments, Listing, ParseOptions, Parser, Print, PrintOptions, Printer, RegionStyle,
+    ResultNames, Scanner, ValueName, signature,
+};
+pub use values::{
+    AttrDef, Attribute, BitInt, Dictionary, FilePosition, Float, FloatFormat, Invalid, Location, LocationKind, Part,
+    Payload, Rounding, Sign, SymbolRef, Text, Type, TypeDef, affine, attributes, types,
+};
 
 /// What the verifier, the passes and the macros' output need. No part of the API.
 #[doc(hidden)]
@@ -97,6 +72,6 @@ pub mod __private {
     pub use crate::define::builder::OpParts;
     pub use crate::define::dialect::{BodyCheck, LinkedDialect};
     pub use crate::define::payload_syntax::{PayloadSyntax, Request};
-    pub use crate::format::LinkedFormat;
+    pub use crate::definitions::format::LinkedFormat;
     pub use crate::ir::op_set::OpSet;
 }

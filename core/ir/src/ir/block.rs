@@ -3,8 +3,8 @@
 use super::store::{BODY, BlockData, some};
 use super::value::ValueSource;
 use super::{Chain, Home};
-use crate::traits::Terminator;
-use crate::{Op, Region, Value, Values};
+use crate::ir::traits::Terminator;
+use crate::ir::{Op, Region, Value, Values};
 
 /// A borrowed view of a block: arguments, then a list of ops.
 ///

@@ -4,8 +4,9 @@ use std::ops::{Deref, DerefMut};
 
 use super::id::Stamp;
 use super::store::{BODY, NONE, Store};
-use crate::traits::IsolatedFromAbove;
-use crate::{BlockId, Change, EditError, Ir, Location, Mapping, OpId, OpState, RegionId, Type};
+use crate::ir::traits::IsolatedFromAbove;
+use crate::ir::{BlockId, Change, EditError, Ir, Mapping, OpId, OpState, RegionId};
+use crate::values::{Location, Type};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

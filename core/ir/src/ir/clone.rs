@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::id::Stamp;
-use crate::{Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Op, OpId, OpState, RegionId, ValueId};
+use crate::ir::{Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Op, OpId, OpState, RegionId, ValueId};
 
 /// What stands for each original in a copy. Fill in values to substitute before cloning; look up the copies afterwards.
 ///

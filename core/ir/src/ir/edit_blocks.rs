@@ -1,10 +1,9 @@
 //! Changing, moving and splitting blocks.
 
 use super::store::{ERASED, NONE};
-use crate::traits::IsolatedFromAbove;
-use crate::{
-    Block, BlockId, BlockPoint, Change, Definition, EditError, Ir, Location, OpId, RegionId, Type, Value, ValueId,
-};
+use crate::ir::traits::IsolatedFromAbove;
+use crate::ir::{Block, BlockId, BlockPoint, Change, Definition, EditError, Ir, OpId, RegionId, Value, ValueId};
+use crate::values::{Location, Type};
 
 impl Ir {
     /// Appends an argument to `block`. Branches to it are left as they are.

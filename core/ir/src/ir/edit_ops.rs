@@ -4,11 +4,10 @@ use super::id::Stamp;
 use super::op::NARROW_OPERANDS;
 use super::store::{NONE, Owner, Span, some};
 use super::{edited, stale};
-use crate::traits::IsolatedFromAbove;
-use crate::{
-    Attribute, BlockId, BlockPoint, Change, Definition, Dictionary, EditError, Identifier, InsertPoint, Ir, Location,
-    OpId, Region, Type, Use, ValueId,
-};
+use crate::ir::traits::IsolatedFromAbove;
+use crate::ir::{BlockId, BlockPoint, Change, Definition, EditError, InsertPoint, Ir, OpId, Region, Use, ValueId};
+use crate::support::Identifier;
+use crate::values::{Attribute, Dictionary, Location, Type};
 
 impl Ir {
     /// Panics unless an op in the store `stamp` may use all of these.
@@ -277,7 +276,7 @@ impl Ir {
             }
             twin
         } else {
-            self.clone_detached(None, op, into, &mut crate::Mapping::new())?
+            self.clone_detached(None, op, into, &mut crate::ir::Mapping::new())?
         };
         self.erase_op(op)?;
         Ok(twin)

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::id::Stamp;
 use super::store::{ERASED, Ends, Extra, NONE, Store};
-use crate::{Block, BlockId, Change, EditError, Ir, Location, Op, OpId, Region};
+use crate::ir::{Block, BlockId, Change, EditError, Ir, Op, OpId, Region};
+use crate::values::Location;
 
 /// What goes in one erasure. It lists what is in one store; the bodies of isolated ops go whole.
 #[derive(Default)]

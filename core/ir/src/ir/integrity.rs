@@ -3,7 +3,9 @@
 use std::hint::select_unpredictable;
 
 use super::store::{BODY, Ends, Links, NONE, Owner, Slot, Slots, Span, Store};
-use crate::{Block, Op, Verdict, ensure};
+use crate::diagnostics::Verdict;
+use crate::ensure;
+use crate::ir::{Block, Op};
 
 /// Whether the neighbours of `item`, and the ends of its list, agree with `links`.
 #[inline]
@@ -107,7 +109,8 @@ impl Op<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Context, Ir};
+    use crate::Context;
+    use crate::ir::Ir;
 
     fn complaint(damage: fn(&mut Store)) -> Option<String> {
         let text = r#"%0 = "t.a"() : () -> i1  "t.b"(%0, %0) ({ ^a(%1: i1): }) : (i1, i1) -> ()"#;

@@ -1,6 +1,6 @@
 //! The record of edits. Every edit goes through the [`Ir`], so none can be missed.
 
-use crate::{BlockId, Ir, OpId, ValueId};
+use crate::ir::{BlockId, Ir, OpId, ValueId};
 
 /// One effect of an edit. What it names may have been erased since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

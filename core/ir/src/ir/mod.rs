@@ -1,9 +1,12 @@
-//! The IR: who owns it, the views that read it and the edits that change it.
+//! The fourth layer: the IR itself. An [`Ir`] owns ops, regions, blocks and values; borrowed views read them, and edits
+//! go through ids. The control-flow graph and dominance are here too, since they need nothing but that structure.
 
 mod block;
 mod builder;
 mod census;
+pub mod cfg;
 mod clone;
+mod dominance;
 mod edit_blocks;
 mod edit_ops;
 mod erase;
@@ -13,11 +16,14 @@ mod journal;
 mod op;
 pub(crate) mod op_set;
 pub(crate) mod properties;
+mod reading;
 mod region;
 mod split;
 pub(crate) mod state;
 pub(crate) mod store;
+pub(crate) mod traits;
 mod value;
+mod view;
 mod walk;
 
 use std::fmt;
@@ -25,21 +31,25 @@ use std::fmt;
 pub use block::{Block, Edge};
 pub use builder::{BlockPoint, Builder, InsertPoint};
 pub use clone::Mapping;
+pub use dominance::{Dominance, DominatorTree, immediate_dominators};
 pub use id::{BlockId, OpId, RegionId, ValueId};
 use id::{ByStamp, Stamp};
 pub use journal::Change;
 use journal::Journal;
 pub use op::Op;
+pub use reading::Reading;
 pub use region::Region;
 use rustc_hash::FxHashMap;
 pub use state::{OpState, RegionDraft};
 use store::Store;
+pub use traits::OpTrait;
 pub use value::{Definition, Use, Value, Values};
+pub use view::{AsOp, OpView};
 pub use walk::Walk;
 
-use crate::attributes::ResourceEntry;
-use crate::builtin::Module;
-use crate::{Context, Diagnostic, Diagnostics, OpDef, PrintOptions};
+use crate::Context;
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::values::attributes::ResourceEntry;
 
 /// Why an edit was refused. A refused edit changes nothing.
 ///
@@ -157,15 +167,6 @@ macro_rules! lookups {
 }
 
 impl Ir {
-    /// An empty `builtin.module`.
-    pub fn new(context: &Context) -> Self {
-        let mut module = OpState::new(Module::op_name());
-        module.add_empty_regions(1);
-        let mut ir = Self::with_root(context, module);
-        ir.create_block(BlockPoint::End(ir.root().region(0).id()), []);
-        ir
-    }
-
     /// IR whose root is the op that `state` describes.
     ///
     /// # Panics
@@ -258,19 +259,6 @@ impl Ir {
             Some(store) if store.has_op(op.index) => store,
             _ => stale(op),
         }
-    }
-}
-
-impl fmt::Display for Ir {
-    /// The text of the whole file, with default options.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&PrintOptions::new().to_string(self.root()))
-    }
-}
-
-impl fmt::Debug for Ir {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 

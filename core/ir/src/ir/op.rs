@@ -6,10 +6,11 @@ use super::Home;
 use super::properties::{self, Stored};
 use super::store::{Extra, NONE, OpData, some};
 use super::value::ValueSource;
-use crate::{
-    Attribute, Block, Context, Diagnostic, Dictionary, Identifier, Location, OpName, OpState, PrintOptions, Region,
-    Type, Value, Values,
-};
+use crate::diagnostics::Diagnostic;
+use crate::ir::{Block, OpState, Region, Value, Values};
+use crate::support::Identifier;
+use crate::values::{Attribute, Dictionary, Location, Type};
+use crate::{Context, OpName};
 
 /// The most operands of an op that is not [wide](Op::is_wide).
 pub(super) const NARROW_OPERANDS: u32 = 16;
@@ -286,12 +287,6 @@ impl<'a> Op<'a> {
 
     /// A warning at its location that reads `'name' op message`.
     pub fn warning(self, message: impl fmt::Display) -> Diagnostic {
-        self.error(message).with_severity(crate::Severity::Warning)
-    }
-}
-
-impl fmt::Display for Op<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(PrintOptions::new().local_scope(true).to_string(*self).trim_end())
+        self.error(message).with_severity(crate::diagnostics::Severity::Warning)
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::store::{Span, Store, next_index};
-use crate::Attribute;
+use crate::values::Attribute;
 
 /// A property that differs from its default. Those of one op lie in the order of their slots.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,9 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::store::{BODY, Ends, RegionData};
 use super::{Chain, Home};
-use crate::define::RegionShape;
-use crate::traits::{GraphRegions, IsolatedFromAbove};
-use crate::{Block, Op, Value};
+use crate::ir::traits::{GraphRegions, IsolatedFromAbove};
+use crate::ir::{Block, Op, Value};
 
 /// A borrowed view of a region: the list of blocks that an op holds.
 ///
@@ -128,16 +127,6 @@ impl<'a> Region<'a> {
             }
         }
         captures
-    }
-
-    /// Whether its op lets it have more than one block, as one that is not registered may.
-    pub fn allows_several_blocks(self) -> bool {
-        let (op, position) = (self.parent(), self.position());
-        let description = &op.name().0.description;
-        let field = description.regions.get(position).or(description.regions.last());
-        field.is_none_or(|field| field.rule == RegionShape::AnyBlocks)
-            && description.implicit_terminator.is_none()
-            && !op.has_trait::<GraphRegions>()
     }
 
     /// Whether its ops may use values that are defined after them: it has one block, and its op has

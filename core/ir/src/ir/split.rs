@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::id::Stamp;
 use super::store::{NONE, Store};
-use crate::traits::IsolatedFromAbove;
-use crate::{Change, Ir, Location, OpId};
+use crate::ir::traits::IsolatedFromAbove;
+use crate::ir::{Change, Ir, OpId};
+use crate::values::Location;
 
 /// How many ops are apart at once. Their stand-ins then stay in the cache, and reuse one another's memory.
 const BATCH: usize = 1024;

@@ -5,7 +5,10 @@ use smallvec::SmallVec;
 use super::id::Stamp;
 use super::properties::{self, StoredList};
 use super::store::Ends;
-use crate::{Attribute, BlockId, Dictionary, Identifier, Location, OpName, Type, ValueId};
+use crate::OpName;
+use crate::ir::{BlockId, ValueId};
+use crate::support::Identifier;
+use crate::values::{Attribute, Dictionary, Location, Type};
 
 /// The contents of a region of an [`OpState`]: empty by default, or what [`Parser::region`](crate::Parser::region) read.
 #[derive(Debug, Default)]

@@ -8,7 +8,9 @@ use super::census::Census;
 use super::id::Stamp;
 use super::properties::Stored;
 use super::state::{Contents, OpState};
-use crate::{BlockId, Dictionary, Location, OpId, OpName, RegionId, Type, ValueId};
+use crate::OpName;
+use crate::ir::{BlockId, OpId, RegionId, ValueId};
+use crate::values::{Dictionary, Location, Type};
 
 /// The index of nothing.
 pub(crate) const NONE: u32 = u32::MAX;

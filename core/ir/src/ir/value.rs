@@ -4,8 +4,10 @@ use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
 
 use super::Home;
+use super::OpView;
 use super::store::{NONE, Owner, ValueData};
-use crate::{Block, Location, Op, OpView, Type, ValueId};
+use crate::ir::{Block, Op, ValueId};
+use crate::values::{Location, Type};
 
 /// A borrowed view of an SSA value: the result of an op or the argument of a block.
 ///

@@ -1,6 +1,6 @@
 //! Visiting nested ops by their links, with no recursion and no stack.
 
-use crate::Op;
+use crate::ir::Op;
 
 /// An iterator over an op and all that is nested in it, each op before its regions.
 ///

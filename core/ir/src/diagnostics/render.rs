@@ -1,0 +1,124 @@
+//! Diagnostics as people read them.
+
+use std::fmt::Write;
+
+use crate::diagnostics::{Diagnostic, Severity, Source};
+use crate::values::{FilePosition, Location, LocationKind};
+
+/// Bytes of a source line shown on each side of the caret.
+const EXCERPT_REACH: usize = 160;
+/// Characters kept of a message, which may quote a type or name of any size.
+const MESSAGE_LENGTH: usize = 1200;
+const CALLERS_SHOWN: usize = 10;
+const BOLD: &str = "1";
+const CARET: &str = "1;32";
+
+/// Writes diagnostics as `file:line:col: error: message`, with the source line and a caret.
+///
+/// ```
+/// use isogloss_ir::{Diagnostic, Renderer, Source};
+///
+/// let source = Source::new("main.src", "let x = y");
+/// let error = Diagnostic::error(source.position(8).into(), "there is no 'y'");
+/// let text = Renderer::new().source(&source).render(&error);
+/// assert_eq!(text, "main.src:1:9: error: there is no 'y'\nlet x = y\n        ^\n");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Renderer<'a> {
+    sources: Vec<&'a Source>,
+    color: bool,
+}
+
+impl<'a> Renderer<'a> {
+    /// A renderer with no sources and no color.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Shows lines of `source` under the diagnostics that point into it.
+    #[must_use]
+    pub fn source(mut self, source: &'a Source) -> Self {
+        self.sources.push(source);
+        self
+    }
+
+    /// Whether to use ANSI colors.
+    #[must_use]
+    pub fn color(mut self, color: bool) -> Self {
+        self.color = color;
+        self
+    }
+
+    /// The text of a diagnostic and its notes, ending in a newline.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        let mut out = String::new();
+        self.entry(&mut out, diagnostic.severity(), diagnostic.location(), diagnostic.message());
+        let callers = std::iter::successors(caller(diagnostic.location()), |location| caller(location));
+        for location in callers.take(CALLERS_SHOWN) {
+            self.entry(&mut out, Severity::Note, location, "called from here");
+        }
+        for note in diagnostic.notes() {
+            self.entry(&mut out, note.severity(), note.location(), note.message());
+        }
+        out
+    }
+
+    fn entry(&self, out: &mut String, severity: Severity, location: &Location, message: &str) {
+        let position = location.position();
+        let place = match position {
+            Some(position) => position.to_string(),
+            None if location.is_unknown() => "<unknown>:0:0".to_owned(),
+            None => location.to_string(),
+        };
+        let hue = match severity {
+            Severity::Error => "1;31",
+            Severity::Warning => "1;35",
+            Severity::Remark => "1;34",
+            Severity::Note => "1;36",
+        };
+        self.paint(out, BOLD, &format!("{}: ", harmless(&place)));
+        self.paint(out, hue, &format!("{severity}: "));
+        self.paint(out, BOLD, &harmless(message));
+        out.push('\n');
+        if let Some(position) = position {
+            self.excerpt(out, position);
+        }
+    }
+
+    fn excerpt(&self, out: &mut String, position: FilePosition) {
+        let source = self.sources.iter().find(|source| source.name() == position.file());
+        let Some(line) = source.and_then(|source| source.line(position.line())) else { return };
+        let caret = (position.column().saturating_sub(1) as usize).min(line.len());
+        let (start, end) = (caret.saturating_sub(EXCERPT_REACH), line.len().min(caret + EXCERPT_REACH));
+        let ellipsis = |cut: bool| if cut { "..." } else { "" };
+        let before = ellipsis(start > 0).to_owned() + &harmless(&String::from_utf8_lossy(&line[start..caret]));
+        let after = harmless(&String::from_utf8_lossy(&line[caret..end]));
+        let _ = writeln!(out, "{before}{after}{}", ellipsis(end < line.len()));
+        out.extend(before.chars().map(|c| if c == '\t' { c } else { ' ' }));
+        self.paint(out, CARET, "^");
+        out.push('\n');
+    }
+
+    fn paint(&self, out: &mut String, style: &str, text: &str) {
+        let _ = if self.color { write!(out, "\x1b[{style}m{text}\x1b[0m") } else { out.write_str(text) };
+    }
+}
+
+fn caller(location: &Location) -> Option<&Location> {
+    match location.kind() {
+        LocationKind::CallSite { caller, .. } => Some(caller),
+        _ => None,
+    }
+}
+
+/// Users' text, cut to length and with nothing that a terminal would obey.
+fn harmless(text: &str) -> String {
+    let mut out = String::new();
+    for (count, c) in text.chars().enumerate() {
+        if count == MESSAGE_LENGTH {
+            return out + "...";
+        }
+        if c.is_control() && c != '\t' { out.extend(c.escape_default()) } else { out.push(c) }
+    }
+    out
+}

@@ -1,0 +1,12 @@
+//! The top layer: reading and printing MLIR's text, and tools for the readers of other formats.
+
+mod allowance;
+pub(crate) mod parse;
+pub(crate) mod print;
+mod scanner;
+pub mod signature;
+
+pub use allowance::Allowance;
+pub use parse::{Argument, DirectiveArguments, ParseOptions, Parser, ValueName};
+pub use print::{Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
+pub use scanner::Scanner;

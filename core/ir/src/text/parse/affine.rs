@@ -1,0 +1,127 @@
+//! Affine maps and integer sets.
+
+use rustc_hash::FxHashMap;
+
+use super::{Parsed, Parser};
+use crate::support::NESTING_LIMIT;
+use crate::values::Invalid;
+use crate::values::affine::{AffineExpr, AffineMap, AffineOperator, Constraint, IntegerSet};
+
+/// The dimensions and symbols of one map or set.
+#[derive(Default)]
+struct Variables<'s> {
+    by_name: FxHashMap<&'s str, AffineExpr>,
+    dimensions: usize,
+    symbols: usize,
+}
+
+const FACTOR_OPERATORS: [(&str, AffineOperator); 4] = [
+    ("*", AffineOperator::Mul),
+    ("floordiv", AffineOperator::FloorDiv),
+    ("ceildiv", AffineOperator::CeilDiv),
+    ("mod", AffineOperator::Mod),
+];
+
+impl<'s> Parser<'s> {
+    pub(super) fn affine_map(&mut self) -> Parsed<AffineMap> {
+        self.expect("affine_map")?;
+        self.enclosed("<", ">", |p| {
+            let variables = p.affine_variables()?;
+            p.expect("->")?;
+            let results: Vec<_> = p.delimited("(", ")", |p| p.affine_sum(&variables))?;
+            Ok(AffineMap::new(variables.dimensions, variables.symbols, results))
+        })
+    }
+
+    pub(super) fn integer_set(&mut self) -> Parsed<IntegerSet> {
+        self.expect("affine_set")?;
+        self.enclosed("<", ">", |p| {
+            let variables = p.affine_variables()?;
+            p.expect(":")?;
+            let constraints: Vec<_> = p.delimited("(", ")", |p| p.affine_constraint(&variables))?;
+            Ok(IntegerSet::new(variables.dimensions, variables.symbols, constraints))
+        })
+    }
+
+    fn affine_variables(&mut self) -> Parsed<Variables<'s>> {
+        let mut by_name = FxHashMap::default();
+        let mut declare = |p: &mut Self, count: &mut usize, variable: fn(usize) -> AffineExpr| {
+            let (start, name) = (p.offset, p.identifier()?);
+            *count += 1;
+            match by_name.insert(name, variable(*count - 1)) {
+                Some(_) => Err(p.error_at(start, format_args!("`{name}` is declared twice"))),
+                None => Ok(()),
+            }
+        };
+        let (mut dimensions, mut symbols) = (0, 0);
+        self.delimited::<(), ()>("(", ")", |p| declare(p, &mut dimensions, AffineExpr::dimension))?;
+        if self.is_at("[") {
+            self.delimited::<(), ()>("[", "]", |p| declare(p, &mut symbols, AffineExpr::symbol))?;
+        }
+        Ok(Variables { by_name, dimensions, symbols })
+    }
+
+    fn affine_constraint(&mut self, variables: &Variables<'s>) -> Parsed<Constraint> {
+        let lhs = self.affine_sum(variables)?;
+        let relation = self.peek();
+        if !(self.eat(">") || self.eat("<") || self.eat("=")) || !self.eat("=") {
+            return Err(self.expected("'>=', '<=' or '=='"));
+        }
+        let rhs = self.affine_sum(variables)?;
+        Ok(match relation {
+            b'>' => Constraint::NonNegative(lhs - rhs),
+            b'<' => Constraint::NonNegative(rhs - lhs),
+            _ => Constraint::Zero(lhs - rhs),
+        })
+    }
+
+    fn affine_sum(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+        let mut sum = self.affine_product(variables)?;
+        loop {
+            sum = if self.eat("+") {
+                sum + self.affine_product(variables)?
+            } else if self.eat("-") {
+                sum - self.affine_product(variables)?
+            } else {
+                return Ok(sum);
+            };
+            self.check_depth(&sum)?;
+        }
+    }
+
+    fn affine_product(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+        let mut product = self.affine_factor(variables)?;
+        loop {
+            let start = self.offset;
+            let Some((token, operator)) = FACTOR_OPERATORS.into_iter().find(|(token, _)| self.eat(token)) else {
+                return Ok(product);
+            };
+            let factor = self.affine_factor(variables)?;
+            if !(factor.is_symbolic() || (operator == AffineOperator::Mul && product.is_symbolic())) {
+                let side = if operator == AffineOperator::Mul { "one side" } else { "the right side" };
+                return Err(self.error_at(start, format_args!("{side} of '{token}' must be free of dimensions")));
+            }
+            product = product.apply(operator, factor);
+            self.check_depth(&product)?;
+        }
+    }
+
+    fn affine_factor(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+        let start = self.offset;
+        if self.is_at("(") {
+            self.nested(|p| p.enclosed("(", ")", |p| p.affine_sum(variables)))
+        } else if self.eat("-") {
+            self.nested(|p| Ok(-p.affine_factor(variables)?))
+        } else if self.is_at_number() {
+            Ok(self.integer::<i64>()?.into())
+        } else {
+            let name = self.identifier().map_err(|_| self.expected("an affine expression"))?;
+            let variable = variables.by_name.get(name).cloned();
+            variable.ok_or_else(|| self.error_at(start, format_args!("`{name}` is not a dimension or symbol")))
+        }
+    }
+
+    fn check_depth(&self, expression: &AffineExpr) -> Parsed<()> {
+        if expression.depth() > NESTING_LIMIT { Err(self.error(Invalid::TooDeep)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,261 @@
+//! The names of values and blocks, and uses that come before definitions.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::bindings::{Binding, Bindings};
+use super::{Parsed, Parser, ShortList};
+use crate::diagnostics::Diagnostic;
+use crate::ir::store::NONE;
+use crate::ir::{BlockId, OpState, ValueId};
+use crate::support::counted;
+use crate::values::{Location, Type};
+
+/// `%name` or `%name#1`, as it stands in the text. [`Parser::resolve`] finds its value once its type is known.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueName<'s> {
+    pub(super) name: &'s [u8],
+    pub(super) member: u32,
+    pub(super) offset: usize,
+}
+
+impl ValueName<'_> {
+    /// The byte offset of its `%`.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+}
+
+impl fmt::Display for ValueName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "%{}", self.name.escape_ascii())?;
+        if self.member > 0 { write!(f, "#{}", self.member) } else { Ok(()) }
+    }
+}
+
+/// A use of a name that was not defined yet.
+#[derive(Clone, Copy)]
+struct Forward<'s> {
+    name: ValueName<'s>,
+    ty: Type,
+    placeholder: ValueId,
+}
+
+#[derive(Clone, Copy)]
+struct Label {
+    block: u32,
+    /// Where it was first named.
+    offset: usize,
+    is_defined: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Scope<'s> {
+    bindings: Bindings<'s>,
+    forward: FxHashMap<&'s [u8], Vec<Forward<'s>>>,
+    labels: FxHashMap<&'s [u8], Label>,
+    spare_labels: Vec<FxHashMap<&'s [u8], Label>>,
+}
+
+/// What a region hides, to bring back when it ends.
+pub(super) struct Outer<'s> {
+    bindings: usize,
+    labels: FxHashMap<&'s [u8], Label>,
+}
+
+/// Empties a table in time that goes with what it held, not with what it once held.
+fn reset<K, V>(table: &mut FxHashMap<K, V>) {
+    if table.capacity() > 8 * table.len().max(128) { *table = FxHashMap::default() } else { table.clear() }
+}
+
+impl<'s> Scope<'s> {
+    /// Whether a body that starts here can see no name, and can define none that is waited for.
+    pub(super) fn is_blank(&self) -> bool {
+        self.bindings.len() == 0 && self.forward.is_empty()
+    }
+
+    pub(super) fn enter(&mut self) -> Outer<'s> {
+        let labels = std::mem::replace(&mut self.labels, self.spare_labels.pop().unwrap_or_default());
+        Outer { bindings: self.bindings.len(), labels }
+    }
+}
+
+impl<'s> Parser<'s> {
+    /// Ends the scope of a region. Each block that was named in it must be defined.
+    pub(super) fn leave_scope(&mut self, outer: Outer<'s>) -> Parsed<()> {
+        let scope = &mut self.scope;
+        scope.bindings.truncate(outer.bindings);
+        let mut labels = std::mem::replace(&mut scope.labels, outer.labels);
+        if labels.is_empty() {
+            scope.spare_labels.push(labels);
+            return Ok(());
+        }
+        let mut missing: Vec<_> = labels.iter().filter(|(_, label)| !label.is_defined).collect();
+        missing.sort_by_key(|(_, label)| label.offset);
+        let error = |(name, label): (&&[u8], &Label)| {
+            self.error_at(label.offset, format_args!("this region has no block `^{}`", name.escape_ascii()))
+        };
+        self.fail_with(missing.into_iter().map(error).collect())?;
+        reset(&mut labels);
+        self.scope.spare_labels.push(labels);
+        Ok(())
+    }
+
+    /// Each name that was used must have been defined.
+    pub(super) fn check_forward_uses(&mut self) -> Parsed<()> {
+        let mut missing = Vec::new();
+        for (_, uses) in self.scope.forward.drain() {
+            missing.extend(uses.iter().map(|used| used.name));
+        }
+        missing.sort_by_key(|name| name.offset);
+        let error = |name: &ValueName<'_>| self.error_at(name.offset, format_args!("`{name}` is not defined here"));
+        self.fail_with(missing.iter().map(error).collect())
+    }
+
+    /// Fails with the last of `errors`, if there are any, and reports the others along with it.
+    fn fail_with(&mut self, mut errors: Vec<Diagnostic>) -> Parsed<()> {
+        let last = errors.pop();
+        self.harvest.diagnostics.extend(errors);
+        last.map_or(Ok(()), Err)
+    }
+
+    /// Reads `%name` or `%name#1`.
+    #[inline]
+    pub fn value_name(&mut self) -> Parsed<ValueName<'s>> {
+        let offset = self.offset;
+        let name = self.prefixed_name(b'%', "a value, such as `%0`")?;
+        let mut member = 0;
+        if let [b'#', b'0'..=b'9', ..] = self.rest() {
+            self.offset += 1;
+            member = self.integer()?;
+        }
+        Ok(ValueName { name, member, offset })
+    }
+
+    /// Reads any number of value names with commas between them.
+    #[inline]
+    pub fn value_names(&mut self) -> Parsed<ShortList<ValueName<'s>>> {
+        if self.is_at("%") { self.separated(Self::value_name) } else { Ok(ShortList::default()) }
+    }
+
+    /// The value that `name` stands for, which must be of type `ty`. It may be defined further down.
+    #[inline]
+    pub fn resolve(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
+        match self.scope.bindings.get(name.name) {
+            Some(&Binding { first, count, .. }) if first.stamp == self.store.stamp && name.member < count => {
+                let value = ValueId { index: first.index + name.member, ..first };
+                let defined = self.store.value(value.index).ty;
+                if defined == ty { Ok(value) } else { Err(self.type_mismatch(name, ty, defined)) }
+            }
+            _ => self.resolve_slowly(name, ty),
+        }
+    }
+
+    fn resolve_slowly(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
+        let binding = self.scope.bindings.get(name.name).copied();
+        if let Some(Binding { count, .. }) = binding.filter(|binding| name.member >= binding.count) {
+            return Err(self.no_such_member(name, count));
+        }
+        // A name of another isolated body keeps its placeholder, which the verifier reports.
+        let location = binding.map_or(Location::UNKNOWN, |_| self.location_at(self.definition_offset(name)));
+        let placeholder = self.store.add_argument(NONE, ty, location);
+        let placeholder = self.store.value_id(placeholder);
+        if binding.is_none() {
+            self.scope.forward.entry(name.name).or_default().push(Forward { name, ty, placeholder });
+        }
+        Ok(placeholder)
+    }
+
+    /// Resolves `names` with `types`, one for each, and appends them to the operands of `state`.
+    #[inline]
+    pub fn add_operands(&mut self, state: &mut OpState, names: &[ValueName<'s>], types: &[Type]) -> Parsed<()> {
+        if names.len() != types.len() {
+            let offset = names.first().map_or(self.previous_end, |name| name.offset);
+            let (operands, types) = (counted(names.len(), "operand"), counted(types.len(), "type"));
+            return Err(self.error_at(offset, format_args!("{operands} cannot have {types}")));
+        }
+        names
+            .iter()
+            .zip(types)
+            .try_for_each(|(&name, &ty)| self.resolve(name, ty).map(|value| _ = state.add_operand(value)))
+    }
+
+    /// Resolves `names`, all of type `ty`, and appends them to the operands of `state`.
+    #[inline]
+    pub fn add_operands_of(&mut self, state: &mut OpState, names: &[ValueName<'s>], ty: Type) -> Parsed<()> {
+        names.iter().try_for_each(|&name| self.resolve(name, ty).map(|value| _ = state.add_operand(value)))
+    }
+
+    /// Lets `name` stand for `count` values from `first` on.
+    #[inline]
+    pub(super) fn define(&mut self, name: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
+        if !self.scope.bindings.insert(Binding { name: name.name, first: self.store.value_id(first), count }) {
+            let error = self.error_at(name.offset, format_args!("`{name}` is defined twice"));
+            return Err(error.with_note(self.location_at(self.definition_offset(name)), "first defined here"));
+        }
+        if self.scope.forward.is_empty() { Ok(()) } else { self.settle_forward_uses(name, first, count) }
+    }
+
+    fn settle_forward_uses(&mut self, defined: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
+        for Forward { name, ty, placeholder } in self.scope.forward.remove(defined.name).unwrap_or_default() {
+            if name.member >= count {
+                return Err(self.no_such_member(name, count));
+            }
+            let value = first + name.member;
+            if self.store.value(value).ty != ty {
+                let message =
+                    format!("`{name}` is defined as '{}', but was used as '{ty}'", self.store.value(value).ty);
+                return Err(self
+                    .error_at(defined.offset, message)
+                    .with_note(self.location_at(name.offset), "used here"));
+            }
+            if placeholder.stamp == self.store.stamp {
+                self.store.replace_uses(placeholder.index, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn definition_offset(&self, name: ValueName<'s>) -> usize {
+        let at_definition = self.scope.bindings.get(name.name).map_or(name.name, |binding| binding.name);
+        at_definition.as_ptr().addr() - self.text.as_ptr().addr() - 1
+    }
+
+    #[cold]
+    fn type_mismatch(&self, name: ValueName<'s>, used: Type, defined: Type) -> Diagnostic {
+        let error =
+            self.error_at(name.offset, format_args!("`{name}` is used as '{used}', but has the type '{defined}'"));
+        error.with_note(self.location_at(self.definition_offset(name)), "defined here")
+    }
+
+    #[cold]
+    fn no_such_member(&self, name: ValueName<'s>, count: u32) -> Diagnostic {
+        self.error_at(
+            name.offset,
+            format_args!("`{name}` is past the {} of that name", counted(count as usize, "value")),
+        )
+    }
+
+    /// Reads `^name`: a block of the region that the op stands in, which may be defined further down.
+    pub fn successor(&mut self) -> Parsed<BlockId> {
+        let block = self.label()?.block;
+        Ok(self.store.block_id(block))
+    }
+
+    /// Reads the `^name` that starts a block.
+    pub(super) fn define_label(&mut self) -> Parsed<u32> {
+        let start = self.offset;
+        let label = self.label()?;
+        if std::mem::replace(&mut label.is_defined, true) {
+            return Err(self.error_at(start, "this region already has a block of this name"));
+        }
+        Ok(label.block)
+    }
+
+    fn label(&mut self) -> Parsed<&mut Label> {
+        let (offset, name) = (self.offset, self.prefixed_name(b'^', "a block, such as `^bb1`")?);
+        let fresh = || Label { block: self.store.add_block(), offset, is_defined: false };
+        Ok(self.scope.labels.entry(name).or_insert_with(fresh))
+    }
+}

@@ -1,0 +1,175 @@
+//! Types, attributes and locations.
+
+use std::sync::OnceLock;
+
+use super::{Print, Printer};
+use crate::definitions::define::Mnemonic;
+use crate::support::Identifier;
+use crate::values::attributes::{Repr, print_integer};
+use crate::values::payload::{Erased, Footprint};
+use crate::values::types::FunctionType;
+use crate::values::{Attribute, BitInt, Location, Part, Type};
+
+/// Whether the spelling is short and the same in every file, so that it can be kept with the value.
+fn is_kept(footprint: Footprint) -> bool {
+    !footprint.needs_state && footprint.size <= 512
+}
+
+impl Print for Type {
+    #[inline]
+    fn print(self, p: &mut Printer<'_>) {
+        match self.text().get() {
+            Some(text) => _ = p.text(text),
+            None => p.unfamiliar_type(self),
+        }
+    }
+}
+
+impl Print for &Attribute {
+    fn print(self, p: &mut Printer<'_>) {
+        match &self.0 {
+            Repr::Unit => _ = p.text("unit"),
+            &Repr::Integer(ty, _) if ty.is_bool() => _ = p.attribute_without_type(self),
+            &Repr::Integer(ty, _) | &Repr::Float(ty, _) => _ = p.attribute_without_type(self).text(" : ").print(ty),
+            &Repr::Type(ty) => _ = p.print(ty),
+            &Repr::Enum(info, bits) => info.print_body(bits, p.text("#").text(info.name().unwrap_or_default())),
+            Repr::Shared(_) if self.footprint().needs_state && p.print_by_alias(Part::Attribute(self)) => {}
+            Repr::Shared(shared) => {
+                let Some(payload) = self.payload() else { return };
+                match shared.text().filter(|_| is_kept(self.footprint()) && p.layout.is_none()) {
+                    Some(text) => p.keep_spelling(payload, text),
+                    None => p.payload(payload),
+                }
+            }
+        }
+    }
+}
+
+/// `loc(...)`
+impl Print for &Location {
+    fn print(self, p: &mut Printer<'_>) {
+        p.text("loc(").nested_location(self).text(")");
+    }
+}
+
+impl Printer<'_> {
+    fn unfamiliar_type(&mut self, ty: Type) {
+        let footprint = ty.footprint();
+        if is_kept(footprint) {
+            self.keep_spelling(ty.payload(), ty.text());
+        } else if !(footprint.needs_state && self.print_by_alias(Part::Type(ty))) {
+            self.payload(ty.payload());
+        }
+    }
+
+    /// Prints `payload` from `kept`, which it fills the first time.
+    #[inline]
+    fn keep_spelling(&mut self, payload: &dyn Erased, kept: &OnceLock<Box<str>>) {
+        if let Some(text) = kept.get() {
+            self.text(text);
+            return;
+        }
+        let (start, layout) = (self.out.len(), self.layout.take());
+        self.payload(payload);
+        self.layout = layout;
+        // What a message has cut off is not the whole spelling.
+        if self.out.len() <= self.enough {
+            kept.get_or_init(|| self.out[start..].into());
+        }
+    }
+
+    pub(super) fn payload(&mut self, payload: &dyn Erased) {
+        self.deeper(|p| payload.print(p));
+    }
+
+    /// Prints a number or string without the type that would follow it. Any other attribute prints as usual.
+    pub fn attribute_without_type(&mut self, attribute: &Attribute) -> &mut Self {
+        if let Some(flag) = attribute.as_bool() {
+            self.print(flag)
+        } else if let Some((value, ty)) = attribute.as_integer().zip(attribute.ty()) {
+            self.integer(&value, ty)
+        } else if let Some(value) = attribute.as_float() {
+            self.print(value)
+        } else if let Some(text) = attribute.as_text() {
+            self.string(text)
+        } else {
+            self.print(attribute)
+        }
+    }
+
+    /// Prints `value` as a number, with a sign unless `ty` is unsigned.
+    pub fn integer(&mut self, value: &BitInt, ty: Type) -> &mut Self {
+        print_integer(self, value, ty);
+        self
+    }
+
+    /// Prints an element of an array, where `i64` and `f64` go without saying.
+    pub(crate) fn element_attribute(&mut self, attribute: &Attribute) -> &mut Self {
+        match attribute.0 {
+            Repr::Integer(ty, value) if ty == Type::i64() => self.print(value),
+            Repr::Float(ty, _) if ty == Type::f64() => match attribute.as_float().and_then(|f| f.decimal_literal()) {
+                Some(decimal) => self.text(&decimal),
+                None => self.print(attribute),
+            },
+            _ => self.print(attribute),
+        }
+    }
+
+    /// Prints `{name = value, flag}`.
+    pub fn dictionary<'e>(&mut self, entries: impl IntoIterator<Item = (Identifier, &'e Attribute)>) -> &mut Self {
+        self.text("{").group(|p| {
+            p.list_with(
+                entries,
+                |p, (name, value)| {
+                    if value.is_unit() { p.print(name) } else { p.print(name).text(" = ").print(value) }
+                },
+            )
+        });
+        self.text("}")
+    }
+
+    /// Prints `(inputs) -> results`.
+    #[inline]
+    pub fn functional_type(
+        &mut self,
+        inputs: impl IntoIterator<Item = Type>,
+        results: impl IntoIterator<Item = Type, IntoIter: Clone>,
+    ) -> &mut Self {
+        self.text("(").group(|p| p.list(inputs)).text(")").soft_break().text("-> ").result_types(results)
+    }
+
+    /// Prints what follows an arrow: one type alone, unless it is a function type, and any others in parentheses.
+    #[inline]
+    pub fn result_types(&mut self, results: impl IntoIterator<Item = Type, IntoIter: Clone>) -> &mut Self {
+        let all = results.into_iter();
+        let mut rest = all.clone();
+        match (rest.next(), rest.next()) {
+            (Some(only), None) if !only.is::<FunctionType>() => self.print(only),
+            _ => self.text("(").group(|p| p.list(all)).text(")"),
+        }
+    }
+
+    /// Prints a dialect's type or attribute in full: `sigil`, which is `!` or `#`, then its name and body.
+    pub fn mnemonic<T: Mnemonic>(&mut self, sigil: &str, payload: &T) {
+        payload.print_body(self.text(sigil).text(T::NAME));
+    }
+
+    /// Prints `attribute`, whose payload is `payload`, as it stands in an op's syntax: from its `<` on, if it has one.
+    pub fn mnemonic_body<T: Mnemonic>(&mut self, attribute: &Attribute, payload: &T) {
+        let start = self.out.len();
+        if !attribute.footprint().needs_state {
+            payload.print_body(self);
+        }
+        if self.out.len() == start {
+            self.print(attribute);
+        }
+    }
+
+    /// Prints what stands inside `loc(...)`, or its alias.
+    pub(crate) fn nested_location(&mut self, location: &Location) -> &mut Self {
+        if !self.print_by_alias(Part::Location(location)) {
+            self.deeper(|p| location.print_contents(p));
+        }
+        self
+    }
+}

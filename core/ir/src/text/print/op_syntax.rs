@@ -1,0 +1,158 @@
+//! The interpreter that prints a valid op by the program of its syntax string.
+
+use isogloss_syntax::Print;
+use isogloss_syntax::op::{Anchors, Arity, Item, Kind, Piece};
+use smallvec::SmallVec;
+
+use super::{Printer, RegionStyle};
+use crate::definitions::define::custom_form::{OpSyntax, SyntaxField};
+use crate::definitions::define::print_plan::Action;
+use crate::ir::{Op, Values};
+
+/// An op with its syntax.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    op: Op<'a>,
+    syntax: &'a OpSyntax,
+}
+
+impl Printer<'_> {
+    /// Prints all that follows the name of `op`.
+    pub(super) fn by_syntax(&mut self, op: Op<'_>, syntax: &OpSyntax) {
+        let subject = Subject { op, syntax };
+        for step in &syntax.printing {
+            // These are too short for a call of `memcpy` to pay.
+            for character in step.text.chars() {
+                self.out.push(character);
+            }
+            if step.has_soft_break {
+                self.soft_break();
+            }
+            match &step.action {
+                Action::Operand(index) => _ = self.print(op.operand(*index)),
+                Action::OperandType(index) => _ = self.print(op.operand(*index).ty()),
+                Action::ResultType(index) => _ = self.print(op.result(*index).ty()),
+                Action::IfAnyAttribute(step) => {
+                    if subject.has_attributes() {
+                        subject.steps(self, std::slice::from_ref(step));
+                    }
+                }
+                Action::Other(step) => subject.steps(self, std::slice::from_ref(step)),
+                Action::Nothing => {}
+            }
+        }
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// Whether the op stores any property or attribute. A property at its default is not stored.
+    #[inline]
+    fn has_attributes(&self) -> bool {
+        self.op.data().properties.len > 0 || !self.op.discardable_attributes().is_empty()
+    }
+
+    #[inline(never)]
+    fn steps(&self, p: &mut Printer<'_>, steps: &[Print<Item, Anchors>]) {
+        for step in steps {
+            match step {
+                Print::Text(text) => _ = p.text(text),
+                Print::SoftBreak => _ = p.soft_break(),
+                Print::Newline => _ = p.newline(),
+                Print::Value(Item::Piece(piece)) => self.piece(p, *piece),
+                Print::Value(Item::Attributes { has_keyword }) => {
+                    if self.has_attributes() {
+                        self.attributes(p, *has_keyword);
+                    }
+                }
+                Print::Value(Item::FunctionalType([inputs, results])) => {
+                    p.functional_type(self.values(*inputs).types(), self.values(*results).types());
+                }
+                Print::Value(Item::Directive(number)) => (self.syntax.directives[*number].print)(self.op, p),
+                Print::Choice { condition, then, otherwise } => {
+                    let branch = if self.has_any(condition) { then } else { otherwise };
+                    if !branch.is_empty() {
+                        self.steps(p, branch);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The operands or results that `piece` is about.
+    fn values(&self, piece: Piece) -> Values<'a> {
+        match piece.field().map(|at| &self.syntax.fields[at]) {
+            Some(field) if field.kind == Kind::Output => self.op.result_group(field.index),
+            Some(field) => self.op.operand_group(field.index),
+            None if piece == Piece::AllTypes(Kind::Output) => self.op.results(),
+            None => self.op.operands(),
+        }
+    }
+
+    /// Whether the op has any of `anchors`.
+    #[inline]
+    fn has_any(&self, anchors: &[Piece]) -> bool {
+        anchors.iter().any(|&anchor| {
+            let Piece::Field(at) = anchor else { return !self.values(anchor).is_empty() };
+            let SyntaxField { kind, arity, index, .. } = self.syntax.fields[at];
+            match (kind, arity) {
+                (Kind::Property | Kind::Flag, _) => self.op.is_property_set(index),
+                (Kind::Region, Arity::One) => !self.op.region(index).is_empty(),
+                (Kind::Region, _) => self.op.regions().len() > index,
+                (Kind::Successor, _) => self.op.successors().len() > index,
+                (_, Arity::Lists) => self.op.operand_lists(index).next().is_some(),
+                _ => !self.values(anchor).is_empty(),
+            }
+        })
+    }
+
+    fn piece(&self, p: &mut Printer<'_>, piece: Piece) {
+        match (piece, piece.field().map(|at| &self.syntax.fields[at])) {
+            (Piece::Field(_), Some(field)) => self.field(p, field),
+            (Piece::Types(_), Some(&SyntaxField { arity: Arity::Lists, index, .. })) => {
+                p.list_with(self.op.operand_lists(index), |p, list| p.text("(").list(list.types()).text(")"));
+            }
+            (Piece::Operands, _) => _ = p.list(self.op.operands()),
+            _ => _ = p.list(self.values(piece).types()),
+        }
+    }
+
+    #[inline(never)]
+    fn field(&self, p: &mut Printer<'_>, &SyntaxField { kind, arity, index, .. }: &SyntaxField) {
+        let op = self.op;
+        // Only the last field of regions or successors may vary in size.
+        let count = if arity == Arity::One { 1 } else { usize::MAX };
+        match kind {
+            Kind::Property | Kind::Flag => {
+                if let Some(value) = op.property_at(index) {
+                    (op.name().description().properties[index].values.print)(value, p);
+                }
+            }
+            Kind::Region => {
+                let regions = op.regions().skip(index).take(count);
+                p.list_with(regions, |p, region| p.region(region, RegionStyle::new().hide_terminator()));
+            }
+            Kind::Successor => _ = p.list(op.successors().skip(index).take(count)),
+            _ if arity == Arity::Lists => {
+                p.list_with(op.operand_lists(index), |p, list| p.text("(").list(list).text(")"));
+            }
+            _ => _ = p.list(op.operand_group(index)),
+        }
+    }
+
+    /// Prints the attributes, and the properties that nothing else has printed or will.
+    #[inline(never)]
+    fn attributes(&self, p: &mut Printer<'_>, has_keyword: bool) {
+        let declared = &self.op.name().description().properties;
+        let mut elided = SmallVec::<[&str; 8]>::from_slice(&self.syntax.counted);
+        for property in &self.syntax.program.properties {
+            if property.within.iter().all(|branch| self.has_any(&branch.anchors) == branch.is_main) {
+                elided.push(declared[self.syntax.fields[property.field].index].name.as_str());
+            }
+        }
+        if has_keyword {
+            p.attributes_with_keyword(self.op, &elided)
+        } else {
+            p.attributes(self.op, &elided)
+        };
+    }
+}

@@ -1,0 +1,108 @@
+//! Flat lists of numbers.
+
+use super::ElementLayout;
+use crate::Printer;
+use crate::values::{AttrDef, Attribute, BitInt, Invalid, Payload, Type};
+
+/// `array<i32: 1, 2>`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DenseArray {
+    layout: ElementLayout,
+    data: Box<[u8]>,
+}
+
+impl DenseArray {
+    /// The array of these integer or float attributes, all of type `element`.
+    pub fn new(element: Type, values: impl IntoIterator<Item = Attribute>) -> Result<Self, Invalid> {
+        let layout = Self::layout_of(element)?;
+        let mut data = Vec::new();
+        values.into_iter().try_for_each(|value| layout.write_attribute(&value, &mut data))?;
+        Ok(Self::from_layout(layout, data))
+    }
+
+    pub(crate) fn layout_of(element: Type) -> Result<ElementLayout, Invalid> {
+        let layout = ElementLayout::of(element).filter(|layout| !layout.is_complex);
+        let layout = layout.filter(|layout| layout.width == 1 || layout.width.is_multiple_of(8));
+        layout.ok_or_else(|| {
+            Invalid::rule(format!(
+                "a dense array holds booleans, or integers or floats of whole bytes, not '{element}'"
+            ))
+        })
+    }
+
+    pub(crate) fn from_layout(layout: ElementLayout, data: Vec<u8>) -> Self {
+        Self { layout, data: data.into() }
+    }
+
+    fn of_primitives(scalar: Type, data: impl Iterator<Item = u8>) -> Self {
+        Self { layout: Self::layout_of(scalar).expect("a primitive type"), data: data.collect() }
+    }
+
+    /// The type of the elements.
+    pub fn element(&self) -> Type {
+        self.layout.scalar
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.data.len() / self.layout.scalar_bytes()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.data.is_empty()
+    }
+
+    /// The elements, as integer or float attributes.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Attribute> + DoubleEndedIterator + Clone {
+        self.elements().map(|bytes| self.layout.read(bytes))
+    }
+
+    /// The low 64 bits of each element, as a signed number.
+    pub fn integers(&self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator + Clone {
+        let low_bits = |bytes: &[u8]| bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | i64::from(byte));
+        self.elements().map(move |bytes| BitInt::new(self.layout.width, low_bits(bytes)).to_i64().unwrap_or_default())
+    }
+
+    fn elements(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.data.chunks_exact(self.layout.scalar_bytes())
+    }
+
+    pub(crate) fn print_elements(&self, p: &mut Printer<'_>) {
+        p.list_with(self.elements(), |p, element| {
+            self.layout.print(p, element);
+            p
+        });
+    }
+}
+
+impl FromIterator<i32> for DenseArray {
+    fn from_iter<I: IntoIterator<Item = i32>>(values: I) -> Self {
+        Self::of_primitives(Type::i32(), values.into_iter().flat_map(i32::to_le_bytes))
+    }
+}
+
+impl FromIterator<i64> for DenseArray {
+    fn from_iter<I: IntoIterator<Item = i64>>(values: I) -> Self {
+        Self::of_primitives(Type::i64(), values.into_iter().flat_map(i64::to_le_bytes))
+    }
+}
+
+impl FromIterator<bool> for DenseArray {
+    fn from_iter<I: IntoIterator<Item = bool>>(values: I) -> Self {
+        Self::of_primitives(Type::i1(), values.into_iter().map(u8::from))
+    }
+}
+
+impl Payload for DenseArray {
+    fn print(&self, p: &mut Printer<'_>) {
+        self.print_elements(p.text("array<").print(self.element()).text(if self.is_empty() { "" } else { ": " }));
+        p.text(">");
+    }
+
+    fn text_size(&self) -> usize {
+        2 * self.data.len()
+    }
+}
+
+impl AttrDef for DenseArray {}

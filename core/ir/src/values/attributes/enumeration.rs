@@ -1,0 +1,119 @@
+//! Enumerations and sets of flags, as attributes that are held inline.
+
+use std::hash::{Hash, Hasher};
+
+use super::Repr;
+use crate::Printer;
+use crate::support::separated;
+use crate::values::{Attribute, Type};
+
+#[derive(Debug)]
+enum Storage {
+    /// A builtin integer attribute of this width.
+    Integer(u32),
+    /// `#dialect.name<keyword>`
+    Named(&'static str),
+}
+
+/// The keywords of an [`Enumeration`](crate::define::Enumeration), and how an attribute holds one. It compares by address, so keep it in a `static`.
+#[derive(Debug)]
+pub struct EnumInfo {
+    storage: Storage,
+    cases: &'static [(&'static str, u64)],
+    /// What stands between flags; `None` for a plain enumeration.
+    pub(crate) separator: Option<&'static str>,
+    pub(crate) doc: &'static str,
+}
+
+impl PartialEq for EnumInfo {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for EnumInfo {}
+
+impl Hash for EnumInfo {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+impl EnumInfo {
+    /// Keywords with their values, held as integer attributes of `width` bits.
+    pub const fn integer(width: u32, cases: &'static [(&'static str, u64)]) -> Self {
+        Self { storage: Storage::Integer(width), cases, separator: None, doc: "" }
+    }
+
+    /// Keywords with their values, held as the dialect attribute `name`: `#name<keyword>`.
+    pub const fn named(name: &'static str, cases: &'static [(&'static str, u64)]) -> Self {
+        Self { storage: Storage::Named(name), cases, separator: None, doc: "" }
+    }
+
+    /// Makes the values bits that combine, printed with `separator` between them. A keyword may stand for several bits.
+    #[must_use]
+    pub const fn flags(self, separator: &'static str) -> Self {
+        Self { separator: Some(separator), ..self }
+    }
+
+    /// Sets the Markdown of its reference page.
+    #[must_use]
+    pub const fn document(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
+    }
+
+    pub(crate) fn name(&self) -> Option<&'static str> {
+        if let Storage::Named(name) = self.storage { Some(name) } else { None }
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let keywords = separated(self.cases.iter().map(|(keyword, _)| keyword), ", ");
+        format!("{} of {keywords}", if self.separator.is_some() { "any" } else { "one" })
+    }
+
+    #[inline]
+    pub(crate) fn attribute(&'static self, bits: u64) -> Attribute {
+        match self.storage {
+            Storage::Integer(width) => Attribute::integer(Type::integer(width), bits as i64),
+            Storage::Named(_) => Attribute(Repr::Enum(self, bits)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bits(&'static self, attribute: &Attribute) -> Option<u64> {
+        match (&self.storage, &attribute.0) {
+            (&Storage::Integer(width), &Repr::Integer(ty, bits)) if ty == Type::integer(width) => Some(bits as u64),
+            (Storage::Named(_), &Repr::Enum(info, bits)) if info == self => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn value(&self, keyword: &[u8]) -> Option<u64> {
+        self.cases.iter().find(|(known, _)| known.as_bytes() == keyword).map(|&(_, value)| value)
+    }
+
+    pub(crate) fn print_keywords(&self, bits: u64, p: &mut Printer<'_>) {
+        if let Some((keyword, _)) = self.cases.iter().find(|&&(_, value)| value == bits) {
+            p.identifier_or_string(keyword);
+            return;
+        }
+        // Keywords for several bits go first, the last declared of them first.
+        let groups = self.cases.iter().rev().filter(|(_, value)| value.count_ones() > 1);
+        let singles = self.cases.iter().filter(|(_, value)| value.count_ones() == 1);
+        // Then come those that share bits with one already printed, if nothing else spells the rest.
+        let apart = groups.clone().chain(singles).map(|case| (case, false));
+        let mut left = bits;
+        for (&(keyword, value), may_overlap) in apart.chain(groups.map(|case| (case, true))) {
+            if left & value == value || (may_overlap && bits & value == value && left & value != 0) {
+                p.text(if left == bits { "" } else { self.separator.unwrap_or_default() })
+                    .identifier_or_string(keyword);
+                left &= !value;
+            }
+        }
+    }
+
+    pub(crate) fn print_body(&self, bits: u64, p: &mut Printer<'_>) {
+        self.print_keywords(bits, p.text("<"));
+        p.text(">");
+    }
+}

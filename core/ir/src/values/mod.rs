@@ -1,0 +1,16 @@
+//! The second layer: the immutable values that IR is annotated with. These are numbers, types, attributes, affine maps and
+//! locations. They belong to no one `Ir` or context, so they can be shared freely, also between threads.
+
+pub mod affine;
+pub mod attributes;
+pub(crate) mod location;
+pub(crate) mod number;
+pub(crate) mod opaque;
+pub(crate) mod payload;
+pub mod types;
+
+pub use attributes::{AttrDef, Attribute, Dictionary, SymbolRef, Text};
+pub use location::{FilePosition, Location, LocationKind};
+pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
+pub use payload::{Invalid, Part, Payload};
+pub use types::{Type, TypeDef};
