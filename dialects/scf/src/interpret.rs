@@ -1,4 +1,7 @@
 //! What the sequential ops do in the interpreter.
+//!
+//! An op does not run its regions itself. Its `interpret` tells the machine which region to enter, and for a loop,
+//! `resume` decides what comes next each time that a region is left.
 
 use isogloss_ir::{BitInt, Sign};
 use isogloss_passes::interpreter::{Datum, Exit, Interpret, Machine, Outcome, Step, Trap};
@@ -19,9 +22,10 @@ impl<'a> Interpret<'a> for ExecuteRegion<'a> {
 
 impl<'a> Interpret<'a> for If<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        Ok(self
-            .region_for(machine.boolean(self.condition())?)
-            .map_or_else(Step::done, |region| Step::enter(region, [])))
+        match self.region_for(machine.boolean(self.condition())?) {
+            Some(region) => Ok(Step::enter(region, [])),
+            None => Ok(Step::done()),
+        }
     }
 }
 
@@ -33,7 +37,7 @@ impl<'a> Interpret<'a> for IndexSwitch<'a> {
 
 impl<'a> Interpret<'a> for For<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        start_turn(*self, machine, machine.integer(self.lower_bound())?, machine.all(self.initial())?)
+        start_iteration(*self, machine, machine.integer(self.lower_bound())?, machine.all(self.initial())?)
     }
 
     fn resume(&self, machine: &mut Machine<'a>, exit: Exit<'a>) -> Outcome<'a> {
@@ -41,10 +45,11 @@ impl<'a> Interpret<'a> for For<'a> {
         if step.is_zero() || (step.is_negative() && !self.is_unsigned()) {
             return Err(Trap::undefined(format_args!("runs with the step {step}")));
         }
-        match counter.overflowing_add(&step, sign_of(*self)) {
-            (_, true) => Err(Trap::undefined("makes its counter wrap")),
-            (next, false) => start_turn(*self, machine, next, exit.into_values()),
+        let (next, wraps) = counter.overflowing_add(&step, sign_of(*self));
+        if wraps {
+            return Err(Trap::undefined("makes its counter wrap"));
         }
+        start_iteration(*self, machine, next, exit.into_values())
     }
 }
 
@@ -52,14 +57,15 @@ fn sign_of(op: For<'_>) -> Sign {
     if op.is_unsigned() { Sign::Unsigned } else { Sign::Signed }
 }
 
-fn start_turn<'a>(
+/// Enters the body with these arguments, or ends the loop if `counter` has reached the upper bound.
+fn start_iteration<'a>(
     op: For<'a>,
     machine: &Machine<'a>,
     counter: BitInt,
     carried: impl Iterator<Item = Datum>,
 ) -> Outcome<'a> {
-    let goes_on = counter.compare(&machine.integer(op.upper_bound())?, sign_of(op)).is_lt();
-    Ok(if goes_on {
+    let is_in_range = counter.compare(&machine.integer(op.upper_bound())?, sign_of(op)).is_lt();
+    Ok(if is_in_range {
         Step::enter(op.body(), [counter.into()].into_iter().chain(carried))
     } else {
         Step::results(carried)
@@ -73,6 +79,7 @@ impl<'a> Interpret<'a> for While<'a> {
 
     fn resume(&self, machine: &mut Machine<'a>, exit: Exit<'a>) -> Outcome<'a> {
         Ok(match exit.terminator().and_then(|exit| exit.cast::<Condition>()) {
+            // The second region has yielded.
             None => Step::enter(self.before(), exit.into_values()),
             Some(test) if machine.boolean(test.condition())? => Step::enter(self.after(), exit.into_values()),
             Some(_) => Step::results(exit.into_values()),

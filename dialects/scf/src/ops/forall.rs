@@ -9,18 +9,18 @@ use isogloss_ir::{
     op, separated,
 };
 
-use super::block_of;
-use super::parallel::visit_grid_edges;
+use super::parallel::visit_parallel_edges;
 use super::syntax::{Assignments, parse_counters, print_arrow_with_parentheses, print_assignments};
+use super::{block_of, terminator_of};
 
-/// What a list of constant bounds holds where an operand gives the bound.
+/// In a list of static bounds, the entry which says that an operand gives this bound.
 pub(crate) const DYNAMIC: i64 = i64::MIN;
 
-/// The properties that hold the lower bounds, upper bounds and steps.
-pub(crate) const BOUND_LISTS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+/// The names of the properties that hold the static lower bounds, upper bounds and steps.
+pub(crate) const STATIC_BOUND_NAMES: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
 
-/// Runs its body for each point of a grid, in any order or at once. All points write parts of shared tensors, which
-/// become the results.
+/// Runs its body once for each combination of its counters, in any order or in parallel. The iterations write parts of
+/// shared tensors, which become the results.
 ///
 /// ```mlir
 /// scf.forall (%i, %j) in (%rows, 4) {
@@ -40,18 +40,18 @@ pub struct Forall {
     dynamic_lower_bounds: Vec<Operand<Index>>,
     dynamic_upper_bounds: Vec<Operand<Index>>,
     dynamic_steps: Vec<Operand<Index>>,
-    /// What the shared tensors hold at first.
+    /// The initial contents of the shared tensors.
     outputs: Vec<Operand<RankedTensor>>,
-    /// One for each dimension; the least `i64` stands for the next of `dynamic_lower_bounds`.
+    /// The lower bound of each dimension. The least `i64` means that the next of `dynamic_lower_bounds` gives it.
     #[name = "staticLowerBound"]
     static_lower_bounds: Property<Vec<i64>>,
-    /// Likewise.
+    /// The upper bound of each dimension, in the same form.
     #[name = "staticUpperBound"]
     static_upper_bounds: Property<Vec<i64>>,
-    /// Likewise.
+    /// The step of each dimension, in the same form.
     #[name = "staticStep"]
     static_steps: Property<Vec<i64>>,
-    /// Attributes of a device's dialect that say where each dimension runs. One more may mask processors.
+    /// Attributes of a device's dialect that say where each dimension runs. One extra entry may mask processors.
     mapping: Option<Property<Array>>,
     written: Vec<Output<AnyType>>,
     body: Region<OneBlock>,
@@ -72,7 +72,7 @@ impl<'a> Forall<'a> {
         self.static_lower_bounds().len()
     }
 
-    /// The arguments of the body that count.
+    /// The induction variables, which are the first arguments of the body.
     pub fn counters(self) -> Values<'a> {
         block_of(self.body()).arguments().slice(..self.rank())
     }
@@ -92,6 +92,12 @@ impl<'a> Forall<'a> {
         })
     }
 
+    /// Whether it has no shared tensors, and no op in its terminator.
+    pub(crate) fn writes_nothing(self) -> bool {
+        self.outputs().is_empty() && terminator_of(self.body()).children().next().is_none()
+    }
+
+    /// The static list and the operands, for each of the lower bounds, the upper bounds and the steps.
     fn bound_lists(self) -> [(&'a DenseArray, Values<'a>); 3] {
         [
             (self.static_lower_bounds(), self.dynamic_lower_bounds()),
@@ -103,32 +109,49 @@ impl<'a> Forall<'a> {
 
 impl<'a> RegionBranch<'a> for Forall<'a> {
     fn visit_edges(&self, source: Op<'a>, _: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
-        visit_grid_edges(**self, source, visit);
+        visit_parallel_edges(**self, source, visit);
     }
 }
 
 fn verify_forall(op: Forall<'_>) -> Verdict {
-    let (rank, outputs) = (op.rank(), op.outputs().types());
-    for (name, (numbers, values)) in BOUND_LISTS.into_iter().zip(op.bound_lists()) {
+    verify_bounds(op)?;
+    verify_types(op)?;
+    verify_mapping(op)
+}
+
+fn verify_bounds(op: Forall<'_>) -> Verdict {
+    let rank = op.rank();
+    for (name, (numbers, operands)) in STATIC_BOUND_NAMES.into_iter().zip(op.bound_lists()) {
         ensure!(op, numbers.len() == rank, "has {}, but {} in `{name}`", counted(rank, "dimension"), numbers.len());
-        let (gaps, given) = (numbers.integers().filter(|&number| number == DYNAMIC).count(), values.len());
-        ensure!(op, gaps == given, "needs {} for `{name}`, not {given}", counted(gaps, "operand"));
+        let needed = numbers.integers().filter(|&number| number == DYNAMIC).count();
+        let given = operands.len();
+        ensure!(op, needed == given, "needs {} for `{name}`, not {given}", counted(needed, "operand"));
     }
-    let gives_outputs = op.results().types().eq(outputs.clone());
-    ensure!(op, gives_outputs, "needs results of the types of its outputs, ({})", separated(outputs.clone(), ", "));
-    let wanted = std::iter::repeat_n(Type::index(), rank).chain(outputs);
-    let takes_them = block_of(op.body()).arguments().types().eq(wanted.clone());
-    ensure!(op, takes_them, "needs its body to take ({})", separated(wanted, ", "));
+    Ok(())
+}
+
+fn verify_types(op: Forall<'_>) -> Verdict {
+    let outputs = op.outputs().types();
+    let results_match = op.results().types().eq(outputs.clone());
+    ensure!(op, results_match, "needs results of the types of its outputs, ({})", separated(outputs, ", "));
+    let wanted = std::iter::repeat_n(Type::index(), op.rank()).chain(outputs);
+    let arguments_match = block_of(op.body()).arguments().types().eq(wanted.clone());
+    ensure!(op, arguments_match, "needs its body to take ({})", separated(wanted, ", "));
+    Ok(())
+}
+
+fn verify_mapping(op: Forall<'_>) -> Verdict {
     let Some(mapping) = op.mapping().filter(|mapping| !mapping.is_empty()) else { return Ok(()) };
+    // The dialects of devices are not known here, so any attribute of a dialect will do. Those print with a `#`.
     if let Some(entry) = mapping.iter().find(|entry| !entry.to_string().starts_with('#')) {
         bail!(op, "maps a dimension to {entry}, which is not an attribute of a device's dialect");
     }
-    let entries = mapping.len();
+    let (rank, entries) = (op.rank(), mapping.len());
     ensure!(op, (rank..=rank + 1).contains(&entries), "has {}, but maps {entries}", counted(rank, "dimension"));
     Ok(())
 }
 
-/// Reads `(%a, 4)`, with an entry for each dimension, and adds the operands.
+/// Reads a list such as `(%a, 4)`, with an entry for each dimension. It adds the operands, and returns the static list.
 fn parse_bounds(p: &mut Parser<'_>, state: &mut OpState, rank: usize) -> Parsed<Vec<i64>> {
     let start = p.offset();
     let numbers: Vec<i64> = p.delimited("(", ")", |p| {
@@ -136,7 +159,8 @@ fn parse_bounds(p: &mut Parser<'_>, state: &mut OpState, rank: usize) -> Parsed<
             return p.integer();
         }
         let name = p.value_name()?;
-        p.add_operands_of(state, &[name], Type::index()).map(|()| DYNAMIC)
+        p.add_operands_of(state, &[name], Type::index())?;
+        Ok(DYNAMIC)
     })?;
     if numbers.len() != rank {
         return Err(p.error_at(start, format_args!("expected {}", counted(rank, "value"))));
@@ -144,19 +168,41 @@ fn parse_bounds(p: &mut Parser<'_>, state: &mut OpState, rank: usize) -> Parsed<
     Ok(numbers)
 }
 
+/// How one of the three lists of bounds appears in the text.
+#[derive(Clone, Copy)]
+enum ListSyntax {
+    /// It is written after this token.
+    After(&'static str),
+    /// It is left out, and all its entries are this number.
+    Implicit(i64),
+}
+
+/// The syntax of the lower bounds, the upper bounds and the steps. A loop is *normalized* if it counts from 0 by 1 in
+/// every dimension, and is then written `(%i) in (%upper)`.
+fn list_syntax(is_normalized: bool) -> [ListSyntax; 3] {
+    if is_normalized {
+        [ListSyntax::Implicit(0), ListSyntax::After("in"), ListSyntax::Implicit(1)]
+    } else {
+        [ListSyntax::After("="), ListSyntax::After("to"), ListSyntax::After("step")]
+    }
+}
+
 fn parse_forall(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     let mut arguments = parse_counters(p)?;
-    let (rank, is_normalized) = (arguments.len(), p.is_at("in"));
-    let tokens = if is_normalized { [None, Some("in"), None] } else { ["=", "to", "step"].map(Some) };
+    let rank = arguments.len();
+    // The number of operands in each group: the three lists of bounds, and the outputs.
     let mut sizes = [0; 4];
-    for (at, token) in tokens.into_iter().enumerate() {
-        let earlier = state.operand_count();
-        let numbers = match token {
-            Some(token) => p.expect(token).and_then(|()| parse_bounds(p, state, rank))?,
-            None => vec![i64::from(at > 0); rank],
+    for (group, syntax) in list_syntax(p.is_at("in")).into_iter().enumerate() {
+        let earlier_operands = state.operand_count();
+        let numbers = match syntax {
+            ListSyntax::After(token) => {
+                p.expect(token)?;
+                parse_bounds(p, state, rank)?
+            }
+            ListSyntax::Implicit(number) => vec![number; rank],
         };
-        sizes[at] = state.operand_count() - earlier;
-        state.set_attribute(BOUND_LISTS[at], DenseArray::from_iter(numbers));
+        sizes[group] = state.operand_count() - earlier_operands;
+        state.set_attribute(STATIC_BOUND_NAMES[group], DenseArray::from_iter(numbers));
     }
     let (outputs, types) = Assignments::parse_clause(p, "shared_outs")?;
     arguments.extend(outputs.arguments(p, &types)?);
@@ -169,11 +215,10 @@ fn parse_forall(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
 fn print_forall(op: Forall<'_>, p: &mut Printer<'_>) {
     let is_all = |numbers: &DenseArray, wanted| numbers.integers().all(|number| number == wanted);
     let is_normalized = is_all(op.static_lower_bounds(), 0) && is_all(op.static_steps(), 1);
-    let tokens = if is_normalized { [None, Some(" in ("), None] } else { [" = (", " to (", " step ("].map(Some) };
     p.text(" (").list(op.counters()).text(")");
-    for (token, bounds) in tokens.into_iter().zip(op.bounds()) {
-        let Some(token) = token else { continue };
-        p.text(token).list_with(bounds, |p, bound| match bound {
+    for (syntax, bounds) in list_syntax(is_normalized).into_iter().zip(op.bounds()) {
+        let ListSyntax::After(token) = syntax else { continue };
+        p.text(" ").text(token).text(" (").list_with(bounds, |p, bound| match bound {
             Bound::Constant(number) => p.print(number),
             Bound::Value(value) => p.print(value),
         });
@@ -186,11 +231,11 @@ fn print_forall(op: Forall<'_>, p: &mut Printer<'_>) {
         print_assignments(p.soft_break().text("shared_outs"), op.shared(), op.outputs());
         print_arrow_with_parentheses(p, op.results());
     }
-    let [lower, upper, steps] = BOUND_LISTS;
+    let [lower, upper, steps] = STATIC_BOUND_NAMES;
     p.text(" ").region(op.body(), style).attributes(*op, &["operandSegmentSizes", lower, upper, steps]);
 }
 
-/// Ends the body of an `scf.forall`. The ops in it write this point's parts of the shared tensors.
+/// Ends the body of an `scf.forall`. The ops in it write this iteration's parts of the shared tensors.
 #[op(
     "scf.forall.in_parallel",
     traits(Terminator, HasParent<Forall>, Pure, GraphRegions, NoTerminator),

@@ -10,14 +10,17 @@ use isogloss_ir::{
 use isogloss_passes::interpreter::Interpret;
 
 use super::syntax::{Assignments, print_arrow_with_parentheses, print_assignments};
-use super::{Yield, add_block, block_of, check_end, leaving, types_of};
+use super::{Yield, add_block, block_of, check_terminator, types_of};
 
 const UNSIGNED: &str = "unsignedCmp";
 
-/// Runs its body for each value of a counter, from a lower bound up to but without an upper bound.
+/// The position of the first initial value among the operands of an `scf.for`, after the two bounds and the step.
+const FIRST_INITIAL_VALUE: usize = 3;
+
+/// Runs its body for each value of a counter, from a lower bound up to but not including an upper bound.
 ///
 /// The step must be positive, and adding it must not make the counter wrap. The body takes the counter and the carried
-/// values, and yields those of the next turn. The results are the last carried values.
+/// values, and yields the carried values of the next iteration. The results are the last carried values.
 ///
 /// ```mlir
 /// %sum = scf.for %i = %low to %high step %one iter_args(%total = %zero) -> (i32) : i32 {
@@ -39,7 +42,7 @@ pub struct For {
     lower_bound: Operand<SignlessIntegerOrIndex>,
     upper_bound: Operand<SignlessIntegerOrIndex>,
     step: Operand<SignlessIntegerOrIndex>,
-    /// The carried values of the first turn.
+    /// The carried values of the first iteration.
     initial: Vec<Operand<AnyType>>,
     /// Whether the counter and the bounds compare as unsigned numbers.
     #[name = "unsignedCmp"]
@@ -57,19 +60,26 @@ impl<'a> For<'a> {
         step: ValueId,
         initial: &[ValueId],
     ) -> (OpId, BlockId) {
-        let (counter, carried) = (builder.value(lower_bound).ty(), types_of(builder, initial));
-        let op = For::build(builder, lower_bound, upper_bound, step, initial, &carried);
-        (op, add_block(builder, op, 0, [counter].into_iter().chain(carried)))
+        let counter_type = builder.value(lower_bound).ty();
+        let carried_types = types_of(builder, initial);
+        let op = For::build(builder, lower_bound, upper_bound, step, initial, &carried_types);
+        let body = add_block(builder, op, 0, std::iter::once(counter_type).chain(carried_types));
+        (op, body)
     }
 
-    /// The argument of the body that counts.
+    /// The induction variable, which is the first argument of the body.
     pub fn counter(self) -> Value<'a> {
         block_of(self.body()).argument(0)
     }
 
-    /// The other arguments of the body.
+    /// The arguments of the body that hold the carried values.
     pub fn carried(self) -> Values<'a> {
         block_of(self.body()).arguments().slice(1..)
+    }
+
+    /// What the arguments of the body are in the first iteration: the lower bound, and then the initial values.
+    pub(crate) fn first_arguments(self) -> Vec<ValueId> {
+        std::iter::once(self.lower_bound()).chain(self.initial()).map(Value::id).collect()
     }
 
     /// How many times the body runs, if that follows from what is `known` of the bounds and the step.
@@ -81,30 +91,43 @@ impl<'a> For<'a> {
             let bits = known(value)?.as_integer()?;
             if self.is_unsigned() { bits.to_u64().map(i128::from) } else { bits.to_i64().map(i128::from) }
         };
-        match u128::try_from(number(self.upper_bound())? - number(self.lower_bound())?) {
-            Ok(0) | Err(_) => Some(0),
-            Ok(span) => Some(span.div_ceil(u128::try_from(number(self.step())?).ok().filter(|&step| step > 0)?)),
+        let span = number(self.upper_bound())? - number(self.lower_bound())?;
+        if span <= 0 {
+            return Some(0);
         }
+        let step = number(self.step())?;
+        (step > 0).then(|| span.unsigned_abs().div_ceil(step.unsigned_abs()))
     }
 }
 
 impl<'a> RegionBranch<'a> for For<'a> {
     fn visit_edges(&self, source: Op<'a>, known: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
-        let is_entry = source == **self;
-        // Equal bounds need no constants, but the verifier must see the edges of such a loop too.
-        let trips = known(self.lower_bound()).and_then(|_| self.trip_count(known));
-        let first_operand = if is_entry { self.operand_group_range(3).start } else { 0 };
-        if trips.is_none_or(|trips| trips > u128::from(!is_entry)) {
-            visit(RegionEdge::new(source, Some(self.body())).forwarding(first_operand, self.carried()));
-        }
-        if !is_entry || trips.is_none_or(|trips| trips == 0) {
-            visit(RegionEdge::new(source, None).forwarding(first_operand, self.results()));
+        // `trip_count` knows that equal bounds mean zero iterations even if they are not constants. But the verifier,
+        // which passes no constants, must see all edges of such a loop too.
+        let trip_count = if known(self.lower_bound()).is_some() { self.trip_count(known) } else { None };
+        let may_run_more_than = |iterations| trip_count.is_none_or(|count| count > iterations);
+        let into_body = RegionEdge::new(source, Some(self.body()));
+        let out_of_loop = RegionEdge::new(source, None);
+        if source == **self {
+            if may_run_more_than(0) {
+                visit(into_body.forwarding(FIRST_INITIAL_VALUE, self.carried()));
+            }
+            if trip_count.is_none_or(|count| count == 0) {
+                visit(out_of_loop.forwarding(FIRST_INITIAL_VALUE, self.results()));
+            }
+        } else {
+            // The source is the `scf.yield`.
+            if may_run_more_than(1) {
+                visit(into_body.forwarding(0, self.carried()));
+            }
+            visit(out_of_loop.forwarding(0, self.results()));
         }
     }
 }
 
 fn verify_for(op: For<'_>) -> Verdict {
-    let (counter, wanted) = (block_of(op.body()).arguments().next().map(Value::ty), op.lower_bound().ty());
+    let counter = block_of(op.body()).arguments().next().map(Value::ty);
+    let wanted = op.lower_bound().ty();
     ensure!(op, counter == Some(wanted), "needs its body to take a counter of type '{wanted}' first");
     let (carried, results) = (op.initial().len(), op.results().len());
     ensure!(op, carried == results, "carries {}, but has {}", counted(carried, "value"), counted(results, "result"));
@@ -116,14 +139,18 @@ fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
         state.set_attribute(UNSIGNED, Attribute::UNIT);
     }
     let counter = p.value_name()?;
-    let mut after = |token| p.expect(token).and_then(|()| p.value_name());
-    let bounds = [after("=")?, after("to")?, after("step")?];
+    p.expect("=")?;
+    let lower_bound = p.value_name()?;
+    p.expect("to")?;
+    let upper_bound = p.value_name()?;
+    p.expect("step")?;
+    let step = p.value_name()?;
     let (carried, types) = Assignments::parse_clause(p, "iter_args")?;
     let ty = if p.eat(":") { p.ty()? } else { Type::index() };
     let arguments: ShortList<_> =
-        [Argument::new(counter, ty)].into_iter().chain(carried.arguments(p, &types)?).collect();
+        std::iter::once(Argument::new(counter, ty)).chain(carried.arguments(p, &types)?).collect();
     state.add_results(types.iter().copied()).add_regions([p.region(&arguments)?]);
-    p.add_operands_of(state, &bounds, ty)?;
+    p.add_operands_of(state, &[lower_bound, upper_bound, step], ty)?;
     carried.add_operands(p, state, &types)?;
     p.attributes(state)
 }
@@ -136,15 +163,16 @@ fn print_for(op: For<'_>, p: &mut Printer<'_>) {
         print_arrow_with_parentheses(p, op.results());
     }
     if !op.counter().ty().is_index() {
+        // MLIR prints two spaces here.
         p.text("  : ").print(op.counter().ty());
     }
     p.text(" ").region(op.body(), RegionStyle::new().hide_arguments().hide_terminator()).attributes(*op, &[UNSIGNED]);
 }
 
-/// Runs two regions in turn, until the `scf.condition` that ends the first is given false.
+/// Runs two regions alternately, until the condition of the `scf.condition` that ends the first is false.
 ///
-/// The first region takes the operands, and after that what the second yields. The second takes what the condition
-/// passes on, and the results are what it passes last.
+/// The first region receives the operands in the first iteration, and after that the values that the second yields. The
+/// second receives the values that the `scf.condition` passes on. The results are the values that it passes last.
 ///
 /// ```mlir
 /// %last = scf.while (%x = %start) : (i32) -> i32 {
@@ -189,29 +217,38 @@ impl While<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn define(builder: &mut Builder<'_>, initial: &[ValueId], results: &[Type]) -> (OpId, BlockId, BlockId) {
-        let (carried, op) = (types_of(builder, initial), While::build(builder, initial, results));
-        (op, add_block(builder, op, 0, carried), add_block(builder, op, 1, results.iter().copied()))
+        let initial_types = types_of(builder, initial);
+        let op = While::build(builder, initial, results);
+        let before = add_block(builder, op, 0, initial_types);
+        let after = add_block(builder, op, 1, results.iter().copied());
+        (op, before, after)
     }
 }
 
 impl<'a> RegionBranch<'a> for While<'a> {
     fn visit_edges(&self, source: Op<'a>, known: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
-        let into =
-            |region, first| RegionEdge::new(source, Some(region)).forwarding(first, block_of(region).arguments());
-        let Some(test) = source.cast::<Condition>() else { return visit(into(self.before(), 0)) };
-        let goes_on = known(test.condition()).and_then(|constant| constant.as_bool());
-        if goes_on != Some(false) {
-            visit(into(self.after(), 1));
+        let edge_into = |region, first_operand| {
+            RegionEdge::new(source, Some(region)).forwarding(first_operand, block_of(region).arguments())
+        };
+        let Some(terminator) = source.cast::<Condition>() else {
+            // Both the loop itself and its `scf.yield` lead to the first region.
+            visit(edge_into(self.before(), 0));
+            return;
+        };
+        // Operand 0 of the terminator is the condition, which is not forwarded.
+        let condition = known(terminator.condition()).and_then(|constant| constant.as_bool());
+        if condition != Some(false) {
+            visit(edge_into(self.after(), 1));
         }
-        if goes_on != Some(true) {
-            visit(leaving(**self, source).forwarding(1, self.results()));
+        if condition != Some(true) {
+            visit(RegionEdge::new(source, None).forwarding(1, self.results()));
         }
     }
 }
 
 fn verify_while(op: While<'_>) -> Verdict {
-    check_end::<Condition>(op.before(), "its first region")?;
-    check_end::<Yield>(op.after(), "its second region")
+    check_terminator::<Condition>(op.before(), "its first region")?;
+    check_terminator::<Yield>(op.after(), "its second region")
 }
 
 fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
@@ -235,7 +272,8 @@ fn print_while(op: While<'_>, p: &mut Printer<'_>) {
     p.text(" do ").region(op.after(), RegionStyle::new()).attributes_with_keyword(*op, &[]);
 }
 
-/// Ends the first region of an `scf.while`. It passes values to the second if the condition holds, else to the results.
+/// Ends the first region of an `scf.while`. If the condition is true, it passes its values to the second
+/// region. Otherwise they become the results of the loop.
 #[op(
     "scf.condition",
     traits(Terminator, HasParent<While>, Pure),

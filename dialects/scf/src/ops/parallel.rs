@@ -10,10 +10,10 @@ use isogloss_ir::{
 use isogloss_passes::rewrite::checked_constant_of;
 
 use super::syntax::{parse_arrow, parse_counters, print_arrow};
-use super::{add_block, block_of, check_end, end_of, types_of};
+use super::{add_block, block_of, check_terminator, terminator_of, types_of};
 
-/// Runs its body for each point of a grid, in any order or at once. Each result combines a first value with one value
-/// from each point.
+/// Runs its body once for each combination of its counters, in any order or in parallel. Each result is a reduction,
+/// which combines an initial value with one value from each iteration.
 ///
 /// ```mlir
 /// %sum = scf.parallel (%i) = (%low) to (%high) step (%one) init (%zero) -> index {
@@ -37,9 +37,9 @@ use super::{add_block, block_of, check_end, end_of, types_of};
 pub struct Parallel {
     lower_bounds: Vec<Operand<Index>>,
     upper_bounds: Vec<Operand<Index>>,
-    /// They must be positive.
+    /// Each step must be positive.
     steps: Vec<Operand<Index>>,
-    /// The first value of each reduction.
+    /// The initial value of each reduction.
     initial: Vec<Operand<AnyType>>,
     reduced: Vec<Output<AnyType>>,
     body: Region<OneBlock>,
@@ -73,21 +73,22 @@ impl<'a> Parallel<'a> {
         (op, add_block(builder, op, 0, steps.iter().map(|_| Type::index())))
     }
 
-    /// The arguments of the body.
+    /// The induction variables, which are the arguments of the body.
     pub fn counters(self) -> Values<'a> {
         block_of(self.body()).arguments()
     }
 }
 
-/// Shows the edges of a loop that may run its body any number of times, and computes all arguments and results itself.
-pub(super) fn visit_grid_edges<'a>(op: Op<'a>, source: Op<'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
+/// Visits the edges of an `scf.parallel` or `scf.forall`, whose body may run any number of times. The edges forward no
+/// values, because the loop computes its block arguments and results itself.
+pub(super) fn visit_parallel_edges<'a>(op: Op<'a>, source: Op<'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
     visit(RegionEdge::new(source, Some(op.region(0))));
     visit(RegionEdge::new(source, None));
 }
 
 impl<'a> RegionBranch<'a> for Parallel<'a> {
     fn visit_edges(&self, source: Op<'a>, _: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
-        visit_grid_edges(**self, source, visit);
+        visit_parallel_edges(**self, source, visit);
     }
 }
 
@@ -104,8 +105,8 @@ fn verify_parallel(op: Parallel<'_>) -> Verdict {
     if let Some(step) = op.steps().filter_map(|step| checked_constant_of(step)?.as_i64()).find(|&step| step <= 0) {
         bail!(op, "has the step {step}, which is not positive");
     }
-    let counts = op.counters().len() == rank && op.counters().types().all(Type::is_index);
-    ensure!(op, counts, "needs its body to take {} of type 'index'", counted(rank, "counter"));
+    let takes_counters = op.counters().len() == rank && op.counters().types().all(Type::is_index);
+    ensure!(op, takes_counters, "needs its body to take {} of type 'index'", counted(rank, "counter"));
     let (initial, results) = (op.initial().types(), op.results().types());
     ensure!(
         op,
@@ -118,7 +119,7 @@ fn verify_parallel(op: Parallel<'_>) -> Verdict {
 }
 
 fn verify_results(op: Parallel<'_>) -> Verdict {
-    let reduce = end_of(op.body());
+    let reduce = terminator_of(op.body());
     let (reduced, results) = (reduce.operands().types(), op.results().types());
     // MLIR blames the loop for a wrong number, and the terminator for a wrong type.
     ensure!(
@@ -128,18 +129,20 @@ fn verify_results(op: Parallel<'_>) -> Verdict {
         counted(results.len(), "result"),
         reduced.len()
     );
-    if let Some((at, (reduced, result))) = reduced.zip(results).enumerate().find(|(_, (a, b))| a != b) {
-        bail!(reduce, "reduces '{reduced}' for result #{at} of its loop, which is '{result}'");
+    for (index, (reduced, result)) in reduced.zip(results).enumerate() {
+        ensure!(reduce, reduced == result, "reduces '{reduced}' for result #{index} of its loop, which is '{result}'");
     }
     Ok(())
 }
 
 fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     let counters = parse_counters(p)?;
+    // The number of operands in each group: lower bounds, upper bounds, steps and initial values.
     let mut sizes = [counters.len(); 4];
     for token in ["=", "to", "step"] {
         p.expect(token)?;
-        let (start, bounds) = (p.offset(), p.enclosed("(", ")", Parser::value_names)?);
+        let start = p.offset();
+        let bounds = p.enclosed("(", ")", Parser::value_names)?;
         if bounds.len() != counters.len() {
             return Err(p.error_at(start, format_args!("expected {}", counted(counters.len(), "value"))));
         }
@@ -163,7 +166,8 @@ fn print_parallel(op: Parallel<'_>, p: &mut Printer<'_>) {
     p.text(" ").region(op.body(), RegionStyle::new().hide_arguments()).attributes(*op, &["operandSegmentSizes"]);
 }
 
-/// Ends the body of an `scf.parallel`, with one value for each result, and a region that combines two such values.
+/// Ends the body of an `scf.parallel`. For each result of the loop, it has one value and a region that combines two
+/// such values.
 #[op(
     "scf.reduce",
     traits(Terminator, HasParent<Parallel>, RecursiveEffects),
@@ -188,7 +192,10 @@ fn verify_reduce(op: Reduce<'_>) -> Verdict {
 }
 
 fn verify_reductions(op: Reduce<'_>) -> Verdict {
-    op.reductions().try_for_each(|region| check_end::<ReduceReturn>(region, "its regions"))
+    for region in op.reductions() {
+        check_terminator::<ReduceReturn>(region, "its regions")?;
+    }
+    Ok(())
 }
 
 fn parse_reduce(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
@@ -211,8 +218,11 @@ fn print_reduce(op: Reduce<'_>, p: &mut Printer<'_>) {
         p.text("(").list(op.values()).text(" : ").list(op.values().types()).text(")");
     }
     p.text(" ");
-    for (at, region) in op.reductions().enumerate() {
-        p.text(if at == 0 { "" } else { ", " }).region(region, RegionStyle::new());
+    for (index, region) in op.reductions().enumerate() {
+        if index > 0 {
+            p.text(", ");
+        }
+        p.region(region, RegionStyle::new());
     }
     p.attributes(*op, &[]);
 }

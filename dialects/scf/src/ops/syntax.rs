@@ -1,8 +1,8 @@
-//! The pieces that the custom forms share.
+//! The pieces of syntax that several ops of the dialect share.
 
 use isogloss_ir::{Argument, OpState, Parsed, Parser, Printer, ShortList, Type, ValueName, Values, counted};
 
-/// `(%argument = %value, ...)`: the names of block arguments, each with its first value.
+/// `(%argument = %value, ...)`: the names of block arguments, each with its initial value.
 #[derive(Default)]
 pub(super) struct Assignments<'s> {
     arguments: ShortList<ValueName<'s>>,
@@ -29,7 +29,7 @@ impl<'s> Assignments<'s> {
         Ok((assignments, p.result_types()?))
     }
 
-    /// The block arguments, once it is certain that each has one of `types`.
+    /// The block arguments, with `types` as their types. It is an error if their numbers differ.
     pub(super) fn arguments(&self, p: &Parser<'s>, types: &[Type]) -> Parsed<impl Iterator<Item = Argument<'s>>> {
         if types.len() != self.values.len() {
             let (values, types) = (counted(self.values.len(), "value"), counted(types.len(), "type"));
@@ -38,6 +38,7 @@ impl<'s> Assignments<'s> {
         Ok(self.arguments.iter().zip(types).map(|(&name, &ty)| Argument::new(name, ty)))
     }
 
+    /// Adds the initial values to the operands of the op.
     pub(super) fn add_operands(&self, p: &mut Parser<'s>, state: &mut OpState, types: &[Type]) -> Parsed<()> {
         p.add_operands(state, &self.values, types)
     }
@@ -71,5 +72,8 @@ pub(super) fn print_arrow_with_parentheses(p: &mut Printer<'_>, results: Values<
 
 /// Reads `(%i, %j)` as block arguments of type `index`.
 pub(super) fn parse_counters<'s>(p: &mut Parser<'s>) -> Parsed<Vec<Argument<'s>>> {
-    p.delimited("(", ")", |p| p.value_name().and_then(|name| p.with_location(Argument::new(name, Type::index()))))
+    p.delimited("(", ")", |p| {
+        let name = p.value_name()?;
+        p.with_location(Argument::new(name, Type::index()))
+    })
 }

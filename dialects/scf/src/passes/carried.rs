@@ -1,83 +1,116 @@
-//! Simplifying one carried value of a loop, when an operand for it has changed.
+//! Simplifying one carried value of a loop, when an operand that feeds it has changed.
 //!
-//! These are the rules of [`flow`](super::flow) for a single position, at a cost that does not depend on the width of the
-//! loop. A carried value that turns out to be invariant may let a fold show that the next one is, and so on. With only the
-//! rules for the whole loop, such a chain would take quadratic time.
+//! These are the rules of [`forwarding`](super::forwarding) for a single position, at a cost that does not depend on how
+//! many values the loop carries. They exist for speed only. A carried value that turns out to be invariant may let a
+//! fold show that the next one is invariant too, and so on. If each step of such a chain looked at the whole loop, the
+//! chain would take quadratic time.
 
 use isogloss_ir::interfaces::RegionEdge;
-use isogloss_ir::{Definition, Op, Value, ValueId};
+use isogloss_ir::{Definition, Op, Value};
 use isogloss_passes::rewrite::Rewrite;
 
-use super::edit::is_inside;
-use super::flow::{edges_of, replace};
+use super::edit::is_defined_directly_in;
+use super::forwarding::{Redundant, forwarding_edges, replace_redundant};
 use crate::ops::{For, While};
 
-/// How many receivers or uses are looked at. The rules for the whole loop find the rest.
+/// How many receivers or uses one search looks at. The rules for the whole loop find what it misses.
 const SEARCH_LIMIT: usize = 16;
 
-/// Replaces the receivers of the operand of `source` at `position` if they are invariant, or repeat another.
+/// Replaces the receivers of one operand if they are invariant, or duplicate another receiver.
+///
+/// `source` is a loop or one of its terminators, and `position` is that of the operand which has changed.
 pub(super) fn simplify_operand(source: Op<'_>, position: usize) -> Option<Rewrite> {
     let is_loop = |op: &Op<'_>| op.is::<For>() || op.is::<While>();
-    let op = Some(source).filter(is_loop).or(source.parent().filter(is_loop))?;
-    let edges = edges_of(op, &|_| None)?;
-    let mut pairs = Vec::new();
+    let loop_op = if is_loop(&source) { source } else { source.parent().filter(is_loop)? };
+    let edges = forwarding_edges(loop_op, &|_| None)?;
+
+    let mut redundant = Vec::new();
     for edge in edges.iter().filter(|edge| edge.source() == source) {
-        let Some(receiver) = receiver_at(edge, position) else { continue };
-        match invariant_value(op, &edges, receiver) {
-            Some(value) if receiver.is_used() => pairs.push((receiver.id(), value.id())),
+        let Some(receiver) = receiver_of_operand(edge, position) else { continue };
+        match invariant_value(loop_op, &edges, receiver) {
+            Some(value) if receiver.is_used() => {
+                redundant.push(Redundant { receiver: receiver.id(), replacement: value.id() });
+            }
             Some(_) => {}
-            None => pairs.extend(duplicate(&edges, edge, position)),
+            None => redundant.extend(find_duplicate(&edges, edge, position)),
         }
     }
-    replace(pairs)
+    replace_redundant(redundant)
 }
 
-/// What `edge` hands the operand of its source at `position` to.
-fn receiver_at<'a>(edge: &RegionEdge<'a>, position: usize) -> Option<Value<'a>> {
-    edge.receivers().get(position.checked_sub(edge.operand_positions().start)?)
+/// The receiver to which `edge` forwards the operand of its source at `position`, if it forwards that operand.
+fn receiver_of_operand<'a>(edge: &RegionEdge<'a>, position: usize) -> Option<Value<'a>> {
+    let index = position.checked_sub(edge.operand_positions().start)?;
+    edge.receivers().get(index)
 }
 
-/// The values that `edges` hand to `receiver`, in their order. It is empty for any other value.
-fn inputs<'a>(edges: &[RegionEdge<'a>], receiver: Value<'a>) -> Vec<Value<'a>> {
-    let number = |value: Value<'a>| match value.definition() {
-        Definition::Result(_, number) | Definition::Argument(_, number) => Some(number),
+/// The position of `value` among the results of its op or the arguments of its block.
+fn position_of(value: Value<'_>) -> Option<usize> {
+    match value.definition() {
+        Definition::Result(_, position) | Definition::Argument(_, position) => Some(position),
         _ => None,
-    };
-    let input = |edge: &RegionEdge<'a>| {
-        let index = number(receiver)?.checked_sub(number(edge.receivers().get(0)?)?)?;
-        edge.operands().get(index).filter(|_| edge.receivers().get(index) == Some(receiver))
-    };
-    edges.iter().filter_map(input).collect()
+    }
 }
 
-/// The one value from outside `op` that `receiver` can hold.
-fn invariant_value<'a>(op: Op<'a>, edges: &[RegionEdge<'a>], receiver: Value<'a>) -> Option<Value<'a>> {
-    let (mut receivers, mut done, mut outer) = (vec![receiver], 0, None);
-    while let Some(&receiver) = receivers.get(done) {
-        let inputs = inputs(edges, receiver);
-        if inputs.is_empty() || receivers.len() > SEARCH_LIMIT {
+/// The value that `edge` forwards to `receiver`, if that is one of its receivers.
+fn input_on_edge<'a>(edge: &RegionEdge<'a>, receiver: Value<'a>) -> Option<Value<'a>> {
+    // The receivers of an edge are consecutive results or arguments, so a subtraction does the work of a search.
+    let first_receiver = edge.receivers().get(0)?;
+    let index = position_of(receiver)?.checked_sub(position_of(first_receiver)?)?;
+    if edge.receivers().get(index) != Some(receiver) {
+        return None;
+    }
+    edge.operands().get(index)
+}
+
+/// The values that `edges` forward to `value`, in the order of the edges. There are none unless it is a receiver.
+fn inputs_of<'a>(edges: &[RegionEdge<'a>], value: Value<'a>) -> Vec<Value<'a>> {
+    edges.iter().filter_map(|edge| input_on_edge(edge, value)).collect()
+}
+
+/// The value from outside the loop that `receiver` always holds, if a short search backwards along the edges finds one.
+fn invariant_value<'a>(loop_op: Op<'a>, edges: &[RegionEdge<'a>], receiver: Value<'a>) -> Option<Value<'a>> {
+    let mut outer_value = None;
+    // This list is both the queue and the visited set of a breadth-first search.
+    let mut found = vec![receiver];
+    let mut next = 0;
+    while let Some(&value) = found.get(next) {
+        next += 1;
+        let inputs = inputs_of(edges, value);
+        // A value without inputs is computed in the loop, so it may differ between iterations.
+        if inputs.is_empty() || found.len() > SEARCH_LIMIT {
             return None;
         }
         for input in inputs {
-            if is_inside(input, op) {
-                receivers.extend((!receivers.contains(&input)).then_some(input));
-            } else if *outer.get_or_insert(input) != input {
+            if is_defined_directly_in(input, loop_op) {
+                if !found.contains(&input) {
+                    found.push(input);
+                }
+            } else if outer_value.is_none_or(|known| known == input) {
+                outer_value = Some(input);
+            } else {
                 return None;
             }
         }
-        done += 1;
     }
     // In a graph region a loop may start from its own result.
-    outer.filter(|value| value.defining_op() != Some(op))
+    outer_value.filter(|value| value.defining_op() != Some(loop_op))
 }
 
-/// Two receivers of `edge` with the same inputs, of which one gets the operand at `position`: the later, and the earlier.
-fn duplicate<'a>(edges: &[RegionEdge<'a>], edge: &RegionEdge<'a>, position: usize) -> Option<(ValueId, ValueId)> {
-    let uses = edge.source().operand(position).uses().take(SEARCH_LIMIT);
-    let mut others = uses.filter(|used| used.op() == edge.source() && used.position() != position);
-    others.find_map(|other| {
-        let earlier = receiver_at(edge, position.min(other.position()))?;
-        let later = receiver_at(edge, position.max(other.position()))?;
-        (later.is_used() && inputs(edges, earlier) == inputs(edges, later)).then(|| (later.id(), earlier.id()))
-    })
+/// Looks for two receivers of `edge` that have the same inputs, one of which gets the operand at `position`. The later
+/// of the two is the redundant one.
+fn find_duplicate<'a>(edges: &[RegionEdge<'a>], edge: &RegionEdge<'a>, position: usize) -> Option<Redundant> {
+    // A duplicate gets the same value on this edge too, so only the other uses of that value can lead to one.
+    for other in edge.source().operand(position).uses().take(SEARCH_LIMIT) {
+        if other.op() == edge.source()
+            && other.position() != position
+            && let Some(earlier) = receiver_of_operand(edge, position.min(other.position()))
+            && let Some(later) = receiver_of_operand(edge, position.max(other.position()))
+            && later.is_used()
+            && inputs_of(edges, earlier) == inputs_of(edges, later)
+        {
+            return Some(Redundant { receiver: later.id(), replacement: earlier.id() });
+        }
+    }
+    None
 }

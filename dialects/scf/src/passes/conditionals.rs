@@ -1,174 +1,269 @@
 //! The patterns of `scf.if`.
+//!
+//! In the comments, `c` and `d` are conditions, `x` and `y` are values, and `A`, `B` and so on are lists of ops.
 
 use isogloss_arith::ops::{Constant, Select, XOrI};
-use isogloss_ir::{Builder, EditError, InsertPoint, Op, OpId, Region, Value, ValueId};
+use isogloss_ir::{BlockPoint, Builder, Definition, EditError, InsertPoint, Op, OpId, Region, Type, Value, ValueId};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
+use rustc_hash::FxHashMap;
 
-use super::edit::{block_and_end, inline, is_inside, move_region, replace_each, uses_itself};
-use crate::ops::{If, Yield, block_of, end_of};
+use super::edit::{OperandSlot, inline_block, is_defined_directly_in, replace_each, uses_own_result};
+use crate::ops::{If, Yield, block_of, terminator_of};
 
 /// Up to this many uses of a condition are looked at one by one. Beyond that, it is cheaper to search the regions.
 const FEW_USES: usize = 16;
 
-/// Whether `region` is left out or only yields.
-pub(super) fn does_nothing(region: Region<'_>) -> bool {
+/// Whether `region` is left out, or holds nothing but its terminator.
+pub(super) fn only_yields(region: Region<'_>) -> bool {
     region.ops().nth(1).is_none()
 }
 
-/// The `c` of `xori c, true`.
-fn negation_of(condition: Value<'_>) -> Option<Value<'_>> {
+/// `c`, if `condition` is `xori c, true`.
+fn negated_value(condition: Value<'_>) -> Option<Value<'_>> {
     let xor = condition.defined_by::<XOrI>()?;
-    (constant_of(xor.rhs())?.as_bool()? && xor.lhs() != condition).then(|| xor.lhs())
+    let is_negation = constant_of(xor.rhs())?.as_bool()?;
+    // In a graph region the `xori` may use its own result.
+    (is_negation && xor.lhs() != condition).then(|| xor.lhs())
 }
 
-/// if !c { a } else { b } = if c { b } else { a }
+/// Rewrites `if !c { A } else { B }` to `if c { B } else { A }`.
 pub(super) fn swap_negated(op: If<'_>) -> Option<Rewrite> {
-    // A double negation is left to its fold; in a graph it may be a cycle.
-    let condition = negation_of(op.condition()).filter(|&inner| negation_of(inner).is_none());
-    let condition = condition.filter(|_| !op.else_region().is_empty())?.id();
-    let (otherwise, then_region) = (block_of(op.else_region()).id(), op.then_region().id());
+    let condition = negated_value(op.condition())?;
+    // A double negation is left to its fold. In a graph region it may be a cycle, and the swaps would never end.
+    if negated_value(condition).is_some() || op.else_region().is_empty() {
+        return None;
+    }
+    let condition = condition.id();
+    let (then_region, else_region) = (op.then_region().id(), op.else_region().id());
+    let else_block = block_of(op.else_region()).id();
     Rewrite::edit(move |b, op| {
         If::set_condition(b, op, condition);
-        move_region(b, (op, 0), (op, 1))?;
-        b.move_block(otherwise, isogloss_ir::BlockPoint::End(then_region))
+        b.move_blocks(then_region, BlockPoint::End(else_region))?;
+        b.move_block(else_block, BlockPoint::End(then_region))
     })
 }
 
-/// if c { ..; yield x } else { ..; yield y } = select c, x, y, where both are defined outside.
+/// Replaces a result of `if c { A; yield x } else { B; yield y }` by `select c, x, y`, if both `x` and `y` are defined
+/// outside the op.
 pub(super) fn select_outer_values(op: If<'_>) -> Option<Rewrite> {
-    let yielded = end_of(op.then_region()).operands().zip(end_of(op.region_for(false)?).operands());
-    let is_outer = |value| !is_inside(value, *op);
-    let outer = op.results().zip(yielded).filter(|&(result, (x, y))| result.is_used() && is_outer(x) && is_outer(y));
-    let outer: Vec<_> = outer.map(|(result, (x, y))| (result.id(), x.id(), y.id())).collect();
-    let condition = Some(op.condition().id()).filter(|_| !outer.is_empty() && !uses_itself(*op))?;
+    struct Selection {
+        result: ValueId,
+        if_true: ValueId,
+        if_false: ValueId,
+    }
+
+    let then_values = terminator_of(op.then_region()).operands();
+    let else_values = terminator_of(op.region_for(false)?).operands();
+    let mut selections = Vec::new();
+    for (result, (x, y)) in op.results().zip(then_values.zip(else_values)) {
+        if result.is_used() && !is_defined_directly_in(x, *op) && !is_defined_directly_in(y, *op) {
+            selections.push(Selection { result: result.id(), if_true: x.id(), if_false: y.id() });
+        }
+    }
+    if selections.is_empty() || uses_own_result(*op) {
+        return None;
+    }
+    let condition = op.condition().id();
     Rewrite::edit(move |b, _| {
-        for (result, x, y) in outer {
-            let chosen = Select::build(b, condition, x, y);
-            b.replace_all_uses(result, chosen);
+        for Selection { result, if_true, if_false } in selections {
+            let selected = Select::build(b, condition, if_true, if_false);
+            b.replace_all_uses(result, selected);
         }
         Ok(())
     })
 }
 
-/// if c { a } else {} = if c { a }
+/// Rewrites `if c { A } else {}` to `if c { A }`.
 pub(super) fn drop_empty_else(op: If<'_>) -> Option<Rewrite> {
-    let otherwise = op.region_for(false).filter(|&region| op.results().is_empty() && does_nothing(region))?;
-    let block = block_of(otherwise).id();
+    let else_region = op.region_for(false)?;
+    if !op.results().is_empty() || !only_yields(else_region) {
+        return None;
+    }
+    let block = block_of(else_region).id();
     Rewrite::edit(move |b, _| b.erase_blocks(&[block]))
 }
 
 /// The operands that use `value` in `region`, at any depth.
-fn uses_in<'a>(region: Region<'a>, value: Value<'a>) -> Vec<(OpId, usize)> {
+fn uses_in<'a>(region: Region<'a>, value: Value<'a>) -> Vec<OperandSlot> {
+    let mut uses = Vec::new();
     if value.uses().nth(FEW_USES).is_none() {
-        let inner = value.uses().filter(|used| region.contains(used.op()));
-        return inner.map(|used| (used.op().id(), used.position())).collect();
+        for used in value.uses() {
+            if region.contains(used.op()) {
+                uses.push(OperandSlot { op: used.op().id(), position: used.position() });
+            }
+        }
+    } else {
+        for op in region.ops().flat_map(Op::walk) {
+            for (position, operand) in op.operands().enumerate() {
+                if operand == value {
+                    uses.push(OperandSlot { op: op.id(), position });
+                }
+            }
+        }
     }
-    let positions = |op: Op<'a>| (0..op.operands().len()).map(move |position| (op, position));
-    let operands = region.ops().flat_map(Op::walk).flat_map(positions);
-    operands.filter(|&(op, position)| op.operand(position) == value).map(|(op, position)| (op.id(), position)).collect()
+    uses
 }
 
-/// Inside `if c`, `c` is a constant.
+/// Replaces `c` by `true` in the `then` region of `if c`, and by `false` in its `else` region. One rewrite handles one
+/// region.
 pub(super) fn propagate_condition(op: If<'_>) -> Option<Rewrite> {
-    let condition = Some(op.condition()).filter(|c| c.single_use().is_none() && constant_of(*c).is_none())?;
-    let mut sides =
-        [true, false].into_iter().filter_map(|holds| Some((holds, uses_in(op.region_for(holds)?, condition))));
-    let (holds, uses) = sides.find(|(_, uses)| !uses.is_empty())?;
-    Rewrite::edit(move |b, _| {
-        let known = Constant::bool(b, holds);
-        uses.into_iter().for_each(|(user, position)| b.set_operand(user, position, known));
-        Ok(())
-    })
-}
-
-/// if c { if d { a } else { yield y } } else { yield y } = if (c ? d : false) { a } else { yield y }
-///
-/// Where `c` is false, `d` may be poison. `c & d` would then be poison too, and a branch on it undefined.
-pub(super) fn combine_nested(outer: If<'_>) -> Option<Rewrite> {
-    let end = end_of(outer.then_region());
-    let inner = block_of(outer.then_region()).first_op().filter(|first| first.next() == Some(end))?.cast::<If>()?;
-    if !does_nothing(outer.else_region()) || !does_nothing(inner.else_region()) {
+    let condition = op.condition();
+    if condition.single_use().is_some() || constant_of(condition).is_some() {
         return None;
     }
-    for (at, yielded) in end.operands().enumerate() {
-        let if_only_inner_fails = match yielded.definition() {
-            isogloss_ir::Definition::Result(op, position) if op == *inner => {
-                end_of(inner.else_region()).operand(position)
+    for truth in [true, false] {
+        let Some(region) = op.region_for(truth) else { continue };
+        let uses = uses_in(region, condition);
+        if uses.is_empty() {
+            continue;
+        }
+        return Rewrite::edit(move |b, _| {
+            let constant = Constant::bool(b, truth);
+            for slot in uses {
+                b.set_operand(slot.op, slot.position, constant);
             }
+            Ok(())
+        });
+    }
+    None
+}
+
+/// Rewrites `if c { if d { A } else { yield y } } else { yield y }` to `if (select c, d, false) { A } else { yield y }`.
+///
+/// The new condition is not `c & d`, because `d` may be poison where `c` is false. `c & d` would then be poison too, and
+/// to branch on it is undefined.
+pub(super) fn combine_nested(outer: If<'_>) -> Option<Rewrite> {
+    let outer_yield = terminator_of(outer.then_region());
+    let inner = block_of(outer.then_region()).first_op()?.cast::<If>()?;
+    if inner.next() != Some(outer_yield) || !only_yields(outer.else_region()) || !only_yields(inner.else_region()) {
+        return None;
+    }
+    // The new op cannot tell which of the two conditions was false, so the results must be the same in both cases.
+    for (index, yielded) in outer_yield.operands().enumerate() {
+        let if_inner_is_false = match yielded.definition() {
+            Definition::Result(op, position) if op == *inner => terminator_of(inner.else_region()).operand(position),
             _ => yielded,
         };
-        if if_only_inner_fails != end_of(outer.else_region()).operand(at) {
+        let if_outer_is_false = terminator_of(outer.else_region()).operand(index);
+        if if_inner_is_false != if_outer_is_false {
             return None;
         }
     }
-    let (c, d, inner) = (outer.condition().id(), inner.condition().id(), inner.id());
+
+    let (c, d) = (outer.condition().id(), inner.condition().id());
+    let inner_block = block_of(inner.then_region()).id();
+    let inner = inner.id();
     Rewrite::edit(move |b, outer| {
-        let never = Constant::bool(b, false);
-        let both = Select::build(b, c, d, never);
+        let constant_false = Constant::bool(b, false);
+        let both = Select::build(b, c, d, constant_false);
         If::set_condition(b, outer, both);
-        let (block, _) = block_and_end(b, inner, 0);
-        let yielded = inline(&mut b.fork(InsertPoint::Before(inner)), block, &[])?;
+        let yielded = inline_block(&mut b.fork(InsertPoint::Before(inner)), inner_block, &[])?;
         b.replace_op(inner, &yielded)
     })
 }
 
-/// The value that decides `op`, and whether it is negated first.
-fn decider(op: If<'_>) -> (Value<'_>, bool) {
-    negation_of(op.condition()).map_or((op.condition(), false), |condition| (condition, true))
+/// The condition of an `scf.if`, as a value or the negation of one.
+struct Literal<'a> {
+    value: Value<'a>,
+    is_negated: bool,
 }
 
-/// `neighbour`, if it is an `scf.if` that the same value decides as `op`.
-fn partner<'a>(op: If<'a>, neighbour: Option<Op<'a>>) -> Option<If<'a>> {
-    neighbour?.cast().filter(|&neighbour| decider(neighbour).0 == decider(op).0)
-}
-
-/// if c { a } else { b }; if c { d } else { e } = if c { a; d } else { b; e }, and likewise with `!c`.
-pub(super) fn combine_neighbours(first: If<'_>) -> Option<Rewrite> {
-    // The first of a row combines all of it, so that no op moves twice.
-    if partner(first, first.next()).is_none() || partner(first, first.previous()).is_some() {
-        return None;
-    }
-    let row = std::iter::successors(Some(first), |&op| partner(op, op.next()));
-    let types: Vec<_> = row.clone().flat_map(|op| op.results().types()).collect();
-    if !types.is_empty() && first.parent_region()?.is_graph() && !is_in_order(row.clone()) {
-        return None;
-    }
-    let condition = first.condition().id();
-    let row: Vec<_> = row.map(|op| (op.id(), decider(op).1 != decider(first).1)).collect();
-    Rewrite::edit(move |b, _| {
-        let (combined, then_block, else_block) = If::define(b, condition, &types);
-        for (block, holds) in [(then_block, true), (else_block, false)] {
-            gather(&mut b.fork(InsertPoint::End(block)), &row, holds)?;
+impl<'a> Literal<'a> {
+    fn of(op: If<'a>) -> Self {
+        match negated_value(op.condition()) {
+            Some(value) => Self { value, is_negated: true },
+            None => Self { value: op.condition(), is_negated: false },
         }
-        let old: Vec<_> = row.iter().flat_map(|&(op, _)| b.op(op).results().ids()).collect();
-        let pairs = old.into_iter().zip(b.op(combined).results().ids());
-        replace_each(b, pairs);
-        row.into_iter().try_for_each(|(op, _)| b.erase_op(op))
-    })
-}
-
-/// Whether the results of `row` are used only after the op that gives them, which a graph region does not promise.
-fn is_in_order<'a>(mut row: impl Iterator<Item = If<'a>>) -> bool {
-    row.all(|op| {
-        let mut users = op.results().flat_map(Value::users);
-        users.all(|user| [user].into_iter().chain(user.ancestors()).any(|outer| op.is_before(outer)))
-    })
-}
-
-/// Fills one block of the combined op with what each op of `row` does if the condition is `holds`.
-fn gather(b: &mut Builder<'_>, row: &[(OpId, bool)], holds: bool) -> Result<(), EditError> {
-    let regions = row.iter().map(|&(op, is_negated)| (op, b.op(op).region(usize::from(holds == is_negated))));
-    let blocks: Vec<_> = regions.filter_map(|(op, region)| Some((op, region.entry()?.id()))).collect();
-    let (mut all, mut meanings): (Vec<ValueId>, _) = (Vec::new(), rustc_hash::FxHashMap::default());
-    for (op, block) in blocks {
-        let nested = b.block(block).ops().flat_map(Op::walk).filter(|_| !meanings.is_empty());
-        let operands = nested.flat_map(|user| user.operands().enumerate().map(move |(at, used)| (user.id(), at, used)));
-        let stale = operands.filter_map(|(user, at, used)| Some((user, at, *meanings.get(&used.id())?)));
-        stale.collect::<Vec<_>>().into_iter().for_each(|(user, at, value)| b.set_operand(user, at, value));
-        let yielded = inline(b, block, &[])?;
-        meanings.extend(b.op(op).results().map(Value::id).zip(yielded.iter().copied()));
-        all.extend(yielded);
     }
-    Yield::build(b, &all);
+}
+
+/// `neighbour`, if it is an `scf.if` whose condition is that of `op` or its opposite.
+fn combinable<'a>(op: If<'a>, neighbour: Option<Op<'a>>) -> Option<If<'a>> {
+    let neighbour = neighbour?.cast::<If>()?;
+    (Literal::of(neighbour).value == Literal::of(op).value).then_some(neighbour)
+}
+
+/// One of the adjacent `scf.if`s that [`combine_neighbours`] combines.
+struct CombinedIf {
+    op: OpId,
+    /// Whether its condition is the opposite of the first one's.
+    is_opposite: bool,
+}
+
+/// Rewrites `if c { A } else { B }; if c { C } else { D }` to `if c { A; C } else { B; D }`, for any number of adjacent
+/// ops. One whose condition is `!c` takes part with its regions swapped.
+pub(super) fn combine_neighbours(first: If<'_>) -> Option<Rewrite> {
+    // Only the first op of a sequence matches, and it combines all of them. Pair by pair, ops would move many times.
+    if combinable(first, first.next()).is_none() || combinable(first, first.previous()).is_some() {
+        return None;
+    }
+    let sequence = std::iter::successors(Some(first), |&op| combinable(op, op.next()));
+    let result_types: Vec<Type> = sequence.clone().flat_map(|op| op.results().types()).collect();
+    if !result_types.is_empty() && first.parent_region()?.is_graph() && !sequence.clone().all(precedes_its_users) {
+        return None;
+    }
+
+    let condition = first.condition().id();
+    let first_is_negated = Literal::of(first).is_negated;
+    let sequence: Vec<CombinedIf> = sequence
+        .map(|op| CombinedIf { op: op.id(), is_opposite: Literal::of(op).is_negated != first_is_negated })
+        .collect();
+    Rewrite::edit(move |b, _| {
+        let (combined, then_block, else_block) = If::define(b, condition, &result_types);
+        fill_combined_block(&mut b.fork(InsertPoint::End(then_block)), &sequence, true)?;
+        fill_combined_block(&mut b.fork(InsertPoint::End(else_block)), &sequence, false)?;
+
+        let old_results: Vec<ValueId> = sequence.iter().flat_map(|old| b.op(old.op).results().ids()).collect();
+        let new_results = b.op(combined).results().ids();
+        replace_each(b, &old_results, &new_results);
+        for old in sequence {
+            b.erase_op(old.op)?;
+        }
+        Ok(())
+    })
+}
+
+/// Whether the results of `op` are used only in or under later ops of its block. A graph region does not promise that.
+fn precedes_its_users(op: If<'_>) -> bool {
+    let is_later = |user: Op<'_>| std::iter::once(user).chain(user.ancestors()).any(|ancestor| op.is_before(ancestor));
+    op.results().flat_map(Value::users).all(is_later)
+}
+
+/// Fills one block of the combined op with the regions of `sequence` that run if its condition is `truth`.
+fn fill_combined_block(b: &mut Builder<'_>, sequence: &[CombinedIf], truth: bool) -> Result<(), EditError> {
+    let mut all_yielded = Vec::new();
+    // For each result of the ops handled so far, the value that it has in this block.
+    let mut value_of_result: FxHashMap<ValueId, ValueId> = FxHashMap::default();
+    for &CombinedIf { op, is_opposite } in sequence {
+        let view = b.op(op).cast::<If>().expect("only `scf.if`s are combined");
+        let Some(region) = view.region_for(truth != is_opposite) else { continue };
+        let block = block_of(region).id();
+
+        for (slot, value) in operands_to_remap(region, &value_of_result) {
+            b.set_operand(slot.op, slot.position, value);
+        }
+        let yielded = inline_block(b, block, &[])?;
+        for (result, &value) in b.op(op).results().zip(&yielded) {
+            value_of_result.insert(result.id(), value);
+        }
+        all_yielded.extend(yielded);
+    }
+    Yield::build(b, &all_yielded);
     Ok(())
+}
+
+/// The operands in `region`, at any depth, that use a key of `mapping`. Each comes with the value that it maps to.
+fn operands_to_remap(region: Region<'_>, mapping: &FxHashMap<ValueId, ValueId>) -> Vec<(OperandSlot, ValueId)> {
+    let mut found = Vec::new();
+    if mapping.is_empty() {
+        return found;
+    }
+    for op in region.ops().flat_map(Op::walk) {
+        for (position, operand) in op.operands().enumerate() {
+            if let Some(&value) = mapping.get(&operand.id()) {
+                found.push((OperandSlot { op: op.id(), position }, value));
+            }
+        }
+    }
+    found
 }

@@ -1,122 +1,169 @@
-//! The edits that patterns and lowerings share.
+//! The queries and edits that the patterns and the lowering to `cf` share.
 
 use isogloss_ir::{
     BlockId, BlockPoint, Builder, EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Type, Value, ValueId,
 };
 use isogloss_passes::Jump;
 
-use crate::ops::{Reduce, Yield, block_of, end_of};
+use crate::ops::{Reduce, Yield, block_of, terminator_of};
 
-/// Whether `value`, which an exit of `op` uses, is defined in a region of `op`.
-pub(super) fn is_inside(value: Value<'_>, op: Op<'_>) -> bool {
-    value.block().and_then(|block| block.parent()).is_some_and(|holder| holder.id() == op.id())
+/// One operand of one op. Unlike a [`Use`](isogloss_ir::Use), it does not borrow the IR.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct OperandSlot {
+    pub(super) op: OpId,
+    pub(super) position: usize,
 }
 
-/// Whether `op` or an op in it uses a result of `op`, as it may in a graph region. Nothing can then replace it.
-pub(super) fn uses_itself(op: Op<'_>) -> bool {
+/// Whether `value` is defined directly in a region of `op`, and not in one that is nested deeper.
+///
+/// A terminator of `op` cannot see deeper values. So for its operands, `false` means "defined outside `op`".
+pub(super) fn is_defined_directly_in(value: Value<'_>, op: Op<'_>) -> bool {
+    value.block().and_then(|block| block.parent()).is_some_and(|parent| parent.id() == op.id())
+}
+
+/// Whether `op`, or an op nested in it, uses a result of `op`. Only a graph region allows that.
+///
+/// The patterns leave such an op alone, because the value that would replace a result could be that result itself.
+pub(super) fn uses_own_result(op: Op<'_>) -> bool {
     let is_in_graph = op.parent_region().is_some_and(|region| region.is_graph());
     is_in_graph && op.results().flat_map(Value::users).any(|user| op.contains(user))
 }
 
-/// The block and the terminator of the region of `op` at `position`.
-pub(super) fn block_and_end(ir: &Ir, op: OpId, position: usize) -> (BlockId, OpId) {
-    let region = ir.op(op).region(position);
-    (block_of(region).id(), end_of(region).id())
+/// An unregistered op that ends a block of `region` and has no successors, so that it may leave the region.
+///
+/// Such a region cannot be inlined: the op would then leave the enclosing region instead.
+pub(super) fn unregistered_exit(region: Region<'_>) -> Option<Op<'_>> {
+    let mut terminators = region.blocks().filter_map(|block| block.last_op());
+    terminators.find(|last| last.successors().len() == 0 && !last.name().is_registered())
 }
 
-pub(super) fn replace_each(ir: &mut Ir, pairs: impl IntoIterator<Item = (ValueId, ValueId)>) {
-    pairs.into_iter().for_each(|(old, new)| ir.replace_all_uses(old, new));
+/// Replaces all uses of each value of `old` by the value at the same position of `new`.
+pub(super) fn replace_each(ir: &mut Ir, old: &[ValueId], new: &[ValueId]) {
+    for (&old, &new) in old.iter().zip(new) {
+        ir.replace_all_uses(old, new);
+    }
 }
 
-/// Moves the ops of `block` but its terminator to the builder's place, with `arguments` for the block's own. It erases
-/// the terminator, and returns its operands.
-pub(super) fn inline(b: &mut Builder<'_>, block: BlockId, arguments: &[ValueId]) -> Result<Vec<ValueId>, EditError> {
-    let pairs = b.block(block).arguments().ids().into_iter().zip(arguments.iter().copied());
-    replace_each(b, pairs);
-    let end = b.block(block).last_op().expect("the block has a terminator");
-    let (end, yielded, point) = (end.id(), end.operands().ids(), b.point());
-    b.erase_op(end)?;
+/// Moves the ops of `block` to the builder's insertion point, and replaces the block's arguments by `arguments`.
+///
+/// The terminator is erased, and its operands are returned.
+pub(super) fn inline_block(
+    b: &mut Builder<'_>,
+    block: BlockId,
+    arguments: &[ValueId],
+) -> Result<Vec<ValueId>, EditError> {
+    let block_arguments = b.block(block).arguments().ids();
+    replace_each(b, &block_arguments, arguments);
+
+    let terminator = b.block(block).last_op().expect("the block has a terminator").id();
+    let yielded = b.op(terminator).operands().ids();
+    let point = b.point();
+    b.erase_op(terminator)?;
     b.move_ops(block, point)?;
     Ok(yielded)
 }
 
-/// Inlines the body of an `scf.parallel` or `scf.forall` for one point, and returns what its reductions make of `totals`.
-pub(super) fn inline_point(
+/// Inlines the body of an `scf.parallel` or `scf.forall` for the one iteration with these `counters`.
+///
+/// `accumulators` holds the value of each reduction before that iteration. Their values after it are returned.
+pub(super) fn inline_parallel_iteration(
     b: &mut Builder<'_>,
-    grid: OpId,
+    parallel_loop: OpId,
     counters: &[ValueId],
-    totals: &[ValueId],
+    accumulators: &[ValueId],
 ) -> Result<Vec<ValueId>, EditError> {
-    let (body, end) = block_and_end(b, grid, 0);
-    let mut next = Vec::new();
-    for (position, &total) in totals.iter().enumerate() {
-        let reduce = b.op(end).cast::<Reduce>().expect("only a reduction has totals");
-        let (block, value) = (block_of(reduce.region(position)).id(), reduce.operand(position).id());
-        next.extend(inline(&mut b.fork(InsertPoint::Before(end)), block, &[total, value])?);
+    let region = b.op(parallel_loop).region(0);
+    let body = block_of(region).id();
+    let terminator = terminator_of(region).id();
+
+    // Each region of the `scf.reduce` is inlined at the end of the body.
+    let mut reduced = Vec::new();
+    for (position, &accumulator) in accumulators.iter().enumerate() {
+        let reduce = b.op(terminator).cast::<Reduce>().expect("only a loop with reductions has accumulators");
+        let reduction = block_of(reduce.region(position)).id();
+        let arguments = [accumulator, reduce.operand(position).id()];
+        reduced.extend(inline_block(&mut b.fork(InsertPoint::Before(terminator)), reduction, &arguments)?);
     }
-    // A reduction may give a counter, which is about to be replaced.
-    b.set_operands(end, &next);
-    inline(b, body, counters)
+    // A reduction may return a counter, which inlining the body replaces. As operands of the terminator, the reduced
+    // values take part in that replacement.
+    b.set_operands(terminator, &reduced);
+    inline_block(b, body, counters)
 }
 
-/// Makes a twin of `op` with other operands and result types, and moves the blocks of `op` into it.
-pub(super) fn remake(b: &mut Builder<'_>, op: OpId, operands: &[ValueId], results: &[Type]) -> Result<OpId, EditError> {
-    let (mut state, regions) = (b.op(op).header(), b.op(op).regions().len());
-    state.add_operands(operands.iter().copied()).add_results(results.iter().copied()).add_empty_regions(regions);
-    let twin = b.insert(state);
-    (0..regions).try_for_each(|position| move_region(b, (op, position), (twin, position)))?;
-    Ok(twin)
+/// Builds an op like `op` with other operands and result types, and moves the blocks of `op` into it.
+///
+/// This is how a pattern changes the results of an op, which cannot be done in place. The caller erases `op`.
+pub(super) fn rebuild(
+    b: &mut Builder<'_>,
+    op: OpId,
+    operands: &[ValueId],
+    results: &[Type],
+) -> Result<OpId, EditError> {
+    let region_count = b.op(op).regions().len();
+    let mut state = b.op(op).header();
+    state.add_operands(operands.iter().copied()).add_results(results.iter().copied()).add_empty_regions(region_count);
+    let new_op = b.insert(state);
+    for position in 0..region_count {
+        let from = b.op(op).region(position).id();
+        let to = b.op(new_op).region(position).id();
+        b.move_blocks(from, BlockPoint::End(to))?;
+    }
+    Ok(new_op)
 }
 
-/// Moves the blocks of one region to the end of another. Each is given as an op and a position.
-pub(super) fn move_region(ir: &mut Ir, from: (OpId, usize), to: (OpId, usize)) -> Result<(), EditError> {
-    ir.move_blocks(ir.op(from.0).region(from.1).id(), BlockPoint::End(ir.op(to.0).region(to.1).id()))
+/// The two halves of a block that was split at an op.
+pub(super) struct SplitBlock {
+    /// The ops before that op. It has no terminator yet.
+    pub(super) head: BlockId,
+    /// That op and all that follow it.
+    pub(super) tail: BlockId,
 }
 
-/// Cuts the block of `op` in two. The first half ends just before `op`, with no terminator; the second starts with it.
-pub(super) fn cut_at(ir: &mut Ir, op: OpId) -> (BlockId, BlockId) {
-    (ir.op(op).block().expect("the op is in a block").id(), ir.split_block(op))
+/// Splits the block of `op` just before `op`.
+pub(super) fn split_block_at(ir: &mut Ir, op: OpId) -> SplitBlock {
+    let head = ir.op(op).block().expect("the op is in a block").id();
+    let tail = ir.split_block(op);
+    SplitBlock { head, tail }
 }
 
-/// Replaces `op`, whose regions are gone and which starts `tail`, by new arguments of `tail`.
-pub(super) fn replace_by_arguments(ir: &mut Ir, op: OpId, tail: BlockId) -> Result<(), EditError> {
-    let (types, location) = (ir.op(op).results().types().collect::<Vec<_>>(), ir.op(op).location().clone());
-    let arguments: Vec<_> = types.into_iter().map(|ty| ir.add_argument(tail, ty, location.clone())).collect();
+/// Replaces the results of `op` by new arguments of `tail`, and erases it. Its regions must have been moved out.
+pub(super) fn replace_by_block_arguments(ir: &mut Ir, op: OpId, tail: BlockId) -> Result<(), EditError> {
+    let types: Vec<Type> = ir.op(op).results().types().collect();
+    let location = ir.op(op).location().clone();
+    let mut arguments = Vec::with_capacity(types.len());
+    for ty in types {
+        arguments.push(ir.add_argument(tail, ty, location.clone()));
+    }
     ir.replace_op(op, &arguments)
 }
 
-/// Moves the blocks of `region` before `place`, turns their yields into jumps to `next`, and returns the first block.
-/// For an empty region that is `next`.
-pub(super) fn splice(
+/// Moves the blocks of `region` before the block `before`, and turns each `scf.yield` in them into a jump to `next`.
+///
+/// It returns the block at which the region's code starts. For an empty region that is `next`.
+pub(super) fn inline_region(
     ir: &mut Ir,
     region: RegionId,
-    place: BlockId,
+    before: BlockId,
     next: BlockId,
     jump: Jump,
 ) -> Result<BlockId, EditError> {
     let view = ir.region(region);
     let entry = view.entry().map_or(next, |entry| entry.id());
-    let yields = view.blocks().filter_map(|block| block.last_op()?.cast::<Yield>());
-    for (exit, values) in yields.map(|exit| (exit.id(), exit.values().ids())).collect::<Vec<_>>() {
+    let yields: Vec<OpId> = view.blocks().filter_map(|block| Some(block.last_op()?.cast::<Yield>()?.id())).collect();
+    for exit in yields {
+        let values = ir.op(exit).operands().ids();
         jump(&mut ir.builder_before(exit), next, &values);
         ir.erase_op(exit)?;
     }
-    ir.move_blocks(region, BlockPoint::Before(place))?;
+    ir.move_blocks(region, BlockPoint::Before(before))?;
     Ok(entry)
 }
 
-/// An unknown op that may leave `region`. Moved out of it, that op would leave something else.
-pub(super) fn foreign_exit(region: Region<'_>) -> Option<Op<'_>> {
-    region
-        .blocks()
-        .filter_map(|block| block.last_op())
-        .find(|last| last.successors().len() == 0 && !last.name().is_registered())
-}
-
-/// Replaces an `scf.execute_region` by its blocks.
-pub(super) fn dissolve(ir: &mut Ir, op: OpId, jump: Jump) -> Result<(), EditError> {
-    let ((head, tail), location) = (cut_at(ir, op), ir.op(op).location().clone());
-    let entry = splice(ir, ir.op(op).region(0).id(), tail, tail, jump)?;
+/// Replaces an `scf.execute_region` by its blocks. `jump` builds the branches into and out of them.
+pub(super) fn inline_execute_region(ir: &mut Ir, op: OpId, jump: Jump) -> Result<(), EditError> {
+    let SplitBlock { head, tail } = split_block_at(ir, op);
+    let location = ir.op(op).location().clone();
+    let entry = inline_region(ir, ir.op(op).region(0).id(), tail, tail, jump)?;
     jump(ir.builder(InsertPoint::End(head)).at(location), entry, &[]);
-    replace_by_arguments(ir, op, tail)
+    replace_by_block_arguments(ir, op, tail)
 }

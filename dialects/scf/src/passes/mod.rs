@@ -1,4 +1,4 @@
-//! The passes of the dialect, and what it gives to the generic ones.
+//! The lowering of `scf` to `cf`. This module also registers the dialect's canonicalization patterns.
 //!
 //! ```
 //! # #[cfg(feature = "cf")] {
@@ -16,14 +16,15 @@
 
 mod carried;
 mod conditionals;
+mod dimensions;
 mod edit;
-mod flow;
-mod grids;
-mod loops;
-mod straight;
+mod forwarding;
+mod inline;
+mod parallel_loops;
 #[cfg(feature = "cf")]
 mod to_cf;
 mod unused;
+mod while_loops;
 
 use isogloss_ir::{OpDef, Registry};
 use isogloss_passes::Inlining;
@@ -36,15 +37,16 @@ use crate::ops::{Condition, ExecuteRegion, For, If, IndexSwitch, While, Yield};
 pub(crate) fn register(registry: &mut Registry) {
     let sequential =
         [ExecuteRegion::op_name(), For::op_name(), If::op_name(), IndexSwitch::op_name(), While::op_name()];
+    // The first pattern that matches an op is applied, so those that remove a whole op come first.
     let patterns = Patterns::new()
-        .with(straight::constant_if)
-        .with(straight::constant_switch)
-        .with(straight::inline_one_block)
-        .with(straight::inline_many_blocks)
-        .with(straight::for_without_turns)
-        .with(straight::while_without_turns)
-        .with_for_each(sequential, flow::replace_invariants)
-        .with_for_each(sequential, flow::replace_duplicates)
+        .with(inline::constant_if)
+        .with(inline::constant_switch)
+        .with(inline::inline_one_block)
+        .with(inline::inline_many_blocks)
+        .with(inline::for_with_at_most_one_iteration)
+        .with(inline::while_with_false_condition)
+        .with_for_each(sequential, forwarding::replace_invariants)
+        .with_for_each(sequential, forwarding::replace_duplicates)
         .with_for_each(sequential, unused::drop_unused)
         .with_for_operands(
             [For::op_name(), While::op_name(), Yield::op_name(), Condition::op_name()],
@@ -56,16 +58,16 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(conditionals::propagate_condition)
         .with(conditionals::combine_nested)
         .with(conditionals::combine_neighbours)
-        .with(loops::passed_condition)
-        .with(loops::repeated_comparison)
-        .with(loops::passed_selection)
-        .with(loops::move_if_down)
-        .with(loops::align_passed_values)
-        .with(grids::drop_parallel_dimensions)
-        .with(grids::merge_parallel_loops)
-        .with(grids::absorb_constant_bounds)
-        .with(grids::drop_unwritten_outputs)
-        .with(grids::drop_forall_dimensions);
+        .with(while_loops::passed_condition)
+        .with(while_loops::repeated_comparison)
+        .with(while_loops::passed_selection)
+        .with(while_loops::move_if_down)
+        .with(while_loops::align_passed_values)
+        .with(parallel_loops::drop_parallel_dimensions)
+        .with(parallel_loops::merge_parallel_loops)
+        .with(parallel_loops::absorb_constant_bounds)
+        .with(parallel_loops::drop_unwritten_outputs)
+        .with(parallel_loops::drop_forall_dimensions);
     registry.provide(patterns).provide(Inlining::all());
     #[cfg(feature = "cf")]
     registry.require::<isogloss_cf::CfDialect>();

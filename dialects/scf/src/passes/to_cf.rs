@@ -1,4 +1,14 @@
-//! `--convert-scf-to-cf`
+//! `--convert-scf-to-cf`: lowering structured control flow to blocks and branches.
+//!
+//! Every op is lowered in the same three steps. Its block is split just before it, into a *head* and a *tail*. The
+//! blocks of its regions are moved in between, and their terminators become branches. Last, the head gets a branch into
+//! those blocks, and the op's results are replaced by values that the tail can see. Each `lower_` function shows the
+//! blocks that it makes.
+//!
+//! The pass first lists and checks all ops to lower, so that it changes nothing if one of them is refused. The order of
+//! that list makes the pass linear. Outer ops come first, because moving a region costs time for each block in it, and
+//! lowering the ops inside would add blocks. Within a block the last op comes first, because splitting a block moves all
+//! ops after the split.
 
 use isogloss_arith::attributes::CmpIPredicate;
 use isogloss_arith::ops::{AddI, CmpI, IndexCast};
@@ -6,13 +16,19 @@ use isogloss_cf::ops::{Br, CondBr, Switch};
 use isogloss_ir::attributes::OpaqueAttribute;
 use isogloss_ir::traits::{IsolatedFromAbove, Terminator};
 use isogloss_ir::{
-    Attribute, BlockPoint, Builder, Diagnostics, EditError, InsertPoint, Ir, Op, OpId, Type, Verdict, ensure,
+    BitInt, BlockPoint, Builder, Diagnostics, EditError, InsertPoint, Ir, Op, OpDef, OpId, Region, RegionId, Type,
+    ValueId, Verdict, bail, ensure,
 };
 use isogloss_passes::{Run, pass};
 
-use super::edit::{block_and_end, cut_at, dissolve, inline_point, replace_by_arguments, splice, uses_itself};
-use super::grids::dimensions_of;
-use crate::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, Reduce, While, Yield, block_of, end_of};
+use super::dimensions::dimensions_of;
+use super::edit::{
+    SplitBlock, inline_execute_region, inline_parallel_iteration, inline_region, replace_by_block_arguments,
+    split_block_at, unregistered_exit, uses_own_result,
+};
+use crate::ops::{
+    ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, Reduce, While, Yield, block_of, terminator_of,
+};
 
 pass! {
     /// Turns the conditionals and loops of `scf` into blocks and `cf` branches.
@@ -27,176 +43,277 @@ pass! {
     }
 }
 
-/// Replaces an op by blocks. It is given a builder before the op.
+fn convert(_: &ConvertScfToCf, run: &mut Run<'_>) -> Verdict {
+    let steps = plan(run.root())?;
+    run.count(ConvertScfToCf::CONVERTED, steps.len());
+    for Step { op, lower } in steps {
+        lower(&mut run.builder_before(op), op)?;
+    }
+    Ok(())
+}
+
+/// Replaces an op by blocks. It is given a builder that inserts before the op.
 type Lowering = fn(&mut Builder<'_>, OpId) -> Result<(), EditError>;
 
+/// The function that lowers `op`, if this pass lowers it.
 fn lowering_of(op: Op<'_>) -> Option<Lowering> {
-    Some(match op {
-        _ if op.is::<If>() => lower_if,
-        _ if op.is::<For>() => lower_for,
-        _ if op.is::<While>() => lower_while,
-        _ if op.is::<IndexSwitch>() => lower_switch,
-        _ if op.is::<ExecuteRegion>() => |b, op| dissolve(b, op, Br::build),
-        _ if op.is::<Parallel>() || op.is::<Forall>() => lower_grid,
-        _ => return None,
+    if op.is::<If>() {
+        Some(lower_if)
+    } else if op.is::<For>() {
+        Some(lower_for)
+    } else if op.is::<While>() {
+        Some(lower_while)
+    } else if op.is::<IndexSwitch>() {
+        Some(lower_switch)
+    } else if op.is::<ExecuteRegion>() {
+        Some(lower_execute_region)
+    } else if op.is::<Parallel>() || op.is::<Forall>() {
+        Some(lower_parallel_loop)
+    } else {
+        None
+    }
+}
+
+struct Step {
+    op: OpId,
+    lower: Lowering,
+}
+
+/// The ops under `root` in the order in which to lower them, or an error for each that cannot be lowered.
+fn plan(root: Op<'_>) -> Result<Vec<Step>, Diagnostics> {
+    let mut steps = Vec::new();
+    let mut errors = Diagnostics::new();
+    let mut walk = root.walk();
+    while let Some(op) = walk.next() {
+        // The pass runs on each isolated op separately.
+        if op != root && op.has_trait::<IsolatedFromAbove>() {
+            walk.skip_regions();
+            continue;
+        }
+        if !op.has_regions() {
+            continue;
+        }
+        if lowering_of(op).is_some() {
+            errors.record(check_lowerable(op));
+        }
+        for child in op.children().rev() {
+            if child.has_regions()
+                && let Some(lower) = lowering_of(child)
+            {
+                steps.push(Step { op: child.id(), lower });
+            }
+        }
+    }
+    errors.into_verdict()?;
+    Ok(steps)
+}
+
+fn check_lowerable(op: Op<'_>) -> Verdict {
+    if let Some(forall) = op.cast::<Forall>() {
+        ensure!(op, forall.writes_nothing(), "cannot become blocks while it writes shared tensors");
+    }
+    if let Some(exit) = op.regions().find_map(unregistered_exit) {
+        bail!(op, "cannot become blocks while the unknown '{}' may leave it", exit.name());
+    }
+
+    // The region around the op must be able to hold a control-flow graph. It does not matter what the parent allows if
+    // that is lowered too, or is an `scf.reduce`, whose regions are inlined when its loop is lowered.
+    let (Some(block), Some(region)) = (op.block(), op.parent_region()) else { return Ok(()) };
+    let parent = region.parent();
+    if lowering_of(parent).is_some() || parent.is::<Reduce>() {
+        return Ok(());
+    }
+    let name = parent.name();
+    ensure!(op, region.allows_several_blocks(), "cannot become blocks in '{name}', which allows only one");
+
+    // A region of several blocks is never a graph region. So its blocks will need terminators, and each value will have
+    // to be defined before it is used. The whole block is searched for that only once, for its first op to lower.
+    let has_terminator = block.last_op().is_some_and(Op::might_have_trait::<Terminator>);
+    let has_early_use = region.is_graph() && is_first_to_lower(op) && block.ops().any(is_used_before_definition);
+    ensure!(
+        op,
+        has_terminator && !uses_own_result(op) && !has_early_use,
+        "cannot become blocks in '{name}', whose region is a graph"
+    );
+    Ok(())
+}
+
+/// Whether this pass lowers no op that comes before `op` in its block.
+fn is_first_to_lower(op: Op<'_>) -> bool {
+    let mut earlier_ops = std::iter::successors(op.previous(), |op| op.previous());
+    earlier_ops.all(|earlier| lowering_of(earlier).is_none())
+}
+
+/// Whether a result of `op` is used by or inside `op` itself, or by or inside an earlier op of its block.
+fn is_used_before_definition(op: Op<'_>) -> bool {
+    op.results().flat_map(|result| result.users()).any(|user| {
+        std::iter::once(user).chain(user.ancestors()).any(|ancestor| ancestor == op || ancestor.is_before(op))
     })
 }
 
-fn convert(_: &ConvertScfToCf, run: &mut Run<'_>) -> Verdict {
-    let plan = plan(run.root())?;
-    run.count(ConvertScfToCf::CONVERTED, plan.len());
-    for (op, lower) in plan {
-        let location = run.op(op).location().clone();
-        lower(&mut run.builder_before(op), op).map_err(|why| {
-            isogloss_ir::Diagnostic::error(location, format_args!("this op cannot become blocks: {why}"))
-        })?;
-    }
-    Ok(())
-}
-
-/// The ops to lower: outer ones first, and from the end of each block, so that no op or block moves more than twice.
-fn plan(root: Op<'_>) -> Result<Vec<(OpId, Lowering)>, Diagnostics> {
-    let (mut plan, mut errors, mut walk) = (Vec::new(), Diagnostics::new(), root.walk());
-    while let Some(holder) = walk.next() {
-        if holder != root && holder.has_trait::<IsolatedFromAbove>() {
-            walk.skip_regions();
-        } else if holder.has_regions() {
-            if lowering_of(holder).is_some() {
-                errors.record(check(holder));
-            }
-            let children = holder.children().rev().filter(|op| op.has_regions());
-            plan.extend(children.filter_map(|op| Some((op.id(), lowering_of(op)?))));
-        }
-    }
-    errors.into_verdict().map(|()| plan)
-}
-
-fn check(op: Op<'_>) -> Verdict {
-    if let Some(forall) = op.cast::<Forall>() {
-        let writes_nothing = forall.outputs().is_empty() && end_of(forall.body()).children().next().is_none();
-        ensure!(op, writes_nothing, "cannot become blocks while it writes shared tensors");
-    }
-    if let Some(exit) = op.regions().find_map(super::edit::foreign_exit) {
-        isogloss_ir::bail!(op, "cannot become blocks while the unknown '{}' may leave it", exit.name());
-    }
-    let (Some(block), Some(region)) = (op.block(), op.parent_region()) else { return Ok(()) };
-    let holder = region.parent();
-    if lowering_of(holder).is_none() && !holder.is::<Reduce>() {
-        let name = holder.name();
-        ensure!(op, region.allows_several_blocks(), "cannot become blocks in '{name}', which allows only one");
-        let has_end = block.last_op().is_some_and(Op::might_have_trait::<Terminator>);
-        // The whole block is looked at once, for the first op in it that is lowered.
-        let is_first = || std::iter::successors(op.previous(), |op| op.previous()).all(|op| lowering_of(op).is_none());
-        let is_graph = region.is_graph() && is_first() && block.ops().any(is_used_early);
-        ensure!(
-            op,
-            has_end && !uses_itself(op) && !is_graph,
-            "cannot become blocks in '{name}', whose region is a graph"
-        );
-    }
-    Ok(())
-}
-
-/// Whether a result of `op` is used above it in its block.
-fn is_used_early(op: Op<'_>) -> bool {
-    let users = op.results().flat_map(|result| result.users());
-    users.flat_map(|user| std::iter::once(user).chain(user.ancestors())).any(|user| user == op || user.is_before(op))
-}
-
+/// ```text
+/// head:           cond_br %condition, then, else
+/// then:           ...; br tail(yielded)
+/// else:           ...; br tail(yielded)
+/// tail(results):
+/// ```
 fn lower_if(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-    let (head, tail) = cut_at(b, op);
-    let (condition, regions) = (b.op(op).operand(0).id(), [0, 1].map(|position| b.op(op).region(position).id()));
-    let [then_block, else_block] = regions.map(|region| splice(b, region, tail, tail, Br::build));
-    CondBr::build(b.move_to(InsertPoint::End(head)), condition, then_block?, &[], else_block?, &[]);
-    replace_by_arguments(b, op, tail)
+    let view = If::wrap(b.op(op));
+    let condition = view.condition().id();
+    let (then_region, else_region) = (view.then_region().id(), view.else_region().id());
+
+    let SplitBlock { head, tail } = split_block_at(b, op);
+    let then_block = inline_region(b, then_region, tail, tail, Br::build)?;
+    let else_block = inline_region(b, else_region, tail, tail, Br::build)?;
+    CondBr::build(b.move_to(InsertPoint::End(head)), condition, then_block, &[], else_block, &[]);
+    replace_by_block_arguments(b, op, tail)
 }
 
+/// ```text
+/// head:           switch (index_cast %index), [default: default, 1: case1, ...]
+/// case1:          ...; br tail(yielded)
+/// default:        ...; br tail(yielded)
+/// tail(results):
+/// ```
 fn lower_switch(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-    let switch: IndexSwitch<'_> = view(b, op);
-    let (index, values): (_, Vec<_>) = (switch.index().id(), switch.cases().iter().collect::<Vec<Attribute>>());
-    let regions: Vec<_> = switch.case_regions().chain([switch.default_region()]).map(|region| region.id()).collect();
+    let view = IndexSwitch::wrap(b.op(op));
+    let index = view.index().id();
+    let case_values: Vec<i64> = view.cases().integers().collect();
+    let case_regions: Vec<RegionId> = view.case_regions().map(Region::id).collect();
+    let default_region = view.default_region().id();
+
+    // `cf.switch` takes no `index`.
     let flag = IndexCast::build(b, index, Type::i64());
-    let (head, tail) = cut_at(b, op);
-    let blocks: Vec<_> = regions.into_iter().map(|r| splice(b, r, tail, tail, Br::build)).collect::<Result<_, _>>()?;
-    let cases = values.iter().zip(&blocks).filter_map(|(value, &block)| Some((value.as_integer()?, block, Vec::new())));
-    Switch::with_cases(b.move_to(InsertPoint::End(head)), flag, blocks[values.len()], &[], cases);
-    replace_by_arguments(b, op, tail)
-}
-
-fn view<'a, O: isogloss_ir::OpDef<'a>>(ir: &'a Ir, op: OpId) -> O {
-    O::wrap(ir.op(op))
-}
-
-/// Gives `target` the attributes of the loop `source` that are meant for LLVM, which expects them on the back edge.
-fn copy_llvm_attributes(ir: &mut Ir, source: OpId, target: OpId) {
-    for (name, value) in ir.op(source).discardable_attributes().clone().iter() {
-        if value.get::<OpaqueAttribute>().is_some_and(|carried| carried.dialect().as_str() == "llvm") {
-            ir.set_attribute(target, name, value.clone());
-        }
+    let SplitBlock { head, tail } = split_block_at(b, op);
+    let mut cases = Vec::new();
+    for (value, region) in case_values.into_iter().zip(case_regions) {
+        let block = inline_region(b, region, tail, tail, Br::build)?;
+        cases.push((BitInt::new(64, value), block, Vec::new()));
     }
+    let default_block = inline_region(b, default_region, tail, tail, Br::build)?;
+    Switch::with_cases(b.move_to(InsertPoint::End(head)), flag, default_block, &[], cases);
+    replace_by_block_arguments(b, op, tail)
 }
 
-/// The body's block keeps its arguments and becomes the test, so that they can stand for the results.
+fn lower_execute_region(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
+    inline_execute_region(b, op, Br::build)
+}
+
+/// ```text
+/// head:                      br header(%lower, initial)
+/// header(%counter, carried): cond_br (%counter < %upper), body, tail
+/// body:                      ...; br header(%counter + %step, yielded)
+/// tail:
+/// ```
+///
+/// The loop's own block keeps its arguments and becomes the header, and its ops move to a new block. The header
+/// dominates the tail, so the carried arguments can replace the loop's results.
 fn lower_for(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-    let looped: For<'_> = view(b, op);
-    let (counter, carried, region) = (looped.counter().id(), looped.carried().ids(), looped.body().id());
-    let (upper, step) = (looped.upper_bound().id(), looped.step().id());
-    let less = if looped.is_unsigned() { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
-    let first: Vec<_> = [looped.lower_bound()].into_iter().chain(looped.initial()).map(Into::into).collect();
-    let (test, end) = block_and_end(b, op, 0);
-    let (head, tail) = cut_at(b, op);
-    Br::build(b.move_to(InsertPoint::End(head)), test, &first);
+    let view = For::wrap(b.op(op));
+    let counter = view.counter().id();
+    let carried = view.carried().ids();
+    let (upper, step) = (view.upper_bound().id(), view.step().id());
+    let less_than = if view.is_unsigned() { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+    let first_arguments = view.first_arguments();
+    let region = view.body().id();
+    let header = block_of(view.body()).id();
+    let yield_op = terminator_of(view.body()).id();
 
-    let next = AddI::build(b.move_to(InsertPoint::Before(end)), counter, step);
-    let again = [vec![next], b.op(end).operands().ids()].concat();
-    let back_edge = Br::build(b, test, &again);
+    let SplitBlock { head, tail } = split_block_at(b, op);
+    Br::build(b.move_to(InsertPoint::End(head)), header, &first_arguments);
+
+    let next_counter = AddI::build(b.move_to(InsertPoint::Before(yield_op)), counter, step);
+    let mut next_arguments = vec![next_counter];
+    next_arguments.extend(b.op(yield_op).operands().ids());
+    let back_edge = Br::build(b, header, &next_arguments);
     copy_llvm_attributes(b, op, back_edge);
-    b.erase_op(end)?;
+    b.erase_op(yield_op)?;
 
-    let body = b.create_block(BlockPoint::After(test), []);
-    b.move_ops(test, InsertPoint::End(body))?;
-    let goes_on = CmpI::build(b.move_to(InsertPoint::End(test)), less, counter, upper);
-    CondBr::build(b, goes_on, body, &[], tail, &[]);
+    let body = b.create_block(BlockPoint::After(header), []);
+    b.move_ops(header, InsertPoint::End(body))?;
+    let is_in_range = CmpI::build(b.move_to(InsertPoint::End(header)), less_than, counter, upper);
+    CondBr::build(b, is_in_range, body, &[], tail, &[]);
     b.move_blocks(region, BlockPoint::Before(tail))?;
     b.replace_op(op, &carried)
 }
 
+/// ```text
+/// head:         br before(initial)
+/// before(...):  ...; cond_br %condition, after(passed), tail
+/// after(...):   ...; br before(yielded)
+/// tail:
+/// ```
+///
+/// `before` dominates the tail, so the passed values can replace the loop's results.
 fn lower_while(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-    let looped: While<'_> = view(b, op);
-    let (initial, before, after) = (looped.initial().ids(), looped.before().id(), looped.after().id());
-    let ((first, test), operands) = (block_and_end(b, op, 0), end_of(looped.before()).operands().ids());
-    let (head, tail) = cut_at(b, op);
-    Br::build(b.move_to(InsertPoint::End(head)), first, &initial);
-    b.move_blocks(before, BlockPoint::Before(tail))?;
-    let second = splice(b, after, tail, first, Br::build)?;
-    let back_edge = b.block(second).last_op().expect("the yield became a branch").id();
+    let view = While::wrap(b.op(op));
+    let initial = view.initial().ids();
+    let (before_region, after_region) = (view.before().id(), view.after().id());
+    let before = block_of(view.before()).id();
+    let terminator = terminator_of(view.before());
+    let condition = terminator.operand(0).id();
+    let passed = terminator.operands().slice(1..).ids();
+    let terminator = terminator.id();
+
+    let SplitBlock { head, tail } = split_block_at(b, op);
+    Br::build(b.move_to(InsertPoint::End(head)), before, &initial);
+    b.move_blocks(before_region, BlockPoint::Before(tail))?;
+    let after = inline_region(b, after_region, tail, before, Br::build)?;
+    let back_edge = b.block(after).last_op().expect("the yield became a branch").id();
     copy_llvm_attributes(b, op, back_edge);
-    CondBr::build(&mut b.builder_before(test), operands[0], second, &operands[1..], tail, &[]);
-    b.erase_op(test)?;
-    b.replace_op(op, &operands[1..])
+    CondBr::build(&mut b.builder_before(terminator), condition, after, &passed, tail, &[]);
+    b.erase_op(terminator)?;
+    b.replace_op(op, &passed)
 }
 
-/// Makes a nest of `scf.for`, which carries the totals of the reductions, and lowers that.
-fn lower_grid(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-    let mut totals = b.op(op).cast::<Parallel>().map(|parallel| parallel.initial().ids()).unwrap_or_default();
-    let dimensions: Vec<_> = dimensions_of(b.op(op)).into_iter().map(|limits| limits.map(|l| l.value(b))).collect();
-    let (mut nest, mut counters) = (Vec::new(), Vec::new());
-    for [lower, upper, step] in dimensions {
-        let (looped, body) = For::define(b, lower, upper, step, &totals);
-        totals = b.block(body).arguments().ids();
-        counters.push(totals.remove(0));
+/// Turns an `scf.parallel` or `scf.forall` into a nest of `scf.for`, one for each dimension, and lowers those. The
+/// accumulators of the reductions are carried through every loop of the nest.
+fn lower_parallel_loop(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
+    let mut accumulators: Vec<ValueId> = match b.op(op).cast::<Parallel>() {
+        Some(parallel) => parallel.initial().ids(),
+        None => Vec::new(),
+    };
+    // The constants for all bounds are built before the first loop, so that they lie outside the nest.
+    let mut bounds = Vec::new();
+    for dimension in dimensions_of(b.op(op)) {
+        bounds.push([dimension.lower, dimension.upper, dimension.step].map(|bound| bound.materialize(b)));
+    }
+
+    let mut nest = Vec::new();
+    let mut counters = Vec::new();
+    for [lower, upper, step] in bounds {
+        let (for_op, body) = For::define(b, lower, upper, step, &accumulators);
+        let view = For::wrap(b.op(for_op));
+        counters.push(view.counter().id());
+        accumulators = view.carried().ids();
+        nest.push(for_op);
         b.move_to(InsertPoint::End(body));
-        nest.push(looped);
     }
     if let Some(&innermost) = nest.last() {
         copy_llvm_attributes(b, op, innermost);
     }
-    totals = inline_point(b, op, &counters, &totals)?;
-    for &looped in nest.iter().rev() {
-        let body = block_of(b.op(looped).region(0)).id();
-        Yield::build(b.move_to(InsertPoint::End(body)), &totals);
-        totals = b.op(looped).results().ids();
+
+    // The innermost loop yields the reduced values, and each other loop yields the results of the one inside it.
+    accumulators = inline_parallel_iteration(b, op, &counters, &accumulators)?;
+    for &for_op in nest.iter().rev() {
+        let body = block_of(b.op(for_op).region(0)).id();
+        Yield::build(b.move_to(InsertPoint::End(body)), &accumulators);
+        accumulators = b.op(for_op).results().ids();
     }
-    b.replace_op(op, &totals)?;
-    nest.into_iter().try_for_each(|looped| lower_for(&mut b.builder_before(looped), looped))
+    b.replace_op(op, &accumulators)?;
+
+    for for_op in nest {
+        lower_for(&mut b.builder_before(for_op), for_op)?;
+    }
+    Ok(())
+}
+
+/// Copies to `target` those attributes of the loop `source` that belong to the `llvm` dialect. LLVM expects the
+/// annotations of a loop on its back edge.
+fn copy_llvm_attributes(ir: &mut Ir, source: OpId, target: OpId) {
+    for (name, value) in ir.op(source).discardable_attributes().clone().iter() {
+        if value.get::<OpaqueAttribute>().is_some_and(|opaque| opaque.dialect().as_str() == "llvm") {
+            ir.set_attribute(target, name, value.clone());
+        }
+    }
 }

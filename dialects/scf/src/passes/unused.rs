@@ -1,162 +1,175 @@
 //! Removing the results and carried values that nothing uses.
 //!
-//! The edges of an op tie its operands and those of its exits to its *receivers*, the results and block arguments that get
-//! them. What is tied together forms a *channel*, and can only go as a whole. When a channel goes, the values that fed it
-//! may become unused, and in a loop that can free the next channel. To rebuild the loop for each would take quadratic time,
-//! so the search follows the whole cascade by counting uses, and one rewrite makes all the edits. Beyond the channels of
-//! the op itself, it visits only what it removes.
+//! The edges of an op forward operands to *receivers*, which are results and block arguments (see
+//! [`forwarding`](super::forwarding)). Operands and receivers that edges connect form a *tied group*, which can only be
+//! removed as a whole. One carried value of an `scf.for`, for example, ties together an initial value, an argument of
+//! the body, an operand of the `scf.yield` and a result. A group can be removed if none of its receivers is used.
+//!
+//! Removing a group drops the uses of its operands. That can make ops in the body dead, and those may have been the last
+//! users of another group's receiver, and so on. To rebuild the loop for each group of such a chain would take quadratic
+//! time. So a [`Search`] follows the whole chain without editing anything, by counting the uses that each value would
+//! have left, and then one rewrite applies its [`Removal`]. Apart from listing the groups of the ops that it meets, the
+//! search visits only what it removes.
 
-use isogloss_ir::{Builder, EditError, InsertPoint, Op, OpId, Region, Value, ValueId};
+use isogloss_ir::{BlockId, Builder, EditError, InsertPoint, Op, OpId, Region, Value, ValueId};
 use isogloss_passes::rewrite::{Rewrite, is_removable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::edit::{remake, replace_each};
-use super::flow::edges_of;
+use super::edit::{OperandSlot, rebuild, replace_each};
+use super::forwarding::forwarding_edges;
+use crate::ops::types_of;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Operand {
-    op: OpId,
-    position: usize,
+/// Removes the tied groups of `op` whose receivers are all unused, and whatever in `op` becomes dead through that.
+pub(super) fn drop_unused(op: Op<'_>) -> Option<Rewrite> {
+    let arguments = op.regions().filter_map(Region::entry).flat_map(|entry| entry.arguments());
+    if op.results().chain(arguments).all(|value| value.is_used()) {
+        return None;
+    }
+    let removal = Search::new(op).run();
+    if removal.shrunk_ops.is_empty() {
+        return None;
+    }
+    Rewrite::edit(move |b, _| removal.apply(b))
 }
 
-struct Channel<'a> {
-    receivers: Vec<Value<'a>>,
-    operands: Vec<Operand>,
-}
-
-/// The edits to make.
 #[derive(Default)]
-struct Removal {
-    operands: FxHashSet<Operand>,
-    receivers: FxHashSet<ValueId>,
-    /// The ops that lose receivers, once for each channel.
-    holders: Vec<OpId>,
-    /// The ops that become dead, each after its users.
-    dead_ops: Vec<OpId>,
+struct TiedGroup<'a> {
+    receivers: Vec<Value<'a>>,
+    operands: Vec<OperandSlot>,
 }
+
+/// An index into [`Search::groups`].
+#[derive(Clone, Copy)]
+struct GroupId(usize);
 
 struct Search<'a> {
+    /// The op that the pattern matched. Nothing outside it is removed; that is left to the rewrite driver.
     root: Op<'a>,
-    /// Those of the ops that have been looked at. One is taken when it is found to be unused.
-    channels: Vec<Option<Channel<'a>>>,
-    channel_of: FxHashMap<Value<'a>, usize>,
-    has_channels: FxHashSet<OpId>,
-    dropped_uses: FxHashSet<Operand>,
+    /// The groups of all ops in `grouped_ops`. An entry becomes `None` when its group is removed.
+    groups: Vec<Option<TiedGroup<'a>>>,
+    group_of_receiver: FxHashMap<Value<'a>, GroupId>,
+    /// The ops whose groups have been listed: the root, and nested ops of which a value has become unused.
+    grouped_ops: FxHashSet<OpId>,
+    /// The uses that have been subtracted from `uses_left`. An operand can be met twice, in a group and in a dead op.
+    dropped_uses: FxHashSet<OperandSlot>,
     /// For each value that has lost a use, how many it has left.
     uses_left: FxHashMap<Value<'a>, usize>,
-    /// For each op that has had a result become unused, how many are still used.
-    results_left: FxHashMap<OpId, usize>,
-    newly_unused: Vec<Value<'a>>,
+    /// For each op of which a result has become unused, how many results are still used.
+    used_results_left: FxHashMap<OpId, usize>,
+    /// The values that have lost their last use, and whose definitions have not been looked at yet.
+    worklist: Vec<Value<'a>>,
     removal: Removal,
 }
 
-/// A receiver goes, with the operands for it, if neither it nor another receiver of those operands is used.
-pub(super) fn drop_unused(op: Op<'_>) -> Option<Rewrite> {
-    let arguments = op.regions().filter_map(Region::entry).flat_map(|entry| entry.arguments());
-    op.results().chain(arguments).find(|value| !value.is_used())?;
-    let mut search = Search {
-        root: op,
-        channels: Vec::new(),
-        channel_of: FxHashMap::default(),
-        has_channels: FxHashSet::default(),
-        dropped_uses: FxHashSet::default(),
-        uses_left: FxHashMap::default(),
-        results_left: FxHashMap::default(),
-        newly_unused: Vec::new(),
-        removal: Removal::default(),
-    };
-    search.find_channels(op);
-    for channel in 0..search.channels.len() {
-        search.remove_if_unused(channel, op);
-    }
-    while let Some(value) = search.newly_unused.pop() {
-        search.follow(value);
-    }
-    let removal = search.removal;
-    if removal.holders.is_empty() { None } else { Rewrite::edit(move |b, _| removal.apply(b)) }
-}
-
-/// The op that `value` is a result or a block argument of.
-fn owner(value: Value<'_>) -> Option<Op<'_>> {
-    value.defining_op().or_else(|| value.block()?.parent())
-}
-
-/// Whether `value` is defined in a region of `op`, at any depth.
-fn is_within<'a>(value: Value<'a>, op: Op<'a>) -> bool {
-    value.block().and_then(|block| block.parent()).is_some_and(|holder| op.contains(holder))
-}
-
 impl<'a> Search<'a> {
-    /// In every op of this dialect, the receivers of one operand also share all their other operands.
-    fn find_channels(&mut self, op: Op<'a>) {
-        if !self.has_channels.insert(op.id()) {
+    fn new(root: Op<'a>) -> Self {
+        Self {
+            root,
+            groups: Vec::new(),
+            group_of_receiver: FxHashMap::default(),
+            grouped_ops: FxHashSet::default(),
+            dropped_uses: FxHashSet::default(),
+            uses_left: FxHashMap::default(),
+            used_results_left: FxHashMap::default(),
+            worklist: Vec::new(),
+            removal: Removal::default(),
+        }
+    }
+
+    fn run(mut self) -> Removal {
+        self.find_groups(self.root);
+        for index in 0..self.groups.len() {
+            self.remove_group_if_unused(GroupId(index), self.root);
+        }
+        while let Some(value) = self.worklist.pop() {
+            self.remove_definition(value);
+        }
+        self.removal
+    }
+
+    /// Lists the tied groups of `op`, unless that has been done.
+    ///
+    /// This needs no union-find. In every op of this dialect, two receivers that share one operand share all their
+    /// operands, so an edge never connects two groups that exist already.
+    fn find_groups(&mut self, op: Op<'a>) {
+        if !self.grouped_ops.insert(op.id()) {
             return;
         }
-        let mut by_operand = FxHashMap::default();
-        for edge in edges_of(op, &|_| None).unwrap_or_default() {
+        let mut group_of_operand: FxHashMap<OperandSlot, GroupId> = FxHashMap::default();
+        for edge in forwarding_edges(op, &|_| None).unwrap_or_default() {
             for (receiver, position) in edge.receivers().zip(edge.operand_positions()) {
-                let operand = Operand { op: edge.source().id(), position };
-                let known = self.channel_of.get(&receiver).or(by_operand.get(&operand)).copied();
-                let number = known.unwrap_or(self.channels.len());
-                if known.is_none() {
-                    self.channels.push(Some(Channel { receivers: Vec::new(), operands: Vec::new() }));
+                let operand = OperandSlot { op: edge.source().id(), position };
+                let id = match self.group_of_receiver.get(&receiver).or(group_of_operand.get(&operand)) {
+                    Some(&id) => id,
+                    None => self.add_group(),
+                };
+                let group = self.groups[id.0].as_mut().expect("no group of this op has been removed yet");
+                if self.group_of_receiver.insert(receiver, id).is_none() {
+                    group.receivers.push(receiver);
                 }
-                let channel = self.channels[number].as_mut().expect("the op's channels are all new");
-                if self.channel_of.insert(receiver, number).is_none() {
-                    channel.receivers.push(receiver);
-                }
-                if by_operand.insert(operand, number).is_none() {
-                    channel.operands.push(operand);
+                if group_of_operand.insert(operand, id).is_none() {
+                    group.operands.push(operand);
                 }
             }
         }
     }
 
+    fn add_group(&mut self) -> GroupId {
+        self.groups.push(Some(TiedGroup::default()));
+        GroupId(self.groups.len() - 1)
+    }
+
+    /// Whether `value` will have no uses once the removal so far has been applied.
     fn is_unused(&self, value: Value<'a>) -> bool {
         !value.is_used() || self.uses_left.get(&value) == Some(&0)
     }
 
-    fn remove_if_unused(&mut self, number: usize, holder: Op<'a>) {
-        let Some(channel) = &self.channels[number] else { return };
-        if !channel.receivers.iter().all(|&receiver| self.is_unused(receiver)) {
+    /// Removes a group of the op `owner`, if none of its receivers is used.
+    fn remove_group_if_unused(&mut self, id: GroupId, owner: Op<'a>) {
+        let Some(group) = &self.groups[id.0] else { return };
+        if !group.receivers.iter().all(|&receiver| self.is_unused(receiver)) {
             return;
         }
-        let Some(Channel { receivers, operands }) = self.channels[number].take() else { return };
-        self.removal.holders.push(holder.id());
-        self.removal.receivers.extend(receivers.into_iter().map(Value::id));
-        for operand in operands {
+        let group = self.groups[id.0].take().expect("the group was there above");
+        self.removal.shrunk_ops.push(owner.id());
+        self.removal.receivers.extend(group.receivers.into_iter().map(Value::id));
+        for operand in group.operands {
             self.removal.operands.insert(operand);
             self.drop_use(operand);
         }
     }
 
-    /// What is defined outside the root is left to the driver.
-    fn drop_use(&mut self, operand: Operand) {
+    /// Notes that `operand` will no longer use its value.
+    fn drop_use(&mut self, operand: OperandSlot) {
         let value = self.root.ir().op(operand.op).operand(operand.position);
-        if is_within(value, self.root) && self.dropped_uses.insert(operand) {
-            let left = self.uses_left.entry(value).or_insert_with(|| value.uses().count());
-            *left -= 1;
-            if *left == 0 {
-                self.newly_unused.push(value);
-            }
+        if !is_defined_within(value, self.root) || !self.dropped_uses.insert(operand) {
+            return;
+        }
+        let uses_left = self.uses_left.entry(value).or_insert_with(|| value.uses().count());
+        *uses_left -= 1;
+        if *uses_left == 0 {
+            self.worklist.push(value);
         }
     }
 
-    /// Removes what only existed for `value`, which has lost its last use.
-    fn follow(&mut self, value: Value<'a>) {
-        let Some(owner) = owner(value) else { return };
-        if value.defining_op().is_some() {
-            let used = || owner.results().filter(|result| result.is_used()).count();
-            let left = self.results_left.entry(owner.id()).or_insert_with(used);
-            *left -= 1;
-            if *left == 0 && is_removable(owner) {
-                return self.remove_op(owner);
+    /// Removes the op that defines `value` if that op is now dead, or else the group of `value` if that is now unused.
+    /// `value` has just lost its last use.
+    fn remove_definition(&mut self, value: Value<'a>) {
+        if let Some(op) = value.defining_op() {
+            let count_used_results = || op.results().filter(|result| result.is_used()).count();
+            let results_left = self.used_results_left.entry(op.id()).or_insert_with(count_used_results);
+            *results_left -= 1;
+            if *results_left == 0 && is_removable(op) {
+                self.remove_op(op);
+                return;
             }
         }
+        // A result or block argument of an op with regions may be a receiver.
+        let Some(owner) = value.defining_op().or_else(|| value.block()?.parent()) else { return };
         if owner.has_regions() {
-            self.find_channels(owner);
-            if let Some(&channel) = self.channel_of.get(&value) {
-                self.remove_if_unused(channel, owner);
+            self.find_groups(owner);
+            if let Some(&group) = self.group_of_receiver.get(&value) {
+                self.remove_group_if_unused(group, owner);
             }
         }
     }
@@ -165,50 +178,77 @@ impl<'a> Search<'a> {
         self.removal.dead_ops.push(dead.id());
         for op in dead.walk() {
             for (position, value) in op.operands().enumerate() {
-                if !is_within(value, dead) {
-                    self.drop_use(Operand { op: op.id(), position });
+                if !is_defined_within(value, dead) {
+                    self.drop_use(OperandSlot { op: op.id(), position });
                 }
             }
         }
     }
 }
 
+/// Whether `value` is defined in a region of `op`, at any depth.
+fn is_defined_within<'a>(value: Value<'a>, op: Op<'a>) -> bool {
+    value.block().and_then(|block| block.parent()).is_some_and(|parent| op.contains(parent))
+}
+
+/// The edits that a [`Search`] has decided on.
+#[derive(Default)]
+struct Removal {
+    operands: FxHashSet<OperandSlot>,
+    receivers: FxHashSet<ValueId>,
+    /// The ops that lose receivers. Each is listed once for every group that it loses.
+    shrunk_ops: Vec<OpId>,
+    /// The ops that become dead. Each is listed after its users.
+    dead_ops: Vec<OpId>,
+}
+
 impl Removal {
+    /// Removes operands, then ops, then receivers. In that order, nothing is erased while it still has a use.
     fn apply(self, b: &mut Builder<'_>) -> Result<(), EditError> {
         let mut done = FxHashSet::default();
-        for op in self.operands.iter().map(|operand| operand.op).filter(|&op| done.insert(op)) {
-            let operands = b.op(op).operands().enumerate();
-            let kept = operands.filter(|&(position, _)| !self.operands.contains(&Operand { op, position }));
-            let kept: Vec<ValueId> = kept.map(|(_, value)| value.id()).collect();
-            b.set_operands(op, &kept);
+        for operand in &self.operands {
+            if done.insert(operand.op) {
+                self.drop_operands(b, operand.op);
+            }
         }
-        // An op may have gone already, as part of another.
         for &op in &self.dead_ops {
+            // It may have been erased already, as part of an enclosing op.
             if b.try_op(op).is_some() {
                 b.erase_op(op)?;
             }
         }
-        // An op that is made again has a new id, so each holder is found only once.
-        for &holder in &self.holders {
-            if b.try_op(holder).is_some() {
-                self.drop_receivers(&mut b.fork(InsertPoint::Before(holder)), holder)?;
+        for &op in &self.shrunk_ops {
+            // Rebuilding an op erases the old one, so this also skips the later entries for the same op.
+            if b.try_op(op).is_some() {
+                self.drop_receivers(&mut b.fork(InsertPoint::Before(op)), op)?;
             }
         }
         Ok(())
     }
 
-    /// An op cannot lose results in place, so it is made again.
+    fn drop_operands(&self, b: &mut Builder<'_>, op: OpId) {
+        let mut kept = Vec::new();
+        for (position, value) in b.op(op).operands().enumerate() {
+            if !self.operands.contains(&OperandSlot { op, position }) {
+                kept.push(value.id());
+            }
+        }
+        b.set_operands(op, &kept);
+    }
+
+    /// Erases the removed block arguments of `op`, and rebuilds it without the removed results.
     fn drop_receivers(&self, b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-        let entries: Vec<_> = b.op(op).regions().filter_map(|region| Some(region.entry()?.id())).collect();
+        let entries: Vec<BlockId> = b.op(op).regions().filter_map(Region::entry).map(|entry| entry.id()).collect();
         for entry in entries {
             b.erase_arguments(entry, |argument| self.receivers.contains(&argument.id()))?;
         }
-        let kept = b.op(op).results().filter(|result| !self.receivers.contains(&result.id()));
-        let (results, types): (Vec<_>, Vec<_>) = kept.map(|result| (result.id(), result.ty())).unzip();
+        let mut kept_results = b.op(op).results().ids();
+        kept_results.retain(|result| !self.receivers.contains(result));
+        let types = types_of(b, &kept_results);
         let operands = b.op(op).operands().ids();
-        let twin = remake(b, op, &operands, &types)?;
-        let pairs = results.into_iter().zip(b.op(twin).results().ids());
-        replace_each(b, pairs);
+        let new_op = rebuild(b, op, &operands, &types)?;
+        let new_results = b.op(new_op).results().ids();
+        replace_each(b, &kept_results, &new_results);
         b.erase_op(op)
     }
 }

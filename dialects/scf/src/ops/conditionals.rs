@@ -7,15 +7,16 @@ use isogloss_ir::constraints::{AnyType, I1, Index};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{NoRegionArguments, RecursiveEffects};
 use isogloss_ir::{
-    BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, Type, ValueId, Verdict, bail,
+    BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, Type, ValueId, Verdict,
     counted, ensure, op,
 };
 use isogloss_passes::interpreter::Interpret;
 
 use super::syntax::{parse_arrow, print_arrow, print_arrow_with_parentheses};
-use super::{Yield, add_block, leaving};
+use super::{Yield, add_block, exit_edge};
 
-/// Runs one of two regions, and gives what that yields. Without results, the second region may be left out.
+/// Runs one of two regions, and returns the values that it yields. If there are no results, the `else` region may be
+/// left out.
 ///
 /// ```mlir
 /// %x = scf.if %flag -> (i32) {
@@ -70,20 +71,24 @@ impl<'a> If<'a> {
         (op, add_block(builder, op, 0, []))
     }
 
-    /// The region that runs if the condition is `holds`, unless that is left out.
-    pub(crate) fn region_for(self, holds: bool) -> Option<Region<'a>> {
-        Some(if holds { self.then_region() } else { self.else_region() }).filter(|region| !region.is_empty())
+    /// The region that runs for this value of the condition, unless it is left out.
+    pub(crate) fn region_for(self, condition: bool) -> Option<Region<'a>> {
+        let region = if condition { self.then_region() } else { self.else_region() };
+        (!region.is_empty()).then_some(region)
     }
 }
 
 impl<'a> RegionBranch<'a> for If<'a> {
     fn visit_edges(&self, source: Op<'a>, known: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
         if source != **self {
-            return visit(leaving(**self, source));
+            return visit(exit_edge(**self, source));
         }
         let condition = known(self.condition()).and_then(|constant| constant.as_bool());
-        for holds in [true, false].into_iter().filter(|&holds| condition != Some(!holds)) {
-            visit(RegionEdge::new(source, self.region_for(holds)));
+        for truth in [true, false] {
+            if condition.is_none_or(|condition| condition == truth) {
+                // Without an `else` region, the edge for `false` leads straight out of the op.
+                visit(RegionEdge::new(source, self.region_for(truth)));
+            }
         }
     }
 }
@@ -95,8 +100,11 @@ fn verify_if(op: If<'_>) -> Verdict {
 
 fn parse_if(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     let condition = p.value_name()?;
-    state.add_operand(p.resolve(condition, Type::i1())?).add_results(parse_arrow(p)?.iter().copied());
-    state.add_regions([p.region(&[])?, if p.eat("else") { p.region(&[])? } else { Default::default() }]);
+    state.add_operand(p.resolve(condition, Type::i1())?);
+    state.add_results(parse_arrow(p)?.iter().copied());
+    let then_region = p.region(&[])?;
+    let else_region = if p.eat("else") { p.region(&[])? } else { Default::default() };
+    state.add_regions([then_region, else_region]);
     p.attributes(state)
 }
 
@@ -110,7 +118,7 @@ fn print_if(op: If<'_>, p: &mut Printer<'_>) {
     p.attributes(*op, &[]);
 }
 
-/// Runs the region of the case that equals an index, or else the default, and gives what that yields.
+/// Runs the region of the case that equals an index, or else the default region, and returns the values that it yields.
 ///
 /// ```mlir
 /// %x = scf.index_switch %index -> i32
@@ -142,18 +150,26 @@ pub struct IndexSwitch {
 impl<'a> IndexSwitch<'a> {
     /// The region that runs if the index is `value`.
     pub(crate) fn region_for(self, value: i64) -> Region<'a> {
-        self.region(self.cases().integers().position(|case| case == value).map_or(0, |case| case + 1))
+        match self.cases().integers().position(|case| case == value) {
+            // Region 0 is the default.
+            Some(case) => self.region(1 + case),
+            None => self.default_region(),
+        }
     }
 }
 
 impl<'a> RegionBranch<'a> for IndexSwitch<'a> {
     fn visit_edges(&self, source: Op<'a>, known: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
         if source != **self {
-            return visit(leaving(**self, source));
+            return visit(exit_edge(**self, source));
         }
         match known(self.index()).and_then(|constant| constant.as_i64()) {
             Some(value) => visit(RegionEdge::new(source, Some(self.region_for(value)))),
-            None => self.regions().for_each(|region| visit(RegionEdge::new(source, Some(region)))),
+            None => {
+                for region in self.regions() {
+                    visit(RegionEdge::new(source, Some(region)));
+                }
+            }
         }
     }
 }
@@ -162,8 +178,8 @@ fn verify_switch(op: IndexSwitch<'_>) -> Verdict {
     let (values, regions) = (op.cases().len(), op.case_regions().len());
     ensure!(op, values == regions, "has {}, but regions for {regions}", counted(values, "case"));
     let mut seen = HashSet::new();
-    if let Some(value) = op.cases().integers().find(|&value| !seen.insert(value)) {
-        bail!(op, "has the case {value} twice");
+    for value in op.cases().integers() {
+        ensure!(op, seen.insert(value), "has the case {value} twice");
     }
     Ok(())
 }
@@ -174,12 +190,14 @@ fn parse_switch(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     if p.eat("->") {
         state.add_results(p.separated::<_, Vec<Type>>(Parser::ty)?);
     }
-    let (mut values, mut regions) = (Vec::<i64>::new(), Vec::new());
+    let mut values: Vec<i64> = Vec::new();
+    let mut regions = Vec::new();
     while p.eat("case") {
         values.push(p.integer()?);
         regions.push(p.region_as_written(&[])?);
     }
     p.expect("default")?;
+    // The default region is written last, but stored first.
     state.add_regions([p.region(&[])?]).add_regions(regions).set_attribute("cases", DenseArray::from_iter(values));
     p.add_operands_of(state, &[index], Type::index())
 }
@@ -196,7 +214,7 @@ fn print_switch(op: IndexSwitch<'_>, p: &mut Printer<'_>) {
     p.newline().text("default ").region(op.default_region(), RegionStyle::new().hide_terminator());
 }
 
-/// Runs a region of any number of blocks once, and gives what that yields.
+/// Runs a region of any number of blocks once, and returns the values that it yields.
 ///
 /// ```mlir
 /// %x = scf.execute_region -> i32 {
@@ -214,7 +232,7 @@ fn print_switch(op: IndexSwitch<'_>, p: &mut Printer<'_>) {
     verify = verify_execute
 )]
 pub struct ExecuteRegion {
-    /// Keeps canonicalization from dissolving the region.
+    /// Keeps canonicalization from inlining the region.
     no_inline: Flag,
     yielded: Vec<Output<AnyType>>,
     body: Region,
@@ -222,7 +240,7 @@ pub struct ExecuteRegion {
 
 impl<'a> RegionBranch<'a> for ExecuteRegion<'a> {
     fn visit_edges(&self, source: Op<'a>, _: KnownConstants<'_, 'a>, visit: &mut dyn FnMut(RegionEdge<'a>)) {
-        visit(if source == **self { RegionEdge::new(source, Some(self.body())) } else { leaving(**self, source) });
+        visit(if source == **self { RegionEdge::new(source, Some(self.body())) } else { exit_edge(**self, source) });
     }
 }
 
