@@ -1,234 +1,287 @@
-//! Phase two: each use is dominated by its definition. It runs only where phase one found nothing.
+//! Phase two: each use of a value is dominated by its definition. It runs only on units whose structure is valid.
+//!
+//! A use may be nested more deeply than its definition. What counts then is the op that encloses the use and lies in the
+//! region of the definition. That op must come after the definition in the same block, or lie in a block that the
+//! definition's block dominates. In a graph region, the order within the block does not matter.
+//!
+//! To climb from each use to that op would cost the depth of the nesting every time. Instead, one walk in program order
+//! keeps a stack with a [`Frame`] for each region that it is in. The invariant is that a frame's current op is the op
+//! being checked, or the one that encloses it. A use is then checked in constant time: find the frame of the
+//! definition's region, and compare the definition with that frame's position. The dominator tree of a region is built
+//! once, when the walk enters it.
+//!
+//! Ops in unreachable blocks are not checked, because everything dominates them.
 
-use std::collections::VecDeque;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Block, BlockId, Definition, Diagnostic, DominatorTree, Op, Region, RegionId, Value, separated};
+use isogloss_ir::{Block, Definition, Diagnostic, DominatorTree, Op, Region, RegionId, Value};
 use rustc_hash::FxHashMap;
 
-use crate::{Findings, LargeRegion};
+use crate::findings::Findings;
+use crate::large_region::LargeRegion;
+use crate::path::{describe_path, path_avoiding};
 
-/// Errors in one unit that get a path. Each costs a search of its region.
-const PATHS_SHOWN: usize = 64;
-/// Blocks shown at each end of a long path.
-const PATH_ENDS: usize = 6;
+/// How many errors of one unit show a path that misses the definition. Each path costs a search of its region.
+const ERRORS_WITH_PATHS: usize = 64;
 
-/// How many of the innermost regions are searched for a definition.
+/// An op that uses one bad value several times gets one error for it, up to this operand position. Beyond it, to look
+/// for repeats would take quadratic time.
+const LAST_DEDUPLICATED_OPERAND: usize = 64;
+
+/// How many of the innermost frames are searched one by one. Those farther out are found through a hash map.
 const NEAR_FRAMES: usize = 8;
-
-/// A region that is being walked, and where in it the walk stands.
-#[derive(Clone)]
-struct Frame<'a> {
-    region: Region<'a>,
-    /// `None` for a region of one block.
-    tree: Option<Arc<DominatorTree>>,
-    is_graph: bool,
-    block: Block<'a>,
-    /// The block before which the walk ends, if it takes only a run of them.
-    end: Option<Block<'a>>,
-    is_reachable: bool,
-    /// The op being checked, or the one around it.
-    op: Option<Op<'a>>,
-    /// How many regions of that op have been walked.
-    regions_done: usize,
-}
-
-impl<'a> Frame<'a> {
-    fn new(region: Region<'a>) -> Option<Self> {
-        let block = region.entry()?;
-        let (tree, is_graph) = (block.next().map(|_| Arc::new(DominatorTree::new(region))), region.is_graph());
-        Some(Self { region, tree, is_graph, block, end: None, is_reachable: true, op: None, regions_done: 0 })
-    }
-
-    #[inline]
-    fn go_to(&mut self, block: Block<'a>) {
-        self.block = block;
-        self.is_reachable = self.tree.as_ref().is_none_or(|tree| tree.contains(block.id()));
-    }
-
-    #[inline]
-    fn advance(&mut self) -> Option<Op<'a>> {
-        let mut next = self.op.map_or_else(|| self.block.first_op(), Op::next);
-        while next.is_none() {
-            self.go_to(self.block.next().filter(|&block| Some(block) != self.end)?);
-            next = self.block.first_op();
-        }
-        (self.op, self.regions_done) = (next, 0);
-        next
-    }
-
-    /// Whether `value`, which is defined in `home`, a block of this region, is defined where the walk stands.
-    #[inline]
-    fn has_defined(&self, value: Value<'a>, home: Block<'a>) -> bool {
-        if home != self.block {
-            return self.tree.as_ref().is_some_and(|tree| tree.dominates(home.id(), self.block.id()));
-        }
-        self.is_graph || value.defining_op().zip(self.op).is_none_or(|(definition, op)| definition.is_before(op))
-    }
-}
-
-struct Walk<'a> {
-    root: Op<'a>,
-    frames: Vec<Frame<'a>>,
-    /// The position in `frames` of each region that is, or once was, too far out to be searched for.
-    depths: FxHashMap<RegionId, usize>,
-}
 
 /// Checks the uses in the regions of `root`, down to the isolated ops in them.
 pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
     for region in root.regions() {
-        let Some(frame) = Frame::new(region) else { continue };
-        // Tasks only say whether there is an error. One walk finds the errors, as it counts the paths that it shows.
-        if LargeRegion::new(region).is_some_and(|large| holds_in_runs(root, &frame, &large)) {
+        let Some(frame) = Frame::at_entry(region) else { continue };
+        // The parallel check says only whether there is an error. A single walk then reports the errors, so that which
+        // of them get a path does not depend on the threads.
+        if LargeRegion::new(region).is_some_and(|large| is_valid_in_parallel(root, &frame, &large)) {
             continue;
         }
-        let mut walk = Walk::new(root, frame);
-        while let Some(op) = walk.next_op() {
-            for (position, value) in op.operands().enumerate() {
-                let is_repeat = || op.operands().take(position).any(|earlier| earlier == value);
-                if !walk.is_available(value, op) && (position > PATHS_SHOWN || !is_repeat()) {
-                    findings.add(op, walk.explain(op, position, findings.diagnostics.len() < PATHS_SHOWN));
-                }
+        report_errors(Walk::new(root, frame), findings);
+    }
+}
+
+fn report_errors(mut walk: Walk<'_>, findings: &mut Findings) {
+    while let Some(op) = walk.next_op() {
+        for (position, value) in op.operands().enumerate() {
+            if walk.dominates(value, op) {
+                continue;
+            }
+            let is_reported =
+                position <= LAST_DEDUPLICATED_OPERAND && op.operands().take(position).any(|earlier| earlier == value);
+            if !is_reported {
+                let with_path = findings.error_count() < ERRORS_WITH_PATHS;
+                findings.add(op, walk.explain(op, position, with_path));
             }
         }
     }
 }
 
-/// Whether each use in `region` is dominated. `start` stands at its entry.
-fn holds_in_runs<'a>(root: Op<'a>, start: &Frame<'a>, region: &LargeRegion<'a>) -> bool {
-    let holds_in = |run: &[Block<'a>]| {
-        let mut frame = Frame { end: run[run.len() - 1].next(), ..start.clone() };
-        frame.go_to(run[0]);
+/// Whether all uses in `region` are dominated. `entry` is the frame at its entry, whose dominator tree the tasks share.
+fn is_valid_in_parallel<'a>(root: Op<'a>, entry: &Frame<'a>, region: &LargeRegion<'a>) -> bool {
+    let is_chunk_valid = |chunk: &[Block<'a>]| {
+        let mut frame = entry.clone();
+        frame.enter_block(chunk[0]);
+        frame.end = chunk[chunk.len() - 1].next();
         let mut walk = Walk::new(root, frame);
         while let Some(op) = walk.next_op() {
-            if !op.operands().all(|value| walk.is_available(value, op)) {
+            if !op.operands().all(|value| walk.dominates(value, op)) {
                 return false;
             }
         }
         true
     };
-    !root.context().map(region.runs(), holds_in).contains(&false)
+    !root.context().map(region.chunks(), is_chunk_valid).contains(&false)
+}
+
+/// A region that is being walked, and the position of the walk in it.
+#[derive(Clone)]
+struct Frame<'a> {
+    region: Region<'a>,
+    /// A region of one block needs no tree.
+    tree: Option<Arc<DominatorTree>>,
+    is_graph: bool,
+    /// The block before which the walk ends, if it covers only a chunk of the region.
+    end: Option<Block<'a>>,
+    block: Block<'a>,
+    /// Whether `block` can be reached from the entry.
+    is_reachable: bool,
+    /// The op that is being checked, or the one that encloses it. It is `None` before the first op.
+    op: Option<Op<'a>>,
+    /// How many regions of `op` have been entered.
+    regions_entered: usize,
+}
+
+impl<'a> Frame<'a> {
+    /// The frame before the first op of `region`, unless that has no blocks.
+    fn at_entry(region: Region<'a>) -> Option<Self> {
+        let block = region.entry()?;
+        let has_several_blocks = block.next().is_some();
+        Some(Self {
+            region,
+            tree: has_several_blocks.then(|| Arc::new(DominatorTree::new(region))),
+            is_graph: region.is_graph(),
+            end: None,
+            block,
+            is_reachable: true,
+            op: None,
+            regions_entered: 0,
+        })
+    }
+
+    #[inline]
+    fn enter_block(&mut self, block: Block<'a>) {
+        self.block = block;
+        self.is_reachable = self.tree.as_ref().is_none_or(|tree| tree.contains(block.id()));
+    }
+
+    /// Moves to the next op of the region, which may be in a later block, and returns it.
+    #[inline]
+    fn advance(&mut self) -> Option<Op<'a>> {
+        let mut next = match self.op {
+            Some(op) => op.next(),
+            None => self.block.first_op(),
+        };
+        while next.is_none() {
+            let block = self.block.next()?;
+            if Some(block) == self.end {
+                return None;
+            }
+            self.enter_block(block);
+            next = block.first_op();
+        }
+        self.op = next;
+        self.regions_entered = 0;
+        next
+    }
+
+    /// The next region of the current op that the walk must enter. Those of an isolated op belong to another unit.
+    #[inline]
+    fn next_nested_region(&mut self) -> Option<Region<'a>> {
+        let op = self.op?;
+        if self.regions_entered == op.regions().len() || op.has_trait::<IsolatedFromAbove>() {
+            return None;
+        }
+        let region = op.region(self.regions_entered);
+        self.regions_entered += 1;
+        Some(region)
+    }
+
+    /// Whether `value` dominates the current op. It is defined in `defining_block`, which is a block of this region.
+    #[inline]
+    fn is_dominated_by(&self, value: Value<'a>, defining_block: Block<'a>) -> bool {
+        if defining_block != self.block {
+            return self.tree.as_ref().is_some_and(|tree| tree.dominates(defining_block.id(), self.block.id()));
+        }
+        if self.is_graph {
+            return true;
+        }
+        match (value.defining_op(), self.op) {
+            (Some(definition), Some(current)) => definition.is_before(current),
+            // A block argument dominates its whole block.
+            _ => true,
+        }
+    }
+}
+
+/// A walk in program order over one region of `root`, and over the regions nested in that.
+struct Walk<'a> {
+    root: Op<'a>,
+    /// The regions that enclose the current op, from the outermost to the innermost.
+    frames: Vec<Frame<'a>>,
+    /// The index in `frames` of each region that has ever been beyond the [`NEAR_FRAMES`]. Entries are not removed, so
+    /// one may be stale.
+    far_frames: FxHashMap<RegionId, usize>,
 }
 
 impl<'a> Walk<'a> {
     fn new(root: Op<'a>, outermost: Frame<'a>) -> Self {
-        Self { root, frames: vec![outermost], depths: FxHashMap::default() }
+        Self { root, frames: vec![outermost], far_frames: FxHashMap::default() }
     }
 
-    fn enter(&mut self, region: Region<'a>) {
-        if let Some(frame) = Frame::new(region) {
-            if let Some(depth) = self.frames.len().checked_sub(NEAR_FRAMES) {
-                self.depths.insert(self.frames[depth].region.id(), depth);
-            }
-            self.frames.push(frame);
+    fn enter_region(&mut self, region: Region<'a>) {
+        let Some(frame) = Frame::at_entry(region) else { return };
+        // The new frame pushes one out of the near ones.
+        if let Some(index) = self.frames.len().checked_sub(NEAR_FRAMES) {
+            self.far_frames.insert(self.frames[index].region.id(), index);
         }
+        self.frames.push(frame);
     }
 
-    /// The next op whose block can be reached. As in MLIR, the regions of an unreachable op are still walked.
+    /// The next op whose block is reachable. As in MLIR, the regions of an unreachable op are still walked.
     #[inline]
     fn next_op(&mut self) -> Option<Op<'a>> {
         loop {
             let frame = self.frames.last_mut()?;
-            let holder = frame.op.filter(|op| frame.regions_done < op.regions().len());
-            if let Some(holder) = holder.filter(|op| !op.has_trait::<IsolatedFromAbove>()) {
-                frame.regions_done += 1;
-                let region = holder.region(frame.regions_done - 1);
-                self.enter(region);
+            if let Some(region) = frame.next_nested_region() {
+                self.enter_region(region);
                 continue;
             }
             match frame.advance() {
                 Some(op) if frame.is_reachable => return Some(op),
                 Some(_) => {}
-                None => _ = self.frames.pop(),
+                None => {
+                    self.frames.pop();
+                }
             }
         }
     }
 
-    /// The frame of the region that holds `block`, if the walk is in it.
+    /// The frame of the region that holds `block`, if the walk is inside that region.
     #[inline]
     fn frame_of(&self, block: Block<'a>) -> Option<&Frame<'a>> {
-        let holds = |frame: &&Frame<'a>| frame.block == block || frame.block.is_beside(block);
-        let near = self.frames.iter().rev().take(NEAR_FRAMES).find(holds);
-        near.or_else(|| self.frames.get(*self.depths.get(&block.region()?.id())?).filter(holds))
-    }
-
-    #[inline]
-    fn is_available(&self, value: Value<'a>, user: Op<'a>) -> bool {
-        value.defining_op().is_some_and(|definer| definer.is_before(user)) || self.is_available_afar(value)
-    }
-
-    fn is_available_afar(&self, value: Value<'a>) -> bool {
-        match value.block().and_then(|home| Some((home, self.frame_of(home)?))) {
-            Some((home, frame)) => frame.has_defined(value, home),
-            None => self.is_from_outside(value),
+        let holds_block = |frame: &&Frame<'a>| frame.block == block || frame.block.is_beside(block);
+        if let Some(frame) = self.frames.iter().rev().take(NEAR_FRAMES).find(holds_block) {
+            return Some(frame);
         }
+        let &index = self.far_frames.get(&block.region()?.id())?;
+        // If the entry is stale, another region has this index by now.
+        self.frames.get(index).filter(holds_block)
     }
 
-    fn is_from_outside(&self, value: Value<'a>) -> bool {
-        let definer = value.defining_op().or_else(|| value.block()?.parent());
-        // Nothing outside an isolated op can be used in it, so there the value can only be of a detached op.
-        !self.root.has_trait::<IsolatedFromAbove>() && definer.is_some_and(|definer| !self.root.contains(definer))
+    /// Whether `value` dominates `user`, which is the current op.
+    #[inline]
+    fn dominates(&self, value: Value<'a>, user: Op<'a>) -> bool {
+        // Most values are defined earlier in the user's own block.
+        value.defining_op().is_some_and(|definition| definition.is_before(user)) || self.dominates_current_op(value)
     }
 
+    fn dominates_current_op(&self, value: Value<'a>) -> bool {
+        if let Some(block) = value.block()
+            && let Some(frame) = self.frame_of(block)
+        {
+            return frame.is_dominated_by(value, block);
+        }
+        self.is_defined_outside_root(value)
+    }
+
+    /// Whether `value` comes from outside the op that is being verified, so that it is assumed to dominate.
+    fn is_defined_outside_root(&self, value: Value<'a>) -> bool {
+        // An isolated op can use nothing from outside. A value in it that has no frame belongs to a detached op, or to a
+        // region that does not enclose the use.
+        if self.root.has_trait::<IsolatedFromAbove>() {
+            return false;
+        }
+        let owner = value.defining_op().or_else(|| value.block()?.parent());
+        owner.is_some_and(|owner| !self.root.contains(owner))
+    }
+
+    /// The error for the operand of `op` at `position`, whose definition does not dominate it.
     #[cold]
     fn explain(&self, op: Op<'a>, position: usize, with_path: bool) -> Diagnostic {
         let value = op.operand(position);
-        let error = op.error(format_args!("uses operand #{position} where its definition does not dominate"));
-        let frame = value.block().and_then(|home| Some((home, self.frame_of(home)?)));
-        let place = match (frame, value.definition()) {
-            (None, _) if value.block().is_none() => "by an op that is in no block",
-            (None, _) => "in a region that does not hold the use",
-            (Some((home, frame)), _) if home != frame.block => "in another block",
-            (_, Definition::Result(definer, _)) if definer == op => "by the op itself",
-            (_, Definition::Result(definer, _)) if definer.contains(op) => "by the op around the use",
+        let place = self.describe_definition(value, op);
+        let error = op
+            .error(format_args!("uses operand #{position} where its definition does not dominate"))
+            .with_note(value.location().clone(), format_args!("the value is defined here, {place}"));
+        if with_path
+            && let Some(defining_block) = value.block()
+            && let Some(frame) = self.frame_of(defining_block)
+            && let Some(path) = path_avoiding(frame.region, defining_block, frame.block)
+        {
+            let start = frame.region.ops().next().map_or(op.location(), Op::location);
+            let path = describe_path(frame.region, &path);
+            return error
+                .with_note(start.clone(), format_args!("from here, the path {path} reaches the use without it"));
+        }
+        error
+    }
+
+    /// Where `value` is defined, as seen from a `user` that it does not dominate.
+    fn describe_definition(&self, value: Value<'a>, user: Op<'a>) -> &'static str {
+        let Some(block) = value.block() else { return "by an op that is in no block" };
+        let Some(frame) = self.frame_of(block) else { return "in a region that does not hold the use" };
+        if block != frame.block {
+            return "in another block";
+        }
+        match value.definition() {
+            Definition::Result(definition, _) if definition == user => "by the op itself",
+            Definition::Result(definition, _) if definition.contains(user) => "by the op around the use",
             _ => "later in the same block",
-        };
-        let error = error.with_note(value.location().clone(), format_args!("the value is defined here, {place}"));
-        let Some((home, frame)) = frame.filter(|_| with_path) else { return error };
-        let Some(path) = path_around(frame.region, home, frame.block) else { return error };
-        let start = frame.region.ops().next().map_or(op.location(), Op::location);
-        error.with_note(
-            start.clone(),
-            format_args!("from here, the path {} reaches the use without it", describe_path(frame.region, &path)),
-        )
-    }
-}
-
-/// A shortest path from the entry of `region` to `target` that does not pass through `avoided` on the way.
-fn path_around<'a>(region: Region<'a>, avoided: Block<'a>, target: Block<'a>) -> Option<Vec<Block<'a>>> {
-    let entry = region.entry()?;
-    let mut came_from: FxHashMap<Block<'a>, Option<Block<'a>>> = [(entry, None)].into_iter().collect();
-    let mut queue = VecDeque::from([entry]);
-    loop {
-        let block = queue.pop_front()?;
-        if block == target {
-            let mut path: Vec<_> = std::iter::successors(Some(target), |block| came_from[block]).collect();
-            path.reverse();
-            return Some(path);
         }
-        for next in block.successors().filter(|_| block != avoided) {
-            if let Entry::Vacant(unseen) = came_from.entry(next) {
-                unseen.insert(Some(block));
-                queue.push_back(next);
-            }
-        }
-    }
-}
-
-/// A path through the blocks of `region`, for a message: `^bb0 (line 3) -> ^bb2 (line 8)`. A long one is shortened.
-///
-/// The labels are those that the blocks print with. The IR does not keep those of the source, so each has its line too.
-pub fn describe_path(region: Region<'_>, path: &[Block<'_>]) -> String {
-    let numbers: FxHashMap<BlockId, usize> = region.blocks().map(Block::id).zip(0..).collect();
-    let label = |block: &Block<'_>| {
-        let line = block.first_op().and_then(|first| first.location().position());
-        format!("^bb{}{}", numbers[&block.id()], line.map(|at| format!(" (line {})", at.line())).unwrap_or_default())
-    };
-    let join = |blocks: &[Block<'_>]| separated(blocks.iter().map(label), " -> ").to_string();
-    match path.len().checked_sub(2 * PATH_ENDS + 1) {
-        Some(1..) => format!("{} -> ... -> {}", join(&path[..PATH_ENDS]), join(&path[path.len() - PATH_ENDS..])),
-        _ => join(path),
     }
 }

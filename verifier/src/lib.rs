@@ -17,142 +17,108 @@
 //! assert!(errors.to_string().starts_with("-:8:7: error: 't.use' op uses operand #0"));
 //! # Ok::<(), isogloss_ir::Diagnostics>(())
 //! ```
+//!
+//! # How it works
+//!
+//! No value crosses the boundary of an op that is isolated from above, such as a function. So the IR is cut into
+//! *units* at those ops, and each unit is checked on its own, in parallel with the others. A unit goes through these
+//! steps, and stops after the first that finds an error, because each relies on the ones before it:
+//!
+//! 1. **Structure** (`structure.rs`): each op on its own, the terminators of blocks, and the symbols.
+//! 2. **Dominance** (`dominance.rs`): each use of a value is dominated by its definition.
+//! 3. **Body checks**: the checks of a whole function that the dialects in it have registered, such as that of lifetimes.
+//!
+//! Checking a unit finds the units nested in it, which make up the next round. So nothing recurses, however deep the IR
+//! is. At the end the errors are sorted by their ops, which makes the report independent of the threads. Apart from the
+//! dominator trees and the dialects' own checks, valid IR takes time linear in its size.
 
 #![forbid(unsafe_code)]
 
 mod dominance;
+mod findings;
+mod large_region;
+mod path;
 mod structure;
 
-pub use dominance::describe_path;
-use isogloss_ir::__private::BodyCheck;
+use findings::Findings;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Block, Diagnostic, Diagnostics, Op, OpId, Region, Verdict};
-use rustc_hash::{FxHashMap, FxHashSet};
-use structure::Structure;
+use isogloss_ir::{Op, Verdict};
+pub use path::describe_path;
 
-/// Checks `op`, attached or not, and all that is nested in it. A value from outside it is taken to dominate.
+/// Checks `op` and everything nested in it. The op need not be in a block. A value that is defined outside it is
+/// assumed to dominate its uses.
 ///
 /// Isolated bodies are checked in parallel where the context allows. Each independent error is reported, in the order
 /// of the ops whatever the number of threads.
 pub fn verify(op: Op<'_>) -> Verdict {
     let tables = SymbolTables::new();
     let mut findings = Findings::default();
-    let mut units = vec![Unit { op, is_valid: structure::check_alone(op, &tables, &mut findings) }];
+    let is_valid = structure::check_op(op, &tables, &mut findings);
+
+    let mut units = vec![Parent { op, is_valid }];
     while !units.is_empty() {
-        for (nested, found) in op.context().map(std::mem::take(&mut units), |unit| unit.verify_with_few(&tables)) {
-            units.extend(nested);
-            findings.absorb(found);
+        let round = std::mem::take(&mut units);
+        for report in op.context().map(round, |unit| verify_task(unit, &tables)) {
+            units.extend(report.nested_units);
+            findings.merge(report.findings);
         }
     }
-    findings.run_waiting(op, &tables);
-    findings.in_order(op).into_verdict()
+    findings.run_deferred_checks(op, &tables);
+    findings.into_sorted(op).into_verdict()
 }
 
-/// The blocks of a region that is large enough to be checked by several tasks.
-struct LargeRegion<'a>(Vec<Block<'a>>);
-
-impl<'a> LargeRegion<'a> {
-    const BLOCKS_PER_TASK: usize = 256;
-
-    fn new(region: Region<'a>) -> Option<Self> {
-        region.blocks().nth(4 * Self::BLOCKS_PER_TASK).map(|_| Self(region.blocks().collect()))
-    }
-
-    /// The blocks of each task.
-    fn runs(&self) -> Vec<&[Block<'a>]> {
-        self.0.chunks(Self::BLOCKS_PER_TASK).collect()
-    }
-}
-
-/// An op whose regions are checked as one task, down to the isolated ops in them.
+/// An op that has been checked itself, and whose regions are still to be checked.
 #[derive(Clone, Copy)]
-struct Unit<'a> {
+struct Parent<'a> {
     op: Op<'a>,
-    /// Whether the op itself passed its checks, which belong to the unit around it.
+    /// Whether the op passed its own checks. If not, its accessors may panic, so no hook may be given it.
     is_valid: bool,
 }
 
-impl<'a> Unit<'a> {
-    /// Verifies this unit, and also those nested in it while they are few, since they lie beside it in memory. Returns
-    /// the others.
-    fn verify_with_few(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
-        const FEW: usize = 16;
-        let (mut nested, mut findings) = self.verify(tables);
-        // The root is alone in its round, so what it holds is better spread over the threads.
-        while nested.len() <= FEW && self.op.block().is_some() {
-            let Some((deeper, found)) = nested.pop().map(|unit| unit.verify(tables)) else { break };
-            nested.extend(deeper);
-            findings.absorb(found);
-        }
-        (nested, findings)
-    }
-
-    /// Runs both phases, and returns the units nested in this one.
-    fn verify(self, tables: &SymbolTables<'a>) -> (Vec<Unit<'a>>, Findings) {
-        let Structure { nested, mut findings, dialects, .. } = Structure::check(self, tables);
-        if findings.diagnostics.is_empty() {
-            dominance::check(self.op, &mut findings);
-        }
-        if findings.diagnostics.is_empty() && self.is_valid && self.op.has_trait::<IsolatedFromAbove>() {
-            for check in dialects.iter().filter_map(|dialect| self.op.context().body_check(dialect)) {
-                if nested.is_empty() {
-                    findings.record(self.op, check(self.op, tables));
-                } else {
-                    findings.waiting.push((self.op.id(), check));
-                }
-            }
-        }
-        (nested, findings)
-    }
+/// The outcome of checking a unit.
+struct Report<'a> {
+    findings: Findings,
+    /// The isolated ops in the unit, whose regions have not been checked.
+    nested_units: Vec<Parent<'a>>,
 }
 
-#[derive(Default)]
-struct Findings {
-    /// Each with the op by which it is ordered.
-    diagnostics: Vec<(OpId, Diagnostic)>,
-    /// The checks of bodies that hold other isolated ops. A check may walk into those, so it waits for them.
-    waiting: Vec<(OpId, BodyCheck)>,
+/// One task of a round: verifies `unit`, and then the units nested in it for as long as there are only a few.
+///
+/// Nested units lie next to their parent in memory, so checking them now is cheaper than doing so in a later round.
+fn verify_task<'a>(unit: Parent<'a>, tables: &SymbolTables<'a>) -> Report<'a> {
+    const FEW_UNITS: usize = 16;
+
+    let mut report = verify_unit(unit, tables);
+    // The root is the only task of its round, so the units in it are better spread over the threads.
+    if unit.op.block().is_none() {
+        return report;
+    }
+    while report.nested_units.len() <= FEW_UNITS
+        && let Some(nested) = report.nested_units.pop()
+    {
+        let nested = verify_unit(nested, tables);
+        report.nested_units.extend(nested.nested_units);
+        report.findings.merge(nested.findings);
+    }
+    report
 }
 
-impl Findings {
-    fn absorb(&mut self, other: Self) {
-        self.diagnostics.extend(other.diagnostics);
-        self.waiting.extend(other.waiting);
+/// Checks the regions of `unit`, down to the isolated ops in them.
+fn verify_unit<'a>(unit: Parent<'a>, tables: &SymbolTables<'a>) -> Report<'a> {
+    let structure::Checker { nested_units, mut findings, dialects, .. } = structure::Checker::run(unit, tables);
+    if !findings.has_errors() {
+        dominance::check(unit.op, &mut findings);
     }
-
-    /// Runs the waiting checks of the bodies in which nothing was found.
-    fn run_waiting<'a>(&mut self, root: Op<'a>, tables: &SymbolTables<'a>) {
-        let (ir, mut waiting, mut unsound) = (root.ir(), std::mem::take(&mut self.waiting), FxHashSet::default());
-        for op in self.diagnostics.iter().map(|&(op, _)| ir.op(op)) {
-            for outer in std::iter::once(op).chain(op.ancestors()) {
-                if !unsound.insert(outer.id()) {
-                    break;
-                }
+    if !findings.has_errors() && unit.is_valid && unit.op.has_trait::<IsolatedFromAbove>() {
+        for check in dialects.iter().filter_map(|dialect| unit.op.context().body_check(dialect)) {
+            if nested_units.is_empty() {
+                findings.record(unit.op, check(unit.op, tables));
+            } else {
+                // The check may walk into the nested units, which are not yet known to be valid.
+                findings.defer(unit.op, check);
             }
         }
-        waiting.retain(|(op, _)| !unsound.contains(op));
-        for (op, verdict) in root.context().map(waiting, |(op, check)| (op, check(ir.op(op), tables))) {
-            self.record(ir.op(op), verdict);
-        }
     }
-
-    fn add(&mut self, op: Op<'_>, diagnostic: Diagnostic) {
-        self.diagnostics.push((op.id(), diagnostic));
-    }
-
-    /// Keeps what a check of `op` found, and returns whether it passed.
-    #[inline]
-    fn record(&mut self, op: Op<'_>, verdict: Verdict) -> bool {
-        let Err(found) = verdict else { return true };
-        found.into_iter().for_each(|diagnostic| self.add(op, diagnostic));
-        false
-    }
-
-    fn in_order(self, root: Op<'_>) -> Diagnostics {
-        let mut by_op: FxHashMap<OpId, Vec<Diagnostic>> = FxHashMap::default();
-        self.diagnostics.into_iter().for_each(|(op, diagnostic)| by_op.entry(op).or_default().push(diagnostic));
-        let affected = by_op.len();
-        root.walk().filter_map(|op| by_op.remove(&op.id())).take(affected).flatten().collect()
-    }
+    Report { findings, nested_units }
 }

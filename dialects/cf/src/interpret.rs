@@ -28,6 +28,6 @@ impl<'a> Interpret<'a> for CondBr<'a> {
 
 impl<'a> Interpret<'a> for Switch<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        machine.branch(*self, self.position_for(&machine.integer(self.flag())?))
+        machine.branch(*self, self.successor_for_value(&machine.integer(self.flag())?))
     }
 }

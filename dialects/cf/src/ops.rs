@@ -24,11 +24,12 @@ pub struct Assert {
 
 impl<'a> MemoryEffects<'a> for Assert<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        // An assertion writes no memory. It claims to, so that no pass removes it or moves it past other effects.
         visit(Effect::anywhere(EffectKind::Write));
     }
 }
 
-/// Goes to a block.
+/// Branches to a block.
 #[op(
     "cf.br",
     traits(Mergeable, Terminator, Pure),
@@ -41,7 +42,7 @@ pub struct Br {
     arguments: Vec<Operand<AnyType>>,
 }
 
-/// Goes to one of two blocks.
+/// Branches to one of two blocks, depending on a condition.
 #[op(
     "cf.cond_br",
     traits(Mergeable, Terminator, Pure),
@@ -59,7 +60,7 @@ pub struct CondBr {
     #[operands(else_arguments)]
     else_target: Successor,
     else_arguments: Vec<Operand<AnyType>>,
-    /// How likely each way is, in proportion.
+    /// The relative likelihood of each of the two successors.
     branch_weights: Option<Property<Vec<i32>>>,
 }
 
@@ -76,7 +77,7 @@ fn verify_weights(branch: CondBr<'_>) -> Verdict {
     Ok(())
 }
 
-/// Goes to the block of the first case that equals an integer, or else to the default.
+/// Branches to the block of the first case that equals an integer, or else to the default.
 ///
 /// ```mlir
 /// cf.switch %flag : i32, [
@@ -138,8 +139,14 @@ impl Switch<'_> {
         cases: impl IntoIterator<Item = (BitInt, BlockId, Vec<ValueId>)>,
     ) -> OpId {
         let ty = builder.value(flag).ty();
-        let (values, blocks, lists): (_, Vec<_>, Vec<_>) =
-            cases.into_iter().map(|(value, block, list)| (Attribute::from_bits(ty, value), block, list)).collect();
+        let mut values = Vec::new();
+        let mut blocks = Vec::new();
+        let mut lists = Vec::new();
+        for (value, block, arguments) in cases {
+            values.push(Attribute::from_bits(ty, value));
+            blocks.push(block);
+            lists.push(arguments);
+        }
         let values = dense_cases(ty, values).expect("the values have the type of the flag");
         Switch::builder(flag, default, default_arguments, &blocks, &lists).case_values(values).build(builder).id()
     }
@@ -154,8 +161,9 @@ impl Switch<'_> {
         self.case_values()?.scalar(case)?.as_integer()
     }
 
-    /// The position among all successors of the one that it goes to if the flag is `value`. The default's is 0.
-    pub(crate) fn position_for(self, value: &BitInt) -> usize {
+    /// The position of the successor that is taken if the flag is `value`. The default is successor 0, and the cases
+    /// follow it.
+    pub(crate) fn successor_for_value(self, value: &BitInt) -> usize {
         self.values().position(|case| case == *value).map_or(0, |case| case + 1)
     }
 }
@@ -166,20 +174,24 @@ impl<'a> ConditionalBranch<'a> for Switch<'a> {
     }
 
     fn successor_for(&self, constant: &Attribute) -> Option<usize> {
-        Some(self.position_for(&constant.as_integer()?))
+        Some(self.successor_for_value(&constant.as_integer()?))
     }
 
     fn successor_labels(&self) -> Vec<String> {
-        let cases = self.values();
-        ["default".into()].into_iter().chain(cases.map(|case| case.to_string())).collect()
+        let mut labels = vec!["default".to_owned()];
+        labels.extend(self.values().map(|case| case.to_string()));
+        labels
     }
 }
 
 fn verify_switch(switch: Switch<'_>) -> Verdict {
-    let (targets, flag) = (switch.case_targets().len(), switch.flag().ty());
-    let (values, lists) = (switch.case_values().map_or(0, DenseElements::len), switch.case_arguments().count());
+    let targets = switch.case_targets().len();
+    let values = switch.case_values().map_or(0, DenseElements::len);
+    let lists = switch.case_arguments().count();
     ensure!(switch, values == targets as u64, "has {}, but values for {values}", counted(targets, "case"));
     ensure!(switch, lists == targets, "has {}, but operands for {lists}", counted(targets, "case"));
+
+    let flag = switch.flag().ty();
     let compared = switch.case_values().map_or(flag, |values| values.ty().element_or_self());
     ensure!(switch, compared == flag, "compares a flag of type '{flag}' with cases of type '{compared}'");
     Ok(())

@@ -11,13 +11,13 @@ use isogloss_ir::traits::{
 use isogloss_ir::types::{FunctionType, Types};
 use isogloss_ir::{
     BlockId, BlockPoint, Builder, Diagnostics, Op, OpId, Region, ResultNames, SymbolRef, Text, Type, Values, Verdict,
-    ensure, op, separated,
+    counted, ensure, op, separated,
 };
 use isogloss_passes::interpreter::Interpret;
 
 use crate::signature::{parse_func, print_func};
 
-/// A function, or with an empty body the declaration of one, which may not be public.
+/// A function. With an empty body it is a declaration, which may not be public.
 ///
 /// ```mlir
 /// func.func private @abort()
@@ -91,12 +91,12 @@ impl<'a> Callable<'a> for Func<'a> {
 fn verify_func(function: Func<'_>) -> Verdict {
     let signature = function.function_type();
     check_function(*function, signature.inputs(), signature.results())?;
-    let is_missing = function.body().is_empty() && function.visibility() == Visibility::Public;
-    ensure!(function, !is_missing, "has no body, so it cannot be public");
+    let is_public_declaration = function.body().is_empty() && function.visibility() == Visibility::Public;
+    ensure!(function, !is_public_declaration, "has no body, so it cannot be public");
     Ok(())
 }
 
-/// Leaves the function around it, with the values of its results.
+/// Returns values from the enclosing function.
 #[op(
     "func.return",
     traits(Mergeable, Terminator, HasParent<Func>, ReturnLike, Pure),
@@ -110,30 +110,45 @@ pub struct Return {
 
 fn verify_return(op: Return<'_>) -> Verdict {
     let Some(function) = op.parent().and_then(Op::cast_checked::<Func>) else { return Ok(()) };
-    agree(*op, "returns", op.values(), function, "returns", function.function_type().results())
+    check_types(*op, "returns", op.values(), function, SignaturePart::Results)
 }
 
-/// Checks that `values` have the types that `function` declares for them.
-fn agree(op: Op<'_>, does: &str, values: Values<'_>, function: Func<'_>, declares: &str, types: Types<'_>) -> Verdict {
-    if values.clone().types().eq(types.clone()) {
+/// One side of a function's signature.
+#[derive(Clone, Copy)]
+enum SignaturePart {
+    Inputs,
+    Results,
+}
+
+/// Checks that `values` have the types of one `part` of the signature of `function`. In the error, `verb` says what `op`
+/// does with the values.
+fn check_types(op: Op<'_>, verb: &str, values: Values<'_>, function: Func<'_>, part: SignaturePart) -> Verdict {
+    /// For longer lists, the error shows only the first difference.
+    const MOST_LISTED: usize = 16;
+
+    let (declares, declared) = match part {
+        SignaturePart::Inputs => ("takes", function.function_type().inputs()),
+        SignaturePart::Results => ("returns", function.function_type().results()),
+    };
+    let actual = values.types();
+    if actual.clone().eq(declared.clone()) {
         return Ok(());
     }
-    const MOST_LISTED: usize = 16;
+
     let name = SymbolRef::new(function.sym_name());
-    let mut pairs = values.clone().types().zip(types.clone()).enumerate();
-    let error = op.error(match pairs.find(|(_, (found, wanted))| found != wanted) {
-        _ if values.len().max(types.len()) <= MOST_LISTED => {
-            format!("{does} ({}), but {name} {declares} {types}", separated(values.types(), ", "))
-        }
-        Some((at, (found, wanted))) => format!("{does} '{found}' as value #{at}, but {name} {declares} '{wanted}'"),
-        None => {
-            format!("{does} {}, but {name} {declares} {}", isogloss_ir::counted(values.len(), "value"), types.len())
-        }
-    });
-    Err(error.with_note(function.location().clone(), format_args!("{name} is declared here")).into())
+    let mut pairs = actual.clone().zip(declared.clone()).enumerate();
+    let message = if actual.len().max(declared.len()) <= MOST_LISTED {
+        format!("{verb} ({}), but {name} {declares} {declared}", separated(actual, ", "))
+    } else if let Some((index, (found, wanted))) = pairs.find(|(_, (found, wanted))| found != wanted) {
+        format!("{verb} '{found}' as value #{index}, but {name} {declares} '{wanted}'")
+    } else {
+        format!("{verb} {}, but {name} {declares} {}", counted(actual.len(), "value"), declared.len())
+    };
+    Err(op.error(message).with_note(function.location().clone(), format_args!("{name} is declared here")).into())
 }
 
-/// The function that `op` refers to, unless that cannot be told or the function is invalid itself.
+/// The function that `op` refers to. It is `None` if the symbol cannot be looked up from here, or if the function is
+/// invalid itself and so has an error of its own.
 fn function_of<'a>(op: Op<'a>, symbol: &SymbolRef, tables: &SymbolTables<'a>) -> Result<Option<Func<'a>>, Diagnostics> {
     let Some(found) = tables.require(op, symbol)? else { return Ok(None) };
     if !found.is::<Func>() {
@@ -171,8 +186,8 @@ impl<'a> interfaces::Call<'a> for Call<'a> {
 
 fn verify_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let Some(function) = function_of(*call, call.callee(), tables)? else { return Ok(()) };
-    agree(*call, "passes", call.arguments(), function, "takes", function.function_type().inputs())?;
-    agree(*call, "expects", call.returned(), function, "returns", function.function_type().results())
+    check_types(*call, "passes", call.arguments(), function, SignaturePart::Inputs)?;
+    check_types(*call, "expects", call.returned(), function, SignaturePart::Results)
 }
 
 /// Calls a value of function type.
@@ -222,14 +237,14 @@ fn name_constant(constant: Constant<'_>, names: &mut ResultNames<'_>) {
 
 fn verify_constant<'a>(constant: Constant<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let Some(function) = function_of(*constant, constant.value(), tables)? else { return Ok(()) };
-    let (found, declared) = (constant.result().ty(), function.function_type());
-    let wanted = || Type::new(declared.clone());
+    let found = constant.result().ty();
+    let declared = function.function_type();
     ensure!(
         constant,
         found.get() == Some(declared),
         "has the type '{found}', but {} is a '{}'",
         constant.value(),
-        wanted()
+        Type::new(declared.clone())
     );
     Ok(())
 }

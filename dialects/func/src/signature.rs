@@ -19,6 +19,8 @@ pub(crate) fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> 
     let ty = Type::try_new(FunctionType::new(signature.inputs(), signature.results()));
     state.set_attribute(TYPE, ty.map_err(|why| p.op_error(why))?);
     p.attributes_with_keyword(state)?;
+
+    // Without a keyword, the property can only have been set by the attribute dictionary.
     let slot = state.name().property_slot(symbols::VISIBILITY);
     if visibility.is_none() && slot.is_some_and(|slot| state.property_at(slot).is_some()) {
         return Err(p.op_error("the visibility of a function stands before its name, not among its attributes"));

@@ -1,56 +1,91 @@
-//! Going straight past blocks that do nothing but go on.
+//! Redirecting branches past blocks that only branch on.
+//!
+//! A *forwarding block* holds nothing but a `cf.br`. A branch to one can go straight to that `cf.br`'s target, with the
+//! block's arguments replaced by the values that were passed for them.
+//!
+//! Forwarding blocks can form a long chain that many branches enter. To follow it anew for each of them would take
+//! quadratic time. So the chain is compressed as in union-find: every block on it is made to branch to the chain's end,
+//! and each later branch into it then needs a single step.
 
 use isogloss_ir::{Block, BlockId, Definition, Ir, Op, OpId, Value};
 use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::FxHashSet;
 
-use super::edges::{Target, erase_stranded, targets};
+use super::edges::{Target, erase_unreachable, targets};
 use crate::ops::Br;
 
-/// The only op of `block`, if that is a branch to another block and nothing else uses the block's arguments.
-fn onward(block: Block<'_>) -> Option<Br<'_>> {
-    // Its attributes would go with it, and may say how to compile the loop that it closes.
-    let br = block.first_op()?.cast::<Br>().filter(|br| br.discardable_attributes().is_empty())?;
-    let is_only_user = block.arguments().flat_map(Value::users).all(|user| user == *br);
-    (is_only_user && br.target() != block).then_some(br)
-}
-
-/// A branch to `^a: br ^b` is a branch to `^b`.
+/// Rewrites a branch to `^a: br ^b` to a branch to `^b`.
 pub(super) fn bypass_empty_blocks(branch: Op<'_>) -> Option<Rewrite> {
-    branch.successors().find_map(onward)?;
-    let old: Vec<BlockId> = branch.successors().map(Block::id).collect();
+    if !branch.successors().any(|successor| forwarding_branch(successor).is_some()) {
+        return None;
+    }
+    let successors: Vec<BlockId> = branch.successors().map(Block::id).collect();
     Rewrite::edit(move |b, branch| {
-        let mut passed = Vec::new();
-        for &first in &old {
-            // Shortening a chain from its end leaves one step for every later branch into it.
-            let chain = chain_from(b.block(first));
-            chain.iter().rev().skip(1).for_each(|&(_, br)| skip_one_block(b, br));
-            passed.extend(chain.into_iter().map(|(block, _)| block));
+        let mut bypassed = Vec::new();
+        for successor in successors {
+            let chain = forwarding_chain(b.block(successor));
+            // The last link leads to the end already. Going backwards, one step takes each other link there too.
+            for link in chain.iter().rev().skip(1) {
+                skip_one_block(b, link.branch);
+            }
+            bypassed.extend(chain.iter().map(|link| link.block));
         }
         skip_one_block(b, branch);
-        erase_stranded(b, passed);
+        erase_unreachable(b, bypassed);
         Ok(())
     })
 }
 
-/// The blocks that only go on, from `first` to the last or once around a cycle, each with its branch.
-fn chain_from(first: Block<'_>) -> Vec<(BlockId, OpId)> {
-    let mut seen = FxHashSet::default();
-    let branches = std::iter::successors(onward(first), |br| onward(br.target())).take_while(|br| seen.insert(br.id()));
-    branches.filter_map(|br| Some((br.block()?.id(), br.id()))).collect()
+/// The `cf.br` of `block`, if that is a forwarding block which can be bypassed.
+fn forwarding_branch(block: Block<'_>) -> Option<Br<'_>> {
+    let br = block.first_op()?.cast::<Br>()?;
+    // The attributes of the branch would be lost, and they may say how to compile the loop that it closes.
+    if !br.discardable_attributes().is_empty() || br.target() == block {
+        return None;
+    }
+    // Any other user of an argument would no longer be dominated by this block.
+    block.arguments().flat_map(Value::users).all(|user| user == *br).then_some(br)
 }
 
-fn past(ir: &Ir, (block, passed): Target) -> Target {
-    let Some(br) = onward(ir.block(block)) else { return (block, passed) };
-    let as_seen_before = |value: Value<'_>| match value.definition() {
-        Definition::Argument(owner, position) if owner.id() == block => passed[position],
+/// A forwarding block and its `cf.br`.
+struct Link {
+    block: BlockId,
+    branch: OpId,
+}
+
+/// The forwarding blocks that follow one another from `first`. If they form a cycle, each is listed once.
+fn forwarding_chain(first: Block<'_>) -> Vec<Link> {
+    let mut chain = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut block = first;
+    while let Some(br) = forwarding_branch(block)
+        && seen.insert(br.id())
+    {
+        chain.push(Link { block: block.id(), branch: br.id() });
+        block = br.target();
+    }
+    chain
+}
+
+/// Redirects each edge of `branch` that leads to a forwarding block past that one block.
+fn skip_one_block(ir: &mut Ir, branch: OpId) {
+    let mut blocks = Vec::new();
+    let mut arguments = Vec::new();
+    for target in targets(ir.op(branch)) {
+        let target = forwarded_target(ir, target);
+        blocks.push(target.block);
+        arguments.push(target.arguments);
+    }
+    ir.set_successors(branch, &blocks);
+    ir.set_all_forwarded(branch, arguments);
+}
+
+/// Where control goes from `target` if that is a forwarding block, or else `target` itself.
+fn forwarded_target(ir: &Ir, target: Target) -> Target {
+    let Some(br) = forwarding_branch(ir.block(target.block)) else { return target };
+    let substitute = |value: Value<'_>| match value.definition() {
+        Definition::Argument(block, position) if block.id() == target.block => target.arguments[position],
         _ => value.id(),
     };
-    (br.target().id(), br.arguments().map(as_seen_before).collect())
-}
-
-fn skip_one_block(ir: &mut Ir, branch: OpId) {
-    let (blocks, lists): (Vec<_>, Vec<_>) = targets(ir.op(branch)).into_iter().map(|target| past(ir, target)).unzip();
-    ir.set_successors(branch, &blocks);
-    ir.set_all_forwarded(branch, lists);
+    Target { block: br.target().id(), arguments: br.arguments().map(substitute).collect() }
 }

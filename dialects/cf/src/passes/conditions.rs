@@ -4,60 +4,106 @@ use isogloss_arith::ops::{Constant, Select};
 use isogloss_ir::{Block, InsertPoint, OpId, Value};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 
-use super::edges::{always_take, only_edge};
+use super::edges::{only_incoming_edge, replace_by_branch_to};
 use crate::ops::{Assert, Br, CondBr};
 
-/// An assertion of `true` does nothing.
+/// Erases an assertion of the constant `true`.
 pub(super) fn true_assertion(assert: Assert<'_>) -> Option<Rewrite> {
     if constant_of(assert.condition())?.as_bool()? { Rewrite::erase() } else { None }
 }
 
-/// cond_br true, ^a, ^b = br ^a
+/// Rewrites `cond_br true, ^a, ^b` to `br ^a`, and `cond_br false, ^a, ^b` to `br ^b`.
 pub(super) fn constant_condition(branch: CondBr<'_>) -> Option<Rewrite> {
-    always_take(*branch, if constant_of(branch.condition())?.as_bool()? { 0 } else { 1 })
+    let condition = constant_of(branch.condition())?.as_bool()?;
+    replace_by_branch_to(*branch, if condition { 0 } else { 1 })
 }
 
-/// cond_br c, ^a(x), ^a(y) = br ^a(select c, x, y), if x and y are the same or nothing else leads to ^a.
+/// Rewrites `cond_br c, ^a(x), ^a(y)` to `br ^a(select c, x, y)`.
 pub(super) fn same_target(branch: CondBr<'_>) -> Option<Rewrite> {
-    let target = Some(branch.then_target()).filter(|&target| target == branch.else_target())?;
-    if branch.then_arguments().ne(branch.else_arguments()) && target.incoming().nth(2).is_some() {
+    let target = branch.then_target();
+    if target != branch.else_target() {
         return None;
     }
-    let (condition, target) = (branch.condition().id(), target.id());
-    let pairs = branch.then_arguments().ids().into_iter().zip(branch.else_arguments().ids());
+    // A `select` pays only if the two blocks can then be merged, which needs these two edges to be the only ones.
+    let needs_select = branch.then_arguments().ne(branch.else_arguments());
+    if needs_select && target.incoming().nth(2).is_some() {
+        return None;
+    }
+
+    let condition = branch.condition().id();
+    let target = target.id();
+    let then_arguments = branch.then_arguments().ids();
+    let else_arguments = branch.else_arguments().ids();
     Rewrite::replace(move |b| {
-        let chosen: Vec<_> = pairs.map(|(x, y)| if x == y { x } else { Select::build(b, condition, x, y) }).collect();
-        Br::build(b, target, &chosen)
+        let mut arguments = Vec::new();
+        for (x, y) in then_arguments.into_iter().zip(else_arguments) {
+            arguments.push(if x == y { x } else { Select::build(b, condition, x, y) });
+        }
+        Br::build(b, target, &arguments)
     })
 }
 
-/// The operands of the ops of `block` that use `value`.
-fn uses_in(block: Block<'_>, value: Value<'_>) -> Vec<(OpId, usize)> {
-    let operands = block.ops().flat_map(|op| op.operands().enumerate().map(move |(at, used)| (op.id(), at, used.id())));
-    operands.filter(|&(.., used)| used == value.id()).map(|(op, at, _)| (op, at)).collect()
-}
-
-/// The block that `branch` goes to if its condition is `holds`, unless another edge leads there too.
-fn own_target(branch: CondBr<'_>, holds: bool) -> Option<Block<'_>> {
-    Some(if holds { branch.then_target() } else { branch.else_target() }).filter(|&block| only_edge(block).is_some())
-}
-
-/// In a block that only one edge of `cond_br c` leads to, `c` is a constant.
+/// Replaces `c` by a constant in a block that can only be entered through one edge of `cond_br c`. One rewrite handles
+/// one edge.
 pub(super) fn propagate_condition(branch: CondBr<'_>) -> Option<Rewrite> {
-    let condition = Some(branch.condition()).filter(|c| c.single_use().is_none() && constant_of(*c).is_none())?;
-    [true, false].into_iter().find_map(|holds| {
-        // A chain of branches on the same condition is done at once, since each would start a new search.
-        let first = own_target(branch, holds)?;
-        let chain = std::iter::successors(Some(first), |&block| {
-            let again = block.last_op()?.cast::<CondBr>().filter(|again| again.condition() == condition)?;
-            own_target(again, holds).filter(|&next| next != first)
-        });
-        let uses: Vec<_> = chain.flat_map(|block| uses_in(block, condition)).collect();
-        let first = Some(first.id()).filter(|_| !uses.is_empty())?;
-        Rewrite::edit(move |b, _| {
-            let known = Constant::bool(b.move_to(InsertPoint::Start(first)), holds);
-            uses.into_iter().for_each(|(op, position)| b.set_operand(op, position, known));
+    let condition = branch.condition();
+    if condition.single_use().is_some() || constant_of(condition).is_some() {
+        return None;
+    }
+    for truth in [true, false] {
+        let Some(first) = exclusive_target(branch, truth) else { continue };
+        let uses = uses_along_chain(first, condition, truth);
+        if uses.is_empty() {
+            continue;
+        }
+        let first = first.id();
+        return Rewrite::edit(move |b, _| {
+            let constant = Constant::bool(b.move_to(InsertPoint::Start(first)), truth);
+            for OperandSlot { op, position } in uses {
+                b.set_operand(op, position, constant);
+            }
             Ok(())
-        })
-    })
+        });
+    }
+    None
+}
+
+/// The block that `branch` goes to if its condition is `truth`, unless another edge leads there too.
+fn exclusive_target(branch: CondBr<'_>, truth: bool) -> Option<Block<'_>> {
+    let target = if truth { branch.then_target() } else { branch.else_target() };
+    only_incoming_edge(target).is_some().then_some(target)
+}
+
+/// One operand of one op.
+struct OperandSlot {
+    op: OpId,
+    position: usize,
+}
+
+/// The uses of `condition` in `first`, where it is known to be `truth`, and in the blocks to which further branches on it
+/// then lead.
+///
+/// Such a chain is handled at once. Block by block, the driver would have to come back for each of them.
+fn uses_along_chain<'a>(first: Block<'a>, condition: Value<'a>, truth: bool) -> Vec<OperandSlot> {
+    let mut uses = Vec::new();
+    let mut block = first;
+    loop {
+        for op in block.ops() {
+            for (position, operand) in op.operands().enumerate() {
+                if operand.id() == condition.id() {
+                    uses.push(OperandSlot { op: op.id(), position });
+                }
+            }
+        }
+        // Each block of the chain has one incoming edge, so a cycle can only close at the first.
+        if let Some(branch) = block.last_op().and_then(|last| last.cast::<CondBr>())
+            && branch.condition() == condition
+            && let Some(next) = exclusive_target(branch, truth)
+            && next != first
+        {
+            block = next;
+        } else {
+            return uses;
+        }
+    }
 }

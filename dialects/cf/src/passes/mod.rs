@@ -1,4 +1,4 @@
-//! What the dialect gives to the generic passes.
+//! The dialect's canonicalization patterns, and its rules for inlining.
 
 mod bypass;
 mod conditions;
@@ -21,6 +21,6 @@ pub(crate) fn register(registry: &mut Registry) {
         .with_for_each([Br::op_name(), CondBr::op_name(), Switch::op_name()], bypass::bypass_empty_blocks)
         .with(conditions::same_target)
         .with(conditions::propagate_condition)
-        .with(switches::drop_needless_cases);
+        .with(switches::drop_redundant_cases);
     registry.provide(patterns).provide(Inlining::all().with_jump(Br::build));
 }

@@ -4,44 +4,76 @@ use isogloss_ir::BitInt;
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 use rustc_hash::FxHashSet;
 
-use super::edges::{always_take, erase_stranded, only_edge, targets};
+use super::edges::{erase_unreachable, only_incoming_edge, replace_by_branch_to, targets};
 use crate::ops::Switch;
 
-/// The switch on the same flag that alone leads to this one, and the position of that successor.
-fn earlier_switch(switch: Switch<'_>) -> Option<(Switch<'_>, usize)> {
-    let edge = only_edge(switch.block()?)?;
+/// The position of the default among the successors of a switch.
+const DEFAULT: usize = 0;
+
+/// The edge of an earlier switch on the same flag, which is the only way into a block.
+enum EnteredBy<'a> {
+    /// The case at this index, so the flag has that case's value.
+    Case(Switch<'a>, usize),
+    /// The default, so the flag has none of the cases' values.
+    Default(Switch<'a>),
+}
+
+fn entered_by(switch: Switch<'_>) -> Option<EnteredBy<'_>> {
+    let edge = only_incoming_edge(switch.block()?)?;
     let earlier = edge.op().cast::<Switch>()?;
-    (earlier.flag() == switch.flag()).then_some((earlier, edge.position()))
-}
-
-/// A switch is a plain branch if it has no cases, its flag is a constant, or a case for that flag has just been taken.
-pub(super) fn known_flag(switch: Switch<'_>) -> Option<Rewrite> {
-    if switch.case_targets().len() == 0 {
-        return always_take(*switch, 0);
-    }
-    let taken = || earlier_switch(switch).and_then(|(earlier, position)| earlier.value_of(position.checked_sub(1)?));
-    let flag = constant_of(switch.flag()).and_then(|flag| flag.as_integer()).or_else(taken)?;
-    always_take(*switch, switch.position_for(&flag))
-}
-
-/// A case is needless if it goes where the default goes, or if an earlier case or switch has caught its value.
-pub(super) fn drop_needless_cases(switch: Switch<'_>) -> Option<Rewrite> {
-    let fell_through = earlier_switch(switch).filter(|&(_, position)| position == 0);
-    let mut caught: FxHashSet<BitInt> = fell_through.into_iter().flat_map(|(earlier, _)| earlier.values()).collect();
-    let mut all = targets(*switch).into_iter();
-    let default = all.next()?;
-    let cases = switch.values().zip(all);
-    let (kept, dropped): (Vec<_>, Vec<_>) =
-        cases.partition(|(value, target)| caught.insert(value.clone()) && *target != default);
-    if dropped.is_empty() {
+    if earlier.flag() != switch.flag() {
         return None;
     }
+    Some(match edge.position() {
+        DEFAULT => EnteredBy::Default(earlier),
+        position => EnteredBy::Case(earlier, position - 1),
+    })
+}
+
+/// Replaces a switch by a `cf.br` if it has no cases, or if the value of its flag is known.
+pub(super) fn known_flag(switch: Switch<'_>) -> Option<Rewrite> {
+    if switch.case_targets().len() == 0 {
+        return replace_by_branch_to(*switch, DEFAULT);
+    }
+    let flag = match constant_of(switch.flag()).and_then(|flag| flag.as_integer()) {
+        Some(constant) => constant,
+        None => match entered_by(switch)? {
+            EnteredBy::Case(earlier, case) => earlier.value_of(case)?,
+            EnteredBy::Default(_) => return None,
+        },
+    };
+    replace_by_branch_to(*switch, switch.successor_for_value(&flag))
+}
+
+/// Removes the cases that go where the default goes, and those whose value an earlier case or switch has handled.
+pub(super) fn drop_redundant_cases(switch: Switch<'_>) -> Option<Rewrite> {
+    let mut handled: FxHashSet<BitInt> = FxHashSet::default();
+    if let Some(EnteredBy::Default(earlier)) = entered_by(switch) {
+        handled.extend(earlier.values());
+    }
+
+    let mut targets = targets(*switch).into_iter();
+    let default = targets.next()?;
+    let mut kept_cases = Vec::new();
+    let mut dropped_blocks = Vec::new();
+    for (value, target) in switch.values().zip(targets) {
+        // A case that goes to the default still hides later cases for its value, so the value is noted either way.
+        let is_first_for_value = handled.insert(value.clone());
+        if is_first_for_value && target != default {
+            kept_cases.push((value, target.block, target.arguments));
+        } else {
+            dropped_blocks.push(target.block);
+        }
+    }
+    if dropped_blocks.is_empty() {
+        return None;
+    }
+
     let flag = switch.flag().id();
     Rewrite::edit(move |b, switch| {
-        let cases = kept.into_iter().map(|(value, (block, passed))| (value, block, passed));
-        Switch::with_cases(b, flag, default.0, &default.1, cases);
+        Switch::with_cases(b, flag, default.block, &default.arguments, kept_cases);
         b.erase_op(switch)?;
-        erase_stranded(b, dropped.into_iter().map(|(_, (block, _))| block).collect());
+        erase_unreachable(b, dropped_blocks);
         Ok(())
     })
 }
