@@ -45,19 +45,19 @@ pub enum FastMathFlags {
     Fast = 127,
 }
 
-/// Which neighbour stands for a number that a float format cannot hold.
+/// How a number is rounded if a float format cannot hold it exactly.
 #[enumeration(i32)]
 #[non_exhaustive]
 pub enum RoundingMode {
-    /// The nearer one; of two, that whose last bit is clear.
+    /// To the nearest value. A tie goes to the one whose last bit is zero.
     ToNearestEven,
-    /// The lower one.
+    /// Toward negative infinity.
     Downward,
-    /// The higher one.
+    /// Toward positive infinity.
     Upward,
-    /// That nearer to zero.
+    /// Toward zero.
     TowardZero,
-    /// The nearer one; of two, that farther from zero.
+    /// To the nearest value. A tie goes away from zero.
     ToNearestAway,
 }
 
@@ -73,7 +73,7 @@ impl From<RoundingMode> for Rounding {
     }
 }
 
-/// What [`CmpI`](crate::ops::CmpI) asks.
+/// The comparison that a [`CmpI`](crate::ops::CmpI) makes.
 #[enumeration(i64)]
 pub enum CmpIPredicate {
     /// `==`
@@ -150,7 +150,7 @@ impl CmpIPredicate {
     }
 }
 
-/// What [`CmpF`](crate::ops::CmpF) asks. Two floats are *unordered* if either is a NaN.
+/// The comparison that a [`CmpF`](crate::ops::CmpF) makes. Two floats are *unordered* if either is a NaN.
 #[enumeration(i64)]
 pub enum CmpFPredicate {
     /// It never holds.
@@ -190,6 +190,7 @@ pub enum CmpFPredicate {
 impl CmpFPredicate {
     /// Whether it holds for operands that stand in this order; `None` if they are unordered.
     pub fn holds(self, order: Option<Ordering>) -> bool {
+        // `Ueq` and all predicates after it are true of unordered operands.
         let Some(order) = order else { return self as u8 >= Self::Ueq as u8 };
         match self {
             Self::False | Self::Uno => false,

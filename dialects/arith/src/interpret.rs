@@ -23,7 +23,8 @@ impl<'a> Interpret<'a> for Select<'a> {
     }
 }
 
-macro_rules! evaluated {
+/// Implements [`Interpret`] for these ops through [`Evaluate`], and defines the `register` that attaches it.
+macro_rules! interpret_by_evaluation {
     ($($view:ident)*) => {
         $(impl<'a> Interpret<'a> for $view<'a> {
             fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
@@ -38,7 +39,7 @@ macro_rules! evaluated {
     };
 }
 
-evaluated! {
+interpret_by_evaluation! {
     AddI SubI MulI ShLI ShRUI ShRSI DivUI DivSI CeilDivUI CeilDivSI FloorDivSI RemUI RemSI AndI OrI XOrI MaxSI MaxUI
     MinSI MinUI AddUIExtended MulSIExtended MulUIExtended NegF AddF SubF MulF DivF RemF MaximumF MinimumF MaxNumF
     MinNumF CmpI CmpF ExtUI ExtSI IndexCastUI IndexCast TruncI UIToFP SIToFP FPToUI FPToSI ExtF TruncF
@@ -60,7 +61,7 @@ fn run<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Outco
     if !is_within_limit(op) {
         return Err(Trap::new(TrapKind::Limit, format_args!("passes the limit of {WIDTH_LIMIT} bits in an integer")));
     }
-    // The ops that are not pure are the divisions.
+    // Only the divisions have this trait: they can be undefined, so they are not `Pure` as all other ops are.
     if op.has_trait::<NoEffects>() {
         check_poison_in_division(op, semantics, machine)?;
     }
@@ -70,9 +71,9 @@ fn run<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Outco
         None => semantics.evaluate(&[first]),
     };
     match results {
-        Ok(results) if results.breaks_promise => stop(op, Fault::Poison),
+        Ok(results) if results.violates_flag => outcome_of_fault(op, Fault::Poison),
         Ok(results) => Ok(Step::results(results.into_iter())),
-        Err(fault) => stop(op, fault),
+        Err(fault) => outcome_of_fault(op, fault),
     }
 }
 
@@ -81,6 +82,7 @@ fn check_poison_in_division<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &
     match (machine.get(op.operand(0))?, machine.get(op.operand(1))?) {
         (_, Datum::Poison(_)) => Err(Trap::undefined("divides by poison")),
         (Datum::Poison(_), Datum::Integer(divisor)) => {
+            // No dividend is worse than the least integer: it fails for a divisor of zero, and for -1 too.
             let worst = BitInt::min_value(divisor.width(), Sign::Signed);
             match semantics.evaluate(&[worst.into(), divisor.clone().into()]) {
                 Ok(_) => Ok(()),
@@ -91,7 +93,7 @@ fn check_poison_in_division<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &
     }
 }
 
-fn stop(op: Op<'_>, fault: Fault) -> Outcome<'_> {
+fn outcome_of_fault(op: Op<'_>, fault: Fault) -> Outcome<'_> {
     match fault {
         Fault::Poison => Ok(Step::result(Datum::Poison(op.id()))),
         Fault::DivisionByZero => Err(Trap::undefined("divides by zero")),

@@ -25,6 +25,7 @@ type_constraint! {
         |ty| is_scalar_or_holds(ty, |scalar| scalar.is_signless_integer() || scalar.is_float());
 }
 
+/// Whether `ty` is a scalar that `accepts` takes, or a shaped type of such. Of the unranked types, only tensors count.
 fn is_scalar_or_holds(ty: Type, accepts: fn(Type) -> bool) -> bool {
     accepts(ty.element_or_self()) && (!ty.is_shaped() || ty.shape().is_some() || ty.is::<TensorType>())
 }

@@ -149,6 +149,7 @@ fn verify_scale(cast: Op<'_>) -> Verdict {
     if scale.is_shaped() { check_compatible(cast, scale, cast.result(0).ty()) } else { Ok(()) }
 }
 
+/// Checks that the width of the result compares to that of the input as `change` says. `words` says so in the error.
 fn verify_width(cast: Op<'_>, change: Ordering, words: &str) -> Verdict {
     let (from, to) = elements(cast);
     ensure!(cast, to.bit_width().cmp(&from.bit_width()) == change, "must give a type {words} '{from}', not '{to}'");

@@ -17,7 +17,7 @@ use super::shape::is_scalable;
     same_type(value, result),
     syntax = "attr-dict $value",
     verify = verify,
-    names = name
+    names = suggest_name
 )]
 pub struct Constant {
     value: Property<TypedConstant>,
@@ -68,12 +68,12 @@ impl Constant<'_> {
 
     /// Whether `value` can be the value of a constant.
     pub(crate) fn can_hold(value: &Attribute) -> bool {
-        objection(value).is_none()
+        broken_rule(value).is_none()
     }
 }
 
-/// Why `value` cannot be the value of a constant.
-fn objection(value: &Attribute) -> Option<&'static str> {
+/// The rule that a constant with this `value` would break, worded as an error about the op.
+fn broken_rule(value: &Attribute) -> Option<&'static str> {
     let is_number = value.as_integer().is_some() || value.as_float().is_some();
     let Some(ty) = value.ty().filter(|_| is_number || value.is_elements()) else {
         return Some("holds an integer, a float or elements");
@@ -88,16 +88,22 @@ fn objection(value: &Attribute) -> Option<&'static str> {
 }
 
 fn verify(constant: Constant<'_>) -> Verdict {
-    objection(constant.value()).map_or(Ok(()), |rule| Err(constant.error(rule).into()))
+    match broken_rule(constant.value()) {
+        Some(rule) => Err(constant.error(rule).into()),
+        None => Ok(()),
+    }
 }
 
-fn name(constant: Constant<'_>, names: &mut ResultNames<'_>) {
-    let (result, ty) = (constant.result(), constant.result().ty());
+/// Names the result as MLIR does: `%true`, `%c42` for an index, `%c42_i32` for an integer, and otherwise `%cst`.
+fn suggest_name(constant: Constant<'_>, names: &mut ResultNames<'_>) {
+    let result = constant.result();
+    let ty = result.ty();
     let Some(value) = constant.value().as_integer() else { return names.suggest(result, "cst") };
     if ty.is_bool() {
         return names.suggest(result, if value.is_zero() { "false" } else { "true" });
     }
     names.suggest_with(result, |text| {
+        // Constants are very common, and `itoa` is faster than `write!`.
         let mut digits = itoa::Buffer::new();
         text.push('c');
         match value.to_i64() {

@@ -77,7 +77,7 @@ wrapping_ops! {
     ShLI = "arith.shli", traits(Pure);
 }
 
-/// MLIR calls the size of a scalable dimension `%c4_vscale`.
+/// Names the product of a constant and `vector.vscale` as MLIR does, for example `%c4_vscale`.
 fn name_scaled_size(product: MulI<'_>, names: &mut ResultNames<'_>) {
     if !product.result().ty().is_index() {
         return;
@@ -102,7 +102,7 @@ macro_rules! exact_ops {
         pub struct $view {
             lhs: Operand<IntegerLike>,
             rhs: Operand<IntegerLike>,
-            /// Whether the result is poison if anything remains.
+            /// Whether the result is poison if the division has a remainder, or the shift drops a set bit.
             #[name = "isExact"]
             is_exact: Flag,
             result: Output<IntegerLike>,
@@ -163,5 +163,7 @@ double_width_ops! {
 }
 
 fn name_results(op: Op<'_>, words: [&str; 2], names: &mut ResultNames<'_>) {
-    op.results().zip(words).for_each(|(result, word)| names.suggest(result, word));
+    for (result, word) in op.results().zip(words) {
+        names.suggest(result, word);
+    }
 }

@@ -1,4 +1,7 @@
-//! Between constant attributes, scalar or shaped, and the scalars that ops compute with.
+//! Constant folding, for scalars and for the elements of vectors and tensors.
+//!
+//! Ops compute on scalars ([`Datum`]), and constants are attributes. A shaped constant is either a *splat*, which holds
+//! one value for all elements, or a list of its elements. Splats are folded once, whatever their size.
 
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::types::MemRefType;
@@ -8,16 +11,20 @@ use isogloss_passes::rewrite::Folded;
 
 use crate::evaluate::{Results, WIDTH_LIMIT, is_within_limit, width};
 
-/// The most bits in each element of a constant whose elements differ, so that a cast cannot blow up its size.
+/// The widest elements that a folded list may have. Without a limit, a cast could make a small constant huge.
 const LISTED_WIDTH_LIMIT: u32 = 1024;
 
-/// The scalar that `constant` is, or that all its elements are.
-pub(super) fn uniform(constant: &Attribute) -> Option<Datum> {
-    let scalar = Datum::from_attribute(constant)
-        .or_else(|| Datum::from_attribute(&constant.get::<DenseElements>()?.splat_value()?))?;
-    scalar.as_integer().is_none_or(|integer| integer.width() <= WIDTH_LIMIT).then_some(scalar)
+/// The value of a scalar constant, or of every element of a splat.
+pub(super) fn splat_value(constant: &Attribute) -> Option<Datum> {
+    let scalar = match Datum::from_attribute(constant) {
+        Some(scalar) => scalar,
+        None => Datum::from_attribute(&constant.get::<DenseElements>()?.splat_value()?)?,
+    };
+    let is_too_wide = scalar.as_integer().is_some_and(|integer| integer.width() > WIDTH_LIMIT);
+    (!is_too_wide).then_some(scalar)
 }
 
+/// The attribute for `scalar` as an element of `ty`.
 fn scalar_attribute(ty: Type, scalar: Datum) -> Option<Attribute> {
     match scalar {
         Datum::Integer(bits) => Some(Attribute::from_bits(ty.element_or_self(), bits)),
@@ -26,7 +33,11 @@ fn scalar_attribute(ty: Type, scalar: Datum) -> Option<Attribute> {
 }
 
 fn shaped_attribute(ty: Type, scalars: impl IntoIterator<Item = Attribute>) -> Option<Attribute> {
-    DenseElements::new(ty, scalars).ok().filter(|_| !ty.is::<MemRefType>()).map(Attribute::new)
+    // A memref refers to memory, so it is never a constant.
+    if ty.is::<MemRefType>() {
+        return None;
+    }
+    DenseElements::new(ty, scalars).ok().map(Attribute::new)
 }
 
 /// The constant of type `ty` with `scalar` in every element. A tensor of unknown size has none.
@@ -40,8 +51,8 @@ pub(super) fn splat_integer(ty: Type, value: i64) -> Option<Attribute> {
     splat(ty, BitInt::new(width(ty), value))
 }
 
-/// The results of `op` for the constant `operands`, if every element has a value.
-pub(super) fn compute<const N: usize>(
+/// The results of `op` for the constant `operands`, if `evaluate` gives a value for every element.
+pub(super) fn fold_constants<const N: usize>(
     op: Op<'_>,
     evaluate: &dyn Fn(&[Datum]) -> Option<Results>,
     operands: [&Attribute; N],
@@ -49,27 +60,39 @@ pub(super) fn compute<const N: usize>(
     if !is_within_limit(op) {
         return None;
     }
-    if let Some(inputs) = all(operands.map(uniform)) {
-        let results = evaluate(&inputs)?.into_iter();
-        return op.results().zip(results).map(|(result, scalar)| splat(result.ty(), scalar)).collect();
+    match all_present(operands.map(splat_value)) {
+        Some(inputs) => {
+            let scalars = evaluate(&inputs)?.into_iter();
+            op.results().zip(scalars).map(|(result, scalar)| splat(result.ty(), scalar)).collect()
+        }
+        None => fold_each_element(op, evaluate, all_present(operands.map(Attribute::get::<DenseElements>))?),
     }
+}
 
-    // One operand lists its elements, so the results are no longer than the input.
-    let is_small = |ty: Type| ty.element_or_self().bit_width().is_some_and(|width| width <= LISTED_WIDTH_LIMIT);
-    let lists = all(operands.map(Attribute::get::<DenseElements>)).filter(|_| op.results().types().all(is_small))?;
-    let mut readers = lists.map(DenseElements::scalars);
-    let mut columns = vec![Vec::new(); op.results().len()];
-    for _ in 0..lists[0].len() {
-        let inputs = all(readers.each_mut().map(|reader| Datum::from_attribute(&reader.next()?)))?;
-        let results = evaluate(&inputs)?.into_iter().zip(op.results().types());
-        for (column, (scalar, ty)) in columns.iter_mut().zip(results) {
-            column.push(scalar_attribute(ty, scalar)?);
+/// Folds `op` element by element. At least one operand lists its elements, so the results are no longer than the input.
+fn fold_each_element<const N: usize>(
+    op: Op<'_>,
+    evaluate: &dyn Fn(&[Datum]) -> Option<Results>,
+    operands: [&DenseElements; N],
+) -> Option<Folded> {
+    let is_narrow = |ty: Type| ty.element_or_self().bit_width().is_some_and(|width| width <= LISTED_WIDTH_LIMIT);
+    if !op.results().types().all(is_narrow) {
+        return None;
+    }
+    let mut readers = operands.map(DenseElements::scalars);
+    // For each result, its elements so far.
+    let mut lists = vec![Vec::new(); op.results().len()];
+    for _ in 0..operands[0].len() {
+        let inputs = all_present(readers.each_mut().map(|reader| Datum::from_attribute(&reader.next()?)))?;
+        let scalars = evaluate(&inputs)?.into_iter();
+        for (list, (scalar, ty)) in lists.iter_mut().zip(scalars.zip(op.results().types())) {
+            list.push(scalar_attribute(ty, scalar)?);
         }
     }
-    op.results().zip(columns).map(|(result, column)| shaped_attribute(result.ty(), column)).collect()
+    op.results().zip(lists).map(|(result, list)| shaped_attribute(result.ty(), list)).collect()
 }
 
 /// The items, if none is missing.
-pub(super) fn all<T, const N: usize>(items: [Option<T>; N]) -> Option<[T; N]> {
+pub(super) fn all_present<T, const N: usize>(items: [Option<T>; N]) -> Option<[T; N]> {
     items.iter().all(Option::is_some).then(|| items.map(|item| item.expect("none is missing")))
 }

@@ -1,192 +1,304 @@
-//! The laws by which an op equals a constant or a value that exists.
+//! The algebraic identities by which an op equals a constant or an existing value.
+//!
+//! Each function takes the operands of one kind of op, called `x` and `y`. If the op is commutative, a constant operand
+//! is `y`. In the comments, `a` and `b` are the operands of an op that defines `x` or `y`.
 
 use std::cmp::Ordering;
 
-use isogloss_ir::{BitInt, Float, FloatFormat, OpView, Sign, Value};
+use isogloss_ir::{BitInt, Float, FloatFormat, OpView, Sign, Type, Value};
 use isogloss_passes::rewrite::{FoldResult, Folded};
 
 use super::constants::splat_integer;
-use super::matching::{Input, complemented, extended, other_operand, producer};
+use super::matching::{Input, complemented, exactly_widened, extension, other_operand, producer};
 use crate::attributes::{CmpFPredicate, CmpIPredicate, FastMathFlags, OverflowFlags};
 use crate::evaluate::{format, width};
 use crate::ops::*;
 
+/// Folds to `result` if `condition` holds.
 #[inline]
-pub(super) fn when(holds: bool, result: impl Into<FoldResult>) -> Option<Folded> {
-    holds.then(|| result.into().into())
+fn fold_if(condition: bool, result: impl Into<FoldResult>) -> Option<Folded> {
+    condition.then(|| result.into().into())
 }
 
-/// The integer `value` in the type of `like`.
-#[inline]
-pub(super) fn integer_when(holds: bool, like: &Value<'_>, value: i64) -> Option<Folded> {
-    holds.then(|| splat_integer(like.ty(), value))?.map(Folded::from)
+/// Folds to the constant of type `ty` that has `value` in every element.
+fn fold_to_integer(ty: Type, value: i64) -> Option<Folded> {
+    splat_integer(ty, value).map(Folded::from)
 }
 
-/// What `rule` gives for the operands in either order.
+/// Tries `rule` on the operands in both orders.
 #[inline]
-fn either_way<'a>(
+fn in_either_order<'a>(
     x: &Input<'a>,
     y: &Input<'a>,
     rule: impl Fn(Value<'a>, Value<'a>) -> Option<Value<'a>>,
 ) -> Option<Folded> {
-    rule(**x, **y).or_else(|| rule(**y, **x)).map(Folded::from)
+    rule(x.value, y.value).or_else(|| rule(y.value, x.value)).map(Folded::from)
 }
 
-/// x + 0 = x, and (a - b) + b = a
 pub(super) fn add<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
-    let undone = |x, b| producer::<SubI>(x).filter(|sub| sub.rhs() == b).map(SubI::lhs);
-    when(y.is_zero(), x).or_else(|| either_way(x, y, undone))
-}
-
-/// x - 0 = x, x - x = 0, (a + b) - b = a, and a - (a - b) = b
-pub(super) fn subtract<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
-    when(y.is_zero(), x)
-        .or_else(|| integer_when(**x == **y, x, 0))
-        .or_else(|| Some(other_operand(*producer::<AddI>(**x)?, **y)?.into()))
-        .or_else(|| producer::<SubI>(**y).and_then(|sub| when(sub.lhs() == **x, sub.rhs())))
-}
-
-/// x << 0 = x, and 0 << y = 0; to the right as well.
-pub(super) fn shift(x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
-    when(y.is_zero() || x.is_zero(), x)
-}
-
-/// x / 1 = x, and (a * b) / b = a if the product does not wrap.
-pub(super) fn divide<'a>(x: &Input<'a>, y: &Input<'a>, sign: Sign) -> Option<Folded> {
-    when(y.is_one(), x).or_else(|| {
-        let product = producer::<MulI>(**x).filter(|mul| mul.overflow().contains(OverflowFlags::no_wrap(sign)))?;
-        Some(other_operand(*product, **y)?.into())
+    // x + 0 = x
+    if y.is_zero() {
+        return Some(x.into());
+    }
+    // (a - b) + b = a
+    in_either_order(x, y, |difference, b| {
+        let difference = producer::<SubI>(difference)?;
+        (difference.rhs() == b).then(|| difference.lhs())
     })
 }
 
-/// For an op such as `and` or `max`: x & x = x, and a & (a & b) = a & b. The constant that `absorbing` makes for a
-/// width is the result, and its complement changes nothing.
-pub(super) fn lattice<'a, O: OpView<'a>>(x: &Input<'a>, y: &Input<'a>, absorbing: fn(u32) -> BitInt) -> Option<Folded> {
-    let by_constant = y.integer().and_then(|constant| {
-        let absorbing = absorbing(constant.width());
-        when(constant == absorbing, y).or_else(|| when(constant == !&absorbing, x))
-    });
-    let repeats = |inner, a| other_operand(producer::<O>(inner)?.op(), a).map(|_| inner);
-    by_constant.or_else(|| when(**x == **y, x)).or_else(|| either_way(x, y, repeats))
-}
-
-/// x & ~x = 0, and x | ~x = -1
-pub(super) fn complements<'a>(x: &Input<'a>, y: &Input<'a>, result: i64) -> Option<Folded> {
-    integer_when(complemented(**x) == Some(**y) || complemented(**y) == Some(**x), x, result)
-}
-
-/// x ^ 0 = x, x ^ x = 0, and (a ^ b) ^ b = a
-pub(super) fn exclusive_or<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
-    when(y.is_zero(), x)
-        .or_else(|| integer_when(**x == **y, x, 0))
-        .or_else(|| either_way(x, y, |x, b| other_operand(*producer::<XOrI>(x)?, b)))
-}
-
-/// `low`, and zero for `top`: the carry or the high half.
-pub(super) fn with_zero_top(holds: bool, low: &Input<'_>, top: Value<'_>) -> Option<Folded> {
-    let zero = holds.then(|| splat_integer(top.ty(), 0))??;
-    Some([FoldResult::from(low), zero.into()].into_iter().collect())
-}
-
-pub(super) fn is_nan(x: &Input<'_>) -> bool {
-    x.float().is_some_and(Float::is_nan)
-}
-
-/// -(-x) = x, in a format that has signs.
-pub(super) fn negate_float(x: &Input<'_>) -> Option<Folded> {
-    when(format(**x) != FloatFormat::F8E8M0FNU, producer::<NegF>(**x)?.input())
-}
-
-/// x + -0 = x, and x - 0 = x: `neutral` is that zero. With `nsz` the other will do as well.
-pub(super) fn add_zero(x: &Input<'_>, y: &Input<'_>, neutral: f64, flags: FastMathFlags) -> Option<Folded> {
-    when(y.is_float(neutral) || flags.contains(FastMathFlags::NSZ) && y.is_float(-neutral), x)
-}
-
-/// x * 1 = x, and with `nnan` and `nsz`, x * 0 = 0
-pub(super) fn multiply_floats(x: &Input<'_>, y: &Input<'_>, flags: FastMathFlags) -> Option<Folded> {
-    let is_loose = flags.contains(FastMathFlags::NNAN | FastMathFlags::NSZ);
-    when(y.is_float(1.0), x).or_else(|| when(is_loose && y.float().is_some_and(Float::is_zero), y))
-}
-
-/// x is equal to itself, no less than the least integer, and no greater than the greatest.
-/// For an `i1`, each of b == true, b != false and (ext b) != 0 is b.
-pub(super) fn compare_integers<'a>(op: CmpI<'a>, x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
-    let (predicate, answer) = (op.predicate(), |truth: bool| integer_when(true, &op.result(), truth.into()));
-    if **x == **y {
-        return answer(predicate.holds(Ordering::Equal));
-    }
-    let bound = y.integer()?;
-    let at_bound = predicate.holds(Ordering::Equal);
-    let is_end = |end: fn(u32, Sign) -> BitInt| bound == end(bound.width(), predicate.sign());
-    if predicate.holds(Ordering::Greater) == at_bound && is_end(BitInt::min_value)
-        || predicate.holds(Ordering::Less) == at_bound && is_end(BitInt::max_value)
-    {
-        return answer(at_bound);
-    }
-    let is_truth_test = match predicate {
-        CmpIPredicate::Ne => bound.is_zero(),
-        _ => predicate == CmpIPredicate::Eq && bound.width() == 1 && bound.is_one(),
-    };
-    let bit = if bound.width() == 1 { **x } else { extended(**x)?.0 };
-    when(is_truth_test && bit.ty() == op.result().ty(), bit)
-}
-
-/// Nothing is ordered with a NaN, and the predicates `true` and `false` look at nothing.
-pub(super) fn compare_floats(op: CmpF<'_>, x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
-    let is_settled = is_nan(x) || is_nan(y) || matches!(op.predicate(), CmpFPredicate::True | CmpFPredicate::False);
-    integer_when(is_settled, &op.result(), op.predicate().holds(None).into())
-}
-
-/// The choice is known, or does not matter; (c ? true : false) = c; (x == y ? x : y) = y, and (x != y ? x : y) = x
-pub(super) fn select<'a>(condition: &Input<'a>, x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
-    if **x == **y || condition.is_one() {
+pub(super) fn subtract<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    // x - 0 = x
+    if y.is_zero() {
         return Some(x.into());
     }
-    when(condition.is_zero(), y)
-        .or_else(|| when(x.ty() == condition.ty() && x.is_one() && y.is_zero(), condition))
-        .or_else(|| {
-            let test = producer::<CmpI>(**condition).filter(|test| other_operand(**test, **x) == Some(**y))?;
-            when(test.predicate() == CmpIPredicate::Eq, y).or_else(|| when(test.predicate() == CmpIPredicate::Ne, x))
-        })
-}
-
-/// trunci (ext x) = x, if that is its type.
-pub(super) fn truncate(op: TruncI<'_>, wide: &Input<'_>) -> Option<Folded> {
-    let (x, _) = extended(**wide)?;
-    when(x.ty() == op.result().ty(), x)
-}
-
-/// A cast to or from `index` undoes one that dropped no bits.
-pub(super) fn index_round_trip<'a>(result: Value<'a>, middle: &Input<'a>) -> Option<Folded> {
-    let x = producer::<IndexCast>(**middle).map(IndexCast::input);
-    let x = x.or_else(|| producer::<IndexCastUI>(**middle).map(IndexCastUI::input))?;
-    when(x.ty() == result.ty() && width(x.ty()) <= width(middle.ty()), x)
-}
-
-/// extf (truncf x) = x, if that is its type and both allow `contract`.
-pub(super) fn extend_float(op: ExtF<'_>, narrow: &Input<'_>) -> Option<Folded> {
-    let first = producer::<TruncF>(**narrow)?;
-    let flags = op.fastmath()? & first.fastmath()?;
-    when(flags.contains(FastMathFlags::CONTRACT) && first.input().ty() == op.result().ty(), first.input())
-}
-
-/// truncf (extf x) = x, if that is its type.
-pub(super) fn truncate_float(op: TruncF<'_>, wide: &Input<'_>) -> Option<Folded> {
-    exactly_widened(**wide).and_then(|x| when(x.ty() == op.result().ty(), x))
-}
-
-/// `x`, if `wide` is `extf x` and that loses nothing. A format with more bits may yet have less range.
-pub(super) fn exactly_widened(wide: Value<'_>) -> Option<Value<'_>> {
-    producer::<ExtF>(wide).map(ExtF::input).filter(|&x| includes(format(wide), format(x)))
-}
-
-/// Whether every value of `narrow` is one of `wide`.
-fn includes(wide: FloatFormat, narrow: FloatFormat) -> bool {
-    let survives =
-        |value: Float| value.is_nan() && value.convert(wide).is_nan() || value.convert(wide).convert(narrow) == value;
-    if narrow.width() <= 8 {
-        return (0..1 << narrow.width()).all(|bits| survives(Float::from_bits(narrow, bits)));
+    // x - x = 0
+    if x.value == y.value {
+        return fold_to_integer(x.ty(), 0);
     }
-    // The larger formats all follow IEEE 754, so the digits and the least value decide.
-    wide.precision() >= narrow.precision() && survives(Float::from_bits(narrow, 1))
+    // (a + b) - b = a
+    if let Some(sum) = producer::<AddI>(x.value)
+        && let Some(a) = other_operand(*sum, y.value)
+    {
+        return Some(a.into());
+    }
+    // a - (a - b) = b
+    let difference = producer::<SubI>(y.value)?;
+    fold_if(difference.lhs() == x.value, difference.rhs())
+}
+
+pub(super) fn multiply(x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
+    // x * 0 = 0
+    if y.is_zero() {
+        return Some(y.into());
+    }
+    // x * 1 = x
+    fold_if(y.is_one(), x)
+}
+
+/// `x << 0 = x` and `0 << y = 0`, and the same for shifts to the right.
+pub(super) fn shift(x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
+    fold_if(y.is_zero() || x.is_zero(), x)
+}
+
+pub(super) fn divide<'a>(x: &Input<'a>, y: &Input<'a>, sign: Sign) -> Option<Folded> {
+    // x / 1 = x
+    if y.is_one() {
+        return Some(x.into());
+    }
+    // (a * b) / b = a, if the product does not wrap
+    let product = producer::<MulI>(x.value)?;
+    let a = other_operand(*product, y.value)?;
+    fold_if(product.overflow().contains(OverflowFlags::no_wrap(sign)), a)
+}
+
+/// `x % 1 = 0`, and if signed, `x % -1 = 0`.
+pub(super) fn remainder(x: &Input<'_>, y: &Input<'_>, sign: Sign) -> Option<Folded> {
+    let is_unit = y.is_one() || (sign == Sign::Signed && y.is_all_ones());
+    if is_unit { fold_to_integer(x.ty(), 0) } else { None }
+}
+
+/// The identities that `and`, `or`, `min` and `max` share, shown here for `and`. `absorbing` gives the op's absorbing
+/// element for a width. For each of these ops, the complement of that is the neutral element.
+pub(super) fn idempotent<'a, O: OpView<'a>>(
+    x: &Input<'a>,
+    y: &Input<'a>,
+    absorbing: fn(u32) -> BitInt,
+) -> Option<Folded> {
+    if let Some(constant) = y.integer() {
+        let absorbing = absorbing(constant.width());
+        // x & 0 = 0
+        if constant == absorbing {
+            return Some(y.into());
+        }
+        // x & -1 = x
+        if constant == !&absorbing {
+            return Some(x.into());
+        }
+    }
+    // x & x = x
+    if x.value == y.value {
+        return Some(x.into());
+    }
+    // (a & b) & a = a & b
+    in_either_order(x, y, |inner, a| other_operand(producer::<O>(inner)?.op(), a).is_some().then_some(inner))
+}
+
+pub(super) fn and<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    // x & ~x = 0
+    idempotent::<AndI>(x, y, |width| BitInt::new(width, 0)).or_else(|| fold_complements(x, y, 0))
+}
+
+pub(super) fn or<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    // x | ~x = -1
+    idempotent::<OrI>(x, y, |width| BitInt::new(width, -1)).or_else(|| fold_complements(x, y, -1))
+}
+
+/// Folds to `result` if one operand is the complement of the other.
+fn fold_complements<'a>(x: &Input<'a>, y: &Input<'a>, result: i64) -> Option<Folded> {
+    let are_complements = complemented(x.value) == Some(y.value) || complemented(y.value) == Some(x.value);
+    if are_complements { fold_to_integer(x.ty(), result) } else { None }
+}
+
+pub(super) fn exclusive_or<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    // x ^ 0 = x
+    if y.is_zero() {
+        return Some(x.into());
+    }
+    // x ^ x = 0
+    if x.value == y.value {
+        return fold_to_integer(x.ty(), 0);
+    }
+    // (a ^ b) ^ b = a
+    in_either_order(x, y, |inner, b| other_operand(*producer::<XOrI>(inner)?, b))
+}
+
+/// `x + 0` is `x`, with no carry.
+pub(super) fn add_extended(op: AddUIExtended<'_>, x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
+    if y.is_zero() { fold_to_value_and_zero(x, op.overflow().ty()) } else { None }
+}
+
+/// `x * 0` has the halves 0 and 0. If unsigned, `x * 1` has the halves `x` and 0.
+pub(super) fn multiply_extended(high: Value<'_>, x: &Input<'_>, y: &Input<'_>, sign: Sign) -> Option<Folded> {
+    if y.is_zero() {
+        fold_to_value_and_zero(y, high.ty())
+    } else if sign == Sign::Unsigned && y.is_one() {
+        fold_to_value_and_zero(x, high.ty())
+    } else {
+        None
+    }
+}
+
+/// Folds an op of two results to `first`, and a zero of type `second_type`.
+fn fold_to_value_and_zero(first: &Input<'_>, second_type: Type) -> Option<Folded> {
+    let zero = splat_integer(second_type, 0)?;
+    Some([FoldResult::from(first), zero.into()].into_iter().collect())
+}
+
+/// `-(-a) = a`, except in the one format that has no sign.
+pub(super) fn negate_float(x: &Input<'_>) -> Option<Folded> {
+    let inner = producer::<NegF>(x.value)?;
+    fold_if(format(x.value) != FloatFormat::F8E8M0FNU, inner.input())
+}
+
+/// `x + -0 = x` and `x - 0 = x`; `neutral` is the zero of the op at hand. The other zero would turn an `x` of -0 into 0,
+/// so it needs the flag `nsz`.
+pub(super) fn add_zero(x: &Input<'_>, y: &Input<'_>, neutral: f64, flags: FastMathFlags) -> Option<Folded> {
+    fold_if(y.is_float(neutral) || (flags.contains(FastMathFlags::NSZ) && y.is_float(-neutral)), x)
+}
+
+pub(super) fn multiply_floats(x: &Input<'_>, y: &Input<'_>, flags: FastMathFlags) -> Option<Folded> {
+    // x * 1 = x
+    if y.is_float(1.0) {
+        return Some(x.into());
+    }
+    // x * 0 = 0, if the product is not a NaN and its sign does not matter
+    fold_if(flags.contains(FastMathFlags::NNAN | FastMathFlags::NSZ) && y.float().is_some_and(Float::is_zero), y)
+}
+
+/// `x / 1 = x`
+pub(super) fn divide_floats(x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
+    fold_if(y.is_float(1.0), x)
+}
+
+/// `maximum(x, x) = x` and `maximum(x, neutral) = x`, and the same for `minimum`.
+pub(super) fn extreme_float<'a>(x: &Input<'a>, y: &Input<'a>, neutral: f64) -> Option<Folded> {
+    fold_if(x.value == y.value || y.is_float(neutral), x)
+}
+
+/// `maxnum(x, x) = x` and `maxnum(x, NaN) = x`, and the same for `minnum`.
+pub(super) fn extreme_number<'a>(x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    fold_if(x.value == y.value || y.is_nan(), x)
+}
+
+pub(super) fn compare_integers<'a>(op: CmpI<'a>, x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    let predicate = op.predicate();
+    let if_equal = predicate.holds(Ordering::Equal);
+    if x.value == y.value {
+        return fold_to_integer(op.result().ty(), if_equal.into());
+    }
+
+    // `x` is either equal to the least integer or greater. If the predicate says the same in both cases, that is the
+    // answer. The greatest integer is the mirror image.
+    let bound = y.integer()?;
+    let bound_is = |extreme: fn(u32, Sign) -> BitInt| bound == extreme(bound.width(), predicate.sign());
+    if (predicate.holds(Ordering::Greater) == if_equal && bound_is(BitInt::min_value))
+        || (predicate.holds(Ordering::Less) == if_equal && bound_is(BitInt::max_value))
+    {
+        return fold_to_integer(op.result().ty(), if_equal.into());
+    }
+
+    // For an `i1` called a, each of `a == true`, `a != false` and `(ext a) != 0` is a.
+    let tests_for_truth = match predicate {
+        CmpIPredicate::Ne => bound.is_zero(),
+        CmpIPredicate::Eq => bound.width() == 1 && bound.is_one(),
+        _ => false,
+    };
+    let tested = if bound.width() == 1 { x.value } else { extension(x.value)?.input };
+    fold_if(tests_for_truth && tested.ty() == op.result().ty(), tested)
+}
+
+/// A comparison with a NaN is unordered, and the predicates `true` and `false` do not depend on their operands.
+pub(super) fn compare_floats(op: CmpF<'_>, x: &Input<'_>, y: &Input<'_>) -> Option<Folded> {
+    let is_decided = x.is_nan() || y.is_nan() || matches!(op.predicate(), CmpFPredicate::True | CmpFPredicate::False);
+    if is_decided { fold_to_integer(op.result().ty(), op.predicate().holds(None).into()) } else { None }
+}
+
+pub(super) fn select<'a>(condition: &Input<'a>, x: &Input<'a>, y: &Input<'a>) -> Option<Folded> {
+    // (c ? x : x) = x, and (true ? x : y) = x
+    if x.value == y.value || condition.is_one() {
+        return Some(x.into());
+    }
+    // (false ? x : y) = y
+    if condition.is_zero() {
+        return Some(y.into());
+    }
+    // (c ? true : false) = c
+    if x.ty() == condition.ty() && x.is_one() && y.is_zero() {
+        return Some(condition.into());
+    }
+    // (x == y ? x : y) = y, and (x != y ? x : y) = x
+    let comparison = producer::<CmpI>(condition.value)?;
+    if other_operand(*comparison, x.value) != Some(y.value) {
+        return None;
+    }
+    match comparison.predicate() {
+        CmpIPredicate::Eq => Some(y.into()),
+        CmpIPredicate::Ne => Some(x.into()),
+        _ => None,
+    }
+}
+
+/// `trunci (ext a) = a`, if the types agree.
+pub(super) fn truncate(op: TruncI<'_>, x: &Input<'_>) -> Option<Folded> {
+    let a = extension(x.value)?.input;
+    fold_if(a.ty() == op.result().ty(), a)
+}
+
+/// `index_cast (index_cast a) = a`, if the types agree and the first cast dropped no bits.
+pub(super) fn index_round_trip<'a>(result: Value<'a>, x: &Input<'a>) -> Option<Folded> {
+    let a = match producer::<IndexCast>(x.value) {
+        Some(signed) => signed.input(),
+        None => producer::<IndexCastUI>(x.value)?.input(),
+    };
+    fold_if(a.ty() == result.ty() && width(a.ty()) <= width(x.ty()), a)
+}
+
+/// `extf (truncf a) = a`, if the types agree. This skips a rounding, so both ops need the flag `contract`.
+pub(super) fn extend_float(op: ExtF<'_>, x: &Input<'_>) -> Option<Folded> {
+    let truncation = producer::<TruncF>(x.value)?;
+    let a = truncation.input();
+    let common_flags = op.fastmath()? & truncation.fastmath()?;
+    fold_if(common_flags.contains(FastMathFlags::CONTRACT) && a.ty() == op.result().ty(), a)
+}
+
+/// `truncf (extf a) = a`, if the types agree and the extension is exact.
+pub(super) fn truncate_float(op: TruncF<'_>, x: &Input<'_>) -> Option<Folded> {
+    let a = exactly_widened(x.value)?;
+    fold_if(a.ty() == op.result().ty(), a)
+}
+
+/// A bitcast to the operand's own type is that operand.
+pub(super) fn bitcast(op: Bitcast<'_>, x: &Input<'_>) -> Option<Folded> {
+    fold_if(x.ty() == op.result().ty(), x)
 }

@@ -1,17 +1,17 @@
-//! What folds and patterns ask about the operands of an op.
+//! Recognising the operands of an op: constants, and the results of certain other ops.
 
-use std::ops::Deref;
-
-use isogloss_ir::{Attribute, BitInt, Builder, Float, Op, OpView, Sign, Type, Value, ValueId};
+use isogloss_ir::{Attribute, BitInt, Float, FloatFormat, Op, OpView, Sign, Type, Value};
 use isogloss_passes::interpreter::Datum;
 use isogloss_passes::rewrite::{FoldResult, Known};
 
-use super::constants::uniform;
-use crate::ops::{ExtSI, ExtUI, SIToFP, UIToFP, XOrI};
+use super::constants::splat_value;
+use crate::evaluate::format;
+use crate::ops::{ExtF, ExtSI, ExtUI, SIToFP, UIToFP, XOrI};
 
-/// A value, with the constant that it is known to be. A test of that constant asks the same of every element.
+/// An operand, with the constant that it is known to be, if any. For a vector or tensor, tests such as
+/// [`is_zero`](Self::is_zero) are true if they hold for every element.
 pub(super) struct Input<'a> {
-    value: Value<'a>,
+    pub(super) value: Value<'a>,
     constant: Option<Attribute>,
 }
 
@@ -27,17 +27,21 @@ impl<'a> Input<'a> {
         Self::new(value, Known::new())
     }
 
+    pub(super) fn ty(&self) -> Type {
+        self.value.ty()
+    }
+
     pub(super) fn constant(&self) -> Option<&Attribute> {
         self.constant.as_ref()
     }
 
     #[inline]
     pub(super) fn integer(&self) -> Option<BitInt> {
-        if let Datum::Integer(integer) = uniform(self.constant()?)? { Some(integer) } else { None }
+        if let Datum::Integer(integer) = splat_value(self.constant()?)? { Some(integer) } else { None }
     }
 
     pub(super) fn float(&self) -> Option<Float> {
-        uniform(self.constant()?)?.as_float()
+        splat_value(self.constant()?)?.as_float()
     }
 
     pub(super) fn is_zero(&self) -> bool {
@@ -52,19 +56,15 @@ impl<'a> Input<'a> {
         self.integer().is_some_and(|integer| integer.is_all_ones())
     }
 
+    pub(super) fn is_nan(&self) -> bool {
+        self.float().is_some_and(Float::is_nan)
+    }
+
     /// Whether it is exactly the float `number`, with the same sign if that is a zero.
     pub(super) fn is_float(&self, number: f64) -> bool {
         let number = Float::from(number);
         let is_same = |float: Float| float.compare(number).is_some_and(|order| order.is_eq());
         self.float().is_some_and(|float| is_same(float) && float.is_negative() == number.is_negative())
-    }
-}
-
-impl<'a> Deref for Input<'a> {
-    type Target = Value<'a>;
-
-    fn deref(&self) -> &Value<'a> {
-        &self.value
     }
 }
 
@@ -74,59 +74,91 @@ impl From<&Input<'_>> for FoldResult {
     }
 }
 
-/// The op of kind `O` that gives `value`, if its operands come before it. In a graph region they need not, and a rule
-/// that looks through ops could then chase a cycle for ever.
+/// The op of kind `O` that defines `value`, provided that its operands are defined before it. In a graph region they need
+/// not be, and a rule that looks through ops could then follow a cycle for ever.
 #[inline]
 pub(super) fn producer<'a, O: OpView<'a>>(value: Value<'a>) -> Option<O> {
-    let follows = |op: Op<'a>, source: Op<'a>| source.block() != op.block() || source.is_before(op);
-    let is_ordered = |op: Op<'a>| op.operands().filter_map(Value::defining_op).all(|source| follows(op, source));
-    value.defined_by::<O>().filter(|view| is_ordered(view.op()))
+    let view = value.defined_by::<O>()?;
+    let op = view.op();
+    let mut definitions = op.operands().filter_map(Value::defining_op);
+    definitions.all(|definition| definition.block() != op.block() || definition.is_before(op)).then_some(view)
 }
 
-/// The operand that `op`, which has two, has besides `one`.
+/// If `one` is an operand of the binary `op`, its other operand.
 pub(super) fn other_operand<'a>(op: Op<'a>, one: Value<'a>) -> Option<Value<'a>> {
     let (lhs, rhs) = (op.operand(0), op.operand(1));
-    if rhs == one { Some(lhs) } else { (lhs == one).then_some(rhs) }
-}
-
-/// `x`, if `value` is `~x`.
-pub(super) fn complemented(value: Value<'_>) -> Option<Value<'_>> {
-    producer::<XOrI>(value).filter(|xor| Input::of(xor.rhs()).is_all_ones()).map(XOrI::lhs)
-}
-
-fn signed_source<'a, S: OpView<'a>, U: OpView<'a>>(value: Value<'a>) -> Option<(Value<'a>, Sign)> {
-    let signed = producer::<S>(value).map(|cast| (cast.op().operand(0), Sign::Signed));
-    let source = signed.or_else(|| producer::<U>(value).map(|cast| (cast.op().operand(0), Sign::Unsigned)));
-    // A cast may change which dimension is scalable.
-    source.filter(|(x, _)| x.ty().shape() == value.ty().shape())
-}
-
-/// `x`, if `value` is `extsi x` or `extui x`.
-pub(super) fn extended(value: Value<'_>) -> Option<(Value<'_>, Sign)> {
-    signed_source::<ExtSI, ExtUI>(value)
-}
-
-/// `x` and `y`, if `lhs` and `rhs` extend them from one type in one way.
-pub(super) fn both_extended<'a>(lhs: Value<'a>, rhs: Value<'a>) -> Option<(Value<'a>, Value<'a>, Sign)> {
-    let ((x, sign), (y, other_sign)) = (extended(lhs)?, extended(rhs)?);
-    (sign == other_sign && x.ty() == y.ty()).then_some((x, y, sign))
-}
-
-/// `x`, if `value` is `sitofp x` or `uitofp x`.
-pub(super) fn made_float(value: Value<'_>) -> Option<(Value<'_>, Sign)> {
-    signed_source::<SIToFP, UIToFP>(value)
-}
-
-/// Whether `value` is the result of an `extui` or `uitofp` with the flag `nneg`.
-pub(super) fn has_non_negative_input(value: Value<'_>) -> bool {
-    value.defined_by::<ExtUI>().is_some_and(ExtUI::is_non_negative)
-        || value.defined_by::<UIToFP>().is_some_and(UIToFP::is_non_negative)
-}
-
-/// Makes `extsi x` or `extui x`. The latter can promise that `x` is not negative.
-pub(super) fn extend(builder: &mut Builder<'_>, x: ValueId, sign: Sign, is_non_negative: bool, ty: Type) -> ValueId {
-    match sign {
-        Sign::Signed => ExtSI::build(builder, x, ty),
-        Sign::Unsigned => ExtUI::builder(x, ty).is_non_negative(is_non_negative).build(builder).result(),
+    if rhs == one {
+        Some(lhs)
+    } else if lhs == one {
+        Some(rhs)
+    } else {
+        None
     }
+}
+
+/// `x`, if `value` is `~x`, which is written `xori x, -1`.
+pub(super) fn complemented(value: Value<'_>) -> Option<Value<'_>> {
+    let xor = producer::<XOrI>(value)?;
+    Input::of(xor.rhs()).is_all_ones().then(|| xor.lhs())
+}
+
+/// A cast of an integer, of a kind that has a signed and an unsigned op.
+#[derive(Clone, Copy)]
+pub(super) struct IntegerCast<'a> {
+    pub(super) input: Value<'a>,
+    pub(super) sign: Sign,
+    /// Whether it has the flag `nneg`, which only the unsigned ops can have.
+    pub(super) is_non_negative: bool,
+}
+
+impl<'a> IntegerCast<'a> {
+    /// It is `None` if the cast to `result` changes the shape, as it may by making another dimension scalable.
+    fn new(input: Value<'a>, result: Value<'a>, sign: Sign, is_non_negative: bool) -> Option<Self> {
+        (input.ty().shape() == result.ty().shape()).then_some(Self { input, sign, is_non_negative })
+    }
+}
+
+/// The `extsi` or `extui` that defines `value`.
+pub(super) fn extension(value: Value<'_>) -> Option<IntegerCast<'_>> {
+    if let Some(signed) = producer::<ExtSI>(value) {
+        return IntegerCast::new(signed.input(), value, Sign::Signed, false);
+    }
+    let unsigned = producer::<ExtUI>(value)?;
+    IntegerCast::new(unsigned.input(), value, Sign::Unsigned, unsigned.is_non_negative())
+}
+
+/// The extensions that define `lhs` and `rhs`, if they have the same sign and start from the same type.
+pub(super) fn matching_extensions<'a>(lhs: Value<'a>, rhs: Value<'a>) -> Option<(IntegerCast<'a>, IntegerCast<'a>)> {
+    let lhs = extension(lhs)?;
+    let rhs = extension(rhs)?;
+    (lhs.sign == rhs.sign && lhs.input.ty() == rhs.input.ty()).then_some((lhs, rhs))
+}
+
+/// The `sitofp` or `uitofp` that defines `value`.
+pub(super) fn integer_to_float(value: Value<'_>) -> Option<IntegerCast<'_>> {
+    if let Some(signed) = producer::<SIToFP>(value) {
+        return IntegerCast::new(signed.input(), value, Sign::Signed, false);
+    }
+    let unsigned = producer::<UIToFP>(value)?;
+    IntegerCast::new(unsigned.input(), value, Sign::Unsigned, unsigned.is_non_negative())
+}
+
+/// `x`, if `wide` is `extf x` and that loses nothing. A format with more bits may still have less range.
+pub(super) fn exactly_widened(wide: Value<'_>) -> Option<Value<'_>> {
+    let x = producer::<ExtF>(wide)?.input();
+    includes(format(wide), format(x)).then_some(x)
+}
+
+/// Whether every value of the format `narrow` is also one of `wide`.
+fn includes(wide: FloatFormat, narrow: FloatFormat) -> bool {
+    let survives = |value: Float| {
+        let widened = value.convert(wide);
+        (value.is_nan() && widened.is_nan()) || widened.convert(narrow) == value
+    };
+    // The small formats are irregular, but have so few values that all can be tried.
+    if narrow.width() <= 8 {
+        return (0..1 << narrow.width()).all(|bits| survives(Float::from_bits(narrow, bits)));
+    }
+    // The larger formats all follow IEEE 754, so the precision and the least positive value decide.
+    wide.precision() >= narrow.precision() && survives(Float::from_bits(narrow, 1))
 }

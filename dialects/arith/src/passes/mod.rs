@@ -1,6 +1,8 @@
 //! The dialect's part in the generic passes: folds, constants and canonicalization patterns.
 //!
-//! Every rule keeps the result of each run that has one. Where the result was poison, it may become any value.
+//! A *fold* finds a constant or an existing value that an op equals, and builds nothing. A *pattern* builds or changes
+//! ops. Every rule is a refinement: a result that was defined stays the same, and one that was poison may become any
+//! value.
 
 mod constants;
 mod fold;

@@ -1,11 +1,11 @@
-//! The dialect's part of `canonicalize`: rules that make or change ops.
+//! The dialect's canonicalization patterns, which build or change ops.
 
 mod casts;
-mod choices;
+mod compare;
 mod floats;
 mod integers;
 
-use isogloss_ir::{OpDef, ValueId};
+use isogloss_ir::{Builder, OpDef, Sign, Type, ValueId};
 use isogloss_passes::rewrite::{Patterns, Rewrite};
 
 use crate::ops::*;
@@ -25,12 +25,12 @@ pub(super) fn all() -> Patterns {
         .with(integers::multiply_wide_by_one)
         .with_for_each([MulF::op_name(), DivF::op_name()], floats::cancel_negations)
         .with(floats::compare_as_integers)
-        .with(choices::negate_comparison)
-        .with(choices::put_constant_last)
-        .with(choices::compare_before_extension)
-        .with(choices::select_on_negation)
-        .with(choices::select_twice)
-        .with(choices::select_one_or_zero)
+        .with(compare::negate_comparison)
+        .with(compare::put_constant_last)
+        .with(compare::compare_before_extension)
+        .with(compare::select_on_negation)
+        .with(compare::select_twice)
+        .with(compare::select_one_or_zero)
         .with_for_each([ExtSI::op_name(), ExtUI::op_name()], casts::extend_once)
         .with(casts::truncate_once)
         .with(casts::truncate_extension)
@@ -41,7 +41,15 @@ pub(super) fn all() -> Patterns {
         .with(casts::round_integer_once)
 }
 
-/// Gives the matched op other operands, and keeps all else of it.
+/// Builds `extsi x` or `extui x`. Only the latter has the flag `nneg`.
+fn build_extension(b: &mut Builder<'_>, x: ValueId, sign: Sign, is_non_negative: bool, ty: Type) -> ValueId {
+    match sign {
+        Sign::Signed => ExtSI::build(b, x, ty),
+        Sign::Unsigned => ExtUI::builder(x, ty).is_non_negative(is_non_negative).build(b).result(),
+    }
+}
+
+/// The rewrite that gives the matched op other operands, and changes nothing else.
 fn set_operands<const N: usize>(operands: [impl Into<ValueId>; N]) -> Option<Rewrite> {
     let operands = operands.map(Into::into);
     Rewrite::edit(move |b, op| {

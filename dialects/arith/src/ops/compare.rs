@@ -1,4 +1,4 @@
-//! Comparisons, and the choice between two values.
+//! Comparisons and `arith.select`.
 
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::traits::{Mergeable, Pure};
@@ -70,6 +70,7 @@ fn parse_select(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     let false_value = p.value_name()?;
     p.attributes(state)?;
     p.expect(":")?;
+    // The type of the condition is written only if it is not `i1`.
     let first = p.ty()?;
     let (condition_type, ty) = if p.eat(",") { (first, p.ty()?) } else { (Type::i1(), first) };
     state.add_result(ty);
