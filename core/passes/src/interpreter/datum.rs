@@ -20,18 +20,27 @@ pub enum Datum {
     Float(Float),
     /// A function.
     Function(Function),
-    /// The result of this op, which was not defined for its operands.
+    /// Poison, with the op that first gave it because its result was not defined for its operands.
     ///
-    /// It can be passed on. An op without effects that looks at it gives poison; for any other op that is undefined.
+    /// Poison can be passed on freely. If an op without effects needs its value, that op gives poison too. For any other
+    /// op, that is undefined behaviour.
     Poison(OpId),
     /// A value of a dialect's own kind.
     Object(Arc<dyn Object>),
 }
 
-/// A dialect's own kind of [`Datum`], such as a pointer. Any type with the listed traits and `PartialEq` is one.
-pub trait Object: Any + Send + Sync + fmt::Debug + fmt::Display {
+/// A dialect's own kind of [`Datum`], such as a pointer.
+///
+/// Every type that has the listed traits and `PartialEq` implements it. It cannot be implemented by hand.
+pub trait Object: Any + Send + Sync + fmt::Debug + fmt::Display + sealed::Sealed {
     /// Whether `other` is of the same kind, and equal.
     fn equals(&self, other: &dyn Object) -> bool;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl<T: PartialEq> Sealed for T {}
 }
 
 impl<T: PartialEq + fmt::Debug + fmt::Display + Send + Sync + 'static> Object for T {
@@ -84,27 +93,27 @@ impl Datum {
         attribute.as_integer().map(Self::Integer).or_else(|| attribute.as_float().map(Self::Float))
     }
 
-    /// The integer that it is.
+    /// The integer, if it is one.
     pub fn as_integer(&self) -> Option<&BitInt> {
         if let Self::Integer(integer) = self { Some(integer) } else { None }
     }
 
-    /// The signed value of the integer that it is, if that fits.
+    /// The signed value, if it is an integer that fits an `i64`.
     pub fn as_i64(&self) -> Option<i64> {
         self.as_integer()?.to_i64()
     }
 
-    /// The float that it is.
+    /// The float, if it is one.
     pub fn as_float(&self) -> Option<Float> {
         if let Self::Float(float) = self { Some(*float) } else { None }
     }
 
-    /// The function that it is.
+    /// The function, if it is one.
     pub fn as_function(&self) -> Option<&Function> {
         if let Self::Function(function) = self { Some(function) } else { None }
     }
 
-    /// The dialect's value that it is, if that is a `T`.
+    /// The dialect's own value, if it is a `T`.
     pub fn as_object<T: Object>(&self) -> Option<&T> {
         if let Self::Object(object) = self { (&**object as &dyn Any).downcast_ref() } else { None }
     }
@@ -118,6 +127,7 @@ impl Datum {
                 let Some(callable) = ir.try_op(function.op).and_then(Op::cast::<CallableOp>) else { return false };
                 match ty.get::<FunctionType>() {
                     Some(ty) => ty.inputs() == callable.parameter_types() && ty.results() == callable.return_types(),
+                    // A dialect may hold a function in a type of its own, such as a pointer.
                     None => ty.bit_width().is_none(),
                 }
             }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use isogloss_ir::{Diagnostic, Diagnostics, Location, Op, OpId};
 
+use super::Function;
+
 /// The cause of a [`Trap`] or a [`RunError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -22,7 +24,8 @@ pub enum TrapKind {
 
 /// What an op or an external function returns to stop the program. The machine adds the place and the call stack.
 ///
-/// The message goes on from the op's name: `'arith.divsi' op` `divides by zero`.
+/// The message continues a sentence that starts with the op's name. So `divides by zero` is shown as
+/// `'arith.divsi' op divides by zero`.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.message)]
 pub struct Trap(Box<Cause>);
@@ -32,7 +35,7 @@ struct Cause {
     kind: TrapKind,
     message: String,
     notes: Vec<(Location, String)>,
-    /// The source of the poison that was looked at, if that is the cause.
+    /// If the cause is that an op needed the value of poison: the op that first gave that poison.
     poison: Option<OpId>,
 }
 
@@ -61,7 +64,9 @@ impl Trap {
     pub(super) fn poison(source: OpId, op: Option<Op<'_>>) -> Self {
         let mut trap = Self::undefined("depends on poison");
         trap.0.poison = Some(source);
-        trap.0.notes.extend(op.map(|op| (op.location().clone(), format!("'{}' gave the poison", op.name()))));
+        if let Some(op) = op {
+            trap.0.notes.push((op.location().clone(), format!("'{}' gave the poison", op.name())));
+        }
         trap
     }
 
@@ -81,8 +86,8 @@ impl Trap {
         self.0.kind
     }
 
-    /// The error at `op`, inside `calls`, which has the innermost first.
-    pub(super) fn at(self, op: Op<'_>, calls: &[(Op<'_>, String)]) -> RunError {
+    /// Turns the trap into an error at `op`. `calls` is the backtrace, with the innermost call first.
+    pub(super) fn at(self, op: Op<'_>, calls: &[CallSite<'_>]) -> RunError {
         /// How many calls are shown at each end of a long stack.
         const SHOWN: usize = 8;
 
@@ -93,7 +98,7 @@ impl Trap {
         }
         // Of a long backtrace, only both ends are shown.
         let hidden = if calls.len() > 2 * SHOWN + 1 { SHOWN..calls.len() - SHOWN } else { 0..0 };
-        for (depth, (call, callee)) in calls.iter().enumerate() {
+        for (depth, CallSite { call, callee }) in calls.iter().enumerate() {
             if !hidden.contains(&depth) {
                 error = error.with_note(call.location().clone(), format_args!("in this call of {callee}"));
             } else if depth == hidden.start {
@@ -102,6 +107,12 @@ impl Trap {
         }
         RunError { op: Some(op.id()), ..RunError::new(kind, error) }
     }
+}
+
+/// One entry of a backtrace.
+pub(super) struct CallSite<'a> {
+    pub(super) call: Op<'a>,
+    pub(super) callee: Function,
 }
 
 /// Lets an external function pass on the failure of a call that it made itself.

@@ -3,11 +3,16 @@
 //! An op never runs a region or a callee itself. It returns a [`Step`] that asks for that, and the loop pushes a frame
 //! and resumes the op once the region ends. So the depth of a program costs no Rust stack, and each limit is checked in
 //! one place.
+//!
+//! There are two stacks. `Machine::frames` has an entry for each region that is running, whether an op entered it or
+//! called it. `Machine::callers` has one only for each call, and holds the values of the calling function. A nested
+//! region shares the values of its function, since it may use them.
 
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::traits::{NoEffects, Pure, Terminator};
 use isogloss_ir::{Block, Op, Region, Values, counted};
 
+use super::error::CallSite;
 use super::machine::Scope;
 use super::step::{Action, Data};
 use super::{Datum, Exit, Function, InterpretOp, Machine, Outcome, RunError, Step, Trap, TrapKind};
@@ -19,12 +24,14 @@ pub(super) const CALL_DEPTH_LIMIT: usize = 100_000;
 /// [`Machine::with_stack_limit`] says otherwise.
 pub(super) const STACK_VALUE_LIMIT: usize = 4_000_000;
 
-/// An op that waits for a region or a function to end.
+/// A region that is running.
 pub(super) struct Frame<'a> {
-    /// `None` for the host.
+    /// The op to resume when the region ends. It is `None` if the host made the call.
     waiting: Option<InterpretOp<'a>>,
     region: Region<'a>,
+    /// Whether the region is the body of a called function, so that it has a [`Scope`] of its own.
     is_call: bool,
+    /// What the waiting op asked to keep with [`Step::with_memo`].
     memo: Option<Datum>,
 }
 
@@ -32,44 +39,50 @@ pub(super) struct Frame<'a> {
 #[expect(clippy::large_enum_variant, reason = "only one exists at a time, and a box would cost each return")]
 enum Next<'a> {
     Start(Op<'a>),
+    /// A region or function has ended. Its values go to the waiting op, or without one to the host.
     Resume(Option<InterpretOp<'a>>, Exit<'a>),
 }
 
 impl<'a> Machine<'a> {
     /// Runs `function` to its end. The stack is as before afterwards, also after an error.
     pub(super) fn execute(&mut self, function: CallableOp<'a>, arguments: Data) -> Result<Data, RunError> {
+        // An external function may call back into the IR, so the stack need not be empty.
         let base = self.frames.len();
-        // The op to blame for a trap.
-        let mut at = *function;
+        // The op at which a trap is reported.
+        let mut current = *function;
         let mut next = self.start_call(None, function, arguments, None);
         let trap = loop {
             next = match next {
                 Ok(Next::Start(op)) => {
-                    at = op;
+                    current = op;
                     self.start(op)
                 }
                 Ok(Next::Resume(Some(op), exit)) => {
-                    at = *op;
+                    current = *op;
                     self.advance(op, |machine| op.resume(machine, exit))
                 }
                 Ok(Next::Resume(None, exit)) => return Ok(exit.values),
                 Err(trap) => break trap,
             };
         };
-        // The backtrace: each call that is under way, innermost first, with the name of its callee.
+        let error = trap.at(current, &self.backtrace());
+        while self.frames.len() > base {
+            self.leave(None, Data::new());
+        }
+        Err(error)
+    }
+
+    /// The calls that have not returned, innermost first.
+    fn backtrace(&self) -> Vec<CallSite<'a>> {
         let mut calls = Vec::new();
         for frame in self.frames.iter().rev() {
             if frame.is_call
                 && let Some(call) = frame.waiting
             {
-                calls.push((*call, Function::new(frame.region.parent()).to_string()));
+                calls.push(CallSite { call: *call, callee: Function::new(frame.region.parent()) });
             }
         }
-        let error = trap.at(at, &calls);
-        while self.frames.len() > base {
-            self.leave(None, Data::new());
-        }
-        Err(error)
+        calls
     }
 
     fn start(&mut self, op: Op<'a>) -> Result<Next<'a>, Trap> {
@@ -77,6 +90,7 @@ impl<'a> Machine<'a> {
         self.advance(op, |machine| op.interpret(machine))
     }
 
+    /// Takes one step: `ask` starts or resumes `op`, and the machine does what the op then asks for.
     fn advance(&mut self, op: InterpretOp<'a>, ask: impl FnOnce(&mut Self) -> Outcome<'a>) -> Result<Next<'a>, Trap> {
         if self.steps >= self.step_limit {
             return Err(Trap::new(TrapKind::Limit, format_args!("passes the limit of {} steps", self.step_limit)));
@@ -124,7 +138,9 @@ impl<'a> Machine<'a> {
         }
         self.calls_made += 1;
         self.held_values += self.scope.values.len();
-        self.callers.push(std::mem::replace(&mut self.scope, Scope { number: self.calls_made, ..Scope::default() }));
+        let callee_scope = Scope { number: self.calls_made, values: Default::default() };
+        let caller_scope = std::mem::replace(&mut self.scope, callee_scope);
+        self.callers.push(caller_scope);
         self.frames.push(Frame { waiting, region, is_call: true, memo });
         self.enter_region(region, arguments)
     }
@@ -141,11 +157,15 @@ impl<'a> Machine<'a> {
         Ok(self.go_to(block.first_op()))
     }
 
-    /// A block that needs no terminator leaves its region by running out of ops.
+    /// Continues at `op`. If there is none, a block without a terminator has run out of ops, which leaves its region.
     fn go_to(&mut self, op: Option<Op<'a>>) -> Next<'a> {
-        op.map_or_else(|| self.leave(None, Data::new()), Next::Start)
+        match op {
+            Some(op) => Next::Start(op),
+            None => self.leave(None, Data::new()),
+        }
     }
 
+    /// Ends the innermost region, and passes `values` to the op that waits for it.
     fn leave(&mut self, terminator: Option<Op<'a>>, values: Data) -> Next<'a> {
         let Frame { waiting, region, is_call, memo } = self.frames.pop().expect("a running op is in a frame");
         if is_call {
@@ -155,6 +175,7 @@ impl<'a> Machine<'a> {
         Next::Resume(waiting, Exit { region: Some(region), terminator, values, memo })
     }
 
+    /// Assigns `data` to `values`, which are results or block arguments. `noun` says which, for the error.
     fn bind(&mut self, values: Values<'a>, data: Data, noun: &str) -> Result<(), Trap> {
         if values.len() != data.len() {
             let (given, wanted) = (counted(data.len(), "value"), counted(values.len(), noun));
@@ -165,13 +186,14 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// An op that only computes passes poison on. For any other, to depend on it is undefined.
+/// If `op` has trapped on a poison operand but only computes values, gives it poison results instead. Any other trap
+/// stands. In this way no op has to handle poison itself.
 fn spread_poison(op: Op<'_>, trap: Trap) -> Outcome<'_> {
-    let is_plain = !op.has_regions() && !op.has_trait::<Terminator>();
-    match trap.poison_source() {
-        Some(source) if is_plain && (op.has_trait::<Pure>() || op.has_trait::<NoEffects>()) => {
-            Ok(Step::results(op.results().map(|_| Datum::Poison(source))))
-        }
-        _ => Err(trap),
+    let Some(source) = trap.poison_source() else { return Err(trap) };
+    let affects_control_flow = op.has_regions() || op.has_trait::<Terminator>();
+    let is_free_of_effects = op.has_trait::<Pure>() || op.has_trait::<NoEffects>();
+    if affects_control_flow || !is_free_of_effects {
+        return Err(trap);
     }
+    Ok(Step::results(op.results().map(|_| Datum::Poison(source))))
 }

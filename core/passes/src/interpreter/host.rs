@@ -1,4 +1,5 @@
-//! The machine, as a host sees it.
+//! The methods of the machine for the *host*, which is the Rust program that runs it: setting limits, supplying external
+//! functions, and calling into the IR.
 
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::types::Types;
@@ -16,9 +17,7 @@ pub fn run(root: Op<'_>, name: &str) -> Result<String, Diagnostics> {
     let mut machine = Machine::new(root);
     let function = machine.find(name.strip_prefix('@').unwrap_or(name))?;
     let results = machine.call_function(function, [])?;
-    for result in &results {
-        machine.inspect(result, "any value", Some).map_err(|trap| trap.at(function, &[]))?;
-    }
+    machine.reject_poison(&results).map_err(|trap| trap.at(function, &[]))?;
     machine.finish()?;
     Ok(results.iter().map(|result| format!("{result}\n")).collect())
 }
@@ -74,9 +73,10 @@ impl<'a> Machine<'a> {
         let refuse = |message: &str| RunError::new(TrapKind::Mismatch, function.error(message));
         let callable = function.cast::<CallableOp>().ok_or_else(|| refuse("is not a function, so it cannot be run"))?;
         let arguments: Data = arguments.into_iter().collect();
-        let (name, taken) = (Function::new(function), callable.parameter_types());
-        self.check(&arguments, &taken)
-            .map_err(|given| refuse(&format!("{name} takes {taken}, but is given {given}")))?;
+        let parameters = callable.parameter_types();
+        if let Err(given) = self.check_types(&arguments, &parameters) {
+            return Err(refuse(&format!("{} takes {parameters}, but is given {given}", Function::new(function))));
+        }
         self.execute(callable, arguments).map(Data::into_vec)
     }
 
@@ -89,39 +89,56 @@ impl<'a> Machine<'a> {
         found.into_verdict()
     }
 
+    /// The function called `name`: the root itself, or a symbol in it.
     fn find(&self, name: &str) -> Result<Op<'a>, RunError> {
         let name = Text::from(name);
-        let own = Some(self.root).filter(|root| root.is::<CallableOp>() && root.symbol_name() == Some(&name));
-        own.or_else(|| self.tables.lookup(self.root, &name)).ok_or_else(|| {
+        if self.root.is::<CallableOp>() && self.root.symbol_name() == Some(&name) {
+            return Ok(self.root);
+        }
+        self.tables.lookup(self.root, &name).ok_or_else(|| {
             let message = format!("there is no function {} to run", SymbolRef::new(name));
             RunError::new(TrapKind::Mismatch, Diagnostic::error(self.root.location().clone(), message))
         })
     }
 
-    /// Fails with the text of `values` unless they have `types`.
-    fn check(&self, values: &[Datum], types: &Types<'_>) -> Result<(), String> {
-        let fit =
-            values.len() == types.len() && values.iter().zip(types.clone()).all(|(v, ty)| v.fits(ty, self.root.ir()));
-        if fit { Ok(()) } else { Err(format!("({})", separated(values.iter().map(Datum::describe), ", "))) }
+    /// Checks that `values` have `types`. The error is a description of the values, for a message.
+    fn check_types(&self, values: &[Datum], types: &Types<'_>) -> Result<(), String> {
+        let ir = self.root.ir();
+        if values.len() == types.len() && values.iter().zip(types.clone()).all(|(value, ty)| value.fits(ty, ir)) {
+            return Ok(());
+        }
+        Err(format!("({})", separated(values.iter().map(Datum::describe), ", ")))
     }
 
+    /// Calls the function that the host has supplied for the declaration `callee`.
     pub(super) fn call_external(&mut self, callee: CallableOp<'a>, arguments: Data) -> Result<Data, Trap> {
         let refuse = |kind, why: &str| {
             let trap = Trap::new(kind, format_args!("calls {}, which {why}", Function::new(*callee)));
             trap.with_note(callee.location().clone(), "declared here")
         };
-        let Some((name, slot)) = callee.symbol_name().and_then(|name| Some((name, self.externals.get_mut(name)?)))
-        else {
-            return Err(refuse(TrapKind::Unsupported, "has no body, and the host supplies none"));
-        };
-        // It is taken out while it runs, since it gets the machine. It is put back below, also after a trap.
+        let missing = || refuse(TrapKind::Unsupported, "has no body, and the host supplies none");
+        let name = callee.symbol_name().ok_or_else(missing)?;
+        let slot = self.externals.get_mut(name).ok_or_else(missing)?;
+
+        // The function is given the whole machine, so it is taken out of it while it runs.
         let mut function = slot.take().ok_or_else(|| refuse(TrapKind::Unsupported, "the host is running already"))?;
-        let defined = arguments.iter().try_for_each(|argument| self.inspect(argument, "any value", |_| Some(())));
-        let results = defined.and_then(|()| function(self, &arguments));
+        let results = self.reject_poison(&arguments).and_then(|()| function(self, &arguments));
+        // It goes back even after a trap, unless it has supplied another function under its own name.
         self.externals.entry(name.clone()).or_default().get_or_insert(function);
-        let (results, declared) = (results?, callee.return_types());
-        let differs = |given| refuse(TrapKind::Mismatch, &format!("returns {declared}, but the host gives {given}"));
-        self.check(&results, &declared).map_err(differs)?;
+
+        let results = results?;
+        let declared = callee.return_types();
+        if let Err(given) = self.check_types(&results, &declared) {
+            return Err(refuse(TrapKind::Mismatch, &format!("returns {declared}, but the host gives {given}")));
+        }
         Ok(results.into())
+    }
+
+    /// Traps if any of `values` is poison, which must not reach the host.
+    fn reject_poison(&self, values: &[Datum]) -> Result<(), Trap> {
+        for value in values {
+            self.inspect(value, "any value", Some)?;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The machine, as ops see it.
+//! The state of the machine, and the methods by which ops read their operands and find their callees.
 
 use std::any::{Any, TypeId};
 use std::fmt;
@@ -44,27 +44,29 @@ use super::{Datum, Function, Object, Outcome, Step, Trap, TrapKind};
 pub struct Machine<'a> {
     pub(super) root: Op<'a>,
     pub(super) tables: SymbolTables<'a>,
-    /// The ops that wait for a region or a function to end, outermost first.
+    /// The regions that are running, outermost first.
     pub(super) frames: Vec<Frame<'a>>,
-    /// The running call.
+    /// The values of the innermost call.
     pub(super) scope: Scope,
-    /// The calls that wait for it, outermost first, and how many values they hold.
+    /// The values of the calls that wait for it, outermost first.
     pub(super) callers: Vec<Scope>,
+    /// How many values `callers` holds in all.
     pub(super) held_values: usize,
     pub(super) calls_made: u64,
     pub(super) steps: u64,
     pub(super) step_limit: u64,
     pub(super) depth_limit: usize,
     pub(super) stack_limit: usize,
-    /// A function is `None` while it runs.
+    /// The functions that the host supplies. An entry is `None` while its function runs.
     pub(super) externals: FxHashMap<Text, Option<External<'a>>>,
-    /// In the order of their first use.
+    /// The dialects' states, in the order of their first use.
     pub(super) states: Vec<(TypeId, Box<dyn State>)>,
 }
 
 /// The values of one call.
 #[derive(Default)]
 pub(super) struct Scope {
+    /// Calls are numbered in the order in which they start.
     pub(super) number: u64,
     pub(super) values: FxHashMap<ValueId, Datum>,
 }
@@ -103,10 +105,10 @@ impl<'a> Machine<'a> {
 
     /// What `value` holds, which may be poison.
     pub fn get(&self, value: Value<'a>) -> Result<Datum, Trap> {
-        self.held(value).cloned()
+        self.datum_of(value).cloned()
     }
 
-    fn held(&self, value: Value<'a>) -> Result<&Datum, Trap> {
+    fn datum_of(&self, value: Value<'a>) -> Result<&Datum, Trap> {
         let missing = || Trap::undefined("uses a value that has not been computed");
         self.scope.values.get(&value.id()).ok_or_else(|| missing().with_note(value.location().clone(), "defined here"))
     }
@@ -119,7 +121,8 @@ impl<'a> Machine<'a> {
         values.into_iter().map(|value| self.get(value)).collect::<Result<Data, _>>().map(Data::into_iter)
     }
 
-    /// What `pick` finds in `datum`. It traps on poison, and if `pick` finds nothing; `wanted` is for that message.
+    /// Applies `pick` to `datum`. It traps if that is poison, or if `pick` returns `None`. For that error, `wanted` says
+    /// what was expected, such as `an integer`.
     pub fn inspect<'d, T>(
         &self,
         datum: &'d Datum,
@@ -134,12 +137,12 @@ impl<'a> Machine<'a> {
 
     /// The integer in `value`.
     pub fn integer(&self, value: Value<'a>) -> Result<BitInt, Trap> {
-        self.inspect(self.held(value)?, "an integer", Datum::as_integer).cloned()
+        self.inspect(self.datum_of(value)?, "an integer", Datum::as_integer).cloned()
     }
 
     /// The signed value of the integer in `value`.
     pub fn i64(&self, value: Value<'a>) -> Result<i64, Trap> {
-        self.inspect(self.held(value)?, "an integer that fits 64 bits", Datum::as_i64)
+        self.inspect(self.datum_of(value)?, "an integer that fits 64 bits", Datum::as_i64)
     }
 
     /// Whether the integer in `value` is not zero.
@@ -149,29 +152,29 @@ impl<'a> Machine<'a> {
 
     /// The float in `value`.
     pub fn float(&self, value: Value<'a>) -> Result<Float, Trap> {
-        self.inspect(self.held(value)?, "a float", Datum::as_float)
+        self.inspect(self.datum_of(value)?, "a float", Datum::as_float)
     }
 
     /// The dialect's own `T` in `value`.
     pub fn object<T: Object>(&self, value: Value<'a>) -> Result<&T, Trap> {
-        self.inspect(self.held(value)?, "a value of its own dialect", Datum::as_object)
+        self.inspect(self.datum_of(value)?, "a value of its own dialect", Datum::as_object)
     }
 
-    /// The function that `callee` means where `user` stands.
+    /// The function that `callee` refers to, as seen from the op `user`.
     pub fn callee(&self, user: impl AsOp<'a>, callee: Callee<'a>) -> Result<Function, Trap> {
         match callee {
             Callee::Symbol(symbol) => self.function(user, symbol),
-            Callee::Value(value) => self.inspect(self.held(value)?, "a function", Datum::as_function).cloned(),
+            Callee::Value(value) => self.inspect(self.datum_of(value)?, "a function", Datum::as_function).cloned(),
             _ => Err(Trap::unsupported("has a kind of callee that cannot be called here")),
         }
     }
 
-    /// The op that `symbol` means where `user` stands, such as a global.
+    /// The op that `symbol` refers to, such as a global, as seen from the op `user`.
     pub fn symbol(&self, user: impl AsOp<'a>, symbol: &SymbolRef) -> Option<Op<'a>> {
         self.tables.resolve(user.op(), symbol)
     }
 
-    /// The function that `symbol` means where `user` stands.
+    /// The function that `symbol` refers to, as seen from the op `user`.
     pub fn function(&self, user: impl AsOp<'a>, symbol: &SymbolRef) -> Result<Function, Trap> {
         let found = self.symbol(user, symbol).filter(|op| op.is::<CallableOp>());
         let missing = || Trap::new(TrapKind::Mismatch, format_args!("refers to {symbol}, which is not a function"));
@@ -208,6 +211,7 @@ impl<'a> Machine<'a> {
 
     /// Whether that call has yet to return.
     pub fn is_active(&self, call: Activation) -> bool {
+        // A callee starts after its caller, so the stack is sorted by number.
         call == self.activation() || self.callers.binary_search_by_key(&call.0, |scope| scope.number).is_ok()
     }
 }

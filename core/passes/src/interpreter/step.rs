@@ -1,4 +1,4 @@
-//! What an op asks of the machine, and what it hears back.
+//! What an op asks the machine to do next, and what it is told when a region or a callee has ended.
 
 use isogloss_ir::{Block, Op, Region};
 use smallvec::SmallVec;

@@ -6,10 +6,12 @@ mod options;
 mod pass;
 mod pipeline;
 mod registry;
+mod report;
 mod run;
+mod targets;
 mod text;
 
-pub use execute::{Observer, Report, Stage};
+pub use report::{Observer, Report, Stage};
 pub use options::{OptionValue, Options};
 pub use pass::{Pass, Statistic, Target};
 pub use pipeline::{Pipeline, PipelineError};

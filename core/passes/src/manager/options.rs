@@ -63,7 +63,8 @@ impl<T: OptionValue> OptionValue for Vec<T> {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        split_outside_brackets(text, |c| c == ',').ok()?.into_iter().map(|item| T::parse(unwrap_value(item))).collect()
+        let items = split_outside_brackets(text, |c| c == ',').ok()?;
+        items.into_iter().map(|item| T::parse(unwrap_value(item))).collect()
     }
 
     fn text(&self) -> String {
@@ -79,11 +80,16 @@ pub(super) struct OptionInfo {
     pub(super) summary: String,
 }
 
-/// Sets an option from its text, or says what the text must be.
+/// Sets an option from its text. The error says what the text must be.
 type Setter<P> = Box<dyn Fn(&mut P, &str) -> Result<(), String>>;
 
+struct Entry<P> {
+    info: OptionInfo,
+    set: Setter<P>,
+}
+
 /// The options of the pass `P`. [`Pass::options`] fills it in.
-pub struct Options<P>(Vec<(OptionInfo, Setter<P>)>);
+pub struct Options<P>(Vec<Entry<P>>);
 
 impl<P> std::fmt::Debug for Options<P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -99,7 +105,8 @@ impl<P: Pass> Options<P> {
             *field(pass) = T::parse(text).ok_or_else(T::expected)?;
             Ok(())
         };
-        self.0.push((OptionInfo { name: name.replace('_', "-"), default, summary: summary(doc) }, Box::new(set)));
+        let info = OptionInfo { name: name.replace('_', "-"), default, summary: summary(doc) };
+        self.0.push(Entry { info, set: Box::new(set) });
         self
     }
 
@@ -110,7 +117,7 @@ impl<P: Pass> Options<P> {
     }
 
     pub(super) fn infos(&self) -> Vec<OptionInfo> {
-        self.0.iter().map(|(info, _)| info.clone()).collect()
+        self.0.iter().map(|entry| entry.info.clone()).collect()
     }
 
     /// The pass with the settings in `text`: `name` or `name=value`, with spaces between them.
@@ -118,8 +125,8 @@ impl<P: Pass> Options<P> {
         let mut pass = P::default();
         for setting in split_outside_brackets(text, char::is_whitespace)? {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
-            let Some((_, set)) = self.0.iter().find(|(info, _)| info.name == name) else {
-                let known = self.0.iter().map(|(info, _)| info.name.clone()).collect();
+            let Some(Entry { set, .. }) = self.0.iter().find(|entry| entry.info.name == name) else {
+                let known = self.0.iter().map(|entry| entry.info.name.clone()).collect();
                 return Err(PipelineError::UnknownOption { pass: P::NAME, option: name.into(), known });
             };
             set(&mut pass, unwrap_value(value)).map_err(|expected| PipelineError::InvalidValue {

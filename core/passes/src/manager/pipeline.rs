@@ -1,4 +1,6 @@
-//! A list of passes, each with the way to the ops that it runs on.
+//! A pipeline: a list of passes.
+//!
+//! Nested pipelines are flattened as they are added. Each pass remembers the names of the ops that it was nested in.
 
 use std::fmt;
 use std::sync::Arc;
@@ -66,6 +68,7 @@ fn listed(names: &[String]) -> String {
     if names.is_empty() { "none".into() } else { separated(names, ", ").to_string() }
 }
 
+/// One pass of a pipeline, with its type erased.
 #[derive(Clone)]
 pub(super) struct Step {
     /// The anchors of the nested pipelines around the pass, outermost first.
@@ -134,7 +137,8 @@ impl Pipeline {
         self
     }
 
-    /// Appends the passes of `inner`, to run on each isolated op that is its anchor and stands directly in this one's.
+    /// Appends the passes of `inner`. They run on each isolated op that matches the anchor of `inner`, and is a direct
+    /// child of this pipeline's anchor.
     #[must_use]
     pub fn nest(mut self, inner: Pipeline) -> Self {
         for mut step in inner.steps {

@@ -111,8 +111,11 @@ impl PassRegistry {
     }
 
     fn insert(mut self, pass: PassInfo) -> Result<Self, PipelineError> {
-        let is_same = self.0.entry(pass.name).or_insert(pass).rust_type == pass.rust_type;
-        if is_same { Ok(self) } else { Err(PipelineError::DuplicatePass(pass.name)) }
+        let registered = self.0.entry(pass.name).or_insert(pass);
+        if registered.rust_type != pass.rust_type {
+            return Err(PipelineError::DuplicatePass(pass.name));
+        }
+        Ok(self)
     }
 
     /// The pass called `name`.

@@ -49,7 +49,7 @@ trait Cached: DowncastSync {}
 impl<A: Analysis> Cached for A {}
 impl_downcast!(sync Cached);
 
-/// The analyses of one op and of ops in it.
+/// The analyses of one op and of the ops in it, by op and type of analysis.
 #[derive(Default)]
 pub(super) struct Cache(FxHashMap<(OpId, TypeId), Arc<dyn Cached>>);
 
@@ -79,7 +79,7 @@ pub(super) fn add_count(counts: &mut Vec<(Statistic, u64)>, statistic: Statistic
 pub struct Run<'a> {
     ir: &'a mut Ir,
     outcome: Outcome,
-    /// The revision of which the cache is true.
+    /// The revision of the IR at which the cached analyses were computed.
     cached_at: u64,
     is_nested: bool,
 }
@@ -107,8 +107,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Whether the root stands for an op inside the one that the pipeline runs on, so that ops which this run cannot
-    /// see may refer to its symbols.
+    /// Whether the root of this run is nested in the root of the pipeline. If so, ops that this run cannot see may refer
+    /// to its symbols.
     pub fn is_nested(&self) -> bool {
         self.is_nested
     }

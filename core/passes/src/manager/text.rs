@@ -1,4 +1,8 @@
-//! The text of a pipeline: `builtin.module(func.func(cse, canonicalize{max-iterations=2}), inline)`.
+//! Parsing the text of a pipeline, such as `builtin.module(func.func(cse, canonicalize{max-iterations=2}), inline)`.
+//!
+//! There is no lexer. A list is split at the commas that stand outside all brackets, and each piece is either a pass with
+//! its options in braces, or an op's name with another list in parentheses. Each level of nesting scans its text again,
+//! which the limit on nesting keeps cheap.
 
 use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
 use isogloss_ir::{Context, OpName};
@@ -9,7 +13,7 @@ use crate::{OptionValue, PassRegistry, Pipeline, PipelineError, Target};
 /// How deep brackets may nest in text.
 const NESTING_LIMIT: usize = 100;
 
-fn syntax<T>(why: impl Into<String>) -> Result<T, PipelineError> {
+fn syntax_error<T>(why: impl Into<String>) -> Result<T, PipelineError> {
     Err(PipelineError::Syntax(why.into()))
 }
 
@@ -27,14 +31,15 @@ pub(super) fn split_outside_brackets(
             _ if closers.last() == Some(&c) => {
                 closers.pop();
             }
+            // Inside quotes, only the closing quote means anything.
             _ if matches!(closers.last(), Some('"' | '\'')) => {}
             '(' | '{' if closers.len() == NESTING_LIMIT => {
-                return syntax(format!("it nests past the limit of {NESTING_LIMIT}"));
+                return syntax_error(format!("it nests past the limit of {NESTING_LIMIT}"));
             }
             '(' => closers.push(')'),
             '{' => closers.push('}'),
             '"' | '\'' => closers.push(c),
-            ')' | '}' => return syntax(format!("{c:?} closes nothing")),
+            ')' | '}' => return syntax_error(format!("{c:?} closes nothing")),
             _ if closers.is_empty() && is_separator(c) => {
                 pieces.push(&text[start..at]);
                 start = at + c.len_utf8();
@@ -43,20 +48,38 @@ pub(super) fn split_outside_brackets(
         }
     }
     if let Some(closer) = closers.last() {
-        return syntax(format!("a closing {closer:?} is missing"));
+        return syntax_error(format!("a closing {closer:?} is missing"));
     }
     pieces.push(&text[start..]);
     Ok(pieces.into_iter().map(str::trim).filter(|piece| !piece.is_empty()).collect())
 }
 
-/// `value` without the quotes or braces around it.
+/// `value` without the pair of quotes or braces that encloses all of it, if there is one.
 pub(super) fn unwrap_value(value: &str) -> &str {
-    let inside = |(open, close): (char, char)| value.strip_prefix(open)?.strip_suffix(close);
-    let is_whole = |inner: &&str| split_outside_brackets(inner, |_| false).is_ok();
-    let quoted = |quote| inside((quote, quote)).filter(|inner| !inner.contains(quote));
-    quoted('"').or_else(|| quoted('\'')).or_else(|| inside(('{', '}')).filter(is_whole)).unwrap_or(value)
+    // In `"a","b"` and `{a},{b}`, the first and the last character are not a pair.
+    for quote in ['"', '\''] {
+        if let Some(inner) = between(value, quote, quote)
+            && !inner.contains(quote)
+        {
+            return inner;
+        }
+    }
+    match between(value, '{', '}') {
+        Some(inner) if is_balanced(inner) => inner,
+        _ => value,
+    }
 }
 
+/// The rest of `text`, if it starts with `open` and ends with `close`.
+fn between(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
+}
+
+fn is_balanced(text: &str) -> bool {
+    split_outside_brackets(text, |_| false).is_ok()
+}
+
+/// One entry of a list of passes.
 enum Element<'t> {
     Pass { name: &'t str, options: &'t str },
     Nested { anchor: &'t str, elements: &'t str },
@@ -66,14 +89,13 @@ fn element(text: &str) -> Result<Element<'_>, PipelineError> {
     let (name, rest) = text.split_at(text.find(['(', '{']).unwrap_or(text.len()));
     let name = name.trim_end();
     if name.is_empty() || name.contains(char::is_whitespace) {
-        return syntax(format!("expected the name of one pass or op in {text:?}"));
+        return syntax_error(format!("expected the name of one pass or op in {text:?}"));
     }
-    let between = |open, close| rest.strip_prefix(open)?.strip_suffix(close);
-    match (between('(', ')'), between('{', '}')) {
+    match (between(rest, '(', ')'), between(rest, '{', '}')) {
         (Some(elements), _) => Ok(Element::Nested { anchor: name, elements }),
         (_, Some(options)) => Ok(Element::Pass { name, options }),
         _ if rest.is_empty() => Ok(Element::Pass { name, options: "" }),
-        _ => syntax(format!("expected a comma in {text:?}")),
+        _ => syntax_error(format!("expected a comma in {text:?}")),
     }
 }
 
@@ -83,23 +105,27 @@ impl PassRegistry {
         if let [whole] = split_outside_brackets(text, |c| c == ',')?[..]
             && let Element::Nested { anchor, elements } = element(whole)?
         {
-            return self.anchored(context, anchor, elements, true);
+            return self.parse_passes(context, anchor, elements, true);
         }
-        syntax("expected the name of an op around the passes, as in builtin.module(cse)")
+        syntax_error("expected the name of an op around the passes, as in builtin.module(cse)")
     }
 
-    fn anchored(&self, context: &Context, anchor: &str, text: &str, is_outer: bool) -> Result<Pipeline, PipelineError> {
+    /// The pipeline on `anchor` with the passes that `text` lists.
+    fn parse_passes(&self, context: &Context, anchor: &str, text: &str, is_outermost: bool) -> Result<Pipeline, PipelineError> {
         let known = context.op_name(anchor);
-        if anchor != ANY && !known.is_some_and(|op| is_outer || op.has_trait::<IsolatedFromAbove>()) {
+        // The outermost anchor is the root, which need not be isolated because nothing is around it.
+        if anchor != ANY && !known.is_some_and(|op| is_outermost || op.has_trait::<IsolatedFromAbove>()) {
             return Err(PipelineError::InvalidAnchor(anchor.into()));
         }
         let mut pipeline = Pipeline::on(anchor);
         for piece in split_outside_brackets(text, |c| c == ',')? {
             pipeline = match element(piece)? {
-                Element::Nested { anchor, elements } => pipeline.nest(self.anchored(context, anchor, elements, false)?),
+                Element::Nested { anchor, elements } => pipeline.nest(self.parse_passes(context, anchor, elements, false)?),
                 Element::Pass { name, options } => {
                     let pass = self.get(name).ok_or_else(|| PipelineError::UnknownPass(name.into()))?;
-                    if let Some(anchor) = known.filter(|&anchor| !may_find(pass.target(), anchor)) {
+                    if let Some(anchor) = known
+                        && !can_run_in(pass.target(), anchor)
+                    {
                         return Err(PipelineError::WrongAnchor { pass: pass.name(), anchor: anchor.as_str() });
                     }
                     pass.add_to(pipeline, options)?
@@ -111,7 +137,7 @@ impl PassRegistry {
 }
 
 /// Whether a pass with `target` has anything to run on in an op called `anchor`.
-fn may_find(target: Target, anchor: OpName) -> bool {
+fn can_run_in(target: Target, anchor: OpName) -> bool {
     target == Target::Bodies || target.accepts(anchor) || anchor.has_trait::<SymbolTable>()
 }
 
@@ -122,7 +148,7 @@ impl OptionValue for Pipeline {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        PassRegistry::linked().and_then(|passes| passes.anchored(&Context::new(), ANY, text, true)).ok()
+        PassRegistry::linked().and_then(|passes| passes.parse_passes(&Context::new(), ANY, text, true)).ok()
     }
 
     fn text(&self) -> String {

@@ -1,4 +1,4 @@
-//! What a pattern that matches wants done.
+//! The edit that a pattern returns when it matches.
 
 use std::fmt;
 
@@ -8,9 +8,23 @@ use smallvec::SmallVec;
 pub(crate) type ValueIds = SmallVec<[ValueId; 2]>;
 
 /// What can take the place of the results of an op: a value, a list of values, or an op, for its results.
-pub trait Replacement {
+///
+/// Other crates cannot implement this trait.
+pub trait Replacement: sealed::Sealed {
     /// The values.
     fn values(self, ir: &Ir) -> impl Iterator<Item = ValueId>;
+}
+
+mod sealed {
+    use isogloss_ir::{Built, OpId, ValueId};
+
+    pub trait Sealed {}
+
+    impl Sealed for ValueId {}
+    impl Sealed for Vec<ValueId> {}
+    impl<const N: usize> Sealed for [ValueId; N] {}
+    impl<O> Sealed for Built<O> {}
+    impl Sealed for OpId {}
 }
 
 impl Replacement for ValueId {
@@ -87,7 +101,7 @@ impl Rewrite {
         self.prepare(ir, op)?.map_or(Ok(()), |values| ir.replace_op(op, &values))
     }
 
-    /// Makes the edit but for the replacement of `op`, whose values it returns.
+    /// Makes the edit, except that it does not replace `op`. It returns the values to replace it with, if any.
     pub(crate) fn prepare(self, ir: &mut Ir, op: OpId) -> Result<Option<ValueIds>, EditError> {
         (self.0)(&mut ir.builder_before(op), op)
     }
