@@ -1,19 +1,34 @@
-//! `--verify-diagnostics`: holding diagnostics against comments such as `// expected-error @+1 {{text}}`.
+//! `--verify-diagnostics`: comparing diagnostics with comments such as `// expected-error @+1 {{text}}`.
+//!
+//! The comments are first collected by the line that they are about. Each diagnostic, and each of its notes, then marks
+//! one matching expectation of its line as met. What is left over on either side is an error.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use isogloss_ir::{Diagnostic, Diagnostics, Location, Severity, Source};
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::flags::Scope;
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"expected-(error|warning|remark|note)(-re)?[ \t]*(?:@([+-][0-9]+|above|below|unknown))?[ \t]*\{\{(.*)\}\}\s*$";
+    let pattern = concat!(
+        r"expected-(?<severity>error|warning|remark|note)(?<is_regex>-re)?[ \t]*",
+        r"(?:@(?<place>[+-][0-9]+|above|below|unknown))?[ \t]*",
+        r"\{\{(?<text>.*)\}\}\s*$"
+    );
     Regex::new(pattern).expect("the pattern is valid")
 });
+
+/// Where a diagnostic is expected.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    /// At a location that has no line.
+    Unknown,
+    /// An offset can lead outside the file. Such an expectation is never met.
+    Line(i64),
+}
 
 struct Expectation {
     severity: Severity,
@@ -26,84 +41,123 @@ struct Expectation {
 }
 
 impl Expectation {
-    fn matches(&self, message: &str) -> bool {
-        self.pattern.as_ref().map_or_else(|| message.contains(&self.text), |pattern| pattern.is_match(message))
+    /// The expectation that a match of [`COMMENT`] states, or an error if its pattern is invalid.
+    fn new(parts: &Captures<'_>, comment: Location) -> Result<Self, Diagnostic> {
+        let severity = match &parts["severity"] {
+            "error" => Severity::Error,
+            "warning" => Severity::Warning,
+            "remark" => Severity::Remark,
+            _ => Severity::Note,
+        };
+        let text = parts["text"].to_owned();
+        let mut pattern = None;
+        if parts.name("is_regex").is_some() {
+            let invalid = |why| Diagnostic::error(comment.clone(), format_args!("this pattern is invalid: {why}"));
+            pattern = Some(compile_pattern(&text).map_err(invalid)?);
+        }
+        Ok(Self { severity, text, pattern, comment, is_met: false })
+    }
+
+    fn matches(&self, diagnostic: &Diagnostic) -> bool {
+        if self.severity != diagnostic.severity() {
+            return false;
+        }
+        match &self.pattern {
+            Some(pattern) => pattern.is_match(diagnostic.message()),
+            None => diagnostic.message().contains(&self.text),
+        }
     }
 }
 
-/// `text` as a pattern: plain, apart from regular expressions in `{{ }}`.
-fn pattern(text: &str) -> Result<Regex, String> {
+/// Compiles the text of an `-re` comment, which is literal apart from regular expressions in `{{ }}`.
+fn compile_pattern(text: &str) -> Result<Regex, String> {
     let mut pieces = text.split("{{");
     let mut pattern = regex::escape(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let (expression, plain) = piece.split_once("}}").ok_or("a `{{` is not closed")?;
-        pattern += &format!("(?:{expression}){}", regex::escape(plain));
+        let (expression, literal) = piece.split_once("}}").ok_or("a `{{` is not closed")?;
+        pattern += &format!("(?:{expression}){}", regex::escape(literal));
     }
     Regex::new(&pattern).map_err(|why| why.to_string())
 }
 
-/// The expectations in `range`, by the line that they are about; `None` is the unknown location.
-fn read(source: &Source, range: Range<usize>, faults: &mut Diagnostics) -> BTreeMap<Option<i64>, Vec<Expectation>> {
+type Expectations = BTreeMap<Place, Vec<Expectation>>;
+
+/// Collects the expectations in `range` of `source`. Those that are malformed go to `errors`.
+fn read_expectations(source: &Source, range: Range<usize>, errors: &mut Diagnostics) -> Expectations {
     let first_line = source.position(range.start).line();
     let text = String::from_utf8_lossy(&source.bytes()[range]);
-    let mut by_line: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let (mut last_plain, mut waiting) = (0, Vec::new());
+    let mut expectations = Expectations::new();
+    // `@above` and `@below` mean the nearest line that holds no expectation, so that several can be stacked.
+    let mut line_above = Place::Line(0);
+    let mut waiting_for_line_below = Vec::new();
+
     for (line, number) in text.lines().zip(first_line..) {
-        let Some(found) = line.contains("expected-").then(|| COMMENT.captures(line)).flatten() else {
-            last_plain = number.into();
-            if !waiting.is_empty() {
-                by_line.entry(Some(last_plain)).or_default().append(&mut waiting);
+        // Few lines hold an expectation, and the substring search is much faster than the regular expression.
+        let parts = if line.contains("expected-") { COMMENT.captures(line) } else { None };
+        let Some(parts) = parts else {
+            line_above = Place::Line(number.into());
+            if !waiting_for_line_below.is_empty() {
+                expectations.entry(line_above).or_default().append(&mut waiting_for_line_below);
             }
             continue;
         };
-        let comment = Location::file(source.name(), number, found.get_match().start() as u32 + 1);
-        let severities = [Severity::Error, Severity::Warning, Severity::Remark];
-        let severity = severities.into_iter().find(|known| known.to_string() == found[1]).unwrap_or(Severity::Note);
-        let pattern = match found.get(2).map(|_| pattern(&found[4])).transpose() {
-            Ok(pattern) => pattern,
-            Err(why) => {
-                faults.push(Diagnostic::error(comment, format_args!("this pattern is invalid: {why}")));
+        let comment = Location::file(source.name(), number, parts.get_match().start() as u32 + 1);
+        let expectation = match Expectation::new(&parts, comment) {
+            Ok(expectation) => expectation,
+            Err(error) => {
+                errors.push(error);
                 continue;
             }
         };
-        let expectation = Expectation { severity, text: found[4].to_owned(), pattern, comment, is_met: false };
-        let list = match found.get(3).map_or("+0", |place| place.as_str()) {
-            "below" => &mut waiting,
-            "above" => by_line.entry(Some(last_plain)).or_default(),
-            "unknown" => by_line.entry(None).or_default(),
-            offset => {
-                by_line.entry(Some(offset.parse().unwrap_or(i64::MAX).saturating_add(number.into()))).or_default()
+        let place = match parts.name("place").map_or("+0", |place| place.as_str()) {
+            "below" => {
+                waiting_for_line_below.push(expectation);
+                continue;
             }
+            "above" => line_above,
+            "unknown" => Place::Unknown,
+            offset => Place::Line(offset.parse().unwrap_or(i64::MAX).saturating_add(number.into())),
         };
-        list.push(expectation);
+        expectations.entry(place).or_default().push(expectation);
     }
-    by_line.entry(Some(i64::MAX)).or_default().append(&mut waiting);
-    by_line
+    // These have no line below them, so they will be reported as not met.
+    expectations.entry(Place::Line(i64::MAX)).or_default().append(&mut waiting_for_line_below);
+    expectations
+}
+
+/// The expectation that `diagnostic` meets, if any.
+fn find_match<'e>(
+    expectations: &'e mut Expectations,
+    source: &Source,
+    diagnostic: &Diagnostic,
+) -> Option<&'e mut Expectation> {
+    let place = match diagnostic.location().position() {
+        None => Place::Unknown,
+        Some(position) if position.file() == source.name() => Place::Line(position.line().into()),
+        Some(_) => return None,
+    };
+    // One expectation may match several diagnostics, but one that is not yet met is preferred.
+    let matching = expectations.get_mut(&place)?.iter_mut().filter(|expectation| expectation.matches(diagnostic));
+    matching.min_by_key(|expectation| expectation.is_met)
 }
 
 /// An error for each diagnostic that `range` of `source` does not expect, and for each expectation that is not met.
 pub(super) fn compare(source: &Source, range: Range<usize>, found: &Diagnostics, scope: Scope) -> Diagnostics {
-    let mut faults = Diagnostics::new();
-    let mut expected = read(source, range, &mut faults);
+    let mut errors = Diagnostics::new();
+    let mut expectations = read_expectations(source, range, &mut errors);
     for diagnostic in found.iter().flat_map(|main| std::iter::once(main).chain(main.notes())) {
-        let position = diagnostic.location().position();
-        let is_here = position.is_none_or(|position| position.file() == source.name());
-        let on_line = expected.get_mut(&position.map(|position| position.line().into())).filter(|_| is_here);
-        let fits = |wanted: &&mut Expectation| {
-            wanted.severity == diagnostic.severity() && wanted.matches(diagnostic.message())
-        };
-        match on_line.into_iter().flatten().filter(fits).min_by_key(|wanted| wanted.is_met) {
-            Some(wanted) => wanted.is_met = true,
-            None if scope == Scope::OnlyExpected => {}
-            None => {
-                let message = format!("unexpected {}: {}", diagnostic.severity(), diagnostic.message());
-                faults.push(Diagnostic::error(diagnostic.location().clone(), message));
-            }
+        if let Some(expectation) = find_match(&mut expectations, source, diagnostic) {
+            expectation.is_met = true;
+        } else if scope == Scope::All {
+            let message = format!("unexpected {}: {}", diagnostic.severity(), diagnostic.message());
+            errors.push(Diagnostic::error(diagnostic.location().clone(), message));
         }
     }
-    let unmet = expected.into_values().flatten().filter(|wanted| !wanted.is_met);
-    faults.extend(unmet.map(|Expectation { severity, text, comment, .. }| {
-        Diagnostic::error(comment, format_args!("no {severity} with \"{text}\" came where this expects one"))
-    }));
-    faults
+    for Expectation { severity, text, comment, is_met, .. } in expectations.into_values().flatten() {
+        if !is_met {
+            let message = format!("no {severity} with \"{text}\" came where this expects one");
+            errors.push(Diagnostic::error(comment, message));
+        }
+    }
+    errors
 }

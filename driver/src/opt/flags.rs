@@ -1,11 +1,11 @@
 //! The flags, which are mlir-opt's wherever it has one for the job.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use clap::{Arg, ArgAction, Command, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use isogloss_ir::PrintOptions;
 use isogloss_passes::PassRegistry;
 
@@ -110,35 +110,55 @@ fn with_optional_value(flag: Arg) -> Arg {
     if !matches!(flag.get_action(), ArgAction::SetTrue) {
         return flag;
     }
-    let flag = flag.action(ArgAction::Set).value_parser(BoolishValueParser::new()).hide_possible_values(true);
-    let flag = flag.value_name("BOOL").num_args(0..=1).require_equals(true);
-    flag.default_value("false").default_missing_value("true").hide_default_value(true)
+    flag.action(ArgAction::Set)
+        .value_parser(BoolishValueParser::new())
+        .value_name("BOOL")
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_value("false")
+        .default_missing_value("true")
+        .hide_possible_values(true)
+        .hide_default_value(true)
+}
+
+/// Gives a second dash to each long flag that has only one, as in `-cse`. LLVM's tools accept both forms, but clap does
+/// not.
+fn double_the_dashes(arguments: impl Iterator<Item = OsString>, command: &Command) -> Vec<OsString> {
+    let mut fixed = Vec::new();
+    // After `--`, everything is a file.
+    let mut flags_have_ended = false;
+    for (position, argument) in arguments.enumerate() {
+        flags_have_ended |= argument == "--";
+        let is_program_name = position == 0;
+        if !is_program_name && !flags_have_ended && is_long_flag_with_one_dash(&argument, command) {
+            let mut doubled = OsString::from("-");
+            doubled.push(argument);
+            fixed.push(doubled);
+        } else {
+            fixed.push(argument);
+        }
+    }
+    fixed
+}
+
+fn is_long_flag_with_one_dash(argument: &OsStr, command: &Command) -> bool {
+    let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else { return false };
+    let name = flag.split_once('=').map_or(flag, |(name, _)| name);
+    let is_known = command.get_arguments().any(|known| known.get_long() == Some(name));
+    // Any other word is taken for a misspelt long flag, so that the error can suggest the right one. The exception is -o
+    // with a file joined to it.
+    is_known || (name.len() > 1 && !name.starts_with(['-', 'o']))
 }
 
 impl Flags {
+    /// Parses the command line, on which each of `passes` is a flag too.
     pub(super) fn read(arguments: impl Iterator<Item = OsString>, passes: &PassRegistry) -> Result<Self, clap::Error> {
         let clash =
             |name| clap::Error::raw(ErrorKind::ArgumentConflict, format!("the pass '{name}' has the name of a flag\n"));
         let mut command = with_pass_flags(Self::command().mut_args(with_optional_value), passes).map_err(clash)?;
+        // This adds `--help` and `--version`, which may have one dash too.
         command.build();
-        let is_long = |argument: &OsString| {
-            let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
-            // Any other word is taken for a misspelt long flag, unless it is -o with a file joined to it.
-            name.is_some_and(|name| {
-                let is_known = command.get_arguments().any(|flag| flag.get_long() == Some(name));
-                is_known || (name.len() > 1 && !name.starts_with(['-', 'o']))
-            })
-        };
-        let mut are_flags = true;
-        let arguments = arguments.enumerate().map(|(position, argument)| {
-            are_flags &= argument != "--";
-            if position > 0 && are_flags && is_long(&argument) {
-                ["-".into(), argument].into_iter().collect()
-            } else {
-                argument
-            }
-        });
-        let arguments: Vec<OsString> = arguments.collect();
+        let arguments = double_the_dashes(arguments, &command);
         let matches = command.try_get_matches_from(arguments)?;
         let mut flags = Self::from_arg_matches(&matches)?;
         flags.passes.read_chosen(&matches, passes);

@@ -1,4 +1,4 @@
-//! Which formats the input and the output have.
+//! Choosing the formats of the input and the output: by a flag if there is one, or else by the file's extension.
 
 use std::path::Path;
 
@@ -11,42 +11,43 @@ const MLIR: &str = "mlir";
 /// How the first statement of MLIR text usually starts.
 const MLIR_OPENINGS: [&str; 4] = ["module {", "module attributes", "\"builtin.module\"", "func.func "];
 
-/// The endings of files that other tools expect to be binary, or assembly. MLIR text under such a name would be a mistake.
-const UNWRITTEN_ENDINGS: [&str; 7] = ["bc", "mlirbc", "o", "obj", "so", "cubin", "s"];
+/// The extensions of files that other tools expect to be binary, or assembly. MLIR text under such a name would be a mistake.
+const BINARY_EXTENSIONS: [&str; 7] = ["bc", "mlirbc", "o", "obj", "so", "cubin", "s"];
 
-/// `None` stands for MLIR text.
+/// The formats of a run. `None` stands for MLIR text.
 pub(super) struct Formats {
     pub(super) input: Option<&'static Format>,
     pub(super) output: Option<&'static Format>,
 }
 
 /// Why the run cannot start.
-pub(super) struct Refusal {
+pub(super) struct StartupError {
     pub(super) status: Status,
     pub(super) message: String,
 }
 
-impl Refusal {
+impl StartupError {
     pub(super) fn usage(message: String) -> Self {
         Self { status: Status::Usage, message }
     }
 }
 
-fn find(
+/// The format called `name` among those that are `known` for the command-line `flag`.
+fn find_format(
     name: &str,
     flag: &str,
     known: impl Iterator<Item = &'static Format> + Clone,
-) -> Result<Option<&'static Format>, Refusal> {
+) -> Result<Option<&'static Format>, StartupError> {
     let found = known.clone().find(|format| format.name() == name);
     if found.is_some() || name == MLIR {
         return Ok(found);
     }
     let choices: String = known.map(|format| format!("\n  {}: {}", format.name(), format.summary())).collect();
-    Err(Refusal::usage(format!("{name:?} is no format for --{flag}; there are:\n  {MLIR}: MLIR text{choices}")))
+    Err(StartupError::usage(format!("{name:?} is no format for --{flag}; there are:\n  {MLIR}: MLIR text{choices}")))
 }
 
-fn ending(path: &Path) -> &str {
-    path.extension().and_then(|ending| ending.to_str()).unwrap_or_default()
+fn extension_of(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
 fn is_same_file(first: &Path, second: &Path) -> bool {
@@ -58,52 +59,63 @@ fn implied_output(
     context: &Context,
     flags: &Flags,
     input: Option<&'static Format>,
-) -> Result<Option<&'static Format>, Refusal> {
-    let (path, ending) = (&flags.output, ending(&flags.output));
-    let named = context.formats().find(|format| format.has_extension(ending));
-    // A source that is rewritten in place stays what it was, whatever it is called.
-    let format = if is_same_file(&flags.input, path) { input } else { named };
-    let unwritten = match format {
+) -> Result<Option<&'static Format>, StartupError> {
+    let path = &flags.output;
+    let extension = extension_of(path);
+    // A source that is rewritten in place keeps its format, whatever it is called.
+    let format = if is_same_file(&flags.input, path) {
+        input
+    } else {
+        context.formats().find(|format| format.has_extension(extension))
+    };
+    let is_binary = BINARY_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension));
+    let unsupported = match format {
         Some(format) if !format.can_write() => format.summary().to_owned(),
-        None if UNWRITTEN_ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending)) => format!(".{ending} files"),
+        None if is_binary => format!(".{extension} files"),
         _ => return Ok(format),
     };
     let message =
-        format!("cannot write {path:?}: there is no writer for {unwritten}; --emit={MLIR} writes MLIR text there");
-    Err(Refusal { status: Status::Failure, message })
+        format!("cannot write {path:?}: there is no writer for {unsupported}; --emit={MLIR} writes MLIR text there");
+    Err(StartupError { status: Status::Failure, message })
 }
 
 impl Formats {
-    pub(super) fn choose(context: &Context, flags: &Flags) -> Result<Self, Refusal> {
+    pub(super) fn choose(context: &Context, flags: &Flags) -> Result<Self, StartupError> {
         let mut readable = context.formats().filter(|format| format.can_read());
         let input = match &flags.from {
-            Some(name) => find(name, "from", readable)?,
-            None => readable.find(|format| format.has_extension(ending(&flags.input))),
+            Some(name) => find_format(name, "from", readable)?,
+            None => readable.find(|format| format.has_extension(extension_of(&flags.input))),
         };
-        if let Some(format) = input.filter(|_| flags.split_input_file.is_some()) {
-            return Err(Refusal::usage(format!("--split-input-file is for MLIR text, not for {}", format.name())));
+        if let Some(format) = input
+            && flags.split_input_file.is_some()
+        {
+            return Err(StartupError::usage(format!("--split-input-file is for MLIR text, not for {}", format.name())));
         }
         let output = match &flags.emit {
-            Some(name) => find(name, "emit", context.formats().filter(|format| format.can_write()))?,
+            Some(name) => find_format(name, "emit", context.formats().filter(|format| format.can_write()))?,
             None if flags.run.is_some() => None,
             None => implied_output(context, flags, input)?,
         };
         Ok(Self { input, output })
     }
 
-    /// For an input that could not be read: an error that says so, if it starts as another format does.
-    pub(super) fn mistaken_input(&self, context: &Context, source: &Source) -> Option<Diagnostic> {
+    /// If `source`, which could not be read, starts like a file of another format, an error that says so. That helps more
+    /// than the errors of the wrong reader.
+    pub(super) fn wrong_format_error(&self, context: &Context, source: &Source) -> Option<Diagnostic> {
         let offset = first_statement(source.bytes());
-        let starts_with =
-            |openings: &[&str]| openings.iter().any(|it| source.bytes()[offset..].starts_with(it.as_bytes()));
-        let (read_as, own_openings) =
-            self.input.map_or(("MLIR text", &MLIR_OPENINGS[..]), |it| (it.summary(), it.openings()));
+        let start = &source.bytes()[offset..];
+        let starts_with = |openings: &[&str]| openings.iter().any(|opening| start.starts_with(opening.as_bytes()));
+        let (read_as, own_openings) = match self.input {
+            Some(format) => (format.summary(), format.openings()),
+            None => ("MLIR text", &MLIR_OPENINGS[..]),
+        };
         if starts_with(own_openings) {
             return None;
         }
         let (name, summary) = match context.formats().find(|format| starts_with(format.openings())) {
             Some(format) => (format.name(), format.summary()),
-            None => starts_with(&MLIR_OPENINGS).then_some((MLIR, "MLIR text"))?,
+            None if starts_with(&MLIR_OPENINGS) => (MLIR, "MLIR text"),
+            None => return None,
         };
         let message = format!("this looks like {summary}, but was read as {read_as}; say so with --from={name}");
         Some(Diagnostic::error(source.position(offset).into(), message))
@@ -119,7 +131,10 @@ fn first_statement(text: &[u8]) -> usize {
             [b'/', b'*', ..] => b"*/",
             _ => return text.len() - rest.len(),
         };
-        let length = rest.windows(end.len()).position(|window| window == end).map_or(rest.len(), |at| at + end.len());
-        rest = rest[length..].trim_ascii_start();
+        let comment_length = match rest.windows(end.len()).position(|window| window == end) {
+            Some(position) => position + end.len(),
+            None => rest.len(),
+        };
+        rest = rest[comment_length..].trim_ascii_start();
     }
 }

@@ -12,7 +12,9 @@ mod expectations;
 mod flags;
 mod formats;
 mod interrupts;
+mod dump;
 mod output;
+mod round_trip;
 mod passes;
 mod session;
 mod timing;
@@ -22,9 +24,9 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use flags::Flags;
-use formats::{Formats, Refusal};
+use formats::{Formats, StartupError};
 use isogloss_ir::{Context, separated};
-use isogloss_passes::PassRegistry;
+use isogloss_passes::{PassRegistry, Pipeline};
 use session::Session;
 
 /// How a run of the tool ended.
@@ -56,7 +58,7 @@ pub struct Streams<'a> {
     errors: &'a mut (dyn Write + Send),
     color: bool,
     /// Whether the process is there only for this run. It then handles signals, and does not spend time on freeing the IR.
-    is_last: bool,
+    owns_process: bool,
 }
 
 impl std::fmt::Debug for Streams<'_> {
@@ -66,26 +68,26 @@ impl std::fmt::Debug for Streams<'_> {
 }
 
 impl<'a> Streams<'a> {
-    /// Streams that are no terminal.
+    /// Streams that are not a terminal, so that errors are not coloured.
     pub fn new(
         input: &'a mut dyn Read,
         output: &'a mut (dyn Write + Send),
         errors: &'a mut (dyn Write + Send),
     ) -> Self {
-        Self { input, output, errors, color: false, is_last: false }
+        Self { input, output, errors, color: false, owns_process: false }
     }
 }
 
 /// Runs the tool on the arguments and streams of the process, with all linked dialects.
 pub fn main() -> ExitCode {
     let (mut input, mut output, mut errors) = (io::stdin(), io::stdout(), io::stderr());
-    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+    let forbids_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-    let color = errors.is_terminal() && !is_plain;
-    let streams = Streams { color, is_last: true, ..Streams::new(&mut input, &mut output, &mut errors) };
+    let color = errors.is_terminal() && !forbids_color;
+    let streams = Streams { color, owns_process: true, ..Streams::new(&mut input, &mut output, &mut errors) };
     match Context::with_linked_dialects() {
         Ok(context) => run(context, std::env::args_os(), streams).into(),
-        Err(why) => complain(streams.errors, why).into(),
+        Err(why) => report_failure(streams.errors, why).into(),
     }
 }
 
@@ -103,7 +105,7 @@ pub fn main() -> ExitCode {
 pub fn run(context: Context, arguments: impl IntoIterator<Item = impl Into<OsString>>, streams: Streams<'_>) -> Status {
     match PassRegistry::linked() {
         Ok(passes) => run_with_passes(context, &passes, arguments, streams),
-        Err(why) => complain(streams.errors, why),
+        Err(why) => report_failure(streams.errors, why),
     }
 }
 
@@ -120,9 +122,10 @@ pub fn run_with_passes(
             let _ = write!(streams.errors, "{wrong}");
             return Status::Usage;
         }
-        Err(help) => return conclude(write!(streams.output, "{help}").map(|()| Status::Success), streams.errors),
+        // clap reports `--help` and `--version` as errors too.
+        Err(help) => return final_status(write!(streams.output, "{help}").map(|()| Status::Success), streams.errors),
     };
-    let Streams { input, output, errors, color, is_last } = streams;
+    let Streams { input, output, errors, color, owns_process } = streams;
     let outcome = if flags.show_dialects {
         let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
         writeln!(output, "Available Dialects: {names}").map(|()| Status::Success)
@@ -131,36 +134,45 @@ pub fn run_with_passes(
     } else {
         let context =
             context.allow_unregistered(flags.allow_unregistered_dialect).threading(!flags.mlir_disable_threading);
-        let chosen = Formats::choose(&context, &flags)
-            .and_then(|formats| Ok((formats, flags.passes.pipeline(&context, passes).map_err(Refusal::usage)?)));
-        let (formats, pipeline) = match chosen {
+        let (formats, pipeline) = match choose_formats_and_pipeline(&context, &flags, passes) {
             Ok(chosen) => chosen,
-            Err(Refusal { status, message }) => {
-                complain(errors, message);
+            Err(StartupError { status, message }) => {
+                report_failure(errors, message);
                 return status;
             }
         };
-        Session { context, flags: &flags, formats, pipeline, errors, color, is_last, timer: timing::Timer::start() }
+        Session { context, flags: &flags, formats, pipeline, errors, color, owns_process, timer: timing::Timer::start() }
             .run(input, output)
     };
-    conclude(outcome, errors)
+    final_status(outcome, errors)
 }
 
-fn conclude(outcome: io::Result<Status>, errors: &mut dyn Write) -> Status {
+fn choose_formats_and_pipeline(
+    context: &Context,
+    flags: &Flags,
+    passes: &PassRegistry,
+) -> Result<(Formats, Pipeline), StartupError> {
+    let formats = Formats::choose(context, flags)?;
+    let pipeline = flags.passes.pipeline(context, passes).map_err(StartupError::usage)?;
+    Ok((formats, pipeline))
+}
+
+/// The status of a run that may have ended with an I/O error, which this reports.
+fn final_status(outcome: io::Result<Status>, errors: &mut dyn Write) -> Status {
     match outcome {
         Ok(status) => status,
-        // Whoever reads the output has seen enough.
+        // The reader closed the pipe, as `head` does. That is no failure of this tool.
         Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Status::Success,
-        Err(why) => complain(errors, why),
+        Err(why) => report_failure(errors, why),
     }
 }
 
-fn complain(errors: &mut dyn Write, why: impl std::fmt::Display) -> Status {
+fn report_failure(errors: &mut dyn Write, why: impl std::fmt::Display) -> Status {
     let _ = writeln!(errors, "error: {why}");
     Status::Failure
 }
 
-/// `why`, saying what was tried on which file.
-fn about(action: &str, path: &std::path::Path, why: &io::Error) -> io::Error {
+/// Adds to the error `why` what was tried on which file.
+fn file_error(action: &str, path: &std::path::Path, why: &io::Error) -> io::Error {
     io::Error::new(why.kind(), format!("cannot {action} {path:?}: {why}"))
 }

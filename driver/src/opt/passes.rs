@@ -1,12 +1,8 @@
-//! The flags that choose passes, and what is shown of a pipeline as it runs.
-
-use std::io::{self, Write};
+//! The flags that choose the passes, and say what to show of them.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command};
-use isogloss_ir::{Context, Op, PrintOptions};
-use isogloss_passes::{Observer, PassRegistry, Pipeline, PipelineError, Report, Stage};
-
-use super::timing::write_title;
+use isogloss_ir::Context;
+use isogloss_passes::{PassRegistry, Pipeline, PipelineError, Stage};
 
 #[derive(Args)]
 #[command(next_help_heading = "Pipeline")]
@@ -52,106 +48,100 @@ pub(super) struct PassFlags {
     #[arg(long)]
     pub(super) mlir_pass_statistics: bool,
 
-    /// The passes given as flags, in order, each with its options.
+    /// The passes that were given as flags, in order.
     #[arg(skip)]
-    chosen: Vec<(&'static str, String)>,
+    chosen: Vec<ChosenPass>,
 }
 
-/// `command` with a flag for each pass. The error is the name of a pass that is a flag already.
-pub(super) fn with_pass_flags(command: Command, passes: &PassRegistry) -> Result<Command, &'static str> {
-    passes.iter().try_fold(command, |command, pass| {
+/// A flag such as `--canonicalize=max-iterations=2`.
+struct ChosenPass {
+    /// Its position on the command line.
+    position: usize,
+    name: &'static str,
+    options: String,
+}
+
+/// Adds a flag for each pass to `command`. The error is the name of a pass that is a flag already.
+pub(super) fn with_pass_flags(mut command: Command, passes: &PassRegistry) -> Result<Command, &'static str> {
+    for pass in passes.iter() {
         let name = pass.name();
-        let is_taken = |flag: &Arg| flag.get_long() == Some(name) || flag.get_id() == name;
-        if ["help", "version"].contains(&name) || command.get_arguments().any(is_taken) {
+        let has_name = |flag: &Arg| flag.get_long() == Some(name) || flag.get_id() == name;
+        // clap adds its own two flags only later.
+        if ["help", "version"].contains(&name) || command.get_arguments().any(has_name) {
             return Err(name);
         }
-        let flag = Arg::new(name).long(name).help(pass.summary()).help_heading("Passes").action(ArgAction::Append);
-        Ok(command.arg(flag.value_name("OPTIONS").num_args(0..=1).require_equals(true).default_missing_value("")))
-    })
+        let flag = Arg::new(name)
+            .long(name)
+            .help(pass.summary())
+            .help_heading("Passes")
+            .action(ArgAction::Append)
+            .value_name("OPTIONS")
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("");
+        command = command.arg(flag);
+    }
+    Ok(command)
 }
 
 impl PassFlags {
+    /// Reads the flags that [`with_pass_flags`] added.
     pub(super) fn read_chosen(&mut self, matches: &ArgMatches, passes: &PassRegistry) {
-        let mut chosen = Vec::new();
         for name in passes.iter().map(|pass| pass.name()) {
-            let (positions, options) = (matches.indices_of(name), matches.get_many::<String>(name));
-            let given = positions.into_iter().flatten().zip(options.into_iter().flatten());
-            chosen.extend(given.map(|(position, options)| (position, (name, options.clone()))));
+            let Some(positions) = matches.indices_of(name) else { continue };
+            let Some(options) = matches.get_many::<String>(name) else { continue };
+            for (position, options) in positions.zip(options) {
+                self.chosen.push(ChosenPass { position, name, options: options.clone() });
+            }
         }
-        chosen.sort_by_key(|&(position, _)| position);
-        self.chosen = chosen.into_iter().map(|(_, pass)| pass).collect();
+        // clap groups the occurrences by flag, but the passes must run in the order in which they were written.
+        self.chosen.sort_by_key(|pass| pass.position);
     }
 
     pub(super) fn verifies_each(&self) -> bool {
         self.verify_each.unwrap_or(true)
     }
 
+    /// The pipeline that the flags ask for, or a message about their wrong use.
     pub(super) fn pipeline(&self, context: &Context, passes: &PassRegistry) -> Result<Pipeline, String> {
-        let find = |name: &str| passes.get(name).ok_or_else(|| PipelineError::UnknownPass(name.into()));
-        let build = || {
-            let mut shown = self.mlir_print_ir_before.iter().chain(&self.mlir_print_ir_after);
-            shown.try_for_each(|name| find(name).map(drop))?;
-            let add = |pipeline, (name, options): &(&str, String)| find(name)?.add_to(pipeline, options);
-            match &self.pass_pipeline {
-                Some(text) => passes.parse_pipeline(context, text),
-                None => self.chosen.iter().try_fold(Pipeline::new(), add),
-            }
-        };
-        if let (Some(_), Some((name, _))) = (&self.pass_pipeline, self.chosen.first()) {
+        if self.pass_pipeline.is_some()
+            && let Some(ChosenPass { name, .. }) = self.chosen.first()
+        {
             return Err(format!("--pass-pipeline cannot be combined with the flag of a pass, such as --{name}"));
         }
-        build().map(|pipeline| pipeline.verify_each(self.verifies_each())).map_err(|why| why.to_string())
+        let pipeline = self.build_pipeline(context, passes).map_err(|why| why.to_string())?;
+        Ok(pipeline.verify_each(self.verifies_each()))
     }
-}
 
-/// Prints the IR around the passes that the flags name.
-pub(super) struct Dumper<'a> {
-    pub(super) flags: &'a PassFlags,
-    pub(super) options: PrintOptions,
-    pub(super) errors: &'a mut (dyn Write + Send),
-}
-
-impl Dumper<'_> {
-    fn dump(&mut self, when: &str, pass: &str, outcome: &str, op: Op<'_>) {
-        let options = if op.parent().is_some() { self.options.clone().local_scope(true) } else { self.options.clone() };
-        let text = options.to_string(op);
-        let text = format!("// -----// IR Dump {when} {pass}{outcome} ({pass}) //----- //\n{}\n\n", text.trim_end());
-        // With standard error gone, there is nobody to tell.
-        let _ = self.errors.write_all(text.as_bytes());
-    }
-}
-
-impl Observer for Dumper<'_> {
-    fn before_pass(&mut self, pass: &'static str, op: Op<'_>) {
-        if self.flags.mlir_print_ir_before_all || self.flags.mlir_print_ir_before.iter().any(|name| name == pass) {
-            self.dump("Before", pass, "", op);
+    fn build_pipeline(&self, context: &Context, passes: &PassRegistry) -> Result<Pipeline, PipelineError> {
+        let find = |name: &str| passes.get(name).ok_or_else(|| PipelineError::UnknownPass(name.into()));
+        // A misspelt name in these flags would otherwise just print nothing.
+        for name in self.mlir_print_ir_before.iter().chain(&self.mlir_print_ir_after) {
+            find(name)?;
         }
+        if let Some(text) = &self.pass_pipeline {
+            return passes.parse_pipeline(context, text);
+        }
+        let mut pipeline = Pipeline::new();
+        for pass in &self.chosen {
+            pipeline = find(pass.name)?.add_to(pipeline, &pass.options)?;
+        }
+        Ok(pipeline)
     }
 
-    fn after_pass(&mut self, stage: &Stage, op: Op<'_>) {
-        let flags = self.flags;
-        let is_named =
-            flags.mlir_print_ir_after_all || flags.mlir_print_ir_after.iter().any(|name| name == stage.pass());
-        let is_shown = if flags.mlir_print_ir_after_failure {
-            stage.failed()
-        } else {
-            is_named && (stage.changed() || stage.failed() || !flags.mlir_print_ir_after_change)
-        };
-        if is_shown {
-            self.dump("After", stage.pass(), if stage.failed() { " Failed" } else { "" }, op);
-        }
+    /// Whether to print the IR before `pass`.
+    pub(super) fn prints_before(&self, pass: &str) -> bool {
+        self.mlir_print_ir_before_all || self.mlir_print_ir_before.iter().any(|name| name == pass)
     }
-}
 
-pub(super) fn write_statistics(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    write_title(out, "... Pass statistics report ...")?;
-    for stage in report.stages() {
-        writeln!(out, "{}", stage.pass())?;
-        let count_width = stage.statistics().map(|(_, count)| count.to_string().len()).max().unwrap_or_default();
-        let name_width = stage.statistics().map(|(statistic, _)| statistic.name().len()).max().unwrap_or_default();
-        for (statistic, count) in stage.statistics() {
-            writeln!(out, "  (S) {count:count_width$} {:name_width$} - {}", statistic.name(), statistic.summary())?;
+    /// Whether to print the IR after the pass of `stage`.
+    pub(super) fn prints_after(&self, stage: &Stage) -> bool {
+        if self.mlir_print_ir_after_failure {
+            return stage.failed();
         }
+        if self.mlir_print_ir_after_change && !stage.changed() && !stage.failed() {
+            return false;
+        }
+        self.mlir_print_ir_after_all || self.mlir_print_ir_after.iter().any(|name| name == stage.pass())
     }
-    writeln!(out)
 }

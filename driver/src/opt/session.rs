@@ -1,30 +1,33 @@
-//! One run: read, verify, transform and print each piece of the input.
+//! One run of the tool, from the input to the output.
+//!
+//! The input is one *piece*, unless `--split-input-file` cuts it into several. Each piece is read, verified, transformed
+//! and printed on its own. An invalid piece prints nothing and makes the run fail, but the later pieces still run.
 
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
+use std::path::Path;
 
-use isogloss_ir::{
-    Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Reading, Renderer, Source, Verdict, WriteError,
-};
+use isogloss_ir::{Context, Diagnostics, Format, Ir, ParseOptions, Renderer, Source, WriteError};
 use isogloss_passes::{Pipeline, interpreter};
 use isogloss_verifier::verify;
 
+use super::dump::{Dumper, write_statistics};
 use super::flags::Flags;
 use super::formats::Formats;
 use super::output::OutputFile;
-use super::passes::{Dumper, write_statistics};
 use super::timing::Timer;
-use super::{Status, about, expectations};
+use super::{Status, expectations, file_error, round_trip};
 
 const STANDARD_STREAM: &str = "-";
 
-/// What is printed for a valid piece of the input.
-enum Product {
-    Ir(Ir),
-    /// A format's writer has written it to the output already.
-    Written(#[expect(dead_code)] Ir),
-    /// With the IR that it was made from, which need not be freed at the end of a run.
-    Bytes(Vec<u8>, #[expect(dead_code)] Ir),
+/// What remains to be printed for a piece, once its diagnostics have been reported.
+enum Pending<'a> {
+    /// The piece is invalid, or a format's writer has written it to the output already.
+    Nothing,
+    /// The piece as MLIR text.
+    Text(&'a Ir),
+    /// What the interpreter or a format's writer has made of the piece.
+    Bytes(Vec<u8>),
 }
 
 pub(super) struct Session<'a> {
@@ -34,30 +37,18 @@ pub(super) struct Session<'a> {
     pub(super) pipeline: Pipeline,
     pub(super) errors: &'a mut (dyn Write + Send),
     pub(super) color: bool,
-    pub(super) is_last: bool,
+    pub(super) owns_process: bool,
     pub(super) timer: Timer,
 }
 
 impl Session<'_> {
     pub(super) fn run(mut self, input: &mut dyn Read, output: &mut (dyn Write + Send)) -> io::Result<Status> {
-        let Flags { input: from, output: to, .. } = self.flags;
-        let source = if from.as_os_str() == STANDARD_STREAM {
-            let mut bytes = Vec::new();
-            input.read_to_end(&mut bytes)?;
-            Source::new("<stdin>", bytes)
+        let source = read_source(&self.flags.input, input)?;
+        let path = &self.flags.output;
+        let status = if path.as_os_str() == STANDARD_STREAM {
+            self.run_pieces(&source, output, false)?
         } else {
-            Source::new(&from.to_string_lossy(), std::fs::read(from).map_err(|why| about("read", from, &why))?)
-        };
-        let status = if to.as_os_str() == STANDARD_STREAM {
-            self.pieces(&source, output, false)?
-        } else {
-            let mut write = || {
-                let mut file = OutputFile::create(to, self.is_last)?;
-                let is_staged = matches!(file, OutputFile::Staged(..));
-                let status = self.pieces(&source, file.file(), is_staged)?;
-                if status == Status::Success { file.commit().map(|()| status) } else { Ok(status) }
-            };
-            write().map_err(|why| about("write", to, &why))?
+            self.run_into_file(&source, path).map_err(|why| file_error("write", path, &why))?
         };
         if self.flags.mlir_timing {
             // A report that cannot be written must not change the verdict.
@@ -66,8 +57,18 @@ impl Session<'_> {
         Ok(status)
     }
 
+    fn run_into_file(&mut self, source: &Source, path: &Path) -> io::Result<Status> {
+        let mut file = OutputFile::create(path, self.owns_process)?;
+        let is_staged = file.is_staged();
+        let status = self.run_pieces(source, file.file(), is_staged)?;
+        if status == Status::Success {
+            file.commit()?;
+        }
+        Ok(status)
+    }
+
     /// Handles each piece of `source`. An `output` that `is_staged` is thrown away if the run fails.
-    fn pieces(&mut self, source: &Source, output: &mut (dyn Write + Send), is_staged: bool) -> io::Result<Status> {
+    fn run_pieces(&mut self, source: &Source, output: &mut (dyn Write + Send), is_staged: bool) -> io::Result<Status> {
         let pieces = source.split(self.flags.split_input_file.as_deref().unwrap_or_default());
         let is_whole = pieces.len() == 1;
         // A writer may fail after it has written a part. That does no harm only if the whole output is then thrown away.
@@ -75,9 +76,10 @@ impl Session<'_> {
         let mut status = Status::Success;
         for (position, range) in pieces.into_iter().enumerate() {
             let mut found = Diagnostics::new();
-            let product = match self.process(source, range.clone(), &mut found) {
-                Some(ir) => self.produce(ir, may_stream.then_some(&mut *output), &mut found)?,
-                None => None,
+            let ir = self.process(source, range.clone(), &mut found);
+            let pending = match &ir {
+                Some(ir) => self.prepare_output(ir, may_stream.then_some(&mut *output), &mut found)?,
+                None => Pending::Nothing,
             };
             if let Some(scope) = self.flags.verify_diagnostics {
                 found = expectations::compare(source, range, &found, scope);
@@ -86,13 +88,14 @@ impl Session<'_> {
             if found.has_errors() {
                 status = Status::Failure;
             }
-            match self.print(product.as_ref(), position > 0, output) {
+            match self.print(pending, position > 0, output) {
                 // The reader has gone, but the rest of the input still decides the exit code.
                 Err(why) if why.kind() == io::ErrorKind::BrokenPipe => {}
                 written => written?,
             }
-            if self.is_last && is_whole {
-                std::mem::forget(product);
+            if self.owns_process && is_whole {
+                // The process is about to end, and freeing a large IR takes time.
+                std::mem::forget(ir);
             }
         }
         Ok(status)
@@ -108,7 +111,10 @@ impl Session<'_> {
         let (mut ir, warnings) = match reading {
             Ok(reading) => reading.into_parts(),
             Err(errors) => {
-                found.extend(self.formats.mistaken_input(&self.context, source).map_or(errors, Diagnostics::from));
+                match self.formats.wrong_format_error(&self.context, source) {
+                    Some(error) => found.push(error),
+                    None => found.extend(errors),
+                }
                 return None;
             }
         };
@@ -118,39 +124,58 @@ impl Session<'_> {
             self.transform(&mut ir, found);
         }
         if self.flags.verify_roundtrip && !found.has_errors() {
-            found.record(self.timer.time("Round trip", || round_trip(&ir, self.flags.print_options())));
+            found.record(self.timer.time("Round trip", || round_trip::check(&ir, &self.flags.print_options())));
         }
         (!found.has_errors()).then_some(ir)
     }
 
-    /// What to print for `ir`, unless that fails. If there is a `stream`, the writer of a format writes straight to it.
-    fn produce(
+    /// Runs the interpreter or a format's writer on `ir`, if the flags ask for one. Either can fail, so this must happen
+    /// before the diagnostics are reported. If there is a `stream`, a writer writes straight to it.
+    fn prepare_output<'i>(
         &mut self,
-        ir: Ir,
+        ir: &'i Ir,
         stream: Option<&mut (dyn Write + Send)>,
         found: &mut Diagnostics,
-    ) -> io::Result<Option<Product>> {
-        let outcome = match (&self.flags.run, self.formats.output, stream) {
-            (Some(name), ..) => {
-                let text = self.timer.time("Interpreter", || interpreter::run(ir.root(), name));
-                text.map(|text| Product::Bytes(text.into(), ir))
+    ) -> io::Result<Pending<'i>> {
+        let bytes = if let Some(function) = &self.flags.run {
+            self.timer.time("Interpreter", || interpreter::run(ir.root(), function)).map(String::into_bytes)
+        } else if let Some(format) = self.formats.output {
+            if let Some(stream) = stream {
+                self.stream_format(format, ir, stream, found)?;
+                return Ok(Pending::Nothing);
             }
-            (None, Some(format), Some(stream)) => {
-                let mut buffered = BufWriter::new(stream);
-                match self.timer.time("Output", || format.write_to(ir.root(), &mut buffered)) {
-                    Ok(()) => buffered.flush().map(|()| Ok(Product::Written(ir)))?,
-                    Err(WriteError::Refused(errors)) => Err(errors),
-                    Err(WriteError::Io(why)) => return Err(why),
-                }
-            }
-            (None, Some(format), None) => {
-                self.timer.time("Output", || format.write(ir.root())).map(|bytes| Product::Bytes(bytes, ir))
-            }
-            (None, None, _) => Ok(Product::Ir(ir)),
+            self.timer.time("Output", || format.write(ir.root()))
+        } else {
+            return Ok(Pending::Text(ir));
         };
-        Ok(outcome.map_err(|errors| found.extend(errors)).ok())
+        match bytes {
+            Ok(bytes) => Ok(Pending::Bytes(bytes)),
+            Err(errors) => {
+                found.extend(errors);
+                Ok(Pending::Nothing)
+            }
+        }
     }
 
+    fn stream_format(
+        &mut self,
+        format: &Format,
+        ir: &Ir,
+        stream: &mut (dyn Write + Send),
+        found: &mut Diagnostics,
+    ) -> io::Result<()> {
+        let mut buffered = BufWriter::new(stream);
+        match self.timer.time("Output", || format.write_to(ir.root(), &mut buffered)) {
+            Ok(()) => buffered.flush(),
+            Err(WriteError::Refused(errors)) => {
+                found.extend(errors);
+                Ok(())
+            }
+            Err(WriteError::Io(why)) => Err(why),
+        }
+    }
+
+    /// Runs the pipeline, and shows what the flags ask to see of it.
     fn transform(&mut self, ir: &mut Ir, found: &mut Diagnostics) {
         let flags = &self.flags.passes;
         let mut dumper = Dumper { flags, options: self.flags.print_options(), errors: self.errors };
@@ -159,10 +184,10 @@ impl Session<'_> {
         for stage in report.stages() {
             self.timer.add(stage.pass(), stage.time());
             self.timer.add("Verifier", stage.verifier_time());
-            // With standard error gone, there is nobody to tell.
+            // If standard error cannot be written, there is nowhere to report that.
             let _ = self.errors.write_all(stage.printed().as_bytes());
         }
-        // What follows takes the IR to be valid.
+        // Printers, writers and the interpreter all assume valid IR, so it is verified at least once after the passes.
         if !flags.verifies_each() && !found.has_errors() && report.stages().any(|stage| stage.changed()) {
             found.record(self.timer.time("Verifier", || verify(ir.root())));
         }
@@ -173,20 +198,23 @@ impl Session<'_> {
 
     fn print(
         &mut self,
-        product: Option<&Product>,
+        pending: Pending<'_>,
         follows_another: bool,
         output: &mut (dyn Write + Send),
     ) -> io::Result<()> {
         if follows_another {
             writeln!(output, "{}", self.flags.output_split_marker)?;
         }
-        if let Some(Product::Bytes(bytes, _)) = product {
-            output.write_all(bytes)?;
-        } else if let Some(Product::Ir(ir)) = product {
-            let options = self.flags.print_options().assume_verified(true);
-            self.timer.time("Output", || options.write(ir.root(), output))?;
-            if !self.flags.mlir_print_local_scope {
-                writeln!(output)?;
+        match pending {
+            Pending::Nothing => {}
+            Pending::Bytes(bytes) => output.write_all(&bytes)?,
+            Pending::Text(ir) => {
+                let options = self.flags.print_options().assume_verified(true);
+                self.timer.time("Output", || options.write(ir.root(), output))?;
+                // mlir-opt ends its output with an empty line.
+                if !self.flags.mlir_print_local_scope {
+                    writeln!(output)?;
+                }
             }
         }
         output.flush()
@@ -200,28 +228,12 @@ impl Session<'_> {
     }
 }
 
-/// Checks that `ir` reads back the same from each form of its text.
-fn round_trip(ir: &Ir, options: PrintOptions) -> Verdict {
-    let text_of = |ir: &Ir, options: &PrintOptions| options.clone().assume_verified(true).to_string(ir.root());
-    // The custom form leaves out implicit terminators and the locations of some arguments, so only the generic form
-    // is held to keeping locations.
-    for (form, is_generic) in [("generic", true), ("custom", false)] {
-        let text = text_of(ir, &options.clone().generic(is_generic).debug_info(true).local_scope(false));
-        let source = Source::new("<round trip>", text);
-        let failure =
-            |why: &str| Diagnostic::error(ir.root().location().clone(), format_args!("the {form} form {why}"));
-        let again = ParseOptions::new().implicit_module(false).parse(ir.context(), &source);
-        let again =
-            again.map(Reading::into_ir).and_then(|again| verify(again.root()).map(|()| again)).map_err(|errors| {
-                let add = |failure: Diagnostic, error: Diagnostic| {
-                    failure.with_note(error.location().clone(), error.message())
-                };
-                errors.into_iter().fold(failure("cannot be read back"), add)
-            })?;
-        let exact = PrintOptions::new().generic(true).debug_info(is_generic);
-        if text_of(ir, &exact) != text_of(&again, &exact) {
-            return Err(failure("reads back as other IR").into());
-        }
+fn read_source(path: &Path, standard_input: &mut dyn Read) -> io::Result<Source> {
+    if path.as_os_str() == STANDARD_STREAM {
+        let mut bytes = Vec::new();
+        standard_input.read_to_end(&mut bytes)?;
+        return Ok(Source::new("<stdin>", bytes));
     }
-    Ok(())
+    let bytes = std::fs::read(path).map_err(|why| file_error("read", path, &why))?;
+    Ok(Source::new(&path.to_string_lossy(), bytes))
 }

@@ -8,6 +8,7 @@ pub(super) fn write_title(out: &mut dyn Write, title: &str) -> io::Result<()> {
     writeln!(out, "{rule}\n{title:^79}\n{rule}")
 }
 
+/// Adds up wall time by stage. Stages of one name share a row, and rows keep the order of their first use.
 pub(super) struct Timer {
     start: Instant,
     stages: Vec<(String, Duration)>,
@@ -42,9 +43,13 @@ impl Timer {
             "  Total Execution Time: {:.4} seconds\n\n  ----Wall Time----  ----Name----",
             total.as_secs_f64()
         )?;
-        let stages = self.stages.iter().map(|(stage, spent)| (stage.as_str(), *spent));
-        stages.chain([("Rest", rest), ("Total", total)]).try_for_each(|(stage, spent)| {
+        let mut write_row = |stage: &str, spent: Duration| {
             writeln!(out, "  {:8.4} ({:5.1}%)  {stage}", spent.as_secs_f64(), 100.0 * spent.div_duration_f64(total))
-        })
+        };
+        for (stage, spent) in &self.stages {
+            write_row(stage, *spent)?;
+        }
+        write_row("Rest", rest)?;
+        write_row("Total", total)
     }
 }

@@ -1,0 +1,42 @@
+//! `--verify-roundtrip`: checking that IR is the same after it is printed and read again.
+
+use isogloss_ir::{Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Source, Verdict};
+use isogloss_verifier::verify;
+
+/// Checks that `ir`, which is valid, reads back the same from both its generic and its custom form.
+pub(super) fn check(ir: &Ir, options: &PrintOptions) -> Verdict {
+    for (form, is_generic) in [("generic", true), ("custom", false)] {
+        let error = |why: &str| Diagnostic::error(ir.root().location().clone(), format_args!("the {form} form {why}"));
+
+        let text = print(ir, options.clone().generic(is_generic).debug_info(true).local_scope(false));
+        let copy = match parse_and_verify(ir.context(), text) {
+            Ok(copy) => copy,
+            Err(causes) => {
+                let mut error = error("cannot be read back");
+                for cause in causes {
+                    error = error.with_note(cause.location().clone(), cause.message());
+                }
+                return Err(error.into());
+            }
+        };
+
+        // The two are compared by their generic form, which shows everything. The custom form leaves out implicit
+        // terminators and the locations of some arguments, so only the generic form has to keep locations.
+        let exact = PrintOptions::new().generic(true).debug_info(is_generic);
+        if print(ir, exact.clone()) != print(&copy, exact) {
+            return Err(error("reads back as other IR").into());
+        }
+    }
+    Ok(())
+}
+
+fn print(ir: &Ir, options: PrintOptions) -> String {
+    options.assume_verified(true).to_string(ir.root())
+}
+
+fn parse_and_verify(context: &Context, text: String) -> Result<Ir, Diagnostics> {
+    let source = Source::new("<round trip>", text);
+    let ir = ParseOptions::new().implicit_module(false).parse(context, &source)?.into_ir();
+    verify(ir.root())?;
+    Ok(ir)
+}
