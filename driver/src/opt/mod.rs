@@ -8,14 +8,14 @@
 //!
 //! It knows every dialect and pass that is linked into the program.
 
+mod dump;
 mod expectations;
 mod flags;
 mod formats;
 mod interrupts;
-mod dump;
 mod output;
-mod round_trip;
 mod passes;
+mod round_trip;
 mod session;
 mod timing;
 
@@ -141,8 +141,17 @@ pub fn run_with_passes(
                 return status;
             }
         };
-        Session { context, flags: &flags, formats, pipeline, errors, color, owns_process, timer: timing::Timer::start() }
-            .run(input, output)
+        Session {
+            context,
+            flags: &flags,
+            formats,
+            pipeline,
+            errors,
+            color,
+            owns_process,
+            timer: timing::Timer::start(),
+        }
+        .run(input, output)
     };
     final_status(outcome, errors)
 }

@@ -11,9 +11,9 @@ mod run;
 mod targets;
 mod text;
 
-pub use report::{Observer, Report, Stage};
 pub use options::{OptionValue, Options};
 pub use pass::{Pass, Statistic, Target};
 pub use pipeline::{Pipeline, PipelineError};
 pub use registry::{LinkedPass, PassInfo, PassRegistry};
+pub use report::{Observer, Report, Stage};
 pub use run::{Analysis, Run};

@@ -111,7 +111,13 @@ impl PassRegistry {
     }
 
     /// The pipeline on `anchor` with the passes that `text` lists.
-    fn parse_passes(&self, context: &Context, anchor: &str, text: &str, is_outermost: bool) -> Result<Pipeline, PipelineError> {
+    fn parse_passes(
+        &self,
+        context: &Context,
+        anchor: &str,
+        text: &str,
+        is_outermost: bool,
+    ) -> Result<Pipeline, PipelineError> {
         let known = context.op_name(anchor);
         // The outermost anchor is the root, which need not be isolated because nothing is around it.
         if anchor != ANY && !known.is_some_and(|op| is_outermost || op.has_trait::<IsolatedFromAbove>()) {
@@ -120,7 +126,9 @@ impl PassRegistry {
         let mut pipeline = Pipeline::on(anchor);
         for piece in split_outside_brackets(text, |c| c == ',')? {
             pipeline = match element(piece)? {
-                Element::Nested { anchor, elements } => pipeline.nest(self.parse_passes(context, anchor, elements, false)?),
+                Element::Nested { anchor, elements } => {
+                    pipeline.nest(self.parse_passes(context, anchor, elements, false)?)
+                }
                 Element::Pass { name, options } => {
                     let pass = self.get(name).ok_or_else(|| PipelineError::UnknownPass(name.into()))?;
                     if let Some(anchor) = known

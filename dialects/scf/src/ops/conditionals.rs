@@ -7,8 +7,8 @@ use isogloss_ir::constraints::{AnyType, I1, Index};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{NoRegionArguments, RecursiveEffects};
 use isogloss_ir::{
-    BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, Type, ValueId, Verdict,
-    counted, ensure, op,
+    BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, RegionStyle, Type, ValueId, Verdict, counted,
+    ensure, op,
 };
 use isogloss_passes::interpreter::Interpret;
 

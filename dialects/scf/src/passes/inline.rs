@@ -59,7 +59,8 @@ pub(super) fn inline_many_blocks(op: ExecuteRegion<'_>) -> Option<Rewrite> {
     }
     // Inlining splits the block, which moves all later ops. So all such ops of the block are inlined at once, from last
     // to first, and no op moves more than once.
-    let inlined: Vec<OpId> = op.block()?.ops().rev().filter(|&op| jump_for_inlining(op).is_some()).map(Op::id).collect();
+    let inlined: Vec<OpId> =
+        op.block()?.ops().rev().filter(|&op| jump_for_inlining(op).is_some()).map(Op::id).collect();
     Rewrite::edit(move |b, _| {
         for op in inlined {
             inline_execute_region(b, op, jump)?;

@@ -138,8 +138,14 @@ pub(super) fn move_if_down(op: While<'_>) -> Option<Rewrite> {
         }
     }
 
-    let motion =
-        IfMotion { loop_op: op.id(), terminator: terminator.id(), guard: guard.id(), captured, passed, guarded_arguments };
+    let motion = IfMotion {
+        loop_op: op.id(),
+        terminator: terminator.id(),
+        guard: guard.id(),
+        captured,
+        passed,
+        guarded_arguments,
+    };
     Rewrite::try_replace(move |b| motion.apply(b))
 }
 

@@ -117,8 +117,11 @@ pub(super) fn round_integer_once(op: TruncF<'_>) -> Option<Rewrite> {
 
 /// Whether `format` holds every integer of `width` bits exactly.
 fn holds_all_integers(format: FloatFormat, width: u32, sign: Sign) -> bool {
-    let is_exact = |integer: BitInt| Float::from_integer(format, &integer, sign).to_integer(width, sign) == Some(integer);
+    let is_exact =
+        |integer: BitInt| Float::from_integer(format, &integer, sign).to_integer(width, sign) == Some(integer);
     // The greatest integer needs the most digits, and the two extremes need the most range. The first test only keeps
     // huge integers from being built.
-    width <= format.precision() + 1 && is_exact(BitInt::min_value(width, sign)) && is_exact(BitInt::max_value(width, sign))
+    width <= format.precision() + 1
+        && is_exact(BitInt::min_value(width, sign))
+        && is_exact(BitInt::max_value(width, sign))
 }
