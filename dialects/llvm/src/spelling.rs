@@ -6,11 +6,12 @@ use isogloss_ir::{Attribute, Op, OpDef, OpName};
 use crate::attributes::{FastMathFlags, NoWrapFlags, OverflowFlags};
 use crate::ops;
 
-/// Starts the name of a global or a struct that has only a number. No name in LLVM can hold a zero byte.
-pub(crate) const NAMELESS: &str = "\0nameless.";
+/// The prefix of the name that a global or struct gets if LLVM IR gives it only a number, such as `@7`. No name in LLVM
+/// can hold a zero byte, so these never clash with real names.
+pub(crate) const UNNAMED_PREFIX: &str = "\0nameless.";
 
-/// The name of the `llvm.comdat` that holds a module's comdats.
-pub(crate) const COMDATS: &str = "__llvm_global_comdat";
+/// The name of the `llvm.comdat` op that holds a module's comdats. It is the name that MLIR uses.
+pub(crate) const COMDAT_TABLE: &str = "__llvm_global_comdat";
 
 /// Whether a name, keyword or number can hold this byte without quotes.
 pub(crate) const fn is_in_word(byte: u8) -> bool {
@@ -32,25 +33,32 @@ pub(crate) fn is_attribute_argument(text: &[u8]) -> bool {
     text.iter().all(|&byte| is_in_word(byte) || b" ,:|()\"".contains(&byte))
 }
 
-/// Whether each parenthesis and quote that `text` opens is closed in it, and no other.
-pub(crate) fn is_balanced(text: &str) -> bool {
-    let step = |depth: u32, c| match c {
-        '(' => Some(depth + 1),
-        ')' => depth.checked_sub(1),
-        _ => Some(depth),
-    };
-    let unquoted = text.split('"').step_by(2).flat_map(str::chars);
-    text.matches('"').count().is_multiple_of(2) && unquoted.into_iter().try_fold(0, step) == Some(0)
+/// The bytes of `text` that are outside of string literals. LLVM has no escaped quote, so each `"` opens or closes one.
+fn unquoted_bytes(text: &str) -> impl Iterator<Item = u8> {
+    text.split('"').step_by(2).flat_map(str::bytes)
 }
 
-/// Whether `text` is one line that starts as an entry of a summary does, and closes all that it opens.
+/// Whether the parentheses and quotes in `text` are balanced.
+pub(crate) fn is_balanced(text: &str) -> bool {
+    let mut depth = 0u32;
+    for byte in unquoted_bytes(text) {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth == 0 => return false,
+            b')' => depth -= 1,
+            _ => {}
+        }
+    }
+    depth == 0 && text.matches('"').count().is_multiple_of(2)
+}
+
+/// Whether `text` has the shape of one entry of a module summary: a single line `^7 = ...` with balanced parentheses.
 pub(crate) fn is_summary_entry(text: &str) -> bool {
     let Some((id, body)) = text.strip_prefix('^').and_then(|rest| rest.split_once(" = ")) else { return false };
-    let mut unquoted = body.split('"').step_by(2).flat_map(str::bytes);
     id.parse::<u32>().is_ok()
         && is_balanced(body)
         && !body.contains(char::is_control)
-        && unquoted.all(|byte| is_in_word(byte) || b" ,:^()[]".contains(&byte))
+        && unquoted_bytes(body).all(|byte| is_in_word(byte) || b" ,:^()[]".contains(&byte))
 }
 
 /// Whether LLVM, in any version from 17 to 23, has an attribute of this name.
@@ -79,41 +87,63 @@ pub(crate) fn is_attribute(word: &str) -> bool {
         | "denormal_fpenv" | "flatten" | "noipa" | "nooutline")
 }
 
-/// The keyword that a property of `op` holds.
-pub(crate) fn keyword<E: Enumeration>(op: Op<'_>, property: &str) -> Option<E> {
+/// The value of a property of `op` that is an enumeration, for code that handles several kinds of op alike.
+pub(crate) fn enum_property<E: Enumeration>(op: Op<'_>, property: &str) -> Option<E> {
     E::from_attribute(op.attribute(property)?)
 }
 
-/// How the flags of an instruction are kept.
+/// How one property stores some of the flags of an instruction.
 #[derive(Clone, Copy)]
-pub(crate) enum Flags {
-    /// As a property that is present or not.
-    One(&'static str),
-    /// As bits, which the two functions turn into an attribute and back.
-    Set(&'static [(&'static str, u64)], fn(u64) -> Option<Attribute>, fn(&Attribute) -> Option<u64>),
+pub(crate) enum FlagEncoding {
+    /// The property is a unit attribute, which is present if the instruction has this keyword.
+    Unit(&'static str),
+    /// The property is a set of bits.
+    Bits {
+        /// Each keyword, with the bits that it stands for.
+        keywords: &'static [(&'static str, u64)],
+        to_attribute: fn(u64) -> Option<Attribute>,
+        to_bits: fn(&Attribute) -> Option<u64>,
+    },
 }
 
-const fn set_of<E: Enumeration>(keywords: &'static [(&'static str, u64)]) -> Flags {
-    Flags::Set(keywords, |bits| E::from_bits(bits).map(E::to_attribute), |value| E::from_attribute(value).map(E::bits))
+impl FlagEncoding {
+    const fn bits_of<E: Enumeration>(keywords: &'static [(&'static str, u64)]) -> Self {
+        Self::Bits {
+            keywords,
+            to_attribute: |bits| E::from_bits(bits).map(E::to_attribute),
+            to_bits: |value| E::from_attribute(value).map(E::bits),
+        }
+    }
 }
 
-/// The kinds of flags that follow the opcode of such an op, in their order, each with the slot of its property.
-pub(crate) fn flags_of(name: OpName) -> impl Iterator<Item = (usize, Flags)> {
-    const FASTMATH: (&str, Flags) = ("fastmathFlags", set_of::<FastMathFlags>(FastMathFlags::KEYWORDS));
-    const OVERFLOW: (&str, Flags) = ("overflowFlags", set_of::<OverflowFlags>(OverflowFlags::KEYWORDS));
-    const NO_WRAP: (&str, Flags) = ("noWrapFlags", set_of::<NoWrapFlags>(NoWrapFlags::KEYWORDS));
-    const NON_NEGATIVE: (&str, Flags) = ("nonNeg", Flags::One("nneg"));
-    let kinds: &[(&str, Flags)] = match name.as_str().strip_prefix("llvm.").unwrap_or_default() {
+/// A property of an op that holds flags, such as `nuw nsw` or `exact`.
+pub(crate) struct FlagProperty {
+    /// The position of the property among those of the op.
+    pub(crate) slot: usize,
+    pub(crate) encoding: FlagEncoding,
+}
+
+/// The properties of the op `name` that hold flags, in the order in which their keywords follow the opcode.
+pub(crate) fn flag_properties(name: OpName) -> impl Iterator<Item = FlagProperty> {
+    type Named = (&'static str, FlagEncoding);
+    const FASTMATH: Named = ("fastmathFlags", FlagEncoding::bits_of::<FastMathFlags>(FastMathFlags::KEYWORDS));
+    const OVERFLOW: Named = ("overflowFlags", FlagEncoding::bits_of::<OverflowFlags>(OverflowFlags::KEYWORDS));
+    const NO_WRAP: Named = ("noWrapFlags", FlagEncoding::bits_of::<NoWrapFlags>(NoWrapFlags::KEYWORDS));
+    const NON_NEGATIVE: Named = ("nonNeg", FlagEncoding::Unit("nneg"));
+    let candidates: &[Named] = match name.as_str().strip_prefix("llvm.").unwrap_or_default() {
         "add" | "sub" | "mul" | "shl" | "trunc" => &[OVERFLOW],
         "getelementptr" => &[NO_WRAP],
-        "udiv" | "sdiv" | "lshr" | "ashr" => &[("isExact", Flags::One("exact"))],
-        "or" => &[("isDisjoint", Flags::One("disjoint"))],
+        "udiv" | "sdiv" | "lshr" | "ashr" => &[("isExact", FlagEncoding::Unit("exact"))],
+        "or" => &[("isDisjoint", FlagEncoding::Unit("disjoint"))],
         "zext" => &[NON_NEGATIVE],
         "uitofp" => &[FASTMATH, NON_NEGATIVE],
-        "icmp" => &[("same_sign", Flags::One("samesign"))],
+        "icmp" => &[("same_sign", FlagEncoding::Unit("samesign"))],
+        // Any other op takes fast-math flags if it declares the property, and no flags if it does not.
         _ => &[FASTMATH],
     };
-    kinds.iter().filter_map(move |&(property, flags)| Some((name.property_slot(property)?, flags)))
+    candidates
+        .iter()
+        .filter_map(move |&(property, encoding)| Some(FlagProperty { slot: name.property_slot(property)?, encoding }))
 }
 
 /// The syntax that several instructions share after their opcode and flags.
@@ -123,12 +153,18 @@ pub(crate) enum Form {
     Binary,
     /// `i8 %a to i16`
     Cast,
-    /// This many operands, each with its type. The result has the type of that at the second number.
-    Typed(usize, usize),
+    /// `count` operands, each with its type. The result has the type of the operand at the position `result_like`.
+    TypedOperands { count: usize, result_like: usize },
 }
 
-/// The op and the form of an instruction whose form is a shared one. Its name is the opcode after `llvm.`.
-pub(crate) fn plain_instruction(opcode: &str) -> Option<(OpName, Form)> {
+/// The form of the instruction `opcode`, if it is a [regular](regular_instruction) one.
+pub(crate) fn form_of(opcode: &str) -> Option<Form> {
+    regular_instruction(opcode).map(|(_, form)| form)
+}
+
+/// The op and the form of `opcode`, if that instruction is regular: it has one of the shared forms, and its op is called
+/// `llvm.OPCODE`.
+pub(crate) fn regular_instruction(opcode: &str) -> Option<(OpName, Form)> {
     macro_rules! table {
         ($($form:expr => $($opcode:literal $op:ident)*;)*) => {
             match opcode {
@@ -144,8 +180,8 @@ pub(crate) fn plain_instruction(opcode: &str) -> Option<(OpName, Form)> {
         Form::Cast => "trunc" Trunc "zext" ZExt "sext" SExt "fptrunc" FPTrunc "fpext" FPExt "fptoui" FPToUI
             "fptosi" FPToSI "uitofp" UIToFP "sitofp" SIToFP "ptrtoint" PtrToInt "ptrtoaddr" PtrToAddr
             "inttoptr" IntToPtr "bitcast" Bitcast "addrspacecast" AddrSpaceCast;
-        Form::Typed(1, 0) => "fneg" FNeg "freeze" Freeze;
-        Form::Typed(3, 0) => "insertelement" InsertElement;
-        Form::Typed(3, 1) => "select" Select;
+        Form::TypedOperands { count: 1, result_like: 0 } => "fneg" FNeg "freeze" Freeze;
+        Form::TypedOperands { count: 3, result_like: 0 } => "insertelement" InsertElement;
+        Form::TypedOperands { count: 3, result_like: 1 } => "select" Select;
     }
 }

@@ -1,4 +1,8 @@
-//! The attributes of functions, calls, arguments and results, and the flags of instructions.
+//! LLVM's attributes of functions, calls, arguments and results; calling conventions; and the flags of instructions.
+//!
+//! A list of attributes becomes a dictionary. The attribute `name(argument)` is the entry `llvm.name`, and all attributes
+//! in quotes go into the one entry [`QUOTED`]. The reader does not interpret them: an argument that is neither a number
+//! nor a type is kept as text.
 
 use std::ops::Range;
 
@@ -7,18 +11,38 @@ use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Scanner, Text};
 
 use super::Reader;
 use super::lexer::{Kind, Token};
+use super::prescan::ParsedDefinition;
 use crate::attributes::{AttributeGroup, CallingConvention, QUOTED};
-use crate::spelling::{Flags, flags_of, is_attribute, is_attribute_argument};
+use crate::spelling::{FlagEncoding, flag_properties, is_attribute, is_attribute_argument};
 
-/// Attributes as they are being read.
+/// A list of attributes that is being read.
 #[derive(Default)]
-struct Entries {
+struct AttributeList {
+    /// Those that are keywords.
     named: Dictionary,
+    /// Those in quotes, each as `"key"` or `["key", "value"]`.
     quoted: Vec<Attribute>,
 }
 
-impl Entries {
-    fn finish(mut self) -> Dictionary {
+impl AttributeList {
+    fn is_empty(&self) -> bool {
+        self.named.is_empty() && self.quoted.is_empty()
+    }
+
+    /// Adds the attributes of `group`, which is an [`AttributeGroup`].
+    fn add_group(&mut self, group: &Attribute) {
+        let Some(entries) = AttributeGroup::entries_of(group) else { return };
+        for (name, value) in entries.iter() {
+            // Only the entry for the attributes in quotes is an array.
+            if let Some(quoted) = value.get::<Array>() {
+                self.quoted.extend(quoted.iter().cloned());
+            } else {
+                self.named.insert(name, value.clone());
+            }
+        }
+    }
+
+    fn into_dictionary(mut self) -> Dictionary {
         if !self.quoted.is_empty() {
             self.named.insert(QUOTED, Attribute::new(self.quoted.into_iter().collect::<Array>()));
         }
@@ -26,88 +50,109 @@ impl Entries {
     }
 }
 
-/// Sets the attributes of each argument or result, if any has one.
-pub(super) fn set_lists(r: &Reader<'_>, state: &mut OpState, property: &str, lists: Vec<Dictionary>) -> Parsed<()> {
-    if lists.iter().any(|list| !list.is_empty()) {
-        let lists: Result<Array, _> = lists.into_iter().map(Attribute::try_new).collect();
-        state.set_property(property, r.made(r.token.start, lists.and_then(Attribute::try_new))?);
-    }
-    Ok(())
-}
-
 impl<'s> Reader<'s> {
-    /// Reads those of an argument or result.
+    /// Reads the attributes of an argument or result.
     pub(super) fn value_attributes(&mut self) -> Parsed<Dictionary> {
-        let mut entries = Entries::default();
-        while self.attribute(&mut entries)? {}
-        Ok(entries.finish())
+        let mut list = AttributeList::default();
+        while self.eat_attribute(&mut list)? {}
+        Ok(list.into_dictionary())
     }
 
-    /// Reads those of a function, call or global, where groups may stand too, and sets them.
-    pub(super) fn group_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
-        let (start, mut groups, mut entries, mut length) = (self.token.start, Vec::new(), Entries::default(), 0);
-        loop {
-            if self.token.kind == Kind::Hash && self.token.number().is_some() {
-                let name = self.bump();
-                let (group, text) = self.group(name)?;
-                groups.push(group);
-                length = text.len().saturating_add(length);
-            } else if self.token.is_word("align") || !self.attribute(&mut entries)? {
-                break;
-            }
+    /// Sets `property` to `lists`, which has the attributes of each argument or result, unless all are empty.
+    pub(super) fn set_value_attributes(
+        &self,
+        state: &mut OpState,
+        property: &str,
+        lists: Vec<Dictionary>,
+    ) -> Parsed<()> {
+        if lists.iter().any(|list| !list.is_empty()) {
+            let array: Result<Array, _> = lists.into_iter().map(Attribute::try_new).collect();
+            state.set_property(property, self.made(self.token.start, array.and_then(Attribute::try_new))?);
         }
-        if groups.len() <= 1 && entries.named.is_empty() && entries.quoted.is_empty() {
-            groups.into_iter().for_each(|group| _ = state.set_property("attrs", group));
-            return Ok(());
-        }
-        self.spend(start, length)?;
-        let shared = groups.iter().filter_map(|group| group.get::<AttributeGroup>()?.entries().get());
-        for (name, value) in shared.flat_map(Dictionary::iter) {
-            match value.get::<Array>() {
-                Some(quoted) => entries.quoted.extend(quoted.iter().cloned()),
-                None => _ = entries.named.insert(name, value.clone()),
-            }
-        }
-        state.set_property("attrs", self.finish_group(start, entries)?);
         Ok(())
     }
 
-    fn finish_group(&self, start: usize, entries: Entries) -> Parsed<Attribute> {
-        self.made(start, Attribute::try_new(entries.finish()).map(AttributeGroup::new).and_then(Attribute::try_new))
+    /// Reads the attributes of a function, call or global, among which may be groups such as `#7`, and sets them.
+    pub(super) fn function_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
+        let start = self.token.start;
+        let mut list = AttributeList::default();
+        let mut groups = Vec::new();
+        let mut length_of_groups = 0usize;
+        loop {
+            if self.token.kind == Kind::Hash && self.token.number().is_some() {
+                let name = self.bump();
+                let (group, text) = self.attribute_group(name)?;
+                groups.push(group);
+                length_of_groups = length_of_groups.saturating_add(text.len());
+                continue;
+            }
+            // Here `align` is a setting of the function, and no attribute.
+            if self.token.is_word("align") || !self.eat_attribute(&mut list)? {
+                break;
+            }
+        }
+
+        // LLVM itself prints at most one group and nothing else. All users of the group then share one attribute.
+        if groups.len() <= 1 && list.is_empty() {
+            if let Some(group) = groups.pop() {
+                state.set_property("attrs", group);
+            }
+            return Ok(());
+        }
+        self.charge(start, length_of_groups)?;
+        for group in &groups {
+            list.add_group(group);
+        }
+        state.set_property("attrs", self.make_group(start, list)?);
+        Ok(())
     }
 
-    /// The group called `name`, and where its definition is. That is read now if it has not been yet.
-    pub(super) fn group(&mut self, name: Token<'s>) -> Parsed<(Attribute, Range<usize>)> {
-        let definition = self.outline.groups.get(&name.name()).ok_or_else(|| self.undefined(name))?;
-        if let Some((group, end)) = definition.read.get() {
-            return Ok((group.clone(), definition.offset..*end));
-        }
-        let (back, mut entries) = (self.token, Entries::default());
-        self.jump(definition.offset);
+    fn make_group(&self, start: usize, list: AttributeList) -> Parsed<Attribute> {
+        let entries = self.made(start, Attribute::try_new(list.into_dictionary()))?;
+        self.made(start, Attribute::try_new(AttributeGroup::new(entries)))
+    }
+
+    /// The group called `name`, and the text of its definition. That is parsed now if this is its first use.
+    pub(super) fn attribute_group(&mut self, name: Token<'s>) -> Parsed<(Attribute, Range<usize>)> {
+        let definition = self.definitions.attribute_groups.get(&name.name()).ok_or_else(|| self.undefined(name))?;
+        let parsed = match definition.parsed.get() {
+            Some(parsed) => parsed,
+            None => {
+                let resume_at = self.token;
+                let parsed = self.parse_group_definition(definition.start)?;
+                self.token = resume_at;
+                definition.parsed.get_or_init(|| parsed)
+            }
+        };
+        Ok((parsed.value.clone(), definition.start..parsed.end))
+    }
+
+    /// Seeks to `start`, and reads `{ attributes }`.
+    fn parse_group_definition(&mut self, start: usize) -> Parsed<ParsedDefinition<Attribute>> {
+        self.seek(start);
         self.expect(b'{')?;
+        let mut list = AttributeList::default();
         while !self.eat(b'}') {
-            self.attribute(&mut entries)?.then_some(()).ok_or_else(|| self.expected("an attribute"))?;
+            if !self.eat_attribute(&mut list)? {
+                return Err(self.expected("an attribute"));
+            }
         }
-        let read = (self.finish_group(definition.offset, entries)?, self.token.start);
-        self.token = back;
-        let (group, end) = definition.read.get_or_init(|| read);
-        Ok((group.clone(), definition.offset..*end))
+        Ok(ParsedDefinition { value: self.make_group(start, list)?, end: self.token.start })
     }
 
-    /// Reads an attribute if one is next, and says whether one was.
-    fn attribute(&mut self, entries: &mut Entries) -> Parsed<bool> {
+    /// Reads an attribute into `list` if one is next.
+    fn eat_attribute(&mut self, list: &mut AttributeList) -> Parsed<bool> {
         if self.token.kind == Kind::String {
             let key = self.string()?;
-            entries.quoted.push(if self.eat(b'=') {
-                Attribute::new(Array::from_iter([key, self.string()?]))
-            } else {
-                key.into()
-            });
+            let entry = if self.eat(b'=') { Attribute::new(Array::from_iter([key, self.string()?])) } else { key.into() };
+            list.quoted.push(entry);
             return Ok(true);
         }
+        // Most often a type such as `i32` or `ptr` is next, or no word at all. Those are ruled out before the long
+        // comparison with the name of each attribute.
         let name = self.word();
-        // A type is what mostly stands here.
-        if name.as_bytes().get(1).is_none_or(u8::is_ascii_digit) || name == "ptr" || !is_attribute(name) {
+        let is_plainly_none = name.as_bytes().get(1).is_none_or(u8::is_ascii_digit) || name == "ptr";
+        if is_plainly_none || !is_attribute(name) {
             return Ok(false);
         }
         self.bump();
@@ -116,69 +161,98 @@ impl<'s> Reader<'s> {
                 self.parenthesized(Self::ty)?.into()
             }
             _ if self.is_at(b'(') => self.attribute_argument()?,
+            // In a group a number is spelled `alignstack=8`, and on an argument `align 8`.
             _ if self.eat(b'=') || name == "align" => self.integer::<i64>()?.into(),
             _ => Attribute::UNIT,
         };
-        entries.named.insert(["llvm.", name].concat().as_str(), value);
+        list.named.insert(["llvm.", name].concat().as_str(), value);
         Ok(true)
     }
 
-    /// Reads what stands in parentheses: a number, or else text with its spacing made regular.
+    /// Reads the argument of an attribute with its parentheses. It becomes a number if it is one, and otherwise text with
+    /// normalized spacing, so that equal attributes compare equal.
     fn attribute_argument(&mut self) -> Parsed<Attribute> {
-        let (mut text, mut depth) = (Vec::new(), 1);
         self.bump();
+        let mut text = Vec::new();
+        let mut depth = 1;
         loop {
-            depth += i32::from(self.is_at(b'(')) - i32::from(self.is_at(b')'));
-            let spelled = &self.source.bytes()[self.token.start..self.token.end];
+            match self.token.kind {
+                Kind::Punct(b'(') => depth += 1,
+                Kind::Punct(b')') => depth -= 1,
+                _ => {}
+            }
             if depth == 0 {
-                self.bump();
-                let number = str::from_utf8(&text).ok().and_then(|text| text.parse::<i64>().ok());
-                return Ok(number.map_or_else(|| Text::from(text).into(), Into::into));
-            } else if self.token.kind == Kind::End || !is_attribute_argument(spelled) {
+                break;
+            }
+            let spelling = &self.source.bytes()[self.token.start..self.token.end];
+            if self.token.kind == Kind::End || !is_attribute_argument(spelling) {
                 return Err(self.expected("`)`"));
-            } else if !matches!(spelled, b"," | b")" | b"|") && !matches!(text.last(), None | Some(b'(' | b'|')) {
+            }
+            let needs_space = !matches!(spelling, b"," | b")" | b"|") && !matches!(text.last(), None | Some(b'(' | b'|'));
+            if needs_space {
                 text.push(b' ');
             }
-            text.extend(spelled);
+            text.extend(spelling);
             self.bump();
+        }
+        self.bump();
+        match str::from_utf8(&text).ok().and_then(|text| text.parse::<i64>().ok()) {
+            Some(number) => Ok(number.into()),
+            None => Ok(Text::from(text).into()),
         }
     }
 
     /// Reads a calling convention if one is next, and sets it.
-    pub(super) fn convention(&mut self, state: &mut OpState) -> Parsed<()> {
-        /// The convention of RISC-V's vectors of 32 bits. Those of each doubled length follow it.
-        const RISCV_VLS: u32 = 112;
+    pub(super) fn calling_convention(&mut self, state: &mut OpState) -> Parsed<()> {
         let convention = if self.eat_word("cc") {
             Some(CallingConvention::new(self.integer()?))
         } else if self.eat_word("riscv_vls_cc") {
-            let length = |word: &str| (0..12).find(|step| word.parse() == Ok(32u32 << step));
-            let step =
-                if self.is_at(b'(') { self.parenthesized(|r| r.required("a vector length", length))? } else { 2 };
-            Some(CallingConvention::new(RISCV_VLS + step))
+            Some(self.riscv_vector_convention()?)
         } else {
-            self.keyword(CallingConvention::from_keyword)
+            self.eat_keyword(CallingConvention::from_keyword)
         };
-        super::set_some(state, "CConv", convention.map(Attribute::new));
+        if let Some(convention) = convention {
+            state.set_property("CConv", Attribute::new(convention));
+        }
         Ok(())
     }
 
-    /// Reads the flags that follow an opcode, sets them, and says whether there were any.
+    /// Reads the `(256)` after `riscv_vls_cc`. Each vector length from 32 to 65536 bits has a convention of its own.
+    fn riscv_vector_convention(&mut self) -> Parsed<CallingConvention> {
+        /// The convention for 32 bits. Each doubling of the length adds 1.
+        const FIRST: u32 = 112;
+        /// Without a length, it is that for 128 bits.
+        const DEFAULT: u32 = FIRST + 2;
+        if !self.is_at(b'(') {
+            return Ok(CallingConvention::new(DEFAULT));
+        }
+        let doublings = |word: &str| (0..12).find(|doublings| word.parse() == Ok(32u32 << doublings));
+        let doublings = self.parenthesized(|r| r.expect_keyword("a vector length", doublings))?;
+        Ok(CallingConvention::new(FIRST + doublings))
+    }
+
+    /// Reads the flags that follow an opcode, sets them, and returns whether there were any.
     pub(super) fn flags(&mut self, state: &mut OpState) -> bool {
         let start = self.token.start;
-        for (slot, flags) in flags_of(state.name()) {
-            let value = match flags {
-                Flags::One(keyword) => self.eat_word(keyword).then_some(Attribute::UNIT),
-                Flags::Set(keywords, attribute, _) => self.flag_set(keywords).and_then(attribute),
+        for property in flag_properties(state.name()) {
+            let value = match property.encoding {
+                FlagEncoding::Unit(keyword) => self.eat_word(keyword).then_some(Attribute::UNIT),
+                FlagEncoding::Bits { keywords, to_attribute, .. } => self.eat_flag_set(keywords).and_then(to_attribute),
             };
             if value.is_some() {
-                state.set_property_at(slot, value);
+                state.set_property_at(property.slot, value);
             }
         }
         self.token.start != start
     }
 
-    pub(super) fn flag_set(&mut self, keywords: &[(&str, u64)]) -> Option<u64> {
-        let bits = |word: &str| keywords.iter().find(|(keyword, _)| *keyword == word).map(|&(_, bits)| bits);
-        std::iter::from_fn(|| self.keyword(bits)).reduce(|all, bits| all | bits)
+    /// Reads any number of `keywords` in any order. It returns the union of their bits, or `None` if none is next.
+    pub(super) fn eat_flag_set(&mut self, keywords: &[(&str, u64)]) -> Option<u64> {
+        let bits_of = |word: &str| keywords.iter().find(|(keyword, _)| *keyword == word).map(|&(_, bits)| bits);
+        let mut union = self.eat_keyword(bits_of)?;
+        while let Some(bits) = self.eat_keyword(bits_of) {
+            union |= bits;
+        }
+        Some(union)
     }
 }

@@ -1,348 +1,356 @@
-//! The blocks of a function, and the names in it.
+//! The body of a function: its blocks, and the names of its values.
+//!
+//! A body is read in one pass, although it may use a name before it defines it:
+//!
+//! - The first use of an undefined *value* creates a placeholder, an `llvm.mlir.poison` of the type that the use states.
+//!   At the end of the body, each placeholder is replaced by the real value.
+//! - The first use of an undefined *block* creates the block. Its label later moves it to its place.
+//!
+//! A constant operand becomes an op at the start of the entry block, where it dominates all uses, and equal constants
+//! share one op. Two more steps wait until the whole CFG is known: turning the entries of [phis](super::phi) into the
+//! operands of branches, and dealing with [metadata that breaks dominance](super::debug_values).
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
-use isogloss_ir::interfaces::BranchOp;
+use isogloss_ir::traits::Terminator;
 use isogloss_ir::{
-    Attribute, BlockId, BlockPoint, Dominance, InsertPoint, Ir, Location, Op, OpDef, OpId, OpState, Parsed, RegionId,
-    Scanner, Text, Type, Value, ValueId,
+    Attribute, BlockId, BlockPoint, InsertPoint, Ir, Location, Op, OpDef, OpId, OpState, Parsed, RegionId, Scanner,
+    Text, Type, Value, ValueId,
 };
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Name, Token};
 use super::phi::Phi;
-use super::{Reader, keep_rule};
-use crate::attributes::{BlockTag, Field, Metadata, Node};
+use super::prescan::AddressedBlock;
+use super::{Reader, check_rule};
+use crate::attributes::BlockTag;
 use crate::ops::{self, build_constant};
 use crate::rules;
 use crate::types::{FunctionType, address_space};
 
-/// What the reader of a body needs to know from the top level.
-pub(super) struct Header<'s> {
+/// A function whose header has been read, and whose body was skipped.
+pub(super) struct PendingBody<'s> {
+    pub(super) function: OpId,
     pub(super) name: Token<'s>,
-    /// The type, offset and name of each.
-    pub(super) parameters: Vec<(Type, usize, Option<Token<'s>>)>,
-    /// Where the text after the `{` starts.
-    pub(super) offset: usize,
-    /// How many bytes the body has.
-    pub(super) length: usize,
+    pub(super) parameters: Vec<Parameter<'s>>,
+    /// The text from after the `{` up to the next definition.
+    pub(super) text: Range<usize>,
 }
 
-/// A value or block, which may so far only be a stand-in.
-struct Named<T> {
-    id: T,
-    /// Where it is first used, until it is defined.
-    awaited: Option<usize>,
+pub(super) struct Parameter<'s> {
+    pub(super) ty: Type,
+    /// The offset of its text.
+    pub(super) start: usize,
+    pub(super) name: Option<Token<'s>>,
 }
 
-pub(super) struct Body<'b, 's> {
-    pub(super) r: Reader<'s>,
+/// An intrinsic that is called without a declaration. A body cannot declare it itself, since it may be read apart from
+/// its module.
+pub(super) struct UndeclaredIntrinsic {
+    pub(super) name: Text,
+    /// The type of the call.
+    pub(super) signature: FunctionType,
+    pub(super) location: Location,
+}
+
+/// The value or block that a local name stands for.
+struct Binding<Id> {
+    id: Id,
+    /// The offset of the name's first use, for as long as it has only been used and not defined.
+    forward_use: Option<usize>,
+}
+
+/// The state of reading one body.
+pub(super) struct BodyReader<'b, 's> {
+    pub(super) reader: Reader<'s>,
     pub(super) ir: &'b mut Ir,
     pub(super) region: RegionId,
-    entry: BlockId,
+    pub(super) entry: BlockId,
+    /// The block that is being read.
     pub(super) block: BlockId,
-    /// Where the instruction that is being read starts.
+    /// The offset of the instruction that is being read.
     pub(super) start: usize,
-    values: FxHashMap<Name<'s>, Named<ValueId>>,
-    blocks: FxHashMap<Name<'s>, Named<BlockId>>,
+    values: FxHashMap<Name<'s>, Binding<ValueId>>,
+    blocks: FxHashMap<Name<'s>, Binding<BlockId>>,
+    /// The number of the next value or block without a name. The two share one sequence.
     next_number: u32,
-    /// Constants stand once, at the start of the function.
     constants: FxHashMap<(Type, Attribute), ValueId>,
+    /// The op of the latest constant. The next one goes after it, so that they stand in the order of their first uses.
     last_constant: Option<OpId>,
-    /// For each value that was used before its definition, its stand-in and itself.
-    pub(super) stand_ins: FxHashMap<ValueId, ValueId>,
+    /// Maps each placeholder to the value that was later defined under its name.
+    pub(super) resolved_placeholders: FxHashMap<ValueId, ValueId>,
     pub(super) phis: Vec<Phi>,
     /// The ops whose metadata names local values.
-    observers: Vec<OpId>,
-    pub(super) intrinsics: Vec<Undeclared>,
+    pub(super) metadata_users: Vec<OpId>,
+    pub(super) undeclared_intrinsics: Vec<UndeclaredIntrinsic>,
 }
 
-/// An intrinsic that is called without a declaration: its name, the type of the call, and where that is.
-pub(super) type Undeclared = (Text, FunctionType, Location);
-
-/// Reads the body of `function`.
-pub(super) fn read<'s>(r: Reader<'s>, header: &Header<'s>, ir: &mut Ir, function: OpId) -> Parsed<Vec<Undeclared>> {
+/// Reads `pending` into the region of `function`, which is its op in `ir`.
+pub(super) fn read_body<'s>(
+    file: &Reader<'s>,
+    pending: &PendingBody<'s>,
+    ir: &mut Ir,
+    function: OpId,
+) -> Parsed<Vec<UndeclaredIntrinsic>> {
     let region = ir.op(function).region(0).id();
     let entry = ir.create_block(BlockPoint::End(region), []);
-    let mut body = Body {
-        r,
+    let mut body = BodyReader {
+        reader: file.fork(pending.text.start),
         ir,
         region,
         entry,
         block: entry,
-        start: header.offset,
+        start: pending.text.start,
         values: FxHashMap::default(),
         blocks: FxHashMap::default(),
         next_number: 0,
         constants: FxHashMap::default(),
         last_constant: None,
-        stand_ins: FxHashMap::default(),
+        resolved_placeholders: FxHashMap::default(),
         phis: Vec::new(),
-        observers: Vec::new(),
-        intrinsics: Vec::new(),
+        metadata_users: Vec::new(),
+        undeclared_intrinsics: Vec::new(),
     };
-    for &(ty, start, name) in &header.parameters {
-        let argument = body.ir.add_argument(entry, ty, body.r.location_at(start));
-        body.define(name, argument)?;
+    for parameter in &pending.parameters {
+        let argument = body.ir.add_argument(entry, parameter.ty, body.reader.location_at(parameter.start));
+        body.define_value(parameter.name, argument)?;
     }
-    while body.blocks.is_empty() || !body.r.eat(b'}') {
-        body.start_block()?;
-        while !body.statement()? {}
+    loop {
+        body.basic_block()?;
         body.use_list_orders()?;
+        if body.reader.eat(b'}') {
+            break;
+        }
     }
-    body.finish(header.name)
+    body.finish(pending.name)?;
+    Ok(body.undeclared_intrinsics)
 }
 
-impl<'s> Body<'_, 's> {
-    /// The name in `token`, or without one the next number.
-    fn new_name(&mut self, token: Option<Token<'s>>) -> Parsed<Name<'s>> {
+impl<'s> BodyReader<'_, 's> {
+    /// Reads a block, up to and including its terminator.
+    fn basic_block(&mut self) -> Parsed<()> {
+        self.block_label()?;
+        loop {
+            self.start = self.reader.token.start;
+            if self.reader.token.kind == Kind::Hash {
+                self.debug_record()?;
+                continue;
+            }
+            let name = self.reader.eat_token(Kind::Local);
+            if name.is_some() {
+                self.reader.expect(b'=')?;
+            }
+            if self.reader.eat_word("phi") {
+                let argument = self.phi()?;
+                self.define_value(name, argument)?;
+                continue;
+            }
+
+            let mut state = self.instruction()?;
+            self.reader.attachments(&mut state)?;
+            let is_terminator = state.name().has_trait::<Terminator>();
+            let op = self.ir.create_op(InsertPoint::End(self.block), state);
+            check_rule(self.ir.op(op), rules::check_instruction)?;
+            if let Some(result) = self.ir.op(op).results().next().map(Value::id) {
+                self.define_value(name, result)?;
+            } else if name.is_some() {
+                return Err(self.reader.error_at(self.start, "this instruction has no result to name"));
+            }
+            if is_terminator {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Reads the label of a block if it has one, and makes that block the current one.
+    fn block_label(&mut self) -> Parsed<()> {
+        let start = self.reader.token.start;
+        let label = self.reader.eat_token(Kind::Label);
+        let name = self.name_of_definition(label)?;
+        let end = BlockPoint::End(self.region);
+        self.block = match self.blocks.get(&name) {
+            None if self.blocks.is_empty() => self.entry,
+            None => self.ir.create_block(end, []),
+            Some(Binding { forward_use: None, .. }) => {
+                return Err(self.reader.error_at(start, format_args!("the block `%{name}` is defined twice")));
+            }
+            Some(&Binding { id, .. }) => {
+                // An earlier use created it. Blocks must keep the order of the text.
+                self.ir.move_block(id, end).expect("a block moves within its region");
+                id
+            }
+        };
+        self.blocks.insert(name, Binding { id: self.block, forward_use: None });
+        Ok(())
+    }
+
+    /// The name of a value or block that is being defined. Without a `token`, it is the next number.
+    fn name_of_definition(&mut self, token: Option<Token<'s>>) -> Parsed<Name<'s>> {
         let name = token.map_or(Name::Number(self.next_number), Token::name);
         if let Name::Number(number) = name {
-            if let Some(token) = token.filter(|_| number < self.next_number) {
-                return Err(self.r.error_at(
-                    token.start,
-                    format_args!("numbers must rise, so this must be {} or more", self.next_number),
-                ));
+            // LLVM allows gaps in the numbers, but no step back.
+            if let Some(token) = token
+                && number < self.next_number
+            {
+                let message = format_args!("numbers must rise, so this must be {} or more", self.next_number);
+                return Err(self.reader.error_at(token.start, message));
             }
             self.next_number = number.saturating_add(1);
         }
         Ok(name)
     }
 
-    fn start_block(&mut self) -> Parsed<()> {
-        let (start, label) = (self.r.token.start, (self.r.token.kind == Kind::Label).then(|| self.r.bump()));
-        let (name, end) = (self.new_name(label)?, BlockPoint::End(self.region));
-        self.block = match self.blocks.get(&name) {
-            None if self.blocks.is_empty() => self.entry,
-            None => self.ir.create_block(end, []),
-            Some(Named { awaited: None, .. }) => {
-                return Err(self.r.error_at(start, format_args!("the block `%{name}` is defined twice")));
-            }
-            Some(&Named { id, .. }) => {
-                self.ir.move_block(id, end).expect("a block moves within its region");
-                id
-            }
-        };
-        self.blocks.insert(name, Named { id: self.block, awaited: None });
-        Ok(())
-    }
-
-    /// Reads an instruction or a debug record, and says whether it ends the block.
-    fn statement(&mut self) -> Parsed<bool> {
-        self.start = self.r.token.start;
-        if self.r.token.kind == Kind::Hash {
-            let kind = self.r.bump().as_str().into();
-            let fields = |r: &mut Reader<'s>| r.expect(b'(').and_then(|()| r.list(b')', Reader::field));
-            return self.observer(self.state::<ops::DebugRecord>(), Some(kind), fields).map(|_| false);
+    /// Binds the name in `token`, or else the next number, to `value`.
+    fn define_value(&mut self, token: Option<Token<'s>>, value: ValueId) -> Parsed<()> {
+        let name = self.name_of_definition(token)?;
+        let ty = self.ir.value(value).ty();
+        if address_space(ty).is_some_and(|space| space != 0) {
+            self.put_name_in_location(&name, value);
         }
-        let name = (self.r.token.kind == Kind::Local).then(|| self.r.bump());
-        name.map(|_| self.r.expect(b'=')).transpose()?;
-        if self.r.eat_word("phi") {
-            return self.phi().and_then(|argument| self.define(name, argument)).map(|()| false);
-        }
-        let mut state = self.instruction()?;
-        self.r.attachments(&mut state, true)?;
-        let is_last = state.name().has_trait::<isogloss_ir::traits::Terminator>();
-        let op = self.ir.create_op(InsertPoint::End(self.block), state);
-        keep_rule(self.ir.op(op), rules::instruction)?;
-        match self.ir.op(op).results().next().map(Value::id) {
-            Some(result) => self.define(name, result)?,
-            None if name.is_some() => {
-                return Err(self.r.error_at(self.start, "this instruction has no result to name"));
-            }
-            None => {}
-        }
-        Ok(is_last)
-    }
-
-    /// An op at the instruction that is being read.
-    pub(super) fn state<O: OpDef<'static>>(&self) -> OpState {
-        self.r.state_at(O::op_name(), self.start)
-    }
-
-    /// Makes an op whose first property is a node with the metadata that `fields` reads, which may name local values.
-    pub(super) fn observer(
-        &mut self,
-        mut state: OpState,
-        kind: Option<isogloss_ir::Identifier>,
-        fields: impl FnOnce(&mut Reader<'s>) -> Parsed<Vec<Field>>,
-    ) -> Parsed<OpId> {
-        self.r.locals = Some(Vec::new());
-        let node = Attribute::try_new(Node::new(false, kind, fields(&mut self.r)?));
-        state.set_property_at(0, Some(self.r.made(self.start, node)?));
-        for (ty, name) in self.r.locals.take().unwrap_or_default() {
-            state.add_operand(self.local(name, ty)?);
-        }
-        let names_values = state.operand_count() > 0;
-        let op = self.ir.create_op(InsertPoint::End(self.block), state);
-        self.observers.extend(names_values.then_some(op));
-        Ok(op)
-    }
-
-    fn define(&mut self, token: Option<Token<'s>>, id: ValueId) -> Parsed<()> {
-        let (name, start) = (self.new_name(token)?, token.map_or(self.start, |token| token.start));
-        if address_space(self.ir.value(id).ty()).is_some_and(|space| space != 0) {
-            self.keep_name(&name, id);
-        }
-        let mut known = match self.values.entry(name) {
-            Entry::Occupied(known) => known,
-            Entry::Vacant(free) => {
-                free.insert(Named { id, awaited: None });
+        let binding = Binding { id: value, forward_use: None };
+        let mut entry = match self.values.entry(name) {
+            Entry::Occupied(entry) => entry,
+            Entry::Vacant(entry) => {
+                entry.insert(binding);
                 return Ok(());
             }
         };
-        let (old, name) = (known.insert(Named { id, awaited: None }), known.key());
-        let (used, defined) = (self.ir.value(old.id).ty(), self.ir.value(id).ty());
-        match old.awaited {
-            None => Err(self.r.error_at(start, format_args!("`%{name}` is defined twice"))),
-            Some(offset) if used != defined => {
-                Err(self.r.error_at(offset, format_args!("`%{name}` is a '{defined}', not a '{used}'")))
-            }
-            Some(_) => {
-                self.stand_ins.insert(old.id, id);
-                Ok(())
-            }
+
+        let earlier = entry.insert(binding);
+        let name = entry.key();
+        let Some(first_use) = earlier.forward_use else {
+            let start = token.map_or(self.start, |token| token.start);
+            return Err(self.reader.error_at(start, format_args!("`%{name}` is defined twice")));
+        };
+        let used_as = self.ir.value(earlier.id).ty();
+        if used_as != ty {
+            return Err(self.reader.error_at(first_use, format_args!("`%{name}` is a '{ty}', not a '{used_as}'")));
         }
+        self.resolved_placeholders.insert(earlier.id, value);
+        Ok(())
     }
 
-    /// Puts the name of a value into its location. It costs time, so it is only done for the pointers that checks of
-    /// address spaces have to name.
-    fn keep_name(&mut self, name: &Name<'_>, id: ValueId) {
-        let value = self.ir.value(id);
-        let location = Location::named(format!("%{name}"), value.location().clone()).expect("a position is not nested");
-        match value.defining_op().map(Op::id) {
+    /// Lets diagnostics call `value` by its name. That costs time, so it is only done for pointers outside of address
+    /// space 0, which the checks of a garbage collector's rules report.
+    fn put_name_in_location(&mut self, name: &Name<'_>, value: ValueId) {
+        let view = self.ir.value(value);
+        let location = Location::named(format!("%{name}"), view.location().clone()).expect("a position is not nested");
+        match view.defining_op().map(Op::id) {
             Some(op) => self.ir.set_location(op, location),
-            None => self.ir.set_argument_location(id, location),
+            None => self.ir.set_argument_location(value, location),
         }
     }
 
-    fn local(&mut self, token: Token<'s>, ty: Type) -> Parsed<ValueId> {
-        let named = self.values.entry(token.name()).or_insert_with(|| {
-            let id = ops::Poison::build(&mut self.ir.builder(InsertPoint::Start(self.entry)), ty);
-            Named { id, awaited: Some(token.start) }
+    /// The value that `name` stands for, which must have the type `ty`. It is a placeholder if it is not yet defined.
+    pub(super) fn use_local(&mut self, name: Token<'s>, ty: Type) -> Parsed<ValueId> {
+        let binding = self.values.entry(name.name()).or_insert_with(|| {
+            let placeholder = ops::Poison::build(&mut self.ir.builder(InsertPoint::Start(self.entry)), ty);
+            Binding { id: placeholder, forward_use: Some(name.start) }
         });
-        match self.ir.value(named.id).ty() {
-            found if found == ty => Ok(named.id),
-            found => {
-                Err(self.r.error_at(token.start, format_args!("`%{}` is a '{found}', not a '{ty}'", token.name())))
-            }
+        let found = self.ir.value(binding.id).ty();
+        if found != ty {
+            let message = format_args!("`%{}` is a '{found}', not a '{ty}'", name.name());
+            return Err(self.reader.error_at(name.start, message));
         }
+        Ok(binding.id)
     }
 
-    /// Reads a value that is to have the type `ty`.
-    pub(super) fn value(&mut self, ty: Type) -> Parsed<ValueId> {
-        if self.r.token.kind == Kind::Local {
-            let name = self.r.bump();
-            return self.local(name, ty);
-        }
-        let constant = self.r.constant(ty)?;
-        Ok(self.constant(ty, constant))
-    }
-
-    pub(super) fn typed_value(&mut self) -> Parsed<(Type, ValueId)> {
-        let ty = self.r.ty()?;
-        Ok((ty, self.value(ty)?))
-    }
-
-    pub(super) fn constant(&mut self, ty: Type, value: Attribute) -> ValueId {
+    /// The result of the op for the constant `value`, which is made on its first use.
+    pub(super) fn use_constant(&mut self, ty: Type, value: Attribute) -> ValueId {
         *self.constants.entry((ty, value)).or_insert_with_key(|(_, value)| {
             let point = self.last_constant.map_or(InsertPoint::Start(self.entry), InsertPoint::After);
-            let result = build_constant(self.ir.builder(point).at(self.r.location_at(self.start)), ty, value);
-            self.last_constant = self.ir.value(result).defining_op().map(Into::into);
+            let result = build_constant(self.ir.builder(point).at(self.reader.location_at(self.start)), ty, value);
+            self.last_constant = self.ir.value(result).defining_op().map(Op::id);
             result
         })
     }
 
-    /// Reads `%name`.
+    /// Reads a local name or a constant, which must have the type `ty`.
+    pub(super) fn value(&mut self, ty: Type) -> Parsed<ValueId> {
+        if let Some(name) = self.reader.eat_token(Kind::Local) {
+            return self.use_local(name, ty);
+        }
+        let constant = self.reader.constant(ty)?;
+        Ok(self.use_constant(ty, constant))
+    }
+
+    /// Reads a type and a value, as in `i32 %x`.
+    pub(super) fn typed_value(&mut self) -> Parsed<(Type, ValueId)> {
+        let ty = self.reader.ty()?;
+        Ok((ty, self.value(ty)?))
+    }
+
+    /// Reads `%name`, where that is a block.
     pub(super) fn block_name(&mut self) -> Parsed<BlockId> {
-        let name = self.r.take(Kind::Local, "the name of a block")?;
-        let awaited =
-            || Named { id: self.ir.create_block(BlockPoint::End(self.region), []), awaited: Some(name.start) };
-        Ok(self.blocks.entry(name.name()).or_insert_with(awaited).id)
+        let name = self.reader.expect_token(Kind::Local, "the name of a block")?;
+        let binding = self.blocks.entry(name.name()).or_insert_with(|| {
+            let block = self.ir.create_block(BlockPoint::End(self.region), []);
+            Binding { id: block, forward_use: Some(name.start) }
+        });
+        Ok(binding.id)
     }
 
     /// Reads `label %name`.
     pub(super) fn label(&mut self) -> Parsed<BlockId> {
-        self.r.expect_word("label").and_then(|()| self.block_name())
+        self.reader.expect_word("label")?;
+        self.block_name()
     }
 
-    fn finish(mut self, function: Token<'s>) -> Parsed<Vec<Undeclared>> {
-        let tags = self.r.outline.tags.get(&function.name()).into_iter().flatten();
-        let values = self.values.iter().map(|(name, value)| (value.awaited, name));
-        let blocks = self.blocks.iter().map(|(name, block)| (block.awaited, name));
-        let tagged = tags.clone().map(|(name, tag)| ((!self.blocks.contains_key(name)).then_some(tag.1), name));
-        let missing = values.chain(blocks).chain(tagged).filter_map(|(offset, name)| Some((offset?, name)));
-        if let Some((offset, name)) = missing.min_by_key(|&(offset, _)| offset) {
-            return Err(self.r.error_at(offset, format_args!("`%{name}` is not defined")));
-        }
+    /// Starts an op that is located at the instruction which is being read.
+    pub(super) fn state<O: OpDef<'static>>(&self) -> OpState {
+        self.reader.state_at(O::op_name(), self.start)
+    }
+
+    /// Does all that needs the whole body of `function`.
+    fn finish(&mut self, function: Token<'s>) -> Parsed<()> {
+        let none = FxHashMap::default();
+        let addressed_blocks = self.reader.definitions.addressed_blocks.get(&function.name()).unwrap_or(&none);
+        self.check_all_defined(addressed_blocks)?;
         self.pass_phi_operands()?;
-        for (name, &(tag, offset)) in tags {
+        for (name, addressed) in addressed_blocks {
             let mut builder = self.ir.builder(InsertPoint::Start(self.blocks[name].id));
-            ops::BlockTag::build(builder.at(self.r.location_at(offset)), BlockTag::new(tag));
+            builder.at(self.reader.location_at(addressed.first_use));
+            ops::BlockTag::build(&mut builder, BlockTag::new(addressed.tag));
         }
-        let mut stand_ins: Vec<_> = self
-            .ir
-            .block(self.entry)
-            .ops()
-            .filter(|op| op.is::<ops::Poison>())
-            .map(|op| (op.id(), op.result(0).id()))
-            .collect();
-        stand_ins.retain(|(_, value)| self.stand_ins.contains_key(value));
-        for (op, stand_in) in stand_ins {
-            self.ir.replace_op(op, &[self.stand_ins[&stand_in]]).expect("a stand-in has one result");
-        }
-        self.tag_early_uses();
-        Ok(self.intrinsics)
+        // The entries of phis may be placeholders too, so those are replaced only now that the entries are operands.
+        self.replace_placeholders();
+        self.tag_undominated_uses();
+        Ok(())
     }
 
-    /// Lets metadata that names a value outside of its dominance do so by a tag, since an operand cannot.
-    fn tag_early_uses(&mut self) {
-        let (dominance, mut next_tag) = (Dominance::new(), 0);
-        let is_early =
-            |&op: &OpId| self.ir.op(op).operands().any(|value| !dominance.is_available(value, self.ir.op(op)));
-        for op in self.observers.iter().copied().filter(is_early).collect::<Vec<_>>() {
-            let node = self.ir.op(op).property_at(0).and_then(|node| tagged(node, next_tag));
-            let location: Location = self.ir.op(op).location().clone();
-            for value in self.ir.op(op).operands().ids() {
-                let point = match (self.ir.value(value).defining_op(), self.ir.value(value).block()) {
-                    (Some(op), _) if op.successors().len() > 0 => InsertPoint::Start(self.block_after(op.id())),
-                    (Some(op), _) => InsertPoint::After(op.id()),
-                    (None, block) => InsertPoint::Start(block.map_or(self.entry, Into::into)),
-                };
-                ops::DebugTag::build(self.ir.builder(point).at(location.clone()), next_tag, value);
-                next_tag += 1;
+    /// Reports the first use in the text of a name that the body does not define.
+    fn check_all_defined(&self, addressed_blocks: &FxHashMap<Name<'s>, AddressedBlock>) -> Parsed<()> {
+        let mut undefined = Vec::new();
+        for (name, value) in &self.values {
+            undefined.extend(value.forward_use.map(|offset| (offset, name)));
+        }
+        for (name, block) in &self.blocks {
+            undefined.extend(block.forward_use.map(|offset| (offset, name)));
+        }
+        for (name, addressed) in addressed_blocks {
+            if !self.blocks.contains_key(name) {
+                undefined.push((addressed.first_use, name));
             }
-            self.ir.set_property_at(op, 0, node);
-            self.ir.set_operands(op, &[]);
+        }
+        match undefined.into_iter().min_by_key(|&(offset, _)| offset) {
+            Some((offset, name)) => Err(self.reader.error_at(offset, format_args!("`%{name}` is not defined"))),
+            None => Ok(()),
         }
     }
 
-    /// A block that only the first edge of `branch` leads to.
-    fn block_after(&mut self, branch: OpId) -> BlockId {
-        let view = self.ir.op(branch);
-        let (target, Some(block), Some(edges)) = (view.successor(0), view.block(), view.cast::<BranchOp>()) else {
-            unreachable!("each terminator is a branch in a block")
-        };
-        // The results of pads are tokens, which metadata has no reason to name.
-        if target.incoming().nth(1).is_none() || !view.is::<ops::CallSiteOp>() {
-            return target.id();
+    fn replace_placeholders(&mut self) {
+        // They are taken in the order of the block, since that of the hash table would make use lists differ among runs.
+        let mut replacements = Vec::new();
+        for op in self.ir.block(self.entry).ops() {
+            if op.is::<ops::Poison>()
+                && let Some(&value) = self.resolved_placeholders.get(&op.result(0).id())
+            {
+                replacements.push((op.id(), value));
+            }
         }
-        let (block, values) = (block.id(), edges.forwarded(0).ids());
-        self.ir.set_forwarded(branch, 0, &[]);
-        self.split_edge(branch, 0, block, &values)
+        for (placeholder, value) in replacements {
+            self.ir.replace_op(placeholder, &[value]).expect("a placeholder has one result");
+        }
     }
-}
-
-/// `node` with a tag, counted from `first`, in the place of each operand. Those are at most two levels deep.
-fn tagged(node: &Attribute, first: u32) -> Option<Attribute> {
-    fn map(node: &Node, change: impl Fn(&Metadata) -> Metadata) -> Attribute {
-        let fields = node.fields().map(|field| Field::new(field.name(), change(field.value())));
-        Attribute::new(Node::new(node.is_distinct(), node.kind(), fields.collect()))
-    }
-    let leaf =
-        |value: &Metadata| if let Metadata::Operand(at) = value { Metadata::Tagged(first + at) } else { value.clone() };
-    Some(map(node.get()?, |value| match value {
-        Metadata::Node(list) => list.get().map_or_else(|| value.clone(), |list| Metadata::Node(map(list, leaf))),
-        _ => leaf(value),
-    }))
 }

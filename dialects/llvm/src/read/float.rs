@@ -6,7 +6,10 @@
 //! | `0xH3E00`, `0xR`, `0xK`, `0xL`, `0xM` | The bits of one of the other types |
 //! | `1.5e0` | The nearest value. Up to LLVM 22 that had to be the nearest `double` too |
 //! | `f0x3FC00000`, `0x1.8p0` | Since LLVM 23: the bits, and the nearest value |
-//! | `+inf`, `-qnan`, `+nan(0x1)`, `+snan(0x1)` | Since LLVM 23: what is no number |
+//! | `+inf`, `-qnan`, `+nan(0x1)`, `+snan(0x1)` | Since LLVM 23: infinities and NaNs |
+//!
+//! A `ppc_fp128` is the sum of two doubles, a *double-double*. No builtin float has that format, so its constant is an
+//! `i128` with its bits.
 
 use isogloss_ir::{Attribute, BitInt, Float, FloatFormat, Parsed, Rounding, Scanner, Type};
 
@@ -16,34 +19,46 @@ use crate::types::PpcFp128Type;
 impl Reader<'_> {
     /// Reads a literal of the type `ty`, which is an error unless that is a float.
     pub(super) fn float(&mut self, ty: Type) -> Parsed<Attribute> {
-        let (word, is_pair) = (self.word(), ty.is::<PpcFp128Type>());
-        let format = if is_pair { FloatFormat::F64 } else { ty.float_format().ok_or_else(|| self.misfit(ty))? };
-        let non_number = match word.strip_prefix(['+', '-']) {
-            Some("inf") => Some(Float::from_f64(format, f64::INFINITY)),
-            Some("qnan") => Some(nan(format, true, 0)),
-            Some(kind @ ("nan" | "snan")) => {
-                self.bump();
-                self.expect(b'(')?;
-                let payload = self.required("a payload such as `0x1`", |word| hexadecimal(word.strip_prefix("0x")?))?;
-                if !self.is_at(b')') {
-                    return Err(self.expected("`)`"));
-                }
-                Some(nan(format, kind == "nan", payload))
-            }
-            _ => None,
+        let word = self.word();
+        let value = if ty.is::<PpcFp128Type>() {
+            // An infinity or a NaN is in the first double, and the second is zero.
+            let bits = match self.non_finite(FloatFormat::F64)? {
+                Some(value) => Some(value.bits()),
+                None => double_double_bits(word),
+            };
+            bits.map(|bits| Attribute::from_bits(Type::integer(128), BitInt::from_u128(128, bits)))
+        } else {
+            let format = ty.float_format().ok_or_else(|| self.expected_value(ty))?;
+            self.non_finite(format)?.or_else(|| number(word, format)).map(Attribute::from)
         };
-        let value = match non_number.map(|value| if word.starts_with('-') { -value } else { value }) {
-            Some(value) if is_pair => Some(pair(value.bits())),
-            Some(value) => Some(value.into()),
-            None if is_pair => pair_bits(word).map(pair),
-            None => number(word, format).map(Attribute::from),
-        };
-        let value = value.ok_or_else(|| self.misfit(ty))?;
+        let value = value.ok_or_else(|| self.expected_value(ty))?;
         self.bump();
         Ok(value)
     }
+
+    /// The value of `+inf`, `-qnan` or the like, if that is next. The last token of the literal is not consumed.
+    fn non_finite(&mut self, format: FloatFormat) -> Parsed<Option<Float>> {
+        let word = self.word();
+        let positive = match word.strip_prefix(['+', '-']) {
+            Some("inf") => Float::from_f64(format, f64::INFINITY),
+            Some("qnan") => nan(format, true, 0),
+            Some(kind @ ("nan" | "snan")) => {
+                self.bump();
+                self.expect(b'(')?;
+                let payload =
+                    self.expect_keyword("a payload such as `0x1`", |word| hexadecimal(word.strip_prefix("0x")?))?;
+                if !self.is_at(b')') {
+                    return Err(self.expected("`)`"));
+                }
+                nan(format, kind == "nan", payload)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(if word.starts_with('-') { -positive } else { positive }))
+    }
 }
 
+/// The value of hexadecimal digits. Rust would accept a `+` before them, which LLVM does not.
 fn hexadecimal(digits: &str) -> Option<u128> {
     u128::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
 }
@@ -72,7 +87,7 @@ fn nan(format: FloatFormat, is_quiet: bool, payload: u128) -> Float {
     let quiet_bit = 1 << (format.precision() - 2);
     let fraction = match payload & (quiet_bit - 1) {
         payload if is_quiet => quiet_bit | payload,
-        // With no bit set it would be an infinity.
+        // A signalling NaN needs some bit of the fraction set, or it would be an infinity.
         0 => quiet_bit >> 1,
         payload => payload,
     };
@@ -85,13 +100,16 @@ fn exactly(double: f64, format: FloatFormat) -> Option<Float> {
         return Some(Float::from_f64(format, double)).filter(|value| value.to_f64().to_bits() == double.to_bits());
     }
     // A conversion would make a signalling NaN quiet, so the top bits of the fraction are moved as they are.
-    let dropped = f64::MANTISSA_DIGITS.checked_sub(format.precision())?;
+    let dropped_bits = f64::MANTISSA_DIGITS.checked_sub(format.precision())?;
     let fraction = double.to_bits() & ((1 << (f64::MANTISSA_DIGITS - 1)) - 1);
     let infinity = Float::from_f64(format, f64::INFINITY.copysign(double));
-    (fraction.trailing_zeros() >= dropped)
-        .then(|| Float::from_bits(format, infinity.bits() | u128::from(fraction >> dropped)))
+    if fraction.trailing_zeros() < dropped_bits {
+        return None;
+    }
+    Some(Float::from_bits(format, infinity.bits() | u128::from(fraction >> dropped_bits)))
 }
 
+/// The value of a literal of one word, or `None` if it is no literal of `format`.
 fn number(word: &str, format: FloatFormat) -> Option<Float> {
     if word.contains('.') {
         return nearest(word, format);
@@ -106,14 +124,18 @@ fn number(word: &str, format: FloatFormat) -> Option<Float> {
         }
         (("K", digits), FloatFormat::F80) => extended_bits(digits)?,
         (("L", digits), FloatFormat::F128) => low_half_first(digits)?,
-        _ => return exactly(f64::from_bits(hexadecimal(digits)?.try_into().ok()?), format),
+        _ => {
+ let double = f64::from_bits(hexadecimal(digits)?.try_into().ok()?);
+ return exactly(double, format);
+ }
     };
     Some(Float::from_bits(format, bits))
 }
 
 /// The value of a literal with a point, unless it is too large or too small for `format`.
 fn nearest(word: &str, format: FloatFormat) -> Option<Float> {
-    // This is the quick way for all that LLVM 22 reads, and like it takes `1.0e999` for an infinity.
+    // Up to LLVM 22, a literal was read as a double, which the type had to hold exactly. That is tried first, because it
+    // is quick, and because it takes `1.0e999` for an infinity as those versions do.
     if format.precision() <= f64::MANTISSA_DIGITS
         && let Some(value) = word.parse().ok().and_then(|double| exactly(double, format))
     {
@@ -124,16 +146,13 @@ fn nearest(word: &str, format: FloatFormat) -> Option<Float> {
     (!value.is_infinite() && !underflows).then_some(value)
 }
 
+/// Whether `format` holds the value of the literal `word` without rounding.
 fn is_exact(word: &str, format: FloatFormat) -> bool {
     Float::from_literal(format, word, Rounding::Up) == Float::from_literal(format, word, Rounding::Down)
 }
 
-/// The constant of a `ppc_fp128`. The greater of its two doubles is the low half of `bits`.
-fn pair(bits: u128) -> Attribute {
-    Attribute::from_bits(Type::integer(128), BitInt::from_u128(128, bits))
-}
-
-fn pair_bits(word: &str) -> Option<u128> {
+/// The bits of a `ppc_fp128` literal. The greater of its two doubles is in the low half.
+fn double_double_bits(word: &str) -> Option<u128> {
     if let Some(digits) = word.strip_prefix("f0x") {
         return all_bits(digits, 128);
     }
@@ -143,10 +162,14 @@ fn pair_bits(word: &str) -> Option<u128> {
     if !word.contains('.') {
         return None;
     }
-    // LLVM rounds the number to the digits of two doubles, and then splits it into the nearest double and the rest.
+    // LLVM rounds the number to the 106 bits of two doubles, and then splits it into the nearest double and the rest.
+    // An `fp128` has 113 bits, so the number is truncated to that format, and the spare bits are rounded off by hand.
     let spare_bits = FloatFormat::F128.precision() - 2 * f64::MANTISSA_DIGITS;
     let truncated = Float::from_literal(FloatFormat::F128, word, Rounding::TowardZero)?.bits();
-    let (kept, rest, half) = (truncated >> spare_bits, truncated % (1 << spare_bits), 1 << (spare_bits - 1));
+    let kept = truncated >> spare_bits;
+    let rest = truncated % (1 << spare_bits);
+    let half = 1 << (spare_bits - 1);
+    // A tie goes to the even neighbour. It is no real tie if the truncation has dropped anything.
     let rounds_up = rest > half || (rest == half && (kept % 2 == 1 || !is_exact(word, FloatFormat::F128)));
     let whole = Float::from_bits(FloatFormat::F128, (kept + u128::from(rounds_up)) << spare_bits);
     let greater = whole.convert(FloatFormat::F64);

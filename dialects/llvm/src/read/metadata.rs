@@ -1,105 +1,129 @@
-//! Metadata.
+//! Metadata: nodes, their fields, and the attachments of instructions and symbols.
+//!
+//! The reader does not know the kinds of nodes, such as `DILocation`, or what their fields mean. It reads all of them by
+//! one grammar and keeps keywords as text, so it also reads the kinds and fields that a later LLVM adds.
 
 use isogloss_ir::{Attribute, Identifier, OpState, Parsed, Scanner};
 
 use super::Reader;
+use super::debug_values::LocalUse;
 use super::lexer::{Kind, Token};
 use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node, TypedValue};
 use crate::spelling::is_word;
 
 impl Reader<'_> {
+    /// Reads any one piece of metadata.
     pub(super) fn metadata(&mut self) -> Parsed<Metadata> {
         let token = self.token;
         match token.kind {
-            Kind::Metadata if token.text[0].is_ascii_digit() => {
-                let id = self.bump().number().filter(|id| self.outline.metadata.contains(id));
-                id.map(Metadata::Id).ok_or_else(|| self.undefined(token))
-            }
-            Kind::Sign(b'!') if self.peek().kind == Kind::String => {
+            Kind::Metadata if token.text[0].is_ascii_digit() => match self.bump().number() {
+                Some(id) if self.definitions.metadata_ids.contains(&id) => Ok(Metadata::Id(id)),
+                _ => Err(self.undefined(token)),
+            },
+            Kind::Punct(b'!') if self.peek().kind == Kind::String => {
                 self.bump();
                 self.string().map(Metadata::String)
             }
             Kind::String => self.string().map(Metadata::Quoted),
-            Kind::Metadata | Kind::Sign(b'!') => self.node().map(Metadata::Node),
+            Kind::Metadata | Kind::Punct(b'!') => self.node().map(Metadata::Node),
             _ if token.is_word("distinct") => self.node().map(Metadata::Node),
-            Kind::Word if token.number().is_some() && self.peek().kind != Kind::Sign(b'|') => {
+            // Most fields are small numbers. The last arm would read them too, but it allocates.
+            Kind::Word if token.number().is_some() && self.peek().kind != Kind::Punct(b'|') => {
                 Ok(Metadata::Integer(self.bump().number().unwrap_or_default().into()))
             }
             _ if self.is_at_type() => self.value_as_metadata(),
-            _ => {
-                let word = |r: &mut Self| r.required("metadata", |word| is_word(word).then(|| word.to_owned()));
-                let mut words = word(self)?;
-                while self.eat(b'|') {
-                    words += " | ";
-                    words += &word(self)?;
-                }
-                Ok(words.parse().map_or_else(|_| Metadata::Words(words.into()), Metadata::Integer))
-            }
+            _ => self.metadata_words(),
         }
     }
 
+    /// Reads a keyword or number, or several with `|` between them.
+    fn metadata_words(&mut self) -> Parsed<Metadata> {
+        let owned_word = |word: &str| is_word(word).then(|| word.to_owned());
+        let mut words = self.expect_keyword("metadata", owned_word)?;
+        while self.eat(b'|') {
+            words += " | ";
+            words += &self.expect_keyword("metadata", owned_word)?;
+        }
+        Ok(Metadata::from_words(words))
+    }
+
+    /// Reads a constant or a local value, with its type.
     fn value_as_metadata(&mut self) -> Parsed<Metadata> {
         let ty = self.ty()?;
-        // Only a list of arguments may stand between a local value and the instruction.
-        match self.locals.as_mut().filter(|_| self.token.kind == Kind::Local && self.depth <= 1) {
-            Some(locals) => {
-                let position = locals.len() as u32;
-                locals.push((ty, self.token));
-                self.bump();
-                Ok(Metadata::Operand(position))
-            }
-            None => Ok(Metadata::Constant(TypedValue::new(ty, self.constant(ty)?))),
+        // A local value may stand directly in a record or argument, or one level down in a `!DIArgList`.
+        if self.token.kind == Kind::Local
+            && self.depth <= 1
+            && let Some(locals) = &mut self.metadata_locals
+        {
+            let position = locals.len() as u32;
+            locals.push(LocalUse { ty, name: self.token });
+            self.bump();
+            return Ok(Metadata::Operand(position));
         }
+        Ok(Metadata::Constant(TypedValue::new(ty, self.constant(ty)?)))
     }
 
     fn identifier(&self, token: Token<'_>) -> Parsed<Identifier> {
-        str::from_utf8(&token.bytes())
-            .map(Identifier::new)
-            .map_err(|_| self.error_at(token.start, "this name is not UTF-8"))
+        match str::from_utf8(&token.unescaped()) {
+            Ok(name) => Ok(Identifier::new(name)),
+            Err(_) => Err(self.error_at(token.start, "this name is not UTF-8")),
+        }
     }
 
-    /// Reads `!{..}` or `!Kind(..)`, which may be `distinct`.
+    /// Reads `!{..}` or `!Kind(..)`, either of which may be `distinct`.
     pub(super) fn node(&mut self) -> Parsed<Attribute> {
-        let (start, is_distinct) = (self.token.start, self.eat_word("distinct"));
-        let (kind, open, close) = match self.eat(b'!') {
-            true => (None, b'{', b'}'),
-            false => (
-                Some(self.take(Kind::Metadata, "a node of metadata").and_then(|kind| self.identifier(kind))?),
-                b'(',
-                b')',
-            ),
-        };
+        let start = self.token.start;
+        let is_distinct = self.eat_word("distinct");
+        let mut kind = None;
+        if !self.eat(b'!') {
+            let name = self.expect_token(Kind::Metadata, "a node of metadata")?;
+            kind = Some(self.identifier(name)?);
+        }
+        let (open, close) = if kind.is_some() { (b'(', b')') } else { (b'{', b'}') };
         self.expect(open)?;
         let fields = self.nested(|r| r.list(close, Self::field))?;
         self.made(start, Attribute::try_new(Node::new(is_distinct, kind, fields)))
     }
 
+    /// Reads `name: metadata`, or metadata without a name.
     pub(super) fn field(&mut self) -> Parsed<Field> {
-        let label = (self.token.kind == Kind::Label).then(|| self.bump());
-        let name = label.map(|label| self.identifier(label)).transpose()?;
-        if let Some(label) = label.filter(|label| label.text == b"operands" && self.eat(b'{')) {
+        let Some(label) = self.eat_token(Kind::Label) else { return Ok(Field::new(None, self.metadata()?)) };
+        let name = Some(self.identifier(label)?);
+        // The `operands` of a `!GenericDINode` are the one list that has no `!` before its brace.
+        if label.text == b"operands" && self.eat(b'{') {
             let operands = Node::tuple(self.nested(|r| r.list(b'}', Self::field))?);
             return Ok(Field::new(name, Metadata::Node(self.made(label.start, Attribute::try_new(operands))?)));
         }
         Ok(Field::new(name, self.metadata()?))
     }
 
-    /// Reads `!name node` as long as that is next, each after a comma if `has_commas`, and sets them as attributes.
-    /// Returns whether there were any.
-    pub(super) fn attachments(&mut self, state: &mut OpState, has_commas: bool) -> Parsed<bool> {
-        let (start, mut location, mut others) = (self.token.start, None, Vec::new());
-        while if has_commas { self.eat(b',') } else { self.token.kind == Kind::Metadata } {
-            let name = self.take(Kind::Metadata, "an attachment, such as `!dbg !7`")?;
-            if !matches!(self.token.kind, Kind::Metadata | Kind::Sign(b'!')) {
+    /// Reads the attachments of an instruction or global, `, !dbg !7, !tbaa !8`, and returns whether there were any.
+    pub(super) fn attachments(&mut self, state: &mut OpState) -> Parsed<bool> {
+        self.attachments_while(state, |r| r.eat(b','))
+    }
+
+    /// Reads the attachments of a function, which have no commas.
+    pub(super) fn function_attachments(&mut self, state: &mut OpState) -> Parsed<bool> {
+        self.attachments_while(state, |r| r.token.kind == Kind::Metadata)
+    }
+
+    fn attachments_while(&mut self, state: &mut OpState, has_next: impl Fn(&mut Self) -> bool) -> Parsed<bool> {
+        let start = self.token.start;
+        // Often each instruction has a `!dbg` and nothing else. It is kept as an integer, which needs no allocation.
+        let mut debug_location = None;
+        let mut others = Vec::new();
+        while has_next(self) {
+            let name = self.expect_token(Kind::Metadata, "an attachment, such as `!dbg !7`")?;
+            if !matches!(self.token.kind, Kind::Metadata | Kind::Punct(b'!')) {
                 return Err(self.expected("a node of metadata"));
             }
             match self.metadata()? {
-                Metadata::Id(id) if name.text == b"dbg" && location.is_none() => location = Some(i64::from(id)),
+                Metadata::Id(id) if name.text == b"dbg" && debug_location.is_none() => debug_location = Some(id),
                 value => others.push(Field::new(Some(self.identifier(name)?), value)),
             }
         }
-        if let Some(id) = location {
-            state.set_attribute(DEBUG_LOCATION, id);
+        if let Some(id) = debug_location {
+            state.set_attribute(DEBUG_LOCATION, i64::from(id));
         }
         if !others.is_empty() {
             state.set_attribute(ATTACHMENTS, self.made(start, Attribute::try_new(Node::tuple(others)))?);

@@ -1,4 +1,7 @@
-//! The entries of a module's summary, which are kept as text with regular spacing.
+//! The module summary for link-time optimization: the entries `^7 = gv: (...)` that end a file of `clang -flto`.
+//!
+//! The reader checks only their brackets and ids, and keeps each entry as text with normalized spacing. It adds a
+//! fingerprint of the rest of the module, by which the writer can tell whether the summary is still true.
 
 use std::fmt::Write;
 
@@ -13,7 +16,7 @@ use crate::ops;
 const KINDS: [&str; 6] = ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
 
 /// A `^7` in the text.
-struct Id {
+struct EntryId {
     number: u32,
     offset: usize,
 }
@@ -25,18 +28,19 @@ pub(super) struct Summary {
     start: Option<usize>,
     entries: Vec<Text>,
     defined: FxHashSet<u32>,
-    used: Vec<Id>,
+    used: Vec<EntryId>,
 }
 
 impl Summary {
-    /// Ends the module, which is otherwise complete, with an `llvm.summary` if there were any entries.
+    /// Adds an `llvm.summary` op if there were any entries. The rest of the module must be complete.
     pub(super) fn finish(self, source: &Source, ir: &mut Ir) -> Parsed<()> {
         let Some(start) = self.start else { return Ok(()) };
         if let Some(id) = self.used.iter().find(|id| !self.defined.contains(&id.number)) {
             let location = source.position(id.offset).into();
             return Err(Diagnostic::error(location, format_args!("`^{}` is not defined", id.number)));
         }
-        // The writer needs valid ops. A module with an invalid one is never written, so any fingerprint will do.
+        // The fingerprint comes from the writer, which needs valid ops. A module with an invalid op is never written, so
+        // any fingerprint will do for it.
         let is_valid = ir.root().walk().all(|op| op.check().is_ok());
         let fingerprint = if is_valid { crate::write::fingerprint_of(ir.root()) } else { 0 };
         let entries: Array = self.entries.into_iter().collect();
@@ -46,10 +50,10 @@ impl Summary {
 }
 
 impl Reader<'_> {
-    fn summary_id(&mut self) -> Parsed<Id> {
+    fn summary_id(&mut self) -> Parsed<EntryId> {
         let offset = self.token.start;
         self.expect(b'^')?;
-        Ok(Id { number: self.integer()?, offset })
+        Ok(EntryId { number: self.integer()?, offset })
     }
 
     /// Reads `^7 = kind: value`.
@@ -63,6 +67,7 @@ impl Reader<'_> {
             return Err(self.expected("a kind of summary entry, such as `gv:`"));
         }
         let kind = self.bump();
+        // The colon is a token of its own if there is space before it.
         if kind.kind != Kind::Label {
             self.expect(b':')?;
         }
@@ -73,28 +78,36 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads a number, or all that stands in a pair of parentheses, and appends it to `text`.
-    fn summary_value(&mut self, text: &mut String, used: &mut Vec<Id>) -> Parsed<()> {
+    /// Reads a number, or all that stands in a pair of brackets, and appends it to `text`. The ids in it go to `used`.
+    fn summary_value(&mut self, text: &mut String, used: &mut Vec<EntryId>) -> Parsed<()> {
+        // The closing bracket for each one that is open.
         let mut closers = Vec::new();
         loop {
-            if !matches!(self.token.kind, Kind::Sign(b',' | b':' | b')' | b']')) && !text.ends_with(['(', '[']) {
+            let needs_space =
+                !matches!(self.token.kind, Kind::Punct(b',' | b':' | b')' | b']')) && !text.ends_with(['(', '[']);
+            if needs_space {
                 text.push(' ');
             }
             match self.token.kind {
-                Kind::Sign(b'^') => {
+                Kind::Punct(b'^') => {
                     let id = self.summary_id()?;
                     _ = write!(text, "^{}", id.number);
                     used.push(id);
                 }
-                Kind::String => push_quoted(text, &self.bump().bytes()),
+                Kind::String => push_quoted(text, &self.bump().unescaped()),
                 Kind::Word => text.push_str(self.bump().as_str()),
-                Kind::Label if !self.token.is_quoted => _ = write!(text, "{}:", self.bump().as_str()),
-                Kind::Sign(sign) => {
+                Kind::Label if !self.token.is_quoted => {
+ text.push_str(self.bump().as_str());
+ text.push(':');
+ }
+                Kind::Punct(sign) => {
                     match sign {
                         b'(' => closers.push(b')'),
                         b'[' => closers.push(b']'),
                         b',' | b':' if !closers.is_empty() => {}
-                        _ if closers.last() == Some(&sign) => _ = closers.pop(),
+                        _ if closers.last() == Some(&sign) => {
+ closers.pop();
+ }
                         _ => return Err(self.expected("the rest of a summary entry")),
                     }
                     text.push(sign.into());
@@ -109,6 +122,7 @@ impl Reader<'_> {
     }
 }
 
+/// Appends `bytes` as a string literal, with the escapes that LLVM prints.
 fn push_quoted(text: &mut String, bytes: &[u8]) {
     text.push('"');
     for &byte in bytes {

@@ -5,7 +5,7 @@
 use isogloss_ir::{Parsed, Scanner};
 
 use super::Reader;
-use super::body::Body;
+use super::body::BodyReader;
 use super::lexer::Kind;
 use crate::types::LabelType;
 
@@ -15,7 +15,7 @@ impl Reader<'_> {
         if self.bump().is_word("uselistorder_bb") {
             self.symbol()?;
             self.expect(b',')?;
-            self.take(Kind::Local, "the name of a block")?;
+            self.expect_token(Kind::Local, "the name of a block")?;
         } else {
             self.typed_constant()?;
         }
@@ -29,29 +29,30 @@ impl Reader<'_> {
         self.expect(b'{')?;
         let mut positions: Vec<usize> = self.list(b'}', Self::integer)?;
         positions.sort_unstable();
-        if positions.len() < 2 || !positions.iter().copied().eq(0..positions.len()) {
+        let is_permutation = positions.iter().copied().eq(0..positions.len());
+        if positions.len() < 2 || !is_permutation {
             return Err(self.error_at(start, "an order of uses must list each of two or more positions once"));
         }
         Ok(())
     }
 }
 
-impl Body<'_, '_> {
+impl BodyReader<'_, '_> {
     /// Reads the directives that may follow the last block.
     pub(super) fn use_list_orders(&mut self) -> Parsed<()> {
-        while self.r.eat_word("uselistorder") {
-            let ty = self.r.ty()?;
+        while self.reader.eat_word("uselistorder") {
+            let ty = self.reader.ty()?;
             if ty.is::<LabelType>() {
                 self.block_name()?;
-            } else if self.r.token.kind == Kind::Local {
+            } else if self.reader.token.kind == Kind::Local {
                 self.value(ty)?;
             } else {
-                // Read as a value, the constant would get an op.
-                self.r.constant(ty)?;
+                // `value` would read it too, but would make an op for a constant that nothing uses.
+                self.reader.constant(ty)?;
             }
-            self.r.permutation()?;
-            if !self.r.is_at(b'}') && !self.r.token.is_word("uselistorder") {
-                return Err(self.r.expected("`uselistorder` or `}`"));
+            self.reader.permutation()?;
+            if !self.reader.is_at(b'}') && !self.reader.token.is_word("uselistorder") {
+                return Err(self.reader.expected("`uselistorder` or `}`"));
             }
         }
         Ok(())
