@@ -27,7 +27,7 @@ mod write;
 use isogloss_ir::{Format, Registry};
 use isogloss_passes::rewrite::ConstantMaker;
 pub use read::read;
-pub use write::write;
+pub use write::{write, write_to};
 
 /// LLVM's instructions, functions and globals, under MLIR's names.
 ///
@@ -63,6 +63,6 @@ fn register(registry: &mut Registry) {
 pub static FORMAT: Format = Format::new("llvm", "LLVM IR text")
     .with_openings(&[";", "@", "source_filename", "target ", "define ", "declare ", "module asm", "attributes #"])
     .with_reader(&["ll"], read)
-    .with_writer(|root, out| Ok(out.write_all(write(root)?.as_bytes())?));
+    .with_writer(write_to);
 
 isogloss_ir::link_format!(FORMAT);

@@ -1,6 +1,6 @@
 //! Metadata. It is cyclic, so a node refers to another by its id in the module's table of `llvm.metadata` ops.
 
-use isogloss_ir::define::Parameter;
+use isogloss_ir::define::{Mnemonic, Parameter};
 use isogloss_ir::{Attribute, Identifier, Invalid, Parsed, Parser, Part, Printer, Text, attr_def};
 
 use super::TypedValue;
@@ -27,6 +27,16 @@ pub enum Metadata {
     Tagged(u32),
     /// A [`Node`] in place.
     Node(Attribute),
+}
+
+impl Metadata {
+    /// The metadata for a keyword or number, or for several with ` | ` between them.
+    pub(crate) fn from_words(words: String) -> Self {
+        match words.parse() {
+            Ok(number) => Self::Integer(number),
+            Err(_) => Self::Words(words.into()),
+        }
+    }
 }
 
 /// A piece of metadata in a [`Node`], perhaps with a name.
@@ -78,6 +88,7 @@ impl Node {
     }
 }
 
+/// The single words in a [`Metadata::Words`].
 fn pieces(words: &Text) -> impl Iterator<Item = &str> {
     words.as_str().unwrap_or_default().split(" | ")
 }
@@ -112,10 +123,12 @@ fn print_node(node: &Node, p: &mut Printer<'_>) {
 
 /// Reads a keyword, a number, or `+"text"` for one that MLIR has no token for.
 fn parse_word(p: &mut Parser<'_>) -> Parsed<String> {
-    match p.eat("+") {
-        true => p.string().map(|word| String::from_utf8_lossy(word.as_bytes()).into_owned()),
-        false if p.is_at_number() => p.integer().map(|number: i64| number.to_string()),
-        false => p.identifier().map(str::to_owned),
+    if p.eat("+") {
+        p.string().map(|word| String::from_utf8_lossy(word.as_bytes()).into_owned())
+    } else if p.is_at_number() {
+        p.integer().map(|number: i64| number.to_string())
+    } else {
+        p.identifier().map(str::to_owned)
     }
 }
 
@@ -129,35 +142,61 @@ fn print_word(word: &str, p: &mut Printer<'_>) {
     };
 }
 
+fn parse_metadata(p: &mut Parser<'_>) -> Parsed<Metadata> {
+    if p.eat("!") {
+        if p.is_at("\"") { p.string().map(Metadata::String) } else { p.integer().map(Metadata::Id) }
+    } else if p.eat("%") {
+        p.integer().map(Metadata::Operand)
+    } else if p.eat("^") {
+        p.integer().map(Metadata::Tagged)
+    } else if p.is_at("#") {
+        p.attribute().map(Metadata::Node)
+    } else if p.is_at("<") {
+        p.enclosed("<", ">", TypedValue::parse).map(Metadata::Constant)
+    } else if p.is_at("\"") {
+        p.string().map(Metadata::Quoted)
+    } else {
+        let mut words = parse_word(p)?;
+        while p.eat("|") {
+            words += " | ";
+            words += &parse_word(p)?;
+        }
+        Ok(Metadata::from_words(words))
+    }
+}
+
+fn print_metadata<'p, 'a>(value: &Metadata, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
+    match value {
+        Metadata::Integer(number) => p.print(*number),
+        Metadata::Id(id) => p.text("!").print(*id),
+        Metadata::Operand(position) => p.text("%").print(*position),
+        Metadata::Tagged(tag) => p.text("^").print(*tag),
+        Metadata::String(text) => p.text("!").string(text),
+        Metadata::Quoted(text) => p.string(text),
+        Metadata::Node(node) => p.print(node),
+        Metadata::Constant(constant) => {
+            constant.print_body(p);
+            p
+        }
+        Metadata::Words(words) => {
+            for (position, word) in pieces(words).enumerate() {
+                print_word(word, p.text(if position > 0 { " | " } else { "" }));
+            }
+            p
+        }
+    }
+}
+
+/// `name: metadata`, or metadata alone.
 impl Parameter for Field {
     fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
-        let mut name = None;
-        loop {
-            let value = match () {
-                () if p.eat("!") => match p.is_at("\"") {
-                    true => Metadata::String(p.string()?),
-                    false => Metadata::Id(p.integer()?),
-                },
-                () if p.eat("%") => Metadata::Operand(p.integer()?),
-                () if p.eat("^") => Metadata::Tagged(p.integer()?),
-                () if p.is_at("#") => Metadata::Node(p.attribute()?),
-                () if p.is_at("<") => Metadata::Constant(p.enclosed("<", ">", TypedValue::parse)?),
-                () if p.is_at("\"") => Metadata::Quoted(p.string()?),
-                () => {
-                    let mut words = parse_word(p)?;
-                    while p.eat("|") {
-                        words += " | ";
-                        words += &parse_word(p)?;
-                    }
-                    words.parse().map_or_else(|_| Metadata::Words(words.into()), Metadata::Integer)
-                }
-            };
-            match value {
-                Metadata::Quoted(text) | Metadata::Words(text) if name.is_none() && p.eat(":") => {
-                    name = Some(text.as_str().ok_or_else(|| p.error("the name of a field must be UTF-8"))?.into());
-                }
-                value => return Ok(Self { name, value }),
+        // Only the colon tells a name from a word or a string that is the value.
+        match parse_metadata(p)? {
+            Metadata::Quoted(text) | Metadata::Words(text) if p.eat(":") => {
+                let name = text.as_str().ok_or_else(|| p.error("the name of a field must be UTF-8"))?;
+                Ok(Self { name: Some(name.into()), value: parse_metadata(p)? })
             }
+            value => Ok(Self { name: None, value }),
         }
     }
 
@@ -165,19 +204,7 @@ impl Parameter for Field {
         if let Some(name) = self.name {
             p.identifier_or_string(name.as_str()).text(": ");
         }
-        match &self.value {
-            Metadata::Integer(number) => _ = p.print(*number),
-            Metadata::Id(id) => _ = p.text("!").print(*id),
-            Metadata::Operand(position) => _ = p.text("%").print(*position),
-            Metadata::Tagged(tag) => _ = p.text("^").print(*tag),
-            Metadata::String(text) => _ = p.text("!").string(text),
-            Metadata::Quoted(text) => _ = p.string(text),
-            Metadata::Node(node) => _ = p.print(node),
-            Metadata::Constant(constant) => isogloss_ir::define::Mnemonic::print_body(constant, p),
-            Metadata::Words(words) => pieces(words)
-                .enumerate()
-                .for_each(|(at, word)| print_word(word, p.text(if at > 0 { " | " } else { "" }))),
-        }
+        print_metadata(&self.value, p);
     }
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {

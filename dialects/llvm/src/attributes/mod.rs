@@ -49,6 +49,11 @@ fn verify_group(group: &AttributeGroup) -> Result<(), Invalid> {
 }
 
 impl AttributeGroup {
+    /// The entries of `group`, if that is a group.
+    pub(crate) fn entries_of(group: &Attribute) -> Option<&Dictionary> {
+        group.get::<Self>()?.entries.get()
+    }
+
     /// The entry for the LLVM attribute `name`, such as `llvm.nounwind`.
     pub fn get(&self, name: &str) -> Option<&Attribute> {
         self.entries.get::<Dictionary>()?.get(name)

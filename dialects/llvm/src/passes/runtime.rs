@@ -19,7 +19,7 @@ use super::arith::has_extreme_intrinsic;
 use crate::attributes::{ASM_LINE, CallingConvention, Linkage, MODULE_ASM, UnnamedAddress};
 use crate::ops;
 use crate::rules::is_declaration;
-use crate::spelling::keyword;
+use crate::spelling::enum_property;
 use crate::types::{ArrayType, FunctionType, pointer};
 
 /// The name of a symbol in the object file. A first byte of 1 only tells LLVM to add no prefix.
@@ -69,7 +69,7 @@ impl MathLibrary {
         let mut hidden = Vec::new();
         for symbol in ir.op(table).children() {
             let Some(user) = linker_name(symbol).and_then(|name| self.0.get(name)) else { continue };
-            let Some(linkage) = keyword::<Linkage>(symbol, "linkage").filter(|_| !is_declaration(symbol)) else {
+            let Some(linkage) = enum_property::<Linkage>(symbol, "linkage").filter(|_| !is_declaration(symbol)) else {
                 continue;
             };
             if !linkage.is_local() {

@@ -144,7 +144,8 @@ impl<'s> Reader<'s> {
     fn eat_attribute(&mut self, list: &mut AttributeList) -> Parsed<bool> {
         if self.token.kind == Kind::String {
             let key = self.string()?;
-            let entry = if self.eat(b'=') { Attribute::new(Array::from_iter([key, self.string()?])) } else { key.into() };
+            let entry =
+                if self.eat(b'=') { Attribute::new(Array::from_iter([key, self.string()?])) } else { key.into() };
             list.quoted.push(entry);
             return Ok(true);
         }
@@ -188,7 +189,8 @@ impl<'s> Reader<'s> {
             if self.token.kind == Kind::End || !is_attribute_argument(spelling) {
                 return Err(self.expected("`)`"));
             }
-            let needs_space = !matches!(spelling, b"," | b")" | b"|") && !matches!(text.last(), None | Some(b'(' | b'|'));
+            let needs_space =
+                !matches!(spelling, b"," | b")" | b"|") && !matches!(text.last(), None | Some(b'(' | b'|'));
             if needs_space {
                 text.push(b' ');
             }

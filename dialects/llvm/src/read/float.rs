@@ -125,9 +125,9 @@ fn number(word: &str, format: FloatFormat) -> Option<Float> {
         (("K", digits), FloatFormat::F80) => extended_bits(digits)?,
         (("L", digits), FloatFormat::F128) => low_half_first(digits)?,
         _ => {
- let double = f64::from_bits(hexadecimal(digits)?.try_into().ok()?);
- return exactly(double, format);
- }
+            let double = f64::from_bits(hexadecimal(digits)?.try_into().ok()?);
+            return exactly(double, format);
+        }
     };
     Some(Float::from_bits(format, bits))
 }

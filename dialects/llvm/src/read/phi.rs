@@ -165,10 +165,11 @@ impl BodyReader<'_, '_> {
         // take quadratic time, so they are gathered by group first.
         let mut lists_by_group: BTreeMap<usize, Vec<Vec<ValueId>>> = BTreeMap::new();
         let mut insert_after = source;
-        for position in 0..self.ir.op(branch).successors().len() {
+        let successor_count = self.ir.op(branch).successors().len();
+        for position in 0..successor_count {
             let mut values = passed.remove(&Edge { source, position }).unwrap_or_default();
-            let resolved = |value: &ValueId| *self.resolved_placeholders.get(value).unwrap_or(value);
-            if own_result.is_some_and(|result| values.iter().any(|value| resolved(value) == result)) {
+            let mut resolved = values.iter().map(|value| self.resolved_placeholders.get(value).unwrap_or(value));
+            if own_result.is_some_and(|result| resolved.any(|&value| value == result)) {
                 insert_after = self.split_edge(branch, position, insert_after, &values);
                 values.clear();
             }

@@ -97,17 +97,17 @@ impl Reader<'_> {
                 Kind::String => push_quoted(text, &self.bump().unescaped()),
                 Kind::Word => text.push_str(self.bump().as_str()),
                 Kind::Label if !self.token.is_quoted => {
- text.push_str(self.bump().as_str());
- text.push(':');
- }
+                    text.push_str(self.bump().as_str());
+                    text.push(':');
+                }
                 Kind::Punct(sign) => {
                     match sign {
                         b'(' => closers.push(b')'),
                         b'[' => closers.push(b']'),
                         b',' | b':' if !closers.is_empty() => {}
                         _ if closers.last() == Some(&sign) => {
- closers.pop();
- }
+                            closers.pop();
+                        }
                         _ => return Err(self.expected("the rest of a summary entry")),
                     }
                     text.push(sign.into());

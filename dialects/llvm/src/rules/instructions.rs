@@ -8,7 +8,7 @@ use isogloss_ir::types::Dimension;
 use isogloss_ir::{Attribute, Op, Type, Verdict, bail, ensure};
 use rustc_hash::FxHashSet;
 
-use super::{alignment, is_abstract};
+use super::{check_alignment, is_abstract};
 use crate::attributes::{FastMathFlags, Ordering};
 use crate::ops::{
     Alloca, AtomicRmw, Call, CallIntrinsic, CmpXchg, GetElementPtr, Load, Phi, Select, ShuffleVector, Store, Switch,
@@ -17,35 +17,46 @@ use crate::ops::{
 use crate::types::{ArrayType, ByteType, Floats, Stored, StructType, address_space, lanes, scalar, scalar_width, void};
 
 /// Checks an op of a function. The types of its operands and results need not be valid.
-pub(crate) fn instruction(op: Op<'_>) -> Verdict {
-    macro_rules! by_view {
-        ($($view:ident: $name:ident => $check:expr,)*) => {
-            $(if let Some($view) = op.cast::<$name>() { return $check; })*
-        };
-    }
+pub(crate) fn check_instruction(op: Op<'_>) -> Verdict {
     let result = || op.results().types().next().unwrap_or(void());
-    let is_atomic = |ordering| ordering != Ordering::NotAtomic;
-    by_view! {
-        call: Call => fastmath(op, call.fastmath(), result()),
-        load: Load => access(op, result(), is_atomic(load.ordering()), load.alignment()),
-        store: Store => access(op, store.value().ty(), is_atomic(store.ordering()), store.alignment()),
-        view: GetElementPtr => address(view),
-        view: Alloca => alloca(view),
-        exchange: CmpXchg => access(op, exchange.value().ty(), true, exchange.alignment()),
-        update: AtomicRmw => access(op, update.value().ty(), true, update.alignment()),
-        call: CallIntrinsic => fastmath(op, call.fastmath(), result()),
-        note: Phi => fastmath(op, note.fastmath(), note.argument().ty()),
-        view: Select => select(view),
-        view: ShuffleVector => shuffle(view),
-        view: Switch => switch(view),
+    if let Some(call) = op.cast::<Call>() {
+        check_fastmath(op, call.fastmath(), result())
+    } else if let Some(load) = op.cast::<Load>() {
+        check_access(op, result(), load.ordering() != Ordering::NotAtomic, load.alignment())
+    } else if let Some(store) = op.cast::<Store>() {
+        check_access(op, store.value().ty(), store.ordering() != Ordering::NotAtomic, store.alignment())
+    } else if let Some(address) = op.cast() {
+        check_address(address)
+    } else if let Some(alloca) = op.cast() {
+        check_alloca(alloca)
+    } else if let Some(exchange) = op.cast::<CmpXchg>() {
+        check_access(op, exchange.value().ty(), true, exchange.alignment())
+    } else if let Some(update) = op.cast::<AtomicRmw>() {
+        check_access(op, update.value().ty(), true, update.alignment())
+    } else if let Some(call) = op.cast::<CallIntrinsic>() {
+        check_fastmath(op, call.fastmath(), result())
+    } else if let Some(phi) = op.cast::<Phi>() {
+        check_fastmath(op, phi.fastmath(), phi.argument().ty())
+    } else if let Some(select) = op.cast() {
+        check_select(select)
+    } else if let Some(shuffle) = op.cast() {
+        check_shuffle(shuffle)
+    } else if let Some(switch) = op.cast() {
+        check_switch(switch)
+    } else {
+        check_by_opcode(op)
     }
+}
+
+/// Checks the rules that several ops share.
+fn check_by_opcode(op: Op<'_>) -> Verdict {
     match op.name().as_str().strip_prefix("llvm.").unwrap_or_default() {
         "trunc" | "fptrunc" => changes_width(op, Less, "narrower"),
         "fpext" => changes_width(op, Greater, "wider"),
         "uitofp" | "sitofp" | "fptoui" | "fptosi" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "addrspacecast" => {
             keeps_lanes(op)
         }
-        "bitcast" => bitcast(op, op.operand(0).ty(), result()),
+        "bitcast" => check_bitcast(op, op.operand(0).ty(), op.result(0).ty()),
         "extractvalue" | "insertvalue" => {
             let position = op.attribute("position").and_then(Attribute::get);
             ensure!(op, !position.is_some_and(DenseArray::is_empty), "needs at least one index");
@@ -55,7 +66,8 @@ pub(crate) fn instruction(op: Op<'_>) -> Verdict {
     }
 }
 
-fn fastmath(op: Op<'_>, flags: FastMathFlags, ty: Type) -> Verdict {
+/// Fast-math flags need a result that is made of floats.
+fn check_fastmath(op: Op<'_>, flags: FastMathFlags, ty: Type) -> Verdict {
     let holds_floats = || match ty.get::<StructType>() {
         Some(structure) => structure.fields().all(Floats::accepts) && !structure.fields().is_empty(),
         None => std::iter::successors(Some(ty), |ty| ty.get().map(ArrayType::element)).any(Floats::accepts),
@@ -64,18 +76,19 @@ fn fastmath(op: Op<'_>, flags: FastMathFlags, ty: Type) -> Verdict {
     Ok(())
 }
 
-fn access(op: Op<'_>, ty: Type, is_atomic: bool, bytes: Option<i64>) -> Verdict {
+/// Checks an access of a `ty` with an alignment of `bytes`.
+fn check_access(op: Op<'_>, ty: Type, is_atomic: bool, bytes: Option<i64>) -> Verdict {
     let fits = !is_atomic || scalar_width(ty).is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
     ensure!(op, fits, "is atomic, so it must access a number of bytes that is a power of 2, not a '{ty}'");
-    alignment(op, bytes)
+    check_alignment(op, bytes)
 }
 
-fn alloca(alloca: Alloca<'_>) -> Verdict {
+fn check_alloca(alloca: Alloca<'_>) -> Verdict {
     ensure!(alloca, Stored::accepts(alloca.elem_type()), "cannot hold a '{}', which has no size", alloca.elem_type());
-    alignment(*alloca, alloca.alignment())
+    check_alignment(*alloca, alloca.alignment())
 }
 
-fn address(address: GetElementPtr<'_>) -> Verdict {
+fn check_address(address: GetElementPtr<'_>) -> Verdict {
     ensure!(
         address,
         address.raw_indices().is_empty() || Stored::accepts(address.elem_type()),
@@ -89,15 +102,15 @@ fn address(address: GetElementPtr<'_>) -> Verdict {
     Ok(())
 }
 
-fn select(select: Select<'_>) -> Verdict {
+fn check_select(select: Select<'_>) -> Verdict {
     let (condition, ty) = (select.condition().ty(), select.result().ty());
     let fits = lanes(condition).is_none_or(|count| lanes(ty) == Some(count));
     ensure!(select, fits, "cannot choose a '{ty}' by a '{condition}', which has other lanes");
     ensure!(select, !is_abstract(ty), "cannot choose a token or metadata");
-    fastmath(*select, select.fastmath(), ty)
+    check_fastmath(*select, select.fastmath(), ty)
 }
 
-fn shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
+fn check_shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
     let choices = match lanes(shuffle.first().ty()) {
         Some(Dimension::Fixed(count)) => count.saturating_mul(2),
         _ => 1,
@@ -107,7 +120,7 @@ fn shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
     Ok(())
 }
 
-fn switch(switch: Switch<'_>) -> Verdict {
+fn check_switch(switch: Switch<'_>) -> Verdict {
     let mut seen = FxHashSet::default();
     match switch.cases().find(|value| !seen.insert(value.clone())) {
         Some(value) => bail!(switch, "has two cases for {value}"),
@@ -115,21 +128,28 @@ fn switch(switch: Switch<'_>) -> Verdict {
     }
 }
 
-/// The size of a number or a vector of them, and whether the target multiplies it.
-fn bits(ty: Type) -> Option<(u128, bool)> {
-    let width = u128::from(scalar_width(scalar(ty))?);
-    Some(match lanes(ty) {
-        Some(Dimension::Scalable(count)) => (width * u128::from(count), true),
-        count => (width * u128::from(count.and_then(Dimension::size).unwrap_or(1)), false),
-    })
+/// The size of a number or a vector of them.
+#[derive(PartialEq)]
+struct Size {
+    bits: u128,
+    /// Whether the target multiplies it.
+    is_scalable: bool,
 }
 
-fn bitcast(op: Op<'_>, from: Type, to: Type) -> Verdict {
+fn size_of_numbers(ty: Type) -> Option<Size> {
+    let width = scalar_width(scalar(ty))?;
+    let count = lanes(ty).and_then(Dimension::size).unwrap_or(1);
+    let is_scalable = matches!(lanes(ty), Some(Dimension::Scalable(_)));
+    Some(Size { bits: u128::from(width) * u128::from(count), is_scalable })
+}
+
+fn check_bitcast(op: Op<'_>, from: Type, to: Type) -> Verdict {
     ensure!(op, !is_abstract(from) && !is_abstract(to), "cannot cast a token or metadata");
     let count = |ty| lanes(ty).unwrap_or(Dimension::Fixed(1));
     let same_size = match address_space(from) {
+        // The size of a pointer depends on the target, so only the lanes can be compared.
         Some(_) if !scalar(to).is::<ByteType>() => count(from) == count(to),
-        _ => bits(from).zip(bits(to)).is_none_or(|(from, to)| from == to),
+        _ => size_of_numbers(from).zip(size_of_numbers(to)).is_none_or(|(from, to)| from == to),
     };
     ensure!(op, same_size, "cannot make a '{to}' of a '{from}', which has another size");
     Ok(())

@@ -5,19 +5,20 @@
 mod instructions;
 mod symbols;
 
-pub(crate) use instructions::instruction;
+pub(crate) use instructions::check_instruction;
 use isogloss_ir::{Op, Type, Verdict, ensure};
-pub(crate) use symbols::{is_declaration, symbol};
+pub(crate) use symbols::{check_symbol, is_declaration};
 
 use crate::types::{LabelType, MetadataType, TokenType};
 
-/// Whether a value of this type must be traceable to its definition.
+/// Whether this is the type of a token, a label or metadata. Such a value has no bits: a use must name its very
+/// definition, so it cannot pass through memory, a phi or a `select`.
 pub(crate) fn is_abstract(ty: Type) -> bool {
     ty.is::<TokenType>() || ty.is::<MetadataType>() || ty.is::<LabelType>()
 }
 
-/// MLIR writes 0 for an alignment that is not given.
-fn alignment(op: Op<'_>, alignment: Option<i64>) -> Verdict {
+/// Checks the alignment of `op` in bytes. MLIR writes 0 for one that is not given.
+fn check_alignment(op: Op<'_>, alignment: Option<i64>) -> Verdict {
     let bytes = alignment.unwrap_or(0);
     ensure!(op, bytes >= 0 && bytes.count_ones() <= 1, "has the alignment {bytes}, which is no power of 2");
     ensure!(op, bytes <= 1 << 32, "has an alignment past LLVM's limit of 4 GiB");

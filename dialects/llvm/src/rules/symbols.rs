@@ -4,35 +4,44 @@ use isogloss_ir::attributes::{Array, DenseElements};
 use isogloss_ir::types::Dimension;
 use isogloss_ir::{Attribute, Op, SymbolRef, Verdict, ensure};
 
-use super::{alignment, is_abstract};
+use super::{check_alignment, is_abstract};
 use crate::attributes::{DllStorage, Linkage, Visibility};
 use crate::ops::{Alias, Func, Global, IFunc};
-use crate::spelling::keyword;
+use crate::spelling::enum_property;
 use crate::types::{FunctionType, lanes};
 
 /// Checks an op of a module's top level.
-pub(crate) fn symbol(op: Op<'_>) -> Verdict {
-    if let Some(view) = op.cast::<Func>() {
-        function(view).and_then(|()| linking(op, view.linkage(), view.linker_visibility(), view.dll_storage()))
-    } else if let Some(view) = op.cast::<Global>() {
-        global(view).and_then(|()| linking(op, view.linkage(), view.linker_visibility(), view.dll_storage()))
-    } else if let Some(view) = op.cast::<Alias>() {
-        linking(op, view.linkage(), view.linker_visibility(), view.dll_storage())
+pub(crate) fn check_symbol(op: Op<'_>) -> Verdict {
+    if let Some(function) = op.cast::<Func>() {
+        check_function(function)?;
+        check_linking(op, function.linkage(), function.linker_visibility(), function.dll_storage())
+    } else if let Some(global) = op.cast::<Global>() {
+        check_global(global)?;
+        check_linking(op, global.linkage(), global.linker_visibility(), global.dll_storage())
+    } else if let Some(alias) = op.cast::<Alias>() {
+        check_linking(op, alias.linkage(), alias.linker_visibility(), alias.dll_storage())
+    } else if let Some(ifunc) = op.cast::<IFunc>() {
+        check_linking(op, ifunc.linkage(), ifunc.linker_visibility(), None)
     } else {
-        op.cast().map_or(Ok(()), |view: IFunc<'_>| linking(op, view.linkage(), view.linker_visibility(), None))
+        Ok(())
     }
 }
 
+/// Whether `symbol` is a function or global that another module defines.
 pub(crate) fn is_declaration(symbol: Op<'_>) -> bool {
-    let is_bare = |global: Global<'_>| global.value().is_none() && global.initializer().is_empty();
-    let is_outside = || matches!(keyword(symbol, "linkage"), Some(Linkage::External | Linkage::ExternWeak));
-    (symbol.cast().is_some_and(is_bare) && is_outside()) || symbol.cast().is_some_and(|f: Func<'_>| f.body().is_empty())
+    if let Some(global) = symbol.cast::<Global>() {
+        // With any other linkage, a global without a value is defined as `undef`.
+        let is_external = matches!(enum_property(symbol, "linkage"), Some(Linkage::External | Linkage::ExternWeak));
+        return is_external && global.value().is_none() && global.initializer().is_empty();
+    }
+    symbol.cast::<Func>().is_some_and(|function| function.body().is_empty())
 }
 
-fn linking(op: Op<'_>, linkage: Linkage, seen: Visibility, storage: Option<DllStorage>) -> Verdict {
-    let (is_local, is_declared) = (linkage.is_local(), is_declaration(op));
-    let is_plain = seen == Visibility::Default && storage.is_none();
-    ensure!(op, !is_local || is_plain, "is local, so it can have no visibility or DLL storage");
+/// Checks that the linkage of `op` fits its visibility, its DLL storage, its comdat, and whether it is defined.
+fn check_linking(op: Op<'_>, linkage: Linkage, visibility: Visibility, storage: Option<DllStorage>) -> Verdict {
+    let is_declared = is_declaration(op);
+    let is_plain = visibility == Visibility::Default && storage.is_none();
+    ensure!(op, !linkage.is_local() || is_plain, "is local, so it can have no visibility or DLL storage");
     if storage == Some(DllStorage::Import) {
         let is_elsewhere = is_declared || linkage == Linkage::AvailableExternally;
         ensure!(
@@ -68,7 +77,7 @@ fn may_be_zero(value: Attribute) -> bool {
     true
 }
 
-fn global(global: Global<'_>) -> Verdict {
+fn check_global(global: Global<'_>) -> Verdict {
     let ty = global.global_type();
     let is_unsized = is_abstract(ty) || ty.is::<FunctionType>() || matches!(lanes(ty), Some(Dimension::Scalable(_)));
     ensure!(global, !is_unsized, "needs a type with a fixed size, not '{ty}'");
@@ -77,11 +86,12 @@ fn global(global: Global<'_>) -> Verdict {
             !global.is_constant() && global.comdat().is_none() && global.initial_value().is_some_and(may_be_zero);
         ensure!(global, fits, "is `common`, so it must be a variable that starts as zero and is in no comdat");
     }
-    alignment(*global, global.alignment())
+    check_alignment(*global, global.alignment())
 }
 
-fn function(function: Func<'_>) -> Verdict {
-    let (signature, is_defined) = (function.signature(), !function.body().is_empty());
+fn check_function(function: Func<'_>) -> Verdict {
+    let signature = function.signature();
+    let is_defined = !function.body().is_empty();
     if function.sym_name().as_bytes().starts_with(b"llvm.") {
         ensure!(function, !is_defined, "is an intrinsic, so it cannot have a body");
     } else {
@@ -91,6 +101,6 @@ fn function(function: Func<'_>) -> Verdict {
     let has_personality = function.personality().is_some() || function.personality_value().is_some();
     ensure!(function, is_defined || !has_personality, "is a declaration, so it cannot have a personality");
     ensure!(function, function.linkage() != Linkage::Appending, "cannot have the linkage `appending`");
-    alignment(*function, function.alignment())?;
-    alignment(*function, function.preferred_alignment())
+    check_alignment(*function, function.alignment())?;
+    check_alignment(*function, function.preferred_alignment())
 }

@@ -1,13 +1,13 @@
-//! Attributes, flags and metadata.
+//! LLVM's attributes of functions, calls, arguments and results; calling conventions; and the flags of instructions.
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::signature::attributes_at;
 use isogloss_ir::{Attribute, Dictionary, Op};
+use rustc_hash::FxHashMap;
 
 use super::Writer;
-use crate::attributes::{ATTACHMENTS, CallingConvention, DEBUG_LOCATION, Field, Metadata, Node, QUOTED};
-use crate::spelling::{Flags, flags_of, is_attribute, is_attribute_argument, is_balanced, is_in_word};
-use crate::types::MetadataType;
+use crate::attributes::{AttributeGroup, CallingConvention, QUOTED};
+use crate::spelling::{FlagEncoding, flag_properties, is_attribute, is_attribute_argument, is_balanced};
 
 /// MLIR's properties of functions and calls that are attributes in LLVM IR.
 const FLAG_ATTRIBUTES: [(&str, &str); 7] = [
@@ -20,178 +20,157 @@ const FLAG_ATTRIBUTES: [(&str, &str); 7] = [
     ("optimize_none", " optnone"),
 ];
 
+/// The groups of attributes that are used. They are defined at the end of the module.
+#[derive(Default)]
+pub(super) struct Groups<'a> {
+    numbers: FxHashMap<&'a Attribute, usize>,
+    /// In the order of their numbers.
+    used: Vec<UsedGroup<'a>>,
+}
+
+struct UsedGroup<'a> {
+    entries: &'a Dictionary,
+    /// The op that an error in the group is reported against.
+    first_user: Op<'a>,
+}
+
 impl<'a> Writer<'a> {
     /// Writes the flags that follow the opcode of `op`.
     pub(super) fn flags(&mut self, op: Op<'_>) -> &mut Self {
-        for (slot, flags) in flags_of(op.name()) {
-            let Some(value) = op.property_at(slot) else { continue };
-            match flags {
-                Flags::One(keyword) => self.text(" ").text(keyword),
-                Flags::Set(keywords, _, bits) => self.flag_set(" ", keywords, bits(value).unwrap_or(0)),
+        for property in flag_properties(op.name()) {
+            let Some(value) = op.property_at(property.slot) else { continue };
+            match property.encoding {
+                FlagEncoding::Unit(keyword) => self.text(" ").text(keyword),
+                FlagEncoding::Bits { keywords, to_bits, .. } => {
+                    self.flag_set(" ", keywords, to_bits(value).unwrap_or(0))
+                }
             };
         }
         self
     }
 
-    pub(super) fn flag_set(&mut self, before: &str, keywords: &[(&str, u64)], mut left: u64) -> &mut Self {
+    /// Writes the keywords for the bits in `set`, each after `before`. A keyword for several bits must come before those
+    /// for each of them.
+    pub(super) fn flag_set(&mut self, before: &str, keywords: &[(&str, u64)], set: u64) -> &mut Self {
+        let mut unwritten = set;
         for &(keyword, bits) in keywords {
-            if left & bits == bits {
+            if unwritten & bits == bits {
                 self.text(before).text(keyword);
-                left &= !bits;
+                unwritten &= !bits;
             }
         }
         self
     }
 
+    /// Writes the calling convention of `op`, unless that is the default.
     pub(super) fn convention(&mut self, op: Op<'_>) -> &mut Self {
-        match op.attribute("CConv").and_then(Attribute::get::<CallingConvention>).filter(|given| given.number() != 0) {
-            Some(convention) => match convention.llvm_word() {
-                Some(keyword) => self.text(" ").text(keyword),
-                None => self.text(" cc ").number(convention.number()),
-            },
+        let Some(convention) = op.attribute("CConv").and_then(Attribute::get::<CallingConvention>) else { return self };
+        match convention.llvm_word() {
+            _ if *convention == CallingConvention::C => self,
+            Some(keyword) => self.text(" ").text(keyword),
+            None => self.text(" cc ").number(convention.number()),
+        }
+    }
+
+    /// Writes the attributes of the argument or result of `op` at `position`, which are in the property `side`.
+    pub(super) fn value_attributes(&mut self, op: Op<'_>, side: &str, position: usize) -> &mut Self {
+        match attributes_at(op, side, position) {
+            Some(entries) => self.attributes(entries, false),
             None => self,
         }
     }
 
-    /// Writes the attributes of the argument or result of `op` at `position`.
-    pub(super) fn value_attributes(&mut self, op: Op<'_>, side: &str, position: usize) -> &mut Self {
-        attributes_at(op, side, position).into_iter().fold(self, |w, entries| w.attributes(entries, false))
-    }
-
     /// Writes each entry after a space. Those of most other dialects mean nothing to LLVM.
-    pub(super) fn attributes(&mut self, entries: &Dictionary, is_group: bool) -> &mut Self {
+    fn attributes(&mut self, entries: &Dictionary, is_group: bool) -> &mut Self {
         for (key, value) in entries.iter() {
-            let Some(name) = key.as_str().strip_prefix("llvm.") else {
-                self.refuse_if_translated(key.as_str());
+            let key = key.as_str();
+            let Some(name) = key.strip_prefix("llvm.") else {
+                self.refuse_if_translated(key);
                 continue;
             };
-            if let Some(quoted) = value.get::<Array>().filter(|_| key.as_str() == QUOTED) {
-                quoted.iter().for_each(|entry| self.quoted_attribute(entry));
-                continue;
-            }
-            self.text(" ").text(name);
-            match (value.as_i64(), value.as_type(), value.as_text().and_then(|text| text.as_str())) {
-                _ if !is_attribute(name) => self.fail(format_args!("has the attribute `{key}`, which LLVM does not")),
-                _ if value.is_unit() => self,
-                (Some(bytes), ..) if is_group && matches!(name, "align" | "alignstack") => self.text("=").number(bytes),
-                (Some(bytes), ..) if name == "align" => self.text(" ").number(bytes),
-                (Some(number), ..) => self.text("(").number(number).text(")"),
-                (_, Some(ty), _) => self.text("(").ty(ty).text(")"),
-                (.., Some(text)) if is_attribute_argument(text.as_bytes()) && is_balanced(text) => {
-                    self.text("(").text(text).text(")")
+            if key == QUOTED
+                && let Some(quoted) = value.get::<Array>()
+            {
+                for entry in quoted.iter() {
+                    self.quoted_attribute(entry);
                 }
-                _ if name == "range" => self.constant_range(value),
-                _ => self.unwritable(key.as_str(), value),
-            };
+            } else if is_attribute(name) {
+                self.text(" ").text(name).attribute_argument(name, value, is_group);
+            } else {
+                self.fail(format_args!("has the attribute `{key}`, which LLVM does not"));
+            }
         }
         self
     }
 
-    fn quoted_attribute(&mut self, entry: &Attribute) {
-        let pair = entry.get::<Array>().and_then(|pair| Some((pair.get(0)?.as_text()?, pair.get(1)?.as_text()?)));
-        match (entry.as_text(), pair) {
-            (Some(key), _) => self.text(" ").string(key),
-            (_, Some((key, value))) => self.text(" ").string(key).text("=").string(value),
-            _ => self.fail(format_args!("has {entry} in `{QUOTED}`, which is neither a string nor a pair of them")),
-        };
+    /// Writes what follows the keyword `name` of an attribute.
+    fn attribute_argument(&mut self, name: &str, value: &Attribute, is_group: bool) -> &mut Self {
+        if value.is_unit() {
+            self
+        } else if let Some(number) = value.as_i64() {
+            match name {
+                "align" | "alignstack" if is_group => self.text("=").number(number),
+                "align" => self.text(" ").number(number),
+                _ => self.text("(").number(number).text(")"),
+            }
+        } else if let Some(ty) = value.as_type() {
+            self.text("(").ty(ty).text(")")
+        } else if let Some(text) = value.as_text().and_then(|text| text.as_str())
+            && is_attribute_argument(text.as_bytes())
+            && is_balanced(text)
+        {
+            self.text("(").text(text).text(")")
+        } else if name == "range" {
+            self.constant_range(value)
+        } else {
+            self.unwritable(&format!("llvm.{name}"), value)
+        }
     }
 
-    /// Writes the attributes of a function, call or global.
-    pub(super) fn group(&mut self, op: Op<'a>) -> &mut Self {
-        for (name, _) in op.explicit_properties().filter(|(_, value)| value.is_unit()) {
-            let keyword = FLAG_ATTRIBUTES.iter().find(|(property, _)| *property == name.as_str());
-            self.text(keyword.map_or("", |(_, keyword)| keyword));
+    /// Writes `"key"` or `"key"="value"`.
+    fn quoted_attribute(&mut self, entry: &Attribute) -> &mut Self {
+        if let Some(key) = entry.as_text() {
+            self.text(" ").string(key)
+        } else if let Some(pair) = entry.get::<Array>()
+            && let Some(key) = pair.get(0).and_then(Attribute::as_text)
+            && let Some(value) = pair.get(1).and_then(Attribute::as_text)
+        {
+            self.text(" ").string(key).text("=").string(value)
+        } else {
+            self.fail(format_args!("has {entry} in `{QUOTED}`, which is neither a string nor a pair of them"))
+        }
+    }
+
+    /// Writes the attributes of a function, call or global: those that are properties in place, and a use of its group.
+    pub(super) fn function_attributes(&mut self, op: Op<'a>) -> &mut Self {
+        for (name, value) in op.explicit_properties() {
+            if value.is_unit()
+                && let Some((_, keyword)) = FLAG_ATTRIBUTES.iter().find(|(property, _)| *property == name.as_str())
+            {
+                self.text(keyword);
+            }
         }
         if let Some(effects) = op.attribute("memory_effects") {
             self.memory_effects(effects);
         }
-        let has_entries = |group: &&Attribute| group_entries(group).is_some_and(|entries| !entries.is_empty());
-        let Some(group) = op.attribute("attrs").filter(has_entries) else { return self };
-        let next = self.groups.len();
-        let (number, _) = *self.groups.entry(group).or_insert((next, op));
+        let Some(group) = op.attribute("attrs") else { return self };
+        let Some(entries) = AttributeGroup::entries_of(group).filter(|entries| !entries.is_empty()) else {
+            return self;
+        };
+        let Groups { numbers, used } = &mut self.groups;
+        let number = *numbers.entry(group).or_insert_with(|| {
+            used.push(UsedGroup { entries, first_user: op });
+            used.len() - 1
+        });
         self.text(" #").number(number)
     }
 
-    /// Writes the name of an attachment or of named metadata.
-    pub(super) fn metadata_name(&mut self, name: &[u8]) -> &mut Self {
-        let Some((first, rest)) = name.split_first() else { return self.fail("has metadata with an empty name") };
-        self.text("!").escaped(&[*first], |byte| is_in_word(byte) && !byte.is_ascii_digit()).escaped(rest, is_in_word)
-    }
-
-    /// Writes the attachments of `op`, each after `before`.
-    pub(super) fn attachments(&mut self, op: Op<'a>, before: &str) -> &mut Self {
-        let attributes = op.discardable_attributes();
-        if let Some(id) = attributes.get(DEBUG_LOCATION) {
-            self.text(before).text("!dbg ").metadata_id(id.as_i64().unwrap_or(-1));
-        }
-        let Some(attached) = attributes.get(ATTACHMENTS) else { return self };
-        let Some(attached) = attached.get::<Node>() else {
-            return self.fail(format_args!("needs a node in `{ATTACHMENTS}`"));
-        };
-        for field in attached.fields() {
-            self.text(before).metadata_name(field.name().map_or("", |name| name.as_str()).as_bytes());
-            self.text(" ").metadata(field.value(), op);
-        }
-        self
-    }
-
-    fn metadata_id(&mut self, id: i64) -> &mut Self {
-        if !self.metadata.contains(&id) {
-            self.fail(format_args!("refers to the metadata !{id}, which the module does not define"));
-        }
-        self.text("!").number(id)
-    }
-
-    /// Writes metadata that `holder` has.
-    pub(super) fn metadata(&mut self, metadata: &Metadata, holder: Op<'a>) -> &mut Self {
-        match metadata {
-            &Metadata::Integer(number) => self.number(number),
-            &Metadata::Id(id) => self.metadata_id(id.into()),
-            Metadata::String(text) => self.text("!").string(text),
-            Metadata::Quoted(text) => self.string(text),
-            Metadata::Words(words) => self.text(words.as_str().unwrap_or_default()),
-            Metadata::Constant(constant) => self.typed_constant(constant),
-            Metadata::Node(node) => node.get().into_iter().fold(self, |w, node| w.node(node, holder)),
-            &Metadata::Tagged(tag) => match self.locals.tagged.get(&tag.into()) {
-                Some(value) if value.ty().is::<MetadataType>() => self.fail("has metadata that names metadata"),
-                Some(&value) => self.typed_value(value),
-                None => self.text("ptr poison"),
-            },
-            &Metadata::Operand(at) => {
-                match holder.operands().get(at as usize).filter(|value| !value.ty().is::<MetadataType>()) {
-                    Some(value) => self.typed_value(value),
-                    None => self.fail(format_args!("has no operand %{at} that metadata can name")),
-                }
-            }
+    /// Defines each group of attributes that was used.
+    pub(super) fn define_groups(&mut self) {
+        for (number, group) in std::mem::take(&mut self.groups.used).into_iter().enumerate() {
+            self.enter(group.first_user);
+            self.text_if(number == 0, "\n").text("attributes #").number(number).text(" = {");
+            self.attributes(group.entries, true).text(" }\n");
         }
     }
-
-    pub(super) fn node(&mut self, node: &Node, holder: Op<'a>) -> &mut Self {
-        self.text(if node.is_distinct() { "distinct !" } else { "!" }).nested(|w| w.node_body(node, holder))
-    }
-
-    /// Writes what follows the `!` of a node or the `#` of a record.
-    pub(super) fn node_body(&mut self, node: &Node, holder: Op<'a>) -> &mut Self {
-        match node.kind() {
-            Some(kind) => {
-                self.word(kind.as_str()).text("(").list(node.fields(), |w, field| w.field(field, holder)).text(")")
-            }
-            None => self.text("{").list(node.fields(), |w, field| w.field(field, holder)).text("}"),
-        }
-    }
-
-    fn field(&mut self, field: &Field, holder: Op<'a>) -> &mut Self {
-        let Some(name) = field.name() else { return self.metadata(field.value(), holder) };
-        self.word(name.as_str()).text(": ");
-        match field.value() {
-            Metadata::Node(list) if name.as_str() == "operands" => {
-                list.get().into_iter().fold(self, |w, list| w.nested(|w| w.node_body(list, holder)))
-            }
-            value => self.metadata(value, holder),
-        }
-    }
-}
-
-pub(super) fn group_entries(group: &Attribute) -> Option<&Dictionary> {
-    group.get::<crate::attributes::AttributeGroup>()?.entries().get()
 }

@@ -1,4 +1,5 @@
-//! Constants.
+//! Constants. Each is an attribute of one of the kinds that [`crate::attributes`] describes, and is written against the
+//! type that it must have.
 
 use isogloss_ir::attributes::{Array, DenseElements};
 use isogloss_ir::{Attribute, Float, FloatFormat, Op, SymbolRef, Type};
@@ -6,7 +7,7 @@ use isogloss_ir::{Attribute, Float, FloatFormat, Op, SymbolRef, Type};
 use super::Writer;
 use crate::attributes::{Expression, Poison, TypedValue, Undef, Zero};
 use crate::ops::{BlockTag, Func, integer_bits};
-use crate::spelling::{Form, plain_instruction};
+use crate::spelling::{Form, form_of};
 use crate::types::{
     ArrayType, PointerType, PpcFp128Type, StructType, TokenType, address_space, integer_or_byte_width, lanes,
     member_at, member_count, scalar,
@@ -15,15 +16,18 @@ use crate::types::{
 /// About how long an element of an array is, with its type.
 const ELEMENT_BYTES: u64 = 16;
 
+/// The text of `number` that every version of LLVM reads exactly, or `None` if LLVM does not have its format.
 fn float_literal(number: Float) -> Option<String> {
     let bits = number.bits();
+    // A `float` is spelled as the `double` with the same value.
     let wide = match number.format() {
         FloatFormat::F16 => return Some(format!("0xH{bits:04X}")),
         FloatFormat::BF16 => return Some(format!("0xR{bits:04X}")),
         FloatFormat::F80 => return Some(format!("0xK{bits:020X}")),
+        // The low half comes first.
         FloatFormat::F128 => return Some(format!("0xL{:032X}", bits.rotate_left(64))),
         FloatFormat::F64 => bits as u64,
-        // A conversion would make a signalling NaN quiet.
+        // A conversion would make a signalling NaN quiet, so the sign and the payload are moved by hand.
         FloatFormat::F32 if number.is_nan() => (bits >> 31 << 63 | 0x7FF << 52 | (bits & 0x7F_FFFF) << 29) as u64,
         FloatFormat::F32 => number.to_f64().to_bits(),
         _ => return None,
@@ -37,6 +41,7 @@ impl Writer<'_> {
         self.ty(typed.ty()).text(" ").constant(typed.ty(), typed.value())
     }
 
+    /// Writes `value` as a constant of the type `ty`, without that type.
     pub(super) fn constant(&mut self, ty: Type, value: &Attribute) -> &mut Self {
         if let Some(bits) = integer_or_byte_width(ty).and_then(|width| integer_bits(value, width)) {
             match bits.to_i64() {
@@ -44,26 +49,23 @@ impl Writer<'_> {
                 Some(small) => self.number(small),
                 None => self.text(&bits.to_string()),
             }
-        } else if let Some(symbol) =
-            value.get::<SymbolRef>().filter(|symbol| symbol.is_flat() && ty.is::<PointerType>())
+        } else if let Some(symbol) = value.get::<SymbolRef>()
+            && symbol.is_flat()
+            && ty.is::<PointerType>()
         {
-            let space = self.symbols.get(symbol.root()).and_then(|found| found.attribute("addr_space")?.as_i64());
-            match space.filter(|&space| address_space(ty).map(i64::from) != Some(space)) {
-                Some(space) => self.fail(format_args!("uses {symbol} as a '{ty}', but it is in address space {space}")),
-                None => self.symbol(symbol.root()),
-            }
+            self.address_of(symbol, ty)
         } else if value.is::<Zero>() {
-            self.text(match () {
-                () if ty.is::<PointerType>() => "null",
-                () if ty.is::<TokenType>() => "none",
-                () => "zeroinitializer",
-            })
-        } else if value.is::<Undef>() || value.is::<Poison>() {
-            self.text(if value.is::<Undef>() { "undef" } else { "poison" })
-        } else if let Some(literal) = value.as_float().filter(|_| value.ty() == Some(ty)).and_then(float_literal) {
+            self.text(zero_keyword(ty))
+        } else if value.is::<Undef>() {
+            self.text("undef")
+        } else if value.is::<Poison>() {
+            self.text("poison")
+        } else if value.ty() == Some(ty)
+            && let Some(literal) = value.as_float().and_then(float_literal)
+        {
             self.text(&literal)
-        } else if let Some(bits) =
-            value.as_integer().and_then(|bits| bits.to_u128()).filter(|_| ty.is::<PpcFp128Type>())
+        } else if ty.is::<PpcFp128Type>()
+            && let Some(bits) = value.as_integer().and_then(|bits| bits.to_u128())
         {
             self.text(&format!("0xM{:032X}", bits.rotate_left(64)))
         } else {
@@ -71,6 +73,17 @@ impl Writer<'_> {
         }
     }
 
+    fn address_of(&mut self, symbol: &SymbolRef, ty: Type) -> &mut Self {
+        if let Some(definition) = self.symbols.get(symbol.root())
+            && let Some(space) = definition.attribute("addr_space").and_then(Attribute::as_i64)
+            && address_space(ty).map(i64::from) != Some(space)
+        {
+            return self.fail(format_args!("uses {symbol} as a '{ty}', but it is in address space {space}"));
+        }
+        self.symbol(symbol.root())
+    }
+
+    /// Writes a constant that is made of others.
     fn compound(&mut self, ty: Type, value: &Attribute) -> &mut Self {
         let count = member_count(ty);
         if let Some(expression) = value.get() {
@@ -79,45 +92,48 @@ impl Writer<'_> {
             self.text("c").string(text)
         } else if let Some(members) = value.get::<Array>().filter(|members| count == Some(members.len() as u64)) {
             let mut members = members.iter();
-            self.aggregate(ty, |w, ty| members.next().into_iter().fold(w, |w, member| w.constant(ty, member)))
+            self.aggregate(ty, |w, ty| w.constant(ty, members.next().expect("the members were counted")))
         } else if let Some(dense) = value.get::<DenseElements>() {
-            let is_zero = |one: &Attribute| {
-                one.as_integer().is_some_and(|bits| bits.is_zero())
-                    || one.as_float().is_some_and(|number| number.bits() == 0)
-            };
-            match dense.splat_value() {
-                Some(one) if is_zero(&one) => self.text("zeroinitializer"),
-                Some(one) if lanes(ty).is_some() => {
-                    self.text("splat (").typed_constant(&TypedValue::new(scalar(ty), one)).text(")")
-                }
-                Some(_) if !self.may_repeat(dense.len().saturating_mul(ELEMENT_BYTES)) => self,
-                _ if scalar_count(ty) == Some(dense.len()) => self.dense(ty, &mut dense.scalars()),
-                _ => self.fail(format_args!("has elements that do not fill a '{ty}'")),
-            }
+            self.dense(ty, dense)
         } else {
             self.fail(format_args!("has the constant {value}, which LLVM IR cannot spell as a '{ty}'"))
         }
     }
 
-    /// Writes the brackets of an aggregate and the type of each member, and has `member` write its value.
-    fn aggregate(&mut self, ty: Type, mut member: impl FnMut(&mut Self, Type) -> &mut Self) -> &mut Self {
+    /// Writes the brackets of an aggregate and the type of each member, and has `write_member` write its value.
+    fn aggregate(&mut self, ty: Type, mut write_member: impl FnMut(&mut Self, Type) -> &mut Self) -> &mut Self {
         let types = (0..).map_while(|index| member_at(ty, index));
-        let mut typed = |w: &mut Self| _ = w.list(types.clone(), |w, ty| member(w.ty(ty).text(" "), ty));
         if let Some(structure) = ty.get::<StructType>() {
-            return self.braced(structure, |w| {
-                typed(w);
-                w
-            });
+            return self.braced(structure, |w| w.list(types, |w, ty| write_member(w.ty(ty).text(" "), ty)));
         }
         let (open, close) = if ty.is::<ArrayType>() { ("[", "]") } else { ("<", ">") };
-        typed(self.text(open));
-        self.text(close)
+        self.text(open).list(types, |w, ty| write_member(w.ty(ty).text(" "), ty)).text(close)
     }
 
-    fn dense(&mut self, ty: Type, scalars: &mut (impl Iterator<Item = Attribute> + Send)) -> &mut Self {
+    fn dense(&mut self, ty: Type, dense: &DenseElements) -> &mut Self {
+        if let Some(each) = dense.splat_value() {
+            if is_zero(&each) {
+                return self.text("zeroinitializer");
+            }
+            if lanes(ty).is_some() {
+                return self.text("splat (").typed_constant(&TypedValue::new(scalar(ty), each)).text(")");
+            }
+            // LLVM IR has no splat of an array, so it is spelled out.
+            if !self.may_repeat(dense.len().saturating_mul(ELEMENT_BYTES)) {
+                return self;
+            }
+        }
+        if scalar_count(ty) != Some(dense.len()) {
+            return self.fail(format_args!("has elements that do not fill a '{ty}'"));
+        }
+        self.scalars(ty, &mut dense.scalars())
+    }
+
+    /// Writes a constant of the type `ty` from as many of `scalars` as it holds.
+    fn scalars(&mut self, ty: Type, scalars: &mut (impl Iterator<Item = Attribute> + Send)) -> &mut Self {
         match member_count(ty) {
-            Some(_) => self.nested(|w| w.aggregate(ty, |w, member| w.dense(member, scalars))),
-            None => scalars.next().into_iter().fold(self, |w, scalar| w.constant(ty, &scalar)),
+            Some(_) => self.nested(|w| w.aggregate(ty, |w, member| w.scalars(member, scalars))),
+            None => self.constant(ty, &scalars.next().expect("the scalars were counted")),
         }
     }
 
@@ -133,8 +149,13 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes the opcode of `expression` and its flags.
     fn opcode(&mut self, expression: &Expression) -> &mut Self {
-        expression.flags().fold(self.word(expression.opcode().as_str()), |w, flag| w.text(" ").word(flag.as_str()))
+        self.word(expression.opcode().as_str());
+        for flag in expression.flags() {
+            self.text(" ").word(flag.as_str());
+        }
+        self
     }
 
     pub(super) fn assembly(&mut self, expression: &Expression) -> &mut Self {
@@ -160,7 +181,9 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes what follows the opcode and the flags of an expression that has its operands in parentheses.
     fn operation(&mut self, ty: Type, expression: &Expression) -> &mut Self {
+        // Up to LLVM 18, `inrange` marks one operand. Since then it has two bounds.
         let marked = expression.range().next().filter(|_| expression.range().len() == 1);
         if expression.range().len() > 1 {
             self.text(" inrange(").list(expression.range(), |w, &bound| w.number(bound)).text(")");
@@ -172,16 +195,37 @@ impl Writer<'_> {
         self.list((0..).zip(expression.operands()), |w, (at, operand)| {
             w.text_if(marked == Some(&at), "inrange ").typed_constant(operand)
         });
-        if matches!(plain_instruction(expression.opcode().as_str()), Some((_, Form::Cast))) {
+        if form_of(expression.opcode().as_str()) == Some(Form::Cast) {
             self.text(" to ").ty(ty);
         }
         self.text(")")
     }
 }
 
-/// How many numbers arrays and vectors of this type hold.
-fn scalar_count(ty: Type) -> Option<u64> {
-    let levels = std::iter::successors(Some(ty), |&ty| member_at(ty, 0));
-    let mut counts = levels.map_while(|ty| Some(member_count(ty)?).map(|count| (count, ty.is::<StructType>())));
-    counts.try_fold(1u64, |all, (count, is_struct)| all.checked_mul(count).filter(|&all| !is_struct && all > 0))
+fn zero_keyword(ty: Type) -> &'static str {
+    if ty.is::<PointerType>() {
+        "null"
+    } else if ty.is::<TokenType>() {
+        "none"
+    } else {
+        "zeroinitializer"
+    }
+}
+
+/// Whether all bits of `number` are zero.
+fn is_zero(number: &Attribute) -> bool {
+    number.as_integer().is_some_and(|bits| bits.is_zero()) || number.as_float().is_some_and(|float| float.bits() == 0)
+}
+
+/// How many numbers the nested arrays and vectors of `ty` hold. It is `None` if there are none, or if one is in a struct.
+fn scalar_count(mut ty: Type) -> Option<u64> {
+    let mut total = 1u64;
+    while let Some(count) = member_count(ty) {
+        if ty.is::<StructType>() {
+            return None;
+        }
+        total = total.checked_mul(count)?;
+        ty = member_at(ty, 0)?;
+    }
+    Some(total)
 }

@@ -1,42 +1,33 @@
-//! Instructions.
+//! Instructions, apart from [phis](super::body) and [calls](super::call).
 
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use isogloss_ir::attributes::DenseArray;
-use isogloss_ir::define::Enumeration;
-use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
-use isogloss_ir::{Attribute, Op, Text, Type, Values};
+use isogloss_ir::{Attribute, Op, OpView, Text, Type};
 
 use super::Writer;
-use crate::attributes::{Ordering, TailCall};
-use crate::ops::{self, CallSiteOp, Index, constant_of};
-use crate::spelling::{Form, plain_instruction};
-use crate::types::{ArrayType, address_space, shaped_like, void};
+use crate::attributes::Ordering;
+use crate::ops::{self, Index, constant_of};
+use crate::spelling::{Form, form_of};
+use crate::types::{ArrayType, address_space, shaped_like};
+
+/// The view of `op`, whose name the caller has matched.
+fn view<'a, V: OpView<'a>>(op: Op<'a>) -> V {
+    op.cast().expect("the op has the name of the view")
+}
 
 impl<'a> Writer<'a> {
-    /// Writes what follows the name of the result.
+    /// Writes an instruction from its opcode to its attachments.
     pub(super) fn instruction(&mut self, op: Op<'a>) -> &mut Self {
         let Some(opcode) = op.name().as_str().strip_prefix("llvm.").filter(|_| op.name().is_registered()) else {
             return self.foreign();
         };
-        match plain_instruction(opcode).map(|(_, form)| form) {
-            Some(Form::Binary) => self.text(opcode).flags(op).pair(op),
-            // MLIR allows a cast to the same address space, and LLVM has another name for that.
-            Some(Form::Cast) if opcode == "addrspacecast" && op.operand(0).ty() == op.result(0).ty() => {
-                self.text("bitcast").operands(op).text(" to ").ty(op.result(0).ty())
-            }
-            Some(Form::Cast) => self.text(opcode).flags(op).operands(op).text(" to ").ty(op.result(0).ty()),
-            Some(Form::Typed(..)) => self.text(opcode).flags(op).operands(op),
-            None if op.successors().len() > 0 || op.next().is_none() => self.terminator(op, opcode),
-            None => self.special(op, opcode),
+        match form_of(opcode) {
+            Some(form) => self.regular(op, opcode, form),
+            None => self.irregular(op, opcode),
         };
-        let weights = op.successors().next().and_then(|_| op.attribute("branch_weights")?.get::<DenseArray>());
-        if let Some(weights) = weights.filter(|weights| !weights.is_empty()) {
-            weights
-                .integers()
-                .fold(self.text(", !prof !{!\"branch_weights\""), |w, weight| w.text(", i32 ").number(weight))
-                .text("}");
+        if op.successors().len() > 0 {
+            self.branch_weights(op);
         }
         if op.is::<ops::Br>() || op.is::<ops::CondBr>() {
             self.loop_attachment(op);
@@ -44,19 +35,95 @@ impl<'a> Writer<'a> {
         self.attachments(op, ", ")
     }
 
+    fn regular(&mut self, op: Op<'a>, opcode: &str, form: Form) -> &mut Self {
+        // MLIR allows a cast to the same address space, and LLVM has another name for that.
+        let is_identity = opcode == "addrspacecast" && op.operand(0).ty() == op.result(0).ty();
+        self.text(if is_identity { "bitcast" } else { opcode }).flags(op);
+        match form {
+            Form::Binary => self.operand_pair(op),
+            Form::Cast => self.operands(op).text(" to ").ty(op.result(0).ty()),
+            Form::TypedOperands { .. } => self.operands(op),
+        }
+    }
+
+    /// Writes an instruction that has a syntax of its own. `name` is that of its op, without `llvm.`.
+    fn irregular(&mut self, op: Op<'a>, name: &str) -> &mut Self {
+        let successors = op.successors().len();
+        match name {
+            "call" => self.call(op, name),
+            "call_intrinsic" => self.call_intrinsic(view(op)),
+            "invoke" => self.call(op, name).text("\n          to ").target(op, 0).unwind(op, 1),
+            "callbr" => {
+                self.call(op, name).text("\n          to ").target(op, 0);
+                self.text(" [").targets(op, 1..successors).text("]")
+            }
+            "br" => self.text("br ").target(op, 0),
+            "cond_br" => self.text("br ").typed_value(op.operand(0)).text(", ").targets(op, 0..2),
+            "switch" => self.switch(view(op)),
+            "indirectbr" => {
+                self.text("indirectbr ").typed_value(op.operand(0)).text(", [").targets(op, 0..successors).text("]")
+            }
+            "return" if op.operands().is_empty() => self.text("ret void"),
+            "return" => self.text("ret").operands(op),
+            "unreachable" => self.text(name),
+            "resume" | "extractelement" => self.text(name).operands(op),
+            "icmp" => {
+                let predicate = view::<ops::ICmp>(op).predicate();
+                self.text(name).flags(op).text(" ").text(predicate.keyword()).operand_pair(op)
+            }
+            "fcmp" => {
+                let predicate = view::<ops::FCmp>(op).predicate();
+                self.text(name).flags(op).text(" ").text(predicate.llvm_word()).operand_pair(op)
+            }
+            "alloca" => self.alloca(view(op)),
+            "load" => self.load(view(op)),
+            "store" => self.store(view(op)),
+            "cmpxchg" => self.cmpxchg(view(op)),
+            "atomicrmw" => self.atomicrmw(view(op)),
+            "fence" => {
+                let fence: ops::Fence<'a> = view(op);
+                self.text(name).sync_scope(fence.syncscope()).ordering(fence.ordering())
+            }
+            "getelementptr" => self.getelementptr(view(op)),
+            "va_arg" => self.text(name).operands(op).text(", ").ty(op.result(0).ty()),
+            "shufflevector" => self.shufflevector(view(op)),
+            "extractvalue" => self.text(name).operands(op).member_position(view::<ops::ExtractValue>(op).position()),
+            "insertvalue" => self.text(name).operands(op).member_position(view::<ops::InsertValue>(op).position()),
+            "landingpad" => self.landingpad(view(op)),
+            "catchswitch" => {
+                let handlers = successors - usize::from(view::<ops::CatchSwitch>(op).has_unwind());
+                self.text("catchswitch within ").value(op.operand(0));
+                self.text(" [").targets(op, 0..handlers).text("]").unwind(op, handlers)
+            }
+            "catchpad" | "cleanuppad" => {
+                self.text(name).text(" within ").value(op.operand(0));
+                self.text(" [").list(op.operands().skip(1), Self::typed_value).text("]")
+            }
+            "catchret" => self.text("catchret from ").value(op.operand(0)).text(" to ").target(op, 0),
+            "cleanupret" => self.text("cleanupret from ").value(op.operand(0)).unwind(op, 0),
+            "dbg_record" => self.text("  #").node_body(view::<ops::DebugRecord>(op).record(), op),
+            _ => self.foreign(),
+        }
+    }
+
+    /// Writes all operands with their types: ` i8 %0, ptr %1`.
     fn operands(&mut self, op: Op<'a>) -> &mut Self {
         self.text(" ").list(op.operands(), Self::typed_value)
     }
 
-    /// Writes ` i8 %a, %b`.
-    fn pair(&mut self, op: Op<'a>) -> &mut Self {
+    /// Writes two operands of one type: ` i8 %0, %1`.
+    fn operand_pair(&mut self, op: Op<'a>) -> &mut Self {
         self.text(" ").typed_value(op.operand(0)).text(", ").value(op.operand(1))
     }
+}
 
+// Branches and exceptions.
+impl<'a> Writer<'a> {
     fn targets(&mut self, op: Op<'a>, positions: Range<usize>) -> &mut Self {
         self.list(positions, |w, position| w.target(op, position))
     }
 
+    /// Writes where `op` unwinds to: its successor at `position`, or the caller if it has none there.
     fn unwind(&mut self, op: Op<'a>, position: usize) -> &mut Self {
         if position < op.successors().len() {
             self.text(" unwind ").target(op, position)
@@ -65,202 +132,122 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn terminator(&mut self, op: Op<'a>, opcode: &str) -> &mut Self {
-        let count = op.successors().len();
-        match opcode {
-            "br" => self.text("br ").target(op, 0),
-            "cond_br" => self.text("br ").typed_value(op.operand(0)).text(", ").targets(op, 0..2),
-            "return" if op.operands().is_empty() => self.text("ret void"),
-            "return" => self.text("ret").operands(op),
-            "resume" => self.text("resume").operands(op),
-            "unreachable" => self.text("unreachable"),
-            "indirectbr" => {
-                self.text("indirectbr ").typed_value(op.operand(0)).text(", [").targets(op, 0..count).text("]")
-            }
-            "invoke" => self.call(op, opcode).text("\n          to ").target(op, 0).unwind(op, 1),
-            "callbr" => {
-                self.call(op, opcode).text("\n          to ").target(op, 0).text(" [").targets(op, 1..count).text("]")
-            }
-            "catchret" => self.text("catchret from ").value(op.operand(0)).text(" to ").target(op, 0),
-            "cleanupret" => self.text("cleanupret from ").value(op.operand(0)).unwind(op, 0),
-            "catchswitch" => {
-                let handlers = count - usize::from(op.attribute("has_unwind").is_some());
-                self.text("catchswitch within ").value(op.operand(0));
-                self.text(" [").targets(op, 0..handlers).text("]").unwind(op, handlers)
-            }
-            _ => {
-                let Some(switch) = op.cast::<ops::Switch>() else { return self.foreign() };
-                let ty = switch.value().ty();
-                self.text("switch ").typed_value(switch.value()).text(", ").target(op, 0).text(" [");
-                for (position, value) in (1..).zip(switch.case_values().into_iter().flat_map(|values| values.scalars()))
-                {
-                    self.text("\n    ").ty(ty).text(" ").constant(ty, &value).text(", ").target(op, position);
-                }
-                self.text("\n  ]")
-            }
+    fn switch(&mut self, switch: ops::Switch<'a>) -> &mut Self {
+        let ty = switch.value().ty();
+        self.text("switch ").typed_value(switch.value()).text(", ").target(*switch, 0).text(" [");
+        for (case, value) in switch.cases().enumerate() {
+            self.text("\n    ").ty(ty).text(" ").constant(ty, &value).text(", ").target(*switch, case + 1);
         }
+        self.text("\n  ]")
     }
 
-    fn special(&mut self, op: Op<'a>, opcode: &str) -> &mut Self {
-        let has = |flag| op.attribute(flag).is_some();
-        match opcode {
-            "call" => self.call(op, opcode),
-            "load" | "store" => {
-                let is_atomic =
-                    op.attribute("ordering").and_then(Ordering::from_attribute) != Some(Ordering::NotAtomic);
-                self.text(opcode).text_if(is_atomic, " atomic").text_if(has("volatile_"), " volatile");
-                self.text_if(op.cast().is_some_and(ops::Load::elementwise), " elementwise");
-                op.results().types().fold(&mut *self, |w, ty| w.text(" ").ty(ty).text(",")).operands(op);
-                if is_atomic { self.orderings(op, &["ordering"]) } else { self }.alignment(op, ", ")
-            }
-            "cmpxchg" => {
-                self.text(opcode).text_if(has("weak"), " weak").text_if(has("volatile_"), " volatile").operands(op);
-                self.orderings(op, &["success_ordering", "failure_ordering"]).alignment(op, ", ")
-            }
-            "fence" => self.text(opcode).orderings(op, &["ordering"]),
-            "va_arg" => self.text(opcode).operands(op).text(", ").ty(op.result(0).ty()),
-            "extractelement" => self.text(opcode).operands(op),
-            "extractvalue" | "insertvalue" => {
-                let position =
-                    op.attribute("position").and_then(Attribute::get).into_iter().flat_map(DenseArray::integers);
-                position.fold(self.text(opcode).operands(op), |w, index| w.text(", ").number(index))
-            }
-            "catchpad" | "cleanuppad" => {
-                self.text(opcode).text(" within ").value(op.operand(0));
-                self.text(" [").list(op.operands().skip(1), Self::typed_value).text("]")
-            }
-            _ => self.by_view(op),
+    /// Writes the `!prof` attachment for the weights of `branch`, if it has any.
+    fn branch_weights(&mut self, branch: Op<'a>) {
+        let weights = branch.attribute("branch_weights").and_then(Attribute::get::<DenseArray>);
+        let Some(weights) = weights.filter(|weights| !weights.is_empty()) else { return };
+        self.text(", !prof !{!\"branch_weights\"");
+        for weight in weights.integers() {
+            self.text(", i32 ").number(weight);
         }
+        self.text("}");
     }
 
-    fn by_view(&mut self, op: Op<'a>) -> &mut Self {
-        if let Some(address) = op.cast::<ops::GetElementPtr>() {
-            self.text("getelementptr")
-                .flags(op)
-                .text(" ")
-                .ty(address.elem_type())
-                .text(", ")
-                .typed_value(address.base());
-            address.indices().fold(self, |w, index| match index {
-                Index::Constant(index) => w.text(", i32 ").number(index),
-                Index::Dynamic(index) => w.text(", ").typed_value(index),
-            })
-        } else if let Some(compare) = op.cast::<ops::ICmp>() {
-            self.text("icmp").flags(op).text(" ").text(compare.predicate().keyword()).pair(op)
-        } else if let Some(compare) = op.cast::<ops::FCmp>() {
-            self.text("fcmp").flags(op).text(" ").text(compare.predicate().llvm_word()).pair(op)
-        } else if let Some(record) = op.cast::<ops::DebugRecord>() {
-            self.text("  #").node_body(record.record(), op)
-        } else if let Some(alloca) = op.cast() {
-            self.alloca(alloca)
-        } else if let Some(update) = op.cast::<ops::AtomicRmw>() {
-            self.text("atomicrmw ").text_if(update.is_volatile(), "volatile ");
-            self.text_if(update.elementwise(), "elementwise ").text(update.operation().llvm_word());
-            self.operands(op).orderings(op, &["ordering"]).alignment(op, ", ")
-        } else if let Some(shuffle) = op.cast() {
-            self.shuffle(shuffle)
-        } else if let Some(pad) = op.cast::<ops::LandingPad>() {
-            self.text("landingpad ").ty(pad.result().ty()).text_if(pad.cleanup(), " cleanup");
-            let keyword = |ty: Type| if ty.is::<ArrayType>() { " filter " } else { " catch " };
-            pad.clauses().fold(self, |w, clause| w.text(keyword(clause.ty())).typed_value(clause))
-        } else if let Some(call) = op.cast::<ops::CallIntrinsic>() {
-            match self.symbols.entry(call.intrinsic()) {
-                Entry::Vacant(free) => {
-                    free.insert(op);
-                    self.intrinsics.push(call);
-                }
-                Entry::Occupied(known) if known.get().is::<ops::Func>() || known.get().name() == op.name() => {}
-                Entry::Occupied(_) => _ = self.fail("calls an intrinsic whose name another symbol of the module has"),
-            }
-            self.text("call").flags(op).result_of(op, None).name("@", call.intrinsic()).arguments(op, call.arguments());
-            self.text(")").bundles(ops::bundles(op, 1))
-        } else {
-            self.foreign()
+    fn landingpad(&mut self, pad: ops::LandingPad<'a>) -> &mut Self {
+        self.text("landingpad ").ty(pad.result().ty()).text_if(pad.cleanup(), " cleanup");
+        for clause in pad.clauses() {
+            self.text(if clause.ty().is::<ArrayType>() { " filter " } else { " catch " }).typed_value(clause);
         }
+        self
     }
+}
 
-    fn orderings(&mut self, op: Op<'a>, properties: &[&str]) -> &mut Self {
-        if let Some(scope) = op.attribute("syncscope").and_then(Attribute::as_text) {
-            self.text(" syncscope(").string(scope).text(")");
-        }
-        let orderings = properties.iter().filter_map(|name| Ordering::from_attribute(op.attribute(name)?));
-        orderings.fold(self, |w, ordering| w.text(" ").text(ordering.keyword()))
-    }
-
+// Memory.
+impl<'a> Writer<'a> {
     fn alloca(&mut self, alloca: ops::Alloca<'a>) -> &mut Self {
         self.text("alloca ").text_if(alloca.inalloca(), "inalloca ").text_if(alloca.swifterror(), "swifterror ");
         self.ty(alloca.elem_type());
-        if alloca.count().ty() != Type::i32() || constant_of(alloca.count()) != Some(1.into()) {
+        let has_default_count = alloca.count().ty() == Type::i32() && constant_of(alloca.count()) == Some(1.into());
+        if !has_default_count {
             self.text(", ").typed_value(alloca.count());
         }
         let space = address_space(alloca.result().ty()).filter(|&space| space != 0);
         self.alignment(*alloca, ", ").text_if(space.is_some(), ",").address_space(space)
     }
 
-    fn shuffle(&mut self, shuffle: ops::ShuffleVector<'a>) -> &mut Self {
-        let mask = shuffle.mask().integers();
+    fn sync_scope(&mut self, scope: Option<&Text>) -> &mut Self {
+        match scope {
+            Some(scope) => self.text(" syncscope(").string(scope).text(")"),
+            None => self,
+        }
+    }
+
+    /// Writes the ordering of an access, if that is atomic.
+    fn ordering(&mut self, ordering: Ordering) -> &mut Self {
+        if ordering == Ordering::NotAtomic { self } else { self.text(" ").text(ordering.keyword()) }
+    }
+
+    fn load(&mut self, load: ops::Load<'a>) -> &mut Self {
+        self.text("load").text_if(load.ordering() != Ordering::NotAtomic, " atomic");
+        self.text_if(load.is_volatile(), " volatile").text_if(load.elementwise(), " elementwise");
+        self.text(" ").ty(load.result().ty()).text(",").operands(*load);
+        self.sync_scope(load.syncscope()).ordering(load.ordering()).alignment(*load, ", ")
+    }
+
+    fn store(&mut self, store: ops::Store<'a>) -> &mut Self {
+        self.text("store").text_if(store.ordering() != Ordering::NotAtomic, " atomic");
+        self.text_if(store.is_volatile(), " volatile").operands(*store);
+        self.sync_scope(store.syncscope()).ordering(store.ordering()).alignment(*store, ", ")
+    }
+
+    fn cmpxchg(&mut self, exchange: ops::CmpXchg<'a>) -> &mut Self {
+        self.text("cmpxchg").text_if(exchange.is_weak(), " weak").text_if(exchange.is_volatile(), " volatile");
+        self.operands(*exchange).sync_scope(exchange.syncscope());
+        self.ordering(exchange.success_ordering()).ordering(exchange.failure_ordering()).alignment(*exchange, ", ")
+    }
+
+    fn atomicrmw(&mut self, update: ops::AtomicRmw<'a>) -> &mut Self {
+        self.text("atomicrmw ").text_if(update.is_volatile(), "volatile ");
+        self.text_if(update.elementwise(), "elementwise ").text(update.operation().llvm_word()).operands(*update);
+        self.sync_scope(update.syncscope()).ordering(update.ordering()).alignment(*update, ", ")
+    }
+
+    fn getelementptr(&mut self, address: ops::GetElementPtr<'a>) -> &mut Self {
+        self.text("getelementptr").flags(*address).text(" ").ty(address.elem_type());
+        self.text(", ").typed_value(address.base());
+        for index in address.indices() {
+            match index {
+                Index::Constant(index) => self.text(", i32 ").number(index),
+                Index::Dynamic(index) => self.text(", ").typed_value(index),
+            };
+        }
+        self
+    }
+}
+
+// Vectors and aggregates.
+impl<'a> Writer<'a> {
+    fn shufflevector(&mut self, shuffle: ops::ShuffleVector<'a>) -> &mut Self {
         self.text("shufflevector").operands(*shuffle).text(", ");
-        shaped_like(shuffle.result().ty(), Type::i32()).into_iter().fold(&mut *self, Self::ty);
-        match [(0, " zeroinitializer"), (-1, " poison")].iter().find(|(each, _)| mask.clone().all(|lane| lane == *each))
-        {
-            Some((_, whole)) => self.text(whole),
-            None => self
-                .text(" <")
-                .list(mask, |w, lane| if lane < 0 { w.text("i32 poison") } else { w.text("i32 ").number(lane) })
-                .text(">"),
+        if let Some(mask_type) = shaped_like(shuffle.result().ty(), Type::i32()) {
+            self.ty(mask_type);
         }
-    }
-
-    fn call(&mut self, op: Op<'a>, opcode: &str) -> &mut Self {
-        let Some(call) = op.cast::<CallSiteOp>() else { return self.foreign() };
-        let tail = op.cast::<ops::Call>().map_or(TailCall::None, ops::Call::tail);
-        if tail != TailCall::None {
-            self.text(tail.keyword()).text(" ");
+        // The mask of a scalable vector can only be one of these two words.
+        let mask = shuffle.mask().integers();
+        if mask.clone().all(|lane| lane == 0) {
+            return self.text(" zeroinitializer");
         }
-        let space = match call.direct_callee() {
-            Some(callee) => self
-                .symbols
-                .get(callee.root())
-                .and_then(|callee| callee.cast::<ops::Func>()?.addr_space())
-                .map(|space| space as u32),
-            None => address_space(op.operand(0).ty()),
-        };
-        let space = space.filter(|&space| space != 0 || self.states_code_spaces);
-        self.text(opcode).flags(op).convention(op).result_of(op, space);
-        match call.direct_callee() {
-            Some(callee) => self.symbol(callee.root()),
-            None => match ops::assembly(op.operand(0)) {
-                Some(assembly) => self.assembly(assembly),
-                None => self.value(op.operand(0)),
-            },
-        };
-        let caller = op.parent().and_then(Op::cast::<ops::Func>);
-        let forwards = tail == TailCall::MustTail && caller.is_some_and(|caller| caller.signature().is_variadic());
-        self.arguments(op, call.passed()).text_if(forwards && !call.passed().is_empty(), ", ").text_if(forwards, "...");
-        self.text(")").group(op).bundles(call.bundles())
-    }
-
-    /// Writes what stands between the convention of a call and its callee.
-    fn result_of(&mut self, call: Op<'a>, space: Option<u32>) -> &mut Self {
-        let stated = call.attribute("var_callee_type").and_then(Attribute::as_type);
-        self.value_attributes(call, RESULT_ATTRIBUTES, 0).address_space(space);
-        self.text(" ").ty(stated.or(call.results().types().next()).unwrap_or(void())).text(" ")
-    }
-
-    /// Writes the arguments after an opening parenthesis.
-    fn arguments(&mut self, call: Op<'a>, arguments: Values<'a>) -> &mut Self {
-        self.text("(").list(arguments.enumerate(), |w, (position, argument)| {
-            w.ty(argument.ty()).value_attributes(call, ARGUMENT_ATTRIBUTES, position).text(" ").value(argument)
-        })
-    }
-
-    fn bundles(&mut self, bundles: impl Iterator<Item = (&'a Text, Values<'a>)>) -> &mut Self {
-        let mut bundles = bundles.peekable();
-        if bundles.peek().is_none() {
-            return self;
+        if mask.clone().all(|lane| lane == -1) {
+            return self.text(" poison");
         }
-        self.text(" [ ")
-            .list(bundles, |w, (tag, values)| w.string(tag).text("(").list(values, Self::typed_value).text(")"))
-            .text(" ]")
+        self.text(" <");
+        self.list(mask, |w, lane| if lane < 0 { w.text("i32 poison") } else { w.text("i32 ").number(lane) });
+        self.text(">")
+    }
+
+    fn member_position(&mut self, position: &DenseArray) -> &mut Self {
+        for index in position.integers() {
+            self.text(", ").number(index);
+        }
+        self
     }
 }

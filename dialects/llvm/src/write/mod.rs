@@ -1,24 +1,42 @@
 //! The writer of LLVM IR text.
+//!
+//! It goes through the ops of a module once, in order, and appends their text to a buffer that is [flushed](output)
+//! between definitions. What LLVM IR defines apart from its uses, such as named structs and groups of attributes, is
+//! collected on the way, and defined as soon as it must be or at the end.
+//!
+//! The dialect allows more than LLVM does, so the writer also checks [LLVM's rules](rules). An error does not stop it: it
+//! is recorded against the op that is being written, and the writer goes on to find the errors of other ops. Its methods
+//! therefore return the writer and no `Result`, and the pieces of one line are written by a chain of calls.
 
 mod attributes;
 mod body;
+mod call;
 mod carried;
 mod constant;
+mod function;
+mod global;
 mod instruction;
+mod locals;
 mod loops;
+mod metadata;
 mod module;
+mod output;
 mod rules;
 mod summary;
+mod text;
 mod types;
 
 use std::fmt::Display;
+use std::io;
 
-use body::Locals;
-use isogloss_ir::{Attribute, Diagnostics, Op, OpId, Text, Type, with_stack};
+use isogloss_ir::{Attribute, Diagnostics, Op, OpId, Text, WriteError, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use summary::fingerprint_of;
 
-use crate::spelling::{NAMELESS, is_in_word, is_plain_in_string, is_word};
+use self::attributes::Groups;
+use self::locals::Locals;
+use self::output::Output;
+use self::types::TypeTables;
 
 /// The most bytes of splats and long types in a module. The IR holds those once, but the text repeats them.
 const REPETITION_LIMIT: u64 = 256 << 20;
@@ -35,56 +53,45 @@ const REPETITION_LIMIT: u64 = 256 << 20;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(module: Op<'_>) -> Result<String, Diagnostics> {
-    // Counted first, so that the table is not hashed again as it grows.
-    let symbols: Vec<_> = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
-    let mut writer = Writer {
-        out: String::new(),
-        op: module,
-        errors: Diagnostics::new(),
-        has_failed: false,
-        depth: 0,
-        repeated: 0,
-        symbols: FxHashMap::from_iter(symbols),
-        metadata: FxHashSet::default(),
-        next_metadata_id: 0,
-        states_code_spaces: false,
-        spellings: FxHashMap::default(),
-        structs: Vec::new(),
-        struct_names: FxHashMap::default(),
-        groups: FxHashMap::default(),
-        intrinsics: Vec::new(),
-        block_tags: FxHashMap::default(),
-        followed_aliases: FxHashMap::default(),
-        locals: Locals::default(),
-        loops: loops::Loops::default(),
-    };
-    writer.module(module);
-    writer.errors.into_verdict().map(|()| writer.out)
+    let mut bytes = Vec::new();
+    match write_to(module, &mut bytes) {
+        Ok(()) => Ok(String::from_utf8(bytes).expect("the writer escapes all that is not ASCII")),
+        Err(WriteError::Refused(errors)) => Err(errors),
+        Err(WriteError::Io(error)) => unreachable!("a vector takes any bytes, but: {error}"),
+    }
+}
+
+/// Does what [`write()`] does, but hands the text to `sink` as it goes, about a megabyte or one function at a time.
+///
+/// Nothing more is handed over once an error has been found, but `sink` may already have the start of a large module.
+pub fn write_to(module: Op<'_>, sink: &mut (dyn io::Write + Send)) -> Result<(), WriteError> {
+    let mut writer = Writer::new(module);
+    writer.module(module, &mut Output::new(sink))?;
+    Ok(writer.errors.into_verdict()?)
 }
 
 struct Writer<'a> {
+    /// The text that is not yet flushed.
     out: String,
     /// The op that is being written.
     op: Op<'a>,
     errors: Diagnostics,
     /// Whether that op has an error already.
     has_failed: bool,
+    /// How many types, constants and metadata nodes enclose what is being written.
     depth: usize,
-    /// How many bytes of splats and long types it has written.
+    /// How many bytes of splats and long types have been written.
     repeated: u64,
+    /// The ops of the module that define a symbol, and the first call of each intrinsic that it does not declare.
     symbols: FxHashMap<&'a Text, Op<'a>>,
     /// The ids in the table of metadata.
     metadata: FxHashSet<i64>,
     /// The id for the next node that the writer adds to that table.
     next_metadata_id: i64,
-    /// Whether the data layout puts code into an address space, so that 0 must be said too.
+    /// Whether the data layout puts code into an address space, so that a call into space 0 must say so.
     states_code_spaces: bool,
-    spellings: FxHashMap<Type, Box<str>>,
-    /// The named structs in the order of their first use, each with the op that uses it.
-    structs: Vec<(Type, Op<'a>)>,
-    struct_names: FxHashMap<&'static Text, Type>,
-    /// The number of each group of attributes, and the op that first uses it.
-    groups: FxHashMap<&'a Attribute, (usize, Op<'a>)>,
+    types: TypeTables<'a>,
+    groups: Groups<'a>,
     /// The first call of each intrinsic that the module does not declare.
     intrinsics: Vec<crate::ops::CallIntrinsic<'a>>,
     /// The tags of the blocks of each function that a `blockaddress` names.
@@ -96,14 +103,41 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn new(module: Op<'a>) -> Self {
+        // They are counted first, so that the table is not hashed again as it grows.
+        let symbols: Vec<_> = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
+        Self {
+            out: String::new(),
+            op: module,
+            errors: Diagnostics::new(),
+            has_failed: false,
+            depth: 0,
+            repeated: 0,
+            symbols: FxHashMap::from_iter(symbols),
+            metadata: FxHashSet::default(),
+            next_metadata_id: 0,
+            states_code_spaces: false,
+            types: TypeTables::default(),
+            groups: Groups::default(),
+            intrinsics: Vec::new(),
+            block_tags: FxHashMap::default(),
+            followed_aliases: FxHashMap::default(),
+            locals: Locals::default(),
+            loops: loops::Loops::default(),
+        }
+    }
+
+    /// Makes `op` the op that errors are reported against.
     fn enter(&mut self, op: Op<'a>) {
-        (self.op, self.has_failed) = (op, false);
+        self.op = op;
+        self.has_failed = false;
     }
 
     /// Reports an error about the op that is being written, unless it has one.
     #[cold]
     fn fail(&mut self, message: impl Display) -> &mut Self {
-        if !std::mem::replace(&mut self.has_failed, true) {
+        if !self.has_failed {
+            self.has_failed = true;
             self.errors.push(self.op.error(message));
         }
         self
@@ -112,6 +146,11 @@ impl<'a> Writer<'a> {
     /// Reports an attribute of the op that is being written.
     fn unwritable(&mut self, name: &str, value: &Attribute) -> &mut Self {
         self.fail(format_args!("has `{name} = {value}`, which cannot be written as LLVM IR"))
+    }
+
+    /// Reports that the op which is being written has no counterpart in LLVM IR.
+    fn foreign(&mut self) -> &mut Self {
+        self.fail("cannot be written as LLVM IR; only the ops that the llvm dialect models can")
     }
 
     /// Counts `bytes` as repeated, and says whether all so far are within the limit. If not, that is an error.
@@ -123,88 +162,12 @@ impl<'a> Writer<'a> {
         self.repeated <= REPETITION_LIMIT
     }
 
-    fn new_metadata_id(&mut self) -> i64 {
-        self.next_metadata_id += 1;
-        self.next_metadata_id - 1
-    }
-
-    fn text(&mut self, text: &str) -> &mut Self {
-        self.out.push_str(text);
-        self
-    }
-
-    fn text_if(&mut self, condition: bool, text: &str) -> &mut Self {
-        if condition { self.text(text) } else { self }
-    }
-
-    fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.text(itoa::Buffer::new().format(number))
-    }
-
-    /// Writes a keyword that the IR holds as text.
-    fn word(&mut self, word: &str) -> &mut Self {
-        if is_word(word) {
-            self.text(word)
-        } else {
-            self.fail(format_args!("has {word:?} where LLVM IR needs a keyword"))
-        }
-    }
-
-    fn list<T>(
-        &mut self,
-        items: impl IntoIterator<Item = T>,
-        mut item: impl FnMut(&mut Self, T) -> &mut Self,
-    ) -> &mut Self {
-        for (position, value) in items.into_iter().enumerate() {
-            item(self.text_if(position > 0, ", "), value);
-        }
-        self
-    }
-
-    /// Writes `bytes`, with `\XX` for each that is not `is_plain`.
-    fn escaped(&mut self, bytes: &[u8], is_plain: impl Fn(u8) -> bool) -> &mut Self {
-        let hex = |digit: u8| char::from(b"0123456789ABCDEF"[usize::from(digit)]);
-        for &byte in bytes {
-            if is_plain(byte) {
-                self.out.push(byte.into())
-            } else {
-                self.out.extend(['\\', hex(byte >> 4), hex(byte & 15)])
-            }
-        }
-        self
-    }
-
-    fn string(&mut self, text: &Text) -> &mut Self {
-        self.text("\"").escaped(text.as_bytes(), is_plain_in_string).text("\"")
-    }
-
-    /// Writes the name of a global, struct or comdat.
-    fn name(&mut self, sigil: &str, name: &Text) -> &mut Self {
-        let bytes = name.as_bytes();
-        self.text(sigil);
-        match bytes.strip_prefix(NAMELESS.as_bytes()) {
-            Some(digits @ [_, ..]) if digits.iter().all(u8::is_ascii_digit) => self.escaped(digits, |_| true),
-            _ if bytes.is_empty() || bytes.contains(&0) => {
-                self.fail(format_args!("has the name {name:?}, which LLVM does not allow"))
-            }
-            _ if !bytes[0].is_ascii_digit() && bytes.iter().all(|&byte| is_in_word(byte)) => {
-                self.escaped(bytes, |_| true)
-            }
-            _ => self.string(name),
-        }
-    }
-
-    fn symbol(&mut self, name: &Text) -> &mut Self {
-        if !self.symbols.contains_key(name) {
-            self.fail(format_args!("refers to {name:?}, which the module does not define"));
-        }
-        self.name("@", name)
-    }
-
-    /// Runs `rule` one level deeper in a type, constant or node.
+    /// Runs `rule` one level deeper in a type, constant or node, with enough stack for it.
     fn nested(&mut self, rule: impl FnOnce(&mut Self) -> &mut Self + Send) -> &mut Self {
         self.depth += 1;
-        with_stack(self.depth, || _ = rule(self));
+        with_stack(self.depth, || {
+            rule(self);
+        });
         self.depth -= 1;
         self
     }

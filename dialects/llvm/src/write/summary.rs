@@ -5,37 +5,65 @@
 //! the module gives, and the writer leaves the summary out if it has written another text. That loses nothing: LLVM
 //! derives a summary from the module, and links a module without one as a whole.
 
+use std::io;
+
 use isogloss_ir::{Attribute, Op};
 
 use super::Writer;
+use super::output::Output;
 use crate::ops::Summary;
 
-/// The 64-bit FNV-1a hash, which is the same on every machine and in every release.
-fn fingerprint(text: &str) -> i64 {
-    let mut hash: u64 = 0xCBF2_9CE4_8422_2325;
-    for byte in text.bytes() {
-        hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+/// The 64-bit FNV-1a hash of a text, which is the same on every machine and in every release.
+pub(super) struct Fingerprint(u64);
+
+impl Fingerprint {
+    /// That of the empty text.
+    pub(super) fn new() -> Self {
+        Self(0xCBF2_9CE4_8422_2325)
     }
-    hash as i64
+
+    pub(super) fn add(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+        }
+    }
+}
+
+impl io::Write for Fingerprint {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.add(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The fingerprint for a summary of `module`, which has valid ops and no summary yet.
 pub(crate) fn fingerprint_of(module: Op<'_>) -> i64 {
-    fingerprint(&super::write(module).unwrap_or_default())
+    let mut fingerprint = Fingerprint::new();
+    // If the module cannot be written now, it must change before it can be. Any fingerprint will then do.
+    let _ = super::write_to(module, &mut fingerprint);
+    fingerprint.0 as i64
 }
 
 impl<'a> Writer<'a> {
-    /// Ends the text, which is otherwise complete.
-    pub(super) fn summary(&mut self, module: Op<'a>) {
+    /// The summary of `module`, if it has one.
+    pub(super) fn find_summary(&mut self, module: Op<'a>) -> Option<Summary<'a>> {
         let mut summaries = module.children().filter_map(Op::cast::<Summary>);
-        let Some(summary) = summaries.next() else { return };
+        let summary = summaries.next()?;
         if let Some(second) = summaries.next() {
             self.enter(*second);
             self.fail("is the second summary of its module");
         }
-        let is_current = summary.fingerprint() == fingerprint(&self.out);
-        self.text_if(!self.out.is_empty(), "\n");
-        if !is_current {
+        Some(summary)
+    }
+
+    /// Writes `summary`, once `output` has all the rest of the module.
+    pub(super) fn summary(&mut self, summary: Summary<'a>, output: &Output<'_>) {
+        self.text("\n");
+        if output.fingerprint.as_ref().is_none_or(|written| written.0 as i64 != summary.fingerprint()) {
             self.text("; The module has changed, so its summary is left out. `opt -module-summary` makes a new one.\n");
             return;
         }

@@ -1,17 +1,37 @@
-//! Types.
+//! Types, and the definitions of named structs.
+
+use std::collections::VecDeque;
 
 use isogloss_ir::types::{Dimension, VectorType};
-use isogloss_ir::{FloatFormat, Type};
+use isogloss_ir::{FloatFormat, Op, Text, Type};
+use rustc_hash::FxHashMap;
 
 use super::Writer;
 use crate::types::{
     ArrayType, ByteType, FunctionType, LabelType, MetadataType, PointerType, PpcFp128Type, StructType, TargetType,
-    TokenType, WIDEST, X86AmxType, X86MmxType, void,
+    TokenType, WIDEST, X86AmxType, X86MmxType, lanes, void,
 };
 
 /// Longer spellings are not remembered, since each level of a deep type would keep its own copy.
 const LONGEST_REMEMBERED: usize = 256;
 
+/// What the writer knows of the types that it has written.
+#[derive(Default)]
+pub(super) struct TypeTables<'a> {
+    /// The text of each short type, which is quicker to copy than to write again.
+    spellings: FxHashMap<Type, Box<str>>,
+    struct_names: FxHashMap<&'static Text, Type>,
+    /// The named structs that are used but not yet defined, in the order of their first uses.
+    undefined_structs: VecDeque<UsedStruct<'a>>,
+}
+
+struct UsedStruct<'a> {
+    ty: Type,
+    /// The op that an error in the definition is reported against.
+    first_user: Op<'a>,
+}
+
+/// The one word that spells `ty`, if there is one.
 fn keyword(ty: Type) -> Option<&'static str> {
     Some(match ty.float_format() {
         Some(FloatFormat::F16) => "half",
@@ -33,21 +53,23 @@ fn keyword(ty: Type) -> Option<&'static str> {
 
 impl Writer<'_> {
     pub(super) fn ty(&mut self, ty: Type) -> &mut Self {
-        if let Some(known) = self.spellings.get(&ty) {
+        if let Some(known) = self.types.spellings.get(&ty) {
             self.out.push_str(known);
             return self;
         }
+        // Past the limit, not even the walk over a type is affordable.
         if !self.may_repeat(0) {
             return self;
         }
-        let (start, repeated) = (self.out.len(), self.repeated);
+        let start = self.out.len();
+        let repeated_before = self.repeated;
         self.nested(|w| w.spell(ty));
         let length = self.out.len() - start;
         if length > LONGEST_REMEMBERED {
-            // This takes in what its parts have counted.
-            self.repeated = repeated + length as u64;
+            // Its long parts have counted themselves too, and must not count twice.
+            self.repeated = repeated_before + length as u64;
         } else if !self.has_failed {
-            self.spellings.insert(ty, self.out[start..].into());
+            self.types.spellings.insert(ty, self.out[start..].into());
         }
         self
     }
@@ -66,29 +88,50 @@ impl Writer<'_> {
         } else if let Some(array) = ty.get::<ArrayType>() {
             self.text("[").number(array.length()).text(" x ").ty(array.element()).text("]")
         } else if let Some(structure) = ty.get::<StructType>() {
-            let Some(name) = structure.name() else { return self.struct_body(structure) };
-            match self.struct_names.insert(name, ty) {
-                None => self.structs.push((ty, self.op)),
-                Some(known) if known != ty => _ = self.fail(format_args!("uses a second struct called {name:?}")),
-                Some(_) => {}
+            match structure.name() {
+                Some(name) => self.named_struct(name, ty),
+                None => self.struct_body(structure),
             }
-            self.name("%", name)
         } else if let Some(function) = ty.get::<FunctionType>() {
             self.ty(function.result()).text(" (").list(function.inputs(), Self::ty).close_parameters(function)
         } else if let Some(target) = ty.get::<TargetType>() {
             self.text("target(").string(target.name());
-            target.types().for_each(|&ty| _ = self.text(", ").ty(ty));
-            target.integers().for_each(|&integer| _ = self.text(", ").number(integer));
-            self.text(")")
-        } else {
-            let vector = ty.get::<VectorType>().filter(|vector| vector.shape().rank() == 1);
-            match vector.zip(crate::types::lanes(ty)) {
-                Some((vector, lanes)) => {
-                    self.text(if matches!(lanes, Dimension::Scalable(_)) { "<vscale x " } else { "<" });
-                    self.number(lanes.size().unwrap_or_default()).text(" x ").ty(vector.element()).text(">")
-                }
-                None => self.fail(format_args!("uses the type '{ty}', which LLVM IR does not have")),
+            for &parameter in target.types() {
+                self.text(", ").ty(parameter);
             }
+            for &parameter in target.integers() {
+                self.text(", ").number(parameter);
+            }
+            self.text(")")
+        } else if let Some(vector) = ty.get::<VectorType>().filter(|vector| vector.shape().rank() == 1)
+            && let Some(lanes) = lanes(ty)
+        {
+            self.text(if matches!(lanes, Dimension::Scalable(_)) { "<vscale x " } else { "<" });
+            self.number(lanes.size().unwrap_or_default()).text(" x ").ty(vector.element()).text(">")
+        } else {
+            self.fail(format_args!("uses the type '{ty}', which LLVM IR does not have"))
+        }
+    }
+
+    /// Writes a use of the struct `ty`, and queues its definition if this is the first.
+    fn named_struct(&mut self, name: &'static Text, ty: Type) -> &mut Self {
+        match self.types.struct_names.insert(name, ty) {
+            None => self.types.undefined_structs.push_back(UsedStruct { ty, first_user: self.op }),
+            Some(known) if known == ty => {}
+            Some(_) => {
+                self.fail(format_args!("uses a second struct called {name:?}"));
+            }
+        }
+        self.name("%", name)
+    }
+
+    /// Defines the named structs that were first used since the last call, and those that they use.
+    pub(super) fn define_new_structs(&mut self) {
+        self.text_if(!self.types.undefined_structs.is_empty(), "\n");
+        while let Some(used) = self.types.undefined_structs.pop_front() {
+            self.enter(used.first_user);
+            let structure = used.ty.get().expect("only structs are queued");
+            self.ty(used.ty).text(" = type ").struct_body(structure).text("\n");
         }
     }
 
@@ -102,7 +145,7 @@ impl Writer<'_> {
         if let Some(space) = space { self.text(" addrspace(").number(space).text(")") } else { self }
     }
 
-    pub(super) fn struct_body(&mut self, structure: &StructType) -> &mut Self {
+    fn struct_body(&mut self, structure: &StructType) -> &mut Self {
         if structure.is_opaque() {
             self.text("opaque")
         } else {
@@ -112,8 +155,10 @@ impl Writer<'_> {
 
     /// Writes the braces of a struct's type or value around `fields`.
     pub(super) fn braced(&mut self, structure: &StructType, fields: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
-        let (is_packed, is_filled) = (structure.is_packed(), !structure.fields().is_empty());
-        fields(self.text_if(is_packed, "<").text("{").text_if(is_filled, " "));
-        self.text_if(is_filled, " ").text("}").text_if(is_packed, ">")
+        let is_packed = structure.is_packed();
+        let has_fields = !structure.fields().is_empty();
+        self.text_if(is_packed, "<").text("{").text_if(has_fields, " ");
+        fields(self);
+        self.text_if(has_fields, " ").text("}").text_if(is_packed, ">")
     }
 }
