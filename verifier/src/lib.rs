@@ -64,6 +64,10 @@ pub fn verify(op: Op<'_>) -> Verdict {
             findings.merge(report.findings);
         }
     }
+    // A name of a type spans all units, so this check has no place in any of them.
+    for (user, error) in op.check_named_types() {
+        findings.add(op.ir().op(user), error);
+    }
     findings.run_deferred_checks(op, &tables);
     findings.into_sorted(op).into_verdict()
 }

@@ -44,7 +44,7 @@ mod text;
 
 pub use definitions::{
     Built, Context, Dialect, Format, OpBuilder, OpDef, OpName, Registry, RegistryError, WriteError, builtin,
-    constraints, define, interfaces, symbols, traits,
+    constraints, define, interfaces, layout, symbols, traits,
 };
 pub use diagnostics::{Diagnostic, Diagnostics, Parsed, Renderer, Severity, Source, Verdict};
 pub use ir::{
@@ -59,8 +59,9 @@ pub use text::{
     ResultNames, Scanner, ValueName, signature,
 };
 pub use values::{
-    AttrDef, Attribute, BitInt, Dictionary, FilePosition, Float, FloatFormat, Invalid, Location, LocationKind, Part,
-    Payload, Rounding, Sign, SymbolRef, Text, Type, TypeDef, affine, attributes, types,
+    AttrDef, Attribute, BitInt, Dictionary, FilePosition, Float, FloatFormat, Implementation, Invalid, Location,
+    LocationKind, NewParts, Part, Payload, PayloadInterface, Replacer, Rounding, Sign, Substitution, SymbolRef, Text,
+    Type, TypeDef, affine, attributes, types,
 };
 
 /// What the verifier, the passes and the macros' output need. No part of the API.

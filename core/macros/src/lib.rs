@@ -87,8 +87,9 @@ attribute_macros! {
 
     /// Declares a type whose parameters are the fields of a struct. The struct is also a type constraint.
     ///
-    /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`, and `element`
-    /// if vectors and memrefs may hold it. A field may have `#[default(value)]` and `#[name = "inText"]`.
+    /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`,
+    /// `interfaces(Trait)`, `element` if vectors and memrefs may hold it, and `recursive(name, body)` if it may hold itself.
+    /// A field may have `#[default(value)]` and `#[name = "inText"]`.
     ///
     /// ```
     /// use isogloss_ir::{Type, type_def};
@@ -104,8 +105,8 @@ attribute_macros! {
 
     /// Declares an attribute whose parameters are the fields of a struct. The struct can be the type of a property.
     ///
-    /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`, and
-    /// `ty = field` if it is a constant of that field's type.
+    /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`,
+    /// `interfaces(Trait)`, and `ty = field` if it is a constant of that field's type.
     ///
     /// ```
     /// use isogloss_ir::{Attribute, Invalid, attr_def};

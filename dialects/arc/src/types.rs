@@ -1,16 +1,29 @@
 //! References to objects, and addresses of words.
 
 use isogloss_ir::define::ExactType;
+use isogloss_ir::layout::{HasLayout, Layout, Layouts};
 use isogloss_ir::types::FunctionType;
 use isogloss_ir::{Type, type_constraint, type_def};
 
 /// A reference to a counted object, or null: `!arc.ref`.
-#[type_def("arc.ref")]
+#[type_def("arc.ref", interfaces(HasLayout))]
 pub struct ReferenceType;
 
+impl HasLayout for ReferenceType {
+    fn layout(&self, layouts: &mut Layouts) -> Option<Layout> {
+        Some(layouts.data_layout().pointer(0))
+    }
+}
+
 /// The address of a word in an object, a stack slot or a global: `!arc.address`. It keeps nothing alive.
-#[type_def("arc.address")]
+#[type_def("arc.address", interfaces(HasLayout))]
 pub struct AddressType;
+
+impl HasLayout for AddressType {
+    fn layout(&self, layouts: &mut Layouts) -> Option<Layout> {
+        Some(layouts.data_layout().pointer(0))
+    }
+}
 
 /// `!arc.ref`
 pub fn reference() -> Type {

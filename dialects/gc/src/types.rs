@@ -1,5 +1,6 @@
 //! The pointer type and its spaces.
 
+use isogloss_ir::layout::{HasLayout, Layout, Layouts};
 use isogloss_ir::types::VectorType;
 use isogloss_ir::{Type, enumeration, type_constraint, type_def};
 
@@ -28,9 +29,15 @@ pub enum Space {
 }
 
 /// A pointer with its space: `!gc.ptr<tracked>`.
-#[type_def("gc.ptr", element)]
+#[type_def("gc.ptr", interfaces(HasLayout), element)]
 pub struct PointerType {
     space: Space,
+}
+
+impl HasLayout for PointerType {
+    fn layout(&self, layouts: &mut Layouts) -> Option<Layout> {
+        Some(layouts.data_layout().pointer(self.space as u32))
+    }
 }
 
 impl Space {

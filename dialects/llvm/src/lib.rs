@@ -55,7 +55,7 @@ fn register(registry: &mut Registry) {
     registry.provide(ConstantMaker::new(|builder, value, ty| {
         types::is_value_type(ty).then(|| ops::build_constant(builder, ty, value))
     }));
-    registry.provide(linkage::INTERPOSITION);
+    registry.provide(linkage::INTERPOSITION).provide(types::LAYOUT_SOURCE);
     ops::register(registry.allow_unknown());
 }
 

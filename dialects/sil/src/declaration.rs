@@ -2,7 +2,9 @@
 
 use isogloss_ir::define::{Enumeration, Parameter};
 use isogloss_ir::types::Types;
-use isogloss_ir::{AttrDef, Attribute, Identifier, Invalid, Parsed, Parser, Part, Payload, Printer, Type, enumeration};
+use isogloss_ir::{
+    AttrDef, Attribute, Identifier, Invalid, NewParts, Parsed, Parser, Part, Payload, Printer, Type, enumeration,
+};
 use rustc_hash::FxHashSet;
 
 /// What a [`Declaration`] declares.
@@ -234,6 +236,15 @@ impl Payload for Declaration {
 
     fn text_size(&self) -> usize {
         self.members().map(Member::name).chain([self.name]).map(|name| name.as_str().len()).sum()
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        copy.supertypes.replace_parts(new);
+        for member in &mut copy.members {
+            member.ty.replace_parts(new);
+        }
+        Some(copy)
     }
 }
 

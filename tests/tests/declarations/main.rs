@@ -3,7 +3,11 @@
 mod builders;
 mod dialects;
 mod fields;
+mod interfaces;
+mod layouts;
 mod payloads;
+mod recursion;
+mod replacing;
 mod run_time;
 mod syntax;
 

@@ -7,6 +7,7 @@ pub(crate) mod context;
 pub mod define;
 pub(crate) mod format;
 pub mod interfaces;
+pub mod layout;
 mod region_branch;
 pub mod symbols;
 pub mod traits;

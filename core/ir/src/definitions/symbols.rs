@@ -139,7 +139,7 @@ struct SymbolSearch<'v> {
 impl SymbolSearch<'_> {
     fn add(&mut self, part: Part<'_>) {
         match part {
-            _ if !part.footprint().names_symbols => {}
+            _ if !part.footprint().names_symbols() => {}
             Part::Symbol(symbol) => (self.visit)(symbol),
             Part::Attribute(attribute) => self.pending.push(attribute.clone()),
             Part::Type(ty) if self.seen_types.insert(ty) => self.pending.push(ty.into()),

@@ -13,6 +13,7 @@ mod erase;
 pub(crate) mod id;
 mod integrity;
 mod journal;
+mod named_types;
 mod op;
 pub(crate) mod op_set;
 pub(crate) mod properties;

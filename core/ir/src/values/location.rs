@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::Printer;
 use crate::support::Identifier;
 use crate::values::payload::{Footprint, hash_of};
-use crate::values::{AttrDef, Attribute, Invalid, Part, Payload, Text};
+use crate::values::{AttrDef, Attribute, Invalid, NewParts, Part, Payload, Replacer, Text};
 
 /// A line and column of a file, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -189,6 +189,32 @@ impl Location {
         match (parts.as_slice(), metadata) {
             ([only], None) => Ok(only.clone()),
             (_, metadata) => Self::composite(Composite::Fused { parts: parts.into(), metadata }),
+        }
+    }
+
+    /// The same kind of location, with each location and attribute directly inside replaced.
+    pub fn replace_parts(&self, replacer: &mut dyn Replacer) -> Result<Self, Invalid> {
+        let Repr::Other(Some(node)) = &self.0 else { return Ok(self.clone()) };
+        let Some(mut new) = NewParts::collect(|visit| node.composite.visit_parts(visit), replacer)? else {
+            return Ok(self.clone());
+        };
+        let mut replaced = |location: &Location| {
+            let mut copy = location.clone();
+            new.location(&mut copy);
+            copy
+        };
+        match &node.composite {
+            Composite::Range { .. } => Ok(self.clone()),
+            Composite::Named { name, child } => Self::named(name, replaced(child)),
+            Composite::CallSite { callee, caller } => Self::call_site(replaced(callee), replaced(caller)),
+            Composite::Fused { parts, metadata } => {
+                let parts: Vec<Location> = parts.iter().map(replaced).collect();
+                let mut metadata = metadata.clone();
+                if let Some(metadata) = &mut metadata {
+                    new.attribute(metadata);
+                }
+                Self::fused(parts, metadata)
+            }
         }
     }
 

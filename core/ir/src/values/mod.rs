@@ -3,14 +3,18 @@
 
 pub mod affine;
 pub mod attributes;
+mod interface;
 pub(crate) mod location;
 pub(crate) mod number;
 pub(crate) mod opaque;
 pub(crate) mod payload;
+mod replace;
 pub mod types;
 
 pub use attributes::{AttrDef, Attribute, Dictionary, SymbolRef, Text};
+pub use interface::{Implementation, PayloadInterface};
 pub use location::{FilePosition, Location, LocationKind};
 pub use number::{BitInt, Float, FloatFormat, Rounding, Sign};
 pub use payload::{Invalid, Part, Payload};
+pub use replace::{NewParts, Replacer, Substitution};
 pub use types::{Type, TypeDef};

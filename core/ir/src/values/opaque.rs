@@ -4,7 +4,7 @@ use crate::Printer;
 use crate::support::Identifier;
 use crate::values::attributes::Resource;
 use crate::values::payload::{Erased, Footprint};
-use crate::values::{AttrDef, Attribute, Invalid, Part, Payload, SymbolRef, Type, TypeDef};
+use crate::values::{AttrDef, Attribute, Invalid, NewParts, Part, Payload, SymbolRef, Type, TypeDef};
 
 /// Something outside an unknown body that its text names, and that printed output must therefore keep.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -163,6 +163,12 @@ impl Payload for OpaqueAttribute {
 
     fn text_size(&self) -> usize {
         self.spelling.text.len()
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut ty = self.ty?;
+        new.ty(&mut ty);
+        Some(Self::new(self.spelling.clone(), Some(ty)))
     }
 }
 

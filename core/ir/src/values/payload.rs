@@ -13,17 +13,34 @@ use crate::support::NESTING_LIMIT;
 use crate::support::message::abridged;
 use crate::values::attributes::{Distinct, ResourceElements};
 use crate::values::opaque::Spelling;
-use crate::values::{AttrDef, Attribute, Location, SymbolRef, Type, TypeDef};
+use crate::values::{AttrDef, Attribute, Location, NewParts, PayloadInterface, SymbolRef, Type, TypeDef};
 
 /// The Rust value inside a [`Type`] or an [`Attribute`].
 ///
 /// [`type_def`](crate::type_def) and [`attr_def`](crate::attr_def) implement it from a declaration.
-pub trait Payload: Eq + Hash + Debug + Send + Sync + 'static {
+pub trait Payload: Sized + Eq + Hash + Debug + Send + Sync + 'static {
     /// Prints the whole spelling, such as `tensor<4xf32>` or `!mach.reg`.
     fn print(&self, p: &mut Printer<'_>);
 
     /// Shows `visit` each type, attribute, location and symbol reference directly inside, in the order of printing.
     fn visit_parts(&self, _visit: &mut dyn FnMut(Part<'_>)) {}
+
+    /// A copy in which `new` has replaced each part that [`visit_parts`](Self::visit_parts) shows. By default there is none,
+    /// and [`Type::replace_parts`] gives an error.
+    fn replace_parts(&self, _new: &mut NewParts) -> Option<Self> {
+        None
+    }
+
+    /// The [interfaces](Type::interface) that every value of this Rust type has.
+    fn interfaces() -> &'static [PayloadInterface] {
+        &[]
+    }
+
+    /// Those of this value. They differ only where one Rust type stands for many kinds that are defined at run time.
+    #[doc(hidden)]
+    fn interfaces_of_value(&self) -> &'static [PayloadInterface] {
+        Self::interfaces()
+    }
 
     /// Checks the rules that every value must keep. No type or attribute is made from a value that breaks them.
     fn verify(&self) -> Result<(), Invalid> {
@@ -119,15 +136,20 @@ pub(crate) struct Footprint {
     depth: u16,
     /// Whether its text depends on the file around it: aliases, distinct numbers, resources.
     pub(crate) needs_state: bool,
-    /// Whether there is a symbol reference in it.
-    pub(crate) names_symbols: bool,
+    /// What is somewhere in it, as a set of the bits below.
+    contents: u8,
 }
 
+const SYMBOLS: u8 = 1;
+const NAMED_TYPES: u8 = 2;
+/// A reference to a named type whose body is not around it.
+const UNBOUND_REFERENCES: u8 = 4;
+
 impl Footprint {
-    pub(crate) const LEAF: Self = Self { size: 4, depth: 0, needs_state: false, names_symbols: false };
+    pub(crate) const LEAF: Self = Self { size: 4, depth: 0, needs_state: false, contents: 0 };
 
     /// That of a file position, which may print by an alias.
-    pub(crate) const POSITION: Self = Self { size: 32, depth: 0, needs_state: true, names_symbols: false };
+    pub(crate) const POSITION: Self = Self { size: 32, depth: 0, needs_state: true, contents: 0 };
 
     pub(crate) fn enclosing(parts: impl FnOnce(&mut dyn FnMut(Part<'_>)), own_size: usize) -> Result<Self, Invalid> {
         let mut whole = Self::LEAF.grown(own_size);
@@ -144,13 +166,14 @@ impl Footprint {
         let mut whole = Self::enclosing(|visit| payload.visit_parts(visit), payload.text_size())?;
         payload.verify()?;
         whole.needs_state |= payload.alias().is_some() || payload.is::<Distinct>() || payload.is::<ResourceElements>();
-        whole.names_symbols |= payload.is::<SymbolRef>();
+        if payload.is::<SymbolRef>() {
+            whole = whole.naming_symbols();
+        }
         Spelling::of(payload).map_or(Ok(whole), |spelling| spelling.extend(whole))
     }
 
     pub(crate) fn above(self, part: Self) -> Self {
-        let names_symbols = self.names_symbols || part.names_symbols;
-        Self { depth: self.depth.max(part.depth + 1), names_symbols, ..self }
+        Self { depth: self.depth.max(part.depth + 1), contents: self.contents | part.contents, ..self }
     }
 
     pub(crate) fn within_limit(self) -> Result<Self, Invalid> {
@@ -162,7 +185,25 @@ impl Footprint {
     }
 
     pub(crate) fn naming_symbols(self) -> Self {
-        Self { names_symbols: true, ..self }
+        Self { contents: self.contents | SYMBOLS, ..self }
+    }
+
+    /// That of a named type or a reference.
+    pub(crate) fn named(self, is_closed: bool) -> Self {
+        let unbound = if is_closed { 0 } else { UNBOUND_REFERENCES };
+        Self { contents: self.contents & !UNBOUND_REFERENCES | unbound | NAMED_TYPES, ..self }
+    }
+
+    pub(crate) fn names_symbols(self) -> bool {
+        self.contents & SYMBOLS != 0
+    }
+
+    pub(crate) fn has_named_types(self) -> bool {
+        self.contents & NAMED_TYPES != 0
+    }
+
+    pub(crate) fn is_open(self) -> bool {
+        self.contents & UNBOUND_REFERENCES != 0
     }
 
     fn grown(self, bytes: usize) -> Self {
@@ -181,6 +222,7 @@ pub(crate) trait Erased: DowncastSync {
     fn verify(&self) -> Result<(), Invalid>;
     fn alias(&self) -> Option<&str>;
     fn text_size(&self) -> usize;
+    fn interfaces(&self) -> &'static [PayloadInterface];
     fn equals(&self, other: &dyn Erased) -> bool;
 }
 impl_downcast!(sync Erased);
@@ -206,6 +248,10 @@ impl<T: Payload> Erased for T {
         Payload::text_size(self)
     }
 
+    fn interfaces(&self) -> &'static [PayloadInterface] {
+        self.interfaces_of_value()
+    }
+
     fn equals(&self, other: &dyn Erased) -> bool {
         other.downcast_ref() == Some(self)
     }
@@ -213,20 +259,44 @@ impl<T: Payload> Erased for T {
 
 pub(crate) trait ErasedType: Erased {
     fn can_be_element(&self) -> bool;
+    fn hash_code(&self) -> u64;
+    fn by_name(&self) -> Option<Box<dyn ErasedType>>;
+    /// `None` if the payload cannot take all of `new`.
+    fn rebuild(&self, new: &mut NewParts) -> Option<Result<Type, Invalid>>;
 }
 
 impl<T: TypeDef> ErasedType for T {
     fn can_be_element(&self) -> bool {
         TypeDef::can_be_element(self)
     }
+
+    fn hash_code(&self) -> u64 {
+        hash_of(self)
+    }
+
+    fn by_name(&self) -> Option<Box<dyn ErasedType>> {
+        Some(Box::new(TypeDef::by_name(self)?))
+    }
+
+    fn rebuild(&self, new: &mut NewParts) -> Option<Result<Type, Invalid>> {
+        let copy = self.replace_parts(new);
+        new.completed(copy).map(Type::try_new)
+    }
 }
 
 pub(crate) trait ErasedAttribute: Erased {
     fn ty(&self) -> Option<Type>;
+    /// `None` if the payload cannot take all of `new`.
+    fn rebuild(&self, new: &mut NewParts) -> Option<Result<Attribute, Invalid>>;
 }
 
 impl<T: AttrDef> ErasedAttribute for T {
     fn ty(&self) -> Option<Type> {
         AttrDef::ty(self)
+    }
+
+    fn rebuild(&self, new: &mut NewParts) -> Option<Result<Attribute, Invalid>> {
+        let copy = self.replace_parts(new);
+        new.completed(copy).map(Attribute::try_new)
     }
 }

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Fields, Generics, Ident, ItemStruct, LitStr, Type};
+use syn::{Expr, Fields, Generics, Ident, ItemStruct, LitStr, Path, Type};
 
 use self::syntax::Hooks;
 use crate::common::{call, check_plain, core_crate, core_crate_at, doc_text, local, split_type, unwrap_type};
@@ -49,6 +49,7 @@ fn parameters(options: &mut Options, item: &mut ItemStruct) -> Vec<Parameter> {
 
 pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenStream {
     let (name, is_element) = (options.qualified_name(), options.flag("element"));
+    let by_name = write_by_name(options, &item);
     let (ir, common, ident) = (core_crate(), write_common(options, &mut item, &name, "!"), &item.ident);
     let summary = format!("a !{}", name.value());
     let exact = item.fields.is_empty().then(|| {
@@ -69,6 +70,8 @@ pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenSt
             fn can_be_element(&self) -> bool {
                 #is_element
             }
+
+            #by_name
         }
 
         impl #ir::define::TypeConstraint for #ident {
@@ -84,6 +87,42 @@ pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenSt
 
         #exact
     }
+}
+
+/// `TypeDef::by_name`, for `recursive(name, body)`. The reference keeps the name, and has `Default` values for all else.
+fn write_by_name(options: &mut Options, item: &ItemStruct) -> Option<TokenStream> {
+    let named = options.lists::<Ident>("recursive").pop()?;
+    let fields: Vec<&Ident> = item.fields.iter().filter_map(|field| field.ident.as_ref()).collect();
+    if named.len() != fields.len() || named.len() < 2 || !fields.iter().all(|field| named.contains(field)) {
+        options.reject(&item.ident, "`recursive(..)` lists the field that is the name, and then all other fields");
+        return None;
+    }
+    let (name, body) = named.split_first()?;
+    Some(quote! {
+        fn by_name(&self) -> ::core::option::Option<Self> {
+            let #name = ::core::clone::Clone::clone(&self.#name);
+            ::core::option::Option::Some(Self { #name, #(#body: ::core::default::Default::default()),* })
+        }
+    })
+}
+
+/// `Payload::interfaces`, for `interfaces(..)`.
+fn write_interfaces(options: &mut Options, payload: &Ident) -> Option<TokenStream> {
+    let interfaces: Vec<Path> = options.list("interfaces");
+    for (position, interface) in interfaces.iter().enumerate() {
+        if interfaces[..position].iter().any(|earlier| quote!(#earlier).to_string() == quote!(#interface).to_string()) {
+            options.reject(interface, "this interface is given twice");
+        }
+    }
+    let (ir, count) = (core_crate(), interfaces.len());
+    (count > 0).then(|| {
+        quote! {
+            fn interfaces() -> &'static [#ir::PayloadInterface] {
+                static ALL: ::std::sync::OnceLock<[#ir::PayloadInterface; #count]> = ::std::sync::OnceLock::new();
+                ALL.get_or_init(|| [#(#ir::PayloadInterface::new::<#payload, dyn #interfaces>(|payload| payload)),*])
+            }
+        }
+    })
 }
 
 pub(crate) fn write_attribute(options: &mut Options, mut item: ItemStruct) -> TokenStream {
@@ -180,6 +219,7 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
     let alias = options
         .value::<LitStr>("alias")
         .map(|stem| quote!(fn alias(&self) -> ::core::option::Option<&str> { Some(#stem) }));
+    let interfaces = write_interfaces(options, ident);
     let accessors = item.fields.iter().map(accessor);
     let constructor = (!names.is_empty()).then(|| {
         quote! {
@@ -201,7 +241,7 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
             #support
         }
 
-        #[allow(unused_variables)]
+        #[allow(unused_variables, unused_mut)]
         impl #ir::Payload for #ident {
             fn print(&self, p: &mut #ir::Printer<'_>) {
                 p.mnemonic(#sigil, self);
@@ -210,6 +250,14 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
             fn visit_parts(&self, visit: &mut dyn FnMut(#ir::Part<'_>)) {
                 #(#methods::visit_parts(&self.#names, visit);)*
             }
+
+            fn replace_parts(&self, new: &mut #ir::NewParts) -> ::core::option::Option<Self> {
+                let mut copy = ::core::clone::Clone::clone(self);
+                #(#methods::replace_parts(&mut copy.#names, new);)*
+                ::core::option::Option::Some(copy)
+            }
+
+            #interfaces
 
             fn text_size(&self) -> usize {
                 #name.len() #(+ #methods::text_size(&self.#names))*

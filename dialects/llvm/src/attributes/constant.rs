@@ -62,6 +62,11 @@ impl Parameter for TypedValue {
         visit(Part::Type(self.ty));
         visit(Part::Attribute(&self.value));
     }
+
+    fn replace_parts(&mut self, new: &mut isogloss_ir::NewParts) {
+        new.ty(&mut self.ty);
+        new.attribute(&mut self.value);
+    }
 }
 
 /// A constant expression, under its keyword in LLVM IR:

@@ -215,6 +215,14 @@ impl Parameter for Field {
         }
     }
 
+    fn replace_parts(&mut self, new: &mut isogloss_ir::NewParts) {
+        match &mut self.value {
+            Metadata::Constant(constant) => constant.replace_parts(new),
+            Metadata::Node(node) => new.attribute(node),
+            _ => {}
+        }
+    }
+
     fn text_size(&self) -> usize {
         match &self.value {
             Metadata::String(text) | Metadata::Quoted(text) | Metadata::Words(text) => text.len(),

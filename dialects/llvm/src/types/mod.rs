@@ -1,23 +1,27 @@
 //! LLVM's types. Integers, floats and vectors are the builtin ones.
 
+mod layout;
 mod structure;
 mod syntax;
 
 use std::sync::OnceLock;
 
+use isogloss_ir::layout::HasLayout;
 use isogloss_ir::types::{Dimension, OpaqueType, Types, VectorType};
 use isogloss_ir::{FloatFormat, Invalid, Text, Type, type_constraint, type_def};
+pub(crate) use layout::LAYOUT_SOURCE;
+pub use layout::apply_layout_string;
 pub use structure::StructType;
 use syntax::{parse_array, parse_function, parse_target, print_array, print_function, print_target};
 
 /// A pointer into an address space, which is 0 unless it is given: `!llvm.ptr<10>`.
-#[type_def("llvm.ptr", element, syntax = "(`<` $address_space^ `>`)?")]
+#[type_def("llvm.ptr", interfaces(HasLayout), element, syntax = "(`<` $address_space^ `>`)?")]
 pub struct PointerType {
     address_space: u32,
 }
 
 /// A fixed number of values of one type: `!llvm.array<4 x i8>`.
-#[type_def("llvm.array", parse = parse_array, print = print_array, verify = |array: &ArrayType| member(array.element))]
+#[type_def("llvm.array", interfaces(HasLayout), parse = parse_array, print = print_array, verify = |array: &ArrayType| member(array.element))]
 pub struct ArrayType {
     length: u64,
     element: Type,
@@ -25,7 +29,7 @@ pub struct ArrayType {
 
 /// Bits of memory, which may be part of a pointer: `!llvm.byte<8>` is the `b8` of LLVM 23. A constant of it is an
 /// integer of the same width.
-#[type_def("llvm.byte", element, syntax = "`<` $width `>`", verify = verify_byte)]
+#[type_def("llvm.byte", interfaces(HasLayout), element, syntax = "`<` $width `>`", verify = verify_byte)]
 pub struct ByteType {
     width: u32,
 }
@@ -72,15 +76,15 @@ pub struct LabelType;
 pub struct MetadataType;
 
 /// PowerPC's pair of doubles. A constant of it is an `i128` with its bits.
-#[type_def("llvm.ppc_fp128", element)]
+#[type_def("llvm.ppc_fp128", interfaces(HasLayout), element)]
 pub struct PpcFp128Type;
 
 /// A tile register of x86.
-#[type_def("llvm.x86_amx")]
+#[type_def("llvm.x86_amx", interfaces(HasLayout))]
 pub struct X86AmxType;
 
 /// An MMX register of x86, which LLVM had up to version 19.
-#[type_def("llvm.x86_mmx")]
+#[type_def("llvm.x86_mmx", interfaces(HasLayout))]
 pub struct X86MmxType;
 
 /// A service by which a dialect tells `--convert-to-llvm` what its own types become.

@@ -1,8 +1,11 @@
 //! Struct types. They are defined by hand, because only large ones get an alias.
 
+use std::sync::OnceLock;
+
 use isogloss_ir::define::Mnemonic;
+use isogloss_ir::layout::HasLayout;
 use isogloss_ir::types::Types;
-use isogloss_ir::{Invalid, Parsed, Parser, Part, Payload, Printer, Text, Type, TypeDef};
+use isogloss_ir::{Invalid, NewParts, Parsed, Parser, Part, Payload, PayloadInterface, Printer, Text, Type, TypeDef};
 
 use super::syntax::{parse_nested, print_struct};
 use super::{ArrayType, member};
@@ -27,6 +30,7 @@ pub struct StructType {
     name: Option<Text>,
     fields: Option<Vec<Type>>,
     is_packed: bool,
+    is_reference: bool,
     /// How many types its text spells.
     parts: u32,
 }
@@ -41,12 +45,17 @@ impl StructType {
     pub fn new(fields: impl IntoIterator<Item = Type>) -> Self {
         let fields: Vec<Type> = fields.into_iter().collect();
         let parts = fields.iter().copied().map(parts).fold(1, u32::saturating_add);
-        Self { name: None, fields: Some(fields), is_packed: false, parts }
+        Self { name: None, fields: Some(fields), is_packed: false, is_reference: false, parts }
     }
 
     /// A struct with a name, whose fields are not known.
     pub fn opaque(name: impl Into<Text>) -> Self {
-        Self { name: Some(name.into()), fields: None, is_packed: false, parts: 1 }
+        Self { name: Some(name.into()), fields: None, is_packed: false, is_reference: false, parts: 1 }
+    }
+
+    /// What stands for the struct called `name` among its own fields: `!llvm.struct<"name">`.
+    pub fn reference(name: impl Into<Text>) -> Self {
+        Self { is_reference: true, ..Self::opaque(name) }
     }
 
     /// The same with a name, which makes it a type of its own.
@@ -66,14 +75,16 @@ impl StructType {
         self.name.as_ref()
     }
 
-    /// The types of the fields.
+    /// The types of the fields as they are written, so that a walk over them ends. Where a struct holds itself there is a
+    /// [reference](Self::reference).
     pub fn fields(&self) -> Types<'_> {
         Types::new(self.fields.as_deref().unwrap_or_default())
     }
 
-    /// The type of one field.
+    /// The type that the value of one field has. It is [unfolded](Type::unfold) where the struct holds itself.
     pub fn field(&self, index: usize) -> Option<Type> {
-        self.fields().get(index)
+        let field = self.fields().get(index)?;
+        if field.is_closed() { Some(field) } else { Type::try_new(self.clone()).and_then(|ty| ty.unfold(field)).ok() }
     }
 
     /// Whether there is no padding between the fields.
@@ -84,6 +95,11 @@ impl StructType {
     /// Whether the fields are not known.
     pub fn is_opaque(&self) -> bool {
         self.fields.is_none()
+    }
+
+    /// Whether it is only the name of a struct around it.
+    pub fn is_reference(&self) -> bool {
+        self.is_reference
     }
 }
 
@@ -96,13 +112,28 @@ impl Payload for StructType {
         self.fields().map(Part::Type).for_each(visit);
     }
 
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut fields = self.fields.clone()?;
+        for field in &mut fields {
+            new.ty(field);
+        }
+        Some(Self { name: self.name.clone(), is_packed: self.is_packed, ..Self::new(fields) })
+    }
+
+    fn interfaces() -> &'static [PayloadInterface] {
+        static ALL: OnceLock<[PayloadInterface; 1]> = OnceLock::new();
+        ALL.get_or_init(|| [PayloadInterface::new::<Self, dyn HasLayout>(|structure| structure)])
+    }
+
     fn verify(&self) -> Result<(), Invalid> {
         self.fields().try_for_each(member)
     }
 
     fn alias(&self) -> Option<&str> {
         let size = || self.fields().map(Type::expanded_size).fold(self.text_size(), usize::saturating_add);
-        (self.parts > PARTS_IN_PLACE || size() > BYTES_IN_PLACE).then_some("struct")
+        let is_large = self.parts > PARTS_IN_PLACE || size() > BYTES_IN_PLACE;
+        // MLIR reads a reference only inside the text of the struct that it names, and so not in an alias.
+        (is_large && !self.is_reference && self.fields().all(Type::is_closed)).then_some("struct")
     }
 
     fn text_size(&self) -> usize {
@@ -110,18 +141,28 @@ impl Payload for StructType {
     }
 }
 
-impl TypeDef for StructType {}
+impl TypeDef for StructType {
+    fn by_name(&self) -> Option<Self> {
+        self.name.as_ref().map(Self::reference)
+    }
+}
 
 impl Mnemonic for StructType {
     const NAME: &'static str = "llvm.struct";
     const DOC: &'static str = "A sequence of fields: `!llvm.struct<(i8, ptr)>`, `!llvm.struct<\"name\", packed (i8, ptr)>` \
-                               or `!llvm.struct<\"name\", opaque>`.";
+                               or `!llvm.struct<\"name\", opaque>`. Among its own fields, a struct is `struct<\"name\">`.";
 
     fn parse_body(p: &mut Parser<'_>) -> Parsed<Self> {
         p.enclosed("<", ">", |p| {
-            let name = p.is_at("\"").then(|| p.string().and_then(|name| p.expect(",").map(|()| name))).transpose()?;
-            if let Some(name) = name.as_ref().filter(|_| p.eat("opaque")) {
-                return Ok(Self::opaque(name));
+            let name = if p.is_at("\"") { Some(p.string()?) } else { None };
+            if let Some(name) = &name {
+                if p.is_at(">") {
+                    return Ok(Self::reference(name));
+                }
+                p.expect(",")?;
+                if p.eat("opaque") {
+                    return Ok(Self::opaque(name));
+                }
             }
             let is_packed = p.eat("packed");
             let fields: Vec<Type> = p.delimited("(", ")", parse_nested)?;

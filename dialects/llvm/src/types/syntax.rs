@@ -62,9 +62,11 @@ fn print_nested<'p, 'a>(p: &'p mut Printer<'a>, ty: Type, level: usize) -> &'p m
 pub(super) fn print_struct(structure: &StructType, p: &mut Printer<'_>, level: usize) {
     p.text("<");
     if let Some(name) = structure.name() {
-        p.string(name).text(", ");
+        p.string(name).text(if structure.is_reference() { "" } else { ", " });
     }
-    if structure.is_opaque() {
+    if structure.is_reference() {
+        p.text(">");
+    } else if structure.is_opaque() {
         p.text("opaque>");
     } else {
         p.text(if structure.is_packed() { "packed (" } else { "(" });

@@ -18,6 +18,14 @@ macro_rules! attribute {
 
             $(fn visit_parts(&self, visit: &mut dyn FnMut(isogloss_ir::Part<'_>)) {
                 self.$symbols.iter().map(isogloss_ir::Part::Attribute).for_each(visit);
+            }
+
+            fn replace_parts(&self, new: &mut isogloss_ir::NewParts) -> Option<Self> {
+                let mut copy = self.clone();
+                for symbol in copy.$symbols.iter_mut() {
+                    new.attribute(symbol);
+                }
+                Some(copy)
             })?
         }
 

@@ -1,7 +1,7 @@
 //! The MLIR text of a function type.
 
 use isogloss_ir::define::{Enumeration, Mnemonic, Parameter, TypeConstraint};
-use isogloss_ir::{Identifier, Invalid, Parsed, Parser, Part, Payload, Printer, Type, TypeDef};
+use isogloss_ir::{Identifier, Invalid, NewParts, Parsed, Parser, Part, Payload, Printer, Type, TypeDef};
 
 use super::kinds::print_list;
 use super::{Convention, Coroutine, FunctionType, Generics, Representation, Slot};
@@ -48,6 +48,19 @@ impl Payload for FunctionType {
 
     fn text_size(&self) -> usize {
         32 + self.attributes.text_size() + self.slots().map(|slot| 12 + slot.attributes.text_size()).sum::<usize>()
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        copy.generics.replace_parts(new);
+        if let Some((generics, arguments)) = &mut copy.pattern {
+            generics.replace_parts(new);
+            arguments.replace_parts(new);
+        }
+        for slot in copy.parameters.iter_mut().chain(&mut copy.results).chain(&mut copy.yields).chain(&mut copy.error) {
+            new.ty(&mut slot.ty);
+        }
+        Some(copy)
     }
 }
 

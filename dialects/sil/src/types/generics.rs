@@ -1,7 +1,7 @@
 //! Generic signatures.
 
 use isogloss_ir::define::Parameter;
-use isogloss_ir::{Parsed, Parser, Part, Printer, Type};
+use isogloss_ir::{NewParts, Parsed, Parser, Part, Printer, Type};
 
 use super::kinds::print_list;
 
@@ -62,6 +62,11 @@ impl Parameter for Requirement {
         visit(Part::Type(self.subject));
         visit(Part::Type(self.constraint));
     }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        new.ty(&mut self.subject);
+        new.ty(&mut self.constraint);
+    }
 }
 
 /// A number of generic parameters, with what they must meet: `<2 where !sil.parameter<0> : !sil.named<P>>`.
@@ -111,5 +116,9 @@ impl Parameter for Generics {
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
         self.requirements.visit_parts(visit);
+    }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        self.requirements.replace_parts(new);
     }
 }

@@ -1,7 +1,7 @@
 //! All types but functions.
 
 use isogloss_ir::define::Parameter;
-use isogloss_ir::{Identifier, Invalid, Parsed, Parser, Part, Printer, Type, enumeration, type_def};
+use isogloss_ir::{Identifier, Invalid, NewParts, Parsed, Parser, Part, Printer, Type, enumeration, type_def};
 
 /// The address of a value in memory: Swift's `$*T`.
 #[type_def("sil.address", verify = verify_address)]
@@ -71,6 +71,10 @@ impl Parameter for Element {
 
     fn text_size(&self) -> usize {
         self.label.text_size()
+    }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        new.ty(&mut self.ty);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::definitions::{Context, OpDef, OpName};
 use crate::diagnostics::{Parsed, Verdict};
 use crate::ir::Op;
 use crate::support::Identifier;
-use crate::values::{AttrDef, Attribute, Type, TypeDef};
+use crate::values::{AttrDef, Attribute, PayloadInterface, Type, TypeDef};
 
 /// A namespace of ops, types and attributes. [`dialect`](macro@crate::dialect) implements it.
 pub trait Dialect: 'static {
@@ -52,6 +52,16 @@ pub enum RegistryError {
         /// The dialect that attaches it.
         dialect: &'static str,
     },
+    /// A dialect attaches an interface to a type or attribute that has it already.
+    #[non_exhaustive]
+    DuplicatePayloadInterface {
+        /// The interface.
+        interface: String,
+        /// The Rust type of the payload.
+        payload: String,
+        /// The dialect that attaches it.
+        dialect: &'static str,
+    },
 }
 
 impl std::fmt::Display for RegistryError {
@@ -62,6 +72,9 @@ impl std::fmt::Display for RegistryError {
             Self::ForeignName { name, dialect } => write!(f, "'{name}' does not belong to the dialect '{dialect}'"),
             Self::DuplicateInterface { interface, op, dialect } => {
                 write!(f, "the dialect '{dialect}' attaches `{interface}` to '{op}', which has it already")
+            }
+            Self::DuplicatePayloadInterface { interface, payload, dialect } => {
+                write!(f, "the dialect '{dialect}' attaches `{interface}` to `{payload}`, which has it already")
             }
         }
     }
@@ -136,6 +149,7 @@ pub struct Registry {
     pub(crate) attributes: BTreeMap<&'static str, Entry<Attribute>>,
     pub(crate) required: Vec<Load>,
     attachments: Vec<(OpName, InterfaceEntry)>,
+    payload_attachments: Vec<PayloadInterface>,
     error: Option<RegistryError>,
     is_open: bool,
     verify_attribute: Option<AttributeCheck>,
@@ -167,6 +181,7 @@ impl Registry {
             attributes: BTreeMap::new(),
             required: Vec::new(),
             attachments: Vec::new(),
+            payload_attachments: Vec::new(),
             error: None,
             is_open: false,
             verify_attribute: None,
@@ -190,6 +205,19 @@ impl Registry {
                     dialect: self.name,
                 });
             }
+        }
+        for (position, interface) in self.payload_attachments.iter().enumerate() {
+            let is_repeated = self.payload_attachments[..position].iter().any(|earlier| earlier.is_same(interface));
+            if is_repeated || interface.is_given_by_another(self.name) {
+                return Err(RegistryError::DuplicatePayloadInterface {
+                    interface: interface.interface_name.clone(),
+                    payload: interface.payload_name.clone(),
+                    dialect: self.name,
+                });
+            }
+        }
+        for interface in self.payload_attachments.drain(..) {
+            interface.attach(self.name);
         }
         for (op, entry) in self.attachments.drain(..) {
             op.attach(entry, self.name);
@@ -279,6 +307,12 @@ impl Registry {
     /// Like a Rust `impl`, this holds for the whole process once the dialect is loaded.
     pub fn attach<I: ImplementedBy<O> + ?Sized, O: OpDef<'static>>(&mut self) -> &mut Self {
         self.attachments.push((O::op_name(), InterfaceEntry::new::<I, O>()));
+        self
+    }
+
+    /// Gives a type or attribute, which may be of any dialect, an interface. The rules of [`attach`](Self::attach) hold.
+    pub fn attach_to_payload(&mut self, interface: PayloadInterface) -> &mut Self {
+        self.payload_attachments.push(interface);
         self
     }
 

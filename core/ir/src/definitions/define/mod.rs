@@ -72,6 +72,7 @@ pub use typing::Input;
 use crate::definitions::OpName;
 use crate::diagnostics::Verdict;
 use crate::ir::{AsOp, Op, OpView};
+pub(crate) use crate::support::short_type_name;
 use crate::values::Type;
 
 /// The typed view of one kind of op, which also defines that kind. [`op`](macro@crate::op) implements it.
@@ -135,14 +136,4 @@ pub trait TypeConstraint {
 pub trait ExactType: TypeConstraint {
     /// That type.
     fn ty() -> Type;
-}
-
-/// The last segment of a type's path, and of each path in its parameters.
-pub(crate) fn short_type_name<T: ?Sized>() -> String {
-    without_paths(std::any::type_name::<T>())
-}
-
-fn without_paths(type_name: &str) -> String {
-    let pieces = type_name.trim_start_matches("dyn ").split_inclusive(['<', ',', ' ']);
-    pieces.filter_map(|piece| piece.rsplit("::").next()).collect::<String>().replace("<'_>", "")
 }

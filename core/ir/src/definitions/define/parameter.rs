@@ -3,7 +3,7 @@
 use crate::diagnostics::Parsed;
 use crate::support::Identifier;
 use crate::values::types::FunctionType;
-use crate::values::{Attribute, Part, Payload, SymbolRef, Text, Type};
+use crate::values::{Attribute, NewParts, Part, Payload, SymbolRef, Text, Type};
 use crate::{Parser, Printer};
 
 /// A type or attribute of a dialect, written as a name and a body: `!mach.reg<64>`.
@@ -40,6 +40,9 @@ pub trait Parameter: Sized {
 
     /// Shows `visit` the types, attributes and symbol references in it.
     fn visit_parts(&self, _visit: &mut dyn FnMut(Part<'_>)) {}
+
+    /// Has `new` replace each part that [`visit_parts`](Self::visit_parts) shows.
+    fn replace_parts(&mut self, _new: &mut NewParts) {}
 
     /// About how many bytes it prints as, apart from those parts.
     fn text_size(&self) -> usize {
@@ -80,13 +83,16 @@ parameters! {
     SymbolRef = |p| p.symbol_ref(), |symbol| Payload::print(symbol, p),
         fn starts(p: &Parser<'_>) -> bool { p.is_at("@") },
         fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Symbol(self)) },
+        fn replace_parts(&mut self, new: &mut NewParts) { new.symbol(self) },
         fn text_size(&self) -> usize { Payload::text_size(self) };
     Type = |p| p.ty(), |ty| p.print(*ty),
         fn starts(p: &Parser<'_>) -> bool { p.is_at_type() },
-        fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Type(*self)) };
+        fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Type(*self)) },
+        fn replace_parts(&mut self, new: &mut NewParts) { new.ty(self) };
     Attribute = |p| p.attribute(), |attribute| p.print(attribute),
         fn starts(p: &Parser<'_>) -> bool { p.is_at_attribute() },
-        fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Attribute(self)) };
+        fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) { visit(Part::Attribute(self)) },
+        fn replace_parts(&mut self, new: &mut NewParts) { new.attribute(self) };
 }
 
 /// `(i32, i32) -> i1`
@@ -107,6 +113,12 @@ impl Parameter for FunctionType {
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
         Payload::visit_parts(self, visit);
+    }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        if let Some(copy) = Payload::replace_parts(self, new) {
+            *self = copy;
+        }
     }
 }
 
@@ -136,6 +148,12 @@ impl<T: Parameter> Parameter for Vec<T> {
     fn text_size(&self) -> usize {
         self.iter().map(T::text_size).sum()
     }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        for element in self {
+            element.replace_parts(new);
+        }
+    }
 }
 
 /// The value, or nothing.
@@ -158,6 +176,12 @@ impl<T: Parameter> Parameter for Option<T> {
 
     fn text_size(&self) -> usize {
         self.as_ref().map_or(0, T::text_size)
+    }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        if let Some(value) = self {
+            value.replace_parts(new);
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::rules::keep;
 use super::{AttributeSet, DefinitionError, TypeSet};
 use crate::diagnostics::Parsed;
 use crate::support::{Identifier, counted};
-use crate::values::{AttrDef, Attribute, Invalid, Part, Payload, Type, TypeDef};
+use crate::values::{AttrDef, Attribute, Invalid, NewParts, Part, Payload, PayloadInterface, Type, TypeDef};
 use crate::{Parser, Printer};
 
 type Rule = &'static (dyn Fn(&[Attribute]) -> Result<(), Invalid> + Send + Sync);
@@ -62,6 +62,8 @@ pub struct ParametricDescription {
     verify: Option<Rule>,
     alias: Option<Identifier>,
     is_element: bool,
+    interfaces: Vec<PayloadInterface>,
+    is_recursive: bool,
 }
 
 impl ParametricDescription {
@@ -76,6 +78,8 @@ impl ParametricDescription {
             verify: None,
             alias: None,
             is_element: false,
+            interfaces: Vec::new(),
+            is_recursive: false,
         }
     }
 
@@ -133,6 +137,20 @@ impl ParametricDescription {
         self
     }
 
+    /// Gives it an interface, which is [adapted](PayloadInterface::adapted) from [`ParametricType`] or
+    /// [`ParametricAttribute`].
+    pub fn interface(&mut self, interface: PayloadInterface) -> &mut Self {
+        self.interfaces.push(interface);
+        self
+    }
+
+    /// Lets a type [hold itself](Type::unfold). Its first parameter is its name, and the others are its body. They need
+    /// defaults, and the type in which all have their default is the reference.
+    pub fn recursive(&mut self) -> &mut Self {
+        self.is_recursive = true;
+        self
+    }
+
     /// Makes the definition of a type, which lives as long as the process.
     pub fn finish_type(self) -> Result<TypeName, DefinitionError> {
         self.finish().map(TypeName)
@@ -154,6 +172,15 @@ impl ParametricDescription {
             }
             let names = Names { in_text: name.as_str(), in_rust: name.as_str() };
             parameters.push(Parameter { names, is_optional: default.is_some() });
+        }
+        for (position, interface) in self.interfaces.iter().enumerate() {
+            if self.interfaces[..position].iter().any(|earlier| earlier.is_same(interface)) {
+                return Err(refuse(format_args!("it is given `{}` twice", interface.interface_name)));
+            }
+        }
+        let has_body = self.parameters.len() > 1 && self.parameters[1..].iter().all(|field| field.default.is_some());
+        if self.is_recursive && !has_body {
+            return Err(refuse(format_args!("a recursive type needs a name, and then parameters that have defaults")));
         }
         let text = self.syntax.clone().unwrap_or_else(|| default_syntax(&parameters));
         let syntax = PayloadSyntax::new(parameters, &text)
@@ -334,6 +361,18 @@ macro_rules! parametric {
                 }
             }
 
+            fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+                let mut copy = self.clone();
+                for parameter in &mut copy.parameters {
+                    new.attribute(parameter);
+                }
+                Some(copy)
+            }
+
+            fn interfaces_of_value(&self) -> &'static [PayloadInterface] {
+                &self.name.0.0.description.interfaces
+            }
+
             fn verify(&self) -> Result<(), Invalid> {
                 self.name.0.0.check(&self.parameters)
             }
@@ -355,6 +394,13 @@ parametric!(AttributeName, ParametricAttribute, Attribute, "attribute", "#");
 impl TypeDef for ParametricType {
     fn can_be_element(&self) -> bool {
         self.name.0.0.description.is_element
+    }
+
+    fn by_name(&self) -> Option<Self> {
+        let description = &self.name.0.0.description;
+        let name = self.parameters.first().filter(|_| description.is_recursive)?;
+        let defaults = description.parameters[1..].iter().filter_map(|field| field.default.clone());
+        Some(Self { name: self.name, parameters: std::iter::once(name.clone()).chain(defaults).collect() })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::Printer;
 use crate::support::Identifier;
-use crate::values::{AttrDef, Attribute, Part, Payload};
+use crate::values::{AttrDef, Attribute, NewParts, Part, Payload};
 
 /// `[1, "two", unit]`
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,6 +43,14 @@ impl Payload for Array {
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
         self.iter().map(Part::Attribute).for_each(visit);
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        for element in &mut copy.0 {
+            new.attribute(element);
+        }
+        Some(copy)
     }
 }
 
@@ -139,6 +147,14 @@ impl Payload for Dictionary {
 
     fn text_size(&self) -> usize {
         self.iter().map(|(name, _)| name.as_str().len()).sum()
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        for (_, value) in &mut copy.0 {
+            new.attribute(value);
+        }
+        Some(copy)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Printer;
-use crate::values::{AttrDef, Attribute, Part, Payload};
+use crate::values::{AttrDef, Attribute, NewParts, Part, Payload};
 
 /// `distinct[0]<attribute>`: equal to its own clones and to nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +47,13 @@ impl Payload for Distinct {
 
     fn alias(&self) -> Option<&str> {
         (!self.referenced.is_unit()).then_some("distinct")
+    }
+
+    /// The copy has an identity of its own, since one identity stands for one referenced attribute.
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut referenced = self.referenced.clone();
+        new.attribute(&mut referenced);
+        Some(Self::new(referenced))
     }
 }
 

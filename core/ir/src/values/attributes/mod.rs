@@ -186,6 +186,13 @@ impl Attribute {
         }
     }
 
+    pub(crate) fn definition(&self) -> Option<&dyn ErasedAttribute> {
+        match &self.0 {
+            Repr::Shared(shared) => Some(&shared.0.payload),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(crate) fn footprint(&self) -> Footprint {
         match &self.0 {

@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use crate::Printer;
-use crate::values::{AttrDef, Attribute, Part, Payload, Type};
+use crate::values::{AttrDef, Attribute, NewParts, Part, Payload, Type};
 
 /// A string of any bytes. `Display` shows bytes that are not UTF-8 as replacement characters.
 #[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -141,6 +141,12 @@ impl Payload for TypedText {
 
     fn text_size(&self) -> usize {
         self.text.len()
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        new.ty(&mut copy.ty);
+        Some(copy)
     }
 }
 

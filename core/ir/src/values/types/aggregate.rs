@@ -2,7 +2,7 @@
 
 use super::Types;
 use crate::Printer;
-use crate::values::{Invalid, Part, Payload, Type, TypeDef};
+use crate::values::{Invalid, NewParts, Part, Payload, Type, TypeDef};
 
 /// `(i32, f32) -> i1`
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +35,14 @@ impl Payload for FunctionType {
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
         self.inputs().chain(self.results()).map(Part::Type).for_each(visit);
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        for ty in copy.inputs.iter_mut().chain(&mut copy.results) {
+            new.ty(ty);
+        }
+        Some(copy)
     }
 }
 
@@ -71,6 +79,14 @@ impl Payload for TupleType {
     fn alias(&self) -> Option<&str> {
         (self.0.len() > Self::LONGEST_INLINE).then_some("tuple")
     }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        for ty in &mut copy.0 {
+            new.ty(ty);
+        }
+        Some(copy)
+    }
 }
 
 impl TypeDef for TupleType {}
@@ -104,6 +120,12 @@ impl Payload for ComplexType {
         Invalid::unless(self.0.is_integer() || self.0.is_float(), || {
             format!("the parts of a complex number are integers or floats, not '{}'", self.0)
         })
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        new.ty(&mut copy.0);
+        Some(copy)
     }
 }
 

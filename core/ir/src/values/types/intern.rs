@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use hashbrown::HashTable;
 use typed_arena::Arena;
 
+use super::recursion::Recursion;
 use super::{FloatType, IndexType, IntegerType, MemRefType, TensorType, Type, TypeDef, VectorType};
 use crate::values::payload::{Erased, ErasedType, Footprint, hash_of};
 use crate::values::{FloatFormat, Invalid};
@@ -16,6 +17,7 @@ pub(super) struct TypeData {
     pub(super) text: OnceLock<Box<str>>,
     pub(super) rust_type: TypeId,
     pub(super) payload: Box<dyn ErasedType>,
+    pub(super) recursion: Option<Box<Recursion>>,
     hash: u64,
 }
 
@@ -74,12 +76,23 @@ fn find(table: &Table, hash: u64, payload: &dyn Erased) -> Option<&'static TypeD
 
 fn add(hash: u64, rust_type: TypeId, payload: Box<dyn ErasedType>) -> Result<&'static TypeData, Invalid> {
     // A verifier may make other types, so it runs with the lock released.
-    let footprint = Footprint::of_valid(&*payload)?;
+    let mut footprint = Footprint::of_valid(&*payload)?;
+    let recursion = match payload.by_name() {
+        Some(name) if name.equals(&*payload) => Some(Recursion::Reference { first_body: OnceLock::new() }),
+        Some(name) => Recursion::of_body(&*payload, Some(Type(add(name.hash_code(), rust_type, name)?))),
+        None if footprint.is_open() => Recursion::of_body(&*payload, None),
+        None => None,
+    };
+    if let Some(recursion) = &recursion {
+        footprint = footprint.named(recursion.is_closed());
+    }
     let mut table = shard(hash);
     if let Some(known) = find(&table, hash, &*payload) {
         return Ok(known);
     }
-    let data = TypeData { class: Class::of(&*payload), footprint, text: OnceLock::new(), rust_type, payload, hash };
+    let recursion = recursion.map(Box::new);
+    let data =
+        TypeData { recursion, class: Class::of(&*payload), footprint, text: OnceLock::new(), rust_type, payload, hash };
     let fresh: &'static TypeData = ARENA.with(|arena| arena.alloc(data));
     table.insert_unique(hash, fresh, |data| data.hash);
     Ok(fresh)

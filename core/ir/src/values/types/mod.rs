@@ -3,6 +3,7 @@
 mod aggregate;
 mod intern;
 mod list;
+mod recursion;
 mod scalar;
 mod shaped;
 
@@ -14,11 +15,13 @@ pub use aggregate::{ComplexType, FunctionType, TupleType};
 pub(crate) use intern::Class;
 use intern::TypeData;
 pub use list::Types;
+use recursion::Recursion;
+pub(crate) use recursion::names_need_checking;
 pub use scalar::{FloatType, IndexType, IntegerType, NoneType, Signedness};
 pub use shaped::{Dimension, MemRefType, Shape, TensorType, VectorType};
 
 use crate::Printer;
-use crate::values::payload::{Erased, Footprint};
+use crate::values::payload::{Erased, ErasedType, Footprint};
 use crate::values::{FloatFormat, Invalid, Part, Payload};
 
 /// A [`Payload`] that can be a [`Type`].
@@ -26,6 +29,12 @@ pub trait TypeDef: Payload {
     /// Whether vectors and memrefs may hold it. Tensors may hold any type of a dialect.
     fn can_be_element(&self) -> bool {
         false
+    }
+
+    /// For a type with a name, the value that is only that name. It stands for the type inside its own body, which makes the
+    /// type [recursive](Type::unfold). Such a reference returns a copy of itself. In valid IR a name has one body.
+    fn by_name(&self) -> Option<Self> {
+        None
     }
 }
 
@@ -58,7 +67,11 @@ impl Type {
 
     /// The type that `payload` describes, unless it breaks a rule or nests past the limit.
     pub fn try_new(payload: impl TypeDef) -> Result<Self, Invalid> {
-        intern::intern(payload).map(Self)
+        let ty = Self(intern::intern(payload)?);
+        if ty.recursion().is_some() {
+            recursion::note_use(ty);
+        }
+        Ok(ty)
     }
 
     /// The payload, if it is a `T`.
@@ -180,6 +193,15 @@ impl Type {
 
     pub(crate) fn payload(self) -> &'static dyn Erased {
         &*self.0.payload
+    }
+
+    pub(crate) fn definition(self) -> &'static dyn ErasedType {
+        &*self.0.payload
+    }
+
+    #[inline]
+    fn recursion(self) -> Option<&'static Recursion> {
+        self.0.recursion.as_deref()
     }
 
     pub(crate) fn can_be_element(self) -> bool {

@@ -5,7 +5,7 @@ use crate::Printer;
 use crate::support::counted;
 use crate::values::affine::AffineMap;
 use crate::values::attributes::{StridedLayout, is_builtin};
-use crate::values::{Attribute, Dictionary, Invalid, Part, Payload, Text, Type, TypeDef};
+use crate::values::{Attribute, Dictionary, Invalid, NewParts, Part, Payload, Text, Type, TypeDef};
 
 /// The size of one dimension of a shaped type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,6 +136,12 @@ impl Payload for VectorType {
     fn text_size(&self) -> usize {
         2 * self.shape.rank()
     }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        new.ty(&mut copy.element);
+        Some(copy)
+    }
 }
 
 impl TypeDef for VectorType {}
@@ -205,6 +211,15 @@ impl Payload for TensorType {
 
     fn text_size(&self) -> usize {
         2 * self.shape().map_or(0, Shape::rank)
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let mut copy = self.clone();
+        new.ty(&mut copy.element);
+        if let Some(encoding) = &mut copy.encoding {
+            new.attribute(encoding);
+        }
+        Some(copy)
     }
 }
 
@@ -308,6 +323,17 @@ impl Payload for MemRefType {
 
     fn text_size(&self) -> usize {
         2 * self.rank().unwrap_or(0)
+    }
+
+    fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
+        let (mut element, mut layout, mut memory_space) =
+            (self.element, self.layout.clone(), self.memory_space.clone());
+        new.ty(&mut element);
+        for attribute in layout.iter_mut().chain(&mut memory_space) {
+            new.attribute(attribute);
+        }
+        // The setters drop a layout or space that has become the default.
+        Some(Self { element, ..self.clone() }.with_layout(layout).with_memory_space(memory_space))
     }
 }
 
