@@ -51,11 +51,17 @@ op_traits! {
 #[derive(Debug)]
 pub struct HasParent<P>(PhantomData<P>);
 
-/// One kind of op, or a tuple of them.
-pub trait OpSet: 'static {
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// One kind of op, or a tuple of them. It cannot be implemented for other types.
+pub trait OpSet: sealed::Sealed + 'static {
     /// Their names.
     fn op_names() -> impl Iterator<Item = OpName> + Clone;
 }
+
+impl<O: OpDef<'static>> sealed::Sealed for O {}
 
 impl<O: OpDef<'static> + 'static> OpSet for O {
     fn op_names() -> impl Iterator<Item = OpName> + Clone {
@@ -65,6 +71,8 @@ impl<O: OpDef<'static> + 'static> OpSet for O {
 
 macro_rules! op_sets {
     ($(($($member:ident),*))*) => {$(
+        impl<$($member: OpSet),*> sealed::Sealed for ($($member,)*) {}
+
         impl<$($member: OpSet),*> OpSet for ($($member,)*) {
             fn op_names() -> impl Iterator<Item = OpName> + Clone {
                 std::iter::empty()$(.chain($member::op_names()))*

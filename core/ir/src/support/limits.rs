@@ -1,4 +1,8 @@
-//! The stated limits, and the stack discipline that makes everything under them safe.
+//! The stated limits, and the way to recurse safely up to them.
+//!
+//! A deep recursion moves to a new thread with a large stack. The crate `stacker` switches stacks without a thread, but it
+//! assembles its switch with the target's C compiler, and fails to build where there is none. It also adds 10 s of CPU time
+//! to a clean build (version 0.1.25, with seven more crates). Real IR never nests deeply enough to start a thread here.
 
 /// How deep regions may nest in text, and how deep a type, attribute, location or affine expression may nest at all.
 pub const NESTING_LIMIT: usize = 2000;

@@ -1,4 +1,7 @@
 //! Binary floating-point formats: their bit layouts and conversion between them.
+//!
+//! One routine serves all formats, driven by a table of their layouts. The crate `rustc_apfloat` (0.2) has 8 of MLIR's 18
+//! formats and cannot describe those with no sign, no zero or no NaN, so this routine would be needed beside it anyway.
 
 use std::fmt;
 
