@@ -4,7 +4,9 @@
 //! |---|---|
 //! | Run passes | [`Pipeline`], [`PassRegistry`] |
 //! | Write a pass | [`pass!`], [`Run`], [`Analysis`] |
-//! | Simplify any dialect | [`Canonicalize`], [`Cse`], [`Inline`], [`Sccp`], [`SymbolDce`] |
+//! | Optimise any mix of dialects | [`optimize`], [`Optimize`] |
+//! | Simplify any dialect | [`Canonicalize`], [`Cse`], [`Inline`], [`Sccp`], [`SimplifyCfg`], [`SymbolDce`] |
+//! | Get values out of memory | [`Mem2Reg`], [`Sroa`], [`ForwardStores`], [`RemoveDeadStores`], [`memory`] |
 //! | Write folds and patterns | [`rewrite`] |
 //! | Lower one dialect to another | [`conversion`] |
 //! | Ask about calls, loops, liveness or dataflow | [`analysis`] |
@@ -28,17 +30,23 @@ pub mod analysis;
 pub mod conversion;
 pub mod dot;
 pub mod interpreter;
+pub mod memory;
 pub mod ssa;
 
+mod linking;
 mod manager;
 pub mod rewrite;
 mod transforms;
 
+pub use linking::{LinkedSymbol, LinkedSymbolOp};
 pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target,
 };
-pub use transforms::{Canonicalize, Cse, Inline, Inlining, Jump, Sccp, SymbolDce};
+pub use transforms::{
+    Canonicalize, Cse, ForwardStores, Inline, Inlining, Jump, Mem2Reg, Optimize, RemoveDeadStores, Sccp, SimplifyCfg,
+    Sroa, SymbolDce, optimize,
+};
 
 /// What the macros' output needs. No part of the API.
 #[doc(hidden)]

@@ -5,7 +5,8 @@
 /// The parentheses hold its name, its [`Target`](crate::Target) and the function that does the work. Each field is an
 /// option with a default; it is written with dashes in a pipeline, and gets a method that sets it. Each statistic
 /// becomes a constant of the struct. Both blocks may be left out. After them, `without_target = function;` gives
-/// [`Pass::without_target`](crate::Pass::without_target).
+/// [`Pass::without_target`](crate::Pass::without_target), and then `reads_environment = true;` sets
+/// [`Pass::READS_ENVIRONMENT`](crate::Pass::READS_ENVIRONMENT).
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir, Verdict};
@@ -49,6 +50,7 @@ macro_rules! pass {
             $($(#[doc = $statistic_doc:literal])+ $statistic:ident = $statistic_name:literal),* $(,)?
         })?
         $(without_target = $without_target:expr;)?
+        $(reads_environment = $reads_environment:literal;)?
     ) => {
         $(#[doc = $doc])+
         #[derive(Clone, Debug)]
@@ -85,6 +87,7 @@ macro_rules! pass {
             const NAME: &'static str = $name;
             const DOC: &'static str = concat!($($doc, "\n"),+);
             const TARGET: $crate::Target = $crate::Target::$target $(($op))?;
+            $(const READS_ENVIRONMENT: bool = $reads_environment;)?
 
             fn options(_options: &mut $crate::Options<Self>) {
                 $($(_options.add(stringify!($option), concat!($($option_doc, "\n"),+), |pass| &mut pass.$option);)*)?

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use super::pipeline::Step;
 use super::run::{Cache, Outcome, add_count};
 use super::targets::{matches_anchor, nesting_levels, outermost_targets};
+use crate::memory::{Environment, Environments};
 use crate::{Observer, Pipeline, Report, Run, Stage, Target};
 
 /// How many ops are split off at once. Each takes memory until its batch is done.
@@ -27,13 +28,26 @@ impl Pipeline {
     /// Runs the passes on the root of `ir`, which should be valid. It stops after a pass that fails or leaves invalid
     /// IR, and then returns all diagnostics so far.
     pub fn run(&self, ir: &mut Ir) -> Result<Report, Diagnostics> {
-        let report = self.run_observed(ir, &mut ());
+        self.run_within(ir, None, false)
+    }
+
+    /// [`run`](Self::run), for a pass whose own root is that of `ir`, or holds it. `environment` holds in that root.
+    pub(crate) fn run_within(
+        &self,
+        ir: &mut Ir,
+        environment: Option<Environment>,
+        is_nested: bool,
+    ) -> Result<Report, Diagnostics> {
+        let report = self.execute(ir, &mut (), Execution { environment, is_nested, ..Execution::default() });
         if report.diagnostics.has_errors() { Err(report.diagnostics) } else { Ok(report) }
     }
 
     /// [`run`](Self::run), watched by `observer`. Errors are among the diagnostics of the report.
     pub fn run_observed(&self, ir: &mut Ir, observer: &mut dyn Observer) -> Report {
-        let mut execution = Execution::default();
+        self.execute(ir, observer, Execution::default())
+    }
+
+    fn execute(&self, ir: &mut Ir, observer: &mut dyn Observer, mut execution: Execution) -> Report {
         if !matches_anchor(&self.anchor, ir.root()) {
             let why = format_args!("is not the '{}' that the pipeline is for", self.anchor);
             execution.report.diagnostics.push(ir.root().error(why));
@@ -64,6 +78,10 @@ struct Execution {
     report: Report,
     /// The cached analyses, by the op that the pass which computed them ran on.
     caches: FxHashMap<OpId, Cache>,
+    /// What holds in the root, if that was split off from other IR.
+    environment: Option<Environment>,
+    /// Whether the root was split off from other IR.
+    is_nested: bool,
 }
 
 impl Execution {
@@ -110,7 +128,9 @@ impl Execution {
     /// isolated ops of which none holds another.
     fn run_level(&mut self, ir: &mut Ir, step: &Step, ops: &[OpId], mut collect: impl FnMut(Outcome)) {
         let revision = ir.revision();
-        let is_nested = ops != [ir.root().id()];
+        let is_split = ops != [ir.root().id()];
+        let is_nested = is_split || self.is_nested;
+        let environments = if step.reads_environment { self.environments(ir, ops) } else { FxHashMap::default() };
 
         // The runs share one closure, so each needs a lock to take its cache out. No two of them want the same lock.
         let mut caches_for_runs: FxHashMap<OpId, Mutex<Cache>> = FxHashMap::default();
@@ -126,11 +146,11 @@ impl Execution {
 
         let mut returned_caches = Vec::new();
         for batch in ops.chunks(BATCH) {
-            let outcomes = if is_nested {
-                ir.edit_isolated(batch, |index, ir| run_pass(step, ir, take_cache(batch[index]), is_nested))
-            } else {
-                vec![run_pass(step, ir, take_cache(batch[0]), is_nested)]
+            let run_on = |index: usize, ir: &mut Ir| {
+                let op = batch[index];
+                run_pass(step, Run::new(ir, take_cache(op), is_nested, environments.get(&op)))
             };
+            let outcomes = if is_split { ir.edit_isolated(batch, run_on) } else { vec![run_on(0, ir)] };
             for (&op, mut outcome) in batch.iter().zip(outcomes) {
                 if !outcome.cache.is_empty() {
                     returned_caches.push((op, std::mem::take(&mut outcome.cache)));
@@ -145,13 +165,18 @@ impl Execution {
         }
         self.caches.extend(returned_caches);
     }
+
+    /// The environment of each of `ops`. That of one symbol table is gathered once.
+    fn environments(&self, ir: &Ir, ops: &[OpId]) -> FxHashMap<OpId, Environment> {
+        let mut environments = Environments::new(self.environment.clone());
+        ops.iter().map(|&op| (op, environments.of(ir.op(op)))).collect()
+    }
 }
 
-/// Runs the pass of `step` once, on the root of `ir`.
-fn run_pass(step: &Step, ir: &mut Ir, cache: Cache, is_nested: bool) -> Outcome {
-    let mut run = Run::new(ir, cache, is_nested);
+/// Runs the pass of `step` once.
+fn run_pass(step: &Step, mut run: Run<'_>) -> Outcome {
     let verdict = (step.run)(&mut run);
-    let mut outcome = run.finish();
+    let (mut outcome, ir) = run.finish();
     outcome.diagnostics.record(verdict);
     outcome.diagnostics =
         outcome.diagnostics.into_iter().map(|found| locate_refused_edit(found, ir, step.name)).collect();

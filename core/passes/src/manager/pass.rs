@@ -37,6 +37,8 @@ pub trait Pass: Default + Send + Sync + 'static {
     const DOC: &'static str;
     /// The ops that it runs on.
     const TARGET: Target = Target::Anchor;
+    /// Whether it asks for [`Run::environment`], which must be gathered before its ops are split off.
+    const READS_ENVIRONMENT: bool = false;
 
     /// Lists its options.
     fn options(_options: &mut Options<Self>) {}

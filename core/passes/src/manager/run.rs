@@ -10,6 +10,7 @@ use isogloss_ir::{Diagnostic, Diagnostics, Ir, Op, OpId};
 use rustc_hash::FxHashMap;
 
 use crate::Statistic;
+use crate::memory::Environment;
 
 /// Facts about an op that [`Run::analysis`] computes once and keeps until the op changes.
 ///
@@ -82,6 +83,7 @@ pub struct Run<'a> {
     /// The revision of the IR at which the cached analyses were computed.
     cached_at: u64,
     is_nested: bool,
+    environment: Option<&'a Environment>,
 }
 
 impl fmt::Debug for Run<'_> {
@@ -91,13 +93,13 @@ impl fmt::Debug for Run<'_> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(ir: &'a mut Ir, cache: Cache, is_nested: bool) -> Self {
-        Self { cached_at: ir.revision(), ir, is_nested, outcome: Outcome { cache, ..Outcome::default() } }
+    pub(super) fn new(ir: &'a mut Ir, cache: Cache, is_nested: bool, environment: Option<&'a Environment>) -> Self {
+        Self { cached_at: ir.revision(), ir, is_nested, environment, outcome: Outcome { cache, ..Outcome::default() } }
     }
 
-    pub(super) fn finish(mut self) -> Outcome {
+    pub(super) fn finish(mut self) -> (Outcome, &'a Ir) {
         self.drop_stale_analyses();
-        self.outcome
+        (self.outcome, self.ir)
     }
 
     fn drop_stale_analyses(&mut self) {
@@ -111,6 +113,12 @@ impl<'a> Run<'a> {
     /// to its symbols.
     pub fn is_nested(&self) -> bool {
         self.is_nested
+    }
+
+    /// The data layout and the global variables that hold in the root. It knows nothing unless the pass has set
+    /// [`READS_ENVIRONMENT`](crate::Pass::READS_ENVIRONMENT).
+    pub fn environment(&self) -> Environment {
+        self.environment.cloned().unwrap_or_default()
     }
 
     /// The analysis `A` of the root. It is computed anew only if the root has changed since it was last asked for.

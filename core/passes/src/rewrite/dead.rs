@@ -86,7 +86,7 @@ pub fn is_dead(op: Op<'_>) -> bool {
 }
 
 /// Erases the blocks of `region` that its entry does not lead to, and returns how many.
-pub(super) fn erase_unreachable_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
+pub(crate) fn erase_unreachable_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
     let Some(region) = ir.try_region(region) else { return Ok(0) };
     let mut pending: Vec<Block<'_>> = region.entry().into_iter().collect();
     let mut reached: FxHashSet<BlockId> = pending.iter().map(|entry| entry.id()).collect();

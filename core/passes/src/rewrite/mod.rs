@@ -49,6 +49,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod branches;
 mod constants;
 mod dead;
 mod driver;
@@ -61,7 +62,7 @@ mod outline;
 mod patterns;
 
 pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
-pub(crate) use dead::{Impact, is_structural};
+pub(crate) use dead::{Impact, erase_unreachable_blocks, is_structural};
 pub use dead::{is_dead, is_removable};
 pub use driver::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};
 pub(crate) use edit::ValueIds;

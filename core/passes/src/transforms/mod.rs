@@ -2,12 +2,22 @@
 
 mod canonicalize;
 mod cse;
+mod dead_stores;
+mod forward_stores;
 mod inline;
+mod optimize;
+mod promote;
 mod sccp;
+mod simplify_cfg;
 mod symbol_dce;
 
 pub use canonicalize::Canonicalize;
 pub use cse::Cse;
+pub use dead_stores::RemoveDeadStores;
+pub use forward_stores::ForwardStores;
 pub use inline::{Inline, Inlining, Jump};
+pub use optimize::{Optimize, optimize};
+pub use promote::{Mem2Reg, Sroa};
 pub use sccp::Sccp;
+pub use simplify_cfg::SimplifyCfg;
 pub use symbol_dce::SymbolDce;

@@ -9,9 +9,10 @@
 
 use isogloss_ir::{Block, BlockId, Definition, Ir, Op, OpId, Value};
 use isogloss_passes::rewrite::Rewrite;
+use isogloss_passes::rewrite::branches::erase_unreachable;
 use rustc_hash::FxHashSet;
 
-use super::edges::{Target, erase_unreachable, targets};
+use super::edges::{Target, targets};
 use crate::ops::Br;
 
 /// Rewrites a branch to `^a: br ^b` to a branch to `^b`.

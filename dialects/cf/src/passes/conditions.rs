@@ -2,9 +2,9 @@
 
 use isogloss_arith::ops::{Constant, Select};
 use isogloss_ir::{Block, InsertPoint, OpId, Value};
+use isogloss_passes::rewrite::branches::{only_incoming_edge, replace_by_jump};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 
-use super::edges::{only_incoming_edge, replace_by_branch_to};
 use crate::ops::{Assert, Br, CondBr};
 
 /// Erases an assertion of the constant `true`.
@@ -15,7 +15,7 @@ pub(super) fn true_assertion(assert: Assert<'_>) -> Option<Rewrite> {
 /// Rewrites `cond_br true, ^a, ^b` to `br ^a`, and `cond_br false, ^a, ^b` to `br ^b`.
 pub(super) fn constant_condition(branch: CondBr<'_>) -> Option<Rewrite> {
     let condition = constant_of(branch.condition())?.as_bool()?;
-    replace_by_branch_to(*branch, if condition { 0 } else { 1 })
+    replace_by_jump(*branch, if condition { 0 } else { 1 }, Br::build)
 }
 
 /// Rewrites `cond_br c, ^a(x), ^a(y)` to `br ^a(select c, x, y)`.

@@ -1,11 +1,12 @@
 //! The patterns of `cf.switch`.
 
 use isogloss_ir::BitInt;
+use isogloss_passes::rewrite::branches::{erase_unreachable, only_incoming_edge, replace_by_jump};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 use rustc_hash::FxHashSet;
 
-use super::edges::{erase_unreachable, only_incoming_edge, replace_by_branch_to, targets};
-use crate::ops::Switch;
+use super::edges::targets;
+use crate::ops::{Br, Switch};
 
 /// The position of the default among the successors of a switch.
 const DEFAULT: usize = 0;
@@ -33,7 +34,7 @@ fn entered_by(switch: Switch<'_>) -> Option<EnteredBy<'_>> {
 /// Replaces a switch by a `cf.br` if it has no cases, or if the value of its flag is known.
 pub(super) fn known_flag(switch: Switch<'_>) -> Option<Rewrite> {
     if switch.case_targets().len() == 0 {
-        return replace_by_branch_to(*switch, DEFAULT);
+        return replace_by_jump(*switch, DEFAULT, Br::build);
     }
     let flag = match constant_of(switch.flag()).and_then(|flag| flag.as_integer()) {
         Some(constant) => constant,
@@ -42,7 +43,7 @@ pub(super) fn known_flag(switch: Switch<'_>) -> Option<Rewrite> {
             EnteredBy::Default(_) => return None,
         },
     };
-    replace_by_branch_to(*switch, switch.successor_for_value(&flag))
+    replace_by_jump(*switch, switch.successor_for_value(&flag), Br::build)
 }
 
 /// Removes the cases that go where the default goes, and those whose value an earlier case or switch has handled.

@@ -21,6 +21,7 @@ mod edit;
 mod forwarding;
 mod inline;
 mod parallel_loops;
+mod promotion;
 #[cfg(feature = "cf")]
 mod to_cf;
 mod unused;
@@ -68,6 +69,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(parallel_loops::absorb_constant_bounds)
         .with(parallel_loops::drop_unwritten_outputs)
         .with(parallel_loops::drop_forall_dimensions);
+    promotion::register(registry);
     registry.provide(patterns).provide(Inlining::all());
     #[cfg(feature = "cf")]
     registry.require::<isogloss_cf::CfDialect>();
