@@ -94,7 +94,7 @@ impl LiveRange {
     }
 
     /// Searches backwards from the uses. `mark` gets each segment at whose end the value is live, and returns whether
-    /// that is news.
+    /// it was not marked before.
     fn search(&self, flow: &Flow, mut mark: impl FnMut(NodeIndex) -> bool) {
         let mut pending: Vec<NodeIndex> = self.last_uses.iter().map(|point| point.segment).collect();
         while let Some(segment) = pending.pop() {

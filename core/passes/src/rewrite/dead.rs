@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How much an op may do to memory. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Impact {
+pub(crate) enum EffectLevel {
     None,
     Reads,
     /// It allocates memory that it returns.
@@ -23,8 +23,8 @@ pub(crate) enum Impact {
     Writes,
 }
 
-impl Impact {
-    /// That of `op` alone, without the ops in its regions.
+impl EffectLevel {
+    /// The level of `op` alone, without the ops in its regions.
     #[inline]
     pub(crate) fn own(op: Op<'_>) -> Self {
         if op.has_trait::<Pure>() || op.has_trait::<NoEffects>() {
@@ -33,9 +33,9 @@ impl Impact {
         let Some(listed) = op.cast::<MemoryEffectsOp>() else {
             return if op.has_trait::<RecursiveEffects>() { Self::None } else { Self::Writes };
         };
-        let mut impact = Self::None;
+        let mut level = Self::None;
         listed.visit_effects(&mut |effect| {
-            impact = impact.max(match effect.kind() {
+            level = level.max(match effect.kind() {
                 EffectKind::Read => Self::Reads,
                 EffectKind::Allocate if effect.target().and_then(Value::defining_op) == Some(op) => {
                     Self::AllocatesResult
@@ -44,39 +44,39 @@ impl Impact {
                 _ => Self::Writes,
             });
         });
-        impact
+        level
     }
 
-    /// That of `op` with the ops in its regions, where those count.
+    /// The level of `op` with the ops in its regions, where those count.
     #[inline]
     pub(crate) fn of(op: Op<'_>) -> Self {
         if !op.has_trait::<RecursiveEffects>() {
             return Self::own(op);
         }
-        let mut impact = Self::None;
+        let mut level = Self::None;
         let mut walk = op.walk();
-        while impact < Self::Writes
+        while level < Self::Writes
             && let Some(op) = walk.next()
         {
-            impact = impact.max(Self::own(op));
+            level = level.max(Self::own(op));
             if !op.has_trait::<RecursiveEffects>() {
                 walk.skip_regions();
             }
         }
-        impact
+        level
     }
 }
 
-/// Whether `op` has a job besides its results and effects.
+/// Whether `op` is a terminator or a symbol. Such an op is needed even if it has no used results and no effects.
 #[inline]
 pub(crate) fn is_structural(op: Op<'_>) -> bool {
     op.has_trait::<Terminator>() || op.has_trait::<Symbol>()
 }
 
-/// Whether `op` could go if its results were unused: it only reads, or allocates what it returns, and is neither a
+/// Whether `op` could be erased if its results were unused: it only reads, or allocates what it returns, and is neither a
 /// terminator nor a symbol.
 pub fn is_removable(op: Op<'_>) -> bool {
-    !is_structural(op) && Impact::of(op) <= Impact::AllocatesResult
+    !is_structural(op) && EffectLevel::of(op) <= EffectLevel::AllocatesResult
 }
 
 /// Whether `op` is unused and [removable](is_removable).
@@ -106,7 +106,7 @@ struct LiveCode<'a> {
     pending_ops: Vec<Op<'a>>,
     /// Each as its block and its position.
     pending_arguments: Vec<(Block<'a>, usize)>,
-    /// What each branch with many successors passes to each.
+    /// For each branch with many successors, the values that it passes to each of them.
     switches: FxHashMap<OpId, Vec<Values<'a>>>,
     /// The regions whose ops were looked at.
     regions: Vec<Region<'a>>,
@@ -122,16 +122,17 @@ impl<'a> LiveCode<'a> {
     fn mark_value(&mut self, value: Value<'a>) {
         match value.definition() {
             Definition::Result(op, _) => self.mark_op(op),
-            Definition::Argument(block, at) if !block.is_entry() && self.arguments.insert(value.id()) => {
-                self.pending_arguments.push((block, at));
+            Definition::Argument(block, index) if !block.is_entry() && self.arguments.insert(value.id()) => {
+                self.pending_arguments.push((block, index));
             }
             _ => {}
         }
     }
 
-    fn enter(&mut self, holder: Op<'a>) {
-        self.regions.extend(holder.regions());
-        for op in holder.children().filter(|&op| !is_removable(op)) {
+    /// Marks the ops directly in `parent` that must stay whether or not they are used.
+    fn enter(&mut self, parent: Op<'a>) {
+        self.regions.extend(parent.regions());
+        for op in parent.children().filter(|&op| !is_removable(op)) {
             self.mark_op(op);
         }
     }
@@ -182,11 +183,12 @@ impl<'a> LiveCode<'a> {
                 if op.has_regions() && enters(op) {
                     self.enter(op);
                 }
-            } else if let Some((block, at)) = self.pending_arguments.pop() {
+            } else if let Some((block, index)) = self.pending_arguments.pop() {
                 for edge in block.incoming() {
+                    // The first arguments may be produced by the branch itself, and then have no operand.
                     if let Some(branch) = edge.op().cast::<BranchOp>()
-                        && let Some(at) = at.checked_sub(branch.produced(edge.position()))
-                        && let Some(value) = self.forwarded(branch, edge.position()).get(at)
+                        && let Some(index) = index.checked_sub(branch.produced(edge.position()))
+                        && let Some(value) = self.forwarded(branch, edge.position()).get(index)
                     {
                         self.mark_value(value);
                     }
@@ -199,7 +201,7 @@ impl<'a> LiveCode<'a> {
 }
 
 /// Erases the dead ops and block arguments in `scope`, and in the ops with regions that `enters` picks. It returns how
-/// many went.
+/// many it erased.
 pub(super) fn erase_dead_code(ir: &mut Ir, scope: OpId, enters: impl Fn(Op<'_>) -> bool) -> Result<usize, EditError> {
     let mut live = LiveCode::default();
     live.mark(ir.op(scope), enters);
@@ -239,8 +241,13 @@ fn stop_forwarding(ir: &mut Ir, branch: OpId, arguments: &FxHashSet<ValueId>) {
     let Some(view) = ir.op(branch).cast::<BranchOp>() else { return };
     let mut kept = Vec::new();
     for (position, (block, passed)) in view.edges().enumerate() {
-        let pairs = passed.zip(block.arguments().skip(view.produced(position)));
-        kept.push(pairs.filter(|(_, to)| !arguments.contains(&to.id())).map(|(from, _)| from.id()).collect());
+        let mut kept_on_edge = Vec::new();
+        for (value, argument) in passed.zip(block.arguments().skip(view.produced(position))) {
+            if !arguments.contains(&argument.id()) {
+                kept_on_edge.push(value.id());
+            }
+        }
+        kept.push(kept_on_edge);
     }
     ir.set_all_forwarded(branch, kept);
 }

@@ -9,195 +9,41 @@
 
 use isogloss_ir::__private::OpSet;
 use isogloss_ir::traits::{Commutative, ConstantLike, IsolatedFromAbove};
-use isogloss_ir::{Block, BlockId, Change, Diagnostic, Diagnostics, EditError, Ir, Op, OpId, RegionId, Value, ValueId};
+use isogloss_ir::{Block, BlockId, Change, Diagnostic, EditError, Ir, Op, OpId, RegionId, Value, ValueId};
 
 use super::dead::{erase_dead_code, erase_unreachable_blocks};
 use super::edit::ValueIds;
 use super::hoist::Constants;
 use super::merge::merge_like_blocks;
-use super::{FoldResult, Known, Patterns, fold, is_dead};
+use super::{FoldResult, Known, Patterns, RegionSimplification, RewriteCounts, RewriteError, Rewriter, fold, is_dead};
 
 /// By default a round may make this many rewrites for each op that the first round starts with, and for each operand of
 /// a wide one.
 const REWRITES_PER_OP: usize = 100;
 
-/// Why a [`Rewriter`] stopped.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum RewriteError {
-    /// A limit was reached while rewrites still matched. The IR is valid, if the patterns are sound.
-    #[error("{0}")]
-    NotConverged(Diagnostic),
-    /// A pattern asked for an edit that was refused.
-    #[error("{0}")]
-    Refused(Diagnostic),
-}
-
-impl From<RewriteError> for Diagnostics {
-    fn from(error: RewriteError) -> Self {
-        let (RewriteError::NotConverged(diagnostic) | RewriteError::Refused(diagnostic)) = error;
-        diagnostic.into()
-    }
-}
-
-/// How much a [`Rewriter`] does to the blocks of a region.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RegionSimplification {
-    /// Only what patterns do.
-    Disabled,
-    /// It erases unreachable blocks, dead block arguments and cycles of dead ops.
-    Normal,
-    /// It also merges blocks that differ only in the values that they use.
-    Aggressive,
-}
-
-/// What a [`Rewriter`] did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RewriteCounts {
-    folds: usize,
-    rewrites: usize,
-    erased: usize,
-}
-
-impl RewriteCounts {
-    /// How many ops were folded.
-    pub fn folds(self) -> usize {
-        self.folds
-    }
-
-    /// How many times a pattern was applied.
-    pub fn rewrites(self) -> usize {
-        self.rewrites
-    }
-
-    /// How many dead ops, repeated constants, dead block arguments and unreachable blocks were erased.
-    pub fn erased(self) -> usize {
-        self.erased
-    }
-}
-
-/// Applies patterns to the ops nested in an op until none matches.
-///
-/// Each round visits the ops from the top down, and again whenever an edit touches them. An op is erased if it is
-/// dead, or else folded, or else rewritten by the first pattern that matches. Rounds repeat until one changes nothing.
-///
-/// ```
-/// use isogloss_ir::{Context, Ir};
-/// use isogloss_passes::rewrite::{Patterns, Rewrite, Rewriter};
-///
-/// let text = r#"
-///     %x = "t.in"() : () -> i32
-///     %y = "t.copy"(%x) : (i32) -> i32
-///     %z = "t.copy"(%y) : (i32) -> i32
-///     "t.out"(%z) : (i32) -> ()"#;
-/// let mut ir = Ir::parse(&Context::new().allow_unregistered(true), text)?;
-/// let patterns = Patterns::new().with_for_any(|op| match op.name().as_str() {
-///     "t.copy" => Rewrite::replace_by(op.operands()),
-///     _ => None,
-/// });
-/// let module = ir.root().id();
-/// let counts = Rewriter::new(&patterns).fold(false).apply(&mut ir, module)?;
-/// assert_eq!((counts.rewrites(), ir.root().children().count()), (2, 2));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Rewriter<'p> {
-    /// `None` stands for those that the dialects provide.
-    patterns: Option<&'p Patterns>,
-    folds: bool,
-    regions: RegionSimplification,
-    is_top_down: bool,
-    enters_isolated: bool,
-    max_rounds: usize,
-    max_rewrites: Option<usize>,
-}
-
-impl<'p> Rewriter<'p> {
-    /// A driver of `patterns` that also folds and simplifies regions.
-    pub fn new(patterns: &'p Patterns) -> Self {
-        Self { patterns: Some(patterns), ..Self::canonical() }
-    }
-
-    /// A driver of the patterns that the loaded dialects provide, as `canonicalize` uses.
-    pub fn canonical() -> Self {
-        Self {
-            patterns: None,
-            folds: true,
-            regions: RegionSimplification::Normal,
-            is_top_down: true,
-            enters_isolated: true,
-            max_rounds: 10,
-            max_rewrites: None,
-        }
-    }
-
-    /// Whether ops are folded, constant operands of commutative ops go last, and one of each constant is kept at the
-    /// top of its function.
-    #[must_use]
-    pub fn fold(self, folds: bool) -> Self {
-        Self { folds, ..self }
-    }
-
-    /// Whether each round starts at the first op, as it does by default, or at the last.
-    #[must_use]
-    pub fn top_down(self, is_top_down: bool) -> Self {
-        Self { is_top_down, ..self }
-    }
-
-    /// What is done to the blocks of each region.
-    #[must_use]
-    pub fn simplify_regions(self, regions: RegionSimplification) -> Self {
-        Self { regions, ..self }
-    }
-
-    /// Whether the bodies of nested isolated ops are rewritten too, as they are by default.
-    #[must_use]
-    pub fn enter_isolated(self, enters_isolated: bool) -> Self {
-        Self { enters_isolated, ..self }
-    }
-
-    /// How many rounds may change the IR: 10 by default.
-    #[must_use]
-    pub fn max_rounds(self, max_rounds: usize) -> Self {
-        Self { max_rounds, ..self }
-    }
-
-    /// How many folds and rewrites one round may make: by default 100 for each op at the start, and for each
-    /// operand of a [wide](Op::is_wide) one.
-    #[must_use]
-    pub fn max_rewrites(self, max_rewrites: usize) -> Self {
-        Self { max_rewrites: Some(max_rewrites), ..self }
-    }
-
-    /// Rewrites all that is nested in `scope`. It takes over the [record of changes](Ir::record_changes) meanwhile.
-    pub fn apply(self, ir: &mut Ir, scope: OpId) -> Result<RewriteCounts, RewriteError> {
-        let was_recording = ir.record_changes(true);
-        let context = ir.context().clone();
-        let provided = || context.dialects().filter_map(|dialect| dialect.service()).collect();
-        let mut driver = Driver {
-            settings: self,
-            patterns: self.patterns.map_or_else(provided, |patterns| vec![patterns]),
-            is_closed: ir.op(scope).parent().is_none() || ir.op(scope).has_trait::<IsolatedFromAbove>(),
-            ir,
-            scope,
-            pending: Vec::new(),
-            operands: Vec::new(),
-            deferred: Vec::new(),
-            queued: OpSet::default(),
-            changes: Vec::new(),
-            constants: Constants::new(scope),
-            counts: RewriteCounts::default(),
-            last_pattern: None,
-        };
-        let outcome = driver.converge().map(|()| driver.counts);
-        ir.record_changes(was_recording);
-        outcome
-    }
-
-    fn enters(self, op: Op<'_>) -> bool {
-        self.enters_isolated || !op.has_trait::<IsolatedFromAbove>()
-    }
+/// Rewrites all that is nested in `scope`.
+pub(super) fn run(settings: Rewriter<'_>, ir: &mut Ir, scope: OpId) -> Result<RewriteCounts, RewriteError> {
+    let was_recording = ir.record_changes(true);
+    let context = ir.context().clone();
+    let provided = || context.dialects().filter_map(|dialect| dialect.service()).collect();
+    let mut driver = Driver {
+        settings,
+        patterns: settings.patterns.map_or_else(provided, |patterns| vec![patterns]),
+        is_closed: ir.op(scope).parent().is_none() || ir.op(scope).has_trait::<IsolatedFromAbove>(),
+        ir,
+        scope,
+        pending: Vec::new(),
+        operands: Vec::new(),
+        deferred: Vec::new(),
+        queued: OpSet::default(),
+        changes: Vec::new(),
+        constants: Constants::new(scope),
+        counts: RewriteCounts::default(),
+        last_pattern: None,
+    };
+    let outcome = driver.converge().map(|()| driver.counts);
+    ir.record_changes(was_recording);
+    outcome
 }
 
 struct Driver<'a> {
@@ -209,15 +55,17 @@ struct Driver<'a> {
     is_closed: bool,
     /// The ops to visit, the next one last.
     pending: Vec<OpId>,
-    /// The operands of wide ops that changed. They wait for `pending`.
+    /// The changed operands of wide ops. They are visited once `pending` is empty.
     operands: Vec<Visit>,
     /// The wide ops that changed, and the ops that hold or lead to a block that did. They wait for all else, so that
     /// many edits cost one visit.
     deferred: Vec<OpId>,
+    /// The ops that are in `pending` or `deferred`.
     queued: OpSet,
     changes: Vec<Change>,
     constants: Constants,
     counts: RewriteCounts,
+    /// The name of the pattern that was applied last, for the error if rewriting does not converge.
     last_pattern: Option<&'static str>,
 }
 
@@ -386,10 +234,11 @@ impl Driver<'_> {
         let mut values = ValueIds::new();
         for (result, position) in folded.iter().zip(0..view.results().len()) {
             let ty = self.ir.op(op).result(position).ty();
-            values.extend(match result {
-                FoldResult::Value(value) => Some(*value).filter(|&value| self.ir.value(value).ty() == ty),
+            let value = match result {
+                FoldResult::Value(value) => (self.ir.value(*value).ty() == ty).then_some(*value),
                 FoldResult::Constant(constant) => self.constants.provide(self.ir, op, constant, ty),
-            });
+            };
+            values.extend(value);
         }
         // This is refused if a value could not be made, or if an op in a graph region folds to its own result.
         let is_folded = self.ir.replace_op(op, &values).is_ok();
@@ -442,11 +291,11 @@ impl Driver<'_> {
                     // A pattern on a branch, or on an op with regions, may look at how the block that it leads to ends.
                     let ended = self.ir.try_op(op).filter(|op| op.next().is_none()).and_then(Op::block);
                     if let Some(block) = ended {
-                        self.queue_way_into(block.id());
+                        self.queue_op_leading_to(block.id());
                     }
                 }
                 Change::UseDropped(value) => self.queue_definition(value),
-                Change::BlockModified(block) => self.queue_way_into(block),
+                Change::BlockModified(block) => self.queue_op_leading_to(block),
                 Change::OperandSet(op, position) => self.operands.push(Visit { op, operand: Some(position) }),
                 _ => {}
             }
@@ -472,12 +321,12 @@ impl Driver<'_> {
         if let Some(op) = value.defining_op() {
             self.queue_op(op.id());
         } else if let Some(block) = value.block() {
-            self.queue_way_into(block.id());
+            self.queue_op_leading_to(block.id());
         }
     }
 
-    fn queue_way_into(&mut self, block: BlockId) {
-        if let Some(op) = self.ir.try_block(block).and_then(way_into).map(Op::id)
+    fn queue_op_leading_to(&mut self, block: BlockId) {
+        if let Some(op) = self.ir.try_block(block).and_then(op_leading_to).map(Op::id)
             && op != self.scope
             && self.queued.insert(op)
         {
@@ -496,7 +345,7 @@ impl Driver<'_> {
 }
 
 /// The op that holds `block` as an entry, or that has the only edge to it.
-fn way_into(block: Block<'_>) -> Option<Op<'_>> {
+fn op_leading_to(block: Block<'_>) -> Option<Op<'_>> {
     let mut edges = block.incoming();
     match edges.next() {
         Some(edge) => edges.next().is_none().then(|| edge.op()),

@@ -98,7 +98,7 @@ fn have_same_operands<'a>(a: Op<'a>, b: Op<'a>, counterparts: &FxHashMap<Value<'
     if wanted.clone().eq(b.operands()) {
         return true;
     }
-    // Two values with one hash can only hide a match.
+    // Values have no order, so they are sorted by hash. A collision can at worst make a match be missed.
     let sorted = |operands: &mut dyn Iterator<Item = Value<'a>>| {
         let mut operands: SmallVec<[Value<'a>; 2]> = operands.collect();
         operands.sort_unstable_by_key(|operand| hash_of(operand.id()));

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::constant_of;
 
-/// An op whose results can sometimes be told without running it. A driver then erases it.
+/// An op whose results can sometimes be found without running it. A driver then erases it.
 ///
 /// The [module](crate::rewrite) has an example.
 #[interface]
@@ -117,7 +117,7 @@ pub fn fold(op: Op<'_>, known: Known<'_>) -> Option<Folded> {
     }
 }
 
-/// A cast to the types that it is given does nothing, and one back to where its inputs came from undoes that cast.
+/// Folds a cast whose input and output types are the same, and a cast that converts the results of another back again.
 fn fold_cast(cast: UnrealizedConversionCast<'_>) -> Option<Folded> {
     if cast.inputs().types().eq(cast.outputs().types()) {
         return Some(cast.inputs().collect());

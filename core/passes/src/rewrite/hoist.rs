@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::constants::value_of;
 use super::make_constant;
 
-/// What two constants must agree in to be one.
+/// Two constants with the same key can share one op.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    /// The block whose top it stands at.
+    /// The block to whose top it is hoisted.
     home: BlockId,
     dialect: &'static str,
     value: Attribute,
@@ -42,12 +42,12 @@ impl Constants {
         self.forget_nesting();
     }
 
-    /// To be called once blocks may have moved.
+    /// Drops what is cached about the nesting of blocks. It must be called whenever blocks may have moved.
     pub(super) fn forget_nesting(&mut self) {
         self.recent = None;
     }
 
-    /// The entry of the innermost region around `op` that values may be unable to enter.
+    /// The block to which constants for `op` are hoisted: the entry of the innermost region around it that may be isolated.
     fn home(&mut self, op: Op<'_>) -> Option<BlockId> {
         let block = op.block()?.id();
         if self.recent.is_none_or(|(known, _)| known != block) {
@@ -61,9 +61,10 @@ impl Constants {
     /// Moves the constant `op` to the top or, if an equal one is there, replaces it by that. Returns whether it stays.
     pub(crate) fn hoist(&mut self, ir: &mut Ir, op: OpId) -> Result<bool, EditError> {
         let view = ir.op(op);
-        let (Some(home), Some(value), 1) = (self.home(view), value_of(view), view.results().len()) else {
+        let (Some(home), Some(value)) = (self.home(view), value_of(view)) else { return Ok(true) };
+        if view.results().len() != 1 {
             return Ok(true);
-        };
+        }
         let key = Key { home, dialect: view.name().dialect(), value, ty: view.result(0).ty() };
         let kept = *self.hoisted.entry(key).or_insert(op);
         if kept != op {
@@ -87,6 +88,7 @@ impl Constants {
         let view = ir.op(folded);
         let (home, dialect) = (self.home(view)?, view.name().dialect());
         let known = self.hoisted.get(&Key { home, dialect, value: value.clone(), ty }).and_then(|&op| ir.try_op(op));
+        // A pattern may have moved it since it was hoisted.
         let is_available = |known: &Op<'_>| known.block().is_some_and(|b| b.id() == home) && !view.is_before(*known);
         match known.filter(is_available) {
             Some(known) => Some(known.result(0).id()),

@@ -1,4 +1,4 @@
-//! Merging blocks that do the same.
+//! Merging blocks that hold the same ops, also known as tail merging.
 //!
 //! Blocks are hashed, and those that differ only in the values that they use from outside form a *cluster*. Its first
 //! block gets an argument for each difference, and the edges to the others go to it. Their predecessors may then be
@@ -32,6 +32,7 @@ fn operands(block: Block<'_>) -> impl Iterator<Item = Value<'_>> {
     block.ops().flat_map(Op::operands)
 }
 
+/// The source of each operand in `block`, in order. Blocks can be merged only if these lists are equal.
 fn sources(block: Block<'_>) -> Vec<Source> {
     let numbers: FxHashMap<Value<'_>, usize> = defined(block).zip(0..).collect();
     let source = |operand: Value<'_>| match numbers.get(&operand) {
@@ -45,8 +46,8 @@ fn sources(block: Block<'_>) -> Vec<Source> {
 }
 
 fn is_mergeable(block: Block<'_>) -> bool {
-    let can_pass_more = |op: Op<'_>, at| {
-        op.has_trait::<Mergeable>() && op.cast::<BranchOp>().is_some_and(|branch| branch.forwarding(at).is_some())
+    let can_pass_more = |op: Op<'_>, index| {
+        op.has_trait::<Mergeable>() && op.cast::<BranchOp>().is_some_and(|branch| branch.forwarding(index).is_some())
     };
     !block.is_entry()
         && block.ops().all(|op| op.has_trait::<Mergeable>() && !op.has_regions())
@@ -82,8 +83,8 @@ fn clusters(ir: &Ir, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
     let mut clusters: Vec<Vec<BlockId>> = Vec::new();
     let mut by_hash = FxHashMap::default();
     for block in blocks.iter().filter_map(|&block| ir.try_block(block)).filter(|&block| is_mergeable(block)) {
-        let at = *by_hash.entry(hash_block(block)).or_insert(clusters.len());
-        match clusters.get_mut(at) {
+        let index = *by_hash.entry(hash_block(block)).or_insert(clusters.len());
+        match clusters.get_mut(index) {
             Some(cluster) if are_alike(ir.block(cluster[0]), block) => cluster.push(block.id()),
             // The hashes collide, which at worst loses a merge.
             Some(_) => {}
@@ -94,7 +95,7 @@ fn clusters(ir: &Ir, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
     clusters
 }
 
-/// Merges the blocks of `region` that differ only in the values that they use from outside, and returns how many went.
+/// Merges the blocks of `region` that differ only in the values that they use from outside, and returns how many it erased.
 pub(super) fn merge_like_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
     let mut candidates: Vec<BlockId> =
         ir.try_region(region).iter().flat_map(|region| region.blocks()).map(Block::id).collect();
@@ -169,7 +170,7 @@ impl Merger {
         distinct(std::mem::take(&mut self.postponed))
     }
 
-    /// Lets the first of `cluster` stand for all.
+    /// Redirects all edges into `cluster` to its first block, and erases the others.
     fn merge(&mut self, ir: &mut Ir, cluster: &[BlockId]) -> Result<(), EditError> {
         let passed = add_arguments(ir, cluster);
         for (&block, values) in cluster.iter().zip(passed) {

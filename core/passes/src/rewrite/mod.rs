@@ -60,11 +60,11 @@ mod hoist;
 mod merge;
 mod outline;
 mod patterns;
+mod rewriter;
 
 pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
-pub(crate) use dead::{Impact, erase_unreachable_blocks, is_structural};
+pub(crate) use dead::{EffectLevel, erase_unreachable_blocks, is_structural};
 pub use dead::{is_dead, is_removable};
-pub use driver::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};
 pub(crate) use edit::ValueIds;
 pub use edit::{Replacement, Rewrite};
 pub(crate) use equivalence::{are_equivalent, hash_op};
@@ -72,3 +72,4 @@ pub use fold::{Fold, FoldOp, FoldResult, Folded, Known, fold};
 pub(crate) use hoist::Constants;
 pub use outline::{Outliner, outline_region};
 pub use patterns::Patterns;
+pub use rewriter::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};

@@ -1,8 +1,8 @@
 //! SSA construction for a front end.
 //!
 //! A read that follows a write in the same block gets the written value at once. Any other cannot be answered until all
-//! branches exist, so it gets the result of a detached op as a stand-in. At the end, [`joins`](super::joins) finds what
-//! each stand-in stands for.
+//! branches exist, so it gets the result of a detached op as a placeholder. At the end, [`joins`](super::joins) finds what
+//! each placeholder stands for.
 
 use std::fmt;
 
@@ -51,9 +51,9 @@ pub struct SsaBuilder {
     joins: Joins,
     current: CurrentValues<ValueId>,
     /// The detached ops whose results stand for what blocks start with, and their definitions.
-    stand_ins: Vec<(OpId, DefIndex)>,
+    placeholders: Vec<(OpId, DefIndex)>,
     defs: FxHashMap<ValueId, DefIndex>,
-    stand_in_name: OpName,
+    placeholder_name: OpName,
 }
 
 impl SsaBuilder {
@@ -62,9 +62,9 @@ impl SsaBuilder {
         Self {
             joins: Joins::new(region),
             current: CurrentValues::new(),
-            stand_ins: Vec::new(),
+            placeholders: Vec::new(),
             defs: FxHashMap::default(),
-            stand_in_name: OpName::unregistered("ssa.unfinished_read"),
+            placeholder_name: OpName::unregistered("ssa.unfinished_read"),
         }
     }
 
@@ -102,7 +102,7 @@ impl SsaBuilder {
 
     /// What `variable` holds at this point of `block`.
     ///
-    /// If the block has not written it, this is a stand-in: use it like any value, but do not keep its id past
+    /// If the block has not written it, this is a placeholder: use it like any value, but do not keep its id past
     /// [`finish`](Self::finish), which replaces it. Panics if the block is not directly in the region.
     #[track_caller]
     pub fn read(&mut self, ir: &mut Ir, variable: Variable, block: BlockId) -> ValueId {
@@ -110,25 +110,25 @@ impl SsaBuilder {
             return value;
         }
         self.check_block(ir, block);
-        let mut state = OpState::new(self.stand_in_name);
+        let mut state = OpState::new(self.placeholder_name);
         state.add_results([self.joins.ty(variable)]);
         // It passes through the block to get into the same isolated body.
         let op = ir.create_op(InsertPoint::End(block), state);
         ir.detach_op(op);
         let value = ir.op(op).result(0).id();
         let def = self.joins.read(variable, block);
-        self.stand_ins.push((op, def));
+        self.placeholders.push((op, def));
         self.defs.insert(value, def);
         self.current.start_with(variable, block, value);
         value
     }
 
-    /// Replaces the stand-ins, and returns the block arguments that this added, after any that their blocks had.
+    /// Replaces the placeholders, and returns the block arguments that this added, after any that their blocks had.
     ///
-    /// It fails if a variable may be read before it is written; the stand-ins then stay, and the IR is not valid. A
+    /// It fails if a variable may be read before it is written; the placeholders then stay, and the IR is not valid. A
     /// read in an unreachable block is no error, and becomes an argument of that block.
     pub fn finish(self, ir: &mut Ir) -> Result<Vec<(Variable, ValueId)>, SsaError> {
-        self.replace_stand_ins(ir, None)
+        self.replace_placeholders(ir, None)
     }
 
     /// Like [`finish`](Self::finish), but a variable starts out with what `undefined` makes at the start of the entry
@@ -138,10 +138,10 @@ impl SsaBuilder {
         ir: &mut Ir,
         mut undefined: impl FnMut(&mut Builder<'_>, Variable, Type) -> ValueId,
     ) -> Result<Vec<(Variable, ValueId)>, SsaError> {
-        self.replace_stand_ins(ir, Some(&mut undefined))
+        self.replace_placeholders(ir, Some(&mut undefined))
     }
 
-    fn replace_stand_ins(
+    fn replace_placeholders(
         mut self,
         ir: &mut Ir,
         undefined: Option<MakeUndefined<'_>>,
@@ -151,13 +151,13 @@ impl SsaBuilder {
             self.joins.write(variable, block, def);
         }
         let (used, wanted): (Vec<OpId>, Vec<DefIndex>) =
-            self.stand_ins.iter().copied().filter(|&(op, _)| ir.op(op).is_used()).unzip();
+            self.placeholders.iter().copied().filter(|&(op, _)| ir.op(op).is_used()).unzip();
         let forest = self.joins.dominators(ir)?;
         let arguments = self.joins.materialize(ir, &forest, &wanted, undefined, |ir, read, value| {
             ir.replace_all_uses(ir.op(used[read]).result(0).id(), value);
         })?;
-        for (op, _) in self.stand_ins {
-            ir.erase_op(op).expect("a stand-in has no uses left");
+        for (op, _) in self.placeholders {
+            ir.erase_op(op).expect("a placeholder has no uses left");
         }
         Ok(arguments)
     }

@@ -262,7 +262,7 @@ impl Layout {
         events
     }
 
-    /// Which of `web` would not reach all their uses if all were in one variable.
+    /// For each member of `web`, whether it would be overwritten before one of its uses if all shared one variable.
     ///
     /// This builds SSA form for that variable again: a value is safe if each of its uses finds it, and no other
     /// definition or meeting of definitions. Taking the others out can only help those that are safe.

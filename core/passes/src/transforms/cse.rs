@@ -16,10 +16,10 @@ use isogloss_ir::traits::{IsolatedFromAbove, RecursiveEffects};
 use isogloss_ir::{BlockId, DominatorTree, Ir, Op, OpId, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::rewrite::{Impact, ValueIds, are_equivalent, hash_op, is_structural};
+use crate::rewrite::{EffectLevel, ValueIds, are_equivalent, hash_op, is_structural};
 use crate::{Run, pass};
 
-/// How many ops with one hash are compared. Only large ops that start alike have one.
+/// How many ops with one hash are compared. Different ops share a hash only if they are large and start alike.
 const CANDIDATE_LIMIT: usize = 16;
 
 pass! {
@@ -46,7 +46,7 @@ fn cse(_: &Cse, run: &mut Run<'_>) -> Verdict {
     Ok(())
 }
 
-/// Two ops are merged only if they have the same one of these.
+/// A stretch of the walk within which an earlier op may replace a later one. Ops of different generations never match.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Generation(u32);
 
@@ -124,8 +124,8 @@ enum Task {
 struct Walker {
     tasks: Vec<Task>,
     available: Available,
-    /// Those of the ops with recursive effects whose parents are not done yet.
-    impacts: FxHashMap<OpId, Impact>,
+    /// The effect levels of the ops with recursive effects whose parents are not done yet.
+    effect_levels: FxHashMap<OpId, EffectLevel>,
     last_generation: Generation,
     merged: usize,
     erased: usize,
@@ -137,9 +137,9 @@ impl Walker {
         self.last_generation
     }
 
-    fn enter(&mut self, holder: Op<'_>, outer: Generation) {
-        let generation = if holder.might_have_trait::<IsolatedFromAbove>() { self.new_generation() } else { outer };
-        for (region, entry) in holder.regions().rev().filter_map(|region| Some((region, region.entry()?))) {
+    fn enter(&mut self, parent: Op<'_>, outer: Generation) {
+        let generation = if parent.might_have_trait::<IsolatedFromAbove>() { self.new_generation() } else { outer };
+        for (region, entry) in parent.regions().rev().filter_map(|region| Some((region, region.entry()?))) {
             // One block needs no tree.
             let tree = entry.next().map(|_| Rc::new(DominatorTree::new(region)));
             self.tasks.push(Task::Block {
@@ -184,30 +184,30 @@ impl Walker {
                 return self.enter(op, cursor.generation);
             }
             let next = op.next().map(Op::id);
-            match self.impact(op) {
-                Impact::Writes => cursor.memory = self.new_generation(),
+            match self.effect_level(op) {
+                EffectLevel::Writes => cursor.memory = self.new_generation(),
                 _ if is_structural(op) => {}
-                impact if impact <= Impact::AllocatesResult && !op.is_used() => {
+                effect_level if effect_level <= EffectLevel::AllocatesResult && !op.is_used() => {
                     self.erased += usize::from(ir.erase_op(cursor.op).is_ok());
                 }
-                Impact::None => self.merge(ir, cursor.op, cursor.generation),
-                Impact::Reads => self.merge(ir, cursor.op, cursor.memory),
-                Impact::AllocatesResult | Impact::Allocates => {}
+                EffectLevel::None => self.merge(ir, cursor.op, cursor.generation),
+                EffectLevel::Reads => self.merge(ir, cursor.op, cursor.memory),
+                EffectLevel::AllocatesResult | EffectLevel::Allocates => {}
             }
             let Some(op) = next else { return };
             cursor = Cursor { op, are_regions_done: false, ..cursor };
         }
     }
 
-    /// The impact of `op`, from those of its children, so that a deep nest is not walked again for each level.
-    fn impact(&mut self, op: Op<'_>) -> Impact {
+    /// The effect level of `op`, from those of its children, so that a deep nest is not walked again for each level.
+    fn effect_level(&mut self, op: Op<'_>) -> EffectLevel {
         if !op.has_trait::<RecursiveEffects>() {
-            return Impact::own(op);
+            return EffectLevel::own(op);
         }
-        let of_child = |child: Op<'_>| self.impacts.remove(&child.id()).unwrap_or_else(|| Impact::of(child));
-        let impact = op.children().map(of_child).fold(Impact::own(op), Impact::max);
-        self.impacts.insert(op.id(), impact);
-        impact
+        let of_child = |child: Op<'_>| self.effect_levels.remove(&child.id()).unwrap_or_else(|| EffectLevel::of(child));
+        let effect_level = op.children().map(of_child).fold(EffectLevel::own(op), EffectLevel::max);
+        self.effect_levels.insert(op.id(), effect_level);
+        effect_level
     }
 
     fn merge(&mut self, ir: &mut Ir, op: OpId, generation: Generation) {

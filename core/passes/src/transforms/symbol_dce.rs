@@ -25,19 +25,10 @@ fn symbol_dce(_: &SymbolDce, run: &mut Run<'_>) -> Verdict {
     Ok(())
 }
 
-/// Erases the dead symbols in the root that `may_go` picks, and returns how many.
-pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_go: impl Fn(Op<'_>) -> bool) -> usize {
+/// Erases the dead symbols in the root that `may_erase` picks, and returns how many.
+pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_erase: impl Fn(Op<'_>) -> bool) -> usize {
     let root = run.root();
-    let is_hidden = |table: Op<'_>| table.symbol_name().is_none() || table.visibility() == Visibility::Private;
-    let is_discardable = |op: Op<'_>| {
-        let is_symbol = op.has_trait::<Symbol>() && op.symbol_name().is_some() && !op.is_used();
-        let is_unseen = || match op.visibility() {
-            Visibility::Private => true,
-            Visibility::Nested => !run.is_nested() || op.ancestors().any(is_hidden),
-            _ => false,
-        };
-        is_symbol && op.parent().is_some_and(Op::has_trait::<SymbolTable>) && is_unseen() && may_go(op)
-    };
+    let is_discardable = |op: Op<'_>| is_internal_symbol(op, run.is_nested()) && may_erase(op);
     let mut symbols = LiveSymbols { tables: SymbolTables::new(), live: FxHashSet::default(), pending: Vec::new() };
     let mut candidates: Vec<OpId> = Vec::new();
     let mut next = Some(root);
@@ -64,6 +55,25 @@ pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_go: impl Fn(Op<'_>) -> b
         }
     }
     erased
+}
+
+/// Whether `op` is a symbol that is needed only if something in the root refers to it. `root_is_nested` says that there
+/// are ops around the root which this run cannot see.
+fn is_internal_symbol(op: Op<'_>, root_is_nested: bool) -> bool {
+    let is_symbol = op.has_trait::<Symbol>() && op.symbol_name().is_some();
+    if !is_symbol || op.is_used() || !op.parent().is_some_and(Op::has_trait::<SymbolTable>) {
+        return false;
+    }
+    match op.visibility() {
+        Visibility::Private => true,
+        // From outside, it can be reached only by a path of names through all the tables around it.
+        Visibility::Nested => {
+            let blocks_path =
+                |table: Op<'_>| table.symbol_name().is_none() || table.visibility() == Visibility::Private;
+            !root_is_nested || op.ancestors().any(blocks_path)
+        }
+        _ => false,
+    }
 }
 
 struct LiveSymbols<'a> {

@@ -41,7 +41,7 @@ pub struct DivergenceBody<'g, 'a> {
     whole: Control,
     pruned: Control,
     merges: Vec<Merge>,
-    /// For each block, that threads run it in different rounds of a loop. It is filled on first use.
+    /// For each block, the fact that threads run it in different iterations of a loop. It is filled on first use.
     rounds: Table<NodeIndex, Option<Fact>>,
     /// How many more blocks the searches for open branches may visit.
     steps_left: usize,
@@ -140,8 +140,8 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         self.forest.node(block).is_some_and(|node| self.whole.is_in_cycle[node])
     }
 
-    /// That threads go round a loop that holds `block` a different number of times; `None` if it is in none. What the
-    /// block reads from a changing world should depend on this.
+    /// The fact that threads go round a loop that holds `block` a different number of times; `None` if it is in no loop.
+    /// Whatever the block reads from state that changes, such as memory, should depend on this.
     pub fn uneven_rounds(&mut self, block: BlockId) -> Option<Fact> {
         let node = self.forest.node(block).filter(|&node| self.whole.is_in_cycle[node])?;
         if self.rounds.is_empty() {
@@ -189,7 +189,7 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         })
     }
 
-    /// That threads come to `node` by edges of different classes. `classes` is sorted by edge.
+    /// The fact that threads come to `node` by edges of different classes. `classes` is sorted by edge.
     fn choice(&mut self, node: NodeIndex, classes: &[ClassedEdge]) -> Fact {
         let class_of = |edge| {
             let position = classes.binary_search_by_key(&edge, |classed| classed.edge).ok()?;

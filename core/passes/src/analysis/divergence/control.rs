@@ -39,7 +39,7 @@ struct Successor {
 #[derive(Clone)]
 struct Node {
     successors: Vec<Successor>,
-    /// That threads take different ones of its edges.
+    /// The fact that threads take different edges out of it.
     branch: Option<Fact>,
     /// Its immediate post-dominator, and its depth in that tree.
     parent: NodeIndex,
@@ -79,7 +79,7 @@ pub(super) struct Control {
     nodes: Table<NodeIndex, Node>,
     /// The edges of `nodes`, each turned round.
     reversed: Graph,
-    /// For each node, that only some threads run it.
+    /// For each node, the fact that only some threads run it.
     pub(super) partial: Table<NodeIndex, Fact>,
     pub(super) is_in_cycle: Table<NodeIndex, bool>,
     arrivals: Table<NodeIndex, Vec<Arrival>>,

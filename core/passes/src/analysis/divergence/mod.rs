@@ -120,17 +120,17 @@ impl Divergence {
         DivergenceBody::new(self, region, is_ending, is_ending_edge)
     }
 
-    /// That threads hold different bits in `value`; `None` if no body gave it a fact.
+    /// The fact that threads hold different bits in `value`; `None` if no body gave it a fact.
     pub fn value(&self, value: ValueId) -> Option<Fact> {
         self.values.get(&value).copied()
     }
 
-    /// That threads leave `block` by different edges; `None` if it is unreachable, or in no body.
+    /// The fact that threads leave `block` by different edges; `None` if it is unreachable, or in no body.
     pub fn branch(&self, block: BlockId) -> Option<Fact> {
         self.blocks.get(&block).map(|facts| facts.branch)
     }
 
-    /// That some threads run `block` while others skip it and run on, or run it less often.
+    /// The fact that some threads run `block` while others skip it and run on, or run it less often.
     pub fn skipped(&self, block: BlockId) -> Option<Fact> {
         self.blocks.get(&block).map(|facts| facts.skipped)
     }

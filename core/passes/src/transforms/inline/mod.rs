@@ -80,9 +80,9 @@ fn is_function(op: Op<'_>) -> bool {
     op.is::<CallableOp>() && op.has_trait::<IsolatedFromAbove>()
 }
 
-/// The ops nested in `holder`, but for those in the functions in it.
-fn outside_functions(holder: Op<'_>) -> impl Iterator<Item = Op<'_>> {
-    let mut walk = holder.walk();
+/// The ops nested in `parent`, but for those in the functions in it.
+fn outside_functions(parent: Op<'_>) -> impl Iterator<Item = Op<'_>> {
+    let mut walk = parent.walk();
     walk.next();
     std::iter::from_fn(move || {
         let op = walk.next()?;
@@ -157,7 +157,7 @@ impl Inliner<'_> {
             }
             let body = *self.bodies.entry(callee.id()).or_insert_with(|| Body::of(callee));
             match body.filter(|body| body.fits(call, caller, callee)) {
-                Some(body) if self.afford(call.id(), callee.id(), body.size) => chosen.push((call.id(), body)),
+                Some(body) if self.try_spend(call.id(), callee.id(), body.size) => chosen.push((call.id(), body)),
                 Some(_) => too_large += 1,
                 None => {}
             }
@@ -170,7 +170,7 @@ impl Inliner<'_> {
     }
 
     /// Whether the limits allow a copy of `size` ops, which then counts against them.
-    fn afford(&mut self, call: OpId, callee: OpId, size: usize) -> bool {
+    fn try_spend(&mut self, call: OpId, callee: OpId, size: usize) -> bool {
         let is_only_use =
             || !self.graph.has_unknown_callers(callee) && self.graph.calls_of(callee).all(|site| site.op() == call);
         let cost = size.saturating_sub(FREE_SIZE);

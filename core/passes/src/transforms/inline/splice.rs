@@ -7,7 +7,7 @@ use isogloss_ir::interfaces::{CallOp, CallableOp};
 use isogloss_ir::traits::{IsolatedFromAbove, ReturnLike, SymbolTable};
 use isogloss_ir::{
     Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Location, Mapping, NESTING_LIMIT, Op, OpId, Region,
-    RegionId, Value,
+    RegionId,
 };
 
 use super::rules::{Inlining, Jump, is_allowed};
@@ -19,7 +19,7 @@ fn return_of(block: Block<'_>) -> Option<Op<'_>> {
     block.last_op().filter(|op| op.has_trait::<ReturnLike>())
 }
 
-fn is_wanted(op: Op<'_>) -> bool {
+fn may_inline(op: Op<'_>) -> bool {
     is_allowed(op) && op.attribute("no_inline").is_none()
 }
 
@@ -38,10 +38,11 @@ pub(super) struct Body {
 }
 
 impl Body {
+    /// The body of `function`, unless it can be inlined at no call at all.
     pub(super) fn of(function: CallableOp<'_>) -> Option<Self> {
         let region = function.callable_region().filter(|_| function.has_trait::<IsolatedFromAbove>())?;
         let mut returns = region.blocks().filter_map(return_of);
-        if !is_wanted(*function)
+        if !may_inline(*function)
             || function.is_interposable()
             || !returns.all(|op| op.operands().types().eq(function.return_types()))
         {
@@ -71,20 +72,31 @@ impl Body {
             return false;
         };
         let table = |op: Op<'a>| op.ancestors().find(|outer| outer.might_have_trait::<SymbolTable>());
-        is_wanted(*call)
-            && call.block().and_then(Block::terminator) != Some(*call)
-            && call.call_arguments().types().eq(entry.arguments().types())
-            && call.results().types().eq(callee.return_types())
-            && (self.is_straight || home.allows_several_blocks())
-            && call.ancestors().take_while(|&outer| outer != caller).all(is_allowed)
-            && call.ancestors().count() + self.depth + NESTING_MARGIN < NESTING_LIMIT
-            && (!self.refers_to_symbols || table(*call) == table(*callee))
+        let is_terminator = call.block().and_then(Block::terminator) == Some(*call);
+        if !may_inline(*call) || is_terminator {
+            return false;
+        }
+        let types_match = call.call_arguments().types().eq(entry.arguments().types())
+            && call.results().types().eq(callee.return_types());
+        if !types_match || !(self.is_straight || home.allows_several_blocks()) {
+            return false;
+        }
+        // The ops between the call and its function must accept foreign ops in their regions.
+        if !call.ancestors().take_while(|&outer| outer != caller).all(is_allowed) {
+            return false;
+        }
+        if call.ancestors().count() + self.depth + NESTING_MARGIN >= NESTING_LIMIT {
+            return false;
+        }
+        // In another symbol table, a symbol in the body would refer to something else.
+        !self.refers_to_symbols || table(*call) == table(*callee)
     }
 
     /// Replaces `call`, which it [fits](Self::fits).
     pub(super) fn splice(&self, ir: &mut Ir, call: OpId) -> Result<(), EditError> {
         let view = ir.op(call).cast::<CallOp>().expect("the op is a call");
-        let (head, site) = (view.block().expect("the call is in a block").id(), view.location().clone());
+        let head = view.block().expect("the call is in a block").id();
+        let site = view.location().clone();
         let arguments = view.call_arguments().ids();
         let blocks = ir.clone_blocks(self.region, BlockPoint::After(head), &mut Mapping::new())?;
         note_call_site(ir, &blocks, &site);
@@ -116,17 +128,31 @@ impl Body {
     }
 }
 
-/// Says in the locations of all in `blocks` that it was called from `site`.
+/// Wraps the location of every op and block argument in `blocks`, at any depth, to say that it was called from `site`.
 fn note_call_site(ir: &mut Ir, blocks: &[BlockId], site: &Location) {
-    // Past the nesting limit of locations, the innermost calls are all that is kept.
+    // This fails past the nesting limit of locations. The old location, with the innermost calls, is then kept.
     let called = |location: &Location| Location::call_site(location.clone(), site.clone()).ok();
-    let outer = blocks.iter().map(|&block| ir.block(block));
-    let ops = || outer.clone().flat_map(Block::ops).flat_map(Op::walk);
-    let arguments =
-        outer.clone().chain(ops().flat_map(Op::regions).flat_map(Region::blocks)).flat_map(Block::arguments);
-    let arguments: Vec<_> =
-        arguments.filter_map(|value: Value<'_>| Some((value.id(), called(value.location())?))).collect();
-    let ops: Vec<_> = ops().filter_map(|op| Some((op.id(), called(op.location())?))).collect();
+    let mut arguments = Vec::new();
+    let mut ops = Vec::new();
+    let mut note_arguments = |block: Block<'_>| {
+        for argument in block.arguments() {
+            if let Some(location) = called(argument.location()) {
+                arguments.push((argument.id(), location));
+            }
+        }
+    };
+    for &block in blocks {
+        note_arguments(ir.block(block));
+        for op in ir.block(block).ops().flat_map(Op::walk) {
+            if let Some(location) = called(op.location()) {
+                ops.push((op.id(), location));
+            }
+            for nested in op.regions().flat_map(Region::blocks) {
+                note_arguments(nested);
+            }
+        }
+    }
+
     for (argument, location) in arguments {
         ir.set_argument_location(argument, location);
     }

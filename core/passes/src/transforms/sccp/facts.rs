@@ -60,7 +60,7 @@ impl Facts {
         self.executable.contains(&block)
     }
 
-    /// Notes that `block` can run, and returns whether that is news.
+    /// Notes that `block` can run, and returns whether that was not known before.
     pub(super) fn mark_executable(&mut self, block: BlockId) -> bool {
         self.executable.insert(block)
     }

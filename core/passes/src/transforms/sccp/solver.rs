@@ -32,7 +32,7 @@ pub(super) fn solve(root: Op<'_>, calls: &CallGraph) -> Facts {
         }
     }
     loop {
-        // Facts settle before more blocks are looked at, which spares most second looks.
+        // Facts are propagated before more blocks are visited, so that most ops are evaluated only once.
         if let Some(op) = solver.facts.next_queued() {
             solver.evaluate(root.ir().op(op));
         } else if let Some(block) = solver.unvisited.pop() {
@@ -66,7 +66,7 @@ fn slot(value: Value<'_>) -> Slot {
 }
 
 /// Whether a call of `function` is sure to run the body that it has here, and not one that a linker prefers.
-fn is_final(function: Op<'_>) -> bool {
+fn has_exact_definition(function: Op<'_>) -> bool {
     !function.is_interposable() && (function.visibility() != Visibility::Public || inline::rules::is_allowed(function))
 }
 
@@ -123,7 +123,7 @@ impl<'a> Solver<'a, '_> {
         if let Some(branch) = op.cast() {
             self.follow_region_edges(branch, op);
         } else if !op.results().is_empty() && !op.is::<CallOp>() {
-            self.compute(op);
+            self.fold_op(op);
         }
         if op.successors().len() > 0 {
             self.follow_branch(op);
@@ -154,7 +154,7 @@ impl<'a> Solver<'a, '_> {
         is_ready.then_some(answer)
     }
 
-    fn compute(&mut self, op: Op<'a>) {
+    fn fold_op(&mut self, op: Op<'a>) {
         // In a graph region, ops may wait for each other in a cycle.
         let is_later =
             |value: Value<'a>| value.defining_op().is_some_and(|source| source == op || op.is_before(source));
@@ -237,7 +237,7 @@ impl<'a> Solver<'a, '_> {
             self.forward(call.call_arguments(), entry.arguments());
             self.mark_executable(entry);
         }
-        if !is_final(*callee) || !call.results().types().eq(callee.return_types()) {
+        if !has_exact_definition(*callee) || !call.results().types().eq(callee.return_types()) {
             return self.mark_varying(call.results());
         }
         for (position, result) in call.results().enumerate() {
