@@ -21,7 +21,7 @@ pub(crate) fn core_crate() -> TokenStream {
     core_crate_at(Span::call_site())
 }
 
-/// That path, with which the compiler reports errors at `span`.
+/// The same path with the given `span`, so that the compiler reports errors in it at the user's code.
 pub(crate) fn core_crate_at(span: Span) -> TokenStream {
     let name = format_ident!("{}", CORE_CRATE.get(), span = span);
     quote_spanned!(span=> ::#name)
@@ -53,7 +53,7 @@ pub(crate) fn check_plain(item: &ItemStruct) -> Result<()> {
     }
 }
 
-/// A call of the user's `function`, at whose name the compiler reports a wrong signature.
+/// A call of the user's `function`. If its signature is wrong, the compiler's error points at its name.
 pub(crate) fn call(function: &Expr, arguments: &TokenStream) -> TokenStream {
     match function {
         Expr::Path(_) => quote_spanned!(function.span()=> #function(#arguments)),
@@ -63,13 +63,18 @@ pub(crate) fn call(function: &Expr, arguments: &TokenStream) -> TokenStream {
 
 /// The text of the doc comment among `attributes`.
 pub(crate) fn doc_text(attributes: &[Attribute]) -> String {
-    let lines = attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).filter_map(|attribute| {
-        let Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) = &attribute.meta.require_name_value().ok()?.value else {
-            return None;
-        };
-        Some(line.value())
-    });
-    lines.map(|line| line.strip_prefix(' ').unwrap_or(&line).to_owned()).collect::<Vec<_>>().join("\n")
+    let mut lines = Vec::new();
+    for attribute in attributes {
+        if attribute.path().is_ident("doc")
+            && let Ok(doc) = attribute.meta.require_name_value()
+            && let Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) = &doc.value
+        {
+            // The space after `///` is part of the literal.
+            let line = line.value();
+            lines.push(line.strip_prefix(' ').unwrap_or(&line).to_owned());
+        }
+    }
+    lines.join("\n")
 }
 
 /// A type of the form `Name` or `Name<Argument>`, taken apart.
@@ -88,7 +93,8 @@ pub(crate) fn split_type(ty: &Type) -> Option<(&Ident, Option<&Type>)> {
 
 /// The `T` of `wrapper<T>`.
 pub(crate) fn unwrap_type<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
-    split_type(ty).filter(|(name, _)| *name == wrapper)?.1
+    let (name, argument) = split_type(ty)?;
+    if name == wrapper { argument } else { None }
 }
 
 pub(crate) fn snake_case(name: &str) -> String {
@@ -109,7 +115,7 @@ pub(crate) fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// The ways from a view to its op, which is the field `op`.
+/// The `AsOp`, `From` and `Deref` impls that lead from a view to its op, which is the field `op`.
 pub(crate) fn view_impls(view: &Ident) -> TokenStream {
     let ir = core_crate();
     quote! {

@@ -10,6 +10,7 @@ use crate::options::Options;
 pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
     let name = options.name(|name| !name.is_empty() && !name.contains('.'), "a namespace without a dot");
     let mut entries = Vec::new();
+    // Each option, with the method of `Registry` that registers its entries.
     let kinds = [
         ("requires", "require"),
         ("ops", "op"),
@@ -19,10 +20,16 @@ pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
     ];
     for (option, method) in kinds {
         let method = format_ident!("{method}");
-        entries.extend(options.list::<Type>(option).into_iter().map(|entry| quote!(registry.#method::<#entry>())));
+        for entry in options.list::<Type>(option) {
+            entries.push(quote!(registry.#method::<#entry>()));
+        }
     }
-    entries.extend(options.value("register").map(|register| call(&register, &quote!(registry))));
-    let (ir, ident, doc) = (core_crate(), &item.ident, doc_text(&item.attrs));
+    if let Some(register) = options.value("register") {
+        entries.push(call(&register, &quote!(registry)));
+    }
+    let ir = core_crate();
+    let ident = &item.ident;
+    let doc = doc_text(&item.attrs);
     quote! {
         #[derive(Clone, Copy, Debug)]
         #item

@@ -30,7 +30,7 @@ fn keywords(options: &mut Options, item: &mut ItemEnum) -> Vec<String> {
     keywords
 }
 
-/// An expression for the `EnumInfo` of `cases`.
+/// An expression for the `EnumInfo` of `cases`, which is a slice of keywords with their bits.
 fn info(options: &mut Options, item: &ItemEnum, cases: &TokenStream) -> TokenStream {
     let (ir, doc) = (core_crate(), doc_text(&item.attrs));
     let name = options.has_name().then(|| options.qualified_name());
@@ -44,6 +44,7 @@ fn info(options: &mut Options, item: &ItemEnum, cases: &TokenStream) -> TokenStr
     quote!(#ir::define::EnumInfo::#storage.document(#doc))
 }
 
+/// The impls that enums and flags share. `bits` and `from_bits` are the bodies of the methods of those names.
 fn impls(name: &Ident, info: &TokenStream, bits: &TokenStream, from_bits: &TokenStream) -> TokenStream {
     let ir = core_crate();
     quote! {
@@ -81,7 +82,8 @@ fn impls(name: &Ident, info: &TokenStream, bits: &TokenStream, from_bits: &Token
 
 pub(crate) fn write_enum(options: &mut Options, mut item: ItemEnum) -> TokenStream {
     let keywords = keywords(options, &mut item);
-    let (name, variants): (_, Vec<_>) = (&item.ident, item.variants.iter().map(|variant| &variant.ident).collect());
+    let name = &item.ident;
+    let variants: Vec<&Ident> = item.variants.iter().map(|variant| &variant.ident).collect();
     let info = info(options, &item, &quote!(&[#((#keywords, #name::#variants as u64)),*]));
     let from_bits = quote!([#(Self::#variants),*].into_iter().find(|case| *case as u64 == bits));
     let impls = impls(name, &info, &quote!(self as u64), &from_bits);
@@ -103,14 +105,18 @@ pub(crate) fn write_enum(options: &mut Options, mut item: ItemEnum) -> TokenStre
 
 pub(crate) fn write_flags(options: &mut Options, mut item: ItemEnum) -> TokenStream {
     let keywords = keywords(options, &mut item);
-    let (mut constants, mut values) = (Vec::new(), Vec::<Expr>::new());
+    let mut constants = Vec::new();
+    let mut values: Vec<Expr> = Vec::new();
     for variant in &item.variants {
-        let value = variant.discriminant.clone().map(|(_, value)| value).unwrap_or_else(|| {
-            options.reject(&variant.ident, "a flag needs its bits: `= 1`");
-            parse_quote!(0)
-        });
-        let (docs, constant) =
-            (&variant.attrs, format_ident!("{}", snake_case(&variant.ident.to_string()).to_uppercase()));
+        let value = match &variant.discriminant {
+            Some((_, value)) => value.clone(),
+            None => {
+                options.reject(&variant.ident, "a flag needs its bits: `= 1`");
+                parse_quote!(0)
+            }
+        };
+        let docs = &variant.attrs;
+        let constant = format_ident!("{}", snake_case(&variant.ident.to_string()).to_uppercase());
         constants.push(quote!(#(#docs)* pub const #constant: Self = Self(#value);));
         values.push(value);
     }
@@ -120,22 +126,10 @@ pub(crate) fn write_flags(options: &mut Options, mut item: ItemEnum) -> TokenStr
     }
     let info = info(options, &item, &quote!(&[#((#keywords, #values)),*]));
     let separator = options.value::<LitStr>("separator").map_or_else(|| ", ".to_owned(), |given| given.value());
-    // A part of a keyword's bits has no spelling.
+    // Bits are valid only if they are a union of whole variants. Anything else could not be printed as keywords.
     let spelled = quote!([#(#values),*].into_iter().filter(|case: &u64| case & !bits == 0).fold(0, |a, b| a | b));
     let from_bits = quote!((#spelled == bits).then_some(Self(bits)));
     let impls = impls(name, &quote!(#info.flags(#separator)), &quote!(self.0), &from_bits);
-    let operators = [("BitOr", "bitor", quote!(|)), ("BitAnd", "bitand", quote!(&))].map(|(operator, method, sign)| {
-        let (operator, method) = (format_ident!("{operator}"), format_ident!("{method}"));
-        quote! {
-            impl ::core::ops::#operator for #name {
-                type Output = Self;
-
-                fn #method(self, other: Self) -> Self {
-                    Self(self.0 #sign other.0)
-                }
-            }
-        }
-    });
     quote! {
         #(#attrs)*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -151,7 +145,21 @@ pub(crate) fn write_flags(options: &mut Options, mut item: ItemEnum) -> TokenStr
             }
         }
 
-        #(#operators)*
+        impl ::core::ops::BitOr for #name {
+            type Output = Self;
+
+            fn bitor(self, other: Self) -> Self {
+                Self(self.0 | other.0)
+            }
+        }
+
+        impl ::core::ops::BitAnd for #name {
+            type Output = Self;
+
+            fn bitand(self, other: Self) -> Self {
+                Self(self.0 & other.0)
+            }
+        }
 
         #impls
     }

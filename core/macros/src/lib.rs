@@ -16,6 +16,7 @@ mod payload;
 use options::Options;
 use proc_macro::TokenStream;
 
+/// Expands one macro: `write` generates the code for `item`, and the mistakes that it notes follow as compile errors.
 fn expand<I: syn::parse::Parse>(
     core_crate: &'static str,
     options: TokenStream,
@@ -24,12 +25,13 @@ fn expand<I: syn::parse::Parse>(
 ) -> TokenStream {
     common::CORE_CRATE.set(core_crate);
     let mut options = syn::parse(options).unwrap_or_else(Options::unreadable);
-    match syn::parse(item.clone()) {
-        Ok(item) => [write(&mut options, item), options.into_compile_errors()].map(TokenStream::from),
-        Err(why) => [item, why.into_compile_error().into()],
-    }
-    .into_iter()
-    .collect()
+    let (mut output, errors) = match syn::parse(item.clone()) {
+        Ok(parsed) => (TokenStream::from(write(&mut options, parsed)), options.into_compile_errors()),
+        // The item is kept as it was written, so that its uses do not fail too.
+        Err(why) => (item, why.into_compile_error()),
+    };
+    output.extend(TokenStream::from(errors));
+    output
 }
 
 /// Declares each macro twice, since its output must name the crate that the user has: `isogloss-ir` or the facade.

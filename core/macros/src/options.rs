@@ -1,5 +1,8 @@
 //! The options of a macro, and the mistakes that it finds.
 //!
+//! A macro takes out each option that it knows, by its name. Whatever is left at the end is reported as unknown, with the
+//! names that were asked for as the list of valid ones. So no macro keeps such a list.
+//!
 //! A macro goes on after a mistake and writes what it can, so that the uses of the item do not fail too.
 
 use std::fmt::Display;
@@ -14,6 +17,7 @@ use syn::{Attribute, Error, Expr, LitStr, Meta, Result, Token};
 #[derive(Default)]
 pub(crate) struct Options {
     name: Option<LitStr>,
+    /// The options that have not been taken yet.
     rest: Vec<Meta>,
     /// The words that were asked for.
     known: Vec<&'static str>,
@@ -51,12 +55,13 @@ impl Options {
         self.mistakes.push(Error::new_spanned(at, why));
     }
 
-    /// The value of `outcome`, or else notes its mistake.
+    /// Returns the value of `outcome`, or notes its mistake and returns `None`.
     pub(crate) fn recover<T>(&mut self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(|why| self.mistakes.push(why)).ok()
     }
 
-    /// Like [`recover`](Self::recover), for a step whose mistake may only follow from an earlier one.
+    /// Like [`recover`](Self::recover), but the mistake is noted only if it is the first. This is for checks that may fail
+    /// merely because of an earlier mistake.
     pub(crate) fn recover_if_first<T>(&mut self, outcome: Result<T>) -> Option<T> {
         if self.mistakes.is_empty() { self.recover(outcome) } else { outcome.ok() }
     }
@@ -65,7 +70,7 @@ impl Options {
         self.name.is_some()
     }
 
-    /// The name, which `fits` unless there is a mistake.
+    /// Takes the name. Unless it `fits`, that is a mistake, whose message says that `wanted` was expected.
     pub(crate) fn name(&mut self, fits: fn(&str) -> bool, wanted: &str) -> LitStr {
         let name = self.name.take().unwrap_or_else(|| LitStr::new("", Span::call_site()));
         if !fits(&name.value()) {
@@ -80,6 +85,7 @@ impl Options {
         self.name(fits, "a name such as \"dialect.name\"")
     }
 
+    /// Takes out the first option called `word`, and returns what `read` makes of it.
     fn take<T>(&mut self, word: &'static str, read: impl FnOnce(&Meta) -> Result<T>) -> Option<T> {
         if !self.known.contains(&word) {
             self.known.push(word);
@@ -106,9 +112,14 @@ impl Options {
     /// Each `word(a, b)`.
     pub(crate) fn lists<T: Parse>(&mut self, word: &'static str) -> Vec<Vec<T>> {
         let list = |meta: &Meta| meta.require_list()?.parse_args_with(Punctuated::<T, Token![,]>::parse_terminated);
-        std::iter::from_fn(|| self.take(word, list)).map(Vec::from_iter).collect()
+        let mut lists = Vec::new();
+        while let Some(items) = self.take(word, list) {
+            lists.push(Vec::from_iter(items));
+        }
+        lists
     }
 
+    /// The items of all `word(a, b)` together.
     pub(crate) fn list<T: Parse>(&mut self, word: &'static str) -> Vec<T> {
         self.lists(word).into_iter().flatten().collect()
     }
@@ -131,9 +142,10 @@ impl Options {
         }
         for meta in std::mem::take(&mut self.rest) {
             let word = meta.path().to_token_stream().to_string();
-            let why = match self.known.contains(&word.as_str()) {
-                true => format!("`{word}` is given twice"),
-                false => format!("`{word}` is no option here; expected one of `{}`", self.known.join("`, `")),
+            let why = if self.known.contains(&word.as_str()) {
+                format!("`{word}` is given twice")
+            } else {
+                format!("`{word}` is no option here; expected one of `{}`", self.known.join("`, `"))
             };
             self.reject(meta.path(), why);
         }

@@ -1,8 +1,18 @@
 //! Parsing a syntax string into a tree of elements, with no regard to what its names mean.
+//!
+//! This is a recursive descent parser for the following grammar. White space between tokens is ignored.
+//!
+//! ```text
+//! element   = (literal | "$" name | optional | directive) ["^"]
+//! literal   = "`" (keyword | punctuation | "" | " " | "\n") "`"
+//! optional  = "(" element* ")" [":" "(" element* ")"] "?"
+//! directive = word | word arguments | "custom" "<" name ">" arguments | "oilist" "(" element* ("|" element*)* ")"
+//! arguments = "(" [element ("," element)*] ")"
+//! ```
 
 use crate::{Mistake, fail};
 
-/// How deep groups and directives may nest. The string may come from a file, and all that handles it recurses.
+/// How deep groups and directives may nest. The string may come from a file, and the code that handles it recurses.
 const DEPTH_LIMIT: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +29,7 @@ pub(crate) enum Element {
     Directive(String, Vec<Element>),
     /// `custom<Name>(..)`
     Custom(String, Vec<Element>),
-    /// `(then)?` or `(then):(otherwise)?`
+    /// `(then)?` or `(then):(otherwise)?`. The *anchor* is a copy of the element of `then` that is marked `^`.
     Optional { then: Vec<Element>, otherwise: Vec<Element>, anchor: Box<Element> },
     /// `oilist(clause | clause)`
     Clauses(Vec<Vec<Element>>),
@@ -34,7 +44,14 @@ pub(crate) enum Space {
 
 /// `elements` with a comma between each two.
 pub(crate) fn with_commas(elements: impl Iterator<Item = Element>) -> Vec<Element> {
-    elements.flat_map(|element| [Element::Literal(",".into()), element]).skip(1).collect()
+    let mut separated = Vec::new();
+    for element in elements {
+        if !separated.is_empty() {
+            separated.push(Element::Literal(",".into()));
+        }
+        separated.push(element);
+    }
+    separated
 }
 
 /// The first of `elements` that is not about spacing.
@@ -46,49 +63,60 @@ const PUNCTUATION: [&str; 18] =
     ["->", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "-", "*", "|", "..."];
 
 pub(crate) fn parse(text: &str) -> Result<Vec<Element>, Mistake> {
-    let mut reader = Reader { rest: text, anchors: Vec::new(), depth: 0 };
-    let read = reader.elements().and_then(|elements| match (reader.rest.trim(), reader.anchors.is_empty()) {
-        ("", true) => Ok(elements),
-        ("", false) => Err("`^` marks the anchor of an optional group, but stands outside of one".to_owned()),
-        _ => Err(format!("expected the end {}", reader.place())),
-    });
-    read.or_else(fail)
+    let mut parser = Parser { rest: text, anchors: Vec::new(), depth: 0 };
+    parser.whole_string().or_else(fail)
 }
 
-struct Reader<'a> {
+struct Parser<'a> {
     rest: &'a str,
     /// The elements marked `^` that no group has claimed yet.
     anchors: Vec<Element>,
     depth: usize,
 }
 
-type Read<T> = Result<T, String>;
+type Parsed<T> = Result<T, String>;
 
-impl Reader<'_> {
-    fn eat(&mut self, token: char) -> bool {
-        self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+impl Parser<'_> {
+    fn whole_string(&mut self) -> Parsed<Vec<Element>> {
+        let elements = self.elements()?;
+        if !self.rest.trim().is_empty() {
+            return Err(format!("expected the end {}", self.place()));
+        }
+        if !self.anchors.is_empty() {
+            return Err("`^` marks the anchor of an optional group, but stands outside of one".to_owned());
+        }
+        Ok(elements)
     }
 
-    fn expect(&mut self, token: char) -> Read<()> {
+    /// Consumes `token` if it is next, and returns whether it was.
+    fn eat(&mut self, token: char) -> bool {
+        let Some(rest) = self.rest.trim_start().strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    fn expect(&mut self, token: char) -> Parsed<()> {
         if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}` {}", self.place())) }
     }
 
-    /// Where the reader stands, in words.
+    /// The position of the parser, in words for an error message.
     fn place(&self) -> String {
         let next = self.rest.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
         if next.is_empty() { "at the end".to_owned() } else { format!("before \"{next}\"") }
     }
 
-    fn word(&mut self) -> Read<String> {
+    fn word(&mut self) -> Parsed<String> {
         let text = self.rest.trim_start();
+        // A field whose name is a Rust keyword may be written as in Rust.
         let text = text.strip_prefix("r#").unwrap_or(text);
-        let (word, rest) =
-            text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).unwrap_or(text.len()));
+        let length = text.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').unwrap_or(text.len());
+        let (word, rest) = text.split_at(length);
         self.rest = rest;
         if word.is_empty() { Err(format!("expected a name {}", self.place())) } else { Ok(word.to_owned()) }
     }
 
-    fn elements(&mut self) -> Read<Vec<Element>> {
+    /// Reads elements up to the end of the string, the group or the clause.
+    fn elements(&mut self) -> Parsed<Vec<Element>> {
         let mut elements = Vec::new();
         while !matches!(self.rest.trim_start().chars().next(), None | Some(')' | '|')) {
             elements.push(self.element()?);
@@ -96,7 +124,8 @@ impl Reader<'_> {
         Ok(elements)
     }
 
-    fn element(&mut self) -> Read<Element> {
+    fn element(&mut self) -> Parsed<Element> {
+        // Forgetting the backquotes is the most common mistake, so it gets a message of its own.
         if let Some(bare) = PUNCTUATION.iter().find(|&&sign| sign != "(" && self.rest.trim_start().starts_with(sign)) {
             return Err(format!("`{bare}` needs backquotes around it, {}", self.place()));
         }
@@ -120,7 +149,7 @@ impl Reader<'_> {
         Ok(element)
     }
 
-    fn literal(&mut self) -> Read<Element> {
+    fn literal(&mut self) -> Parsed<Element> {
         let (text, rest) = self.rest.split_once('`').ok_or("a backquote is not closed")?;
         self.rest = rest;
         let is_keyword = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
@@ -134,12 +163,16 @@ impl Reader<'_> {
         }
     }
 
-    fn optional(&mut self) -> Read<Element> {
-        let outer = self.anchors.len();
+    /// Reads an optional group, after its opening parenthesis.
+    fn optional(&mut self) -> Parsed<Element> {
+        let earlier_anchors = self.anchors.len();
         let then = self.elements()?;
         self.expect(')')?;
-        let anchor = self.anchors.pop().filter(|_| self.anchors.len() == outer);
-        let anchor = Box::new(anchor.ok_or("an optional group needs exactly one element marked `^`")?);
+        // Nested groups have taken their own anchors off the list, so any new ones belong to this group.
+        if self.anchors.len() != earlier_anchors + 1 {
+            return Err("an optional group needs exactly one element marked `^`".to_owned());
+        }
+        let anchor = Box::new(self.anchors.remove(earlier_anchors));
         let mut otherwise = Vec::new();
         if self.eat(':') {
             self.expect('(')?;
@@ -150,7 +183,7 @@ impl Reader<'_> {
         Ok(Element::Optional { then, otherwise, anchor })
     }
 
-    fn directive(&mut self) -> Read<Element> {
+    fn directive(&mut self) -> Parsed<Element> {
         let word = self.word()?;
         match word.as_str() {
             "attr-dict" | "attr-dict-with-keyword" | "operands" | "results" | "params" => Ok(Element::Word(word)),
@@ -161,9 +194,10 @@ impl Reader<'_> {
                 while self.eat('|') {
                     clauses.push(self.elements()?);
                 }
-                self.expect(')').map(|()| Element::Clauses(clauses))
+                self.expect(')')?;
+                Ok(Element::Clauses(clauses))
             }
-            // Types always print in full.
+            // In MLIR this makes a type print with its dialect's prefix. Here types always do, so it has no effect.
             "qualified" => self.arguments()?.pop().ok_or_else(|| "`qualified` takes one argument".to_owned()),
             "custom" => {
                 self.expect('<')?;
@@ -175,7 +209,7 @@ impl Reader<'_> {
         }
     }
 
-    fn arguments(&mut self) -> Read<Vec<Element>> {
+    fn arguments(&mut self) -> Parsed<Vec<Element>> {
         self.expect('(')?;
         let mut arguments = Vec::new();
         while !self.eat(')') {

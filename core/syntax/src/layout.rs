@@ -31,28 +31,31 @@ pub enum Print<V, C> {
 /// Collects the steps of a printer.
 pub(crate) struct Layout<V, C> {
     steps: Vec<Print<V, C>>,
-    last: Last,
-    /// Whether what follows an optional group is spaced as if the group were there. So it is in ops, but not in types
-    /// and attributes.
-    assumes_groups: bool,
+    previous: Previous,
+    /// Whether the element after an optional group is spaced as if the group had been printed. MLIR does so for ops, but
+    /// not for types and attributes.
+    spaces_as_if_present: bool,
 }
 
-/// What the spacing depends on of the element before.
+/// The facts about the previous element on which the spacing depends.
 #[derive(Clone, Copy)]
-struct Last {
+struct Previous {
+    /// Whether a space may follow it. None follows an opening bracket, or explicit white space.
     wants_space: bool,
     is_punctuation: bool,
+    /// A long line may be broken after a comma.
     is_comma: bool,
 }
 
 impl<V, C> Layout<V, C> {
     pub(crate) fn for_op() -> Self {
-        let last = Last { wants_space: true, is_punctuation: false, is_comma: false };
-        Self { steps: Vec::new(), last, assumes_groups: true }
+        // The first element follows the name of the op, which counts as a keyword.
+        let previous = Previous { wants_space: true, is_punctuation: false, is_comma: false };
+        Self { steps: Vec::new(), previous, spaces_as_if_present: true }
     }
 
     pub(crate) fn for_payload() -> Self {
-        Self { assumes_groups: false, ..Self::for_op() }
+        Self { spaces_as_if_present: false, ..Self::for_op() }
     }
 
     pub(crate) fn finish(self) -> Vec<Print<V, C>> {
@@ -67,16 +70,19 @@ impl<V, C> Layout<V, C> {
     }
 
     fn space(&mut self, may_break: bool) {
-        if may_break || self.last.is_comma { self.steps.push(Print::SoftBreak) } else { self.text(" ") }
+        if may_break || self.previous.is_comma { self.steps.push(Print::SoftBreak) } else { self.text(" ") }
     }
 
     pub(crate) fn literal(&mut self, literal: &str) {
-        let takes_no_space = if self.last.is_punctuation { ">)}]," } else { "<>(){}[]," };
-        if self.last.wants_space && !(literal.len() == 1 && takes_no_space.contains(literal)) {
+        // An opening bracket clings to a word or value before it, as in `foo(`, but not to punctuation, as in `: (`.
+        let clinging = if self.previous.is_punctuation { ">)}]," } else { "<>(){}[]," };
+        let clings = literal.len() == 1 && clinging.contains(literal);
+        if self.previous.wants_space && !clings {
+            // The types of an op are a good place to break a long line.
             self.space(matches!(literal, ":" | "->"));
         }
         self.text(literal);
-        self.last = Last {
+        self.previous = Previous {
             wants_space: !matches!(literal, "<" | "(" | "{" | "["),
             is_punctuation: !literal.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'),
             is_comma: literal == ",",
@@ -89,36 +95,38 @@ impl<V, C> Layout<V, C> {
             Space::One => self.space(false),
             Space::None => {}
         }
-        self.last = Last { wants_space: false, is_punctuation: space == Space::None, is_comma: false };
+        self.previous = Previous { wants_space: false, is_punctuation: space == Space::None, is_comma: false };
     }
 
     pub(crate) fn value(&mut self, value: V) {
-        if self.last.wants_space || !self.last.is_punctuation {
+        if self.previous.wants_space || !self.previous.is_punctuation {
             self.space(false);
         }
-        self.last.wants_space = true;
+        self.previous.wants_space = true;
         self.value_with_own_space(value);
     }
 
     /// Appends a value that prints its own leading space, if it prints anything.
     pub(crate) fn value_with_own_space(&mut self, value: V) {
-        self.last.is_punctuation = false;
-        self.last.is_comma = false;
+        self.previous.is_punctuation = false;
+        self.previous.is_comma = false;
         self.steps.push(Print::Value(value));
     }
 
-    /// Appends an optional group. `branch` lays out its main part when it is given true, and then the other part. Returns
-    /// what `branch` made of the two.
+    /// Appends an optional group. `compile_part` is called twice to fill a layout: with `true` for the main part, and then
+    /// with `false` for the part after the `:`. Its two results are returned in that order.
     pub(crate) fn choice<R>(
         &mut self,
         condition: C,
-        mut branch: impl FnMut(&mut Self, bool) -> Result<R, Mistake>,
+        mut compile_part: impl FnMut(&mut Self, bool) -> Result<R, Mistake>,
     ) -> Result<[R; 2], Mistake> {
         let mut then = Self { steps: Vec::new(), ..*self };
         let mut otherwise = Self { steps: Vec::new(), ..*self };
-        let made = [branch(&mut then, true)?, branch(&mut otherwise, false)?];
-        self.last = if self.assumes_groups && otherwise.steps.is_empty() { then.last } else { otherwise.last };
+        let results = [compile_part(&mut then, true)?, compile_part(&mut otherwise, false)?];
+        // Which part is printed is known only at run time, but the spacing after the group is fixed now.
+        self.previous =
+            if self.spaces_as_if_present && otherwise.steps.is_empty() { then.previous } else { otherwise.previous };
         self.steps.push(Print::Choice { condition, then: then.steps, otherwise: otherwise.steps });
-        Ok(made)
+        Ok(results)
     }
 }

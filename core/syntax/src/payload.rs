@@ -1,4 +1,7 @@
-//! The syntax of a type or attribute: all that follows its name.
+//! The syntax of a type or attribute: everything that follows its name.
+//!
+//! This is a simpler form of the compiler for [ops](crate::op). Every parameter must be spelled exactly once, since there is
+//! no attribute dictionary and nothing to infer. A parameter that the text leaves out gets its default value.
 
 use crate::element::{self, Element, first_visible};
 use crate::layout::Layout;
@@ -29,7 +32,7 @@ pub enum Item {
 pub enum Read {
     /// This keyword or punctuation must be next.
     Literal(String),
-    /// This must be next.
+    /// This item must be next.
     Item(Item),
     /// An optional group.
     Choice {
@@ -51,7 +54,7 @@ pub enum Start {
     Parameter(usize),
 }
 
-/// The parameters that bring out an optional group: it is printed if any of them differs from its default.
+/// The parameters that decide whether an optional group is printed. It is if any of them differs from its default.
 pub type Anchors = Vec<usize>;
 
 /// `custom<Name>(parameters)`
@@ -82,7 +85,7 @@ pub fn default_syntax(parameters: &[Parameter<'_>]) -> String {
     if variables.is_empty() { String::new() } else { format!("`<` {} `>`", variables.join(" `,` ")) }
 }
 
-/// The program of the syntax `text` for a type or attribute with these parameters.
+/// Compiles the syntax string `text` for a type or attribute with these parameters.
 pub fn compile(parameters: &[Parameter<'_>], text: &str) -> Result<Program, Mistake> {
     let elements = element::parse(text)?;
     if !is_bracketed(&elements) {
@@ -101,7 +104,8 @@ pub fn compile(parameters: &[Parameter<'_>], text: &str) -> Result<Program, Mist
     Ok(Program { read, print: layout.finish(), directives: compiler.directives, may_be_absent })
 }
 
-/// A reader that does not know the dialect finds the end of a type or attribute by its angle brackets.
+/// Whether `elements` are empty or stand between `<` and `>`. They must, because a reader that does not know the dialect
+/// finds the end of a type or attribute by its angle brackets.
 fn is_bracketed(elements: &[Element]) -> bool {
     match elements {
         [] => true,
@@ -111,6 +115,7 @@ fn is_bracketed(elements: &[Element]) -> bool {
     }
 }
 
+/// Whether the text always shows a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Presence {
     Always,
@@ -230,7 +235,8 @@ impl Compiler<'_> {
             Some(first @ Element::Variable(_)) => Start::Parameter(self.named(first)?[0]),
             _ => return fail("an optional group starts with a literal or a parameter"),
         };
-        // No attribute dictionary can take what a group leaves out, so any parameter in it brings it out.
+        // The anchor is only checked. No attribute dictionary can hold what a group leaves out, so every parameter in the
+        // group is an anchor.
         self.named(anchor)?;
         let [then, otherwise] = layout.choice(self.all_named(then), |layout, is_main| {
             self.elements(if is_main { then } else { otherwise }, Presence::Optional, layout)

@@ -8,7 +8,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
 
-use super::declaration::{Declaration, Field};
+use super::declaration::Declaration;
+use super::field::Field;
 use super::view::{parameter_type, plain_type};
 use crate::common::{core_crate, local};
 
@@ -22,13 +23,21 @@ pub(super) struct Builders {
 
 /// `exact` lists the fields that the op's syntax shows to have a constraint of one type.
 pub(super) fn write(op: &Declaration, exact: &[usize]) -> Builders {
-    let (ir, view, parts) = (core_crate(), &op.item.ident, local("parts"));
+    let ir = core_crate();
+    let view = &op.item.ident;
+    let parts = local("parts");
     let inferences = plan_inferences(op, exact);
-    let (mut parameters, mut arguments, mut statements) = (Vec::new(), Vec::new(), Vec::new());
+
+    // The parameters of `builder`, their names, and the statements of its body.
+    let mut parameters = Vec::new();
+    let mut arguments = Vec::new();
+    let mut statements = Vec::new();
     for (position, field) in op.fields.iter().enumerate() {
         if is_option(field) {
             continue;
-        } else if inferences.iter().any(|inference| inference.field == position) {
+        }
+        if inferences.iter().any(|inference| inference.field == position) {
+            // This keeps the place of the results, whose types are filled in when the op is built.
             statements.push(quote!(#parts.results(&[]);));
         } else if field.kind == Kind::Region && field.arity == Arity::One {
             statements.push(quote!(#parts.regions(1);));
@@ -71,16 +80,19 @@ fn is_option(field: &Field) -> bool {
     field.is_property() && field.is_optional()
 }
 
-/// How the types of results follow. Where none does, the builder takes one more type, and the rest may follow from that.
+/// How the builder infers the types of results. It takes a parameter for each result that has no inference.
+///
+/// Results are made parameters one at a time, since one given type may let others be inferred.
 fn plan_inferences(op: &Declaration, exact: &[usize]) -> Vec<Inference> {
     let shape = op.shape();
     let mut given: Vec<bool> = op.fields.iter().map(|field| field.kind != Kind::Output).collect();
     loop {
-        let steps = shape.infer_types(given.clone(), |at| exact.contains(&at));
-        let open = (0..given.len()).filter(|&at| !given[at] && steps.iter().all(|step| step.field != at));
-        match open.min_by_key(|&at| op.fields[at].infer.is_some()) {
+        let inferences = shape.infer_types(given.clone(), |at| exact.contains(&at));
+        let unknown = (0..given.len()).filter(|&at| !given[at] && inferences.iter().all(|step| step.field != at));
+        // A result with `#[infer]` is chosen last, as it may only be waiting for one of the others.
+        match unknown.min_by_key(|&at| op.fields[at].infer.is_some()) {
             Some(at) => given[at] = true,
-            None => return steps,
+            None => return inferences,
         }
     }
 }
@@ -123,9 +135,11 @@ fn write_short_form(op: &Declaration, parameters: &[TokenStream], arguments: &[&
     let (ir, builder) = (core_crate(), local("builder"));
     let has_one_result = op.of_kind(Kind::Output).map(|field| field.arity).eq([Arity::One]);
     let has_regions = op.of_kind(Kind::Region).next().is_some();
-    let (output, method, returned) = match has_one_result && !has_regions {
-        true => (quote!(#ir::ValueId), quote!(result), "its result"),
-        false => (quote!(#ir::OpId), quote!(id), "it"),
+    // The caller needs the op itself to fill its regions.
+    let (output, method, returned) = if has_one_result && !has_regions {
+        (quote!(#ir::ValueId), quote!(result), "its result")
+    } else {
+        (quote!(#ir::OpId), quote!(id), "it")
     };
     let regions = if has_regions { " Its regions are empty." } else { "" };
     let doc =

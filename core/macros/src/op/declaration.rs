@@ -2,120 +2,15 @@
 
 use isogloss_syntax::Names;
 use isogloss_syntax::op::{self as compiler, Arity, Kind, Shape};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::ext::IdentExt;
 use syn::{Expr, Ident, ItemStruct, LitStr, Path, Result, Type};
 
-use crate::common::{check_plain, doc_text, fail, split_type, unwrap_type};
+use super::field::Field;
+use crate::common::{check_plain, fail, split_type};
 use crate::options::Options;
 
-pub(super) struct Field {
-    pub(super) ident: Ident,
-    /// Its name in text and messages.
-    pub(super) name: String,
-    /// `ident` without any `r#`.
-    pub(super) rust_name: String,
-    pub(super) doc: String,
-    pub(super) kind: Kind,
-    pub(super) arity: Arity,
-    /// Its position among the fields of its kind; for a property, its slot.
-    pub(super) index: usize,
-    /// The constraint, the type of the property, or the shape of the region.
-    pub(super) argument: Option<Type>,
-    pub(super) default: Option<Expr>,
-    /// For a property, the type that builders take, where that is not the declared one.
-    pub(super) takes: Option<Type>,
-    pub(super) infer: Option<Expr>,
-    /// For a successor, the operands that go to it.
-    pub(super) operands: Option<Ident>,
-    /// For lists of operands, the property that holds their lengths.
-    pub(super) sizes: Option<LitStr>,
-}
-
-impl Field {
-    /// What the type of `field` declares.
-    fn shape(field: &syn::Field) -> Result<(Kind, Arity, Option<&Type>)> {
-        let many = unwrap_type(&field.ty, "Vec");
-        let (arity, ty) = match (unwrap_type(&field.ty, "Option"), many, many.and_then(|ty| unwrap_type(ty, "Vec"))) {
-            (Some(ty), ..) => (Arity::Optional, ty),
-            (_, _, Some(ty)) => (Arity::Lists, ty),
-            (_, Some(ty), _) => (Arity::Many, ty),
-            _ => (Arity::One, &field.ty),
-        };
-        let (head, argument) =
-            split_type(ty).map_or((String::new(), None), |(head, argument)| (head.to_string(), argument));
-        let (kind, arities): (_, &[Arity]) = match (head.as_str(), argument.is_some()) {
-            ("Operand", true) => (Kind::Operand, &[Arity::Optional, Arity::Many, Arity::Lists]),
-            ("Output", true) => (Kind::Output, &[Arity::Optional, Arity::Many]),
-            ("Property", true) => (Kind::Property, &[Arity::Optional]),
-            ("Flag", false) => (Kind::Flag, &[]),
-            ("Region", _) => (Kind::Region, &[Arity::Many]),
-            ("Successor", false) => (Kind::Successor, &[Arity::Many]),
-            ("Operand" | "Output", false) => {
-                return fail(ty, format!("`{head}` needs a constraint: `{head}<AnyType>`"));
-            }
-            _ => return fail(ty, "expected `Operand<C>`, `Output<C>`, `Property<T>`, `Flag`, `Region` or `Successor`"),
-        };
-        let wrapper = match arity {
-            _ if arities.contains(&arity) => return Ok((kind, arity, argument)),
-            Arity::One => return Ok((kind, arity, argument)),
-            Arity::Optional => "an `Option`",
-            Arity::Many => "a `Vec`",
-            Arity::Lists => "a `Vec` of `Vec`s",
-        };
-        fail(&field.ty, format!("`{head}` cannot stand in {wrapper}"))
-    }
-
-    fn new(field: &syn::Field, earlier: &[Field], options: &mut Options) -> Option<Self> {
-        let (ident, (kind, arity, argument)) = (field.ident.clone()?, options.recover(Self::shape(field))?);
-        let peers = || earlier.iter().filter(|other| other.kind.noun() == kind.noun());
-        if let Some(last) = peers().next_back()
-            && matches!((kind, last.arity), (Kind::Region | Kind::Successor, Arity::Many))
-        {
-            options.reject(&last.ident, format!("only the last {} can be a `Vec`", kind.noun()));
-        }
-        let is_typed = matches!(kind, Kind::Operand | Kind::Output) && arity != Arity::Lists;
-        let field = options.of_member(&field.attrs, |options| Self {
-            name: options.value::<LitStr>("name").map_or_else(|| ident.unraw().to_string(), |name| name.value()),
-            rust_name: ident.unraw().to_string(),
-            doc: doc_text(&field.attrs),
-            index: peers().count(),
-            argument: argument.cloned(),
-            default: if kind == Kind::Property && arity == Arity::One { options.argument("default") } else { None },
-            takes: if kind == Kind::Property { options.argument("takes") } else { None },
-            infer: if is_typed { options.argument("infer") } else { None },
-            operands: if kind == Kind::Successor { options.argument("operands") } else { None },
-            sizes: (arity == Arity::Lists).then(|| {
-                options.value("sizes").unwrap_or_else(|| {
-                    options.reject(&ident, "lists of operands need `#[sizes = \"property_name\"]`");
-                    LitStr::new("", ident.span())
-                })
-            }),
-            ident,
-            kind,
-            arity,
-        });
-        if earlier.iter().any(|other| other.name == field.name || other.ident == field.ident) {
-            options.reject(&field.ident, format!("two fields are called `{}`", field.name));
-            return None;
-        }
-        Some(field)
-    }
-
-    pub(super) fn is_value(&self) -> bool {
-        self.kind.is_value()
-    }
-
-    pub(super) fn is_property(&self) -> bool {
-        self.kind.is_property()
-    }
-
-    /// Whether an op can do without it.
-    pub(super) fn is_optional(&self) -> bool {
-        self.arity != Arity::One || self.default.is_some() || matches!(self.kind, Kind::Flag | Kind::Region)
-    }
-}
-
+/// The struct under `#[op]`, and the macro's options.
 pub(super) struct Declaration {
     pub(super) item: ItemStruct,
     pub(super) name: LitStr,
@@ -123,8 +18,9 @@ pub(super) struct Declaration {
     pub(super) traits: Vec<Type>,
     pub(super) interfaces: Vec<Path>,
     /// The positions in `fields` of each `same_type(..)`.
-    pub(super) ties: Vec<Vec<usize>>,
+    pub(super) same_types: Vec<Vec<usize>>,
     pub(super) syntax: Option<LitStr>,
+    /// The hand-written `parse` and `print`.
     pub(super) hooks: Option<(Expr, Expr)>,
     pub(super) verify: Option<Expr>,
     pub(super) verify_regions: Option<Expr>,
@@ -136,7 +32,8 @@ pub(super) struct Declaration {
 
 impl Declaration {
     pub(super) fn new(options: &mut Options, item: ItemStruct) -> Self {
-        let (name, syntax) = (options.qualified_name(), options.value("syntax"));
+        let name = options.qualified_name();
+        let syntax = options.value("syntax");
         options.recover(check_plain(&item));
         let mut fields = Vec::new();
         for field in &item.fields {
@@ -145,7 +42,7 @@ impl Declaration {
         let mut op = Self {
             traits: options.list("traits"),
             interfaces: options.list("interfaces"),
-            ties: Vec::new(),
+            same_types: Vec::new(),
             hooks: options.hooks(syntax.as_ref()),
             verify: options.value("verify"),
             verify_regions: options.value("verify_regions"),
@@ -158,13 +55,15 @@ impl Declaration {
             fields,
             syntax,
         };
-        for tie in options.lists::<Ident>("same_type") {
-            let has_type = |field: &Field| field.is_value() || field.kind == Kind::Property;
-            let members = tie.iter().map(|name| op.find(name, has_type, "operand, result or property")).collect();
-            op.ties.extend(options.recover_if_first(members));
+        for names in options.lists::<Ident>("same_type") {
+            let positions = names.iter().map(|name| op.find(name, Field::has_type, "operand, result or property"));
+            if let Some(positions) = options.recover_if_first(positions.collect()) {
+                op.same_types.push(positions);
+            }
         }
         for at in 0..op.fields.len() {
             if options.recover_if_first(op.check_inputs(&op.fields[at])).is_none() {
+                // The field still counts as inferred, so that the builder keeps the parameters which its callers expect.
                 op.fields[at].infer = Some(syn::parse_quote!(None));
             }
         }
@@ -172,19 +71,18 @@ impl Declaration {
         op
     }
 
+    /// Checks the fields that the `#[infer]` of `field` uses.
     fn check_inputs(&self, field: &Field) -> Result<()> {
-        let fits = |input: &&Field| {
-            (input.is_value() || input.kind == Kind::Property)
-                && input.arity == Arity::One
-                && input.ident != field.ident
-        };
-        match self.inputs(field).into_iter().map(|at| &self.fields[at]).find(|input| !fits(input)) {
-            Some(Field { ident, .. }) => fail(
-                &field.infer,
-                format!("a type follows from other single operands, results and properties, not from `{ident}`"),
-            ),
-            None => Ok(()),
+        for position in self.inputs(field) {
+            let input = &self.fields[position];
+            if !input.has_type() || input.arity != Arity::One || input.ident == field.ident {
+                let ident = &input.ident;
+                let message =
+                    format!("a type follows from other single operands, results and properties, not from `{ident}`");
+                return fail(&field.infer, message);
+            }
         }
+        Ok(())
     }
 
     fn check_control_flow(&self) -> Result<()> {
@@ -209,9 +107,12 @@ impl Declaration {
         self.traits.iter().any(|ty| split_type(ty).is_some_and(|(last, _)| last == name))
     }
 
+    /// The position of the field called `name`, if it `fits`. For the error, `wanted` says what would fit.
     fn find(&self, name: &Ident, fits: impl Fn(&Field) -> bool, wanted: &str) -> Result<usize> {
-        let position = self.fields.iter().position(|field| field.ident == *name && fits(field));
-        position.map_or_else(|| fail(name, format!("this op has no {wanted} called `{name}`")), Ok)
+        match self.fields.iter().position(|field| field.ident == *name && fits(field)) {
+            Some(position) => Ok(position),
+            None => fail(name, format!("this op has no {wanted} called `{name}`")),
+        }
     }
 
     pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Field> + Clone {
@@ -237,7 +138,7 @@ impl Declaration {
                 may_be_exact: true,
             });
         }
-        let mut same_types = self.ties.clone();
+        let mut same_types = self.same_types.clone();
         if self.has_trait("SameType") {
             same_types.push((0..fields.len()).filter(|&at| self.fields[at].is_value()).collect());
         }
@@ -246,19 +147,26 @@ impl Declaration {
 
     /// The positions of the fields that the `#[infer]` of `field` names.
     pub(super) fn inputs(&self, field: &Field) -> Vec<usize> {
-        fn names(tokens: proc_macro2::TokenStream, name: &Ident) -> bool {
-            let mut before = String::new();
-            tokens.into_iter().any(|token| {
-                // What follows `.` or `::` is a member, and no variable.
-                let is_member = before.ends_with("::") || (before.ends_with('.') && !before.ends_with(".."));
-                before += &token.to_string();
-                match token {
-                    proc_macro2::TokenTree::Ident(ident) => !is_member && ident == *name,
-                    proc_macro2::TokenTree::Group(group) => names(group.stream(), name),
-                    _ => false,
-                }
-            })
-        }
-        (0..self.fields.len()).filter(|&at| names(field.infer.to_token_stream(), &self.fields[at].ident)).collect()
+        let uses = |at: &usize| uses_variable(field.infer.to_token_stream(), &self.fields[*at].ident);
+        (0..self.fields.len()).filter(uses).collect()
     }
+}
+
+/// Whether the expression `tokens` uses a variable called `name`. It goes by the tokens alone, and knows nothing of scopes.
+fn uses_variable(tokens: TokenStream, name: &Ident) -> bool {
+    let mut text_before = String::new();
+    for token in tokens {
+        // What follows `.` or `::` is a member, not a variable. But `..` is a range.
+        let is_member = text_before.ends_with("::") || (text_before.ends_with('.') && !text_before.ends_with(".."));
+        text_before += &token.to_string();
+        let is_use = match token {
+            TokenTree::Ident(ident) => !is_member && ident == *name,
+            TokenTree::Group(group) => uses_variable(group.stream(), name),
+            _ => false,
+        };
+        if is_use {
+            return true;
+        }
+    }
+    false
 }

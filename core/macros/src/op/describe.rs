@@ -6,7 +6,8 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
-use super::declaration::{Declaration, Field};
+use super::declaration::Declaration;
+use super::field::Field;
 use super::inference;
 use super::syntax::Syntax;
 use crate::common::{call, core_crate, doc_text, local};
@@ -18,9 +19,11 @@ pub(super) fn write(op: &Declaration, syntax: &Syntax) -> TokenStream {
     for (at, field) in op.fields.iter().enumerate() {
         calls.push(add_field(field, !syntax.is_faulty && syntax.exact.contains(&at)));
     }
-    // These come after all the fields, whose slots the accessors know.
+    // The properties for sizes are added after all fields, so that the slots of the others stay as the accessors expect.
     for Field { name, rust_name, doc, sizes, .. } in &op.fields {
-        calls.extend(sizes.iter().map(|sizes| quote!(property::<::std::vec::Vec<i32>>(#sizes))));
+        if let Some(sizes) = sizes {
+            calls.push(quote!(property::<::std::vec::Vec<i32>>(#sizes)));
+        }
         if !doc.is_empty() {
             calls.push(quote!(document_field(#name, #doc)));
         }
@@ -41,7 +44,8 @@ pub(super) fn write(op: &Declaration, syntax: &Syntax) -> TokenStream {
 
 /// The call that adds `field`. It `is_exact` if its constraint must allow just one type.
 fn add_field(field: &Field, is_exact: bool) -> TokenStream {
-    let (ir, Field { name, argument, sizes, .. }) = (core_crate(), field);
+    let ir = core_crate();
+    let Field { name, argument, sizes, .. } = field;
     let arity = match field.arity {
         Arity::One => quote!(One),
         Arity::Optional => quote!(Optional),
@@ -72,18 +76,20 @@ fn add_field(field: &Field, is_exact: bool) -> TokenStream {
 fn type_rules(op: &Declaration) -> Vec<TokenStream> {
     let (view, inputs) = (&op.item.ident, local("inputs"));
     let mut calls = Vec::new();
-    for tie in &op.ties {
-        let names = tie.iter().map(|&at| &op.fields[at].name);
+    for positions in &op.same_types {
+        let names = positions.iter().map(|&at| &op.fields[at].name);
         calls.push(quote!(same_type(&[#(#names),*])));
     }
     for field in op.fields.iter().filter(|field| field.infer.is_some()) {
-        let (mut names, mut arguments) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut arguments = Vec::new();
         for (position, at) in op.inputs(field).into_iter().enumerate() {
             let held = if op.fields[at].is_value() { quote!(ty) } else { quote!(property) };
             names.push(&op.fields[at].name);
             arguments.push(quote!(#inputs[#position].#held()));
         }
         let (name, function) = (&field.name, inference::function(field));
+        // The description wants a list of types for every field.
         let as_list = (field.arity == Arity::One).then(|| quote!(.map(|ty| ::core::iter::once(ty).collect())));
         calls.push(quote!(infer(#name, &[#(#names),*], |#inputs| #view::#function(#(#arguments),*) #as_list)));
     }
@@ -94,28 +100,56 @@ fn type_rules(op: &Declaration) -> Vec<TokenStream> {
 fn behaviour(op: &Declaration) -> Vec<TokenStream> {
     let (ir, view) = (core_crate(), &op.item.ident);
     let mut calls = Vec::new();
-    calls.extend(op.traits.iter().map(|name| quote!(with_trait::<#name>())));
-    calls.extend(op.is_branch().then(|| quote!(interface::<dyn #ir::interfaces::Branch, #view>())));
-    calls.extend(op.interfaces.iter().map(|name| quote_spanned!(name.span()=> interface::<dyn #name, #view>())));
-    calls.extend(op.verify.iter().map(|check| adapt(op, check, false)).map(|check| quote!(verify(#check))));
-    calls.extend(op.verify_regions.iter().map(|check| adapt(op, check, false)).map(|it| quote!(verify_regions(#it))));
-    calls.extend(op.verify_symbols.iter().map(|check| adapt(op, check, true)).map(|it| quote!(verify_symbols(#it))));
-    calls.extend(op.names.iter().map(|names| adapt(op, names, true)).map(|names| quote!(result_names(#names))));
+    for name in &op.traits {
+        calls.push(quote!(with_trait::<#name>()));
+    }
+    if op.is_branch() {
+        calls.push(quote!(interface::<dyn #ir::interfaces::Branch, #view>()));
+    }
+    for name in &op.interfaces {
+        calls.push(quote_spanned!(name.span()=> interface::<dyn #name, #view>()));
+    }
+    let hooks = [
+        (quote!(verify), &op.verify, Arguments::Op),
+        (quote!(verify_regions), &op.verify_regions, Arguments::Op),
+        (quote!(verify_symbols), &op.verify_symbols, Arguments::OpAndOneMore),
+        (quote!(result_names), &op.names, Arguments::OpAndOneMore),
+    ];
+    for (method, hook, arguments) in hooks {
+        if let Some(hook) = hook {
+            let closure = hook_closure(op, hook, arguments);
+            calls.push(quote!(#method(#closure)));
+        }
+    }
     if let Some((parse, print)) = &op.hooks {
-        let print = adapt(op, print, true);
+        let print = hook_closure(op, print, Arguments::OpAndOneMore);
         calls.push(quote!(syntax(#parse, #print)));
     }
-    calls.extend(op.terminator.iter().map(|name| quote!(implicit_terminator(<#name as #ir::OpDef>::op_name))));
-    calls.extend(op.default_dialect.iter().map(|dialect| quote!(default_dialect(#dialect))));
+    if let Some(terminator) = &op.terminator {
+        calls.push(quote!(implicit_terminator(<#terminator as #ir::OpDef>::op_name)));
+    }
+    if let Some(dialect) = &op.default_dialect {
+        calls.push(quote!(default_dialect(#dialect)));
+    }
     calls
 }
 
-/// A closure that gives `hook` the op, and perhaps one more argument. The hook may take the typed view, or the plain
-/// `Op` if several kinds of op share it.
-fn adapt(op: &Declaration, hook: &Expr, takes_more: bool) -> TokenStream {
-    let (ident, span) = (&op.item.ident, hook.span());
-    let [view, more] = ["op", "more"].map(|name| Ident::new(name, Span::mixed_site().located_at(span)));
-    let (typed, more) = (quote!(#ident { op: #view }), takes_more.then(|| quote!(, #more)));
-    let call = call(hook, &quote_spanned!(span=> ::core::convert::Into::into(#typed) #more));
-    quote!(|#view #more| #call)
+/// What a hook is called with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arguments {
+    Op,
+    /// The op, and something else such as the printer.
+    OpAndOneMore,
+}
+
+/// A closure that takes a plain `Op` and calls `hook`. The view is passed through `Into`, so the hook may take either the
+/// typed view, or a plain `Op` if several kinds of op share it.
+fn hook_closure(op: &Declaration, hook: &Expr, arguments: Arguments) -> TokenStream {
+    let span = hook.span();
+    let [plain_op, more] = ["op", "more"].map(|name| Ident::new(name, Span::mixed_site().located_at(span)));
+    let more = (arguments == Arguments::OpAndOneMore).then(|| quote!(, #more));
+    let ident = &op.item.ident;
+    let view = quote!(#ident { op: #plain_op });
+    let call = call(hook, &quote_spanned!(span=> ::core::convert::Into::into(#view) #more));
+    quote!(|#plain_op #more| #call)
 }

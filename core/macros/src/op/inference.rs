@@ -6,19 +6,23 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
 
-use super::declaration::{Declaration, Field};
+use super::declaration::Declaration;
+use super::field::Field;
 use super::view::property_item;
 use crate::common::{core_crate, core_crate_at};
 
+/// The name of the function that [`write_function`] writes.
 pub(super) fn function(field: &Field) -> Ident {
     format_ident!("__infer_{}", field.ident)
 }
 
-/// The function behind the `#[infer]` of `field`.
+/// The function that evaluates the `#[infer]` of `field`. It has a parameter for each field that the expression uses, under
+/// that field's name, and returns `None` if one of them is missing or invalid.
 pub(super) fn write_function(op: &Declaration, field: &Field) -> TokenStream {
     let ir = core_crate();
     let Some(expression) = &field.infer else { return TokenStream::new() };
-    let (mut parameters, mut reads) = (Vec::new(), Vec::new());
+    let mut parameters = Vec::new();
+    let mut reads = Vec::new();
     for input in op.inputs(field).into_iter().map(|at| &op.fields[at]) {
         let (name, read) = (&input.ident, property_item(input, "read"));
         if input.is_value() {

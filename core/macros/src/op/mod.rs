@@ -1,8 +1,19 @@
 //! `#[op]`
+//!
+//! The macro first reads the struct and its options into a [`Declaration`], and compiles the syntax string to find its
+//! mistakes. It then writes three things:
+//!
+//! - the typed view, with an accessor and a setter for each field (`view.rs`);
+//! - the builders (`build.rs`);
+//! - code that fills in the op's description when its name is first asked for (`describe.rs`).
+//!
+//! It writes no parser, printer or verifier. The core interprets the description for those, which keeps the generated code
+//! small and the build fast.
 
 mod build;
 mod declaration;
 mod describe;
+mod field;
 mod inference;
 mod syntax;
 mod view;
@@ -26,7 +37,8 @@ pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
     let inferences = op.fields.iter().map(|field| inference::write_function(&op, field));
     let build::Builders { functions: builders, options: builder_type } = build::write(&op, &syntax.exact);
     let description = describe::write(&op, &syntax);
-    let (view_impls, branch) = (view_impls(ident), branch(&op));
+    let view_impls = view_impls(ident);
+    let branch = branch_impl(&op);
     quote! {
         #(#attrs)*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,23 +78,31 @@ pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
     }
 }
 
-fn branch(op: &Declaration) -> Option<TokenStream> {
-    let (ir, ident) = (core_crate(), &op.item.ident);
-    let arms = op.of_kind(Kind::Successor).filter_map(|successor| {
-        let group = op.of_kind(Kind::Operand).find(|field| Some(&field.ident) == successor.operands.as_ref())?.index;
+/// The `Branch` impl, if any successor has `#[operands(..)]`. For each successor it gives the group of operands that is
+/// passed to it, and which list of that group.
+fn branch_impl(op: &Declaration) -> Option<TokenStream> {
+    if !op.is_branch() {
+        return None;
+    }
+    let mut arms = Vec::new();
+    for successor in op.of_kind(Kind::Successor) {
+        let Some(name) = &successor.operands else { continue };
+        let Some(operands) = op.of_kind(Kind::Operand).find(|field| field.ident == *name) else { continue };
+        let group = operands.index;
         let first = successor.index;
-        Some(match successor.arity {
+        arms.push(match successor.arity {
             Arity::One => quote!(#first => Some((#group, 0)),),
+            // Only the last field can hold several successors, so it has all from `first` on.
             _ => quote!(#first.. => Some((#group, successor - #first)),),
-        })
-    });
-    op.is_branch().then(|| {
-        quote! {
-            impl<'a> #ir::interfaces::Branch<'a> for #ident<'a> {
-                #[allow(unreachable_patterns)]
-                fn forwarding(&self, successor: usize) -> ::core::option::Option<(usize, usize)> {
-                    match successor { #(#arms)* _ => None }
-                }
+        });
+    }
+    let ir = core_crate();
+    let ident = &op.item.ident;
+    Some(quote! {
+        impl<'a> #ir::interfaces::Branch<'a> for #ident<'a> {
+            #[allow(unreachable_patterns)]
+            fn forwarding(&self, successor: usize) -> ::core::option::Option<(usize, usize)> {
+                match successor { #(#arms)* _ => None }
             }
         }
     })

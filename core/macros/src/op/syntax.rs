@@ -29,7 +29,12 @@ pub(super) fn check(op: &Declaration, options: &mut Options) -> Syntax {
     };
     let mut calls = vec![quote!(syntax_string(#text))];
     calls.extend(program.directives.iter().map(|call| directive(op, text, call)));
-    let exact = program.inferences.iter().filter(|it| it.source == Source::Exact).map(|it| it.field).collect();
+    let mut exact = Vec::new();
+    for inference in &program.inferences {
+        if inference.source == Source::Exact {
+            exact.push(inference.field);
+        }
+    }
     Syntax { calls, exact, is_faulty: false }
 }
 
@@ -44,7 +49,10 @@ fn guess_exact(op: &Declaration, text: &str) -> Vec<usize> {
 fn directive(op: &Declaration, text: &LitStr, call: &DirectiveCall) -> TokenStream {
     let (ir, view) = (core_crate(), &op.item.ident);
     let [p, arguments, printed] = ["p", "arguments", "op"].map(local);
-    let (mut given, mut read, mut stores) = (Vec::new(), Vec::new(), Vec::new());
+    // `parse_name` takes the `ref` arguments, and returns a tuple of the others, which are then stored.
+    let mut given = Vec::new();
+    let mut read = Vec::new();
+    let mut stores = Vec::new();
     for (position, &Argument { piece, is_reference }) in call.arguments.iter().enumerate() {
         if is_reference {
             given.push(reference(op, piece, position));
@@ -54,7 +62,8 @@ fn directive(op: &Declaration, text: &LitStr, call: &DirectiveCall) -> TokenStre
             read.push(value);
         }
     }
-    let ([reader, writer], name) = (directive_functions(&call.name, text), &call.name);
+    let name = &call.name;
+    let [reader, writer] = directive_functions(name, text);
     let reading = quote_spanned!(text.span()=> #reader(#p, #(#given),*)?);
     let printing = quote_spanned!(text.span()=> #writer(#printed, #p));
     quote! {
@@ -73,7 +82,7 @@ fn directive(op: &Declaration, text: &LitStr, call: &DirectiveCall) -> TokenStre
     }
 }
 
-/// What a piece is a list of.
+/// The kind of thing that a piece holds, which decides how a directive receives or returns it.
 enum Element {
     Operand,
     Type,

@@ -6,38 +6,85 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
 use syn::spanned::Spanned;
 
-use super::declaration::{Declaration, Field};
-use crate::common::{core_crate, core_crate_at, split_type};
+use super::declaration::Declaration;
+use super::field::Field;
+use crate::common::{core_crate, core_crate_at, local, split_type};
 
-pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
-    let (ir, name, index) = (core_crate(), &field.ident, field.index);
+/// The return type and the body of an accessor.
+struct Getter {
+    output: TokenStream,
+    body: TokenStream,
+}
+
+/// The message with which the accessor of a required `field` panics on an invalid op.
+fn missing_message(op: &Declaration, field: &Field) -> String {
+    format!("'{}' op lacks a valid `{}`", op.name.value(), field.name)
+}
+
+fn property_getter(op: &Declaration, field: &Field) -> Getter {
+    let index = field.index;
+    let read = property_item(field, "read");
+    let value = property_item(field, "Ref<'a>");
+    let optional = quote!(self.op.property_at(#index).and_then(#read));
+    if field.arity == Arity::One {
+        let missing = missing_message(op, field);
+        Getter { output: value, body: quote!(#optional.expect(#missing)) }
+    } else {
+        Getter { output: quote!(::core::option::Option<#value>), body: optional }
+    }
+}
+
+/// The getter of regions or successors. `one` and `all` are the methods of `Op` that give an `item` and all of them.
+fn positional_getter(field: &Field, item: TokenStream, one: &TokenStream, all: &TokenStream) -> Getter {
+    let index = field.index;
+    if field.arity == Arity::One {
+        return Getter { output: item, body: quote!(self.op.#one(#index)) };
+    }
+    // Only the last field of its kind can hold several, so it has all that are left.
+    let output = quote!(impl ExactSizeIterator<Item = #item> + DoubleEndedIterator + Clone);
+    Getter { output, body: quote!(self.op.#all().skip(#index)) }
+}
+
+/// The getter of operands or results.
+fn value_getter(op: &Declaration, field: &Field) -> Getter {
+    let ir = core_crate();
+    let index = field.index;
     let (one, group) = match field.kind {
         Kind::Output => (quote!(result), quote!(result_group)),
         _ => (quote!(operand), quote!(operand_group)),
     };
-    let list = |item: TokenStream| quote!(impl ExactSizeIterator<Item = #item> + DoubleEndedIterator + Clone);
-    let is_leading = op.of_kind(field.kind).take(index).all(|earlier| earlier.arity == Arity::One);
-    let (read, value) = (property_item(field, "read"), property_item(field, "Ref<'a>"));
-    let read = quote!(self.op.property_at(#index).and_then(#read));
-    let missing = format!("'{}' op lacks a valid `{}`", op.name.value(), field.name);
-    let (output, body) = match (field.kind, field.arity) {
-        (Kind::Flag, _) => (quote!(bool), quote!(self.op.property_at(#index).is_some())),
-        (Kind::Property, Arity::One) => (quote!(#value), quote!(#read.expect(#missing))),
-        (Kind::Property, _) => (quote!(::core::option::Option<#value>), read),
-        (Kind::Region, Arity::One) => (quote!(#ir::Region<'a>), quote!(self.op.region(#index))),
-        (Kind::Region, _) => (list(quote!(#ir::Region<'a>)), quote!(self.op.regions().skip(#index))),
-        (Kind::Successor, Arity::One) => (quote!(#ir::Block<'a>), quote!(self.op.successor(#index))),
-        (Kind::Successor, _) => (list(quote!(#ir::Block<'a>)), quote!(self.op.successors().skip(#index))),
-        (_, Arity::One) if is_leading => (quote!(#ir::Value<'a>), quote!(self.op.#one(#index))),
-        (_, Arity::One) => (quote!(#ir::Value<'a>), quote!(self.op.#group(#index).next().expect(#missing))),
-        (_, Arity::Optional) => (quote!(::core::option::Option<#ir::Value<'a>>), quote!(self.op.#group(#index).next())),
-        (_, Arity::Many) => (quote!(#ir::Values<'a>), quote!(self.op.#group(#index))),
-        (_, Arity::Lists) => {
-            (quote!(impl Iterator<Item = #ir::Values<'a>> + Clone), quote!(self.op.operand_lists(#index)))
+    let value = quote!(#ir::Value<'a>);
+    // If no earlier field varies in size, the position is known now and needs no look at the sizes of the groups.
+    let has_fixed_position = op.of_kind(field.kind).take(index).all(|earlier| earlier.arity == Arity::One);
+    let missing = missing_message(op, field);
+    match field.arity {
+        Arity::One if has_fixed_position => Getter { output: value, body: quote!(self.op.#one(#index)) },
+        Arity::One => Getter { output: value, body: quote!(self.op.#group(#index).next().expect(#missing)) },
+        Arity::Optional => {
+            Getter { output: quote!(::core::option::Option<#value>), body: quote!(self.op.#group(#index).next()) }
         }
+        Arity::Many => Getter { output: quote!(#ir::Values<'a>), body: quote!(self.op.#group(#index)) },
+        Arity::Lists => Getter {
+            output: quote!(impl Iterator<Item = #ir::Values<'a>> + Clone),
+            body: quote!(self.op.operand_lists(#index)),
+        },
+    }
+}
+
+/// The method that reads `field`.
+pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
+    let ir = core_crate();
+    let name = &field.ident;
+    let index = field.index;
+    let Getter { output, body } = match field.kind {
+        Kind::Flag => Getter { output: quote!(bool), body: quote!(self.op.property_at(#index).is_some()) },
+        Kind::Property => property_getter(op, field),
+        Kind::Region => positional_getter(field, quote!(#ir::Region<'a>), &quote!(region), &quote!(regions)),
+        Kind::Successor => positional_getter(field, quote!(#ir::Block<'a>), &quote!(successor), &quote!(successors)),
+        Kind::Operand | Kind::Output => value_getter(op, field),
     };
-    let plural = if matches!(field.arity, Arity::Many | Arity::Lists) { "s" } else { "" };
     let doc = if field.doc.is_empty() {
+        let plural = if matches!(field.arity, Arity::Many | Arity::Lists) { "s" } else { "" };
         format!("The {}{plural} `{}`.", field.kind.noun(), field.name)
     } else {
         field.doc.clone()
@@ -53,17 +100,20 @@ pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     }
 }
 
-/// `item` of the `PropertyValue` impl of a property. All of it stands at the property's type, so that the compiler
-/// reports a missing impl there, and once.
+/// The path of `item` in the `PropertyValue` impl of a property. All its tokens have the span of the property's type, so that
+/// the compiler reports a missing impl there, and only once.
 pub(super) fn property_item(field: &Field, item: &str) -> TokenStream {
     let span = field.argument.span();
-    let (ir, item) = (core_crate_at(span), LitStr::new(item, span).parse::<TokenStream>().expect("a path"));
+    let ir = core_crate_at(span);
+    // Parsing a literal is the way to give every token its span.
+    let item: TokenStream = LitStr::new(item, span).parse().expect("a path");
     let ty = field.argument.as_ref().map_or_else(|| quote!(#ir::define::Unit), |ty| quote!(#ty));
     quote_spanned!(span=> <#ty as #ir::define::PropertyValue>::#item)
 }
 
-/// For a property, a `where` clause that its type is fit to be one. It changes nothing if it is. If it is not, it keeps the
-/// compiler from saying so again for the accessor's signature.
+/// For a property, a `where` clause that its type implements `PropertyValue`. If it does, the clause changes nothing. If it
+/// does not, the clause keeps the compiler from reporting that again for the accessor's signature. The unused lifetime
+/// defers the check of the clause itself to the callers.
 fn property_bound(field: &Field) -> Option<TokenStream> {
     let (ir, ty) = (core_crate(), &field.argument);
     (field.kind == Kind::Property).then(|| quote!(where for<'deferred> #ty: #ir::define::PropertyValue))
@@ -122,9 +172,12 @@ fn stored(field: &Field) -> TokenStream {
     }
 }
 
+/// The function that sets `field`. Results, regions and successors have none.
 pub(super) fn setter(op: &Declaration, field: &Field) -> TokenStream {
-    let (ir, name, index, kind) = (core_crate(), &field.ident, field.index, &op.name);
-    let (target, id) = (crate::common::local("ir"), crate::common::local("op"));
+    let ir = core_crate();
+    let Field { ident: name, index, .. } = field;
+    let kind = &op.name;
+    let [target, id] = ["ir", "op"].map(local);
     let edit = match (field.kind, field.arity) {
         (Kind::Property | Kind::Flag, _) => {
             let stored = stored(field);

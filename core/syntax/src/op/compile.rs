@@ -1,8 +1,8 @@
-//! Turning the elements of an op's syntax into a program, and checking that they spell all of the op, once.
+//! Turning the elements of an op's syntax into a program.
 
 use super::{
-    Anchors, Argument, Arity, Branch, DirectiveCall, Inference, Item, Kind, Piece, Program, Read, Shape,
-    SpelledProperty,
+    Anchors, Argument, Arity, Branch, DirectiveCall, Item, Kind, Piece, Program, Read, Shape, SpelledProperty,
+    completeness,
 };
 use crate::element::{self, Element, first_visible};
 use crate::layout::Layout;
@@ -10,19 +10,20 @@ use crate::{Mistake, fail, fail_at};
 
 pub(super) type OpLayout = Layout<Item, Anchors>;
 
-/// The program of the syntax `text` for an op with these fields.
+/// Compiles the syntax string `text` for an op with these fields.
 pub fn compile(shape: &Shape<'_>, text: &str) -> Result<Program, Mistake> {
     let mut compiler =
         Compiler { shape, spelled: Vec::new(), within: Vec::new(), properties: Vec::new(), directives: Vec::new() };
     let mut layout = Layout::for_op();
     let read = compiler.elements(&element::parse(text)?, &mut layout)?;
-    let inferences = compiler.check_complete()?;
+    let inferences = completeness::check(shape, &compiler.spelled)?;
     let Compiler { spelled, properties, directives, .. } = compiler;
     Ok(Program { read, print: layout.finish(), directives, inferences, properties, spelled })
 }
 
 pub(super) struct Compiler<'a> {
     pub(super) shape: &'a Shape<'a>,
+    /// The pieces that the elements so far have spelled.
     spelled: Vec<Piece>,
     /// The parts of optional groups that the current element stands in, the innermost last.
     pub(super) within: Vec<Branch>,
@@ -31,34 +32,34 @@ pub(super) struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn name(&self, at: usize) -> &str {
-        self.shape.fields[at].names.in_rust
+    fn name(&self, position: usize) -> &str {
+        self.shape.fields[position].names.in_rust
     }
 
     pub(super) fn is_flag(&self, piece: Piece) -> bool {
-        matches!(piece, Piece::Field(at) if self.shape.fields[at].kind == Kind::Flag)
+        matches!(piece, Piece::Field(position) if self.shape.fields[position].kind == Kind::Flag)
     }
 
-    pub(super) fn bare_flag<T>(&self, at: usize) -> Result<T, Mistake> {
-        let name = self.name(at);
-        fail_at(at, format!("a flag is spelled by a keyword in a group of its own: (`{name}` ${name}^)?"))
+    pub(super) fn misplaced_flag_error<T>(&self, position: usize) -> Result<T, Mistake> {
+        let name = self.name(position);
+        fail_at(position, format!("a flag is spelled by a keyword in a group of its own: (`{name}` ${name}^)?"))
     }
 
     /// The position of the field of `kind`, if there is just one.
-    fn only(&self, kind: Kind) -> Option<usize> {
+    fn only_field(&self, kind: Kind) -> Option<usize> {
         let mut positions = self.shape.positions(kind);
         positions.next().filter(|_| positions.next().is_none())
     }
 
-    /// What `element` names.
+    /// The piece that `element` refers to. If the op has only one field of operands, `operands` means that field.
     pub(super) fn piece(&self, element: &Element) -> Result<Piece, Mistake> {
         match element {
             Element::Variable(name) => match self.shape.fields.iter().position(|field| field.names.contains(name)) {
-                Some(at) => Ok(Piece::Field(at)),
+                Some(position) => Ok(Piece::Field(position)),
                 None => fail(format!("`${name}` is no field of the op")),
             },
             Element::Word(word) if word == "operands" => {
-                Ok(self.only(Kind::Operand).map_or(Piece::Operands, Piece::Field))
+                Ok(self.only_field(Kind::Operand).map_or(Piece::Operands, Piece::Field))
             }
             Element::Directive(name, arguments) if name == "type" && arguments.len() == 1 => {
                 self.types_of(&arguments[0])
@@ -70,37 +71,45 @@ impl Compiler<'_> {
         }
     }
 
-    /// What `type(element)` names.
+    /// The piece that `type(element)` refers to.
     fn types_of(&self, element: &Element) -> Result<Piece, Mistake> {
         if matches!(element, Element::Word(word) if word == "results") {
-            return Ok(self.only(Kind::Output).map_or(Piece::AllTypes(Kind::Output), Piece::Types));
+            return Ok(self.only_field(Kind::Output).map_or(Piece::AllTypes(Kind::Output), Piece::Types));
         }
         match self.piece(element)? {
-            Piece::Field(at) if self.shape.fields[at].kind.is_value() => Ok(Piece::Types(at)),
+            Piece::Field(position) if self.shape.fields[position].kind.is_value() => Ok(Piece::Types(position)),
             Piece::Operands => Ok(Piece::AllTypes(Kind::Operand)),
             _ => fail("`type` takes an operand, a result, `operands` or `results`"),
         }
     }
 
-    /// Notes that the syntax spells `piece` here.
+    /// Notes that the syntax spells `piece` here, and fails if it may not.
     fn spell(&mut self, piece: Piece) -> Result<(), Mistake> {
         let is_in_group = !self.within.is_empty();
-        if let Some(at) = piece.field() {
-            let (field, name) = (&self.shape.fields[at], self.name(at));
-            if self.spelled.contains(&piece) {
-                return fail_at(at, format!("the syntax spells `{name}` or its type twice"));
-            } else if is_in_group && !field.is_optional() {
-                return fail_at(at, format!("`{name}` is required, so it cannot stand in an optional group"));
-            } else if field.kind == Kind::Output && piece == Piece::Field(at) {
-                let message = format!("a result is named before the op, so the syntax can only spell `type(${name})`");
-                return fail_at(at, message);
-            } else if field.kind.is_property() {
-                self.properties.push(SpelledProperty { field: at, within: self.within.clone() });
-            }
-        } else if is_in_group || self.spelled.contains(&piece) {
-            return fail("`attr-dict`, `operands` and `results` stand once, and outside of optional groups");
-        }
+        let is_repeated = self.spelled.contains(&piece);
         self.spelled.push(piece);
+        let Some(position) = piece.field() else {
+            if is_in_group || is_repeated {
+                return fail("`attr-dict`, `operands` and `results` stand once, and outside of optional groups");
+            }
+            return Ok(());
+        };
+
+        let field = &self.shape.fields[position];
+        let name = self.name(position);
+        if is_repeated {
+            return fail_at(position, format!("the syntax spells `{name}` or its type twice"));
+        }
+        if is_in_group && !field.is_optional() {
+            return fail_at(position, format!("`{name}` is required, so it cannot stand in an optional group"));
+        }
+        if field.kind == Kind::Output && piece == Piece::Field(position) {
+            let message = format!("a result is named before the op, so the syntax can only spell `type(${name})`");
+            return fail_at(position, message);
+        }
+        if field.kind.is_property() {
+            self.properties.push(SpelledProperty { field: position, within: self.within.clone() });
+        }
         Ok(())
     }
 
@@ -123,8 +132,10 @@ impl Compiler<'_> {
                     layout.value_with_own_space(item);
                     steps.push(Read::Item(item));
                 }
+                // With a fixed number of operands, `operands` is short for `$a, $b, ...`.
                 Element::Word(word) if word == "operands" && self.has_fixed_operands() => {
-                    let names = self.shape.positions(Kind::Operand).map(|at| self.shape.fields[at].names.in_text);
+                    let names =
+                        self.shape.positions(Kind::Operand).map(|position| self.shape.fields[position].names.in_text);
                     let each = element::with_commas(names.map(|name| Element::Variable(name.to_owned())));
                     steps.extend(self.elements(&each, layout)?);
                 }
@@ -133,7 +144,9 @@ impl Compiler<'_> {
                 }
                 Element::Clauses(clauses) => steps.push(self.clauses(clauses, layout)?),
                 _ => match self.item(element)? {
-                    Item::Piece(piece @ Piece::Field(at)) if self.is_flag(piece) => steps.push(self.flag(at)?),
+                    Item::Piece(piece @ Piece::Field(position)) if self.is_flag(piece) => {
+                        steps.push(self.flag(position)?)
+                    }
                     item => {
                         layout.value(item);
                         steps.push(Read::Item(item));
@@ -156,20 +169,21 @@ impl Compiler<'_> {
         }
     }
 
-    /// The group around a flag is all that spells it, so the flag alone must decide whether that is printed.
-    fn flag(&self, at: usize) -> Result<Read, Mistake> {
+    /// The reader of a flag. A flag has no text of its own: it is set if the optional group around it is present. So it
+    /// must be that group's only anchor.
+    fn flag(&self, position: usize) -> Result<Read, Mistake> {
         match self.within.last() {
-            Some(branch) if branch.is_main && branch.anchors == [Piece::Field(at)] => Ok(Read::Flag(at)),
-            _ => self.bare_flag(at),
+            Some(branch) if branch.is_main && branch.anchors == [Piece::Field(position)] => Ok(Read::Flag(position)),
+            _ => self.misplaced_flag_error(position),
         }
     }
 
     fn has_fixed_operands(&self) -> bool {
         let mut operands = self.shape.positions(Kind::Operand).peekable();
-        operands.peek().is_some() && operands.all(|at| self.shape.fields[at].arity == Arity::One)
+        operands.peek().is_some() && operands.all(|position| self.shape.fields[position].arity == Arity::One)
     }
 
-    /// Fails if the reader of `element` would take the start of `next` for its own.
+    /// Fails if the syntax is ambiguous here, because the reader of `element` would consume the start of `next`.
     fn check_neighbours(&self, element: &Element, next: &Element) -> Result<(), Mistake> {
         let field_of = |element| Some(&self.shape.fields[self.piece(element).ok()?.field()?]);
         if matches!(element, Element::Word(word) if word == "attr-dict")
@@ -193,7 +207,7 @@ impl Compiler<'_> {
         let pieces = [self.types_of(inputs)?, self.types_of(results)?];
         for piece in pieces {
             self.spell(piece)?;
-            if piece.field().is_some_and(|at| self.shape.fields[at].arity == Arity::Lists) {
+            if piece.field().is_some_and(|position| self.shape.fields[position].arity == Arity::Lists) {
                 return fail("lists of operands cannot stand in `functional-type`");
             }
         }
@@ -203,7 +217,7 @@ impl Compiler<'_> {
     fn directive(&mut self, name: &str, elements: &[Element]) -> Result<Item, Mistake> {
         let mut arguments = Vec::new();
         for element in elements {
-            arguments.push(match element {
+            let argument = match element {
                 Element::Directive(word, inner) if word == "ref" && inner.len() == 1 => {
                     Argument { piece: self.reference(&inner[0])?, is_reference: true }
                 }
@@ -212,52 +226,21 @@ impl Compiler<'_> {
                     self.spell(piece)?;
                     Argument { piece, is_reference: false }
                 }
-            });
+            };
+            arguments.push(argument);
         }
         self.directives.push(DirectiveCall { name: name.to_owned(), arguments });
         Ok(Item::Directive(self.directives.len() - 1))
     }
 
-    /// What `ref(element)` names.
+    /// The piece that `ref(element)` refers to.
     fn reference(&self, element: &Element) -> Result<Piece, Mistake> {
         let piece = self.piece(element)?;
         match piece.field() {
             None => fail("`ref` takes one field or its type"),
             Some(_) if !self.spelled.contains(&piece) => fail("`ref` takes what the syntax has spelled before"),
-            Some(at) if self.shape.fields[at].kind == Kind::Region => fail("`ref` cannot take a region"),
+            Some(position) if self.shape.fields[position].kind == Kind::Region => fail("`ref` cannot take a region"),
             Some(_) => Ok(piece),
         }
-    }
-
-    /// Fails unless the syntax says enough to make the op, and returns how the remaining types follow.
-    fn check_complete(&self) -> Result<Vec<Inference>, Mistake> {
-        let (fields, spells) = (&self.shape.fields, |piece| self.spelled.contains(&piece));
-        if !spells(Piece::Attributes) {
-            return fail("`attr-dict` is missing, for the attributes that it does not spell");
-        }
-        if spells(Piece::Operands) && !spells(Piece::AllTypes(Kind::Operand)) {
-            return fail("`operands` of varying number need `type(operands)`");
-        }
-        let is_in_list_of_all = |at: usize| spells(Piece::AllTypes(fields[at].kind));
-        let known = (0..fields.len()).map(|at| !fields[at].kind.is_value() || spells(Piece::Types(at))).collect();
-        let mut inferences = self.shape.infer_types(known, |at| !is_in_list_of_all(at));
-        inferences.retain(|inference| !is_in_list_of_all(inference.field));
-
-        for (at, field) in fields.iter().enumerate() {
-            let (name, is_among_operands) = (self.name(at), field.kind == Kind::Operand && spells(Piece::Operands));
-            let must_be_spelled = matches!(field.kind, Kind::Operand | Kind::Region | Kind::Successor);
-            if must_be_spelled && !spells(Piece::Field(at)) && !is_among_operands {
-                return fail_at(at, format!("the {} `{name}` is missing from the syntax", field.kind.noun()));
-            }
-            if is_among_operands && spells(Piece::Field(at)) || spells(Piece::Types(at)) && is_in_list_of_all(at) {
-                return fail_at(at, format!("the syntax spells `{name}` or its type twice"));
-            }
-            let is_inferred = inferences.iter().any(|inference| inference.field == at);
-            if field.kind.is_value() && !spells(Piece::Types(at)) && !is_in_list_of_all(at) && !is_inferred {
-                let message = format!("the type of `{name}` cannot be inferred; add `type(${name})` to the syntax");
-                return fail_at(at, message);
-            }
-        }
-        Ok(inferences)
     }
 }

@@ -1,4 +1,7 @@
 //! The parts of an op's syntax that may be absent: optional groups and the clauses of `oilist`.
+//!
+//! The reader and the printer decide differently whether a group is there. The reader looks at the next token, so a group
+//! needs a recognisable [`Start`]. The printer looks at the op, and prints the group if the op has any of its [`Anchors`].
 
 use super::compile::{Compiler, OpLayout};
 use super::{Anchors, Branch, Clause, Piece, Read, Start};
@@ -20,7 +23,8 @@ impl Compiler<'_> {
         pieces
     }
 
-    /// Prints `then` if the op has any of `anchors`, and `otherwise` if not. Returns the readers of the two.
+    /// Compiles a group that prints `then` if the op has any of `anchors`, and `otherwise` if not. It returns the readers
+    /// of those two parts.
     fn choice(
         &mut self,
         anchors: &Anchors,
@@ -46,7 +50,7 @@ impl Compiler<'_> {
         let start = match first_visible(then) {
             Some(Element::Literal(literal)) => Start::Literal(literal.clone()),
             Some(first @ (Element::Variable(_) | Element::Directive(..))) => match self.piece(first)? {
-                piece @ Piece::Field(at) if self.is_flag(piece) => return self.bare_flag(at),
+                piece @ Piece::Field(position) if self.is_flag(piece) => return self.misplaced_flag_error(position),
                 piece => Start::Piece(piece),
             },
             _ => return fail("an optional group starts with a literal, a field or a type"),
@@ -56,7 +60,7 @@ impl Compiler<'_> {
         Ok(Read::Choice { start, then, otherwise })
     }
 
-    /// The pieces that bring out the group of these `elements`, in which `marked` has the `^`.
+    /// The anchors of the group of these `elements`, in which `marked` has the `^`.
     fn anchors(&self, marked: &Element, elements: &[Element]) -> Result<Anchors, Mistake> {
         let mut anchors = match marked {
             Element::Custom(_, arguments) => self.pieces_in(arguments),
@@ -69,10 +73,11 @@ impl Compiler<'_> {
         if self.is_flag(first) {
             return Ok(anchors);
         }
-        // `attr-dict` takes the properties of a group that is left out. Anything else would be lost, so it counts too.
+        // If the group is not printed, its properties go to `attr-dict`. Its operands, results and regions would be lost, so
+        // they are anchors too.
         for piece in self.pieces_in(elements) {
             let is_new = anchors.iter().all(|anchor| anchor.field() != piece.field());
-            if is_new && piece.field().is_some_and(|at| !self.shape.fields[at].kind.is_property()) {
+            if is_new && piece.field().is_some_and(|position| !self.shape.fields[position].kind.is_property()) {
                 anchors.push(piece);
             }
         }
@@ -83,8 +88,9 @@ impl Compiler<'_> {
         let mut compiled = Vec::new();
         for clause in clauses {
             let anchors = self.pieces_in(clause);
-            let (Some(Element::Literal(keyword)), false) = (clause.first(), anchors.is_empty()) else {
-                return fail("each clause of `oilist` starts with a keyword, and spells a field");
+            let keyword = match clause.first() {
+                Some(Element::Literal(keyword)) if !anchors.is_empty() => keyword,
+                _ => return fail("each clause of `oilist` starts with a keyword, and spells a field"),
             };
             let [steps, _] = self.choice(&anchors, clause, &[], layout)?;
             compiled.push(Clause { keyword: keyword.clone(), steps });

@@ -1,6 +1,7 @@
-//! The syntax of an op.
+//! The syntax of an op: the program that a syntax string compiles to.
 
 mod compile;
+mod completeness;
 mod groups;
 mod shape;
 
@@ -55,7 +56,7 @@ pub enum Item {
 pub enum Read {
     /// This keyword or punctuation must be next.
     Literal(String),
-    /// This must be next.
+    /// This item must be next.
     Item(Item),
     /// The flag at this position is set. No text is read.
     Flag(usize),
@@ -77,7 +78,7 @@ pub enum Read {
 pub enum Start {
     /// This keyword or punctuation.
     Literal(String),
-    /// The first token of this.
+    /// A token with which this piece can start.
     Piece(Piece),
 }
 
@@ -86,17 +87,17 @@ pub enum Start {
 pub struct Clause {
     /// What it starts with.
     pub keyword: String,
-    /// All of it, with that keyword.
+    /// The reader of the whole clause, including that keyword.
     pub steps: Vec<Read>,
 }
 
-/// The pieces that bring out an optional group: it is printed if the op has any of them.
+/// The pieces that decide whether an optional group is printed. It is if the op has any of them.
 pub type Anchors = Vec<Piece>;
 
 /// One part of an optional group.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Branch {
-    /// Those of the group.
+    /// The anchors of the group.
     pub anchors: Anchors,
     /// Whether it is the main part, or the one after the `:`.
     pub is_main: bool,
@@ -138,7 +139,7 @@ pub struct Program {
     pub print: Vec<Print<Item, Anchors>>,
     /// The calls of custom directives.
     pub directives: Vec<DirectiveCall>,
-    /// How the types that are not spelled follow, in order.
+    /// How to infer the types that are not spelled. Each step may use the types found by those before it.
     pub inferences: Vec<Inference>,
     /// The properties that it spells.
     pub properties: Vec<SpelledProperty>,

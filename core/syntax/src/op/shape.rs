@@ -1,4 +1,8 @@
-//! What the compiler needs to know of an op, and which of its types follow from others.
+//! What the compiler needs to know of an op, and how the types that its syntax leaves out can be inferred.
+//!
+//! The type of a field can be inferred in three ways: it is the same as another field's, a function computes it from other
+//! fields, or the field's constraint allows only one type. [`Shape::infer_types`] applies these rules one at a time until
+//! none fits. That is worse than linear in the number of fields, but it runs only once for each kind of op.
 
 use crate::Names;
 
@@ -78,7 +82,8 @@ impl Field<'_> {
         self.arity != Arity::One || self.has_default || matches!(self.kind, Kind::Flag | Kind::Region)
     }
 
-    /// Whether one type settles it. The number of results cannot be counted in the text, as that of operands can.
+    /// Whether a single type is enough to know all its types. The reader counts operands in the text, and repeats the type
+    /// for each. It cannot count results.
     fn takes_one_type(&self) -> bool {
         self.kind == Kind::Operand || self.arity == Arity::One
     }
@@ -116,43 +121,55 @@ pub struct Inference {
 impl Shape<'_> {
     /// The positions of the fields of one kind.
     pub fn positions(&self, kind: Kind) -> impl Iterator<Item = usize> + Clone {
-        (0..self.fields.len()).filter(move |&at| self.fields[at].kind == kind)
+        (0..self.fields.len()).filter(move |&position| self.fields[position].kind == kind)
     }
 
-    /// Whether the sizes of the groups of `kind` need a property.
+    /// Whether several fields of `kind` vary in size, so that a property must record the size of each.
     pub fn is_segmented(&self, kind: Kind) -> bool {
-        self.positions(kind).filter(|&at| self.fields[at].arity != Arity::One).count() > 1
+        self.positions(kind).filter(|&position| self.fields[position].arity != Arity::One).count() > 1
     }
 
-    /// The types that follow from those of the fields that are `known`, in an order that works.
+    /// How to infer further types from those of the fields that are `known`. Each step needs only the steps before it.
     ///
-    /// Only where nothing else helps is a field taken to be exact, and only one that `may_be_exact` also allows.
+    /// A constraint is assumed to allow just one type only where no other rule applies, and only for a field that
+    /// `may_be_exact` accepts. The macros cannot look into a constraint, so for them that assumption is a guess.
     pub fn infer_types(&self, mut known: Vec<bool>, may_be_exact: impl Fn(usize) -> bool) -> Vec<Inference> {
         let mut inferences = Vec::new();
-        loop {
-            let mut open = (0..self.fields.len()).filter(|&at| self.fields[at].kind.is_value() && !known[at]);
-            let derived = open.clone().find_map(|at| Some(Inference { field: at, source: self.source(at, &known)? }));
-            let can_be_exact = |&at: &usize| {
-                let field = &self.fields[at];
-                field.may_be_exact && field.inferred_from.is_none() && field.takes_one_type() && may_be_exact(at)
-            };
-            let exact = open.find(can_be_exact).map(|field| Inference { field, source: Source::Exact });
-            let Some(inference) = derived.or(exact) else { return inferences };
+        while let Some(inference) = self.next_inference(&known, &may_be_exact) {
             known[inference.field] = true;
             inferences.push(inference);
         }
+        inferences
     }
 
-    /// How the type of the field at `at` follows from those that are `known`.
-    fn source(&self, at: usize, known: &[bool]) -> Option<Source> {
-        let field = &self.fields[at];
+    fn next_inference(&self, known: &[bool], may_be_exact: impl Fn(usize) -> bool) -> Option<Inference> {
+        let unknown =
+            (0..self.fields.len()).filter(|&position| self.fields[position].kind.is_value() && !known[position]);
+        for position in unknown.clone() {
+            if let Some(source) = self.source(position, known) {
+                return Some(Inference { field: position, source });
+            }
+        }
+        for position in unknown {
+            let field = &self.fields[position];
+            if field.may_be_exact && field.inferred_from.is_none() && field.takes_one_type() && may_be_exact(position) {
+                return Some(Inference { field: position, source: Source::Exact });
+            }
+        }
+        None
+    }
+
+    /// How the type of the field at `position` follows from those that are `known`, if it does.
+    fn source(&self, position: usize, known: &[bool]) -> Option<Source> {
+        let field = &self.fields[position];
         if field.takes_one_type() {
-            let mut peers = self.same_types.iter().filter(|set| set.contains(&at)).flatten();
+            let mut peers = self.same_types.iter().filter(|set| set.contains(&position)).flatten();
             // A field of varying size cannot tell another its type: it may be empty.
             if let Some(&peer) = peers.find(|&&peer| known[peer] && self.fields[peer].arity == Arity::One) {
                 return Some(Source::Same(peer));
             }
         }
-        field.inferred_from.as_ref()?.iter().all(|&input| known[input]).then_some(Source::Inferred)
+        let inputs = field.inferred_from.as_ref()?;
+        inputs.iter().all(|&input| known[input]).then_some(Source::Inferred)
     }
 }
