@@ -1,4 +1,4 @@
-//! The syntax tree. Its text is that of the source, and its expressions live in an arena.
+//! The syntax tree. Its tokens borrow the text of the source, and its expressions live in an arena.
 
 use crate::lexer::Token;
 
@@ -28,6 +28,7 @@ pub(crate) struct Binding<'a> {
 }
 
 pub(crate) struct Block<'a> {
+    /// Each statement with its first token.
     pub(crate) statements: Vec<(Token<'a>, Statement<'a>)>,
     /// The closing brace, where its variables end.
     pub(crate) end: Token<'a>,
@@ -46,7 +47,7 @@ pub(crate) struct Expr<'a> {
     /// Its name or operator, and its place in errors.
     pub(crate) token: Token<'a>,
     pub(crate) kind: Kind<'a>,
-    /// How many levels it has.
+    /// The height of this tree: 1 for a leaf.
     pub(crate) height: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Source text as tokens.
+//! Splitting the source text into tokens.
 
 use std::fmt::{self, Display};
 
@@ -6,13 +6,13 @@ use isogloss::{Diagnostic, FilePosition, Location, Source};
 
 const KEYWORDS: [&str; 12] =
     ["class", "deinit", "else", "false", "fn", "if", "move", "nil", "return", "true", "var", "while"];
-/// Each comes before those that it starts with.
-const SIGNS: [&str; 24] = [
+/// The first entry that matches is taken, so `==` must come before `=`.
+const PUNCTUATION: [&str; 24] = [
     "->", "==", "!=", "<=", ">=", "&&", "||", "<", ">", "=", "!", "+", "-", "*", "/", "%", "(", ")", "{", "}", ",",
     ":", ";", ".",
 ];
 
-/// A name, keyword, number or sign. At the end of the file, its text is empty.
+/// A name, keyword, number or punctuation mark. At the end of the file, its text is empty.
 #[derive(Clone, Copy)]
 pub(crate) struct Token<'a> {
     pub(crate) text: &'a str,
@@ -50,15 +50,16 @@ fn is_in_word(c: char) -> bool {
 pub(crate) fn tokens(source: &Source) -> Result<Vec<Token<'_>>, Diagnostic> {
     let token = |offset, text| Token { text, position: source.position(offset) };
     let text = str::from_utf8(source.bytes()).map_err(|why| token(why.valid_up_to(), "").error("this is not UTF-8"))?;
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_ascii_start());
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_ascii_start();
     while let Some(first) = rest.chars().next() {
         let offset = text.len() - rest.len();
         if rest.starts_with("//") {
             rest = rest.trim_start_matches(|c| c != '\n').trim_ascii_start();
             continue;
         }
-        let length = match SIGNS.iter().find(|&sign| rest.starts_with(sign)) {
-            Some(sign) => sign.len(),
+        let length = match PUNCTUATION.iter().find(|&mark| rest.starts_with(mark)) {
+            Some(mark) => mark.len(),
             None if is_in_word(first) => rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()),
             None => return Err(token(offset, "").error(format_args!("unexpected character {first:?}"))),
         };

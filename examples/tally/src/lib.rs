@@ -64,15 +64,19 @@ pub fn run(ir: &Ir, mut output: impl Write) -> Result<Diagnostics, Diagnostics> 
         Ok(Vec::new())
     });
     machine.call("tally_main", []).map_err(|error| explain(ir, &error))?;
-    let leaks = machine.finish().err().into_iter().flatten();
-    Ok(leaks.map(|leak| leak.with_severity(Severity::Warning)).collect())
+    let Err(leaks) = machine.finish() else { return Ok(Diagnostics::new()) };
+    Ok(leaks.into_iter().map(|leak| leak.with_severity(Severity::Warning)).collect())
 }
 
-/// A failed check in the words that the emitter gave it, with the calls that led there.
+/// The error to show for a failed run. If a run-time check failed, that is the check's own message and the backtrace,
+/// with no mention of ops.
 fn explain(ir: &Ir, error: &RunError) -> Diagnostic {
     let Some(check) = error.op().and_then(|op| ir.op(op).cast::<Assert>()) else { return error.diagnostic().clone() };
-    let failure = Diagnostic::error(check.location().clone(), check.message().as_str().unwrap_or_default());
-    error.diagnostic().notes().fold(failure, |failure, call| failure.with_note(call.location().clone(), call.message()))
+    let mut failure = Diagnostic::error(check.location().clone(), check.message().as_str().unwrap_or_default());
+    for call in error.diagnostic().notes() {
+        failure = failure.with_note(call.location().clone(), call.message());
+    }
+    failure
 }
 
 /// The LLVM IR of a lowered program, to be linked with `runtime.c`.

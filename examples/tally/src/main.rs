@@ -38,11 +38,13 @@ fn main() -> ExitCode {
     };
     let diagnostics = execute(command, &source, optimizes).unwrap_or_else(|errors| errors);
     let renderer = Renderer::new().source(&source);
-    diagnostics.iter().for_each(|diagnostic| eprint!("{}", renderer.render(diagnostic)));
+    for diagnostic in diagnostics.iter() {
+        eprint!("{}", renderer.render(diagnostic));
+    }
     ExitCode::from(u8::from(diagnostics.has_errors()))
 }
 
-/// Returns the warnings, or else the errors.
+/// Runs `command`. If it succeeds, it returns its warnings, and otherwise its errors.
 fn execute(command: &str, source: &Source, optimizes: bool) -> Result<Diagnostics, Diagnostics> {
     let mut ir = tally::compile(source)?;
     if command == "sil" {

@@ -1,4 +1,18 @@
-//! Tokens as a syntax tree, by recursive descent.
+//! Parsing tokens into a syntax tree, by recursive descent. Binary operators are parsed by precedence climbing.
+//!
+//! ```text
+//! program    = (class | function)*
+//! class      = "class" name bindings (";" | "deinit" block)
+//! function   = "fn" name bindings ["->" name] block
+//! bindings   = "(" [name ":" name ("," name ":" name)* [","]] ")"
+//! block      = "{" statement* "}"
+//! statement  = if | "while" expression block | "var" name [":" name] "=" expression ";"
+//!            | "return" [expression] ";" | expression ["=" expression] ";"
+//! if         = "if" expression block ["else" (if | block)]
+//! expression = unary (operator unary)*
+//! unary      = ("-" | "!") unary | primary ("." name)*
+//! primary    = "(" expression ")" | "true" | "false" | "nil" | "move" name | number | name [arguments]
+//! ```
 
 use isogloss::{Diagnostic, Source};
 use typed_arena::Arena;
@@ -8,7 +22,7 @@ use crate::lexer::{Token, tokens};
 
 /// How deep blocks and expressions may nest. It keeps the parser and the emitter within the stack.
 const NESTING_LIMIT: usize = 200;
-/// The binary operators, from those that bind least.
+/// The binary operators by level of precedence, from the lowest to the highest.
 const OPERATORS: [&[&str]; 5] = [&["||"], &["&&"], &["==", "!=", "<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
 
 type Parsed<T> = Result<T, Diagnostic>;
@@ -22,7 +36,8 @@ struct Parser<'a> {
 
 pub(crate) fn parse<'a>(source: &'a Source, arena: &'a Arena<Expr<'a>>) -> Parsed<Program<'a>> {
     let mut p = Parser { tokens: tokens(source)?, position: 0, depth: 0, arena };
-    let (mut classes, mut functions) = (Vec::new(), Vec::new());
+    let mut classes = Vec::new();
+    let mut functions = Vec::new();
     loop {
         match p.peek().text {
             "class" => classes.push(p.class()?),
@@ -51,8 +66,13 @@ impl<'a> Parser<'a> {
         self.tokens[self.position - 1]
     }
 
+    /// Takes the next token if it is `text`, and returns whether it was.
     fn eat(&mut self, text: &str) -> bool {
-        (self.peek().text == text).then(|| self.next()).is_some()
+        let is_next = self.peek().text == text;
+        if is_next {
+            self.next();
+        }
+        is_next
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
@@ -67,10 +87,13 @@ impl<'a> Parser<'a> {
         if self.peek().is_name() { Ok(self.next()) } else { Err(self.expected("a name")) }
     }
 
+    /// Runs `parse` one level deeper. All recursion goes through here, so that its depth is limited.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.depth += 1;
         check_depth(self.peek(), self.depth)?;
-        parse(self).inspect(|_| self.depth -= 1)
+        let parsed = parse(self)?;
+        self.depth -= 1;
+        Ok(parsed)
     }
 
     /// `(item, item)`
@@ -83,27 +106,30 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        self.expect(")").map(|_| items)
+        self.expect(")")?;
+        Ok(items)
     }
 
     fn binding(&mut self) -> Parsed<Binding<'a>> {
-        Ok(Binding { name: self.name()?, ty: self.expect(":").and_then(|_| self.name())? })
+        let name = self.name()?;
+        self.expect(":")?;
+        Ok(Binding { name, ty: self.name()? })
     }
 
     fn class(&mut self) -> Parsed<Class<'a>> {
         self.expect("class")?;
-        let (name, fields) = (self.name()?, self.list(Self::binding)?);
-        let deinit = match self.eat("deinit") {
-            true => self.block()?,
-            false => Block { statements: Vec::new(), end: self.expect(";")? },
-        };
+        let name = self.name()?;
+        let fields = self.list(Self::binding)?;
+        let deinit =
+            if self.eat("deinit") { self.block()? } else { Block { statements: Vec::new(), end: self.expect(";")? } };
         Ok(Class { name, fields, deinit })
     }
 
     fn function(&mut self) -> Parsed<Function<'a>> {
         self.expect("fn")?;
-        let (name, parameters) = (self.name()?, self.list(Self::binding)?);
-        let result = self.eat("->").then(|| self.name()).transpose()?;
+        let name = self.name()?;
+        let parameters = self.list(Self::binding)?;
+        let result = if self.eat("->") { Some(self.name()?) } else { None };
         Ok(Function { name, parameters, result, body: self.block()? })
     }
 
@@ -117,34 +143,54 @@ impl<'a> Parser<'a> {
     }
 
     fn statement(&mut self) -> Parsed<Statement<'a>> {
-        let statement = if self.eat("if") {
-            let (condition, then) = (self.expression()?, self.block()?);
-            let otherwise = match (self.eat("else"), self.peek()) {
-                (false, _) => Block { statements: Vec::new(), end: then.end },
-                (true, next @ Token { text: "if", .. }) => {
-                    Block { statements: vec![(next, self.nested(Self::statement)?)], end: next }
-                }
-                (true, _) => self.block()?,
-            };
-            return Ok(Statement::If { condition, then, otherwise });
-        } else if self.eat("while") {
+        if self.eat("if") {
+            return self.if_statement();
+        }
+        if self.eat("while") {
             return Ok(Statement::While { condition: self.expression()?, body: self.block()? });
-        } else if self.eat("var") {
-            let (name, ty) = (self.name()?, self.eat(":").then(|| self.name()).transpose()?);
-            self.expect("=")?;
-            Statement::Var { name, ty, value: self.expression()? }
-        } else if self.eat("return") {
-            Statement::Return((self.peek().text != ";").then(|| self.expression()).transpose()?)
-        } else {
-            match (self.expression()?, self.eat("=")) {
-                (target, true) => Statement::Assign { target, value: self.expression()? },
-                (value, false) => Statement::Evaluate(value),
-            }
-        };
-        self.expect(";").map(|_| statement)
+        }
+        let statement = self.simple_statement()?;
+        self.expect(";")?;
+        Ok(statement)
     }
 
-    /// A long chain of operators makes a deep tree although the parser does not recurse, so the height is checked too.
+    /// What follows the keyword `if`.
+    fn if_statement(&mut self) -> Parsed<Statement<'a>> {
+        let condition = self.expression()?;
+        let then = self.block()?;
+        let otherwise = if !self.eat("else") {
+            Block { statements: Vec::new(), end: then.end }
+        } else if self.peek().text == "if" {
+            // `else if ...` is short for `else { if ... }`.
+            let keyword = self.peek();
+            Block { statements: vec![(keyword, self.nested(Self::statement)?)], end: keyword }
+        } else {
+            self.block()?
+        };
+        Ok(Statement::If { condition, then, otherwise })
+    }
+
+    /// A statement that ends with a semicolon, up to that.
+    fn simple_statement(&mut self) -> Parsed<Statement<'a>> {
+        if self.eat("var") {
+            let name = self.name()?;
+            let ty = if self.eat(":") { Some(self.name()?) } else { None };
+            self.expect("=")?;
+            return Ok(Statement::Var { name, ty, value: self.expression()? });
+        }
+        if self.eat("return") {
+            let value = if self.peek().text == ";" { None } else { Some(self.expression()?) };
+            return Ok(Statement::Return(value));
+        }
+        let expression = self.expression()?;
+        if self.eat("=") {
+            return Ok(Statement::Assign { target: expression, value: self.expression()? });
+        }
+        Ok(Statement::Evaluate(expression))
+    }
+
+    /// Makes a node of the tree, and checks its height. A long chain of operators makes a deep tree although the parser
+    /// does not recurse, and the emitter does recurse over that.
     fn node(&self, token: Token<'a>, kind: Kind<'a>) -> Parsed<&'a Expr<'a>> {
         let below = match &kind {
             Kind::Field(inner) | Kind::Negate(inner) | Kind::Not(inner) => inner.height,
@@ -163,16 +209,25 @@ impl<'a> Parser<'a> {
     /// An expression whose operators have at least the level `lowest`.
     fn binary(&mut self, lowest: usize) -> Parsed<&'a Expr<'a>> {
         let mut left = self.nested(Self::unary)?;
-        while let Some(level) = (lowest..OPERATORS.len()).find(|&it| OPERATORS[it].contains(&self.peek().text)) {
-            let (operator, right) = (self.next(), self.binary(level + 1)?);
+        while let Some(level) = self.level_of_next_operator()
+            && level >= lowest
+        {
+            let operator = self.next();
+            // The right operand takes only operators that bind tighter, so those of one level group to the left.
+            let right = self.binary(level + 1)?;
             left = self.node(operator, Kind::Binary(left, right))?;
         }
         Ok(left)
     }
 
+    fn level_of_next_operator(&self) -> Option<usize> {
+        OPERATORS.iter().position(|level| level.contains(&self.peek().text))
+    }
+
     fn unary(&mut self) -> Parsed<&'a Expr<'a>> {
         if let "-" | "!" = self.peek().text {
-            let (operator, operand) = (self.next(), self.nested(Self::unary)?);
+            let operator = self.next();
+            let operand = self.nested(Self::unary)?;
             return self.node(operator, if operator.text == "-" { Kind::Negate(operand) } else { Kind::Not(operand) });
         }
         let mut value = self.primary()?;
@@ -185,9 +240,12 @@ impl<'a> Parser<'a> {
 
     fn primary(&mut self) -> Parsed<&'a Expr<'a>> {
         let token = self.peek();
-        let kind = if self.eat("(") {
-            return self.expression().and_then(|inner| self.expect(")").map(|_| inner));
-        } else if self.eat("true") || self.eat("false") {
+        if self.eat("(") {
+            let inner = self.expression()?;
+            self.expect(")")?;
+            return Ok(inner);
+        }
+        let kind = if self.eat("true") || self.eat("false") {
             Kind::Bool(token.text == "true")
         } else if self.eat("nil") {
             Kind::Nil

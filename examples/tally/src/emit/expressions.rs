@@ -35,6 +35,7 @@ impl<'a> Body<'a, '_> {
         Err(expr.token.error(format_args!("expected {wanted}, but found {found}")))
     }
 
+    /// Emits an expression, and returns its value and type. The caller owns the value.
     pub(super) fn expression(&mut self, expr: &Expr<'a>) -> Emitted<(ValueId, Ty<'a>)> {
         let token = expr.token;
         Ok(match expr.kind {
@@ -43,10 +44,8 @@ impl<'a> Body<'a, '_> {
             Kind::Nil => return Err(token.error("the class of this nil is not known")),
             Kind::Variable => {
                 let local = self.local(token)?;
-                (
-                    Load::builder(local.slot).load_kind(local.ty.load(LoadKind::Copy)).build(self.at(token)).result(),
-                    local.ty,
-                )
+                let load = Load::builder(local.slot).load_kind(local.ty.load(LoadKind::Copy));
+                (load.build(self.at(token)).result(), local.ty)
             }
             Kind::Move(name) => {
                 let local = self.local(name)?;
@@ -57,33 +56,34 @@ impl<'a> Body<'a, '_> {
             }
             Kind::Field(object) => {
                 let field = self.field(object, token)?;
-                (
-                    self.access(field, |b, address| {
-                        Load::builder(address).load_kind(field.ty.load(LoadKind::Copy)).build(b).result()
-                    }),
-                    field.ty,
-                )
+                let kind = field.ty.load(LoadKind::Copy);
+                let value = self.access(field, |b, address| Load::builder(address).load_kind(kind).build(b).result());
+                (value, field.ty)
             }
             Kind::Call(ref arguments) => self.call(token, arguments)?,
             Kind::Negate(operand) => {
-                let (zero, value) = (integer(self.at(token), 0), self.expect(operand, Ty::Int)?);
+                let zero = integer(self.at(token), 0);
+                let value = self.expect(operand, Ty::Int)?;
                 (checked(self.at(token), "ssub", zero, value), Ty::Int)
             }
             Kind::Not(operand) => {
-                let (no, value) = (boolean(self.at(token), false), self.expect(operand, Ty::Bool)?);
-                (compare(self.at(token), "eq", value, no), Ty::Bool)
+                let false_value = boolean(self.at(token), false);
+                let value = self.expect(operand, Ty::Bool)?;
+                (compare(self.at(token), "eq", value, false_value), Ty::Bool)
             }
             Kind::Binary(left, right) => match token.text {
                 "&&" | "||" => (self.short_circuit(left, token, right)?, Ty::Bool),
                 "==" | "!=" => (self.equality(left, token, right)?, Ty::Bool),
                 operator => {
-                    let (left, right) = (self.expect(left, Ty::Int)?, self.expect(right, Ty::Int)?);
+                    let left = self.expect(left, Ty::Int)?;
+                    let right = self.expect(right, Ty::Int)?;
                     arithmetic(self.at(token), operator, left, right)
                 }
             },
         })
     }
 
+    /// Consumes a value that nothing else uses.
     pub(super) fn discard(&mut self, value: ValueId, ty: Ty<'_>) {
         if ty.is_class() {
             DestroyValue::build(&mut self.b, value);
@@ -98,11 +98,14 @@ impl<'a> Body<'a, '_> {
             let wanted = counted(callee.parameters.len(), "argument");
             return Err(name.error(format_args!("{name} takes {wanted}, but is given {}", arguments.len())));
         }
-        let values = arguments.iter().zip(&callee.parameters).map(|(argument, &ty)| self.expect(argument, ty));
-        let values: Vec<_> = values.collect::<Emitted<_>>()?;
+        let mut values = Vec::new();
+        for (argument, &ty) in arguments.iter().zip(&callee.parameters) {
+            values.push(self.expect(argument, ty)?);
+        }
         Ok((Apply::direct(self.at(name), callee.op, &values), callee.result))
     }
 
+    /// Evaluates `object`, and looks up its field `name`. The result must be passed to [`access`](Self::access).
     pub(super) fn field(&mut self, object: &Expr<'a>, name: Token<'a>) -> Emitted<Field<'a>> {
         let (object, ty) = self.expression(object)?;
         if let Ty::Class(class) = ty
@@ -113,7 +116,8 @@ impl<'a> Body<'a, '_> {
         Err(name.error(format_args!("there is no field {name} in {ty}")))
     }
 
-    /// Lends the address of a field to `action`, and then gives up the reference to its object.
+    /// Checks for nil, calls `action` with the address of the field while the object is borrowed, and then destroys the
+    /// reference to the object.
     pub(super) fn access<R>(&mut self, field: Field<'_>, action: impl FnOnce(&mut Builder<'_>, ValueId) -> R) -> R {
         let b = self.at(field.name);
         let fails = is_nil(b, field.object);
@@ -127,9 +131,10 @@ impl<'a> Body<'a, '_> {
         result
     }
 
+    /// Emits `&&` or `||`. If the left operand decides the result, it goes straight to the join block as that result.
     fn short_circuit(&mut self, left: &Expr<'a>, operator: Token<'_>, right: &Expr<'a>) -> Emitted<ValueId> {
         let first = self.expect(left, Ty::Bool)?;
-        let [rest, join] = self.blocks();
+        let [rest, join] = self.new_blocks();
         match operator.text {
             "&&" => CondBr::build(self.at(operator), first, rest, &[], join, &[first]),
             _ => CondBr::build(self.at(operator), first, join, &[first], rest, &[]),
@@ -142,10 +147,13 @@ impl<'a> Body<'a, '_> {
     }
 
     fn equality(&mut self, left: &Expr<'a>, operator: Token<'_>, right: &Expr<'a>) -> Emitted<ValueId> {
+        // `nil` has no type of its own, so it goes last.
         let (left, right) = if matches!(left.kind, Kind::Nil) { (right, left) } else { (left, right) };
-        let (first, second) = match (self.expression(left)?, &right.kind) {
-            ((value, ty @ (Ty::Int | Ty::Bool)), _) => (value, self.expect(right, ty)?),
-            ((value, ty @ Ty::Class(_)), Kind::Nil) => {
+        let (value, ty) = self.expression(left)?;
+        let (first, second) = match ty {
+            Ty::Int | Ty::Bool => (value, self.expect(right, ty)?),
+            // `x == nil` becomes `is_nil(x) == true`.
+            Ty::Class(_) if matches!(right.kind, Kind::Nil) => {
                 let answer = is_nil(self.at(operator), value);
                 self.discard(value, ty);
                 (answer, boolean(&mut self.b, true))
@@ -177,17 +185,22 @@ fn compare(b: &mut Builder<'_>, test: &str, left: ValueId, right: ValueId) -> Va
     Builtin::on_integers(b, &format!("cmp_{test}"), left, right)
 }
 
+/// An arithmetic operation that stops the program if it overflows.
 fn checked(b: &mut Builder<'_>, operation: &str, left: ValueId, right: ValueId) -> ValueId {
     let (result, overflows) = Builtin::with_overflow(b, operation, left, right);
     fail_if(b, overflows, "integer overflow");
     result
 }
 
+/// A division or remainder. It stops the program for a divisor of zero, and for the least integer divided by -1.
 fn divide(b: &mut Builder<'_>, operation: &str, left: ValueId, right: ValueId) -> ValueId {
-    let [is_zero, is_least, is_minus_one] = [(right, 0), (left, i64::MIN), (right, -1)].map(|(value, constant)| {
+    let mut equals = |value, constant| {
         let constant = integer(b, constant);
         compare(b, "eq", value, constant)
-    });
+    };
+    let is_zero = equals(right, 0);
+    let is_least = equals(left, i64::MIN);
+    let is_minus_one = equals(right, -1);
     fail_if(b, is_zero, "division by zero");
     let overflows = Builtin::on_integers(b, "and", is_least, is_minus_one);
     fail_if(b, overflows, "integer overflow");

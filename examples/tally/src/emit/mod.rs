@@ -1,4 +1,4 @@
-//! The syntax tree as `sil`. Names and types are checked on the way, and moves are left to the verifier.
+//! Building `sil` from the syntax tree. Names and types are checked on the way. Moves are left to the verifier.
 //!
 //! Each variable is a stack slot. Each expression gives an owned value, which whatever uses it must consume.
 
@@ -31,7 +31,7 @@ struct Callee<'a> {
     result: Ty<'a>,
 }
 
-/// What each body can name.
+/// The classes and functions, which every body can refer to.
 #[derive(Default)]
 struct Globals<'a> {
     classes: HashMap<&'a str, &'a Class<'a>>,
@@ -46,20 +46,27 @@ pub(crate) fn program<'a>(ir: &mut Ir, program: &'a Program<'a>) -> Emitted {
     let print = Func::declare(b, "tally_print", FunctionType::thin([Ty::Int.slot()], []));
     globals.callees.insert("print", Callee { op: print, parameters: vec![Ty::Int], result: Ty::Nothing });
 
-    // All is declared before any body is emitted, so the order in the file does not matter.
-    let deallocators: Vec<_> = program.classes.iter().map(|it| globals.class(b, it)).collect::<Emitted<_>>()?;
-    let entries: Vec<_> = program.functions.iter().map(|it| globals.function(b, it)).collect::<Emitted<_>>()?;
+    // Everything is declared before any body is emitted, so the order in the file does not matter.
+    let mut deallocator_entries = Vec::new();
+    for class in &program.classes {
+        deallocator_entries.push(globals.declare_class(b, class)?);
+    }
+    let mut function_entries = Vec::new();
+    for function in &program.functions {
+        function_entries.push(globals.declare_function(b, function)?);
+    }
     match program.functions.iter().find(|function| function.name.text == "main") {
         Some(main) if main.parameters.is_empty() && main.result.is_none() => {}
         Some(main) => return Err(main.name.error("'main' must take and return nothing")),
         None => return Err(program.end.error("the program has no function 'main'")),
     }
+    // `main` is called from outside, so it is the one function that is not private.
     Func::set_linkage(b, globals.callees["main"].op, None);
 
-    for (class, entry) in program.classes.iter().zip(deallocators) {
+    for (class, entry) in program.classes.iter().zip(deallocator_entries) {
         deallocator(Body::new(&globals, b.fork(InsertPoint::End(entry)), Ty::Nothing), class)?;
     }
-    for (function, entry) in program.functions.iter().zip(entries) {
+    for (function, entry) in program.functions.iter().zip(function_entries) {
         let Callee { parameters, result, .. } = &globals.callees[function.name.text];
         let mut body = Body::new(&globals, b.fork(InsertPoint::End(entry)), *result);
         for ((parameter, &ty), value) in function.parameters.iter().zip(parameters).zip(arguments(&body.b)) {
@@ -90,7 +97,8 @@ impl<'a> Globals<'a> {
         (function, entry)
     }
 
-    fn callee(
+    /// Declares a function or constructor with the parameters in `list`, and returns its entry block.
+    fn declare_callee(
         &mut self,
         b: &mut Builder<'_>,
         name: Token<'a>,
@@ -112,21 +120,28 @@ impl<'a> Globals<'a> {
         Ok(entry)
     }
 
-    fn function(&mut self, b: &mut Builder<'_>, function: &Function<'a>) -> Emitted<BlockId> {
-        let result = function.result.map_or(Ok(Ty::Nothing), |name| self.ty(name))?;
-        self.callee(b, function.name, &function.parameters, result)
+    fn declare_function(&mut self, b: &mut Builder<'_>, function: &Function<'a>) -> Emitted<BlockId> {
+        let result = match function.result {
+            Some(name) => self.ty(name)?,
+            None => Ty::Nothing,
+        };
+        self.declare_callee(b, function.name, &function.parameters, result)
     }
 
     /// Declares a class with its constructor, and returns the entry block of its deallocator.
-    fn class(&mut self, b: &mut Builder<'_>, class: &Class<'a>) -> Emitted<BlockId> {
+    fn declare_class(&mut self, b: &mut Builder<'_>, class: &Class<'a>) -> Emitted<BlockId> {
         let name = class.name.text;
-        let entry = self.callee(b, class.name, &class.fields, Ty::Class(name))?;
+        let entry = self.declare_callee(b, class.name, &class.fields, Ty::Class(name))?;
         let names = class.fields.iter().map(|field| field.name.text);
         let fields: Vec<_> = names.zip(self.callees[name].parameters.clone()).collect();
         constructor(&mut b.fork(InsertPoint::End(entry)), name, &fields);
 
-        let empty = Declaration::new(DeclarationKind::Class, name);
-        Declare::build(b, fields.iter().fold(empty, |class, &(field, ty)| class.with_field(field, ty.sil())));
+        let mut declaration = Declaration::new(DeclarationKind::Class, name);
+        for &(field, ty) in &fields {
+            declaration = declaration.with_field(field, ty.sil());
+        }
+        Declare::build(b, declaration);
+
         let signature = FunctionType::thin([Convention::Owned.of(named(name))], []);
         let (deallocator, entry) = self.define(b, &format!("{name}.deinit"), signature);
         Table::for_class(b, name, deallocator);
@@ -134,10 +149,12 @@ impl<'a> Globals<'a> {
     }
 }
 
+/// The arguments of the block that `b` inserts into.
 fn arguments(b: &Builder<'_>) -> Vec<ValueId> {
     b.block(b.current_block()).arguments().ids()
 }
 
+/// Emits the body of a constructor, which allocates an object and stores its arguments in the fields.
 fn constructor(b: &mut Builder<'_>, class: &str, fields: &[(&str, Ty<'_>)]) {
     let object = AllocRef::build(b, &[], named(class));
     let borrowed = BeginBorrow::build(b, object);
@@ -150,7 +167,10 @@ fn constructor(b: &mut Builder<'_>, class: &str, fields: &[(&str, Ty<'_>)]) {
     Return::build(b, reference);
 }
 
-/// The fields move out of the object and become the variables of its `deinit`, so that cannot bring it back to life.
+/// Emits the function that runs when the last reference to an object is dropped.
+///
+/// The fields are moved into variables and the object is freed before the `deinit` block runs. So that block has no way
+/// to make a new reference to the object.
 fn deallocator<'a>(mut body: Body<'a, '_>, class: &'a Class<'a>) -> Emitted {
     let object = arguments(&body.b)[0];
     let borrowed = BeginBorrow::build(body.at(class.name), object);

@@ -16,10 +16,10 @@ pub(super) struct Local<'a> {
     pub(super) slot: ValueId,
 }
 
-/// Whether control goes on after a statement.
+/// Whether control can reach the end of a statement.
 #[derive(Clone, Copy, PartialEq)]
 enum Flow {
-    GoesOn,
+    FallsThrough,
     Returns,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Body<'a, 'ir> {
     result: Ty<'a>,
     /// The variables that are alive, the oldest first.
     stack: Vec<(&'a str, Local<'a>)>,
-    /// Those of each name. The last hides the others.
+    /// The same variables by name. The last of a list shadows the others.
     by_name: HashMap<&'a str, Vec<Local<'a>>>,
 }
 
@@ -45,7 +45,7 @@ impl<'a, 'ir> Body<'a, 'ir> {
     }
 
     /// Makes `N` empty blocks after the current one.
-    pub(super) fn blocks<const N: usize>(&mut self) -> [BlockId; N] {
+    pub(super) fn new_blocks<const N: usize>(&mut self) -> [BlockId; N] {
         let mut last = self.b.current_block();
         [(); N].map(|()| {
             last = self.b.create_block(BlockPoint::After(last), []);
@@ -57,6 +57,7 @@ impl<'a, 'ir> Body<'a, 'ir> {
         self.b.move_to(InsertPoint::End(block));
     }
 
+    /// Makes a variable that starts out with `value`.
     pub(super) fn declare(&mut self, name: Token<'a>, ty: Ty<'a>, value: ValueId) {
         let slot = AllocStack::for_variable(self.at(name), Variable::named(name.text).with_mutable(true), ty.sil());
         Store::builder(value, slot).store_kind(ty.store(StoreKind::Init)).build(&mut self.b);
@@ -76,8 +77,9 @@ impl<'a, 'ir> Body<'a, 'ir> {
         }
     }
 
-    /// Ends all variables but the first `kept`, the youngest first.
-    fn unwind(&mut self, kept: usize) {
+    /// Emits the end of all variables but the first `kept`, the youngest first. They stay in `stack`, because after a
+    /// `return` other paths still need them.
+    fn destroy_locals(&mut self, kept: usize) {
         for position in (kept..self.stack.len()).rev() {
             let (_, local) = self.stack[position];
             self.clear(local);
@@ -87,35 +89,36 @@ impl<'a, 'ir> Body<'a, 'ir> {
 
     /// Emits the outermost block.
     pub(super) fn finish(mut self, block: &Block<'a>) -> Emitted {
-        if self.block(block)? == Flow::GoesOn {
-            self.leave(block.end, None)?;
+        if self.block(block)? == Flow::FallsThrough {
+            self.emit_return(block.end, None)?;
         }
         Ok(())
     }
 
-    fn leave(&mut self, token: Token<'_>, value: Option<&Expr<'a>>) -> Emitted {
+    fn emit_return(&mut self, token: Token<'_>, value: Option<&Expr<'a>>) -> Emitted {
         let value = match value {
             Some(value) => self.expect(value, self.result)?,
             None if self.result == Ty::Nothing => Tuple::of(self.at(token), &[]),
             None => return Err(token.error(format_args!("the function must return {} here", self.result))),
         };
         self.at(token);
-        self.unwind(0);
+        self.destroy_locals(0);
         Return::build(&mut self.b, value);
         Ok(())
     }
 
     fn block(&mut self, block: &Block<'a>) -> Emitted<Flow> {
-        let (outer, mut flow) = (self.stack.len(), Flow::GoesOn);
+        let outer = self.stack.len();
+        let mut flow = Flow::FallsThrough;
         for &(token, ref statement) in &block.statements {
             if flow == Flow::Returns {
                 return Err(token.error("this is never reached"));
             }
             flow = self.statement(token, statement)?;
         }
-        if flow == Flow::GoesOn {
+        if flow == Flow::FallsThrough {
             self.at(block.end);
-            self.unwind(outer);
+            self.destroy_locals(outer);
         }
         for (name, _) in self.stack.drain(outer..) {
             self.by_name.entry(name).or_default().pop();
@@ -127,7 +130,7 @@ impl<'a, 'ir> Body<'a, 'ir> {
     fn arm(&mut self, start: BlockId, block: &Block<'a>, next: BlockId) -> Emitted<Flow> {
         self.enter(start);
         let flow = self.block(block)?;
-        if flow == Flow::GoesOn {
+        if flow == Flow::FallsThrough {
             Br::build(&mut self.b, next, &[]);
         }
         Ok(flow)
@@ -149,34 +152,46 @@ impl<'a, 'ir> Body<'a, 'ir> {
                 let (value, ty) = self.expression(value)?;
                 self.discard(value, ty);
             }
-            Statement::Return(value) => return self.leave(token, value).map(|()| Flow::Returns),
-            Statement::If { condition, ref then, ref otherwise } => {
-                let holds = self.expect(condition, Ty::Bool)?;
-                let [yes, no, join] = self.blocks();
-                CondBr::build(self.at(token), holds, yes, &[], no, &[]);
-                if [self.arm(yes, then, join)?, self.arm(no, otherwise, join)?] == [Flow::Returns; 2] {
-                    self.b.erase_blocks(&[join]).expect("nothing goes there");
-                    return Ok(Flow::Returns);
-                }
-                self.enter(join);
+            Statement::Return(value) => {
+                self.emit_return(token, value)?;
+                return Ok(Flow::Returns);
             }
-            Statement::While { condition, ref body } => {
-                let [head, round, exit] = self.blocks();
-                Br::build(self.at(token), head, &[]);
-                self.enter(head);
-                let holds = self.expect(condition, Ty::Bool)?;
-                CondBr::build(self.at(token), holds, round, &[], exit, &[]);
-                self.arm(round, body, head)?;
-                self.enter(exit);
-            }
+            Statement::If { condition, ref then, ref otherwise } => return self.emit_if(token, condition, then, otherwise),
+            Statement::While { condition, ref body } => self.emit_while(token, condition, body)?,
         }
-        Ok(Flow::GoesOn)
+        Ok(Flow::FallsThrough)
+    }
+
+    fn emit_if(&mut self, token: Token<'a>, condition: &Expr<'a>, then: &Block<'a>, otherwise: &Block<'a>) -> Emitted<Flow> {
+        let condition = self.expect(condition, Ty::Bool)?;
+        let [then_start, else_start, join] = self.new_blocks();
+        CondBr::build(self.at(token), condition, then_start, &[], else_start, &[]);
+        let then_flow = self.arm(then_start, then, join)?;
+        let else_flow = self.arm(else_start, otherwise, join)?;
+        if then_flow == Flow::Returns && else_flow == Flow::Returns {
+            self.b.erase_blocks(&[join]).expect("nothing branches there");
+            return Ok(Flow::Returns);
+        }
+        self.enter(join);
+        Ok(Flow::FallsThrough)
+    }
+
+    fn emit_while(&mut self, token: Token<'a>, condition: &Expr<'a>, body: &Block<'a>) -> Emitted {
+        let [header, body_start, exit] = self.new_blocks();
+        Br::build(self.at(token), header, &[]);
+        self.enter(header);
+        let condition = self.expect(condition, Ty::Bool)?;
+        CondBr::build(self.at(token), condition, body_start, &[], exit, &[]);
+        self.arm(body_start, body, header)?;
+        self.enter(exit);
+        Ok(())
     }
 
     fn assign(&mut self, target: &Expr<'a>, value: &Expr<'a>) -> Emitted {
         match target.kind {
             Kind::Variable => {
                 let local = self.local(target.token)?;
+                // The new value is computed before the old one is destroyed, since it may read the variable.
                 let value = self.expect(value, local.ty)?;
                 self.at(target.token);
                 self.clear(local);
@@ -184,7 +199,8 @@ impl<'a, 'ir> Body<'a, 'ir> {
             }
             Kind::Field(object) => {
                 let field = self.field(object, target.token)?;
-                let (value, kind) = (self.expect(value, field.ty)?, field.ty.store(StoreKind::Assign));
+                let value = self.expect(value, field.ty)?;
+                let kind = field.ty.store(StoreKind::Assign);
                 self.access(field, |b, address| Store::builder(value, address).store_kind(kind).build(b).id());
             }
             _ => return Err(target.token.error("only a variable or a field can be assigned")),

@@ -36,10 +36,12 @@ impl Ty<'_> {
         if self.is_class() { Convention::Owned } else { Convention::Unowned }.of(self.sil())
     }
 
+    /// How to load a value of this type: by `kind` if it has an owner.
     pub(super) fn load(self, kind: LoadKind) -> Option<LoadKind> {
         Some(if self.is_class() { kind } else { LoadKind::Trivial })
     }
 
+    /// How to store a value of this type: by `kind` if it has an owner.
     pub(super) fn store(self, kind: StoreKind) -> Option<StoreKind> {
         Some(if self.is_class() { kind } else { StoreKind::Trivial })
     }
