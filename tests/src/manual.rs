@@ -35,3 +35,6 @@ mod sil {}
 
 #[doc = include_str!("../../docs/reference/tool.md")]
 mod tool {}
+
+#[doc = include_str!("../../docs/reference/types.md")]
+mod types {}

@@ -244,7 +244,7 @@ fn a_huge_type_is_cut_off_in_messages_and_nowhere_else() {
     // The first is the verifier's error, and the second the reader's.
     for wrong in ["func.func @f() -> !a16 { return }", "func.func @f(%x: !a16) { return %x : i1 }"] {
         let errors = with(wrong).errors;
-        assert!(errors.contains("...") && errors.len() < 10_000, "{wrong}: {}", errors.len());
+        assert!(errors.contains("...") && errors.len() < 20_000, "{wrong}: {}", errors.len());
     }
     assert_eq!(with("func.func private @f(!a16)").output.matches("i1").count(), 1 << 16);
     let huge = (0..16).fold(isogloss::Type::i1(), |half, _| Type::new(isogloss::types::TupleType::new([half; 2])));

@@ -1,5 +1,5 @@
-//! A small machine-level dialect, written with the public API of isogloss alone. `docs/guide/08-machine-dialect.md` builds it step by
-//! step.
+//! A small machine-level dialect, written with the public API of isogloss alone.
+//! `docs/guide/08-machine-dialect.md` builds it step by step.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,5 @@
-//! A compiler for Tally, a small language with integers and counted objects. `docs/guide/09-compiler.md` walks through it.
+//! A compiler for Tally, a small language with integers and counted objects.
+//! `docs/guide/09-compiler.md` walks through it.
 //!
 //! ```
 //! let source = isogloss::Source::new("six.tally", "fn main() { print(2 * 3); }");

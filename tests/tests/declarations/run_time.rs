@@ -173,7 +173,7 @@ fn its_rules_are_checked() {
     let context = define(DEFINITIONS).unwrap();
     let join = "mail.join %3, %3 : i32";
     let faults = [
-        (join, "mail.join %3, %3 : i32 mail.join %4, %4 : f32", "must be an integer"),
+        (join, "mail.join %3, %3 : i32 mail.join %4, %4 : f32", "needs its operand `a` to be an integer"),
         (
             join,
             "\"mail.join\"(%3, %3) : (i32, i32) -> i32\n \"mail.join\"(%3, %3) : (i32, i32) -> i64",
@@ -181,7 +181,7 @@ fn its_rules_are_checked() {
         ),
         (join, "\"mail.take\"(%1) : (!mail.box<f32>) -> i32", "needs `letter` to have the types (f32), not (i32)"),
         ("mail.take %1 : !mail.box<f32>", "mail.take %3 : i32", "the type of `letter` cannot follow"),
-        ("via #mail.route<hops = 1>", "via 1", "must be a #mail.route"),
+        ("via #mail.route<hops = 1>", "via 1", "to be a #mail.route"),
         ("<hops = 1>", "<weight = 1>", "the parameter `hops` is missing"),
         ("<hops = 1>", "<hops = -1>", "a number must not be negative"),
         ("3 times {", "3 {", "expected"),

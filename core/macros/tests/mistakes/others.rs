@@ -45,7 +45,7 @@ trait Methods<'a> {
 struct Dotted;
 
 fn uses(op: MethodsOp<'_>) -> (u32, Type, NoBits) {
-    (op.cost(), MissingParameter::new(1, 2).into(), NoBits::FAST)
+    (op.cost(), Type::new(MissingParameter::new(1, 2)), NoBits::FAST)
 }
 
 fn main() {}

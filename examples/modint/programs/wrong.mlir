@@ -1,0 +1,1 @@
+%nine = modint.constant 9 : !modint.int<7>
