@@ -1,7 +1,7 @@
 //! What the optimiser asks of the ops of other dialects, beyond their effects, calls and branches.
 //!
-//! An op without these interfaces is safe: the optimiser assumes that it keeps each pointer that it is given, and that it
-//! may release any object unless its declared effects rule that out.
+//! An op without these interfaces is safe: the optimiser assumes that it keeps each pointer that it is given, and that
+//! it may release any object unless its declared effects rule that out.
 //!
 //! ```
 //! use isogloss_arc::interfaces::{Influence, CountInfluence, PointerUse, Role};
@@ -47,15 +47,15 @@ use isogloss_ir::{Builder, Op, Value, ValueId, interface};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin<'a> {
-    /// Anywhere.
+    /// It may point anywhere.
     Unknown,
-    /// To no object: it is null, or a tag that counting ignores as it does null.
+    /// It points to no object: it is null, or a tag that counting ignores as it does null.
     Null,
-    /// Where this value does. One of the two may be an integer that holds the whole address.
+    /// It points where this value does. One of the two may be an integer that holds the whole address.
     Same(Value<'a>),
-    /// Into what this value points to, just this many bytes further on.
+    /// It points into the same memory as this value, exactly this many bytes further on.
     At(Value<'a>, u64),
-    /// Into what this value points to, at least this many bytes further on.
+    /// It points into the same memory as this value, at least this many bytes further on.
     Inside(Value<'a>, u64),
 }
 
@@ -76,7 +76,8 @@ pub enum Role {
 /// An op that makes or takes pointers in a known way.
 #[interface]
 pub trait PointerUse<'a> {
-    /// Where its result points. To be the origin of a result is no use of an operand: its role is not asked.
+    /// Where its result points. The optimiser follows the result in place of the operand that this names, and does not
+    /// ask for the [`role`](Self::role) of that operand.
     fn origin(&self) -> Origin<'a> {
         Origin::Unknown
     }
@@ -87,23 +88,23 @@ pub trait PointerUse<'a> {
     }
 }
 
-/// How far what code does can depend on counts. Each level includes those before it.
+/// How some code can interact with reference counts. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Influence {
-    /// Not at all. It may retain and allocate, but it does not unwind.
+    /// It releases nothing, reads no count and does not unwind. It may retain and allocate.
     None,
-    /// It is like code that cannot be seen: it may release any object, and so run destructors.
+    /// Like any unknown code, it may release any object, and so run destructors.
     Releases,
     /// It may read the count of any object.
     Tests,
 }
 
-/// An op that knows its [`Influence`], or a function that knows that of a call of it.
+/// An op that states its own [`Influence`], or a function that states the influence of calling it.
 #[interface]
 pub trait CountInfluence<'a> {
-    /// `None` leaves it to the op's effects, or to the function's body. A function that answers is not looked into,
-    /// and nor is one that the linker [may replace](Op::is_interposable).
+    /// With `None`, the influence follows from the op's effects, or from the function's body. The body is not looked at
+    /// if the function answers, or if the linker [may replace](Op::is_interposable) it.
     fn influence(&self) -> Option<Influence>;
 }
 
@@ -114,17 +115,18 @@ pub(crate) trait Metadata<'a> {
     fn destructor(&self, tables: &SymbolTables<'a>) -> Option<Op<'a>>;
 }
 
-/// An op that ends the making of a struct.
+/// The last of a chain of ops that build a struct, member by member.
 #[interface]
 pub(crate) trait Packing<'a> {
-    /// If the struct has three members: the ops that put them in, in order, each with the position of that operand.
-    /// Nothing but the next of them uses their results.
+    /// If the struct has three members, the ops that insert them, in order. Each comes with the position of the operand
+    /// that it inserts, and only the next op uses its result.
     fn three_members(&self) -> Option<[(Op<'a>, usize); 3]>;
 
-    /// If the struct is of three words: what packs them afresh, so that `three_members` finds them.
+    /// If the struct is of three words, a function that rebuilds it in the form that `three_members` recognises.
     fn repacker(&self) -> Option<Repack>;
 }
 
+/// Builds a copy of a struct, and returns that.
 pub(crate) type Repack = fn(&mut Builder<'_>, ValueId) -> ValueId;
 
 /// What an op does to the words of memory.
@@ -132,14 +134,12 @@ pub(crate) type Repack = fn(&mut Builder<'_>, ValueId) -> ValueId;
 pub(crate) enum Access<'a> {
     /// Its result is the word at this address.
     Loads(Value<'a>),
-    Stores {
-        value: Value<'a>,
-        address: Value<'a>,
-    },
-    /// It changes none, releases nothing and goes on to the next op, whatever effects it has.
+    /// It writes `value` to the word at `address`.
+    Stores { value: Value<'a>, address: Value<'a> },
+    /// It changes no word, releases nothing and goes on to the next op, whatever effects it declares.
     #[cfg_attr(not(feature = "llvm"), expect(dead_code))]
     None,
-    /// The same, but it may never get to the next op.
+    /// Like `None`, but it may never get to the next op.
     #[cfg_attr(not(feature = "llvm"), expect(dead_code))]
     MayStop,
 }
@@ -147,13 +147,13 @@ pub(crate) enum Access<'a> {
 /// An op that may do no more than one plain [`Access`].
 #[interface]
 pub(crate) trait WordAccess<'a> {
-    /// `None` leaves it to the op's effects.
+    /// With `None`, the op's declared effects decide.
     fn access(&self) -> Option<Access<'a>>;
 }
 
 /// An op that may compare a pointer with null.
 #[interface]
 pub(crate) trait NullTest<'a> {
-    /// The pointer, and the result for which it is null.
+    /// The pointer that is tested, and the value that the op's result has if that pointer is null.
     fn tested(&self) -> Option<(Value<'a>, bool)>;
 }

@@ -9,7 +9,7 @@ pub const STRONG: &str = "gc.strong";
 #[enumeration(i64)]
 #[non_exhaustive]
 pub enum Ordering {
-    /// It is not torn, and nothing more.
+    /// It is never torn, but has no order with other accesses.
     Unordered = 1,
     /// All accesses to its address have one order.
     Monotonic = 2,
@@ -17,7 +17,7 @@ pub enum Ordering {
     Acquire = 4,
     /// No earlier access moves after it.
     Release = 5,
-    /// Both of those.
+    /// No access moves past it, in either direction.
     AcqRel = 6,
     /// All accesses of this kind have one order.
     SeqCst = 7,

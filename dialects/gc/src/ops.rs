@@ -1,9 +1,10 @@
 //! The ops of the `gc` dialect.
 //!
-//! The property `lowering` holds properties that only the op which it is lowered to understands.
+//! An op that was raised from an LLVM instruction keeps, in its property `lowering`, those properties of the
+//! instruction that it has no use for. Lowering puts them back.
 
 use isogloss_ir::constraints::{AnyType, I1};
-use isogloss_ir::define::FlatSymbol;
+use isogloss_ir::define::{FlatSymbol, TypeConstraint};
 use isogloss_ir::interfaces::{self, CallableOp, Callee, Effect, EffectKind, MemoryEffects};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{Pure, ReturnLike, Terminator};
@@ -24,6 +25,7 @@ pub struct Cast {
     result: Output<Pointers>,
 }
 
+/// Checks that the operand and the result are both scalars, or vectors of the same length.
 fn check_lanes(op: Op<'_>) -> Verdict {
     let (from, to) = (op.operand(0).ty(), op.result(0).ty());
     ensure!(op, from.shape() == to.shape(), "cannot make a '{to}' of a '{from}', which has other lanes");
@@ -31,7 +33,9 @@ fn check_lanes(op: Op<'_>) -> Verdict {
 }
 
 fn verify_cast(cast: Cast<'_>) -> Verdict {
-    check_lanes(*cast).and_then(|()| rules::all(rules::cast(*cast, cast.source(), cast.result())))
+    check_lanes(*cast)?;
+    let (source, result) = (cast.source(), cast.result());
+    rules::all([rules::cast_of_loaded(*cast, source, result), rules::cast_of_object(*cast, source, result)])
 }
 
 /// The untracked pointer with these bits. No integer becomes a special pointer.
@@ -49,7 +53,8 @@ pub struct IntToPtr {
 
 fn verify_to_pointer(op: IntToPtr<'_>) -> Verdict {
     let remedy = "make an untracked pointer and cast that";
-    check_lanes(*op).and_then(|()| rules::all([rules::integer_cast(*op, "the result", op.result(), remedy)]))
+    check_lanes(*op)?;
+    rules::all([rules::integer_cast(*op, "the result", op.result(), remedy)])
 }
 
 /// The bits of an untracked pointer. No special pointer becomes an integer.
@@ -68,7 +73,8 @@ pub struct PtrToInt {
 
 fn verify_to_integer(op: PtrToInt<'_>) -> Verdict {
     let remedy = "have the runtime give an untracked pointer, as `julia.pointer_from_objref` does";
-    check_lanes(*op).and_then(|()| rules::all([rules::integer_cast(*op, "the operand", op.source(), remedy)]))
+    check_lanes(*op)?;
+    rules::all([rules::integer_cast(*op, "the operand", op.source(), remedy)])
 }
 
 /// Address arithmetic: the first index steps over values of `elem_type`, and each other one steps inside.
@@ -94,25 +100,45 @@ fn verify_offset(offset: Offset<'_>) -> Verdict {
     rules::all([rules::arithmetic(*offset, offset.base())])
 }
 
-macro_rules! accesses {
-    ($($name:ident [$($kind:ident),*] |$op:ident| $is_ordered:expr;)*) => {$(
-        impl<'a> MemoryEffects<'a> for $name<'a> {
-            fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
-                let $op = self;
-                $(visit(Effect::on(EffectKind::$kind, $op.address()));)*
-                if $is_ordered {
-                    [EffectKind::Read, EffectKind::Write].map(Effect::anywhere).into_iter().for_each(visit);
-                }
-            }
-        }
-    )*};
+/// Whether a load or store constrains the order of other accesses.
+fn is_ordered(is_volatile: bool, ordering: Option<Ordering>) -> bool {
+    is_volatile || ordering.is_some_and(|ordering| ordering != Ordering::Unordered)
 }
 
-accesses! {
-    Load [Read] |op| op.is_volatile() || op.ordering().is_some_and(|ordering| ordering != Ordering::Unordered);
-    Store [Write] |op| op.is_volatile() || op.ordering().is_some_and(|ordering| ordering != Ordering::Unordered);
-    CmpXchg [Read, Write] |op| true;
-    AtomicRmw [Read, Write] |op| true;
+/// Visits the effects of an access to `address`. An ordered one claims to read and write all memory too, so that no
+/// other access is moved past it.
+fn visit_access<'a>(address: Value<'a>, kinds: &[EffectKind], is_ordered: bool, visit: &mut dyn FnMut(Effect<'a>)) {
+    for &kind in kinds {
+        visit(Effect::on(kind, address));
+    }
+    if is_ordered {
+        visit(Effect::anywhere(EffectKind::Read));
+        visit(Effect::anywhere(EffectKind::Write));
+    }
+}
+
+impl<'a> MemoryEffects<'a> for Load<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit_access(self.address(), &[EffectKind::Read], is_ordered(self.is_volatile(), self.ordering()), visit);
+    }
+}
+
+impl<'a> MemoryEffects<'a> for Store<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit_access(self.address(), &[EffectKind::Write], is_ordered(self.is_volatile(), self.ordering()), visit);
+    }
+}
+
+impl<'a> MemoryEffects<'a> for CmpXchg<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit_access(self.address(), &[EffectKind::Read, EffectKind::Write], true, visit);
+    }
+}
+
+impl<'a> MemoryEffects<'a> for AtomicRmw<'a> {
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        visit_access(self.address(), &[EffectKind::Read, EffectKind::Write], true, visit);
+    }
 }
 
 /// Reads from memory. The result is not derived or callee-rooted, and the address is not callee-rooted.
@@ -230,36 +256,41 @@ fn verify_call(call: Call<'_>) -> Verdict {
     ensure!(call, call.callee().is_some() != call.code().is_some(), "needs either a callee or a pointer to code");
     let Some(first) = call.boxed_from() else { return Ok(()) };
     let Ok(first) = usize::try_from(first) else { bail!(call, "cannot count its boxed arguments from {first}") };
-    rules::all(
-        call.arguments().enumerate().skip(first).map(|(at, argument)| rules::boxed_argument(*call, at, argument)),
-    )
+    let boxed = call.arguments().enumerate().skip(first);
+    rules::all(boxed.map(|(position, argument)| rules::boxed_argument(*call, position, argument)))
 }
 
-/// Checks `values` against the types that a function declares. Its signature may still have another dialect's pointers.
+/// Whether a value of the type `found` fits where a function declares `declared`. Raising leaves the signatures of
+/// functions alone, so a `!gc.ptr` fits a pointer of another dialect.
+fn fits_declared(found: Type, declared: Type) -> bool {
+    found == declared || (Space::of(found).is_some() && Space::of(declared).is_none() && Pointers::accepts(declared))
+}
+
+/// Checks `values` against the types that a function takes or returns, as `verb` says.
 fn check_types(op: Op<'_>, values: Values<'_>, declared: Types<'_>, verb: &str) -> Verdict {
-    let is_unconverted =
-        |ty: Type| Space::of(ty).is_none() && <Pointers as isogloss_ir::define::TypeConstraint>::accepts(ty);
-    let agrees =
-        |(found, declared): (Type, Type)| found == declared || (Space::of(found).is_some() && is_unconverted(declared));
-    let fits = values.len() == declared.len() && values.clone().types().zip(declared.clone()).all(agrees);
+    let mut pairs = values.clone().types().zip(declared.clone());
+    let fits = values.len() == declared.len() && pairs.all(|(found, declared)| fits_declared(found, declared));
     ensure!(op, fits, "has ({}) where the function {verb} {declared}", separated(values.types(), ", "));
     Ok(())
 }
 
+/// `op` as a function, if it is one and is valid enough for its signature to be read.
 fn callable(op: Op<'_>) -> Option<CallableOp<'_>> {
     op.cast().filter(|_| op.check_declared().is_ok())
 }
 
 fn verify_callee<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let Some(found) = call.callee().map(|callee| tables.require(*call, callee)).transpose()?.flatten() else {
-        return Ok(());
-    };
+    let Some(callee) = call.callee() else { return Ok(()) };
+    let Some(found) = tables.require(*call, callee)? else { return Ok(()) };
     ensure!(call, found.is::<CallableOp>(), "refers to a '{}', which cannot be called", found.name());
     let Some(function) = callable(found) else { return Ok(()) };
-    // A function in the boxed convention may be variadic.
-    let fixed = if call.boxed_from().is_some() { function.parameter_types().len() } else { usize::MAX };
-    let arguments = call.arguments();
-    check_types(*call, arguments.slice(..fixed.min(arguments.len())), function.parameter_types(), "takes")?;
+    let mut arguments = call.arguments();
+    // A function in the boxed convention may be variadic, and declares only its fixed parameters.
+    let fixed = function.parameter_types().len();
+    if call.boxed_from().is_some() && fixed < arguments.len() {
+        arguments = arguments.slice(..fixed);
+    }
+    check_types(*call, arguments, function.parameter_types(), "takes")?;
     check_types(*call, call.results(), function.return_types(), "returns")
 }
 

@@ -16,7 +16,7 @@ use isogloss_ir::{Type, enumeration, type_constraint, type_def};
 #[enumeration(i32)]
 #[non_exhaustive]
 pub enum Space {
-    /// It is not seen at all.
+    /// The collector ignores it.
     Untracked = 0,
     /// It points to the start of an object, and keeps that alive.
     Tracked = 10,
@@ -51,7 +51,7 @@ impl Space {
         Type::new(PointerType::new(self))
     }
 
-    /// Whether the collector knows of it.
+    /// Whether the collector knows of pointers in this space, as it does of all but untracked ones.
     pub fn is_special(self) -> bool {
         self != Self::Untracked
     }

@@ -50,11 +50,13 @@ fn verify_attribute(op: Op<'_>, name: Identifier, value: &Attribute) -> Verdict 
     Ok(())
 }
 
+/// The attribute `name` of `op`, or else of the nearest op around it that has one.
 fn inherited<'a>(op: Op<'a>, name: &str) -> Option<&'a Attribute> {
     std::iter::once(op).chain(op.ancestors()).find_map(|op| op.discardable_attributes().get(name))
 }
 
-/// Whether the rules that Swift had in 2017 hold at `op`, as they do unless [`CURRENT_RULES`] stands around it.
+/// Whether the *early rules* hold at `op`: those that Swift had in 2017. They do unless `op` or an op around it has the
+/// attribute [`CURRENT_RULES`].
 pub(crate) fn has_early_rules(op: Op<'_>) -> bool {
     inherited(op, CURRENT_RULES).is_none()
 }
@@ -69,7 +71,7 @@ pub(crate) fn has_option(op: Op<'_>, word: &str) -> bool {
     options(op).iter().any(|option| option.as_str() == Some(word))
 }
 
-/// How far a module has come.
+/// How far a module has come through Swift's pipeline.
 #[enumeration("sil.stage")]
 #[non_exhaustive]
 pub enum Stage {
@@ -104,17 +106,17 @@ pub enum LocationKind {
     Inlined,
 }
 
-/// What a value obliges its holder to.
+/// What the code that has a value must do with it.
 #[enumeration("sil.ownership")]
 #[non_exhaustive]
 pub enum Ownership {
-    /// Nothing.
+    /// It has no obligations.
     None,
-    /// To copy it before it is used.
+    /// It must copy the value before it uses it.
     Unowned,
-    /// To consume it exactly once.
+    /// It must consume the value exactly once.
     Owned,
-    /// To use it only while it is borrowed.
+    /// It may use the value only while that is borrowed.
     Guaranteed,
 }
 
@@ -196,7 +198,7 @@ pub enum OpenedAccess {
     MutableAccess,
 }
 
-/// What memory that is marked as uninitialized is.
+/// What a `mark_uninitialized` marks.
 #[enumeration("sil.uninitialized")]
 #[non_exhaustive]
 pub enum Uninitialized {
@@ -211,13 +213,13 @@ pub enum Uninitialized {
     /// `self` in a class with a superclass.
     #[keyword = "derivedself"]
     DerivedSelf,
-    /// Likewise, but the superclass is initialized already.
+    /// `self` in a class whose superclass is initialized already.
     #[keyword = "derivedselfonly"]
     DerivedSelfOnly,
     /// `self` in an initializer that calls another.
     #[keyword = "delegatingself"]
     DelegatingSelf,
-    /// Likewise, but it is allocated already.
+    /// `self` in an initializer that calls another, where the object is allocated already.
     #[keyword = "delegatingselfallocated"]
     DelegatingSelfAllocated,
     /// An indirect result.
@@ -322,13 +324,13 @@ impl Variable {
         Self::new(name.into(), false, None, None, None, None, None)
     }
 
-    /// The same as a `var`, or as a `let`.
+    /// Sets whether it is a `var` and not a `let`.
     #[must_use]
     pub fn with_mutable(self, is_mutable: bool) -> Self {
         Self { is_mutable, ..self }
     }
 
-    /// The same as the parameter `number` of its function, counted from 1.
+    /// Makes it the parameter `number` of its function, counted from 1.
     #[must_use]
     pub fn with_argument(self, number: u32) -> Self {
         Self { argument: Some(number), ..self }

@@ -62,14 +62,19 @@ impl Member {
 
 impl Parameter for Member {
     fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
-        let (name, has_type) = (p.name()?, p.eat(":"));
-        let is_indirect = has_type && p.eat("indirect");
-        Ok(Self { name, ty: has_type.then(|| p.ty()).transpose()?, is_indirect })
+        let name = p.name()?;
+        if !p.eat(":") {
+            return Ok(Self { name, ty: None, is_indirect: false });
+        }
+        let is_indirect = p.eat("indirect");
+        Ok(Self { name, ty: Some(p.ty()?), is_indirect })
     }
 
     fn print(&self, p: &mut Printer<'_>) {
         self.name.print(p);
-        self.ty.into_iter().for_each(|ty| _ = p.text(if self.is_indirect { ": indirect " } else { ": " }).print(ty));
+        if let Some(ty) = self.ty {
+            p.text(if self.is_indirect { ": indirect " } else { ": " }).print(ty);
+        }
     }
 }
 
@@ -100,30 +105,37 @@ pub struct Declaration {
 impl Declaration {
     /// A type with no members so far.
     pub fn new(kind: DeclarationKind, name: impl Into<Identifier>) -> Self {
-        let (name, supertypes, members) = (name.into(), Vec::new(), Vec::new());
-        Self { kind, name, parameter_count: 0, supertypes, is_noncopyable: false, contents: None, members }
+        Self {
+            kind,
+            name: name.into(),
+            parameter_count: 0,
+            supertypes: Vec::new(),
+            is_noncopyable: false,
+            contents: None,
+            members: Vec::new(),
+        }
     }
 
-    /// The same with generic parameters, among which those of the types around it count.
+    /// Sets the number of generic parameters, which includes those of the enclosing types.
     #[must_use]
     pub fn with_parameters(self, parameter_count: u32) -> Self {
         Self { parameter_count, ..self }
     }
 
-    /// The same with a superclass, which must come first, or a protocol.
+    /// Adds a protocol or a superclass. A superclass must be added first.
     #[must_use]
     pub fn with_supertype(mut self, ty: Type) -> Self {
         self.supertypes.push(ty);
         self
     }
 
-    /// The same with values that cannot be copied, or that can.
+    /// Sets whether its values cannot be copied.
     #[must_use]
     pub fn with_noncopyable(self, is_noncopyable: bool) -> Self {
         Self { is_noncopyable, ..self }
     }
 
-    /// The same as an imported type, of whose members and supertypes only `contents` is known.
+    /// Makes it opaque, as an imported type is: its members and supertypes are not known, only `contents`.
     #[must_use]
     pub fn with_contents(self, contents: Contents) -> Self {
         Self { contents: Some(contents), ..self }
@@ -134,19 +146,19 @@ impl Declaration {
         self
     }
 
-    /// The same with one more stored field.
+    /// Adds a stored field.
     #[must_use]
     pub fn with_field(self, name: impl Into<Identifier>, ty: Type) -> Self {
         self.with_member(name.into(), Some(ty), false)
     }
 
-    /// The same with one more case.
+    /// Adds a case.
     #[must_use]
     pub fn with_case(self, name: impl Into<Identifier>, payload: Option<Type>) -> Self {
         self.with_member(name.into(), payload, false)
     }
 
-    /// The same with one more case, whose payload is in a box.
+    /// Adds a case whose payload is in a box.
     #[must_use]
     pub fn with_indirect_case(self, name: impl Into<Identifier>, payload: Type) -> Self {
         self.with_member(name.into(), Some(payload), true)
@@ -187,17 +199,26 @@ impl Declaration {
         self.members.iter().copied()
     }
 
-    pub(crate) fn parse_bare(p: &mut Parser<'_>) -> Parsed<Self> {
-        let mut it = Self::new(DeclarationKind::parse_keywords(p)?, p.name()?);
-        it.parameter_count = if p.is_at("<") { p.enclosed("<", ">", Parser::integer)? } else { 0 };
-        it.supertypes = if p.eat(":") { Vec::parse(p)? } else { Vec::new() };
-        it.is_noncopyable = p.eat("noncopyable");
-        it.contents = p.eat("opaque").then(|| Contents::parse_keywords(p)).transpose()?;
-        it.members = if p.eat("members") { Vec::parse(p)? } else { Vec::new() };
-        Ok(it)
+    /// Parses it without the `#sil.declaration<..>` around it, as `sil.declare` writes it.
+    fn parse_bare(p: &mut Parser<'_>) -> Parsed<Self> {
+        let mut declaration = Self::new(DeclarationKind::parse_keywords(p)?, p.name()?);
+        if p.is_at("<") {
+            declaration.parameter_count = p.enclosed("<", ">", Parser::integer)?;
+        }
+        if p.eat(":") {
+            declaration.supertypes = Vec::parse(p)?;
+        }
+        declaration.is_noncopyable = p.eat("noncopyable");
+        if p.eat("opaque") {
+            declaration.contents = Some(Contents::parse_keywords(p)?);
+        }
+        if p.eat("members") {
+            declaration.members = Vec::parse(p)?;
+        }
+        Ok(declaration)
     }
 
-    pub(crate) fn print_bare(&self, p: &mut Printer<'_>) {
+    fn print_bare(&self, p: &mut Printer<'_>) {
         self.kind.print_keywords(p);
         self.name.print(p.text(" "));
         if self.parameter_count > 0 {
@@ -206,8 +227,12 @@ impl Declaration {
         if !self.supertypes.is_empty() {
             self.supertypes.print(p.text(" : "));
         }
-        p.text(if self.is_noncopyable { " noncopyable" } else { "" });
-        self.contents.into_iter().for_each(|contents| contents.print_keywords(p.text(" opaque ")));
+        if self.is_noncopyable {
+            p.text(" noncopyable");
+        }
+        if let Some(contents) = self.contents {
+            contents.print_keywords(p.text(" opaque "));
+        }
         if !self.members.is_empty() {
             self.members.print(p.text(" members "));
         }
@@ -285,6 +310,8 @@ impl isogloss_ir::define::PropertyValue for Declaration {
     }
 
     fn print(attribute: &Attribute, p: &mut Printer<'_>) {
-        attribute.get().into_iter().for_each(|it: &Self| it.print_bare(p));
+        if let Some(declaration) = attribute.get::<Self>() {
+            declaration.print_bare(p);
+        }
     }
 }

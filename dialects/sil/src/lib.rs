@@ -18,6 +18,21 @@
 //! assert!(ir.to_string().contains("%0 = sil.alloc_ref -> !sil.named<Node>"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Terms
+//!
+//! - A *formal* type is one of the Swift language. A *lowered* type is that of a SIL value, which also fixes calling
+//!   conventions and the representation of metatypes.
+//! - A *trivial* value can be copied and dropped as plain bits.
+//! - In *ownership SSA* (OSSA), each nontrivial value is *owned*, and is consumed exactly once, or it is *guaranteed*,
+//!   which means borrowed.
+//! - An *existential* holds a value of any type that conforms to some protocols. To *open* it gives that dynamic type a
+//!   name, which is an *opened archetype*.
+//!
+//! # The source
+//!
+//! [`types`], [`attributes`] and [`ops`] define the dialect, with the rules for single ops. `typing` answers questions
+//! that need the module's declarations. `body` and `ownership` check whole functions, and `read` reads Swift's text.
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,8 @@
-//! The memory of a running program, which knows what has been freed.
+//! The memory of a program that is being interpreted: objects, stack slots and globals.
+//!
+//! It is there to catch mistakes in counting. An object is known by a number that is never used again, and a freed
+//! object stays in the table, with the places where it was allocated and freed. So each use after free and each double
+//! free is a trap, and each object that is not freed at the end is reported as a leak.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +18,7 @@ const LEAKS_SHOWN: usize = 10;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Reference(pub(super) Option<usize>);
 
-/// What holds words.
+/// A piece of memory that holds words. A slot is known by the call that it belongs to, and by its op.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Place {
     Object(Reference),
@@ -48,10 +52,16 @@ impl fmt::Display for Address {
     }
 }
 
-/// Only the words that were written take room.
-pub(super) struct Words {
+/// The contents of a [`Place`]. Only the words that were written take room, so a huge allocation costs nothing.
+struct Words {
     size: i32,
-    written: BTreeMap<i64, (Type, Datum)>,
+    written: BTreeMap<i64, Word>,
+}
+
+/// A word that was written. It can be read only with the same type.
+struct Word {
+    ty: Type,
+    datum: Datum,
 }
 
 impl Words {
@@ -61,9 +71,14 @@ impl Words {
 }
 
 enum Stage {
-    Alive(Option<Function>),
+    Alive {
+        destructor: Option<Function>,
+    },
+    /// Its destructor is running. That may retain and release the object without destroying it again.
     Dying,
-    Freed(Location),
+    Freed {
+        release: Location,
+    },
 }
 
 struct Object {
@@ -73,7 +88,7 @@ struct Object {
     allocation: Location,
 }
 
-/// What a release leaves to do.
+/// What remains to be done after a release.
 pub(super) enum Released {
     Nothing,
     /// The last reference went, and this destructor is to run before the object is freed.
@@ -82,9 +97,9 @@ pub(super) enum Released {
 
 #[derive(Default)]
 pub(super) struct Heap {
-    /// Numbers are never used again.
+    /// All objects that were ever allocated, by their numbers.
     objects: Vec<Object>,
-    /// The slots of calls, the latest call last.
+    /// The calls that have slots, the latest last.
     frames: Vec<Activation>,
     slots: FxHashMap<Activation, FxHashMap<OpId, Words>>,
     globals: FxHashMap<OpId, Words>,
@@ -92,15 +107,15 @@ pub(super) struct Heap {
 
 impl Heap {
     pub(super) fn allocate(&mut self, size: i32, destructor: Option<Function>, allocation: Location) -> Reference {
-        self.objects.push(Object { count: 1, stage: Stage::Alive(destructor), words: Words::new(size), allocation });
+        self.objects.push(Object { count: 1, stage: Stage::Alive { destructor }, words: Words::new(size), allocation });
         Reference(Some(self.objects.len() - 1))
     }
 
-    /// `fault` names what it is to do `action` to a freed object.
+    /// The object `number`. If it has been freed, the trap says that the op does `action` to it, which is a `fault`.
     fn live(&mut self, number: usize, action: &str, fault: &str) -> Result<&mut Object, Trap> {
         let foreign = || Trap::undefined(format_args!("{action} an object of another machine"));
         let object = self.objects.get_mut(number).ok_or_else(foreign)?;
-        if let Stage::Freed(release) = &object.stage {
+        if let Stage::Freed { release } = &object.stage {
             let trap = Trap::undefined(format_args!("{action} object #{number} after it was freed: a {fault}"));
             return Err(trap
                 .with_note(release.clone(), "it was freed here")
@@ -111,7 +126,8 @@ impl Heap {
 
     /// The count of an object that must not have been freed, and 0 for null.
     pub(super) fn count(&mut self, reference: Reference) -> Result<i64, Trap> {
-        reference.0.map_or(Ok(0), |number| Ok(self.live(number, "uses", "use after free")?.count))
+        let Some(number) = reference.0 else { return Ok(0) };
+        Ok(self.live(number, "uses", "use after free")?.count)
     }
 
     pub(super) fn retain(&mut self, reference: Reference, count: i32) -> Result<(), Trap> {
@@ -132,7 +148,7 @@ impl Heap {
         }
         object.count -= i64::from(count);
         match &mut object.stage {
-            Stage::Alive(destructor) if object.count == 0 => {
+            Stage::Alive { destructor } if object.count == 0 => {
                 let destructor = destructor.take();
                 object.stage = Stage::Dying;
                 Ok(Released::Destroy(destructor))
@@ -143,7 +159,8 @@ impl Heap {
 
     pub(super) fn free(&mut self, reference: Reference, release: Location) {
         if let Some(object) = reference.0.and_then(|number| self.objects.get_mut(number)) {
-            (object.stage, object.words) = (Stage::Freed(release), Words::new(0));
+            object.stage = Stage::Freed { release };
+            object.words = Words::new(0);
         }
     }
 
@@ -153,9 +170,12 @@ impl Heap {
     }
 
     pub(super) fn drop_last_frame(&mut self) {
-        self.frames.pop().and_then(|call| self.slots.remove(&call));
+        if let Some(call) = self.frames.pop() {
+            self.slots.remove(&call);
+        }
     }
 
+    /// Makes the slot of `op` in `call`. If the op has run before in that call, the slot is unwritten again.
     pub(super) fn open_slot(&mut self, call: Activation, op: OpId, size: i32) {
         if self.last_frame() != Some(call) {
             self.frames.push(call);
@@ -167,6 +187,7 @@ impl Heap {
         self.globals.entry(op).or_insert_with(|| Words::new(size));
     }
 
+    /// The memory that `address` points into, or a trap if the address is dangling or out of bounds.
     fn words(&mut self, address: Address, action: &str) -> Result<&mut Words, Trap> {
         let words = match address.place {
             Place::Object(Reference(Some(number))) => Some(&mut self.live(number, action, "use after free")?.words),
@@ -183,35 +204,35 @@ impl Heap {
         }
     }
 
-    /// `None` if nothing was written there.
+    /// The word at `address`, or `None` if nothing was written there.
     pub(super) fn read(&mut self, address: Address, ty: Type) -> Result<Option<Datum>, Trap> {
-        match self.words(address, "reads")?.written.get(&address.word) {
-            Some((held, _)) if *held != ty => {
-                Err(Trap::undefined(format_args!("reads {address} as a '{ty}', though it holds a '{held}'")))
-            }
-            word => Ok(word.map(|(_, datum)| datum.clone())),
+        let Some(word) = self.words(address, "reads")?.written.get(&address.word) else { return Ok(None) };
+        if word.ty != ty {
+            return Err(Trap::undefined(format_args!("reads {address} as a '{ty}', though it holds a '{}'", word.ty)));
         }
+        Ok(Some(word.datum.clone()))
     }
 
     pub(super) fn write(&mut self, address: Address, ty: Type, datum: Datum) -> Result<(), Trap> {
-        self.words(address, "writes")?.written.insert(address.word, (ty, datum));
+        self.words(address, "writes")?.written.insert(address.word, Word { ty, datum });
         Ok(())
     }
 }
 
 impl State for Heap {
+    /// Reports the objects that were never freed.
     fn finish(&mut self) -> Verdict {
-        let mut leaks = self.objects.iter().enumerate().filter(|(_, object)| !matches!(object.stage, Stage::Freed(_)));
-        let report = |(number, object): (usize, &Object)| {
+        let mut leaks = self.objects.iter().enumerate().filter(|(_, it)| !matches!(it.stage, Stage::Freed { .. }));
+        let mut errors = Diagnostics::new();
+        for (number, object) in leaks.by_ref().take(LEAKS_SHOWN) {
             let left = counted(object.count as usize, "reference");
             let message = format!("object #{number}, which is allocated here, ends with {left}: a leak");
-            Diagnostic::error(object.allocation.clone(), message)
-        };
-        let mut errors: Vec<_> = leaks.by_ref().take(LEAKS_SHOWN).map(report).collect();
+            errors.push(Diagnostic::error(object.allocation.clone(), message));
+        }
         if let Some((_, next)) = leaks.next() {
             let message = format!("{} more, from this one on", counted(leaks.count() + 1, "leak"));
             errors.push(Diagnostic::error(next.allocation.clone(), message));
         }
-        errors.into_iter().collect::<Diagnostics>().into_verdict()
+        errors.into_verdict()
     }
 }

@@ -1,4 +1,4 @@
-//! What the ops do in the interpreter. All families share one count.
+//! What the ops do in the interpreter. An object has one count, whichever family an op names.
 
 mod heap;
 
@@ -77,6 +77,7 @@ impl<'a> Interpret<'a> for Release<'a> {
         }
     }
 
+    /// The destructor has returned.
     fn resume(&self, machine: &mut Machine<'a>, _: Exit<'a>) -> Outcome<'a> {
         self.free(machine)
     }
@@ -95,19 +96,23 @@ impl<'a> Interpret<'a> for IsUnique<'a> {
 impl<'a> Interpret<'a> for FixLifetime<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
         let object = reference_in(machine, self.object())?;
-        heap(machine).count(object).map(|_| Step::done())
+        // This traps if the object has been freed.
+        heap(machine).count(object)?;
+        Ok(Step::done())
     }
 }
 
 impl<'a> Interpret<'a> for Alloc<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
         let destructor = self.destructor().map(|symbol| machine.function(*self, symbol)).transpose()?;
-        Ok(Step::result(Datum::object(heap(machine).allocate(self.words(), destructor, self.location().clone()))))
+        let object = heap(machine).allocate(self.words(), destructor, self.location().clone());
+        Ok(Step::result(Datum::object(object)))
     }
 }
 
 impl<'a> Interpret<'a> for Slot<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
+        // The heap is not told when a call returns, so the slots of finished calls are dropped here.
         while heap(machine).last_frame().is_some_and(|call| !machine.is_active(call)) {
             heap(machine).drop_last_frame();
         }
@@ -128,9 +133,11 @@ impl<'a> Interpret<'a> for AddressOf<'a> {
 
 impl<'a> Interpret<'a> for Field<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        let Address { place, word } = match self.base().ty() == reference() {
-            true => Address { place: Place::Object(reference_in(machine, self.base())?), word: 0 },
-            false => *machine.object(self.base())?,
+        // Any address can be computed. It is checked when it is used.
+        let Address { place, word } = if self.base().ty() == reference() {
+            Address { place: Place::Object(reference_in(machine, self.base())?), word: 0 }
+        } else {
+            *machine.object(self.base())?
         };
         Ok(Step::result(Datum::object(Address { place, word: word.saturating_add(self.index().into()) })))
     }
@@ -138,17 +145,22 @@ impl<'a> Interpret<'a> for Field<'a> {
 
 impl<'a> Interpret<'a> for Load<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        let (address, ty) = (usable_address(machine, self.address())?, self.result().ty());
-        let initial = || zero(ty).filter(|_| matches!(address.place, Place::Global(_)));
-        let unwritten = || Trap::undefined(format_args!("reads {address} before it is written"));
-        heap(machine).read(address, ty)?.or_else(initial).map(Step::result).ok_or_else(unwritten)
+        let address = usable_address(machine, self.address())?;
+        let ty = self.result().ty();
+        let mut datum = heap(machine).read(address, ty)?;
+        if datum.is_none() && matches!(address.place, Place::Global(_)) {
+            datum = zero(ty);
+        }
+        datum.map(Step::result).ok_or_else(|| Trap::undefined(format_args!("reads {address} before it is written")))
     }
 }
 
 impl<'a> Interpret<'a> for Store<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        let (address, datum) = (usable_address(machine, self.address())?, machine.get(self.value())?);
-        heap(machine).write(address, self.value().ty(), datum).map(|()| Step::done())
+        let address = usable_address(machine, self.address())?;
+        let datum = machine.get(self.value())?;
+        heap(machine).write(address, self.value().ty(), datum)?;
+        Ok(Step::done())
     }
 }
 

@@ -1,6 +1,9 @@
-//! What LLVM's calls and functions can do to counts.
+//! What LLVM's calls and functions can do to reference counts and to memory.
+//!
+//! By default, a call of a function without a body may release any object. The lists here name the intrinsics and
+//! runtime functions that are known not to, which are called *inert*.
 
-use isogloss_ir::{Attribute, Text};
+use isogloss_ir::{Attribute, Text, Type};
 use isogloss_llvm::attributes::{AttributeGroup, Expression};
 use isogloss_llvm::ops::{self as llvm, constant_of};
 
@@ -71,7 +74,7 @@ const INERT_FUNCTIONS: [&str; 18] = [
     "swift_weakLoadStrong",
 ];
 
-/// How the names of the functions start that read the count of an object which they need not own.
+/// The prefixes of the functions that read the count of an object, even one that they do not own.
 const COUNT_READERS: [&str; 5] = [
     "swift_isUniquelyReferenced",
     "swift_retainCount",
@@ -80,6 +83,7 @@ const COUNT_READERS: [&str; 5] = [
     "CFGetRetainCount",
 ];
 
+/// Whether `name` is `llvm.family`, with or without the suffixes of an overload.
 fn is_intrinsic(name: &Text, family: &str) -> bool {
     let rest = name.as_str().and_then(|name| name.strip_prefix("llvm.")?.strip_prefix(family));
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -100,6 +104,7 @@ fn is_pure(attributes: Option<&AttributeGroup>) -> bool {
 impl<'a> CountInfluence<'a> for llvm::Func<'a> {
     fn influence(&self) -> Option<Influence> {
         let name = self.sym_name();
+        // The helpers of Swift's compiler have a body in each module that uses them.
         let is_runtime = self.body().is_empty() || name.as_bytes().starts_with(b"__swift_");
         if is_runtime && COUNT_READERS.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())) {
             return Some(Influence::Tests);
@@ -109,16 +114,19 @@ impl<'a> CountInfluence<'a> for llvm::Func<'a> {
     }
 }
 
-/// Swift puts assembly that does nothing before each trap, and where a debugger may stop.
+/// Whether `call` is of inline assembly that does nothing. Swift puts that before each trap, and where a debugger may
+/// stop.
 fn is_blank_assembly(call: llvm::Call<'_>) -> bool {
-    let is_blank = |code: &Expression| {
-        let template = code.operands().next().and_then(|template| template.value().as_text());
-        code.opcode().as_str() == "asm" && template.is_some_and(|template| template.is_empty() || template == "nop")
-    };
-    let code = call.operands().next().filter(|_| call.callee().is_none()).and_then(constant_of);
-    code.is_some_and(|code| code.get().is_some_and(is_blank))
+    if call.callee().is_some() {
+        return false;
+    }
+    let Some(callee) = call.operands().next().and_then(constant_of) else { return false };
+    let Some(code) = callee.get::<Expression>() else { return false };
+    let template = code.operands().next().and_then(|template| template.value().as_text());
+    code.opcode().as_str() == "asm" && template.is_some_and(|template| template.is_empty() || template == "nop")
 }
 
+/// Whether `call` neither touches memory nor unwinds. An operand bundle could make it do either.
 fn does_nothing(call: llvm::Call<'_>) -> bool {
     (is_blank_assembly(call) || is_pure(call.attribute_group())) && call.bundle_operands().next().is_none()
 }
@@ -133,9 +141,11 @@ impl<'a> CountInfluence<'a> for llvm::Call<'a> {
 impl<'a> WordAccess<'a> for llvm::Call<'a> {
     fn access(&self) -> Option<Access<'a>> {
         match self.callee().map(|callee| callee.root()).filter(|name| is_inert_intrinsic(name)) {
+            // `memcpy` and its like release nothing, but they do write.
             Some(name) if name.as_bytes().starts_with(b"llvm.mem") => None,
             Some(name) if is_intrinsic(name, "trap") || is_intrinsic(name, "debugtrap") => Some(Access::MayStop),
             Some(_) => Some(Access::None),
+            // A function without effects may still loop for ever.
             None => does_nothing(*self).then_some(Access::MayStop),
         }
     }
@@ -174,10 +184,11 @@ impl<'a> PointerUse<'a> for llvm::Call<'a> {
         let Some(name) = self.callee().map(|callee| callee.root()) else { return Role::Escapes };
         let is_any = |families: &[&str]| families.iter().any(|family| is_intrinsic(name, family));
         if is_any(&["memcpy", "memmove", "memset"]) {
+            // The operands are the destination, the source or byte, the length, and whether it is volatile.
             let volatile = self.callee_operands().get(3).and_then(constant_of);
-            let is_plain =
-                volatile.is_some_and(|flag| flag.ty() == Some(isogloss_ir::Type::i1()) && flag.as_i64() == Some(0));
-            return if operand == 0 && is_plain && !self.is_used() { Role::Filled } else { Role::Inspected };
+            let is_plain = volatile.is_some_and(|flag| flag.ty() == Some(Type::i1()) && flag.as_i64() == Some(0));
+            let is_destination = operand == 0;
+            return if is_destination && is_plain && !self.is_used() { Role::Filled } else { Role::Inspected };
         }
         match operand {
             0 if name == DEALLOCATE || name == "swift_deallocClassInstance" => Role::Freed,

@@ -1,15 +1,20 @@
-//! `--convert-arc-to-llvm`
+//! `--convert-arc-to-llvm`: replaces `arc` ops by calls of Swift's runtime, and by LLVM's instructions for memory.
+//!
+//! A conversion pattern may change only its own op, but a call needs its function declared in the module, and an
+//! `arc.alloc` needs metadata there. So there are two steps. [`plan_calls`] picks the function for each op and adds
+//! those symbols. The conversion then rewrites each op by its [`Plan`].
 
 use std::sync::{Mutex, PoisonError};
 
-use isogloss_ir::attributes::{Array, DenseArray};
+use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::symbols::Visibility;
-use isogloss_ir::traits::SymbolTable;
+use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
 use isogloss_ir::types::FunctionType;
 use isogloss_ir::{
-    Attribute, Builder, Diagnostic, Dictionary, InsertPoint, Ir, Op, OpDef, OpId, OpState, Text, Type, ValueId, Verdict,
+    Attribute, BlockId, Builder, Diagnostic, Dictionary, InsertPoint, Ir, Op, OpDef, OpId, OpState, Text, Type,
+    ValueId, Verdict,
 };
 use isogloss_llvm::attributes::{CallingConvention, ICmpPredicate, Linkage, TailCall, Zero};
 use isogloss_llvm::ops as llvm;
@@ -20,8 +25,8 @@ use isogloss_passes::{Run, pass};
 use rustc_hash::FxHashMap;
 
 use super::POINTERS;
-use super::classes::{Module, build_call, build_extent, flags};
-use super::runtime::{Entry, Service};
+use super::runtime::{Operation, RuntimeFunction};
+use super::symbols::{ModuleSymbols, build_call, build_size_and_mask, flags_of_one_value};
 use crate::ops::{self, WORD_SIZE};
 
 pass! {
@@ -34,16 +39,18 @@ pass! {
 /// The call that an op becomes.
 #[derive(Clone)]
 struct Plan {
-    entry: &'static Entry,
+    function: &'static RuntimeFunction,
     convention: CallingConvention,
-    /// The properties of the call that the op was raised from, if it is that call again.
+    /// The properties of the call that the op was raised from, if it calls the same function again.
     kept: Option<Dictionary>,
-    /// That of an `arc.alloc`.
+    /// For an `arc.alloc`, the constant that points to its metadata.
     metadata: Option<Attribute>,
 }
 
 fn lower(_: &ConvertArcToLlvm, run: &mut Run<'_>) -> Verdict {
-    let (root, plans, types) = (run.root().id(), plan_calls(run)?, LoweredTypes::default());
+    let root = run.root().id();
+    let plans = plan_calls(run)?;
+    let types = LoweredTypes::default();
     Conversion::new()
         .types(|ty| Some(types.lower(ty)))
         .illegal_dialect("arc")
@@ -60,7 +67,8 @@ fn lower(_: &ConvertArcToLlvm, run: &mut Run<'_>) -> Verdict {
         .apply(run, root)
 }
 
-/// Remembers function types, which can share their parts without bound.
+/// Lowers types, and caches the results for function types. Those can share their parts, so that lowering one without
+/// the cache could take exponential time.
 #[derive(Default)]
 struct LoweredTypes(Mutex<FxHashMap<Type, Type>>);
 
@@ -78,93 +86,137 @@ impl LoweredTypes {
     }
 }
 
-/// Picks the function for each op that calls the runtime, and adds to its module what that needs.
+/// Picks the function for each op that calls the runtime, and adds the symbols that it needs to its module.
 fn plan_calls(ir: &mut Ir) -> Result<FxHashMap<OpId, Plan>, Diagnostic> {
     let mut plans = FxHashMap::default();
-    let tables: Vec<OpId> = ir.root().walk().filter(|op| op.has_trait::<SymbolTable>()).map(Op::id).collect();
-    for table in tables {
-        let (mut module, mut users, mut walk) = (Module::new(ir.op(table)), Vec::new(), ir.op(table).walk());
-        walk.next();
-        while let Some(op) = walk.next() {
-            users.extend(Service::of(op).map(|service| (op.id(), service)));
-            if op.has_trait::<SymbolTable>() {
-                walk.skip_regions();
-            }
-        }
-        for (user, service) in users {
-            plans.insert(user, plan_call(ir, &mut module, user, service)?);
+    let modules: Vec<OpId> = ir.root().walk().filter(|op| op.has_trait::<SymbolTable>()).map(Op::id).collect();
+    for module in modules {
+        let mut symbols = ModuleSymbols::new(ir.op(module));
+        for (user, operation) in runtime_users(ir.op(module)) {
+            plans.insert(user, plan_call(ir, &mut symbols, user, operation)?);
         }
     }
     Ok(plans)
 }
 
-fn plan_call(ir: &mut Ir, module: &mut Module, user: OpId, service: Service) -> Result<Plan, Diagnostic> {
-    let op = ir.op(user);
-    let mut kept = op.attribute("lowering").and_then(Attribute::get::<Dictionary>).cloned();
-    let named = kept.as_mut().and_then(|kept| Entry::named(kept.remove("callee")?.as_text()?.as_bytes()));
-    let named = named.filter(|entry| entry.serves(service));
-    // Today's runtime has no retain without a result.
-    let usual = match service {
-        Service::Retain { variant, .. } => Service::Retain { variant, returns: true },
-        other => other,
-    };
-    let entry = named.or_else(|| Entry::first_for(usual));
-    let entry = entry.ok_or_else(|| op.error("cannot be converted: the runtime has no function for it"))?;
-    let class = op.cast::<ops::Alloc>().map(|alloc| (alloc.destructor().cloned(), alloc.words()));
-    let metadata = class.map(|(destructor, words)| module.metadata(ir, user, destructor, words)).transpose()?;
-    let convention = module.function(ir, user, &entry.name.as_str().into(), entry.service.signature())?;
-    Ok(Plan { entry, convention, kept: named.and(kept), metadata })
-}
-
-/// Gives `new` the discardable attributes of the op that it stands for, such as its debug location.
-fn inherit(b: &mut Builder<'_>, new: OpId, attributes: &Dictionary) {
-    attributes.iter().for_each(|(name, value)| b.set_attribute(new, name, value.clone()));
-}
-
-fn call(op: Op<'_>, plan: Plan, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (service, mut arguments) = (plan.entry.service, converted.values(op.operands()));
-    let (signature, types) = (service.signature(), converted.types(op.operand_types())?);
-    let is_three = service == Service::RetainAndReturnThree;
-    let fits = |(&given, taken): (&Type, Type)| given == taken || is_three && given == pointer(0);
-    if let Some((given, taken)) = types.iter().zip(signature.inputs()).find(|&pair| !fits(pair)) {
-        return converted.refuse(format_args!("`{}` takes a '{taken}', not a '{given}'", plan.entry.name));
+/// The ops in `module` that need the runtime, apart from those in nested modules.
+fn runtime_users(module: Op<'_>) -> Vec<(OpId, Operation)> {
+    let mut users = Vec::new();
+    let mut walk = module.walk();
+    while let Some(op) = walk.next() {
+        if let Some(operation) = Operation::of(op) {
+            users.push((op.id(), operation));
+        } else if op != module && op.has_trait::<SymbolTable>() {
+            walk.skip_regions();
+        }
     }
-    let (count, words) = (op.attribute("count").cloned(), op.cast::<ops::Alloc>().map(ops::Alloc::words));
-    let (has_result, attributes) = (!op.results().is_empty(), op.discardable_attributes().clone());
+    users
+}
+
+/// The function from whose call `op` was raised, with the other properties of that call.
+fn original_call(op: Op<'_>) -> Option<(&'static RuntimeFunction, Dictionary)> {
+    let mut properties = op.attribute("lowering")?.get::<Dictionary>()?.clone();
+    let function = RuntimeFunction::named(properties.remove("callee")?.as_text()?.as_bytes())?;
+    Some((function, properties))
+}
+
+fn plan_call(ir: &mut Ir, symbols: &mut ModuleSymbols, user: OpId, operation: Operation) -> Result<Plan, Diagnostic> {
+    let op = ir.op(user);
+    let (function, kept) = match original_call(op) {
+        // The optimiser may have changed the op, so that the original function no longer fits.
+        Some((function, properties)) if function.can_perform(operation) => (function, Some(properties)),
+        _ => {
+            // Today's runtime has no retain without a result.
+            let usual = match operation {
+                Operation::Retain { variant, .. } => Operation::Retain { variant, returns: true },
+                other => other,
+            };
+            let missing = || op.error("cannot be converted: the runtime has no function for it");
+            (RuntimeFunction::first_for(usual).ok_or_else(missing)?, None)
+        }
+    };
+    let mut metadata = None;
+    if let Some(alloc) = op.cast::<ops::Alloc>() {
+        let (destructor, words) = (alloc.destructor().cloned(), alloc.words());
+        metadata = Some(symbols.metadata(ir, user, destructor, words)?);
+    }
+    let convention =
+        symbols.require_function(ir, user, &function.name.as_str().into(), function.operation.signature())?;
+    Ok(Plan { function, convention, kept, metadata })
+}
+
+fn set_attributes(b: &mut Builder<'_>, op: OpId, attributes: &Dictionary) {
+    for (name, value) in attributes.iter() {
+        b.set_attribute(op, name, value.clone());
+    }
+}
+
+/// Lowers an op that calls the runtime.
+fn call(op: Op<'_>, plan: Plan, converted: &Converted<'_>) -> Option<Rewrite> {
+    let operation = plan.function.operation;
+    let signature = operation.signature();
+    let types = converted.types(op.operand_types())?;
+    // That function takes its three words as integers, so pointers among them are cast there and back.
+    let returns_three = operation == Operation::RetainAndReturnThree;
+    for (&given, taken) in types.iter().zip(signature.inputs()) {
+        let is_cast = returns_three && given == pointer(0);
+        if given != taken && !is_cast {
+            return converted.refuse(format_args!("`{}` takes a '{taken}', not a '{given}'", plan.function.name));
+        }
+    }
+
+    let mut arguments = converted.values(op.operands());
+    let count = if operation.takes_count() { op.attribute("count").cloned() } else { None };
+    let words = op.cast::<ops::Alloc>().map(ops::Alloc::words);
+    let has_result = !op.results().is_empty();
+    let attributes = op.discardable_attributes().clone();
     Rewrite::replace(move |b| {
-        if let Some((metadata, words)) = plan.metadata.zip(words) {
+        if let (Some(metadata), Some(words)) = (plan.metadata, words) {
             arguments.push(llvm::Constant::build(b, metadata, pointer(0)));
-            arguments.extend(build_extent(b, words));
+            arguments.extend(build_size_and_mask(b, words));
         }
-        arguments
-            .extend(count.filter(|_| service.takes_count()).map(|count| llvm::Constant::build(b, count, Type::i32())));
-        for (argument, _) in arguments.iter_mut().zip(&types).skip(1).filter(|(_, ty)| is_three && **ty == pointer(0)) {
-            *argument = llvm::PtrToInt::build(b, *argument, Type::i64());
+        if let Some(count) = count {
+            arguments.push(llvm::Constant::build(b, count, Type::i32()));
         }
-        let call =
-            build_call(b, (&Text::from(plan.entry.name.as_str()), &plan.convention), &arguments, signature.returned());
-        match (plan.kept, service) {
-            (Some(kept), _) => inherit(b, call, &kept),
-            (None, Service::RetainAndReturnThree) => llvm::Call::set_tail(b, call, TailCall::Tail),
-            (None, Service::IsUnique { .. }) => {
-                b.set_attribute(
-                    call,
-                    "res_attrs",
-                    Attribute::new(Array::from_iter([Attribute::new(flags(["llvm.zeroext"]))])),
-                );
+        if returns_three {
+            for (word, &ty) in arguments[1..].iter_mut().zip(&types[1..]) {
+                if ty == pointer(0) {
+                    *word = llvm::PtrToInt::build(b, *word, Type::i64());
+                }
             }
-            (None, _) => {}
         }
-        inherit(b, call, &attributes);
+
+        let name = Text::from(plan.function.name.as_str());
+        let call = build_call(b, &name, &plan.convention, &arguments, signature.returned());
+        match &plan.kept {
+            Some(kept) => set_attributes(b, call, kept),
+            None => set_usual_properties(b, call, operation),
+        }
+        set_attributes(b, call, &attributes);
+
         match b.op(call).results().ids()[..] {
-            [all] if is_three => (0..).zip(&types[1..]).map(|(at, &ty)| unpack(b, all, at, ty)).collect(),
+            [whole] if returns_three => {
+                (0..).zip(&types[1..]).map(|(at, &ty)| extract_word(b, whole, at, ty)).collect()
+            }
             [result] if has_result => vec![result],
             _ => Vec::new(),
         }
     })
 }
 
-fn unpack(b: &mut Builder<'_>, words: ValueId, position: i64, ty: Type) -> ValueId {
+/// Sets the properties that a new `call` for `operation` needs.
+fn set_usual_properties(b: &mut Builder<'_>, call: OpId, operation: Operation) {
+    match operation {
+        // The point of this function is that its caller can jump to it.
+        Operation::RetainAndReturnThree => llvm::Call::set_tail(b, call, TailCall::Tail),
+        // It returns a C `bool`.
+        Operation::IsUnique { .. } => b.set_attribute(call, "res_attrs", flags_of_one_value("llvm.zeroext")),
+        _ => {}
+    }
+}
+
+/// Takes the member at `position` out of the struct `words`, as a value of the type `ty`.
+fn extract_word(b: &mut Builder<'_>, words: ValueId, position: i64, ty: Type) -> ValueId {
     let word = llvm::ExtractValue::build(b, words, vec![position]);
     if ty == pointer(0) { llvm::IntToPtr::build(b, word, ty) } else { word }
 }
@@ -173,15 +225,20 @@ fn words_type(words: i32) -> Type {
     Type::new(ArrayType::new(words.unsigned_abs().into(), Type::i64()))
 }
 
-/// The slot goes to the start of its function, so that a loop does not grow the stack.
+/// The entry block of the function, or other isolated op, that is nearest around `op`.
+fn function_entry(mut op: Op<'_>) -> Option<BlockId> {
+    loop {
+        let parent = op.parent()?;
+        if parent.is::<CallableOp>() || parent.has_trait::<IsolatedFromAbove>() {
+            return Some(op.parent_region()?.entry()?.id());
+        }
+        op = parent;
+    }
+}
+
+/// The `alloca` goes to the start of the function, so that a slot in a loop does not grow the stack.
 fn slot(op: ops::Slot<'_>, _: &Converted<'_>) -> Option<Rewrite> {
-    let mut holders = std::iter::once(*op).chain(op.ancestors());
-    let outermost = holders.find(|op| {
-        op.parent().is_some_and(|parent| {
-            parent.is::<CallableOp>() || parent.has_trait::<isogloss_ir::traits::IsolatedFromAbove>()
-        })
-    });
-    let entry = outermost.and_then(|op| op.parent_region()?.entry()).map(|entry| entry.id());
+    let entry = function_entry(*op);
     let ty = words_type(op.words());
     Rewrite::replace(move |b| {
         let b = &mut b.fork(entry.map_or(b.point(), InsertPoint::Start));
@@ -217,7 +274,8 @@ fn field(op: ops::Field<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     Rewrite::replace(move |b| b.insert(state))
 }
 
-/// The type under which LLVM keeps a word. That of an index or a function is settled by `--convert-to-llvm`.
+/// The LLVM type with which a word of the type `ty` is loaded and stored. For an index or a function, this is what
+/// `--convert-to-llvm` later makes of it, which removes the casts that are left here.
 fn held_type(ty: Type, converted: &Converted<'_>) -> Option<Type> {
     match converted.ty(ty)? {
         ty if ty.is_index() => Some(Type::i64()),

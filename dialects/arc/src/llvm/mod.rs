@@ -1,12 +1,18 @@
-//! All that names the `llvm` dialect: what its ops mean for counting, raising, and lowering.
+//! Everything that names the `llvm` dialect.
+//!
+//! - [`raise`] turns calls of Swift's runtime into `arc` ops, and [`lower`] turns those back into calls. Both go by the
+//!   table in [`runtime`]. [`symbols`] adds to a module what the lowered code refers to.
+//! - The optimiser knows other dialects only through [`interfaces`](crate::interfaces). They are implemented for LLVM's
+//!   ops in [`calls`], [`values`], [`layout`] and [`metadata`].
 
 mod calls;
-mod classes;
 mod layout;
 mod lower;
+mod metadata;
 mod raise;
 mod runtime;
 mod signs;
+mod symbols;
 mod values;
 
 use isogloss_ir::Registry;
@@ -18,6 +24,7 @@ pub use raise::ConvertLlvmToArc;
 use crate::interfaces::{CountInfluence, Metadata, NullTest, Packing, PointerUse, WordAccess};
 use crate::types::{address, reference};
 
+/// References and addresses both become `!llvm.ptr`.
 const POINTERS: TypeLowering = TypeLowering::new(|ty| (ty == reference() || ty == address()).then(|| pointer(0)));
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -1,13 +1,17 @@
-//! `--convert-llvm-to-arc`
+//! `--convert-llvm-to-arc`: replaces calls of Swift's runtime by `arc` ops.
+//!
+//! A call is raised only if its callee has the name and the signature of a [known function](super::runtime), and no
+//! body of its own. The op keeps the callee's name and the call's other properties in its `lowering` property, so that
+//! lowering an unchanged op gives back the very same call.
 
 use isogloss_ir::symbols::SymbolTables;
-use isogloss_ir::{Attribute, Builder, Dictionary, Op, OpDef, OpId, OpState, Type, ValueId, Verdict};
+use isogloss_ir::{Attribute, Builder, Dictionary, Op, OpDef, OpId, OpState, SymbolRef, Type, ValueId, Verdict};
 use isogloss_llvm::attributes::TailCall;
 use isogloss_llvm::ops as llvm;
 use isogloss_passes::{Run, pass};
 use rustc_hash::FxHashMap;
 
-use super::runtime::{Entry, Service, Variant};
+use super::runtime::{Operation, RuntimeFunction, Variant};
 use crate::ops::{AllocObject, FixLifetime, IsUnique, Release, Retain, RetainAndReturnThree};
 
 pass! {
@@ -21,97 +25,130 @@ pass! {
     }
 }
 
+/// A call that can be raised.
+struct RuntimeCall {
+    op: OpId,
+    operation: Operation,
+    /// By how many references it retains or releases. It is 1 for any other operation.
+    count: i32,
+}
+
 fn raise(_: &ConvertLlvmToArc, run: &mut Run<'_>) -> Verdict {
-    let (tables, mut services) = (SymbolTables::new(), FxHashMap::default());
-    let calls = run.root().walk().filter_map(Op::cast::<llvm::Call>).filter_map(|call| {
-        let function = tables.resolve(*call, call.callee()?)?.cast::<llvm::Func>()?;
-        let service = (*services.entry(function.id()).or_insert_with(|| service_of(function)))?;
-        Some((call.id(), service, count_of(call, service)?))
-    });
-    let calls: Vec<(OpId, Service, i32)> = calls.collect();
-    drop(tables);
+    let calls = find_runtime_calls(run.root());
     run.count(ConvertLlvmToArc::RAISED, calls.len());
-    for (call, service, count) in calls {
-        let (state, returned) = (raised(run.op(call), service, count), run.op(call).result_types().next());
+    for RuntimeCall { op: call, operation, count } in calls {
+        let state = raised_op(run.op(call), operation, count);
+        let returned = run.op(call).result_types().next();
         let b = &mut run.builder_before(call);
         let op = b.insert(state);
         let mut results = b.op(op).results().ids();
-        if let (Service::RetainAndReturnThree, Some(ty)) = (service, returned) {
-            results = vec![pack(b, &results, ty)];
+        // The op has three results where the call has one struct.
+        if operation == Operation::RetainAndReturnThree
+            && let Some(ty) = returned
+        {
+            results = vec![build_struct(b, &results, ty)];
         }
         b.replace_op(call, &results).map_err(|why| b.op(call).error(why))?;
     }
     Ok(())
 }
 
-/// A function with a body of its own is not the runtime's, whatever its name.
-fn service_of(function: llvm::Func<'_>) -> Option<Service> {
-    let service = Entry::named(function.sym_name().as_bytes())?.service;
-    let is_empty = |op: Op<'_>| op.is::<llvm::Return>();
-    let is_runtime = function.body().is_empty() || service == Service::FixLifetime && function.children().all(is_empty);
-    (is_runtime && *function.signature() == service.signature()).then_some(service)
+fn find_runtime_calls(root: Op<'_>) -> Vec<RuntimeCall> {
+    let tables = SymbolTables::new();
+    let mut by_function = FxHashMap::default();
+    let mut calls = Vec::new();
+    for call in root.walk().filter_map(Op::cast::<llvm::Call>) {
+        if let Some(callee) = call.callee()
+            && let Some(function) = tables.resolve(*call, callee).and_then(Op::cast::<llvm::Func>)
+            && let Some(operation) = *by_function.entry(function.id()).or_insert_with(|| operation_of(function))
+            && let Some(count) = count_of(call, operation)
+        {
+            calls.push(RuntimeCall { op: call.id(), operation, count });
+        }
+    }
+    calls
 }
 
-/// `None` for a call that no op can stand for.
-fn count_of(call: llvm::Call<'_>, service: Service) -> Option<i32> {
+/// What `function` does, if it is one of the runtime's.
+fn operation_of(function: llvm::Func<'_>) -> Option<Operation> {
+    let operation = RuntimeFunction::named(function.sym_name().as_bytes())?.operation;
+    // A function with a body is the program's own, whatever its name. The exception is the empty lifetime marker.
+    let is_marker = operation == Operation::FixLifetime && function.children().all(Op::is::<llvm::Return>);
+    let is_runtime = function.body().is_empty() || is_marker;
+    (is_runtime && *function.signature() == operation.signature()).then_some(operation)
+}
+
+/// The count of the op for `call`. It is `None` if no op can stand for the call: one that must stay a tail call, one
+/// with operand bundles, or one whose count is not a positive constant.
+fn count_of(call: llvm::Call<'_>, operation: Operation) -> Option<i32> {
     if call.tail() == TailCall::MustTail || call.bundle_operands().next().is_some() {
         return None;
     }
-    match service.takes_count() {
-        true => llvm::constant_of(call.operand(1))?.as_i64()?.try_into().ok().filter(|&count| count >= 1),
-        false => Some(1),
+    if !operation.takes_count() {
+        return Some(1);
     }
+    let count = i32::try_from(llvm::constant_of(call.operand(1))?.as_i64()?).ok()?;
+    (count >= 1).then_some(count)
 }
 
-fn raised(call: Op<'_>, service: Service, count: i32) -> OpState {
+/// The `arc` op that stands for `call`.
+fn raised_op(call: Op<'_>, operation: Operation, count: i32) -> OpState {
     let counting = |name, variant: Variant| {
         let mut state = OpState::new(name);
         state.set_attribute("family", variant.family).set_attribute("count", count);
         if variant.is_nonatomic {
-            state.set_attribute("nonatomic", isogloss_ir::Attribute::UNIT);
+            state.set_attribute("nonatomic", Attribute::UNIT);
         }
         state
     };
-    let mut state = match service {
-        Service::Retain { variant, .. } => counting(Retain::op_name(), variant),
-        Service::Release(variant) => counting(Release::op_name(), variant),
-        Service::RetainAndReturnThree => OpState::new(RetainAndReturnThree::op_name()),
-        Service::AllocObject => OpState::new(AllocObject::op_name()),
-        Service::FixLifetime => OpState::new(FixLifetime::op_name()),
-        Service::IsUnique { family, is_non_null } => {
+    let mut state = match operation {
+        Operation::Retain { variant, .. } => counting(Retain::op_name(), variant),
+        Operation::Release(variant) => counting(Release::op_name(), variant),
+        Operation::RetainAndReturnThree => OpState::new(RetainAndReturnThree::op_name()),
+        Operation::AllocObject => OpState::new(AllocObject::op_name()),
+        Operation::FixLifetime => OpState::new(FixLifetime::op_name()),
+        Operation::IsUnique { family, is_non_null } => {
             let mut state = OpState::new(IsUnique::op_name());
             state.set_attribute("family", family);
             if is_non_null {
-                state.set_attribute("non_null", isogloss_ir::Attribute::UNIT);
+                state.set_attribute("non_null", Attribute::UNIT);
             }
             state
         }
     };
-    match service {
-        Service::RetainAndReturnThree => state.add_results([Type::i64(); 3]),
+    match operation {
+        Operation::RetainAndReturnThree => state.add_results([Type::i64(); 3]),
         _ => state.add_results(call.result_types()),
     };
-    let operands = call.operands().take(call.operands().len() - usize::from(service.takes_count()));
-    state
-        .add_operands(operands.map(|operand| operand.id()))
-        .set_attribute("lowering", Attribute::new(kept_properties(call)));
+    // A count is the last operand of the call, but a property of the op.
+    let operand_count = call.operands().len() - usize::from(operation.takes_count());
+    state.add_operands(call.operands().take(operand_count).map(|operand| operand.id()));
+    state.set_attribute("lowering", Attribute::new(kept_properties(call)));
     state.set_attributes(call.discardable_attributes().clone());
     state
 }
 
-/// The properties of a call that do not follow from its operands. The callee is a string, so that it keeps no symbol alive.
+/// The properties of `call` that lowering cannot work out from the operands.
 fn kept_properties(call: Op<'_>) -> Dictionary {
-    let is_set = |name: &str| call.name().property_slot(name).is_some_and(|slot| call.is_property_set(slot));
-    let is_kept = |name: &str| is_set(name) && !["operandSegmentSizes", "op_bundle_sizes"].contains(&name);
-    let kept = call.properties().filter(|(name, _)| is_kept(name.as_str()));
-    kept.map(|(name, value)| match value.get::<isogloss_ir::SymbolRef>() {
-        Some(callee) => (name, callee.root().clone().into()),
-        None => (name, value.clone()),
-    })
-    .collect()
+    let mut kept = Dictionary::new();
+    for (name, value) in call.properties() {
+        let is_set = call.name().property_slot(name.as_str()).is_some_and(|slot| call.is_property_set(slot));
+        if !is_set || matches!(name.as_str(), "operandSegmentSizes" | "op_bundle_sizes") {
+            continue;
+        }
+        // The callee becomes a string, so that it does not count as a use of the function.
+        match value.get::<SymbolRef>() {
+            Some(callee) => kept.insert(name, Attribute::from(callee.root().clone())),
+            None => kept.insert(name, value.clone()),
+        };
+    }
+    kept
 }
 
-fn pack(b: &mut Builder<'_>, words: &[ValueId], ty: Type) -> ValueId {
-    let empty = llvm::Poison::build(b, ty);
-    (0..).zip(words).fold(empty, |all, (at, &word): (i64, _)| llvm::InsertValue::build(b, all, word, vec![at]))
+fn build_struct(b: &mut Builder<'_>, members: &[ValueId], ty: Type) -> ValueId {
+    let mut whole = llvm::Poison::build(b, ty);
+    for (position, &member) in (0_i64..).zip(members) {
+        whole = llvm::InsertValue::build(b, whole, member, vec![position]);
+    }
+    whole
 }

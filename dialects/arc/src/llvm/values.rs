@@ -1,11 +1,11 @@
 //! Where LLVM's values point, and what its instructions do with them.
 
-use isogloss_ir::{Op, Type, Value};
+use isogloss_ir::{Builder, Op, Type, Value, ValueId};
 use isogloss_llvm::attributes::{Expression, ICmpPredicate, Ordering, Zero};
 use isogloss_llvm::ops::{self as llvm, constant_of};
 use isogloss_llvm::types::StructType;
 
-use super::layout::{has_wide_pointers, is_word};
+use super::layout::{has_64_bit_pointers, is_word};
 use crate::interfaces::{Access, NullTest, Origin, Packing, PointerUse, Repack, Role, WordAccess};
 
 /// How many `insertvalue` ops are looked through.
@@ -42,11 +42,12 @@ impl<'a> PointerUse<'a> for llvm::Zero<'a> {
 
 impl<'a> PointerUse<'a> for llvm::Constant<'a> {
     fn origin(&self) -> Origin<'a> {
+        // The constant is an integer, or an integer that is cast to a pointer.
         let cast = self.value().get::<Expression>().filter(|cast| cast.opcode().as_str() == "inttoptr");
         let bits = cast.and_then(|cast| cast.operands().next()).map_or(self.value(), |bits| bits.value());
         // No object lies in the upper half of 64 bits. Swift keeps small strings there, and its runtime skips them.
         let is_tag =
-            |number: i64| number == 0 || number < 0 && bits.ty() == Some(Type::i64()) && has_wide_pointers(**self);
+            |number: i64| number == 0 || number < 0 && bits.ty() == Some(Type::i64()) && has_64_bit_pointers(**self);
         if bits.as_i64().is_some_and(is_tag) { Origin::Null } else { Origin::Unknown }
     }
 }
@@ -54,6 +55,7 @@ impl<'a> PointerUse<'a> for llvm::Constant<'a> {
 impl<'a> PointerUse<'a> for llvm::Store<'a> {
     fn role(&self, operand: usize) -> Role {
         match operand {
+            // The stored value. The other operand is the address.
             0 => Role::Escapes,
             _ if self.is_volatile() || self.ordering() != Ordering::NotAtomic => Role::Inspected,
             _ => Role::Filled,
@@ -63,22 +65,25 @@ impl<'a> PointerUse<'a> for llvm::Store<'a> {
 
 impl<'a> PointerUse<'a> for llvm::ExtractValue<'a> {
     fn origin(&self) -> Origin<'a> {
-        let inserts = std::iter::successors(self.container().defined_by::<llvm::InsertValue>(), |insert| {
-            insert.container().defined_by()
-        });
-        let first = self.position().integers().next();
-        let latest = inserts.take(INSERT_LIMIT).find(|insert| insert.position().integers().next() == first);
-        match latest.filter(|insert| insert.position() == self.position()) {
-            Some(insert) => Origin::Same(insert.value()),
-            None => Origin::Unknown,
+        // Look back for the latest `insertvalue` into the same outermost member.
+        let member = self.position().integers().next();
+        let mut container = self.container();
+        for _ in 0..INSERT_LIMIT {
+            let Some(insert) = container.defined_by::<llvm::InsertValue>() else { break };
+            if insert.position().integers().next() == member {
+                let is_same_part = insert.position() == self.position();
+                return if is_same_part { Origin::Same(insert.value()) } else { Origin::Unknown };
+            }
+            container = insert.container();
         }
+        Origin::Unknown
     }
 }
 
 impl<'a> WordAccess<'a> for llvm::Load<'a> {
     fn access(&self) -> Option<Access<'a>> {
         let is_plain = !self.is_volatile() && self.ordering() == Ordering::NotAtomic;
-        (is_plain && is_word(self.result().ty()) && has_wide_pointers(**self)).then(|| Access::Loads(self.address()))
+        (is_plain && is_word(self.result().ty()) && has_64_bit_pointers(**self)).then(|| Access::Loads(self.address()))
     }
 }
 
@@ -93,13 +98,19 @@ impl<'a> NullTest<'a> for llvm::ICmp<'a> {
     fn tested(&self) -> Option<(Value<'a>, bool)> {
         let is_zero =
             |value| constant_of(value).is_some_and(|constant| constant.is::<Zero>() || constant.as_i64() == Some(0));
-        let (pointer, _) =
-            [(self.lhs(), self.rhs()), (self.rhs(), self.lhs())].into_iter().find(|&(_, other)| is_zero(other))?;
+        let pointer = if is_zero(self.rhs()) {
+            self.lhs()
+        } else if is_zero(self.lhs()) {
+            self.rhs()
+        } else {
+            return None;
+        };
         let is_test = matches!(self.predicate(), ICmpPredicate::Eq | ICmpPredicate::Ne) && is_word(pointer.ty());
         is_test.then(|| (pointer, self.predicate() == ICmpPredicate::Eq))
     }
 }
 
+/// LLVM negates a condition by an `xor` with true.
 impl<'a> NullTest<'a> for llvm::Xor<'a> {
     fn tested(&self) -> Option<(Value<'a>, bool)> {
         let (pointer, when_null) = self.lhs().defined_by::<llvm::ICmp>()?.tested()?;
@@ -109,23 +120,33 @@ impl<'a> NullTest<'a> for llvm::Xor<'a> {
 
 impl<'a> Packing<'a> for llvm::InsertValue<'a> {
     fn three_members(&self) -> Option<[(Op<'a>, usize); 3]> {
-        let before = |value: Value<'a>| value.single_use().and(value.defined_by::<llvm::InsertValue>());
-        let second = before(self.container())?;
-        let inserts = [before(second.container())?, second, *self];
-        let sets = |member| inserts.iter().any(|insert| insert.position().integers().eq([member]));
+        let previous = |insert: Self| {
+            insert.container().single_use()?;
+            insert.container().defined_by::<Self>()
+        };
+        let second = previous(*self)?;
+        let inserts = [previous(second)?, second, *self];
+        let is_set = |member| inserts.iter().any(|insert| insert.position().integers().eq([member]));
         let has_three = self.result().ty().get::<StructType>()?.fields().len() == 3;
-        let is_whole = has_three && (0..3).all(sets) && inserts.iter().all(|insert| is_word(insert.value().ty()));
+        let is_whole = has_three && (0..3).all(is_set) && inserts.iter().all(|insert| is_word(insert.value().ty()));
+        // The inserted value is operand 1.
         is_whole.then(|| inserts.map(|insert| (*insert, 1)))
     }
 
     fn repacker(&self) -> Option<Repack> {
         let structure = self.result().ty().get::<StructType>()?;
-        (structure.fields().len() == 3 && structure.fields().all(is_word)).then_some(|b, all| {
-            let ty = b.value(all).ty();
-            (0..3).fold(llvm::Poison::build(b, ty), |packed, at: i64| {
-                let word = llvm::ExtractValue::build(b, all, vec![at]);
-                llvm::InsertValue::build(b, packed, word, vec![at])
-            })
-        })
+        let is_three_words = structure.fields().len() == 3 && structure.fields().all(is_word);
+        is_three_words.then_some(repack_three_words)
     }
+}
+
+/// Copies the struct `whole` into a new one, member by member.
+fn repack_three_words(b: &mut Builder<'_>, whole: ValueId) -> ValueId {
+    let ty = b.value(whole).ty();
+    let mut copy = llvm::Poison::build(b, ty);
+    for position in 0..3_i64 {
+        let word = llvm::ExtractValue::build(b, whole, vec![position]);
+        copy = llvm::InsertValue::build(b, copy, word, vec![position]);
+    }
+    copy
 }

@@ -9,7 +9,8 @@ use isogloss_passes::interpreter::Interpret;
 use crate::attributes::Family;
 use crate::types::{Object, Register};
 
-/// A new reference is like new memory: it must stay, but no load can see it.
+/// The effect of a retain. It is modelled as an allocation, because that keeps the op from being removed as dead, and
+/// yet lets loads move past it.
 fn new_reference(object: Value<'_>) -> Effect<'_> {
     Effect::on(EffectKind::Allocate, object)
 }
@@ -98,7 +99,10 @@ impl Release<'_> {
 impl<'a> MemoryEffects<'a> for Release<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
         let kinds = [EffectKind::Read, EffectKind::Write, EffectKind::Allocate, EffectKind::Free];
-        kinds.into_iter().map(Effect::anywhere).for_each(visit);
+        // The destructor may do anything.
+        for kind in kinds {
+            visit(Effect::anywhere(kind));
+        }
     }
 }
 
@@ -148,9 +152,11 @@ pub struct IsUnique {
 }
 
 impl<'a> MemoryEffects<'a> for IsUnique<'a> {
-    /// It sees what a retain does. Were it only to read, two checks with a retain between them would be merged.
+    /// It claims to write too. A retain does not count as a write, so two checks that only read would be merged even
+    /// with a retain between them.
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
-        [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| visit(Effect::on(kind, self.object())));
+        visit(Effect::on(EffectKind::Read, self.object()));
+        visit(Effect::on(EffectKind::Write, self.object()));
     }
 }
 

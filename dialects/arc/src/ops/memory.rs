@@ -215,7 +215,8 @@ impl<'a> MemoryEffects<'a> for Store<'a> {
 
 impl<'a> PointerUse<'a> for Store<'a> {
     fn role(&self, operand: usize) -> Role {
-        if operand == 1 { Role::Filled } else { Role::Escapes }
+        let is_address = operand == 1;
+        if is_address { Role::Filled } else { Role::Escapes }
     }
 }
 
@@ -258,7 +259,12 @@ impl<'a> PointerUse<'a> for Same<'a> {
 
 impl<'a> NullTest<'a> for Same<'a> {
     fn tested(&self) -> Option<(Value<'a>, bool)> {
-        let mut sides = [(self.lhs(), self.rhs()), (self.rhs(), self.lhs())].into_iter();
-        sides.find(|(_, other)| other.defined_by::<Null>().is_some()).map(|(pointer, _)| (pointer, true))
+        if self.rhs().defined_by::<Null>().is_some() {
+            Some((self.lhs(), true))
+        } else if self.lhs().defined_by::<Null>().is_some() {
+            Some((self.rhs(), true))
+        } else {
+            None
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The ops of the `arc` dialect.
 //!
-//! The property `lowering` holds what the runtime call that an op was raised from had besides.
+//! An op that was raised from a call of Swift's runtime keeps the name of the function and the other properties of that
+//! call in its property `lowering`, so that it can be lowered to the same call.
 
 mod counting;
 mod memory;

@@ -1,22 +1,22 @@
-//! `--arc-expand`: making each retain return its operand.
+//! `--arc-expand`: makes each retain return its operand.
 //!
-//! Each retain is rebuilt with a result, and that result is treated as a new definition of the object. SSA updating
-//! then makes each use take the latest one, through new block arguments where paths meet. With `return-three`, a retain
-//! that only ops without influence separate from a return of three words is first fused with that return.
+//! The runtime's retain returns the object. If later code uses that result, the object need not be kept in a register
+//! or on the stack during the call. The optimiser removes those results, because they hide that two values are the same
+//! object, and this pass puts them back.
+//!
+//! Each retain is rebuilt with a result, which counts as a new definition of the object. [`SsaUpdater`] then makes each
+//! use take the latest definition, through new block arguments where paths meet.
 
-use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::CallableOp;
-use isogloss_ir::traits::{ConstantLike, IsolatedFromAbove, ReturnLike, Terminator};
+use isogloss_ir::traits::{ConstantLike, IsolatedFromAbove, Terminator};
 use isogloss_ir::{EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Value, ValueId, Verdict};
 use isogloss_passes::ssa::SsaUpdater;
 use isogloss_passes::{Run, pass};
 use rustc_hash::FxHashMap;
 
-use super::queries::{is_allocation, own_influence};
-use crate::attributes::Family;
-use crate::interfaces::{Influence, PackingOp};
-use crate::ops::{Alloc, AllocObject, Retain, RetainAndReturnThree};
-use crate::types::Register;
+use super::queries::is_allocation;
+use super::return_three::fuse_returns;
+use crate::ops::{Alloc, AllocObject, Retain};
 
 pass! {
     /// Makes each retain return its operand, and later uses take that result, so that no register holds the object over
@@ -37,27 +37,36 @@ pass! {
 
 fn expand(pass: &Expand, run: &mut Run<'_>) -> Verdict {
     if pass.return_three && run.root().is::<CallableOp>() {
-        repack_returns(run);
-        let found: Vec<RetainThenReturn> = run.root().children().filter_map(RetainThenReturn::at).collect();
-        run.count(Expand::RETURN_THREES, found.len());
-        for pair in found {
-            pair.fuse(run)?;
-        }
+        let fused = fuse_returns(run)?;
+        run.count(Expand::RETURN_THREES, fused);
     }
+    for region in own_regions(run.root()) {
+        let expanded = expand_region(run, region)?;
+        run.count(Expand::EXPANDED, expanded);
+    }
+    Ok(())
+}
+
+/// The regions with control flow in `root`. Those of nested isolated ops are left to the pass's own run on those ops.
+fn own_regions(root: Op<'_>) -> Vec<RegionId> {
     let mut regions = Vec::new();
-    let mut walk = run.root().walk();
+    let mut walk = root.walk();
     while let Some(op) = walk.next() {
-        if op != run.root() && op.might_have_trait::<IsolatedFromAbove>() {
+        if op != root && op.might_have_trait::<IsolatedFromAbove>() {
             walk.skip_regions();
         } else {
             regions.extend(op.regions().filter(|region| !region.is_graph()).map(Region::id));
         }
     }
-    for region in regions {
-        let expanded = expand_region(run, region)?;
-        run.count(Expand::EXPANDED, expanded);
-    }
-    Ok(())
+    regions
+}
+
+/// The result of a retain, which takes the place of its operand from there on.
+#[derive(Clone, Copy)]
+struct Renaming {
+    retain: OpId,
+    object: ValueId,
+    result: ValueId,
 }
 
 /// Whether the users of `value` can take another that is equal to it. Some need a constant or a stack slot itself, and
@@ -69,11 +78,11 @@ fn can_be_renamed(value: Value<'_>) -> bool {
     })
 }
 
+/// Gives each retain in `region` a result, and returns how many there were.
 fn expand_region(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
     let retains = ir.region(region).ops().filter_map(Op::cast::<Retain>).filter(|retain| retain.returned().is_none());
     let retains: Vec<OpId> = retains.map(|retain| retain.id()).collect();
-    // Each object with the result that takes over from it, in the order of the retains.
-    let mut renamed = Vec::new();
+    let mut renamings = Vec::new();
     for &old in &retains {
         let operand = ir.op(old).operand(0);
         let is_renamed = can_be_renamed(operand);
@@ -83,121 +92,38 @@ fn expand_region(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
         let new = ir.create_op(InsertPoint::Before(old), state);
         ir.erase_op(old)?;
         if is_renamed {
-            renamed.push((object, ir.op(new).result(0).id()));
+            renamings.push(Renaming { retain: new, object, result: ir.op(new).result(0).id() });
         }
     }
-    // The updater would visit all uses of a value from outside once for each of many small regions.
+    // The updater visits all uses of an object, also those outside the region. With many small regions, such as the
+    // arms of `scf.if`s, that would take quadratic time.
     let is_nested = ir.region(region).parent() != ir.root();
     if is_nested && ir.region(region).single_block().is_some() {
-        rename_in_block(ir, region, &renamed);
-    } else if !renamed.is_empty() {
+        rename_in_block(ir, region, &renamings);
+    } else if !renamings.is_empty() {
         let mut updater = SsaUpdater::new(region);
-        for (object, result) in renamed {
+        for Renaming { object, result, .. } in renamings {
             updater.define(object, result);
         }
-        // It fails if a branch can pass no further operand. The uses then keep the operands, which is right too.
+        // This fails if a terminator cannot pass one more argument. The uses then keep the old value, which is correct.
         updater.finish(ir).ok();
     }
     Ok(retains.len())
 }
 
-fn rename_in_block(ir: &mut Ir, region: RegionId, renamed: &[(ValueId, ValueId)]) {
-    let mut pending = renamed.iter().peekable();
+/// Applies `renamings`, which are in the order of their retains, in one walk over the only block of `region`.
+fn rename_in_block(ir: &mut Ir, region: RegionId, renamings: &[Renaming]) {
+    let mut upcoming = renamings.iter().peekable();
     let mut latest = FxHashMap::default();
-    for op in ir.region(region).ops().map(Op::id).collect::<Vec<_>>() {
+    let ops: Vec<OpId> = ir.region(region).ops().map(Op::id).collect();
+    for op in ops {
         for (position, operand) in ir.op(op).operands().ids().into_iter().enumerate() {
             if let Some(&result) = latest.get(&operand) {
                 ir.set_operand(op, position, result);
             }
         }
-        if let Some(&(object, result)) =
-            pending.next_if(|(_, result)| ir.value(*result).defining_op() == Some(ir.op(op)))
-        {
-            latest.insert(object, result);
+        if let Some(renaming) = upcoming.next_if(|renaming| renaming.retain == op) {
+            latest.insert(renaming.object, renaming.result);
         }
-    }
-}
-
-/// The op that always runs just before `op`, and always leads to it.
-fn only_predecessor(op: Op<'_>) -> Option<Op<'_>> {
-    if let Some(previous) = op.previous() {
-        return Some(previous);
-    }
-    let mut edges = op.block()?.incoming();
-    let branch = edges.next()?.op();
-    (edges.next().is_none() && branch.successors().len() == 1).then_some(branch)
-}
-
-/// The last native retain before `ret`, if it can move down to there.
-fn retain_before(ret: Op<'_>) -> Option<Retain<'_>> {
-    let mut op = ret;
-    loop {
-        op = only_predecessor(op)?;
-        if own_influence(op) != Influence::None || op.has_regions() {
-            return None;
-        }
-        if let Some(retain) = op.cast::<Retain>()
-            && retain.family() == Family::Native
-            && !retain.is_nonatomic()
-            && !retain.is_used()
-        {
-            return Some(retain);
-        }
-    }
-}
-
-/// Gives each return of a struct after a retain its own three insertions, where they were shared or folded away.
-fn repack_returns(ir: &mut Ir) {
-    let returns = ir.root().children().filter(|op| op.has_trait::<ReturnLike>() && op.operands().len() == 1);
-    let loose = returns.filter(|&ret| RetainThenReturn::at(ret).is_none() && retain_before(ret).is_some());
-    let loose = loose.filter_map(|ret| Some((ret.id(), ret.operand(0).defined_by::<PackingOp>()?.repacker()?)));
-    for (ret, repack) in loose.collect::<Vec<_>>() {
-        let all = ir.op(ret).operand(0).id();
-        let packed = repack(&mut ir.builder_before(ret), all);
-        ir.set_operand(ret, 0, packed);
-    }
-}
-
-/// A retain, and then the return of three words.
-struct RetainThenReturn {
-    retain: OpId,
-    ret: OpId,
-    /// Where each word is used: by the return, or by the ops that pack what it returns.
-    words: [(OpId, usize); 3],
-}
-
-impl RetainThenReturn {
-    fn at(ret: Op<'_>) -> Option<Self> {
-        let words = match ret.operands().len() {
-            _ if !ret.has_trait::<ReturnLike>() => return None,
-            1 => ret.operand(0).single_use().and(ret.operand(0).defined_by::<PackingOp>())?.three_members()?,
-            3 => [0, 1, 2].map(|position| (ret, position)),
-            _ => return None,
-        };
-        let retain = retain_before(ret)?;
-        let are_words = words.iter().all(|&(user, position)| Register::accepts(user.operand(position).ty()));
-        are_words.then(|| Self { retain: retain.id(), ret: ret.id(), words: words.map(|(user, at)| (user.id(), at)) })
-    }
-
-    fn fuse(self, ir: &mut Ir) -> Result<(), EditError> {
-        let [first, second, third] = self.words.map(|(user, position)| ir.op(user).operand(position).id());
-        let retain = ir.op(self.retain);
-        let (object, attributes) = (retain.operand(0).id(), retain.discardable_attributes().clone());
-        let location = retain.location().clone();
-        let fused = RetainAndReturnThree::build(ir.builder_before(self.ret).at(location), object, first, second, third);
-        for (name, value) in attributes.iter() {
-            ir.set_attribute(fused, name, value.clone());
-        }
-        for ((user, position), result) in self.words.into_iter().zip(ir.op(fused).results().ids()) {
-            ir.set_operand(user, position, result);
-            if user != self.ret {
-                ir.move_op(user, InsertPoint::Before(self.ret))?;
-            }
-        }
-        match ir.op(self.retain).cast::<Retain>().map_or(1, |retain| retain.count()) {
-            1 => return ir.erase_op(self.retain),
-            count => ir.set_attribute(self.retain, "count", count - 1),
-        }
-        Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The optimiser and its late inverse; with the feature `llvm`, raising from the `llvm` dialect and lowering to it.
+//! The optimiser, and the pass that prepares its output for lowering. With the feature `llvm`, also raising from the
+//! `llvm` dialect and lowering to it.
 //!
 //! ```
 //! use isogloss_arc::passes::{Expand, Optimize};
@@ -32,6 +33,7 @@
 mod expand;
 mod optimize;
 mod queries;
+mod return_three;
 
 pub use expand::Expand;
 pub use optimize::Optimize;

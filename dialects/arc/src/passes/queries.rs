@@ -1,4 +1,6 @@
-//! What the passes ask of single ops and values.
+//! The questions that the passes ask about single ops and values.
+//!
+//! Each asks one of the [`interfaces`](crate::interfaces), and gives a safe answer for an op that lacks it.
 
 use isogloss_ir::interfaces::{CallOp, CallableOp, ConditionalBranchOp, EffectKind, MemoryEffectsOp};
 use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects};
@@ -23,11 +25,16 @@ pub(super) struct Counting<'a> {
 
 impl<'a> Counting<'a> {
     pub(super) fn of(op: Op<'a>) -> Option<Self> {
-        let new = |is_retain, family, count, is_nonatomic| Self { op, is_retain, family, count, is_nonatomic };
-        let retain = op.cast::<Retain>().map(|op| new(true, op.family(), op.count(), op.is_nonatomic()));
-        retain.or_else(|| op.cast::<Release>().map(|op| new(false, op.family(), op.count(), op.is_nonatomic())))
+        if let Some(retain) = op.cast::<Retain>() {
+            let (family, count, is_nonatomic) = (retain.family(), retain.count(), retain.is_nonatomic());
+            return Some(Self { op, is_retain: true, family, count, is_nonatomic });
+        }
+        let release = op.cast::<Release>()?;
+        let (family, count, is_nonatomic) = (release.family(), release.count(), release.is_nonatomic());
+        Some(Self { op, is_retain: false, family, count, is_nonatomic })
     }
 
+    /// The [`root`] of the object that is counted.
     pub(super) fn root(self) -> Value<'a> {
         root(self.op.operand(0))
     }
@@ -38,8 +45,8 @@ pub(super) fn origin(value: Value<'_>) -> Origin<'_> {
     op.map_or(Origin::Unknown, |op| op.origin())
 }
 
-/// The pointer that `value` is or points into, with the least number of bytes that it is further on if it is not the
-/// same.
+/// The pointer from which `value` is computed, and a lower bound on the offset in bytes. The offset is `None` if the
+/// two are the same pointer.
 pub(super) fn base(value: Value<'_>) -> Option<(Value<'_>, Option<u64>)> {
     match origin(value) {
         Origin::Same(base) => Some((base, None)),
@@ -54,12 +61,12 @@ pub(super) fn aliases(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     std::iter::successors(Some(value), source).take(CAST_LIMIT)
 }
 
-/// The value that stands for all that are known to be the same pointer as `value`.
+/// `value` without any casts. Values with the same root are the same pointer.
 pub(super) fn root(value: Value<'_>) -> Value<'_> {
     aliases(value).last().unwrap_or(value)
 }
 
-/// Whether `value` points to memory that its op made.
+/// Whether the op that defines `value` declares that it allocates the memory at `value`.
 pub(super) fn is_allocation(value: Value<'_>) -> bool {
     let mut is_found = false;
     if let Some(op) = value.defined_by::<MemoryEffectsOp>() {
@@ -91,8 +98,8 @@ pub(super) fn has_no_effect(op: Op<'_>) -> bool {
     (op.has_trait::<Pure>() || op.has_trait::<NoEffects>()) && !op.has_regions()
 }
 
-/// Whether `op` neither releases nor tests, and is sure to go on to the next op. A call or an assertion may end the
-/// program, and then nothing after it shows that an object was alive.
+/// Whether `op` neither releases an object nor reads a count, and is sure to go on to the next op. That rules out a
+/// call or an assertion: it may end the program, so a later use of an object does not prove that it was alive before.
 pub(super) fn is_transparent(op: Op<'_>) -> bool {
     if has_no_effect(op) || matches!(op.cast::<WordAccessOp>().and_then(|op| op.access()), Some(Access::None)) {
         return true;
@@ -101,13 +108,14 @@ pub(super) fn is_transparent(op: Op<'_>) -> bool {
     !op.has_regions() && !op.is::<CallOp>() && has_local_effects() && own_influence(op) == Influence::None
 }
 
+/// The influence of `op`, if that is settled without a look at its effects or its body.
 pub(super) fn stated_influence(op: Op<'_>) -> Option<Influence> {
     let stated = op.cast::<CountInfluenceOp>().and_then(|op| op.influence());
     // The body that the linker picks may do anything.
     stated.or_else(|| (op.is::<CallableOp>() && op.is_interposable()).then_some(Influence::Releases))
 }
 
-/// That of `op` without the ops in its regions, and without a look at what it calls.
+/// The influence of `op` itself. The ops in its regions do not count, and neither does the body of a function it calls.
 pub(super) fn own_influence(op: Op<'_>) -> Influence {
     if op.is::<IsUnique>() {
         return Influence::Tests;
@@ -116,17 +124,24 @@ pub(super) fn own_influence(op: Op<'_>) -> Influence {
     if op.has_trait::<Pure>() || op.has_trait::<NoEffects>() || op.is::<CallableOp>() {
         return Influence::None;
     }
-    stated_influence(op).unwrap_or_else(|| match op.cast::<MemoryEffectsOp>().filter(|_| !op.is::<CallOp>()) {
-        Some(listed) => {
-            let mut influence = Influence::None;
-            listed.visit_effects(&mut |effect| match (effect.kind(), effect.target()) {
-                // An op that may read anywhere, as an atomic one does, can also wait for another thread to release.
-                (EffectKind::Free, _) | (EffectKind::Read, None) => influence = Influence::Releases,
-                _ => {}
-            });
-            influence
+    if let Some(stated) = stated_influence(op) {
+        return stated;
+    }
+    match op.cast::<MemoryEffectsOp>() {
+        Some(declared) if !op.is::<CallOp>() => influence_of_effects(declared),
+        _ if op.has_trait::<RecursiveEffects>() => Influence::None,
+        _ => Influence::Releases,
+    }
+}
+
+fn influence_of_effects(op: MemoryEffectsOp<'_>) -> Influence {
+    let mut influence = Influence::None;
+    op.visit_effects(&mut |effect| {
+        // An op that may read anywhere, as an atomic one does, can also wait for another thread to release.
+        let reads_anywhere = effect.kind() == EffectKind::Read && effect.target().is_none();
+        if reads_anywhere || effect.kind() == EffectKind::Free {
+            influence = Influence::Releases;
         }
-        None if op.has_trait::<RecursiveEffects>() => Influence::None,
-        None => Influence::Releases,
-    })
+    });
+    influence
 }

@@ -1,9 +1,11 @@
-//! `--convert-gc-to-llvm`
+//! `--convert-gc-to-llvm`: replaces each `gc` op by an LLVM instruction, and each space by Julia's address space.
+//!
+//! It is the inverse of [raising](super::raise): an op that was raised gets back the properties that it had.
 
 use isogloss_ir::attributes::{Array, DenseArray};
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Diagnostics, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
+use isogloss_ir::{Attribute, Diagnostics, Dictionary, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
 use isogloss_llvm::attributes::AtomicOp;
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::types::{StructType, pointer};
@@ -11,7 +13,7 @@ use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 use isogloss_passes::{Run, pass};
 
-use super::{LOWERING, replace_by, twins, with_values};
+use super::{Counterparts, LOWERING, counterparts, replace_by, with_values};
 use crate::attributes::STRONG;
 use crate::ops;
 use crate::types::Space;
@@ -23,71 +25,96 @@ pass! {
     pub struct ConvertGcToLlvm("convert-gc-to-llvm", Anchor, lower);
 }
 
+/// A `!gc.ptr` becomes a pointer in the address space of the same number, also in a vector. Any other type stays.
 fn lowered_type(ty: Type) -> Option<Type> {
-    match Space::of(ty).map(|space| pointer(space.bits() as u32)) {
-        Some(pointer) if ty.is_shaped() => ty.with_element(pointer).ok(),
-        pointer => Some(pointer.unwrap_or(ty)),
-    }
+    let Some(space) = Space::of(ty) else { return Some(ty) };
+    let pointer = pointer(space.bits() as u32);
+    if ty.is_shaped() { ty.with_element(pointer).ok() } else { Some(pointer) }
 }
 
 fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
     let strong: Vec<OpId> = run.root().walk().filter(|op| op.attribute(STRONG).is_some()).map(Op::id).collect();
-    strong.into_iter().for_each(|op| run.remove_attribute(op, STRONG));
-    let mut conversion = Conversion::new().types(lowered_type).illegal_dialect("gc").retype_others();
-    for (gc, llvm) in twins() {
-        conversion = conversion.with_for_name(gc, move |op, converted| replace_by(twin(llvm, op, converted)?));
+    for op in strong {
+        run.remove_attribute(op, STRONG);
     }
-    conversion.with(to_integer).with(offset).with(exchange).with(update).with(call).apply(run, root)?;
+    let mut conversion = Conversion::new().types(lowered_type).illegal_dialect("gc").retype_others();
+    for Counterparts { gc, llvm } in counterparts() {
+        conversion = conversion.with_for_name(gc, move |op, converted| replace_by(counterpart(llvm, op, converted)?));
+    }
+    conversion
+        .with(to_integer)
+        .with(offset)
+        .with(compare_exchange)
+        .with(read_modify_write)
+        .with(call)
+        .apply(run, root)?;
     // LLVM asks more of an access than this dialect does, such as an alignment where it is atomic.
-    run.root().walk().filter_map(|op| op.check().err()).flatten().collect::<Diagnostics>().into_verdict()
+    let mut errors = Diagnostics::new();
+    for op in run.root().walk() {
+        errors.record(op.check());
+    }
+    errors.into_verdict()
 }
 
-/// An op called `name` with the attributes of `op`, and those of its properties that it can have.
-fn header(name: OpName, op: Op<'_>) -> OpState {
+/// Starts an `llvm` op called `name` with the attributes of `op`, the properties that raising has kept for it, and
+/// those properties of `op` that it has too.
+fn start_op(name: OpName, op: Op<'_>) -> OpState {
     let mut state = OpState::new(name);
-    let kept = op.attribute(LOWERING).and_then(Attribute::get).into_iter().flat_map(isogloss_ir::Dictionary::iter);
-    for (property, value) in
-        kept.chain(op.properties().filter(|(property, _)| name.property_slot(property.as_str()).is_some()))
-    {
-        state.set_attribute(property, value.clone());
+    if let Some(kept) = op.attribute(LOWERING).and_then(Attribute::get::<Dictionary>) {
+        for (property, value) in kept.iter() {
+            state.set_attribute(property, value.clone());
+        }
+    }
+    for (property, value) in op.properties() {
+        if name.property_slot(property.as_str()).is_some() {
+            state.set_attribute(property, value.clone());
+        }
     }
     state.set_attributes(op.discardable_attributes().clone());
     state
 }
 
-/// The same with the operands and results of `op`.
-fn twin(name: OpName, op: Op<'_>, converted: &Converted<'_>) -> Option<OpState> {
-    with_values(header(name, op), op, converted)
+/// Like [`start_op`], and with the converted operands and results of `op` too.
+fn counterpart(name: OpName, op: Op<'_>, converted: &Converted<'_>) -> Option<OpState> {
+    with_values(start_op(name, op), op, converted)
 }
 
 fn to_integer(op: ops::PtrToInt<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let name = if op.address_only() { llvm::PtrToAddr::op_name() } else { llvm::PtrToInt::op_name() };
-    replace_by(twin(name, *op, converted)?)
+    replace_by(counterpart(name, *op, converted)?)
 }
 
-fn update(op: ops::AtomicRmw<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+fn read_modify_write(op: ops::AtomicRmw<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let Some(operation) = op.operation().as_str().and_then(AtomicOp::from_llvm_word) else {
         return converted.refuse(format_args!("LLVM has no atomic operation {:?}", op.operation()));
     };
-    let mut state = twin(llvm::AtomicRmw::op_name(), *op, converted)?;
+    let mut state = counterpart(llvm::AtomicRmw::op_name(), *op, converted)?;
     state.set_attribute("bin_op", operation);
     replace_by(state)
 }
 
-fn exchange(op: ops::CmpXchg<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+/// The cast that raising has left to pack the two results of `op` into a `pair`, if nothing else uses them.
+fn packing_cast(op: ops::CmpXchg<'_>, pair: Type) -> Option<OpId> {
+    op.succeeded().single_use()?;
+    let user = op.old().single_use()?.op();
+    let packs =
+        user.is::<UnrealizedConversionCast>() && user.operands().eq(op.results()) && user.results().types().eq([pair]);
+    packs.then(|| user.id())
+}
+
+/// LLVM's `cmpxchg` gives one struct where this op has two results.
+fn compare_exchange(op: ops::CmpXchg<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let pair = Type::try_new(StructType::new(converted.types(op.results().types())?)).ok()?;
-    let mut state = header(llvm::CmpXchg::op_name(), *op);
+    let mut state = start_op(llvm::CmpXchg::op_name(), *op);
     state.add_operands(converted.values(op.operands())).add_result(pair);
-    // Raising leaves one cast that packs the two results, which the new op then replaces.
-    let packs = |cast: &Op<'_>| {
-        cast.is::<UnrealizedConversionCast>() && cast.operands().eq(op.results()) && cast.results().types().eq([pair])
-    };
-    match op.old().single_use().zip(op.succeeded().single_use()).map(|(used, _)| used.op()).filter(packs).map(Op::id) {
+    match packing_cast(op, pair) {
+        // The users want the struct, so the new op replaces the cast.
         Some(cast) => Rewrite::edit(move |b, op| {
             let exchange = b.insert(state);
             let pair = b.op(exchange).results().ids();
-            b.replace_op(cast, &pair).and_then(|()| b.erase_op(op))
+            b.replace_op(cast, &pair)?;
+            b.erase_op(op)
         }),
         None => Rewrite::replace(move |b| {
             let exchange = b.insert(state);
@@ -97,23 +124,36 @@ fn exchange(op: ops::CmpXchg<'_>, converted: &Converted<'_>) -> Option<Rewrite> 
     }
 }
 
+/// The value of `index`, if it is a constant `i32`.
+fn constant_index(index: Value<'_>) -> Option<i32> {
+    if index.ty() != Type::i32() {
+        return None;
+    }
+    let number = llvm::integer_bits(&constant_of(index)?, i32::BITS)?.to_i64()?;
+    Some(number as i32)
+}
+
+/// A `getelementptr` holds its constant indices in a property, with a marker in the place of each operand.
 fn offset(op: ops::Offset<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let mut state = header(llvm::GetElementPtr::op_name(), *op);
+    let mut state = start_op(llvm::GetElementPtr::op_name(), *op);
     state.add_operand(converted.value(op.base())).add_result(converted.ty(op.result().ty())?);
-    let number = |index: Value<'_>| {
-        let constant = constant_of(index).filter(|_| index.ty() == Type::i32())?;
-        llvm::integer_bits(&constant, i32::BITS)?.to_i64().map(|number| number as i32)
-    };
-    let raw: Vec<i32> = op.indices().map(|index| number(index).unwrap_or(llvm::GetElementPtr::DYNAMIC)).collect();
-    let dynamic = op.indices().zip(&raw).filter(|&(_, &raw)| raw == llvm::GetElementPtr::DYNAMIC);
-    state.add_operands(dynamic.map(|(index, _)| converted.value(index)));
-    state.set_attribute("rawConstantIndices", DenseArray::from_iter(raw));
+    let mut raw_indices = Vec::new();
+    for index in op.indices() {
+        let raw = constant_index(index).unwrap_or(llvm::GetElementPtr::DYNAMIC);
+        if raw == llvm::GetElementPtr::DYNAMIC {
+            state.add_operand(converted.value(index));
+        }
+        raw_indices.push(raw);
+    }
+    state.set_attribute("rawConstantIndices", DenseArray::from_iter(raw_indices));
     replace_by(state)
 }
 
 fn call(op: ops::Call<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (mut state, roots) = (twin(llvm::Call::op_name(), *op, converted)?, op.roots().len());
+    let mut state = counterpart(llvm::Call::op_name(), *op, converted)?;
+    let roots = op.roots().len();
     state.set_operand_sizes(&[op.operands().len() - roots, roots]);
+    // A raised call has kept its operand bundles. For any other, the roots go into the bundle that Julia uses.
     if op.lowering().and_then(|kept| kept.get("op_bundle_sizes")).is_none() {
         state.set_attribute("op_bundle_sizes", DenseArray::from_iter((roots > 0).then_some(roots as i32)));
         if roots > 0 {

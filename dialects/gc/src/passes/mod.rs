@@ -25,17 +25,22 @@ pub use raise::ConvertLlvmToGc;
 
 use crate::ops;
 
-/// The property of a `gc` op that holds those of its `llvm` op which it does not know.
+/// The property in which a `gc` op keeps the properties of its `llvm` op that it does not have itself.
 const LOWERING: &str = "lowering";
 
-/// The ops whose operands and results are the same in both dialects, each before its `llvm` op.
-fn twins() -> [(OpName, OpName); 5] {
+/// A `gc` op and an `llvm` op that have the same operands and results, so that one converts to the other by its name.
+struct Counterparts {
+    gc: OpName,
+    llvm: OpName,
+}
+
+fn counterparts() -> [Counterparts; 5] {
     [
-        (ops::Cast::op_name(), llvm::AddrSpaceCast::op_name()),
-        (ops::IntToPtr::op_name(), llvm::IntToPtr::op_name()),
-        (ops::Load::op_name(), llvm::Load::op_name()),
-        (ops::Store::op_name(), llvm::Store::op_name()),
-        (ops::Return::op_name(), llvm::Return::op_name()),
+        Counterparts { gc: ops::Cast::op_name(), llvm: llvm::AddrSpaceCast::op_name() },
+        Counterparts { gc: ops::IntToPtr::op_name(), llvm: llvm::IntToPtr::op_name() },
+        Counterparts { gc: ops::Load::op_name(), llvm: llvm::Load::op_name() },
+        Counterparts { gc: ops::Store::op_name(), llvm: llvm::Store::op_name() },
+        Counterparts { gc: ops::Return::op_name(), llvm: llvm::Return::op_name() },
     ]
 }
 

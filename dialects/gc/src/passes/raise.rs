@@ -1,4 +1,8 @@
-//! `--convert-llvm-to-gc`
+//! `--convert-llvm-to-gc`: checks Julia's LLVM IR by raising it.
+//!
+//! Julia marks the pointers that its collector knows with the address spaces 10 to 13. Each instruction that touches
+//! such a pointer, and to which a rule applies, is replaced by its `gc` op. The verifier of that op then checks the
+//! rule. All other instructions stay as they are.
 
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::define::Enumeration;
@@ -9,7 +13,7 @@ use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 use isogloss_passes::{Run, pass};
 
-use super::{LOWERING, replace_by, twins, with_values};
+use super::{Counterparts, LOWERING, counterparts, replace_by, with_values};
 use crate::attributes::STRONG;
 use crate::ops;
 use crate::types::Space;
@@ -28,21 +32,31 @@ pass! {
 
 /// The functions whose variadic arguments are boxed.
 const BOXED_CALLEES: [&str; 3] = ["julia.call", "julia.call2", "julia.call3"];
+/// The numbers of the calling conventions by which Julia once marked a call with boxed arguments.
 const LEGACY_CONVENTIONS: [u32; 2] = [37, 38];
 
 fn space(ty: Type) -> Option<Space> {
     Space::from_bits(address_space(ty)?.into())
 }
 
+/// A pointer in one of Julia's address spaces becomes a `!gc.ptr`, also in a vector. Any other type stays.
 fn raised_type(ty: Type) -> Option<Type> {
-    match space(ty) {
-        Some(space) if ty.is_shaped() => ty.with_element(space.pointer()).ok(),
-        space => Some(space.map_or(ty, Space::pointer)),
-    }
+    let Some(space) = space(ty) else { return Some(ty) };
+    if ty.is_shaped() { ty.with_element(space.pointer()).ok() } else { Some(space.pointer()) }
 }
 
-fn is_plain(op: Op<'_>) -> bool {
-    !op.operands().chain(op.results()).any(|value| space(value.ty()).is_some_and(Space::is_special))
+fn touches_special_pointer(op: Op<'_>) -> bool {
+    op.operands().chain(op.results()).any(|value| space(value.ty()).is_some_and(Space::is_special))
+}
+
+/// Whether `op` is an instruction other than a call for which the `gc` dialect has an op.
+fn has_gc_op(op: Op<'_>) -> bool {
+    counterparts().iter().any(|pair| op.name() == pair.llvm)
+        || op.is::<llvm::PtrToInt>()
+        || op.is::<llvm::PtrToAddr>()
+        || op.is::<llvm::GetElementPtr>()
+        || op.is::<llvm::CmpXchg>()
+        || op.is::<llvm::AtomicRmw>()
 }
 
 fn raise(pass: &ConvertLlvmToGc, run: &mut Run<'_>) -> Verdict {
@@ -50,35 +64,32 @@ fn raise(pass: &ConvertLlvmToGc, run: &mut Run<'_>) -> Verdict {
     if pass.strong {
         run.set_attribute(root, STRONG, Attribute::UNIT);
     }
-    let is_ordinary = |op: Op<'_>| op.cast().map_or_else(|| is_plain(op), |call| pass.boxed_from(call).is_none());
-    let has_rules = |op: Op<'_>| {
-        twins().iter().any(|&(_, name)| op.name() == name)
-            || op.is::<llvm::PtrToInt>()
-            || op.is::<llvm::PtrToAddr>()
-            || op.is::<llvm::GetElementPtr>()
-            || op.is::<llvm::CmpXchg>()
-            || op.is::<llvm::AtomicRmw>()
-            || op.is::<llvm::Call>()
-    };
-    // What an alias or global returns is a constant, and not judged.
-    let is_constant =
-        |op: Op<'_>| op.parent().is_some_and(|parent| parent.is::<llvm::Alias>() || parent.is::<llvm::Global>());
     let mut conversion = Conversion::new()
         .types(raised_type)
-        .legal_dialect_if("llvm", |op| is_ordinary(op) || !has_rules(op) || is_constant(op))
+        .legal_dialect_if("llvm", |op| !pass.must_raise(op))
         .with_for_name(llvm::PtrToInt::op_name(), to_integer)
         .with_for_name(llvm::PtrToAddr::op_name(), to_integer)
         .with(offset)
-        .with(exchange)
-        .with(update)
+        .with(compare_exchange)
+        .with(read_modify_write)
         .with_for::<llvm::Call>(|op, converted| call(op, pass.boxed_from(op)?, converted));
-    for (gc, llvm) in twins() {
-        conversion = conversion.with_for_name(llvm, move |op, converted| replace_by(twin(gc, op, &[], converted)?));
+    for Counterparts { gc, llvm } in counterparts() {
+        conversion =
+            conversion.with_for_name(llvm, move |op, converted| replace_by(counterpart(gc, op, &[], converted)?));
     }
     conversion.apply(run, root)
 }
 
 impl ConvertLlvmToGc {
+    fn must_raise(&self, op: Op<'_>) -> bool {
+        let has_rule = match op.cast::<llvm::Call>() {
+            Some(call) => self.boxed_from(call).is_some(),
+            None => touches_special_pointer(op) && has_gc_op(op),
+        };
+        // The ops in an alias or global compute a constant. They never run, so no rule applies.
+        has_rule && !op.parent().is_some_and(|parent| parent.is::<llvm::Alias>() || parent.is::<llvm::Global>())
+    }
+
     /// The position of the first argument of `call` that must be boxed.
     fn boxed_from(&self, call: llvm::Call<'_>) -> Option<usize> {
         if self.legacy_calls && LEGACY_CONVENTIONS.contains(&call.convention().number()) {
@@ -90,46 +101,52 @@ impl ConvertLlvmToGc {
     }
 }
 
-/// An op called `name` with the attributes of `op`, and its properties but for those `replaced`.
-fn header(name: OpName, op: Op<'_>, replaced: &[&str]) -> OpState {
-    let (mut state, mut unknown) = (OpState::new(name), Dictionary::new());
-    let is_set = |property: &str| op.name().property_slot(property).is_some_and(|slot| op.is_property_set(slot));
-    for (property, value) in
-        op.properties().filter(|(name, _)| is_set(name.as_str()) && !replaced.contains(&name.as_str()))
-    {
-        match name.property_slot(property.as_str()) {
-            Some(slot) => _ = state.set_property_at(slot, Some(value.clone())),
-            None => _ = unknown.insert(property, value.clone()),
+/// Starts a `gc` op called `name` with the attributes and properties of `op`. The properties that it does not have go
+/// into its `lowering` property, and those that the caller has `replaced` are left out.
+fn start_op(name: OpName, op: Op<'_>, replaced: &[&str]) -> OpState {
+    let mut state = OpState::new(name);
+    let mut for_lowering = Dictionary::new();
+    for (property, value) in op.properties() {
+        let is_set = op.name().property_slot(property.as_str()).is_some_and(|slot| op.is_property_set(slot));
+        if !is_set || replaced.contains(&property.as_str()) {
+            continue;
+        }
+        if let Some(slot) = name.property_slot(property.as_str()) {
+            state.set_property_at(slot, Some(value.clone()));
+        } else {
+            for_lowering.insert(property, value.clone());
         }
     }
-    if !unknown.is_empty() {
-        state.set_attribute(LOWERING, Attribute::new(unknown));
+    if !for_lowering.is_empty() {
+        state.set_attribute(LOWERING, Attribute::new(for_lowering));
     }
     state.set_attributes(op.discardable_attributes().clone());
     state
 }
 
-/// The same with the operands and results of `op`.
-fn twin(name: OpName, op: Op<'_>, replaced: &[&str], converted: &Converted<'_>) -> Option<OpState> {
-    with_values(header(name, op, replaced), op, converted)
+/// Like [`start_op`], and with the converted operands and results of `op` too.
+fn counterpart(name: OpName, op: Op<'_>, replaced: &[&str], converted: &Converted<'_>) -> Option<OpState> {
+    with_values(start_op(name, op, replaced), op, converted)
 }
 
 fn to_integer(op: Op<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let mut state = twin(ops::PtrToInt::op_name(), op, &[], converted)?;
+    let mut state = counterpart(ops::PtrToInt::op_name(), op, &[], converted)?;
     if op.is::<llvm::PtrToAddr>() {
         state.set_attribute("address_only", Attribute::UNIT);
     }
     replace_by(state)
 }
 
-fn update(op: llvm::AtomicRmw<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let mut state = twin(ops::AtomicRmw::op_name(), *op, &["bin_op"], converted)?;
+fn read_modify_write(op: llvm::AtomicRmw<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+    let mut state = counterpart(ops::AtomicRmw::op_name(), *op, &["bin_op"], converted)?;
     state.set_attribute("operation", op.operation().llvm_word());
     replace_by(state)
 }
 
-fn exchange(op: llvm::CmpXchg<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (mut state, pair) = (header(ops::CmpXchg::op_name(), *op, &[]), op.result().ty());
+/// LLVM's `cmpxchg` gives one struct where the `gc` op has two results. A cast packs them for the old users.
+fn compare_exchange(op: llvm::CmpXchg<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+    let pair = op.result().ty();
+    let mut state = start_op(ops::CmpXchg::op_name(), *op, &[]);
     state.add_operands(converted.values(op.operands())).add_results([converted.ty(op.value().ty())?, Type::i1()]);
     Rewrite::replace(move |b| {
         let exchange = b.insert(state);
@@ -138,28 +155,40 @@ fn exchange(op: llvm::CmpXchg<'_>, converted: &Converted<'_>) -> Option<Rewrite>
     })
 }
 
+/// An index of a `getelementptr`, with its operand converted.
+enum RaisedIndex {
+    Operand(ValueId),
+    Constant(i32),
+}
+
+/// A `getelementptr` holds its constant indices in a property. For a `gc.offset` they become operands.
 fn offset(op: llvm::GetElementPtr<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let mut state = header(ops::Offset::op_name(), *op, &["rawConstantIndices"]);
+    let mut state = start_op(ops::Offset::op_name(), *op, &["rawConstantIndices"]);
     state.add_operand(converted.value(op.base())).add_result(converted.ty(op.result().ty())?);
-    let operand = |index| match index {
-        Index::Dynamic(value) => Ok(converted.value(value)),
-        Index::Constant(number) => Err(number),
-    };
-    let indices: Vec<Result<ValueId, i32>> = op.indices().map(operand).collect();
+    let mut indices = Vec::new();
+    for index in op.indices() {
+        indices.push(match index {
+            Index::Dynamic(value) => RaisedIndex::Operand(converted.value(value)),
+            Index::Constant(number) => RaisedIndex::Constant(number),
+        });
+    }
     Rewrite::replace(move |b| {
-        state.add_operands(
-            indices
-                .into_iter()
-                .map(|index| index.unwrap_or_else(|number| llvm::Constant::build(b, number, Type::i32()))),
-        );
+        for index in indices {
+            state.add_operand(match index {
+                RaisedIndex::Operand(value) => value,
+                RaisedIndex::Constant(number) => llvm::Constant::build(b, number, Type::i32()),
+            });
+        }
         b.insert(state)
     })
 }
 
 fn call(op: llvm::Call<'_>, boxed_from: usize, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (site, mut state) = (op.cast::<CallSiteOp>()?, twin(ops::Call::op_name(), *op, &[], converted)?);
+    let site = op.cast::<CallSiteOp>()?;
+    let mut state = counterpart(ops::Call::op_name(), *op, &[], converted)?;
+    // The operands of the call's bundles become its roots.
     let roots = op.operands().len() - op.callee_operands().len();
-    state.set_operand_sizes(&[site.code().into_iter().len(), site.passed().len(), roots]);
+    state.set_operand_sizes(&[usize::from(site.code().is_some()), site.passed().len(), roots]);
     state.set_attribute("boxed_from", boxed_from as i32);
     replace_by(state)
 }

@@ -1,7 +1,9 @@
-//! The rules of whole functions.
+//! The rules that concern a whole function, or a whole module.
+//!
+//! The verifier runs these in its second phase, once each op is valid on its own and dominance holds.
 
-mod archetypes;
 mod debug;
+mod legal_types;
 mod no_return;
 
 use isogloss_ir::symbols::SymbolTables;
@@ -11,15 +13,17 @@ use isogloss_ir::{Diagnostics, Op, Verdict};
 use crate::ops::Func;
 use crate::{Typing, ownership};
 
+/// Checks the body of `op`, if that is a module or a `sil.func`.
 pub(crate) fn verify<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     if op.has_trait::<SymbolTable>() {
-        return debug::verify_scopes(op, tables);
+        return debug::verify_scope_declarations(op, tables);
     }
     let Some(function) = op.cast::<Func>() else { return Ok(()) };
-    let (typing, mut found) = (Typing::at(op, tables), Diagnostics::new());
-    found.record(archetypes::verify(function, &typing));
-    found.record(debug::verify(function, tables));
-    found.record(no_return::verify(function, &typing));
-    found.record(ownership::verify(function, typing));
-    found.into_verdict()
+    let typing = Typing::at(op, tables);
+    let mut errors = Diagnostics::new();
+    errors.record(legal_types::verify(function, &typing));
+    errors.record(debug::verify(function, tables));
+    errors.record(no_return::verify(function, &typing));
+    errors.record(ownership::verify(function, typing));
+    errors.into_verdict()
 }

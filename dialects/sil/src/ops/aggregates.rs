@@ -1,15 +1,16 @@
 //! Structs, tuples and enums.
 
 use isogloss_ir::constraints::AnyType;
+use isogloss_ir::define::PropertyValue;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Builder, Diagnostics, Op, Text, Type, ValueId, Values, Verdict, bail, ensure};
 use rustc_hash::FxHashSet;
 
-use super::check::{all_same, is, same};
-use super::form::instructions;
+use super::check::{expect_kind, expect_type, expect_types};
+use super::spec::instructions;
 use crate::Typing;
 use crate::attributes::DeclarationKind;
-use crate::types::{self, Address, Object, OptionalType, TupleType, bare, is_open, object};
+use crate::types::{self, Address, Object, OptionalType, TupleType, is_wildcard, object, strip_wrappers};
 
 instructions! {
     /// A struct, from its stored fields.
@@ -141,7 +142,8 @@ fn verify_kind(op: Op<'_>, ty: Type, kind: DeclarationKind, typing: &Typing) -> 
     Ok(())
 }
 
-/// The type of the field or payload `name` of `ty`, which must be of the kind `kind` and have that member.
+/// Checks that `ty` is of the kind `kind` and has the member `name`. Returns the type of that field or payload, which
+/// is `None` for a case without one.
 pub(super) fn member(
     op: Op<'_>,
     ty: Type,
@@ -156,27 +158,28 @@ pub(super) fn member(
         .map_err(|_| op.error(format_args!("names {name}, which is no {noun} of '{ty}'")).into())
 }
 
-/// The check of an op that gives the member `name` of its operand, or the address of that.
+/// The verifier of an op that gives the member `name` of its operand, or the address of that member.
 pub(super) fn verify_field<'a>(op: Op<'a>, kind: DeclarationKind, name: &Text, tables: &SymbolTables<'a>) -> Verdict {
     let Some(ty) = member(op, object(op.operand(0).ty()), kind, name, &Typing::at(op, tables))? else {
         bail!(op, "names the case {name}, which has no payload")
     };
-    same(op, format_args!("the type of {name}"), object(op.result(0).ty()), ty)
+    expect_type(op, format_args!("the type of {name}"), object(op.result(0).ty()), ty)
 }
 
 fn verify_struct_field<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let name = op.property_at(0).and_then(|it| it.as_text());
-    name.map_or(Ok(()), |name| verify_field(op, DeclarationKind::Struct, name, tables))
+    let Some(field) = op.attribute("field").and_then(|it| it.as_text()) else { return Ok(()) };
+    verify_field(op, DeclarationKind::Struct, field, tables)
 }
 
 fn verify_payload<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let name = op.property_at(0).and_then(|it| it.as_text());
-    name.map_or(Ok(()), |name| verify_field(op, DeclarationKind::Enum, name, tables))
+    let Some(case) = op.attribute("case").and_then(|it| it.as_text()) else { return Ok(()) };
+    verify_field(op, DeclarationKind::Enum, case, tables)
 }
 
 fn verify_fields(op: Op<'_>, ty: Type, fields: Values<'_>, typing: &Typing) -> Verdict {
     verify_kind(op, ty, DeclarationKind::Struct, typing)?;
-    typing.field_types(ty).map_or(Ok(()), |wanted| all_same(op, "field", fields.types(), wanted.into_iter()))
+    let Some(wanted) = typing.field_types(ty) else { return Ok(()) };
+    expect_types(op, "field", fields.types(), wanted.into_iter())
 }
 
 fn verify_struct<'a>(op: Struct<'a>, tables: &SymbolTables<'a>) -> Verdict {
@@ -187,30 +190,32 @@ fn verify_destructure_struct<'a>(op: DestructureStruct<'a>, tables: &SymbolTable
     verify_fields(*op, op.value().ty(), op.fields(), &Typing::at(*op, tables))
 }
 
-/// The tuple that `ty` is; `None` if its elements cannot be told.
+/// Checks that `ty` may be a tuple, and returns it if its elements are known.
 fn tuple_of(op: Op<'_>, ty: Type) -> Result<Option<&'static TupleType>, Diagnostics> {
-    let ty = bare(ty);
-    is(op, "the whole", ty, "a tuple", Some(ty.is::<TupleType>() || is_open(ty)))?;
-    Ok(ty.get().filter(|_| !is_open(ty)))
+    let ty = strip_wrappers(ty);
+    expect_kind(op, "the whole", ty, "a tuple", Some(ty.is::<TupleType>() || is_wildcard(ty)))?;
+    Ok(ty.get().filter(|_| !is_wildcard(ty)))
 }
 
 fn verify_elements(op: Op<'_>, ty: Type, elements: Values<'_>) -> Verdict {
-    tuple_of(op, ty)?.map_or(Ok(()), |tuple| all_same(op, "element", elements.types(), tuple.types()))
+    let Some(tuple) = tuple_of(op, ty)? else { return Ok(()) };
+    expect_types(op, "element", elements.types(), tuple.types())
 }
 
 fn verify_element(op: Op<'_>) -> Verdict {
-    let (ty, index) = (object(op.operand(0).ty()), op.property_at(0).and_then(|it| it.as_i64()).unwrap_or(-1));
+    let ty = object(op.operand(0).ty());
+    let index = op.attribute("index").and_then(|it| it.as_i64()).unwrap_or(-1);
     let Some(tuple) = tuple_of(op, ty)? else { return Ok(()) };
     let Some(element) = index.try_into().ok().and_then(|index| tuple.element(index)) else {
         bail!(op, "names the element #{index}, which '{ty}' does not have")
     };
-    same(op, format_args!("the type of element #{index}"), object(op.result(0).ty()), element)
+    expect_type(op, format_args!("the type of element #{index}"), object(op.result(0).ty()), element)
 }
 
 fn verify_enum<'a>(op: Enum<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let (case, ty, typing) = (op.case(), op.result().ty(), Typing::at(*op, tables));
     match (member(*op, ty, DeclarationKind::Enum, case, &typing)?, op.payload()) {
-        (Some(wanted), Some(payload)) => same(*op, format_args!("the payload of {case}"), payload.ty(), wanted),
+        (Some(wanted), Some(payload)) => expect_type(*op, format_args!("the payload of {case}"), payload.ty(), wanted),
         (Some(_), None) if case_count(ty, &typing).is_some() => bail!(op, "lacks the payload of {case}"),
         (None, Some(_)) => bail!(op, "has a payload, but {case} takes none"),
         _ => Ok(()),
@@ -223,29 +228,37 @@ fn verify_inject<'a>(op: InjectEnumAddr<'a>, tables: &SymbolTables<'a>) -> Verdi
 
 /// How many cases the enum `ty` has, if that is known.
 pub(super) fn case_count(ty: Type, typing: &Typing) -> Option<usize> {
-    let declared = || typing.declaration(ty).filter(|it| it.contents().is_none()).map(|it| it.members().len());
-    if bare(ty).is::<OptionalType>() { Some(2) } else { declared() }
+    if strip_wrappers(ty).is::<OptionalType>() {
+        return Some(2);
+    }
+    let declaration = typing.declaration(ty)?;
+    declaration.contents().is_none().then(|| declaration.members().len())
 }
 
-/// Checks the cases of a switch or select with `ways` successors or choices, and gives the payload of each.
-pub(super) fn verify_cases(op: Op<'_>, ways: usize, typing: &Typing) -> Result<Vec<Option<Type>>, Diagnostics> {
-    use isogloss_ir::define::PropertyValue;
-    let (ty, cases) = (object(op.operand(0).ty()), op.property_at(0).and_then(Vec::<Text>::read).unwrap_or_default());
+/// Checks the cases of a switch or select that has `arms` successors or choices. Returns the payload type of each case.
+pub(super) fn verify_cases(op: Op<'_>, arms: usize, typing: &Typing) -> Result<Vec<Option<Type>>, Diagnostics> {
+    let ty = object(op.operand(0).ty());
+    let cases = op.attribute("cases").and_then(Vec::<Text>::read).unwrap_or_default();
     verify_kind(op, ty, DeclarationKind::Enum, typing)?;
-    let has_default = ways == cases.len() + 1;
-    ensure!(op, has_default || ways == cases.len(), "has {ways} ways to go for {} cases and a default", cases.len());
+    let has_default = arms == cases.len() + 1;
+    ensure!(op, has_default || arms == cases.len(), "has {arms} ways to go for {} cases and a default", cases.len());
     let mut seen = FxHashSet::default();
-    if let Some(case) = cases.iter().find(|&&case| !seen.insert(case)) {
-        bail!(op, "has the case {case} twice");
+    for &case in &cases {
+        ensure!(op, seen.insert(case), "has the case {case} twice");
     }
-    let payloads =
-        cases.iter().map(|case| member(op, ty, DeclarationKind::Enum, case, typing)).collect::<Result<_, _>>()?;
-    let is_whole = has_default || case_count(ty, typing).is_none_or(|count| count == cases.len());
-    ensure!(op, is_whole, "needs a default, since it leaves out a case of '{ty}'");
+    let mut payloads = Vec::new();
+    for &case in &cases {
+        payloads.push(member(op, ty, DeclarationKind::Enum, case, typing)?);
+    }
+    let is_exhaustive = has_default || case_count(ty, typing).is_none_or(|count| count == cases.len());
+    ensure!(op, is_exhaustive, "needs a default, since it leaves out a case of '{ty}'");
     Ok(payloads)
 }
 
 fn verify_select<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     verify_cases(op, op.operands().len() - 1, &Typing::at(op, tables))?;
-    op.operand_types().skip(1).try_for_each(|ty| same(op, "each choice", ty, op.result(0).ty()))
+    for choice in op.operand_types().skip(1) {
+        expect_type(op, "each choice", choice, op.result(0).ty())?;
+    }
+    Ok(())
 }

@@ -2,9 +2,9 @@
 
 use isogloss_ir::Type;
 
-use super::form::instructions;
 use super::memory::address_of;
-use crate::types::{self, Address, Integer, NamedType, Object, bare};
+use super::spec::instructions;
+use crate::types::{self, Address, Integer, NamedType, Object, strip_wrappers};
 
 instructions! {
     /// In the initializer of a global: a `Builtin.FixedArray`, from its elements.
@@ -22,8 +22,9 @@ instructions! {
 
 /// The last generic argument of `ty`, if that is the generic builtin type `name`, and otherwise an unknown type.
 pub(super) fn element_of(name: &str, ty: Type) -> Type {
-    let builtin = bare(ty).get().filter(|it: &&NamedType| it.name().as_str().strip_prefix("Builtin.") == Some(name));
-    builtin.and_then(|it| it.arguments().last().copied()).unwrap_or_else(types::unknown)
+    let builtin =
+        strip_wrappers(ty).get().filter(|it: &&NamedType| it.name().as_str().strip_prefix("Builtin.") == Some(name));
+    builtin.and_then(|it| it.arguments().next_back().copied()).unwrap_or_else(types::unknown)
 }
 
 fn first_element(array: Type) -> Option<Type> {

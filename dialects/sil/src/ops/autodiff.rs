@@ -1,4 +1,7 @@
 //! Automatic differentiation: functions that are bundled with their derivatives, and the witnesses that name those.
+//!
+//! A function has two derivatives. Its JVP (Jacobian-vector product) is for forward mode, and its VJP (vector-Jacobian
+//! product) for reverse mode. Each returns what the function does, and a linear map.
 
 use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::symbols::SymbolTables;
@@ -7,11 +10,11 @@ use isogloss_ir::{Diagnostics, Op, SymbolRef, Text, Type, Verdict, bail, counted
 use rustc_hash::FxHashSet;
 
 use super::Func;
-use super::check::{is, same};
-use super::form::instructions;
+use super::check::{expect_kind, expect_type};
 use super::module::referent;
+use super::spec::instructions;
 use crate::attributes::{Component, IndexList, Linkage, Stage};
-use crate::types::{Convention, Differentiability, Function, FunctionType, bare, make};
+use crate::types::{Convention, Differentiability, Function, FunctionType, make, strip_wrappers};
 
 instructions! {
     /// Bundles a function with its JVP and its VJP. A pass of Swift's adds those where they are left out.
@@ -93,7 +96,7 @@ pub struct DifferentiabilityWitness {
 
 /// The type of the `component` of a value of the type `bundle`, as far as it can be told.
 pub(crate) fn component_type(bundle: Type, component: Component) -> Option<Type> {
-    let function: &FunctionType = bare(bundle).get()?;
+    let function: &FunctionType = strip_wrappers(bundle).get()?;
     match component {
         Component::Original => make(function.clone().without_differentiability()).ok(),
         Component::Jvp | Component::Vjp => make(function.derivative()?).ok(),
@@ -107,7 +110,7 @@ fn has_exact_types(op: Op<'_>) -> bool {
     Stage::at(op) == Stage::Raw
 }
 
-/// Checks that the positions rise, and that `original` has something at each.
+/// Checks that each list of indices is strictly increasing, and within the parameters or results of `original`.
 fn verify_indices(op: Op<'_>, original: &FunctionType, parameters: &[i64], results: Option<&[i64]>) -> Verdict {
     // What a function changes in place or yields counts as a result, after the others.
     let is_changed = |it: Convention| matches!(it, Convention::Inout | Convention::InoutAliasable);
@@ -129,34 +132,40 @@ fn verify_indices(op: Op<'_>, original: &FunctionType, parameters: &[i64], resul
 fn verify_bundle(op: Op<'_>, parameters: &[i64], results: Option<&[i64]>, is_linear: bool) -> Verdict {
     let (original, bundle) = (op.operand(0).ty(), op.result(0).ty());
     verify_kind(op, "its result", bundle, is_linear)?;
-    let Some(function) = bare(original).get::<FunctionType>() else { return Ok(()) };
-    is(op, "its operand", original, "a function without derivatives", Some(function.differentiability().is_none()))?;
+    let Some(function) = strip_wrappers(original).get::<FunctionType>() else { return Ok(()) };
+    expect_kind(
+        op,
+        "its operand",
+        original,
+        "a function without derivatives",
+        Some(function.differentiability().is_none()),
+    )?;
     verify_indices(op, function, parameters, results)?;
-    let wanted = component_type(bundle, Component::Original).filter(|_| has_exact_types(op));
-    wanted.map_or(Ok(()), |wanted| same(op, "its operand", original, wanted))
+    verify_component(op, "its operand", original, bundle, Component::Original)
 }
 
+/// Checks that `found`, which is the type of `what`, is that of the `component` of `bundle`.
+fn verify_component(op: Op<'_>, what: &str, found: Type, bundle: Type, component: Component) -> Verdict {
+    match component_type(bundle, component) {
+        Some(wanted) if has_exact_types(op) => expect_type(op, what, found, wanted),
+        _ => Ok(()),
+    }
+}
+
+/// Checks that `ty` is a linear function, or else a differentiable one that is not linear.
 fn verify_kind(op: Op<'_>, what: &str, ty: Type, is_linear: bool) -> Verdict {
-    let fits = |function: &FunctionType| {
-        function.differentiability().is_some_and(|kind| (kind == Differentiability::Linear) == is_linear)
-    };
-    is(
-        op,
-        what,
-        ty,
-        if is_linear { "a linear function" } else { "a differentiable function" },
-        bare(ty).get().map(fits),
-    )
+    let Some(function) = strip_wrappers(ty).get::<FunctionType>() else { return Ok(()) };
+    let fits = function.differentiability().is_some_and(|kind| (kind == Differentiability::Linear) == is_linear);
+    let wanted = if is_linear { "a linear function" } else { "a differentiable function" };
+    expect_kind(op, what, ty, wanted, Some(fits))
 }
 
 fn verify_differentiable(op: DifferentiableFunction<'_>) -> Verdict {
     verify_bundle(*op, &op.parameter_indices(), Some(&op.result_indices()), false)?;
     ensure!(op, matches!(op.derivatives().len(), 0 | 2), "needs both a JVP and a VJP, or neither");
-    let Some(wanted) = component_type(op.original().ty(), Component::Jvp).filter(|_| has_exact_types(*op)) else {
-        return Ok(());
-    };
+    // The two differ only in the type of their linear map, which is not known.
     for (what, derivative) in ["its JVP", "its VJP"].into_iter().zip(op.derivatives()) {
-        same(*op, what, derivative.ty(), wanted)?;
+        verify_component(*op, what, derivative.ty(), op.original().ty(), Component::Jvp)?;
     }
     Ok(())
 }
@@ -168,10 +177,13 @@ fn verify_linear(op: LinearFunction<'_>) -> Verdict {
 fn verify_extract(op: Op<'_>, component: Component, is_linear: bool) -> Verdict {
     let (bundle, result) = (op.operand(0).ty(), op.result(0).ty());
     verify_kind(op, "its operand", bundle, is_linear)?;
-    let is_there = component == Component::Original || (component == Component::Transpose) == is_linear;
+    let is_there = match component {
+        Component::Original => true,
+        Component::Jvp | Component::Vjp => !is_linear,
+        Component::Transpose => is_linear,
+    };
     ensure!(op, is_there, "cannot extract a `{component}`");
-    let wanted = component_type(bundle, component).filter(|_| has_exact_types(op));
-    wanted.map_or(Ok(()), |wanted| same(op, "its result", result, wanted))
+    verify_component(op, "its result", result, bundle, component)
 }
 
 fn signature_of<'a>(

@@ -5,8 +5,8 @@ use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Type, Verdict, ensure};
 
 use super::arrays::element_of;
-use super::form::instructions;
 use super::memory::address_of;
+use super::spec::instructions;
 use crate::types::{self, Address, NamedType, Object, make};
 
 instructions! {

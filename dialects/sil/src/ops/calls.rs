@@ -10,15 +10,17 @@ use isogloss_ir::{
     Builder, Diagnostics, Invalid, Op, OpId, Text, Type, Value, ValueId, Verdict, bail, counted, ensure,
 };
 
-use super::check::{all_same, is, same, signature_around, takes};
+use super::check::{
+    expect_defined_by, expect_kind, expect_successor_argument, expect_type, expect_types, signature_around,
+};
 use super::existentials::opened_by;
-use super::form::instructions;
-use super::memory::{address_of, comes_from};
+use super::memory::address_of;
+use super::spec::instructions;
 use super::{Func, FunctionRef};
 use crate::Typing;
 use crate::types::{
     self, Address, AddressType, Coroutine, Function, FunctionType, NamedType, Object, OpenedType, ParameterType,
-    Relation, Representation, Slot, bare, make,
+    Relation, Representation, Slot, make, strip_wrappers,
 };
 
 instructions! {
@@ -136,7 +138,7 @@ impl<'a> BeginApply<'a> {
 
 /// Whether `callee` is the type of a coroutine that allocates its own frame.
 pub(crate) fn has_frame(callee: Type) -> bool {
-    bare(callee).get().and_then(FunctionType::coroutine) == Some(Coroutine::YieldOnce2)
+    strip_wrappers(callee).get().and_then(FunctionType::coroutine) == Some(Coroutine::YieldOnce2)
 }
 
 /// The types of the results of a `begin_apply` of `callee`, apart from the token.
@@ -152,7 +154,7 @@ fn block_storage(ty: Type) -> Option<Type> {
 
 /// The address of what the block storage at `ty` holds.
 fn captured(ty: Type) -> Option<Type> {
-    if types::is_open(types::object(ty)) {
+    if types::is_wildcard(types::object(ty)) {
         return address_of(types::unknown());
     }
     let storage = types::pointee(ty)?.get().filter(|it: &&NamedType| it.name().as_str() == "@block_storage")?;
@@ -163,15 +165,22 @@ fn captured(ty: Type) -> Option<Type> {
 /// `begin_apply` or `partial_apply`. `None` for any other op, and if the type is unknown or does not fit them.
 pub fn callee_type(call: Op<'_>) -> Option<Cow<'static, FunctionType>> {
     let is_call = call.is::<Apply>() || call.is::<TryApply>() || call.is::<BeginApply>() || call.is::<PartialApply>();
-    instantiated(call.operands().next().filter(|_| is_call)?.ty(), call.attribute("substitutions")).ok().flatten()
+    if !is_call {
+        return None;
+    }
+    let callee = call.operands().next()?;
+    instantiated(callee.ty(), call.attribute("substitutions")).ok().flatten()
 }
 
+/// The type `callee` with the generic arguments in `substitutions`. It is `None` if `callee` is not a function type,
+/// and an error if the arguments do not fit.
 pub(crate) fn instantiated(
     callee: Type,
     substitutions: Option<&isogloss_ir::Attribute>,
 ) -> Result<Option<Cow<'static, FunctionType>>, Invalid> {
     let substitutions = substitutions.and_then(Vec::<Type>::read).unwrap_or_default();
-    bare(callee).get().map(|function: &'static FunctionType| function.instantiate(&substitutions)).transpose()
+    let Some(function) = strip_wrappers(callee).get::<FunctionType>() else { return Ok(None) };
+    function.instantiate(&substitutions).map(Some)
 }
 
 impl Apply<'_> {
@@ -232,15 +241,16 @@ impl PartialApply<'_> {
 
 #[track_caller]
 fn signature_of(builder: &Builder<'_>, callee: ValueId, substitutions: &[Type]) -> Cow<'static, FunctionType> {
-    let function: &FunctionType = bare(builder.value(callee).ty()).get().expect("the callee is a function");
+    let function: &FunctionType = strip_wrappers(builder.value(callee).ty()).get().expect("the callee is a function");
     function.instantiate(substitutions).expect("the substitutions fit the callee")
 }
 
+/// The `substitutions` property, which is left out if it would be empty.
 fn listed(substitutions: &[Type]) -> Option<Vec<Type>> {
     (!substitutions.is_empty()).then(|| substitutions.to_vec())
 }
 
-/// What a `partial_apply` of `count` arguments makes of `callee`.
+/// The type of the closure that a `partial_apply` of `count` arguments makes of `callee`.
 pub(crate) fn closure_type(
     callee: &FunctionType,
     count: usize,
@@ -248,19 +258,20 @@ pub(crate) fn closure_type(
     is_on_stack: bool,
 ) -> Option<Type> {
     let representation = if is_guaranteed { Representation::CalleeGuaranteed } else { Representation::CalleeOwned };
-    make(callee.clone().with_fewer_parameters(count)?.with_representation(representation).with_noescape(is_on_stack))
-        .ok()
+    let remaining = callee.clone().with_fewer_parameters(count)?;
+    make(remaining.with_representation(representation).with_noescape(is_on_stack)).ok()
 }
 
+/// Like [`callee_type`], but generic arguments that do not fit are an error.
 fn checked_callee(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagnostics> {
     let found = instantiated(call.operand(0).ty(), call.attribute("substitutions"));
     found.map_err(|why| call.error(format_args!("has substitutions that do not fit: {why}")).into())
 }
 
-/// Checks what the three ops that run their callee have in common, and gives its type.
+/// Checks what `apply`, `try_apply` and `begin_apply` have in common, and returns the callee's type if it is known.
 fn verify_call(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagnostics> {
     let Some(callee) = checked_callee(call)? else { return Ok(None) };
-    all_same(call, "argument", call.operand_types().skip(1), callee.arguments().map(Slot::value_type))?;
+    expect_types(call, "argument", call.operand_types().skip(1), callee.arguments().map(Slot::value_type))?;
     match (callee.coroutine().is_some(), call.is::<BeginApply>()) {
         (true, false) => bail!(call, "calls a coroutine, which takes a `begin_apply`"),
         (false, true) => bail!(call, "calls a function that is no coroutine"),
@@ -279,50 +290,56 @@ fn verify_call(call: Op<'_>) -> Result<Option<Cow<'static, FunctionType>>, Diagn
     Ok(Some(callee))
 }
 
-/// Checks that a generic parameter which is passed as a reference is not bound to a type that is none.
+/// Checks that no value type is substituted for a generic parameter that only a class can be. Other requirements would
+/// need conformances, and are not checked.
 fn verify_bounds<'a>(call: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let substitutions = call.attribute("substitutions").and_then(Vec::<Type>::read);
-    let Some((substitutions, callee)) = substitutions.zip(bare(call.operand(0).ty()).get::<FunctionType>()) else {
-        return Ok(());
-    };
+    let Some(substitutions) = call.attribute("substitutions").and_then(Vec::<Type>::read) else { return Ok(()) };
+    let Some(callee) = strip_wrappers(call.operand(0).ty()).get::<FunctionType>() else { return Ok(()) };
     let typing = Typing::at(call, tables);
     for requirement in callee.generics().requirements().filter(|it| it.relation() == Relation::Conforms) {
-        let given = requirement.subject().get().and_then(|it: &ParameterType| substitutions.get(it.index() as usize));
-        let Some(&given) = given.filter(|it| typing.declaration(**it).is_some() || it.bit_width().is_some()) else {
-            continue;
-        };
-        let is_wrong =
-            typing.is_class_bound([requirement.constraint()]) == Some(true) && typing.is_instance(given) == Some(false);
-        ensure!(call, !is_wrong, "substitutes '{given}' for a generic parameter that only a class can be");
+        let Some(parameter) = requirement.subject().get::<ParameterType>() else { continue };
+        let Some(&given) = substitutions.get(parameter.index() as usize) else { continue };
+        let is_concrete = typing.declaration(given).is_some() || given.bit_width().is_some();
+        if is_concrete
+            && typing.is_class_bound([requirement.constraint()]) == Some(true)
+            && typing.is_instance(given) == Some(false)
+        {
+            bail!(call, "substitutes '{given}' for a generic parameter that only a class can be");
+        }
     }
     Ok(())
 }
 
 fn verify_apply(op: Apply<'_>) -> Verdict {
-    verify_call(*op)?.map_or(Ok(()), |callee| same(*op, "its result", op.result().ty(), callee.return_type()))
+    let Some(callee) = verify_call(*op)? else { return Ok(()) };
+    expect_type(*op, "its result", op.result().ty(), callee.return_type())
 }
 
 fn verify_try_apply(op: TryApply<'_>) -> Verdict {
     let Some(callee) = verify_call(*op)? else { return Ok(()) };
-    takes(*op, "its normal successor", op.normal_target(), Some(callee.return_type()))?;
+    expect_successor_argument(*op, "its normal successor", op.normal_target(), Some(callee.return_type()))?;
     let error = callee.error().filter(|error| !error.convention().is_indirect()).map(Slot::ty);
-    takes(*op, "its error successor", op.error_target(), error)
+    expect_successor_argument(*op, "its error successor", op.error_target(), error)
 }
 
 fn verify_begin_apply(op: BeginApply<'_>) -> Verdict {
     let Some(callee) = verify_call(*op)? else { return Ok(()) };
-    all_same(*op, "yielded value", op.yielded().types(), yielded_types(&callee))
+    expect_types(*op, "yielded value", op.yielded().types(), yielded_types(&callee))
 }
 
 fn verify_end_apply(op: EndApply<'_>) -> Verdict {
     verify_token(*op)?;
-    let Some((result, callee)) = op.result().zip(op.token().defining_op().and_then(callee_type)) else { return Ok(()) };
-    same(*op, "its result", result.ty(), callee.return_type())
+    let Some(result) = op.result() else { return Ok(()) };
+    let Some(callee) = op.token().defining_op().and_then(callee_type) else { return Ok(()) };
+    expect_type(*op, "its result", result.ty(), callee.return_type())
 }
 
 fn verify_token(op: Op<'_>) -> Verdict {
-    let is_last = |maker: Op<'_>| maker.results().next_back().is_some_and(|token| token.id() == op.operand(0).id());
-    comes_from(op, "a `begin_apply` that is its token", |maker| maker.is::<BeginApply>() && is_last(maker))
+    let is_last =
+        |producer: Op<'_>| producer.results().next_back().is_some_and(|token| token.id() == op.operand(0).id());
+    expect_defined_by(op, "a `begin_apply` that is its token", |producer| {
+        producer.is::<BeginApply>() && is_last(producer)
+    })
 }
 
 fn verify_partial_apply(op: PartialApply<'_>) -> Verdict {
@@ -335,20 +352,24 @@ fn verify_partial_apply(op: PartialApply<'_>) -> Verdict {
         counted(count, "argument"),
         counted(most, "parameter")
     );
-    all_same(*op, "argument", op.arguments().types(), callee.parameters().skip(most - count).map(Slot::value_type))?;
-    let wanted = closure_type(&callee, count, op.callee_guaranteed(), op.on_stack());
-    wanted.map_or(Ok(()), |wanted| same(*op, "its result", op.result().ty(), wanted))
+    expect_types(
+        *op,
+        "argument",
+        op.arguments().types(),
+        callee.parameters().skip(most - count).map(Slot::value_type),
+    )?;
+    let Some(wanted) = closure_type(&callee, count, op.callee_guaranteed(), op.on_stack()) else { return Ok(()) };
+    expect_type(*op, "its result", op.result().ty(), wanted)
 }
 
 fn verify_witness_method(op: WitnessMethod<'_>) -> Verdict {
     let ty = op.result().ty();
     let is_witness =
         |it: &FunctionType| it.representation() == Representation::WitnessMethod && it.generics().count() > 0;
-    is(*op, "its result", ty, "a generic witness method", ty.get().map(is_witness))?;
+    expect_kind(*op, "its result", ty, "a generic witness method", ty.get().map(is_witness))?;
     let Some(opening) = op.opening() else { return Ok(()) };
     // An associated type of an opened archetype depends on the opening too.
-    let root = std::iter::successors(Some(op.lookup_type()), |ty| ty.get().map(types::MemberType::base)).last();
-    let Some(id) = root.and_then(Type::get).map(OpenedType::id) else { return Ok(()) };
+    let Some(id) = types::member_root(op.lookup_type()).get().map(OpenedType::id) else { return Ok(()) };
     ensure!(op, opening.defining_op().and_then(opened_by) == Some(id), "needs its operand to be what opens its type");
     Ok(())
 }

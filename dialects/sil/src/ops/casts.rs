@@ -7,13 +7,13 @@ use isogloss_ir::{Diagnostics, Op, Type, Verdict, bail, ensure};
 
 use super::Func;
 use super::abi::difference;
-use super::check::{is, object_pointer, takes, takes_reference};
+use super::check::{expect_kind, expect_object_pointer, expect_successor_argument, takes_reference};
 use super::control::passes_nothing;
-use super::form::instructions;
+use super::spec::instructions;
 use crate::attributes::{CastConsumption, DeclarationKind, has_early_rules};
 use crate::types::{
-    Address, Function, FunctionType, MetatypeType, NamedType, Object, OptionalType, RawPointer, Representation, bare,
-    may_equal, slots_may_equal,
+    Address, AddressType, Function, FunctionType, MetatypeType, NamedType, Object, OptionalType, ParameterType,
+    RawPointer, Representation, may_equal, slots_may_equal, strip_wrappers,
 };
 use crate::typing::Descent;
 use crate::{Triviality, Typing};
@@ -176,20 +176,16 @@ instructions! {
 }
 
 fn verify_upcast<'a>(op: Upcast<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let (typing, mut from, mut to) = (Typing::at(*op, tables), op.value().ty(), op.result().ty());
+    let typing = Typing::at(*op, tables);
+    let (mut from, mut to) = (op.value().ty(), op.result().ty());
+    // Two imported types may have the same name, so only a declared type is sure to be the same on both sides.
     ensure!(op, from != to || typing.declaration(to).is_none(), "casts to the type that its operand has");
-    let inner = |ty: Type| {
-        let metatype = || bare(ty).get().map(MetatypeType::instance);
-        ty.get()
-            .map(crate::types::AddressType::pointee)
-            .or_else(metatype)
-            .or_else(|| ty.get().map(OptionalType::wrapped))
-    };
-    while let Some(both) = inner(from).zip(inner(to)) {
-        (from, to) = both;
+    while let (Some(inner_from), Some(inner_to)) = (covariant_part(from), covariant_part(to)) {
+        from = inner_from;
+        to = inner_to;
     }
-    is(*op, "what it casts to", to, "a class", typing.is_kind(to, DeclarationKind::Class))?;
-    is(*op, "what it casts", from, "an instance of a class", typing.is_instance(from))?;
+    expect_kind(*op, "what it casts to", to, "a class", typing.is_kind(to, DeclarationKind::Class))?;
+    expect_kind(*op, "what it casts", from, "an instance of a class", typing.is_instance(from))?;
     let is_superclass = match typing.descent(from, to) {
         Descent::Unknown => true,
         Descent::Unrelated => false,
@@ -200,9 +196,20 @@ fn verify_upcast<'a>(op: Upcast<'a>, tables: &SymbolTables<'a>) -> Verdict {
     Ok(())
 }
 
-/// Whether `class` gives its superclass with the name of `ancestor` the generic arguments that `ancestor` has.
+/// The type inside an address, metatype or optional. An `upcast` of one of those is an upcast of what is inside.
+fn covariant_part(ty: Type) -> Option<Type> {
+    if let Some(address) = ty.get::<AddressType>() {
+        Some(address.pointee())
+    } else if let Some(metatype) = strip_wrappers(ty).get::<MetatypeType>() {
+        Some(metatype.instance())
+    } else {
+        ty.get().map(OptionalType::wrapped)
+    }
+}
+
+/// Whether the generic arguments of `ancestor` are those with which `class` inherits from it.
 fn has_arguments_of(op: Op<'_>, class: Type, ancestor: Type, typing: &Typing) -> Result<bool, Diagnostics> {
-    let name_of = |ty: Type| bare(ty).get().map(NamedType::name);
+    let name_of = |ty: Type| strip_wrappers(ty).get().map(NamedType::name);
     if typing.declaration(ancestor).is_some_and(|it| it.parameter_count() == 0) {
         return Ok(true);
     }
@@ -214,29 +221,39 @@ fn has_arguments_of(op: Op<'_>, class: Type, ancestor: Type, typing: &Typing) ->
 }
 
 fn verify_ref_cast<'a>(op: UncheckedRefCast<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let (typing, plain) = (Typing::at(*op, tables), |ty: Type| bare(ty).get().map_or(ty, OptionalType::wrapped));
-    // An archetype may turn out to be a class.
-    let check = |what, ty: Type| {
-        if ty.is::<crate::types::ParameterType>() { Ok(()) } else { object_pointer(*op, what, ty, &typing) }
-    };
-    check("its operand", plain(op.value().ty())).and_then(|()| check("its result", plain(op.result().ty())))
+    let typing = Typing::at(*op, tables);
+    for (what, ty) in [("its operand", op.value().ty()), ("its result", op.result().ty())] {
+        let unwrapped = strip_wrappers(ty).get().map_or(ty, OptionalType::wrapped);
+        // A generic parameter may turn out to be a class.
+        if !unwrapped.is::<ParameterType>() {
+            expect_object_pointer(*op, what, unwrapped, &typing)?;
+        }
+    }
+    Ok(())
 }
 
 fn verify_trivial_cast<'a>(op: UncheckedTrivialBitCast<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let ty = op.result().ty();
-    is(*op, "its result", ty, "trivial", Some(Typing::at(*op, tables).triviality(ty) != Triviality::Nontrivial))
+    expect_kind(
+        *op,
+        "its result",
+        ty,
+        "trivial",
+        Some(Typing::at(*op, tables).triviality(ty) != Triviality::Nontrivial),
+    )
 }
 
 fn verify_to_pointer<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    object_pointer(op, "its operand", op.operand(0).ty(), &Typing::at(op, tables))
+    expect_object_pointer(op, "its operand", op.operand(0).ty(), &Typing::at(op, tables))
 }
 
 fn gives_reference<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    object_pointer(op, "its result", op.result(0).ty(), &Typing::at(op, tables))
+    expect_object_pointer(op, "its result", op.result(0).ty(), &Typing::at(op, tables))
 }
 
+/// The types of the operand and the result of `op`, if both are known to be functions.
 fn functions(op: Op<'_>) -> Option<(&'static FunctionType, &'static FunctionType)> {
-    bare(op.operand(0).ty()).get().zip(bare(op.result(0).ty()).get())
+    strip_wrappers(op.operand(0).ty()).get().zip(strip_wrappers(op.result(0).ty()).get())
 }
 
 fn verify_convert_function<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
@@ -259,8 +276,8 @@ fn verify_convert_function<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict
 
 fn verify_thin_to_thick(op: ThinToThickFunction<'_>) -> Verdict {
     let Some((from, to)) = functions(*op) else { return Ok(()) };
-    is(*op, "its operand", op.value().ty(), "thin", Some(from.representation() == Representation::Thin))?;
-    is(*op, "its result", op.result().ty(), "a closure", Some(to.representation().is_thick()))?;
+    expect_kind(*op, "its operand", op.value().ty(), "thin", Some(from.representation() == Representation::Thin))?;
+    expect_kind(*op, "its result", op.result().ty(), "a closure", Some(to.representation().is_thick()))?;
     let (Ok(from), Ok(to)) = (from.without_pattern(), to.without_pattern()) else { return Ok(()) };
     let components = [
         ("generic parameters", from.generics().count() == to.generics().count()),
@@ -270,12 +287,14 @@ fn verify_thin_to_thick(op: ThinToThickFunction<'_>) -> Verdict {
         ("error", !has_early_rules(*op) || slots_may_equal(from.error().into_iter(), to.error().into_iter())),
         ("asynchrony", from.is_async() == to.is_async()),
     ];
-    let Some((noun, _)) = components.into_iter().find(|&(_, is_same)| !is_same) else { return Ok(()) };
-    bail!(op, "needs its operand and its result to have the same {noun}")
+    for (noun, is_same) in components {
+        ensure!(op, is_same, "needs its operand and its result to have the same {noun}");
+    }
+    Ok(())
 }
 
 fn verify_cast_br(op: CheckedCastBr<'_>) -> Verdict {
-    let has_ownership = op.parent().and_then(Op::cast_checked).is_some_and(Func::ossa);
-    takes(*op, "its first successor", op.success(), Some(op.target_type()))?;
-    takes(*op, "its second successor", op.failure(), has_ownership.then(|| op.value().ty()))
+    let is_ossa = op.parent().and_then(Op::cast_checked).is_some_and(Func::ossa);
+    expect_successor_argument(*op, "its first successor", op.success(), Some(op.target_type()))?;
+    expect_successor_argument(*op, "its second successor", op.failure(), is_ossa.then(|| op.value().ty()))
 }

@@ -5,7 +5,7 @@ use isogloss_ir::traits::Terminator;
 use isogloss_ir::{Op, Type, Verdict, ensure};
 
 use super::check::signature_around;
-use super::form::instructions;
+use super::spec::instructions;
 use crate::types::{self, Address, ExistentialType, Function, Object};
 
 instructions! {

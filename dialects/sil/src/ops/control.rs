@@ -7,8 +7,8 @@ use isogloss_ir::{Op, Text, Verdict, bail, ensure, op};
 
 use super::Func;
 use super::aggregates::{case_count, verify_cases};
-use super::check::{all_same, same, signature_around, takes};
-use super::form::instructions;
+use super::check::{expect_successor_argument, expect_type, expect_types, signature_around};
+use super::spec::instructions;
 use crate::Typing;
 use crate::attributes::has_early_rules;
 use crate::types::{Address, AddressType, Condition, Convention, FunctionType, Object, Slot, unknown};
@@ -114,7 +114,7 @@ fn verify_cond_br(op: CondBr<'_>) -> Verdict {
 
 fn verify_return(op: Op<'_>) -> Verdict {
     let Some(function) = signature_around(op) else { return Ok(()) };
-    same(op, "the returned value", op.operand(0).ty(), function.return_type())
+    expect_type(op, "the returned value", op.operand(0).ty(), function.return_type())
 }
 
 fn verify_return_borrow(op: Op<'_>) -> Verdict {
@@ -130,7 +130,8 @@ fn verify_throw(op: Op<'_>) -> Verdict {
     let (is_indirect, thrown) = (error.convention().is_indirect(), op.operand_types().next());
     let how = if is_indirect { "by address" } else { "directly" };
     ensure!(op, is_indirect == thrown.is_none(), "stands in a function that throws {how}");
-    thrown.map_or(Ok(()), |ty| same(op, "the error", ty, error.ty()))
+    let Some(thrown) = thrown else { return Ok(()) };
+    expect_type(op, "the error", thrown, error.ty())
 }
 
 fn verify_coroutine(op: Op<'_>) -> Verdict {
@@ -138,29 +139,41 @@ fn verify_coroutine(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
+/// The verifier of a terminator whose successors take no arguments.
 pub(super) fn passes_nothing(op: Op<'_>) -> Verdict {
-    op.successors().enumerate().try_for_each(|(at, block)| takes(op, format_args!("successor #{at}"), block, None))
+    for (position, block) in op.successors().enumerate() {
+        expect_successor_argument(op, format_args!("successor #{position}"), block, None)?;
+    }
+    Ok(())
 }
 
 fn verify_yield(op: Yield<'_>) -> Verdict {
-    verify_coroutine(*op).and_then(|()| passes_nothing(*op))?;
+    verify_coroutine(*op)?;
+    passes_nothing(*op)?;
     let Some(function) = signature_around(*op) else { return Ok(()) };
-    all_same(*op, "yielded value", op.values().types(), function.yields().map(Slot::value_type))
+    expect_types(*op, "yielded value", op.values().types(), function.yields().map(Slot::value_type))
 }
 
 fn verify_switch_enum<'a>(op: SwitchEnum<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let (ty, typing) = (op.value().ty(), Typing::at(*op, tables));
+    let ty = op.value().ty();
+    let typing = Typing::at(*op, tables);
     let payloads = verify_cases(*op, op.successors().len(), &typing)?;
-    let has_ownership = op.parent().and_then(Op::cast_checked).is_some_and(Func::ossa);
-    for (at, block) in op.successors().enumerate() {
-        let (given, is_due) = match payloads.get(at) {
-            Some(&payload) => (payload, has_ownership && case_count(ty, &typing).is_some()),
-            // Where the default stands for one case, it may take the payload of that in the place of the enum.
-            None if case_count(ty, &typing).is_none_or(|count| count == at + 1) => (Some(unknown()), false),
-            None => (Some(ty).filter(|_| has_ownership), false),
+    let case_count = case_count(ty, &typing);
+    let is_ossa = op.parent().and_then(Op::cast_checked).is_some_and(Func::ossa);
+    for (position, block) in op.successors().enumerate() {
+        let is_default = position == payloads.len();
+        let offered = if !is_default {
+            payloads[position]
+        } else if case_count.is_none_or(|count| count == payloads.len() + 1) {
+            // A default that stands for just one case may take the payload of that case in place of the enum.
+            Some(unknown())
+        } else {
+            is_ossa.then_some(ty)
         };
-        // Without ownership a block need not take the payload.
-        takes(*op, format_args!("successor #{at}"), block, given.filter(|_| is_due || !block.arguments().is_empty()))?;
+        // Only with ownership must a block take its payload, and only if the case is known to have one.
+        let must_take = is_ossa && !is_default && case_count.is_some();
+        let given = if must_take || !block.arguments().is_empty() { offered } else { None };
+        expect_successor_argument(*op, format_args!("successor #{position}"), block, given)?;
     }
     Ok(())
 }
@@ -173,6 +186,8 @@ fn verify_switch_addr<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
 fn verify_switch_value(op: SwitchValue<'_>) -> Verdict {
     let (cases, ways) = (op.cases().len(), op.successors().len());
     ensure!(op, ways == cases || ways == cases + 1, "has {ways} ways to go for {cases} cases and a default");
-    op.cases().try_for_each(|case| same(*op, "each case", case.ty(), op.value().ty()))?;
+    for case in op.cases() {
+        expect_type(*op, "each case", case.ty(), op.value().ty())?;
+    }
     passes_nothing(*op)
 }

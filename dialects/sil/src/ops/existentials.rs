@@ -5,11 +5,11 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Identifier, Op, Type, Verdict};
 
 use super::OpenPackElement;
-use super::check::{is, same};
-use super::form::instructions;
+use super::check::{expect_kind, expect_type};
+use super::spec::instructions;
 use crate::Typing;
 use crate::attributes::{DeclarationKind, OpenedAccess};
-use crate::types::{Address, ExistentialType, Metatype, MetatypeType, Object, OpenedType, bare, object};
+use crate::types::{Address, ExistentialType, Metatype, MetatypeType, Object, OpenedType, object, strip_wrappers};
 
 instructions! {
     /// Prepares an existential in memory for a value of a type, and gives the address to initialize.
@@ -86,9 +86,13 @@ instructions! {
     }
 }
 
-/// What `ty` is the address or metatype of, however often.
+/// `ty` without the address and the metatypes around it: the `any P` of `$*any P.Type.Type`.
 fn innermost(ty: Type) -> Type {
-    std::iter::successors(Some(bare(object(ty))), |ty| ty.get().map(MetatypeType::instance)).last().unwrap_or(ty)
+    let mut inner = strip_wrappers(object(ty));
+    while let Some(metatype) = inner.get::<MetatypeType>() {
+        inner = metatype.instance();
+    }
+    inner
 }
 
 /// The id of the archetype that `op` opens.
@@ -100,34 +104,37 @@ pub(crate) fn opened_by(op: Op<'_>) -> Option<Identifier> {
         || op.is::<OpenExistentialRef>()
         || op.is::<OpenExistentialMetatype>()
         || op.is::<OpenExistentialBox>();
-    op.result_types().next().filter(|_| opens).and_then(|ty| innermost(ty).get().map(OpenedType::id))
+    if !opens {
+        return None;
+    }
+    innermost(op.result_types().next()?).get().map(OpenedType::id)
 }
 
-fn existential<'a>(op: Op<'a>, what: &str, ty: Type, tables: &SymbolTables<'a>) -> Verdict {
+fn expect_existential<'a>(op: Op<'a>, what: &str, ty: Type, tables: &SymbolTables<'a>) -> Verdict {
     let inner = innermost(ty);
     // Swift sometimes prints an existential without `any`, and a protocol need not be declared.
     let may_be_protocol = || Typing::at(op, tables).is_kind(inner, DeclarationKind::Protocol) != Some(false);
-    is(op, what, ty, "an existential", Some(inner.is::<ExistentialType>() || may_be_protocol()))
+    expect_kind(op, what, ty, "an existential", Some(inner.is::<ExistentialType>() || may_be_protocol()))
 }
 
 fn takes_existential<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    existential(op, "its operand", op.operand(0).ty(), tables)
+    expect_existential(op, "its operand", op.operand(0).ty(), tables)
 }
 
 fn gives_existential<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    existential(op, "its result", op.result(0).ty(), tables)
+    expect_existential(op, "its result", op.result(0).ty(), tables)
 }
 
 fn verify_init_ref<'a>(op: InitExistentialRef<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let (typing, from, to) = (Typing::at(*op, tables), op.value().ty(), op.result().ty());
     gives_existential(*op, tables)?;
-    is(*op, "its operand", from, "an instance of a class", typing.is_instance(from))?;
-    is(*op, "its result", to, "an existential that only classes can be", typing.is_instance(to))
+    expect_kind(*op, "its operand", from, "an instance of a class", typing.is_instance(from))?;
+    expect_kind(*op, "its result", to, "an existential that only classes can be", typing.is_instance(to))
 }
 
 fn verify_opening<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     takes_existential(op, tables)?;
-    is(op, "its result", op.result(0).ty(), "of an opened archetype", Some(opened_by(op).is_some()))?;
-    let origin = innermost(op.result(0).ty()).get().map(OpenedType::origin);
-    origin.map_or(Ok(()), |origin| same(op, "what it opens", innermost(op.operand(0).ty()), innermost(origin)))
+    expect_kind(op, "its result", op.result(0).ty(), "of an opened archetype", Some(opened_by(op).is_some()))?;
+    let Some(archetype) = innermost(op.result(0).ty()).get::<OpenedType>() else { return Ok(()) };
+    expect_type(op, "what it opens", innermost(op.operand(0).ty()), innermost(archetype.origin()))
 }

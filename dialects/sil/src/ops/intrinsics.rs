@@ -3,7 +3,7 @@
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::{Builder, Text, Type, ValueId, Verdict, bail, ensure};
 
-use super::form::instructions;
+use super::spec::instructions;
 use super::{IntegerLiteral, TupleExtract};
 use crate::attributes::has_early_rules;
 use crate::types;
@@ -54,7 +54,9 @@ impl Builtin<'_> {
     /// Unless `left` is a builtin integer.
     #[track_caller]
     pub fn with_overflow(builder: &mut Builder<'_>, stem: &str, left: ValueId, right: ValueId) -> (ValueId, ValueId) {
-        let (ty, reports) = (builder.value(left).ty(), IntegerLiteral::of(builder, Type::i1(), 1));
+        let ty = builder.value(left).ty();
+        // The third operand asks Swift to report an overflow that it finds while folding constants.
+        let reports = IntegerLiteral::of(builder, Type::i1(), 1);
         let name = full_name(&format!("{stem}_with_overflow"), ty);
         let both = Self::build(builder, name, &[left, right, reports], types::tuple([ty, Type::i1()]));
         (TupleExtract::build(builder, both, 0, ty), TupleExtract::build(builder, both, 1, Type::i1()))
@@ -63,13 +65,13 @@ impl Builtin<'_> {
 
 #[track_caller]
 fn full_name(stem: &str, ty: Type) -> String {
-    match ty.is_index() {
-        true => format!("{stem}_Word"),
-        false => format!("{stem}_Int{}", ty.integer_width().expect("the operand is a builtin integer")),
+    if ty.is_index() {
+        return format!("{stem}_Word");
     }
+    format!("{stem}_Int{}", ty.integer_width().expect("the operand is a builtin integer"))
 }
 
-/// For each of LLVM's intrinsics that takes a constant, where that stands and what it is.
+/// The intrinsics of LLVM that need a constant operand: the name, the position of that operand, and what it means.
 const LITERALS: [(&str, usize, &str); 9] = [
     ("int_ctlz", 1, "flag for a zero operand"),
     ("int_cttz", 1, "flag for a zero operand"),
@@ -88,14 +90,15 @@ fn verify_literals(op: Builtin<'_>) -> Verdict {
     let is_meant = |stem: &str| matches!(name.strip_prefix(stem.as_bytes()), Some([] | [b'_', b'A'..=b'Z', ..]));
     let Some(&(stem, position, what)) = LITERALS.iter().find(|(stem, ..)| is_meant(stem)) else { return Ok(()) };
     let is_early = has_early_rules(*op);
+    // Only the early rules restrict the flag of `ctlz` and `cttz`.
     if !is_early && stem.starts_with("int_ct") {
         return Ok(());
     }
     let Some(operand) = op.arguments().get(position) else {
         bail!(op, "lacks operand #{position} of `{stem}`, its {what}")
     };
-    // Swift now leaves it to the optimizer to make a literal of what an instruction gives.
-    let is_literal = operand.defining_op().is_some_and(|maker| !is_early || maker.is::<IntegerLiteral>());
+    // The current rules accept the result of any instruction, which the optimiser may still fold to a literal.
+    let is_literal = operand.defining_op().is_some_and(|producer| !is_early || producer.is::<IntegerLiteral>());
     ensure!(op, is_literal, "needs operand #{position} of `{stem}`, its {what}, to be an integer literal");
     Ok(())
 }

@@ -6,9 +6,9 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Pure;
 use isogloss_ir::{Attribute, Builder, Float, Op, Text, Type, ValueId, Verdict, ensure};
 
-use super::check::{is, same};
-use super::form::instructions;
+use super::check::{expect_kind, expect_type};
 use super::module::referent;
+use super::spec::instructions;
 use super::{Func, Global};
 use crate::types::{self, Address, Function, FunctionType, Metatype, MetatypeType, Object, RawPointer};
 
@@ -108,24 +108,33 @@ fn verify_integer(op: IntegerLiteral<'_>) -> Verdict {
     ensure!(op, value.as_integer().is_some(), "needs an integer, not {value}");
     let fits =
         types::is_builtin(ty, "IntLiteral") || ((ty.is_signless_integer() || ty.is_index()) && value.ty() == Some(ty));
-    is(*op, "its result", ty, "a builtin integer of its value's type", Some(fits))
+    expect_kind(*op, "its result", ty, "a builtin integer of its value's type", Some(fits))
 }
 
 fn verify_function_ref<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let Some(symbol) = op.property_at(0).and_then(Attribute::get) else { return Ok(()) };
-    let function = referent::<Func>(op, symbol, tables)?.filter(|it| it.function_type().is::<FunctionType>());
-    function.map_or(Ok(()), |it| same(op, format_args!("the type of {symbol}"), op.result(0).ty(), it.function_type()))
+    let Some(function) = referent::<Func>(op, symbol, tables)? else { return Ok(()) };
+    // The function's own verifier reports a type of another kind.
+    if !function.function_type().is::<FunctionType>() {
+        return Ok(());
+    }
+    expect_type(op, format_args!("the type of {symbol}"), op.result(0).ty(), function.function_type())
 }
 
 fn verify_global_use<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let Some(symbol) = op.property_at(0).and_then(Attribute::get) else { return Ok(()) };
-    let Some((global, ty)) = referent::<Global>(op, symbol, tables)?.zip(op.result_types().next()) else {
-        return Ok(());
-    };
-    same(op, format_args!("the type of {symbol}"), types::object(ty), global.value_type())
+    let Some(global) = referent::<Global>(op, symbol, tables)? else { return Ok(()) };
+    let Some(ty) = op.result_types().next() else { return Ok(()) };
+    expect_type(op, format_args!("the type of {symbol}"), types::object(ty), global.value_type())
 }
 
 fn verify_metatype(op: MetatypeOf<'_>) -> Verdict {
     let ty = op.result().ty();
-    is(*op, "its result", ty, "the metatype of one type", ty.get().map(|it: &MetatypeType| !it.is_existential()))
+    expect_kind(
+        *op,
+        "its result",
+        ty,
+        "the metatype of one type",
+        ty.get().map(|it: &MetatypeType| !it.is_existential()),
+    )
 }

@@ -4,9 +4,9 @@ use isogloss_ir::constraints::AnyType;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Builder, Op, Text, Type, ValueId, Verdict, ensure};
 
-use super::check::{is, same};
-use super::form::instructions;
-use super::{AllocVector, BeginApply, Func, PartialApply, Undef, Unmodelled};
+use super::check::{expect_defined_by, expect_kind, expect_type};
+use super::spec::instructions;
+use super::{AllocVector, BeginApply, Func, PartialApply};
 use crate::Typing;
 use crate::attributes::{AccessKind, Enforcement, LoadKind, StoreKind, Variable};
 use crate::types::{
@@ -186,24 +186,16 @@ impl AllocStack<'_> {
     }
 }
 
-/// The address of a `ty`, unless that is past a limit.
+/// The address of a `ty`. It is `None` if `ty` is an address itself, or if the type would be too large.
 pub(crate) fn address_of(ty: Type) -> Option<Type> {
     types::make(types::AddressType::new(ty)).ok()
 }
 
-/// Checks that the first operand of `op` is the result of an op that `fits`, which `wanted` describes.
-pub(super) fn comes_from(op: Op<'_>, wanted: &str, fits: impl FnOnce(Op<'_>) -> bool) -> Verdict {
-    let maker = op.operand(0).defining_op();
-    let is_fit = maker.is_some_and(|maker| maker.is::<Undef>() || maker.is::<Unmodelled>() || fits(maker));
-    ensure!(op, is_fit, "needs its operand to be the result of {wanted}");
-    Ok(())
-}
-
 fn verify_dealloc_stack(op: DeallocStack<'_>) -> Verdict {
-    comes_from(*op, "an `alloc_stack` or a `partial_apply [on_stack]`", |maker| {
-        let is_frame = maker.cast_checked().and_then(BeginApply::frame) == Some(op.allocation());
-        let is_closure = maker.cast_checked().is_some_and(PartialApply::on_stack);
-        maker.is::<AllocStack>() || maker.is::<AllocVector>() || is_closure || is_frame
+    expect_defined_by(*op, "an `alloc_stack` or a `partial_apply [on_stack]`", |producer| {
+        let is_frame = producer.cast_checked().and_then(BeginApply::frame) == Some(op.allocation());
+        let is_closure = producer.cast_checked().is_some_and(PartialApply::on_stack);
+        producer.is::<AllocStack>() || producer.is::<AllocVector>() || is_closure || is_frame
     })
 }
 
@@ -211,22 +203,26 @@ fn verify_destroy(op: DestroyAddr<'_>) -> Verdict {
     if !op.if_initialized() {
         return Ok(());
     }
-    let has_ownership = op.parent().and_then(Op::cast_checked).is_none_or(Func::ossa);
-    ensure!(op, has_ownership, "can be marked `if_initialized` only in a function with ownership");
-    comes_from(*op, "an `alloc_stack`, since it is marked `if_initialized`", |maker| maker.is::<AllocStack>())
+    let is_ossa = op.parent().and_then(Op::cast_checked).is_none_or(Func::ossa);
+    ensure!(op, is_ossa, "can be marked `if_initialized` only in a function with ownership");
+    expect_defined_by(*op, "an `alloc_stack`, since it is marked `if_initialized`", |producer| {
+        producer.is::<AllocStack>()
+    })
 }
 
 fn verify_end_access(op: EndAccess<'_>) -> Verdict {
-    comes_from(*op, "a `begin_access`", |maker| maker.is::<BeginAccess>())
+    expect_defined_by(*op, "a `begin_access`", |producer| producer.is::<BeginAccess>())
 }
 
 fn verify_project_box(op: ProjectBox<'_>) -> Verdict {
-    let Some(boxed) = types::bare(op.value().ty()).get::<BoxType>() else { return Ok(()) };
-    same(*op, "the value at its result", types::object(op.result().ty()), boxed.field())
+    let Some(boxed) = types::strip_wrappers(op.value().ty()).get::<BoxType>() else { return Ok(()) };
+    expect_type(*op, "the value at its result", types::object(op.result().ty()), boxed.field())
 }
 
+/// Rejects the types that are known to be address-only: a weak reference, which the runtime tracks by its address, and
+/// an existential or generic parameter that need not be a class, whose size is not known.
 fn verify_loadable<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let ty = types::bare(op.result(0).ty());
+    let ty = types::strip_wrappers(op.result(0).ty());
     let is_loadable = match ty.get::<StorageType>() {
         Some(storage) => *storage.strength() != Strength::Weak,
         None if ty.is::<ExistentialType>() || ty.is::<ParameterType>() => {
@@ -239,14 +235,14 @@ fn verify_loadable<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
 }
 
 fn verify_store(op: Op<'_>) -> Verdict {
-    same(op, "the stored value", op.operand(0).ty(), types::object(op.operand(1).ty()))
+    expect_type(op, "the stored value", op.operand(0).ty(), types::object(op.operand(1).ty()))
 }
 
 fn verify_copy(op: Op<'_>) -> Verdict {
-    same(op, "its source", op.operand(0).ty(), op.operand(1).ty())
+    expect_type(op, "its source", op.operand(0).ty(), op.operand(1).ty())
 }
 
 fn verify_constructor(op: TupleAddrConstructor<'_>) -> Verdict {
-    let ty = types::bare(types::object(op.address().ty()));
-    is(*op, "what it writes", ty, "a tuple", Some(ty.is::<TupleType>() || types::is_open(ty)))
+    let ty = types::strip_wrappers(types::object(op.address().ty()));
+    expect_kind(*op, "what it writes", ty, "a tuple", Some(ty.is::<TupleType>() || types::is_wildcard(ty)))
 }

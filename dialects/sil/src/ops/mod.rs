@@ -11,7 +11,6 @@ mod check;
 mod concurrency;
 mod control;
 mod existentials;
-pub(crate) mod form;
 mod intrinsics;
 mod literals;
 mod memory;
@@ -19,6 +18,8 @@ mod module;
 mod objects;
 mod packs;
 mod references;
+pub(crate) mod spec;
+pub(crate) mod syntax;
 mod values;
 
 pub use aggregates::*;
@@ -30,46 +31,44 @@ pub use casts::*;
 pub use concurrency::*;
 pub use control::*;
 pub use existentials::*;
-use form::Form;
 pub use intrinsics::*;
-use isogloss_ir::{OpName, Registry};
+use isogloss_ir::Registry;
 pub use literals::*;
 pub use memory::*;
 pub use module::*;
 pub use objects::*;
 pub use packs::*;
 pub use references::*;
+use spec::InstructionSpec;
 pub use values::*;
 
-pub(crate) fn forms() -> impl Iterator<Item = &'static Form> {
+/// All ops that are defined with `instructions!`.
+pub(crate) fn specs() -> impl Iterator<Item = &'static InstructionSpec> {
     let groups = [
-        aggregates::FORMS,
-        arrays::FORMS,
-        autodiff::FORMS,
-        borrows::FORMS,
-        calls::FORMS,
-        casts::FORMS,
-        concurrency::FORMS,
-        control::FORMS,
-        existentials::FORMS,
-        intrinsics::FORMS,
-        literals::FORMS,
-        memory::FORMS,
-        objects::FORMS,
-        packs::FORMS,
-        references::FORMS,
-        values::FORMS,
+        aggregates::SPECS,
+        arrays::SPECS,
+        autodiff::SPECS,
+        borrows::SPECS,
+        calls::SPECS,
+        casts::SPECS,
+        concurrency::SPECS,
+        control::SPECS,
+        existentials::SPECS,
+        intrinsics::SPECS,
+        literals::SPECS,
+        memory::SPECS,
+        objects::SPECS,
+        packs::SPECS,
+        references::SPECS,
+        values::SPECS,
     ];
     groups.into_iter().flatten()
 }
 
-/// Whether ops called `name` can have operands or successors.
-fn may_list(name: OpName) -> bool {
-    forms().any(|form| form.template.contains(['%', '^']) && (form.name)() == name)
-}
-
 pub(crate) fn register(registry: &mut Registry) {
-    forms().for_each(|form| (form.register)(registry));
+    for spec in specs() {
+        (spec.register)(registry);
+    }
     registry.op::<Br>().op::<CondBr>().op::<Declare>().op::<Entry>().op::<Func>().op::<Global>().op::<Scope>();
     registry.op::<InitialValue>().op::<Source>().op::<Table>().op::<DifferentiabilityWitness>();
 }

@@ -1,4 +1,4 @@
-//! What stands in a module.
+//! The ops at the top level of a module: functions, globals, declarations of types, scopes and tables.
 
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::define::{FlatSymbol, SymbolName};
@@ -9,7 +9,7 @@ use isogloss_ir::{
     op,
 };
 
-use super::check::{all_same, same};
+use super::check::{expect_type, expect_types};
 use crate::Typing;
 use crate::attributes::{Declaration, Linkage, SCOPE, TableKind};
 use crate::types::{AddressType, FunctionType, Slot};
@@ -82,10 +82,11 @@ fn verify_func(function: Func<'_>) -> Verdict {
     ensure!(function, !signature.representation().is_thick(), "has no context, so its type cannot be '{ty}'");
     let plain = signature.without_pattern().map_err(|why| function.error(why))?;
     let Some(entry) = function.body().entry() else { return Ok(()) };
-    all_same(*function, "entry argument", entry.arguments().types(), plain.arguments().map(Slot::value_type))
+    expect_types(*function, "entry argument", entry.arguments().types(), plain.arguments().map(Slot::value_type))
 }
 
-/// The `O` that `op` refers to, unless that cannot be told or it is invalid itself.
+/// Looks up `symbol`, which `op` refers to, and checks that it is an `O`. The result is `None` if the symbol cannot be
+/// resolved from here, or if the op that it names is invalid, which that op's verifier reports.
 pub(super) fn referent<'a, O: isogloss_ir::OpDef<'a>>(
     op: Op<'a>,
     symbol: &SymbolRef,
@@ -122,7 +123,7 @@ fn verify_global(global: Global<'_>) -> Verdict {
     let Some(value) = block.last_op().and_then(Op::cast_checked::<InitialValue>).map(InitialValue::value) else {
         bail!(global, "needs its initializer to end in a value")
     };
-    same(*global, "its initial value", value.ty(), global.value_type())
+    expect_type(*global, "its initial value", value.ty(), global.value_type())
 }
 
 /// Ends the initializer of a global with its value.
@@ -148,7 +149,10 @@ fn verify_declare<'a>(op: Declare<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let name = op.declaration().name();
     let is_in_module = op.parent().is_none_or(|parent| parent.has_trait::<isogloss_ir::traits::SymbolTable>());
     ensure!(op, is_in_module, "must stand directly in a module");
-    let Some(first) = Typing::at(*op, tables).declarer(name).filter(|&first| first != op.id()) else { return Ok(()) };
+    let Some(first) = Typing::at(*op, tables).declaring_op(name) else { return Ok(()) };
+    if first == op.id() {
+        return Ok(());
+    }
     let error = op.error(format_args!("declares `{name}` again"));
     Err(error.with_note(op.ir().op(first).location().clone(), "first declared here").into())
 }
@@ -240,7 +244,10 @@ pub struct Entry {
 }
 
 fn verify_entry<'a>(entry: Entry<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    entry.function().map_or(Ok(()), |symbol| referent::<Func>(*entry, symbol, tables).map(drop))
+    if let Some(symbol) = entry.function() {
+        referent::<Func>(*entry, symbol, tables)?;
+    }
+    Ok(())
 }
 
 /// Swift's text for something at the top level of a file that is carried as it is, such as an import.

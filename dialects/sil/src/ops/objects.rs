@@ -5,9 +5,8 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Op, Text, Type, Values, Verdict, counted, ensure};
 
 use super::aggregates::verify_field;
-use super::check::{is, reference, takes_reference};
-use super::form::instructions;
-use super::memory::comes_from;
+use super::check::{expect_defined_by, expect_kind, expect_reference, takes_reference};
+use super::spec::instructions;
 use crate::Typing;
 use crate::attributes::DeclarationKind;
 use crate::types::{self, Address, Function, Integer, Metatype, MetatypeRepresentation, MetatypeType, Object};
@@ -112,6 +111,7 @@ instructions! {
     EndCowMutationAddr("sil.end_cow_mutation_addr", "%", Nothing) { address: Operand<Address> }
 }
 
+/// Checks the tail elements of an allocation, which are arrays that follow the fields of the object.
 fn verify_tails(op: Op<'_>, counts: Values<'_>, types: Option<Vec<Type>>, is_objc: bool) -> Verdict {
     let wanted = types.map_or(0, |types| types.len());
     ensure!(op, counts.len() == wanted, "has {}, but {}", counted(wanted, "tail type"), counted(counts.len(), "count"));
@@ -121,29 +121,30 @@ fn verify_tails(op: Op<'_>, counts: Values<'_>, types: Option<Vec<Type>>, is_obj
 
 fn verify_alloc_ref<'a>(op: AllocRef<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let (ty, typing) = (op.result().ty(), Typing::at(*op, tables));
-    match op.objc() {
-        true => reference(*op, "its result", ty, &typing)?,
-        false => is(*op, "its result", ty, "a class", typing.is_kind(ty, DeclarationKind::Class))?,
+    if op.objc() {
+        expect_reference(*op, "its result", ty, &typing)?;
+    } else {
+        expect_kind(*op, "its result", ty, "a class", typing.is_kind(ty, DeclarationKind::Class))?;
     }
     verify_tails(*op, op.tail_counts(), op.tail_types(), op.objc())
 }
 
 fn verify_alloc_ref_dynamic<'a>(op: AllocRefDynamic<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    reference(*op, "its result", op.result().ty(), &Typing::at(*op, tables))?;
+    expect_reference(*op, "its result", op.result().ty(), &Typing::at(*op, tables))?;
     let (ty, is_objc) = (op.metatype().ty(), op.objc());
     let wanted = if is_objc { MetatypeRepresentation::ObjcMetatype } else { MetatypeRepresentation::Thick };
     let fits = ty.get().map(|it: &MetatypeType| it.representation() == Some(&wanted));
-    is(*op, "its operand", ty, if is_objc { "an Objective-C metatype" } else { "a thick metatype" }, fits)?;
+    expect_kind(*op, "its operand", ty, if is_objc { "an Objective-C metatype" } else { "a thick metatype" }, fits)?;
     verify_tails(*op, op.tail_counts(), op.tail_types(), is_objc)
 }
 
 fn takes_class<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let ty = op.operand(0).ty();
-    is(op, "its operand", ty, "a class", Typing::at(op, tables).is_kind(ty, DeclarationKind::Class))
+    expect_kind(op, "its operand", ty, "a class", Typing::at(op, tables).is_kind(ty, DeclarationKind::Class))
 }
 
 fn verify_dealloc_stack_ref(op: DeallocStackRef<'_>) -> Verdict {
-    comes_from(*op, "an allocation that is marked `stack`", |maker| maker.attribute("stack").is_some())
+    expect_defined_by(*op, "an allocation that is marked `stack`", |producer| producer.attribute("stack").is_some())
 }
 
 fn verify_ref_element_addr<'a>(op: RefElementAddr<'a>, tables: &SymbolTables<'a>) -> Verdict {
@@ -152,6 +153,6 @@ fn verify_ref_element_addr<'a>(op: RefElementAddr<'a>, tables: &SymbolTables<'a>
 
 fn verify_receiver<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     let ty = op.operand(0).ty();
-    let instance = types::bare(ty).get().map_or(ty, MetatypeType::instance);
-    is(op, "its operand", ty, "an instance or a class", Typing::at(op, tables).is_instance(instance))
+    let instance = types::strip_wrappers(ty).get().map_or(ty, MetatypeType::instance);
+    expect_kind(op, "its operand", ty, "an instance or a class", Typing::at(op, tables).is_instance(instance))
 }

@@ -2,19 +2,17 @@
 
 use isogloss_ir::{Op, Text, Type, Verdict};
 
-use super::check::is;
-use super::form::instructions;
-use super::memory::comes_from;
+use super::check::{expect_defined_by, expect_kind};
+use super::spec::instructions;
 use crate::types::{self, Address, Integer, Object, PackType};
 
 instructions! {
     /// Makes room on the stack for the addresses of the elements of a pack.
-    AllocPack("sil.alloc_pack", "$", AddressOfWritten, verify = |op: AllocPack<'_>| pack(*op, op.result().ty())) {
-        result: Output<Address>,
-    }
+    AllocPack("sil.alloc_pack", "$", AddressOfWritten, verify = verify_alloc) { result: Output<Address> }
     /// Frees a pack, which is the latest allocation on the stack.
     DeallocPack(
-        "sil.dealloc_pack", "%", Nothing, verify = |op| comes_from(op, "an `alloc_pack`", |it| it.is::<AllocPack>())
+        "sil.dealloc_pack", "%", Nothing,
+        verify = |op| expect_defined_by(op, "an `alloc_pack`", |it| it.is::<AllocPack>())
     ) {
         pack: Operand<Address>,
     }
@@ -23,7 +21,7 @@ instructions! {
     /// Frees that metadata, which is the latest allocation on the stack.
     DeallocPackMetadata(
         "sil.dealloc_pack_metadata", "%", Nothing,
-        verify = |op| comes_from(op, "an `alloc_pack_metadata`", |it| it.is::<AllocPackMetadata>())
+        verify = |op| expect_defined_by(op, "an `alloc_pack_metadata`", |it| it.is::<AllocPackMetadata>())
     ) {
         metadata: Operand<Address>,
     }
@@ -68,7 +66,8 @@ instructions! {
     }
     /// The address that a pack holds at an index.
     PackElementGet(
-        "sil.pack_element_get", "%_ of % as $", Written, verify = |op: PackElementGet<'_>| pack(*op, op.pack().ty())
+        "sil.pack_element_get", "%_ of % as $", Written,
+        verify = |op: PackElementGet<'_>| expect_pack(*op, op.pack().ty())
     ) {
         index: Operand<Object>,
         pack: Operand<Address>,
@@ -76,7 +75,8 @@ instructions! {
     }
     /// Puts an address into a pack at an index.
     PackElementSet(
-        "sil.pack_element_set", "% into %_ of %", Nothing, verify = |op: PackElementSet<'_>| pack(*op, op.pack().ty())
+        "sil.pack_element_set", "% into %_ of %", Nothing,
+        verify = |op: PackElementSet<'_>| expect_pack(*op, op.pack().ty())
     ) {
         element: Operand<Address>,
         index: Operand<Object>,
@@ -90,11 +90,17 @@ instructions! {
     }
 }
 
-fn pack(op: Op<'_>, ty: Type) -> Verdict {
+/// Checks that `ty` is a pack, or the address of one.
+fn expect_pack(op: Op<'_>, ty: Type) -> Verdict {
     let ty = types::object(ty);
-    is(op, "the whole", ty, "a pack", Some(ty.is::<PackType>() || types::is_open(ty)))
+    expect_kind(op, "the whole", ty, "a pack", Some(ty.is::<PackType>() || types::is_wildcard(ty)))
 }
 
 fn verify_pack_type(op: Op<'_>) -> Verdict {
-    op.attribute("pack_type").and_then(|it| it.as_type()).map_or(Ok(()), |ty| pack(op, ty))
+    let Some(ty) = op.attribute("pack_type").and_then(|it| it.as_type()) else { return Ok(()) };
+    expect_pack(op, ty)
+}
+
+fn verify_alloc(op: AllocPack<'_>) -> Verdict {
+    expect_pack(*op, op.result().ty())
 }

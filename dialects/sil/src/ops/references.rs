@@ -3,11 +3,11 @@
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Op, Type, Verdict, bail};
 
-use super::check::{is, object_pointer, same, takes_reference};
-use super::form::instructions;
+use super::check::{expect_kind, expect_object_pointer, expect_type, takes_reference};
 use super::memory::address_of;
+use super::spec::instructions;
 use crate::Typing;
-use crate::types::{self, Address, Object, OptionalType, StorageType, Strength, is_open};
+use crate::types::{self, Address, Object, OptionalType, StorageType, Strength, is_wildcard};
 
 instructions! {
     /// Adds one to the count of a reference.
@@ -112,47 +112,57 @@ instructions! {
     }
 }
 
-/// What the storage `ty`, or that at the address `ty`, refers to. The verifier tells if it is no storage.
+/// The type that the reference storage `ty`, or that at the address `ty`, refers to. For any other type it is unknown,
+/// and the verifier reports the mistake.
 fn referent(ty: Type) -> Option<Type> {
-    Some(types::bare(types::object(ty)).get().map_or_else(types::unknown, StorageType::referent))
+    Some(types::strip_wrappers(types::object(ty)).get().map_or_else(types::unknown, StorageType::referent))
 }
 
 fn storage(strength: Strength, referent: Type) -> Option<Type> {
     types::make(StorageType::new(strength, referent)).ok()
 }
 
-/// Checks that `storage` has `strength`, and holds a reference such as `strong`.
-fn verify<'a>(
+/// Checks that `storage` is reference storage of `strength`, or the address of that. If the op has a `strong` value,
+/// that must have the type which the storage refers to.
+fn verify_storage<'a>(
     op: Op<'a>,
     storage: Type,
     strength: Strength,
     strong: Option<Type>,
     tables: &SymbolTables<'a>,
 ) -> Verdict {
-    let (typing, storage) = (Typing::at(op, tables), types::bare(types::object(storage)));
-    let is_reference =
-        |what, ty: Type| object_pointer(op, what, types::bare(ty).get().map_or(ty, OptionalType::wrapped), &typing);
-    strong.map_or(Ok(()), |ty| is_reference("the strong value", ty))?;
-    let Some(referent) =
-        storage.get().filter(|it: &&StorageType| *it.strength() == strength).map(StorageType::referent)
-    else {
-        return if is_open(storage) { Ok(()) } else { bail!(op, "needs {strength} storage, not '{storage}'") };
+    let typing = Typing::at(op, tables);
+    let expect_optional_object = |what, ty: Type| {
+        let unwrapped = types::strip_wrappers(ty).get().map_or(ty, OptionalType::wrapped);
+        expect_object_pointer(op, what, unwrapped, &typing)
     };
-    is_reference("what the storage holds", referent)?;
-    let is_optional = strength != Strength::Weak || referent.is::<OptionalType>() || is_open(referent);
-    is(op, "what weak storage holds", referent, "optional", Some(is_optional))?;
-    strong.map_or(Ok(()), |ty| same(op, "the strong value", ty, referent))
+    if let Some(strong) = strong {
+        expect_optional_object("the strong value", strong)?;
+    }
+    let storage = types::strip_wrappers(types::object(storage));
+    let referent = match storage.get::<StorageType>() {
+        Some(found) if *found.strength() == strength => found.referent(),
+        _ if is_wildcard(storage) => return Ok(()),
+        _ => bail!(op, "needs {strength} storage, not '{storage}'"),
+    };
+    expect_optional_object("what the storage holds", referent)?;
+    if strength == Strength::Weak {
+        let may_be_optional = referent.is::<OptionalType>() || is_wildcard(referent);
+        expect_kind(op, "what weak storage holds", referent, "optional", Some(may_be_optional))?;
+    }
+    let Some(strong) = strong else { return Ok(()) };
+    expect_type(op, "the strong value", strong, referent)
 }
 
-/// The check of an op that takes a strong value and then gives or writes storage.
+/// The verifier of an op that takes a strong value and then gives or writes storage.
 fn stores<'a>(op: Op<'a>, strength: Strength, tables: &SymbolTables<'a>) -> Verdict {
     let storage = op.results().next().unwrap_or_else(|| op.operand(1));
-    verify(op, storage.ty(), strength, Some(op.operand(0).ty()), tables)
+    verify_storage(op, storage.ty(), strength, Some(op.operand(0).ty()), tables)
 }
 
-/// The check of an op that takes storage and may give a strong value.
+/// The verifier of an op that takes storage and may give a strong value.
 fn reads<'a>(op: Op<'a>, strength: Strength, tables: &SymbolTables<'a>) -> Verdict {
-    verify(op, op.operand(0).ty(), strength, op.result_types().next(), tables)
+    verify_storage(op, op.operand(0).ty(), strength, op.result_types().next(), tables)
 }
 
 fn reads_unowned<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {

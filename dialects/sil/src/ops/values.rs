@@ -3,7 +3,7 @@
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::{Definition, Text, Type, Verdict, ensure};
 
-use super::form::instructions;
+use super::spec::instructions;
 use crate::attributes::{MoveCheck, Ownership, Uninitialized, Variable};
 use crate::types::{self, Address, AddressType, BoxType, Condition, MoveOnlyType, Object, make};
 
@@ -183,18 +183,21 @@ fn verify_argument(op: Argument<'_>) -> Verdict {
     Ok(())
 }
 
+/// Puts `@moveOnly` on `ty`, or on the type that it is the address of.
 fn wrapped(ty: Type) -> Option<Type> {
     let inner = make(MoveOnlyType::new(types::object(ty))).ok()?;
     if ty.is::<AddressType>() { make(AddressType::new(inner)).ok() } else { Some(inner) }
 }
 
+/// Puts `@moveOnly` on the field of the box `ty`.
 fn wrapped_in_box(ty: Type) -> Option<Type> {
     let boxed: &BoxType = ty.get()?;
     make(BoxType::new(wrapped(boxed.field())?, boxed.is_constant())).ok()
 }
 
+/// Takes `@moveOnly` off `ty`, or off the type that it is the address or box of.
 fn unwrapped(ty: Type) -> Option<Type> {
-    let inner = |ty: Type| ty.get().map(MoveOnlyType::wrapped).or(types::is_open(ty).then_some(ty));
+    let inner = |ty: Type| ty.get().map(MoveOnlyType::wrapped).or(types::is_wildcard(ty).then_some(ty));
     match (ty.get::<AddressType>(), ty.get::<BoxType>()) {
         (Some(address), _) => make(AddressType::new(inner(address.pointee())?)).ok(),
         (_, Some(boxed)) => make(BoxType::new(inner(boxed.field())?, boxed.is_constant())).ok(),

@@ -1,135 +1,229 @@
-//! Which instructions and qualifiers may stand in a function, given its stage, whether it has ownership, and their types.
+//! Checks that each instruction is allowed in its function.
+//!
+//! That depends on the stage of the module, on whether the function is in ownership SSA (OSSA), and for some
+//! instructions on whether their type is trivial. The shape of the control flow and the marks on the function's
+//! arguments are checked here too.
 
 use std::sync::LazyLock;
 
-use isogloss_ir::{Diagnostics, Op, OpDef, OpName, Verdict, bail, ensure};
+use isogloss_ir::{Diagnostics, Op, OpName, Verdict, bail, ensure};
 use isogloss_lifetime::Ownership;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Function;
-use super::arguments::{converted, marks, received};
+use super::FunctionRules;
+use super::arguments::{from_attribute, from_convention, ownership_marks};
 use crate::Triviality;
 use crate::attributes::{Enforcement, LoadKind, Stage, StoreKind};
-use crate::ops::{self, Argument, BeginAccess, CondBr, Load, Store};
+use crate::ops::{Argument, BeginAccess, CondBr, Load, MoveValue, Store};
+use crate::types::{self, Convention};
 
+/// Where an instruction is allowed.
 #[derive(Clone, Copy)]
-enum Demand {
-    Ownership,
-    /// Ownership, and an operand that is or points to a value with it.
-    OwnedType,
-    NoOwnership,
-    Raw,
-    /// It is the only one of its kind, where Swift's current rules hold.
-    Single,
+enum Restriction {
+    /// Only in a function with ownership.
+    Ossa,
+    /// Only in a function with ownership, and only on a nontrivial value or the address of one.
+    OssaAndNontrivial,
+    /// Only in a function without ownership.
+    NotOssa,
+    /// Only in raw SIL.
+    RawStage,
+    /// At most once in a function, under Swift's current rules.
+    OncePerFunction,
 }
 
-macro_rules! demands {
-    ($($demand:ident: $($name:ident)*;)*) => { [$($((ops::$name::op_name(), Demand::$demand),)*)*] };
-}
-
-static DEMANDS: LazyLock<FxHashMap<OpName, Demand>> = LazyLock::new(|| {
-    FxHashMap::from_iter(demands! {
-        Ownership: BeginBorrow Borrowed EndBorrow EndLifetime ExplicitCopyAddr ExtendLifetime ReturnBorrow StoreBorrow
-            UncheckedOwnership UncheckedOwnershipConversion UnmanagedReleaseValue UnmanagedRetainValue;
-        OwnedType: CopyValue DestroyValue ExplicitCopyValue LoadBorrow MoveValue;
-        NoOwnership: ReleaseValue ReleaseValueAddr RetainValue RetainValueAddr StrongRelease StrongRetain
-            StrongRetainUnowned UnownedRelease UnownedRetain;
-        Raw: Assign AssignByWrapper AssignOrInit MarkFunctionEscape MarkUninitialized MarkUnresolvedMoveAddr
-            MarkUnresolvedNonCopyableValue TupleAddrConstructor;
-        Single: Return Throw ThrowAddr Unwind;
-    })
+static RESTRICTIONS: LazyLock<FxHashMap<OpName, Restriction>> = LazyLock::new(|| {
+    let mut table = FxHashMap::default();
+    let mut restrict = |restriction: Restriction, names: &[OpName]| {
+        for &name in names {
+            table.insert(name, restriction);
+        }
+    };
+    restrict(
+        Restriction::Ossa,
+        op_names![
+            BeginBorrow,
+            Borrowed,
+            EndBorrow,
+            EndLifetime,
+            ExplicitCopyAddr,
+            ExtendLifetime,
+            ReturnBorrow,
+            StoreBorrow,
+            UncheckedOwnership,
+            UncheckedOwnershipConversion,
+            UnmanagedReleaseValue,
+            UnmanagedRetainValue,
+        ],
+    );
+    restrict(
+        Restriction::OssaAndNontrivial,
+        op_names![CopyValue, DestroyValue, ExplicitCopyValue, LoadBorrow, MoveValue],
+    );
+    restrict(
+        Restriction::NotOssa,
+        op_names![
+            ReleaseValue,
+            ReleaseValueAddr,
+            RetainValue,
+            RetainValueAddr,
+            StrongRelease,
+            StrongRetain,
+            StrongRetainUnowned,
+            UnownedRelease,
+            UnownedRetain,
+        ],
+    );
+    restrict(
+        Restriction::RawStage,
+        op_names![
+            Assign,
+            AssignByWrapper,
+            AssignOrInit,
+            MarkFunctionEscape,
+            MarkUninitialized,
+            MarkUnresolvedMoveAddr,
+            MarkUnresolvedNonCopyableValue,
+            TupleAddrConstructor,
+        ],
+    );
+    restrict(Restriction::OncePerFunction, op_names![Return, Throw, ThrowAddr, Unwind]);
+    table
 });
 
-pub(super) fn verify(function: &Function<'_>) -> Verdict {
-    let (mut found, mut exits) = (Diagnostics::new(), FxHashSet::default());
-    let is_raw = Stage::at(*function.op) == Stage::Raw;
+pub(super) fn verify(function: &FunctionRules<'_>) -> Verdict {
+    let mut checker =
+        Checker { function, is_raw: Stage::at(*function.op) == Stage::Raw, seen_exits: FxHashSet::default() };
+    let mut errors = Diagnostics::new();
     for op in function.op.children() {
-        found
-            .record(function.check_demand(op, is_raw, &mut exits).and_then(|()| function.check_qualifiers(op, is_raw)));
+        errors.record(checker.check_instruction(op));
         if function.is_ossa && !function.has_early_rules {
-            found.record(function.check_edges(op));
+            errors.record(checker.check_edges(op));
         }
     }
-    let conventions: FxHashMap<_, _> = function.parameters().filter(|_| function.is_ossa).collect();
-    for mark in function.op.body().entry().into_iter().flat_map(marks) {
-        if let Some(&convention) = conventions.get(&mark.value()) {
-            found.record(function.check_mark(mark, received(convention), convention));
+    if function.is_ossa
+        && let Some(entry) = function.op.body().entry()
+    {
+        let conventions: FxHashMap<_, _> = function.parameters().collect();
+        for mark in ownership_marks(entry) {
+            if let Some(&convention) = conventions.get(&mark.value()) {
+                errors.record(checker.check_parameter_mark(mark, convention));
+            }
         }
     }
-    found.into_verdict()
+    errors.into_verdict()
 }
 
-impl Function<'_> {
-    fn check_demand(&self, op: Op<'_>, is_raw: bool, exits: &mut FxHashSet<OpName>) -> Verdict {
-        let Some(demand) = DEMANDS.get(&op.name()) else { return Ok(()) };
-        match demand {
-            Demand::Ownership | Demand::OwnedType if !self.is_ossa => {
-                bail!(op, "can stand only in a function with ownership")
-            }
-            Demand::Ownership => {}
-            Demand::OwnedType if op.cast().is_some_and(ops::MoveValue::var_decl) => {}
-            Demand::OwnedType => self.check_triviality(op, "", Triviality::Trivial)?,
-            Demand::NoOwnership => ensure!(op, !self.is_ossa, "cannot stand in a function with ownership"),
-            Demand::Raw => ensure!(op, is_raw, "can stand only in raw SIL"),
-            Demand::Single => {
-                ensure!(op, self.has_early_rules || exits.insert(op.name()), "stands twice in its function")
-            }
-        }
-        Ok(())
-    }
+struct Checker<'f, 'a> {
+    function: &'f FunctionRules<'a>,
+    is_raw: bool,
+    /// The instructions with [`Restriction::OncePerFunction`] that have been seen.
+    seen_exits: FxHashSet<OpName>,
+}
 
-    /// Checks that the first operand of `op`, or what it points to, is not `wrong`.
-    fn check_triviality(&self, op: Op<'_>, qualifier: &str, wrong: Triviality) -> Verdict {
-        let ty = crate::types::object(op.operand(0).ty());
-        let wanted = if wrong == Triviality::Trivial { "that is not trivial" } else { "that is trivial" };
-        ensure!(op, self.triviality(ty) != wrong, "{qualifier}needs a type {wanted}, not '{ty}'");
-        Ok(())
-    }
-
-    fn check_qualifiers(&self, op: Op<'_>, is_raw: bool) -> Verdict {
-        let (qualifier, wrong) = if let Some(load) = op.cast::<Load>() {
-            let wrong =
-                if load.load_kind() == Some(LoadKind::Trivial) { Triviality::Nontrivial } else { Triviality::Trivial };
-            (load.load_kind().is_some(), Some(wrong))
+impl Checker<'_, '_> {
+    fn check_instruction(&mut self, op: Op<'_>) -> Verdict {
+        if let Some(&restriction) = RESTRICTIONS.get(&op.name()) {
+            self.check_restriction(op, restriction)
+        } else if let Some(load) = op.cast::<Load>() {
+            self.check_qualifier_presence(op, load.load_kind().is_some())?;
+            match load.load_kind() {
+                None => Ok(()),
+                Some(LoadKind::Trivial) => self.reject_operand(op, Triviality::Nontrivial, "with this qualifier "),
+                Some(_) => self.reject_operand(op, Triviality::Trivial, "with this qualifier "),
+            }
         } else if let Some(store) = op.cast::<Store>() {
-            // Whether a trivial store fits depends on the ownership of its value.
-            (
-                store.store_kind().is_some(),
-                Some(Triviality::Trivial).filter(|_| store.store_kind() != Some(StoreKind::Trivial)),
-            )
+            self.check_qualifier_presence(op, store.store_kind().is_some())?;
+            match store.store_kind() {
+                // Whether a trivial store is valid depends on the ownership of its value, and not on the type alone.
+                None | Some(StoreKind::Trivial) => Ok(()),
+                Some(_) => self.reject_operand(op, Triviality::Trivial, "with this qualifier "),
+            }
+        } else if let Some(access) = op.cast::<BeginAccess>() {
+            let is_known = access.enforcement() != Enforcement::Unknown;
+            ensure!(op, self.is_raw || is_known, "needs a known enforcement outside raw SIL");
+            Ok(())
         } else {
-            let is_open = op.cast().is_some_and(|it: BeginAccess<'_>| it.enforcement() == Enforcement::Unknown);
-            ensure!(op, is_raw || !is_open, "needs a known enforcement outside raw SIL");
-            return Ok(());
-        };
-        match (qualifier, self.is_ossa) {
-            (true, false) => bail!(op, "can have a qualifier only in a function with ownership"),
-            (false, true) => bail!(op, "needs a qualifier in a function with ownership"),
-            (false, false) => Ok(()),
-            (true, true) => wrong.map_or(Ok(()), |wrong| self.check_triviality(op, "with this qualifier ", wrong)),
+            Ok(())
         }
     }
 
-    /// Swift wants a place on each edge to end lifetimes.
+    fn check_restriction(&mut self, op: Op<'_>, restriction: Restriction) -> Verdict {
+        let is_ossa = self.function.is_ossa;
+        match restriction {
+            Restriction::Ossa => ensure!(op, is_ossa, "can stand only in a function with ownership"),
+            Restriction::OssaAndNontrivial => {
+                ensure!(op, is_ossa, "can stand only in a function with ownership");
+                // `move_value [var_decl]` marks a variable, whose type may be trivial.
+                if !op.cast().is_some_and(MoveValue::var_decl) {
+                    self.reject_operand(op, Triviality::Trivial, "")?;
+                }
+            }
+            Restriction::NotOssa => ensure!(op, !is_ossa, "cannot stand in a function with ownership"),
+            Restriction::RawStage => ensure!(op, self.is_raw, "can stand only in raw SIL"),
+            Restriction::OncePerFunction => {
+                let is_first = self.function.has_early_rules || self.seen_exits.insert(op.name());
+                ensure!(op, is_first, "stands twice in its function");
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if the first operand of `op`, or what it points to, has the `forbidden` triviality. The message starts
+    /// with `prefix`.
+    fn reject_operand(&self, op: Op<'_>, forbidden: Triviality, prefix: &str) -> Verdict {
+        let ty = types::object(op.operand(0).ty());
+        let wanted = if forbidden == Triviality::Trivial { "that is not trivial" } else { "that is trivial" };
+        ensure!(op, self.function.triviality(ty) != forbidden, "{prefix}needs a type {wanted}, not '{ty}'");
+        Ok(())
+    }
+
+    /// Checks that a `load` or `store` has a qualifier such as `[copy]` if and only if its function has ownership.
+    fn check_qualifier_presence(&self, op: Op<'_>, has_qualifier: bool) -> Verdict {
+        if self.function.is_ossa {
+            ensure!(op, has_qualifier, "needs a qualifier in a function with ownership");
+        } else {
+            ensure!(op, !has_qualifier, "can have a qualifier only in a function with ownership");
+        }
+        Ok(())
+    }
+
+    /// Checks the edges out of a terminator with several successors. Swift wants a place on each edge where a lifetime
+    /// can end, and a critical edge has none.
     fn check_edges(&self, op: Op<'_>) -> Verdict {
         if op.successors().len() < 2 {
             return Ok(());
         }
-        if let Some(position) = op.successors().position(|next| next.incoming().nth(1).is_some()) {
-            bail!(op, "has a critical edge to successor #{position}, which a function with ownership cannot have");
+        for (position, successor) in op.successors().enumerate() {
+            let has_other_predecessor = successor.incoming().nth(1).is_some();
+            if has_other_predecessor {
+                bail!(op, "has a critical edge to successor #{position}, which a function with ownership cannot have");
+            }
         }
-        let is_trivial = |ty| self.triviality(ty) != Triviality::Nontrivial;
-        let fits = !op.is::<CondBr>() || op.operand_types().all(is_trivial);
-        ensure!(op, fits, "can pass only trivial values in a function with ownership");
+        if op.is::<CondBr>() {
+            let may_be_trivial = |ty| self.function.triviality(ty) != Triviality::Nontrivial;
+            let all_trivial = op.operand_types().all(may_be_trivial);
+            ensure!(op, all_trivial, "can pass only trivial values in a function with ownership");
+        }
         Ok(())
     }
 
-    fn check_mark(&self, mark: Argument<'_>, passed: Ownership, convention: crate::types::Convention) -> Verdict {
-        let (given, wanted) = (converted(mark.ownership()), self.if_nontrivial(mark.value().ty(), passed));
-        let fits = given == wanted || wanted == Ownership::Unknown && [passed, Ownership::None].contains(&given);
-        let what =
-            if wanted == Ownership::None { "has no ownership".into() } else { format!("is passed as `{convention}`") };
-        ensure!(mark, fits, "says `{}` of an argument that {what}", mark.ownership());
-        Ok(())
+    /// Checks that the mark on an argument of the function agrees with the `convention` that passes it.
+    fn check_parameter_mark(&self, mark: Argument<'_>, convention: Convention) -> Verdict {
+        let marked = from_attribute(mark.ownership());
+        let if_nontrivial = from_convention(convention);
+        let expected = self.function.ownership_for_type(mark.value().ty(), if_nontrivial);
+        let agrees = match expected {
+            // The type may be trivial or not, so the mark may be that of either.
+            Ownership::Unknown => marked == if_nontrivial || marked == Ownership::None,
+            _ => marked == expected,
+        };
+        if agrees {
+            Ok(())
+        } else if expected == Ownership::None {
+            bail!(mark, "says `{}` of an argument that has no ownership", mark.ownership())
+        } else {
+            bail!(mark, "says `{}` of an argument that is passed as `{convention}`", mark.ownership())
+        }
     }
 }

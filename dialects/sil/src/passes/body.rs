@@ -16,7 +16,7 @@ use super::memory::{Address, Place};
 use super::module::Module;
 use super::{Lowered, Refusal, refuse};
 use crate::ops::{self, Func};
-use crate::types::{self, AddressType, Convention, bare};
+use crate::types::{self, AddressType, Convention, strip_wrappers};
 
 /// Whether `op` is one of these instructions.
 macro_rules! is_any {
@@ -325,7 +325,7 @@ impl<'a> Body<'_, '_, 'a> {
     fn deallocate(&mut self, op: ops::DeallocRef<'a>) -> Lowered {
         let Object { ty, words } = self.object(op.object())?;
         let is_new = words.iter().any(|&word| self.b.value(word).defined_by::<arc::Alloc>().is_some());
-        if is_new || self.module.deallocators.get(self.function.sym_name()) != Some(&bare(ty)) {
+        if is_new || self.module.deallocators.get(self.function.sym_name()) != Some(&strip_wrappers(ty)) {
             refuse!("only the deallocator in the vtable of a class can free its object");
         }
         let entry = self.function.body().entry().expect("the function has this op");

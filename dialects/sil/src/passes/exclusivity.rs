@@ -20,7 +20,7 @@ use super::layout::Layout;
 use super::{Lowered, refuse};
 use crate::attributes::{AccessKind, Enforcement, StoreKind};
 use crate::ops::{AllocRef, AllocStack, BeginAccess, EndAccess, Func, RefElementAddr, Store};
-use crate::types::bare;
+use crate::types::strip_wrappers;
 
 /// Which fields of a module's classes have their accesses recorded.
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Exclusivity {
         let mut this = Self::default();
         for op in functions.flat_map(|function| function.children()) {
             if let Some(allocation) = op.cast::<AllocRef>() {
-                this.allocated.insert(bare(allocation.result().ty()));
+                this.allocated.insert(strip_wrappers(allocation.result().ty()));
             } else if let Some(access) = op.cast::<BeginAccess>().filter(|_| is_dynamic(op))
                 && let Some(field) = access.address().defined_by::<RefElementAddr>()
                 && may_enclose_another(access)
@@ -69,7 +69,7 @@ impl Exclusivity {
     }
 
     fn recorded_in(&mut self, class: Type, fields: &Layout) -> &[&'static [u8]] {
-        self.of_classes.entry(bare(class)).or_insert_with(|| {
+        self.of_classes.entry(strip_wrappers(class)).or_insert_with(|| {
             let mut names: Vec<_> = fields.names().filter(|&name| self.recorded_fields.contains(name)).collect();
             names.sort_unstable();
             names
@@ -140,7 +140,7 @@ impl<'a> Body<'_, '_, 'a> {
         let Ok(position) = exclusivity.recorded_in(object.ty, &fields).binary_search(&field.field().as_bytes()) else {
             return Ok(None);
         };
-        if !exclusivity.allocated.contains(&bare(object.ty)) {
+        if !exclusivity.allocated.contains(&strip_wrappers(object.ty)) {
             refuse!("its check needs a word in the object, but only another module can make a '{}'", object.ty);
         }
         Ok(Some(arc::Field::build(self.b, object.words[0], (fields.words.len() + position) as i32)))

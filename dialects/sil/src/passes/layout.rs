@@ -12,7 +12,8 @@ use super::{Lowered, Refusal, refuse};
 use crate::Typing;
 use crate::attributes::{Declaration, DeclarationKind};
 use crate::types::{
-    self, AddressType, Convention, FunctionType, MetatypeType, NamedType, OptionalType, Representation, TupleType, bare,
+    self, AddressType, Convention, FunctionType, MetatypeType, NamedType, OptionalType, Representation, TupleType,
+    strip_wrappers,
 };
 
 /// The most words in a value. Each costs an op wherever the value is loaded, stored or copied.
@@ -106,7 +107,7 @@ impl Layouts {
 
     /// That of a value of `ty`, which is no address.
     pub(super) fn of(&mut self, ty: Type) -> Lowered<Rc<Layout>> {
-        let ty = bare(ty);
+        let ty = strip_wrappers(ty);
         if let Some(known) = self.values.get(&ty) {
             return known.clone();
         } else if self.depth == DEPTH_LIMIT {
@@ -190,7 +191,7 @@ impl Layouts {
 
     /// That of the fields of an instance of `class`.
     pub(super) fn of_object(&mut self, class: Type) -> Lowered<Rc<Layout>> {
-        let class = bare(class);
+        let class = strip_wrappers(class);
         if !self.objects.contains_key(&class) {
             let fields = self.declaration(class).and_then(|it| match it.kind() {
                 DeclarationKind::Class => Ok(members(it)),

@@ -15,7 +15,7 @@ use super::{Lowered, Refusal, body, is_sil, refuse};
 use crate::Typing;
 use crate::attributes::{Linkage, TableKind, options};
 use crate::ops::{DEALLOCATOR, Entry, Func, FunctionRef, Table};
-use crate::types::{Convention, FunctionType, bare};
+use crate::types::{Convention, FunctionType, strip_wrappers};
 
 /// The lowered functions of a module, in IR of their own.
 pub(super) struct Output {
@@ -122,7 +122,7 @@ impl Module {
         let Some(function) = function else { refuse!("it names no deallocator") };
         let (signature, name) = (function.signature(), function.sym_name());
         let class = match signature.parameters().collect::<Vec<_>>()[..] {
-            [it] if it.convention() == Convention::Owned && signature.results().len() == 0 => bare(it.ty()),
+            [it] if it.convention() == Convention::Owned && signature.results().len() == 0 => strip_wrappers(it.ty()),
             _ => refuse!("a deallocator must take one owned object, and return nothing"),
         };
         self.layouts.of_object(class)?;
@@ -135,7 +135,7 @@ impl Module {
 
     /// The deallocator of `class`, or else a function that releases its `fields`, if they need that.
     pub(super) fn destructor(&mut self, class: Type, fields: &Layout) -> Option<SymbolRef> {
-        let class = bare(class);
+        let class = strip_wrappers(class);
         if !self.destructors.contains_key(&class) && fields.words.contains(&reference()) {
             let names = (self.destructors.len()..).map(|number| Text::from(format!("sil.destroy.{number}")));
             let name = names.into_iter().find(|name| self.symbols.insert(name.clone()))?;

@@ -1,240 +1,192 @@
-//! The blocks of a function, and the names in it.
+//! Reads the body of a function or global: its blocks, with their labels and arguments.
 //!
-//! Swift prints the type of a value, if at all, where it is used and not where it is made. A result therefore starts
-//! with the type that follows from its instruction, which may be a guess. It takes the printed type, which can only be
-//! more precise, at the first use that has one. The guesses that are left go to [`inference`](super::inference).
+//! A branch may name a block above its label. The block is then made at once, and moved into place at the label. For
+//! the names of values, see [`operands`](super::operands).
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{
-    BlockId, BlockPoint, Diagnostic, Diagnostics, InsertPoint, Ir, Op, OpId, Parsed, RegionId, Scanner, Type, ValueId,
-};
+use isogloss_ir::{BlockId, BlockPoint, Diagnostics, InsertPoint, Ir, Parsed, RegionId, Scanner};
 use rustc_hash::FxHashMap;
 
 use super::Reader;
 use super::inference::{self, Guesses};
-use super::module::keep;
+use super::module::store_options;
+use super::operands::Binding;
 use crate::Typing;
 use crate::attributes::Ownership;
-use crate::ops::{Argument, Func, Global, InitialValue, Undef};
-use crate::types::{self, AddressType, may_equal};
+use crate::ops::{Argument, Func, Global, InitialValue};
+use crate::types::AddressType;
 
-#[derive(Clone, Copy)]
-struct Local {
-    id: ValueId,
-    /// Until it is defined: where it is first used, and the op that stands in for it.
-    awaited: Option<(usize, OpId)>,
-}
-
+/// What the name of a block stands for.
 struct Label {
-    id: BlockId,
-    /// Where it is first used, until it is defined.
-    awaited: Option<usize>,
+    block: BlockId,
+    /// The offset of its first use, until the label itself is read.
+    forward_use: Option<usize>,
 }
 
-/// A value as an instruction names it.
-#[derive(Clone, Copy)]
-pub(super) struct Mention<'s> {
-    pub(super) start: usize,
-    /// `None` for `undef`.
-    name: Option<&'s str>,
-}
-
+/// The state of reading one body.
 pub(super) struct Body<'b, 's> {
-    pub(super) r: Reader<'s>,
+    pub(super) reader: Reader<'s>,
+    /// Its root is the function or global.
     pub(super) ir: &'b mut Ir,
     pub(super) typing: &'b Typing,
+    /// The block to which instructions are added.
     pub(super) block: BlockId,
     pub(super) warnings: Diagnostics,
     pub(super) guesses: Guesses,
-    region: RegionId,
-    entry: BlockId,
-    values: FxHashMap<&'s str, Local>,
+    pub(super) values: FxHashMap<&'s str, Binding>,
     labels: FxHashMap<&'s str, Label>,
+    region: RegionId,
 }
 
-/// Reads the body of the function or global that is the root of `ir`, and returns the warnings and the error.
-pub(super) fn read(r: Reader<'_>, typing: &Typing, ir: &mut Ir) -> Diagnostics {
+/// Reads the body of the function or global that is the root of `ir`. Returns the warnings, and the first error if any.
+pub(super) fn read(reader: Reader<'_>, typing: &Typing, ir: &mut Ir) -> Diagnostics {
     let region = ir.root().region(0).id();
     let entry = ir.create_block(BlockPoint::End(region), []);
-    let (values, labels) = (FxHashMap::default(), FxHashMap::default());
-    let (warnings, guesses) = (Diagnostics::new(), Guesses::default());
-    let mut body = Body { r, ir, typing, block: entry, warnings, guesses, region, entry, values, labels };
-    let outcome = body.statements().and_then(|()| {
-        body.end_initializer();
-        inference::run(body.ir, typing, body.r.allowance, std::mem::take(&mut body.guesses))
-    });
-    body.warnings.extend(outcome.err());
+    let mut body = Body {
+        reader,
+        ir,
+        typing,
+        block: entry,
+        warnings: Diagnostics::new(),
+        guesses: Guesses::default(),
+        values: FxHashMap::default(),
+        labels: FxHashMap::default(),
+        region,
+    };
+    if let Err(error) = body.read_blocks() {
+        body.warnings.push(error);
+    }
     body.warnings
 }
 
-impl<'s> Body<'_, 's> {
-    fn statements(&mut self) -> Parsed<()> {
-        let mut is_first = true;
-        while self.r.c.peek() != b'}' {
-            if self.is_at_label() { self.label(is_first) } else { self.instruction() }?;
-            is_first = false;
+impl Body<'_, '_> {
+    fn read_blocks(&mut self) -> Parsed<()> {
+        let mut is_at_start = true;
+        while self.reader.cursor.peek() != b'}' {
+            if self.is_at_label() {
+                self.label(is_at_start)?;
+            } else {
+                self.instruction()?;
+            }
+            is_at_start = false;
         }
-        let values = self.values.iter().filter_map(|(name, it)| Some((it.awaited?.0, "the value `%", name)));
-        let labels = self.labels.iter().filter_map(|(name, it)| Some((it.awaited?, "the block `", name)));
-        let Some((offset, what, name)) = values.chain(labels).min() else { return Ok(()) };
-        Err(self.r.c.error_at(offset, format_args!("{what}{name}` is not defined in this function")))
+        self.check_all_defined()?;
+        self.end_initializer();
+        inference::run(self.ir, self.typing, self.reader.allowance, std::mem::take(&mut self.guesses))
     }
 
-    /// In Swift's text, the last instruction of a global gives its value.
+    /// Reports the first use of a value or block that the body never defines.
+    fn check_all_defined(&self) -> Parsed<()> {
+        let mut undefined = Vec::new();
+        for (name, binding) in &self.values {
+            if let Some(placeholder) = binding.placeholder {
+                undefined.push((placeholder.first_use, "the value `%", name));
+            }
+        }
+        for (name, label) in &self.labels {
+            if let Some(first_use) = label.forward_use {
+                undefined.push((first_use, "the block `", name));
+            }
+        }
+        let Some((offset, what, name)) = undefined.into_iter().min() else { return Ok(()) };
+        Err(self.reader.cursor.error_at(offset, format_args!("{what}{name}` is not defined in this function")))
+    }
+
+    /// Ends the initializer of a global with a terminator. Swift has none: the last instruction gives the value.
     fn end_initializer(&mut self) {
-        let last = self.ir.block(self.block).last_op().filter(|_| self.ir.root().is::<Global>());
-        if let Some((value, location)) = last.and_then(|op| Some((op.results().next()?.id(), op.location().clone()))) {
+        if self.ir.root().is::<Global>()
+            && let Some(last) = self.ir.block(self.block).last_op()
+            && let Some(value) = last.results().next()
+        {
+            let (value, location) = (value.id(), last.location().clone());
             InitialValue::build(self.ir.builder(InsertPoint::End(self.block)).at(location), value);
         }
     }
 
+    /// Whether `name:` or `name(` is next. Two instructions can look like the latter.
     pub(super) fn is_at_label(&self) -> bool {
-        let (mut ahead, word) = (self.r.c, self.r.c.word());
+        let word = self.reader.cursor.word();
+        let mut ahead = self.reader.cursor;
         ahead.token();
         !word.is_empty() && (ahead.peek() == b':' || (ahead.touches(b'(') && word != "tuple" && word != "yield"))
     }
 
-    fn label(&mut self, is_first: bool) -> Parsed<()> {
-        let (start, name, end) = (self.r.c.offset, self.r.c.token(), BlockPoint::End(self.region));
-        self.block = match self.labels.get(name) {
-            None if is_first => self.entry,
-            None => self.ir.create_block(end, []),
-            Some(Label { awaited: None, .. }) => {
-                return Err(self.r.c.error_at(start, format_args!("the block `{name}` is defined twice")));
+    /// Reads `bb1(%a : $A):`, and makes that the current block. A label at the very start names the entry block.
+    fn label(&mut self, is_at_start: bool) -> Parsed<()> {
+        let start = self.reader.cursor.offset;
+        let name = self.reader.cursor.token();
+        let end = BlockPoint::End(self.region);
+        match self.labels.get(name) {
+            None if is_at_start => {}
+            None => self.block = self.ir.create_block(end, []),
+            Some(&Label { block, forward_use: Some(_) }) => {
+                self.ir.move_block(block, end).expect("a block moves within its region");
+                self.block = block;
             }
-            Some(&Label { id, .. }) => {
-                self.ir.move_block(id, end).expect("a block moves within its region");
-                id
+            Some(_) => {
+                return Err(self.reader.cursor.error_at(start, format_args!("the block `{name}` is defined twice")));
             }
-        };
-        self.labels.insert(name, Label { id: self.block, awaited: None });
-        let mut has_more = self.r.c.eat("(") && !self.r.c.eat(")");
-        while has_more {
-            self.argument()?;
-            has_more = self.r.c.eat(",") || self.r.c.expect(")").map(|()| false)?;
         }
-        self.r.c.expect(":")?;
-        self.r.c.skip_lines();
-        if self.r.c.peek() == b'}' || self.is_at_label() {
-            return Err(self.r.c.error_at(start, format_args!("the block `{name}` is empty, so it has no terminator")));
+        self.labels.insert(name, Label { block: self.block, forward_use: None });
+        if self.reader.cursor.eat("(") && !self.reader.cursor.eat(")") {
+            self.argument()?;
+            while self.reader.cursor.eat(",") {
+                self.argument()?;
+            }
+            self.reader.cursor.expect(")")?;
+        }
+        self.reader.cursor.expect(":")?;
+        self.reader.cursor.skip_lines();
+        if self.reader.cursor.peek() == b'}' || self.is_at_label() {
+            return Err(self
+                .reader
+                .cursor
+                .error_at(start, format_args!("the block `{name}` is empty, so it has no terminator")));
         }
         Ok(())
     }
 
+    /// Reads `%name : @owned $T`. A block argument has no attributes of its own, so they go on a `sil.argument` op.
     fn argument(&mut self) -> Parsed<()> {
-        let (start, name) = (self.r.c.offset, self.value_name()?);
-        self.r.c.expect(":")?;
-        let (mut ownership, mut options) = (None::<Ownership>, Vec::new());
-        while self.r.c.eat("@") {
-            let word = self.r.c.name("an attribute")?;
+        let start = self.reader.cursor.offset;
+        let name = self.value_name()?;
+        self.reader.cursor.expect(":")?;
+        let mut ownership = None;
+        let mut options = Vec::new();
+        while self.reader.cursor.eat("@") {
+            let word = self.reader.cursor.name("an attribute")?;
             match Ownership::from_keyword(word) {
+                Some(written) => ownership = Some(written),
                 None => options.push(word),
-                given => ownership = given,
             }
         }
-        // Since Swift 6.1 the one word stands for both.
-        if options.contains(&"reborrow") {
-            ownership = ownership.or(Some(Ownership::Guaranteed));
+        // Since Swift 6.1, `@reborrow` alone means `@reborrow @guaranteed`.
+        if ownership.is_none() && options.contains(&"reborrow") {
+            ownership = Some(Ownership::Guaranteed);
         }
-        let ty = self.r.sil_type()?;
-        let value = self.ir.add_argument(self.block, ty, self.r.c.location_at(start));
-        let has_ownership = self.ir.root().cast().is_some_and(Func::ossa);
-        if ownership.is_some() || !options.is_empty() || (has_ownership && !ty.is::<AddressType>()) {
-            let mut state = self.r.state::<Argument>(start);
+        let ty = self.reader.sil_type()?;
+        let value = self.ir.add_argument(self.block, ty, self.reader.cursor.location_at(start));
+
+        // In ownership SSA, an object without an attribute has no ownership. That must be stated, because an argument
+        // without a `sil.argument` gets the ownership that follows from its type.
+        let is_ossa = self.ir.root().cast().is_some_and(Func::ossa);
+        if ownership.is_some() || !options.is_empty() || (is_ossa && !ty.is::<AddressType>()) {
+            let mut state = self.reader.state::<Argument>(start);
             state.add_operand(value).set_property("ownership", ownership.unwrap_or(Ownership::None));
-            keep(&mut state, &options);
+            store_options(&mut state, &options);
             self.ir.create_op(InsertPoint::End(self.block), state);
         }
         self.define(start, name, value)
     }
 
-    pub(super) fn value_name(&mut self) -> Parsed<&'s str> {
-        if self.r.c.eat("%") { self.r.c.name("the name of a value") } else { Err(self.r.c.expected("a value")) }
-    }
-
-    pub(super) fn define(&mut self, start: usize, name: &'s str, id: ValueId) -> Parsed<()> {
-        let Some(old) = self.values.insert(name, Local { id, awaited: None }) else { return Ok(()) };
-        let Some((start, stand_in)) = old.awaited else {
-            return Err(self.r.c.error_at(start, format_args!("`%{name}` is defined twice")));
-        };
-        let was_printed = !self.guesses.values.remove(&old.id);
-        if was_printed {
-            self.typed(Mention { start, name: Some(name) }, self.ir.value(old.id).ty())?;
-        }
-        self.guesses.users.extend(self.ir.value(old.id).users().map(Op::id));
-        self.ir.replace_op(stand_in, &[id]).expect("a stand-in has one result");
-        Ok(())
-    }
-
-    pub(super) fn is_at_value(&self) -> bool {
-        self.r.c.peek() == b'%' || self.r.c.is_at("undef")
-    }
-
-    pub(super) fn mention(&mut self) -> Parsed<Mention<'s>> {
-        let start = self.r.c.offset;
-        Ok(Mention { start, name: if self.r.c.eat("undef") { None } else { Some(self.value_name()?) } })
-    }
-
-    fn local(&mut self, mention: Mention<'s>) -> Local {
-        if let Some(&known) = mention.name.and_then(|name| self.values.get(name)) {
-            return known;
-        }
-        let mut state = self.r.state::<Undef>(mention.start);
-        state.add_result(types::unknown());
-        let op = self.ir.create_op(InsertPoint::End(self.block), state);
-        let local = Local { id: self.ir.op(op).result(0).id(), awaited: Some((mention.start, op)) };
-        self.guesses.values.insert(local.id);
-        self.values.extend(mention.name.map(|name| (name, local)));
-        local
-    }
-
-    /// The value that is printed with the type `ty`.
-    pub(super) fn typed(&mut self, mention: Mention<'s>, ty: Type) -> Parsed<ValueId> {
-        let local = self.local(mention);
-        let known = self.ir.value(local.id).ty();
-        if !may_equal(known, ty) {
-            return Err(self.mismatch(mention, local, ty));
-        } else if self.guesses.values.remove(&local.id) {
-            self.ir.set_type(local.id, ty);
-        }
-        Ok(local.id)
-    }
-
-    #[cold]
-    fn mismatch(&self, mention: Mention<'s>, local: Local, ty: Type) -> Diagnostic {
-        let (value, name) = (self.ir.value(local.id), mention.name.unwrap_or_default());
-        let error = self.r.c.error_at(mention.start, format_args!("`%{name}` is a '{}', not a '{ty}'", value.ty()));
-        error.with_note(
-            value.location().clone(),
-            if local.awaited.is_some() { "it is first used here" } else { "it is defined here" },
-        )
-    }
-
-    /// The value that is printed without a type.
-    pub(super) fn untyped(&mut self, mention: Mention<'s>) -> Parsed<ValueId> {
-        let local = self.local(mention);
-        self.r.spend(mention.start, &[self.ir.value(local.id).ty()])?;
-        Ok(local.id)
-    }
-
-    /// The value of `mention`, with the type that is next if there is one.
-    pub(super) fn maybe_typed(&mut self, mention: Mention<'s>) -> Parsed<ValueId> {
-        if !self.r.c.eat(":") {
-            return self.untyped(mention);
-        }
-        let ty = self.r.sil_type()?;
-        self.typed(mention, ty)
-    }
-
-    /// Reads `%name` or `%name : $T`.
-    pub(super) fn operand(&mut self) -> Parsed<ValueId> {
-        let mention = self.mention()?;
-        self.maybe_typed(mention)
-    }
-
+    /// Reads the name of a block in a terminator.
     pub(super) fn successor(&mut self) -> Parsed<BlockId> {
-        let (start, name) = (self.r.c.offset, self.r.c.name("the name of a block")?);
-        let awaited = || Label { id: self.ir.create_block(BlockPoint::End(self.region), []), awaited: Some(start) };
-        Ok(self.labels.entry(name).or_insert_with(awaited).id)
+        let start = self.reader.cursor.offset;
+        let name = self.reader.cursor.name("the name of a block")?;
+        let label = self.labels.entry(name).or_insert_with(|| Label {
+            block: self.ir.create_block(BlockPoint::End(self.region), []),
+            forward_use: Some(start),
+        });
+        Ok(label.block)
     }
 }

@@ -1,4 +1,7 @@
-//! A place in the text, and its words, signs and strings. A line break is a token.
+//! The lexical level: a position in the text, and the words, punctuation and strings that follow it.
+//!
+//! A cursor always stands at the start of a token, past any spaces and comments. SIL ends an instruction with its line,
+//! so a line break is a token.
 
 use std::str::FromStr;
 
@@ -9,12 +12,13 @@ pub(super) struct Cursor<'s> {
     source: &'s Source,
     text: &'s str,
     pub(super) offset: usize,
-    /// Where the token before ends.
+    /// Where the previous token ends.
     previous_end: usize,
-    /// How many declarations it is in.
+    /// How many declarations enclose the position.
     depth: usize,
 }
 
+/// Whether `byte` can be part of an identifier or number. Each byte of a character outside ASCII can.
 pub(super) fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
@@ -23,7 +27,7 @@ fn ends_symbol(sign: char) -> bool {
     sign.is_ascii_whitespace() || ":,;()[]{}<>".contains(sign)
 }
 
-/// The length of the string literal at the start of `text`, or else of the rest of its line.
+/// The length of the string literal at the start of `text`. If it is not closed, the error is the length of its line.
 fn string_length(text: &[u8]) -> Result<usize, usize> {
     let mut at = 1;
     loop {
@@ -36,6 +40,24 @@ fn string_length(text: &[u8]) -> Result<usize, usize> {
     }
 }
 
+/// Decodes the escape sequence whose backslash comes just before `text`. Returns the character and the rest of `text`.
+fn unescape(text: &str) -> Option<(char, &str)> {
+    if let Some(inside) = text.strip_prefix("u{") {
+        let (digits, rest) = inside.split_at(inside.find(|it: char| !it.is_ascii_hexdigit())?);
+        let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+        return Some((character, rest.strip_prefix('}')?));
+    }
+    let character = match text.chars().next()? {
+        'n' => '\n',
+        't' => '\t',
+        'r' => '\r',
+        '0' => '\0',
+        literal @ ('"' | '\'' | '\\') => literal,
+        _ => return None,
+    };
+    Some((character, &text[1..]))
+}
+
 impl Scanner for Cursor<'_> {
     fn source(&self) -> &Source {
         self.source
@@ -46,7 +68,8 @@ impl Scanner for Cursor<'_> {
     }
 
     fn token_end(&self) -> usize {
-        self.offset + { *self }.token().len()
+        let mut ahead = *self;
+        self.offset + ahead.token().len()
     }
 
     fn depth(&mut self) -> &mut usize {
@@ -55,20 +78,15 @@ impl Scanner for Cursor<'_> {
 }
 
 impl<'s> Cursor<'s> {
+    /// A cursor at the first token of `source`.
     pub(super) fn new(source: &'s Source) -> Parsed<Self> {
-        let not_text = |why: std::str::Utf8Error| {
-            Diagnostic::error(source.position(why.valid_up_to()).into(), "this is not UTF-8")
-        };
-        let mut cursor = Self {
-            source,
-            text: str::from_utf8(source.bytes()).map_err(not_text)?,
-            offset: 0,
-            previous_end: 0,
-            depth: 0,
-        };
-        if let Some((at, _)) = cursor.text.match_indices('\r').find(|(at, _)| !cursor.text[at + 1..].starts_with('\n'))
-        {
-            return Err(cursor.error_at(at, "a line must end in a line feed, not in a carriage return alone"));
+        let text = str::from_utf8(source.bytes())
+            .map_err(|why| Diagnostic::error(source.position(why.valid_up_to()).into(), "this is not UTF-8"))?;
+        let mut cursor = Self { source, text, offset: 0, previous_end: 0, depth: 0 };
+        for (offset, _) in text.match_indices('\r') {
+            if !text[offset + 1..].starts_with('\n') {
+                return Err(cursor.error_at(offset, "a line must end in a line feed, not in a carriage return alone"));
+            }
         }
         cursor.advance(0);
         Ok(cursor)
@@ -78,12 +96,12 @@ impl<'s> Cursor<'s> {
         &self.text[self.offset..]
     }
 
-    /// The next byte; a line break at the end.
+    /// The next byte. The end of the file counts as a line break.
     pub(super) fn peek(&self) -> u8 {
         self.text.as_bytes().get(self.offset).copied().unwrap_or(b'\n')
     }
 
-    /// Passes `length` bytes, and the spaces and comments after them.
+    /// Skips `length` bytes, and the spaces and comments after them.
     pub(super) fn advance(&mut self, length: usize) {
         self.offset += length;
         self.previous_end = self.offset;
@@ -106,12 +124,14 @@ impl<'s> Cursor<'s> {
         self.peek() == b'\n'
     }
 
+    /// Skips line breaks, and so any empty lines.
     pub(super) fn skip_lines(&mut self) {
         while self.rest().starts_with('\n') {
             self.advance(1);
         }
     }
 
+    /// Expects the end of a line, or a `}` that closes a body on the same line, and moves to the next line with text.
     pub(super) fn end_line(&mut self) -> Parsed<()> {
         if !self.is_at_line_end() && self.peek() != b'}' {
             return Err(self.expected("the end of the line"));
@@ -125,12 +145,25 @@ impl<'s> Cursor<'s> {
         self.peek() == sign && self.offset == self.previous_end
     }
 
+    /// Whether `token` is next. A keyword does not match the start of a longer word.
     pub(super) fn is_at(&self, token: &str) -> bool {
         let Some(after) = self.text.as_bytes()[self.offset..].strip_prefix(token.as_bytes()) else { return false };
-        !(token.bytes().next_back().is_some_and(|last| last.is_ascii_alphanumeric())
-            && after.first().is_some_and(|&it| is_in_word(it)))
+        let is_keyword = token.bytes().next_back().is_some_and(|last| last.is_ascii_alphanumeric());
+        !(is_keyword && after.first().is_some_and(|&next| is_in_word(next)))
     }
 
+    /// Whether all of `tokens` are next, in this order.
+    pub(super) fn is_at_all<'t>(&self, tokens: impl IntoIterator<Item = &'t str>) -> bool {
+        let mut ahead = *self;
+        ahead.eat_all(tokens)
+    }
+
+    /// Whether `%name` or `undef` is next.
+    pub(super) fn is_at_value(&self) -> bool {
+        self.peek() == b'%' || self.is_at("undef")
+    }
+
+    /// Consumes `token` if it is next. A line may be broken after a comma.
     pub(super) fn eat(&mut self, token: &str) -> bool {
         let found = self.is_at(token);
         if found {
@@ -142,10 +175,14 @@ impl<'s> Cursor<'s> {
         found
     }
 
-    /// Passes all of `tokens`, or none.
+    /// Consumes `tokens` if all of them are next, and otherwise nothing.
     pub(super) fn eat_all<'t>(&mut self, tokens: impl IntoIterator<Item = &'t str>) -> bool {
         let mut ahead = *self;
-        tokens.into_iter().all(|token| ahead.eat(token)).then(|| *self = ahead).is_some()
+        let found = tokens.into_iter().all(|token| ahead.eat(token));
+        if found {
+            *self = ahead;
+        }
+        found
     }
 
     pub(super) fn expect(&mut self, token: &str) -> Parsed<()> {
@@ -158,13 +195,16 @@ impl<'s> Cursor<'s> {
         &rest[..rest.bytes().position(|byte| !is_in_word(byte)).unwrap_or(rest.len())]
     }
 
-    /// Reads a word, which may stand in backticks.
+    /// Reads a word, which may be in backticks. If there is none, the error says that `what` was expected.
     pub(super) fn name(&mut self, what: &str) -> Parsed<&'s str> {
         if let Some(quoted) = self.quoted_name() {
             self.advance(quoted.len() + 2);
             return Ok(quoted);
         }
-        let word = Some(self.word()).filter(|word| !word.is_empty()).ok_or_else(|| self.expected(what))?;
+        let word = self.word();
+        if word.is_empty() {
+            return Err(self.expected(what));
+        }
         self.advance(word.len());
         Ok(word)
     }
@@ -182,22 +222,18 @@ impl<'s> Cursor<'s> {
         Ok(value)
     }
 
+    /// Reads a string literal, and decodes its escapes. A backslash that starts no known escape stands for itself.
     pub(super) fn string(&mut self) -> Parsed<String> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
         let length = string_length(self.rest().as_bytes()).map_err(|_| self.error("this string is never closed"))?;
-        let (mut rest, mut value) = (&self.rest()[1..length - 1], String::new());
+        let mut rest = &self.rest()[1..length - 1];
+        let mut value = String::new();
         while let Some((plain, escape)) = rest.split_once('\\') {
-            let scalar = || {
-                let inside = escape.strip_prefix("u{")?;
-                let (digits, after) = inside.split_at(inside.find(|it: char| !it.is_ascii_hexdigit())?);
-                Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after.strip_prefix('}')?))
-            };
-            let simple = [('n', '\n'), ('t', '\t'), ('r', '\r'), ('0', '\0'), ('"', '"'), ('\'', '\''), ('\\', '\\')];
-            let known = simple.iter().find_map(|&(letter, meaning)| Some((meaning, escape.strip_prefix(letter)?)));
-            let (meaning, after) = known.or_else(scalar).unwrap_or(('\\', escape));
-            value.extend(plain.chars().chain([meaning]));
+            let (character, after) = unescape(escape).unwrap_or(('\\', escape));
+            value.push_str(plain);
+            value.push(character);
             rest = after;
         }
         self.advance(length);
@@ -228,7 +264,7 @@ impl<'s> Cursor<'s> {
         &self.text[start..self.previous_end.max(start)]
     }
 
-    /// Passes one word, string or sign, and returns it.
+    /// Consumes one word, string or punctuation mark, and returns its text.
     pub(super) fn token(&mut self) -> &'s str {
         let rest = self.rest();
         let length = match rest.as_bytes() {
@@ -242,41 +278,50 @@ impl<'s> Cursor<'s> {
         &rest[..length]
     }
 
-    /// Passes text up to where `is_end` holds outside of all `brackets`, up to a closing one that it has not opened, or
-    /// to the end of the line. Only braces can span lines.
+    /// Skips text without parsing it, and returns that text.
+    ///
+    /// It stops where `is_end` holds outside all `brackets`, at a closing bracket that it has not opened, or at the end
+    /// of the line. Only text in braces can span lines.
     pub(super) fn balanced(&mut self, brackets: &[[u8; 2]], is_end: impl Fn(&Self) -> bool) -> Parsed<&'s str> {
-        let (start, mut depth, mut braces) = (self.offset, 0usize, 0usize);
+        let start = self.offset;
+        let mut open_brackets = 0usize;
+        let mut open_braces = 0usize;
         loop {
             let next = self.peek();
-            let closes = brackets.iter().any(|pair| pair[1] == next);
-            if (depth == 0 && (closes || is_end(self))) || (next == b'\n' && braces == 0) {
+            let closes = brackets.iter().any(|&[_, close]| close == next);
+            if (open_brackets == 0 && (closes || is_end(self))) || (next == b'\n' && open_braces == 0) {
                 return Ok(self.since(start));
-            } else if self.is_at_end() {
+            }
+            if self.is_at_end() {
                 return Err(self.error_at(start, "a `{` after this is never closed"));
-            } else if brackets.iter().any(|pair| pair[0] == next) {
-                (depth, braces) = (depth + 1, braces + usize::from(next == b'{'));
+            }
+            if brackets.iter().any(|&[open, _]| open == next) {
+                open_brackets += 1;
+                open_braces += usize::from(next == b'{');
             } else if closes {
-                (depth, braces) = (depth - 1, braces.saturating_sub(usize::from(next == b'}')));
+                open_brackets -= 1;
+                open_braces = open_braces.saturating_sub(usize::from(next == b'}'));
             }
             self.token();
         }
     }
 
-    /// Passes text in which all kinds of brackets pair up. See [`balanced`](Self::balanced).
+    /// Like [`balanced`](Self::balanced), with all four kinds of brackets.
     pub(super) fn text_until(&mut self, is_end: impl Fn(&Self) -> bool) -> Parsed<&'s str> {
         self.balanced(&[*b"()", *b"[]", *b"<>", *b"{}"], is_end)
     }
 
-    /// Passes the rest of the line, with all that is in braces that open on it.
+    /// Skips the rest of the line, with everything in braces that open on it, and returns that text.
     pub(super) fn line(&mut self) -> Parsed<&'s str> {
         self.balanced(&[*b"{}"], |_| false)
     }
 
-    /// Reads any text between a pair of `brackets`.
+    /// Reads any text between a pair of `brackets` such as `"[]"`, and returns it without them.
     pub(super) fn enclosed(&mut self, brackets: &str) -> Parsed<&'s str> {
         let (open, close) = brackets.split_at(1);
         self.expect(open)?;
         let inside = self.balanced(&[[open.as_bytes()[0], close.as_bytes()[0]]], |_| false)?;
-        self.expect(close).map(|()| inside)
+        self.expect(close)?;
+        Ok(inside)
     }
 }

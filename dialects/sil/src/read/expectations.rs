@@ -1,14 +1,17 @@
-//! What an instruction tells of the types of its operands.
+//! The types that an instruction expects of its operands, from which [`inference`](super::inference) works backwards.
+//!
+//! For example, `store %value to %address` expects `%value` to have the type that `%address` points to.
 
 use std::borrow::Cow;
 
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Op, Type, Value, ValueId};
 
-use super::types::builtin;
+use super::names::builtin;
+use super::results::plain_tuple;
 use crate::Typing;
 use crate::ops::{self, address_of, callee_type};
-use crate::types::{self, FunctionType, Slot, StorageType, TupleType, bare};
+use crate::types::{self, FunctionType, Slot, StorageType};
 
 /// The type that an operand has if the instruction is valid.
 pub(super) struct Expectation {
@@ -19,43 +22,38 @@ pub(super) struct Expectation {
 }
 
 /// The builtins whose name ends in the type of their operands, or of the first two.
-const ON_NUMBERS: &str = "add and ashr assumeNonNegative cmp fadd fcmp fdiv fmul fneg fpext fptosi fptoui fptrunc frem \
-    fsub lshr mul or sadd sdiv sext sextOrBitCast shl sitofp smul srem ssub sub trunc truncOrBitCast uadd udiv uitofp \
-    umul urem usub xor zext zextOrBitCast";
+const NUMERIC_BUILTINS: &str = "add and ashr assumeNonNegative cmp fadd fcmp fdiv fmul fneg fpext fptosi fptoui \
+    fptrunc frem fsub lshr mul or sadd sdiv sext sextOrBitCast shl sitofp smul srem ssub sub trunc truncOrBitCast uadd \
+    udiv uitofp umul urem usub xor zext zextOrBitCast";
 
-/// What the expectations in one function depend on.
+/// Computes the expectations of the ops in one body.
 pub(super) struct Expectations<'t> {
     typing: &'t Typing,
+    /// The type of the function as its body sees it. A global has none.
     signature: Option<Cow<'static, FunctionType>>,
 }
 
 impl<'t> Expectations<'t> {
-    /// Those in the body of `function`, which may be a global too.
+    /// For the body of `function`, which may also be a global.
     pub(super) fn new(function: Op<'_>, typing: &'t Typing) -> Self {
         let signature = function.attribute("function_type").and_then(|ty| ty.as_type()?.get::<FunctionType>());
         Self { typing, signature: signature.and_then(|it| it.without_pattern().ok()) }
     }
 
     pub(super) fn of(&self, op: Op<'_>) -> Vec<Expectation> {
-        let Some(branch) = op.cast::<BranchOp>() else {
-            let loose = |(value, ty): (Value<'_>, Type)| Expectation { value: value.id(), ty, is_exact: false };
-            return self.pairs(op).unwrap_or_default().into_iter().map(loose).collect();
-        };
-        let exact = |value: Value<'_>, ty| Expectation { value: value.id(), ty, is_exact: true };
-        let mut found = Vec::from_iter(op.is::<ops::CondBr>().then(|| exact(op.operand(0), Type::i1())));
-        for (block, passed) in branch.edges() {
-            found.extend(passed.zip(block.arguments()).map(|(value, argument)| exact(value, argument.ty())));
+        match op.cast::<BranchOp>() {
+            Some(branch) => of_branch(branch),
+            None => self.of_instruction(op).unwrap_or_default(),
         }
-        found
     }
 
-    /// Operands of `op`, each with its type. The op has not been verified, but its template gave it its operands.
-    fn pairs<'a>(&self, op: Op<'a>) -> Option<Vec<(Value<'a>, Type)>> {
-        let in_order = |types: Vec<Type>| Some(op.operands().zip(types).collect());
-        let all_but_first = |ty: Type| Some(op.operands().skip(1).map(|value| (value, ty)).collect());
+    /// `op` has not been verified, but its template has given it all the operands that are indexed here.
+    fn of_instruction(&self, op: Op<'_>) -> Option<Vec<Expectation>> {
+        let in_order = |types: Vec<Type>| Some(pair_up(op.operands(), types));
+        let all_but_first = |ty: Type| Some(pair_up(op.operands().skip(1), std::iter::repeat(ty)));
         if let Some(callee) = callee_type(op) {
             // From the end, since a `partial_apply` binds the last ones.
-            return Some(op.operands().skip(1).rev().zip(callee.arguments().map(Slot::value_type).rev()).collect());
+            return Some(pair_up(op.operands().skip(1).rev(), callee.arguments().map(Slot::value_type).rev()));
         }
         let operand = |position: usize| op.operand(position).ty();
         let text = |name: &str| op.attribute(name)?.as_text();
@@ -70,10 +68,7 @@ impl<'t> Expectations<'t> {
             "yield" => in_order(self.signature.as_ref()?.yields().map(Slot::value_type).collect()),
             "cond_fail" => in_order(vec![Type::i1()]),
             "struct" => in_order(self.typing.field_types(op.result(0).ty())?),
-            "tuple" => {
-                let tuple = Some(bare(op.result(0).ty())).filter(|&ty| !types::is_open(ty))?;
-                in_order(tuple.get::<TupleType>()?.types().collect())
-            }
+            "tuple" => in_order(plain_tuple(op.result(0).ty())?.types().collect()),
             "enum" => in_order(vec![self.typing.member_type(op.result(0).ty(), text("case")?)?]),
             "select_enum" | "select_enum_addr" => all_but_first(op.result(0).ty()),
             "switch_value" => all_but_first(operand(0)),
@@ -88,5 +83,25 @@ fn number_type(name: &str) -> Option<Type> {
     let mut words = name.split('_');
     let stem = words.next()?;
     let first_type = words.find(|word| word.starts_with(|it: char| it.is_ascii_uppercase()))?;
-    Some(builtin(first_type)).filter(|_| ON_NUMBERS.split(' ').any(|known| known == stem))
+    let is_numeric = NUMERIC_BUILTINS.split(' ').any(|known| known == stem);
+    is_numeric.then(|| builtin(first_type))
+}
+
+/// A branch must pass exactly the types of the block arguments, which are always printed.
+fn of_branch(branch: BranchOp<'_>) -> Vec<Expectation> {
+    let mut expectations = Vec::new();
+    if branch.is::<ops::CondBr>() {
+        expectations.push(Expectation { value: branch.operand(0).id(), ty: Type::i1(), is_exact: true });
+    }
+    for (block, passed) in branch.edges() {
+        for (value, argument) in passed.zip(block.arguments()) {
+            expectations.push(Expectation { value: value.id(), ty: argument.ty(), is_exact: true });
+        }
+    }
+    expectations
+}
+
+/// Expects each of `values` to be compatible with the type at the same position in `types`.
+fn pair_up<'a>(values: impl Iterator<Item = Value<'a>>, types: impl IntoIterator<Item = Type>) -> Vec<Expectation> {
+    values.zip(types).map(|(value, ty)| Expectation { value: value.id(), ty, is_exact: false }).collect()
 }

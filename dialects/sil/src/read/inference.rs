@@ -1,28 +1,31 @@
 //! Finds the types that Swift's text leaves out.
 //!
 //! Since Swift 6.1 most operands have no printed type. The type of a result follows from its instruction, but only as
-//! far as that of its operands is known: the field of an imported struct, an associated type and a value that is
-//! defined further down are not. So once a body is read, types flow forwards from operands to results, and backwards
-//! from what a use [expects](super::expectations), until nothing changes. A guess is replaced only by a more
-//! [precise](Precision) one that [`may_equal`] it, so each value changes at most four times, and a real mismatch is
-//! left for the verifier.
+//! far as the types of its operands are known. Those of a field of an imported struct, of an associated type, and of a
+//! value that is defined further down are not, and the reader has to guess them.
 //!
-//! Some results must have exactly the type that follows from an operand. Guesses that are equally precise may still
-//! differ in what `may_equal` overlooks, so a last walk derives each of those results from its operand again.
+//! Once a body is read, a worklist of ops improves the guesses until nothing changes. Types flow forwards from operands
+//! to results, and backwards from what a use [expects](super::expectations). A guess is replaced only by a type of
+//! higher [`Precision`] that [`may_equal`] it. So each value changes at most four times, which keeps the work linear in
+//! the number of uses, and a real mismatch is left in place for the verifier to report.
+//!
+//! Some results must have exactly the type that follows from an operand: a `copy_value` has that of its operand. Two
+//! guesses of equal precision can still differ in what `may_equal` ignores, such as tuple labels. So a last walk
+//! derives each such result from its operand again.
 
 use std::collections::VecDeque;
 
-use isogloss_ir::{Allowance, Diagnostic, Invalid, Ir, Op, OpId, Parsed, Type, ValueId};
+use isogloss_ir::{Allowance, Diagnostic, Invalid, Ir, Op, OpId, Parsed, Type, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expectations::{Expectation, Expectations};
-use super::instruction::FORMS;
 use super::results::{Derivation, exact_source, lowered_or_unknown};
+use super::template::template_of;
 use crate::Typing;
-use crate::ops::form::Gives;
+use crate::ops::spec::ResultRule;
 use crate::types::{self, AddressType, UnknownType, may_equal};
 
-/// What reading a body leaves open.
+/// The types in a body that are not settled when it has been read.
 #[derive(Default)]
 pub(super) struct Guesses {
     /// The values whose type is neither printed nor follows exactly from one that is.
@@ -31,16 +34,16 @@ pub(super) struct Guesses {
     pub(super) users: Vec<OpId>,
 }
 
-/// How much a type tells.
+/// How much is known of a type, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Precision {
     Unknown,
     /// It is the address of an unknown type.
     Address,
-    /// It is or holds an associated type, or another that may be anything.
-    Open,
-    /// It is all known, apart from labels and the like.
-    Closed,
+    /// It is or holds a wildcard, such as an associated type.
+    Partial,
+    /// All of it is known, apart from tuple labels and the like.
+    Complete,
     /// It is the very type that Swift means.
     Exact,
 }
@@ -49,9 +52,11 @@ struct Inference<'i> {
     ir: &'i mut Ir,
     typing: &'i Typing,
     allowance: &'i Allowance,
-    /// The values whose type may still change, and which no exact type has reached.
+    /// The values whose type may still change.
     guesses: FxHashSet<ValueId>,
+    /// The results of [`precision_of`], which walks the whole type.
     precisions: FxHashMap<Type, Precision>,
+    /// The worklist, and the same ops as a set.
     pending: VecDeque<OpId>,
     is_pending: FxHashSet<OpId>,
 }
@@ -62,9 +67,16 @@ pub(super) fn run(ir: &mut Ir, typing: &Typing, allowance: &Allowance, guesses: 
         return Ok(());
     }
     let expectations = Expectations::new(ir.root(), typing);
-    let has_derived_guess = guesses.users.iter().any(|&op| gives(ir.op(op)).and_then(exact_source).is_some());
-    let (precisions, pending, is_pending) = Default::default();
-    let mut inference = Inference { ir, typing, allowance, guesses: guesses.values, precisions, pending, is_pending };
+    let has_derived_guess = guesses.users.iter().any(|&op| result_rule(ir.op(op)).and_then(exact_source).is_some());
+    let mut inference = Inference {
+        ir,
+        typing,
+        allowance,
+        guesses: guesses.values,
+        precisions: FxHashMap::default(),
+        pending: VecDeque::new(),
+        is_pending: FxHashSet::default(),
+    };
     for op in guesses.users {
         inference.enqueue(op);
     }
@@ -79,13 +91,14 @@ pub(super) fn run(ir: &mut Ir, typing: &Typing, allowance: &Allowance, guesses: 
     if has_derived_guess { inference.derive_exact_results() } else { Ok(()) }
 }
 
-fn gives(op: Op<'_>) -> Option<Gives> {
-    FORMS.get(op.name().as_str().strip_prefix("sil.")?).map(|(form, _)| form.gives)
+fn result_rule(op: Op<'_>) -> Option<ResultRule> {
+    let opcode = op.name().as_str().strip_prefix("sil.")?;
+    Some(template_of(opcode)?.spec.result_rule)
 }
 
-/// The operand of `op` from whose type that of its last result follows exactly.
-fn source_of(op: Op<'_>) -> Option<isogloss_ir::Value<'_>> {
-    gives(op).and_then(exact_source).map(|position| op.operand(position))
+/// The operand of `op` whose type determines that of its last result.
+fn source_of(op: Op<'_>) -> Option<Value<'_>> {
+    result_rule(op).and_then(exact_source).map(|position| op.operand(position))
 }
 
 fn precision_of(ty: Type) -> Precision {
@@ -94,12 +107,12 @@ fn precision_of(ty: Type) -> Precision {
     }
     let mut pending = vec![ty];
     while let Some(part) = pending.pop() {
-        if types::is_open(part) {
-            return Precision::Open;
+        if types::is_wildcard(part) {
+            return Precision::Partial;
         }
         pending.extend(types::parts(part));
     }
-    Precision::Closed
+    Precision::Complete
 }
 
 impl Inference<'_> {
@@ -113,14 +126,14 @@ impl Inference<'_> {
         *self.precisions.entry(ty).or_insert_with(|| precision_of(ty))
     }
 
-    /// Gives `value` the type `ty`, if that tells more than the one that it has.
+    /// Gives `value` the type `ty` if that is more precise than its guess, and then revisits the ops that touch it.
     fn propose(&mut self, value: ValueId, ty: Type, is_exact: bool) -> Parsed<()> {
         if !self.guesses.contains(&value) {
             return Ok(());
         }
         let old = self.ir.value(value).ty();
         let new_precision = match self.precision(ty) {
-            Precision::Open | Precision::Closed if is_exact => Precision::Exact,
+            Precision::Partial | Precision::Complete if is_exact => Precision::Exact,
             other => other,
         };
         if new_precision <= self.precision(old) || !may_equal(old, ty) {
@@ -138,7 +151,7 @@ impl Inference<'_> {
         Ok(())
     }
 
-    /// The printed module spells the type at each use, so each counts toward the limit on what the text stands for.
+    /// Changes the type of `value`. The printed module spells a type at each use, so the allowance is charged for each.
     fn set_type(&mut self, value: ValueId, ty: Type) -> Parsed<()> {
         let view = self.ir.value(value);
         let growth = ty.expanded_size().saturating_sub(view.ty().expanded_size());
@@ -151,7 +164,7 @@ impl Inference<'_> {
     /// The types that follow for the results of `op` from its operands as they are now.
     fn derived_results(&self, op: OpId) -> Parsed<Vec<(ValueId, Type)>> {
         let op = self.ir.op(op);
-        let Some(gives) = gives(op) else { return Ok(Vec::new()) };
+        let Some(result_rule) = result_rule(op) else { return Ok(Vec::new()) };
         let derivation = Derivation {
             typing: self.typing,
             operand: &|position| op.operand(position).ty(),
@@ -160,10 +173,14 @@ impl Inference<'_> {
             result_count: op.results().len(),
         };
         let located = |why: Invalid| Diagnostic::error(op.location().clone(), why);
-        let types = derivation.results(gives).map_err(located)?.filter(|types| types.len() == op.results().len());
-        Ok(op.results().ids().into_iter().zip(types.unwrap_or_default()).collect())
+        match derivation.results(result_rule).map_err(located)? {
+            Some(types) if types.len() == op.results().len() => Ok(op.results().ids().into_iter().zip(types).collect()),
+            // The verifier reports a wrong number of results.
+            _ => Ok(Vec::new()),
+        }
     }
 
+    /// Lets types flow forwards, from the operands of `op` to its results.
     fn improve_results(&mut self, op: OpId) -> Parsed<()> {
         let view = self.ir.op(op);
         if !view.results().any(|result| self.guesses.contains(&result.id())) {
@@ -176,28 +193,33 @@ impl Inference<'_> {
         Ok(())
     }
 
-    /// Lets the type of a result flow back to the operand from which it follows exactly.
+    /// Lets a type flow backwards, from the last result of `op` to the operand that determines it.
     fn improve_source(&mut self, op: OpId) -> Parsed<()> {
         let op = self.ir.op(op);
         let (Some(source), Some(result)) = (source_of(op), op.results().next_back()) else { return Ok(()) };
-        let wanted = match gives(op) {
-            Some(Gives::Derived(_, inverse)) => inverse(result.ty()),
+        let wanted = match result_rule(op) {
+            Some(ResultRule::Derived(_, inverse)) => inverse(result.ty()),
             _ => Some(result.ty()),
         };
         let is_exact = !self.guesses.contains(&result.id()) && !types::object(result.ty()).is::<UnknownType>();
-        let source = source.id();
-        wanted.map_or(Ok(()), |ty| self.propose(source, ty, is_exact))
+        match wanted {
+            Some(ty) => self.propose(source.id(), ty, is_exact),
+            None => Ok(()),
+        }
     }
 
+    /// Gives each result that an operand determines exactly the type that follows from that operand.
     fn derive_exact_results(&mut self) -> Parsed<()> {
         let ops: Vec<OpId> = self.ir.root().children().map(Op::id).collect();
         let mut seen = FxHashSet::default();
         for op in ops {
-            // The op that makes the operand comes first, wherever it stands.
+            // An operand must be settled before its user, but may be defined further down. So follow the operands back
+            // to one that is settled, and then go forwards.
             let mut chain = Vec::new();
             let mut next = Some(self.ir.op(op));
             while let Some(op) = next
-                && let Some(source) = source_of(op).filter(|_| seen.insert(op.id()))
+                && let Some(source) = source_of(op)
+                && seen.insert(op.id())
             {
                 chain.push(op.id());
                 next = source.defining_op();

@@ -1,328 +1,309 @@
-//! One instruction, by the template in its declaration.
-
-use std::sync::LazyLock;
+//! Reads one instruction: `%result = opcode operands, loc "file":1:2, scope 3`.
+//!
+//! What follows the opcode is read by the instruction's [template](super::template), into a [`Draft`]. The types of the
+//! [results](super::results) are then worked out from that. An unknown instruction is kept as text.
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Diagnostic, InsertPoint, OpDef, OpState, Parsed, Scanner, SymbolRef, Type, ValueId};
-use rustc_hash::FxHashMap;
+use isogloss_ir::{
+    Attribute, Diagnostic, InsertPoint, OpDef, OpName, OpState, Parsed, Scanner, Type, ValueId, counted,
+};
 
-use super::Mode;
+use super::Cursor;
 use super::body::Body;
-use super::module::keep;
+use super::module::store_options;
+use super::results::ResultTypes;
+use super::template::{Item, OperandType, Template, template_of};
 use crate::attributes::{FORWARDING, Ownership, SCOPE};
-use crate::ops::form::{Form, Gives, set_word};
+use crate::ops::syntax::set_word;
 use crate::ops::{self, Br, CondBr, Unmodelled, UnmodelledTerminator};
 use crate::types;
-
-/// Each form by Swift's name, with the items of its template.
-pub(super) static FORMS: LazyLock<FxHashMap<&str, (&Form, Vec<&str>)>> = LazyLock::new(|| {
-    let forms = ops::forms().filter(|form| !matches!(form.gives, Gives::NotRead));
-    forms
-        .map(|form| (&(form.name)().as_str()["sil.".len()..], (form, form.template.split_whitespace().collect())))
-        .collect()
-});
 
 /// An instruction, as far as it has been read.
 pub(super) struct Draft<'s> {
     pub(super) state: OpState,
     pub(super) operands: Vec<ValueId>,
-    /// The type for the result that the text gives, and whether it is lowered.
-    pub(super) written: Option<(Type, bool)>,
+    /// The type in the text from which that of the result follows.
+    pub(super) written: Option<WrittenType>,
+    /// The options for which the op has no property.
     pub(super) options: Vec<&'s str>,
+    /// The type in each `[tail_elems $T * %count]`.
     pub(super) tail_types: Vec<Type>,
 }
 
-fn is_literal(item: &str) -> bool {
-    item == "0" || (item != "<>" && !item.starts_with(['%', '$', '~', '#', '@', '"', '0', '!', '^', '&', '{', '}']))
+#[derive(Clone, Copy)]
+pub(super) struct WrittenType {
+    pub(super) ty: Type,
+    /// Whether it is written as the result's own type. If not, it is the formal type in a property.
+    pub(super) is_lowered: bool,
+}
+
+impl Draft<'_> {
+    fn new(name: OpName) -> Self {
+        Self {
+            state: OpState::new(name),
+            operands: Vec::new(),
+            written: None,
+            options: Vec::new(),
+            tail_types: Vec::new(),
+        }
+    }
+
+    pub(super) fn has_property(&self, name: &str) -> bool {
+        self.state.name().property_slot(name).is_some()
+    }
+
+    pub(super) fn set(&mut self, property: &str, value: impl Into<Attribute>) {
+        self.state.set_property(property, value.into());
+    }
+
+    /// Records a type that the text gives for `property`, or for the result if `property` is empty.
+    pub(super) fn add_type(&mut self, property: &str, ty: Type) {
+        if property.is_empty() {
+            self.written = Some(WrittenType { ty, is_lowered: true });
+            return;
+        }
+        // Where the result has no type of its own, it has the target type of a cast, or else the first type.
+        if self.written.is_none() || property == "target_type" {
+            self.written = Some(WrittenType { ty, is_lowered: false });
+        }
+        self.set(property, ty);
+    }
+}
+
+/// The name of a result in the text.
+struct ResultName<'s> {
+    start: usize,
+    name: &'s str,
+}
+
+/// Whether `%name` is next, in an instruction whose syntax is not known. A `%` may also be an operator in a name.
+fn is_at_named_value(mut ahead: Cursor<'_>) -> bool {
+    ahead.eat("%") && !ahead.word().is_empty() && ahead.peek() != b'$'
+}
+
+fn is_block_name(word: &str) -> bool {
+    word.strip_prefix("bb").is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 impl<'s> Body<'_, 's> {
+    /// Reads an instruction, and adds it to the current block.
     pub(super) fn instruction(&mut self) -> Parsed<()> {
-        let (start, mut names) = (self.r.c.offset, Vec::new());
-        if matches!(self.r.c.peek(), b'%' | b'(') {
-            let is_list = self.r.c.eat("(");
-            while self.r.c.peek() == b'%' && (is_list || names.is_empty()) {
-                names.push((self.r.c.offset, self.value_name()?));
-                self.r.c.eat(",");
-            }
-            is_list.then(|| self.r.c.expect(")")).transpose()?;
-            self.r.c.expect("=")?;
+        let start = self.reader.cursor.offset;
+        let mut names = self.result_names()?;
+        let at_opcode = self.reader.cursor;
+        let opcode = self.reader.cursor.name("an instruction")?;
+        let (mut draft, results) = if let Some(template) = self.template_for(opcode) {
+            let mut draft = Draft::new((template.spec.name)());
+            self.items(&mut draft, &template.items)?;
+            let results = self.results(&draft, template.spec.result_rule, names.len(), start)?;
+            (draft, results)
+        } else if opcode == "br" {
+            (self.branch()?, ResultTypes::NONE)
+        } else if opcode == "cond_br" {
+            (self.conditional_branch()?, ResultTypes::NONE)
+        } else {
+            self.reader.cursor = at_opcode;
+            let draft = self.unmodelled(names.is_empty())?;
+            let message =
+                format_args!("the instruction `{opcode}` is not modelled, so it is kept as text and not checked");
+            self.warnings.push(Diagnostic::warning(self.reader.cursor.location_at(start), message));
+            (draft, ResultTypes { types: vec![types::unknown(); names.len()], are_exact: false })
+        };
+
+        // The results may be left unnamed, but only all together.
+        let named = names.len();
+        if named != 0 && named != results.types.len() {
+            let has = counted(results.types.len(), "result");
+            return Err(self.reader.cursor.error_at(start, format_args!("`{opcode}` has {has} here, not {named}")));
         }
-        let before = self.r.c;
-        let opcode = self.r.c.name("an instruction")?;
-        let form = FORMS.get(match opcode {
+        if opcode == "begin_apply" && named >= 2 && ops::has_frame(self.ir.value(draft.operands[0]).ty()) {
+            // Swift prints the token before the frame, and the op has it after.
+            names.swap(named - 2, named - 1);
+        }
+        self.trailer(&mut draft, start)?;
+        self.insert(draft, results, &names, start)
+    }
+
+    /// Reads `%a =` or `(%a, %b) =`, if that is next.
+    fn result_names(&mut self) -> Parsed<Vec<ResultName<'s>>> {
+        let mut names = Vec::new();
+        if !matches!(self.reader.cursor.peek(), b'%' | b'(') {
+            return Ok(names);
+        }
+        let is_list = self.reader.cursor.eat("(");
+        while self.reader.cursor.peek() == b'%' && (is_list || names.is_empty()) {
+            names.push(ResultName { start: self.reader.cursor.offset, name: self.value_name()? });
+            self.reader.cursor.eat(",");
+        }
+        if is_list {
+            self.reader.cursor.expect(")")?;
+        }
+        self.reader.cursor.expect("=")?;
+        Ok(names)
+    }
+
+    /// The template for the `opcode` that was just read. Two of Swift's instructions have a second form, each of which
+    /// is an op of its own here.
+    fn template_for(&self, opcode: &str) -> Option<&'static Template> {
+        template_of(match opcode {
             "debug_value" if self.is_after_options("(") => "debug_value_list",
             "checked_cast_addr_br" if self.is_after_options("test_only") => "checked_cast_addr_test",
             _ => opcode,
-        });
-        let name =
-            form.map_or_else(if opcode == "br" { Br::op_name } else { CondBr::op_name }, |(form, _)| (form.name)());
-        let (operands, options, tail_types) = (Vec::new(), Vec::new(), Vec::new());
-        let mut draft = Draft { state: OpState::new(name), operands, written: None, options, tail_types };
-        let (results, are_exact) = match form {
-            Some((form, items)) => {
-                self.items(&mut draft, items)?;
-                self.results(&draft, form.gives, names.len(), start)?
-            }
-            None if opcode == "br" || opcode == "cond_br" => (self.branch(&mut draft).map(|()| Vec::new())?, true),
-            None => {
-                self.r.c = before;
-                self.unmodelled(&mut draft, names.is_empty())?;
-                let message =
-                    format_args!("the instruction `{opcode}` is not modelled, so it is kept as text and not checked");
-                self.warnings.push(Diagnostic::warning(self.r.c.location_at(start), message));
-                (vec![types::unknown(); names.len()], false)
-            }
-        };
-        if !names.is_empty() && names.len() != results.len() {
-            let (has, named) = (isogloss_ir::counted(results.len(), "result"), names.len());
-            return Err(self.r.c.error_at(start, format_args!("`{opcode}` has {has} here, not {named}")));
-        }
-        let callee = draft.operands.first().map(|&callee| self.ir.value(callee).ty());
-        if opcode == "begin_apply" && callee.is_some_and(ops::has_frame) && names.len() >= 2 {
-            // The op has the token last, after the frame.
-            let count = names.len();
-            names.swap(count - 2, count - 1);
-        }
-        self.trailer(&mut draft, start)?;
-        let Draft { mut state, operands, options, .. } = draft;
-        let has_guess = operands.iter().any(|operand| self.guesses.values.contains(operand));
-        state.set_location(self.r.c.location_at(start)).add_operands(operands).add_results(results);
-        keep(&mut state, &options);
-        let op = self.ir.create_op(InsertPoint::End(self.block), state);
-        if has_guess {
-            self.guesses.users.push(op);
-        }
-        if !are_exact {
-            self.guesses.values.extend(self.ir.op(op).results().ids());
-        }
-        for (position, (start, name)) in names.into_iter().enumerate() {
-            self.define(start, name, self.ir.op(op).result(position).id())?;
-        }
-        Ok(())
+        })
     }
 
-    /// Whether `token` is next, once any words in brackets are passed.
+    /// Whether `token` is next, apart from options in brackets.
     fn is_after_options(&self, token: &str) -> bool {
-        let mut ahead = self.r.c;
+        let mut ahead = self.reader.cursor;
         while ahead.peek() == b'[' && ahead.enclosed("[]").is_ok() {}
         ahead.is_at(token)
     }
 
+    /// Makes the op, binds the names of its results, and records what inference has to revisit.
+    fn insert(&mut self, draft: Draft<'s>, results: ResultTypes, names: &[ResultName<'s>], start: usize) -> Parsed<()> {
+        let Draft { mut state, operands, options, .. } = draft;
+        let uses_guess = operands.iter().any(|operand| self.guesses.values.contains(operand));
+        state.set_location(self.reader.cursor.location_at(start)).add_operands(operands).add_results(results.types);
+        store_options(&mut state, &options);
+        let op = self.ir.create_op(InsertPoint::End(self.block), state);
+        if uses_guess {
+            self.guesses.users.push(op);
+        }
+        if !results.are_exact {
+            self.guesses.values.extend(self.ir.op(op).results().ids());
+        }
+        for (position, result) in names.iter().enumerate() {
+            self.define(result.start, result.name, self.ir.op(op).result(position).id())?;
+        }
+        Ok(())
+    }
+
+    /// Reads what can end any instruction: options, the forwarded ownership, a source location and a scope.
     fn trailer(&mut self, draft: &mut Draft<'s>, start: usize) -> Parsed<()> {
         self.options(draft)?;
         // Swift prints this twice for some casts.
-        while self.r.c.eat_all([",", "forwarding", ":", "@"]) {
-            let ownership =
-                Ownership::from_keyword(self.r.c.word()).ok_or_else(|| self.r.c.expected("an ownership"))?;
-            self.r.c.token();
+        while self.reader.cursor.eat_all([",", "forwarding", ":", "@"]) {
+            let ownership = Ownership::from_keyword(self.reader.cursor.word())
+                .ok_or_else(|| self.reader.cursor.expected("an ownership"))?;
+            self.reader.cursor.token();
             draft.state.set_attribute(FORWARDING, ownership);
         }
-        if self.r.c.eat_all([",", "loc"]) {
-            self.r.source_location(&mut draft.state)?;
+        if self.reader.cursor.eat_all([",", "loc"]) {
+            self.reader.source_location(&mut draft.state)?;
         }
-        if self.r.c.eat_all([",", "scope"]) {
-            draft.state.set_attribute(SCOPE, self.r.scope_number(start)?);
+        if self.reader.cursor.eat_all([",", "scope"]) {
+            draft.state.set_attribute(SCOPE, self.reader.scope_number(start)?);
         }
-        self.r.c.end_line()
+        self.reader.cursor.end_line()
     }
 
-    /// Reads words in brackets, and profile counts.
+    /// Reads any options in brackets, and profile counts such as `!true_count(7)`.
     pub(super) fn options(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
         loop {
-            let start = self.r.c.offset;
-            if draft.state.name().property_slot("tail_types").is_some() && self.r.c.eat_all(["[", "tail_elems"]) {
-                draft.tail_types.push(self.r.sil_type()?);
-                self.r.c.expect("*")?;
-                draft.operands.push(self.operand()?);
-                self.r.c.expect("]")?;
-            } else if self.r.indices(&mut draft.state)? {
-            } else if self.r.c.peek() == b'[' {
-                let word = self.r.c.enclosed("[]")?;
-                draft.options.extend(Some(word).filter(|word| !set_word(&mut draft.state, word)));
-            } else if self.r.c.eat("!") {
-                self.r.c.name("the name of a count").and_then(|_| self.r.c.enclosed("()"))?;
-                draft.options.push(self.r.c.since(start));
+            let start = self.reader.cursor.offset;
+            if self.reader.cursor.peek() == b'[' {
+                self.bracketed_option(draft)?;
+            } else if self.reader.cursor.eat("!") {
+                self.reader.cursor.name("the name of a count")?;
+                self.reader.cursor.enclosed("()")?;
+                draft.options.push(self.reader.cursor.since(start));
             } else {
                 return Ok(());
             }
         }
     }
 
-    pub(super) fn items(&mut self, draft: &mut Draft<'s>, mut items: &[&str]) -> Parsed<()> {
-        while let Some(&item) = items.split_off_first() {
-            // A formal type may start with a bracket, but never an instruction's first one.
-            if !item.starts_with('~') || draft.operands.is_empty() {
-                self.options(draft)?;
-            }
-            if item != "{" {
-                self.item(draft, item)?;
-                continue;
-            }
-            let (group, rest) = items.split_at(items.iter().position(|&it| it == "}").expect("a group is closed"));
-            let (signs, mut ahead) = (group.iter().take_while(|it| is_literal(it)).count(), self.r.c);
-            let is_there = ahead.eat_all(group[..signs].iter().copied())
-                && match group.get(signs).map(|next| next.as_bytes()[0]) {
-                    Some(b'%') => ahead.peek() == b'%' || ahead.is_at("undef"),
-                    Some(b'"') => ahead.peek() == b'"',
-                    _ => true,
-                };
-            is_there.then(|| self.items(draft, group)).transpose()?;
-            items = &rest[1..];
-        }
-        Ok(())
-    }
-
-    fn item(&mut self, draft: &mut Draft<'s>, item: &str) -> Parsed<()> {
-        let (sigil, name) = item.split_at(1);
-        let value: Attribute = match sigil {
-            _ if is_literal(item) => return self.r.c.expect(item),
-            "%" => return self.operands(draft, name),
-            "&" => return self.rule(draft, name.trim_end_matches('%')),
-            "^" => return self.successor().map(|block| _ = draft.state.add_successors([block])),
-            "<" => return self.substitutions(draft),
-            "!" => {
-                self.r.c.eat("@");
-                if !set_word(&mut draft.state, self.r.c.word()) {
-                    return Err(self.r.c.expected("a keyword of this instruction"));
-                }
-                self.r.c.token();
-                return Ok(());
-            }
-            "$" | "~" => {
-                let ty = match sigil {
-                    "$" if name != "lookup_type" && name != "pack_type" => self.r.sil_type()?,
-                    _ => Ok(self.r.c.eat("$")).and_then(|_| self.r.ty(Mode::Formal))?,
-                };
-                if name.is_empty() || draft.written.is_none() || name == "target_type" {
-                    draft.written = Some((ty, name.is_empty()));
-                }
-                ty.into()
-            }
-            "#" if name.starts_with('#') => {
-                draft.state.set_property(&name[1..], self.r.member_name()?);
-                let is_end = |c: &super::Cursor<'_>| c.peek() == b',' || { *c }.eat_all([":", "$"]);
-                let is_method = draft.state.name().property_slot("formal_type").is_some();
-                if is_method && !is_end(&self.r.c) && self.r.c.eat(":") {
-                    draft.state.set_property("formal_type", self.r.c.text_until(is_end)?);
-                }
-                return Ok(());
-            }
-            "#" => self.member()?.into(),
-            "@" => SymbolRef::new(self.r.c.symbol()?).into(),
-            "\"" => self.r.c.string()?.as_str().into(),
-            _ => self.r.c.integer::<i64>()?.into(),
-        };
-        if !name.is_empty() {
-            draft.state.set_property(name, value);
-        }
-        Ok(())
-    }
-
-    /// Reads `#Type.name` or `#Type.name!enumelt`, and returns the name.
-    pub(super) fn member(&mut self) -> Parsed<&'s str> {
-        let whole = self.r.member_name()?;
-        let path = whole.split_once('!').map_or(whole, |(path, _)| path);
-        Ok(path.rsplit('.').next().unwrap_or(path).trim_matches(['`', '"']))
-    }
-
-    pub(super) fn substitutions(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
-        if self.r.c.peek() == b'<' {
-            let (start, types) = (self.r.c.offset, self.r.arguments(Mode::Sugared)?);
-            draft.state.set_property("substitutions", self.array(start, types)?);
-        }
-        Ok(())
-    }
-
-    pub(super) fn array(
-        &self,
-        start: usize,
-        items: impl IntoIterator<Item = impl Into<Attribute>>,
-    ) -> Parsed<Attribute> {
-        self.r.c.made(start, Attribute::try_new(isogloss_ir::attributes::Array::from_iter(items)))
-    }
-
-    /// Reads what `%` and then `shape` stand for in a template.
-    fn operands(&mut self, draft: &mut Draft<'s>, shape: &str) -> Parsed<()> {
-        let (is_list, mut count) = (shape.ends_with(','), 0);
-        while !is_list || self.is_at_value() {
-            let mention = self.mention()?;
-            let may_have_type = !shape.starts_with('_') && (shape != ":" || self.is_at_type_of_operand());
-            let operand = if may_have_type { self.maybe_typed(mention) } else { self.untyped(mention) }?;
-            draft.operands.push(operand);
-            count += 1;
-            let mut ahead = self.r.c;
-            if !is_list || !ahead.eat(",") {
-                break;
-            }
-            let starts_tail =
-                draft.state.name() == ops::StaticObject::op_name() && ahead.eat_all(["[", "tail_elems", "]"]);
-            if starts_tail {
-                draft.state.set_property("field_count", count as i64);
-            }
-            if ahead.peek() == b'%' || ahead.is_at("undef") {
-                self.r.c = ahead;
+    fn bracketed_option(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        if draft.has_property("tail_types") && self.reader.cursor.eat_all(["[", "tail_elems"]) {
+            draft.tail_types.push(self.reader.sil_type()?);
+            self.reader.cursor.expect("*")?;
+            draft.operands.push(self.operand()?);
+            self.reader.cursor.expect("]")?;
+        } else if !self.reader.indices(&mut draft.state)? {
+            let word = self.reader.cursor.enclosed("[]")?;
+            if !set_word(&mut draft.state, word) {
+                draft.options.push(word);
             }
         }
         Ok(())
     }
 
-    /// Whether the `: $T` that is next belongs to the operand before it, in an instruction that has a `:` of its own
-    /// later. It does if a `:` or a case follows.
-    fn is_at_type_of_operand(&self) -> bool {
-        let mut ahead = self.r.c;
-        if !ahead.eat(":") || ahead.text_until(|c| matches!(c.peek(), b':' | b',')).is_err() {
-            return false;
-        }
-        ahead.peek() == b':' || ahead.eat_all([",", "case"]) || ahead.eat_all([",", "default"])
+    /// Reads what follows `br`.
+    fn branch(&mut self) -> Parsed<Draft<'s>> {
+        let mut draft = Draft::new(Br::op_name());
+        self.branch_target(&mut draft)?;
+        Ok(draft)
     }
 
-    fn branch(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
-        let target = ["^", "{", "(", "%,", ")", "}"];
-        if draft.state.name() == Br::op_name() {
-            return self.target(draft, &target);
-        }
+    /// Reads what follows `cond_br`.
+    fn conditional_branch(&mut self) -> Parsed<Draft<'s>> {
+        let mut draft = Draft::new(CondBr::op_name());
         draft.operands.push(self.operand()?);
-        self.r.c.expect(",").and_then(|()| self.target(draft, &target))?;
-        let middle = draft.operands.len();
-        self.r.c.expect(",").and_then(|()| self.target(draft, &target))?;
-        draft.state.set_operand_sizes(&[1, middle - 1, draft.operands.len() - middle]);
-        Ok(())
+        self.reader.cursor.expect(",")?;
+        let then_count = self.branch_target(&mut draft)?;
+        self.reader.cursor.expect(",")?;
+        let else_count = self.branch_target(&mut draft)?;
+        draft.state.set_operand_sizes(&[1, then_count, else_count]);
+        Ok(draft)
     }
 
-    fn target(&mut self, draft: &mut Draft<'s>, items: &[&str]) -> Parsed<()> {
-        self.items(draft, items)?;
-        self.r.c.eat_all(["(", ")"]);
-        Ok(())
+    /// Reads `bb1` or `bb1(%a, %b)`, and returns the number of arguments.
+    fn branch_target(&mut self, draft: &mut Draft<'s>) -> Parsed<usize> {
+        let earlier_operands = draft.operands.len();
+        self.items(draft, &[Item::Successor])?;
+        self.options(draft)?;
+        let mut ahead = self.reader.cursor;
+        if ahead.eat("(") && ahead.is_at_value() {
+            self.parenthesized_operands(draft)?;
+        }
+        self.reader.cursor.eat_all(["(", ")"]);
+        Ok(draft.operands.len() - earlier_operands)
     }
 
-    /// Reads an instruction that is not known. Each value and block that it names is an operand or successor.
-    fn unmodelled(&mut self, draft: &mut Draft<'s>, may_end_block: bool) -> Parsed<()> {
-        let (start, mut targets) = (self.r.c.offset, Vec::new());
-        let is_trailer = |c: super::Cursor<'_>| ["loc", "scope"].iter().any(|word| { c }.eat_all([",", word]));
-        while !self.r.c.is_at_line_end() && !is_trailer(self.r.c) {
-            let mut ahead = self.r.c;
-            let is_block = |word: &str| word.strip_prefix("bb").is_some_and(|it| it.parse::<u32>().is_ok());
-            if self.r.c.peek() == b'%' && ahead.eat("%") && !ahead.word().is_empty() && ahead.peek() != b'$' {
-                ahead.token();
-                let operand = match ahead.eat_all([":", "$"]) {
-                    true => self.operand()?,
-                    false => self.mention().and_then(|mention| self.untyped(mention))?,
-                };
-                draft.operands.push(operand);
-            } else if may_end_block && is_block(self.r.c.word()) {
-                targets.push(self.successor()?);
+    /// Reads `(%a : $A, %b)`.
+    pub(super) fn parenthesized_operands(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        self.items(draft, &[Item::Literal("("), Item::Operands(OperandType::Optional), Item::Literal(")")])
+    }
+
+    /// Reads an unknown instruction, from its opcode up to its trailer.
+    ///
+    /// Each value that it names becomes an operand, and each block a successor, so that uses and control flow stay
+    /// visible to the verifier. Only an instruction without results `may_be_terminator`.
+    fn unmodelled(&mut self, may_be_terminator: bool) -> Parsed<Draft<'s>> {
+        let start = self.reader.cursor.offset;
+        let mut operands = Vec::new();
+        let mut successors = Vec::new();
+        while !self.reader.cursor.is_at_line_end()
+            && !self.reader.cursor.is_at_all([",", "loc"])
+            && !self.reader.cursor.is_at_all([",", "scope"])
+        {
+            if is_at_named_value(self.reader.cursor) {
+                let value = self.value_ref()?;
+                let has_type = self.reader.cursor.is_at_all([":", "$"]);
+                operands.push(if has_type {
+                    self.resolve_with_optional_type(value)?
+                } else {
+                    self.resolve_untyped(value)?
+                });
+            } else if may_be_terminator && is_block_name(self.reader.cursor.word()) {
+                successors.push(self.successor()?);
             } else {
-                self.r.c.token();
+                self.reader.cursor.token();
             }
         }
-        let (text, here) = (self.r.c.since(start), self.r.c);
-        self.r.c.line()?;
-        self.r.c.skip_lines();
-        let is_last = may_end_block && (!targets.is_empty() || self.r.c.peek() == b'}' || self.is_at_label());
-        self.r.c = here;
-        draft.state = OpState::new(if is_last { UnmodelledTerminator::op_name() } else { Unmodelled::op_name() });
-        draft.state.add_successors(targets).set_property("text", text);
-        Ok(())
+        let text = self.reader.cursor.since(start);
+
+        // It is a terminator if it names a block, or if the next line shows that its own block ends with it.
+        let at_trailer = self.reader.cursor;
+        self.reader.cursor.line()?;
+        self.reader.cursor.skip_lines();
+        let ends_block = self.reader.cursor.peek() == b'}' || self.is_at_label();
+        self.reader.cursor = at_trailer;
+        let is_terminator = may_be_terminator && (ends_block || !successors.is_empty());
+
+        let mut draft = Draft::new(if is_terminator { UnmodelledTerminator::op_name() } else { Unmodelled::op_name() });
+        draft.operands = operands;
+        draft.state.add_successors(successors).set_property("text", text);
+        Ok(draft)
     }
 }

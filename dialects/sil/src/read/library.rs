@@ -1,4 +1,7 @@
-//! What the reader knows of Swift's standard library, whose types no file declares.
+//! What the reader knows of Swift's standard library.
+//!
+//! A SIL file does not declare the types that it imports. Without this list, nothing would be known of `Int` or
+//! `String`, and the ownership of their values could not be checked.
 
 use std::sync::LazyLock;
 
@@ -9,7 +12,7 @@ use crate::Typing;
 use crate::attributes::{Contents, Declaration, DeclarationKind};
 use crate::types;
 
-/// Names, each with a `<` for each of its generic parameters.
+/// The known types, in groups of the same kind and contents. Each name has one `<` for each of its generic parameters.
 const GROUPS: [(DeclarationKind, Option<Contents>, &str); 9] = [
     (
         DeclarationKind::Struct,
@@ -56,16 +59,21 @@ const GROUPS: [(DeclarationKind, Option<Contents>, &str); 9] = [
     ),
 ];
 
+/// A declaration of each known type.
 pub(super) static LIBRARY: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
-    let declare = |kind, contents: Option<Contents>, entry: &str| {
-        let name = entry.trim_end_matches('<');
-        let plain = Declaration::new(kind, name).with_parameters((entry.len() - name.len()) as u32);
-        contents.into_iter().fold(plain, Declaration::with_contents)
-    };
-    GROUPS
-        .iter()
-        .flat_map(|&(kind, contents, names)| names.split(' ').map(move |it| declare(kind, contents, it)))
-        .collect()
+    let mut declarations = Vec::new();
+    for (kind, contents, entries) in GROUPS {
+        for entry in entries.split(' ') {
+            let name = entry.trim_end_matches('<');
+            let parameter_count = entry.len() - name.len();
+            let mut declaration = Declaration::new(kind, name).with_parameters(parameter_count as u32);
+            if let Some(contents) = contents {
+                declaration = declaration.with_contents(contents);
+            }
+            declarations.push(declaration);
+        }
+    }
+    declarations
 });
 
 /// Where `name` stands in [`LIBRARY`].
@@ -80,8 +88,8 @@ pub(super) fn is_implicit(module: &str) -> bool {
     matches!(module, "Builtin" | "Swift" | "SwiftShims" | "_Concurrency" | "_StringProcessing" | "SwiftOnoneSupport")
 }
 
-/// The type of the field `name`, if `whole` is one of the library's wrappers of a builtin type. That of `Int` and
-/// `UInt` depends on the target.
+/// The type of the field `name`, if `whole` is one of the library's wrappers of a builtin type, as `Int32` is of `i32`.
+/// The width of `Int` and `UInt` depends on the target, so their field is not known.
 pub(super) fn field(typing: &Typing, whole: Type, name: &Text) -> Option<Type> {
     let wrapper = typing.declaration(whole).filter(|it| it.contents() == Some(Contents::Trivial))?.name();
     match (name.as_str()?, wrapper.as_str()) {

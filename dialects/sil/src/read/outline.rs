@@ -1,69 +1,82 @@
-//! A first pass over the file, which finds what stands at its top level and the names of the types that it declares.
+//! The first pass over a file. It finds where each top-level item starts, and which types the file declares.
+//!
+//! Nothing is parsed in full here. The outline keeps cursors, at which later passes read on.
+//!
+//! Its other job is to find the names that cannot be trusted. Swift prints a type by its name alone, so two types can
+//! look the same: two private types from different files, a type that hides one of the standard library, or a type that
+//! is local to a function. To pick the wrong declaration would make the verifier reject valid code. Such a name is
+//! therefore *ambiguous*, and is treated like that of an imported type, of which nothing is known.
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use isogloss_ir::{Invalid, Parsed, Scanner, Type};
+use isogloss_ir::{Invalid, Parsed, Scanner, Text, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, is_in_word};
 use super::library::{self, LIBRARY};
 use crate::attributes::DeclarationKind;
+use crate::types::Strength;
 
-/// A stored property, or a `case` with any number of cases.
+/// The text of a stored property, or of a `case` with any number of cases.
 #[derive(Clone, Copy)]
 pub(super) struct MemberText<'s> {
-    /// What follows the keyword.
+    /// The position after `var`, `let` or `case`.
     pub(super) at: Cursor<'s>,
     pub(super) is_indirect: bool,
-    /// `weak`, `unowned` or `unowned(unsafe)`.
-    pub(super) strength: Option<crate::types::Strength>,
+    /// Set for a property that is `weak`, `unowned` or `unowned(unsafe)`.
+    pub(super) strength: Option<Strength>,
 }
 
-/// A struct, enum, class, protocol or alias.
+/// A struct, enum, class, protocol or type alias that the file declares.
 pub(super) struct Nominal<'s> {
+    /// Its qualified name, such as `Stack.Cursor`.
     pub(super) path: String,
     /// `None` for an alias.
     pub(super) kind: Option<DeclarationKind>,
+    /// The offset of the declaration.
     pub(super) start: usize,
-    /// Its generic parameters, after those of the types around it.
+    /// The generic parameters of the types around it, followed by its own.
     pub(super) parameters: Vec<&'s str>,
-    /// What follows them.
+    /// The position after its name and generic parameters.
     pub(super) header: Cursor<'s>,
     pub(super) is_move_only: bool,
-    /// Whether it is a protocol with an associated type that may have to be trivial.
-    pub(super) has_open_member: bool,
+    /// Whether it is a protocol with an associated type whose constraints may make that type trivial.
+    pub(super) may_have_trivial_associated_type: bool,
     pub(super) members: Vec<MemberText<'s>>,
-    /// What an alias stands for, once it has been read.
-    pub(super) meaning: OnceLock<Type>,
+    /// For an alias, the type that it stands for, once that has been read.
+    pub(super) aliased_type: OnceLock<Type>,
 }
 
 #[derive(Default)]
 pub(super) struct Outline<'s> {
-    /// Where each thing at the top level starts.
+    /// The start of each top-level item, in order.
     pub(super) items: Vec<Cursor<'s>>,
     pub(super) nominals: Vec<Nominal<'s>>,
-    /// The positions of those whose names mean nothing else.
-    pub(super) by_path: FxHashMap<String, usize>,
-    /// The names that may mean several types, or one that a function declares.
-    pub(super) doubtful: FxHashSet<String>,
+    /// The position in `nominals` of each type whose name is not ambiguous.
+    by_path: FxHashMap<String, usize>,
+    /// The names that may mean several types, or a type that is local to a function.
+    pub(super) ambiguous: FxHashSet<String>,
     /// The generic types that an extension makes copyable for some arguments.
     pub(super) maybe_copyable: FxHashSet<String>,
     pub(super) imports: FxHashSet<&'s str>,
+    /// Whether the file imports Swift's standard library.
     pub(super) has_library: bool,
-    /// Whether functions may have been removed, and with them each sign of the types that they declare.
+    /// Whether the stage is later than raw. Functions may then have been removed, and with them the only evidence of
+    /// their local types.
     pub(super) is_past_raw: bool,
-    /// For each type of the library, whether the file names it.
-    pub(super) is_used: Vec<AtomicBool>,
-    /// Where each scope is declared.
+    /// For each type in [`LIBRARY`], whether the file names it. The readers of bodies set these in parallel.
+    pub(super) library_uses: Vec<AtomicBool>,
+    /// The offset of each `sil_scope`, by its number.
     pub(super) scopes: FxHashMap<i64, usize>,
-    pub(super) functions: FxHashSet<isogloss_ir::Text>,
+    /// The names of the functions that the file defines or declares.
+    pub(super) functions: FxHashSet<Text>,
 }
 
-/// The most bytes of a type's name with those of the types around it.
+/// The most bytes that a qualified name of a type may have.
 pub(super) const PATH_LIMIT: usize = 4096;
 
-/// The most generic parameters of a type, with those of the types around it, or of a function.
+/// The most generic parameters of a function, or of a type together with the types around it.
 const PARAMETER_LIMIT: usize = 256;
 
 pub(super) fn limit_parameters(count: usize) -> Result<(), Invalid> {
@@ -72,232 +85,130 @@ pub(super) fn limit_parameters(count: usize) -> Result<(), Invalid> {
     })
 }
 
-const MODIFIERS: &str = "public private fileprivate internal package open final static indirect weak unowned lazy \
-    override required convenience dynamic mutating nonmutating nonisolated distributed optional prefix postfix infix \
-    consuming borrowing __consuming _const isolated yielding async unsafe";
-const KEYWORDS: &str = "func init deinit subscript var let associatedtype operator precedencegroup macro import using";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
-
 impl<'s> Outline<'s> {
-    pub(super) fn of(mut c: Cursor<'s>) -> Parsed<Self> {
-        let mut outline = Self { is_used: LIBRARY.iter().map(|_| AtomicBool::new(false)).collect(), ..Self::default() };
-        outline.note_local_types(c.rest());
-        c.skip_lines();
-        while !c.is_at_end() {
-            let mut item = c;
-            outline.items.push(item);
-            if c.is_at("sil") || c.word().starts_with("sil_") {
-                outline.note_definition(&mut item)?;
-                c.line()?;
+    /// Outlines the file that starts at `cursor`.
+    pub(super) fn of(mut cursor: Cursor<'s>) -> Parsed<Self> {
+        let library_uses = LIBRARY.iter().map(|_| AtomicBool::new(false)).collect();
+        let mut outline = Self { library_uses, ..Self::default() };
+        outline.find_local_types(cursor.rest());
+        cursor.skip_lines();
+        while !cursor.is_at_end() {
+            outline.items.push(cursor);
+            if cursor.is_at("sil") || cursor.word().starts_with("sil_") {
+                outline.note_sil_item(cursor)?;
+                cursor.line()?;
             } else {
-                outline.declaration(&mut c, "", None)?;
+                outline.skim_declaration(&mut cursor)?;
             }
-            if c.peek() == b'}' {
-                return Err(c.error("this `}` closes nothing"));
+            if cursor.peek() == b'}' {
+                return Err(cursor.error("this `}` closes nothing"));
             }
-            c.end_line()?;
+            cursor.end_line()?;
         }
         outline.has_library = outline.imports.contains("Swift");
-        outline.index()?;
+        outline.index_nominals()?;
         Ok(outline)
     }
 
-    fn note_definition(&mut self, c: &mut Cursor<'s>) -> Parsed<()> {
-        let start = c.offset;
-        self.is_past_raw |= c.eat("sil_stage") && !c.is_at("raw");
-        if c.eat("sil_scope") && self.scopes.insert(c.integer()?, start).is_some() {
-            return Err(c.error_at(start, "a scope with this number is declared already"));
-        } else if c.eat("sil") {
-            c.balanced(&[*b"[]"], |c| c.peek() == b'@')?;
-            self.functions.insert(c.symbol()?);
-        }
-        Ok(())
-    }
-
-    /// A type that a function declares is printed by its bare name, and is declared nowhere. Mangled names show it.
-    fn note_local_types(&mut self, text: &'s str) {
-        for after in text.split("#<").skip(1) {
-            let name = after.split(['.', '\n']).next().and_then(|it| it.rsplit('>').next());
-            self.doubtful.extend(name.map(Into::into));
-        }
-        for symbol in symbols(text) {
-            // A name follows its length, and the name before it may end in a digit. No name may be longer than four
-            // digits can say.
-            for (start, _) in symbol.match_indices(|it: char| it.is_ascii_digit()) {
-                let digits = symbol[start..].bytes().take(4).take_while(u8::is_ascii_digit).count();
-                let (length, rest) = symbol[start..].split_at(digits);
-                let Some((name, after)) = length.parse().ok().and_then(|it| rest.split_at_checked(it)) else {
-                    continue;
-                };
-                let mark = after.strip_prefix('L').map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit()));
-                if mark.is_some_and(|mark| ["_V", "_C", "_O"].iter().any(|kind| mark.starts_with(kind))) {
-                    self.doubtful.insert(name.into());
-                }
-            }
-        }
-    }
-
-    /// Passes a declaration, which stands in the type `outer` and is a member of the nominal at `owner`.
-    fn declaration(&mut self, c: &mut Cursor<'s>, outer: &str, owner: Option<usize>) -> Parsed<()> {
-        let (start, mut marks) = (c.offset, Vec::new());
-        loop {
-            let is_class_member = c.is_at("class") && owner.is_some() && {
-                let mut ahead = *c;
-                ahead.token();
-                is_among(KEYWORDS, ahead.word()) || is_among(MODIFIERS, ahead.word())
-            };
-            if !(c.eat("@") || is_among(MODIFIERS, c.word()) || is_class_member) {
-                break;
-            }
-            let mark = c.offset;
-            c.token();
-            while c.touches(b'.') || c.touches(b'<') || c.touches(b'(') {
-                _ = if c.eat(".") { c.token() } else { c.enclosed(if c.peek() == b'<' { "<>" } else { "()" })? };
-            }
-            marks.push(c.since(mark));
-            c.skip_lines();
-        }
-        let has = |mark| marks.contains(&mark);
-        let kind = match c.token() {
-            "struct" => Some(DeclarationKind::Struct),
-            "enum" => Some(DeclarationKind::Enum),
-            "class" | "actor" => Some(DeclarationKind::Class),
-            "protocol" => Some(DeclarationKind::Protocol),
-            "typealias" => None,
-            "extension" => return self.extension(c),
-            keyword @ ("var" | "let" | "case") if owner.is_some() => {
-                use crate::types::Strength::{Unmanaged, Unowned, Weak};
-                let strengths =
-                    [("weak", Weak), ("unowned", Unowned), ("unowned(safe)", Unowned), ("unowned(unsafe)", Unmanaged)];
-                let strength = strengths.into_iter().find(|(mark, _)| has(mark)).map(|(_, strength)| strength);
-                let member = MemberText { at: *c, is_indirect: has("indirect"), strength };
-                // Text that is written by hand may leave out both the mark and the accessors.
-                let is_stored = !c.line()?.contains('{') || has("_hasStorage") || keyword == "case";
-                let owner = owner.and_then(|owner| self.nominals.get_mut(owner));
-                owner
-                    .filter(|_| is_stored && !has("static") && !has("class"))
-                    .into_iter()
-                    .for_each(|it| it.members.push(member));
-                return Ok(());
-            }
-            "associatedtype" => {
-                let constraints = c.line()?.split_once(':').map_or("", |(_, constraints)| constraints);
-                let is_plain = |word: &str| {
-                    is_among("where Self AnyObject Sendable", word)
-                        || word.starts_with("Self.")
-                        || super::library::position(word).is_some()
-                };
-                let mut words = constraints.split([' ', '\t', '\r', ',', ':', '&', '=']).filter(|it| !it.is_empty());
-                if let Some(owner) = owner.and_then(|owner| self.nominals.get_mut(owner)) {
-                    owner.has_open_member |= !words.all(is_plain);
-                }
-                return Ok(());
-            }
-            keyword if is_among(KEYWORDS, keyword) => {
-                self.imports.extend((keyword == "import").then(|| c.word()));
-                return c.line().map(drop);
-            }
-            _ => return Err(c.error_at(start, "expected a declaration")),
-        };
-        let name = c.name("the name of a type")?;
-        let path = if outer.is_empty() { name.to_owned() } else { format!("{outer}.{name}") };
-        let mut parameters = Vec::new();
-        while c.eat(if parameters.is_empty() { "<" } else { "," }) {
-            _ = c.eat("each") || c.eat("let");
-            parameters.push(c.name("a generic parameter")?);
-            c.text_until(|c| c.peek() == b',')?;
-            if c.eat(">") {
-                break;
-            }
-        }
-        if path.len() > PATH_LIMIT {
-            return Err(c.error_at(start, format_args!("this name goes past the limit of {PATH_LIMIT} bytes")));
-        }
-        let (position, is_move_only, members, meaning) =
-            (self.nominals.len(), has("_moveOnly"), Vec::new(), OnceLock::new());
-        self.nominals.push(Nominal {
-            path: path.clone(),
-            kind,
-            start,
-            parameters,
-            header: *c,
-            is_move_only,
-            has_open_member: false,
-            members,
-            meaning,
-        });
-        if kind.is_none() {
-            return c.line().map(drop);
-        }
-        self.members(c, &path, position)?;
-        self.nominals[position].members.iter_mut().for_each(|member| member.is_indirect |= has("indirect"));
-        Ok(())
-    }
-
-    fn extension(&mut self, c: &mut Cursor<'s>) -> Parsed<()> {
-        let mut path = String::new();
-        while !c.word().is_empty() && (path.is_empty() || path.ends_with('.')) {
-            path += c.token();
-            c.touches(b'<').then(|| c.enclosed("<>")).transpose()?;
-            path.extend(c.eat(".").then_some('.'));
-        }
-        if { *c }.balanced(&[], |c| c.is_at("where") || c.peek() == b'{')?.contains("Copyable") {
-            self.maybe_copyable.insert(path.clone());
-        }
-        // An extension adds no stored property and no case.
-        self.members(c, &path, usize::MAX)
-    }
-
-    fn members(&mut self, c: &mut Cursor<'s>, path: &str, owner: usize) -> Parsed<()> {
-        c.balanced(&[], |c| c.peek() == b'{')?;
-        c.skip_lines();
-        c.expect("{")?;
-        c.skip_lines();
-        while !c.eat("}") {
-            c.nested(|c| self.declaration(c, path, Some(owner)))?;
-            c.end_line()?;
-        }
-        Ok(())
-    }
-
-    /// Finds which names are clear, and gives each type the generic parameters of those around it.
-    fn index(&mut self) -> Parsed<()> {
-        let mut order: Vec<usize> = (0..self.nominals.len()).collect();
-        order.sort_by_key(|&at| self.nominals[at].path.len());
-        // The library's own module declares its types, and does not hide them.
-        let declared = self.nominals.iter().filter_map(|it| library::position(&it.path)).collect::<FxHashSet<_>>();
-        let may_hide = self.has_library && declared.len() <= LIBRARY.len() / 2;
-        for at in order {
-            let Nominal { path, parameters, header, start, .. } = &self.nominals[at];
-            let outer = path.rsplit_once('.').and_then(|(outer, _)| self.by_path.get(outer));
-            let all = [outer.map_or(&[][..], |&outer| &self.nominals[outer].parameters), parameters].concat();
-            header.made(*start, limit_parameters(all.len()))?;
-            // A type of the library is printed just as one of the module that hides it.
-            let hidden = library::position(path).filter(|_| may_hide).map(|at| &LIBRARY[at]);
-            if self.by_path.insert(path.clone(), at).is_some()
-                || hidden.is_some_and(|it| it.parameter_count() == all.len())
-            {
-                self.doubtful.insert(path.clone());
-            }
-            self.nominals[at].parameters = all;
-        }
-        let doubtful = &self.doubtful;
-        self.by_path
-            .retain(|path, _| !doubtful.contains(path) && !doubtful.contains(path.split('.').next().unwrap_or("")));
-        Ok(())
-    }
-
+    /// The type with the qualified name `path`, unless that name is ambiguous.
     pub(super) fn nominal(&self, path: &str) -> Option<&Nominal<'s>> {
-        self.by_path.get(path).map(|&at| &self.nominals[at])
+        self.by_path.get(path).map(|&position| &self.nominals[position])
+    }
+
+    /// Records the stage, scope or function that the item at `cursor` declares, if any.
+    fn note_sil_item(&mut self, mut cursor: Cursor<'s>) -> Parsed<()> {
+        let start = cursor.offset;
+        if cursor.eat("sil_stage") {
+            self.is_past_raw |= !cursor.is_at("raw");
+        } else if cursor.eat("sil_scope") {
+            if self.scopes.insert(cursor.integer()?, start).is_some() {
+                return Err(cursor.error_at(start, "a scope with this number is declared already"));
+            }
+        } else if cursor.eat("sil") {
+            cursor.balanced(&[*b"[]"], |cursor| cursor.peek() == b'@')?;
+            self.functions.insert(cursor.symbol()?);
+        }
+        Ok(())
+    }
+
+    /// Marks as ambiguous the types that are local to a function.
+    ///
+    /// Swift prints no declaration of such a type, and prints its uses by the bare name. It shows only in references to
+    /// its members, which look like `#<context>Name.member`, and in the mangled names of its methods.
+    fn find_local_types(&mut self, text: &'s str) {
+        for reference in text.split("#<").skip(1) {
+            let owner = reference.split(['.', '\n']).next().unwrap_or(reference);
+            let name = owner.rsplit('>').next().unwrap_or(owner);
+            self.ambiguous.insert(name.into());
+        }
+        for symbol in text.lines().filter_map(mangled_function_name) {
+            // The previous name may end in a digit, so a length may start at any digit of a run.
+            for (start, _) in symbol.match_indices(|it: char| it.is_ascii_digit()) {
+                if let Some(name) = mangled_local_type(&symbol[start..]) {
+                    self.ambiguous.insert(name.into());
+                }
+            }
+        }
+    }
+
+    /// Fills `by_path`, finds the remaining ambiguous names, and gives each nested type the generic parameters of the
+    /// types around it.
+    fn index_nominals(&mut self) -> Parsed<()> {
+        // A file that declares most types of the standard library is that library's own module, and hides nothing.
+        let redeclared: FxHashSet<usize> = self.nominals.iter().filter_map(|it| library::position(&it.path)).collect();
+        let may_hide_library = self.has_library && redeclared.len() <= LIBRARY.len() / 2;
+
+        // By the length of the name, so that a type comes after the types around it.
+        let mut order: Vec<usize> = (0..self.nominals.len()).collect();
+        order.sort_by_key(|&position| self.nominals[position].path.len());
+        for position in order {
+            let nominal = &self.nominals[position];
+            let mut parameters = Vec::new();
+            if let Some((outer_path, _)) = nominal.path.rsplit_once('.')
+                && let Some(outer) = self.nominal(outer_path)
+            {
+                parameters.extend(&outer.parameters);
+            }
+            parameters.extend(&nominal.parameters);
+            nominal.header.made(nominal.start, limit_parameters(parameters.len()))?;
+
+            let is_duplicate = self.by_path.insert(nominal.path.clone(), position).is_some();
+            // A type of the library can still be told from this one if it has another number of generic parameters.
+            let looks_like_library_type = may_hide_library
+                && library::position(&nominal.path).is_some_and(|it| LIBRARY[it].parameter_count() == parameters.len());
+            if is_duplicate || looks_like_library_type {
+                self.ambiguous.insert(nominal.path.clone());
+            }
+            self.nominals[position].parameters = parameters;
+        }
+
+        let ambiguous = &self.ambiguous;
+        self.by_path.retain(|path, _| !ambiguous.contains(path) && !ambiguous.contains(outermost_name(path)));
+        Ok(())
     }
 }
 
-/// The mangled names of the functions that `text` defines or declares.
-fn symbols(text: &str) -> impl Iterator<Item = &str> {
-    let headers =
-        text.lines().map(str::trim_start).filter(|line| line.starts_with("sil") && line[3..].starts_with([' ', '\t']));
-    headers.filter_map(|line| line.split_once("@$")?.1.split(|it: char| it.is_ascii() && !is_in_word(it as u8)).next())
+/// The first name in the qualified name `path`.
+pub(super) fn outermost_name(path: &str) -> &str {
+    path.split('.').next().unwrap_or(path)
+}
+
+/// The mangled name of the function whose header is `line`, without its `$`.
+fn mangled_function_name(line: &str) -> Option<&str> {
+    let header = line.trim_start().strip_prefix("sil")?.strip_prefix([' ', '\t'])?;
+    let (_, name) = header.split_once("@$")?;
+    name.split(|it: char| it.is_ascii() && !is_in_word(it as u8)).next()
+}
+
+/// The name of the local type that is mangled at the start of `text`, if one is.
+///
+/// `4NodeL0_V` is the length of the name, the name, `L` for "local", an optional number, `_`, and `V`, `C` or `O` for a
+/// struct, class or enum.
+fn mangled_local_type(text: &str) -> Option<&str> {
+    // Four digits are enough for any name within `PATH_LIMIT`.
+    let digit_count = text.bytes().take(4).take_while(u8::is_ascii_digit).count();
+    let (length, rest) = text.split_at(digit_count);
+    let (name, rest) = rest.split_at_checked(length.parse().ok()?)?;
+    let kind = rest.strip_prefix('L')?.trim_start_matches(|it: char| it.is_ascii_digit()).strip_prefix('_')?;
+    kind.starts_with(['V', 'C', 'O']).then_some(name)
 }

@@ -1,153 +1,237 @@
-//! The parts of instructions that a template names as `&rule`.
+//! The syntax that a template cannot express. A template refers to each of these rules as `&name`.
 
 use isogloss_ir::{Attribute, Float, Parsed, Scanner, SymbolRef, Type};
 
 use super::Cursor;
 use super::body::Body;
 use super::instruction::Draft;
+use super::template::{Item, OperandType};
+
+const UNTYPED_OPERAND: Item = Item::Operand(OperandType::Never);
+
+/// Whether `value` can be written for an integer of the type `ty`, as a signed or as an unsigned number.
+fn fits_in(value: i64, ty: Type) -> bool {
+    match ty.integer_width() {
+        Some(width) if width < 63 => (-(1 << width) / 2..1 << width).contains(&value),
+        _ => true,
+    }
+}
 
 impl<'s> Body<'_, 's> {
+    /// Runs the rule that a template calls `name`.
     pub(super) fn rule(&mut self, draft: &mut Draft<'s>, name: &str) -> Parsed<()> {
-        let start = self.r.c.offset;
         match name {
-            "variable" => self.r.variable(&mut draft.state, &mut draft.options)?,
-            "integer" => {
-                _ = draft.state.set_property("value", self.integer(draft.written.map_or_else(Type::i64, |it| it.0))?)
+            "variable" => self.reader.variable(&mut draft.state, &mut draft.options),
+            "integer" => self.integer_literal(draft),
+            "float" => self.float_literal(draft),
+            "encoding" => self.encoding(draft),
+            "tails" => self.store_tail_types(draft),
+            "call" => self.call(draft),
+            "invoke" => self.invoked_function(draft),
+            "derivatives" => self.derivatives(draft),
+            "witness" => self.reader.witness_subject(&mut draft.state),
+            "archetype_id" => self.opened_archetype_id(draft),
+            "hint" => self.skip_value_hint(),
+            "tuple" => self.tuple(draft),
+            "pattern" => self.key_path_pattern(draft),
+            "opened_packs" => self.opened_packs(draft),
+            "targets" => self.enum_cases(draft, Item::Successor),
+            "choices" => self.enum_cases(draft, UNTYPED_OPERAND),
+            "value_targets" => self.value_cases(draft),
+            _ => unreachable!("a template names the unknown rule `{name}`"),
+        }
+    }
+
+    /// Reads a decimal integer of any size, for the type that was written before it.
+    fn integer_literal(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        let start = self.reader.cursor.offset;
+        let sign = if self.reader.cursor.eat("-") { "-" } else { "" };
+        let digits = self.reader.cursor.word();
+        if !digits.starts_with(|it: char| it.is_ascii_digit()) {
+            return Err(self.reader.cursor.expected("an integer"));
+        }
+        self.reader.cursor.token();
+        let text = format!("{sign}{digits}");
+        let ty = draft.written.map_or_else(Type::i64, |written| written.ty);
+        // `Builtin.IntLiteral` has no width, so its value gets a type that is wide enough.
+        let has_width = ty.is_signless_integer() || ty.is_index();
+        let value = match text.parse::<i64>() {
+            Ok(small) if fits_in(small, ty) => Attribute::integer(if has_width { ty } else { Type::i64() }, small),
+            // The parser of attributes reads large integers, and reports those that are out of range.
+            _ => {
+                // Four bits are enough for each digit, and one more for the sign.
+                let ty = if has_width { ty.to_string() } else { format!("i{}", 4 * digits.len() + 1) };
+                Attribute::parse(self.reader.context, &format!("{text} : {ty}"))
+                    .map_err(|why| self.reader.cursor.error_at(start, why.message()))?
             }
-            "float" => {
-                let format = draft.written.and_then(|(ty, _)| ty.float_format());
-                let format = format.ok_or_else(|| self.r.c.error("a float literal needs a builtin float type"))?;
-                let bits = self.r.c.word().strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
-                let bits = bits.filter(|bits| 128 - bits.leading_zeros() <= format.width());
-                let bits = bits.ok_or_else(|| self.r.c.expected("the bits of the float in hex"))?;
-                draft.state.set_property("value", Float::from_bits(format, bits));
-                self.r.c.token();
-            }
-            "encoding" => match self.r.c.name("an encoding")? {
-                "utf8" => {}
-                other => _ = draft.state.set_property("encoding", other),
-            },
-            "tails" if draft.tail_types.is_empty() => {}
-            "tails" => _ = draft.state.set_property("tail_types", self.array(start, draft.tail_types.iter().copied())?),
-            "call" => self.call(draft)?,
-            "invoke" => {
-                let function = self.mention()?;
-                self.substitutions(draft)?;
-                draft.operands.push(self.maybe_typed(function)?);
-            }
-            "derivatives" => {
-                self.r.c.expect("{")?;
-                self.items(draft, &["%", ",", "%"])?;
-                self.r.c.expect("}")?;
-            }
-            "witness" => self.r.witness_subject(&mut draft.state)?,
-            "archetype_id" => {
-                if !self.r.c.eat("id") {
-                    self.r.c.expect("uuid")?;
-                }
-                draft.state.set_property("archetype", self.r.archetype_id()?.as_str());
-            }
-            // It tells the optimizer which value the memory holds, and means nothing else.
-            "hint" if self.r.c.eat_all([",", "value_hint"]) => _ = self.operand()?,
-            "hint" => {}
-            "tuple" => self.tuple(draft)?,
-            "pattern" => self.key_path(draft)?,
-            "opened_packs" => {
-                let signature = self.r.c.text_until(|c| c.is_at("at"))?;
-                self.r.c.expect("at").and_then(|()| self.substitutions(draft))?;
-                self.r.c.expect(",")?;
-                draft.state.set_property(
-                    "signature",
-                    &*format!("{signature}, {}", self.r.c.text_until(|c| c.peek() == b',')?),
-                );
-            }
-            _ => self.cases(draft, name)?,
+        };
+        draft.set("value", value);
+        Ok(())
+    }
+
+    /// Reads a float, which Swift prints as its bits in hex.
+    fn float_literal(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        let Some(format) = draft.written.and_then(|written| written.ty.float_format()) else {
+            return Err(self.reader.cursor.error("a float literal needs a builtin float type"));
+        };
+        let bits =
+            self.reader.cursor.word().strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
+        let Some(bits) = bits.filter(|bits| u128::BITS - bits.leading_zeros() <= format.width()) else {
+            return Err(self.reader.cursor.expected("the bits of the float in hex"));
+        };
+        draft.set("value", Float::from_bits(format, bits));
+        self.reader.cursor.token();
+        Ok(())
+    }
+
+    /// Reads the encoding of a string literal.
+    fn encoding(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        let encoding = self.reader.cursor.name("an encoding")?;
+        if encoding != "utf8" {
+            draft.set("encoding", encoding);
         }
         Ok(())
     }
 
-    fn integer(&mut self, ty: Type) -> Parsed<Attribute> {
-        let start = self.r.c.offset;
-        let sign = if self.r.c.eat("-") { "-" } else { "" };
-        let digits = self.r.c.word();
-        if !digits.starts_with(|it: char| it.is_ascii_digit()) {
-            return Err(self.r.c.expected("an integer"));
+    /// Stores the types of the `[tail_elems $T * %count]` options, which have just been read.
+    fn store_tail_types(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        if !draft.tail_types.is_empty() {
+            let types = self.array(self.reader.cursor.offset, draft.tail_types.iter().copied())?;
+            draft.set("tail_types", types);
         }
-        self.r.c.token();
-        let (text, is_sized) = (format!("{sign}{digits}"), ty.is_signless_integer() || ty.is_index());
-        let fits = |value: &i64| {
-            ty.integer_width().is_none_or(|width| width >= 63 || (-(1 << width) / 2..1 << width).contains(value))
-        };
-        if let Some(small) = text.parse().ok().filter(fits) {
-            return Ok(Attribute::integer(if is_sized { ty } else { Type::i64() }, small));
-        }
-        // No digit needs more than four bits.
-        let ty = if is_sized { ty.to_string() } else { format!("i{}", 4 * digits.len() + 1) };
-        Attribute::parse(self.r.context, &format!("{text} : {ty}"))
-            .map_err(|why| self.r.c.error_at(start, why.message()))
+        Ok(())
     }
 
-    /// Reads `%callee<T>(%a, %b) : $type`.
+    /// Reads `%callee<T>(%a, %b) : $type`. The type is that of the callee.
     fn call(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
-        let (callee, mut arguments) = (self.mention()?, Vec::new());
+        let callee = self.value_ref()?;
         self.substitutions(draft)?;
-        self.r.c.expect("(")?;
-        while !self.r.c.eat(")") {
-            (!arguments.is_empty()).then(|| self.r.c.expect(",")).transpose()?;
-            arguments.push(self.mention()?);
+        self.reader.cursor.expect("(")?;
+        let mut arguments = Vec::new();
+        while !self.reader.cursor.eat(")") {
+            if !arguments.is_empty() {
+                self.reader.cursor.expect(",")?;
+            }
+            arguments.push(self.value_ref()?);
         }
-        draft.operands.push(self.maybe_typed(callee)?);
+        draft.operands.push(self.resolve_with_optional_type(callee)?);
         for argument in arguments {
-            draft.operands.push(self.untyped(argument)?);
+            draft.operands.push(self.resolve_untyped(argument)?);
+        }
+        Ok(())
+    }
+
+    /// Reads `%function<T> : $type`.
+    fn invoked_function(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        let function = self.value_ref()?;
+        self.substitutions(draft)?;
+        draft.operands.push(self.resolve_with_optional_type(function)?);
+        Ok(())
+    }
+
+    /// Reads `{%jvp, %vjp}`. In a template, the braces would mean a group.
+    fn derivatives(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        const OPERAND: Item = Item::Operand(OperandType::Optional);
+        self.reader.cursor.expect("{")?;
+        self.items(draft, &[OPERAND, Item::Literal(","), OPERAND])?;
+        self.reader.cursor.expect("}")
+    }
+
+    /// Reads `uuid "..."`, or the `id 1` of later versions of Swift.
+    fn opened_archetype_id(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        if !self.reader.cursor.eat("id") {
+            self.reader.cursor.expect("uuid")?;
+        }
+        draft.set("archetype", self.reader.archetype_id()?.as_str());
+        Ok(())
+    }
+
+    /// Skips `, value_hint %value`. It tells Swift's optimiser which value the memory holds, and means nothing else.
+    fn skip_value_hint(&mut self) -> Parsed<()> {
+        if self.reader.cursor.eat_all([",", "value_hint"]) {
+            self.operand()?;
         }
         Ok(())
     }
 
     /// Reads `(%a : $A, %b : $B)` or `$(a: A, b: B) (%a, %b)`.
     fn tuple(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
-        if self.r.c.peek() == b'$' {
-            draft.written = Some((self.r.sil_type()?, true));
+        if self.reader.cursor.peek() == b'$' {
+            draft.add_type("", self.reader.sil_type()?);
         }
-        self.items(draft, &["(", "%,", ")"])
+        self.parenthesized_operands(draft)
     }
 
-    /// Reads `, case A: x, default y`, where `rule` tells what those are.
-    fn cases(&mut self, draft: &mut Draft<'s>, rule: &str) -> Parsed<()> {
-        let (start, mut cases) = (self.r.c.offset, Vec::new());
-        let way = if rule == "choices" { "%_" } else { "^" };
-        while self.r.c.eat_all([",", "case"]) {
-            if rule == "value_targets" {
-                self.items(draft, &["%_"])?;
-            } else {
-                cases.push(self.member()?);
-            }
-            self.items(draft, &[":", way])?;
-            self.options(draft)?;
+    /// Reads `<T> at <Pack{Int}>, shape $T`. The generic signature and the shape are kept as text.
+    fn opened_packs(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        let signature = self.reader.cursor.text_until(|cursor| cursor.is_at("at"))?;
+        self.reader.cursor.expect("at")?;
+        self.substitutions(draft)?;
+        self.reader.cursor.expect(",")?;
+        let shape = self.reader.cursor.text_until(|cursor| cursor.peek() == b',')?;
+        draft.set("signature", format!("{signature}, {shape}").as_str());
+        Ok(())
+    }
+
+    /// Reads `, case #E.a: x, default y`, where `arm` tells what `x` and `y` are.
+    fn enum_cases(&mut self, draft: &mut Draft<'s>, arm: Item) -> Parsed<()> {
+        let start = self.reader.cursor.offset;
+        let arm = [arm];
+        let mut cases = Vec::new();
+        while self.reader.cursor.eat_all([",", "case"]) {
+            cases.push(self.member()?);
+            self.case_arm(draft, &arm)?;
         }
-        self.items(draft, &["{", ",", "default", way, "}"])?;
-        if rule != "value_targets" {
-            draft.state.set_property("cases", self.array(start, cases)?);
+        self.default_arm(draft, &arm)?;
+        draft.set("cases", self.array(start, cases)?);
+        Ok(())
+    }
+
+    /// Reads `, case %a: bb1, default bb2`.
+    fn value_cases(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        while self.reader.cursor.eat_all([",", "case"]) {
+            self.items(draft, &[UNTYPED_OPERAND])?;
+            self.case_arm(draft, &[Item::Successor])?;
+        }
+        self.default_arm(draft, &[Item::Successor])
+    }
+
+    fn case_arm(&mut self, draft: &mut Draft<'s>, arm: &[Item]) -> Parsed<()> {
+        self.items(draft, &[Item::Literal(":")])?;
+        self.items(draft, arm)?;
+        // A profile count may follow.
+        self.options(draft)
+    }
+
+    fn default_arm(&mut self, draft: &mut Draft<'s>, arm: &[Item]) -> Parsed<()> {
+        self.options(draft)?;
+        if self.reader.cursor.eat_all([",", "default"]) {
+            self.items(draft, arm)?;
         }
         Ok(())
     }
 
-    /// Reads the generic signature and the components of a key path.
-    fn key_path(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
-        let mut inside = self.r.c;
-        self.r.c.text_until(|c| c.peek() == b'(')?;
-        self.r.c.enclosed("()")?;
-        draft.state.set_property("pattern", self.r.c.since(inside.offset));
+    /// Reads the generic signature and the components of a key path, which are kept as text.
+    fn key_path_pattern(&mut self, draft: &mut Draft<'s>) -> Parsed<()> {
+        let mut inside = self.reader.cursor;
+        self.reader.cursor.text_until(|cursor| cursor.peek() == b'(')?;
+        self.reader.cursor.enclosed("()")?;
+        draft.set("pattern", self.reader.cursor.since(inside.offset));
+
+        // The functions in the text are listed as symbols too, so that they count as used. An attribute in a type also
+        // starts with `@`, so only the names of the file's functions count.
+        let is_function =
+            |mut ahead: Cursor<'_>| ahead.symbol().is_ok_and(|name| self.reader.outline.functions.contains(&name));
         let mut functions = Vec::new();
-        let is_function = |c: &Cursor<'_>| { *c }.symbol().is_ok_and(|name| self.r.outline.functions.contains(&name));
-        while inside.offset < self.r.c.offset {
-            if inside.is_at_symbol() && is_function(&inside) {
+        while inside.offset < self.reader.cursor.offset {
+            if inside.is_at_symbol() && is_function(inside) {
                 functions.push(SymbolRef::new(inside.symbol()?));
             } else {
                 inside.token();
             }
         }
         if !functions.is_empty() {
-            draft.state.set_property("functions", self.array(inside.offset, functions)?);
+            draft.set("functions", self.array(inside.offset, functions)?);
         }
         Ok(())
     }

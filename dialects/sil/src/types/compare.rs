@@ -1,14 +1,23 @@
-//! Whether two types can be one, given what is not known of them.
+//! Compares types of which some parts are not known.
+//!
+//! Types are interned, so equality is one comparison. But the dialect does not model conformances or imported aliases,
+//! and so cannot tell that `Array<Int>.Element` is `Int`. To reject no valid program, its rules ask only whether two
+//! types *may* be equal. A part that cannot be resolved is a *wildcard*, which matches any type.
+//!
+//! The two types are walked in step, with a stack of pairs in place of recursion. The walk skips a pair that is
+//! identical, and is otherwise linear in the size of the types. The relation is not transitive.
 
 use isogloss_ir::Type;
 
 use super::{
     AddressType, BoxType, ExistentialType, ExpansionType, FunctionType, MemberType, MetatypeType, NamedType,
-    OpaqueResultType, OpenedType, OptionalType, PackType, Slot, StorageType, TupleType, UnknownType, bare, parts,
+    OpaqueResultType, OpenedType, OptionalType, PackType, Slot, StorageType, TupleType, UnknownType, parts,
+    strip_wrappers,
 };
 
-/// Whether `ty` may stand for any other type: to tell takes conformances, which are not modelled.
-pub(crate) fn is_open(ty: Type) -> bool {
+/// Whether `ty` may stand for any other type.
+pub(crate) fn is_wildcard(ty: Type) -> bool {
+    // A tuple with a pack expansion has any number of elements, and with exactly one it is no tuple at all.
     let is_variadic = |tuple: &TupleType| tuple.types().any(Type::is::<ExpansionType>);
     ty.is::<UnknownType>() || ty.is::<MemberType>() || ty.is::<OpaqueResultType>() || ty.get().is_some_and(is_variadic)
 }
@@ -18,105 +27,130 @@ pub(crate) fn is_open(ty: Type) -> bool {
 /// An unknown type, an associated type, an opaque result and a list with a pack in it may be anything. A formal
 /// function or metatype may be any lowered one. Labels, dynamic `Self` and `move_only` make no difference.
 pub fn may_equal(a: Type, b: Type) -> bool {
-    a == b || may_all_equal(vec![(a, b)])
+    a == b || Comparison { pending: vec![(a, b)] }.finish()
 }
 
-fn may_all_equal(mut pending: Vec<(Type, Type)>) -> bool {
-    while let Some((a, b)) = pending.pop() {
-        if a != b && !heads_may_equal(bare(a), bare(b), &mut pending) {
-            return false;
-        }
-    }
-    true
-}
-
-/// Whether two lists pass the same in the same ways.
+/// Whether two lists of parameters or results have the same conventions, and types that may be equal.
 pub(crate) fn slots_may_equal<'s>(a: impl Iterator<Item = &'s Slot>, b: impl Iterator<Item = &'s Slot>) -> bool {
-    let mut pending = Vec::new();
-    pair_slots(a, b, &mut pending) && may_all_equal(pending)
+    let mut comparison = Comparison { pending: Vec::new() };
+    comparison.match_slots(a, b) && comparison.finish()
 }
 
-fn pair_slots<'s>(
-    mut a: impl Iterator<Item = &'s Slot>,
-    mut b: impl Iterator<Item = &'s Slot>,
-    pending: &mut Vec<(Type, Type)>,
-) -> bool {
-    loop {
-        match (a.next(), b.next()) {
-            (Some(a), Some(b)) if a.convention == b.convention => pending.push((a.ty, b.ty)),
-            (a, b) => return a.is_none() && b.is_none(),
+/// Each `match_` method compares what it can at once, and adds the pairs of inner types to `pending`.
+struct Comparison {
+    pending: Vec<(Type, Type)>,
+}
+
+impl Comparison {
+    /// Whether all pending pairs may be equal.
+    fn finish(mut self) -> bool {
+        while let Some((a, b)) = self.pending.pop() {
+            if a != b && !self.match_types(strip_wrappers(a), strip_wrappers(b)) {
+                return false;
+            }
         }
+        true
     }
-}
 
-/// Compares all but the parts, which it adds to `pending`.
-fn heads_may_equal(a: Type, b: Type, pending: &mut Vec<(Type, Type)>) -> bool {
-    macro_rules! both {
-        ($kind:ty) => {
-            a.get::<$kind>().zip(b.get::<$kind>())
-        };
-    }
-    if a == b {
-        return true;
-    } else if is_open(a) || is_open(b) {
-        let (is_address, is_unknown) = (Type::is::<AddressType>, Type::is::<UnknownType>);
-        return is_unknown(a) || is_unknown(b) || is_address(a) == is_address(b);
-    } else if let Some((a, b)) = both!(FunctionType) {
-        return functions_may_equal(a, b, pending);
-    } else if let Some((a, b)) = both!(OpenedType) {
-        return a.id() == b.id();
-    } else if let Some(protocol) = only_protocol(a).filter(|_| b.is::<NamedType>()) {
-        // Swift sometimes prints an existential without `any`, and only a declaration would tell that it is one.
-        return protocol == b;
-    } else if let Some(protocol) = only_protocol(b).filter(|_| a.is::<NamedType>()) {
-        return protocol == a;
-    } else if let Some((a, b)) = both!(ExistentialType) {
-        // Protocols may imply each other, so longer lists cannot be told apart.
-        let is_plain = |it: &ExistentialType| it.constraints().len() <= 1 && !it.constraints().any(|&ty| is_open(ty));
-        if !is_plain(a) || !is_plain(b) {
+    fn match_types(&mut self, a: Type, b: Type) -> bool {
+        if a == b {
             return true;
         }
+        if is_wildcard(a) || is_wildcard(b) {
+            // Of the wildcards, only an unknown type may be an address.
+            return a.is::<UnknownType>() || b.is::<UnknownType>() || a.is::<AddressType>() == b.is::<AddressType>();
+        }
+        if let (Some(a), Some(b)) = (a.get::<FunctionType>(), b.get::<FunctionType>()) {
+            return self.match_functions(a, b);
+        }
+        if let (Some(a), Some(b)) = (a.get::<OpenedType>(), b.get::<OpenedType>()) {
+            return a.id() == b.id();
+        }
+        // Swift sometimes prints `any P` as `P`. If `P` is not declared, the reader takes that for a named type.
+        for (existential, named) in [(a, b), (b, a)] {
+            if named.is::<NamedType>()
+                && let Some(protocol) = only_protocol(existential)
+            {
+                return protocol == named;
+            }
+        }
+        if let (Some(a), Some(b)) = (a.get::<ExistentialType>(), b.get::<ExistentialType>()) {
+            // One protocol may imply another, so `any P & Q` may be `any P`.
+            let may_be_redundant =
+                |it: &ExistentialType| it.constraints().len() > 1 || it.constraints().any(|&ty| is_wildcard(ty));
+            if may_be_redundant(a) || may_be_redundant(b) {
+                return true;
+            }
+        }
+        have_same_constructor(a, b) && self.match_parts(parts(a), parts(b))
     }
-    let is_alike = if let Some((a, b)) = both!(NamedType) {
+
+    fn match_parts(&mut self, a: Vec<Type>, b: Vec<Type>) -> bool {
+        // A pack stands for any number of types, so the positions in the two lists need not correspond.
+        if a.iter().chain(&b).any(|part| part.is::<ExpansionType>() || part.is::<PackType>()) {
+            return true;
+        }
+        let have_same_length = a.len() == b.len();
+        self.pending.extend(a.into_iter().zip(b));
+        have_same_length
+    }
+
+    fn match_functions(&mut self, a: &FunctionType, b: &FunctionType) -> bool {
+        if !a.is_lowered() || !b.is_lowered() {
+            return true;
+        }
+        let (Ok(a), Ok(b)) = (a.without_pattern(), b.without_pattern()) else { return true };
+        a.representation == b.representation
+            && a.is_async == b.is_async
+            && a.is_noescape == b.is_noescape
+            && a.coroutine == b.coroutine
+            && a.generics.count() == b.generics.count()
+            && a.differentiability() == b.differentiability()
+            && self.match_slots(a.parameters(), b.parameters())
+            && self.match_slots(a.results(), b.results())
+            && self.match_slots(a.yields(), b.yields())
+            && self.match_slots(a.error.iter(), b.error.iter())
+    }
+
+    fn match_slots<'s>(
+        &mut self,
+        mut a: impl Iterator<Item = &'s Slot>,
+        mut b: impl Iterator<Item = &'s Slot>,
+    ) -> bool {
+        loop {
+            match (a.next(), b.next()) {
+                (Some(a), Some(b)) if a.convention == b.convention => self.pending.push((a.ty, b.ty)),
+                (None, None) => return true,
+                _ => return false,
+            }
+        }
+    }
+}
+
+/// Whether `a` and `b`, which are not identical, agree in everything but the types inside them.
+fn have_same_constructor(a: Type, b: Type) -> bool {
+    if let (Some(a), Some(b)) = (a.get::<NamedType>(), b.get::<NamedType>()) {
         a.name() == b.name()
-    } else if let Some((a, b)) = both!(MetatypeType) {
-        a.representation().zip(b.representation()).is_none_or(|(a, b)| a == b)
-    } else if let Some((a, b)) = both!(StorageType) {
+    } else if let (Some(a), Some(b)) = (a.get::<MetatypeType>(), b.get::<MetatypeType>()) {
+        // A formal metatype has no representation, and matches any.
+        a.representation().is_none() || b.representation().is_none() || a.representation() == b.representation()
+    } else if let (Some(a), Some(b)) = (a.get::<StorageType>(), b.get::<StorageType>()) {
         a.strength() == b.strength()
-    } else if let Some((a, b)) = both!(BoxType) {
+    } else if let (Some(a), Some(b)) = (a.get::<BoxType>(), b.get::<BoxType>()) {
         a.is_constant() == b.is_constant()
     } else {
-        both!(AddressType).is_some()
-            || both!(ExistentialType).is_some()
-            || both!(OptionalType).is_some()
-            || both!(TupleType).is_some()
-            || both!(PackType).is_some()
-            || both!(ExpansionType).is_some()
-    };
-    let (a, b) = (parts(a), parts(b));
-    if a.iter().chain(&b).any(|part| part.is::<ExpansionType>() || part.is::<PackType>()) {
-        return is_alike;
+        let both = |is_kind: fn(Type) -> bool| is_kind(a) && is_kind(b);
+        both(Type::is::<AddressType>)
+            || both(Type::is::<ExistentialType>)
+            || both(Type::is::<OptionalType>)
+            || both(Type::is::<TupleType>)
+            || both(Type::is::<PackType>)
+            || both(Type::is::<ExpansionType>)
     }
-    pending.extend(a.iter().copied().zip(b.iter().copied()));
-    is_alike && a.len() == b.len()
 }
 
 /// The `P` of `any P`.
 fn only_protocol(ty: Type) -> Option<Type> {
     let mut constraints = ty.get::<ExistentialType>()?.constraints();
-    constraints.next().copied().filter(|_| constraints.next().is_none())
-}
-
-fn functions_may_equal(a: &FunctionType, b: &FunctionType, pending: &mut Vec<(Type, Type)>) -> bool {
-    if !a.is_lowered() || !b.is_lowered() {
-        return true;
-    }
-    let (Ok(a), Ok(b)) = (a.without_pattern(), b.without_pattern()) else { return true };
-    let head = |it: &FunctionType| (it.representation, it.is_async, it.is_noescape, it.coroutine, it.generics.count());
-    head(&a) == head(&b)
-        && a.differentiability() == b.differentiability()
-        && pair_slots(a.parameters(), b.parameters(), pending)
-        && pair_slots(a.results(), b.results(), pending)
-        && pair_slots(a.yields(), b.yields(), pending)
-        && pair_slots(a.error.iter(), b.error.iter(), pending)
+    if constraints.len() == 1 { constraints.next().copied() } else { None }
 }

@@ -57,7 +57,7 @@ impl FunctionType {
         self.attributes().find_map(Differentiability::of_attribute)
     }
 
-    /// The same, differentiable at the `parameters` and `results` with these positions, which are in rising order.
+    /// Makes it differentiable at the `parameters` and `results` with these positions, which are in rising order.
     #[must_use]
     pub fn with_differentiability(self, kind: Differentiability, parameters: &[i64], results: &[i64]) -> Self {
         let mut function = self.without_differentiability();
@@ -77,8 +77,10 @@ impl FunctionType {
         self
     }
 
-    /// The type of a derivative, which also returns a linear map. To tell the type of that takes conformances, so it is
-    /// unknown. `None` for a generic function, whose derivative may bind some of its generic parameters.
+    /// The type of a derivative: that of the function, with a linear map as one more result. The type of that map
+    /// depends on conformances, so it is unknown.
+    ///
+    /// It is `None` for a generic function, whose derivative may bind some of the generic parameters.
     pub(crate) fn derivative(&self) -> Option<Self> {
         if self.generics.count() > 0 {
             return None;

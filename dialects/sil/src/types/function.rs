@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use isogloss_ir::types::Types;
 use isogloss_ir::{Identifier, Invalid, Type, counted, enumeration};
 
-use super::substitute::Substitution;
+use super::substitute::substitute;
 use super::{AddressType, Generics, TupleType, address, make};
 
-/// Each question about a generic parameter goes through all requirements.
+/// The most requirements of one function type. Each query about a generic parameter scans them all.
 const REQUIREMENT_LIMIT: usize = 1024;
 
 /// How a value is passed to a function or back.
@@ -28,7 +28,7 @@ pub enum Convention {
     /// By an address that is initialized before and after, and that nothing else reaches meanwhile. As a result,
     /// it is such an address into `self`.
     Inout,
-    /// Likewise, but others may reach it.
+    /// Like `inout`, but other code may access the memory during the call.
     InoutAliasable,
     /// A result or error, by an address that the caller gives and the callee initializes.
     Out,
@@ -80,7 +80,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// The same with a word that no rule reads, such as `sil_isolated`.
+    /// Adds an attribute that is kept but not checked, such as `sil_isolated`.
     #[must_use]
     pub fn with_attribute(mut self, word: Identifier) -> Self {
         self.attributes.push(word);
@@ -102,7 +102,7 @@ impl Slot {
         if self.convention.is_indirect() { address(self.ty) } else { self.ty }
     }
 
-    /// The words that no rule reads.
+    /// The attributes that are kept but not checked.
     pub fn attributes(&self) -> impl ExactSizeIterator<Item = Identifier> {
         self.attributes.iter().copied()
     }
@@ -114,11 +114,11 @@ impl Slot {
 pub enum Representation {
     /// The address of code.
     Thin,
-    /// Likewise, and the last parameter is `self`.
+    /// The address of code whose last parameter is `self`.
     Method,
-    /// Likewise, for a requirement of a protocol.
+    /// The address of a method that meets a requirement of a protocol.
     WitnessMethod,
-    /// Likewise, and the last parameter is the context of a closure.
+    /// The address of code whose last parameter is the context of a closure.
     Closure,
     /// The address of a C function.
     C,
@@ -204,7 +204,7 @@ impl FunctionType {
         }
     }
 
-    /// One that is [thin](Representation::Thin).
+    /// Like [`new`](Self::new), for a function that is [thin](Representation::Thin).
     ///
     /// ```
     /// use isogloss_sil::types::{Convention, FunctionType, named};
@@ -218,56 +218,57 @@ impl FunctionType {
         Self::new(Representation::Thin, parameters, results)
     }
 
-    /// The same with another representation.
+    /// Sets the representation.
     #[must_use]
     pub fn with_representation(self, representation: Representation) -> Self {
         Self { representation, ..self }
     }
 
-    /// The same, but it may throw.
+    /// Sets the error result, so that the function may throw.
     #[must_use]
     pub fn with_error(self, error: Slot) -> Self {
         Self { error: Some(error), ..self }
     }
 
-    /// The same as a coroutine.
+    /// Makes it a coroutine that yields `yields`.
     #[must_use]
     pub fn with_yields(self, coroutine: Coroutine, yields: impl IntoIterator<Item = Slot>) -> Self {
         Self { coroutine: Some(coroutine), yields: yields.into_iter().collect(), ..self }
     }
 
-    /// The same with generic parameters, which each call binds.
+    /// Sets the generic parameters, which each call binds.
     #[must_use]
     pub fn with_generics(self, generics: Generics) -> Self {
         Self { generics, ..self }
     }
 
-    /// The same with its slots in terms of `generics`, which stand for `arguments`: Swift's `@substituted`.
+    /// Sets the pattern, which is Swift's `@substituted`: the slots are in terms of the parameters of `generics`, and
+    /// those stand for `arguments`.
     #[must_use]
     pub fn with_pattern(self, generics: Generics, arguments: impl IntoIterator<Item = Type>) -> Self {
         Self { pattern: Some((generics, arguments.into_iter().collect())), ..self }
     }
 
-    /// The same, asynchronous or not.
+    /// Sets whether it is asynchronous.
     #[must_use]
     pub fn with_async(self, is_async: bool) -> Self {
         Self { is_async, ..self }
     }
 
-    /// The same, as a closure that may not outlive its maker or as one that may.
+    /// Sets whether it is a closure that may not outlive the function that makes it.
     #[must_use]
     pub fn with_noescape(self, is_noescape: bool) -> Self {
         Self { is_noescape, ..self }
     }
 
-    /// The same with a word that no rule reads, such as `Sendable`.
+    /// Adds an attribute that is kept but not checked, such as `Sendable`.
     #[must_use]
     pub fn with_attribute(mut self, word: Identifier) -> Self {
         self.attributes.push(word);
         self
     }
 
-    /// What a value of it is.
+    /// What a value of this type is, and how it is called.
     pub fn representation(&self) -> Representation {
         self.representation
     }
@@ -282,7 +283,7 @@ impl FunctionType {
         self.is_async
     }
 
-    /// Whether it is a closure that may not outlive its maker.
+    /// Whether it is a closure that may not outlive the function that makes it.
     pub fn is_noescape(&self) -> bool {
         self.is_noescape
     }
@@ -292,7 +293,7 @@ impl FunctionType {
         self.coroutine
     }
 
-    /// The words that no rule reads.
+    /// The attributes that are kept but not checked.
     pub fn attributes(&self) -> impl ExactSizeIterator<Item = Identifier> {
         self.attributes.iter().copied()
     }
@@ -332,6 +333,11 @@ impl FunctionType {
         self.results.iter().chain(&self.error).filter(|slot| slot.convention.is_out()).chain(&self.parameters)
     }
 
+    /// How many results are written through an argument. An indirect error does not count.
+    pub(crate) fn indirect_result_count(&self) -> usize {
+        self.results.iter().filter(|slot| slot.convention.is_out()).count()
+    }
+
     /// The results that are returned, and not written through an argument.
     pub fn direct_results(&self) -> impl DoubleEndedIterator<Item = &Slot> + Clone {
         self.results.iter().filter(|slot| !slot.convention.is_out())
@@ -346,6 +352,7 @@ impl FunctionType {
         }
     }
 
+    /// The parameters, results, yields and error.
     pub(crate) fn slots(&self) -> impl Iterator<Item = &Slot> + Clone {
         self.parameters.iter().chain(&self.results).chain(&self.yields).chain(&self.error)
     }
@@ -354,20 +361,24 @@ impl FunctionType {
         self.parameters.iter_mut().chain(&mut self.results).chain(&mut self.yields).chain(&mut self.error)
     }
 
+    /// Substitutes `arguments` into the type of each slot.
     fn with_bound_slots(mut self, arguments: &[Type]) -> Result<Self, Invalid> {
         for slot in self.slots_mut() {
-            slot.ty = Substitution::new(arguments).apply(slot.ty, true, 0)?;
+            slot.ty = substitute(slot.ty, arguments)?;
         }
-        make(self.clone()).map(|_| self)
+        // The whole may be too large although no slot is.
+        make(self.clone())?;
+        Ok(self)
     }
 
-    /// The same with its [pattern](Self::pattern) filled in: the types that the body of such a function sees.
+    /// Fills in its [pattern](Self::pattern). That gives the types that the body of such a function sees.
     pub fn without_pattern(&self) -> Result<Cow<'_, Self>, Invalid> {
         let Some((_, arguments)) = &self.pattern else { return Ok(Cow::Borrowed(self)) };
         Self { pattern: None, ..self.clone() }.with_bound_slots(arguments).map(Cow::Owned)
     }
 
-    /// The same with its pattern filled in and `arguments` for its generic parameters: the types that a call sees.
+    /// Fills in its pattern, and substitutes `arguments` for its generic parameters. That gives the types that a call
+    /// sees.
     pub fn instantiate(&self, arguments: &[Type]) -> Result<Cow<'_, Self>, Invalid> {
         let (wanted, given) = (self.generics.count(), arguments.len());
         let why = || format!("the function has {}, but is given {given}", counted(wanted, "generic parameter"));
@@ -379,9 +390,10 @@ impl FunctionType {
         Self { generics: Generics::default(), ..plain.into_owned() }.with_bound_slots(arguments).map(Cow::Owned)
     }
 
-    /// The closure that is left when the last `count` parameters are bound.
+    /// The type of the closure that remains when the last `count` parameters are bound. `None` if there are fewer.
     pub(crate) fn with_fewer_parameters(mut self, count: usize) -> Option<Self> {
         self.parameters.truncate(self.parameters.len().checked_sub(count)?);
+        // A closure is not a method, so it cannot return a pointer into `self` or an autoreleased object.
         for slot in &mut self.results {
             slot.convention = match slot.convention {
                 Convention::UnownedInnerPointer => Convention::Unowned,
@@ -393,25 +405,35 @@ impl FunctionType {
         Some(self)
     }
 
+    /// Checks the rules that every function type must keep.
     pub(super) fn check(&self) -> Result<(), Invalid> {
-        let is_address = self.slots().any(|slot| slot.ty.is::<AddressType>());
-        Invalid::unless(!is_address, || "a function takes and gives addresses by conventions, not by types")?;
-        if let Some(slot) = self.parameters.iter().chain(&self.yields).find(|it| it.convention.is_for_results_only()) {
-            return Err(Invalid::rule(format_args!("only a result can be passed as `{}`", slot.convention)));
-        }
-        let fits = |it: Convention| it.is_for_results_only() || matches!(it, Convention::Unowned | Convention::Owned);
-        let is_lent = |it: Convention| matches!(it, Convention::Guaranteed | Convention::Inout);
-        let results = self.results.iter().filter(|slot| !is_lent(slot.convention));
-        if let Some(slot) = results.chain(&self.error).find(|slot| !fits(slot.convention)) {
-            return Err(Invalid::rule(format_args!("a result cannot be passed as `{}`", slot.convention)));
-        }
+        let has_address = self.slots().any(|slot| slot.ty.is::<AddressType>());
+        Invalid::unless(!has_address, || "a function takes and gives addresses by conventions, not by types")?;
+        self.check_conventions()?;
         Invalid::unless(self.coroutine.is_some() || self.yields.is_empty(), || "only a coroutine can yield")?;
-        let signatures = self.pattern.iter().map(|(generics, _)| generics).chain([&self.generics]);
-        let requirements: usize = signatures.map(|it| it.requirements().count()).sum();
-        Invalid::unless(requirements <= REQUIREMENT_LIMIT, || {
+
+        let of_pattern = self.pattern.as_ref().map_or(0, |(generics, _)| generics.requirements().len());
+        Invalid::unless(self.generics.requirements().len() + of_pattern <= REQUIREMENT_LIMIT, || {
             format!("this type goes past the limit of {REQUIREMENT_LIMIT} generic requirements")
         })?;
         let is_bound = self.pattern.as_ref().is_none_or(|(generics, arguments)| generics.count() == arguments.len());
         Invalid::unless(is_bound, || "a pattern needs one type for each of its generic parameters")
+    }
+
+    fn check_conventions(&self) -> Result<(), Invalid> {
+        for slot in self.parameters.iter().chain(&self.yields) {
+            if slot.convention.is_for_results_only() {
+                return Err(Invalid::rule(format_args!("only a result can be passed as `{}`", slot.convention)));
+            }
+        }
+        // A result may also be borrowed from `self`, which an error may not.
+        let is_borrowed = |slot: &Slot| matches!(slot.convention, Convention::Guaranteed | Convention::Inout);
+        for slot in self.results.iter().filter(|slot| !is_borrowed(slot)).chain(&self.error) {
+            let is_direct = matches!(slot.convention, Convention::Unowned | Convention::Owned);
+            if !is_direct && !slot.convention.is_for_results_only() {
+                return Err(Invalid::rule(format_args!("a result cannot be passed as `{}`", slot.convention)));
+            }
+        }
+        Ok(())
     }
 }

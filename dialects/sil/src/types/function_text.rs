@@ -6,13 +6,15 @@ use isogloss_ir::{Identifier, Invalid, NewParts, Parsed, Parser, Part, Payload, 
 use super::kinds::print_list;
 use super::{Convention, Coroutine, FunctionType, Generics, Representation, Slot};
 
+/// Parses `[a, b]`, if that is next.
 fn parse_words(p: &mut Parser<'_>) -> Parsed<Vec<Identifier>> {
     if p.is_at("[") { Vec::parse(p) } else { Ok(Vec::new()) }
 }
 
 impl Parameter for Slot {
     fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
-        let (attributes, convention) = (parse_words(p)?, Option::parse(p)?.unwrap_or(Convention::Unowned));
+        let attributes = parse_words(p)?;
+        let convention = Option::parse(p)?.unwrap_or(Convention::Unowned);
         Ok(Self { convention, ty: p.ty()?, attributes })
     }
 
@@ -39,7 +41,9 @@ impl Payload for FunctionType {
             generics.visit_parts(visit);
             arguments.visit_parts(visit);
         }
-        self.slots().for_each(|slot| visit(Part::Type(slot.ty)));
+        for slot in self.slots() {
+            visit(Part::Type(slot.ty));
+        }
     }
 
     fn verify(&self) -> Result<(), Invalid> {
@@ -47,6 +51,7 @@ impl Payload for FunctionType {
     }
 
     fn text_size(&self) -> usize {
+        // The constants are estimates for the keywords and punctuation of the type, and of each slot.
         32 + self.attributes.text_size() + self.slots().map(|slot| 12 + slot.attributes.text_size()).sum::<usize>()
     }
 
@@ -88,17 +93,23 @@ impl Mnemonic for FunctionType {
     fn parse_body(p: &mut Parser<'_>) -> Parsed<Self> {
         p.enclosed("<", ">", |p| {
             let representation = Representation::parse_keywords(p)?;
-            let (is_async, is_noescape) = (p.eat("async"), p.eat("noescape"));
-            let (coroutine, attributes) = (Option::<Coroutine>::parse(p)?, parse_words(p)?);
+            let is_async = p.eat("async");
+            let is_noescape = p.eat("noescape");
+            let coroutine = Option::<Coroutine>::parse(p)?;
+            let attributes = parse_words(p)?;
             let generics = if p.is_at("<") { Generics::parse(p)? } else { Generics::default() };
-            let pattern = match p.eat("pattern") {
-                true => Some((Generics::parse(p)?, p.expect("for").and_then(|()| Vec::parse(p))?)),
-                false => None,
-            };
+            let mut pattern = None;
+            if p.eat("pattern") {
+                let generics = Generics::parse(p)?;
+                p.expect("for")?;
+                pattern = Some((generics, Vec::parse(p)?));
+            }
             let slots = |p: &mut Parser<'_>| p.delimited("(", ")", Slot::parse);
-            let (parameters, results) = (slots(p)?, p.expect("->").and_then(|()| slots(p))?);
+            let parameters = slots(p)?;
+            p.expect("->")?;
+            let results = slots(p)?;
             let yields = if p.eat("yields") { slots(p)? } else { Vec::new() };
-            let error = p.eat("throws").then(|| Slot::parse(p)).transpose()?;
+            let error = if p.eat("throws") { Some(Slot::parse(p)?) } else { None };
             Ok(Self {
                 representation,
                 is_async,
@@ -117,8 +128,15 @@ impl Mnemonic for FunctionType {
 
     fn print_body(&self, p: &mut Printer<'_>) {
         self.representation.print_keywords(p.text("<"));
-        p.text(if self.is_async { " async" } else { "" }).text(if self.is_noescape { " noescape" } else { "" });
-        self.coroutine.into_iter().for_each(|coroutine| coroutine.print_keywords(p.text(" ")));
+        if self.is_async {
+            p.text(" async");
+        }
+        if self.is_noescape {
+            p.text(" noescape");
+        }
+        if let Some(coroutine) = self.coroutine {
+            coroutine.print_keywords(p.text(" "));
+        }
         if !self.attributes.is_empty() {
             print_list(p, " [", &self.attributes, "]");
         }
@@ -134,7 +152,9 @@ impl Mnemonic for FunctionType {
         if !self.yields.is_empty() {
             print_list(p, " yields (", &self.yields, ")");
         }
-        self.error.iter().for_each(|error| error.print(p.text(" throws ")));
+        if let Some(error) = &self.error {
+            error.print(p.text(" throws "));
+        }
         p.text(">");
     }
 }

@@ -48,7 +48,12 @@ impl Requirement {
 impl Parameter for Requirement {
     fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
         let subject = p.ty()?;
-        let relation = if p.eat("=") { Relation::Equals } else { p.expect(":").map(|()| Relation::Conforms)? };
+        let relation = if p.eat("=") {
+            Relation::Equals
+        } else {
+            p.expect(":")?;
+            Relation::Conforms
+        };
         Ok(Self { subject, relation, constraint: p.ty()? })
     }
 
@@ -82,7 +87,7 @@ impl Generics {
         Self { count, requirements: Vec::new() }
     }
 
-    /// The same with one more requirement.
+    /// Adds a requirement.
     #[must_use]
     pub fn with(mut self, requirement: Requirement) -> Self {
         self.requirements.push(requirement);

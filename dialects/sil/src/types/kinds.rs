@@ -56,12 +56,18 @@ impl Element {
 
 impl Parameter for Element {
     fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
-        let label = p.is_at("\"").then(|| p.name().and_then(|label| p.expect(":").map(|()| label))).transpose()?;
+        let mut label = None;
+        if p.is_at("\"") {
+            label = Some(p.name()?);
+            p.expect(":")?;
+        }
         Ok(Self { label, ty: p.ty()? })
     }
 
     fn print(&self, p: &mut Printer<'_>) {
-        self.label.into_iter().for_each(|label| _ = p.string(label.as_str()).text(": "));
+        if let Some(label) = self.label {
+            p.string(label.as_str()).text(": ");
+        }
         p.print(self.ty);
     }
 

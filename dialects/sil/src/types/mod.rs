@@ -23,16 +23,16 @@ mod kinds;
 mod substitute;
 
 pub use compare::may_equal;
-pub(crate) use compare::{is_open, slots_may_equal};
+pub(crate) use compare::{is_wildcard, slots_may_equal};
 pub use differentiable::Differentiability;
 pub use function::{Convention, Coroutine, FunctionType, Representation, Slot};
 pub use generics::{Generics, Relation, Requirement};
 use isogloss_ir::{Identifier, Invalid, Part, Registry, Type, TypeDef, type_constraint};
 pub use kinds::*;
-pub(crate) use substitute::Substitution;
 pub use substitute::substitute;
+pub(crate) use substitute::{Level, Substitution};
 
-/// The most bytes of text that a type which is read from Swift's text or made by substitution may stand for.
+/// The most bytes that the text of a type may have, if the type is read from Swift's text or made by substitution.
 pub const SIZE_LIMIT: usize = 1 << 20;
 
 pub(crate) fn register(registry: &mut Registry) {
@@ -42,11 +42,12 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.ty::<ParameterType>().ty::<StorageType>().ty::<TupleType>().ty::<UnknownType>().ty::<ValueType>();
 }
 
-/// The type of `payload`, unless it is past a limit.
+/// Makes the type with `payload`, or tells why that is invalid or too large.
 pub(crate) fn make(payload: impl TypeDef) -> Result<Type, Invalid> {
     let ty = Type::try_new(payload)?;
     let why = || format!("the size of this type goes past the limit of {SIZE_LIMIT} bytes");
-    Invalid::unless(ty.expanded_size() <= SIZE_LIMIT, why).map(|()| ty)
+    Invalid::unless(ty.expanded_size() <= SIZE_LIMIT, why)?;
+    Ok(ty)
 }
 
 /// The types directly inside `ty`.
@@ -66,7 +67,7 @@ pub fn address(pointee: Type) -> Type {
     Type::new(AddressType::new(pointee))
 }
 
-/// What the address `ty` points to.
+/// What the address `ty` points to. An unknown type may be an address, and then points to an unknown type.
 pub fn pointee(ty: Type) -> Option<Type> {
     ty.get().map(AddressType::pointee).or(ty.is::<UnknownType>().then_some(ty))
 }
@@ -81,7 +82,7 @@ pub fn named(name: &str) -> Type {
     Type::new(NamedType::new(name.into(), Vec::new()))
 }
 
-/// Swift's `Builtin.name`, for one that is no number.
+/// Swift's `Builtin.name`, for a type that is not an integer or float.
 pub fn builtin(name: &str) -> Type {
     Type::new(BuiltinType::new(name.into()))
 }
@@ -97,7 +98,7 @@ pub fn unit() -> Type {
     tuple([])
 }
 
-/// A `wrapped`, or nothing.
+/// Swift's `Optional` of `wrapped`.
 #[track_caller]
 pub fn optional(wrapped: Type) -> Type {
     Type::new(OptionalType::new(wrapped, false))
@@ -113,7 +114,8 @@ pub fn unknown() -> Type {
     Type::new(UnknownType::new(None::<Identifier>))
 }
 
-/// What stands for a type that a substitution would take past a limit. A rule that needs to know it reports that.
+/// The unknown type that takes the place of one which a substitution would make too large. A rule that needs the real
+/// type reports that it cannot be checked.
 pub(crate) fn oversized() -> Type {
     Type::new(UnknownType::new(Some(Identifier::new("past the limits on types"))))
 }
@@ -122,16 +124,25 @@ pub(crate) fn is_builtin(ty: Type, name: &str) -> bool {
     ty.get().is_some_and(|builtin: &BuiltinType| builtin.name().as_str() == name)
 }
 
-/// `ty` without the wrappers that leave its representation as it is.
-pub(crate) fn bare(mut ty: Type) -> Type {
+/// `ty` without any `@moveOnly` and dynamic `Self` around it. Those do not change how a value is represented.
+pub(crate) fn strip_wrappers(mut ty: Type) -> Type {
     while let Some(inner) = ty.get().map(MoveOnlyType::wrapped).or_else(|| ty.get().map(DynamicSelfType::class)) {
         ty = inner;
     }
     ty
 }
 
-/// Whether the parts of `ty` are lowered where it is.
-pub(crate) fn holds_values(ty: Type) -> bool {
+/// The `T` of the associated type `T.A.B`. Any other type is its own root.
+pub(crate) fn member_root(mut ty: Type) -> Type {
+    while let Some(member) = ty.get::<MemberType>() {
+        ty = member.base();
+    }
+    ty
+}
+
+/// Whether the types inside `ty` are lowered if `ty` is. Those inside any other type, such as generic arguments, are
+/// formal.
+pub(crate) fn has_lowered_parts(ty: Type) -> bool {
     ty.is::<AddressType>()
         || ty.is::<TupleType>()
         || ty.is::<OptionalType>()
@@ -140,11 +151,11 @@ pub(crate) fn holds_values(ty: Type) -> bool {
         || ty.is::<BoxType>()
 }
 
-/// Whether `ty` passes `test`, or may do so.
+/// Whether `ty` passes `test`, or is too little known to tell.
 fn may_be(ty: Type, test: impl FnOnce(Type) -> bool) -> bool {
     // An associated type of a concrete type is left unresolved where no operand is printed with its type.
     let is_unresolved = ty.get().is_some_and(|it: &MemberType| !it.base().is::<ParameterType>());
-    ty.is::<UnknownType>() || is_unresolved || test(bare(ty))
+    ty.is::<UnknownType>() || is_unresolved || test(strip_wrappers(ty))
 }
 
 type_constraint! {

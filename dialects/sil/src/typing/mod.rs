@@ -1,149 +1,60 @@
-//! What the declarations of a module, and the generic parameters of a function, say of a type.
+//! Answers questions about types: whether one is trivial or a reference, what its fields are, what it derives from.
+//!
+//! A named type carries only its name and its generic arguments. The rest is in the `sil.declare` ops of the module,
+//! and what is known of a generic parameter is in the signature of the function. [`Typing`] puts the two together.
+//!
+//! The verifier asks such questions at nearly every op, so a module's declarations are indexed once, in
+//! [`Declarations`], and all that would take a walk over them is worked out then: see [`summary`] and [`hierarchy`].
+//!
+//! Imported types are not declared, so many answers have three values: yes, no, and unknown. A rule reports an error
+//! only on a definite answer.
 
+mod declarations;
 mod hierarchy;
 mod summary;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use declarations::{Declarations, Declared};
 pub(crate) use hierarchy::Descent;
-use hierarchy::Hierarchy;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::{Attribute, Identifier, Op, OpId, Type};
-use rustc_hash::FxHashMap;
-use summary::{Emptiness, Summaries};
+use summary::Emptiness;
 
 use crate::attributes::{Declaration, DeclarationKind, Member};
-use crate::ops::{Declare, Func};
+use crate::ops::Func;
 use crate::types::{
-    BoxType, BuiltinType, ExistentialType, FunctionType, Generics, MemberType, NamedType, OpenedType, OptionalType,
-    ParameterType, Relation, Requirement, bare, is_open, make, oversized, substitute, unknown,
+    self, BoxType, BuiltinType, ExistentialType, FunctionType, Generics, NamedType, OpenedType, OptionalType,
+    ParameterType, Relation, is_wildcard, make, member_root, oversized, strip_wrappers, unknown,
 };
 
-/// Whether values of a type can be copied and dropped with no more ado, so that they have no ownership.
+/// Whether values of a type can be copied and dropped as plain bits, so that they have no ownership.
 ///
-/// The order is that of combining: a whole is the greatest of its parts.
+/// The cases are ordered so that an aggregate has the greatest triviality of its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Triviality {
-    /// They can.
+    /// The values have no ownership.
     Trivial,
-    /// It depends on a type that is not declared.
+    /// The answer depends on a type that is not declared.
     Unknown,
-    /// They cannot.
+    /// The values must be copied and destroyed explicitly.
     Nontrivial,
 }
 
-/// Why a type has no member of some name.
+/// The error for a name that is not a field or case of a type whose members are all known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct NoSuchMember;
 
-#[derive(Debug)]
-struct Entry {
-    op: OpId,
-    declaration: Declaration,
-    members: FxHashMap<&'static [u8], (usize, Member)>,
-}
-
-/// A type of more bytes than this takes longer to substitute than to look up.
-const LONG_TYPE: usize = 1024;
-
-/// The `sil.declare` ops of a module.
-#[derive(Debug, Default)]
-pub(crate) struct Declarations {
-    entries: FxHashMap<Identifier, Entry>,
-    trivialities: Summaries<Triviality>,
-    emptiness: Summaries<Emptiness>,
-    hierarchy: Hierarchy,
-    /// For each protocol, whether only classes conform to it.
-    class_bounds: FxHashMap<Identifier, Option<bool>>,
-    /// What long types became for the generic arguments of a named type, so that each op need not work it out again.
-    long_types: Mutex<FxHashMap<(Type, &'static NamedType), Type>>,
-}
-
-impl Declarations {
-    pub(crate) fn of(module: Op<'_>) -> Self {
-        let (mut it, mut names) = (Self::default(), Vec::new());
-        for op in module.children().filter_map(Op::cast_checked::<Declare>) {
-            let declaration = op.declaration();
-            names.push(declaration.name());
-            it.entries.entry(declaration.name()).or_insert_with(|| {
-                let members =
-                    declaration.members().enumerate().map(|it| (it.1.name().as_str().as_bytes(), it)).collect();
-                Entry { op: op.id(), declaration: declaration.clone(), members }
-            });
-        }
-        it.trivialities = Summaries::of(&it, &names);
-        it.emptiness = Summaries::of(&it, &names);
-        it.find_class_bounds(&names);
-        it.hierarchy = Hierarchy::of(&it, &names);
-        it
-    }
-
-    fn entry(&self, ty: Type) -> Option<(&Entry, &'static NamedType)> {
-        let named: &NamedType = bare(ty).get()?;
-        let entry = self.entries.get(&named.name())?;
-        (entry.declaration.parameter_count() == named.arguments().len()).then_some((entry, named))
-    }
-
-    /// `ty`, which stands in the declaration of `named`, with the generic arguments of that.
-    fn bound(&self, ty: Type, named: &'static NamedType) -> Type {
-        let bind = || substitute(ty, &named.arguments().copied().collect::<Vec<_>>()).unwrap_or_else(|_| oversized());
-        if ty.expanded_size() <= LONG_TYPE {
-            return bind();
-        }
-        *self.long_types.lock().unwrap_or_else(PoisonError::into_inner).entry((ty, named)).or_insert_with(bind)
-    }
-
-    /// Finds for each protocol whether only classes conform to it, after those that it refines.
-    fn find_class_bounds(&mut self, names: &[Identifier]) {
-        // A protocol is on the stack twice: to push what it refines, and then, with `true`, to be decided.
-        let mut pending: Vec<(Identifier, bool)> = names.iter().rev().map(|&name| (name, false)).collect();
-        while let Some((name, is_ready)) = pending.pop() {
-            let Some(Entry { declaration, .. }) = self.entries.get(&name) else { continue };
-            if is_ready {
-                let bound = self.is_class_bound(declaration.supertypes());
-                let is_told = bound == Some(true) || declaration.contents().is_none();
-                self.class_bounds.insert(name, bound.filter(|_| is_told));
-            } else if declaration.kind() == DeclarationKind::Protocol && !self.class_bounds.contains_key(&name) {
-                // This is what a protocol that refines itself sees of itself.
-                self.class_bounds.insert(name, None);
-                pending.push((name, true));
-                let refined = declaration.supertypes().filter_map(|ty| ty.get().map(NamedType::name));
-                pending.extend(refined.map(|name| (name, false)));
-            }
-        }
-    }
-
-    /// What `declaration` derives from, in terms of its own generic parameters, if it is a class.
-    fn superclass_in(&self, declaration: &Declaration) -> Option<Type> {
-        let first = declaration.supertypes().next().filter(|_| declaration.kind() == DeclarationKind::Class)?;
-        let is_protocol = first.get().is_some_and(|it: &NamedType| self.class_bounds.contains_key(&it.name()));
-        (!is_protocol).then_some(first)
-    }
-
-    /// Whether only classes meet all of `constraints`.
-    fn is_class_bound(&self, constraints: impl Iterator<Item = Type>) -> Option<bool> {
-        let of_one = |ty: Type| match ty.get::<NamedType>()?.name() {
-            name if matches!(name.as_str(), "AnyObject" | "_Class" | "_NativeClass") => Some(true),
-            name if name.as_str().starts_with('~') => Some(false),
-            name => match self.entries.get(&name)?.declaration.kind() {
-                DeclarationKind::Class => Some(true),
-                _ => *self.class_bounds.get(&name)?,
-            },
-        };
-        let answers: Vec<_> = constraints.map(of_one).collect();
-        if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
-    }
-}
-
-fn is_object(builtin: &BuiltinType) -> bool {
+/// Whether `builtin` is one of the builtin types that are counted references.
+fn is_builtin_reference(builtin: &BuiltinType) -> bool {
     matches!(builtin.name().as_str(), "NativeObject" | "BridgeObject" | "UnknownObject" | "AnyObject" | "ImplicitActor")
 }
 
-/// Answers questions about types, as they are meant at some op.
+/// Answers questions about types, given the module and the function around some op.
 ///
-/// What depends on a type that is not declared has the answer `None`, or [`Triviality::Unknown`].
+/// If the answer depends on a type that is not declared, it is `None`, or [`Triviality::Unknown`].
 ///
 /// ```
 /// use isogloss_ir::symbols::SymbolTables;
@@ -161,108 +72,141 @@ fn is_object(builtin: &BuiltinType) -> bool {
 #[derive(Clone, Debug)]
 pub struct Typing {
     declarations: Arc<Declarations>,
+    /// The generic signature of the function.
     generics: &'static Generics,
 }
 
 static NO_GENERICS: Generics = Generics::new(0);
 
 impl Typing {
-    /// The types at `op`, which may be a module or a function too. `tables` keeps the index of the module.
+    /// The types at `op`, which may itself be a module or a function. `tables` caches the index of the module.
     pub fn at<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Self {
-        let mut around = std::iter::once(op).chain(op.ancestors());
-        let function = around.clone().find(|op| op.is::<Func>());
-        let ty = function.and_then(|it| it.attribute("function_type")).and_then(Attribute::as_type);
-        let module = around.find(|op| op.has_trait::<SymbolTable>());
-        Self {
-            declarations: module.map_or_else(Arc::default, |it| tables.index(it, || Declarations::of(it))),
-            generics: ty.and_then(Type::get).map_or(&NO_GENERICS, FunctionType::generics),
-        }
+        let enclosing = || std::iter::once(op).chain(op.ancestors());
+        let declarations = match enclosing().find(|op| op.has_trait::<SymbolTable>()) {
+            Some(module) => tables.index(module, || Declarations::of(module)),
+            None => Arc::default(),
+        };
+        // The function may be invalid, so its typed accessors, which would panic then, are not used.
+        let function = enclosing().find(|op| op.is::<Func>());
+        let function_type = function.and_then(|it| it.attribute("function_type")).and_then(Attribute::as_type);
+        let generics = function_type.and_then(Type::get).map_or(&NO_GENERICS, FunctionType::generics);
+        Self { declarations, generics }
     }
 
     /// The declaration of the named type `ty`.
     pub fn declaration(&self, ty: Type) -> Option<&Declaration> {
-        self.declarations.entry(ty).map(|(entry, _)| &entry.declaration)
+        Some(&self.declarations.lookup(ty)?.entry.declaration)
     }
 
     /// The first op that declares `name`.
-    pub(crate) fn declarer(&self, name: Identifier) -> Option<OpId> {
-        self.declarations.entries.get(&name).map(|entry| entry.op)
-    }
-
-    fn constraints(&self, subject: Type, relation: Relation) -> impl Iterator<Item = Type> + Clone {
-        let all = self.generics.requirements();
-        all.filter(move |it| it.subject() == subject && it.relation() == relation).map(|it| it.constraint())
+    pub(crate) fn declaring_op(&self, name: Identifier) -> Option<OpId> {
+        Some(self.declarations.get(name)?.op)
     }
 
     /// Whether values of `ty` have no ownership.
     pub fn triviality(&self, ty: Type) -> Triviality {
-        self.declarations.trivialities.evaluate(&self.declarations, ty, |generic| {
-            let root = std::iter::successors(Some(generic), |ty| ty.get().map(MemberType::base)).last();
-            // An associated type, and what equals one, may get its conformances from any requirement.
-            let is_linked = root != Some(generic) || self.generics.requirements().any(|it| it.constraint() == generic);
-            // Any protocol may refine `BitwiseCopyable`, which makes a parameter trivial.
-            let is_plain = |it: Requirement| match (it.relation(), it.subject() == generic) {
-                (Relation::Conforms, true) if self.is_class_bound([it.constraint()]) == Some(true) => true,
-                (Relation::Conforms, is_own) => !(is_own || is_linked) || !self.may_be_bitwise(it.constraint()),
-                (Relation::Equals, is_own) => !is_own,
-            };
-            match root.is_some_and(Type::is::<ParameterType>) && self.generics.requirements().all(is_plain) {
-                true => Triviality::Nontrivial,
-                false => Triviality::Unknown,
-            }
-        })
+        let declarations = &self.declarations;
+        declarations.trivialities.evaluate(declarations, ty, |generic| self.triviality_of_generic(generic))
     }
 
-    /// Whether `ty` may hold nothing, so that memory of that type needs no initialising.
+    /// The triviality of a generic parameter or an associated type.
+    ///
+    /// Generic code must copy and destroy such a value, unless the requirements make it trivial. They can do that by
+    /// equating it with another type, or through a protocol that refines `BitwiseCopyable`. If any of them might, the
+    /// answer is unknown.
+    fn triviality_of_generic(&self, generic: Type) -> Triviality {
+        let root = member_root(generic);
+        if !root.is::<ParameterType>() {
+            return Triviality::Unknown;
+        }
+        // An associated type, and a parameter that some other type equals, can inherit a conformance from a requirement
+        // on another subject.
+        let may_inherit = root != generic || self.generics.requirements().any(|it| it.constraint() == generic);
+        for requirement in self.generics.requirements() {
+            let is_subject = requirement.subject() == generic;
+            let constraint = requirement.constraint();
+            let may_make_trivial = match requirement.relation() {
+                Relation::Equals => is_subject,
+                Relation::Conforms if is_subject => {
+                    self.is_class_bound([constraint]) != Some(true) && self.may_imply_bitwise_copyable(constraint)
+                }
+                Relation::Conforms => may_inherit && self.may_imply_bitwise_copyable(constraint),
+            };
+            if may_make_trivial {
+                return Triviality::Unknown;
+            }
+        }
+        Triviality::Nontrivial
+    }
+
+    /// Whether `constraint` may refine `BitwiseCopyable`. It cannot if it is declared and refines nothing, or if it
+    /// lifts a constraint, as `~Copyable` does.
+    fn may_imply_bitwise_copyable(&self, constraint: Type) -> bool {
+        let Some(name) = constraint.get().map(NamedType::name) else { return true };
+        let refines_nothing = self.declarations.get(name).is_some_and(|it| it.declaration.supertypes().is_empty());
+        !name.as_str().starts_with('~') && !refines_nothing
+    }
+
+    /// Whether `ty` may hold no data, so that memory of that type need not be initialised.
     pub(crate) fn may_be_empty(&self, ty: Type) -> bool {
         let of_generic = |generic: Type| {
-            let root = std::iter::successors(Some(generic), |ty| ty.get().map(MemberType::base)).last();
-            // Generic code initialises each value. An associated type of a concrete type may be `()`.
-            if root.is_some_and(Type::is::<NamedType>) { Emptiness::MayBeEmpty } else { Emptiness::Filled }
+            // Generic code initialises each value, but an associated type of a concrete type may be `()`.
+            if member_root(generic).is::<NamedType>() { Emptiness::MayBeEmpty } else { Emptiness::HoldsData }
         };
         self.declarations.emptiness.evaluate(&self.declarations, ty, of_generic) == Emptiness::MayBeEmpty
     }
 
-    fn may_be_bitwise(&self, constraint: Type) -> bool {
-        let Some(name) = constraint.get().map(NamedType::name) else { return true };
-        let is_root = |entry: &Entry| entry.declaration.supertypes().is_empty();
-        !name.as_str().starts_with('~') && !self.declarations.entries.get(&name).is_some_and(is_root)
-    }
-
+    /// Whether only classes can meet all of `constraints`.
     pub(crate) fn is_class_bound(&self, constraints: impl IntoIterator<Item = Type>) -> Option<bool> {
-        self.declarations.is_class_bound(constraints.into_iter())
+        self.declarations.is_class_bound(constraints)
     }
 
     /// Whether `ty` is a struct, enum or class of the kind `kind`. An optional is an enum.
     pub fn is_kind(&self, ty: Type, kind: DeclarationKind) -> Option<bool> {
-        match bare(ty) {
-            ty if ty.is::<NamedType>() => self.declaration(ty).map(|it| it.kind() == kind),
-            ty if is_open(ty) => None,
-            ty => Some(kind == DeclarationKind::Enum && ty.is::<OptionalType>()),
+        let ty = strip_wrappers(ty);
+        if ty.is::<NamedType>() {
+            Some(self.declaration(ty)?.kind() == kind)
+        } else if is_wildcard(ty) {
+            None
+        } else {
+            Some(kind == DeclarationKind::Enum && ty.is::<OptionalType>())
         }
     }
 
     /// Whether a value of `ty` is an instance of some class: `ty` is a class, or an archetype or existential that
     /// only classes can be.
     pub fn is_instance(&self, ty: Type) -> Option<bool> {
-        let ty = bare(ty);
+        let ty = strip_wrappers(ty);
         if let Some(existential) = ty.get::<ExistentialType>() {
             self.is_class_bound(existential.constraints().copied())
         } else if let Some(opened) = ty.get::<OpenedType>() {
             self.is_class_bound(opened.origin().get::<ExistentialType>()?.constraints().copied())
         } else if ty.is::<ParameterType>() {
-            let is_free = self.generics.requirements().all(|it| it.relation() == Relation::Conforms);
-            self.is_class_bound(self.constraints(ty, Relation::Conforms)).filter(|&is_bound| is_bound || is_free)
+            self.is_class_bound_parameter(ty)
         } else {
             self.is_kind(ty, DeclarationKind::Class)
         }
     }
 
+    /// Whether the function's requirements allow only classes for its generic `parameter`.
+    fn is_class_bound_parameter(&self, parameter: Type) -> Option<bool> {
+        let requirements = self.generics.requirements();
+        let conformances =
+            requirements.clone().filter(|it| it.subject() == parameter && it.relation() == Relation::Conforms);
+        if self.is_class_bound(conformances.map(|it| it.constraint()))? {
+            return Some(true);
+        }
+        // Same-type requirements are not followed, and one of them could still make it a class.
+        let has_same_type_requirement = requirements.clone().any(|it| it.relation() == Relation::Equals);
+        if has_same_type_requirement { None } else { Some(false) }
+    }
+
     /// Whether a value of `ty` is one strong, counted reference: an instance, a box, a closure or a builtin object.
     pub fn is_reference(&self, ty: Type) -> Option<bool> {
-        let ty = bare(ty);
-        let is_error = |it: &ExistentialType| it.constraints().eq([&crate::types::named("Error")]);
-        if ty.is::<BoxType>() || ty.get().is_some_and(is_object) || ty.get().is_some_and(is_error) {
+        let ty = strip_wrappers(ty);
+        // `any Error` is a reference to a box, unlike other existentials.
+        let is_error = |it: &ExistentialType| it.constraints().eq([&types::named("Error")]);
+        if ty.is::<BoxType>() || ty.get().is_some_and(is_builtin_reference) || ty.get().is_some_and(is_error) {
             Some(true)
         } else if ty.is::<FunctionType>() {
             Some(self.triviality(ty) == Triviality::Nontrivial)
@@ -271,60 +215,74 @@ impl Typing {
         }
     }
 
-    /// Whether `ty` is known to have no values, as an enum without cases.
+    /// Whether `ty` is known to have no values, because it is an enum without cases.
     pub fn is_uninhabited(&self, ty: Type) -> bool {
-        let is_empty = |it: &Declaration| it.contents().is_none() && it.members().len() == 0;
-        self.declaration(ty).is_some_and(|it| it.kind() == DeclarationKind::Enum && is_empty(it))
+        let Some(declared) = self.lookup_with_members(ty) else { return false };
+        let declaration = &declared.entry.declaration;
+        declaration.kind() == DeclarationKind::Enum && declaration.members().len() == 0
     }
 
     /// The superclass of the class `ty`, with the generic arguments that `ty` gives it.
     pub fn superclass(&self, ty: Type) -> Option<Type> {
-        let (entry, named) = self.declarations.entry(ty)?;
-        Some(self.declarations.bound(self.declarations.superclass_in(&entry.declaration)?, named))
+        let Declared { entry, named } = self.declarations.lookup(ty)?;
+        let superclass = self.declarations.superclass_of(&entry.declaration)?;
+        Some(self.declarations.instantiate(superclass, named))
     }
 
     /// Whether the class `ty` is, or derives from, the class that `ancestor` names.
     pub(crate) fn descent(&self, ty: Type, ancestor: Type) -> Descent {
-        let Some((_, class)) = self.declarations.entry(ty).filter(|_| !is_open(bare(ancestor))) else {
-            return Descent::Unknown;
-        };
-        self.declarations.hierarchy.descent(class.name(), bare(ancestor).get().map(NamedType::name))
+        let ancestor = strip_wrappers(ancestor);
+        match self.declarations.lookup(ty) {
+            Some(class) if !is_wildcard(ancestor) => {
+                self.declarations.hierarchy.descent(class.named.name(), ancestor.get().map(NamedType::name))
+            }
+            _ => Descent::Unknown,
+        }
     }
 
-    /// The type of the stored field, or of the payload of the case, `name` of `ty`, with the generic arguments of
-    /// `ty`. That of an indirect case is a box.
+    /// The type of the stored field `name` of `ty`, or of the payload of its case `name`, with the generic arguments of
+    /// `ty` substituted. The payload of an indirect case is a box.
     pub fn member_type(&self, ty: Type, name: impl AsRef<[u8]>) -> Option<Type> {
         self.member(ty, name.as_ref()).ok().flatten()
     }
 
     /// The types of all stored fields of the struct or class `ty`, if they are known.
     pub fn field_types(&self, ty: Type) -> Option<Vec<Type>> {
-        let (Entry { declaration, .. }, named) = self.declarations.entry(ty)?;
-        let is_known = declaration.contents().is_none() && declaration.kind() != DeclarationKind::Enum;
-        is_known.then(|| {
-            declaration.members().filter_map(Member::ty).map(|ty| self.declarations.bound(ty, named)).collect()
-        })
+        let Declared { entry, named } = self.lookup_with_members(ty)?;
+        if entry.declaration.kind() == DeclarationKind::Enum {
+            return None;
+        }
+        let fields = entry.declaration.members().filter_map(Member::ty);
+        Some(fields.map(|field| self.declarations.instantiate(field, named)).collect())
     }
 
     /// The position of the member `name` among those that `ty` declares.
     pub(crate) fn member_position(&self, ty: Type, name: impl AsRef<[u8]>) -> Option<usize> {
-        let (entry, _) = self.declarations.entry(ty).filter(|(entry, _)| entry.declaration.contents().is_none())?;
-        entry.members.get(name.as_ref()).map(|&(position, _)| position)
+        Some(self.lookup_with_members(ty)?.entry.members.get(name.as_ref())?.position)
     }
 
-    /// As [`member_type`](Self::member_type); `Ok(None)` for a case without a payload.
+    /// Like [`member_type`](Self::member_type), but it tells a case without a payload, which gives `Ok(None)`, from a
+    /// member that does not exist. If the members of `ty` are not known, any name gives an unknown type.
     pub(crate) fn member(&self, ty: Type, name: &[u8]) -> Result<Option<Type>, NoSuchMember> {
-        if let Some(optional) = bare(ty).get::<OptionalType>() {
-            let is_case = name == b"some" || name == b"none";
-            return if is_case { Ok(Some(optional.wrapped()).filter(|_| name == b"some")) } else { Err(NoSuchMember) };
+        if let Some(optional) = strip_wrappers(ty).get::<OptionalType>() {
+            return match name {
+                b"some" => Ok(Some(optional.wrapped())),
+                b"none" => Ok(None),
+                _ => Err(NoSuchMember),
+            };
         }
-        let known = self.declarations.entry(ty).filter(|(entry, _)| entry.declaration.contents().is_none());
-        let Some((entry, named)) = known else { return Ok(Some(unknown())) };
-        let (_, member) = entry.members.get(name).ok_or(NoSuchMember)?;
-        let boxed = |ty| make(BoxType::new(ty, false)).unwrap_or_else(|_| oversized());
-        Ok(member
-            .ty()
-            .map(|ty| self.declarations.bound(ty, named))
-            .map(|ty| if member.is_indirect() { boxed(ty) } else { ty }))
+        let Some(Declared { entry, named }) = self.lookup_with_members(ty) else { return Ok(Some(unknown())) };
+        let member = entry.members.get(name).ok_or(NoSuchMember)?.member;
+        let Some(declared_type) = member.ty() else { return Ok(None) };
+        let mut member_type = self.declarations.instantiate(declared_type, named);
+        if member.is_indirect() {
+            member_type = make(BoxType::new(member_type, false)).unwrap_or_else(|_| oversized());
+        }
+        Ok(Some(member_type))
+    }
+
+    /// Looks up the declaration of `ty`, unless that is opaque and so lists no members.
+    fn lookup_with_members(&self, ty: Type) -> Option<Declared<'_>> {
+        self.declarations.lookup(ty).filter(|declared| declared.entry.declaration.contents().is_none())
     }
 }

@@ -1,220 +1,261 @@
-//! Qualities that a type has as the greatest of its parts: whether it is trivial, and whether it holds anything.
+//! Properties that an aggregate gets from the parts that it stores: whether it is trivial, and whether it is empty.
 //!
-//! To substitute generic arguments into fields, level by level, can take exponential time, or never end. So each
-//! declaration is summed up once: what its own fields contribute, and which generic parameters it stores. A type is
-//! then judged from the summaries of the names in it. A summary is made when another first needs it, on an explicit
-//! stack, so declarations may nest to any depth. One that holds itself meets a provisional summary of itself.
+//! Each such property is a small ordered set, and an aggregate has the greatest value among its parts. The direct way
+//! to find it is to substitute a type's generic arguments into its fields, and to recurse. But that can take
+//! exponential time, and it never ends for a type that stores a larger instance of itself.
+//!
+//! So each declaration gets a [`Summary`], once: the value that its fields have whatever the generic arguments are, and
+//! the generic parameters that it stores. For `struct Tagged<A, B> { var tag: Int; var value: A }` the summary of
+//! triviality is "trivial, and it stores `A`". To evaluate `Tagged<Node, Int>` is then to take the greater of "trivial"
+//! and the value for `Node`. Nothing is substituted, and the cost is linear in the size of the type.
+//!
+//! A summary needs those of the types in its fields, so they are made depth first. The stack is explicit, because
+//! declarations can nest to any depth. While a declaration is on the stack it has a provisional summary that claims
+//! nothing, which is what a declaration that contains itself sees.
 
 use std::collections::BTreeSet;
 
 use isogloss_ir::{Identifier, Type};
 use rustc_hash::FxHashMap;
 
-use super::{Declarations, Triviality, is_object};
+use super::{Declarations, Declared, Triviality, is_builtin_reference};
 use crate::attributes::{Contents, Declaration, DeclarationKind, Member};
 use crate::types::{
     self, AddressType, BoxType, BuiltinType, ExistentialType, FunctionType, MemberType, MetatypeType, MoveOnlyType,
-    NamedType, OptionalType, ParameterType, Representation, StorageType, Strength, TupleType, UnknownType, bare,
+    NamedType, OptionalType, ParameterType, Representation, StorageType, Strength, TupleType, UnknownType,
+    strip_wrappers,
 };
 
-pub(super) trait Quality: Copy + Ord {
-    /// That of a type without parts.
+/// A property of types, of which an aggregate has the greatest value among its parts.
+pub(super) trait TypeProperty: Copy + Ord {
+    /// The value for an aggregate without parts.
     const LEAST: Self;
-    /// That which no further part can change.
+    /// The value that no further part can change.
     const GREATEST: Self;
-    /// That of a part of which nothing is known.
+    /// The value for a type of which nothing is known.
     const UNKNOWN: Self;
 
-    /// What `declaration` contributes apart from its members.
+    /// What `declaration` contributes apart from the types of its members.
     fn of_declaration(declaration: &Declaration) -> Self;
 
-    /// What `ty` contributes by its form, or `None` if it is a name or a generic type, for which its form does not
-    /// tell. The parts that count too are added to `parts`.
-    fn of_form(ty: Type, parts: &mut Vec<Type>) -> Option<Self>;
+    /// What `ty` contributes by its structure alone. The types in it that count too are added to `parts`.
+    ///
+    /// Returns `None` for a named or generic type, whose structure does not tell.
+    fn of_structure(ty: Type, parts: &mut Vec<Type>) -> Option<Self>;
 }
 
-fn is_symbolic(ty: Type) -> bool {
-    bare(ty).is::<NamedType>() || ty.is::<ParameterType>() || ty.is::<MemberType>()
+fn is_named_or_generic(ty: Type) -> bool {
+    strip_wrappers(ty).is::<NamedType>() || ty.is::<ParameterType>() || ty.is::<MemberType>()
 }
 
-impl Quality for Triviality {
+impl TypeProperty for Triviality {
     const LEAST: Self = Self::Trivial;
     const GREATEST: Self = Self::Nontrivial;
     const UNKNOWN: Self = Self::Unknown;
 
     fn of_declaration(declaration: &Declaration) -> Self {
+        if declaration.is_noncopyable() || declaration.members().any(Member::is_indirect) {
+            return Self::Nontrivial;
+        }
         match (declaration.kind(), declaration.contents()) {
-            _ if declaration.is_noncopyable() || declaration.members().any(Member::is_indirect) => Self::Nontrivial,
             (DeclarationKind::Class, _) | (_, Some(Contents::Nontrivial)) => Self::Nontrivial,
             (DeclarationKind::Protocol, _) | (_, Some(Contents::Unknown)) => Self::Unknown,
-            // Swift gives ownership to a value that cannot escape, and an extension may let some arguments escape.
+            // Swift gives ownership to a value that cannot escape, but an extension may let it escape for some generic
+            // arguments.
             _ if declaration.supertypes().any(|ty| ty == types::named("~Escapable")) => Self::Unknown,
             _ => Self::Trivial,
         }
     }
 
-    fn of_form(ty: Type, parts: &mut Vec<Type>) -> Option<Self> {
-        let trivial_if = |holds| Some(if holds { Self::Trivial } else { Self::Nontrivial });
-        if ty.is::<MoveOnlyType>() || ty.is::<BoxType>() || ty.is::<ExistentialType>() {
-            Some(Self::Nontrivial)
-        } else if is_symbolic(ty) {
-            None
+    fn of_structure(ty: Type, parts: &mut Vec<Type>) -> Option<Self> {
+        let trivial_if = |condition: bool| if condition { Self::Trivial } else { Self::Nontrivial };
+        Some(if ty.is::<MoveOnlyType>() || ty.is::<BoxType>() || ty.is::<ExistentialType>() {
+            Self::Nontrivial
+        } else if is_named_or_generic(ty) {
+            return None;
         } else if ty.is::<TupleType>() || ty.is::<OptionalType>() {
             parts.extend(types::parts(ty));
-            Some(Self::Trivial)
+            Self::Trivial
         } else if let Some(builtin) = ty.get::<BuiltinType>() {
             match builtin.name().as_str() {
-                "UnsafeValueBuffer" | "DefaultActorStorage" | "NonDefaultDistributedActorStorage" => {
-                    Some(Self::Unknown)
-                }
-                _ => trivial_if(!is_object(builtin)),
+                "UnsafeValueBuffer" | "DefaultActorStorage" | "NonDefaultDistributedActorStorage" => Self::Unknown,
+                _ => trivial_if(!is_builtin_reference(builtin)),
             }
         } else if let Some(function) = ty.get::<FunctionType>() {
-            trivial_if(match function.representation() {
-                Representation::Formal => {
-                    function.attributes().any(|it| matches!(it.as_str(), "convention(c)" | "convention(thin)"))
-                }
-                other => !other.is_thick() && other != Representation::Block,
-            })
+            trivial_if(is_plain_code_pointer(function))
         } else if let Some(storage) = ty.get::<StorageType>() {
             trivial_if(*storage.strength() == Strength::Unmanaged)
         } else if ty.is::<AddressType>() || ty.is::<MetatypeType>() || ty.bit_width().is_some() {
-            Some(Self::Trivial)
+            Self::Trivial
         } else {
-            Some(Self::Unknown)
+            Self::Unknown
+        })
+    }
+}
+
+/// Whether a value of the type `function` is just the address of code, with no context to keep alive.
+fn is_plain_code_pointer(function: &FunctionType) -> bool {
+    match function.representation() {
+        Representation::Formal => {
+            function.attributes().any(|it| matches!(it.as_str(), "convention(c)" | "convention(thin)"))
         }
+        Representation::Block => false,
+        other => !other.is_thick(),
     }
 }
 
 /// Whether memory of a type must be initialised before it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Emptiness {
-    /// It is made of nothing but tuples, structs, and types that are not declared.
+    /// The type is made of nothing but tuples, structs, and types that are not declared.
     MayBeEmpty,
-    Filled,
+    HoldsData,
 }
 
-impl Quality for Emptiness {
+impl TypeProperty for Emptiness {
     const LEAST: Self = Self::MayBeEmpty;
-    const GREATEST: Self = Self::Filled;
+    const GREATEST: Self = Self::HoldsData;
     const UNKNOWN: Self = Self::MayBeEmpty;
 
     fn of_declaration(declaration: &Declaration) -> Self {
         let has_only_fields = declaration.kind() == DeclarationKind::Struct && declaration.contents().is_none();
-        if has_only_fields { Self::MayBeEmpty } else { Self::Filled }
+        if has_only_fields { Self::MayBeEmpty } else { Self::HoldsData }
     }
 
-    fn of_form(ty: Type, parts: &mut Vec<Type>) -> Option<Self> {
-        if let Some(tuple) = bare(ty).get::<TupleType>() {
+    fn of_structure(ty: Type, parts: &mut Vec<Type>) -> Option<Self> {
+        if let Some(tuple) = strip_wrappers(ty).get::<TupleType>() {
             parts.extend(tuple.types());
             Some(Self::MayBeEmpty)
-        } else if is_symbolic(ty) {
+        } else if is_named_or_generic(ty) {
             None
+        } else if ty.is::<UnknownType>() {
+            Some(Self::MayBeEmpty)
         } else {
-            Some(if ty.is::<UnknownType>() { Self::MayBeEmpty } else { Self::Filled })
+            Some(Self::HoldsData)
         }
     }
 }
 
+/// The property `P` of a declared type, as a function of its generic arguments.
 #[derive(Debug)]
-struct Summary<Q> {
-    quality: Q,
-    /// The generic parameters whose own quality adds to that.
-    parameters: BTreeSet<u32>,
+struct Summary<P> {
+    /// The value that the type has at least, whatever its arguments are.
+    base: P,
+    /// The generic parameters that the type stores, and whose arguments therefore count too.
+    stored_parameters: BTreeSet<u32>,
 }
 
-/// A declaration that is being summed up.
-struct Frame<Q> {
+/// A declaration whose summary is being made.
+struct Frame<P> {
     name: Identifier,
-    so_far: Summary<Q>,
-    /// The stored types that are still to be looked at.
+    summary: Summary<P>,
+    /// The stored types that are not yet part of `summary`.
     pending: Vec<Type>,
 }
 
 /// The summary of each declaration of a module.
 #[derive(Debug)]
-pub(super) struct Summaries<Q>(FxHashMap<Identifier, Summary<Q>>);
+pub(super) struct Summaries<P> {
+    by_name: FxHashMap<Identifier, Summary<P>>,
+}
 
-impl<Q> Default for Summaries<Q> {
+impl<P> Default for Summaries<P> {
     fn default() -> Self {
-        Self(FxHashMap::default())
+        Self { by_name: FxHashMap::default() }
     }
 }
 
-impl<Q: Quality> Summaries<Q> {
-    pub(super) fn of(declarations: &Declarations, names: &[Identifier]) -> Self {
-        let mut this = Self::default();
-        for name in names {
-            if !this.0.contains_key(name) {
-                this.summarize(declarations, &declarations.entries[name].declaration);
+impl<P: TypeProperty> Summaries<P> {
+    pub(super) fn of(declarations: &Declarations) -> Self {
+        let mut summaries = Self::default();
+        for declaration in declarations.iter() {
+            if !summaries.by_name.contains_key(&declaration.name()) {
+                summaries.summarize(declarations, declaration);
             }
         }
-        this
+        summaries
     }
 
-    fn summarize(&mut self, declarations: &Declarations, first: &Declaration) {
-        let mut frames = vec![self.open(first)];
-        while let Some(mut frame) = frames.pop() {
-            let Some(&ty) = frame.pending.last().filter(|_| frame.so_far.quality != Q::GREATEST) else {
-                self.0.insert(frame.name, frame.so_far);
-                continue;
+    /// Makes the summary of `root`, and before it those of the declarations that it stores.
+    fn summarize(&mut self, declarations: &Declarations, root: &Declaration) {
+        let mut stack = vec![self.start_frame(root)];
+        while let Some(mut frame) = stack.pop() {
+            let ty = match frame.pending.last() {
+                Some(&ty) if frame.summary.base != P::GREATEST => ty,
+                // No type is left, or none can change the result.
+                _ => {
+                    self.by_name.insert(frame.name, frame.summary);
+                    continue;
+                }
             };
-            if let Some((entry, _)) = declarations.entry(ty).filter(|(_, named)| !self.0.contains_key(&named.name())) {
-                let inner = self.open(&entry.declaration);
-                frames.extend([frame, inner]);
+            if let Some(Declared { entry, named }) = declarations.lookup(ty)
+                && !self.by_name.contains_key(&named.name())
+            {
+                // Summarise that declaration first. `ty` stays pending, so this frame comes back to it.
+                stack.push(frame);
+                stack.push(self.start_frame(&entry.declaration));
                 continue;
             }
             frame.pending.pop();
-            let quality = self.of_part(declarations, ty, &mut frame.pending, |generic| {
-                let Some(parameter) = generic.get::<ParameterType>() else { return Q::UNKNOWN };
-                frame.so_far.parameters.insert(parameter.index());
-                Q::LEAST
-            });
-            frame.so_far.quality = frame.so_far.quality.max(quality);
-            frames.push(frame);
+            let of_generic = |generic: Type| match generic.get::<ParameterType>() {
+                Some(parameter) => {
+                    frame.summary.stored_parameters.insert(parameter.index());
+                    P::LEAST
+                }
+                None => P::UNKNOWN,
+            };
+            let contribution = self.contribution(declarations, ty, &mut frame.pending, of_generic);
+            frame.summary.base = frame.summary.base.max(contribution);
+            stack.push(frame);
         }
     }
 
-    fn open(&mut self, declaration: &Declaration) -> Frame<Q> {
-        let (name, quality) = (declaration.name(), Q::of_declaration(declaration));
-        self.0.insert(name, Summary { quality: quality.max(Q::UNKNOWN), parameters: BTreeSet::new() });
-        let pending = declaration.members().filter_map(Member::ty).collect();
-        Frame { name, so_far: Summary { quality, parameters: BTreeSet::new() }, pending }
+    /// Starts on `declaration`, and gives it its provisional summary.
+    fn start_frame(&mut self, declaration: &Declaration) -> Frame<P> {
+        let name = declaration.name();
+        let base = P::of_declaration(declaration);
+        self.by_name.insert(name, Summary { base: base.max(P::UNKNOWN), stored_parameters: BTreeSet::new() });
+        Frame {
+            name,
+            summary: Summary { base, stored_parameters: BTreeSet::new() },
+            pending: declaration.members().filter_map(Member::ty).collect(),
+        }
     }
 
-    /// The quality of `ty`. `of_generic` answers for a generic parameter or an associated type.
-    pub(super) fn evaluate(&self, declarations: &Declarations, ty: Type, mut of_generic: impl FnMut(Type) -> Q) -> Q {
-        let mut whole = Q::LEAST;
+    /// The property of `ty`. `of_generic` answers for a generic parameter or an associated type.
+    pub(super) fn evaluate(&self, declarations: &Declarations, ty: Type, mut of_generic: impl FnMut(Type) -> P) -> P {
+        let mut value = P::LEAST;
         let mut pending = vec![ty];
-        while whole != Q::GREATEST
+        while value != P::GREATEST
             && let Some(part) = pending.pop()
         {
-            whole = whole.max(self.of_part(declarations, part, &mut pending, &mut of_generic));
+            value = value.max(self.contribution(declarations, part, &mut pending, &mut of_generic));
         }
-        whole
+        value
     }
 
     /// What `ty` itself contributes. The types in it that count too are added to `pending`.
-    fn of_part(
+    fn contribution(
         &self,
         declarations: &Declarations,
         ty: Type,
         pending: &mut Vec<Type>,
-        of_generic: impl FnOnce(Type) -> Q,
-    ) -> Q {
-        if let Some(quality) = Q::of_form(ty, pending) {
-            return quality;
-        } else if !bare(ty).is::<NamedType>() {
+        of_generic: impl FnOnce(Type) -> P,
+    ) -> P {
+        if let Some(value) = P::of_structure(ty, pending) {
+            return value;
+        }
+        if !strip_wrappers(ty).is::<NamedType>() {
             return of_generic(ty);
         }
-        let Some((entry, named)) = declarations.entry(ty) else { return Q::UNKNOWN };
-        let summary = &self.0[&named.name()];
+        let Some(Declared { entry, named }) = declarations.lookup(ty) else { return P::UNKNOWN };
+        let summary = &self.by_name[&named.name()];
         let stores_all = entry.declaration.contents() == Some(Contents::LikeArguments);
         for (index, &argument) in (0..).zip(named.arguments()) {
-            if stores_all || summary.parameters.contains(&index) {
+            if stores_all || summary.stored_parameters.contains(&index) {
                 pending.push(argument);
             }
         }
-        summary.quality
+        summary.base
     }
 }
