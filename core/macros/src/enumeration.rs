@@ -9,6 +9,8 @@ use crate::options::Options;
 
 /// Takes the `#[keyword]` marks off the variants, and returns each variant's keyword, which is also its default doc.
 fn keywords(options: &mut Options, item: &mut ItemEnum) -> Vec<String> {
+    let is_verbatim = options.flag("verbatim");
+    let spelling = |variant: &Ident| if is_verbatim { variant.to_string() } else { snake_case(&variant.to_string()) };
     let mut keywords = Vec::new();
     for variant in &mut item.variants {
         if !variant.fields.is_empty() {
@@ -17,7 +19,7 @@ fn keywords(options: &mut Options, item: &mut ItemEnum) -> Vec<String> {
         }
         let marks: Vec<_> = variant.attrs.extract_if(.., |attribute| attribute.path().is_ident("keyword")).collect();
         let given = options.of_member(&marks, |options| options.value::<LitStr>("keyword"));
-        let keyword = given.map_or_else(|| snake_case(&variant.ident.to_string()), |given| given.value());
+        let keyword = given.map_or_else(|| spelling(&variant.ident), |given| given.value());
         if keywords.contains(&keyword) {
             options.reject(&variant.ident, format!("two variants have the keyword `{keyword}`"));
         }
@@ -129,7 +131,8 @@ pub(crate) fn write_flags(options: &mut Options, mut item: ItemEnum) -> TokenStr
     // Bits are valid only if they are a union of whole variants. Anything else could not be printed as keywords.
     let spelled = quote!([#(#values),*].into_iter().filter(|case: &u64| case & !bits == 0).fold(0, |a, b| a | b));
     let from_bits = quote!((#spelled == bits).then_some(Self(bits)));
-    let impls = impls(name, &quote!(#info.flags(#separator)), &quote!(self.0), &from_bits);
+    let quoted = options.flag("quoted").then(|| quote!(.quoted()));
+    let impls = impls(name, &quote!(#info.flags(#separator) #quoted), &quote!(self.0), &from_bits);
     quote! {
         #(#attrs)*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

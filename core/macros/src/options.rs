@@ -99,6 +99,11 @@ impl Options {
         self.take(word, |meta| meta.require_path_only().map(|_| ())).is_some()
     }
 
+    /// Whether `word` is there alone, for an option that can also have a value.
+    pub(crate) fn bare(&mut self, word: &'static str) -> bool {
+        self.rest.iter().any(|meta| matches!(meta, Meta::Path(path) if path.is_ident(word))) && self.flag(word)
+    }
+
     /// `word = value`
     pub(crate) fn value<T: Parse>(&mut self, word: &'static str) -> Option<T> {
         self.take(word, |meta| syn::parse2(meta.require_name_value()?.value.to_token_stream()))

@@ -14,7 +14,9 @@
 #![forbid(unsafe_code)]
 
 pub mod attributes;
+pub mod debug;
 mod linkage;
+mod metadata;
 pub mod ops;
 #[cfg(feature = "to-llvm")]
 pub mod passes;
@@ -56,6 +58,7 @@ fn register(registry: &mut Registry) {
         types::is_value_type(ty).then(|| ops::build_constant(builder, ty, value))
     }));
     registry.provide(linkage::INTERPOSITION).provide(types::LAYOUT_SOURCE);
+    attributes::register_metadata(registry);
     ops::register(registry.allow_unknown());
 }
 

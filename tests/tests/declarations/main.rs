@@ -3,6 +3,7 @@
 mod builders;
 mod dialects;
 mod fields;
+mod graphs;
 mod interfaces;
 mod layouts;
 mod payloads;

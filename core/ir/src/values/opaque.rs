@@ -173,6 +173,10 @@ impl Payload for OpaqueAttribute {
 }
 
 impl AttrDef for OpaqueAttribute {
+    fn dialect(&self) -> Option<&str> {
+        Some(Self::dialect(self).as_str())
+    }
+
     fn ty(&self) -> Option<Type> {
         Some(self.ty.unwrap_or_else(Type::none))
     }

@@ -131,8 +131,10 @@ impl Invalid {
 /// Facts about a whole tree of parts, kept at its root so that nobody has to walk it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Footprint {
-    /// About how many bytes it prints as with every alias expanded.
+    /// About how many bytes it prints as with the aliases expanded, apart from those of [shared](Self::shared) attributes.
     pub(crate) size: u32,
+    /// The same with every alias expanded.
+    pub(crate) spelled_size: u32,
     depth: u16,
     /// Whether its text depends on the file around it: aliases, distinct numbers, resources.
     pub(crate) needs_state: bool,
@@ -140,22 +142,29 @@ pub(crate) struct Footprint {
     contents: u8,
 }
 
+/// About how long the name of an alias is.
+const ALIAS_BYTES: u32 = 16;
+/// The longest text of a shared attribute that is repeated in place of its alias.
+const REPEATED_BYTES: u32 = 16 << 10;
+
 const SYMBOLS: u8 = 1;
 const NAMED_TYPES: u8 = 2;
 /// A reference to a named type whose body is not around it.
 const UNBOUND_REFERENCES: u8 = 4;
 
 impl Footprint {
-    pub(crate) const LEAF: Self = Self { size: 4, depth: 0, needs_state: false, contents: 0 };
+    pub(crate) const LEAF: Self = Self { size: 4, spelled_size: 4, depth: 0, needs_state: false, contents: 0 };
 
     /// That of a file position, which may print by an alias.
-    pub(crate) const POSITION: Self = Self { size: 32, depth: 0, needs_state: true, contents: 0 };
+    pub(crate) const POSITION: Self = Self { size: 32, spelled_size: 32, depth: 0, needs_state: true, contents: 0 };
 
     pub(crate) fn enclosing(parts: impl FnOnce(&mut dyn FnMut(Part<'_>)), own_size: usize) -> Result<Self, Invalid> {
         let mut whole = Self::LEAF.grown(own_size);
         parts(&mut |part| {
             let part = part.footprint();
-            whole = whole.above(part).grown(part.size as usize);
+            whole = whole.above(part);
+            whole.size = whole.size.saturating_add(part.size);
+            whole.spelled_size = whole.spelled_size.saturating_add(part.spelled_size);
             whole.needs_state |= part.needs_state;
         });
         whole.within_limit()
@@ -184,6 +193,16 @@ impl Footprint {
         Self { needs_state: true, ..self }
     }
 
+    /// That of a dialect's attribute with an alias, whose name is all that a use of it costs.
+    pub(crate) fn shared(self) -> Self {
+        Self { size: self.size.min(ALIAS_BYTES), ..self }
+    }
+
+    /// Whether it is that of a shared attribute that must not be spelled out at each use.
+    pub(crate) fn is_too_long_to_repeat(self) -> bool {
+        self.size <= ALIAS_BYTES && self.spelled_size > REPEATED_BYTES
+    }
+
     pub(crate) fn naming_symbols(self) -> Self {
         Self { contents: self.contents | SYMBOLS, ..self }
     }
@@ -207,7 +226,8 @@ impl Footprint {
     }
 
     fn grown(self, bytes: usize) -> Self {
-        Self { size: self.size.saturating_add(bytes.try_into().unwrap_or(u32::MAX)), ..self }
+        let bytes = bytes.try_into().unwrap_or(u32::MAX);
+        Self { size: self.size.saturating_add(bytes), spelled_size: self.spelled_size.saturating_add(bytes), ..self }
     }
 }
 
@@ -286,6 +306,7 @@ impl<T: TypeDef> ErasedType for T {
 
 pub(crate) trait ErasedAttribute: Erased {
     fn ty(&self) -> Option<Type>;
+    fn dialect(&self) -> Option<&str>;
     /// `None` if the payload cannot take all of `new`.
     fn rebuild(&self, new: &mut NewParts) -> Option<Result<Attribute, Invalid>>;
 }
@@ -293,6 +314,10 @@ pub(crate) trait ErasedAttribute: Erased {
 impl<T: AttrDef> ErasedAttribute for T {
     fn ty(&self) -> Option<Type> {
         AttrDef::ty(self)
+    }
+
+    fn dialect(&self) -> Option<&str> {
+        AttrDef::dialect(self)
     }
 
     fn rebuild(&self, new: &mut NewParts) -> Option<Result<Attribute, Invalid>> {

@@ -70,6 +70,13 @@ impl NewParts {
         take(&self.attributes, attribute, &mut self.pending);
     }
 
+    /// Replaces an attribute where only some kinds can stand. If `accepts` refuses the new one, the rebuild fails.
+    pub fn attribute_if(&mut self, attribute: &mut Attribute, accepts: impl FnOnce(&Attribute) -> bool) {
+        if self.attributes.get(attribute).is_some_and(accepts) {
+            self.attribute(attribute);
+        }
+    }
+
     /// Replaces a location.
     pub fn location(&mut self, location: &mut Location) {
         take(&self.locations, location, &mut self.pending);

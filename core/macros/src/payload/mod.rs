@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, Fields, Generics, Ident, ItemStruct, LitStr, Path, Type};
+use syn::{Expr, Fields, Generics, Ident, ItemStruct, LitStr, Path, Type, parse_quote};
 
 use self::syntax::Hooks;
 use crate::common::{call, check_plain, core_crate, core_crate_at, doc_text, local, split_type, unwrap_type};
@@ -36,15 +36,32 @@ fn parameters(options: &mut Options, item: &mut ItemStruct) -> Vec<Parameter> {
     if options.recover(check_plain(item)).is_none() {
         (item.fields, item.generics) = (Fields::Unit, Generics::default());
     }
+    let is_camel_case = options.flag("camel_case");
     let read = |field: &mut syn::Field| {
         let marks: Vec<_> = field.attrs.extract_if(.., |attribute| !attribute.path().is_ident("doc")).collect();
-        let (name, default) = options.of_member(&marks, |it| (it.value::<LitStr>("name"), it.argument("default")));
+        let (name, default) = options.of_member(&marks, |it| {
+            let name = it.value::<LitStr>("name");
+            let default = it.bare("default").then(|| parse_quote!(::core::default::Default::default()));
+            (name, default.or_else(|| it.argument("default")))
+        });
         let ident = field.ident.clone()?;
         let rust_name = ident.unraw().to_string();
-        let name = name.map_or_else(|| rust_name.clone(), |name| name.value());
+        let derived = if is_camel_case { camel_case(&rust_name) } else { rust_name.clone() };
+        let name = name.map_or(derived, |name| name.value());
         Some(Parameter { ident, name, rust_name, ty: field.ty.clone(), default })
     };
     item.fields.iter_mut().filter_map(read).collect()
+}
+
+/// `size_in_bits` as `sizeInBits`.
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let mut camel = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        camel.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    }
+    camel
 }
 
 pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenStream {
@@ -135,7 +152,13 @@ pub(crate) fn write_attribute(options: &mut Options, mut item: ItemStruct) -> To
     quote! {
         #common
 
-        impl #ir::AttrDef for #ident { #typed }
+        impl #ir::AttrDef for #ident {
+            #typed
+
+            fn dialect(&self) -> ::core::option::Option<&str> {
+                #name.split('.').next()
+            }
+        }
 
         impl #ir::define::PropertyValue for #ident {
             type Owned = Self;
@@ -216,9 +239,9 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
     };
     let verify = options.value("verify").map(|check| call(&check, &quote!(self)));
     let verify = verify.map(|check| quote!(fn verify(&self) -> ::core::result::Result<(), #ir::Invalid> { #check }));
-    let alias = options
-        .value::<LitStr>("alias")
-        .map(|stem| quote!(fn alias(&self) -> ::core::option::Option<&str> { Some(#stem) }));
+    let mnemonic = name.value().split_once('.').map(|(_, mnemonic)| mnemonic.replace('.', "_"));
+    let stem = if options.bare("alias") { mnemonic } else { options.value::<LitStr>("alias").map(|stem| stem.value()) };
+    let alias = stem.map(|stem| quote!(fn alias(&self) -> ::core::option::Option<&str> { Some(#stem) }));
     let interfaces = write_interfaces(options, ident);
     let accessors = item.fields.iter().map(accessor);
     let constructor = (!names.is_empty()).then(|| {

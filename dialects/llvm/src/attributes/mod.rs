@@ -1,21 +1,37 @@
 //! The keywords, constants and metadata that ops of the `llvm` dialect hold, and the names of their attributes.
 
+mod access;
+mod class;
 mod constant;
 mod convention;
+pub mod debug;
 mod keywords;
+mod loops;
 mod metadata;
 
+pub use access::{
+    AccessGroup, AliasScope, AliasScopeDomain, MmraTag, TbaaMember, TbaaMembers, TbaaNode, TbaaRoot, TbaaTag, TbaaType,
+};
 pub use constant::{BlockTag, Expression, Poison, TypedValue, Undef, Zero};
 pub use convention::CallingConvention;
-use isogloss_ir::{Attribute, Dictionary, Invalid, attr_def};
+use isogloss_ir::{Attribute, Dictionary, Invalid, Registry, attr_def};
 pub use keywords::{
     AtomicOp, ComdatKind, DllStorage, FCmpPredicate, FastMathFlags, ICmpPredicate, Linkage, NoWrapFlags, Ordering,
     OverflowFlags, Sanitizers, TailCall, TlsModel, UnnamedAddress, Visibility,
 };
+pub use loops::{
+    Distribute, Interleave, Licm, LoopAnnotation, Peeled, Pipeline, Unroll, UnrollAndJam, Unswitch, Vectorize,
+};
 pub use metadata::{Field, Metadata, Node};
 
-/// The attribute of an op that holds the id of its `!dbg` node.
+/// The attribute of an op that holds the `!dbg` that it was read with: the id of a node, a location, or a subprogram.
 pub const DEBUG_LOCATION: &str = "llvm.dbg";
+/// The attribute of an inlined op that lists the [`DEBUG_LOCATION`] of each call it was inlined at, the innermost first.
+pub const INLINED_AT: &str = "llvm.inlined_at";
+/// The attribute of a branch that tells its `!llvm.loop` node from others with the same [`LoopAnnotation`].
+pub const LOOP_ID: &str = "llvm.loop_id";
+/// The attribute of an op that holds an [`MmraTag`], or an array of them.
+pub const MMRA: &str = "llvm.mmra";
 /// The attribute of an op that holds its other attachments, as a [`Node`] with a field for each.
 pub const ATTACHMENTS: &str = "llvm.attached";
 /// The attribute of a module that holds its `source_filename`.
@@ -58,4 +74,11 @@ impl AttributeGroup {
     pub fn get(&self, name: &str) -> Option<&Attribute> {
         self.entries.get::<Dictionary>()?.get(name)
     }
+}
+
+/// Registers MLIR's attributes for metadata.
+pub(crate) fn register_metadata(registry: &mut Registry) {
+    access::register(registry);
+    debug::register(registry);
+    loops::register(registry);
 }

@@ -14,9 +14,10 @@ use isogloss_ir::{
 
 use super::control::check_lists;
 use super::exception::first_instruction;
-use super::function::parse_keyword;
+use super::function::{function_around, parse_keyword};
 use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad};
 use crate::attributes::{AttributeGroup, CallingConvention, Expression, FastMathFlags, TailCall};
+use crate::debug::subprogram_of;
 use crate::types::{AnyValue, FunctionType, PointerType, pointer, void};
 
 /// What `llvm.call`, `llvm.invoke` and `llvm.callbr` share.
@@ -127,6 +128,7 @@ fn verify_callee<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     };
     let Some(found) = tables.require(op, symbol)? else { return Ok(()) };
     if let Some(signature) = found.cast::<Func>().and_then(Func::checked_signature) {
+        check_call_location(op, found)?;
         let is_stated = signature.is_variadic() == call.variadic_type().is_some();
         ensure!(call, is_stated, "must state the type of {symbol} with `vararg` if, and only if, that is variadic");
         return check_types(call, signature.inputs(), signature.results(), signature.is_variadic());
@@ -134,6 +136,20 @@ fn verify_callee<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
     // A function of another dialect is one that has yet to be lowered.
     let is_code = found.is::<Alias>() || found.is::<IFunc>() || found.is::<CallableOp>();
     ensure!(call, is_code, "refers to {symbol}, which is a '{}' and cannot be called", found.name());
+    Ok(())
+}
+
+/// LLVM could inline `callee` only with a location for `call`, if both functions have debug information.
+fn check_call_location(call: Op<'_>, callee: Op<'_>) -> Verdict {
+    let has_debug_info = |function: Op<'_>| function.children().next().is_some() && subprogram_of(function).is_some();
+    let needs_location =
+        || has_debug_info(callee) && function_around(call).is_some_and(|caller| has_debug_info(*caller));
+    let is_located = !call.is::<Call>() || !call.location().is_unknown();
+    ensure!(
+        call,
+        is_located || !needs_location(),
+        "needs a location, since its function and its callee have subprograms"
+    );
     Ok(())
 }
 
@@ -199,7 +215,7 @@ macro_rules! call_site {
 }
 
 call_site! {
-    [access_groups, alias_scopes, noalias_scopes, tbaa]
+    [access]
     /// Calls a function by its name, or else the code that its first operand points to.
     ///
     /// ```mlir

@@ -7,7 +7,7 @@ use isogloss_ir::traits::{Mergeable, Pure, ReturnLike, Terminator};
 use isogloss_ir::{Attribute, Op, SymbolRef, Value, Verdict, counted, ensure, op};
 
 use super::function::function_around;
-use crate::attributes::{self, FastMathFlags};
+use crate::attributes::{self, FastMathFlags, LoopAnnotation};
 use crate::types::{AnyValue, PointerType, void};
 
 /// Leaves the function around it, or gives the value of a global or an alias.
@@ -46,8 +46,8 @@ pub struct Br {
     #[operands(arguments)]
     target: Successor,
     arguments: Vec<Operand<AnyValue>>,
-    /// An `#llvm.loop_annotation` of MLIR, for the loop that this branch repeats.
-    loop_annotation: Option<Property<Attribute>>,
+    /// The hints for the loop that this branch repeats.
+    loop_annotation: Option<Property<LoopAnnotation>>,
 }
 
 /// Goes to one of two blocks.
@@ -70,8 +70,8 @@ pub struct CondBr {
     else_arguments: Vec<Operand<AnyValue>>,
     /// How likely each way is, in proportion.
     branch_weights: Option<Property<Vec<i32>>>,
-    /// An `#llvm.loop_annotation` of MLIR, for the loop that this branch repeats.
-    loop_annotation: Option<Property<Attribute>>,
+    /// The hints for the loop that this branch repeats.
+    loop_annotation: Option<Property<LoopAnnotation>>,
 }
 
 impl<'a> ConditionalBranch<'a> for CondBr<'a> {

@@ -6,7 +6,8 @@ use isogloss_ir::{Block, Op, Value, Verdict, ensure, op};
 
 use super::control::check_lists;
 use super::function::function_around;
-use super::{BlockTag, DebugRecord, DebugTag, Func, Invoke, NoneToken, Phi, Zero};
+use super::{BlockTag, Func, Invoke, NoneToken, Phi, Zero};
+use crate::debug::is_debug_op;
 use crate::types::{AnyValue, TokenType};
 
 /// Receives the exception where an `llvm.invoke` unwinds to. A clause that is an array filters, and any other catches.
@@ -33,7 +34,7 @@ fn check_personality(op: Op<'_>) -> Verdict {
 
 /// The first op of `block` that is an instruction in LLVM IR, which is where a pad must stand.
 pub(crate) fn first_instruction(block: Block<'_>) -> Option<Op<'_>> {
-    let is_note = |op: Op<'_>| op.is::<Phi>() || op.is::<BlockTag>() || op.is::<DebugTag>() || op.is::<DebugRecord>();
+    let is_note = |op: Op<'_>| op.is::<Phi>() || op.is::<BlockTag>() || is_debug_op(op);
     block.ops().find(|&op| !is_note(op) && !op.has_trait::<ConstantLike>() && !op.is::<UnrealizedConversionCast>())
 }
 

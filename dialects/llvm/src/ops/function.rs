@@ -18,7 +18,7 @@ use crate::attributes::{
 use crate::types::{FunctionType, void};
 
 carrying! {
-    [passthrough, function_entry_count, arm_streaming, arm_locally_streaming,
+    [passthrough, arm_streaming, arm_locally_streaming,
      arm_streaming_compatible, arm_new_za, arm_in_za, arm_out_za, arm_inout_za, arm_preserves_za, vscale_range,
      frame_pointer, target_cpu, tune_cpu, reciprocal_estimates, prefer_vector_width, target_features, no_infs_fp_math,
      no_nans_fp_math, no_signed_zeros_fp_math, denormal_fp_math, denormal_fp_math_f32, fp_contract,
@@ -84,6 +84,8 @@ carrying! {
         optimize_none: Flag,
         /// An `#llvm.memory_effects` of MLIR.
         memory_effects: Option<Property<Attribute>>,
+        /// How often a profile has seen it called.
+        function_entry_count: Option<Property<i64>>,
     }
 }
 

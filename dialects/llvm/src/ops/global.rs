@@ -1,5 +1,6 @@
 //! The symbols of a module that are not functions.
 
+use isogloss_ir::define::Attr;
 use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{HasParent, IsolatedFromAbove, NoTerminator, Symbol, SymbolTable};
@@ -10,13 +11,14 @@ use isogloss_ir::{
 
 use super::function::{parse_comdat, parse_linking, print_linking};
 use super::{Return, constant_of};
+use crate::attributes::debug::GlobalVariableExpression;
 use crate::attributes::{
     AttributeGroup, ComdatKind, DllStorage, Linkage, Sanitizers, TlsModel, UnnamedAddress, Visibility,
 };
 use crate::types::{ArrayType, void};
 
 carrying! {
-    [dbg_exprs, target_specific_attrs]
+    [target_specific_attrs]
     /// A variable or constant of the module. Its first value is `value`, or what its region returns; with neither, it
     /// is a declaration.
     ///
@@ -60,6 +62,8 @@ carrying! {
         comdat: Option<Property<SymbolRef>>,
         #[name = "attrs"]
         attribute_group: Option<Property<AttributeGroup>>,
+        /// The variables of the source that it holds.
+        dbg_exprs: Option<Property<Vec<Attr<GlobalVariableExpression>>>>,
     }
 }
 

@@ -75,8 +75,7 @@ fn check_access(op: Op<'_>, ty: Type, ordering: Ordering, scope: Option<&Text>, 
 }
 
 carrying! {
-    [nontemporal, invariant, invariant_group "invariantGroup", dereferenceable, access_groups, alias_scopes,
-     noalias_scopes, tbaa]
+    [access, dereferenceable]
     /// Reads from memory.
     #[op(
         "llvm.load",
@@ -96,6 +95,13 @@ carrying! {
         syncscope: Option<Property<Text>>,
         /// Whether each lane of a vector is read atomically, and not the whole.
         elementwise: Flag,
+        /// Whether the memory is unlikely to be used again soon.
+        nontemporal: Flag,
+        /// Whether all accesses through this pointer that have this flag see one value.
+        #[name = "invariantGroup"]
+        invariant_group: Flag,
+        /// Whether the memory never changes.
+        invariant: Flag,
     }
 }
 
@@ -114,7 +120,7 @@ fn verify_load(load: Load<'_>) -> Verdict {
 }
 
 carrying! {
-    [nontemporal, invariant_group "invariantGroup", access_groups, alias_scopes, noalias_scopes, tbaa]
+    [access]
     /// Writes to memory.
     #[op(
         "llvm.store",
@@ -133,6 +139,11 @@ carrying! {
         #[default(Ordering::NotAtomic)]
         ordering: Property<Ordering>,
         syncscope: Option<Property<Text>>,
+        /// Whether the memory is unlikely to be used again soon.
+        nontemporal: Flag,
+        /// Whether all accesses through this pointer that have this flag see one value.
+        #[name = "invariantGroup"]
+        invariant_group: Flag,
     }
 }
 
@@ -150,7 +161,7 @@ fn verify_store(store: Store<'_>) -> Verdict {
 const TOO_WEAK: [Ordering; 2] = [Ordering::NotAtomic, Ordering::Unordered];
 
 carrying! {
-    [access_groups, alias_scopes, noalias_scopes, tbaa]
+    [access]
     /// Atomically replaces a value in memory if it is the expected one. It gives the old value, and whether it did.
     #[op(
         "llvm.cmpxchg",
@@ -195,7 +206,7 @@ fn verify_exchange(exchange: CmpXchg<'_>) -> Verdict {
 }
 
 carrying! {
-    [access_groups, alias_scopes, noalias_scopes, tbaa]
+    [access]
     /// Atomically combines a value with that in memory, and gives the old one.
     #[op(
         "llvm.atomicrmw",

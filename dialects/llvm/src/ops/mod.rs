@@ -1,7 +1,26 @@
 //! The ops of the `llvm` dialect.
 
 /// Declares an op that also has these properties of MLIR's, which are kept in MLIR text but not understood.
+///
+/// If the list starts with `access`, the op also has the properties that say what is known of an access to memory.
 macro_rules! carrying {
+    ([access $(, $carried:ident $($spelled:literal)?)*] $(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        carrying! {
+            [$($carried $($spelled)?),*]
+            $(#[$attribute])*
+            pub struct $name {
+                $($fields)*
+                /// The groups that it belongs to.
+                access_groups: Option<Property<Vec<isogloss_ir::define::Attr<crate::attributes::AccessGroup>>>>,
+                /// The alias scopes that it is in.
+                alias_scopes: Option<Property<Vec<isogloss_ir::define::Attr<crate::attributes::AliasScope>>>>,
+                /// The alias scopes whose accesses it does not alias.
+                noalias_scopes: Option<Property<Vec<isogloss_ir::define::Attr<crate::attributes::AliasScope>>>>,
+                /// Its type, for type-based alias analysis.
+                tbaa: Option<Property<Vec<isogloss_ir::define::Attr<crate::attributes::TbaaTag>>>>,
+            }
+        }
+    };
     ([$($carried:ident $($spelled:literal)?),*] $(#[$attribute:meta])* pub struct $name:ident { $($fields:tt)* }) => {
         $(#[$attribute])*
         pub struct $name {
@@ -24,6 +43,7 @@ mod call;
 mod cast;
 mod constant;
 mod control;
+mod debug;
 mod exception;
 mod function;
 mod global;
@@ -40,6 +60,7 @@ pub use cast::*;
 pub(crate) use cast::{changes_width, keeps_lanes};
 pub use constant::*;
 pub use control::*;
+pub use debug::*;
 pub(crate) use exception::first_instruction;
 pub use exception::*;
 pub use function::*;
@@ -72,6 +93,7 @@ pub(crate) fn register(registry: &mut Registry) {
         BlockTag Br CondBr IndirectBr Phi Return Switch Unreachable
         Call CallBr CallIntrinsic Invoke CatchPad CatchRet CatchSwitch CleanupPad CleanupRet LandingPad Resume
         Func Alias Comdat ComdatSelector Global IFunc
+        DbgDeclare DbgLabel DbgValue NoAliasScopeDecl
         DebugRecord DebugTag MetadataEntry MetadataValue NamedMetadata Summary
     }
 }

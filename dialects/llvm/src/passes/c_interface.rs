@@ -9,11 +9,12 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::symbols::{self, SymbolTables};
 use isogloss_ir::{
-    Attribute, BlockPoint, Builder, Dictionary, InsertPoint, Ir, Op, OpId, SymbolRef, Text, Type, ValueId, Verdict,
-    bail, ensure,
+    Attribute, BlockPoint, Builder, Dictionary, InsertPoint, Ir, Location, Op, OpId, SymbolRef, Text, Type, ValueId,
+    Verdict, bail, ensure,
 };
 
 use crate::attributes::{DEBUG_LOCATION, Linkage};
+use crate::debug::subprogram_of;
 use crate::linkage::stated_linkage;
 use crate::ops;
 use crate::types::{FunctionType, StructType, pointer, void};
@@ -85,6 +86,10 @@ fn declare_interface(ir: &mut Ir, function: OpId, name: Text) -> OpId {
     let interface = ir.create_op(InsertPoint::After(function), state);
     // A subprogram of the debug information belongs to one function.
     ir.remove_attribute(interface, DEBUG_LOCATION);
+    if subprogram_of(ir.op(interface)).is_some() {
+        let position = ir.op(interface).location().position();
+        ir.set_location(interface, position.map_or(Location::UNKNOWN, Location::from));
+    }
     if returns_struct {
         let inputs = [pointer(0)].into_iter().chain(signature.inputs()).collect();
         ops::Func::set_function_type(ir, interface, Type::new(FunctionType::new(void(), inputs, false)));

@@ -9,6 +9,8 @@
 //! 3. The [bodies](body) are read. A body needs only the tables of the first two phases, so long ones are read in
 //!    parallel. Their errors are reported in the order of the text, whatever the number of threads.
 //!
+//! At the end, metadata is [raised](crate::metadata::raise) to MLIR's attributes where those can hold it.
+//!
 //! The reader also checks LLVM's own [`rules`], which the verifier does not know. Time is linear in the size of the text.
 //! Where a short text stands for something large, such as a use of a type alias, that size is charged to an
 //! [`Allowance`], so that a small file cannot exhaust memory.
@@ -90,6 +92,7 @@ fn read_module(
     // The rules of a symbol depend on whether it has a body, so they are checked last.
     let errors: Diagnostics = ir.root().children().filter_map(|op| check_rule(op, rules::check_symbol).err()).collect();
     errors.into_verdict()?;
+    crate::metadata::raise(&mut ir);
     summary.finish(source, &mut ir)?;
     Ok(Reading::new(ir, Diagnostics::new()))
 }

@@ -34,6 +34,10 @@ impl<'a> Writer<'a> {
         for op in block.ops().filter(|&op| !is_implicit(op)) {
             self.begin(op);
             self.check_instruction(op);
+            if is_record(op) {
+                self.debug_record(op);
+                continue;
+            }
             self.text("  ");
             for result in op.results() {
                 self.value(result).text(" = ");
@@ -60,9 +64,10 @@ impl<'a> Writer<'a> {
                 }
                 w.text(", %").label(edge.source).text(" ]")
             });
-            if let Some(annotation) = annotation {
-                self.attachments(*annotation, ", ");
-            }
+            match annotation {
+                Some(annotation) => self.attachments(*annotation, ", "),
+                None => self.phi_location(argument),
+            };
             self.text("\n");
         }
     }
@@ -102,6 +107,10 @@ impl<'a> Writer<'a> {
     pub(super) fn typed_value(&mut self, value: Value<'a>) -> &mut Self {
         self.ty(value.ty()).text(" ").value(value)
     }
+}
+
+fn is_record(op: Op<'_>) -> bool {
+    op.is::<ops::DebugRecord>() || op.is::<ops::DbgValue>() || op.is::<ops::DbgDeclare>() || op.is::<ops::DbgLabel>()
 }
 
 /// For each entry of a phi, which of the `count` edges it is for.

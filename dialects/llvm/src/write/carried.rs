@@ -6,9 +6,10 @@ use isogloss_ir::attributes::{Array, OpaqueAttribute};
 use isogloss_ir::{Attribute, Op};
 
 use super::Writer;
+use crate::attributes::Metadata;
 
 /// The starts of the names of discardable attributes from which MLIR makes LLVM IR, and this writer does not.
-const TRANSLATED_BY_MLIR: [&str; 6] = ["llvm.mmra", "nvvm.", "rocdl.", "xevm.", "omp.", "acc."];
+const TRANSLATED_BY_MLIR: [&str; 5] = ["nvvm.", "rocdl.", "xevm.", "omp.", "acc."];
 
 /// The attributes of a module that become named metadata, each with the name of that.
 const MODULE_METADATA: [(&str, &str); 3] = [
@@ -75,10 +76,6 @@ impl<'a> Fragment<'a> {
     /// Its text up to a type or a comment.
     fn word(self) -> &'a str {
         self.text().split([':', '/']).next().unwrap_or_default().trim_end()
-    }
-
-    pub(super) fn as_bool(self) -> Option<bool> {
-        self.alias().map_or_else(|| self.word().parse().ok(), Attribute::as_bool)
     }
 
     pub(super) fn as_integer(self) -> Option<i64> {
@@ -194,10 +191,8 @@ impl<'a> Writer<'a> {
                     self.unwritable(attribute, value);
                     return;
                 };
-                // LLVM joins the lists of one name.
-                let id = self.new_metadata_id();
-                self.text("\n!").text(name).text(" = !{!").number(id).text("}\n");
-                self.text("!").number(id).text(" = !{!").string(text).text("}\n");
+                let node = self.metadata.tuple([Metadata::String(text.clone())]);
+                self.named_metadata(name, &[node]);
             }
         }
     }

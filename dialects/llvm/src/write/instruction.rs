@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use isogloss_ir::attributes::DenseArray;
-use isogloss_ir::{Attribute, Op, OpView, Text, Type};
+use isogloss_ir::{Op, OpView, Text, Type};
 
 use super::Writer;
 use crate::attributes::Ordering;
@@ -26,12 +26,6 @@ impl<'a> Writer<'a> {
             Some(form) => self.regular(op, opcode, form),
             None => self.irregular(op, opcode),
         };
-        if op.successors().len() > 0 {
-            self.branch_weights(op);
-        }
-        if op.is::<ops::Br>() || op.is::<ops::CondBr>() {
-            self.loop_attachment(op);
-        }
         self.attachments(op, ", ")
     }
 
@@ -101,7 +95,7 @@ impl<'a> Writer<'a> {
             }
             "catchret" => self.text("catchret from ").value(op.operand(0)).text(" to ").target(op, 0),
             "cleanupret" => self.text("cleanupret from ").value(op.operand(0)).unwind(op, 0),
-            "dbg_record" => self.text("  #").node_body(view::<ops::DebugRecord>(op).record(), op),
+            "intr.experimental.noalias.scope.decl" => self.scope_declaration(op),
             _ => self.foreign(),
         }
     }
@@ -139,17 +133,6 @@ impl<'a> Writer<'a> {
             self.text("\n    ").ty(ty).text(" ").constant(ty, &value).text(", ").target(*switch, case + 1);
         }
         self.text("\n  ]")
-    }
-
-    /// Writes the `!prof` attachment for the weights of `branch`, if it has any.
-    fn branch_weights(&mut self, branch: Op<'a>) {
-        let weights = branch.attribute("branch_weights").and_then(Attribute::get::<DenseArray>);
-        let Some(weights) = weights.filter(|weights| !weights.is_empty()) else { return };
-        self.text(", !prof !{!\"branch_weights\"");
-        for weight in weights.integers() {
-            self.text(", i32 ").number(weight);
-        }
-        self.text("}");
     }
 
     fn landingpad(&mut self, pad: ops::LandingPad<'a>) -> &mut Self {

@@ -1,29 +1,106 @@
 //! Metadata: the module's table of nodes, and the attachments that refer to it.
 
-use isogloss_ir::Op;
+use std::io;
+
+use isogloss_ir::{Invalid, Op, Text, Value, counted};
+use rustc_hash::FxHashSet;
 
 use super::Writer;
-use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node};
-use crate::ops::MetadataEntry;
+use super::output::Output;
+use crate::attributes::{Field, Metadata, Node};
+use crate::metadata::{COMPILE_UNITS, states_debug_version};
+use crate::ops::{MetadataEntry, NoAliasScopeDecl};
 use crate::spelling::is_in_word;
 use crate::types::MetadataType;
 
 impl<'a> Writer<'a> {
-    /// Notes the ids that the table of `module` defines, since they may be used before that.
-    pub(super) fn collect_metadata_ids(&mut self, module: Op<'a>) {
+    /// Checks that the table of `module` defines no id twice.
+    pub(super) fn check_metadata_ids(&mut self, module: Op<'a>) {
+        let mut defined = FxHashSet::default();
         for entry in module.children().filter_map(Op::cast::<MetadataEntry>) {
-            if !self.metadata.insert(entry.id()) {
+            if !defined.insert(entry.id()) {
                 self.enter(*entry);
                 self.fail(format_args!("defines !{} again", entry.id()));
             }
         }
-        self.next_metadata_id = self.metadata.iter().max().map_or(0, |id| id + 1);
     }
 
-    /// An id for a node that the writer adds to the table.
-    pub(super) fn new_metadata_id(&mut self) -> i64 {
-        self.next_metadata_id += 1;
-        self.next_metadata_id - 1
+    /// The outcome of an export for the op that is being written. If it has failed, that is an error.
+    fn exported<T: Default>(&mut self, outcome: Result<T, Invalid>) -> T {
+        outcome.unwrap_or_else(|why| {
+            self.fail(format_args!("has metadata that cannot be written as LLVM IR: {why}"));
+            T::default()
+        })
+    }
+
+    /// Writes named metadata that the writer adds. LLVM joins the lists of one name.
+    pub(super) fn named_metadata(&mut self, name: &str, nodes: &[Metadata]) -> &mut Self {
+        let holder = self.op;
+        self.text("\n!").text(name).text(" = !{").list(nodes, |w, node| w.metadata(node, holder)).text("}\n")
+    }
+
+    /// Writes the nodes that were made from attributes, and says what has been left out. It must follow all that makes any.
+    /// The `header` goes out with the first chunk.
+    pub(super) fn added_metadata(
+        &mut self,
+        module: Op<'a>,
+        header: &mut String,
+        output: &mut Output<'_>,
+    ) -> io::Result<()> {
+        self.enter(module);
+        let scope_declaration = Text::from(NoAliasScopeDecl::INTRINSIC);
+        if self.declares_scopes && !self.symbols.contains_key(&scope_declaration) {
+            self.text("\ndeclare void ").name("@", &scope_declaration).text("(metadata)\n");
+        }
+        let units = self.metadata.finish_units();
+        if !units.is_empty() {
+            self.named_metadata(COMPILE_UNITS, &units);
+            if !states_debug_version(module) {
+                let flag = self.metadata.debug_version_flag();
+                self.named_metadata("llvm.module.flags", &[flag]);
+            }
+        }
+        let ids: Vec<u32> = self.metadata.added_ids().collect();
+        self.text_if(!ids.is_empty(), "\n");
+        for id in ids {
+            let Some(node) = self.metadata.get(id).cloned() else { continue };
+            self.text("!").number(id).text(" = ").node(&node, module).text("\n");
+            if self.has_full_chunk() {
+                self.flush(&std::mem::take(header), output)?;
+            }
+        }
+        for (what, count) in self.metadata.omissions().collect::<Vec<_>>() {
+            self.text("\n; Left out, ").text(&counted(count, "time").to_string()).text(": ").text(what).text(".\n");
+        }
+        Ok(())
+    }
+
+    /// Writes the line for a debug record, or for one of MLIR's ops that stand for them.
+    pub(super) fn debug_record(&mut self, op: Op<'a>) {
+        let record = self.metadata.record(op);
+        if let Some(record) = self.exported(record) {
+            self.text("    #").node_body(&record, op).text("\n");
+        }
+    }
+
+    pub(super) fn scope_declaration(&mut self, op: Op<'a>) -> &mut Self {
+        self.declares_scopes = true;
+        let list = op.attribute("scope").map_or(Ok(None), |scope| self.metadata.scope_list(scope));
+        self.text("call void @").text(NoAliasScopeDecl::INTRINSIC).text("(metadata ");
+        if let Some(list) = self.exported(list) {
+            self.metadata(&list, op);
+        }
+        self.text(")")
+    }
+
+    /// Writes the `!dbg` of the phi for `argument`, if its function has a subprogram in its location.
+    pub(super) fn phi_location(&mut self, argument: Value<'a>) -> &mut Self {
+        let location = self.metadata.location(argument.location());
+        let holder = self.op;
+        match self.exported(location) {
+            Some(location) => self.text(", !dbg ").metadata(&location, holder),
+            None => self,
+        }
     }
 
     /// Writes the name of an attachment or of named metadata.
@@ -35,23 +112,16 @@ impl<'a> Writer<'a> {
 
     /// Writes the attachments of `op`, each after `before`.
     pub(super) fn attachments(&mut self, op: Op<'a>, before: &str) -> &mut Self {
-        let attributes = op.discardable_attributes();
-        if let Some(id) = attributes.get(DEBUG_LOCATION) {
-            self.text(before).text("!dbg ").metadata_id(id.as_i64().unwrap_or(-1));
-        }
-        let Some(attached) = attributes.get(ATTACHMENTS) else { return self };
-        let Some(attached) = attached.get::<Node>() else {
-            return self.fail(format_args!("needs a node in `{ATTACHMENTS}`"));
-        };
-        for field in attached.fields() {
+        let attachments = self.metadata.attachments(op);
+        for field in self.exported(attachments) {
             self.text(before).metadata_name(field.name().map_or("", |name| name.as_str()).as_bytes());
             self.text(" ").metadata(field.value(), op);
         }
         self
     }
 
-    fn metadata_id(&mut self, id: i64) -> &mut Self {
-        if !self.metadata.contains(&id) {
+    fn metadata_id(&mut self, id: u32) -> &mut Self {
+        if self.metadata.get(id).is_none() {
             self.fail(format_args!("refers to the metadata !{id}, which the module does not define"));
         }
         self.text("!").number(id)
@@ -61,7 +131,7 @@ impl<'a> Writer<'a> {
     pub(super) fn metadata(&mut self, metadata: &Metadata, holder: Op<'a>) -> &mut Self {
         match metadata {
             &Metadata::Integer(number) => self.number(number),
-            &Metadata::Id(id) => self.metadata_id(id.into()),
+            &Metadata::Id(id) => self.metadata_id(id),
             Metadata::String(text) => self.text("!").string(text),
             Metadata::Quoted(text) => self.string(text),
             Metadata::Words(words) => self.text(words.as_str().unwrap_or_default()),

@@ -17,7 +17,6 @@ mod function;
 mod global;
 mod instruction;
 mod locals;
-mod loops;
 mod metadata;
 mod module;
 mod output;
@@ -37,6 +36,7 @@ use self::attributes::Groups;
 use self::locals::Locals;
 use self::output::Output;
 use self::types::TypeTables;
+use crate::metadata::Exporter;
 
 /// The most bytes of splats and long types in a module. The IR holds those once, but the text repeats them.
 const REPETITION_LIMIT: u64 = 256 << 20;
@@ -84,10 +84,10 @@ struct Writer<'a> {
     repeated: u64,
     /// The ops of the module that define a symbol, and the first call of each intrinsic that it does not declare.
     symbols: FxHashMap<&'a Text, Op<'a>>,
-    /// The ids in the table of metadata.
-    metadata: FxHashSet<i64>,
-    /// The id for the next node that the writer adds to that table.
-    next_metadata_id: i64,
+    /// The module's table of metadata, and the nodes that the writer adds to it.
+    metadata: Exporter<'a>,
+    /// Whether an alias scope is declared, by an intrinsic that the module must then declare too.
+    declares_scopes: bool,
     /// Whether the data layout puts code into an address space, so that a call into space 0 must say so.
     states_code_spaces: bool,
     types: TypeTables<'a>,
@@ -99,7 +99,6 @@ struct Writer<'a> {
     /// For each alias that was followed, the one from which that was first done.
     followed_aliases: FxHashMap<OpId, OpId>,
     locals: Locals<'a>,
-    loops: loops::Loops<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -114,8 +113,8 @@ impl<'a> Writer<'a> {
             depth: 0,
             repeated: 0,
             symbols: FxHashMap::from_iter(symbols),
-            metadata: FxHashSet::default(),
-            next_metadata_id: 0,
+            metadata: Exporter::new(module),
+            declares_scopes: false,
             states_code_spaces: false,
             types: TypeTables::default(),
             groups: Groups::default(),
@@ -123,7 +122,6 @@ impl<'a> Writer<'a> {
             block_tags: FxHashMap::default(),
             followed_aliases: FxHashMap::default(),
             locals: Locals::default(),
-            loops: loops::Loops::default(),
         }
     }
 

@@ -22,7 +22,7 @@ impl<'a> Writer<'a> {
         self.header(module);
         // The header goes out with the first chunk, so that a small module with an error writes nothing at all.
         let mut header = std::mem::take(&mut self.out);
-        self.collect_metadata_ids(module);
+        self.check_metadata_ids(module);
         let summary = self.find_summary(module);
         output.fingerprint = summary.map(|_| Fingerprint::new());
 
@@ -41,8 +41,8 @@ impl<'a> Writer<'a> {
         }
         self.declare_intrinsics();
         self.define_groups();
-        self.loop_nodes();
         self.module_metadata(module);
+        self.added_metadata(module, &mut header, output)?;
         self.flush(&header, output)?;
         if let Some(summary) = summary {
             self.summary(summary, output);

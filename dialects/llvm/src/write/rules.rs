@@ -6,6 +6,7 @@ use isogloss_ir::{Block, Dominance, Op, Region, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Writer;
+use crate::debug::is_debug_op;
 use crate::ops::{self, constant_of, first_instruction};
 use crate::rules::{self, is_abstract, is_declaration};
 
@@ -32,8 +33,7 @@ fn use_before_return<'a>(invoke: ops::Invoke<'a>, dominance: &Dominance) -> Opti
     });
     for user in invoke.returned()?.users() {
         // Metadata may name a value anywhere.
-        let is_metadata =
-            user.is::<ops::DebugRecord>() || user.is::<ops::MetadataValue>() || user.is::<ops::DebugTag>();
+        let is_metadata = is_debug_op(user) || user.is::<ops::MetadataValue>();
         if !is_metadata
             && let Some(block) = user.block()
             && !(is_dominated(block) && *is_only_entry)

@@ -13,7 +13,6 @@
 use isogloss_arith::attributes::CmpIPredicate;
 use isogloss_arith::ops::{AddI, CmpI, IndexCast};
 use isogloss_cf::ops::{Br, CondBr, Switch};
-use isogloss_ir::attributes::OpaqueAttribute;
 use isogloss_ir::traits::{IsolatedFromAbove, Terminator};
 use isogloss_ir::{
     BitInt, BlockPoint, Builder, Diagnostics, EditError, InsertPoint, Ir, Op, OpDef, OpId, Region, RegionId, Type,
@@ -312,7 +311,7 @@ fn lower_parallel_loop(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
 /// annotations of a loop on its back edge.
 fn copy_llvm_attributes(ir: &mut Ir, source: OpId, target: OpId) {
     for (name, value) in ir.op(source).discardable_attributes().clone().iter() {
-        if value.get::<OpaqueAttribute>().is_some_and(|opaque| opaque.dialect().as_str() == "llvm") {
+        if value.dialect() == Some("llvm") {
             ir.set_attribute(target, name, value.clone());
         }
     }

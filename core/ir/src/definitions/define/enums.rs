@@ -14,12 +14,22 @@ impl EnumInfo {
         let mut bits = 0;
         loop {
             let start = p.offset();
-            let value = self.value(&p.identifier_or_string().unwrap_or_default());
+            let value = self.value_of_word(&p.identifier_or_string().unwrap_or_default());
             bits |= value.ok_or_else(|| p.error_at(start, format_args!("expected {}", self.summary())))?;
             if !self.separator.is_some_and(|separator| p.eat(separator.trim())) {
                 return Ok(bits);
             }
         }
+    }
+
+    /// The value of one keyword, or of the flags in one string.
+    fn value_of_word(&self, word: &[u8]) -> Option<u64> {
+        let Some(separator) = self.separator.filter(|_| self.is_quoted) else { return self.value(word) };
+        let mut bits = 0;
+        for keyword in str::from_utf8(word).ok()?.split(separator.trim()) {
+            bits |= self.value(keyword.trim().as_bytes())?;
+        }
+        Some(bits)
     }
 
     /// Reads `<keywords>`.

@@ -1,7 +1,12 @@
-//! The view of a parameter that is a list.
+//! Parameters that are lists.
 
-use std::ops::Index;
+use std::ops::{Deref, Index};
 use std::slice::SliceIndex;
+
+use super::Parameter;
+use crate::diagnostics::Parsed;
+use crate::values::{NewParts, Part};
+use crate::{Parser, Printer};
 
 /// What the accessor of a `Vec` parameter gives: an iterator that can also be indexed.
 ///
@@ -83,3 +88,62 @@ impl<T> DoubleEndedIterator for List<'_, T> {
 }
 
 impl<T> ExactSizeIterator for List<'_, T> {}
+
+/// A parameter that is a list without brackets: `a, b`. In a `struct(..)`, it ends before the next `name =`.
+///
+/// The text cannot say that it is empty, so mark it `#[default]` or put it into an optional group.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CommaList<T>(Vec<T>);
+
+impl<T> Default for CommaList<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for CommaList<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> FromIterator<T> for CommaList<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self(Vec::from_iter(items))
+    }
+}
+
+impl<T: Parameter> Parameter for CommaList<T> {
+    fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
+        let mut items = vec![T::parse(p)?];
+        while !p.is_at_next_member() && p.eat(",") {
+            items.push(T::parse(p)?);
+        }
+        Ok(Self(items))
+    }
+
+    fn print(&self, p: &mut Printer<'_>) {
+        p.list_with(&self.0, |p, item| {
+            item.print(p);
+            p
+        });
+    }
+
+    fn starts(p: &Parser<'_>) -> bool {
+        T::starts(p)
+    }
+
+    fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
+        self.0.visit_parts(visit);
+    }
+
+    fn replace_parts(&mut self, new: &mut NewParts) {
+        self.0.replace_parts(new);
+    }
+
+    fn text_size(&self) -> usize {
+        self.0.text_size()
+    }
+}

@@ -36,6 +36,7 @@
 //! assert!(Consume::op_name().has_trait::<traits::Terminator>());
 //! ```
 
+mod attr;
 pub(crate) mod builder;
 mod check;
 pub(crate) mod custom_form;
@@ -57,15 +58,16 @@ mod rules;
 pub(crate) mod typing;
 
 pub use crate::values::attributes::enumeration::EnumInfo;
+pub use attr::Attr;
 pub use custom_form::Directive;
 pub(crate) use description::NamesHook;
 pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape};
 pub use enums::Enumeration;
 pub use inspect::{FieldInfo, FieldKind};
-pub use list::List;
+pub use list::{CommaList, List};
 pub use parameter::{Mnemonic, Parameter};
 pub use parametric::{AttributeName, ParametricAttribute, ParametricDescription, ParametricType, TypeName};
-pub use property::{DictionaryList, FlatSymbol, PropertyValue, SymbolName, TypedConstant, Unit};
+pub use property::{AnyInteger, DictionaryList, FlatSymbol, PropertyValue, SymbolName, TypedConstant, Unit};
 pub use rules::{AttributeSet, Trait, TypeSet};
 pub use typing::Input;
 

@@ -404,7 +404,11 @@ impl TypeDef for ParametricType {
     }
 }
 
-impl AttrDef for ParametricAttribute {}
+impl AttrDef for ParametricAttribute {
+    fn dialect(&self) -> Option<&str> {
+        Some(self.name.as_str().split_once('.')?.0)
+    }
+}
 
 impl TypeName {
     /// All types of this kind, as a constraint. Without parameters there is one, which an op's syntax need not spell.

@@ -56,6 +56,10 @@ pub enum SymbolName {}
 #[derive(Debug)]
 pub enum TypedConstant {}
 
+/// A property that holds an integer of any type, such as `4 : i32`.
+#[derive(Debug)]
+pub enum AnyInteger {}
+
 /// A property that holds an array of dictionaries, such as the attributes of each argument.
 #[derive(Debug)]
 pub enum DictionaryList {}
@@ -114,6 +118,7 @@ macro_rules! property_values {
 property_values! {
     Attribute: "an attribute", Attribute, &'a Attribute = |any| Some(any);
     TypedConstant: "a constant with a type", Attribute, &'a Attribute = |any| any.ty().map(|_| any);
+    AnyInteger: "an integer", Attribute, &'a Attribute = |any| any.as_integer().map(|_| any);
     bool: "true or false", bool, bool = |flag| flag.as_bool(),
         fn starts(p: &Parser<'_>) -> bool { p.is_at("true") || p.is_at("false") };
     Float: "a float", Float, Float = |number| number.as_float();

@@ -155,6 +155,13 @@ impl<'s> Parser<'s> {
         bare_identifier(self.rest())
     }
 
+    /// Whether `, name =` is next.
+    pub(crate) fn is_at_next_member(&self) -> bool {
+        let Some(rest) = self.rest().strip_prefix(b",").map(<[u8]>::trim_ascii_start) else { return false };
+        let name = bare_identifier(rest);
+        !name.is_empty() && rest[name.len()..].trim_ascii_start().starts_with(b"=")
+    }
+
     /// The bare identifier that is next, which stays unread. It is empty if there is none.
     pub fn next_identifier(&self) -> &'s str {
         str::from_utf8(self.peek_identifier()).unwrap_or_default()

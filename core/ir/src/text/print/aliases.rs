@@ -43,6 +43,11 @@ impl Key {
         self.payload()?.alias()
     }
 
+    /// Whether it keeps its alias even in a local scope, since its text could be exponential in that of the file.
+    fn is_too_long(&self) -> bool {
+        self.stem().is_some() && matches!(self, Self::Attribute(it) if it.footprint().is_too_long_to_repeat())
+    }
+
     fn spelling(&self) -> Option<&Spelling> {
         Spelling::of(self.payload()?)
     }
@@ -193,7 +198,7 @@ impl Collector {
     pub(super) fn finish(self) -> (Aliases, FxHashSet<u64>) {
         let stem_of = |node: &Node| match node.mentions.first() {
             Some(mentioned) => Some(mentioned.name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()),
-            None => node.key.stem().filter(|_| !self.is_local).map(str::to_owned),
+            None => node.key.stem().filter(|_| !self.is_local || node.key.is_too_long()).map(str::to_owned),
         };
         let mut named: Vec<(String, &Node)> =
             self.nodes.iter().filter_map(|node| Some((stem_of(node)?, node))).collect();
@@ -211,7 +216,8 @@ impl Collector {
             if names.is_empty() {
                 names.push(namer.claim(is_type, &stem));
             }
-            let is_used_by_name = !self.is_local && (node.key.stem().is_some() || node.key.spelling().is_some());
+            let has_name = node.key.stem().is_some() || node.key.spelling().is_some();
+            let is_used_by_name = if self.is_local { node.key.is_too_long() } else { has_name };
             if let Some(name) = names.iter().find(|name| is_used_by_name && name.starts_with('!') == is_type) {
                 aliases.names.insert(node.key.clone(), name.clone());
             }

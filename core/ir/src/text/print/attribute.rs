@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::{Print, Printer};
 use crate::definitions::define::Mnemonic;
 use crate::support::Identifier;
+use crate::support::limits::expansion_limit;
 use crate::values::attributes::{Repr, print_integer};
 use crate::values::payload::{Erased, Footprint};
 use crate::values::types::FunctionType;
@@ -33,7 +34,7 @@ impl Print for &Attribute {
             &Repr::Integer(ty, _) | &Repr::Float(ty, _) => _ = p.attribute_without_type(self).text(" : ").print(ty),
             &Repr::Type(ty) => _ = p.print(ty),
             &Repr::Enum(info, bits) => info.print_body(bits, p.text("#").text(info.name().unwrap_or_default())),
-            Repr::Shared(_) if self.footprint().needs_state && p.print_by_alias(Part::Attribute(self)) => {}
+            Repr::Shared(_) if self.footprint().needs_state && p.print_shared(self) => {}
             Repr::Shared(shared) => {
                 let Some(payload) = self.payload() else { return };
                 match shared.text().filter(|_| is_kept(self.footprint()) && p.layout.is_none()) {
@@ -60,6 +61,18 @@ impl Printer<'_> {
         } else if !(footprint.needs_state && self.print_by_alias(Part::Type(ty))) {
             self.payload(ty.payload());
         }
+    }
+
+    /// Prints the alias of `attribute`, and says whether it did.
+    ///
+    /// Where there are no aliases, as for `Display`, one that stands for more than any file could is abbreviated.
+    fn print_shared(&mut self, attribute: &Attribute) -> bool {
+        if self.print_by_alias(Part::Attribute(attribute)) {
+            return true;
+        }
+        let is_endless = u64::from(attribute.footprint().spelled_size) > expansion_limit(0);
+        let stem = attribute.payload().and_then(Erased::alias).filter(|_| is_endless);
+        stem.map(|stem| self.text("#").text(stem).text("<...>")).is_some()
     }
 
     /// Prints `payload` from `kept`, which it fills the first time.
@@ -154,12 +167,14 @@ impl Printer<'_> {
         payload.print_body(self.text(sigil).text(T::NAME));
     }
 
-    /// Prints `attribute`, whose payload is `payload`, as it stands in an op's syntax: from its `<` on, if it has one.
+    /// Prints `attribute`, whose payload is `payload`, as it stands in an op's syntax: by its alias, or else from its
+    /// `<` on, if it has one.
     pub fn mnemonic_body<T: Mnemonic>(&mut self, attribute: &Attribute, payload: &T) {
-        let start = self.out.len();
-        if !attribute.footprint().needs_state {
-            payload.print_body(self);
+        if attribute.footprint().needs_state && self.print_shared(attribute) {
+            return;
         }
+        let start = self.out.len();
+        self.deeper(|p| payload.print_body(p));
         if self.out.len() == start {
             self.print(attribute);
         }

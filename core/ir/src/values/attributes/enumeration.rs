@@ -22,6 +22,8 @@ pub struct EnumInfo {
     cases: &'static [(&'static str, u64)],
     /// What stands between flags; `None` for a plain enumeration.
     pub(crate) separator: Option<&'static str>,
+    /// Whether several flags stand in one string.
+    pub(crate) is_quoted: bool,
     pub(crate) doc: &'static str,
 }
 
@@ -42,18 +44,24 @@ impl Hash for EnumInfo {
 impl EnumInfo {
     /// Keywords with their values, held as integer attributes of `width` bits.
     pub const fn integer(width: u32, cases: &'static [(&'static str, u64)]) -> Self {
-        Self { storage: Storage::Integer(width), cases, separator: None, doc: "" }
+        Self { storage: Storage::Integer(width), cases, separator: None, is_quoted: false, doc: "" }
     }
 
     /// Keywords with their values, held as the dialect attribute `name`: `#name<keyword>`.
     pub const fn named(name: &'static str, cases: &'static [(&'static str, u64)]) -> Self {
-        Self { storage: Storage::Named(name), cases, separator: None, doc: "" }
+        Self { storage: Storage::Named(name), cases, separator: None, is_quoted: false, doc: "" }
     }
 
     /// Makes the values bits that combine, printed with `separator` between them. A keyword may stand for several bits.
     #[must_use]
     pub const fn flags(self, separator: &'static str) -> Self {
         Self { separator: Some(separator), ..self }
+    }
+
+    /// Has a set of flags that no one keyword spells written as one string: `"a|b"`.
+    #[must_use]
+    pub const fn quoted(self) -> Self {
+        Self { is_quoted: true, ..self }
     }
 
     /// Sets the Markdown of its reference page.
@@ -103,6 +111,8 @@ impl EnumInfo {
         // Then come those that share bits with one already printed, if nothing else spells the rest.
         let apart = groups.clone().chain(singles).map(|case| (case, false));
         let mut left = bits;
+        let quote = if self.is_quoted { "\"" } else { "" };
+        p.text(quote);
         for (&(keyword, value), may_overlap) in apart.chain(groups.map(|case| (case, true))) {
             if left & value == value || (may_overlap && bits & value == value && left & value != 0) {
                 p.text(if left == bits { "" } else { self.separator.unwrap_or_default() })
@@ -110,6 +120,7 @@ impl EnumInfo {
                 left &= !value;
             }
         }
+        p.text(quote);
     }
 
     pub(crate) fn print_body(&self, bits: u64, p: &mut Printer<'_>) {

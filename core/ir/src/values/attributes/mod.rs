@@ -8,6 +8,7 @@ mod elements;
 pub(crate) mod enumeration;
 mod resource;
 mod scalar;
+mod sharing;
 mod strided;
 mod text;
 
@@ -38,6 +39,11 @@ use enumeration::EnumInfo;
 pub trait AttrDef: Payload {
     /// The type of the value that it stands for, if it is a typed constant.
     fn ty(&self) -> Option<Type> {
+        None
+    }
+
+    /// The dialect in its name, unless it is builtin.
+    fn dialect(&self) -> Option<&str> {
         None
     }
 }
@@ -116,13 +122,13 @@ impl Attribute {
 
     /// The attribute that `payload` describes, unless it breaks a rule or nests past the limit.
     pub fn try_new(payload: impl AttrDef) -> Result<Self, Invalid> {
-        let footprint = Footprint::of_valid(&payload)?;
-        Ok(Self(Repr::Shared(Shared(Arc::new(Node {
-            hash: hash_of(&payload),
-            footprint,
-            text: OnceLock::new(),
-            payload,
-        })))))
+        let mut footprint = Footprint::of_valid(&payload)?;
+        let is_shared = sharing::is_shared(&payload);
+        if is_shared {
+            footprint = footprint.shared();
+        }
+        let node = Shared(Arc::new(Node { hash: hash_of(&payload), footprint, text: OnceLock::new(), payload }));
+        Ok(Self(Repr::Shared(if is_shared { sharing::intern(node) } else { node })))
     }
 
     /// The payload, if it is a `T`.
@@ -158,6 +164,15 @@ impl Attribute {
             Repr::Integer(ty, _) | Repr::Float(ty, _) => Some(*ty),
             Repr::Shared(shared) => shared.0.payload.ty(),
             Repr::Unit | Repr::Type(_) | Repr::Enum(..) => None,
+        }
+    }
+
+    /// The dialect in its name, whether or not that is loaded: `llvm` for `#llvm.zero`. A builtin attribute has none.
+    pub fn dialect(&self) -> Option<&str> {
+        match &self.0 {
+            Repr::Shared(shared) => shared.0.payload.dialect(),
+            Repr::Enum(info, _) => Some(info.name()?.split_once('.')?.0),
+            _ => None,
         }
     }
 
