@@ -1,5 +1,9 @@
 //! The ptx dialect for isogloss: NVIDIA's PTX in SSA form, and a check of its barriers.
 //!
+//! [`read()`] turns PTX text into the [`ops`], [`types`] and [`attributes`] of the dialect, and [`write()`] turns them
+//! back. Both follow the table of instructions in [`isa`], as does the verifier. [`analysis`] finds the values and
+//! barriers on which threads diverge, and [`passes`] reports them.
+//!
 //! ```
 //! use isogloss_ir::{Context, Source};
 //! use isogloss_ptx::{PtxDialect, read, write};
@@ -60,6 +64,6 @@ pub struct PtxDialect;
 pub static FORMAT: Format = Format::new("ptx", "NVIDIA's PTX")
     .with_openings(&[".version"])
     .with_reader(&["ptx"], read)
-    .with_writer(|root, out| Ok(out.write_all(write(root)?.as_bytes())?));
+    .with_writer(write::write_to);
 
 isogloss_ir::link_format!(FORMAT);

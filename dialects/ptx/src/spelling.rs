@@ -1,4 +1,4 @@
-//! What PTX can spell.
+//! The lexical rules of PTX that the reader, the verifier and the writer share.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use isogloss_ir::{Invalid, Text};
 /// The one modifier that PTX writes after the address of its instruction: `ld.f32 x, [a].unified`.
 pub(crate) const UNIFIED: &str = "unified";
 
-/// Whether `byte` may follow the first of a name.
+/// Whether `byte` may appear in a name after its first character.
 pub(crate) fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
 }

@@ -120,6 +120,7 @@ pub(crate) enum Class {
     Format,
 }
 
+/// The builtin type for each type that a register can have. It is searched linearly, so the common ones come first.
 static REGISTER_TYPES: LazyLock<[(Scalar, Type); 18]> = LazyLock::new(|| {
     use Scalar::*;
     [B32, B64, F32, Pred, U32, U64, S32, S64, F64, B16, U16, S16, F16, F16x2, B8, U8, S8, B128].map(|scalar| {
@@ -138,17 +139,17 @@ static REGISTER_TYPES: LazyLock<[(Scalar, Type); 18]> = LazyLock::new(|| {
 });
 
 impl Scalar {
-    /// What a register that holds values of type `ty` is declared as.
+    /// The PTX type of a register that holds values of `ty`. `None` if no register can.
     pub fn of(ty: Type) -> Option<Self> {
         REGISTER_TYPES.iter().find(|(_, known)| *known == ty).map(|&(scalar, _)| scalar)
     }
 
-    /// The type of the values in a register that is declared so. `None` if no register can be.
+    /// The builtin type of the values in a register of this type. `None` if no register can have it.
     pub fn register_type(self) -> Option<Type> {
         REGISTER_TYPES.iter().find(|(known, _)| *known == self).map(|&(_, ty)| ty)
     }
 
-    /// How many bits hold one.
+    /// Its width in bits.
     pub fn width(self) -> u32 {
         use Scalar::*;
         match self {
@@ -178,17 +179,18 @@ impl Scalar {
         }
     }
 
-    /// Whether a register declared as `held` can stand where this type is asked for.
+    /// Whether a register declared as `held` can be an operand of this type.
     pub(crate) fn takes(self, held: Self) -> bool {
         self.width() == held.width() && self.takes_kind(held)
     }
 
-    /// The same where the register may be wider, as in `ld`, `st` and `cvt`.
+    /// Like [`Self::takes`], but the register may be wider, as in `ld`, `st` and `cvt`.
     pub(crate) fn takes_wider(self, held: Self) -> bool {
         let may_widen = !matches!(self.class(), Class::Predicate | Class::Format);
         self.takes(held) || may_widen && held.width() > self.width() && self.takes_kind(held)
     }
 
+    /// Whether the two types are compatible apart from their widths. Untyped bits go with anything but a predicate.
     fn takes_kind(self, held: Self) -> bool {
         match (self.class(), held.class()) {
             (Class::Predicate, _) | (_, Class::Predicate) => self == held,

@@ -3,8 +3,9 @@
 use isogloss::passes::{Canonicalize, Cse, Pipeline};
 use isogloss::ptx::attributes::Argument;
 use isogloss::ptx::ops::{Func, Instruction};
-use isogloss::ptx::write;
-use isogloss::{BlockPoint, Ir, Op};
+use isogloss::ptx::{FORMAT, write};
+use isogloss::{BlockPoint, Ir, Op, WriteError};
+use isogloss_tests::context;
 
 use crate::graph::{Dice, cases};
 use crate::machine::{self, Event};
@@ -102,4 +103,31 @@ fn the_generic_passes_make_no_moves_around_wgmma() {
         assert_eq!(moves(&written), ir.to_string().matches("ptx.mov").count(), "{text}\n{written}");
         assert_eq!(written.matches("wgmma.fence").count(), text.matches("wgmma.fence").count(), "{text}\n{written}");
     }
+}
+
+/// A module with a kernel, and after it one that PTX cannot express.
+const HALF_WRITABLE: &str = r#"
+    ptx.module <"8.0", sm_80> {
+      ptx.func kernel @first <()> { ptx.ret }
+      ptx.func kernel @second <()> {
+        %one = arith.constant 1 : i32
+        ptx.ret
+      }
+    }"#;
+
+#[test]
+fn each_function_reaches_the_output_before_the_next_is_looked_at() {
+    let ir = Ir::parse(&context(), HALF_WRITABLE).unwrap();
+    let mut output = Vec::new();
+    let outcome = FORMAT.write_to(ir.root(), &mut output);
+    assert!(matches!(outcome, Err(WriteError::Refused(_))), "{outcome:?}");
+    assert_eq!(String::from_utf8(output).unwrap(), ".version 8.0\n.target sm_80\n\n.entry first()\n{\n\tret;\n}\n");
+}
+
+#[test]
+fn a_full_output_stops_the_writer() {
+    let ir = Ir::parse(&context(), HALF_WRITABLE).unwrap();
+    let mut output = [0; 32];
+    let outcome = FORMAT.write_to(ir.root(), &mut output.as_mut_slice());
+    assert!(matches!(outcome, Err(WriteError::Io(_))), "{outcome:?}");
 }

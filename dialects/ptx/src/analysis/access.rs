@@ -1,4 +1,4 @@
-//! Plain loads and stores, taken apart.
+//! A view of plain loads and stores: the address, and the register of each element.
 
 use isogloss_ir::{BlockId, Value};
 
@@ -10,23 +10,44 @@ pub(super) struct Access<'a> {
     pub(super) block: BlockId,
     pub(super) is_store: bool,
     pub(super) space: Option<StateSpace>,
-    /// The register or variable that the address starts from, which is the first source.
+    /// The register or variable that the address is based on. It is the op's first source.
     pub(super) base: Option<Value<'a>>,
-    /// What is added to that; `None` if it is computed.
+    /// The bytes that are added to `base`. `None` if that is not a constant.
     pub(super) offset: Option<i64>,
     /// The register of each element; `None` for a constant or a sink.
     pub(super) elements: Vec<Option<Value<'a>>>,
+    /// In bytes.
     pub(super) element_size: i64,
 }
 
-/// If `argument` starts from the op's next source, what it adds to that, or `None` inside if that is computed.
-pub(super) fn displacement(argument: &Argument) -> Option<Option<i64>> {
-    match argument {
-        Argument::Read => Some(Some(0)),
-        Argument::Offset(inner, offset) => Some(displacement(inner)?.map(|first| first.wrapping_add(*offset))),
-        Argument::Element(array, _) => displacement(array).map(|_| None),
-        Argument::Address(parts) => displacement(parts.first()?),
-        _ => None,
+/// What an address adds to the register or variable that it is based on.
+#[derive(Clone, Copy)]
+pub(super) enum Displacement {
+    Constant(i64),
+    /// An index into an array.
+    Computed,
+}
+
+impl Displacement {
+    /// The displacement of `argument`, if it is based on a source of its op rather than on a symbol or a constant.
+    pub(super) fn of(argument: &Argument) -> Option<Self> {
+        match argument {
+            Argument::Read => Some(Self::Constant(0)),
+            Argument::Offset(inner, offset) => match Self::of(inner)? {
+                Self::Constant(first) => Some(Self::Constant(first.wrapping_add(*offset))),
+                Self::Computed => Some(Self::Computed),
+            },
+            Argument::Element(array, _) => Self::of(array).map(|_| Self::Computed),
+            Argument::Address(parts) => Self::of(parts.first()?),
+            _ => None,
+        }
+    }
+
+    pub(super) fn constant(self) -> Option<i64> {
+        match self {
+            Self::Constant(offset) => Some(offset),
+            Self::Computed => None,
+        }
     }
 }
 
@@ -38,6 +59,7 @@ pub(super) fn reads_in(argument: &Argument) -> usize {
 }
 
 impl<'a> Access<'a> {
+    /// `op` as an access, if it is a plain load or store.
     pub(super) fn of(op: Instruction<'a>) -> Option<Self> {
         let modifiers = op.modifiers();
         let (is_store, address, data) = match (op.opcode().name(), op.arguments().as_slice()) {
@@ -45,6 +67,7 @@ impl<'a> Access<'a> {
             ("st", [address, data, ..]) if !modifiers.has("async") && !modifiers.has("bulk") => (true, address, data),
             _ => return None,
         };
+        // The registers of a store come after the sources of its address.
         let mut values = if is_store { op.sources().slice(reads_in(address)..) } else { op.destinations() };
         let mut element = |part: &Argument| match part {
             Argument::Write => values.next(),
@@ -54,14 +77,15 @@ impl<'a> Access<'a> {
             Argument::Vector(parts) => parts.iter().map(element).collect(),
             _ => vec![element(data)],
         };
-        let (offset, element_size) = (displacement(address), i64::from(modifiers.types().next()?.width().div_ceil(8)));
-        let base = offset.and_then(|_| op.sources().next());
+        let displacement = Displacement::of(address);
+        let element_size = i64::from(modifiers.types().next()?.width().div_ceil(8));
+        let base = displacement.and_then(|_| op.sources().next());
         Some(Self {
             block: op.block()?.id(),
             is_store,
             space: modifiers.space(),
             base,
-            offset: offset.flatten(),
+            offset: displacement.and_then(Displacement::constant),
             elements,
             element_size,
         })

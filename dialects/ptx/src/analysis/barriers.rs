@@ -1,14 +1,15 @@
-//! Which blocks hold a barrier.
+//! Which blocks hold a barrier, and the kinds of barriers that the other analyses tell apart.
 
 use isogloss_ir::{BlockId, Op, OpId};
 use rustc_hash::FxHashMap;
 
-use super::numbers::Term;
+use super::integers::Term;
 use crate::attributes::Argument;
 use crate::isa::Barrier;
 use crate::ops::{Call, Instruction, target_of};
 
-/// GPU Ocelot's stand-ins for texture instructions, at which its threads wait for each other.
+/// The prefix of the functions by which GPU Ocelot replaces texture instructions. Its threads wait for each other in
+/// them.
 const TEXTURE_INTRINSIC: &str = "_Z_intrinsic_pseudo_tex";
 
 /// The blocks that hold a barrier.
@@ -32,57 +33,66 @@ pub struct Barriers {
 }
 
 impl Barriers {
-    /// Those in `root`.
+    /// Finds the barriers in `root`.
     pub fn new(root: Op<'_>) -> Self {
         let is_texture = |call: Call<'_>| {
             call.callee().is_some_and(|callee| callee.root().as_bytes().starts_with(TEXTURE_INTRINSIC.as_bytes()))
         };
-        let counts = |op: &Op<'_>| {
-            op.cast::<Instruction>().is_some_and(|it| it.barrier().is_some() || is_of_cluster(it))
+        let is_barrier = |op: &Op<'_>| {
+            op.cast::<Instruction>().is_some_and(|op| op.barrier().is_some() || is_cluster_barrier(op))
                 || op.cast::<Call>().is_some_and(is_texture)
         };
-        Self { by_block: by_block(root.walk().filter(counts)) }
+        Self { by_block: by_block(root.walk().filter(is_barrier)) }
     }
 
-    /// Whether `block` holds one.
+    /// Whether `block` holds a barrier.
     pub fn holds_barrier(&self, block: BlockId) -> bool {
         self.by_block.contains_key(&block)
     }
 
-    /// Those in `block`, in order.
+    /// The barriers in `block`, in order.
     pub fn in_block(&self, block: BlockId) -> impl DoubleEndedIterator<Item = OpId> + Clone {
         self.by_block.get(&block).into_iter().flatten().copied()
     }
 }
 
+/// Groups `ops` by their blocks, and keeps their order.
 pub(super) fn by_block<'a>(ops: impl Iterator<Item = Op<'a>>) -> FxHashMap<BlockId, Vec<OpId>> {
     let mut lists = FxHashMap::<_, Vec<_>>::default();
-    ops.filter_map(|op| Some((op.block()?, op)))
-        .for_each(|(block, op)| lists.entry(block.id()).or_default().push(op.id()));
+    for op in ops {
+        if let Some(block) = op.block() {
+            lists.entry(block.id()).or_default().push(op.id());
+        }
+    }
     lists
 }
 
-pub(super) fn is_of_cluster(op: Instruction<'_>) -> bool {
+/// Whether `op` is a `barrier.cluster`, which synchronises all thread blocks of a cluster.
+pub(super) fn is_cluster_barrier(op: Instruction<'_>) -> bool {
     op.opcode().name() == "barrier" && op.modifiers().has("cluster")
 }
 
-/// Whether all threads of the block must come to `op`. That holds for a barrier of the whole cluster too.
+/// Whether `op` is a barrier that all threads of the block must reach. A cluster barrier is one too.
 pub(super) fn is_block_wide(op: Instruction<'_>) -> bool {
-    matches!(op.barrier(), Some(Barrier::Sync | Barrier::Reduce)) && op.thread_count().is_none() || is_of_cluster(op)
+    matches!(op.barrier(), Some(Barrier::Sync | Barrier::Reduce)) && op.thread_count().is_none()
+        || is_cluster_barrier(op)
 }
 
-/// Whether threads may meet at the barrier `op` while others are at another instruction.
+/// Whether the barrier `op` can complete while some threads wait at a different instruction.
 ///
-/// `bar` and `.aligned` ask all threads of the block to run the same one, and before sm_70 every barrier does. On a barrier
-/// of the cluster, `.aligned` asks that only of a warp.
-pub(super) fn may_meet_another(op: Instruction<'_>) -> bool {
+/// `bar` and `.aligned` require all threads of the block to run the same instruction, and before sm_70 every barrier
+/// does. On a cluster barrier, `.aligned` requires that only of each warp.
+pub(super) fn may_pair_with_another(op: Instruction<'_>) -> bool {
     let has_independent_threads = || target_of(*op).is_some_and(|target| target.architecture().number() >= 70);
-    is_of_cluster(op) || op.opcode().name() == "barrier" && !op.modifiers().has("aligned") && has_independent_threads()
+    is_cluster_barrier(op)
+        || op.opcode().name() == "barrier" && !op.modifiers().has("aligned") && has_independent_threads()
 }
 
-/// The number of a barrier of the block.
-pub(super) fn number_of(op: Instruction<'_>) -> Option<Term<'_>> {
-    match op.arguments().iter().nth(usize::from(op.barrier()? == Barrier::Reduce))? {
+/// The operand that says which of the block's 16 barriers `op` uses.
+pub(super) fn barrier_number(op: Instruction<'_>) -> Option<Term<'_>> {
+    // A reduction has its destination first.
+    let position = if op.barrier()? == Barrier::Reduce { 1 } else { 0 };
+    match op.arguments().iter().nth(position)? {
         Argument::Integer(number) => Some(Term::Constant(*number)),
         _ => op.sources().next().map(Term::Value),
     }

@@ -1,4 +1,4 @@
-//! What each call may run.
+//! Resolves calls: which functions each one may run, and how a function returns its results.
 
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Op, OpId, SymbolRef, Value};
@@ -13,9 +13,11 @@ pub(super) struct Callees<'a> {
     root: Op<'a>,
     pub(super) graph: CallGraph,
     tables: SymbolTables<'a>,
+    /// For each function that is an alias, the function that it stands for.
     originals: FxHashMap<OpId, Func<'a>>,
 }
 
+/// The functions that a call may run.
 pub(super) enum Targets<'a> {
     /// This function, along an edge of the call graph.
     Direct(Func<'a>),
@@ -26,7 +28,7 @@ pub(super) enum Targets<'a> {
 }
 
 impl<'a> Targets<'a> {
-    /// Those that are named.
+    /// The targets that are known by name.
     pub(super) fn functions(&self) -> &[Func<'a>] {
         match self {
             Self::Direct(function) => std::slice::from_ref(function),
@@ -39,16 +41,21 @@ impl<'a> Targets<'a> {
 impl<'a> Callees<'a> {
     pub(super) fn new(root: Op<'a>) -> Self {
         let tables = SymbolTables::new();
-        let resolved = |alias: Alias<'a>| {
-            Some((tables.resolve(*alias, alias.alias())?.id(), tables.resolve(*alias, alias.original())?.cast()?))
-        };
-        let originals = root.walk().filter_map(Op::cast).filter_map(resolved).collect();
+        let mut originals = FxHashMap::default();
+        for op in root.walk().filter_map(Op::cast::<Alias>) {
+            if let Some(alias) = tables.resolve(*op, op.alias())
+                && let Some(original) = tables.resolve(*op, op.original()).and_then(Op::cast::<Func>)
+            {
+                originals.insert(alias.id(), original);
+            }
+        }
         Self { root, graph: CallGraph::new(root), tables, originals }
     }
 
-    /// The functions that have bodies, in sets that call each other. Each set comes after those that it calls.
+    /// The strongly connected components of the call graph, callees first. Functions without a body are left out.
     pub(super) fn components(&self) -> impl Iterator<Item = Vec<Func<'a>>> {
-        let defined = |function| self.root.ir().op(function).cast::<Func>().filter(|it| !it.body().is_empty());
+        let defined =
+            |function| self.root.ir().op(function).cast::<Func>().filter(|function| !function.body().is_empty());
         self.graph.components().map(move |members| members.filter_map(defined).collect())
     }
 
@@ -57,9 +64,9 @@ impl<'a> Callees<'a> {
         self.tables.resolve(user, symbol)
     }
 
-    /// The function with a body that `function` is, or is another name of.
+    /// `function` if it has a body, or else the function that it is an alias of.
     pub(super) fn definition(&self, function: OpId) -> Option<Func<'a>> {
-        let own = self.root.ir().op(function).cast::<Func>().filter(|it| !it.body().is_empty());
+        let own = self.root.ir().op(function).cast::<Func>().filter(|function| !function.body().is_empty());
         own.or_else(|| self.originals.get(&function).copied())
     }
 
@@ -68,6 +75,8 @@ impl<'a> Callees<'a> {
             let named = self.graph.callee(call.id());
             return match named.and_then(|function| self.definition(function)) {
                 Some(function) if Some(function.id()) == named => Targets::Direct(function),
+                // The call graph has no edge through an alias, so such a call is not direct. An external one has no
+                // target.
                 original => Targets::Listed(original.into_iter().collect()),
             };
         }
@@ -77,7 +86,7 @@ impl<'a> Callees<'a> {
     }
 }
 
-/// How a function gives back one of its results.
+/// How a function returns one of its results.
 #[derive(Clone, Copy)]
 pub(super) enum Returned<'a> {
     /// In this `.param` variable, which is an argument of its entry block.
@@ -90,10 +99,15 @@ pub(super) enum Returned<'a> {
 pub(super) fn returned_by(function: Func<'_>) -> Vec<Returned<'_>> {
     let arguments = function.body().entry().into_iter().flat_map(|entry| entry.arguments());
     let mut variables = arguments.skip(function.signature().parameters().len());
-    let mut registers = 0..;
-    let returned = function.signature().returns().filter_map(|declaration| match declaration.space() {
-        StateSpace::Reg => registers.next().map(Returned::Register),
-        _ => variables.next().map(Returned::Variable),
-    });
-    returned.collect()
+    let mut registers = 0;
+    let mut returned = Vec::new();
+    for declaration in function.signature().returns() {
+        if declaration.space() == StateSpace::Reg {
+            returned.push(Returned::Register(registers));
+            registers += 1;
+        } else if let Some(variable) = variables.next() {
+            returned.push(Returned::Variable(variable));
+        }
+    }
+    returned
 }

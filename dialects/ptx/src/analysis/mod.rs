@@ -1,11 +1,13 @@
-//! Facts about PTX: where its barriers are, which calls can observe side effects, and what all threads agree on.
+//! Analyses of PTX: where the barriers are, which calls can observe side effects, and which values and blocks are
+//! uniform.
 //!
-//! Each analysis is made from an op, covers all the functions in it, and keeps ids. In a pass, `Run::analysis` caches one.
+//! Each analysis is computed for one op and covers all the functions in it. It holds ids rather than references, so it
+//! does not borrow the IR. In a pass, `Run::analysis` caches it.
 
 mod access;
 mod barriers;
 mod callees;
-mod numbers;
+mod integers;
 mod pointers;
 mod side_effects;
 mod uniformity;

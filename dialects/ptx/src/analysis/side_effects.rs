@@ -1,4 +1,8 @@
-//! Which blocks call a function that can observe side effects.
+//! Finds the calls of functions that can observe side effects.
+//!
+//! Each function is first judged by its own ops, with a points-to analysis to recognise accesses to its own stack.
+//! Being an observer then spreads from callees to callers with a worklist, which follows each edge of the call graph
+//! once.
 
 use isogloss_ir::{BlockId, Op, OpId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,11 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::access::Access;
 use super::barriers::by_block;
 use super::callees::Callees;
-use super::numbers::Numbers;
+use super::integers::FunctionInfo;
 use super::pointers::Pointers;
 use crate::attributes::StateSpace;
 use crate::isa::Impact;
-use crate::ops::{Call, Func, Instruction, Special};
+use crate::ops::{Func, Instruction, Special};
 
 /// The calls of functions that can observe side effects, so that no effect may be moved across them.
 ///
@@ -39,10 +43,12 @@ pub struct SideEffects {
 }
 
 impl SideEffects {
-    /// Those in `root`.
+    /// Analyses the functions in `root`.
     pub fn new(root: Op<'_>) -> Self {
         let callees = Callees::new(root);
-        let (mut pending, mut callers) = (Vec::new(), FxHashMap::<OpId, Vec<OpId>>::default());
+        // The observers whose callers are not marked yet. An alias counts as a caller of its original.
+        let mut pending = Vec::new();
+        let mut callers = FxHashMap::<OpId, Vec<OpId>>::default();
         for function in callees.graph.functions() {
             match callees.definition(function) {
                 Some(original) if original.id() != function => callers.entry(original.id()).or_default().push(function),
@@ -53,6 +59,7 @@ impl SideEffects {
         for site in callees.graph.sites() {
             match site.callee() {
                 Some(callee) => callers.entry(callee).or_default().extend(site.caller()),
+                // An indirect call may run anything.
                 None => pending.extend(site.caller()),
             }
         }
@@ -71,29 +78,33 @@ impl SideEffects {
         self.observers.contains(&function)
     }
 
-    /// Whether `block` calls a function that can.
+    /// Whether `block` calls a function that can observe side effects.
     pub fn calls_observer(&self, block: BlockId) -> bool {
         self.by_block.contains_key(&block)
     }
 
-    /// Those calls in `block`, in order.
+    /// The calls of such functions in `block`, in order.
     pub fn in_block(&self, block: BlockId) -> impl DoubleEndedIterator<Item = OpId> + Clone {
         self.by_block.get(&block).into_iter().flatten().copied()
     }
 }
 
+/// Whether `function` can observe side effects other than through its calls.
 fn observes_by_itself<'a>(function: Func<'a>) -> bool {
-    let numbers = Numbers::new(function);
-    let pointers = Pointers::within(&numbers);
+    let info = FunctionInfo::new(function);
+    let pointers = Pointers::within(&info);
     let is_private = |access: Access<'a>| {
         matches!(access.space, Some(StateSpace::Param | StateSpace::Const))
             || pointers.target(0, &access).is_some_and(|target| !target.elsewhere)
     };
-    numbers.ops().any(|op| match op.cast::<Instruction>() {
-        Some(op) => op.facts().impact != Impact::Pure && !Access::of(op).is_some_and(is_private),
-        None => match op.cast::<Special>() {
-            Some(special) => special.register().is_volatile(),
-            None => !op.is::<Call>() && !op.name().as_str().starts_with("ptx.") && !op.is_effect_free(),
-        },
+    info.ops().any(|op| {
+        if let Some(instruction) = op.cast::<Instruction>() {
+            instruction.facts().impact != Impact::Pure && !Access::of(instruction).is_some_and(is_private)
+        } else if let Some(special) = op.cast::<Special>() {
+            special.register().is_volatile()
+        } else {
+            let is_of_other_dialect = !op.name().as_str().starts_with("ptx.");
+            is_of_other_dialect && !op.is_effect_free()
+        }
     })
 }

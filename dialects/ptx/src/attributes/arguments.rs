@@ -11,7 +11,8 @@ use crate::spelling::check_name;
 /// No operand of PTX nests deeper.
 const DEPTH_LIMIT: usize = 6;
 
-/// One operand of an instruction, or a part of one. Registers are left open, for the op's values to fill.
+/// One operand of an instruction, or a part of one. It holds no registers: `Read` and `Write` are holes, which the op's
+/// sources and results fill in order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Argument {
@@ -68,10 +69,12 @@ impl Argument {
         list.iter().chain(first).chain(second)
     }
 
-    /// Shows `visit` itself and all that is in it, in the order of the text.
+    /// Calls `visit` on this argument and on all that is in it, in the order of the text.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Argument)) {
         visit(self);
-        self.parts().for_each(|part| part.walk(visit));
+        for part in self.parts() {
+            part.walk(visit);
+        }
     }
 
     fn check(&self, depth: usize) -> Result<(), Invalid> {
@@ -86,10 +89,14 @@ impl Argument {
         self.parts().try_for_each(|part| part.check(depth + 1))
     }
 
+    /// Whether `text` selects bytes or halves of a register in a video instruction, as `b0` and `h10` do.
     pub(crate) fn is_selector(text: &[u8]) -> bool {
-        matches!(text, [b'b' | b'h', digits @ ..] if (1..=4).contains(&digits.len()) && digits.iter().all(|digit| (b'0'..=b'7').contains(digit)))
+        let [b'b' | b'h', digits @ ..] = text else { return false };
+        (1..=4).contains(&digits.len()) && digits.iter().all(|digit| (b'0'..=b'7').contains(digit))
     }
 
+    /// Reads an argument in the IR's syntax. `source` reads a source, which is `%name` in an op and `?` in an
+    /// attribute.
     pub(crate) fn parse<'s>(p: &mut Parser<'s>, depth: usize, source: ParseSource<'_, 's>) -> Parsed<Self> {
         let first = Self::parse_single(p, depth, source)?;
         Ok(if p.eat("|") {
@@ -105,21 +112,34 @@ impl Argument {
         }
         let is_source = source(p)?;
         let mut inner = |p: &mut Parser<'s>| Self::parse(p, depth + 1, source);
-        let mut whole = match () {
-            () if is_source => Self::Read,
-            () if p.eat("*") => Self::Write,
-            () if p.eat("_") => Self::Sink,
-            () if p.eat("f32") => Self::F32(parse_float(p, FloatFormat::F32)? as u32),
-            () if p.eat("f64") => Self::F64(parse_float(p, FloatFormat::F64)?),
-            () if p.eat("minus") => Self::Minus(Box::new(p.enclosed("(", ")", &mut inner)?)),
-            () if p.eat("!") => return Ok(Self::Not(Box::new(Self::parse_single(p, depth + 1, source)?))),
-            () if p.is_at("(") => p.enclosed("(", ")", &mut inner)?,
-            () if p.is_at("@") => Self::Symbol(p.symbol_name()?),
-            () if p.is_at("{") => Self::Vector(p.delimited("{", "}", &mut inner)?),
-            () if p.is_at("[") => Self::Address(p.delimited("[", "]", &mut inner)?),
-            () if p.is_at_number() => Self::Integer(p.integer()?),
-            () => return Err(p.expected("an operand")),
+        let mut whole = if is_source {
+            Self::Read
+        } else if p.eat("*") {
+            Self::Write
+        } else if p.eat("_") {
+            Self::Sink
+        } else if p.eat("f32") {
+            Self::F32(parse_float(p, FloatFormat::F32)? as u32)
+        } else if p.eat("f64") {
+            Self::F64(parse_float(p, FloatFormat::F64)?)
+        } else if p.eat("minus") {
+            Self::Minus(Box::new(p.enclosed("(", ")", &mut inner)?))
+        } else if p.eat("!") {
+            return Ok(Self::Not(Box::new(Self::parse_single(p, depth + 1, source)?)));
+        } else if p.is_at("(") {
+            p.enclosed("(", ")", &mut inner)?
+        } else if p.is_at("@") {
+            Self::Symbol(p.symbol_name()?)
+        } else if p.is_at("{") {
+            Self::Vector(p.delimited("{", "}", &mut inner)?)
+        } else if p.is_at("[") {
+            Self::Address(p.delimited("[", "]", &mut inner)?)
+        } else if p.is_at_number() {
+            Self::Integer(p.integer()?)
+        } else {
+            return Err(p.expected("an operand"));
         };
+        // At most one postfix operator follows.
         if p.eat("part") {
             whole = Self::Select(Box::new(whole), p.identifier()?.into());
         } else if p.is_at("[") {
@@ -130,6 +150,7 @@ impl Argument {
         Ok(whole)
     }
 
+    /// Prints it in the IR's syntax. `source` prints the next source.
     pub(crate) fn print(&self, p: &mut Printer<'_>, source: &mut dyn FnMut(&mut Printer<'_>)) {
         let mut list = |p: &mut Printer<'_>, open, close| {
             p.text(open).list_with(self.parts(), |p, part| {
@@ -170,7 +191,7 @@ impl Argument {
         }
     }
 
-    /// Prints it so that an operator beside it applies to all of it.
+    /// Prints it, in parentheses if an operator beside it would otherwise apply to only a part.
     fn print_tight(&self, p: &mut Printer<'_>, source: &mut dyn FnMut(&mut Printer<'_>)) {
         let is_loose =
             matches!(self, Self::Pair(..) | Self::Not(_) | Self::Select(..) | Self::Offset(..) | Self::Element(..));
@@ -178,6 +199,7 @@ impl Argument {
         p.text(if is_loose { ")" } else { "" });
     }
 
+    /// Writes it in PTX's syntax.
     fn spell(&self, f: &mut fmt::Formatter<'_>, name: &mut Namer<'_>) -> fmt::Result {
         let (before, between, after) = match self {
             Self::Read | Self::Write | Self::Symbol(_) => return name(self, f),
@@ -200,6 +222,7 @@ impl Argument {
     }
 }
 
+/// Writes the name of a register, variable or symbol.
 type Namer<'n> = dyn FnMut(&Argument, &mut fmt::Formatter<'_>) -> fmt::Result + 'n;
 
 fn spell_list<'a>(
@@ -208,8 +231,13 @@ fn spell_list<'a>(
     f: &mut fmt::Formatter<'_>,
     name: &mut Namer<'_>,
 ) -> fmt::Result {
-    list.enumerate()
-        .try_for_each(|(at, item)| f.write_str(if at == 0 { "" } else { between }).and_then(|()| item.spell(f, name)))
+    for (position, item) in list.enumerate() {
+        if position > 0 {
+            f.write_str(between)?;
+        }
+        item.spell(f, name)?;
+    }
+    Ok(())
 }
 
 /// All operands of an instruction, destinations too, in PTX's order.
@@ -224,6 +252,7 @@ fn spell_list<'a>(
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Arguments {
     list: Vec<Argument>,
+    /// The symbols in `list`, as attributes, so that the core finds these uses.
     symbols: Vec<Attribute>,
     reads: usize,
     writes: usize,
@@ -237,9 +266,10 @@ attribute!(
 );
 
 impl Arguments {
-    /// These operands.
+    /// Makes the list of these operands.
     pub fn new(list: impl IntoIterator<Item = Argument>) -> Self {
-        let (list, mut whole): (Vec<_>, _) = (list.into_iter().collect(), Self::default());
+        let list: Vec<_> = list.into_iter().collect();
+        let mut whole = Self::default();
         for argument in &list {
             argument.walk(&mut |part| match part {
                 Argument::Read => whole.reads += 1,
@@ -301,7 +331,9 @@ impl Arguments {
 
     fn size(&self) -> usize {
         let mut parts = 0;
-        self.iter().for_each(|argument| argument.walk(&mut |_| parts += 1));
+        for argument in self.iter() {
+            argument.walk(&mut |_| parts += 1);
+        }
         4 * parts
     }
 }

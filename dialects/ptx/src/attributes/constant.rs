@@ -47,10 +47,12 @@ impl Constant {
         }
     }
 
-    /// Shows `visit` itself and all that is in it.
+    /// Calls `visit` on this constant and on all that is in it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Constant)) {
         visit(self);
-        self.parts().iter().for_each(|part| part.walk(visit));
+        for part in self.parts() {
+            part.walk(visit);
+        }
     }
 
     fn parse(p: &mut Parser<'_>, depth: usize) -> Parsed<Self> {
@@ -59,25 +61,40 @@ impl Constant {
         }
         let inner = |p: &mut Parser<'_>| Self::parse(p, depth + 1);
         let offset = |p: &mut Parser<'_>| parse_offset(p).map(Option::unwrap_or_default);
-        Ok(match () {
-            () if p.is_at_number() => Self::Integer(p.integer()?),
-            () if p.eat("f32") => Self::F32(parse_float(p, FloatFormat::F32)? as u32),
-            () if p.eat("f64") => Self::F64(parse_float(p, FloatFormat::F64)?),
-            () if p.is_at("@") => Self::Symbol(p.symbol_name()?, offset(p)?),
-            () if p.eat("generic") => Self::Generic(p.enclosed("(", ")", Parser::symbol_name)?, offset(p)?),
-            () if p.eat("mask") => Self::Masked(p.integer()?, Box::new(p.enclosed("(", ")", inner)?)),
-            () if p.is_at("[") => Self::List(p.delimited("[", "]", inner)?),
-            () if p.is_at("\"") => match p.string()? {
-                name if p.eat("=") => Self::Field(name, Box::new(inner(p)?)),
-                name if p.eat("-") => Self::Difference(name, p.string()?),
-                name => Self::Name(name, offset(p)?),
-            },
-            () => return Err(p.expected("a constant")),
+        Ok(if p.is_at_number() {
+            Self::Integer(p.integer()?)
+        } else if p.eat("f32") {
+            Self::F32(parse_float(p, FloatFormat::F32)? as u32)
+        } else if p.eat("f64") {
+            Self::F64(parse_float(p, FloatFormat::F64)?)
+        } else if p.is_at("@") {
+            Self::Symbol(p.symbol_name()?, offset(p)?)
+        } else if p.eat("generic") {
+            Self::Generic(p.enclosed("(", ")", Parser::symbol_name)?, offset(p)?)
+        } else if p.eat("mask") {
+            Self::Masked(p.integer()?, Box::new(p.enclosed("(", ")", inner)?))
+        } else if p.is_at("[") {
+            Self::List(p.delimited("[", "]", inner)?)
+        } else if p.is_at("\"") {
+            let name = p.string()?;
+            if p.eat("=") {
+                Self::Field(name, Box::new(inner(p)?))
+            } else if p.eat("-") {
+                Self::Difference(name, p.string()?)
+            } else {
+                Self::Name(name, offset(p)?)
+            }
+        } else {
+            return Err(p.expected("a constant"));
         })
     }
 
     fn print<'p, 'o>(&self, p: &'p mut Printer<'o>) -> &'p mut Printer<'o> {
-        let plus = |p: &mut Printer<'_>, offset: i64| _ = (offset != 0).then(|| p.text(" + ").print(offset));
+        let plus = |p: &mut Printer<'_>, offset: i64| {
+            if offset != 0 {
+                p.text(" + ").print(offset);
+            }
+        };
         match self {
             Self::Integer(value) => _ = p.print(*value),
             Self::F32(bits) => print_float(p, FloatFormat::F32, (*bits).into()),
@@ -143,6 +160,7 @@ impl fmt::Display for Constant {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Initializer {
     value: Constant,
+    /// The symbols in `value`, as attributes, so that the core finds these uses.
     symbols: Vec<Attribute>,
 }
 
@@ -154,7 +172,7 @@ attribute!(
 );
 
 impl Initializer {
-    /// The one that gives `value`.
+    /// Makes the initial value `value`.
     pub fn new(value: Constant) -> Self {
         let mut symbols = Vec::new();
         value.walk(&mut |part| {
@@ -201,7 +219,7 @@ impl fmt::Display for Initializer {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SectionEntry {
-    /// Names the place.
+    /// A label for this position in the section.
     Label(Text),
     /// An integer, a name or a difference, in `.b8` to `.b64`.
     Data(Scalar, Constant),
@@ -214,6 +232,7 @@ impl SectionEntry {
             SectionEntry::Data(scalar, value) => {
                 let fits = match (scalar, value) {
                     (Scalar::B8 | Scalar::B16 | Scalar::B32, Constant::Integer(value)) => {
+                        // The number may be meant as signed or as unsigned.
                         (-1 << (scalar.width() - 1)..1 << scalar.width()).contains(value)
                     }
                     (Scalar::B64, Constant::Integer(_)) => true,
@@ -246,7 +265,7 @@ attribute!(
 );
 
 impl SectionData {
-    /// These entries.
+    /// Makes the data of a section from its entries.
     pub fn new(entries: impl IntoIterator<Item = SectionEntry>) -> Self {
         Self(entries.into_iter().collect())
     }

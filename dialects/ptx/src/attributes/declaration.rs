@@ -1,10 +1,11 @@
-//! What declares a variable or a parameter.
+//! The declaration of a variable or a parameter.
 
 use std::fmt;
 
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, enumeration};
 
+use super::integer_after;
 use crate::spelling::check_name;
 use crate::types::{Class, Scalar};
 
@@ -62,13 +63,23 @@ attribute!(
 );
 
 impl Declaration {
-    /// A single value. In the prototype of a call, the name is `_`.
+    /// Declares a scalar. In the prototype of a call, the name is `_`.
     pub fn new(space: StateSpace, element: Scalar, name: impl Into<Text>) -> Self {
-        let (vector, dimensions, alignment, bank, pointer, is_managed, unified) = Default::default();
-        Self { space, element, name: name.into(), vector, dimensions, alignment, bank, pointer, is_managed, unified }
+        Self {
+            space,
+            element,
+            name: name.into(),
+            vector: None,
+            dimensions: Vec::new(),
+            alignment: None,
+            bank: None,
+            pointer: None,
+            is_managed: false,
+            unified: None,
+        }
     }
 
-    /// The same under another name.
+    /// Renames it.
     #[must_use]
     pub fn with_name(self, name: impl Into<Text>) -> Self {
         Self { name: name.into(), ..self }
@@ -167,7 +178,7 @@ impl Declaration {
         self.unified
     }
 
-    /// How many bytes it takes, if that is known and can be counted.
+    /// Its size in bytes. `None` if a dimension has no size, or the size overflows.
     pub fn byte_size(&self) -> Option<u64> {
         self.dimensions().try_fold(self.element_size().into(), |bytes: u64, size| bytes.checked_mul(size?))
     }
@@ -176,6 +187,7 @@ impl Declaration {
         self.element.width().div_ceil(8).saturating_mul(self.vector.unwrap_or(1))
     }
 
+    /// The stated alignment, or else the natural one.
     pub(crate) fn actual_alignment(&self) -> u32 {
         self.alignment.unwrap_or(self.element_size())
     }
@@ -194,32 +206,40 @@ impl Declaration {
     }
 
     pub(super) fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
-        let number = |p: &mut Parser<'_>, keyword| p.eat(keyword).then(|| p.integer::<u32>()).transpose();
         let mut whole = Self::new(StateSpace::parse_keywords(p)?, Scalar::parse_keywords(p)?, p.string()?);
         while p.is_at("[") {
             whole.dimensions.push(p.enclosed("[", "]", |p| p.is_at_number().then(|| p.integer()).transpose())?);
         }
-        (whole.vector, whole.alignment, whole.bank) = (number(p, "vector")?, number(p, "align")?, number(p, "bank")?);
+        whole.vector = integer_after(p, "vector")?;
+        whole.alignment = integer_after(p, "align")?;
+        whole.bank = integer_after(p, "bank")?;
         if p.eat("ptr") {
             p.expect("(")?;
             let space = if p.eat("generic") { None } else { Some(StateSpace::parse_keywords(p)?) };
-            whole.pointer = Some((space, number(p, "align")?));
+            whole.pointer = Some((space, integer_after(p, "align")?));
             p.expect(")")?;
         }
         whole.is_managed = p.eat("managed");
         if p.eat("unified") {
-            whole.unified =
-                Some(p.enclosed("(", ")", |p| Ok((p.integer()?, p.expect(",").and_then(|()| p.integer())?)))?);
+            whole.unified = Some(p.enclosed("(", ")", |p| {
+                let high = p.integer()?;
+                p.expect(",")?;
+                Ok((high, p.integer()?))
+            })?);
         }
         Ok(whole)
     }
 
     pub(super) fn print_inside(&self, p: &mut Printer<'_>) {
         let number = |p: &mut Printer<'_>, keyword, value: Option<u32>| {
-            value.into_iter().for_each(|value| _ = p.text(keyword).print(value));
+            if let Some(value) = value {
+                p.text(keyword).print(value);
+            }
         };
         p.text(self.space.keyword()).text(" ").text(self.element.keyword()).text(" ").string(&self.name);
-        self.dimensions().for_each(|size| _ = p.text("[").list(size).text("]"));
+        for size in self.dimensions() {
+            p.text("[").list(size).text("]");
+        }
         number(p, " vector ", self.vector);
         number(p, " align ", self.alignment);
         number(p, " bank ", self.bank);
@@ -228,12 +248,16 @@ impl Declaration {
             p.text(")");
         }
         p.text(if self.is_managed { " managed" } else { "" });
-        self.unified.into_iter().for_each(|(high, low)| _ = p.text(" unified(").list([high, low]).text(")"));
+        if let Some((high, low)) = self.unified {
+            p.text(" unified(").list([high, low]).text(")");
+        }
     }
 
-    /// The rules that hold wherever it stands.
+    /// Checks the rules that hold for a declaration anywhere. The verifiers of the ops check the rest.
     pub(super) fn check(&self) -> Result<(), Invalid> {
-        let (name, space, class) = (&self.name, self.space, self.element.class());
+        let name = &self.name;
+        let space = self.space;
+        let class = self.element.class();
         if name != "_" {
             check_name(name)?;
         }
@@ -266,24 +290,39 @@ impl Declaration {
 
 impl fmt::Display for Declaration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let align =
-            |f: &mut fmt::Formatter<'_>, bytes: Option<u32>| bytes.map_or(Ok(()), |it| write!(f, " .align {it}"));
         write!(f, ".{}", self.space.keyword())?;
-        self.bank.map_or(Ok(()), |bank| write!(f, "[{bank}]"))?;
-        f.write_str(if self.is_managed { " .attribute(.managed)" } else { "" })?;
-        self.unified.map_or(Ok(()), |(high, low)| write!(f, " .attribute(.unified({high}, {low}))"))?;
-        align(f, self.alignment)?;
-        self.vector.map_or(Ok(()), |length| write!(f, " .v{length}"))?;
+        if let Some(bank) = self.bank {
+            write!(f, "[{bank}]")?;
+        }
+        if self.is_managed {
+            f.write_str(" .attribute(.managed)")?;
+        }
+        if let Some((high, low)) = self.unified {
+            write!(f, " .attribute(.unified({high}, {low}))")?;
+        }
+        if let Some(bytes) = self.alignment {
+            write!(f, " .align {bytes}")?;
+        }
+        if let Some(length) = self.vector {
+            write!(f, " .v{length}")?;
+        }
         write!(f, " .{}", self.element.keyword())?;
         if let Some((space, alignment)) = self.pointer {
             f.write_str(" .ptr")?;
-            space.map_or(Ok(()), |space| write!(f, " .{}", space.keyword()))?;
-            align(f, alignment)?;
+            if let Some(space) = space {
+                write!(f, " .{}", space.keyword())?;
+            }
+            if let Some(bytes) = alignment {
+                write!(f, " .align {bytes}")?;
+            }
         }
         write!(f, " {}", self.name)?;
-        self.dimensions().try_for_each(|size| match size {
-            Some(size) => write!(f, "[{size}]"),
-            None => f.write_str("[]"),
-        })
+        for size in self.dimensions() {
+            match size {
+                Some(size) => write!(f, "[{size}]")?,
+                None => f.write_str("[]")?,
+            }
+        }
+        Ok(())
     }
 }

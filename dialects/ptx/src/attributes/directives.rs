@@ -11,7 +11,8 @@ const LANGUAGES: [&str; 11] =
 
 /// The number by which `.language` knows the language `name`.
 pub(crate) fn language_number(name: &str) -> Option<u32> {
-    (0..).zip(LANGUAGES).find(|(_, known)| !known.is_empty() && known.eq_ignore_ascii_case(name)).map(|(it, _)| it)
+    let position = LANGUAGES.iter().position(|known| !known.is_empty() && known.eq_ignore_ascii_case(name))?;
+    Some(position as u32)
 }
 
 /// What a kernel says about how it is launched and tuned.
@@ -62,12 +63,12 @@ pub struct Directives(Vec<(Directive, Vec<u32>)>);
 attribute!(Directives, "ptx.directives", "The directives of a kernel: `<maxntid(256, 1, 1), explicitcluster()>`.");
 
 impl Directives {
-    /// None.
+    /// An empty list.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds one.
+    /// Appends `directive` with its numbers.
     #[must_use]
     pub fn with(mut self, directive: Directive, numbers: impl IntoIterator<Item = u32>) -> Self {
         self.0.push((directive, numbers.into_iter().collect()));
@@ -79,7 +80,7 @@ impl Directives {
         self.0.iter().map(|(directive, numbers)| (*directive, numbers.iter().copied()))
     }
 
-    /// The numbers of `directive`, if it is there.
+    /// The numbers of `directive`, if it is present. If it is repeated, the last one counts.
     pub fn get(&self, directive: Directive) -> Option<impl ExactSizeIterator<Item = u32> + Clone> {
         self.iter().filter(|(kind, _)| *kind == directive).last().map(|(_, numbers)| numbers)
     }
@@ -99,7 +100,8 @@ impl Directives {
 
     fn check(&self) -> Result<(), Invalid> {
         for (directive, numbers) in &self.0 {
-            let (name, most) = (directive.keyword(), directive.arity());
+            let name = directive.keyword();
+            let most = directive.arity();
             let wanted = match most {
                 0 => "no number",
                 1 => "one number",
@@ -118,12 +120,11 @@ impl Directives {
             }
         }
         use Directive::*;
-        [(MaxThreads, RequiredThreads), (RequiredBlocksPerCluster, MaxClusterRank)].into_iter().try_for_each(
-            |(a, b)| {
-                let has_both = self.get(a).is_some() && self.get(b).is_some();
-                Invalid::unless(!has_both, || format!("a kernel cannot have both `.{a}` and `.{b}`"))
-            },
-        )
+        for (first, second) in [(MaxThreads, RequiredThreads), (RequiredBlocksPerCluster, MaxClusterRank)] {
+            let has_both = self.get(first).is_some() && self.get(second).is_some();
+            Invalid::unless(!has_both, || format!("a kernel cannot have both `.{first}` and `.{second}`"))?;
+        }
+        Ok(())
     }
 
     fn size(&self) -> usize {

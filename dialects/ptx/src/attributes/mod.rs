@@ -76,7 +76,9 @@ macro_rules! attribute {
             fn print(attribute: &isogloss_ir::Attribute, p: &mut isogloss_ir::Printer<'_>) {
                 match attribute.get::<Self>() {
                     Some(payload) => p.mnemonic_body(attribute, payload),
-                    None => _ = p.print(attribute),
+                    None => {
+                        p.print(attribute);
+                    }
                 }
             }
         }
@@ -102,8 +104,8 @@ pub use modifiers::{Comparison, Modifiers, Rounding};
 pub use signature::{Preserved, Signature};
 pub use target::{Target, TargetOption};
 
-/// The attribute that names the register of each result: a hint to the writer. The reader sets it where debug sections may
-/// refer to registers, and where one register holds unrelated values in turn.
+/// The attribute that names the register of each result: a hint to the writer. The reader sets it where debug sections
+/// may refer to registers, and where one register holds unrelated values in turn.
 pub const REGISTER_NAMES: &str = "ptx.names";
 
 /// Reads `(1.5)`, and gives the bits.
@@ -119,5 +121,10 @@ fn print_float(p: &mut Printer<'_>, format: FloatFormat, bits: u64) {
 
 /// Reads `+ 4`, if it is next.
 fn parse_offset(p: &mut Parser<'_>) -> Parsed<Option<i64>> {
-    p.eat("+").then(|| p.integer()).transpose()
+    integer_after(p, "+")
+}
+
+/// Reads `keyword` and an integer, if `keyword` is next.
+fn integer_after<T: TryFrom<i128>>(p: &mut Parser<'_>, keyword: &str) -> Parsed<Option<T>> {
+    if p.eat(keyword) { p.integer().map(Some) } else { Ok(None) }
 }

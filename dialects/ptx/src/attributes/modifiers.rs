@@ -77,22 +77,22 @@ pub struct Modifiers(Vec<Modifier>);
 attribute!(Modifiers, "ptx.modifiers", "The modifiers of an instruction: `<global.u32>`, or `<\"shared::cta.b64\">`.");
 
 impl Modifiers {
-    /// Each of them.
+    /// The modifiers, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Modifier> + DoubleEndedIterator + Clone {
         self.0.iter().copied()
     }
 
-    /// Whether one is spelled `name`, without its dot.
+    /// Whether the modifier `name` is among them. The name has no dot.
     pub fn has(&self, name: &str) -> bool {
         self.iter().any(|modifier| modifier.name() == name)
     }
 
-    /// The types.
+    /// The types that they name, in order.
     pub fn types(&self) -> impl Iterator<Item = Scalar> + Clone {
         self.iter().filter_map(Modifier::scalar)
     }
 
-    /// The state spaces. A copy has two.
+    /// The state spaces that they name, in order. An instruction that copies memory has two.
     pub fn spaces(&self) -> impl Iterator<Item = StateSpace> + Clone {
         self.iter().filter_map(Modifier::space)
     }
@@ -125,17 +125,19 @@ impl Modifiers {
     /// The size after `letter` in a shape such as `m16n8k32`.
     pub(crate) fn shape(&self, letter: char) -> Option<usize> {
         let is_shape =
-            |name: &&str| name.strip_prefix('m').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+            |name: &&str| name.strip_prefix('m').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         let (_, rest) = self.iter().map(Modifier::name).find(is_shape)?.split_once(letter)?;
         rest.split(char::is_alphabetic).next()?.parse().ok()
     }
 
     fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
         let start = p.offset();
-        let outcome = match p.is_at("\"") {
-            true => p.string()?.to_string().parse(),
-            false if p.is_at(">") => Ok(Self::default()),
-            false => p.identifier()?.parse(),
+        let outcome = if p.is_at("\"") {
+            p.string()?.to_string().parse()
+        } else if p.is_at(">") {
+            Ok(Self::default())
+        } else {
+            p.identifier()?.parse()
         };
         outcome.map_err(|why| p.error_at(start, why))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use isogloss_ir::types::Types;
 use isogloss_ir::{Invalid, Parsed, Parser, Printer, Text, Type, separated};
 
-use super::{Declaration, StateSpace};
+use super::{Declaration, StateSpace, integer_after};
 use crate::types;
 
 /// What a function takes and returns.
@@ -47,15 +47,17 @@ impl Preserved {
 }
 
 impl Signature {
-    /// With these parameters and return values.
+    /// Makes a signature from the declarations of the parameters and the return values.
     pub fn new(
         parameters: impl IntoIterator<Item = Declaration>,
         returns: impl IntoIterator<Item = Declaration>,
     ) -> Self {
-        let (parameters, returns): (Vec<_>, Vec<_>) = (parameters.into_iter().collect(), returns.into_iter().collect());
-        let register = |it: &Declaration| it.element().register_type().filter(|_| it.space() == StateSpace::Reg);
-        let arguments = parameters.iter().chain(returns.iter().filter(|it| register(it).is_none()));
-        let argument_types = arguments.map(|it| register(it).unwrap_or_else(types::variable)).collect();
+        let parameters: Vec<_> = parameters.into_iter().collect();
+        let returns: Vec<_> = returns.into_iter().collect();
+        let register =
+            |formal: &Declaration| formal.element().register_type().filter(|_| formal.space() == StateSpace::Reg);
+        let arguments = parameters.iter().chain(returns.iter().filter(|formal| register(formal).is_none()));
+        let argument_types = arguments.map(|formal| register(formal).unwrap_or_else(types::variable)).collect();
         let result_types = returns.iter().filter_map(register).collect();
         Self {
             parameters,
@@ -109,10 +111,10 @@ impl Signature {
         Types::new(&self.result_types)
     }
 
-    /// What declares the entry block's argument at `position`.
+    /// The declaration of the entry block's argument at `position`.
     pub fn argument(&self, position: usize) -> Option<&Declaration> {
         let returned =
-            || self.returns().filter(|it| it.space() != StateSpace::Reg).nth(position - self.parameters.len());
+            || self.returns().filter(|formal| formal.space() != StateSpace::Reg).nth(position - self.parameters.len());
         self.parameters.get(position).or_else(returned)
     }
 
@@ -127,10 +129,8 @@ impl Signature {
 
     /// Its text in PTX, around `name`: `(.param .b32 r) name(.param .u64 p)`.
     pub fn spell(&self, name: impl fmt::Display) -> String {
-        let returns = match self.returns.is_empty() {
-            true => String::new(),
-            false => format!("({}) ", separated(&self.returns, ", ")),
-        };
+        let returns =
+            if self.returns.is_empty() { String::new() } else { format!("({}) ", separated(&self.returns, ", ")) };
         let noreturn = if self.never_returns { " .noreturn" } else { "" };
         let preserved: String = self.preserved.directives().map(|(name, count)| format!(" .{name} {count}")).collect();
         format!("{returns}{name}({}){noreturn}{preserved}", separated(&self.parameters, ", "))
@@ -140,8 +140,8 @@ impl Signature {
         let list = |p: &mut Parser<'_>| p.delimited::<_, Vec<_>>("(", ")", Declaration::parse_inside);
         let signature = Self::new(list(p)?, if p.eat("->") { list(p)? } else { Vec::new() });
         let never_returns = p.eat("noreturn");
-        let data = p.eat("abi_preserve").then(|| p.integer()).transpose()?;
-        let control = p.eat("abi_preserve_control").then(|| p.integer()).transpose()?;
+        let data = integer_after(p, "abi_preserve")?;
+        let control = integer_after(p, "abi_preserve_control")?;
         Ok(Self { never_returns, preserved: Preserved { data, control }, ..signature })
     }
 
@@ -182,7 +182,7 @@ impl Signature {
     }
 }
 
-/// As a `.callprototype` has it.
+/// Writes it as in a `.callprototype`, with `_` for the name.
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.spell("_ "))

@@ -37,7 +37,7 @@ pub struct Target {
 attribute!(Target, "ptx.target", "What a module is written for: `<\"8.8\", sm_80, debug, address_size 64>`.");
 
 impl Target {
-    /// With no options, and no stated size of addresses.
+    /// A target with no options and no stated size of addresses.
     pub fn new(version: Version, architecture: Architecture) -> Self {
         Self { version, architecture, options: Vec::new(), address_size: None }
     }
@@ -45,7 +45,9 @@ impl Target {
     /// Adds an option.
     #[must_use]
     pub fn with(mut self, option: TargetOption) -> Self {
-        self.options.extend((!self.has(option)).then_some(option));
+        if !self.has(option) {
+            self.options.push(option);
+        }
         self
     }
 
@@ -76,7 +78,8 @@ impl Target {
     }
 
     fn parse_inside(p: &mut Parser<'_>) -> Parsed<Self> {
-        let (start, version) = (p.offset(), p.string()?);
+        let start = p.offset();
+        let version = p.string()?;
         let version = version.as_str().and_then(Version::named);
         let version = version.ok_or_else(|| p.error_at(start, "this is no version of PTX"))?;
         p.expect(",")?;
@@ -85,9 +88,10 @@ impl Target {
         p.identifier()?;
         let mut target = Self::new(version, architecture);
         while target.address_size.is_none() && p.eat(",") {
-            target = match p.eat("address_size") {
-                true => target.with_address_size(p.integer()?),
-                false => target.with(TargetOption::parse_keywords(p)?),
+            target = if p.eat("address_size") {
+                target.with_address_size(p.integer()?)
+            } else {
+                target.with(TargetOption::parse_keywords(p)?)
             };
         }
         Ok(target)
@@ -95,8 +99,12 @@ impl Target {
 
     fn print_inside(&self, p: &mut Printer<'_>) {
         p.string(self.version.to_string()).text(", ").text(&self.architecture.to_string());
-        self.options.iter().for_each(|option| _ = p.text(", ").text(option.keyword()));
-        self.address_size.into_iter().for_each(|bits| _ = p.text(", address_size ").print(bits));
+        for option in &self.options {
+            p.text(", ").text(option.keyword());
+        }
+        if let Some(bits) = self.address_size {
+            p.text(", address_size ").print(bits);
+        }
     }
 
     fn check(&self) -> Result<(), Invalid> {
@@ -113,7 +121,12 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, ".version {}\n.target {}", self.version, self.architecture)?;
-        self.options.iter().try_for_each(|option| write!(f, ", {}", option.keyword()))?;
-        self.address_size.into_iter().try_for_each(|bits| write!(f, "\n.address_size {bits}"))
+        for option in &self.options {
+            write!(f, ", {}", option.keyword())?;
+        }
+        if let Some(bits) = self.address_size {
+            write!(f, "\n.address_size {bits}")?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,11 @@
-//! What PTX 9.4 has: its opcodes, modifiers, special registers and targets.
+//! The instruction set of PTX 9.4: its opcodes, modifiers, special registers and targets.
 //!
-//! All of it comes from one table, the files under `src/isa/table`.
+//! All of it comes from one table, the text files under `src/isa/table`, whose README gives the notation. Each opcode
+//! has one or more *forms*. A form lists the modifiers that it takes, a pattern for each operand, and facts such as its
+//! effect on memory and the version that it needs. The ops, the verifier, the reader and the analyses all consult this
+//! table, so a new instruction needs only a new line there.
+//!
+//! [`Opcode`], [`Modifier`] and [`SpecialRegister`] are indices into the table, and are cheap to copy and compare.
 //!
 //! ```
 //! use isogloss_ptx::isa::{Opcode, SpecialRegister, UniformityRule};
@@ -26,7 +31,7 @@ pub use need::{Architecture, Version};
 use crate::attributes::StateSpace;
 use crate::types::Scalar;
 
-/// Why a text is not the name of an instruction.
+/// The error for a text that is not the name of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NameError {
@@ -42,13 +47,13 @@ pub enum NameError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UniformityRule {
-    /// It is if the operands are.
+    /// The result is uniform if the operands are.
     Operands,
-    /// It is if the operands are, and the memory that it is loaded from is common to the threads.
+    /// The result is uniform if the operands are, and the threads share the memory that it is loaded from.
     Memory,
-    /// It is, whatever the operands are.
+    /// The result is uniform, whatever the operands are.
     Always,
-    /// It may differ, whatever the operands are.
+    /// The result may differ between threads, whatever the operands are.
     Never,
 }
 
@@ -64,29 +69,30 @@ pub enum Barrier {
     Reduce,
 }
 
-/// The first word of an instruction, such as `ld`. Branches, calls and returns have ops of their own, and are none.
+/// The first word of an instruction, such as `ld`. Branches, calls and returns are not opcodes, but have ops of their
+/// own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Opcode(usize);
 
 impl Opcode {
-    /// Each opcode.
+    /// All opcodes, in the order of the table.
     pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
         (0..OPCODES.entries.len()).map(Self)
     }
 
-    /// The one that is spelled so.
+    /// Looks up an opcode by its name.
     pub fn named(name: &str) -> Option<Self> {
         OPCODES.numbers.get(name).copied().map(Self)
     }
 
-    /// How it is spelled.
+    /// Its name in PTX.
     pub fn name(self) -> &'static str {
-        OPCODES.entries[self.0].0
+        OPCODES.entries[self.0].name
     }
 
     /// What it does, in a sentence.
     pub fn summary(self) -> &'static str {
-        OPCODES.entries[self.0].1
+        OPCODES.entries[self.0].summary
     }
 
     /// The name of its op.
@@ -98,6 +104,7 @@ impl Opcode {
         self.0
     }
 
+    /// Whether any of its forms is asynchronous.
     pub(crate) fn is_ever_asynchronous(self) -> bool {
         self.forms().any(|form| form.facts.is_asynchronous)
     }
@@ -112,7 +119,7 @@ impl Opcode {
 pub struct Modifier(u16);
 
 impl Modifier {
-    /// The one that is spelled so, without its dot.
+    /// Looks up a modifier by its name, without the dot.
     pub fn named(name: &str) -> Option<Self> {
         TABLE.word_numbers.get(name).copied()
     }
@@ -121,7 +128,7 @@ impl Modifier {
         &TABLE.words[usize::from(self.0)]
     }
 
-    /// How it is spelled, without its dot.
+    /// Its name in PTX, without the dot.
     pub fn name(self) -> &'static str {
         &self.word().name
     }
@@ -142,17 +149,17 @@ impl Modifier {
 pub struct SpecialRegister(usize);
 
 impl SpecialRegister {
-    /// Each special register.
+    /// All special registers, in the order of the table.
     pub fn all() -> impl ExactSizeIterator<Item = Self> + Clone {
         (0..TABLE.specials.len()).map(Self)
     }
 
-    /// The one that is spelled so, without its `%`.
+    /// Looks up a special register by its name, without the `%`.
     pub fn named(name: &str) -> Option<Self> {
         TABLE.special_numbers.get(name).copied().map(Self)
     }
 
-    /// How it is spelled, without its `%`.
+    /// Its name in PTX, without the `%`.
     pub fn name(self) -> &'static str {
         &TABLE.specials[self.0].name
     }
@@ -162,7 +169,7 @@ impl SpecialRegister {
         TABLE.specials[self.0].types[0]
     }
 
-    /// Whether all threads of a block read the same.
+    /// Whether all threads of a block read the same value from it.
     pub fn uniformity(self) -> UniformityRule {
         self.facts().uniformity
     }

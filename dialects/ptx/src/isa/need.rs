@@ -1,4 +1,4 @@
-//! Versions and architectures, and what a feature needs of them.
+//! Versions of PTX and architectures of GPUs, and which of them a feature requires.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use crate::attributes::Target;
 pub struct Version(u8, u8);
 
 impl Version {
-    /// The latest that the dialect knows.
+    /// The latest version that the dialect knows.
     pub const LATEST: Self = Self(9, 4);
 
     /// The version `major.minor`, if there is one. Any that comes after [`LATEST`](Self::LATEST) is taken to exist.
@@ -20,12 +20,13 @@ impl Version {
         if major >= Self::LATEST.major() {
             return Some(Self(major, minor));
         }
+        // The last minor version of PTX 1 to 8.
         const LAST_MINORS: [u8; 8] = [5, 3, 2, 3, 1, 5, 8, 8];
         let last = *LAST_MINORS.get(usize::from(major).checked_sub(1)?)?;
         (minor <= last).then_some(Self(major, minor))
     }
 
-    /// The version that is spelled so: `8.8`.
+    /// Parses a version such as `8.8`.
     pub fn named(name: &str) -> Option<Self> {
         let (major, minor) = name.split_once('.')?;
         Self::new(major.parse().ok()?, minor.parse().ok()?)
@@ -51,8 +52,11 @@ impl fmt::Display for Version {
 /// Which devices run the code of an architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Reach {
+    /// This architecture and all later ones, as for `sm_90`.
     Later,
+    /// The later ones of its family, as for `sm_100f`.
     Family,
+    /// Just this one, as for `sm_90a`.
     Alone,
 }
 
@@ -64,13 +68,13 @@ pub struct Architecture {
 }
 
 impl Architecture {
-    /// The one that is spelled so. `compute_80` is `sm_80`.
+    /// Looks up an architecture by its name. `compute_80` is the same as `sm_80`.
     pub fn named(name: &str) -> Option<Self> {
         let found = Self::from_number(name.strip_prefix("sm_").or_else(|| name.strip_prefix("compute_"))?)?;
         TABLE.targets.contains_key(&found).then_some(found)
     }
 
-    /// The same in a module of `version`. One that is later than the dialect knows may name any architecture.
+    /// Looks up an architecture for a module of `version`. A version after the latest may name unknown architectures.
     pub(crate) fn named_in(name: &str, version: Version) -> Option<Self> {
         if version <= Version::LATEST {
             return Self::named(name);
@@ -78,10 +82,15 @@ impl Architecture {
         Self::from_number(name.strip_prefix("sm_").or_else(|| name.strip_prefix("compute_"))?)
     }
 
+    /// Parses `80`, `90a` or `100f`.
     pub(super) fn from_number(text: &str) -> Option<Self> {
-        let suffixed = |suffix, reach| text.strip_suffix(suffix).map(|digits| (digits, reach));
-        let (digits, reach) =
-            suffixed('a', Reach::Alone).or(suffixed('f', Reach::Family)).unwrap_or((text, Reach::Later));
+        let (digits, reach) = if let Some(digits) = text.strip_suffix('a') {
+            (digits, Reach::Alone)
+        } else if let Some(digits) = text.strip_suffix('f') {
+            (digits, Reach::Family)
+        } else {
+            (text, Reach::Later)
+        };
         Some(Self { number: digits.parse().ok()?, reach })
     }
 
@@ -101,7 +110,7 @@ impl Architecture {
         self.reach != Reach::Later
     }
 
-    /// Whether it has all that `wanted` has.
+    /// Whether it has all the features of `wanted`.
     fn offers(self, wanted: Self) -> bool {
         // PTX 9.0 renamed sm_101, which is not of the family of sm_100.
         let number = if self.number == 101 { 110 } else { self.number };
@@ -126,11 +135,11 @@ impl fmt::Display for Architecture {
     }
 }
 
-/// The version and the architectures from which on a feature is there.
+/// What a feature requires: a minimum version, an architecture, or both.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Need {
     version: Option<Version>,
-    /// One of them must be offered, if there are any.
+    /// The target must have the features of one of these. If the list is empty, any target will do.
     architectures: Vec<Architecture>,
 }
 
@@ -149,7 +158,8 @@ impl Need {
 
     /// What `target` lacks, in words that can follow "needs".
     pub(crate) fn unmet(&self, target: &Target) -> Option<String> {
-        let (version, architecture) = (target.version(), target.architecture());
+        let version = target.version();
+        let architecture = target.architecture();
         let is_offered = self.architectures.iter().any(|&wanted| architecture.offers(wanted));
         match (self.version.filter(|&wanted| version < wanted), &self.architectures[..]) {
             (Some(wanted), _) => Some(format!("`.version {wanted}` or later, but the module has {version}")),

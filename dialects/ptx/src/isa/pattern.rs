@@ -1,4 +1,7 @@
-//! What the table says of one operand. `table/README.md` has the notation.
+//! Operand patterns: what the ISA table allows as one operand of a form.
+//!
+//! This file parses them from the notation in `table/README.md`. The verifier matches operands against them, in
+//! `rules/operand`.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -10,6 +13,7 @@ use super::load::choices;
 use crate::attributes::{Modifiers, StateSpace};
 use crate::types::Scalar;
 
+/// One operand of a form.
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
     pub(crate) kind: Kind,
@@ -17,20 +21,26 @@ pub(crate) struct Pattern {
     pub(crate) presence: Presence,
 }
 
+/// When an instruction has an operand.
 #[derive(Clone, Debug)]
 pub(crate) enum Presence {
     Always,
     Optional,
-    /// It stands if and only if one of these modifiers does.
+    /// The operand is present if and only if one of these modifiers is.
     With(Vec<String>),
 }
 
+/// What an operand may be.
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Data(Data),
+    /// An integer constant.
     Constant(Constants),
+    /// `_`
     Sink,
+    /// The number of a barrier.
     Barrier,
+    /// A count of threads.
     Threads {
         may_be_zero: bool,
     },
@@ -39,7 +49,7 @@ pub(crate) enum Kind {
     Bracketed(Handle, Vec<Pattern>),
 }
 
-/// The integer constants that may stand somewhere.
+/// The integer constants that an operand may be.
 #[derive(Clone, Debug)]
 pub(crate) enum Constants {
     Any,
@@ -47,9 +57,10 @@ pub(crate) enum Constants {
     MultiplesOf(i64),
 }
 
+/// The state space of an address.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Space {
-    /// That of the modifier at this position among those that name one.
+    /// The state space at this position among those that the modifiers name. If there is none, the address is generic.
     Named(usize),
     Fixed(StateSpace),
     /// Tensor memory. Some instructions take a constant or a register of 64 bits too.
@@ -58,6 +69,7 @@ pub(crate) enum Space {
     },
 }
 
+/// What comes first in the brackets of a [`Kind::Bracketed`] operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Handle {
     Texture,
@@ -73,26 +85,36 @@ pub(crate) struct Data {
     element: Element,
     pub(crate) length: Length,
     pub(crate) constants: Constants,
+    /// The register may be wider than the type, as in `ld`, `st` and `cvt`.
     pub(crate) may_be_wider: bool,
+    /// It may be the name of a variable, which stands for its address.
     pub(crate) may_be_name: bool,
+    /// It may be `_`.
     pub(crate) may_be_sink: bool,
+    /// It may be followed by `|` and a predicate.
     pub(crate) may_be_paired: bool,
+    /// It may select bytes or halves of a register, as in `a.b0`.
     pub(crate) may_be_part: bool,
 }
 
+/// The type of a [`Data`] operand, or of each of its elements.
 #[derive(Clone, Copy, Debug)]
 enum Element {
     Fixed(Scalar),
     /// The type at this position among the modifiers.
     Named(usize),
+    /// Twice as wide as the first type among the modifiers, as the result of `mul.wide` is.
     Doubled,
+    /// An integer of 32 or 64 bits.
     Address,
 }
 
+/// How many elements a [`Data`] operand has.
 #[derive(Clone, Debug)]
 pub(crate) enum Length {
     Scalar,
     OneOf(Vec<usize>),
+    /// As many as `.v2`, `.v4` or `.v8` says.
     Vector,
     /// The number in `.x4` times a fraction, rounded up.
     Repeats {
@@ -103,8 +125,10 @@ pub(crate) enum Length {
     Dimensions {
         less: usize,
     },
-    /// The product of two sizes of the shape, shared by so many threads.
+    /// A thread's share of a matrix: the product of two sizes of a shape such as `m16n8k32`, divided by this many
+    /// threads.
     Fragment([char; 2], usize),
+    /// Two or four pieces that together are as wide as the type, as in `mov.b64 {lo, hi}, x`.
     Parts,
 }
 
@@ -114,7 +138,7 @@ fn number<T: std::str::FromStr>(text: &str) -> T {
 
 impl Pattern {
     pub(super) fn of(text: &str) -> Self {
-        // The items in brackets have question marks of their own.
+        // A `?` inside brackets belongs to an item there, and not to this operand.
         let mark = text.rfind('?').filter(|&at| !text[at..].contains(']'));
         let (text, presence) = match mark.map(|at| (&text[..at], &text[at + 1..])) {
             None => (text, Presence::Always),
@@ -236,9 +260,16 @@ impl Data {
                 None => Element::Fixed(Scalar::from_keyword(name).expect("an operand names a type")),
             },
         };
-        let (length, constants) = (Length::of(length), Constants::of(constants));
-        let [may_be_wider, may_be_name, may_be_sink, may_be_part] = ['+', '&', '_', '.'].map(|it| head.contains(it));
-        Self { element, length, constants, may_be_wider, may_be_name, may_be_sink, may_be_paired, may_be_part }
+        Self {
+            element,
+            length: Length::of(length),
+            constants: Constants::of(constants),
+            may_be_wider: head.contains('+'),
+            may_be_name: head.contains('&'),
+            may_be_sink: head.contains('_'),
+            may_be_paired,
+            may_be_part: head.contains('.'),
+        }
     }
 
     /// The type of one element. `None` stands for an integer as wide as some address.

@@ -1,8 +1,8 @@
-//! Finds the values whose registers an asynchronous instruction works on.
+//! Finds out whether an asynchronous instruction may use the register that holds a value.
 //!
-//! A value shares its register with the block arguments that it is passed to, and with the results that are written over
-//! it. A search follows those links from the value that is asked about. Passes ask of each op in turn, so a search takes
-//! at most [`STEP_LIMIT`] steps, and then gives the answer that forbids a rewrite.
+//! A value shares its register with the block arguments that it is passed to, and with the results that keep it under a
+//! guard. A breadth-first search follows those links from the value in question. Passes ask about every op, so to keep
+//! them linear, a search gives up after [`STEP_LIMIT`] steps and answers "yes", which forbids the rewrite.
 
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Definition, Op, Use, Value};
@@ -23,7 +23,7 @@ pub(super) fn may_be_used_asynchronously(value: Value<'_>) -> bool {
     Search::default().run(value, true).is_err()
 }
 
-/// The search has met an asynchronous instruction, or cannot rule one out.
+/// Ends a search that has found an asynchronous instruction, or cannot rule one out.
 struct Possible;
 
 #[derive(Default)]
@@ -34,6 +34,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// Searches backwards from `start` through definitions, and with `follows_uses` also forwards.
     fn run(mut self, start: Value<'a>, follows_uses: bool) -> Result<(), Possible> {
         // Asynchronous instructions work on registers of 32 bits only.
         if Scalar::of(start.ty()).is_none_or(|scalar| scalar.width() != 32) {
@@ -44,7 +45,9 @@ impl<'a> Search<'a> {
         while let Some(value) = next {
             self.follow_definition(value)?;
             if follows_uses {
-                value.uses().try_for_each(|used| self.follow_use(used))?;
+                for used in value.uses() {
+                    self.follow_use(used)?;
+                }
             }
             next = self.found.get(visited).copied();
             visited += 1;
@@ -55,8 +58,13 @@ impl<'a> Search<'a> {
     /// Takes a step, which may have led to another value of the register.
     fn step(&mut self, to: Option<Value<'a>>) -> Result<(), Possible> {
         self.steps += 1;
-        // All registers that are not yet written may hold one `ptx.undef`, which does not join them.
-        self.found.extend(to.filter(|value| value.defined_by::<Undef>().is_none() && !self.found.contains(value)));
+        // One `ptx.undef` serves all unwritten registers of a type, so it does not link them.
+        if let Some(value) = to
+            && value.defined_by::<Undef>().is_none()
+            && !self.found.contains(&value)
+        {
+            self.found.push(value);
+        }
         if self.steps > STEP_LIMIT { Err(Possible) } else { Ok(()) }
     }
 
@@ -81,7 +89,7 @@ impl<'a> Search<'a> {
 
     fn follow_use(&mut self, used: Use<'a>) -> Result<(), Possible> {
         let user = used.op();
-        if user.cast::<Instruction>().is_some_and(|it| it.asynchronous_sources().contains(&used.position())) {
+        if user.cast::<Instruction>().is_some_and(|user| user.asynchronous_sources().contains(&used.position())) {
             return Err(Possible);
         }
         // The values that an op keeps or passes on are its last operands, so they are counted from the end.

@@ -106,8 +106,10 @@ impl<'a> ConditionalBranch<'a> for Brx<'a> {
 }
 
 fn verify_brx(brx: Brx<'_>) -> Verdict {
-    let (ty, targets, lists) = (brx.index().ty(), brx.successors().len(), brx.arguments().count());
-    ensure!(brx, Scalar::of(ty).is_some_and(|it| Scalar::U32.takes(it)), "needs an index of 32 bits, not '{ty}'");
+    let ty = brx.index().ty();
+    let targets = brx.successors().len();
+    let lists = brx.arguments().count();
+    ensure!(brx, Scalar::of(ty).is_some_and(|held| Scalar::U32.takes(held)), "needs an index of 32 bits, not '{ty}'");
     ensure!(brx, targets > 0, "needs a target");
     ensure!(brx, lists == targets, "has {}, but operands for {lists}", counted(targets, "target"));
     check_need(*brx, target_of(*brx), "an indexed branch", "6.0/30")
@@ -130,7 +132,8 @@ pub struct Ret {
 
 fn verify_ret(ret: Ret<'_>) -> Verdict {
     let Some(function) = ret.parent().and_then(Op::cast_checked::<Func>) else { return Ok(()) };
-    let (given, declared) = (ret.values().types(), function.signature().result_types());
+    let given = ret.values().types();
+    let declared = function.signature().result_types();
     let agree = given.clone().eq(declared.clone());
     ensure!(ret, agree, "returns ({}), but its function returns the registers {declared}", separated(given, ", "));
     Ok(())

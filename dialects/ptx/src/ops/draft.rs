@@ -1,4 +1,4 @@
-//! Building an instruction.
+//! A builder for the op of any instruction.
 
 use isogloss_ir::{Attribute, Builder, OpId, OpState, Text, Type, ValueId};
 
@@ -7,7 +7,7 @@ use crate::attributes::{Argument, Arguments, Modifiers};
 use crate::isa::{NameError, Opcode};
 use crate::types::{self, Scalar};
 
-/// An instruction in the making. It takes its operands in PTX's order, and the verifier checks them.
+/// Builds an instruction. It takes its operands in PTX's order, and the verifier checks them.
 ///
 /// ```
 /// use isogloss_ir::{Context, InsertPoint, Ir};
@@ -39,18 +39,27 @@ pub struct Draft {
     sources: Vec<ValueId>,
     results: Vec<Type>,
     carry: Option<ValueId>,
+    /// The predicate, and the value that it must have.
     guard: Option<(ValueId, bool)>,
     kept: Vec<ValueId>,
 }
 
 impl Draft {
-    /// One without operands.
+    /// Starts an instruction, with no operands yet.
     pub fn new(opcode: Opcode, modifiers: Modifiers) -> Self {
-        let (arguments, sources, results, carry, guard, kept) = Default::default();
-        Self { opcode, modifiers, arguments, sources, results, carry, guard, kept }
+        Self {
+            opcode,
+            modifiers,
+            arguments: Vec::new(),
+            sources: Vec::new(),
+            results: Vec::new(),
+            carry: None,
+            guard: None,
+            kept: Vec::new(),
+        }
     }
 
-    /// The same from PTX's spelling, such as `ld.global.u32`.
+    /// Starts an instruction from its name in PTX, such as `ld.global.u32`.
     pub fn named(name: &str) -> Result<Self, NameError> {
         let (opcode, modifiers) = name.split_once('.').unwrap_or((name, ""));
         let opcode = Opcode::named(opcode).ok_or_else(|| NameError::Opcode(opcode.to_owned()))?;
@@ -70,7 +79,7 @@ impl Draft {
     ) -> Self {
         self.arguments.extend(arguments);
         self.sources.extend(sources);
-        self.results.extend(results.into_iter().map(|it| it.register_type().expect("a result is a register")));
+        self.results.extend(results.into_iter().map(|scalar| scalar.register_type().expect("a result is a register")));
         self
     }
 
@@ -131,7 +140,7 @@ impl Draft {
         Self { guard: Some((predicate, wanted)), ..self }
     }
 
-    /// Gives what each result's register held before.
+    /// Sets the old value of each result, which the result keeps where the instruction does not write it.
     pub fn keep(self, old: impl IntoIterator<Item = ValueId>) -> Self {
         Self { kept: old.into_iter().collect(), ..self }
     }

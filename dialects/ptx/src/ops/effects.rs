@@ -1,14 +1,14 @@
-//! What the generic passes may do to an instruction.
+//! The memory effects of instructions, which tell the generic passes what they may erase, merge and move.
 //!
-//! The ISA table says what each form does to memory. Where an instruction stands adds to that in two ways.
+//! The ISA table gives the effect of each form. Two things about an instruction's surroundings can add to it.
 //!
-//! An asynchronous instruction, such as `wgmma.mma_async`, works on its registers until a later wait, and nothing else
-//! may touch them meanwhile. If the instructions that fill two such registers were merged, the writer would have to copy
-//! the one value that is left, at a place where that may not be allowed. So such an instruction says that it allocates
-//! its result: it is erased if unused, but never merged. And an instruction that reads such a register says that it reads
-//! memory, so that one after the wait is not replaced by one before it.
+//! An asynchronous instruction, such as `wgmma.mma_async`, uses its registers until a later wait, and nothing else may
+//! touch them meanwhile. If CSE merged the instructions that initialise two such registers, the writer would have to
+//! copy the remaining value, at a place where that may not be allowed. So an instruction that initialises one claims to
+//! allocate its result: it can be erased if unused, but is never merged. An instruction that reads such a register
+//! claims to read memory, so that a read after the wait is not replaced by one before it.
 //!
-//! The other way is a pragma that speaks of the load after it.
+//! The pragma `used_bytes_mask` applies to the load after it, so that load must stay where it is.
 
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::{AsOp, Attribute, Op, OpDef, OpName};
@@ -17,7 +17,8 @@ use super::asynchronous::{may_be_used_asynchronously, may_be_written_asynchronou
 use super::{Instruction, IntermediateLoc, Loc, Pragma, Special};
 use crate::isa::{Impact, Opcode};
 
-/// Carries the interface for all instructions, as an interface is implemented by the view of one kind of op.
+/// Implements [`MemoryEffects`] for all instructions. An interface needs an [`OpDef`], which stands for one op name, so
+/// [`Instruction`] cannot implement it itself.
 #[derive(Clone, Copy)]
 pub(super) struct Effects<'a>(Op<'a>);
 

@@ -97,14 +97,14 @@ pub struct Variable {
     handle: Output<VariableType>,
 }
 
-/// It stays when unused, as a debug section may name it.
+/// A variable is not erased when it is unused, because a debug section may name it.
 impl<'a> MemoryEffects<'a> for Variable<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
         visit(Effect::anywhere(EffectKind::Allocate));
     }
 }
 
-/// What declares `value`, if it is a variable of a function or an argument of its entry block.
+/// The declaration of `value`, if it is a variable of a function or an argument of its entry block.
 pub fn declaration_of(value: Value<'_>) -> Option<&Declaration> {
     match value.definition() {
         Definition::Result(op, _) => Some(op.cast_checked::<Variable>()?.declaration()),

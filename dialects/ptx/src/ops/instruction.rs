@@ -1,4 +1,4 @@
-//! The ops that the ISA table defines.
+//! The ops of instructions. There is one for each opcode of the ISA table, and all share one view, verifier and syntax.
 
 use std::ops::Deref;
 use std::sync::LazyLock;
@@ -15,6 +15,7 @@ use crate::isa::{Barrier, Facts, Opcode, UniformityRule};
 use crate::rules::check_instruction;
 use crate::types::{self, Scalar, State};
 
+// The positions of an instruction's properties. `guard` is the value that the predicate must have, if there is one.
 pub(super) const MODIFIERS: usize = 0;
 pub(super) const ARGUMENTS: usize = 1;
 pub(super) const GUARD: usize = 2;
@@ -24,6 +25,7 @@ pub(crate) fn op_name_of(opcode: Opcode) -> OpName {
     NAMES[opcode.index()]
 }
 
+/// Defines the op of `opcode`.
 fn describe(opcode: Opcode) -> OpName {
     fn view(op: Op<'_>) -> Instruction<'_> {
         op.cast().expect("the hook belongs to an instruction")
@@ -79,12 +81,12 @@ impl<'a> Instruction<'a> {
 
     /// The modifiers.
     pub fn modifiers(self) -> &'a Modifiers {
-        self.op.property_at(MODIFIERS).and_then(|it| it.get()).expect("an instruction has modifiers")
+        self.op.property_at(MODIFIERS).and_then(|property| property.get()).expect("an instruction has modifiers")
     }
 
     /// The operands as PTX writes them.
     pub fn arguments(self) -> &'a Arguments {
-        self.op.property_at(ARGUMENTS).and_then(|it| it.get()).expect("an instruction has arguments")
+        self.op.property_at(ARGUMENTS).and_then(|property| property.get()).expect("an instruction has arguments")
     }
 
     /// The value of each [`Argument::Read`].
@@ -117,11 +119,13 @@ impl<'a> Instruction<'a> {
         Some(Guard::new(self.op.operands().get(self.guard_position())?, !wanted))
     }
 
-    /// What each result's register held before. It has them if it has a guard, or also reads its destinations.
+    /// The old value of each result's register. An instruction has these if it has a guard, or also reads its
+    /// destinations.
     pub fn kept(self) -> Values<'a> {
         self.op.operands().slice(self.guard_position() + usize::from(self.guard().is_some())..)
     }
 
+    /// What the ISA table says of its form.
     pub(crate) fn facts(self) -> &'static Facts {
         static WORST: Facts = Facts::WORST;
         self.opcode.forms_with(self.modifiers()).next().map_or(&WORST, |form| &form.facts)
@@ -150,8 +154,9 @@ impl<'a> Instruction<'a> {
         positions
     }
 
-    /// When its results are the same in all threads of a block. Its guard and kept values are not considered.
+    /// The rule for when its results are the same in all threads of a block. It ignores the guard and the kept values.
     pub fn uniformity(self) -> UniformityRule {
+        // A reduction over part of the block may give each part another result.
         if self.thread_count().is_some() { UniformityRule::Never } else { self.facts().uniformity }
     }
 
@@ -160,7 +165,7 @@ impl<'a> Instruction<'a> {
         self.facts().barrier
     }
 
-    /// For a [barrier](Self::barrier), how many threads take part, unless all of the block do.
+    /// The operand of a [barrier](Self::barrier) that says how many threads take part. `None` if the whole block does.
     pub fn thread_count(self) -> Option<&'a Argument> {
         match (self.barrier()?, self.arguments().as_slice()) {
             (Barrier::Reduce, [_, _, count, _]) | (Barrier::Sync | Barrier::Arrive, [_, count]) => Some(count),
@@ -168,24 +173,26 @@ impl<'a> Instruction<'a> {
         }
     }
 
-    /// Whether a thread that runs it goes no further, as with `trap`. It is no terminator all the same.
+    /// Whether a thread that runs it goes no further, as with `trap`. Such an op is still not a terminator.
     pub fn ends_thread(self) -> bool {
         self.facts().ends_thread
     }
 }
 
+/// Checks that the op's operands and results are laid out as the accessors of [`Instruction`] expect.
 fn check_counts(op: Instruction<'_>) -> Verdict {
-    let (reads, writes) = (op.arguments().reads(), op.arguments().writes());
+    let reads = op.arguments().reads();
+    let writes = op.arguments().writes();
     ensure!(op, op.operands().len() >= reads, "names {}, but has fewer operands", counted(reads, "source"));
     let is_register = |ty| Scalar::of(ty).is_some();
     if let Some(ty) = op.sources().types().find(|&ty| !is_register(ty) && ty != types::variable()) {
         isogloss_ir::bail!(op, "has a source of type '{ty}', which is no register and no variable");
     }
     let registers = op.result_types().take_while(|&ty| is_register(ty)).count();
-    let is_even = registers == writes && op.results().len() <= writes + 1;
+    let has_right_results = registers == writes && op.results().len() <= writes + 1;
     ensure!(
         op,
-        is_even,
+        has_right_results,
         "names {}, so it must give as many registers, and at most a carry",
         counted(writes, "destination")
     );

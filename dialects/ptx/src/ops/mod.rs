@@ -27,12 +27,12 @@ pub use statements::*;
 use crate::attributes::REGISTER_NAMES;
 use crate::isa::Opcode;
 
-/// What the results of `op` are written over, if it is an op that can have such values.
+/// The values that the results of `op` keep where it does not write them. `None` if `op` is no instruction or call.
 fn kept(op: Op<'_>) -> Option<Values<'_>> {
     op.cast::<Instruction>().map(Instruction::kept).or_else(|| op.cast::<Call>().map(Call::kept))
 }
 
-/// Each result of `op` that is written over an old value, with that.
+/// Each result of `op` with the old value that it keeps. The two are tied: PTX has them in one register.
 pub(crate) fn ties(op: Op<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
     op.results().zip(kept(op).into_iter().flatten())
 }
@@ -42,7 +42,9 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.op::<Variable>().op::<Special>().op::<Undef>().op::<Label>().op::<Loc>().op::<Pragma>();
     registry.op::<IntermediateLoc>().op::<IntermediateSource>();
     registry.op::<Call>().op::<Bra>().op::<CondBra>().op::<Brx>().op::<Ret>().op::<Exit>();
-    Opcode::all().for_each(|opcode| _ = registry.op_named(opcode.op_name()));
+    for opcode in Opcode::all() {
+        registry.op_named(opcode.op_name());
+    }
     registry.verify_attribute(verify_attribute).verify_body(|function, _| crate::rules::check_body(function));
 }
 

@@ -1,4 +1,4 @@
-//! The module, and what stands in it besides functions.
+//! The module, and its items other than functions: variables, aliases and debug information.
 
 use isogloss_ir::define::{FlatSymbol, SymbolName};
 use isogloss_ir::symbols::SymbolTables;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Func;
 use crate::attributes::{Declaration, Initializer, Linkage, SectionData, Target, TargetOption};
-use crate::rules::{check_global, check_need, obey};
+use crate::rules::{check_at, check_global, check_need};
 use crate::spelling::{check_name, check_string, ends_source, is_section_name};
 
 /// One file of PTX. Its ops stand in the order of the file.
@@ -48,11 +48,12 @@ pub fn target_of(op: Op<'_>) -> Option<&Target> {
 
 fn verify_module(module: Module<'_>) -> Verdict {
     let target = module.target();
-    let (version, architecture) = (target.version(), target.architecture());
+    let version = target.version();
+    let architecture = target.architecture();
     let first = architecture.first_version();
     ensure!(module, version >= first, "is for {architecture}, which needs `.version {first}` or later, not {version}");
-    let maps_in_vain = target.has(TargetOption::MapF64ToF32) && architecture.number() >= 13;
-    ensure!(module, !maps_in_vain, "has `map_f64_to_f32`, but {architecture} has doubles");
+    let maps_needlessly = target.has(TargetOption::MapF64ToF32) && architecture.number() >= 13;
+    ensure!(module, !maps_needlessly, "has `map_f64_to_f32`, but {architecture} has doubles");
     let is_too_narrow = target.address_size() == Some(32) && architecture.number() >= 90;
     ensure!(module, !is_too_narrow, "has addresses of 32 bits, which {architecture} does not");
     let features = [
@@ -60,7 +61,12 @@ fn verify_module(module: Module<'_>) -> Verdict {
         (target.has(TargetOption::Debug), "`debug`", "3.0"),
         (target.has(TargetOption::TexmodeIndependent), "`texmode_independent`", "1.5"),
     ];
-    features.into_iter().filter(|it| it.0).try_for_each(|(_, what, need)| check_need(*module, Some(target), what, need))
+    for (is_used, what, need) in features {
+        if is_used {
+            check_need(*module, Some(target), what, need)?;
+        }
+    }
+    Ok(())
 }
 
 fn verify_files(module: Module<'_>) -> Verdict {
@@ -138,7 +144,7 @@ fn verify_file(file: File<'_>) -> Verdict {
     let numbers = [Some(file.number()), file.timestamp(), file.size()];
     ensure!(file, numbers.into_iter().flatten().all(|number| number >= 0), "cannot have a negative number");
     ensure!(file, file.size().is_none() || file.timestamp().is_some(), "has a size, so it needs a timestamp");
-    obey(*file, check_string(file.path()))
+    check_at(*file, check_string(file.path()))
 }
 
 /// A section of debug information. It names labels and variables by their text.
@@ -150,7 +156,7 @@ pub struct Section {
 }
 
 fn verify_section(section: Section<'_>) -> Verdict {
-    if is_section_name(section.title()) { Ok(()) } else { obey(*section, check_name(section.title())) }
+    if is_section_name(section.title()) { Ok(()) } else { check_at(*section, check_name(section.title())) }
 }
 
 /// The text of intermediate code from which the PTX was made: one `.code_block` of `.nv_intermediate_source_section`.
@@ -172,6 +178,6 @@ fn verify_intermediate_source(source: IntermediateSource<'_>) -> Verdict {
     ensure!(source, source.file() >= 0, "cannot have a negative number");
     let ends_early = source.text().as_bytes().split(|&byte| byte == b'\n').any(ends_source);
     ensure!(source, !ends_early, "cannot hold a line with just `.source_end`");
-    obey(*source, check_string(source.language()))?;
+    check_at(*source, check_string(source.language()))?;
     check_need(*source, target_of(*source), "`.nv_intermediate_source_section`", "9.4")
 }

@@ -1,4 +1,5 @@
-//! What stands among instructions, and is none.
+//! The ops in a body that are not instructions: special registers, undefined values, labels, source locations and
+//! pragmas.
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::PropertyValue;
@@ -9,7 +10,7 @@ use isogloss_ir::{Attribute, Builder, Op, Parsed, Parser, Printer, Text, ValueId
 use super::{Func, Module, target_of};
 use crate::attributes::Directive;
 use crate::isa::SpecialRegister;
-use crate::rules::{check_need, check_pragmas, obey};
+use crate::rules::{check_at, check_need, check_pragmas};
 use crate::spelling::check_name;
 use crate::types::{Register, Scalar, State};
 
@@ -39,13 +40,16 @@ impl Special<'_> {
 impl<'a> MemoryEffects<'a> for Special<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
         if self.register().is_volatile() {
-            [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| visit(Effect::anywhere(kind)));
+            // Two reads of a clock must not be merged or reordered.
+            visit(Effect::anywhere(EffectKind::Read));
+            visit(Effect::anywhere(EffectKind::Write));
         }
     }
 }
 
 fn verify_special(special: Special<'_>) -> Verdict {
-    let (register, ty) = (special.register(), special.value().ty());
+    let register = special.register();
+    let ty = special.value().ty();
     let fits = Scalar::of(ty).is_some_and(|held| register.scalars().any(|scalar| scalar.takes(held)));
     ensure!(special, fits, "reads {register}, a `.{}`, as '{ty}'", register.scalar());
     if register.facts().needs_block_memory
@@ -54,13 +58,13 @@ fn verify_special(special: Special<'_>) -> Verdict {
         let has_memory = kernel.directives().is_some_and(|all| all.get(Directive::MinMemoryPerBlock).is_some());
         ensure!(special, has_memory, "reads {register}, so its kernel needs `.minperctamemory`");
     }
-    match target_of(*special).and_then(|target| register.facts().lack(target)) {
-        Some(lack) => bail!(special, "reads {register}, which {lack}"),
+    match target_of(*special).and_then(|target| register.facts().why_unsupported(target)) {
+        Some(why_unsupported) => bail!(special, "reads {register}, which {why_unsupported}"),
         None => Ok(()),
     }
 }
 
-/// It is held as a string.
+/// The property is stored as a string with the register's name.
 impl PropertyValue for SpecialRegister {
     type Owned = Self;
     type Ref<'a> = Self;
@@ -82,7 +86,9 @@ impl PropertyValue for SpecialRegister {
     }
 
     fn print(attribute: &Attribute, p: &mut Printer<'_>) {
-        Self::read(attribute).into_iter().for_each(|register| _ = p.text(register.name()));
+        if let Some(register) = Self::read(attribute) {
+            p.text(register.name());
+        }
     }
 }
 
@@ -99,7 +105,7 @@ pub struct Label {
 }
 
 fn verify_label(label: Label<'_>) -> Verdict {
-    obey(*label, check_name(label.text()))
+    check_at(*label, check_name(label.text()))
 }
 
 /// Says from which place in a source file the instructions after it come.
@@ -125,13 +131,13 @@ pub struct Loc {
 fn verify_loc(loc: Loc<'_>) -> Verdict {
     let call = loc.inlined_at();
     let numbers =
-        [loc.file(), loc.line(), loc.column()].into_iter().chain(call.into_iter().flat_map(|it| it.integers()));
+        [loc.file(), loc.line(), loc.column()].into_iter().chain(call.into_iter().flat_map(|call| call.integers()));
     ensure!(loc, numbers.min() >= Some(0), "cannot have a negative number");
     ensure!(loc, call.is_none_or(|call| call.len() == 3), "needs a file, a line and a column in `inlined_at`");
     let is_whole = call.is_some() == loc.function_name().is_some() && (call.is_some() || loc.name_offset().is_none());
     ensure!(loc, is_whole, "must have `function_name` and `inlined_at` together");
     match loc.function_name() {
-        Some(name) if !crate::spelling::is_section_name(name) => obey(*loc, check_name(name)),
+        Some(name) if !crate::spelling::is_section_name(name) => check_at(*loc, check_name(name)),
         _ => Ok(()),
     }
 }

@@ -1,4 +1,7 @@
-//! `--ptx-check-barriers`
+//! `--ptx-check-barriers`: turns the findings of [`Uniformity`] into diagnostics.
+//!
+//! Each divergent barrier gets one warning, with a note for each step of its explanation. Inlining and unrolling copy a
+//! barrier many times, so the copies that [come from one place](SourceLines::origin) in the source share a warning.
 
 use isogloss_ir::{Diagnostic, Diagnostics, Op, OpId, Severity, Verdict, counted};
 use isogloss_passes::{Run, pass};
@@ -10,9 +13,10 @@ use crate::analysis::{Cause, CauseKind, Uniformity};
 use crate::isa::UniformityRule;
 use crate::ops::{Call, Instruction, Module, Special};
 
-/// The most steps that are shown between a barrier and the source of its divergence, and the most levels of inlining that
-/// are shown for an op. A note says if there are more.
+/// The most steps that are shown between a barrier and the source of its divergence. A note says if there are more.
 const SHOWN_STEPS: usize = 24;
+
+/// The most levels of inlining that are shown for an op. A note says if there are more.
 const SHOWN_LEVELS: usize = 12;
 
 pass! {
@@ -53,16 +57,23 @@ fn check_barriers(pass: &CheckBarriers, run: &mut Run<'_>) -> Verdict {
 
 /// One warning for each divergent barrier of the source, at its first copy.
 fn diagnose_all(module: Module<'_>, uniformity: &Uniformity) -> Vec<Diagnostic> {
-    let (ir, lines) = (module.ir(), SourceLines::new(module));
+    let ir = module.ir();
+    let lines = SourceLines::new(module);
     let mut groups: Vec<Vec<OpId>> = Vec::new();
     let mut positions = FxHashMap::default();
     for barrier in uniformity.divergent_barriers().filter_map(|barrier| ir.op(barrier).cast::<Instruction>()) {
         let mut steps = uniformity.explain_barrier(barrier.id());
         let branch = steps.find(|step| !matches!(step.kind(), CauseKind::OtherBarrier | CauseKind::Limit));
-        // One statement of assembly can hold several barriers, which all have its line.
+        // One inline `asm` statement can hold several barriers on the same line, so the key includes the instruction.
         let origin = lines.origin(*barrier, branch.map(|step| ir.op(step.op())));
-        let key = origin.map(|origin| (origin, barrier.opcode(), barrier.modifiers(), barrier.arguments()));
-        let position = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
+        let position = match origin {
+            Some(origin) => {
+                let key = (origin, barrier.opcode(), barrier.modifiers(), barrier.arguments());
+                *positions.entry(key).or_insert(groups.len())
+            }
+            // Without a line, it cannot be told to be a copy.
+            None => groups.len(),
+        };
         if position == groups.len() {
             groups.push(Vec::new());
         }
@@ -89,6 +100,7 @@ fn with_source(mut diagnostic: Diagnostic, op: Op<'_>, noun: &str, lines: &Sourc
             _ => diagnostic.with_note(place, "inlined from here"),
         };
     }
+    // Of the remaining levels, only the outermost is shown.
     match places.enumerate().last() {
         Some((0, place)) => diagnostic.with_note(place, "inlined from here"),
         Some((left_out, place)) => {
@@ -98,6 +110,7 @@ fn with_source(mut diagnostic: Diagnostic, op: Op<'_>, noun: &str, lines: &Sourc
     }
 }
 
+/// The warning for one divergent barrier, with its explanation.
 fn diagnose(barrier: Op<'_>, uniformity: &Uniformity, lines: &SourceLines<'_>) -> Diagnostic {
     let is_of_blocks = uniformity.is_skipped_by_whole_blocks(barrier.id());
     let group = if is_of_blocks { "cluster" } else { "thread block" };
@@ -105,19 +118,20 @@ fn diagnose(barrier: Op<'_>, uniformity: &Uniformity, lines: &SourceLines<'_>) -
     let mut diagnostic =
         with_source(Diagnostic::warning(barrier.location().clone(), message), barrier, "the barrier", lines);
 
+    // A long explanation ends in at most two key steps, so it is cut only if that makes it shorter.
     let mut steps: Vec<Cause> = uniformity.explain_barrier(barrier.id()).take(SHOWN_STEPS + 3).collect();
     let is_cut = steps.len() > SHOWN_STEPS + 2;
     if is_cut {
         steps.splice(SHOWN_STEPS.., uniformity.key_steps(barrier.id()));
     }
-    let mut has_split = false;
+    let mut has_diverged = false;
     for (position, step) in steps.iter().enumerate() {
         let op = barrier.ir().op(step.op());
-        let (mut message, noun) = describe(op, step.kind(), has_split);
+        let StepNote { mut message, noun } = describe(op, step.kind(), has_diverged);
         if is_cut && position == SHOWN_STEPS {
             message += " (the steps up to here are left out)";
         }
-        has_split |= !matches!(step.kind(), CauseKind::Call | CauseKind::OtherBarrier | CauseKind::Limit);
+        has_diverged |= !matches!(step.kind(), CauseKind::Call | CauseKind::OtherBarrier | CauseKind::Limit);
         diagnostic = diagnostic.with_note(op.location().clone(), message);
         if op != barrier {
             diagnostic = with_source(diagnostic, op, noun, lines);
@@ -134,32 +148,50 @@ fn diagnose(barrier: Op<'_>, uniformity: &Uniformity, lines: &SourceLines<'_>) -
     diagnostic
 }
 
-/// The note for a step, and a name for its op. `has_split` tells that the place where threads part has been shown.
-fn describe(op: Op<'_>, kind: CauseKind, has_split: bool) -> (String, &'static str) {
-    let origin = |what: String| (format!("the condition becomes thread-dependent here: {what}"), "where it comes from");
+/// The words for one step of an explanation.
+struct StepNote {
+    message: String,
+    /// What the op is called in the note that shows it in the source.
+    noun: &'static str,
+}
+
+/// Describes one step. `has_diverged` says that an earlier step has shown where the threads diverge.
+fn describe(op: Op<'_>, kind: CauseKind, has_diverged: bool) -> StepNote {
+    let note = |message: &str, noun| StepNote { message: message.to_owned(), noun };
+    let origin = |what: &str| StepNote {
+        message: format!("the condition becomes thread-dependent here: {what}"),
+        noun: "where it comes from",
+    };
     match kind {
-        CauseKind::Call => ("only some threads make this call, which leads to it".into(), "the call"),
-        CauseKind::Branch if has_split => ("the condition depends on which way threads went here".into(), "the branch"),
-        CauseKind::Branch => ("threads go different ways at this branch".into(), "the branch"),
-        CauseKind::Guard => ("this guard holds in only some threads".into(), "the guard"),
-        CauseKind::CallTarget => ("threads call different functions here".into(), "the call"),
-        CauseKind::BarrierNumber => ("threads give different numbers for the barrier".into(), "the barrier"),
-        CauseKind::Argument => ("the condition depends on an argument of this call".into(), "the call"),
-        CauseKind::OtherBarrier => {
-            ("other threads may wait at this barrier, which does not match".into(), "that barrier")
-        }
+        CauseKind::Call => note("only some threads make this call, which leads to it", "the call"),
+        CauseKind::Branch if has_diverged => note("the condition depends on which way threads went here", "the branch"),
+        CauseKind::Branch => note("threads go different ways at this branch", "the branch"),
+        CauseKind::Guard => note("this guard holds in only some threads", "the guard"),
+        CauseKind::CallTarget => note("threads call different functions here", "the call"),
+        CauseKind::BarrierNumber => note("threads give different numbers for the barrier", "the barrier"),
+        CauseKind::Argument => note("the condition depends on an argument of this call", "the call"),
+        CauseKind::OtherBarrier => note("other threads may wait at this barrier, which does not match", "that barrier"),
         CauseKind::Limit => {
-            ("this is too large to follow exactly, so the check assumes the worst and may be wrong".into(), "that")
+            note("this is too large to follow exactly, so the check assumes the worst and may be wrong", "that")
         }
-        CauseKind::PrivateMemory => origin("each thread has its own copy of this memory".into()),
-        CauseKind::Source => origin(match (op.cast::<Special>(), op.cast::<Instruction>(), op.cast::<Call>()) {
-            (Some(special), ..) if special.register().uniformity() != UniformityRule::Never => {
-                format!("`{}` differs between the blocks of a cluster", special.register())
-            }
-            (Some(special), ..) => format!("`{}` differs between threads", special.register()),
-            (_, Some(instruction), _) => format!("the result of `{}` may differ between threads", instruction.opcode()),
-            (.., Some(_)) => "nothing is known of what this call returns".into(),
-            _ => format!("nothing is known of '{}'", op.name()),
-        }),
+        CauseKind::PrivateMemory => origin("each thread has its own copy of this memory"),
+        CauseKind::Source => origin(&describe_source(op)),
+    }
+}
+
+/// Says why `op` is a source of divergence.
+fn describe_source(op: Op<'_>) -> String {
+    if let Some(register) = op.cast::<Special>().map(Special::register) {
+        if register.uniformity() == UniformityRule::Never {
+            format!("`{register}` differs between threads")
+        } else {
+            format!("`{register}` differs between the blocks of a cluster")
+        }
+    } else if let Some(instruction) = op.cast::<Instruction>() {
+        format!("the result of `{}` may differ between threads", instruction.opcode())
+    } else if op.is::<Call>() {
+        "nothing is known of what this call returns".into()
+    } else {
+        format!("nothing is known of '{}'", op.name())
     }
 }

@@ -72,22 +72,31 @@ fn print_blocks<P: Pass>(run: &mut Run<'_>, describe: impl Fn(Block<'_>) -> Opti
             lines.extend(describe(block).map(|text| format!("@{} ^bb{number}: {text}", function.sym_name())));
         }
     }
-    lines.into_iter().for_each(|line| run.print(line));
+    for line in lines {
+        run.print(line);
+    }
     Ok(())
 }
 
+/// The names of `ops`, which are in `block`. `None` if there are none.
 fn list(block: Block<'_>, ops: impl Iterator<Item = OpId>) -> Option<String> {
     let ir = block.parent()?.ir();
     Some(ops.map(|op| name(ir.op(op))).collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }
 
-/// An op in a few words, with its line if it has one.
+/// A short name for `op`, with its line if it has one.
 fn name(op: Op<'_>) -> String {
-    let words = match (op.cast::<Instruction>(), op.cast::<Special>(), op.cast::<Call>().and_then(Call::callee)) {
-        (Some(instruction), ..) => format!("{}{}", instruction.opcode(), instruction.modifiers()),
-        (_, Some(special), _) => special.register().to_string(),
-        (.., Some(callee)) => format!("call {callee}"),
-        _ => op.name().as_str().trim_start_matches("ptx.").to_owned(),
+    let name = if let Some(instruction) = op.cast::<Instruction>() {
+        format!("{}{}", instruction.opcode(), instruction.modifiers())
+    } else if let Some(special) = op.cast::<Special>() {
+        special.register().to_string()
+    } else if let Some(callee) = op.cast::<Call>().and_then(Call::callee) {
+        format!("call {callee}")
+    } else {
+        op.name().as_str().trim_start_matches("ptx.").to_owned()
     };
-    op.location().position().map_or(words.clone(), |position| format!("{words} (line {})", position.line()))
+    match op.location().position() {
+        Some(position) => format!("{name} (line {})", position.line()),
+        None => name,
+    }
 }

@@ -1,4 +1,7 @@
-//! The places in the source that `.loc` lines give for ops.
+//! Maps ops back to the CUDA source, by the `.loc` directives of the PTX.
+//!
+//! A `.loc` holds for all ops up to the next one. In inlined code it also names the position of the call, and the
+//! latest `.loc` at that position is the call's own. Following those links gives the whole stack of inlined calls.
 
 use isogloss_ir::{Location, Op, OpId};
 use rustc_hash::FxHashMap;
@@ -34,7 +37,7 @@ pub(super) struct Origin {
     branch: Option<Position>,
 }
 
-/// For one module.
+/// The source positions of the ops of one module.
 pub(super) struct SourceLines<'a> {
     files: FxHashMap<i64, File<'a>>,
     /// The `.loc` that holds for each op that has one.
@@ -48,16 +51,22 @@ pub(super) struct SourceLines<'a> {
 impl<'a> SourceLines<'a> {
     pub(super) fn new(module: Module<'a>) -> Self {
         let files = module.children().filter_map(Op::cast::<File>).map(|file| (file.number(), file)).collect();
-        let (of_ops, callers, starts) = Default::default();
-        let mut lines = Self { files, of_ops, callers, starts };
+        let mut lines =
+            Self { files, of_ops: FxHashMap::default(), callers: FxHashMap::default(), starts: FxHashMap::default() };
         for function in module.children() {
-            let (mut current, mut latest) = (None, FxHashMap::default());
+            let mut current = None;
+            // The latest `.loc` at each position.
+            let mut latest = FxHashMap::default();
             for op in function.children() {
                 let Some(loc) = op.cast::<Loc>() else {
-                    lines.of_ops.extend(current.map(|loc| (op.id(), loc)));
+                    if let Some(current) = current {
+                        lines.of_ops.insert(op.id(), current);
+                    }
                     continue;
                 };
-                lines.callers.extend(Position::inlined_at(loc).and_then(|call| Some((loc.id(), *latest.get(&call)?))));
+                if let Some(&caller) = Position::inlined_at(loc).and_then(|call| latest.get(&call)) {
+                    lines.callers.insert(loc.id(), caller);
+                }
                 lines.starts.entry(function.id()).or_insert(Position::of(loc));
                 latest.insert(Position::of(loc), loc);
                 // Line 0 is for code that belongs to no line.
@@ -74,7 +83,7 @@ impl<'a> SourceLines<'a> {
         own.map(Position::of).into_iter().chain(chain.map_while(Position::inlined_at))
     }
 
-    /// Those places, as far as their files are known.
+    /// The [positions](Self::positions) of `op` as locations, up to the first whose file is not known.
     pub(super) fn of(&self, op: OpId) -> impl Iterator<Item = Location> {
         self.positions(op).map_while(|Position { file, line, column }| {
             let path = self.files.get(&file)?.path().to_string();
@@ -84,8 +93,9 @@ impl<'a> SourceLines<'a> {
 
     /// The origin of `op`, which `branch` makes some threads skip; `None` if it has no line.
     ///
-    /// The calls between the branch and the op belong to the origin. Otherwise all uses of a wrapper, such as the `sync` of
-    /// cooperative groups, would be one. The calls around both do not: they only make copies of the same mistake.
+    /// The calls between the branch and the op belong to the origin. Otherwise all uses of a wrapper, such as the
+    /// `sync` of cooperative groups, would be one. The calls around both do not: they only make copies of the same
+    /// mistake.
     pub(super) fn origin(&self, op: Op<'a>, branch: Option<Op<'a>>) -> Option<Origin> {
         let mut places: Vec<Position> = self.positions(op.id()).collect();
         let own = *places.first()?;
@@ -96,6 +106,7 @@ impl<'a> SourceLines<'a> {
         let start = self.starts.get(&op.parent()?.id())?;
         let is_from_unknown_call = places.len() == 1 && (own.file != start.file || own.line < start.line);
 
+        // Drop the outermost calls, as far as the op and the branch share them.
         let calls_of_both = places[1..].iter().rev().zip(branch_places.iter().skip(1).rev());
         let common = calls_of_both.take_while(|(first, second)| first == second).count();
         places.truncate(places.len() - common);

@@ -1,4 +1,7 @@
-//! The statements of a function, other than instructions and calls.
+//! The first pass over a function's body: parses its statements and resolves their names.
+//!
+//! This file has the scopes, declarations and labels. Instructions are in [`instruction`](super::instruction), and
+//! calls in [`call`](super::call).
 
 use std::ops::Range;
 
@@ -6,11 +9,13 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Invalid, NESTING_LIMIT, Parsed, Scanner};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declaration::Declared;
+use super::declaration::{Declared, Owner};
 use super::function::{self, Formals};
-use super::module::Unit;
-use super::scopes::{Binding, Scopes};
-use super::statement::{Action, Body, Label, Register, Source, Statement, Variable};
+use super::module::ModuleState;
+use super::scopes::{Binding, MissingLabel, Scopes};
+use super::statement::{
+    Action, Body, EntryArgument, Label, Register, RegisterId, Source, Statement, Variable, VariableId,
+};
 use super::{Kind, Reader, Token};
 use crate::attributes::{Linkage, StateSpace};
 use crate::types::Scalar;
@@ -18,12 +23,13 @@ use crate::types::Scalar;
 /// Reads one body.
 pub(super) struct BodyReader<'s, 'r, 'i> {
     pub(super) r: &'r mut Reader<'s>,
-    pub(super) unit: &'r mut Unit<'i>,
+    pub(super) unit: &'r mut ModuleState<'i>,
     pub(super) scopes: Scopes,
     pub(super) body: Body<'s>,
     pub(super) is_kernel: bool,
-    /// The first register of each member of a family that has been used.
-    made: FxHashMap<(usize, usize), usize>,
+    /// The first register of each declared name that has been used, by its declaration and its index in the range.
+    /// Registers are made on first use, so `%r<1000000>` costs nothing.
+    made: FxHashMap<(usize, usize), RegisterId>,
     /// The names that have been reported as not declared.
     missing: FxHashSet<&'s str>,
 }
@@ -31,12 +37,19 @@ pub(super) struct BodyReader<'s, 'r, 'i> {
 /// Reads from the opening brace to the closing one.
 pub(super) fn read<'s>(
     r: &mut Reader<'s>,
-    unit: &mut Unit<'_>,
+    unit: &mut ModuleState<'_>,
     formals: &Formals<'s>,
     is_kernel: bool,
 ) -> Parsed<Body<'s>> {
-    let (scopes, body, made, missing) = Default::default();
-    let mut reader = BodyReader { r, unit, scopes, body, is_kernel, made, missing };
+    let mut reader = BodyReader {
+        r,
+        unit,
+        scopes: Scopes::default(),
+        body: Body::default(),
+        is_kernel,
+        made: FxHashMap::default(),
+        missing: FxHashSet::default(),
+    };
     reader.r.expect("{")?;
     reader.scopes.open();
     reader.formals(formals)?;
@@ -45,50 +58,57 @@ pub(super) fn read<'s>(
     }
     let BodyReader { r, scopes, mut body, .. } = reader;
     match scopes.finish() {
-        Ok(mentions) => {
-            mentions.iter().for_each(|&label| body.labels[label].is_target = true);
-            body.mentions = mentions;
+        Ok(label_uses) => {
+            for &label in &label_uses {
+                body.labels[label].is_target = true;
+            }
+            body.label_uses = label_uses;
         }
         Err(missing) => {
-            missing.into_iter().for_each(|(offset, name)| {
-                r.report(offset, format_args!("`{name}` is no label that can be seen from here"))
-            });
-            body.is_broken = true;
+            for MissingLabel { offset, name } in missing {
+                r.report(offset, format_args!("`{name}` is no label that can be seen from here"));
+            }
+            body.has_errors = true;
         }
     }
     Ok(body)
 }
 
 impl<'s> BodyReader<'s, '_, '_> {
+    /// Reports an error after which parsing goes on, but the body is not lowered.
     pub(super) fn report(&mut self, offset: usize, message: impl std::fmt::Display) {
         self.r.report(offset, message);
-        self.body.is_broken = true;
+        self.body.has_errors = true;
     }
 
+    /// Reports that `name` is not declared, once for each name.
     pub(super) fn report_missing(&mut self, name: Token<'s>) {
         if self.missing.insert(name.text()) {
             self.report(name.start, format_args!("`{}` is not declared", name.text()));
         }
     }
 
+    /// Appends a statement without a guard.
     pub(super) fn add(&mut self, offset: usize, action: Action) {
         self.body.statements.push(Statement { offset, guard: None, action });
     }
 
     /// Makes a register that has no name.
-    pub(super) fn temporary(&mut self, scalar: Scalar) -> usize {
+    pub(super) fn temporary(&mut self, scalar: Scalar) -> RegisterId {
         self.body.registers.push(Register { scalar, name: "" });
         self.body.registers.len() - 1
     }
 
     /// The registers that `name` stands for, if any: one, or the elements of a vector.
-    pub(super) fn registers(&mut self, name: &'s str) -> Option<Range<usize>> {
+    pub(super) fn registers(&mut self, name: &'s str) -> Option<Range<RegisterId>> {
         let found = self.scopes.find(name).or_else(|| self.unit.registers.find(name))?;
         let (&Binding::Registers { family, scalar, vector }, index) = found else { return None };
-        let (count, registers) = (vector.unwrap_or(1) as usize, &mut self.body.registers);
+        let count = vector.unwrap_or(1) as usize;
         let first = *self.made.entry((family, index)).or_insert_with(|| {
-            registers.extend((0..count).map(|_| Register { scalar, name: if vector.is_some() { "" } else { name } }));
-            registers.len() - count
+            let first = self.body.registers.len();
+            let name = if vector.is_some() { "" } else { name };
+            self.body.registers.extend((0..count).map(|_| Register { scalar, name }));
+            first
         });
         Some(first..first + count)
     }
@@ -98,9 +118,10 @@ impl<'s> BodyReader<'s, '_, '_> {
     }
 
     /// Binds the names of a declaration, and returns the variables that it makes.
-    fn declare(&mut self, declared: Declared<'s>) -> Parsed<Range<usize>> {
-        let (name, declaration, first) = (declared.name, &declared.declaration, self.body.variables.len());
-        if declaration.space() == StateSpace::Reg {
+    fn declare(&mut self, declared: Declared<'s>) -> Parsed<Range<VariableId>> {
+        let name = declared.name;
+        let first = self.body.variables.len();
+        if declared.declaration.space() == StateSpace::Reg {
             self.scopes.bind_registers(&declared).map_err(|first| self.r.redefined(name, first))?;
             return Ok(first..first);
         }
@@ -114,14 +135,20 @@ impl<'s> BodyReader<'s, '_, '_> {
         Ok(first..self.body.variables.len())
     }
 
+    /// Declares the parameters and results, and lists those that are arguments of the entry block.
     fn formals(&mut self, formals: &Formals<'s>) -> Parsed<()> {
-        for (position, (name, declaration)) in formals.parameters.iter().chain(&formals.returns).enumerate() {
-            let declared = Declared { name: *name, declaration: declaration.clone(), count: None, initializer: None };
-            let (variables, registers) = (self.declare(declared)?, self.registers(name.text()).unwrap_or_default());
-            self.body.arguments.extend(variables.map(|variable| (name.start, Source::Variable(variable))));
-            match position < formals.parameters.len() {
-                true => self.body.arguments.extend(registers.map(|register| (name.start, Source::Register(register)))),
-                false => self.body.returned.extend(registers),
+        for (position, formal) in formals.parameters.iter().chain(&formals.returns).enumerate() {
+            let name = formal.name;
+            let declared = Declared { name, declaration: formal.declaration.clone(), count: None, initializer: None };
+            for variable in self.declare(declared)? {
+                self.body.arguments.push(EntryArgument { offset: name.start, source: Source::Variable(variable) });
+            }
+            for register in self.registers(name.text()).unwrap_or_default() {
+                if position < formals.parameters.len() {
+                    self.body.arguments.push(EntryArgument { offset: name.start, source: Source::Register(register) });
+                } else {
+                    self.body.returned.push(register);
+                }
             }
         }
         Ok(())
@@ -132,15 +159,15 @@ impl<'s> BodyReader<'s, '_, '_> {
         match self.r.token.kind {
             Kind::Name if self.r.peek().text() == ":" => return self.label(),
             Kind::Name => return self.instruction(),
-            Kind::Sign if self.r.is_at("@") => return self.instruction(),
+            Kind::Punctuation if self.r.is_at("@") => return self.instruction(),
             _ => {}
         }
         if self.r.eat(".loc") {
-            let place = self.r.place()?;
-            self.add(start, Action::Place(Box::new(place)));
+            let source_loc = self.r.source_loc()?;
+            self.add(start, Action::SourceLoc(Box::new(source_loc)));
         } else if self.r.eat(".loc_intermediate") {
             let position = self.r.position()?;
-            self.add(start, Action::IntermediatePlace(position));
+            self.add(start, Action::IntermediateLoc(position));
         } else if self.r.is_at("{") {
             if self.scopes.depth() >= NESTING_LIMIT {
                 return Err(self.r.error(Invalid::TooDeep));
@@ -154,16 +181,9 @@ impl<'s> BodyReader<'s, '_, '_> {
             let strings = self.r.pragma()?;
             self.add(start, Action::Pragma(strings.into_iter().collect()));
         } else if self.r.is_at_declaration() {
-            let (scopes, symbols) = (&self.scopes, &self.unit.symbols);
-            let resolve = |name: &str| match scopes.find(name) {
-                Some((binding, _)) => matches!(binding, Binding::Variable(_)).then_some(false),
-                None => symbols.contains_key(name).then_some(true),
-            };
-            for declared in self.r.variables(&resolve)? {
-                let offset = declared.name.start;
-                self.declare(declared)?.for_each(|variable| self.add(offset, Action::Declare(variable)));
-            }
+            self.declaration()?;
         } else {
+            // A function may be declared inside another, but not defined there.
             let linkage = self.r.keyword(Linkage::from_keyword);
             if !self.r.is_at(".func") {
                 return Err(self.r.expected("an instruction, a declaration or `}`"));
@@ -173,6 +193,23 @@ impl<'s> BodyReader<'s, '_, '_> {
         Ok(())
     }
 
+    /// Reads a declaration of registers or variables.
+    fn declaration(&mut self) -> Parsed<()> {
+        let resolve = |name: &str| match self.scopes.find(name) {
+            Some((Binding::Variable(_), _)) => Some(Owner::Function),
+            Some(_) => None,
+            None => self.unit.symbols.contains_key(name).then_some(Owner::Module),
+        };
+        for declared in self.r.variables(&resolve)? {
+            let offset = declared.name.start;
+            for variable in self.declare(declared)? {
+                self.add(offset, Action::Declare(variable));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `name:`. That labels either a place in the code, or a directive that an indirect branch or call refers to.
     fn label(&mut self) -> Parsed<()> {
         let name = self.r.bump();
         self.r.bump();
@@ -180,8 +217,11 @@ impl<'s> BodyReader<'s, '_, '_> {
             self.branch_targets()?
         } else if self.r.eat(".calltargets") {
             let names = self.r.separated(Reader::name)?;
-            let unknown: Vec<_> = names.iter().filter(|name| !self.unit.symbols.contains_key(name.text())).collect();
-            unknown.into_iter().for_each(|name| self.report_missing(*name));
+            for &name in &names {
+                if !self.unit.symbols.contains_key(name.text()) {
+                    self.report_missing(name);
+                }
+            }
             Binding::CallTargets(names.iter().map(|name| name.text().into()).collect())
         } else if self.r.eat(".callprototype") {
             let returns = self.r.formals()?;
@@ -200,19 +240,23 @@ impl<'s> BodyReader<'s, '_, '_> {
         self.bind(name, binding)
     }
 
+    /// Reads the list after `.branchtargets`, in which `L<3>` stands for `L0, L1, L2`.
     fn branch_targets(&mut self) -> Parsed<Binding> {
-        let (first, scopes) = (self.scopes.mention_count(), &mut self.scopes);
+        let first = self.scopes.label_use_count();
+        let scopes = &mut self.scopes;
         self.r.separated(|r| {
             let name = r.name()?;
             if !r.eat("<") {
-                scopes.mention(name.text(), name.start);
+                scopes.label_use(name.text(), name.start);
                 return Ok(());
             }
             let count = r.integer()?;
-            r.spend(count, name.bytes.len())?;
-            (0..count).for_each(|index| _ = scopes.mention(&format!("{}{index}", name.text()), name.start));
+            r.charge(count, name.bytes.len())?;
+            for index in 0..count {
+                scopes.label_use(&format!("{}{index}", name.text()), name.start);
+            }
             r.expect(">")
         })?;
-        Ok(Binding::BranchTargets(first..self.scopes.mention_count()))
+        Ok(Binding::BranchTargets(first..self.scopes.label_use_count()))
     }
 }

@@ -1,11 +1,14 @@
-//! Calls.
+//! Parses `call (results), callee, (arguments), hint`.
+//!
+//! The results and the arguments are optional. The *hint* is required just for an indirect call, and says what it may
+//! run: it names a `.callprototype`, a `.calltargets` list, or a table of functions.
 
 use isogloss_ir::{Parsed, Payload, Scanner, Text};
 
 use super::Token;
 use super::body::BodyReader;
-use super::instruction::Named;
-use super::module::Meaning;
+use super::instruction::{Nesting, OperandValues};
+use super::module::SymbolKind;
 use super::scopes::Binding;
 use super::statement::{Action, Call, Callee, Source};
 use crate::attributes::{Argument, Declaration, Signature};
@@ -20,11 +23,15 @@ enum Passed {
 }
 
 impl<'s> BodyReader<'s, '_, '_> {
-    /// Reads what follows `call`.
+    /// Reads what follows `call`. Gives `None` after an error that was reported.
     pub(super) fn call(&mut self, offset: usize) -> Parsed<Option<Action>> {
-        let (uni, known) = (self.uni(), self.r.findings.len());
-        let returns =
-            if self.r.eat("(") { self.passed().and_then(|it| self.r.expect(",").map(|()| it))? } else { Vec::new() };
+        let uni = self.uni();
+        let earlier_diagnostics = self.r.diagnostics.len();
+        let mut returns = Vec::new();
+        if self.r.eat("(") {
+            returns = self.passed()?;
+            self.r.expect(",")?;
+        }
         let name = self.r.name()?;
         let mut has_more = self.r.eat(",");
         let mut arguments = Vec::new();
@@ -32,35 +39,38 @@ impl<'s> BodyReader<'s, '_, '_> {
             arguments = self.passed()?;
             has_more = self.r.eat(",");
         }
-        let hint = has_more.then(|| self.r.name()).transpose()?;
+        let hint = if has_more { Some(self.r.name()?) } else { None };
         let callee = self.callee(offset, name, hint)?;
-        let Some(callee) = callee.filter(|_| self.r.findings.len() == known) else {
-            self.body.is_broken = true;
+        let Some(callee) = callee.filter(|_| self.r.diagnostics.len() == earlier_diagnostics) else {
+            self.body.has_errors = true;
             return Ok(None);
         };
 
         let signature = self.signature_of(&callee);
         let taken: Vec<_> = signature.into_iter().flat_map(Signature::parameters).map(Declaration::element).collect();
         let given: Vec<_> = signature.into_iter().flat_map(Signature::returns).map(Declaration::element).collect();
+        // A prototype is copied into each call that names it.
         let size = signature.map_or(0, Payload::text_size);
-        self.r.spend(1, size)?;
-        let (arguments, returns) =
-            (self.sources(offset, arguments, &taken, false)?, self.sources(offset, returns, &given, true)?);
+        self.r.charge(1, size)?;
+        let arguments = self.sources(offset, arguments, &taken, false)?;
+        let returns = self.sources(offset, returns, &given, true)?;
         Ok(Some(Action::Call(Box::new(Call { callee, arguments, returns, uni }))))
     }
 
     /// Reads a list after its opening parenthesis.
     fn passed(&mut self) -> Parsed<Vec<Passed>> {
         let mut list = Vec::new();
-        while if list.is_empty() { !self.r.is_at(")") } else { self.r.eat(",") } {
-            let (start, mut named) = (self.r.token.start, Named::default());
-            let argument = self.operand(&mut named, 1)?;
+        let mut has_more = !self.r.is_at(")");
+        while has_more {
+            let start = self.r.token.start;
+            let mut named = OperandValues::default();
+            let argument = self.operand(&mut named, Nesting::InAddress)?;
             let is_special = named.sources.iter().any(|source| matches!(source, Source::Special(_)));
             match argument {
                 Argument::Sink => list.push(Passed::Sink),
                 Argument::Integer(_) | Argument::F32(_) | Argument::F64(_) => list.push(Passed::Constant(argument)),
                 Argument::Read | Argument::Vector(_)
-                    if !is_special && argument.parts().all(|it| *it == Argument::Read) =>
+                    if !is_special && argument.parts().all(|part| *part == Argument::Read) =>
                 {
                     list.extend(named.sources.into_iter().map(Passed::Named));
                 }
@@ -70,11 +80,13 @@ impl<'s> BodyReader<'s, '_, '_> {
                         .error_at(start, "a call can pass only registers, constants and `.param` variables"));
                 }
             }
+            has_more = self.r.eat(",");
         }
         self.r.expect(")").map(|()| list)
     }
 
-    /// Gives each constant and sink a register of the type that the function declares.
+    /// Turns `list` into registers and variables, which is all that `ptx.call` takes. Each constant and each `_` gets a
+    /// temporary register, of the type that `formals` has at its position.
     fn sources(
         &mut self,
         offset: usize,
@@ -82,29 +94,36 @@ impl<'s> BodyReader<'s, '_, '_> {
         formals: &[Scalar],
         are_written: bool,
     ) -> Parsed<Vec<Source>> {
-        let source = |(position, passed)| {
-            let scalar = formals
-                .get(position)
-                .copied()
-                .filter(|it: &Scalar| it.register_type().is_some())
-                .unwrap_or(Scalar::B64);
-            match passed {
-                Passed::Named(source) => Ok(source),
-                Passed::Constant(constant) if !are_written => Ok(self.materialize(offset, constant, scalar)),
-                Passed::Sink if are_written => Ok(Source::Register(self.temporary(scalar))),
-                _ => Err(self.r.error_at(offset, "a call can neither return into a constant nor pass `_`")),
-            }
-        };
-        list.into_iter().enumerate().map(source).collect()
+        let mut sources = Vec::new();
+        for (position, passed) in list.into_iter().enumerate() {
+            let scalar = match formals.get(position) {
+                Some(&scalar) if scalar.register_type().is_some() => scalar,
+                // The call does not fit its function, which the verifier will report.
+                _ => Scalar::B64,
+            };
+            sources.push(match passed {
+                Passed::Named(source) => source,
+                Passed::Constant(constant) if !are_written => self.materialize(offset, constant, scalar),
+                Passed::Sink if are_written => Source::Register(self.temporary(scalar)),
+                _ => return Err(self.r.error_at(offset, "a call can neither return into a constant nor pass `_`")),
+            });
+        }
+        Ok(sources)
     }
 
+    /// Resolves the callee `name` and its `hint`. Gives `None` after an error that was reported.
     fn callee(&mut self, offset: usize, name: Token<'s>, hint: Option<Token<'s>>) -> Parsed<Option<Callee>> {
         let text = name.text();
-        let Some(pointer) = self.registers(text).filter(|it| it.len() == 1).map(|it| Source::Register(it.start)) else {
+        let Some(pointer) = self
+            .registers(text)
+            .filter(|registers| registers.len() == 1)
+            .map(|registers| Source::Register(registers.start))
+        else {
+            // It is no register, so the call is direct. A local name hides a function of the module.
             let symbol = self.unit.symbols.get(text).filter(|_| self.scopes.find(text).is_none());
-            match (symbol.map(|symbol| &symbol.meaning), hint) {
-                (Some(Meaning::Function { .. }), None) => return Ok(Some(Callee::Named(text.into()))),
-                (Some(Meaning::Function { .. }), Some(_)) => {
+            match (symbol.map(|symbol| &symbol.kind), hint) {
+                (Some(SymbolKind::Function { .. }), None) => return Ok(Some(Callee::Named(text.into()))),
+                (Some(SymbolKind::Function { .. }), Some(_)) => {
                     self.report(offset, "only a call through a register has a prototype or targets")
                 }
                 _ => self.report(offset, format_args!("this calls `{text}`, which is not declared as a function yet")),
@@ -122,7 +141,7 @@ impl<'s> BodyReader<'s, '_, '_> {
             Some((Binding::Prototype(signature), _)) => Some(Callee::Prototype(pointer, (**signature).clone())),
             Some((Binding::CallTargets(targets), _)) => {
                 let bytes: usize = targets.iter().map(Text::len).sum();
-                self.r.spend(targets.len(), bytes / targets.len())?;
+                self.r.charge(targets.len(), bytes / targets.len())?;
                 Some(Callee::Targets(pointer, targets.to_vec()))
             }
             None if self.unit.symbols.contains_key(hint) => Some(Callee::Table(pointer, hint.into())),
@@ -136,7 +155,7 @@ impl<'s> BodyReader<'s, '_, '_> {
         })
     }
 
-    /// The signature of one of the functions that it may be.
+    /// The signature of `callee`. For a list or a table of targets, that of the first.
     fn signature_of<'c>(&'c self, callee: &'c Callee) -> Option<&'c Signature> {
         let name = match callee {
             Callee::Prototype(_, signature) => return Some(signature),
@@ -147,8 +166,8 @@ impl<'s> BodyReader<'s, '_, '_> {
                 table.initializer()?.first_symbol()?.root()
             }
         };
-        match &self.unit.symbols.get(name.as_str()?)?.meaning {
-            Meaning::Function { signature, is_kernel: false } => Some(signature),
+        match &self.unit.symbols.get(name.as_str()?)?.kind {
+            SymbolKind::Function { signature, is_kernel: false } => Some(signature),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Declarations of variables and parameters, and initial values.
+//! Parses the declarations of variables and parameters, and initial values.
 
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Parsed, Payload, Scanner, Text};
@@ -8,7 +8,7 @@ use super::{Kind, Reader, Token};
 use crate::attributes::{Constant, DEPTH_LIMIT, Declaration, Initializer, StateSpace};
 use crate::types::Scalar;
 
-/// One name of a declaration.
+/// One of the names that a declaration lists.
 pub(super) struct Declared<'s> {
     pub(super) name: Token<'s>,
     pub(super) declaration: Declaration,
@@ -18,7 +18,7 @@ pub(super) struct Declared<'s> {
 }
 
 impl Declared<'_> {
-    /// The declaration of each variable that it stands for.
+    /// One declaration for each variable that it stands for: `x<2>` declares `x0` and `x1`.
     pub(super) fn each(&self) -> impl Iterator<Item = Declaration> {
         (0..self.count.unwrap_or(1)).map(|index| match self.count {
             Some(_) => self.declaration.clone().with_name(format!("{}{index}", self.name.text())),
@@ -29,28 +29,45 @@ impl Declared<'_> {
 
 /// What `.attribute(...)` says.
 #[derive(Default)]
-pub(super) struct Marks {
+pub(super) struct VariableAttributes {
     pub(super) is_managed: bool,
     pub(super) unified: Option<(u64, u64)>,
 }
 
-/// Says what a name in an initial value is: `Some(true)` for a symbol, and `Some(false)` for a variable of the function.
-pub(super) type Resolve<'r> = &'r dyn Fn(&str) -> Option<bool>;
+/// A parameter or a return value of a function.
+pub(super) struct Formal<'s> {
+    pub(super) name: Token<'s>,
+    pub(super) declaration: Declaration,
+}
+
+/// Where a name in an initial value is declared.
+#[derive(Clone, Copy)]
+pub(super) enum Owner {
+    Module,
+    Function,
+}
+
+/// Looks up a name in an initial value.
+pub(super) type Resolve<'r> = &'r dyn Fn(&str) -> Option<Owner>;
 
 impl<'s> Reader<'s> {
     pub(super) fn is_at_declaration(&self) -> bool {
         StateSpace::from_keyword(self.token.dotted()).is_some() || self.is_at(".align") || self.is_at(".attribute")
     }
 
-    pub(super) fn marks(&mut self, marks: &mut Marks) -> Parsed<()> {
+    /// Reads the list after `.attribute` into `attributes`.
+    pub(super) fn attributes(&mut self, attributes: &mut VariableAttributes) -> Parsed<()> {
         self.expect("(")?;
         let mark = |r: &mut Self| {
             if r.eat(".managed") {
-                marks.is_managed = true;
+                attributes.is_managed = true;
                 return Ok(());
             }
-            r.expect(".unified").and_then(|()| r.expect("("))?;
-            marks.unified = Some((r.integer()?, r.expect(",").and_then(|()| r.integer())?));
+            r.expect(".unified")?;
+            r.expect("(")?;
+            let high = r.integer()?;
+            r.expect(",")?;
+            attributes.unified = Some((high, r.integer()?));
             r.expect(")")
         };
         self.list(")", mark).map(drop)
@@ -58,18 +75,22 @@ impl<'s> Reader<'s> {
 
     /// Reads all that stands before the first name, and gives it as a declaration of `_`.
     fn declaration_head(&mut self) -> Parsed<Declaration> {
-        let (mut space, mut bank, mut alignment, mut vector, mut marks) = (None, None, None, None, Marks::default());
+        let mut space = None;
+        let mut bank = None;
+        let mut alignment = None;
+        let mut vector = None;
+        let mut attributes = VariableAttributes::default();
+        // These may come in any order.
         loop {
             if space.is_none()
                 && let Some(found) = self.keyword(StateSpace::from_keyword)
             {
                 space = Some(found);
-                bank =
-                    self.eat("[").then(|| self.integer().and_then(|it| self.expect("]").map(|()| it))).transpose()?;
+                bank = self.bracketed_integer("[", "]")?;
             } else if self.eat(".align") {
                 alignment = Some(self.integer()?);
             } else if self.eat(".attribute") {
-                self.marks(&mut marks)?;
+                self.attributes(&mut attributes)?;
             } else if vector.is_none() && (self.is_at(".v2") || self.is_at(".v4")) {
                 vector = Some(if self.bump().dotted() == "v2" { 2 } else { 4 });
             } else {
@@ -81,13 +102,21 @@ impl<'s> Reader<'s> {
         let mut head = Declaration::new(space, element, "_");
         if self.eat(".ptr") {
             let space = self.keyword(StateSpace::from_keyword);
-            head = head.with_pointer(space, self.eat(".align").then(|| self.integer()).transpose()?);
+            head = head.with_pointer(space, self.after(".align", Self::integer)?);
         }
-        head = alignment.into_iter().fold(head, Declaration::with_alignment);
-        head = vector.into_iter().fold(head, Declaration::with_vector);
-        head = bank.into_iter().fold(head, Declaration::with_bank);
-        head = marks.unified.into_iter().fold(head, |head, (high, low)| head.with_unified(high, low));
-        Ok(head.with_managed(marks.is_managed))
+        if let Some(bytes) = alignment {
+            head = head.with_alignment(bytes);
+        }
+        if let Some(length) = vector {
+            head = head.with_vector(length);
+        }
+        if let Some(bank) = bank {
+            head = head.with_bank(bank);
+        }
+        if let Some((high, low)) = attributes.unified {
+            head = head.with_unified(high, low);
+        }
+        Ok(head.with_managed(attributes.is_managed))
     }
 
     /// Reads the dimensions after `name`.
@@ -101,10 +130,10 @@ impl<'s> Reader<'s> {
         self.checked(name.start, declaration)
     }
 
-    pub(super) fn parameter(&mut self) -> Parsed<(Token<'s>, Declaration)> {
+    pub(super) fn parameter(&mut self) -> Parsed<Formal<'s>> {
         let head = self.declaration_head()?;
         let name = if self.is_at("_") { self.bump() } else { self.name()? };
-        Ok((name, self.sized(&head, name)?))
+        Ok(Formal { name, declaration: self.sized(&head, name)? })
     }
 
     /// Reads a declaration of variables up to its semicolon.
@@ -112,19 +141,24 @@ impl<'s> Reader<'s> {
         let head = self.declaration_head()?;
         let declared = self.separated(|r| {
             let name = r.name()?;
-            let count = r.eat("<").then(|| r.integer().and_then(|it| r.expect(">").map(|()| it))).transpose()?;
+            let count = r.bracketed_integer("<", ">")?;
             let declaration = r.sized(&head, name)?;
+            // A range of variables becomes one op for each. A range of registers is never expanded.
             if head.space() != StateSpace::Reg {
-                r.spend(count.unwrap_or(0), declaration.text_size())?;
+                r.charge(count.unwrap_or(0), declaration.text_size())?;
             }
             let has_value = count.is_none() && head.space() != StateSpace::Reg && r.eat("=");
-            let value = has_value.then(|| r.constant(resolve, 0)).transpose()?;
-            let initializer = value.map(|value| r.checked(name.start, Initializer::new(value))).transpose()?;
+            let mut initializer = None;
+            if has_value {
+                let value = r.constant(resolve, 0)?;
+                initializer = Some(r.checked(name.start, Initializer::new(value))?);
+            }
             Ok(Declared { name, declaration, count, initializer })
         })?;
         self.expect(";").map(|()| declared)
     }
 
+    /// Reads an initial value that is nested in `depth` others.
     fn constant(&mut self, resolve: Resolve<'_>, depth: usize) -> Parsed<Constant> {
         if depth >= DEPTH_LIMIT {
             return Err(self.error(format_args!("an initial value nests past the limit of {DEPTH_LIMIT} levels")));
@@ -135,6 +169,7 @@ impl<'s> Reader<'s> {
         if self.is_at_expression() {
             let number = self.expression()?;
             return match (number, number.bits()) {
+                // `0xFF00(value)` picks one byte of a value.
                 (_, Some(mask)) if self.eat("(") => {
                     let inner = self.constant(resolve, depth + 1)?;
                     self.expect(")").map(|()| Constant::Masked(mask as u64, Box::new(inner)))
@@ -145,10 +180,12 @@ impl<'s> Reader<'s> {
             };
         }
         let mut name = self.take(Kind::Name, "an initial value")?;
+        // A property of a texture or sampler, such as `filter_mode = nearest`.
         if self.eat("=") {
-            let value = match self.is_at_expression() {
-                true => Constant::Integer(self.integer_expression()?),
-                false => Constant::Name(self.name()?.text().into(), 0),
+            let value = if self.is_at_expression() {
+                Constant::Integer(self.integer_expression()?)
+            } else {
+                Constant::Name(self.name()?.text().into(), 0)
             };
             return Ok(Constant::Field(name.text().into(), Box::new(value)));
         }
@@ -158,9 +195,9 @@ impl<'s> Reader<'s> {
             self.expect(")")?;
         }
         let make: fn(Text, i64) -> Constant = match resolve(name.text()) {
-            Some(true) if is_generic => Constant::Generic,
-            Some(true) => Constant::Symbol,
-            Some(false) if !is_generic => Constant::Name,
+            Some(Owner::Module) if is_generic => Constant::Generic,
+            Some(Owner::Module) => Constant::Symbol,
+            Some(Owner::Function) if !is_generic => Constant::Name,
             _ => {
                 return Err(
                     self.error_at(name.start, format_args!("`{}` is not declared in the module yet", name.text()))

@@ -1,9 +1,15 @@
-//! Numbers and constant expressions.
+//! Parses and evaluates constant expressions.
+//!
+//! They have C's operators, and are parsed by precedence climbing. As in PTX's specification, integers have 64 bits and
+//! wrap around, an operation is unsigned if either operand is, and integers and floats do not mix.
+
+use std::cmp::Ordering;
 
 use isogloss_ir::{Parsed, Scanner};
 
 use super::{Kind, Reader};
 
+/// The value of a constant expression.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Number {
     Signed(i64),
@@ -31,7 +37,13 @@ const OPERATORS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
+/// The position in [`OPERATORS`] of a binary operator.
+fn precedence(operator: &str) -> Option<usize> {
+    OPERATORS.iter().rposition(|operators| operators.contains(&operator))
+}
+
 impl Number {
+    /// Parses a literal. `0f` and `0d` introduce the bits of a float in hexadecimal.
     fn of(text: &str) -> Option<Self> {
         let bits = |digits: &str, count| u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == count);
         let (digits, is_unsigned) = text.strip_suffix('U').map_or((text, false), |digits| (digits, true));
@@ -44,9 +56,14 @@ impl Number {
             [b'0', ..] => u64::from_str_radix(digits, 8),
             _ => digits.parse(),
         };
-        value.ok().map(|value| i64::try_from(value).ok().filter(|_| !is_unsigned).map_or(Unsigned(value), Signed))
+        let value = value.ok()?;
+        Some(match i64::try_from(value) {
+            Ok(signed) if !is_unsigned => Signed(signed),
+            _ => Unsigned(value),
+        })
     }
 
+    /// The bits of an integer. `None` for a float.
     pub(super) fn bits(self) -> Option<i64> {
         match self {
             Signed(value) => Some(value),
@@ -55,8 +72,10 @@ impl Number {
         }
     }
 
+    /// Applies a binary operator.
     fn apply(self, operator: &str, right: Self) -> Result<Self, &'static str> {
         const MIXED: &str = "this operator cannot take these kinds of numbers";
+        // `order` serves the comparisons, and `integers` all other operators on integers.
         let (order, integers) = match (self, right, self.bits().zip(right.bits())) {
             (Double(a), Double(b), _) => match operator {
                 "+" => return Ok(Double(a + b)),
@@ -71,13 +90,14 @@ impl Number {
         };
         let truth = |holds: bool| Ok(Signed(holds.into()));
         let is_signed = matches!((self, right), (Signed(_), Signed(_)));
+        // A result in the common type of the two operands.
         let common = |value: i64| Ok(if is_signed { Signed(value) } else { Unsigned(value as u64) });
         match (operator, integers) {
-            ("==" | "!=", _) => truth(order.is_some_and(|it| it.is_eq()) == (operator == "==")),
-            ("<", _) => truth(order.is_some_and(|it| it.is_lt())),
-            (">", _) => truth(order.is_some_and(|it| it.is_gt())),
-            ("<=", _) => truth(order.is_some_and(|it| it.is_le())),
-            (">=", _) => truth(order.is_some_and(|it| it.is_ge())),
+            ("==" | "!=", _) => truth(order.is_some_and(Ordering::is_eq) == (operator == "==")),
+            ("<", _) => truth(order.is_some_and(Ordering::is_lt)),
+            (">", _) => truth(order.is_some_and(Ordering::is_gt)),
+            ("<=", _) => truth(order.is_some_and(Ordering::is_le)),
+            (">=", _) => truth(order.is_some_and(Ordering::is_ge)),
             ("||", Some((a, b))) => truth(a != 0 || b != 0),
             ("&&", Some((a, b))) => truth(a != 0 && b != 0),
             ("|", Some((a, b))) => common(a | b),
@@ -90,6 +110,7 @@ impl Number {
             ("/", Some((a, b))) if is_signed => common(a.wrapping_div(b)),
             ("/", Some((a, b))) => Ok(Unsigned(a as u64 / b as u64)),
             ("%", Some((a, b))) => Ok(Unsigned(a as u64 % b as u64)),
+            // A shift has the type of its left operand.
             ("<<", Some((a, b))) if matches!(self, Signed(_)) => Ok(Signed(a.wrapping_shl(b as u32))),
             ("<<", Some((a, b))) => Ok(Unsigned((a as u64).wrapping_shl(b as u32))),
             (">>", Some((a, b))) if matches!(self, Signed(_)) => Ok(Signed(a.wrapping_shr(b as u32))),
@@ -104,9 +125,10 @@ impl Reader<'_> {
         if self.eat(WARP_SIZE) {
             return Ok(Signed(32));
         }
-        let number =
-            Some(self.token).filter(|token| token.kind == Kind::Number).and_then(|token| Number::of(token.text()));
-        number.ok_or_else(|| self.expected("a number of at most 64 bits")).inspect(|_| _ = self.bump())
+        let number = if self.token.kind == Kind::Number { Number::of(self.token.text()) } else { None };
+        let number = number.ok_or_else(|| self.expected("a number of at most 64 bits"))?;
+        self.bump();
+        Ok(number)
     }
 
     /// Reads an integer literal that must fit `T`.
@@ -133,23 +155,26 @@ impl Reader<'_> {
     }
 
     pub(super) fn expression(&mut self) -> Parsed<Number> {
-        let (start, condition) = (self.token.start, self.binary(0)?);
+        let start = self.token.start;
+        let condition = self.binary(0)?;
         if !self.eat("?") {
             return Ok(condition);
         }
         let holds = condition.bits().ok_or_else(|| self.error_at(start, "a condition must be an integer"))? != 0;
         let first = self.nested(Self::expression)?;
-        let second = self.expect(":").and_then(|()| self.nested(Self::expression))?;
+        self.expect(":")?;
+        let second = self.nested(Self::expression)?;
         Ok(if holds { first } else { second })
     }
 
     /// Reads an expression whose operators are at least as tight as those at `level`.
     fn binary(&mut self, level: usize) -> Parsed<Number> {
         let mut left = self.unary()?;
-        while let Some(found) =
-            OPERATORS.iter().rposition(|it| it.contains(&self.token.text())).filter(|&it| it >= level)
+        while let Some(found) = precedence(self.token.text())
+            && found >= level
         {
-            let (operator, right) = (self.bump(), self.nested(|r| r.binary(found + 1))?);
+            let operator = self.bump();
+            let right = self.nested(|r| r.binary(found + 1))?;
             left = left.apply(operator.text(), right).map_err(|why| self.error_at(operator.start, why))?;
         }
         Ok(left)
@@ -162,8 +187,11 @@ impl Reader<'_> {
         let mut operator = self.bump();
         if operator.text() == "(" {
             if !self.is_at(".s64") && !self.is_at(".u64") {
-                return self.nested(Self::expression).and_then(|inner| self.expect(")").map(|()| inner));
+                let inner = self.nested(Self::expression)?;
+                self.expect(")")?;
+                return Ok(inner);
             }
+            // A cast, `(.s64)` or `(.u64)`.
             operator = self.bump();
             self.expect(")")?;
         }

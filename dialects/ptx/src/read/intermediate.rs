@@ -4,12 +4,12 @@ use isogloss_ir::{Parsed, Scanner, Text};
 
 use super::Reader;
 use super::lexer::token_at;
-use super::module::Unit;
+use super::module::ModuleState;
 use crate::ops::IntermediateSource;
 use crate::spelling::ends_source;
 
 /// Reads what follows the directive, and makes an op of each block of code.
-pub(super) fn read(r: &mut Reader<'_>, unit: &mut Unit<'_>) -> Parsed<()> {
+pub(super) fn read(r: &mut Reader<'_>, unit: &mut ModuleState<'_>) -> Parsed<()> {
     r.expect("{")?;
     while !r.eat("}") {
         let start = r.token.start;
@@ -34,6 +34,7 @@ impl Reader<'_> {
             return Err(self.expected("`.source_begin`"));
         }
         let file = self.source.bytes();
+        // The lexer is bypassed here, and restarted after the text.
         let mut lines = file[self.token.end()..].split_inclusive(|&byte| byte == b'\n');
         let rest_of_line = lines.next().unwrap_or_default();
         if !rest_of_line.trim_ascii().is_empty() {

@@ -1,11 +1,11 @@
-//! The head of a file, and what stands in it besides functions.
+//! Parses the top level of a file: its target, variables, sections and other directives.
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{BlockId, Builder, Diagnostic, InsertPoint, Ir, OpId, Parsed, Scanner, Text};
 use rustc_hash::FxHashMap;
 
-use super::declaration::Declared;
+use super::declaration::{Declared, Owner};
 use super::scopes::Scopes;
 use super::{Kind, Reader, function, intermediate};
 use crate::attributes::{
@@ -15,53 +15,66 @@ use crate::isa::{Architecture, Version};
 use crate::ops::{Alias, File, Global, Module, Pragma, Section};
 use crate::types::Scalar;
 
-/// A name of the module.
+/// A function or variable that the module has declared so far.
 pub(super) struct Symbol {
+    /// Where its name stands in the text.
     pub(super) offset: usize,
-    pub(super) meaning: Meaning,
+    pub(super) kind: SymbolKind,
     pub(super) linkage: Option<Linkage>,
     pub(super) is_defined: bool,
     /// `None` while its body is being read.
     pub(super) op: Option<OpId>,
 }
 
-pub(super) enum Meaning {
+pub(super) enum SymbolKind {
     Variable(Declaration),
     Function { signature: Signature, is_kernel: bool },
 }
 
-/// The module as far as it is read.
-pub(super) struct Unit<'i> {
+/// The module that is being read.
+pub(super) struct ModuleState<'i> {
     pub(super) ir: &'i mut Ir,
     block: BlockId,
     pub(super) symbols: FxHashMap<String, Symbol>,
-    /// Those that stand outside of functions, as they could before PTX 3.0. Each kernel gets its own.
+    /// The registers that are declared outside functions, which PTX allowed before 3.0. Each kernel gets its own copy.
     pub(super) registers: Scopes,
     pub(super) target: Target,
-    /// Whether sections may name labels and symbols, so that all of those must stay.
+    /// Whether the file may have debug sections. They name labels and symbols by their text, so all of those must be
+    /// kept.
     pub(super) has_sections: bool,
 }
 
-impl Unit<'_> {
+impl ModuleState<'_> {
+    /// A builder at the end of the module, for an op whose text starts at `offset`.
     pub(super) fn builder(&mut self, r: &Reader<'_>, offset: usize) -> Builder<'_> {
         let mut builder = self.ir.builder(InsertPoint::End(self.block));
         builder.at(r.location_at(offset));
         builder
     }
 
-    /// The visibility of a symbol that the host cannot look up.
-    pub(super) fn hidden(&self, linkage: Option<Linkage>) -> Option<Text> {
+    /// The visibility for a symbol that the host cannot look up. It is `private`, so that passes may remove it, unless
+    /// other modules or debug sections may name it.
+    pub(super) fn visibility(&self, linkage: Option<Linkage>) -> Option<Text> {
         (matches!(linkage, None | Some(Linkage::Extern)) && !self.has_sections).then(|| "private".into())
     }
 }
 
+/// Reads the whole file into a new `ptx.module` in `ir`.
 pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
     let (start, target) = r.target()?;
     let is_debug = target.has(TargetOption::Debug);
     let (_, block) = Module::define(ir.builder_at_end().at(r.location_at(start)), target.clone());
+    // Sections come last, but matter from the first function on. A false hit in a comment only keeps more than is
+    // needed.
     let has_sections = is_debug || memchr::memmem::find(r.source.bytes(), b".section").is_some();
-    let unit =
-        &mut Unit { ir, block, symbols: FxHashMap::default(), registers: Scopes::default(), target, has_sections };
+    let unit = &mut ModuleState {
+        ir,
+        block,
+        symbols: FxHashMap::default(),
+        registers: Scopes::default(),
+        target,
+        has_sections,
+    };
     unit.registers.open();
     while r.token.kind != Kind::End {
         let start = r.token.start;
@@ -76,9 +89,11 @@ pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
             let strings = r.pragma()?;
             Pragma::build(&mut unit.builder(r, start), strings.into_iter().collect::<Array>());
         } else if r.eat(".loc") {
-            r.place()?.build(&mut unit.builder(r, start));
+            r.source_loc()?.build(&mut unit.builder(r, start));
         } else if r.eat(".alias") {
-            let (alias, original) = (r.name()?, r.expect(",").and_then(|()| r.name())?);
+            let alias = r.name()?;
+            r.expect(",")?;
+            let original = r.name()?;
             r.expect(";")?;
             Alias::build(&mut unit.builder(r, start), alias.text(), original.text());
         } else {
@@ -86,8 +101,10 @@ pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
             if r.is_at(".func") || r.is_at(".entry") {
                 function::read(r, unit, linkage, start, true)?;
             } else if r.is_at_declaration() {
-                let variables = r.variables(&|name| unit.symbols.contains_key(name).then_some(true))?;
-                variables.iter().try_for_each(|declared| global(r, unit, declared, linkage))?;
+                let variables = r.variables(&|name| unit.symbols.contains_key(name).then_some(Owner::Module))?;
+                for declared in &variables {
+                    global(r, unit, declared, linkage)?;
+                }
             } else {
                 return Err(r.expected("a function, a variable or a directive"));
             }
@@ -96,16 +113,25 @@ pub(super) fn read(r: &mut Reader<'_>, ir: &mut Ir) -> Parsed<()> {
     Ok(())
 }
 
-fn file(r: &mut Reader<'_>, unit: &mut Unit<'_>, start: usize) -> Parsed<()> {
-    let (number, path) = (r.integer::<i64>()?, r.string()?);
-    let timestamp = r.eat(",").then(|| r.integer()).transpose()?;
-    let size = r.eat(",").then(|| r.integer()).transpose()?;
+/// Reads what follows `.file`.
+fn file(r: &mut Reader<'_>, unit: &mut ModuleState<'_>, start: usize) -> Parsed<()> {
+    let number: i64 = r.integer()?;
+    let path = r.string()?;
+    let timestamp = r.after(",", Reader::integer)?;
+    let size = r.after(",", Reader::integer)?;
     File::builder(number, path).timestamp(timestamp).size(size).build(&mut unit.builder(r, start));
     Ok(())
 }
 
-fn global(r: &mut Reader<'_>, unit: &mut Unit<'_>, declared: &Declared<'_>, linkage: Option<Linkage>) -> Parsed<()> {
-    let (offset, is_defined) = (declared.name.start, linkage != Some(Linkage::Extern));
+/// Adds the variables that one name of a top-level declaration stands for.
+fn global(
+    r: &mut Reader<'_>,
+    unit: &mut ModuleState<'_>,
+    declared: &Declared<'_>,
+    linkage: Option<Linkage>,
+) -> Parsed<()> {
+    let offset = declared.name.start;
+    let is_defined = linkage != Some(Linkage::Extern);
     if declared.declaration.space() == StateSpace::Reg {
         if unit.target.version().major() >= 3 || linkage.is_some() {
             return Err(r.error_at(offset, "a register must be declared in a function"));
@@ -116,7 +142,8 @@ fn global(r: &mut Reader<'_>, unit: &mut Unit<'_>, declared: &Declared<'_>, link
         let name = declaration.name().to_string();
         let earlier = unit.symbols.get(&name);
         if let Some(earlier) = earlier {
-            let agree = matches!(&earlier.meaning, Meaning::Variable(first) if first.is_like(&declaration));
+            // A variable may be declared again if both declarations have a linkage, and at most one is a definition.
+            let agree = matches!(&earlier.kind, SymbolKind::Variable(first) if first.is_like(&declaration));
             if !agree || earlier.is_defined && is_defined || earlier.linkage.and(linkage).is_none() {
                 return Err(r.redefined(declared.name, earlier.offset));
             }
@@ -126,23 +153,27 @@ fn global(r: &mut Reader<'_>, unit: &mut Unit<'_>, declared: &Declared<'_>, link
         }
         let earlier = earlier.and_then(|earlier| earlier.op);
         // The host can look up any variable in global or constant memory.
-        let is_found =
+        let is_host_visible =
             is_defined && matches!(declaration.space(), StateSpace::Global | StateSpace::Const | StateSpace::Tex);
-        let visibility = unit.hidden(linkage).filter(|_| !is_found);
+        let visibility = unit.visibility(linkage).filter(|_| !is_host_visible);
         let mut builder = unit.builder(r, offset);
-        // What was read since may refer to it, so it takes the place of its `.extern`.
-        earlier.into_iter().for_each(|op| _ = builder.move_to(InsertPoint::Before(op)));
-        let initializer = declared.initializer.clone();
-        let op = Some(
-            Global::builder(&*name, declaration.clone())
-                .initializer(initializer)
-                .linkage(linkage)
-                .sym_visibility(visibility)
-                .build(&mut builder)
-                .id(),
+        // The definition takes the place of an earlier `.extern`, since the items in between may refer to it.
+        if let Some(declaration) = earlier {
+            builder.move_to(InsertPoint::Before(declaration));
+        }
+        let op = Global::builder(&*name, declaration.clone())
+            .initializer(declared.initializer.clone())
+            .linkage(linkage)
+            .sym_visibility(visibility)
+            .build(&mut builder)
+            .id();
+        if let Some(declaration) = earlier {
+            unit.ir.erase_op(declaration).expect("a variable has no results");
+        }
+        unit.symbols.insert(
+            name,
+            Symbol { offset, kind: SymbolKind::Variable(declaration), linkage, is_defined, op: Some(op) },
         );
-        earlier.into_iter().for_each(|op| unit.ir.erase_op(op).expect("a variable has no results"));
-        unit.symbols.insert(name, Symbol { offset, meaning: Meaning::Variable(declaration), linkage, is_defined, op });
     }
     Ok(())
 }
@@ -156,36 +187,41 @@ impl Reader<'_> {
             let latest = Version::LATEST;
             let message =
                 format!("PTX {version} is read as {latest}, the newest that is known; what it has added is an error");
-            self.findings.push(Diagnostic::warning(self.location_at(self.token.start), message));
+            self.diagnostics.push(Diagnostic::warning(self.location_at(self.token.start), message));
         }
         self.bump();
         let start = self.token.start;
         self.expect(".target")?;
         let first = Architecture::named_in(self.token.text(), version);
-        let (mut architecture, mut options) =
-            (first.ok_or_else(|| self.expected("an architecture such as `sm_80`"))?, Vec::new());
+        let mut architecture = first.ok_or_else(|| self.expected("an architecture such as `sm_80`"))?;
+        let mut options = Vec::new();
         self.bump();
+        // `.target` may be repeated, and the last architecture counts.
         while self.eat(",") || self.eat(".target") {
-            match Architecture::named_in(self.token.text(), version) {
-                Some(later) => architecture = later,
-                None => options.push(
-                    TargetOption::from_keyword(self.token.text())
-                        .ok_or_else(|| self.expected("an option of `.target`"))?,
-                ),
+            if let Some(later) = Architecture::named_in(self.token.text(), version) {
+                architecture = later;
+            } else {
+                let option = TargetOption::from_keyword(self.token.text());
+                options.push(option.ok_or_else(|| self.expected("an option of `.target`"))?);
             }
             self.bump();
         }
-        let mut target =
-            self.checked(start, options.into_iter().fold(Target::new(version, architecture), Target::with))?;
+        let mut target = Target::new(version, architecture);
+        for option in options {
+            target = target.with(option);
+        }
+        target = self.checked(start, target)?;
         if self.eat(".address_size") {
-            let (offset, bits) = (self.token.start, self.integer()?);
+            let offset = self.token.start;
+            let bits = self.integer()?;
             target = self.checked(offset, target.with_address_size(bits))?;
         }
         Ok((start, target))
     }
 
+    /// Reads what follows `.section`, and gives its title and its data.
     fn section(&mut self) -> Parsed<(Text, SectionData)> {
-        let title = if self.token.kind == Kind::Dotted { self.bump() } else { self.name()? };
+        let title = self.name_or_section()?;
         self.expect("{")?;
         let mut entries = Vec::new();
         while !self.eat("}") {
@@ -196,18 +232,22 @@ impl Reader<'_> {
             }
             let width = self.keyword(Scalar::from_keyword).ok_or_else(|| self.expected("a label, data or `}`"))?;
             self.separated(|r| {
-                let (start, entry) = (r.token.start, SectionEntry::Data(width, r.datum()?));
-                entry.check().map(|()| entries.push(entry)).map_err(|why| r.error_at(start, why))
+                let start = r.token.start;
+                let entry = SectionEntry::Data(width, r.datum()?);
+                entry.check().map_err(|why| r.error_at(start, why))?;
+                entries.push(entry);
+                Ok(())
             })?;
         }
         Ok((title.text().into(), SectionData::new(entries)))
     }
 
+    /// Reads one value of a section: an integer, a name with an offset, or the difference of two labels.
     fn datum(&mut self) -> Parsed<Constant> {
         if self.is_at_expression() {
             return self.integer_expression().map(Constant::Integer);
         }
-        let name = if self.token.kind == Kind::Dotted { self.bump() } else { self.name()? }.text().into();
+        let name = self.name_or_section()?.text().into();
         Ok(if self.eat("-") {
             Constant::Difference(name, self.name()?.text().into())
         } else {

@@ -1,4 +1,4 @@
-//! Checks a call against what it may call.
+//! Checks the arguments and results of a call against each function that it may run.
 
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Diagnostics, SymbolRef, Value, Verdict, bail, counted, ensure};
@@ -16,7 +16,8 @@ enum Actual<'a> {
 }
 
 impl Actual<'_> {
-    fn misfit(self, formal: &Declaration) -> Option<String> {
+    /// Why it does not fit `formal`, in words that can follow "has". `None` if it fits.
+    fn mismatch(self, formal: &Declaration) -> Option<String> {
         let fits = match self {
             Self::Register(held) => !formal.is_array() && formal.element().takes(held),
             Self::Variable(actual) if formal.is_array() => {
@@ -39,7 +40,8 @@ impl Actual<'_> {
 
 /// Checks what a call passes and returns into. The error can follow "the call".
 fn check_passing(signature: &Signature, arguments: &[Actual<'_>], returns: &[Actual<'_>]) -> Result<(), String> {
-    let (taken, given) = (signature.parameters().len(), signature.returns().len());
+    let taken = signature.parameters().len();
+    let given = signature.returns().len();
     // A last parameter of unknown size holds variadic arguments, and may be left out.
     let is_variadic = signature.parameters().last().is_some_and(|last| last.byte_size().is_none());
     if arguments.len() != taken && !(is_variadic && arguments.len() + 1 == taken) {
@@ -48,8 +50,13 @@ fn check_passing(signature: &Signature, arguments: &[Actual<'_>], returns: &[Act
     if returns.len() != given {
         return Err(format!("expects {}, but the function has {given}", counted(returns.len(), "return value")));
     }
-    let mut pairs = arguments.iter().zip(signature.parameters()).chain(returns.iter().zip(signature.returns()));
-    pairs.find_map(|(actual, formal)| actual.misfit(formal)).map_or(Ok(()), |misfit| Err(format!("has {misfit}")))
+    let passed = arguments.iter().zip(signature.parameters());
+    for (actual, formal) in passed.chain(returns.iter().zip(signature.returns())) {
+        if let Some(mismatch) = actual.mismatch(formal) {
+            return Err(format!("has {mismatch}"));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn check_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdict {
@@ -69,7 +76,7 @@ pub(crate) fn check_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdi
         check_need(*call, target_of(*call), "a register as its callee", "2.1/20")?;
     }
     if let Some(prototype) = call.prototype() {
-        super::declarations::check_preserved(*call, prototype)?;
+        super::functions::check_preserved(*call, prototype)?;
         return check_passing(prototype, &arguments, &returns).or_else(|why| bail!(call, "{why}"));
     }
     for symbol in callees(call, tables)? {
@@ -87,15 +94,19 @@ pub(crate) fn check_call<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Verdi
     Ok(())
 }
 
+/// The functions that a call without a prototype is checked against.
 fn callees<'a>(call: Call<'a>, tables: &SymbolTables<'a>) -> Result<Vec<SymbolRef>, Diagnostics> {
     let mut symbols: Vec<SymbolRef> = call.callee().into_iter().cloned().collect();
     if let Some(targets) = call.targets() {
-        symbols
-            .extend(targets.iter().filter_map(|target| target.get().filter(|it: &&SymbolRef| it.is_flat()).cloned()));
+        symbols.extend(
+            targets.iter().filter_map(|target| target.get().filter(|symbol: &&SymbolRef| symbol.is_flat()).cloned()),
+        );
         ensure!(call, symbols.len() == targets.len() && !symbols.is_empty(), "needs symbols as its targets");
     }
-    if let Some(table) = call.table().map(|table| tables.require(*call, table)).transpose()?.flatten() {
-        // The first stands for all, as a long table may serve many calls.
+    if let Some(name) = call.table()
+        && let Some(table) = tables.require(*call, name)?
+    {
+        // Only the first function is checked. Checking all would be quadratic where a long table serves many calls.
         symbols.extend(
             table.cast_checked::<Global>().and_then(Global::initializer).and_then(Initializer::first_symbol).cloned(),
         );

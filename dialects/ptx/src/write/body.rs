@@ -1,11 +1,18 @@
-//! The body of a function.
+//! Writes the statements of a function.
+//!
+//! Blocks keep their order, and each op becomes one statement, after the moves that [`Registers`] asks for. The moves
+//! of an edge must run only on that edge. For an unconditional branch or a fall-through, they go before the jump. Any
+//! other edge with moves is split: the branch goes to a new label, which makes the moves and jumps on.
+//!
+//! A block gets a label only if something jumps to it. That is not known until all blocks are written, so the text of
+//! each block is kept apart until the end.
 
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::{Block, BlockId, Diagnostics, Op, OpId, SymbolRef, Text, Value, ValueId, bail, separated};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::directives::{initial_value, loc_or_pragma};
 use super::emit;
-use super::module::{initial_value, marker};
 use super::names::Names;
 use super::registers::{Copies, Registers};
 use super::wgmma::{self, Placement};
@@ -17,25 +24,33 @@ use crate::ops::{
 use crate::spelling::UNIFIED;
 use crate::types::Scalar;
 
-/// The signature of `function` with the names that its statements use, and those statements.
-///
-/// Nothing in it gets one of the `reserved` names.
-pub(super) fn write(function: Func<'_>, reserved: &[&Text]) -> Result<(Signature, String), Diagnostics> {
+/// The text of a function's body.
+pub(super) struct Written {
+    /// The function's signature, with the names that `statements` use.
+    pub(super) signature: Signature,
+    /// All that stands between the braces.
+    pub(super) statements: String,
+}
+
+/// Writes the body of `function`. Nothing in it gets one of the `reserved` names.
+pub(super) fn write(function: Func<'_>, reserved: &[&Text]) -> Result<Written, Diagnostics> {
     if let Some(foreign) = function.body().ops().find(|&op| !is_statement(op)) {
         bail!(foreign, "cannot be written as PTX");
     }
     let mut names = Names::default();
-    reserved.iter().for_each(|name| _ = names.try_take(&name.to_string()));
-    let old = function.signature();
-    let mut renamed = |it: &Declaration| it.clone().with_name(names.take(it.name()));
-    let parameters: Vec<_> = old.parameters().map(&mut renamed).collect();
-    let signature = Signature::new(parameters, old.returns().map(renamed));
-    let signature = signature.with_noreturn(old.is_noreturn()).with_preserved(old.preserved());
+    for name in reserved {
+        names.try_take(&name.to_string());
+    }
+    let signature = with_free_names(function.signature(), &mut names);
 
-    let (mut inline, mut labels) = (FxHashMap::default(), FxHashMap::default());
+    let mut inline = FxHashMap::default();
+    let mut labels = FxHashMap::default();
     for (position, argument) in function.body().entry().into_iter().flat_map(Block::arguments).enumerate() {
-        let variable = signature.argument(position).filter(|it| it.space() != StateSpace::Reg);
-        inline.extend(variable.map(|it| (argument.id(), it.name().to_string())));
+        if let Some(declaration) = signature.argument(position)
+            && declaration.space() != StateSpace::Reg
+        {
+            inline.insert(argument.id(), declaration.name().to_string());
+        }
     }
     for op in function.body().ops() {
         if let Some(variable) = op.cast::<Variable>() {
@@ -47,11 +62,31 @@ pub(super) fn write(function: Func<'_>, reserved: &[&Text]) -> Result<(Signature
         }
     }
     let (registers, placement) = wgmma::choose_registers(function, &signature, &mut names)?;
-    let (prefix, (out, hoisted, targets, absorbed)) = (names.take_prefix("$L"), Default::default());
-    let writer = Writer { registers, placement, inline, labels, prefix, count: 0, out, hoisted, targets, absorbed };
-    Ok((signature, writer.blocks(function)))
+    let writer = Writer {
+        registers,
+        placement,
+        inline,
+        labels,
+        label_prefix: names.take_prefix("$L"),
+        label_count: 0,
+        out: String::new(),
+        hoisted: String::new(),
+        targets: FxHashMap::default(),
+        absorbed: FxHashSet::default(),
+    };
+    Ok(Written { signature, statements: writer.blocks(function) })
 }
 
+/// `signature` with its parameters and results renamed where their names are taken.
+fn with_free_names(signature: &Signature, names: &mut Names) -> Signature {
+    let mut renamed = |declaration: &Declaration| declaration.clone().with_name(names.take(declaration.name()));
+    let parameters: Vec<_> = signature.parameters().map(&mut renamed).collect();
+    Signature::new(parameters, signature.returns().map(renamed))
+        .with_noreturn(signature.is_noreturn())
+        .with_preserved(signature.preserved())
+}
+
+/// Whether `op` is one that the writer knows.
 fn is_statement(op: Op<'_>) -> bool {
     let is_terminator = || op.is::<Bra>() || op.is::<CondBra>() || op.is::<Brx>() || op.is::<Ret>() || op.is::<Exit>();
     let is_place = || op.is::<Loc>() || op.is::<IntermediateLoc>();
@@ -59,31 +94,45 @@ fn is_statement(op: Op<'_>) -> bool {
     op.is::<Instruction>() || op.is::<Special>() || op.is::<Call>() || is_terminator() || is_marker()
 }
 
-/// Whether the one user of a special register is a `mov` or `cvt` that comes straight after it.
+/// Whether a special register can be named directly in its user, as in `mov.u32 %r0, %tid.x`. That needs the only user
+/// to be a `mov` or `cvt` that comes straight after it.
 fn can_be_inline(special: Special<'_>) -> bool {
-    // A vector has at most four.
+    // The other elements of a vector, which has at most four, may come in between.
     let next = std::iter::successors(special.next(), |op| op.next()).take(4).find(|op| !op.is::<Special>());
     let reader = next.and_then(Op::cast::<Instruction>).filter(|op| matches!(op.opcode().name(), "mov" | "cvt"));
     let only = reader.zip(special.value().single_use());
     only.is_some_and(|(reader, used)| used.op() == *reader && used.position() < reader.sources().len())
 }
 
+/// An edge of the control flow graph, with the moves that pass its block arguments.
+struct Edge<'a> {
+    target: Block<'a>,
+    copies: Copies,
+}
+
+/// An edge whose moves are written under a label of their own, after the branch.
+struct SplitEdge<'a> {
+    label: String,
+    edge: Edge<'a>,
+}
+
 struct Writer {
     registers: Registers,
     placement: Placement,
-    /// What is written for the values that are in no register.
+    /// The text of the values that are in no register: variables, and special registers that are named directly.
     inline: FxHashMap<ValueId, String>,
+    /// The name of each `ptx.label`.
     labels: FxHashMap<OpId, String>,
-    /// What new labels start with, and how many there are.
-    prefix: String,
-    count: usize,
+    /// What new labels start with.
+    label_prefix: String,
+    label_count: usize,
     /// The block that is being written.
     out: String,
-    /// The variables that are used above the place of their op.
+    /// The declarations that go to the top of the function, because a use may come before their op in the text.
     hoisted: String,
     /// The new label of each block that needs one.
     targets: FxHashMap<BlockId, String>,
-    /// The blocks that were written as one guarded statement.
+    /// The blocks that were written as one guarded statement, in place of the branch to them.
     absorbed: FxHashSet<BlockId>,
 }
 
@@ -92,17 +141,22 @@ fn uni(is_set: bool) -> &'static str {
 }
 
 impl Writer {
+    /// Writes all blocks, and puts the declarations and labels in front of them.
     fn blocks(mut self, function: Func<'_>) -> String {
         let mut texts = Vec::new();
         for block in function.body().blocks() {
             if !self.absorbed.contains(&block.id()) {
-                block.ops().for_each(|op| self.statement(op));
+                for op in block.ops() {
+                    self.statement(op);
+                }
                 texts.push((block.id(), std::mem::take(&mut self.out)));
             }
         }
         let mut out = self.registers.declarations() + &self.hoisted;
         for (block, text) in texts {
-            self.targets.get(&block).into_iter().for_each(|label| emit!(out, "{label}:"));
+            if let Some(label) = self.targets.get(&block) {
+                emit!(out, "{label}:");
+            }
             out += &text;
         }
         out
@@ -117,24 +171,26 @@ impl Writer {
     }
 
     fn new_label(&mut self) -> String {
-        self.count += 1;
-        format!("{}{}", self.prefix, self.count)
+        self.label_count += 1;
+        format!("{}{}", self.label_prefix, self.label_count)
     }
 
+    /// The label of `block`: the `ptx.label` that it starts with, or else one that is made on first use.
     fn label_of(&mut self, block: Block<'_>) -> String {
         let own = block.first_op().and_then(|op| self.labels.get(&op.id()));
-        own.or(self.targets.get(&block.id())).cloned().unwrap_or_else(|| {
-            let label = self.new_label();
-            self.targets.insert(block.id(), label.clone());
-            label
-        })
+        if let Some(label) = own.or(self.targets.get(&block.id())) {
+            return label.clone();
+        }
+        let label = self.new_label();
+        self.targets.insert(block.id(), label.clone());
+        label
     }
 
+    /// `@p ` or `@!p `, or nothing without a guard.
     fn guard(&mut self, guard: Option<Guard<'_>>) -> String {
-        let text = |guard: Guard<'_>| {
-            format!("@{}{} ", if guard.is_negated() { "!" } else { "" }, self.name(guard.predicate()))
-        };
-        guard.map(text).unwrap_or_default()
+        let Some(guard) = guard else { return String::new() };
+        let negation = if guard.is_negated() { "!" } else { "" };
+        format!("@{negation}{} ", self.name(guard.predicate()))
     }
 
     fn copy(&mut self, copies: Copies) {
@@ -155,16 +211,22 @@ impl Writer {
             self.variable(variable);
         } else if let Some(label) = self.labels.get(&op.id()) {
             emit!(self.out, "{label}:");
-        } else if let Some(text) = marker(op) {
+        } else if let Some(text) = loc_or_pragma(op) {
             emit!(self.out, "\t{text}");
         } else if let Some(bra) = op.cast::<Bra>() {
-            let (target, copies) = self.edges(op).remove(0);
-            self.copy(copies);
-            self.jump(target, op.block().filter(|_| bra.implicit()), bra.uni());
+            let edge = self.edges(op).remove(0);
+            self.copy(edge.copies);
+            // An explicit branch is kept even to the next block, so that the PTX comes out as it went in.
+            let falls_from = if bra.implicit() { op.block() } else { None };
+            self.jump(edge.target, falls_from, bra.uni());
         } else if let Some(branch) = op.cast::<CondBra>() {
             self.conditional(branch);
-        } else if !op.cast::<Ret>().is_some_and(|ret| ret.implicit() && op.block().and_then(Block::next).is_none()) {
-            self.leave(op, "");
+        } else {
+            let runs_off_end =
+                op.cast::<Ret>().is_some_and(|ret| ret.implicit() && op.block().and_then(Block::next).is_none());
+            if !runs_off_end {
+                self.leave(op, "");
+            }
         }
     }
 
@@ -173,12 +235,14 @@ impl Writer {
         if self.placement.needs_fence(*op) {
             emit!(self.out, "\twgmma.fence.sync.aligned;");
         }
-        let (mut sources, mut destinations) = (op.sources(), op.destinations());
+        let mut sources = op.sources();
+        let mut destinations = op.destinations();
         let arguments = op.arguments().spell(|leaf| match leaf {
             Argument::Symbol(name) => name.to_string(),
             Argument::Write => self.names(destinations.next().into_iter()),
             _ => self.names(sources.next().into_iter()),
         });
+        // `.unified` is a modifier in the IR, but PTX writes it after the address.
         let modifiers: Modifiers = op.modifiers().iter().filter(|modifier| modifier.name() != UNIFIED).collect();
         let mut text = format!("{guard}{}{modifiers} {arguments}", op.opcode());
         drop(arguments);
@@ -188,6 +252,7 @@ impl Writer {
         emit!(self.out, "\t{};", text.trim_end());
     }
 
+    /// Moves a special register into an ordinary one, unless its user names it directly.
     fn special(&mut self, special: Special<'_>) {
         if !self.inline.contains_key(&special.value().id()) {
             let ty = match Scalar::of(special.value().ty()).map_or(1, Scalar::width) {
@@ -201,6 +266,7 @@ impl Writer {
 
     fn variable(&mut self, op: Variable<'_>) {
         let declaration = op.declaration().clone().with_name(self.name(op.handle()));
+        // A declaration must come before its uses in the text, and dominating them does not ensure that.
         let is_below = |user: Op<'_>| user.block() == op.block() && op.is_before(user);
         let can_stay = op.block().is_some_and(Block::is_entry) || op.handle().users().all(is_below);
         let out = if can_stay { &mut self.out } else { &mut self.hoisted };
@@ -208,81 +274,94 @@ impl Writer {
     }
 
     fn call(&mut self, call: Call<'_>) {
-        let targets =
-            call.targets().map(|list| list.iter().filter_map(|it| it.get::<SymbolRef>()).map(SymbolRef::root));
-        let listed = targets.map(|names| format!(".calltargets {}", separated(names, ", ")));
-        let described = call.prototype().map(|prototype| format!(".callprototype {prototype}")).or(listed);
-        let hint = match described {
-            Some(directive) => {
-                let label = self.new_label();
-                emit!(self.out, "{label}: {directive};");
-                format!(", {label}")
-            }
-            None => call.table().map(|table| format!(", {}", table.root())).unwrap_or_default(),
-        };
+        let hint = self.indirect_call_hint(call);
         let guard = self.guard(call.guard());
         let returns = self.names(call.outputs().chain(call.returned()));
         let returns = if returns.is_empty() { returns } else { format!("({returns}), ") };
-        let callee =
-            call.callee().map_or_else(|| self.names(call.pointer().into_iter()), |name| name.root().to_string());
+        let callee = match call.callee() {
+            Some(name) => name.root().to_string(),
+            None => self.names(call.pointer().into_iter()),
+        };
         let arguments = self.names(call.arguments());
         emit!(self.out, "\t{guard}call{} {returns}{callee}, ({arguments}){hint};", uni(call.uni()));
     }
 
-    fn edges<'a>(&self, op: Op<'a>) -> Vec<(Block<'a>, Copies)> {
-        let edges = op.cast::<BranchOp>().into_iter().flat_map(BranchOp::edges);
-        edges.map(|(target, passed)| (target, self.registers.on_edge(target, passed))).collect()
+    /// The last operand of an indirect call, with its comma. A prototype or a list of targets needs a labelled
+    /// directive before the call, which this writes.
+    fn indirect_call_hint(&mut self, call: Call<'_>) -> String {
+        let directive = if let Some(prototype) = call.prototype() {
+            format!(".callprototype {prototype}")
+        } else if let Some(targets) = call.targets() {
+            let names = targets.iter().filter_map(|target| target.get::<SymbolRef>()).map(SymbolRef::root);
+            format!(".calltargets {}", separated(names, ", "))
+        } else {
+            return call.table().map(|table| format!(", {}", table.root())).unwrap_or_default();
+        };
+        let label = self.new_label();
+        emit!(self.out, "{label}: {directive};");
+        format!(", {label}")
     }
 
-    /// Goes to `target`, by falling through if that comes straight after `last`.
-    fn jump(&mut self, target: Block<'_>, last: Option<Block<'_>>, is_uni: bool) {
-        if last.and_then(Block::next) != Some(target) {
+    fn edges<'a>(&self, op: Op<'a>) -> Vec<Edge<'a>> {
+        let edges = op.cast::<BranchOp>().into_iter().flat_map(BranchOp::edges);
+        edges.map(|(target, passed)| Edge { target, copies: self.registers.on_edge(target, passed) }).collect()
+    }
+
+    /// Jumps to `target`. Nothing is written if that is the block after `falls_from`.
+    fn jump(&mut self, target: Block<'_>, falls_from: Option<Block<'_>>, is_uni: bool) {
+        if falls_from.and_then(Block::next) != Some(target) {
             let label = self.label_of(target);
             emit!(self.out, "\tbra{} {label};", uni(is_uni));
         }
     }
 
-    /// The label to which a branch goes for an edge. An edge with copies is split, and added to `split`.
-    fn way<'a>(&mut self, edge: (Block<'a>, Copies), split: &mut Vec<(String, Block<'a>, Copies)>) -> String {
-        if edge.1.is_empty() {
-            return self.label_of(edge.0);
+    /// The label that a branch names for `edge`. An edge with moves gets a new one, and is added to `split`.
+    fn edge_label<'a>(&mut self, edge: Edge<'a>, split: &mut Vec<SplitEdge<'a>>) -> String {
+        if edge.copies.is_empty() {
+            return self.label_of(edge.target);
         }
         let label = self.new_label();
-        split.push((label.clone(), edge.0, edge.1));
+        split.push(SplitEdge { label: label.clone(), edge });
         label
     }
 
-    fn write_split(&mut self, split: Vec<(String, Block<'_>, Copies)>) {
-        for (label, target, copies) in split {
+    fn write_split(&mut self, split: Vec<SplitEdge<'_>>) {
+        for SplitEdge { label, edge } in split {
             emit!(self.out, "{label}:");
-            self.copy(copies);
-            self.jump(target, None, false);
+            self.copy(edge.copies);
+            self.jump(edge.target, None, false);
         }
     }
 
-    /// The one op of the taken block of `branch`, if it can be written with the guard in place of the branch.
+    /// The reader turns `@p ret` into a branch to a block with just the `ret`. If `branch` still has that form and
+    /// needs no moves, this is the `ret`, `exit` or `brx` to write under the guard.
     fn guarded_terminator<'a>(&self, branch: CondBra<'a>) -> Option<Op<'a>> {
         let taken = branch.successor(0);
         let is_own = branch.inline() && branch.block()?.next() == Some(taken) && taken.incoming().nth(1).is_none();
         let op = taken.first_op().filter(|op| is_own && (op.is::<Ret>() || op.is::<Exit>() || op.is::<Brx>()))?;
-        let has_copies = !self.registers.before(op).is_empty() || self.edges(op).iter().any(|edge| !edge.1.is_empty());
+        let has_copies =
+            !self.registers.before(op).is_empty() || self.edges(op).iter().any(|edge| !edge.copies.is_empty());
         (taken.arguments().is_empty() && !has_copies).then_some(op)
     }
 
     fn conditional(&mut self, branch: CondBra<'_>) {
         let guard = self.guard(Some(Guard::new(branch.predicate(), branch.negated())));
-        let (mut edges, mut split, mut last) = (self.edges(*branch), Vec::new(), branch.block());
-        let ((otherwise, copies), taken) = (edges.remove(1), edges.remove(0));
+        let mut edges = self.edges(*branch);
+        let otherwise = edges.remove(1);
+        let taken = edges.remove(0);
+        let mut split = Vec::new();
+        let mut last_written = branch.block();
         if let Some(op) = self.guarded_terminator(branch) {
             self.leave(op, &guard);
-            self.absorbed.insert(taken.0.id());
-            last = Some(taken.0);
+            self.absorbed.insert(taken.target.id());
+            last_written = Some(taken.target);
         } else {
-            let label = self.way(taken, &mut split);
+            let label = self.edge_label(taken, &mut split);
             emit!(self.out, "\t{guard}bra{} {label};", uni(branch.uni()));
         }
-        self.copy(copies);
-        self.jump(otherwise, last.filter(|_| split.is_empty()), false);
+        self.copy(otherwise.copies);
+        // A split edge is written next, so control cannot fall through it.
+        self.jump(otherwise.target, last_written.filter(|_| split.is_empty()), false);
         self.write_split(split);
     }
 
@@ -293,8 +372,10 @@ impl Writer {
         } else if op.is::<Exit>() {
             emit!(self.out, "\t{guard}exit;");
         } else if let Some(brx) = op.cast::<Brx>() {
-            let (mut split, list, index) = (Vec::new(), self.new_label(), self.name(brx.index()));
-            let labels: Vec<_> = self.edges(op).into_iter().map(|edge| self.way(edge, &mut split)).collect();
+            let list = self.new_label();
+            let index = self.name(brx.index());
+            let mut split = Vec::new();
+            let labels: Vec<_> = self.edges(op).into_iter().map(|edge| self.edge_label(edge, &mut split)).collect();
             emit!(self.out, "{list}: .branchtargets {};", labels.join(", "));
             emit!(self.out, "\t{guard}brx.idx{} {index}, {list};", uni(brx.uni()));
             self.write_split(split);

@@ -1,19 +1,30 @@
 //! The writer of PTX text.
+//!
+//! [`module`] writes the items of a module in order, and puts the declarations that each needs before it. For each
+//! function, [`registers`] takes the values out of SSA form, [`wgmma`] keeps the resulting copies away from
+//! asynchronous instructions, and [`body`] writes the statements.
+//!
+//! The text goes to the output item by item. A function's registers are declared at its top but counted as its
+//! statements are written, so the text of one function is held in memory, and no more.
 
 mod body;
+mod directives;
 mod module;
 mod names;
 mod registers;
 mod wgmma;
 
-use isogloss_ir::{Diagnostics, Op, bail};
+use std::io;
+
+use isogloss_ir::{Diagnostics, Op, WriteError, bail};
 
 use crate::ops::Module;
 
 /// Writes verified IR as PTX. `root` is a `ptx.module`, or holds just one.
 ///
-/// Values become registers again. Blocks keep their order, and an edge gets copies only if it needs them. It is an error
-/// if there is anything that PTX cannot say, such as an op of another dialect.
+/// Values become registers again. Blocks keep their order, and an edge gets copies only if it needs them. It is an
+/// error if there is anything that PTX cannot express, such as an op of another dialect. To write to a file without
+/// holding the whole text in memory, use [`FORMAT`](crate::FORMAT) and its [`write_to`](isogloss_ir::Format::write_to).
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir};
@@ -31,18 +42,29 @@ use crate::ops::Module;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(root: Op<'_>) -> Result<String, Diagnostics> {
+    let bytes = crate::FORMAT.write(root)?;
+    Ok(String::from_utf8(bytes).expect("the writer writes only strings"))
+}
+
+/// The writer of [`FORMAT`](crate::FORMAT). After an error, `out` may hold the items before the one that failed.
+pub(crate) fn write_to(root: Op<'_>, out: &mut (dyn io::Write + Send)) -> Result<(), WriteError> {
+    module::write(only_module(root)?, out)
+}
+
+/// `root` if it is a `ptx.module`, or else the one that is its only child.
+fn only_module(root: Op<'_>) -> Result<Module<'_>, Diagnostics> {
     if let Some(module) = root.cast::<Module>() {
-        return module::write(module);
+        return Ok(module);
     }
-    let mut inside = root.children();
-    match (inside.next(), inside.next()) {
-        (None, _) => bail!(root, "holds no 'ptx.module' to write as PTX"),
-        (Some(first), second) => match (first.cast::<Module>(), second) {
-            (Some(module), None) => module::write(module),
-            (Some(_), Some(second)) => bail!(second, "stands beside a 'ptx.module', and a file of PTX is just one"),
-            (None, _) => bail!(first, "cannot be written as PTX, as it is not in a 'ptx.module'"),
-        },
+    let mut children = root.children();
+    let Some(first) = children.next() else { bail!(root, "holds no 'ptx.module' to write as PTX") };
+    let Some(module) = first.cast::<Module>() else {
+        bail!(first, "cannot be written as PTX, as it is not in a 'ptx.module'")
+    };
+    if let Some(second) = children.next() {
+        bail!(second, "stands beside a 'ptx.module', and a file of PTX is just one");
     }
+    Ok(module)
 }
 
 /// Appends a formatted line to a `String`.

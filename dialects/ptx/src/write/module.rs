@@ -1,98 +1,151 @@
-//! The module: its items in order, each after the declarations that it needs.
+//! Writes a module: its items in order, each after the declarations that it needs.
+//!
+//! PTX requires a name to be declared before it is used, and the IR does not. So before each item, the writer declares
+//! the symbols that it uses and that are not declared yet. For variables whose initial values name other variables,
+//! that is a depth-first topological sort. Each symbol is declared once.
 
-use isogloss_ir::attributes::Array;
-use isogloss_ir::{Diagnostics, Op, SymbolRef, Text, Verdict, bail, separated};
+use std::io;
+
+use isogloss_ir::{Op, SymbolRef, Text, WriteError, separated};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{body, emit};
-use crate::attributes::{Argument, Constant, Declaration, Initializer, Linkage, SectionEntry, Signature};
+use super::body;
+use super::directives::{initial_value, loc_or_pragma, pragma};
+use crate::attributes::{Argument, Constant, Declaration, Linkage, SectionEntry, Signature};
 use crate::ops::{
-    Alias, Call, File, Forward, Func, Global, Instruction, IntermediateLoc, IntermediateSource, Label, Loc, Module,
-    Pragma, Section, Variable,
+    Alias, Call, File, Forward, Func, Global, Instruction, IntermediateSource, Label, Module, Section, Variable,
 };
 use crate::spelling::is_section_name;
 
-pub(super) fn write(module: Module<'_>) -> Result<String, Diagnostics> {
+pub(super) fn write(module: Module<'_>, out: &mut dyn io::Write) -> Result<(), WriteError> {
+    writeln!(out, "{}", module.target())?;
     let symbols = module.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
-    let mut writer = Writer { out: format!("{}\n", module.target()), symbols, declared: FxHashSet::default() };
-    let has_body = |op: &Op<'_>| op.cast::<Func>().is_some_and(|function| !function.body().is_empty());
-    let last_body = module.children().rfind(has_body);
+    let mut writer = Writer { out, symbols, declared: FxHashSet::default() };
+    let last_definition = module.children().rfind(|&op| as_definition(op).is_some());
     for op in module.children() {
-        writer.item(op, &if Some(op) == last_body { lost_labels(module) } else { Vec::new() })?;
+        match as_definition(op) {
+            // A label can stand only in a function, so those that have lost their place go into the last one.
+            Some(function) if Some(op) == last_definition => writer.definition(function, &lost_labels(module))?,
+            Some(function) => writer.definition(function, &[])?,
+            None => writer.item(op)?,
+        }
     }
-    Ok(writer.out)
+    Ok(())
 }
 
-struct Writer<'a> {
-    out: String,
+/// `op` as a function with a body.
+fn as_definition(op: Op<'_>) -> Option<Func<'_>> {
+    op.cast::<Func>().filter(|function| !function.body().is_empty())
+}
+
+struct Writer<'a, 'o> {
+    out: &'o mut dyn io::Write,
     symbols: FxHashMap<&'a Text, Op<'a>>,
+    /// The symbols that the text so far declares.
     declared: FxHashSet<&'a Text>,
 }
 
-impl<'a> Writer<'a> {
-    /// `labels` are put at the end of the body of a function.
-    fn item(&mut self, op: Op<'a>, labels: &[&Text]) -> Verdict {
-        if let Some(function) = op.cast::<Func>().filter(|function| !function.body().is_empty()) {
-            let used = symbols_in(op);
-            self.declare(used.iter().copied().filter(|&name| name != function.sym_name()))?;
-            self.declared.insert(function.sym_name());
-            let (signature, statements) = body::write(function, &[&used, labels].concat())?;
-            emit!(self.out, "\n{}", head(function, &signature));
-            // ptxas takes directives on a definition only, so a declaration ahead of it has none.
-            function.directives().into_iter().for_each(|directives| emit!(self.out, "{directives}"));
-            function.pragmas().into_iter().for_each(|strings| emit!(self.out, "{}", pragma(strings)));
-            let labels: String = labels.iter().map(|label| format!("{label}:\n")).collect();
-            emit!(self.out, "{{\n{statements}{labels}}}");
-        } else if op.is::<Func>() || op.is::<Global>() {
+/// A symbol on the stack of [`Writer::declare`].
+struct Pending<'a> {
+    name: &'a Text,
+    /// Whether the symbols that its initial value names have been declared.
+    is_ready: bool,
+}
+
+impl<'a> Writer<'a, '_> {
+    /// Writes a function with its body, and puts `extra_labels` at the end of that.
+    fn definition(&mut self, function: Func<'a>, extra_labels: &[&Text]) -> Result<(), WriteError> {
+        let used = symbols_in(*function);
+        self.declare(used.iter().copied().filter(|&name| name != function.sym_name()))?;
+        self.declared.insert(function.sym_name());
+        let body = body::write(function, &[&used, extra_labels].concat())?;
+        writeln!(self.out, "\n{}", head(function, &body.signature))?;
+        if let Some(directives) = function.directives() {
+            writeln!(self.out, "{directives}")?;
+        }
+        if let Some(strings) = function.pragmas() {
+            writeln!(self.out, "{}", pragma(strings))?;
+        }
+        write!(self.out, "{{\n{}", body.statements)?;
+        for label in extra_labels {
+            writeln!(self.out, "{label}:")?;
+        }
+        writeln!(self.out, "}}")?;
+        Ok(())
+    }
+
+    /// Writes anything but a function with a body.
+    fn item(&mut self, op: Op<'a>) -> Result<(), WriteError> {
+        if op.is::<Func>() || op.is::<Global>() {
             self.declare(op.symbol_name())?;
         } else if let Some(forward) = op.cast::<Forward>() {
-            self.declare(Some(forward.function()))?;
+            self.declare([forward.function()])?;
         } else if let Some(alias) = op.cast::<Alias>() {
-            let (name, original) = (alias.alias().root(), alias.original().root());
+            let name = alias.alias().root();
+            let original = alias.original().root();
             self.declare([name, original])?;
-            emit!(self.out, ".alias {name}, {original};");
+            writeln!(self.out, ".alias {name}, {original};")?;
         } else if let Some(file) = op.cast::<File>() {
-            let numbers: String = file.timestamp().into_iter().chain(file.size()).map(|it| format!(", {it}")).collect();
-            emit!(self.out, ".file {} \"{}\"{numbers}", file.number(), file.path());
+            write!(self.out, ".file {} \"{}\"", file.number(), file.path())?;
+            for number in file.timestamp().into_iter().chain(file.size()) {
+                write!(self.out, ", {number}")?;
+            }
+            writeln!(self.out)?;
         } else if let Some(section) = op.cast::<Section>() {
-            emit!(self.out, "\n.section {}\n{{\n{}\n}}", section.title(), section.data());
+            writeln!(self.out, "\n.section {}\n{{\n{}\n}}", section.title(), section.data())?;
         } else if let Some(source) = op.cast::<IntermediateSource>() {
-            let Some(text) = source.text().as_str() else { bail!(op, "cannot be written, as its text is not UTF-8") };
-            emit!(self.out, "\n.nv_intermediate_source_section {{\n.code_block {{");
-            emit!(self.out, ".ir_name: \"{}\"\n.sourceFileName: {}", source.language(), source.file());
-            emit!(self.out, ".source_begin\n{text}\n.source_end\n}}\n}}");
-        } else if let Some(text) = marker(op) {
-            emit!(self.out, "{text}");
+            let Some(text) = source.text().as_str() else {
+                return Err(op.error("cannot be written, as its text is not UTF-8").into());
+            };
+            writeln!(self.out, "\n.nv_intermediate_source_section {{\n.code_block {{")?;
+            writeln!(self.out, ".ir_name: \"{}\"\n.sourceFileName: {}", source.language(), source.file())?;
+            writeln!(self.out, ".source_begin\n{text}\n.source_end\n}}\n}}")?;
+        } else if let Some(text) = loc_or_pragma(op) {
+            writeln!(self.out, "{text}")?;
         } else {
-            bail!(op, "cannot be written as PTX");
+            return Err(op.error("cannot be written as PTX").into());
         }
         Ok(())
     }
 
-    /// Declares those of `names` that are not yet. A variable comes after all that its initial value names.
-    fn declare(&mut self, names: impl IntoIterator<Item = &'a Text>) -> Verdict {
-        let mut pending: Vec<_> = names.into_iter().map(|name| (name, false)).collect();
+    /// Declares those of `names` that are not declared yet. A variable comes after all that its initial value names.
+    fn declare(&mut self, names: impl IntoIterator<Item = &'a Text>) -> Result<(), WriteError> {
+        // The stack is explicit, since a linked list in initial values can be long.
+        let mut pending: Vec<_> = names.into_iter().map(|name| Pending { name, is_ready: false }).collect();
         pending.reverse();
-        let mut waiting = FxHashSet::default();
-        while let Some((name, is_ready)) = pending.pop() {
+        let mut started = FxHashSet::default();
+        while let Some(Pending { name, is_ready }) = pending.pop() {
             let Some(&op) = self.symbols.get(name).filter(|_| !self.declared.contains(name)) else { continue };
             if let Some(function) = op.cast::<Func>() {
-                let directives = function.directives().filter(|_| function.body().is_empty());
-                let directives = directives.map(|it| format!("\n{it}")).unwrap_or_default();
-                emit!(self.out, "\n{}{directives};", head(function, function.signature()));
-            } else if let Some(global) = op.cast::<Global>().filter(|_| is_ready) {
-                let (linkage, value) = (linkage(global.linkage()), initial_value(global.initializer()));
-                emit!(self.out, "{linkage}{}{value};", global.declaration());
-            } else if waiting.insert(name) {
-                pending.push((name, true));
-                pending.extend(symbols_in(op).into_iter().rev().filter(|&it| it != name).map(|it| (it, false)));
+                self.declare_function(function)?;
+            } else if is_ready && let Some(global) = op.cast::<Global>() {
+                let value = initial_value(global.initializer());
+                writeln!(self.out, "{}{}{value};", linkage(global.linkage()), global.declaration())?;
+            } else if started.insert(name) {
+                pending.push(Pending { name, is_ready: true });
+                // A variable may name itself.
+                for used in symbols_in(op).into_iter().rev().filter(|&used| used != name) {
+                    pending.push(Pending { name: used, is_ready: false });
+                }
                 continue;
             } else {
-                bail!(op, "and another variable name each other in their initial values, which PTX cannot say");
+                let message = "and another variable name each other in their initial values, which PTX cannot say";
+                return Err(op.error(message).into());
             }
             self.declared.insert(name);
         }
         Ok(())
+    }
+
+    fn declare_function(&mut self, function: Func<'a>) -> io::Result<()> {
+        write!(self.out, "\n{}", head(function, function.signature()))?;
+        // If the function has a definition, ptxas accepts its directives only there.
+        if function.body().is_empty()
+            && let Some(directives) = function.directives()
+        {
+            write!(self.out, "\n{directives}")?;
+        }
+        writeln!(self.out, ";")
     }
 }
 
@@ -100,49 +153,32 @@ fn linkage(linkage: Option<Linkage>) -> String {
     linkage.map(|linkage| format!(".{} ", linkage.keyword())).unwrap_or_default()
 }
 
-pub(super) fn initial_value(initializer: Option<&Initializer>) -> String {
-    initializer.map(|it| format!(" = {}", it.value())).unwrap_or_default()
-}
-
+/// The head of a function, up to its directives.
 fn head(function: Func<'_>, signature: &Signature) -> String {
-    let (linkage, kind) = (linkage(function.linkage()), if function.kernel() { ".entry" } else { ".func" });
-    let halves = function.unified().map(|halves| halves.integers().map(i64::cast_unsigned));
-    let unified =
-        halves.map(|halves| format!(".attribute(.unified({})) ", separated(halves, ", "))).unwrap_or_default();
-    format!("{linkage}{kind} {unified}{}", signature.spell(function.sym_name()))
-}
-
-fn pragma(strings: &Array) -> String {
-    let quoted = strings.iter().filter_map(|string| string.as_text()).map(|text| format!("\"{text}\""));
-    format!(".pragma {};", quoted.collect::<Vec<_>>().join(", "))
-}
-
-/// The text of `op`, if it is a `.loc`, a `.loc_intermediate` or a `.pragma`.
-pub(super) fn marker(op: Op<'_>) -> Option<String> {
-    if let Some(loc) = op.cast::<IntermediateLoc>() {
-        return Some(format!(".loc_intermediate {} {} {}", loc.file(), loc.line(), loc.column()));
+    let mut text = linkage(function.linkage());
+    text += if function.kernel() { ".entry " } else { ".func " };
+    if let Some(halves) = function.unified() {
+        let halves = halves.integers().map(i64::cast_unsigned);
+        text += &format!(".attribute(.unified({})) ", separated(halves, ", "));
     }
-    let Some(loc) = op.cast::<Loc>() else { return op.cast::<Pragma>().map(|op| pragma(op.strings())) };
-    let offset = loc.name_offset().map(|offset| format!("+{offset}")).unwrap_or_default();
-    let inlined = loc
-        .function_name()
-        .zip(loc.inlined_at())
-        .map(|(name, call)| format!(", function_name {name}{offset}, inlined_at {}", separated(call.integers(), " ")));
-    Some(format!(".loc {} {} {}{}", loc.file(), loc.line(), loc.column(), inlined.unwrap_or_default()))
+    text + &signature.spell(function.sym_name())
 }
 
 /// The symbols that a function or variable names, in the order of their first use.
 fn symbols_in(item: Op<'_>) -> Vec<&Text> {
-    let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut names = Vec::new();
     for op in item.walk() {
         if let Some(instruction) = op.cast::<Instruction>() {
             for argument in instruction.arguments().iter() {
-                argument
-                    .walk(&mut |part| names.extend(if let Argument::Symbol(name) = part { Some(name) } else { None }));
+                argument.walk(&mut |part| {
+                    if let Argument::Symbol(name) = part {
+                        names.push(name);
+                    }
+                });
             }
         } else if let Some(call) = op.cast::<Call>() {
             let targets =
-                call.targets().into_iter().flat_map(|list| list.iter()).filter_map(|it| it.get::<SymbolRef>());
+                call.targets().into_iter().flat_map(|list| list.iter()).filter_map(|target| target.get::<SymbolRef>());
             names.extend(call.callee().into_iter().chain(call.table()).chain(targets).map(SymbolRef::root));
         } else if let Some(initializer) =
             op.cast::<Global>().and_then(Global::initializer).or_else(|| op.cast::<Variable>()?.initializer())
@@ -154,22 +190,30 @@ fn symbols_in(item: Op<'_>) -> Vec<&Text> {
             });
         }
     }
+    let mut seen = FxHashSet::default();
     names.retain(|&name| seen.insert(name));
     names
 }
 
-/// The names in sections that nothing defines any more, since a pass has erased the code that held them.
+/// The names that debug sections use but nothing defines, because a pass has erased the code that held them. They are
+/// written as labels, so that the sections still assemble.
 fn lost_labels(module: Module<'_>) -> Vec<&Text> {
-    let (mut wanted, mut defined) = (Vec::new(), FxHashSet::default());
+    let mut wanted = Vec::new();
+    let mut defined = FxHashSet::default();
     for entry in module.children().filter_map(Op::cast::<Section>).flat_map(|section| section.data().iter()) {
         match entry {
-            SectionEntry::Label(name) => _ = defined.insert(name),
+            SectionEntry::Label(name) => {
+                defined.insert(name);
+            }
             SectionEntry::Data(_, Constant::Name(name, _)) => wanted.push(name),
             SectionEntry::Data(_, Constant::Difference(end, start)) => wanted.extend([start, end]),
             SectionEntry::Data(..) => {}
         }
     }
-    for op in module.walk().take_while(|_| !wanted.is_empty()) {
+    if wanted.is_empty() {
+        return wanted;
+    }
+    for op in module.walk() {
         defined.extend(op.symbol_name());
         defined.extend(op.cast::<Label>().map(Label::text));
         defined.extend(op.cast::<Variable>().map(|variable| variable.declaration().name()));

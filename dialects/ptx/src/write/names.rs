@@ -1,4 +1,4 @@
-//! The names in one function. PTX's nested scopes are gone, so all must differ.
+//! Hands out the names in one function. The IR has lost PTX's nested scopes, so all names must differ.
 
 use isogloss_ir::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,19 +9,20 @@ use crate::spelling::is_name;
 #[derive(Clone, Default)]
 pub(super) struct Names {
     taken: FxHashSet<String>,
-    /// What the taken names are without the digits at their ends.
+    /// The taken names without their trailing digits. A range of registers such as `%r<9>` must use none of these.
     stems: FxHashSet<String>,
     /// The next suffix to try for each name that was wanted twice.
     suffixes: FxHashMap<String, usize>,
 }
 
+/// Whether `name` is `WARP_SZ` or a special register.
 fn is_predefined(name: &str) -> bool {
     let is_special = |bare| SpecialRegister::named(bare).or(SpecialRegister::named(&format!("{bare}.x"))).is_some();
     name == "WARP_SZ" || name.strip_prefix('%').is_some_and(is_special)
 }
 
 impl Names {
-    /// Takes `name`, if it is a name and is free.
+    /// Takes `name` and returns true, if it is a valid name and is free.
     pub(super) fn try_take(&mut self, name: &str) -> bool {
         let is_free = is_name(name) && !is_predefined(name) && self.taken.insert(name.to_owned());
         if is_free {
@@ -30,7 +31,7 @@ impl Names {
         is_free
     }
 
-    /// Takes `wanted`, or else a name like it.
+    /// Takes `wanted` if it is free, and else `wanted_1`, `wanted_2` and so on.
     pub(super) fn take(&mut self, wanted: &Text) -> String {
         let wanted = wanted.to_string();
         let mut name = wanted.clone();
@@ -42,7 +43,8 @@ impl Names {
         name
     }
 
-    /// Takes a prefix like `wanted`, with all numbers after it. No single name may be taken after this.
+    /// Reserves all names made of a prefix and a number, and returns the prefix: `wanted`, with underscores added until
+    /// it is free. [`Self::try_take`] does not check against prefixes, so all single names must be taken first.
     pub(super) fn take_prefix(&mut self, wanted: &str) -> String {
         let mut prefix = wanted.to_owned();
         while !self.stems.insert(prefix.clone()) {

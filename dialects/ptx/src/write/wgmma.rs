@@ -1,10 +1,11 @@
 //! Keeps the writer's own moves and choice of registers away from `wgmma.mma_async`.
 //!
-//! That instruction goes on using its accumulators and its fragment of A until a `wgmma.wait_group` has waited for the
-//! group that it was committed to. Until then its registers are *in flight*, and nothing else may touch them. Any other
-//! access to them must also come before a `wgmma.fence` that comes before the instruction. SSA form shows none of this,
-//! so it is checked once the registers are chosen, by a forward dataflow analysis whose state is the registers in flight
-//! and those that a move has touched since the last fence. It finds three things:
+//! That instruction, called an *MMA* here, goes on using its accumulators and its fragment of A until a
+//! `wgmma.wait_group` has waited for the group that it was committed to. Until then its registers are *in flight*, and
+//! nothing else may touch them. Any other access to them must also come before a `wgmma.fence` that comes before the
+//! instruction. SSA form shows none of this, so it is checked once the registers are chosen, by a forward dataflow
+//! analysis whose state is the registers in flight and those that a move has touched since the last fence. It finds
+//! three things:
 //!
 //! - A value that would be written to a register in flight. It gets a register of its own, if the moves that this costs
 //!   are safe. If they are not, no register would do, and the IR itself has the race, as its source did.
@@ -12,8 +13,8 @@
 //!   After any others, the fence is repeated.
 //! - A move of a register in flight. The IR then needs a value in two places before it is there, which is an error.
 //!
-//! IR that was read from PTX needs no moves, and the generic passes keep it so. A function without `wgmma.mma_async` costs
-//! one look at each op.
+//! IR that was read from PTX needs no moves, and the generic passes keep it so. A function without `wgmma.mma_async`
+//! costs one look at each op.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -22,29 +23,29 @@ use isogloss_ir::{Block, Diagnostics, Op, OpId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::Names;
-use super::registers::{Copies, Registers};
+use super::registers::{Copies, Move, RegisterId, Registers};
 use crate::attributes::{Argument, Signature};
 use crate::ops::{Func, Instruction, Undef, ties};
 
 /// Where the writer must depart from putting each move just before the op that needs it.
 #[derive(Default)]
 pub(super) struct Placement {
-    /// For a fence, the products whose moves are made before it, in order.
-    early: FxHashMap<OpId, Vec<OpId>>,
-    /// All those products.
-    moved: FxHashSet<OpId>,
-    /// The products that need a fence of their own.
+    /// For each fence, the MMAs whose moves are hoisted above it, in order.
+    hoisted_above: FxHashMap<OpId, Vec<OpId>>,
+    /// All MMAs whose moves are hoisted.
+    hoisted: FxHashSet<OpId>,
+    /// The MMAs that need an extra fence after their moves.
     fenced: FxHashSet<OpId>,
 }
 
 impl Placement {
-    /// The moves to make just before `op`: sets of copies that each happen at once.
+    /// The parallel copies to make just before `op`, in order.
     pub(super) fn copies_before(&self, op: Op<'_>, registers: &Registers) -> Vec<Copies> {
-        if self.moved.contains(&op.id()) {
+        if self.hoisted.contains(&op.id()) {
             return Vec::new();
         }
-        match self.early.get(&op.id()) {
-            Some(products) => products.iter().map(|&product| registers.before(op.ir().op(product))).collect(),
+        match self.hoisted_above.get(&op.id()) {
+            Some(mmas) => mmas.iter().map(|&mma| registers.before(op.ir().op(mma))).collect(),
             None => vec![registers.before(op)],
         }
     }
@@ -55,13 +56,13 @@ impl Placement {
     }
 }
 
-/// The registers of `function`, and where the moves between them go.
+/// Assigns the registers of `function`, and decides where the moves between them go.
 pub(super) fn choose_registers(
     function: Func<'_>,
     signature: &Signature,
     names: &mut Names,
 ) -> Result<(Registers, Placement), Diagnostics> {
-    if !function.body().ops().any(|op| role(op) == Some(Role::Product)) {
+    if !function.body().ops().any(|op| role(op) == Some(Role::Mma)) {
         return Ok((Registers::new(function, signature, names, &[]), Placement::default()));
     }
     let names_before = names.clone();
@@ -69,33 +70,35 @@ pub(super) fn choose_registers(
     if let Ok(placement) = place(function, &mut registers) {
         return Ok((registers, placement));
     }
-    // One value, such as a zero, that starts many accumulators makes them all compete for one register, and the losers
-    // are copied at each product. Without it, each accumulator is copied once, where it starts.
+    // When one value, such as a zero, initialises many accumulators, they all compete for its register, and the losers
+    // are copied at each MMA. Try again with such values uncoalesced: each accumulator is then copied once, where it
+    // starts.
     *names = names_before;
     let mut registers = Registers::new(function, signature, names, &shared_starts(function));
     let placement = place(function, &mut registers)?;
     Ok((registers, placement))
 }
 
-/// The values that are passed or written over more than once, and that neither a product nor a branch gives.
+/// The values that initialise several accumulators: those that are passed or kept more than once, and that are neither
+/// the result of an MMA nor passed by a branch.
 fn shared_starts(function: Func<'_>) -> Vec<Value<'_>> {
-    let mut handed_on = Vec::new();
+    let mut forwarded = Vec::new();
     for op in function.body().ops() {
-        handed_on.extend(ties(op).map(|(_, old)| old));
+        forwarded.extend(ties(op).map(|(_, old)| old));
         for (_, passed) in op.cast::<BranchOp>().into_iter().flat_map(BranchOp::edges) {
-            handed_on.extend(passed);
+            forwarded.extend(passed);
         }
     }
     let is_start = |value: Value<'_>| match value.defining_op() {
-        Some(op) => role(op) != Some(Role::Product),
+        Some(op) => role(op) != Some(Role::Mma),
         None => value.block().is_some_and(Block::is_entry),
     };
     let mut seen = FxHashSet::default();
-    handed_on.retain(|&value| is_start(value) && !seen.insert(value));
-    handed_on
+    forwarded.retain(|&value| is_start(value) && !seen.insert(value));
+    forwarded
 }
 
-/// Corrects `registers`, and says where the moves of `function` go.
+/// Moves values out of registers in flight where that helps, and decides where the moves of `function` go.
 fn place(function: Func<'_>, registers: &mut Registers) -> Result<Placement, Diagnostics> {
     let (shared, findings) = analyze(function, registers);
     if !findings.overwriting.is_empty() {
@@ -104,29 +107,30 @@ fn place(function: Func<'_>, registers: &mut Registers) -> Result<Placement, Dia
         if findings.unsafe_move.is_none() {
             return Ok(apart);
         }
+        // The new registers need unsafe moves, so go back to the shared ones.
         registers.set_apart(&[]);
     }
-    let Some(UnsafeMove { op, product }) = findings.unsafe_move else { return Ok(shared) };
+    let Some(UnsafeMove { op, mma }) = findings.unsafe_move else { return Ok(shared) };
     let error =
         op.error("cannot be written as PTX: it needs a copy of a register that `wgmma.mma_async` is still using");
-    let product = op.ir().op(product).location().clone();
-    Err(error.with_note(product, "nothing has waited for this one yet").into())
+    let mma = op.ir().op(mma).location().clone();
+    Err(error.with_note(mma, "nothing has waited for this one yet").into())
 }
 
 /// What an instruction does to the registers in flight.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Fence,
-    Product,
+    Mma,
     Commit,
     /// Waits for all but so many of the latest groups.
     Wait(u64),
 }
 
 fn role(op: Op<'_>) -> Option<Role> {
-    let instruction = op.cast::<Instruction>().filter(|it| it.opcode().name() == "wgmma")?;
+    let instruction = op.cast::<Instruction>().filter(|op| op.opcode().name() == "wgmma")?;
     match (instruction.modifiers().iter().next()?.name(), instruction.arguments().as_slice()) {
-        ("mma_async", _) => Some(Role::Product),
+        ("mma_async", _) => Some(Role::Mma),
         // One that may be skipped cannot be relied on.
         _ if instruction.guard().is_some() => None,
         ("fence", _) => Some(Role::Fence),
@@ -136,20 +140,21 @@ fn role(op: Op<'_>) -> Option<Role> {
     }
 }
 
-/// The accumulators and the fragment of A of a product.
-fn registers_of(product: Op<'_>, registers: &Registers) -> Vec<usize> {
-    let fragment = product.cast::<Instruction>().map(Instruction::asynchronous_sources).unwrap_or_default();
-    let values = product.results().chain(fragment.into_iter().map(|position| product.operand(position)));
+/// The registers that an MMA keeps in flight: its accumulators and its fragment of A.
+fn registers_of(mma: Op<'_>, registers: &Registers) -> Vec<RegisterId> {
+    let fragment = mma.cast::<Instruction>().map(Instruction::asynchronous_sources).unwrap_or_default();
+    let values = mma.results().chain(fragment.into_iter().map(|position| mma.operand(position)));
     values.map(|value| registers.number(value)).collect()
 }
 
-/// Finds the products whose moves can be made before the last fence of their block.
+/// Finds the MMAs whose moves can be hoisted above the latest fence in their block.
 fn hoist_copies(function: Func<'_>, registers: &Registers) -> Placement {
     let mut placement = Placement::default();
     for block in function.body().blocks() {
         let mut fence = None;
         // The registers that are read, and written, since that fence.
-        let (mut read, mut written) = (FxHashSet::default(), FxHashSet::default());
+        let mut read = FxHashSet::default();
+        let mut written = FxHashSet::default();
         for op in block.ops() {
             match (role(op), fence) {
                 (Some(Role::Fence), _) => {
@@ -157,16 +162,16 @@ fn hoist_copies(function: Func<'_>, registers: &Registers) -> Placement {
                     read.clear();
                     written.clear();
                 }
-                // What the moves read or write may be in flight above it.
+                // A move cannot be hoisted above a wait, where its registers may still be in flight.
                 (Some(Role::Wait(_)), _) => fence = None,
-                (Some(Role::Product), Some(fence)) => {
+                (Some(Role::Mma), Some(fence)) => {
                     let copies = registers.before(op);
-                    let is_free = |(to, from): &(usize, usize)| {
+                    let is_free = |Move { to, from }: &Move| {
                         !written.contains(from) && !written.contains(to) && !read.contains(to)
                     };
                     if !copies.is_empty() && copies.iter().all(is_free) {
-                        placement.early.entry(fence).or_default().push(op.id());
-                        placement.moved.insert(op.id());
+                        placement.hoisted_above.entry(fence).or_default().push(op.id());
+                        placement.hoisted.insert(op.id());
                     }
                 }
                 _ => {}
@@ -178,28 +183,29 @@ fn hoist_copies(function: Func<'_>, registers: &Registers) -> Placement {
     placement
 }
 
-/// The latest use of a register by a product that may not be done.
+/// The latest use of a register by an MMA that may not have finished.
 #[derive(Clone, Copy)]
-struct Flight {
-    product: OpId,
+struct PendingUse {
+    mma: OpId,
     /// The fewest groups that were committed since, on any path.
     commits: u64,
 }
 
+/// The dataflow state at one point of the function.
 #[derive(Clone, Default)]
 struct State {
-    in_flight: BTreeMap<usize, Flight>,
-    /// The registers of products that a move has touched since the last fence.
-    unfenced: BTreeSet<usize>,
+    in_flight: BTreeMap<RegisterId, PendingUse>,
+    /// The registers of MMAs that a move has touched since the last fence.
+    unfenced: BTreeSet<RegisterId>,
 }
 
 impl State {
-    /// Adds what holds on another path, and says whether that was anything new.
+    /// Merges in the state of another path, and returns whether anything changed.
     fn join(&mut self, other: &Self) -> bool {
         let mut has_changed = false;
-        for (&register, &flight) in &other.in_flight {
-            if self.in_flight.get(&register).is_none_or(|known| flight.commits < known.commits) {
-                self.in_flight.insert(register, flight);
+        for (&register, &pending_use) in &other.in_flight {
+            if self.in_flight.get(&register).is_none_or(|known| pending_use.commits < known.commits) {
+                self.in_flight.insert(register, pending_use);
                 has_changed = true;
             }
         }
@@ -210,11 +216,11 @@ impl State {
     }
 }
 
-/// An op that needs a move of a register that `product` has in flight.
+/// An op that needs a move of a register that `mma` has in flight.
 #[derive(Clone, Copy)]
 struct UnsafeMove<'a> {
     op: Op<'a>,
-    product: OpId,
+    mma: OpId,
 }
 
 #[derive(Default)]
@@ -226,15 +232,16 @@ struct Findings<'a> {
 
 struct Analysis<'a, 'r> {
     registers: &'r Registers,
-    /// The registers of all products. No others need be followed.
-    relevant: FxHashSet<usize>,
+    /// The registers of all MMAs. No others need to be tracked.
+    relevant: FxHashSet<RegisterId>,
     placement: Placement,
     findings: Findings<'a>,
 }
 
+/// Runs the dataflow analysis to its fixed point, with a worklist of blocks.
 fn analyze<'a>(function: Func<'a>, registers: &Registers) -> (Placement, Findings<'a>) {
-    let products = function.body().ops().filter(|&op| role(op) == Some(Role::Product));
-    let relevant = products.flat_map(|product| registers_of(product, registers)).collect();
+    let mmas = function.body().ops().filter(|&op| role(op) == Some(Role::Mma));
+    let relevant = mmas.flat_map(|mma| registers_of(mma, registers)).collect();
     let placement = hoist_copies(function, registers);
     let mut analysis = Analysis { registers, relevant, placement, findings: Findings::default() };
 
@@ -263,10 +270,11 @@ fn analyze<'a>(function: Func<'a>, registers: &Registers) -> (Placement, Finding
 }
 
 impl<'a> Analysis<'a, '_> {
+    /// The transfer function of a parallel copy that `op` needs.
     fn visit_copies(&mut self, op: Op<'a>, copies: &Copies, state: &mut State) {
-        for register in copies.iter().flat_map(|&(to, from)| [to, from]) {
-            if let Some(flight) = state.in_flight.get(&register) {
-                self.findings.unsafe_move.get_or_insert(UnsafeMove { op, product: flight.product });
+        for register in copies.iter().flat_map(|copy| [copy.to, copy.from]) {
+            if let Some(pending_use) = state.in_flight.get(&register) {
+                self.findings.unsafe_move.get_or_insert(UnsafeMove { op, mma: pending_use.mma });
             }
             if self.relevant.contains(&register) {
                 state.unfenced.insert(register);
@@ -274,16 +282,22 @@ impl<'a> Analysis<'a, '_> {
         }
     }
 
+    /// The transfer function of `op`, with the moves before it.
     fn visit(&mut self, op: Op<'a>, state: &mut State) {
         for copies in self.placement.copies_before(op, self.registers) {
             self.visit_copies(op, &copies, state);
         }
         match role(op) {
             Some(Role::Fence) => state.unfenced.clear(),
-            Some(Role::Commit) => state.in_flight.values_mut().for_each(|flight| flight.commits += 1),
-            Some(Role::Wait(pending)) => state.in_flight.retain(|_, flight| flight.commits <= pending),
-            Some(Role::Product) => {
-                // An accumulator may go on from one product to the next, but a new one may not start in its place.
+            Some(Role::Commit) => {
+                for pending_use in state.in_flight.values_mut() {
+                    pending_use.commits += 1;
+                }
+            }
+            Some(Role::Wait(pending)) => state.in_flight.retain(|_, pending_use| pending_use.commits <= pending),
+            Some(Role::Mma) => {
+                // An accumulator may pass from one MMA to the next while in flight, but a new one may not start in its
+                // register.
                 for (result, old) in ties(op) {
                     let register = self.registers.number(result);
                     if register != self.registers.number(old) && state.in_flight.contains_key(&register) {
@@ -294,7 +308,7 @@ impl<'a> Analysis<'a, '_> {
                     if state.unfenced.contains(&register) {
                         self.placement.fenced.insert(op.id());
                     }
-                    state.in_flight.insert(register, Flight { product: op.id(), commits: 0 });
+                    state.in_flight.insert(register, PendingUse { mma: op.id(), commits: 0 });
                 }
                 if self.placement.needs_fence(op) {
                     state.unfenced.clear();

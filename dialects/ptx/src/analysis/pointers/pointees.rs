@@ -1,20 +1,24 @@
-//! The places that a value can point to, and the bytes that an access through it reaches.
+//! The abstract domain of the points-to analysis, and the bytes that an access through a pointer reaches.
+//!
+//! For each object that a value may point into, its offsets are kept as a strided interval, as in value-set analysis
+//! (Balakrishnan and Reps, "Analyzing Memory Accesses in x86 Executables", 2004). The stride keeps `array[i].x` apart
+//! from `array[i].y`.
 
 use std::ops::Range;
 
 use isogloss_ir::{Op, Value};
 
 use super::frames::summands;
-use super::{InstanceId, PART_LIMIT, Pointers, VariableId};
+use super::{InstanceId, ObjectId, PART_LIMIT, Pointers, VariableId};
 use crate::analysis::access::Access;
-use crate::analysis::numbers::{Bounds, gcd};
+use crate::analysis::integers::{Bounds, gcd};
 use crate::ops::Instruction;
 
-/// Offsets in one object, counted from the start of its variable: those from `min` to `max` that are a multiple of
-/// `stride` away from `anchor`.
+/// A strided interval of offsets in one object: those from `min` to `max` that differ from `anchor` by a multiple of
+/// `stride`. Offsets count from the start of the object's variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
-    pub(super) object: usize,
+pub(super) struct StridedInterval {
+    pub(super) object: ObjectId,
     min: i64,
     max: i64,
     anchor: i64,
@@ -24,19 +28,19 @@ pub(super) struct Place {
 
 /// Where a value can point.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(in crate::analysis) struct Pointees {
-    /// At most one for each object, in order.
-    pub(super) places: Vec<Place>,
+pub(in crate::analysis) struct PointsTo {
+    /// At most one for each object, sorted by object.
+    pub(super) places: Vec<StridedInterval>,
     /// Whether it can also be anything else: an address of other memory, or no address at all.
     pub(in crate::analysis) elsewhere: bool,
 }
 
 /// Bytes of a variable that an access can reach.
 #[derive(Clone, Debug)]
-pub(in crate::analysis) struct Part {
+pub(in crate::analysis) struct ByteRange {
     pub(in crate::analysis) variable: VariableId,
     pub(in crate::analysis) bytes: Range<i64>,
-    /// Whether it stands for more than [`PART_LIMIT`] elements and the gaps between them.
+    /// Whether it covers more than [`PART_LIMIT`] elements, and so includes the gaps between them.
     pub(in crate::analysis) is_estimate: bool,
 }
 
@@ -44,26 +48,33 @@ fn saturated(number: i128) -> i64 {
     number.clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
-impl Place {
-    pub(super) fn exact(object: usize, offset: i64) -> Self {
+impl StridedInterval {
+    pub(super) fn exact(object: ObjectId, offset: i64) -> Self {
         Self { object, min: offset, max: offset, anchor: offset, stride: 0 }
     }
 
+    /// The offset, if there is only one.
     pub(super) fn offset(self) -> Option<i64> {
         (self.stride == 0).then_some(self.anchor)
     }
 
+    /// The offsets after adding a number within `by`, or any number if that is `None`.
     fn moved(self, by: Option<Bounds>) -> Self {
-        let Some(by) = by else { return Self { min: i64::MIN, max: i64::MAX, stride: 1, ..self } };
-        let (min, max) = (saturated(i128::from(self.min) + by.min), saturated(i128::from(self.max) + by.max));
-        match by.constant().map(|constant| self.anchor.checked_add(constant)) {
-            Some(Some(anchor)) => Self { min, max, anchor, ..self },
-            Some(None) => self.moved(None),
-            None => Self { min, max, stride: gcd(self.stride, by.factor).max(1), ..self },
+        let anywhere = Self { min: i64::MIN, max: i64::MAX, stride: 1, ..self };
+        let Some(by) = by else { return anywhere };
+        let min = saturated(i128::from(self.min) + by.min);
+        let max = saturated(i128::from(self.max) + by.max);
+        let Some(constant) = by.constant() else {
+            return Self { min, max, stride: gcd(self.stride, by.factor).max(1), ..self };
+        };
+        match self.anchor.checked_add(constant) {
+            Some(anchor) => Self { min, max, anchor, ..self },
+            None => anywhere,
         }
     }
 
-    /// With `widens`, a bound that moves goes all the way, so that a loop needs only a few passes.
+    /// The smallest interval that holds both. With `widens`, a bound that grows goes to infinity, so that loops
+    /// converge.
     fn joined(self, other: Self, widens: bool) -> Self {
         let distance = self.anchor.checked_sub(other.anchor).unwrap_or(1);
         Self {
@@ -76,25 +87,30 @@ impl Place {
 
     /// The first and the last of its offsets in `bounds`.
     fn ends_within(self, bounds: Range<i64>) -> Option<(i64, i64)> {
-        let [anchor, stride] = [self.anchor, self.stride.max(1)].map(i128::from);
-        let [low, high] = [self.min.max(bounds.start), self.max.min(bounds.end.saturating_sub(1))].map(i128::from);
-        let (first, last) = (low + (anchor - low).rem_euclid(stride), high - (high - anchor).rem_euclid(stride));
+        let anchor = i128::from(self.anchor);
+        let stride = i128::from(self.stride.max(1));
+        let low = i128::from(self.min.max(bounds.start));
+        let high = i128::from(self.max.min(bounds.end.saturating_sub(1)));
+        // Round both ends inwards to the stride.
+        let first = low + (anchor - low).rem_euclid(stride);
+        let last = high - (high - anchor).rem_euclid(stride);
         (first <= last).then_some((first as i64, last as i64))
     }
 }
 
-impl Pointees {
+impl PointsTo {
     pub(super) const ELSEWHERE: Self = Self { places: Vec::new(), elsewhere: true };
 
-    pub(super) fn at(place: Place) -> Self {
+    pub(super) fn at(place: StridedInterval) -> Self {
         Self { places: vec![place], elsewhere: false }
     }
 
+    /// Whether it may point into private memory.
     pub(super) fn is_private(&self) -> bool {
         !self.places.is_empty()
     }
 
-    /// Whether it is always the same place.
+    /// Whether it points to exactly one offset of one private object.
     pub(in crate::analysis) fn is_exact(&self) -> bool {
         matches!(self.places[..], [place] if place.stride == 0) && !self.elsewhere
     }
@@ -136,18 +152,28 @@ impl Pointees {
     }
 }
 
+/// One side of a copy loop: an access to `start + index`.
+struct CopySide<'a> {
+    access: Access<'a>,
+    start: StridedInterval,
+    index: Value<'a>,
+}
+
 impl<'a> Pointers<'_, 'a> {
-    /// What the element at `position` of `access` can reach, if the access starts at `target`.
-    pub(in crate::analysis) fn parts(&self, target: &Pointees, access: &Access<'a>, position: usize) -> Vec<Part> {
+    /// The bytes that the element at `position` of `access` may reach, if the address of the access is `target`.
+    pub(in crate::analysis) fn parts(&self, target: &PointsTo, access: &Access<'a>, position: usize) -> Vec<ByteRange> {
         let size = access.element_size;
         let mut parts = Vec::new();
         for place in &target.places {
             let place = place.moved(Some(Bounds::exactly(i128::from(size) * position as i128)));
             let object = &self.objects[place.object];
-            let part = |bytes, is_estimate| Part { variable: object.variable, bytes, is_estimate };
-            let ends =
-                place.offset().map(|offset| (offset, offset)).or_else(|| place.ends_within(object.bytes.clone()));
+            let part = |bytes, is_estimate| ByteRange { variable: object.variable, bytes, is_estimate };
+            let ends = match place.offset() {
+                Some(offset) => Some((offset, offset)),
+                None => place.ends_within(object.bytes.clone()),
+            };
             match ends {
+                // No offset lies in the object, so the interval tells nothing. Assume any of its bytes.
                 None => parts.push(part(object.bytes.clone(), false)),
                 Some((first, last)) if first == last => parts.push(part(first..first.saturating_add(size), false)),
                 // The elements leave gaps, as a field in an array of structs does.
@@ -163,19 +189,20 @@ impl<'a> Pointers<'_, 'a> {
         parts
     }
 
-    /// If `op` is the load or the store of a [copy](super::Instance::copies) between two private objects, what it reaches
-    /// for each value of the index. The lists of the two match, element by element.
-    pub(in crate::analysis) fn copied_parts(&self, instance: InstanceId, op: Op<'a>) -> Option<Vec<Part>> {
+    /// If `op` is the load or the store of a [copy loop](super::frames::copies) between two private objects, the bytes
+    /// that it reaches for each value of the index. The two ops get lists that match element by element.
+    pub(in crate::analysis) fn copied_parts(&self, instance: InstanceId, op: Op<'a>) -> Option<Vec<ByteRange>> {
         let instance = &self.instances[instance];
         let other = op.ir().op(*instance.copies.get(&op.id())?);
-        let side = |op: Op<'a>| -> Option<(Access<'a>, Place, Value<'a>)> {
-            let access = Access::of(op.cast::<Instruction>()?).filter(|it| super::may_be_private(it.space))?;
+        let side = |op: Op<'a>| -> Option<CopySide<'a>> {
+            let access = Access::of(op.cast::<Instruction>()?).filter(|access| super::may_be_private(access.space))?;
             let [base, index] = summands(&access)?;
-            let base = instance.values.get(&base.id()).filter(|it| it.is_exact() && !instance.is_private(index))?;
+            let base = instance.values.get(&base.id()).filter(|base| base.is_exact() && !instance.is_private(index))?;
             let start = base.places[0].moved(Some(Bounds::exactly(access.offset?.into())));
-            Some((access, start, index))
+            Some(CopySide { access, start, index })
         };
-        let (access, start, index) = side(op)?;
+        let CopySide { access, start, index } = side(op)?;
+        // Both sides must have this form, or the two lists would not match.
         side(other)?;
         let index = instance.bounds_in(index, access.block);
         let stride = index.factor.max(1);
@@ -187,7 +214,7 @@ impl<'a> Pointers<'_, 'a> {
         let first = i128::from(start.offset()?) + index.min;
         let element = |number: i128| {
             let start = saturated(first + number * i128::from(stride));
-            Part { variable, bytes: start..start.saturating_add(access.element_size), is_estimate: false }
+            ByteRange { variable, bytes: start..start.saturating_add(access.element_size), is_estimate: false }
         };
         Some((0..count).map(element).collect())
     }

@@ -1,4 +1,13 @@
-//! The worklist that solves one root and the instances below it. What each op does is in [`super::transfer`].
+//! Solves the points-to constraints of one root and the instances below it, with a worklist.
+//!
+//! A [`Task`] is an op in an instance, and [`transfer`](super::transfer) runs it. Points-to sets only grow. When that
+//! of a value grows, its users run again. A task that reads anything else, such as memory or a callee's result,
+//! [watches](Solver::watch) it and runs again when it changes. So every task that is not pending agrees with the
+//! current sets, and an empty worklist is a fixed point.
+//!
+//! Offsets could grow for ever in a loop, so block arguments and memory are widened after [`CHANGES_BEFORE_WIDENING`]
+//! changes. Cloning is limited by [`CLONES_PER_OP`], which keeps the tasks of one root linear in the size of the
+//! module.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -7,19 +16,23 @@ use isogloss_ir::{Op, OpId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frames::{DebugOffsets, copies, layout};
-use super::pointees::Place;
+use super::pointees::StridedInterval;
 use super::{
-    ALL_BYTES, Instance, InstanceId, InstanceKind, Object, PART_LIMIT, Pointees, Pointers, Variable, VariableId,
+    ALL_BYTES, Instance, InstanceId, InstanceKind, Object, ObjectId, PART_LIMIT, Pointers, PointsTo, Variable,
+    VariableId,
 };
 use crate::analysis::callees::Callees;
-use crate::analysis::numbers::Numbers;
+use crate::analysis::integers::FunctionInfo;
 use crate::attributes::StateSpace;
 use crate::ops::{self, Call, Func, declaration_of};
 use crate::types::Scalar;
 
-/// The instances below one root may have this many ops for each op of the module, and for a thousand more. A tree of calls
-/// can be exponentially larger than its code, so after that each function gets one [merged](InstanceKind::Merged) instance.
+/// The instances below one root may have this many ops for each op of the module. A call tree can be exponentially
+/// larger than its code, so past this limit each function gets one [merged](InstanceKind::Merged) instance.
 const CLONES_PER_OP: usize = 32;
+
+/// Added to the size of the module for that limit, so that small modules do not hit it.
+const FREE_OPS: usize = 1000;
 
 /// How often the places of a block argument, or of bytes in memory, may change before they are widened.
 const CHANGES_BEFORE_WIDENING: usize = 4;
@@ -27,11 +40,11 @@ const CHANGES_BEFORE_WIDENING: usize = 4;
 /// The most bytes in one element of a load or store.
 const WIDEST_ELEMENT: i64 = 16;
 
-/// What is needed to follow calls.
+/// What the solver needs to analyse calls.
 #[derive(Clone, Copy)]
 pub(super) struct Module<'s, 'n, 'a> {
     pub(super) callees: &'s Callees<'a>,
-    pub(super) by_id: &'s FxHashMap<OpId, &'n Numbers<'a>>,
+    pub(super) by_id: &'s FxHashMap<OpId, &'n FunctionInfo<'a>>,
     pub(super) module_size: usize,
     pub(super) debug_offsets: &'s DebugOffsets,
 }
@@ -43,34 +56,48 @@ pub(super) struct Task<'a> {
     pub(super) op: Op<'a>,
 }
 
-/// Something besides its operands that a task has looked at, so that it must run again when that changes.
+/// Something other than its operands that a task has read. The task must run again when it changes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Input<'a> {
+pub(super) enum Dependency<'a> {
     Value(InstanceId, Value<'a>),
-    Object(usize),
+    Object(ObjectId),
     /// All objects of a variable.
     Variable(VariableId),
 }
 
-/// What is stored in some bytes at any time.
+/// What some bytes of a variable or register may hold.
+pub(super) struct Held {
+    pub(super) bytes: Range<i64>,
+    pub(super) pointees: PointsTo,
+}
+
+impl Held {
+    /// For a whole register or variable.
+    pub(super) fn everywhere(pointees: PointsTo) -> Self {
+        Self { bytes: ALL_BYTES, pointees }
+    }
+}
+
+/// All that is ever stored to one range of bytes.
 #[derive(Default)]
 struct Stored {
-    pointees: Pointees,
+    pointees: PointsTo,
     changes: usize,
 }
 
-/// All stores into one variable, by their first and last byte.
+/// All stores into one variable, keyed by the start and end of their bytes.
 #[derive(Default)]
 struct Contents {
-    /// Those of one element, so that the ones which overlap some bytes are near them in the map.
+    /// The stores of at most [`WIDEST_ELEMENT`] bytes. Those that overlap a range can be found by a range query.
     narrow: BTreeMap<(i64, i64), Stored>,
+    /// The few wider ones, which are searched one by one.
     wide: BTreeMap<(i64, i64), Stored>,
 }
 
-/// All that is stored anywhere in one object, and in how many places.
+/// The union of all that is stored in one object, and the number of different ranges that are stored to.
 #[derive(Default)]
-struct Total {
-    pointees: Pointees,
+struct ObjectTotal {
+    pointees: PointsTo,
     stores: usize,
 }
 
@@ -80,21 +107,26 @@ pub(super) struct Solver<'s, 'n, 'a> {
     pub(super) root: InstanceId,
     pending: VecDeque<Task<'a>>,
     is_pending: FxHashSet<Task<'a>>,
-    /// Calls that pass no private address so far. They wait until nothing else is left to do, since one may yet arrive.
+    /// The calls that pass no private address so far. One may still arrive, so they are treated as calls of a root only
+    /// when the worklist is empty.
     pub(super) waiting_calls: VecDeque<Task<'a>>,
-    watchers: FxHashMap<Input<'a>, Vec<Task<'a>>>,
-    is_watching: FxHashSet<(Input<'a>, Task<'a>)>,
+    watchers: FxHashMap<Dependency<'a>, Vec<Task<'a>>>,
+    is_watching: FxHashSet<(Dependency<'a>, Task<'a>)>,
     contents: FxHashMap<VariableId, Contents>,
-    totals: FxHashMap<usize, Total>,
+    totals: FxHashMap<ObjectId, ObjectTotal>,
+    /// How often each block argument has changed, to decide when to widen it.
     argument_changes: FxHashMap<(InstanceId, Value<'a>), usize>,
+    /// The merged instance of each function that has one.
     merged: FxHashMap<OpId, InstanceId>,
+    /// The total size of the instances so far.
     cloned_ops: usize,
 }
 
-/// Adds the root of `function` to `pointers`, with the instances below it. Without `module`, no call is followed.
+/// Adds the root instance of `function` to `pointers`, with the clones below it. Without `module`, all calls are
+/// treated as external.
 pub(super) fn solve<'s, 'n, 'a>(
     pointers: &'s mut Pointers<'n, 'a>,
-    function: &'n Numbers<'a>,
+    function: &'n FunctionInfo<'a>,
     module: Option<Module<'s, 'n, 'a>>,
 ) {
     let mut solver = Solver {
@@ -113,15 +145,17 @@ pub(super) fn solve<'s, 'n, 'a>(
         cloned_ops: 0,
     };
     let root = solver.add_instance(function, InstanceKind::Root);
+    // By definition, a root is passed no private address.
     for (position, argument) in function.blocks[0].arguments().enumerate() {
         match solver.pointers.instances[root].variable(argument) {
             Some(variable) if position < function.function.signature().parameters().len() => {
-                solver.store(variable, ALL_BYTES, &Pointees::ELSEWHERE);
+                solver.store(variable, ALL_BYTES, &PointsTo::ELSEWHERE);
             }
             Some(_) => {}
-            None => solver.define(root, argument, &Pointees::ELSEWHERE),
+            None => solver.define(root, argument, &PointsTo::ELSEWHERE),
         }
     }
+    // With no private variable, there is nothing to point to.
     if solver.pointers.instances[root].variables.is_empty() {
         return;
     }
@@ -136,10 +170,11 @@ pub(super) fn solve<'s, 'n, 'a>(
 }
 
 impl<'n, 'a> Solver<'_, 'n, 'a> {
-    fn add_instance(&mut self, numbers: &'n Numbers<'a>, kind: InstanceKind) -> InstanceId {
+    /// Adds an instance with its variables, and schedules all its ops.
+    fn add_instance(&mut self, info: &'n FunctionInfo<'a>, kind: InstanceKind) -> InstanceId {
         let id = self.pointers.instances.len();
         self.pointers.instances.push(Instance {
-            numbers,
+            info,
             kind,
             root: self.root,
             bounds: None,
@@ -147,21 +182,21 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
             values: FxHashMap::default(),
             frames: FxHashSet::default(),
             callees: FxHashMap::default(),
-            copies: copies(numbers),
+            copies: copies(info),
             escaping_arguments: FxHashSet::default(),
             leaks: false,
         });
-        for op in numbers.ops() {
+        for op in info.ops() {
             self.schedule(Task { instance: id, op });
             self.cloned_ops += 1;
         }
-        // All threads have the same parameters of a kernel.
-        for (position, argument) in numbers.blocks[0].arguments().enumerate() {
-            if !numbers.function.kernel() && Scalar::of(argument.ty()).is_none() {
+        // A kernel's parameters are shared by all threads, so they are not private.
+        for (position, argument) in info.blocks[0].arguments().enumerate() {
+            if !info.function.kernel() && Scalar::of(argument.ty()).is_none() {
                 self.add_variable(id, argument, Some(position));
             }
         }
-        for declared in numbers.ops().filter_map(Op::cast::<ops::Variable>) {
+        for declared in info.ops().filter_map(Op::cast::<ops::Variable>) {
             if matches!(declared.declaration().space(), StateSpace::Local | StateSpace::Param) {
                 self.add_variable(id, declared.handle(), None);
             }
@@ -169,14 +204,17 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         id
     }
 
+    /// Adds the variable that `handle` names, divided into its objects.
     fn add_variable(&mut self, owner: InstanceId, handle: Value<'a>, argument: Option<usize>) {
         let holder = self.pointers.instances[owner].function().parent();
-        // Where no call is followed, it only matters whether a pointer is private.
+        // The analysis of a single function asks only whether a pointer is private, and needs no layout.
         let layout =
             self.module.zip(holder).and_then(|(module, holder)| layout(handle, holder.id(), module.debug_offsets));
         let layout = layout.unwrap_or_default();
-        let size = declaration_of(handle).and_then(|it| it.byte_size()?.try_into().ok()).unwrap_or(i64::MAX);
-        let (variable, first_object) = (self.pointers.variables.len(), self.pointers.objects.len());
+        let size =
+            declaration_of(handle).and_then(|declaration| declaration.byte_size()?.try_into().ok()).unwrap_or(i64::MAX);
+        let variable = self.pointers.variables.len();
+        let first_object = self.pointers.objects.len();
         let mut start = 0;
         for end in layout.starts.into_iter().chain([size.max(1)]) {
             self.pointers.objects.push(Object { variable, bytes: start..end, escapes: false });
@@ -186,22 +224,24 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         let instance = &mut self.pointers.instances[owner];
         instance.variables.insert(handle.id(), variable);
         instance.frames.extend(layout.bases);
-        self.define(owner, handle, &Pointees::at(Place::exact(first_object, 0)));
+        self.define(owner, handle, &PointsTo::at(StridedInterval::exact(first_object, 0)));
     }
 
-    /// The instance for `call` in `caller`, which passes a private address to `function`.
+    /// Makes the instance for `call` in `caller`, which passes a private address to `function`. `None` if the function
+    /// is recursive or has no body.
     pub(super) fn instantiate(&mut self, caller: InstanceId, call: Call<'a>, function: Func<'a>) -> Option<InstanceId> {
         let module = self.module.filter(|module| !module.callees.graph.is_recursive(function.id()))?;
-        let numbers = *module.by_id.get(&function.id())?;
-        let callee = if self.cloned_ops < CLONES_PER_OP * (module.module_size + 1000) {
-            let (own, block) = (self.add_instance(numbers, InstanceKind::OneCall(caller)), call.block()?.id());
+        let info = *module.by_id.get(&function.id())?;
+        let callee = if self.cloned_ops < CLONES_PER_OP * (module.module_size + FREE_OPS) {
+            let own = self.add_instance(info, InstanceKind::OneCall(caller));
+            let block = call.block()?.id();
             let instances = &mut self.pointers.instances;
-            instances[own].bounds = numbers.bounds_at(call, |argument| instances[caller].bounds_in(argument, block));
+            instances[own].bounds = info.bounds_at(call, |argument| instances[caller].bounds_in(argument, block));
             own
         } else if let Some(&merged) = self.merged.get(&function.id()) {
             merged
         } else {
-            let merged = self.add_instance(numbers, InstanceKind::Merged);
+            let merged = self.add_instance(info, InstanceKind::Merged);
             self.merged.insert(function.id(), merged);
             merged
         };
@@ -215,37 +255,38 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         }
     }
 
-    pub(super) fn watch(&mut self, input: Input<'a>, task: Task<'a>) {
-        if self.is_watching.insert((input, task)) {
-            self.watchers.entry(input).or_default().push(task);
+    /// Makes `task` run again when `dependency` next changes.
+    pub(super) fn watch(&mut self, dependency: Dependency<'a>, task: Task<'a>) {
+        if self.is_watching.insert((dependency, task)) {
+            self.watchers.entry(dependency).or_default().push(task);
         }
     }
 
-    /// Schedules the watchers of `input`. Each of them watches it anew when it runs.
-    fn wake(&mut self, input: Input<'a>) {
-        for task in self.watchers.remove(&input).unwrap_or_default() {
-            self.is_watching.remove(&(input, task));
+    /// Schedules the watchers of `dependency`. Each of them watches it anew when it runs.
+    fn wake(&mut self, dependency: Dependency<'a>) {
+        for task in self.watchers.remove(&dependency).unwrap_or_default() {
+            self.is_watching.remove(&(dependency, task));
             self.schedule(task);
         }
     }
 
     /// Where `value` points as an operand of `task`. It points nowhere until its definition has been reached.
-    pub(super) fn operand(&mut self, task: Task<'a>, value: Value<'a>) -> Pointees {
-        let Some(block) = task.op.block() else { return Pointees::default() };
+    pub(super) fn operand(&mut self, task: Task<'a>, value: Value<'a>) -> PointsTo {
+        let Some(block) = task.op.block() else { return PointsTo::default() };
         let instance = &self.pointers.instances[task.instance];
         let pointees = self.pointers.pointees_in(instance, value, block.id());
-        if let Some(end) = instance.numbers.tested_counter(value, block.id()).and_then(|it| it.exclusive_end()) {
-            self.watch(Input::Value(task.instance, end), task);
+        if let Some(end) = instance.info.tested_counter(value, block.id()).and_then(|counter| counter.exclusive_end()) {
+            self.watch(Dependency::Value(task.instance, end), task);
         }
         pointees.unwrap_or_default()
     }
 
     /// Adds to where `value` can point.
-    pub(super) fn define(&mut self, instance: InstanceId, value: Value<'a>, pointees: &Pointees) {
-        if *pointees == Pointees::default() {
+    pub(super) fn define(&mut self, instance: InstanceId, value: Value<'a>, pointees: &PointsTo) {
+        if *pointees == PointsTo::default() {
             return;
         }
-        // Each cycle of dependences has a block argument or a store in it, so only those need to widen.
+        // Every cycle of dependences goes through a block argument or through memory, so widening those two is enough.
         let changes = self.argument_changes.get(&(instance, value)).copied().unwrap_or(0);
         let known = self.pointers.instances[instance].values.entry(value.id()).or_default();
         if !known.join(pointees, changes >= CHANGES_BEFORE_WIDENING) {
@@ -254,48 +295,57 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         if known.is_private() && value.defining_op().is_none() {
             self.argument_changes.insert((instance, value), changes + 1);
         }
-        let dominators = &self.pointers.instances[instance].numbers.dominators;
+        // The dominator tree holds just the reachable blocks.
+        let dominators = &self.pointers.instances[instance].info.dominators;
         for op in value.users().filter(|op| op.block().is_some_and(|block| dominators.contains(block.id()))) {
             self.schedule(Task { instance, op });
         }
-        self.wake(Input::Value(instance, value));
+        self.wake(Dependency::Value(instance, value));
     }
 
     /// The objects of `variable` that have any of `bytes`, or are nearest to them.
-    fn objects_in(&self, variable: VariableId, bytes: &Range<i64>) -> Range<usize> {
+    fn objects_in(&self, variable: VariableId, bytes: &Range<i64>) -> Range<ObjectId> {
         let last = self.pointers.object_at(variable, bytes.end.saturating_sub(1));
         self.pointers.object_at(variable, bytes.start)..last + 1
     }
 
-    /// What has been stored in bytes of `variable` that overlap `bytes`, and where.
-    fn overlapping(&self, variable: VariableId, bytes: &Range<i64>) -> Vec<(Range<i64>, Pointees)> {
+    /// The stores into `variable` that overlap `bytes`.
+    fn overlapping(&self, variable: VariableId, bytes: &Range<i64>) -> Vec<Held> {
         let Some(contents) = self.contents.get(&variable).filter(|_| !bytes.is_empty()) else { return Vec::new() };
         let near = (bytes.start.saturating_sub(WIDEST_ELEMENT), i64::MIN)..(bytes.end, i64::MIN);
-        let stores = contents.narrow.range(near).chain(&contents.wide);
-        let overlapping = stores.filter(|&(&(start, end), _)| start < bytes.end && bytes.start < end);
-        overlapping.map(|(&(start, end), stored)| (start..end, stored.pointees.clone())).collect()
+        let mut found = Vec::new();
+        for (&(start, end), stored) in contents.narrow.range(near).chain(&contents.wide) {
+            if start < bytes.end && bytes.start < end {
+                found.push(Held { bytes: start..end, pointees: stored.pointees.clone() });
+            }
+        }
+        found
     }
 
     /// All that has been stored in `variable`, and where.
-    pub(super) fn load_all(&mut self, task: Task<'a>, variable: VariableId) -> Vec<(Range<i64>, Pointees)> {
-        self.watch(Input::Variable(variable), task);
+    pub(super) fn load_all(&mut self, task: Task<'a>, variable: VariableId) -> Vec<Held> {
+        self.watch(Dependency::Variable(variable), task);
         self.overlapping(variable, &ALL_BYTES)
     }
 
     /// What `bytes` can hold. A piece of an address counts as that address, since memory may be copied byte by byte.
-    pub(super) fn load(&mut self, task: Task<'a>, variable: VariableId, bytes: &Range<i64>) -> Pointees {
+    pub(super) fn load(&mut self, task: Task<'a>, variable: VariableId, bytes: &Range<i64>) -> PointsTo {
         for object in self.objects_in(variable, bytes) {
-            self.watch(Input::Object(object), task);
+            self.watch(Dependency::Object(object), task);
         }
         let is_wide = bytes.end.saturating_sub(bytes.start) > WIDEST_ELEMENT;
-        let mut loaded = Pointees::default();
+        let mut loaded = PointsTo::default();
         for object in self.objects_in(variable, bytes) {
             match self.totals.get(&object) {
-                // An object with this many parts is one cell to the later analysis anyway.
-                Some(total) if is_wide && total.stores > 2 * PART_LIMIT => _ = loaded.join(&total.pointees, false),
+                // The uniformity analysis makes one cell of an object with this many parts, so its total is precise
+                // enough.
+                Some(total) if is_wide && total.stores > 2 * PART_LIMIT => {
+                    loaded.join(&total.pointees, false);
+                }
+                // This covers all the objects at once.
                 _ => {
-                    for (_, pointees) in self.overlapping(variable, bytes) {
-                        loaded.join(&pointees, false);
+                    for held in self.overlapping(variable, bytes) {
+                        loaded.join(&held.pointees, false);
                     }
                     break;
                 }
@@ -304,7 +354,9 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         loaded
     }
 
-    pub(super) fn store(&mut self, variable: VariableId, bytes: Range<i64>, pointees: &Pointees) {
+    /// Adds `pointees` to what `bytes` of `variable` may hold. An address that is stored into an escaped object escapes
+    /// too.
+    pub(super) fn store(&mut self, variable: VariableId, bytes: Range<i64>, pointees: &PointsTo) {
         if !self.add_contents(variable, &bytes, pointees) {
             return;
         }
@@ -313,8 +365,8 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
         }
     }
 
-    /// Returns whether that is news.
-    fn add_contents(&mut self, variable: VariableId, bytes: &Range<i64>, pointees: &Pointees) -> bool {
+    /// Records a store and wakes the tasks that read those bytes. Returns whether anything changed.
+    fn add_contents(&mut self, variable: VariableId, bytes: &Range<i64>, pointees: &PointsTo) -> bool {
         let contents = self.contents.entry(variable).or_default();
         let is_narrow = bytes.end.saturating_sub(bytes.start) <= WIDEST_ELEMENT;
         let stores = if is_narrow { &mut contents.narrow } else { &mut contents.wide };
@@ -323,30 +375,33 @@ impl<'n, 'a> Solver<'_, 'n, 'a> {
             return false;
         }
         stored.changes += 1;
-        let (is_new, pointees) = (stored.changes == 1, stored.pointees.clone());
+        let is_new = stored.changes == 1;
+        let pointees = stored.pointees.clone();
         for object in self.objects_in(variable, bytes) {
             let total = self.totals.entry(object).or_default();
             total.pointees.join(&pointees, false);
             total.stores += usize::from(is_new);
-            self.wake(Input::Object(object));
+            self.wake(Dependency::Object(object));
         }
-        self.wake(Input::Variable(variable));
+        self.wake(Dependency::Variable(variable));
         true
     }
 
-    /// Lets code that is not followed have `pointees`, and so all that can be reached from there.
-    pub(super) fn escape(&mut self, pointees: &Pointees) {
-        let mut pending: Vec<usize> = pointees.places.iter().map(|place| place.object).collect();
+    /// Marks the objects of `pointees` as escaped, and all objects that can be reached from them.
+    pub(super) fn escape(&mut self, pointees: &PointsTo) {
+        let mut pending: Vec<ObjectId> = pointees.places.iter().map(|place| place.object).collect();
         while let Some(object) = pending.pop() {
             let object = &mut self.pointers.objects[object];
             if std::mem::replace(&mut object.escapes, true) {
                 continue;
             }
-            let (variable, bytes) = (object.variable, object.bytes.clone());
-            for (_, held) in self.overlapping(variable, &bytes) {
-                pending.extend(held.places.iter().map(|place| place.object));
+            let variable = object.variable;
+            let bytes = object.bytes.clone();
+            for held in self.overlapping(variable, &bytes) {
+                pending.extend(held.pointees.places.iter().map(|place| place.object));
             }
-            self.add_contents(variable, &bytes, &Pointees::ELSEWHERE);
+            // Unknown code may store anything there.
+            self.add_contents(variable, &bytes, &PointsTo::ELSEWHERE);
         }
     }
 }

@@ -1,4 +1,11 @@
-//! The facts of a call, and of what a function gives back.
+//! Adds calls and returns to the divergence graph.
+//!
+//! A call is connected in one of three ways, from the most precise to the least:
+//!
+//! - If it is the only call of its instance, its arguments and results are wired straight to the callee's.
+//! - If the callee has a [summary](super::summaries), each result depends on the arguments that the summary lists.
+//! - Otherwise all results share one fact. For a recursive call, that is the callee's. For an indirect or external
+//!   call, it is a source.
 
 use std::ops::Range;
 
@@ -6,43 +13,47 @@ use isogloss_ir::interfaces::Call as _;
 use isogloss_ir::{BlockId, Op, Value};
 use isogloss_passes::analysis::Fact;
 
-use super::build::{CallSite, Shape};
+use super::build::{CallSignature, CallSite, Edge};
 use super::cells::CellId;
-use super::function::Builder;
-use super::interface::{Entry, Output, Port, Ports};
+use super::function::{Absence, Builder};
+use super::summaries::{Entry, Output, Port, Ports};
 use super::{Cause, CauseKind};
 use crate::analysis::callees::{Returned, Targets, returned_by};
 use crate::analysis::pointers::{ALL_BYTES, InstanceId, InstanceKind};
 use crate::ops::{Call, declaration_of};
 use crate::types::Scalar;
 
-fn shape<'a>(call: Call<'a>, module: Option<Op<'a>>) -> Shape {
+/// The signature that a target of the indirect `call` must have.
+fn signature_of_call<'a>(call: Call<'a>, module: Option<Op<'a>>) -> CallSignature {
     let size = |value: Value<'_>| match Scalar::of(value.ty()) {
         Some(scalar) => Some(scalar.width().div_ceil(8).into()),
         None => declaration_of(value)?.byte_size(),
     };
     let sizes = call.call_arguments().chain(call.returned()).map(size).collect();
-    Shape { module: module.map(Op::id), parameters: call.arguments().len(), sizes }
+    CallSignature { module: module.map(Op::id), parameters: call.arguments().len(), sizes }
 }
 
 impl<'a> Builder<'_, '_, 'a> {
     pub(super) fn add_call(&mut self, call: Call<'a>) {
-        let [mut skipped, mut missed] = self.absence(*call, call.guard());
+        let Absence { mut skipped, mut missed } = self.absence(*call, call.guard());
+        // If the pointer is divergent, each target is run by only some of the threads.
         if let Some(pointer) = call.pointer() {
             let pointer = self.fact(pointer);
-            let chosen = self.mark(*call, CauseKind::CallTarget, [pointer]);
+            let chosen = self.annotated(*call, CauseKind::CallTarget, [pointer]);
             skipped.push(chosen);
             missed.push(chosen);
         }
         let site = CallSite { caller: self.id, call: call.id(), skipped: self.body.any(skipped) };
-        let skipped = self.mark(*call, CauseKind::Call, [site.skipped, self.entry.skipped]);
+        let skipped = self.annotated(*call, CauseKind::Call, [site.skipped, self.entry.skipped]);
         let missed = self.body.any(missed.into_iter().chain([self.entry.missed]));
 
         let callee = self.program.callee(self.id, call);
-        let outputs = match callee.and_then(|callee| Some((callee, self.facts.instances[callee].ports.clone()?))) {
+        let ports = callee.and_then(|callee| self.facts.instances[callee].ports.clone());
+        let outputs = match callee.zip(ports) {
             Some((callee, ports)) => {
                 let entry = &self.facts.instances[callee].entry;
-                self.facts.descents.extend([(entry.skipped, skipped), (entry.missed, missed)]);
+                self.facts.caller_edges.push(Edge { effect: entry.skipped, cause: skipped });
+                self.facts.caller_edges.push(Edge { effect: entry.missed, cause: missed });
                 self.facts.instances[callee].callers.push(site);
                 self.connect_ports(call, callee, &ports)
             }
@@ -55,11 +66,12 @@ impl<'a> Builder<'_, '_, 'a> {
         self.receive(call, outputs);
     }
 
-    /// What `call` passes in `bytes` of its argument at `position`.
+    /// The fact of `bytes` of the argument at `position` of `call`.
     fn passed(&mut self, call: Call<'a>, position: usize, bytes: &Range<i64>) -> Option<Fact> {
         let argument = call.arguments().get(position)?;
         if self.instance.escaping_arguments.contains(&(call.id(), position)) {
-            // The callee takes it for an address of common memory. As a divergent one, it gives divergent loads there.
+            // The argument points into this thread's stack, but the callee is analysed as if it pointed to memory that
+            // threads share. Calling the address divergent makes all loads through it divergent.
             return Some(self.source(Cause::new(*call, CauseKind::PrivateMemory)));
         }
         Some(match self.instance.variable(argument) {
@@ -68,26 +80,30 @@ impl<'a> Builder<'_, '_, 'a> {
         })
     }
 
-    /// Connects a call that is not told apart from the other calls of its targets, and returns the fact of its results.
+    /// Connects a recursive, indirect or external call, and returns one fact for all its results.
     fn connect_entry(&mut self, call: Call<'a>, skipped: Fact, missed: Fact) -> Fact {
         let mut arguments = Vec::new();
         for position in 0..call.arguments().len() {
             let fact = self.passed(call, position, &ALL_BYTES);
-            arguments.push(self.mark(*call, CauseKind::Argument, fact));
+            arguments.push(self.annotated(*call, CauseKind::Argument, fact));
         }
         let own = Entry { skipped, missed, arguments, results: self.body.fact() };
         let targets = self.program.callees.targets(call);
         if matches!(targets, Targets::Unknown) {
-            let shape = shape(call, self.instance.function().parent());
-            let all =
-                self.facts.indirect.entry(shape).or_insert_with(|| Entry::new(&mut self.body, own.arguments.len()));
-            self.facts.descents.extend(all.called_with(&own));
+            let signature_of_call = signature_of_call(call, self.instance.function().parent());
+            let all = self
+                .facts
+                .indirect
+                .entry(signature_of_call)
+                .or_insert_with(|| Entry::new(&mut self.body, own.arguments.len()));
+            self.facts.caller_edges.extend(all.called_with(&own));
         }
         for callee in targets.functions().iter().filter_map(|&function| self.program.pointers.root_of(function)) {
             let entry = &self.facts.instances[callee].entry;
-            self.facts.descents.extend(entry.called_with(&own));
+            self.facts.caller_edges.extend(entry.called_with(&own));
             if matches!(targets, Targets::Direct(_)) {
-                // The two call each other, so they are summarised together, with these edges.
+                // The call is recursive. Caller and callee are summarised together, so these edges must be in the graph
+                // before the summary is made.
                 for (&formal, &actual) in entry.arguments.iter().zip(&own.arguments) {
                     self.body.depend(formal, actual);
                 }
@@ -108,11 +124,11 @@ impl<'a> Builder<'_, '_, 'a> {
                 Port::Passed { position, start, end } => self.passed(call, position, &(start..end)),
                 Port::Cell(cell) => Some(self.read_cell(cell)),
             };
-            let actual = self.mark(*call, role, given);
+            let actual = self.annotated(*call, role, given);
             if is_only_call {
                 self.body.depend(formal, actual);
             } else {
-                self.facts.descents.push((formal, actual));
+                self.facts.caller_edges.push(Edge { effect: formal, cause: actual });
             }
             inputs.push(actual);
         }
@@ -125,19 +141,26 @@ impl<'a> Builder<'_, '_, 'a> {
             let mut causes: Vec<Fact> = match &output.inputs {
                 Some(positions) => positions.iter().map(|&position| inputs[position]).collect(),
                 None => {
-                    vec![*any_input.get_or_insert_with(|| self.mark(*call, CauseKind::Limit, inputs.iter().copied()))]
+                    // Such outputs share one fact, to avoid an edge for each pair of input and output.
+                    let all = any_input
+                        .get_or_insert_with(|| self.annotated(*call, CauseKind::Limit, inputs.iter().copied()));
+                    vec![*all]
                 }
             };
-            causes.extend(output.sources.iter().map(|&(scope, cause)| self.source_in(scope, cause)));
+            for &(scope, cause) in &output.sources {
+                causes.push(self.source_in(scope, cause));
+            }
             outputs.push((port, self.body.any(causes)));
         }
         outputs
     }
 
-    /// Puts the outputs of `call` where they go.
+    /// Assigns the outputs of `call` to its result registers, its `.param` variables and the cells that it writes.
     fn receive(&mut self, call: Call<'a>, outputs: Vec<(Port, Fact)>) {
         let guard = self.guard(call.guard());
         let variables: Vec<_> = call.outputs().map(|output| self.instance.variable(output)).collect();
+        // The call replaces the whole of each variable. Clear it first, since the outputs are then merged in piece by
+        // piece.
         for &variable in variables.iter().flatten() {
             self.store(variable, &ALL_BYTES, self.unwritten, guard.is_none());
         }
@@ -162,24 +185,24 @@ impl<'a> Builder<'_, '_, 'a> {
     /// Makes the outputs of the instance, once all its blocks have been added.
     pub(super) fn add_outputs(&mut self) {
         let function = self.instance.function();
-        let returns: Vec<_> =
-            self.instance.numbers.returns().filter_map(|ret| Some((ret.block()?.id(), ret))).collect();
+        let returns: Vec<_> = self.instance.info.returns().filter_map(|ret| Some((ret.block()?.id(), ret))).collect();
         let blocks: Vec<BlockId> = returns.iter().map(|&(block, _)| block).collect();
         for (position, returned) in returned_by(function).into_iter().enumerate() {
             let mut pieces = Vec::new();
             match returned {
                 Returned::Register(operand) => {
-                    let ways: Vec<_> =
+                    let edges: Vec<_> =
                         returns.iter().map(|&(block, ret)| (block, self.fact(ret.operand(operand)))).collect();
-                    pieces.push((ALL_BYTES, self.body.returned(ways)));
+                    pieces.push((ALL_BYTES, self.body.returned(edges)));
                 }
                 Returned::Variable(handle) => {
                     let Some(variable) = self.instance.variable(handle) else { continue };
                     for id in self.program.cells.overlapping(variable, &ALL_BYTES) {
                         let cell = self.program.cells.get(id);
-                        let fact = match cell.escapes {
-                            true => self.source(Cause::new(*function, CauseKind::PrivateMemory)),
-                            false => self.cell_on_return(id, &blocks),
+                        let fact = if cell.escapes {
+                            self.source(Cause::new(*function, CauseKind::PrivateMemory))
+                        } else {
+                            self.cell_on_return(id, &blocks)
                         };
                         pieces.push((cell.bytes.clone(), fact));
                     }
@@ -196,9 +219,10 @@ impl<'a> Builder<'_, '_, 'a> {
         }
     }
 
+    /// The fact of what `cell` holds when the function returns from one of the `returning` blocks.
     fn cell_on_return(&mut self, cell: CellId, returning: &[BlockId]) -> Fact {
         let variable = self.variable_of(cell);
-        let ways: Vec<_> = returning.iter().map(|&block| (block, self.body.read(variable, block))).collect();
-        self.body.returned(ways)
+        let edges: Vec<_> = returning.iter().map(|&block| (block, self.body.read(variable, block))).collect();
+        self.body.returned(edges)
     }
 }

@@ -1,4 +1,9 @@
-//! The memory that each thread has for itself, cut into cells that no access divides.
+//! Divides each thread's private memory into *cells*, so that it can be tracked like registers.
+//!
+//! As in scalar replacement of aggregates, each variable is cut at every offset where some load or store starts or
+//! ends. An access then covers whole cells, and a divergent field of a struct does not taint a uniform one beside it.
+//! An indexed access costs as much as the cells that it can reach, so an indexed object with too many cuts is left as
+//! one cell. The cost is that of sorting the cuts.
 
 use std::ops::Range;
 
@@ -6,7 +11,7 @@ use isogloss_ir::{Op, OpId, Value};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::access::Access;
-use crate::analysis::pointers::{ALL_BYTES, InstanceId, PART_LIMIT, Part, Pointers, VariableId};
+use crate::analysis::pointers::{ALL_BYTES, ByteRange, InstanceId, PART_LIMIT, Pointers, VariableId};
 use crate::attributes::StateSpace;
 use crate::ops::Instruction;
 
@@ -19,11 +24,11 @@ pub(super) struct CellId {
 
 pub(super) struct Cell {
     pub(super) bytes: Range<i64>,
-    /// Whether code that is not followed can change it.
+    /// Whether its address escapes, so that unknown code can change it.
     pub(super) escapes: bool,
     /// Whether it is a whole object that has too many parts to tell them apart.
     pub(super) is_estimate: bool,
-    /// The stores that can reach it.
+    /// The stores that may write it.
     pub(super) stores: Stores,
 }
 
@@ -46,52 +51,82 @@ struct Cuts {
     is_indexed: bool,
 }
 
-/// The two halves of `bytes`, if they are as many as one access of several bytes has.
+/// The accesses to private memory in a module, as far as they decide the cells.
+struct Accesses {
+    /// By object.
+    cuts: Vec<Cuts>,
+    /// Each store, as a [`Stores::One`], with bytes that it may write.
+    stores: Vec<(Stores, ByteRange)>,
+}
+
+/// The two halves of `bytes`, if those are 2, 4 or 8 bytes.
 fn halves(bytes: &Range<i64>) -> Option<[Range<i64>; 2]> {
     let middle = bytes.start + bytes.end.checked_sub(bytes.start).filter(|size| matches!(size, 2 | 4 | 8))? / 2;
     Some([bytes.start..middle, middle..bytes.end])
 }
 
-/// Whether `access` stores into a local variable what has just been loaded. That may be several fields at once.
+/// Whether `access` stores loaded values into a local variable. Such a copy may move several fields at once.
 fn is_copy(access: &Access<'_>) -> bool {
     let is_loaded = |value: &Option<Value<'_>>| value.and_then(Value::defined_by).and_then(Access::of).is_some();
     access.is_store && access.space != Some(StateSpace::Param) && access.elements.iter().all(is_loaded)
 }
 
-impl Cells {
-    pub(super) fn new(pointers: &Pointers<'_, '_>) -> Self {
+impl Cuts {
+    fn add(&mut self, bytes: &Range<i64>) {
+        self.offsets.extend([bytes.start, bytes.end]);
+        // Eight bytes are always cut in the middle, since the register that holds them can be split there too.
+        if bytes.end.checked_sub(bytes.start) == Some(8) {
+            self.offsets.push(bytes.start + 4);
+        }
+    }
+}
+
+impl Accesses {
+    fn collect(pointers: &Pointers<'_, '_>) -> Self {
         let mut cuts = vec![Cuts::default(); pointers.objects.len()];
-        let mut cut_at = |part: Part, is_indexed: bool| {
-            let cuts = &mut cuts[pointers.object_at(part.variable, part.bytes.start)];
-            cuts.offsets.extend([part.bytes.start, part.bytes.end]);
-            // The halves of 64 bits are always kept apart, since registers can be split in the same way.
-            cuts.offsets.extend(
-                part.bytes.start.checked_add(4).filter(|middle| part.bytes.end.checked_sub(*middle) == Some(4)),
-            );
-            cuts.is_indexed |= is_indexed;
-        };
-        let (mut stores, mut copies) = (Vec::new(), Vec::new());
+        let mut stores = Vec::new();
+        let mut copies = Vec::new();
         let mut roots_with_narrow_fields = FxHashSet::default();
         for (id, instance) in pointers.instances.iter().enumerate() {
-            for op in instance.numbers.ops().filter_map(Op::cast::<Instruction>) {
+            for op in instance.info.ops().filter_map(Op::cast::<Instruction>) {
                 let Some(access) = Access::of(op) else { continue };
                 let Some(target) = pointers.target(id, &access) else { continue };
                 if access.element_size < 4 && access.space != Some(StateSpace::Param) {
                     roots_with_narrow_fields.insert(instance.root);
                 }
-                let each_element =
-                    || (0..access.elements.len()).flat_map(|it| pointers.parts(&target, &access, it)).collect();
-                for part in pointers.copied_parts(id, *op).unwrap_or_else(each_element) {
-                    stores.extend(access.is_store.then(|| (Stores::One(id, op.id()), part.clone())));
-                    copies.extend((target.is_exact() && is_copy(&access)).then(|| (instance.root, part.clone())));
-                    cut_at(part, !target.is_exact());
+                let parts = pointers.copied_parts(id, *op).unwrap_or_else(|| {
+                    let positions = 0..access.elements.len();
+                    positions.flat_map(|position| pointers.parts(&target, &access, position)).collect()
+                });
+                for part in parts {
+                    let object = &mut cuts[pointers.object_at(part.variable, part.bytes.start)];
+                    object.add(&part.bytes);
+                    object.is_indexed |= !target.is_exact();
+                    if target.is_exact() && is_copy(&access) {
+                        copies.push((instance.root, part.clone()));
+                    }
+                    if access.is_store {
+                        stores.push((Stores::One(id, op.id()), part));
+                    }
                 }
             }
         }
-        for (_, part) in copies.into_iter().filter(|(root, _)| roots_with_narrow_fields.contains(root)) {
-            cuts[pointers.object_at(part.variable, part.bytes.start)].offsets.extend(part.bytes);
+        // A word that is copied may hold several narrow fields, which are read only from a later copy. So where the
+        // code has narrow fields at all, the destination of a copy is cut at every byte.
+        for (root, part) in copies {
+            if roots_with_narrow_fields.contains(&root) {
+                cuts[pointers.object_at(part.variable, part.bytes.start)].offsets.extend(part.bytes);
+            }
         }
+        Self { cuts, stores }
+    }
+}
 
+impl Cells {
+    pub(super) fn new(pointers: &Pointers<'_, '_>) -> Self {
+        let Accesses { cuts, stores } = Accesses::collect(pointers);
+
+        // The offsets at which cells start and end, by variable.
         let mut bounds = vec![vec![ALL_BYTES.start, ALL_BYTES.end]; pointers.variables.len()];
         let mut is_estimate = Vec::new();
         for (object, Cuts { mut offsets, is_indexed }) in pointers.objects.iter().zip(cuts) {

@@ -1,9 +1,15 @@
-//! The facts of one instance of a function: what each of its ops depends on.
+//! Adds one instance of a function to the divergence graph.
+//!
+//! Blocks are visited in an order that puts definitions before uses, and each result gets a fact. The rules for
+//! instructions are in [`instructions`](super::instructions), [`memory`](super::memory) and [`calls`](super::calls).
+//!
+//! The invariant is that two values share a fact only if they are equal in every thread. The builder numbers values to
+//! share facts where it can: a divergent branch that chooses between two equal values leaves the result uniform.
 
 use std::collections::BTreeSet;
 
 use isogloss_ir::interfaces::ConditionalBranchOp;
-use isogloss_ir::{Block, BlockId, Op, OpId, SymbolRef, Value};
+use isogloss_ir::{Block, BlockId, Op, OpId, Value};
 use isogloss_passes::analysis::{Divergence, DivergenceBody, Fact};
 use isogloss_passes::ssa;
 use rustc_hash::FxHashMap;
@@ -11,25 +17,39 @@ use rustc_hash::FxHashMap;
 use super::build::{BlockFacts, Facts, Program, Source};
 use super::cells::CellId;
 use super::halves::Halves;
-use super::interface::{Entry, Port, Ports};
+use super::summaries::{Entry, Port, Ports};
 use super::{Cause, CauseKind, Scope};
-use crate::analysis::access::Access;
-use crate::analysis::barriers::{is_block_wide, number_of};
-use crate::analysis::numbers::Term;
-use crate::analysis::pointers::{ALL_BYTES, Instance, InstanceId, InstanceKind, may_be_private};
-use crate::attributes::{Argument, Arguments, Modifiers, StateSpace};
-use crate::isa::{Impact, Opcode, SpecialRegister, UniformityRule};
-use crate::ops::{Bra, Call, Global, Guard, Instruction, Special, Undef, Variable, target_of};
+use crate::analysis::pointers::{ALL_BYTES, Instance, InstanceId, InstanceKind};
+use crate::attributes::{Arguments, Modifiers};
+use crate::isa::{Opcode, SpecialRegister};
+use crate::ops::{Bra, Call, Guard, Instruction, Special, Undef, Variable};
 use crate::types::Scalar;
 
-/// What makes two results equal in each thread. They then share a fact, so that a choice between them is none.
+/// The key for value numbering. Results with equal keys are equal in every thread.
 #[derive(PartialEq, Eq, Hash)]
-enum Computation<'a> {
+pub(super) enum Computation<'a> {
     Constant(i64),
     Special(SpecialRegister),
-    Instruction(Opcode, Option<&'a Modifiers>, &'a Arguments, Vec<Fact>, usize),
+    Instruction {
+        opcode: Opcode,
+        /// `None` for `mov`, whose type does not change the bits.
+        modifiers: Option<&'a Modifiers>,
+        arguments: &'a Arguments,
+        inputs: Vec<Fact>,
+        /// Which of its results is meant.
+        position: usize,
+    },
 }
 
+/// The facts that can keep some threads from running an op.
+pub(super) struct Absence {
+    /// Those by which the threads skip the op and keep running.
+    pub(super) skipped: Vec<Fact>,
+    /// The same, but threads that exit count too.
+    pub(super) missed: Vec<Fact>,
+}
+
+/// The state while one instance is added.
 pub(super) struct Builder<'g, 'p, 'a> {
     pub(super) body: DivergenceBody<'g, 'a>,
     pub(super) program: &'p Program<'p, 'a>,
@@ -40,32 +60,36 @@ pub(super) struct Builder<'g, 'p, 'a> {
     pub(super) ports: Ports,
     /// The block that is being added.
     pub(super) block: BlockId,
-    /// The cells that have been used so far, and those of callers that have been written.
+    /// The SSA variable of each cell that has been used so far.
     pub(super) cells: FxHashMap<CellId, ssa::Variable>,
+    /// The cells of callers that the instance writes.
     pub(super) written_cells: BTreeSet<CellId>,
-    /// What memory holds before it is written.
+    /// The uniform fact of memory that has not been written.
     pub(super) unwritten: Fact,
-    /// For the load of a loop that copies, what it gives for each index.
+    /// For the load of a copy loop, the fact that it loads at each index.
     pub(super) copied: FxHashMap<OpId, Vec<Fact>>,
     pub(super) halves: Halves,
     computed: FxHashMap<Computation<'a>, Fact>,
-    /// The latest barrier that dominates the end of each block, as far as that has been added.
-    last_barriers: FxHashMap<BlockId, Fact>,
+    /// For each block, the fact of the latest barrier that dominates its end, or the op that is being added.
+    pub(super) last_barriers: FxHashMap<BlockId, Fact>,
 }
 
+/// Adds the instance `id` to `graph`, and returns its inputs and outputs, not yet summarised.
 pub(super) fn add_instance<'a>(
     graph: &mut Divergence,
     program: &Program<'_, 'a>,
     facts: &mut Facts<'a>,
     id: InstanceId,
 ) -> Ports {
-    let (instance, endings) = (&program.pointers.instances[id], &program.endings[id]);
-    let (unwritten, earlier_estimates) = (graph.fact(), graph.estimates().len());
+    let instance = &program.pointers.instances[id];
+    let exits = &program.exits[id];
+    let unwritten = graph.fact();
+    let earlier_estimates = graph.estimates().len();
     let mut builder = Builder {
         body: graph.body_with_ending_edges(
             instance.function().body(),
-            |block| endings.blocks.contains(&block),
-            |block, position| endings.edges.contains(&(block, position)),
+            |block| exits.blocks.contains(&block),
+            |block, position| exits.edges.contains(&(block, position)),
         ),
         program,
         entry: facts.instances[id].entry.clone(),
@@ -73,7 +97,7 @@ pub(super) fn add_instance<'a>(
         id,
         instance,
         ports: Ports::default(),
-        block: instance.numbers.blocks[0].id(),
+        block: instance.info.blocks[0].id(),
         cells: FxHashMap::default(),
         written_cells: BTreeSet::new(),
         unwritten,
@@ -90,12 +114,16 @@ pub(super) fn add_instance<'a>(
     body.finish();
 
     for (estimate, _) in graph.estimates().skip(earlier_estimates) {
-        facts.marks.insert(estimate, Cause::new(*instance.function(), CauseKind::Limit));
+        facts.annotations.insert(estimate, Cause::new(*instance.function(), CauseKind::Limit));
     }
+    // The graph forgets these when the next instance of the function is added.
     let own = &mut facts.instances[id];
-    for block in &instance.numbers.blocks {
-        let values = block.arguments().chain(block.ops().flat_map(Op::results)).map(Value::id);
-        own.values.extend(values.filter_map(|value| Some((value, graph.value(value)?))));
+    for block in &instance.info.blocks {
+        for value in block.arguments().chain(block.ops().flat_map(Op::results)) {
+            if let Some(fact) = graph.value(value.id()) {
+                own.values.insert(value.id(), fact);
+            }
+        }
         let block = block.id();
         if let (Some(branch), Some(skipped), Some(missed)) =
             (graph.branch(block), graph.skipped(block), graph.missed(block))
@@ -106,34 +134,28 @@ pub(super) fn add_instance<'a>(
     ports
 }
 
-/// Whether the first result of an exchange in a warp is what all its threads put in, if they all put in the same.
-fn keeps_agreement(op: Instruction<'_>) -> bool {
-    match op.opcode().name() {
-        "shfl" => true,
-        "vote" => !op.modifiers().has("ballot"),
-        "redux" => ["min", "max", "and", "or"].into_iter().any(|operation| op.modifiers().has(operation)),
-        _ => false,
-    }
-}
-
 impl<'a> Builder<'_, '_, 'a> {
+    /// The fact of `value`. A value that has none is uniform.
     pub(super) fn fact(&mut self, value: Value<'a>) -> Fact {
         self.body.value(value.id()).unwrap_or_else(|| self.body.fact())
     }
 
-    /// A new fact on which the threads of a block may disagree.
+    /// Makes a source that is divergent within a thread block.
     pub(super) fn source(&mut self, cause: Cause) -> Fact {
         self.source_in(Scope::Block, cause)
     }
 
+    /// Makes a source that is divergent among the threads of `scope`.
     pub(super) fn source_in(&mut self, scope: Scope, cause: Cause) -> Fact {
         let fact = self.body.fact();
+        // An instance for one call has no summary of its own. It is part of its root's.
         let summarised =
             if matches!(self.instance.kind, InstanceKind::OneCall(_)) { self.instance.root } else { self.id };
         self.facts.instances[summarised].sources.push(Source { fact, cause, scope });
         fact
     }
 
+    /// The fact of the input `port`, which is made on first use.
     pub(super) fn input(&mut self, port: Port) -> Fact {
         let whole_argument = match port {
             Port::Passed { position, .. } => self.entry.arguments.get(position).copied(),
@@ -142,10 +164,10 @@ impl<'a> Builder<'_, '_, 'a> {
         *self.ports.inputs.entry(port).or_insert_with(|| self.body.any(whole_argument))
     }
 
-    /// A new fact with these causes, which explanations mention.
-    pub(super) fn mark(&mut self, op: Op<'a>, kind: CauseKind, causes: impl IntoIterator<Item = Fact>) -> Fact {
+    /// Makes a fact that depends on `causes`, and that explanations show as a step at `op`.
+    pub(super) fn annotated(&mut self, op: Op<'a>, kind: CauseKind, causes: impl IntoIterator<Item = Fact>) -> Fact {
         let fact = self.body.any(causes);
-        self.facts.marks.insert(fact, Cause::new(op, kind));
+        self.facts.annotations.insert(fact, Cause::new(op, kind));
         fact
     }
 
@@ -153,19 +175,30 @@ impl<'a> Builder<'_, '_, 'a> {
         guard.map(|guard| self.fact(guard.predicate()))
     }
 
-    /// That some threads skip `op` and run on; and that some do not run it, for any reason.
-    pub(super) fn absence(&mut self, op: Op<'a>, guard: Option<Guard<'a>>) -> [Vec<Fact>; 2] {
-        let guard = self.guard(guard).map(|guard| self.mark(op, CauseKind::Guard, [guard]));
-        self.facts.instances[self.id].guards.extend(guard.map(|guard| (op.id(), guard)));
-        let runs_on = !self.program.endings[self.id].guards.contains(&op.id());
-        let skipped = self.body.skipped(self.block).into_iter().chain(guard.filter(|_| runs_on));
-        [skipped.collect(), self.body.missed(self.block).into_iter().chain(guard).collect()]
+    /// The facts that can keep threads from running `op` in the current block.
+    pub(super) fn absence(&mut self, op: Op<'a>, guard: Option<Guard<'a>>) -> Absence {
+        let mut absence = Absence {
+            skipped: self.body.skipped(self.block).into_iter().collect(),
+            missed: self.body.missed(self.block).into_iter().collect(),
+        };
+        if let Some(predicate) = self.guard(guard) {
+            let guard = self.annotated(op, CauseKind::Guard, [predicate]);
+            self.facts.instances[self.id].guards.insert(op.id(), guard);
+            absence.missed.push(guard);
+            let is_early_exit = self.program.exits[self.id].guards.contains(&op.id());
+            if !is_early_exit {
+                absence.skipped.push(guard);
+            }
+        }
+        absence
     }
 
-    /// Gives the results of `op` their facts, or else what they `kept`, as the guard decides.
+    /// Gives the results of `op` their `facts`. Under a guard, each also depends on the guard and on its old value in
+    /// `kept`.
     pub(super) fn define(&mut self, op: Op<'a>, facts: Vec<Fact>, guard: Option<Fact>, kept: &[Value<'a>]) {
         for (position, (result, mut fact)) in op.results().zip(facts).enumerate() {
             let old = kept.get(position).map(|&old| self.fact(old));
+            // If the old and the new value are equal, it does not matter whether the op runs.
             if old != Some(fact) && (guard.is_some() || old.is_some()) {
                 fact = self.body.any([guard, old, Some(fact)].into_iter().flatten());
             }
@@ -175,12 +208,16 @@ impl<'a> Builder<'_, '_, 'a> {
 
     fn add_block(&mut self, block: Block<'a>) {
         self.block = block.id();
-        let above = self.instance.numbers.dominators.parent(block.id());
-        let before = above.and_then(|above| self.last_barriers.get(&above).copied());
-        self.last_barriers.extend(before.map(|barrier| (block.id(), barrier)));
+        if let Some(dominator) = self.instance.info.dominators.parent(block.id())
+            && let Some(&barrier) = self.last_barriers.get(&dominator)
+        {
+            self.last_barriers.insert(block.id(), barrier);
+        }
+        // Parameters in registers are inputs. Those in `.param` space become inputs when their cells are read.
         for (position, argument) in block.arguments().enumerate() {
             if block.is_entry() && Scalar::of(argument.ty()).is_some() {
-                let (fact, input) = (self.fact(argument), self.input(Port::passed(position, &ALL_BYTES)));
+                let fact = self.fact(argument);
+                let input = self.input(Port::passed(position, &ALL_BYTES));
                 self.body.depend(fact, input);
             }
         }
@@ -190,13 +227,18 @@ impl<'a> Builder<'_, '_, 'a> {
             } else if let Some(call) = op.cast::<Call>() {
                 self.add_call(call);
             } else if op.is::<ConditionalBranchOp>() {
-                self.facts.marks.extend(self.body.branch(block.id()).map(|it| (it, Cause::new(op, CauseKind::Branch))));
+                if let Some(branch) = self.body.branch(block.id()) {
+                    self.facts.annotations.insert(branch, Cause::new(op, CauseKind::Branch));
+                }
             } else if op.successors().len() > 0 && !op.is::<Bra>() {
-                // A branch of another dialect may choose its way, and what it passes, by anything.
+                // Nothing is known of how a branch of another dialect chooses its successor, or what it passes.
                 let unknown = self.source(Cause::new(op, CauseKind::Source));
-                let passed = op.successors().flat_map(Block::arguments).filter_map(|it| self.body.value(it.id()));
+                let passed =
+                    op.successors().flat_map(Block::arguments).filter_map(|argument| self.body.value(argument.id()));
                 let effects: Vec<_> = passed.chain(self.body.branch(block.id())).collect();
-                effects.into_iter().for_each(|effect| self.body.depend(effect, unknown));
+                for effect in effects {
+                    self.body.depend(effect, unknown);
+                }
             } else if !op.results().is_empty() {
                 let fact = match op.cast::<Special>() {
                     Some(special) => self.special(special),
@@ -208,146 +250,8 @@ impl<'a> Builder<'_, '_, 'a> {
         }
     }
 
-    /// The fact of the one result of `op`, if its bounds leave just one number for it.
-    fn constant(&mut self, op: Op<'a>) -> Option<Fact> {
-        let number = self.instance.numbers.constant(op.results().next()?)?;
-        Some(self.computed(Computation::Constant(number), &[]))
-    }
-
-    fn special(&mut self, special: Special<'a>) -> Fact {
-        if let Some(constant) = self.constant(*special) {
-            return constant;
-        }
-        let (register, cause) = (special.register(), Cause::new(*special, CauseKind::Source));
-        if register.uniformity() == UniformityRule::Never {
-            return self.source(cause);
-        }
-        let fact = self.computed(Computation::Special(register), &[]);
-        if register.name().starts_with("cluster_cta") {
-            let place_in_cluster = self.source_in(Scope::Cluster, cause);
-            self.body.depend(fact, place_in_cluster);
-        }
-        fact
-    }
-
-    fn computed(&mut self, computation: Computation<'a>, causes: &[Fact]) -> Fact {
+    /// The fact of `computation`. If it is new, it is made with these `causes`.
+    pub(super) fn computed(&mut self, computation: Computation<'a>, causes: &[Fact]) -> Fact {
         *self.computed.entry(computation).or_insert_with(|| self.body.any(causes.iter().copied()))
     }
-
-    fn add_instruction(&mut self, op: Instruction<'a>) {
-        let inputs: Vec<Fact> = op.sources().chain(op.carry_in()).map(|value| self.fact(value)).collect();
-        if is_block_wide(op) {
-            self.add_barrier(op);
-        }
-        let (guard, access) = (self.guard(op.guard()), Access::of(op));
-        let facts =
-            match access.as_ref().and_then(|access| Some((access, self.program.pointers.target(self.id, access)?))) {
-                Some((access, target)) if access.is_store => return self.add_private_store(op, access, &target),
-                Some((access, target)) => self.add_private_load(op, access, &target, &inputs),
-                None => (0..op.results().len()).map(|position| self.result(op, position, &inputs)).collect(),
-            };
-        self.define(*op, facts, guard, &op.kept().collect::<Vec<_>>());
-    }
-
-    fn add_barrier(&mut self, op: Instruction<'a>) {
-        let [mut causes, _] = self.absence(*op, op.guard());
-        if let Some(Term::Value(number)) = number_of(op) {
-            let number = self.fact(number);
-            causes.push(self.mark(*op, CauseKind::BarrierNumber, [number]));
-        }
-        let fact = self.body.any(causes.into_iter().chain([self.entry.skipped]));
-        self.facts.instances[self.id].barriers.push((op, fact));
-        self.last_barriers.insert(self.block, fact);
-    }
-
-    /// Whether `op` loads from private memory that is not followed, or makes a generic address of any.
-    fn reaches_private_memory(&self, op: Instruction<'a>) -> bool {
-        let is_local = |name: &isogloss_ir::Text| {
-            let global = self.program.callees.resolve(*op, &SymbolRef::new(name)).and_then(Op::cast::<Global>);
-            global.is_some_and(|global| global.declaration().space() == StateSpace::Local)
-        };
-        let mut names_local = false;
-        for argument in op.arguments().iter().filter(|_| op.uniformity() == UniformityRule::Memory) {
-            argument.walk(&mut |part| names_local |= matches!(part, Argument::Symbol(name) if is_local(name)));
-        }
-        let space = op.modifiers().space();
-        let is_followed = op.sources().any(|source| self.instance.is_private(source));
-        let reads_memory = op.facts().impact != Impact::Pure;
-        let is_unknown_local =
-            space == Some(StateSpace::Local) && (reads_memory || !is_followed) && !op.modifiers().has("to");
-        // Only plain loads are followed, and not those of a matrix, say.
-        let is_other_load = reads_memory && is_followed && may_be_private(space) && Access::of(op).is_none();
-        names_local || is_unknown_local || is_other_load || self.may_load_leaked_address(op)
-    }
-
-    /// Whether `op` may load the address of private memory from memory that is not private.
-    fn may_load_leaked_address(&self, op: Instruction<'a>) -> bool {
-        let is_address = |access: Access<'a>| {
-            let address_bits = target_of(*op).and_then(|target| target.address_size()).unwrap_or(32);
-            access.element_size * 8 == i64::from(address_bits)
-                && !matches!(access.space, Some(StateSpace::Param | StateSpace::Const))
-        };
-        self.program.pointers.instances[self.instance.root].leaks && Access::of(op).is_some_and(is_address)
-    }
-
-    /// The result at `position` of an instruction, leaving aside the private memory that is followed.
-    pub(super) fn result(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
-        if let Some(constant) = self.constant(*op) {
-            return constant;
-        }
-        let zero = self.computed(Computation::Constant(0), &[]);
-        if let Some(fact) = self.halves.result(&mut self.body, op, position, inputs, zero) {
-            return fact;
-        }
-        let is_move = op.opcode().name() == "mov";
-        let follows_operands = match op.uniformity() {
-            UniformityRule::Always => return self.changing(&[]),
-            UniformityRule::Never => keeps_agreement(op) && position == 0,
-            _ => true,
-        };
-        match op.arguments().as_slice() {
-            [Argument::Write, Argument::Read] if is_move => inputs[0],
-            [_, Argument::Read, Argument::Read, _] if op.opcode().name() == "selp" && inputs[0] == inputs[1] => {
-                inputs[0]
-            }
-            [Argument::Vector(to), Argument::Vector(from)]
-                if is_move
-                    && to.len() == inputs.len()
-                    && op.results().len() == inputs.len()
-                    && from.iter().all(|it| *it == Argument::Read) =>
-            {
-                inputs[position]
-            }
-            _ if !follows_operands => self.source(Cause::new(*op, CauseKind::Source)),
-            _ if op.opcode().name() != "isspacep" && self.reaches_private_memory(op) => {
-                self.source(Cause::new(*op, CauseKind::PrivateMemory))
-            }
-            _ if op.opcode().name() == "shfl" => {
-                self.body.any(inputs.first().copied().filter(|_| shuffles_register(op)))
-            }
-            _ if op.facts().impact == Impact::Writes => self.changing(inputs),
-            _ => self.computed_by(op, position, inputs),
-        }
-    }
-
-    /// The result at `position` of an instruction that gives the same for the same `inputs`.
-    fn computed_by(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
-        let modifiers = (op.opcode().name() != "mov").then(|| op.modifiers());
-        // After a barrier, the same address may hold something else.
-        let can_change = op.facts().impact == Impact::Reads
-            && !matches!(op.modifiers().space(), Some(StateSpace::Const | StateSpace::Param));
-        let key = inputs.iter().chain(self.last_barriers.get(&self.block).filter(|_| can_change)).copied().collect();
-        self.computed(Computation::Instruction(op.opcode(), modifiers, op.arguments(), key, position), inputs)
-    }
-
-    /// A value that can be another each time, so that threads which go round a loop more often get another.
-    fn changing(&mut self, inputs: &[Fact]) -> Fact {
-        let when = self.body.uneven_rounds(self.block);
-        self.body.any(inputs.iter().copied().chain(when))
-    }
-}
-
-/// Whether what a `shfl` exchanges is a register, which is then its first source.
-fn shuffles_register(op: Instruction<'_>) -> bool {
-    op.arguments().iter().nth(1) == Some(&Argument::Read)
 }

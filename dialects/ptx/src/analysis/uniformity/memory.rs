@@ -1,32 +1,33 @@
-//! The facts of loads and stores of private memory.
+//! Adds the loads and stores of private memory to the divergence graph.
 //!
-//! Each cell is followed like a register. A cell of a caller that an instance reads is one of its inputs, and one that it
-//! writes is one of its outputs.
+//! Each [cell](super::cells) is an SSA variable whose values are facts. A store that is sure to write the whole cell
+//! replaces its fact (a strong update). Any other store is merged with the old fact (a weak update). A cell on a
+//! caller's stack is an input of the instance that uses it, and also an output if the instance writes it.
 
 use std::ops::Range;
 
-use isogloss_ir::{Op, Value};
+use isogloss_ir::Op;
 use isogloss_passes::analysis::Fact;
 use isogloss_passes::ssa;
 
 use super::cells::CellId;
 use super::function::Builder;
-use super::interface::Port;
+use super::summaries::Port;
 use super::{Cause, CauseKind};
 use crate::analysis::access::Access;
-use crate::analysis::pointers::{InstanceKind, Pointees, VariableId};
+use crate::analysis::pointers::{InstanceKind, PointsTo, VariableId};
 use crate::ops::Instruction;
 
 impl<'a> Builder<'_, '_, 'a> {
-    /// Whether `cell` is of a caller.
-    fn is_foreign(&self, cell: CellId) -> bool {
-        // A root has no caller with a cell. It meets one only through a pointer to a variable that is gone.
+    /// Whether `cell` is on the stack of a caller.
+    fn belongs_to_caller(&self, cell: CellId) -> bool {
+        // A root is passed no private address. It can see another instance's cell only through a dangling pointer.
         self.program.pointers.variables[cell.variable].owner != self.id && self.instance.kind != InstanceKind::Root
     }
 
-    /// The input that `cell` starts out as, if it has one.
+    /// The input that gives `cell` its initial contents, if it belongs to a caller or to a parameter.
     fn port_of(&self, cell: CellId) -> Option<Port> {
-        if self.is_foreign(cell) {
+        if self.belongs_to_caller(cell) {
             return Some(Port::Cell(cell));
         }
         let variable = &self.program.pointers.variables[cell.variable];
@@ -35,6 +36,7 @@ impl<'a> Builder<'_, '_, 'a> {
         is_parameter.then(|| Port::passed(position, &self.program.cells.get(cell).bytes))
     }
 
+    /// The SSA variable of `cell`, which is declared on first use.
     pub(super) fn variable_of(&mut self, cell: CellId) -> ssa::Variable {
         if let Some(&variable) = self.cells.get(&cell) {
             return variable;
@@ -50,18 +52,22 @@ impl<'a> Builder<'_, '_, 'a> {
         self.body.read(variable, self.block)
     }
 
-    /// Puts `fact` into `cell`. Unless `is_sure`, it may also stay as it was.
+    /// Writes `fact` to `cell`. Unless `is_sure`, the update is weak.
     pub(super) fn write_cell(&mut self, cell: CellId, fact: Fact, is_sure: bool) {
-        let old = (!is_sure).then(|| self.read_cell(cell));
-        let new = old.map_or(fact, |old| self.body.any([old, fact]));
+        let new = if is_sure {
+            fact
+        } else {
+            let old = self.read_cell(cell);
+            self.body.any([old, fact])
+        };
         let variable = self.variable_of(cell);
         self.body.write(variable, self.block, new);
-        if self.is_foreign(cell) {
+        if self.belongs_to_caller(cell) {
             self.written_cells.insert(cell);
         }
     }
 
-    /// What `op` finds in `bytes` of `variable`.
+    /// The fact of what `op` loads from `bytes` of `variable`.
     pub(super) fn load(&mut self, op: Op<'a>, variable: VariableId, bytes: &Range<i64>) -> Fact {
         if let Some([low, high]) = self.program.cells.halves(variable, bytes) {
             let both = [self.load(op, variable, &low), self.load(op, variable, &high)];
@@ -77,22 +83,24 @@ impl<'a> Builder<'_, '_, 'a> {
             if cell.bytes == *bytes {
                 return fact;
             }
-            held.push(if cell.is_estimate { self.mark(op, CauseKind::Limit, [fact]) } else { fact });
+            held.push(if cell.is_estimate { self.annotated(op, CauseKind::Limit, [fact]) } else { fact });
         }
         self.body.any(held)
     }
 
-    /// Puts `fact` into `bytes` of `variable`. Unless `is_sure`, each byte may also stay as it was.
+    /// Writes `fact` to `bytes` of `variable`. The update is strong only if `is_sure`, and only for cells that are
+    /// covered whole.
     pub(super) fn store(&mut self, variable: VariableId, bytes: &Range<i64>, fact: Fact, is_sure: bool) {
         for id in self.program.cells.overlapping(variable, bytes) {
             let cell = &self.program.cells.get(id).bytes;
-            // Only equal values share a fact, and a part is not the whole.
+            // A shared fact means equal values, so a cell that gets only part of the value needs a fact of its own.
             let fact = if cell == bytes { fact } else { self.body.any([fact]) };
             self.write_cell(id, fact, is_sure && bytes.start <= cell.start && cell.end <= bytes.end);
         }
     }
 
-    /// Stores one element, which is `stored`. `choices` are what decides whether and where it is stored.
+    /// Stores one element with the fact `stored`. `choices` is the fact of the guard and the address, if the store may
+    /// be skipped or go elsewhere.
     fn store_element(&mut self, variable: VariableId, bytes: &Range<i64>, stored: Fact, choices: Option<Fact>) {
         if let Some(ranges) = self.program.cells.halves(variable, bytes) {
             for (half, fact) in ranges.iter().zip(self.halves.split(&mut self.body, stored, bytes.end - bytes.start)) {
@@ -104,15 +112,21 @@ impl<'a> Builder<'_, '_, 'a> {
         }
     }
 
-    pub(super) fn add_private_store(&mut self, op: Instruction<'a>, access: &Access<'a>, target: &Pointees) {
+    /// Adds a store whose address, `target`, may be in private memory.
+    pub(super) fn add_private_store(&mut self, op: Instruction<'a>, access: &Access<'a>, target: &PointsTo) {
+        // If threads store to different places, or only some of them store, memory diverges even for a uniform value.
         let mut choices: Vec<Fact> = self.guard(op.guard()).into_iter().collect();
         if !target.is_exact() {
-            let is_address =
-                |&(position, value): &(usize, Value<'a>)| position == 0 || !access.elements.contains(&Some(value));
-            choices.extend(op.sources().enumerate().filter(is_address).map(|(_, value)| self.fact(value)));
+            for (position, source) in op.sources().enumerate() {
+                let is_in_address = position == 0 || !access.elements.contains(&Some(source));
+                if is_in_address {
+                    choices.push(self.fact(source));
+                }
+            }
         }
         let choices = (!choices.is_empty()).then(|| self.body.any(choices));
 
+        // In a copy loop, each element goes to its own place, so the fields of the copy stay apart.
         let copied = self.instance.copies.get(&op.id()).and_then(|load| self.copied.remove(load));
         if let Some((elements, parts)) = copied.zip(self.program.pointers.copied_parts(self.id, *op)) {
             for (element, part) in elements.into_iter().zip(parts) {
@@ -126,7 +140,7 @@ impl<'a> Builder<'_, '_, 'a> {
                 None => self.body.fact(),
             };
             for part in self.program.pointers.parts(target, access, position) {
-                let stored = if part.is_estimate { self.mark(*op, CauseKind::Limit, [stored]) } else { stored };
+                let stored = if part.is_estimate { self.annotated(*op, CauseKind::Limit, [stored]) } else { stored };
                 if part.bytes.end.checked_sub(part.bytes.start) == Some(access.element_size) {
                     self.store_element(part.variable, &part.bytes, stored, choices);
                 } else {
@@ -137,12 +151,13 @@ impl<'a> Builder<'_, '_, 'a> {
         }
     }
 
-    /// Returns the facts of the results. `inputs` are those of the sources.
+    /// Adds a load whose address, `target`, may be in private memory. Returns the facts of its results, given `inputs`,
+    /// those of its sources.
     pub(super) fn add_private_load(
         &mut self,
         op: Instruction<'a>,
         access: &Access<'a>,
-        target: &Pointees,
+        target: &PointsTo,
         inputs: &[Fact],
     ) -> Vec<Fact> {
         if let Some(parts) = self.program.pointers.copied_parts(self.id, *op) {
@@ -154,11 +169,12 @@ impl<'a> Builder<'_, '_, 'a> {
             let mut held = Vec::new();
             for part in self.program.pointers.parts(target, access, position) {
                 let fact = self.load(*op, part.variable, &part.bytes);
-                held.push(if part.is_estimate { self.mark(*op, CauseKind::Limit, [fact]) } else { fact });
+                held.push(if part.is_estimate { self.annotated(*op, CauseKind::Limit, [fact]) } else { fact });
             }
             if target.elsewhere {
                 held.push(self.result(op, results.len(), inputs));
             }
+            // If the address can vary, the result depends on it too.
             results.push(if target.is_exact() { held[0] } else { self.body.any(inputs.iter().copied().chain(held)) });
         }
         results

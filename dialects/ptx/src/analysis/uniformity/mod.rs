@@ -1,43 +1,70 @@
-//! What all threads of a block agree on.
+//! Uniformity analysis: which values are the same in all threads of a thread block, and which barriers some threads can
+//! skip.
 //!
-//! Each [instance](super::pointers::Instance) of a function adds its facts to one divergence graph, callees first. The
-//! facts that the sources lead to are divergent. A barrier that depends on one is reported, unless it may meet other
-//! barriers and the threads that skip it [meet](meetings) such a one instead.
+//! The analysis is reachability in one graph for the whole module. A node is a *fact*: something on which threads may
+//! disagree, such as a value, the direction of a branch, or whether a block runs. An edge says that disagreement on one
+//! fact can cause disagreement on another. A *source* is a fact that is divergent by itself, such as `%tid.x`. All that
+//! the sources reach is divergent and the rest is uniform, so the path from a source to a fact also explains it.
+//! [`Divergence`](isogloss_passes::analysis::Divergence) adds the edges for branches and block arguments (Coutinho et
+//! al., "Divergence Analysis and Optimizations", 2011). This module adds those for PTX's instructions, memory and
+//! calls.
+//!
+//! [`Uniformity::new`] runs these steps:
+//!
+//! 1. [`integers`](super::integers) finds the loops of each function, and bounds for its integers.
+//! 2. [`pointers`](super::pointers) finds which values point into a thread's own stack. It analyses a function anew for
+//!    each call that passes such a pointer. Each of these calling contexts is an *instance* of the function, and all
+//!    later steps work on instances.
+//! 3. [`cells`] divides the stack into cells that can be tracked like registers.
+//! 4. [`exits`] finds the places from which a thread does nothing but exit. A barrier does not wait for such a thread.
+//! 5. [`build`] builds the graph, callees first.
+//! 6. [`explanations`] propagates divergence from the sources.
+//! 7. A barrier that some threads may skip is reported. Where PTX lets threads synchronise at different instructions,
+//!    [`matching`] first checks whether the others reach an equivalent barrier.
+//!
+//! Where a step hits one of its limits, it assumes divergence, and the explanation says so with [`CauseKind::Limit`].
 
 mod build;
 mod calls;
 mod cells;
-mod endings;
+mod correlated;
+mod exits;
+mod explanations;
 mod function;
 mod halves;
-mod interface;
-mod meetings;
+mod instructions;
+mod matching;
 mod memory;
-mod second_tests;
-mod trails;
+mod summaries;
 
-use build::{Facts, Program};
+use build::{BarrierFact, Facts, Program};
+use explanations::DivergentFacts;
 use isogloss_ir::{Block, BlockId, Op, OpId, ValueId};
 use isogloss_passes::analysis::Fact;
-use meetings::Meetings;
+use matching::BarrierMatching;
 use rustc_hash::{FxHashMap, FxHashSet};
-use trails::Trails;
 
-use super::barriers::{is_of_cluster, may_meet_another};
+use super::barriers::{is_cluster_barrier, may_pair_with_another};
 use super::callees::Callees;
-use super::numbers::Numbers;
+use super::integers::FunctionInfo;
 use super::pointers::{InstanceId, Pointers};
 
 /// Which values are the same in all threads of a thread block, and which code all of them run.
 ///
-/// A value is divergent if it comes from a source, such as `%tid` or an atomic; from a divergent operand or guard; from a
-/// choice that a divergent branch makes; or from a loop that threads leave at different times. A thread's stack and the
-/// parameters of calls are followed byte by byte, also through pointers. Neither a barrier nor `.uni` is taken as proof of anything.
+/// A value is *divergent*, and not uniform, if any of these holds:
 ///
-/// The result of a call depends on the arguments of that call. Inside a function, a value is divergent if any call in the
-/// module makes it so; callers in other modules are taken to be uniform. The results of external functions and indirect
-/// calls are divergent. The code is taken to have no data races, so a load of global, shared or constant memory from a
-/// uniform address is uniform.
+/// - It comes from a source of divergence, such as `%tid` or an atomic.
+/// - It has a divergent operand or guard.
+/// - A divergent branch chooses between different values for it.
+/// - It is computed in a loop that threads leave in different iterations.
+///
+/// A thread's stack and the parameters of calls are tracked byte by byte, also through pointers. Neither a barrier nor
+/// `.uni` is taken as proof of uniformity.
+///
+/// The result of a call depends on the arguments of that call alone. Inside a function, a value is divergent if any
+/// call in the module makes it so, and callers in other modules are assumed to be uniform. The results of external
+/// functions and indirect calls are divergent. The code is assumed to have no data races, so a load of global, shared
+/// or constant memory from a uniform address is uniform.
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir};
@@ -65,9 +92,10 @@ use super::pointers::{InstanceId, Pointers};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Uniformity {
-    /// What the threads of a block may disagree on, and what those of a cluster may.
-    in_block: Trails,
-    in_cluster: Trails,
+    /// The facts on which the threads of one thread block may disagree.
+    in_block: DivergentFacts,
+    /// The same for the threads of a cluster. It is empty if the module has no cluster barrier.
+    in_cluster: DivergentFacts,
     /// Each value that is divergent in some instance of its function, with its fact there.
     divergent_values: FxHashMap<ValueId, Fact>,
     divergent_branches: FxHashSet<BlockId>,
@@ -77,7 +105,7 @@ pub struct Uniformity {
     divergent_barriers: Vec<OpId>,
 }
 
-/// The threads that must all come to a barrier.
+/// The group of threads that a barrier synchronises: a thread block, or a cluster of thread blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Scope {
     Block,
@@ -87,10 +115,10 @@ enum Scope {
 /// Why a barrier is divergent.
 #[derive(Clone, Debug)]
 struct Finding {
-    /// The steps from the barrier to `fact`, from which the graph leads on to a source.
+    /// The start of the explanation. The rest is the path in the graph from `fact` back to a source.
     first_steps: Vec<Cause>,
     fact: Fact,
-    /// Calls that lead to the barrier and that only part of their caller's threads make. The steps go through just one.
+    /// The divergent calls that lead to the barrier. The explanation goes through only one of them.
     calls: Vec<OpId>,
 }
 
@@ -106,9 +134,9 @@ impl Finding {
 pub enum Convergence {
     /// No divergent branch decides whether it runs, in its function or in a caller.
     Convergent,
-    /// Some threads may miss it, but those do nothing more than end.
+    /// Some threads may not run it, but those do nothing more than exit.
     EarlyExit,
-    /// Some threads may skip it, or run it less often, and run on.
+    /// Some threads may skip it, or run it less often, and keep running.
     Divergent,
 }
 
@@ -119,29 +147,30 @@ pub struct Cause {
     kind: CauseKind,
 }
 
-/// What the op of a [`Cause`] does.
+/// How the op of a [`Cause`] contributes to divergence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CauseKind {
-    /// It is a call that only some threads make.
+    /// A call that only some threads make.
     Call,
-    /// It is a branch at which threads go different ways.
+    /// A branch at which threads take different successors.
     Branch,
-    /// Its guard holds in only some threads.
+    /// An op whose guard holds in only some threads.
     Guard,
-    /// It is a call whose threads go to different functions.
+    /// An indirect call through which threads reach different functions.
     CallTarget,
-    /// It is a barrier for which threads give different numbers.
+    /// A barrier for which threads give different numbers.
     BarrierNumber,
-    /// It is a call that passes a divergent argument.
+    /// A call that passes a divergent argument.
     Argument,
-    /// It gives a value that may differ between threads, whatever its operands are.
+    /// An op whose result may differ between threads, whatever its operands are.
     Source,
-    /// It loads from a thread's own memory, or gives an address of that, where the contents are not followed.
+    /// An op that loads from a thread's private memory where the contents are not tracked, or takes an address of such
+    /// memory.
     PrivateMemory,
-    /// It is a barrier at which other threads may wait meanwhile, and which does not match.
+    /// A barrier at which other threads may be waiting, and which does not match.
     OtherBarrier,
-    /// It is where the analysis reached one of its limits and assumed the worst, so that the threads may in truth agree.
+    /// The place where the analysis hit one of its limits and assumed the worst. The threads may in truth agree.
     Limit,
 }
 
@@ -150,33 +179,34 @@ impl Cause {
         Self { op: op.id(), kind }
     }
 
-    /// The op.
+    /// The op at this step.
     pub fn op(self) -> OpId {
         self.op
     }
 
-    /// What it does.
+    /// How the op contributes to the divergence.
     pub fn kind(self) -> CauseKind {
         self.kind
     }
 }
 
 impl Uniformity {
-    /// That of the functions in `root`, which must be valid.
+    /// Analyses the functions in `root`, which must be valid.
     pub fn new(root: Op<'_>) -> Self {
         let callees = Callees::new(root);
-        let functions: Vec<Numbers<'_>> = callees.components().flatten().map(Numbers::new).collect();
+        let functions: Vec<FunctionInfo<'_>> = callees.components().flatten().map(FunctionInfo::new).collect();
         let pointers = Pointers::new(&functions, &callees);
         let program = Program::new(&callees, &pointers);
         let (graph, facts) = build::build(&program);
-        let has_cluster_barrier = facts.instances.iter().flat_map(|it| &it.barriers).any(|&(op, _)| is_of_cluster(op));
+        let mut barriers = facts.instances.iter().flat_map(|instance| &instance.barriers);
+        let in_cluster = if barriers.any(|barrier| is_cluster_barrier(barrier.op)) {
+            DivergentFacts::new(&graph, &facts, Scope::Cluster)
+        } else {
+            DivergentFacts::default()
+        };
         let mut uniformity = Self {
-            in_block: Trails::new(&graph, &facts, Scope::Block),
-            in_cluster: if has_cluster_barrier {
-                Trails::new(&graph, &facts, Scope::Cluster)
-            } else {
-                Trails::default()
-            },
+            in_block: DivergentFacts::new(&graph, &facts, Scope::Block),
+            in_cluster,
             divergent_values: FxHashMap::default(),
             divergent_branches: FxHashSet::default(),
             convergence: FxHashMap::default(),
@@ -191,7 +221,7 @@ impl Uniformity {
         uniformity
     }
 
-    /// Gives each value and block the worst that holds of it in any instance of its function.
+    /// Merges the results of all instances: a value or block is divergent if it is in any instance of its function.
     fn join_instances(&mut self, facts: &Facts<'_>) {
         let holds = |fact: Fact| self.in_block.contains(fact);
         for instance in &facts.instances {
@@ -211,24 +241,27 @@ impl Uniformity {
         }
     }
 
+    /// Records a finding for each barrier of `scope` that some threads skip.
     fn find_barriers<'a>(&mut self, program: &Program<'_, 'a>, facts: &Facts<'a>, scope: Scope) {
         let divergent = if scope == Scope::Block { &self.in_block } else { &self.in_cluster };
-        let mut meetings = None;
+        // Barrier matching is expensive and most modules never need it, so it runs on first use.
+        let mut matching = None;
         let mut searched = FxHashSet::default();
-        for (instance, own) in facts.instances.iter().enumerate() {
-            for &(barrier, fact) in &own.barriers {
-                if is_of_cluster(barrier) != (scope == Scope::Cluster) || !divergent.contains(fact) {
+        for (instance, instance_facts) in facts.instances.iter().enumerate() {
+            for &BarrierFact { op: barrier, skipped } in &instance_facts.barriers {
+                let is_in_scope = is_cluster_barrier(barrier) == (scope == Scope::Cluster);
+                if !is_in_scope || !divergent.contains(skipped) {
                     continue;
                 }
-                let finding = if may_meet_another(barrier) {
-                    let new = || Meetings::new(program, facts, scope, divergent, &self.in_block);
-                    meetings.get_or_insert_with(new).finding(instance, barrier.id(), fact)
+                let finding = if may_pair_with_another(barrier) {
+                    let matching = matching
+                        .get_or_insert_with(|| BarrierMatching::new(program, facts, scope, divergent, &self.in_block));
+                    matching.finding(instance, barrier.id(), skipped)
                 } else {
-                    Some(Finding {
-                        calls: divergent_calls(facts, divergent, instance, &mut searched),
-                        ..Finding::new(fact)
-                    })
+                    let calls = divergent_calls(facts, divergent, instance, &mut searched);
+                    Some(Finding { calls, ..Finding::new(skipped) })
                 };
+                // The first instance supplies the explanation, and every instance adds its calls.
                 if let Some(mut finding) = finding {
                     let calls = std::mem::take(&mut finding.calls);
                     self.findings.entry(barrier.id()).or_insert(finding).calls.extend(calls);
@@ -237,12 +270,13 @@ impl Uniformity {
         }
     }
 
-    /// Whether all threads that compute `value` get the same, leaving aside those that have nothing left to do but end.
+    /// Whether all threads that compute `value` get the same result. Threads that do nothing more than exit are
+    /// ignored.
     pub fn is_uniform(&self, value: ValueId) -> bool {
         !self.divergent_values.contains_key(&value)
     }
 
-    /// Whether threads may go different ways at the end of `block`.
+    /// Whether threads may take different successors at the end of `block`.
     pub fn has_divergent_branch(&self, block: BlockId) -> bool {
         self.divergent_branches.contains(&block)
     }
@@ -252,28 +286,31 @@ impl Uniformity {
         self.convergence.get(&block.id()).copied().unwrap_or(Convergence::Convergent)
     }
 
-    /// The block-wide barriers that some threads may skip and run on, in the order of the text.
+    /// The block-wide barriers that some threads may skip while they keep running, in the order of the text.
     ///
-    /// A barrier is block-wide if it has no thread count. One of the cluster is too; `bar.warp.sync` is not. Where the ISA
-    /// lets threads meet at different instructions, a barrier is left out if those that skip it meet a matching one.
+    /// A barrier is block-wide if it has no thread count. A cluster barrier is block-wide, and `bar.warp.sync` is not.
+    /// Where PTX lets threads synchronise at different instructions, a barrier is not listed if the threads that skip
+    /// it reach a matching one.
     pub fn divergent_barriers(&self) -> impl ExactSizeIterator<Item = OpId> + DoubleEndedIterator + Clone {
         self.divergent_barriers.iter().copied()
     }
 
-    /// Why `barrier` is divergent: the steps of a way back from it to a source. Empty if it is not.
+    /// Why `barrier` is divergent, as a chain of causes from the barrier back to a source. Empty if it is not
+    /// divergent.
     pub fn explain_barrier(&self, barrier: OpId) -> impl Iterator<Item = Cause> + Clone {
         let steps = self.findings.get(&barrier).map(|finding| {
-            finding.first_steps.iter().copied().chain(self.trails_of(finding.fact).explain(finding.fact))
+            finding.first_steps.iter().copied().chain(self.narrowest_scope_of(finding.fact).explain(finding.fact))
         });
         steps.into_iter().flatten()
     }
 
-    /// Why `value` is divergent, in the same way.
+    /// Why `value` is divergent, as a chain of causes back to a source. Empty if it is uniform.
     pub fn explain_value(&self, value: ValueId) -> impl Iterator<Item = Cause> + Clone {
         self.divergent_values.get(&value).into_iter().flat_map(|&fact| self.in_block.explain(fact))
     }
 
-    fn trails_of(&self, fact: Fact) -> &Trails {
+    /// The results for the narrowest scope in which `fact` is divergent.
+    fn narrowest_scope_of(&self, fact: Fact) -> &DivergentFacts {
         if self.in_block.contains(fact) { &self.in_block } else { &self.in_cluster }
     }
 
@@ -287,23 +324,23 @@ impl Uniformity {
         self.findings.get(&barrier).is_some_and(|finding| !self.in_block.contains(finding.fact))
     }
 
-    /// The steps of [`explain_barrier`](Self::explain_barrier) that matter most, however long the way is: one at which a
-    /// limit was reached, if there is any, and the last.
+    /// The steps to show when an explanation is too long: one that hit a limit, if there is any, and the source.
     pub(crate) fn key_steps(&self, barrier: OpId) -> Vec<Cause> {
         let Some(finding) = self.findings.get(&barrier) else { return Vec::new() };
-        self.trails_of(finding.fact).key_steps(finding.fact)
+        self.narrowest_scope_of(finding.fact).key_steps(finding.fact)
     }
 }
 
-/// The calls that only some threads of their callers make, and that lead to `callee`. The instances in `searched` are left
-/// out, so that each call is found for one barrier.
+/// Walks up the call graph from `callee`, and collects the first divergent call on each path. The instances in
+/// `searched` are skipped, which keeps the walks for all barriers linear together.
 fn divergent_calls(
     facts: &Facts<'_>,
-    divergent: &Trails,
+    divergent: &DivergentFacts,
     callee: InstanceId,
     searched: &mut FxHashSet<InstanceId>,
 ) -> Vec<OpId> {
-    let (mut found, mut pending) = (Vec::new(), vec![callee]);
+    let mut found = Vec::new();
+    let mut pending = vec![callee];
     while let Some(callee) = pending.pop() {
         if !searched.insert(callee) {
             continue;

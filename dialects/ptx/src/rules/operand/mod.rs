@@ -1,15 +1,21 @@
-//! Checks one operand of an instruction against what the table says of it.
+//! Matches one operand of an instruction against a [`Pattern`] of the ISA table.
+//!
+//! An [`Argument`] is a tree with holes, which the op's sources and destinations fill in order. [`OperandCursor`] is a
+//! cursor over those values: the match walks the tree from left to right, and takes the next value at each hole. To
+//! backtrack, a caller clones the cursor.
+
+mod address;
 
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Definition, Op, SymbolRef, Value, Values, separated};
 
 use crate::attributes::{Argument, Declaration, Modifiers, StateSpace, Target};
-use crate::isa::pattern::{Data, Handle, Kind, Length, Pattern, Space};
+use crate::isa::pattern::{Data, Kind, Length, Pattern, Space};
 use crate::ops::{Func, Global, Instruction, declaration_of};
 use crate::types::{Class, Scalar};
 
-/// What is wrong, in words that can follow "has as operand 2".
+/// The result of a match. The error is in words that can follow "has as operand 2".
 type Fit<T = ()> = Result<T, String>;
 
 /// What an argument without parts stands for.
@@ -26,9 +32,12 @@ enum Leaf<'a> {
     Unknown,
 }
 
+/// Where a variable is declared. That decides what may be done with one in `.param` space.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
+    /// A parameter of the function.
     Input,
+    /// A return value of the function.
     Output,
     InBody,
     InModule,
@@ -49,35 +58,46 @@ impl Leaf<'_> {
         }
     }
 
+    /// The error that this was found where `wanted` is needed.
     fn instead_of<T>(self, wanted: impl std::fmt::Display) -> Fit<T> {
         Err(format!("{}, but needs {wanted}", self.describe()))
     }
 }
 
-/// The values of an instruction that are not yet matched.
+/// A cursor over the sources and destinations of an instruction that are not matched yet.
 #[derive(Clone)]
-pub(super) struct Operands<'a, 't> {
+pub(super) struct OperandCursor<'a, 't> {
     op: Instruction<'a>,
     modifiers: &'a Modifiers,
     target: Option<&'a Target>,
     tables: &'t SymbolTables<'a>,
     sources: Values<'a>,
     destinations: Values<'a>,
+    /// Whether the operand that is being matched is a destination.
     is_destination: bool,
 }
 
-impl<'a, 't> Operands<'a, 't> {
+impl<'a, 't> OperandCursor<'a, 't> {
     pub(super) fn new(op: Instruction<'a>, target: Option<&'a Target>, tables: &'t SymbolTables<'a>) -> Self {
-        let (sources, destinations) = (op.sources(), op.destinations());
-        Self { op, modifiers: op.modifiers(), target, tables, sources, destinations, is_destination: false }
+        Self {
+            op,
+            modifiers: op.modifiers(),
+            target,
+            tables,
+            sources: op.sources(),
+            destinations: op.destinations(),
+            is_destination: false,
+        }
     }
 
-    /// Whether `argument` is a vector just if `pattern` asks for one.
+    /// Whether `argument` and `pattern` agree on being a vector. It only serves to rank errors.
     pub(super) fn has_shape(pattern: &Pattern, argument: &Argument) -> bool {
-        matches!(argument, Argument::Vector(_))
-            != matches!(&pattern.kind, Kind::Data(data) if matches!(data.length, Length::Scalar))
+        let is_vector = matches!(argument, Argument::Vector(_));
+        let wants_scalar = matches!(&pattern.kind, Kind::Data(data) if matches!(data.length, Length::Scalar));
+        is_vector != wants_scalar
     }
 
+    /// Matches `argument` against `pattern`, and moves past its values.
     pub(super) fn check(&mut self, pattern: &Pattern, argument: &Argument) -> Fit {
         self.is_destination = pattern.is_destination;
         match &pattern.kind {
@@ -104,6 +124,7 @@ impl<'a, 't> Operands<'a, 't> {
         }
     }
 
+    /// Matches a 32-bit register, or a constant for which `holds` is true.
     fn count(&mut self, argument: &Argument, wanted: &str, holds: impl Fn(i64) -> bool) -> Fit {
         match self.leaf(argument)? {
             Leaf::Integer(value) if holds(value) => Ok(()),
@@ -112,6 +133,7 @@ impl<'a, 't> Operands<'a, 't> {
         }
     }
 
+    /// Resolves an argument that must have no parts, and moves past its value.
     fn leaf(&mut self, argument: &Argument) -> Fit<Leaf<'a>> {
         let of_value = |value: Option<Value<'a>>| value.map_or(Leaf::Unknown, Self::classify);
         let leaf = match argument {
@@ -129,7 +151,7 @@ impl<'a, 't> Operands<'a, 't> {
                 }
                 found => found
                     .and_then(Op::cast_checked::<Global>)
-                    .map_or(Leaf::Unknown, |it| Leaf::Variable(it.declaration(), Role::InModule)),
+                    .map_or(Leaf::Unknown, |global| Leaf::Variable(global.declaration(), Role::InModule)),
             },
             Argument::Vector(_) => return Err("a vector, but needs a single value".into()),
             Argument::Address(_) => return Err("an address in brackets, but needs a value".into()),
@@ -141,6 +163,7 @@ impl<'a, 't> Operands<'a, 't> {
         if self.is_destination { leaf.instead_of("a register to write") } else { Ok(leaf) }
     }
 
+    /// The register or variable that `value` is.
     fn classify(value: Value<'a>) -> Leaf<'a> {
         if let Some(scalar) = Scalar::of(value.ty()) {
             return Leaf::Register(scalar);
@@ -148,7 +171,7 @@ impl<'a, 't> Operands<'a, 't> {
         let role = match value.definition() {
             Definition::Argument(block, position) => {
                 let function = block.parent().and_then(Op::cast_checked::<Func>);
-                if function.is_some_and(|it| position < it.signature().parameters().len()) {
+                if function.is_some_and(|function| position < function.signature().parameters().len()) {
                     Role::Input
                 } else {
                     Role::Output
@@ -159,8 +182,11 @@ impl<'a, 't> Operands<'a, 't> {
         declaration_of(value).map_or(Leaf::Unknown, |declaration| Leaf::Variable(declaration, role))
     }
 
+    /// Matches a register, a constant, or a vector of those.
     fn data(&mut self, data: &Data, argument: &Argument) -> Fit {
-        if let (Argument::Pair(first, second), true) = (argument, data.may_be_paired) {
+        if data.may_be_paired
+            && let Argument::Pair(first, second) = argument
+        {
             self.data(data, first)?;
             return match self.leaf(second)? {
                 Leaf::Register(Scalar::Pred) => Ok(()),
@@ -169,19 +195,21 @@ impl<'a, 't> Operands<'a, 't> {
             };
         }
         let Some(mut wanted) = data.scalar(self.modifiers) else {
-            return self
-                .clone()
+            // An address may have either width. Both are tried on copies of the cursor, which then moves on.
+            self.clone()
                 .single(data, Scalar::U32, argument)
-                .or_else(|_| self.clone().single(data, Scalar::U64, argument))
-                .map(|()| self.skip(argument));
+                .or_else(|_| self.clone().single(data, Scalar::U64, argument))?;
+            self.skip(argument);
+            return Ok(());
         };
         let elements = if let Argument::Vector(elements) = argument { Some(&elements[..]) } else { None };
         let number = |before, after| self.modifiers.number(before, after).unwrap_or(1);
+        // The numbers of elements that are allowed. Some patterns also change the type of each element.
         let lengths: &[usize] = match data.length {
             Length::Scalar
                 if wanted.class() == Class::Bits
                     && self.op.opcode().name() == "mov"
-                    && elements.is_some_and(|it| it.len() == 1) =>
+                    && elements.is_some_and(|elements| elements.len() == 1) =>
             {
                 &[1]
             }
@@ -192,6 +220,7 @@ impl<'a, 't> Operands<'a, 't> {
             Length::Dimensions { less } => &[number("", "d") - less],
             Length::Fragment(sizes, threads) => {
                 let count = sizes.iter().filter_map(|&size| self.modifiers.shape(size)).product::<usize>() / threads;
+                // Elements of fewer than 32 bits are packed into untyped registers.
                 let registers = count * wanted.width().min(32) as usize / 32;
                 wanted = if wanted.width() < 32 || wanted.class() == Class::Format { Scalar::B32 } else { wanted };
                 &[registers]
@@ -218,10 +247,16 @@ impl<'a, 't> Operands<'a, 't> {
         }
     }
 
+    /// Moves past the sources in `argument`.
     fn skip(&mut self, argument: &Argument) {
-        argument.walk(&mut |part| _ = (*part == Argument::Read).then(|| self.sources.next()));
+        argument.walk(&mut |part| {
+            if *part == Argument::Read {
+                self.sources.next();
+            }
+        });
     }
 
+    /// Matches an operand of the type `wanted` that is no vector.
     fn single(&mut self, data: &Data, wanted: Scalar, argument: &Argument) -> Fit {
         let is_integer = matches!(wanted.class(), Class::Bits | Class::Integer);
         let (leaf, is_computed) = match argument {
@@ -235,6 +270,7 @@ impl<'a, 't> Operands<'a, 't> {
         };
         match leaf {
             Leaf::Sink if data.may_be_sink => Ok(()),
+            // A name stands for its address.
             Leaf::Function | Leaf::Unknown if is_integer => Ok(()),
             Leaf::Variable(declaration, role) if is_integer && (data.may_be_name || is_computed) => {
                 let named = self.modifiers.space().filter(|_| data.may_be_name);
@@ -244,15 +280,16 @@ impl<'a, 't> Operands<'a, 't> {
                 if named.is_some_and(|space| space != declaration.space()) {
                     return leaf.instead_of("one in the state space that it names");
                 }
-                self.check_reach(Some(declaration.space()).filter(|_| named.is_none()), wanted)
+                self.check_address_width(Some(declaration.space()).filter(|_| named.is_none()), wanted)
             }
             Leaf::Register(held) if self.op.opcode().name() == "cvta" && wanted.takes(held) => {
-                self.check_reach(None, wanted)
+                self.check_address_width(None, wanted)
             }
             _ => Self::check_value(data, wanted, leaf),
         }
     }
 
+    /// Checks that a register or a constant can be used as a `wanted`.
     fn check_value(data: &Data, wanted: Scalar, leaf: Leaf<'_>) -> Fit {
         if matches!(leaf, Leaf::Integer(value) if !data.constants.contains(value)) {
             return leaf.instead_of(format_args!("a register or {}", data.constants));
@@ -268,7 +305,7 @@ impl<'a, 't> Operands<'a, 't> {
         if fits { Ok(()) } else { leaf.instead_of(format_args!("a `.{wanted}`")) }
     }
 
-    /// The elements of a vector have one type, which is untyped if any of them is.
+    /// Matches the elements of a vector. Its registers must agree on one type, which is untyped bits if any of them is.
     fn vector(&mut self, data: &Data, wanted: Scalar, elements: &[Argument]) -> Fit {
         let leaves: Vec<Leaf<'_>> = elements.iter().map(|element| self.leaf(element)).collect::<Fit<_>>()?;
         let registers =
@@ -280,18 +317,23 @@ impl<'a, 't> Operands<'a, 't> {
         if let Some(odd) = common.and_then(|common| registers().find(|&held| !common.takes(held))) {
             return Err(format!("a vector that mixes `.{}` and `.{odd}`", common.unwrap_or(odd)));
         }
-        leaves.iter().try_for_each(|&leaf| match (leaf, common) {
-            (Leaf::Sink, _) if self.is_destination => Ok(()),
-            (Leaf::Register(held), _) if held.class() == Class::Integer && held.width() == wanted.width() => Ok(()),
-            (Leaf::Register(_), Some(common)) => Self::check_value(data, wanted, Leaf::Register(common)),
-            (Leaf::Integer(value), _) if !data.constants.contains(value) => Self::check_value(data, wanted, leaf),
-            (Leaf::Integer(_) | Leaf::F32 | Leaf::F64, Some(common)) if common.class() == Class::Bits => Ok(()),
-            (Leaf::F32 | Leaf::F64, Some(Scalar::F32 | Scalar::F64)) => Ok(()),
-            _ => Self::check_value(data, wanted, leaf),
-        })
+        for &leaf in &leaves {
+            match (leaf, common) {
+                (Leaf::Sink, _) if self.is_destination => {}
+                (Leaf::Register(held), _) if held.class() == Class::Integer && held.width() == wanted.width() => {}
+                // Any other register counts as having the common type.
+                (Leaf::Register(_), Some(common)) => Self::check_value(data, wanted, Leaf::Register(common))?,
+                (Leaf::Integer(value), _) if !data.constants.contains(value) => Self::check_value(data, wanted, leaf)?,
+                // A constant takes on the type of the registers beside it.
+                (Leaf::Integer(_) | Leaf::F32 | Leaf::F64, Some(common)) if common.class() == Class::Bits => {}
+                (Leaf::F32 | Leaf::F64, Some(Scalar::F32 | Scalar::F64)) => {}
+                _ => Self::check_value(data, wanted, leaf)?,
+            }
+        }
+        Ok(())
     }
 
-    /// What `a`, `a+4` or `a[i]` starts from.
+    /// Resolves the `a` of `a`, `a+4` or `a[i]`, and checks the rest.
     fn base(&mut self, argument: &Argument) -> Fit<Leaf<'a>> {
         match argument {
             Argument::Offset(base, _) => match self.leaf(base)? {
@@ -307,91 +349,5 @@ impl<'a, 't> Operands<'a, 't> {
             },
             _ => self.leaf(argument),
         }
-    }
-
-    /// Checks that a `scalar` can hold an address in `space`, or a generic one.
-    fn check_reach(&self, space: Option<StateSpace>, scalar: Scalar) -> Fit {
-        let is_wide =
-            matches!(space, None | Some(StateSpace::Global)) && self.target.and_then(Target::address_size) == Some(64);
-        if is_wide && scalar.width() == 32 && !self.op.facts().takes_short_address {
-            Err("an address of 32 bits, but the module's have 64".into())
-        } else {
-            Ok(())
-        }
-    }
-
-    fn address(&mut self, space: Option<StateSpace>, argument: &Argument) -> Fit {
-        if space.is_none() && self.target.is_some_and(|target| target.architecture().number() < 20) {
-            return Err("a generic address, which needs `.target sm_20` or later".into());
-        }
-        match argument {
-            Argument::Address(parts) if parts.len() == 1 => self.place(space, &parts[0]),
-            Argument::Element(..) => self.place(space, argument),
-            _ => Err("no address in brackets".into()),
-        }
-    }
-
-    fn place(&mut self, space: Option<StateSpace>, argument: &Argument) -> Fit {
-        use StateSpace::*;
-        match self.base(argument)? {
-            Leaf::Register(held) if Scalar::U8.takes_wider(held) && held.width() <= 64 => self.check_reach(space, held),
-            Leaf::Integer(_) if space == Some(Local) => Ok(()),
-            Leaf::Integer(_) => Err("a constant address, which only `.local` has".into()),
-            Leaf::Unknown => Ok(()),
-            leaf @ Leaf::Variable(declaration, role) => {
-                let (is_store, name) = (self.op.arguments().writes() == 0, declaration.name());
-                match (space, declaration.space(), role) {
-                    (None, Global | Local | Shared, _) => Ok(()),
-                    (None, ..) => leaf.instead_of("one that has a generic address"),
-                    (Some(space), actual, _) if space != actual => {
-                        leaf.instead_of(format_args!("an address in `.{space}`"))
-                    }
-                    (_, Param, Role::Input) if self.op.opcode().name() == "st" => {
-                        Err(format!("the parameter `{name}`, which cannot be written"))
-                    }
-                    (_, Param, Role::Output) if !is_store => {
-                        Err(format!("the return value `{name}`, which cannot be read"))
-                    }
-                    (_, Param, Role::InBody) if self.op.guard().is_some() => {
-                        Err(format!("`{name}`, which belongs to a call and allows no guard"))
-                    }
-                    _ => Ok(()),
-                }
-            }
-            leaf => leaf.instead_of("an address"),
-        }
-    }
-
-    fn tensor_address(&mut self, takes_any: bool, argument: &Argument) -> Fit {
-        let Argument::Address(parts) = argument else { return Err("no address in brackets".into()) };
-        let [address] = &parts[..] else { return Err("the wrong number of items in its brackets".into()) };
-        match self.base(address)? {
-            Leaf::Register(held) if Scalar::U32.takes(held) || takes_any && Scalar::U64.takes(held) => Ok(()),
-            Leaf::Integer(_) if takes_any => Ok(()),
-            leaf => leaf.instead_of("an address of 32 bits in tensor memory"),
-        }
-    }
-
-    fn bracketed(&mut self, handle: Handle, items: &[Pattern], argument: &Argument) -> Fit {
-        let Argument::Address(parts) = argument else { return Err("no address in brackets".into()) };
-        let items: Vec<&Pattern> = items.iter().filter(|item| item.applies(self.modifiers)).collect();
-        let (handles, rest) = parts.split_at(parts.len().saturating_sub(items.len()));
-        let kinds: &[Scalar] = match (handle, handles) {
-            (Handle::Fabric, []) if rest.len() == items.len() => &[],
-            (Handle::TensorMap, [map]) => self.place(None, map).map(|()| &[])?,
-            (Handle::Surface, [_]) => &[Scalar::Surfref],
-            (Handle::Texture, [_] | [_, _]) => &[Scalar::Texref, Scalar::Samplerref],
-            _ => return Err("the wrong number of items in its brackets".into()),
-        };
-        for (handle, &kind) in handles.iter().zip(kinds) {
-            match self.leaf(handle)? {
-                Leaf::Variable(it, _) if it.element() == kind || it.space() == StateSpace::Tex => {}
-                Leaf::Variable(it, _) if items.is_empty() && kinds.contains(&it.element()) => {}
-                Leaf::Register(held) if Scalar::U64.takes(held) => {}
-                Leaf::Unknown => {}
-                leaf => return leaf.instead_of(format_args!("a `.{kind}`, or a handle of 64 bits")),
-            }
-        }
-        items.into_iter().zip(rest).try_for_each(|(item, part)| self.check(item, part))
     }
 }

@@ -1,4 +1,14 @@
-//! Predicates as comparisons, so that two tests of the same thing can be related.
+//! Normalises predicates to comparisons, so that two tests of the same thing can be related.
+//!
+//! A predicate is traced back through copies, negations and the integer forms of a `bool`, to a [`Condition`]: one
+//! value compared with another, or with a constant.
+//!
+//! Whether one condition implies another is decided by testing rather than by a solver. A comparison with a constant
+//! changes its outcome only next to that constant, and where the signed and unsigned orders wrap around. A comparison
+//! of two values depends only on their order. So a handful of [samples](Condition::samples) yields every combination of
+//! outcomes that conditions on the same values can have.
+
+use std::cmp::Ordering;
 
 use isogloss_ir::Value;
 
@@ -38,21 +48,22 @@ pub(super) fn definition(value: Value<'_>) -> Option<(Instruction<'_>, Vec<Term<
     Some((op, plain_operands(op)?))
 }
 
-/// What `value` is a copy of.
-pub(in crate::analysis) fn original(mut value: Value<'_>) -> Term<'_> {
+/// Follows `mov`s back from `value`, to the value or constant that it is a copy of.
+pub(in crate::analysis) fn copy_source(mut value: Value<'_>) -> Term<'_> {
     loop {
-        match definition(value).filter(|(op, _)| op.opcode().name() == "mov").as_ref().map(|(_, from)| &from[..]) {
-            Some(&[Term::Value(source)]) if width_of(source) == width_of(value) => value = source,
-            Some(&[Term::Constant(number)]) => return Term::Constant(number),
+        let Some((op, operands)) = definition(value) else { return Term::Value(value) };
+        match (op.opcode().name(), &operands[..]) {
+            ("mov", &[Term::Value(source)]) if width_of(source) == width_of(value) => value = source,
+            ("mov", &[Term::Constant(number)]) => return Term::Constant(number),
             _ => return Term::Value(value),
         }
     }
 }
 
 impl<'a> Term<'a> {
-    /// What it is a copy of. A constant is cut to `width` bits, and is signed.
+    /// The term with copies followed. A constant is truncated to `width` bits and sign-extended.
     pub(super) fn resolved(self, width: u32) -> Self {
-        match self.value().map_or(self, original) {
+        match self.value().map_or(self, copy_source) {
             Self::Constant(number) => {
                 Self::Constant(Bounds::exactly(number.into()).wrapped(width, width > 1).min as i64)
             }
@@ -75,28 +86,54 @@ impl<'a> Term<'a> {
     }
 }
 
-/// Whether `comparison` of two integers holds if the first is less, if they are equal, and if the first is greater.
-pub(super) fn orderings(comparison: Comparison) -> Option<[bool; 3]> {
-    Some(match comparison {
-        Comparison::Eq => [false, true, false],
-        Comparison::Ne => NOT_EQUAL,
-        Comparison::Lt | Comparison::Lo => [true, false, false],
-        Comparison::Le | Comparison::Ls => [true, true, false],
-        Comparison::Gt | Comparison::Hi => [false, false, true],
-        Comparison::Ge | Comparison::Hs => [false, true, true],
-        _ => return None,
-    })
+/// A comparison of two integers, as the set of their orderings for which it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::analysis) struct Relation {
+    pub(super) less: bool,
+    pub(super) equal: bool,
+    pub(super) greater: bool,
 }
 
-const NOT_EQUAL: [bool; 3] = [true, false, true];
+impl Relation {
+    const NOT_EQUAL: Self = Self { less: true, equal: false, greater: true };
 
-/// That a value compares in some way with a term. A predicate of which nothing is known is one that is not 0.
+    /// `None` for a comparison that only floats have.
+    pub(super) fn of(comparison: Comparison) -> Option<Self> {
+        Some(match comparison {
+            Comparison::Eq => Self { less: false, equal: true, greater: false },
+            Comparison::Ne => Self::NOT_EQUAL,
+            Comparison::Lt | Comparison::Lo => Self { less: true, equal: false, greater: false },
+            Comparison::Le | Comparison::Ls => Self { less: true, equal: true, greater: false },
+            Comparison::Gt | Comparison::Hi => Self { less: false, equal: false, greater: true },
+            Comparison::Ge | Comparison::Hs => Self { less: false, equal: true, greater: true },
+            _ => return None,
+        })
+    }
+
+    fn negated(self) -> Self {
+        Self { less: !self.less, equal: !self.equal, greater: !self.greater }
+    }
+
+    /// The relation with its sides swapped: `<` becomes `>`.
+    fn swapped(self) -> Self {
+        Self { less: self.greater, equal: self.equal, greater: self.less }
+    }
+
+    fn holds_for(self, ordering: Ordering) -> bool {
+        match ordering {
+            Ordering::Less => self.less,
+            Ordering::Equal => self.equal,
+            Ordering::Greater => self.greater,
+        }
+    }
+}
+
+/// The comparison `left relation right`. A predicate that cannot be traced to a comparison is the condition `p != 0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::analysis) struct Condition<'a> {
     pub(in crate::analysis) left: Value<'a>,
     pub(in crate::analysis) right: Term<'a>,
-    /// See [`orderings`].
-    pub(in crate::analysis) orderings: [bool; 3],
+    pub(in crate::analysis) relation: Relation,
     pub(in crate::analysis) is_signed: bool,
 }
 
@@ -107,7 +144,8 @@ pub(in crate::analysis) struct Sample {
     pub(in crate::analysis) right: i64,
 }
 
-/// What tells equal values apart from others: a special register that never changes is the same at each reading.
+/// A key under which equal values compare equal. Each read of a special register is an SSA value of its own, so a
+/// register that never changes is identified by its name and the width at which it is read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Special(SpecialRegister, u32),
@@ -122,14 +160,14 @@ fn identity(value: Value<'_>) -> Identity<'_> {
 }
 
 impl<'a> Condition<'a> {
-    /// When `guard` holds.
+    /// The condition under which `guard` holds.
     pub(in crate::analysis) fn of_guard(guard: Guard<'a>) -> Self {
         Self::of(guard.predicate(), !guard.is_negated())
     }
 
-    /// When `predicate` is `wanted`.
+    /// The condition under which `predicate` has the value `wanted`.
     pub(in crate::analysis) fn of(predicate: Value<'a>, wanted: bool) -> Self {
-        let mut condition = Self::is_set(predicate).or_negated(!wanted);
+        let mut condition = Self::is_set(predicate).negated_if(!wanted);
         while let Some(simpler) = condition.simplified() {
             condition = simpler;
         }
@@ -137,28 +175,29 @@ impl<'a> Condition<'a> {
     }
 
     fn is_set(predicate: Value<'a>) -> Self {
-        Self { left: predicate, right: Term::Constant(0), orderings: NOT_EQUAL, is_signed: true }
+        Self { left: predicate, right: Term::Constant(0), relation: Relation::NOT_EQUAL, is_signed: true }
     }
 
-    pub(in crate::analysis) fn or_negated(self, is_negated: bool) -> Self {
-        Self { orderings: self.orderings.map(|holds| holds != is_negated), ..self }
+    /// The opposite condition if `is_negated`, and else this one.
+    pub(in crate::analysis) fn negated_if(self, is_negated: bool) -> Self {
+        if is_negated { Self { relation: self.relation.negated(), ..self } } else { self }
     }
 
-    /// The same with its sides swapped.
+    /// The same condition with its sides swapped. `None` if the right side is a constant.
     pub(super) fn swapped(self) -> Option<Self> {
-        let [less, equal, greater] = self.orderings;
-        let (left, right) = (self.right.value()?, Term::Value(self.left));
-        Some(Self { left, right, orderings: [greater, equal, less], ..self })
+        let left = self.right.value()?;
+        Some(Self { left, right: Term::Value(self.left), relation: self.relation.swapped(), ..self })
     }
 
-    /// The same condition in terms of what its left side is computed from.
+    /// One step of normalisation: the same condition, on the operands of the op that defines its left side.
     fn simplified(self) -> Option<Self> {
         let (op, operands) = definition(self.left)?;
         let holds_at = |left: i64| self.holds(Sample { left, right: 0 });
-        // If the left side is one of two numbers, the condition is about the predicate that picks it.
+        // Where the left side is `picker ? if_true : if_false`, the condition is `picker` or its opposite, unless both
+        // numbers give the same outcome.
         let picked_by = |picker: Self, if_true: i64, if_false: i64| {
             let depends_on_it = self.right.constant().is_some() && holds_at(if_true) != holds_at(if_false);
-            depends_on_it.then(|| picker.or_negated(holds_at(if_false)))
+            depends_on_it.then(|| picker.negated_if(holds_at(if_false)))
         };
         let is_predicate = width_of(self.left) == 1;
         match (op.opcode().name(), &operands[..]) {
@@ -181,35 +220,39 @@ impl<'a> Condition<'a> {
         }
     }
 
+    /// The condition that an integer `setp` computes. A constant goes on the right.
     fn of_comparison(op: Instruction<'a>, left: Term<'a>, right: Term<'a>) -> Option<Self> {
         let ty = op.modifiers().types().next().filter(|&ty| is_integer(ty) && ty.class() != Class::Predicate)?;
-        let [less, equal, greater] = orderings(op.modifiers().comparison()?)?;
+        let relation = Relation::of(op.modifiers().comparison()?)?;
         let is_signed = is_signed(ty);
         match (left.resolved(ty.width()), right.resolved(ty.width())) {
-            (Term::Value(left), right) => Some(Self { left, right, orderings: [less, equal, greater], is_signed }),
-            (right, Term::Value(left)) => Some(Self { left, right, orderings: [greater, equal, less], is_signed }),
+            (Term::Value(left), right) => Some(Self { left, right, relation, is_signed }),
+            (right, Term::Value(left)) => Some(Self { left, right, relation: relation.swapped(), is_signed }),
             _ => None,
         }
     }
 
+    /// Whether the condition holds if its sides have the values of `sample`.
     pub(in crate::analysis) fn holds(self, sample: Sample) -> bool {
-        let (left, right) = (sample.left, self.right.constant().unwrap_or(sample.right));
+        let left = sample.left;
+        let right = self.right.constant().unwrap_or(sample.right);
         // Both are sign-extended, which keeps their order as unsigned numbers too.
         let ordering = if self.is_signed { left.cmp(&right) } else { left.cast_unsigned().cmp(&right.cast_unsigned()) };
-        self.orderings[(ordering as isize + 1).cast_unsigned()]
+        self.relation.holds_for(ordering)
     }
 
-    /// The values that it is about.
+    /// The values that it compares.
     fn subjects(self) -> impl Iterator<Item = Identity<'a>> {
         [Some(self.left), self.right.value()].into_iter().flatten().map(identity)
     }
 
-    /// This condition with its sides in the order of those of `other`, if the two are about the same values.
+    /// This condition with its sides in the same order as those of `other`, if the two compare the same values.
     pub(in crate::analysis) fn aligned_with(self, other: Self) -> Option<Self> {
-        [Some(self), self.swapped()].into_iter().flatten().find(|it| it.subjects().eq(other.subjects()))
+        [Some(self), self.swapped()].into_iter().flatten().find(|form| form.subjects().eq(other.subjects()))
     }
 
-    /// For some conditions about the same values, their samples together give each combination of outcomes that can occur.
+    /// Values to try for the two sides. For any conditions on the same values, the union of their samples produces
+    /// every combination of outcomes that is possible.
     pub(in crate::analysis) fn samples(self) -> Vec<Sample> {
         let Term::Constant(constant) = self.right else {
             // The sides in each order, as signed and as unsigned numbers.
@@ -222,8 +265,8 @@ impl<'a> Condition<'a> {
         possible.map(|left| Sample { left, right: 0 }).collect()
     }
 
-    /// Whether `other` holds, if that follows from this condition holding.
-    pub(in crate::analysis) fn decides(self, other: Self) -> Option<bool> {
+    /// The outcome of `other`, if it follows from this condition being true.
+    pub(in crate::analysis) fn implied_outcome(self, other: Self) -> Option<bool> {
         let other = other.aligned_with(self)?;
         let samples = self.samples().into_iter().chain(other.samples());
         let mut outcomes = samples.filter(|&sample| self.holds(sample)).map(|sample| other.holds(sample));
@@ -232,7 +275,7 @@ impl<'a> Condition<'a> {
     }
 }
 
-/// Whether `value` is 0 or 1, as a predicate picks.
+/// Whether `value` is sure to be 0 or 1, because it derives from a `selp` between those.
 fn is_boolean(mut value: Value<'_>) -> bool {
     while let Some((op, operands)) = definition(value).filter(|(op, _)| op.modifiers().types().all(is_integer)) {
         match (op.opcode().name(), &operands[..]) {
@@ -244,7 +287,7 @@ fn is_boolean(mut value: Value<'_>) -> bool {
     false
 }
 
-/// What `value` is made from by copies, conversions and masks alone.
+/// Follows copies, conversions and constant masks back from `value`.
 pub(in crate::analysis) fn converted_from(mut value: Value<'_>) -> Value<'_> {
     while let Some((op, operands)) = definition(value) {
         match (op.opcode().name(), &operands[..]) {

@@ -1,4 +1,9 @@
-//! What goes into a function and comes out of it, and which outputs depend on which inputs.
+//! Function summaries: which outputs of a function depend on which inputs.
+//!
+//! Inputs and outputs are [ports](Port): byte ranges of parameters and results, and the cells of a caller's stack that
+//! the function reads or writes. A summary is found by searching the function's part of the graph once from its
+//! sources, and once from each input. With more than [`INPUT_LIMIT`] inputs, one search from all of them is made
+//! instead, and an output that it reaches is taken to depend on every input.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,21 +11,23 @@ use std::ops::Range;
 use isogloss_passes::analysis::{Divergence, Fact};
 use rustc_hash::FxHashMap;
 
-use super::build::Source;
+use super::build::{Edge, Source};
 use super::cells::CellId;
 use super::{Cause, Scope};
 
 /// The most inputs that a summary follows one by one, as each costs a search of the function.
 const INPUT_LIMIT: usize = 512;
 
-/// What all calls of a function have in common.
+/// The facts that all calls of a function share. They make the inside of a function divergent if any call does.
 #[derive(Clone)]
 pub(super) struct Entry {
-    /// That only some threads call it while the others run on; and the same even if the others end.
+    /// Divergent if some threads make the call while others skip it and keep running.
     pub(super) skipped: Fact,
+    /// Like `skipped`, but threads that exit count too.
     pub(super) missed: Fact,
-    /// For calls that are not told apart: each argument as a whole, and all results.
+    /// One fact for each whole argument. Recursive and indirect calls, which have no summary, use these.
     pub(super) arguments: Vec<Fact>,
+    /// One fact for all results together, for the same calls.
     pub(super) results: Fact,
 }
 
@@ -30,14 +37,19 @@ impl Entry {
         Self { skipped: graph.fact(), missed: graph.fact(), arguments, results: graph.fact() }
     }
 
-    /// The pairs of effect and cause for a call that has the facts of `call`.
-    pub(super) fn called_with(&self, call: &Self) -> Vec<(Fact, Fact)> {
-        let arguments = self.arguments.iter().copied().zip(call.arguments.iter().copied());
-        arguments.chain([(self.skipped, call.skipped), (self.missed, call.missed)]).collect()
+    /// The edges that carry the facts of `call` into this entry.
+    pub(super) fn called_with(&self, call: &Self) -> Vec<Edge> {
+        let mut edges = Vec::new();
+        for (&formal, &actual) in self.arguments.iter().zip(&call.arguments) {
+            edges.push(Edge { effect: formal, cause: actual });
+        }
+        edges.push(Edge { effect: self.skipped, cause: call.skipped });
+        edges.push(Edge { effect: self.missed, cause: call.missed });
+        edges
     }
 }
 
-/// Something that a function takes or gives.
+/// An input or an output of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Port {
     /// Some bytes of the parameter, or of the result, at this position.
@@ -52,12 +64,12 @@ impl Port {
     }
 }
 
+/// An output of a function, with its summary.
 pub(super) struct Output {
     pub(super) fact: Fact,
-    /// From the summary: why it is divergent whatever the inputs are.
+    /// The sources inside the function that reach it. There is at most one for each scope.
     pub(super) sources: Vec<(Scope, Cause)>,
-    /// From the summary: the positions, in the order of the inputs, of those that it depends on; `None` if there are too
-    /// many inputs to tell.
+    /// The inputs that it depends on, as positions in [`Ports::inputs`]. `None` stands for all of them.
     pub(super) inputs: Option<Vec<usize>>,
 }
 
@@ -74,7 +86,7 @@ pub(super) struct Ports {
     pub(super) outputs: BTreeMap<Port, Output>,
 }
 
-/// Finds what the outputs of functions that call each other depend on. `sources` are those in their bodies.
+/// Fills in the summaries of `members`, one component of the call graph. `sources` are the sources in their bodies.
 pub(super) fn summarise(graph: &Divergence, members: &mut [Ports], sources: &[Source]) {
     if members.iter().all(|member| member.outputs.is_empty()) {
         return;
@@ -83,6 +95,7 @@ pub(super) fn summarise(graph: &Divergence, members: &mut [Ports], sources: &[So
         let sources = sources.iter().filter(|source| source.scope == scope);
         let spread = graph.spread(sources.clone().map(|source| source.fact));
         let mut origins: FxHashMap<Fact, Cause> = sources.map(|source| (source.fact, source.cause)).collect();
+        // A fact comes after its cause, so one pass traces each back to its source.
         for fact in spread.facts() {
             if let Some(cause) = spread.cause(fact) {
                 origins.insert(fact, origins[&cause]);

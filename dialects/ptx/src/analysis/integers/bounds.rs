@@ -1,30 +1,36 @@
 //! Interval arithmetic for PTX's integer instructions.
+//!
+//! An operation is done on unbounded integers, held in `i128`, and the result is then [wrapped](Bounds::wrapped) to the
+//! width of its register. An interval that wraps only in part widens to all values of the register.
 
 use isogloss_ir::Value;
 
+use super::conditions::Relation;
 use crate::attributes::Comparison;
 use crate::ops::Instruction;
 use crate::types::{Class, Scalar};
 
-/// The numbers from `min` to `max`. Those of a register take its bits as signed, and those of a predicate are 0 and 1.
+/// The integers from `min` to `max`, both included. The bits of a register count as signed, and a predicate is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::analysis) struct Bounds {
     pub(in crate::analysis) min: i128,
     pub(in crate::analysis) max: i128,
-    /// A divisor of the number, if its computation did not overflow. So it holds for an index, but not for any number.
+    /// A number that divides the value, provided that computing the value did not overflow. That is safe to assume of
+    /// an array index, but not of other values.
     pub(in crate::analysis) factor: i64,
 }
 
 /// The greatest common divisor, or 1 if that is too large.
 pub(in crate::analysis) fn gcd(first: i64, second: i64) -> i64 {
-    let (mut first, mut second) = (first.unsigned_abs(), second.unsigned_abs());
+    let mut first = first.unsigned_abs();
+    let mut second = second.unsigned_abs();
     while second != 0 {
         (first, second) = (second, first % second);
     }
     first.try_into().unwrap_or(1)
 }
 
-/// The bits of a register. One that is wider than any integer counts as 64 bits that are not known.
+/// The width of a register in bits, but at most 64. A wider register counts as 64 unknown bits.
 pub(super) fn width_of(register: Value<'_>) -> u32 {
     Scalar::of(register.ty()).map_or(64, |scalar| scalar.width().min(64))
 }
@@ -46,11 +52,13 @@ impl Bounds {
         if min == max { Self::exactly(min) } else { Self { min, max, factor: 1 } }
     }
 
+    /// All values of an integer type.
     fn all(width: u32, is_signed: bool) -> Self {
         let min = if is_signed { -(1 << (width - 1)) } else { 0 };
         Self::between(min, min + (1 << width) - 1)
     }
 
+    /// All values that `register` can hold.
     pub(super) fn of_register(register: Value<'_>) -> Self {
         let width = width_of(register);
         Self::all(width, width > 1)
@@ -64,12 +72,15 @@ impl Bounds {
         if self.min == self.max { self } else { Self { factor, ..self } }
     }
 
-    /// What the low `width` bits of these numbers mean.
+    /// The values that result from truncating these to an integer type.
     pub(super) fn wrapped(self, width: u32, is_signed: bool) -> Self {
         let all = Self::all(width, is_signed);
+        // Shift by the multiple of 2^width that brings `min` into range. If `max` is then out of range, the interval
+        // has been torn in two.
         let shift = (self.min - all.min).div_euclid(1 << width) << width;
-        let moved = Self::between(self.min - shift, self.max - shift);
-        if moved.max <= all.max { moved } else { all }.with_factor(self.factor)
+        let shifted = Self::between(self.min - shift, self.max - shift);
+        let wrapped = if shifted.max <= all.max { shifted } else { all };
+        wrapped.with_factor(self.factor)
     }
 
     fn plus(self, other: Self) -> Self {
@@ -80,11 +91,13 @@ impl Bounds {
         Self { min: -self.max, max: -self.min, ..self }
     }
 
+    /// The product, or `None` if it is too large for `i128`.
     fn times(self, other: Self) -> Option<Self> {
-        let (mut min, mut max) = (i128::MAX, i128::MIN);
+        let mut min = i128::MAX;
+        let mut max = i128::MIN;
         for first in [self.min, self.max] {
             for second in [other.min, other.max] {
-                // Later sums must fit too.
+                // Leave some bits spare, so that the sums that follow cannot overflow.
                 let product = first.checked_mul(second).filter(|product| product.unsigned_abs() < 1 << 120)?;
                 min = min.min(product);
                 max = max.max(product);
@@ -101,13 +114,14 @@ impl Bounds {
         if self.min == self.max && other.min == other.max {
             return Some(Self::exactly(self.min & other.min));
         }
+        // The result is at most any operand that is not negative.
         let max = [self, other].into_iter().filter(|bounds| bounds.min >= 0).map(|bounds| bounds.max).min()?;
         // The low bits that are clear in a constant mask are clear in the result.
         let clear_bits = other.constant().map_or(0, |mask| mask.trailing_zeros().min(62));
         Some(Self::between(0, max).with_factor(1 << clear_bits))
     }
 
-    /// The bounds of `operation`, which sets no bit that is clear in both operands.
+    /// The bounds of `or` or `xor`. Neither exceeds the sum of its operands, if those are not negative.
     fn bitwise(self, other: Self, operation: fn(i128, i128) -> i128) -> Option<Self> {
         if self.min == self.max && other.min == other.max {
             return Some(Self::exactly(operation(self.min, other.min)));
@@ -116,11 +130,20 @@ impl Bounds {
         (self.min >= 0 && other.min >= 0).then(|| Self::between(0, sum.max))
     }
 
+    /// The bounds of the predicate `self comparison other`.
     fn compared(self, comparison: Comparison, other: Self) -> Option<Self> {
-        let wanted = super::conditions::orderings(comparison)?;
-        let possible = [self.min < other.max, self.min <= other.max && other.min <= self.max, self.max > other.min];
-        let can_be = |outcome: bool| (0..3).any(|ordering| possible[ordering] && wanted[ordering] == outcome);
-        Some(Self::between((!can_be(false)).into(), can_be(true).into()))
+        let holds_if = Relation::of(comparison)?;
+        let may_be_less = self.min < other.max;
+        let may_be_equal = self.min <= other.max && other.min <= self.max;
+        let may_be_greater = self.max > other.min;
+        let can_be = |outcome: bool| {
+            may_be_less && holds_if.less == outcome
+                || may_be_equal && holds_if.equal == outcome
+                || may_be_greater && holds_if.greater == outcome
+        };
+        let min = if can_be(false) { 0 } else { 1 };
+        let max = if can_be(true) { 1 } else { 0 };
+        Some(Self::between(min, max))
     }
 }
 
@@ -130,9 +153,14 @@ pub(in crate::analysis) fn evaluate(op: Instruction<'_>, operands: &[Bounds]) ->
     if modifiers.has("sat") || modifiers.has("relu") || !modifiers.types().all(is_integer) {
         return None;
     }
-    let (result_type, operand_type) = (modifiers.types().next()?, modifiers.types().last()?);
-    let (width, signed) = (operand_type.width(), is_signed(operand_type));
+    // Only `cvt` has two types. For other instructions, these are the same.
+    let result_type = modifiers.types().next()?;
+    let operand_type = modifiers.types().last()?;
+    let width = operand_type.width();
+    let signed = is_signed(operand_type);
+    // An operand, as the instruction's type reads its bits.
     let typed = |bounds: Bounds| bounds.wrapped(width, signed);
+    // A shift count or bit position, which is always a `u32`. Only constants are handled.
     let amount = |bounds: Bounds| bounds.wrapped(32, false).constant();
     let product = |first: Bounds, second: Bounds| {
         let whole = typed(first).times(typed(second))?;
@@ -148,11 +176,13 @@ pub(in crate::analysis) fn evaluate(op: Instruction<'_>, operands: &[Bounds]) ->
         ("shl", &[source, bits]) => source.times(Bounds::exactly(1 << amount(bits)?.min(64)))?,
         ("shr", &[source, bits]) => typed(source).shifted_right(amount(bits)?),
         ("div" | "rem", &[dividend, divisor]) => {
-            let (dividend, divisor) = (typed(dividend), typed(divisor));
+            let dividend = typed(dividend);
+            let divisor = typed(divisor);
             let divisor = Some(divisor.min).filter(|&min| min == divisor.max && min > 0)?;
             let quotient = Bounds::between(dividend.min / divisor, dividend.max / divisor);
             match op.opcode().name() {
                 "div" => quotient,
+                // With one quotient for the whole interval, the remainder grows with the dividend.
                 _ if quotient.min == quotient.max => Bounds::between(dividend.min % divisor, dividend.max % divisor),
                 _ => Bounds::between(dividend.min.clamp(1 - divisor, 0), dividend.max.clamp(0, divisor - 1)),
             }
@@ -164,10 +194,12 @@ pub(in crate::analysis) fn evaluate(op: Instruction<'_>, operands: &[Bounds]) ->
         ("and", &[first, second]) => first.and(second)?,
         ("or", &[first, second]) => first.bitwise(second, |first, second| first | second)?,
         ("xor", &[first, second]) => first.bitwise(second, |first, second| first ^ second)?,
+        // In two's complement, `!x` is `-x - 1`.
         ("not", &[source]) => source.negated().plus(Bounds::exactly(-1)),
         ("min" | "max", &[first, second]) => {
             let pick = if op.opcode().name() == "min" { i128::min } else { i128::max };
-            let (first, second) = (typed(first), typed(second));
+            let first = typed(first);
+            let second = typed(second);
             Bounds::between(pick(first.min, second.min), pick(first.max, second.max))
         }
         ("selp", &[first, second, predicate]) => match predicate.constant() {

@@ -1,8 +1,15 @@
-//! What is known of the integers in one function: their bounds, and the counters of its loops.
+//! Range analysis of the integers in one function, and the counters of its loops.
 //!
-//! One pass goes over the blocks in reverse postorder, and gives each result the [`Bounds`] that follow from those of its
-//! operands. A block argument can be anything, unless it counts the rounds of a loop from one constant to another. The
-//! bounds tell which bytes an index can reach, and which tests of a thread's index come out the same for all threads.
+//! The points-to analysis needs to know which bytes an index can reach. The uniformity analysis needs to know which
+//! tests come out the same in all threads, such as `%tid.x < 1024`.
+//!
+//! One pass visits the blocks in reverse postorder, and computes the [`Bounds`] of each result from those of its
+//! operands. There is no iteration to a fixed point: a block argument can hold any number, unless it is a loop
+//! [`Counter`] that runs from one constant to another. Every value lies within its bounds, and a value without an entry
+//! may be anything that fits its register. The pass is linear in the size of the function.
+//!
+//! [`conditions`] relates predicates to each other, and [`arguments`] traces a parameter back to the argument of a
+//! call.
 
 mod arguments;
 mod bounds;
@@ -11,7 +18,7 @@ mod counters;
 
 pub(super) use arguments::{argument_for, stored_term};
 pub(super) use bounds::{Bounds, evaluate, gcd};
-pub(super) use conditions::{Condition, Sample, Term, converted_from, original, plain_operands};
+pub(super) use conditions::{Condition, Sample, Term, converted_from, copy_source, plain_operands};
 pub(super) use counters::{Counter, split_constant};
 use isogloss_ir::{Block, BlockId, DominatorTree, Op, Value, ValueId};
 use isogloss_passes::analysis::Loops;
@@ -26,14 +33,14 @@ const MOST_THREADS: u32 = 1024;
 const MOST_ALONG_AXIS: [u32; 3] = [1024, 1024, 64];
 pub(super) const WARP_SIZE: usize = 32;
 
-/// A function with a body, its control flow, and what is known of its integers.
-pub(super) struct Numbers<'a> {
+/// A function with a body, with its control flow analyses and the bounds of its integers.
+pub(super) struct FunctionInfo<'a> {
     pub(super) function: Func<'a>,
     /// The reachable blocks, in reverse postorder.
     pub(super) blocks: Vec<Block<'a>>,
     pub(super) dominators: DominatorTree,
     pub(super) loops: Loops,
-    /// By the header of their loop.
+    /// The counter of each loop that has one, by the loop's header.
     pub(super) counters: FxHashMap<BlockId, Counter<'a>>,
     /// For each counter and each copy of one, the header of its loop.
     counter_copies: FxHashMap<ValueId, BlockId>,
@@ -44,21 +51,29 @@ pub(super) struct Numbers<'a> {
 #[derive(Default)]
 pub(super) struct BoundsTable(FxHashMap<ValueId, Bounds>);
 
-impl<'a> Numbers<'a> {
+impl<'a> FunctionInfo<'a> {
     pub(super) fn new(function: Func<'a>) -> Self {
         let blocks: Vec<_> = function.body().reverse_postorder().collect();
         let dominators = DominatorTree::new(function.body());
         let loops = Loops::new(*function);
         let counters = counters::find(&blocks, &loops, &dominators);
-        let (counter_copies, bounds) = Default::default();
-        let mut numbers = Self { function, blocks, dominators, loops, counters, counter_copies, bounds };
-        numbers.counter_copies = numbers.find_counter_copies();
-        numbers.bounds = numbers.propagate(BoundsTable::default());
-        numbers
+        let mut info = Self {
+            function,
+            blocks,
+            dominators,
+            loops,
+            counters,
+            counter_copies: FxHashMap::default(),
+            bounds: BoundsTable::default(),
+        };
+        info.counter_copies = info.find_counter_copies();
+        info.bounds = info.propagate(BoundsTable::default());
+        info
     }
 
     fn find_counter_copies(&self) -> FxHashMap<ValueId, BlockId> {
-        let mut copies: FxHashMap<_, _> = self.counters.iter().map(|(&header, it)| (it.value.id(), header)).collect();
+        let mut copies: FxHashMap<_, _> =
+            self.counters.iter().map(|(&header, counter)| (counter.value.id(), header)).collect();
         for op in self.ops().filter_map(Op::cast::<Instruction>).filter(|op| op.opcode().name() == "mov") {
             if let Some(&[Term::Value(source)]) = plain_operands(op).as_deref()
                 && let Some(&header) = copies.get(&source.id())
@@ -69,22 +84,25 @@ impl<'a> Numbers<'a> {
         copies
     }
 
-    /// Adds the bounds of all other values to those of some parameters.
+    /// Runs the pass. `table` may hold bounds for some parameters already.
     fn propagate(&self, mut table: BoundsTable) -> BoundsTable {
         for counter in self.counters.values() {
-            table.0.extend(counter.bounds(false).map(|bounds| (counter.value.id(), bounds)));
+            if let Some(bounds) = counter.bounds(false) {
+                table.0.insert(counter.value.id(), bounds);
+            }
         }
         for block in &self.blocks {
             for op in block.ops().filter(|op| op.results().len() == 1) {
-                let bounds = self.result_bounds(&table, op, block.id());
-                table.0.extend(bounds.map(|bounds| (op.result(0).id(), bounds)));
+                if let Some(bounds) = self.result_bounds(&table, op, block.id()) {
+                    table.0.insert(op.result(0).id(), bounds);
+                }
             }
         }
         table
     }
 
-    /// The bounds that hold when `call` runs the function, if its arguments make any narrower. `in_caller` gives the bounds
-    /// of an argument.
+    /// The bounds that hold when `call` runs the function, or `None` if its arguments narrow nothing. `in_caller` gives
+    /// the bounds of a value of the caller.
     pub(super) fn bounds_at(&self, call: Call<'a>, in_caller: impl Fn(Value<'a>) -> Bounds) -> Option<BoundsTable> {
         let mut table = BoundsTable::default();
         for value in self.blocks[0].arguments().chain(self.ops().flat_map(Op::results)) {
@@ -129,6 +147,7 @@ impl<'a> Numbers<'a> {
         evaluate(op, &operands)
     }
 
+    /// The bounds of a thread's index in its warp or block.
     fn special_bounds(&self, register: SpecialRegister) -> Option<Bounds> {
         if register.name() == "laneid" {
             return Some(Bounds::between(0, WARP_SIZE as i128 - 1));
@@ -155,21 +174,24 @@ impl<'a> Numbers<'a> {
         Some(sizes.fold(1, u32::saturating_mul))
     }
 
-    /// The counter that `value` is a copy of, if it has passed its loop's test on the way to `block`.
+    /// The counter that `value` is or is a copy of, if `block` runs only after that has passed its loop's test.
     pub(super) fn tested_counter(&self, value: Value<'a>, block: BlockId) -> Option<&Counter<'a>> {
         let counter = &self.counters[self.counter_copies.get(&value.id())?];
         self.dominators.dominates(counter.body?, block).then_some(counter)
     }
 
-    /// The bounds of `value` where `block` uses it: at the call that `table` is for, or else at any.
+    /// The bounds of `value` at a use in `block`. `table` comes from [`Self::bounds_at`]; without one, they hold for
+    /// all calls.
     pub(super) fn bounds_in(&self, table: Option<&BoundsTable>, value: Value<'a>, block: BlockId) -> Bounds {
-        let in_body = self.tested_counter(value, block).and_then(|counter| counter.bounds(true));
-        in_body
-            .or_else(|| table.unwrap_or(&self.bounds).0.get(&value.id()).copied())
-            .unwrap_or_else(|| Bounds::of_register(value))
+        // Inside its loop's body, a counter never has the final value that fails the test.
+        if let Some(bounds) = self.tested_counter(value, block).and_then(|counter| counter.bounds(true)) {
+            return bounds;
+        }
+        let table = table.unwrap_or(&self.bounds);
+        table.0.get(&value.id()).copied().unwrap_or_else(|| Bounds::of_register(value))
     }
 
-    /// The one number that `value` can be.
+    /// The value of `value`, if its bounds allow only one.
     pub(super) fn constant(&self, value: Value<'a>) -> Option<i64> {
         self.bounds.0.get(&value.id())?.constant()
     }
