@@ -32,6 +32,12 @@ use ops::{AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Retu
 #[isogloss_ir::dialect(
     "gc",
     ops(AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Return, Store),
-    types(types::PointerType)
+    types(types::PointerType),
+    register = register
 )]
 pub struct GcDialect;
+
+fn register(_registry: &mut isogloss_ir::Registry) {
+    #[cfg(feature = "llvm")]
+    _registry.provide(passes::POINTERS);
+}

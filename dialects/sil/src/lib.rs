@@ -64,6 +64,8 @@ fn register(registry: &mut Registry) {
     attributes::register(registry);
     ops::register(registry);
     registry.verify_body(body::verify);
+    #[cfg(feature = "arc")]
+    registry.provide(passes::lowering());
 }
 
 /// Swift's text for SIL: the files that end in `.sil`.

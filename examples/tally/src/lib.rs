@@ -22,9 +22,9 @@ mod parser;
 use std::io::Write;
 
 use isogloss::arc::ops::Retain;
-use isogloss::arc::passes::{ConvertArcToLlvm, Optimize};
+use isogloss::arc::passes::Optimize;
 use isogloss::cf::ops::Assert;
-use isogloss::llvm::passes::ConvertToLlvm;
+use isogloss::llvm::passes::LowerToLlvm;
 use isogloss::passes::interpreter::{Machine, RunError, Trap};
 use isogloss::passes::{Canonicalize, Cse, Pipeline};
 use isogloss::sil::passes::ConvertSilToArc;
@@ -82,7 +82,6 @@ fn explain(ir: &Ir, error: &RunError) -> Diagnostic {
 
 /// The LLVM IR of a lowered program, to be linked with `runtime.c`.
 pub fn to_llvm(mut ir: Ir) -> Result<String, Diagnostics> {
-    let to_llvm = ConvertToLlvm::default().locate_assertions(true);
-    Pipeline::new().with(ConvertArcToLlvm::default()).with(to_llvm).run(&mut ir)?;
+    Pipeline::new().with(LowerToLlvm::default().locate_assertions(true)).run(&mut ir)?;
     isogloss::llvm::write(ir.root())
 }

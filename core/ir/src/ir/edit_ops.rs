@@ -5,7 +5,9 @@ use super::op::NARROW_OPERANDS;
 use super::store::{NONE, Owner, Span, some};
 use super::{edited, stale};
 use crate::ir::traits::IsolatedFromAbove;
-use crate::ir::{BlockId, BlockPoint, Change, Definition, EditError, InsertPoint, Ir, OpId, Region, Use, ValueId};
+use crate::ir::{
+    BlockId, BlockPoint, Change, Definition, EditError, InsertPoint, Ir, OpId, OpState, Region, Use, ValueId,
+};
 use crate::support::Identifier;
 use crate::values::{Attribute, Dictionary, Location, Type};
 
@@ -134,6 +136,32 @@ impl Ir {
             edit(&mut self.store_of(op).extra_mut(op.index).attributes, value);
             self.journal.note(Change::Modified(op));
         }
+    }
+
+    /// Turns `op` into an op of another kind in place. It gets the name, properties and attributes of `header`, and the
+    /// location if that has one. It keeps its id, operands, results, successors and regions.
+    ///
+    /// # Panics
+    /// If `header` has any of those four itself, or if only one of the two kinds is isolated from above.
+    #[track_caller]
+    pub fn set_header(&mut self, op: OpId, header: OpState) {
+        let OpState { name, location, operands, results, successors, regions, properties, attributes } = header;
+        let is_header = operands.is_empty() && results.is_empty() && successors.is_empty() && regions.is_empty();
+        assert!(is_header, "a header has no operands, results, successors or regions");
+        let store = self.store_of(op);
+        let old = std::mem::replace(&mut store.ops[op.index as usize].name, name);
+        let keeps_isolation = old.has_trait::<IsolatedFromAbove>() == name.has_trait::<IsolatedFromAbove>();
+        assert!(keeps_isolation, "only one of '{old}' and '{name}' is isolated from above");
+        if !properties.is_empty() || store.op(op.index).properties.len > 0 {
+            store.edit_properties(op.index, |stored| *stored = properties);
+        }
+        if !attributes.is_empty() || !store.extra(op.index).attributes.is_empty() {
+            store.extra_mut(op.index).attributes = attributes;
+        }
+        if !location.is_unknown() {
+            store.ops[op.index as usize].location = location;
+        }
+        self.journal.note(Change::Modified(op));
     }
 
     /// Sets the location of `op`.

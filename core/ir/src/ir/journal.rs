@@ -8,7 +8,7 @@ use crate::ir::{BlockId, Ir, OpId, ValueId};
 pub enum Change {
     /// The op was made, or put in another place.
     Placed(OpId),
-    /// The op's operands, successors, attributes, location, result types or lists of blocks changed.
+    /// The op's name, operands, successors, attributes, location, result types or lists of blocks changed.
     Modified(OpId),
     /// The operand at this position has another value or type. It comes beside `Modified`, and only for an op that
     /// [is wide](crate::Op::is_wide), so that nobody has to search all of its operands.

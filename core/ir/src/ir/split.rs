@@ -67,6 +67,7 @@ impl Ir {
             let store = self.store_of(op);
             store.edit_properties(op.index, |stored| *stored = header.properties);
             store.extra_mut(op.index).attributes = header.attributes;
+            store.ops[op.index as usize].name = header.name;
             store.ops[op.index as usize].location = header.location;
             self.journal.note(Change::Modified(op));
         }

@@ -1,27 +1,23 @@
 //! The casts that stand between converted and unconverted ops.
 
 use isogloss_ir::builtin::UnrealizedConversionCast as Cast;
-use isogloss_ir::{Builder, Ir, Op, OpId, Type, Value, ValueId, Values, Verdict};
+use isogloss_ir::{Ir, Op, OpId, Type, Value, ValueId, Values, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Run, pass};
-
-pub(super) fn build_cast(builder: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
-    let cast = Cast::build(builder, &[value], &[ty]);
-    builder.op(cast).result(0).id()
-}
 
 /// The cast whose results are exactly `values`.
 fn producer<'a>(values: &Values<'a>) -> Option<Cast<'a>> {
     values.get(0)?.defined_by::<Cast>().filter(|cast| cast.outputs().eq(values.clone()))
 }
 
-/// The values of `types` from which `values` were cast in a few steps. What this misses costs one more cast, which
+/// The values of `types` from which `value` was cast in a few steps. What this misses costs one more cast, which
 /// [`reconcile_casts`] then cancels.
-pub(super) fn origin<'a>(values: Values<'a>, types: impl Iterator<Item = Type> + Clone) -> Option<Values<'a>> {
+pub(super) fn origin<'a>(value: Value<'a>, types: &[Type]) -> Option<Values<'a>> {
     const STEPS: usize = 8;
-    let chain = std::iter::successors(Some(values), |values| producer(values).map(|cast| cast.inputs()));
-    chain.take(STEPS).find(|found| found.clone().types().eq(types.clone()))
+    let first = value.defined_by::<Cast>().filter(|cast| cast.outputs().len() == 1).map(|cast| cast.inputs());
+    let chain = std::iter::successors(first, |values| producer(values).map(|cast| cast.inputs()));
+    chain.take(STEPS).find(|found| found.clone().types().eq(types.iter().copied()))
 }
 
 /// Pairs each result of `casts` with the value that it is, where a chain of casts comes back to types that it has had.
@@ -70,18 +66,44 @@ fn round_trips(ir: &Ir, casts: &[OpId]) -> Vec<(ValueId, ValueId)> {
 
 /// Erases the `builtin.unrealized_conversion_cast` ops in `scope` that cancel or are unused, and returns the others.
 pub fn reconcile_casts(ir: &mut Ir, scope: OpId) -> Vec<OpId> {
-    let mut casts: Vec<OpId> = ir.op(scope).walk().skip(1).filter(|op| op.is::<Cast>()).map(Op::id).collect();
+    let casts = ir.op(scope).walk().skip(1).filter(|op| op.is::<Cast>()).map(Op::id).collect();
+    reconcile(ir, casts)
+}
+
+/// Erases those of `casts` that cancel or are unused, and returns the others.
+pub(super) fn reconcile(ir: &mut Ir, mut casts: Vec<OpId>) -> Vec<OpId> {
+    // When the casts that join and split a record cancel, those of its fields meet, and take another round. So there are
+    // as many rounds as split types lie in one another.
+    const MOST_ROUNDS: usize = 64;
+    erase_unused(ir, &mut casts);
+    for _ in 0..MOST_ROUNDS {
+        if casts.is_empty() || !cancel(ir, &casts) {
+            break;
+        }
+        erase_unused(ir, &mut casts);
+    }
+    casts
+}
+
+/// Makes the users of each round trip use the value that it started from. Returns whether there was one.
+fn cancel(ir: &mut Ir, casts: &[OpId]) -> bool {
     // A root may cast a value that is itself replaced, as one result of a wider cast is.
     let mut replaced = FxHashMap::default();
-    for (old, mut new) in round_trips(ir, &casts) {
+    let mut has_changed = false;
+    for (old, mut new) in round_trips(ir, casts) {
         while let Some(&newer) = replaced.get(&new) {
             new = newer;
         }
         if old != new {
+            has_changed |= ir.value(old).is_used();
             replaced.insert(old, new);
             ir.replace_all_uses(old, new);
         }
     }
+    has_changed
+}
+
+fn erase_unused(ir: &mut Ir, casts: &mut Vec<OpId>) {
     let mut pending = casts.clone();
     while let Some(cast) = pending.pop() {
         if let Some(unused) = ir.try_op(cast).filter(|cast| !cast.is_used()) {
@@ -91,15 +113,40 @@ pub fn reconcile_casts(ir: &mut Ir, scope: OpId) -> Vec<OpId> {
         }
     }
     casts.retain(|&cast| ir.try_op(cast).is_some());
-    casts
+}
+
+/// Where a value was joined from some parts and is split into as many others, casts each part on its own. Returns the
+/// new casts.
+///
+/// That happens when two conversions meet that have taken the parts of a type to different stages, as `(ptr, index)`
+/// and `(ptr, i64)` are. The casts of single parts then cancel in their turn.
+pub(super) fn cast_part_by_part(ir: &mut Ir, casts: &[OpId]) -> Vec<OpId> {
+    let mut made = Vec::new();
+    for &split in casts {
+        let view = ir.op(split);
+        let Some(join) = producer(&view.operands()).filter(|join| join.outputs().len() == 1) else { continue };
+        if view.results().len() < 2 || view.results().len() != join.inputs().len() {
+            continue;
+        }
+        for (part, result) in join.inputs().ids().into_iter().zip(view.results().ids()) {
+            let (mut value, ty) = (part, ir.value(result).ty());
+            if ir.value(part).ty() != ty {
+                let cast = Cast::build(&mut ir.builder_before(split), &[part], &[ty]);
+                value = ir.op(cast).result(0).id();
+                made.push(cast);
+            }
+            ir.replace_all_uses(result, value);
+        }
+    }
+    made
 }
 
 pass! {
     /// Erases the casts between conversions that cancel or are unused.
-    pub struct ReconcileUnrealizedCasts("reconcile-unrealized-casts", Anchor, reconcile);
+    pub struct ReconcileUnrealizedCasts("reconcile-unrealized-casts", Anchor, reconcile_all);
 }
 
-fn reconcile(_: &ReconcileUnrealizedCasts, run: &mut Run<'_>) -> Verdict {
+fn reconcile_all(_: &ReconcileUnrealizedCasts, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
     reconcile_casts(run, root);
     Ok(())

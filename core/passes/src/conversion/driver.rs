@@ -1,25 +1,30 @@
 //! Carrying out a conversion.
 //!
 //! Ops are converted one at a time, from the top down, and nothing is ever rolled back. What makes that possible is
-//! that each op keeps seeing the types that it expects: before a pattern runs, the op's operands are cast to their
-//! converted types, and after it, the new results are cast back for the users that have not been converted yet. Once
-//! both sides of a cast are converted, it meets its inverse, and [`reconcile_casts`] erases the two at the end.
+//! that each op keeps seeing the types that it expects: casts stand between converted and unconverted ops, as
+//! [`editor`](super::editor) says. Once both sides of a cast are converted, it is unused or meets its inverse, and is
+//! erased at the end.
 //!
 //! The ops that a pattern makes are read from the IR's record of changes, and are converted next. The cost is linear in
 //! the number of ops and rewrites.
+//!
+//! A parallel conversion has one driver for the module, which converts the function ops themselves, and then one for the
+//! body of each function. What those report is gathered in the order of the functions.
 
 use isogloss_ir::builtin::UnrealizedConversionCast as Cast;
-use isogloss_ir::interfaces::{BranchOp, CallableOp};
-use isogloss_ir::traits::Terminator;
-use isogloss_ir::{
-    Attribute, Block, BlockId, Change, Definition, Diagnostic, Diagnostics, EditError, Identifier, InsertPoint, Ir, Op,
-    OpId, Region, Type, ValueId, Verdict,
-};
+use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
+use isogloss_ir::{Block, BlockId, Change, Diagnostic, Diagnostics, Ir, Op, OpId, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::casts::{build_cast, origin};
-use super::target::Legality;
-use super::{Conversion, Converted, reconcile_casts};
+use super::casts::{cast_part_by_part, reconcile};
+use super::declare::Declarations;
+use super::editor::Editor;
+use super::retype::{blocks_of, is_retyped, is_retyped_outside, try_each_type};
+use super::target::{Legality, OpRules};
+use super::types::{Parts, TypeCache, not_one};
+use super::{Conversion, Converted, Refusal};
+use crate::rewrite::{Outcome, Rewrite};
 
 /// How often the outcome of a pattern may itself be converted.
 const DEPTH_LIMIT: usize = 64;
@@ -29,77 +34,13 @@ impl Conversion<'_> {
     ///
     /// There is an error for each op that must go and could not be converted. The IR is then partly converted.
     pub fn apply(&self, ir: &mut Ir, scope: OpId) -> Verdict {
-        let mut pending: Vec<_> = ir.op(scope).walk().map(|op| Pending { op: op.id(), depth: 0 }).collect();
-        pending.reverse();
-        let was_recording = ir.record_changes(true);
-        let known = pending.iter().map(|pending| pending.op).collect();
-        let mut driver = Driver {
-            conversion: self,
-            ir,
-            scope,
-            pending,
-            known,
-            reasons: FxHashMap::default(),
-            converted_blocks: FxHashSet::default(),
-            retyped_blocks: Vec::new(),
-        };
-        let outcome = driver.convert_all();
-        driver.ir.record_changes(false);
-        driver.retype_edges();
-        let errors = match outcome {
-            Ok(()) => driver.finish(),
-            Err(error) => error.into(),
-        };
+        let was_recording = ir.record_changes(false);
+        let types = TypeCache::new(self.type_converter());
+        let mut driver = Driver::new(self, &types, ir, scope, self.is_parallel);
+        let errors = driver.convert_scope().unwrap_or_else(Diagnostics::from);
         ir.record_changes(was_recording);
         errors.into_verdict()
     }
-
-    /// Whether `op` may stay; `None` if nothing is said of it.
-    fn is_legal(&self, op: Op<'_>) -> Option<bool> {
-        if op.is::<Cast>() {
-            return Some(true);
-        }
-        Some(match self.legality(op.name())? {
-            Legality::If(is_legal) => is_legal(op),
-            Legality::Retyped => {
-                let converted = Converted::new(&*self.convert_type);
-                types_of(op).all(|ty| converted.ty(ty) == Some(ty))
-                    && retyped_attributes(op, &converted).is_some_and(|changed| changed.is_empty())
-            }
-        })
-    }
-}
-
-/// The types of the operands, results and block arguments of `op`.
-fn types_of(op: Op<'_>) -> impl Iterator<Item = Type> {
-    let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
-    op.operands().chain(op.results()).chain(arguments).map(|value| value.ty())
-}
-
-/// The properties of `op` that are types which change, as they will be.
-fn retyped_attributes(op: Op<'_>, converted: &Converted<'_>) -> Option<Vec<(Identifier, Attribute)>> {
-    let mut changed = Vec::new();
-    for (name, old) in op.properties().filter_map(|(name, value)| Some((name, value.as_type()?))) {
-        let new = match old.get().filter(|_| op.is::<CallableOp>()) {
-            Some(signature) => Type::new(converted.signature(signature)?),
-            None => converted.ty(old)?,
-        };
-        if new != old {
-            changed.push((name, new.into()));
-        }
-    }
-    Some(changed)
-}
-
-/// The position among all operands of `branch` at which each list of `group` starts.
-fn list_starts(branch: BranchOp<'_>, group: usize) -> Vec<usize> {
-    let mut starts = Vec::new();
-    let mut next = branch.operand_group_range(group).start;
-    for list in branch.operand_lists(group) {
-        starts.push(next);
-        next += list.len();
-    }
-    starts
 }
 
 struct Pending {
@@ -108,242 +49,357 @@ struct Pending {
     depth: usize,
 }
 
-/// An operand of a branch that has another type than the argument which it goes to.
-struct Mismatch {
-    branch: OpId,
-    operand: usize,
-    wanted: Type,
+/// What the driver of one body leaves for that of the module.
+struct BodyReport {
+    errors: Diagnostics,
+    declarations: Declarations,
 }
 
-struct Driver<'a, 's> {
-    conversion: &'a Conversion<'s>,
-    ir: &'a mut Ir,
+struct Driver<'a> {
+    conversion: &'a Conversion<'a>,
+    editor: Editor<'a>,
     scope: OpId,
+    /// Whether the bodies of functions are left to drivers of their own.
+    defers_bodies: bool,
+    /// The blocks in such bodies whose arguments are to be converted, because their function was.
+    deferred_blocks: FxHashSet<BlockId>,
     /// The ops to look at, the next one last.
     pending: Vec<Pending>,
-    /// The ops that have ever been pending, so that one which is only moved does not count as new.
-    known: FxHashSet<OpId>,
+    /// The ops that have been pending, so that one which is only moved does not count as new. Most patterns make only
+    /// legal ops, so it is not filled until one does otherwise.
+    known: Option<FxHashSet<OpId>>,
     /// Why ops were not converted.
-    reasons: FxHashMap<OpId, String>,
-    converted_blocks: FxHashSet<BlockId>,
-    /// Those of them in which a type changed.
-    retyped_blocks: Vec<BlockId>,
+    reasons: FxHashMap<OpId, Refusal>,
+    declarations: Declarations,
 }
 
-impl Driver<'_, '_> {
-    fn convert_all(&mut self) -> Result<(), Diagnostic> {
-        while let Some(Pending { op, depth }) = self.pending.pop() {
-            let is_due = |&op: &Op<'_>| op.block().is_some() || op.id() == self.scope;
-            let Some(view) = self.ir.try_op(op).filter(is_due) else { continue };
-            if self.conversion.is_legal(view) == Some(true) {
-                continue;
+/// Whether a parallel conversion gives the body of `op` a driver of its own.
+fn has_own_body(op: Op<'_>) -> bool {
+    op.has_trait::<IsolatedFromAbove>() && !op.has_trait::<SymbolTable>() && blocks_of(op).next().is_some()
+}
+
+impl<'a> Driver<'a> {
+    fn new(
+        conversion: &'a Conversion<'a>,
+        types: &'a TypeCache<'a>,
+        ir: &'a mut Ir,
+        scope: OpId,
+        defers_bodies: bool,
+    ) -> Self {
+        Self {
+            conversion,
+            editor: Editor::new(ir, types),
+            scope,
+            defers_bodies,
+            deferred_blocks: FxHashSet::default(),
+            pending: Vec::new(),
+            known: None,
+            reasons: FxHashMap::default(),
+            declarations: Declarations::default(),
+        }
+    }
+
+    /// Converts the scope of the whole conversion.
+    fn convert_scope(&mut self) -> Result<Diagnostics, Diagnostic> {
+        self.queue_contents();
+        self.pending.push(Pending { op: self.scope, depth: 0 });
+        let mut body_errors = Diagnostics::new();
+        let mut finished_bodies = FxHashSet::default();
+        // Each turn after the first converts the symbols that the one before it has asked for.
+        for depth in 1.. {
+            self.convert_pending()?;
+            if self.defers_bodies {
+                body_errors.extend(self.convert_bodies(&mut finished_bodies));
             }
-            if depth > DEPTH_LIMIT {
-                return Err(view
-                    .error(format_args!("is still being converted at the limit of {DEPTH_LIMIT} patterns in a row")));
+            if self.declarations.is_empty() {
+                break;
             }
-            let (name, location) = (view.name(), view.location().clone());
-            let mut converted = Converted::new(&*self.conversion.convert_type);
-            match self.convert(op, &mut converted) {
-                Some(Ok(())) => self.queue_outcome(op, depth + 1),
-                Some(Err(why)) => {
-                    return Err(Diagnostic::error(location, format_args!("'{name}' op cannot be converted: {why}")));
-                }
-                None => {
-                    if let Some(reason) = converted.reason.take() {
-                        self.reasons.insert(op, reason);
-                    }
-                }
+            self.editor.ir.record_changes(true);
+            self.declarations.build(self.editor.ir)?;
+            self.queue_new_ops(depth);
+        }
+        let mut errors = Diagnostics::from_iter(self.scope_error());
+        errors.extend(self.finish());
+        errors.extend(body_errors);
+        Ok(errors)
+    }
+
+    /// The error for a scope that was to be retyped, and could not be.
+    fn scope_error(&self) -> Option<Diagnostic> {
+        let reason = self.reasons.get(&self.scope)?;
+        Some(self.editor.ir.op(self.scope).error(format_args!("cannot be converted: {reason}")))
+    }
+
+    /// Runs a driver on each body that this one has left out, and that is not among those `finished`.
+    fn convert_bodies(&mut self, finished: &mut FxHashSet<OpId>) -> Diagnostics {
+        let mut functions = Vec::new();
+        self.visit_contents(|op| {
+            if has_own_body(op) && !self.is_skipped(op) && finished.insert(op.id()) {
+                functions.push(op.id());
+            }
+        });
+        let (conversion, deferred_blocks) = (self.conversion, &self.deferred_blocks);
+        let reports = self.editor.ir.edit_isolated(&functions, |_, ir| {
+            let (types, root) = (TypeCache::new(conversion.type_converter()), ir.root().id());
+            let mut driver = Driver::new(conversion, &types, ir, root, false);
+            let errors = driver.convert_body(deferred_blocks).unwrap_or_else(Diagnostics::from);
+            BodyReport { errors, declarations: driver.declarations }
+        });
+        let mut errors = Diagnostics::new();
+        for (function, report) in functions.into_iter().zip(reports) {
+            errors.extend(report.errors);
+            self.declarations.add_from_body(self.editor.ir.op(function), report.declarations);
+        }
+        errors
+    }
+
+    /// Converts what is in a function, which is the scope and has been dealt with itself.
+    fn convert_body(&mut self, deferred_blocks: &FxHashSet<BlockId>) -> Result<Diagnostics, Diagnostic> {
+        self.queue_contents();
+        let mut blocks = Vec::new();
+        for region in self.editor.ir.op(self.scope).regions() {
+            // The pattern of the function may have put blocks before the one that was noted.
+            if region.blocks().any(|block| deferred_blocks.contains(&block.id())) {
+                blocks.extend(region.blocks().map(Block::id));
             }
         }
+        for block in blocks {
+            self.editor.convert_arguments(block);
+        }
+        self.convert_pending()?;
+        Ok(self.finish())
+    }
+
+    fn is_skipped(&self, op: Op<'_>) -> bool {
+        op.id() != self.scope && self.conversion.is_skipped.as_ref().is_some_and(|is_skipped| is_skipped(op))
+    }
+
+    fn is_deferred(&self, op: Op<'_>) -> bool {
+        self.defers_bodies && op.id() != self.scope && has_own_body(op)
+    }
+
+    fn has_deferred_blocks(&self, op: Op<'_>) -> bool {
+        op.has_regions()
+            && self.is_deferred(op)
+            && blocks_of(op).any(|block| self.deferred_blocks.contains(&block.id()))
+    }
+
+    /// Shows `visit` each op in the scope that is this driver's to convert.
+    fn visit_contents(&self, mut visit: impl FnMut(Op<'_>)) {
+        let mut walk = self.editor.ir.op(self.scope).walk();
+        walk.next();
+        while let Some(op) = walk.next() {
+            visit(op);
+            if op.has_regions() && (self.is_deferred(op) || self.is_skipped(op)) {
+                walk.skip_regions();
+            }
+        }
+    }
+
+    fn queue_contents(&mut self) {
+        let mut pending = Vec::new();
+        self.visit_contents(|op| pending.push(Pending { op: op.id(), depth: 0 }));
+        pending.reverse();
+        self.pending = pending;
+    }
+
+    /// Whether `op` may stay; `None` if nothing is said of it.
+    fn is_legal(&self, op: Op<'_>, rules: OpRules<'_>) -> Option<bool> {
+        if op.is::<Cast>() {
+            return Some(true);
+        }
+        Some(match rules.legality? {
+            Legality::Always => true,
+            Legality::Never => false,
+            Legality::If(is_legal) => is_legal(op),
+            // It has been converted, but for the arguments of its blocks.
+            Legality::Retyped if self.has_deferred_blocks(op) => is_retyped_outside(op, self.editor.types),
+            Legality::Retyped => is_retyped(op, self.editor.types),
+        })
+    }
+
+    /// The rules for `op`, if it is still there and something may have to be done about it.
+    fn rules_if_due(&self, op: OpId) -> Option<OpRules<'a>> {
+        let view = self.editor.ir.try_op(op).filter(|view| view.block().is_some() || op == self.scope)?;
+        let rules = self.conversion.rules_for(view.name());
+        let has_patterns = op != self.scope && rules.patterns().next().is_some();
+        let can_change = has_patterns || matches!(rules.legality, Some(Legality::Retyped));
+        (can_change && self.is_legal(view, rules) != Some(true)).then_some(rules)
+    }
+
+    fn convert_pending(&mut self) -> Result<(), Diagnostic> {
+        self.editor.ir.record_changes(true);
+        let mut converted = Converted::new(self.editor.types);
+        while let Some(Pending { op, depth }) = self.pending.pop() {
+            let Some(rules) = self.rules_if_due(op) else { continue };
+            if depth > DEPTH_LIMIT {
+                let why = format_args!("is still being converted at the limit of {DEPTH_LIMIT} patterns in a row");
+                return Err(self.editor.ir.op(op).error(why));
+            }
+            converted.reset();
+            if self.convert(op, rules, &mut converted)? {
+                // The op comes up again after what was made, in case it is still there.
+                self.pending.push(Pending { op, depth: depth + 1 });
+                self.queue_new_ops(depth + 1);
+            } else if let Some(reason) = converted.take_reason() {
+                self.reasons.insert(op, reason);
+            }
+        }
+        self.editor.ir.record_changes(false);
         Ok(())
     }
 
-    /// Queues the ops that a pattern has made, in their order, and after them `op`, in case it is still there.
-    fn queue_outcome(&mut self, op: OpId, depth: usize) {
-        self.pending.push(Pending { op, depth });
+    /// Queues the ops that have been made since the last call, in their order.
+    fn queue_new_ops(&mut self, depth: usize) {
+        let placed = |change| if let Change::Placed(op) = change { Some(op) } else { None };
+        let placed: SmallVec<[OpId; 8]> = self.editor.ir.drain_changes().filter_map(placed).collect();
         let first = self.pending.len();
-        for change in self.ir.drain_changes() {
-            if let Change::Placed(made) = change
-                && self.known.insert(made)
-            {
-                self.pending.push(Pending { op: made, depth });
+        for op in placed {
+            if self.rules_if_due(op).is_none() {
+                continue;
+            }
+            let known = self.known.get_or_insert_with(|| self.pending.iter().map(|pending| pending.op).collect());
+            if known.insert(op) {
+                self.pending.push(Pending { op, depth });
             }
         }
         self.pending[first..].reverse();
     }
 
-    /// `None` if nothing applies to `op`.
-    fn convert(&mut self, op: OpId, converted: &mut Converted<'_>) -> Option<Result<(), EditError>> {
-        let (conversion, view) = (self.conversion, self.ir.op(op));
-        let name = view.name();
-        let is_retyped = matches!(conversion.legality(name), Some(Legality::Retyped));
-        let has_patterns = op != self.scope && conversion.patterns_for(name).next().is_some();
-        if !has_patterns && !is_retyped {
-            return None;
-        }
+    /// Returns whether `op` was converted. If not, `converted` has the reason, if there is one.
+    fn convert(&mut self, op: OpId, rules: OpRules<'_>, converted: &mut Converted<'_>) -> Result<bool, Diagnostic> {
+        let (view, types) = (self.editor.ir.op(op), self.editor.types);
         // Give up before any edit if some type has no counterpart.
-        for ty in types_of(view) {
-            converted.ty(ty)?;
+        if converted.accept(try_each_type(view, |ty| types.parts(ty).map(drop))).is_none() {
+            return Ok(false);
         }
-        let blocks: Vec<_> = view.regions().flat_map(Region::blocks).chain(view.successors()).map(Block::id).collect();
-        for position in 0..view.operands().len() {
-            let operand = self.ir.op(op).operand(position);
-            let (operand, old, new) = (operand.id(), operand.ty(), converted.ty(operand.ty())?);
-            if new != old {
-                converted.operands.entry(operand).or_insert_with(|| self.operand_as(op, position, new));
-            }
+        let is_deferred = self.is_deferred(view);
+        let mut blocks: SmallVec<[BlockId; 4]> = view.successors().map(Block::id).collect();
+        let mut entries: SmallVec<[BlockId; 1]> = SmallVec::new();
+        if is_deferred {
+            entries.extend(view.regions().filter_map(|region| region.entry()).map(Block::id));
+        } else if view.has_regions() {
+            blocks.extend(blocks_of(view).map(Block::id));
         }
-        let view = self.ir.op(op);
-        let rewrite = conversion.patterns_for(name).filter(|_| has_patterns).find_map(|rule| rule(view, converted));
-        let outcome = match rewrite {
-            Some(rewrite) => match rewrite.prepare(self.ir, op) {
-                Ok(Some(values)) => self.replace(op, &values),
-                Ok(None) => Ok(()),
-                Err(why) => Err(why),
-            },
-            None if is_retyped => Ok(self.retype(op, converted)?),
-            None => return None,
-        };
-        for block in blocks {
-            self.convert_arguments(block);
-        }
-        Some(outcome)
-    }
+        self.convert_operands(op, converted);
 
-    /// A value of type `ty` for the operand of `user` at `position`.
-    fn operand_as(&mut self, user: OpId, position: usize, ty: Type) -> ValueId {
-        let operand = self.ir.op(user).operands().slice(position..=position);
-        match origin(operand, std::iter::once(ty)).and_then(|found| found.get(0)) {
-            Some(found) => found.id(),
-            None => {
-                let operand = self.ir.op(user).operand(position).id();
-                build_cast(&mut self.ir.builder_before(user), operand, ty)
-            }
-        }
-    }
-
-    /// A cast of `value` to `ty`, right where it is defined; or before `fallback` if nothing can stand there.
-    fn cast_at_definition(&mut self, value: ValueId, ty: Type, fallback: Option<OpId>) -> ValueId {
-        let view = self.ir.value(value);
-        let point = match (view.definition(), fallback) {
-            (Definition::Argument(block, _), _) => InsertPoint::Start(block.id()),
-            (Definition::Result(op, _), Some(fallback)) if op.has_trait::<Terminator>() => {
-                InsertPoint::Before(fallback)
-            }
-            (Definition::Result(op, _), _) => InsertPoint::After(op.id()),
-            _ => return value,
-        };
-        let location = view.location().clone();
-        build_cast(self.ir.builder(point).at(location), value, ty)
-    }
-
-    /// Replaces `op` by `values`, each cast back to the type that the users expect.
-    fn replace(&mut self, op: OpId, values: &[ValueId]) -> Result<(), EditError> {
-        let mut values = values.to_vec();
-        for (value, position) in values.iter_mut().zip(0..self.ir.op(op).results().len()) {
-            let result = self.ir.op(op).result(position);
-            if result.is_used() && result.ty() != self.ir.value(*value).ty() {
-                *value = self.cast_at_definition(*value, result.ty(), Some(op));
-            }
-        }
-        self.ir.replace_op(op, &values)
-    }
-
-    fn retype(&mut self, op: OpId, converted: &Converted<'_>) -> Option<()> {
-        let view = self.ir.op(op);
-        let (operands, results) = (converted.values(view.operands()), view.results().ids());
-        for (name, value) in retyped_attributes(view, converted)? {
-            self.ir.set_attribute(op, name, value);
-        }
-        self.ir.set_operands(op, &operands);
-        for result in results {
-            self.convert_value(result);
-        }
-        Some(())
-    }
-
-    /// Gives `value` its converted type, and its users a cast back. Returns whether the type changed.
-    fn convert_value(&mut self, value: ValueId) -> bool {
-        let old = self.ir.value(value).ty();
-        let Some(new) = (self.conversion.convert_type)(old).filter(|&new| new != old) else { return false };
-        self.ir.set_type(value, new);
-        if self.ir.value(value).is_used() {
-            let back = self.cast_at_definition(value, old, None);
-            let cast = self.ir.value(back).defining_op().map(Op::id);
-            self.ir.replace_uses_if(value, back, |used| Some(used.op().id()) != cast);
-        }
-        true
-    }
-
-    fn convert_arguments(&mut self, block: BlockId) {
-        let Some(view) = self.ir.try_block(block) else { return };
-        if !self.converted_blocks.insert(block) {
-            return;
-        }
-        let mut has_changed = false;
-        for argument in view.arguments().ids() {
-            has_changed |= self.convert_value(argument);
-        }
-        if has_changed {
-            self.retyped_blocks.push(block);
-        }
-    }
-
-    /// Makes the branches that stay pass what converted blocks now take.
-    fn retype_edges(&mut self) {
-        let blocks = self.retyped_blocks.iter().filter_map(|&block| self.ir.try_block(block));
-        let mut seen = FxHashSet::default();
-        let branches = blocks.flat_map(Block::incoming).filter_map(|edge| edge.op().cast::<BranchOp>());
-        let mut mismatched = Vec::new();
-        for branch in branches.filter(|branch| seen.insert(branch.id())) {
-            // For each group of operands, where each of its lists starts. It is found once, since a switch may have
-            // many.
-            let mut starts: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-            for (position, (block, passed)) in branch.edges().enumerate() {
-                let Some((group, list)) = branch.forwarding(position) else { continue };
-                let start = starts.entry(group).or_insert_with(|| list_starts(branch, group))[list];
-                let taken = block.arguments().skip(branch.produced(position));
-                for (offset, (value, argument)) in passed.zip(taken).enumerate() {
-                    if value.ty() != argument.ty() {
-                        mismatched.push(Mismatch {
-                            branch: branch.id(),
-                            operand: start + offset,
-                            wanted: argument.ty(),
-                        });
-                    }
+        let view = self.editor.ir.op(op);
+        let mut patterns = rules.patterns().filter(|_| op != self.scope);
+        let is_converted = match patterns.find_map(|pattern| converted.try_pattern(|| pattern(view, converted))) {
+            Some(rewrite) => {
+                for declaration in converted.take_declarations() {
+                    self.declarations.add(view, declaration);
                 }
+                self.rewrite(op, rewrite, converted)?
+            }
+            None if matches!(rules.legality, Some(Legality::Retyped)) => {
+                converted.accept(self.editor.retype(op, converted)).is_some()
+            }
+            None => false,
+        };
+        if is_converted {
+            self.deferred_blocks.extend(entries);
+            for block in blocks {
+                self.editor.convert_arguments(block);
             }
         }
-        for Mismatch { branch, operand, wanted } in mismatched {
-            let value = self.operand_as(branch, operand, wanted);
-            self.ir.set_operand(branch, operand, value);
+        Ok(is_converted)
+    }
+
+    /// Tells `converted` what stands for each operand of `op` whose type changes.
+    fn convert_operands(&mut self, op: OpId, converted: &mut Converted<'_>) {
+        let types = self.editor.types;
+        let mut changing: SmallVec<[_; 4]> = SmallVec::new();
+        for operand in self.editor.ir.op(op).operands().filter(|operand| !types.stays(operand.ty())) {
+            changing.push((operand.id(), operand.ty()));
         }
+        for (operand, ty) in changing {
+            if !converted.knows(operand) {
+                let parts = self.editor.value_as(operand, &types.parts_or_self(ty), op);
+                converted.set_parts(operand, ty, &parts);
+            }
+        }
+    }
+
+    /// Makes the edit that a pattern asks for, and returns whether it could.
+    fn rewrite(&mut self, op: OpId, rewrite: Rewrite, converted: &Converted<'_>) -> Result<bool, Diagnostic> {
+        let view = self.editor.ir.op(op);
+        let (name, follower) = (view.name(), view.next().map(Op::id));
+        // The op may be gone by the time that an edit fails.
+        let location = view.location().clone();
+        let failure = |why: &dyn std::fmt::Display| {
+            Diagnostic::error(location.clone(), format_args!("'{name}' op cannot be converted: {why}"))
+        };
+        match rewrite.prepare(self.editor.ir, op).map_err(|why| failure(&why))? {
+            Outcome::Edited => {}
+            Outcome::Replace(values) => self.editor.replace_op(op, &values, follower).map_err(|why| failure(&why))?,
+            Outcome::Rename(header) => {
+                if converted.accept(self.check_unsplit(op)).is_none() {
+                    return Ok(false);
+                }
+                self.editor.ir.set_header(op, header);
+                self.editor.set_operands(op, converted);
+                self.editor.set_result_types(op);
+            }
+        }
+        Ok(true)
+    }
+
+    fn check_unsplit(&self, op: OpId) -> Result<(), Refusal> {
+        let view = self.editor.ir.op(op);
+        for ty in view.operand_types().chain(view.result_types()) {
+            if let Parts::Split(parts) = self.editor.types.parts(ty)? {
+                return Err(not_one(ty, &parts));
+            }
+        }
+        Ok(())
     }
 
     /// Settles the casts, and reports what is left that may not be.
     fn finish(&mut self) -> Diagnostics {
-        let mut casts = reconcile_casts(self.ir, self.scope);
-        casts.retain(|&cast| !self.realize(cast));
-        let left = self.ir.op(self.scope).walk().skip(1).filter(|&op| self.conversion.is_legal(op) == Some(false));
-        let mut errors = Diagnostics::new();
-        for op in left {
-            let reason = self.reasons.get(&op.id()).map_or("no pattern applies to it", String::as_str);
-            errors.push(op.error(format_args!("cannot be converted: {reason}")));
+        self.editor.update_branches();
+        let (mut casts, mut errors) = self.find_leftovers();
+        if casts.is_empty() {
+            return errors;
+        }
+        casts = reconcile(self.editor.ir, casts);
+        let made = cast_part_by_part(self.editor.ir, &casts);
+        casts.extend(made);
+        casts = reconcile(self.editor.ir, casts);
+        if self.conversion.make_cast.is_some() {
+            casts.retain(|&cast| !self.realize(cast));
+            errors = self.find_leftovers().1;
         }
         if self.conversion.allows_casts || !errors.is_empty() {
             return errors;
         }
-        casts.into_iter().map(|cast| self.ir.op(cast).error("is left after a full conversion")).collect()
+        casts.into_iter().map(|cast| self.editor.ir.op(cast).error("is left after a full conversion")).collect()
+    }
+
+    /// The casts in the scope, and an error for each op that must go.
+    fn find_leftovers(&self) -> (Vec<OpId>, Diagnostics) {
+        let (mut casts, mut errors) = (Vec::new(), Diagnostics::new());
+        self.visit_contents(|op| {
+            if op.is::<Cast>() {
+                casts.push(op.id());
+            } else if self.is_legal(op, self.conversion.rules_for(op.name())) == Some(false) {
+                errors.push(match self.reasons.get(&op.id()) {
+                    Some(reason) => op.error(format_args!("cannot be converted: {reason}")),
+                    None => op.error("cannot be converted: no pattern applies to it"),
+                });
+            }
+        });
+        (casts, errors)
     }
 
     /// Replaces `cast` by real ops, if the conversion knows how.
     fn realize(&mut self, cast: OpId) -> bool {
-        let view = self.ir.op(cast);
+        let ir = &mut *self.editor.ir;
+        let view = ir.op(cast);
         let (Some(make), 1, 1) = (&self.conversion.make_cast, view.operands().len(), view.results().len()) else {
             return false;
         };
         let (value, ty) = (view.operand(0).id(), view.result(0).ty());
-        make(&mut self.ir.builder_before(cast), value, ty).is_some_and(|new| self.ir.replace_op(cast, &[new]).is_ok())
+        make(&mut ir.builder_before(cast), value, ty).is_some_and(|new| ir.replace_op(cast, &[new]).is_ok())
     }
 }

@@ -4,6 +4,9 @@
 //! it was, and asks [`Converted`] for the operands and types as they will be. Where converted and unconverted ops meet,
 //! the driver puts a `builtin.unrealized_conversion_cast`; those that cancel are erased at the end.
 //!
+//! A value may become none, one or several, which are called its *parts*. A dialect that offers a [`Lowering`] is taken by
+//! the passes that lower whole programs.
+//!
 //! ```
 //! use isogloss_ir::constraints::AnyType;
 //! use isogloss_ir::traits::SameType;
@@ -44,9 +47,17 @@
 
 mod casts;
 mod converted;
+mod declare;
 mod driver;
+mod editor;
+mod groups;
+mod lowering;
+mod retype;
 mod target;
+mod types;
 
 pub use casts::{ReconcileUnrealizedCasts, reconcile_casts};
 pub use converted::Converted;
+pub use lowering::Lowering;
 pub use target::Conversion;
+pub use types::{Refusal, TypeConverter};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use isogloss_ir::{Builder, EditError, Ir, OpId, ValueId};
+use isogloss_ir::{Builder, EditError, Ir, OpId, OpState, ValueId};
 use smallvec::SmallVec;
 
 pub(crate) type ValueIds = SmallVec<[ValueId; 2]>;
@@ -57,8 +57,17 @@ impl Replacement for OpId {
     }
 }
 
-/// Edits, and returns the values that are then to replace the matched op, if any.
-type Action = Box<dyn FnOnce(&mut Builder<'_>, OpId) -> Result<Option<ValueIds>, EditError>>;
+/// What is left to do once a rewrite has made its own edits.
+pub(crate) enum Outcome {
+    /// Nothing.
+    Edited,
+    /// The op is to be replaced by these values.
+    Replace(ValueIds),
+    /// The op is to get this header.
+    Rename(OpState),
+}
+
+type Action = Box<dyn FnOnce(&mut Builder<'_>, OpId) -> Result<Outcome, EditError>>;
 
 /// The edit that a pattern asks for. It must change something.
 ///
@@ -71,7 +80,7 @@ impl Rewrite {
     /// Replaces the results of the op by values that exist, and erases it.
     pub fn replace_by(values: impl IntoIterator<Item = impl Into<ValueId>>) -> Option<Self> {
         let values: ValueIds = values.into_iter().map(Into::into).collect();
-        Some(Self(Box::new(move |_, _| Ok(Some(values)))))
+        Some(Self(Box::new(move |_, _| Ok(Outcome::Replace(values)))))
     }
 
     /// Replaces the results of the op by what `build` returns, and erases it.
@@ -83,7 +92,15 @@ impl Rewrite {
     pub fn try_replace<R: Replacement>(
         build: impl FnOnce(&mut Builder<'_>) -> Result<R, EditError> + 'static,
     ) -> Option<Self> {
-        Some(Self(Box::new(move |builder, _| Ok(Some(build(builder)?.values(builder).collect())))))
+        Some(Self(Box::new(move |builder, _| Ok(Outcome::Replace(build(builder)?.values(builder).collect())))))
+    }
+
+    /// Turns the op into one of another kind in place, with the name, properties and attributes of `header`. See
+    /// [`Ir::set_header`]. A conversion also gives it its converted operands and result types, none of which may be split.
+    ///
+    /// It is the fastest way to lower an op that has a counterpart of the same shape.
+    pub fn rename(header: OpState) -> Option<Self> {
+        Some(Self(Box::new(move |_, _| Ok(Outcome::Rename(header)))))
     }
 
     /// Erases the op, whose results must be unused.
@@ -93,16 +110,21 @@ impl Rewrite {
 
     /// Makes any edits. `edit` is also given the op, which stays unless it erases it.
     pub fn edit(edit: impl FnOnce(&mut Builder<'_>, OpId) -> Result<(), EditError> + 'static) -> Option<Self> {
-        Some(Self(Box::new(move |builder, op| edit(builder, op).map(|()| None))))
+        Some(Self(Box::new(move |builder, op| edit(builder, op).map(|()| Outcome::Edited))))
     }
 
     /// Makes the edit at `op`, the op that was matched.
     pub fn apply(self, ir: &mut Ir, op: OpId) -> Result<(), EditError> {
-        self.prepare(ir, op)?.map_or(Ok(()), |values| ir.replace_op(op, &values))
+        match self.prepare(ir, op)? {
+            Outcome::Edited => {}
+            Outcome::Replace(values) => ir.replace_op(op, &values)?,
+            Outcome::Rename(header) => ir.set_header(op, header),
+        }
+        Ok(())
     }
 
-    /// Makes the edit, except that it does not replace `op`. It returns the values to replace it with, if any.
-    pub(crate) fn prepare(self, ir: &mut Ir, op: OpId) -> Result<Option<ValueIds>, EditError> {
+    /// Makes the edit, except that it does not replace or rename `op`. It returns which of those is left to do.
+    pub(crate) fn prepare(self, ir: &mut Ir, op: OpId) -> Result<Outcome, EditError> {
         (self.0)(&mut ir.builder_before(op), op)
     }
 }

@@ -65,7 +65,7 @@ mod rewriter;
 pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
 pub(crate) use dead::{EffectLevel, erase_unreachable_blocks, is_structural};
 pub use dead::{is_dead, is_removable};
-pub(crate) use edit::ValueIds;
+pub(crate) use edit::{Outcome, ValueIds};
 pub use edit::{Replacement, Rewrite};
 pub(crate) use equivalence::{are_equivalent, hash_op};
 pub use fold::{Fold, FoldOp, FoldResult, Folded, Known, fold};

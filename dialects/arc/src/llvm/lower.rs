@@ -4,11 +4,10 @@
 //! `arc.alloc` needs metadata there. So there are two steps. [`plan_calls`] picks the function for each op and adds
 //! those symbols. The conversion then rewrites each op by its [`Plan`].
 
-use std::sync::{Mutex, PoisonError};
-
 use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::interfaces::CallableOp;
+use isogloss_ir::layout::DataLayout;
 use isogloss_ir::symbols::Visibility;
 use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
 use isogloss_ir::types::FunctionType;
@@ -48,53 +47,36 @@ struct Plan {
 }
 
 fn lower(_: &ConvertArcToLlvm, run: &mut Run<'_>) -> Verdict {
-    let root = run.root().id();
-    let plans = plan_calls(run)?;
-    let types = LoweredTypes::default();
-    Conversion::new()
-        .types(|ty| Some(types.lower(ty)))
-        .illegal_dialect("arc")
-        .retype_others()
-        .with(slot)
-        .with(global)
-        .with(address)
-        .with(field)
-        .with(load)
-        .with(store)
-        .with(null)
-        .with(same)
-        .with_for_any(|op, converted| call(op, plans.get(&op.id())?.clone(), converted))
-        .apply(run, root)
-}
-
-/// Lowers types, and caches the results for function types. Those can share their parts, so that lowering one without
-/// the cache could take exponential time.
-#[derive(Default)]
-struct LoweredTypes(Mutex<FxHashMap<Type, Type>>);
-
-impl LoweredTypes {
-    fn lower(&self, ty: Type) -> Type {
-        let Some(function) = ty.get::<FunctionType>() else { return POINTERS.apply(ty).unwrap_or(ty) };
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&lowered) = known().get(&ty) {
-            return lowered;
-        }
-        let lower = |ty| self.lower(ty);
-        let lowered = Type::new(FunctionType::new(function.inputs().map(lower), function.results().map(lower)));
-        known().insert(ty, lowered);
-        lowered
+    let tables: Vec<OpId> = run.root().walk().filter(|op| op.has_trait::<SymbolTable>()).map(Op::id).collect();
+    for table in tables {
+        let plans = plan_calls(run, table)?;
+        let index = Type::integer(DataLayout::of(run.op(table))?.index_bits);
+        Conversion::new()
+            .with_any_type(|ty, _| Some(Ok(vec![POINTERS.apply(ty)?])))
+            .illegal_dialect("arc")
+            .retype_others()
+            .with(slot)
+            .with(global)
+            .with(address)
+            .with(field)
+            .with_for::<ops::Load>(|op, converted| load(op, converted, index))
+            .with_for::<ops::Store>(|op, converted| store(op, converted, index))
+            .with(null)
+            .with(same)
+            .with_for_any(|op, converted| call(op, plans.get(&op.id())?.clone(), converted))
+            .skip_inside(|op| op.has_trait::<SymbolTable>())
+            .in_parallel()
+            .apply(run, table)?;
     }
+    Ok(())
 }
 
-/// Picks the function for each op that calls the runtime, and adds the symbols that it needs to its module.
-fn plan_calls(ir: &mut Ir) -> Result<FxHashMap<OpId, Plan>, Diagnostic> {
+/// Picks the function for each op in `module` that calls the runtime, and adds the symbols that it needs.
+fn plan_calls(ir: &mut Ir, module: OpId) -> Result<FxHashMap<OpId, Plan>, Diagnostic> {
+    let mut symbols = ModuleSymbols::new(ir.op(module));
     let mut plans = FxHashMap::default();
-    let modules: Vec<OpId> = ir.root().walk().filter(|op| op.has_trait::<SymbolTable>()).map(Op::id).collect();
-    for module in modules {
-        let mut symbols = ModuleSymbols::new(ir.op(module));
-        for (user, operation) in runtime_users(ir.op(module)) {
-            plans.insert(user, plan_call(ir, &mut symbols, user, operation)?);
-        }
+    for (user, operation) in runtime_users(ir.op(module)) {
+        plans.insert(user, plan_call(ir, &mut symbols, user, operation)?);
     }
     Ok(plans)
 }
@@ -276,9 +258,9 @@ fn field(op: ops::Field<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
 
 /// The LLVM type with which a word of the type `ty` is loaded and stored. For an index or a function, this is what
 /// `--convert-to-llvm` later makes of it, which removes the casts that are left here.
-fn held_type(ty: Type, converted: &Converted<'_>) -> Option<Type> {
+fn held_type(ty: Type, converted: &Converted<'_>, index: Type) -> Option<Type> {
     match converted.ty(ty)? {
-        ty if ty.is_index() => Some(Type::i64()),
+        ty if ty.is_index() => Some(index),
         ty if ty.is::<FunctionType>() => Some(pointer(0)),
         ty if is_value_type(ty) => Some(ty),
         ty => converted.refuse(format_args!("the type '{ty}' has no counterpart")).and(None),
@@ -293,14 +275,14 @@ fn cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
     b.op(cast).result(0).id()
 }
 
-fn load(op: ops::Load<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (address, held) = (converted.value(op.address()), held_type(op.result().ty(), converted)?);
+fn load(op: ops::Load<'_>, converted: &Converted<'_>, index: Type) -> Option<Rewrite> {
+    let (address, held) = (converted.value(op.address()), held_type(op.result().ty(), converted, index)?);
     Rewrite::replace(move |b| llvm::Load::build(b, address, held))
 }
 
-fn store(op: ops::Store<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+fn store(op: ops::Store<'_>, converted: &Converted<'_>, index: Type) -> Option<Rewrite> {
     let (value, address) = (converted.value(op.value()), converted.value(op.address()));
-    let held = held_type(op.value().ty(), converted)?;
+    let held = held_type(op.value().ty(), converted, index)?;
     Rewrite::replace(move |b| {
         let value = cast(b, value, held);
         llvm::Store::build(b, value, address)

@@ -18,6 +18,7 @@ mod values;
 use isogloss_ir::Registry;
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::types::{TypeLowering, pointer};
+use isogloss_passes::conversion::Lowering;
 pub use lower::ConvertArcToLlvm;
 pub use raise::ConvertLlvmToArc;
 
@@ -40,5 +41,5 @@ pub(crate) fn register(registry: &mut Registry) {
     attach!(NullTest: ICmp Xor);
     attach!(WordAccess: Call DebugRecord DebugTag Load Store);
     attach!(Packing: InsertValue);
-    registry.provide(POINTERS);
+    registry.provide(POINTERS).provide(Lowering::new().with_pass(ConvertArcToLlvm::default()));
 }

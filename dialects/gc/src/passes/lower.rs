@@ -8,7 +8,7 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Diagnostics, Dictionary, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
 use isogloss_llvm::attributes::AtomicOp;
 use isogloss_llvm::ops as llvm;
-use isogloss_llvm::types::{StructType, pointer};
+use isogloss_llvm::types::{StructType, TypeLowering, pointer};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 use isogloss_passes::{Run, pass};
@@ -25,12 +25,9 @@ pass! {
     pub struct ConvertGcToLlvm("convert-gc-to-llvm", Anchor, lower);
 }
 
-/// A `!gc.ptr` becomes a pointer in the address space of the same number, also in a vector. Any other type stays.
-fn lowered_type(ty: Type) -> Option<Type> {
-    let Some(space) = Space::of(ty) else { return Some(ty) };
-    let pointer = pointer(space.bits() as u32);
-    if ty.is_shaped() { ty.with_element(pointer).ok() } else { Some(pointer) }
-}
+/// A collected pointer becomes one of LLVM in the address space of the same number.
+pub(crate) const POINTERS: TypeLowering =
+    TypeLowering::new(|ty| Space::of(ty).filter(|_| !ty.is_shaped()).map(|space| pointer(space.bits() as u32)));
 
 fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
     let root = run.root().id();
@@ -38,7 +35,11 @@ fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
     for op in strong {
         run.remove_attribute(op, STRONG);
     }
-    let mut conversion = Conversion::new().types(lowered_type).illegal_dialect("gc").retype_others();
+    let mut conversion = Conversion::new()
+        .with_any_type(|ty, _| Some(Ok(vec![POINTERS.apply(ty)?])))
+        .illegal_dialect("gc")
+        .retype_others()
+        .in_parallel();
     for Counterparts { gc, llvm } in counterparts() {
         conversion = conversion.with_for_name(gc, move |op, converted| replace_by(counterpart(llvm, op, converted)?));
     }

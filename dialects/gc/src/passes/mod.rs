@@ -21,6 +21,7 @@ use isogloss_llvm::ops as llvm;
 use isogloss_passes::conversion::Converted;
 use isogloss_passes::rewrite::Rewrite;
 pub use lower::ConvertGcToLlvm;
+pub(crate) use lower::POINTERS;
 pub use raise::ConvertLlvmToGc;
 
 use crate::ops;

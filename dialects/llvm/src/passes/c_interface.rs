@@ -1,18 +1,23 @@
 //! The functions `_mlir_ciface_NAME` that the attribute `llvm.emit_c_interface` asks for.
 //!
 //! LLVM does not return a struct as C does, so the C interface of a function that returns one takes a pointer to the
-//! result as its first argument. For a definition, the interface is defined and calls the function. For a declaration
-//! it is the other way round: the interface is declared, for C to define, and the function gets a body that calls it.
+//! result as its first argument. Likewise it takes a parameter that is lowered to several values as a pointer to a struct
+//! of them. For a definition, the interface is defined and calls the function. For a declaration it is the other way
+//! round: the interface is declared, for C to define, and the function gets a body that calls it.
+
+use std::ops::Range;
 
 use isogloss_func::ops as func;
 use isogloss_ir::attributes::Array;
-use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
+use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, attributes_at};
 use isogloss_ir::symbols::{self, SymbolTables};
 use isogloss_ir::{
     Attribute, BlockPoint, Builder, Dictionary, InsertPoint, Ir, Location, Op, OpId, SymbolRef, Text, Type, ValueId,
     Verdict, bail, ensure,
 };
+use isogloss_passes::conversion::TypeConverter;
 
+use super::functions::{pack, unpack};
 use crate::attributes::{DEBUG_LOCATION, Linkage};
 use crate::debug::subprogram_of;
 use crate::linkage::stated_linkage;
@@ -24,15 +29,25 @@ pub(super) struct Request {
     name: Text,
     /// Whether the interface shares the function's linkage. If not it is external, even for a private function.
     states_linkage: bool,
+    /// For each parameter of the interface but the pointer to the result, the lowered parameters that it stands for.
+    parameters: Vec<Range<usize>>,
 }
 
 /// The requests of the functions in `table`, which are not yet lowered.
-pub(super) fn requests(table: Op<'_>) -> Vec<Request> {
+pub(super) fn requests(table: Op<'_>, types: TypeConverter<'_>) -> Vec<Request> {
     let mut requests = Vec::new();
     for function in table.children().filter_map(Op::cast::<func::Func>) {
         if function.attribute("llvm.emit_c_interface").is_some() {
             let states_linkage = stated_linkage(*function).is_some();
-            requests.push(Request { name: function.sym_name().clone(), states_linkage });
+            let mut parameters = Vec::new();
+            let mut start = 0;
+            for ty in function.function_type().inputs() {
+                // A type without a counterpart is an error of the conversion, and then no interface is added.
+                let count = types.all([ty]).map_or(0, |parts| parts.len());
+                parameters.extend((count > 0).then_some(start..start + count));
+                start += count;
+            }
+            requests.push(Request { name: function.sym_name().clone(), states_linkage, parameters });
         }
     }
     requests
@@ -40,7 +55,8 @@ pub(super) fn requests(table: Op<'_>) -> Vec<Request> {
 
 /// Adds the C interfaces to `table`, whose functions are lowered.
 pub(super) fn add_interfaces(ir: &mut Ir, table: OpId, requests: &[Request]) -> Verdict {
-    let (tables, mut planned) = (SymbolTables::new(), Vec::new());
+    let tables = SymbolTables::new();
+    let mut planned = Vec::new();
     for request in requests {
         let Some(function) = tables.lookup(ir.op(table), &request.name).and_then(Op::cast::<ops::Func>) else {
             continue;
@@ -54,16 +70,16 @@ pub(super) fn add_interfaces(ir: &mut Ir, table: OpId, requests: &[Request]) -> 
     }
     drop(tables);
     for (function, name, request) in planned {
-        let interface = declare_interface(ir, function, name);
+        let interface = declare_interface(ir, function, name, &request.parameters);
         if ir.op(function).region(0).is_empty() {
-            define_function(ir, function, interface);
+            define_function(ir, function, interface, &request.parameters);
             continue;
         }
         if !request.states_linkage {
             ops::Func::set_linkage(ir, interface, Linkage::External);
             ir.remove_attribute(interface, symbols::VISIBILITY);
         }
-        define_interface(ir, interface, function);
+        define_interface(ir, interface, function, &request.parameters);
     }
     Ok(())
 }
@@ -77,12 +93,28 @@ fn returned_struct(function: ops::Func<'_>) -> Option<Type> {
 }
 
 /// Makes the interface after `function`, with the attributes of that and no body.
-fn declare_interface(ir: &mut Ir, function: OpId, name: Text) -> OpId {
+fn declare_interface(ir: &mut Ir, function: OpId, name: Text, parameters: &[Range<usize>]) -> OpId {
     let original = view(ir, function);
-    let (signature, returns_struct) = (original.signature(), returned_struct(original).is_some());
-    let argument_lists = original.attribute(ARGUMENT_ATTRIBUTES).and_then(Attribute::get::<Array>).cloned();
+    let signature = original.signature();
+    let returns_struct = returned_struct(original).is_some();
+    let mut inputs = Vec::new();
+    let mut lists = Vec::new();
+    // `None` stands for a pointer to a struct.
+    let passed_as_is = parameters.iter().map(|parts| (parts.len() == 1).then_some(parts.start));
+    for position in returns_struct.then_some(None).into_iter().chain(passed_as_is) {
+        inputs.push(position.and_then(|position| signature.inputs().get(position)).unwrap_or(pointer(0)));
+        let list = position.and_then(|position| attributes_at(*original, ARGUMENT_ATTRIBUTES, position));
+        lists.push(Attribute::new(list.cloned().unwrap_or_else(Dictionary::new)));
+    }
+    let result = if returns_struct { void() } else { signature.result() };
+    let takes_struct = parameters.iter().any(|parts| parts.len() > 1);
+
     let mut state = original.header();
     state.set_attribute(symbols::NAME, name).add_empty_regions(1);
+    state.set_attribute("function_type", Type::new(FunctionType::new(result, inputs, false)));
+    if original.attribute(ARGUMENT_ATTRIBUTES).is_some() {
+        state.set_attribute(ARGUMENT_ATTRIBUTES, Attribute::new(Array::from_iter(lists)));
+    }
     let interface = ir.create_op(InsertPoint::After(function), state);
     // A subprogram of the debug information belongs to one function.
     ir.remove_attribute(interface, DEBUG_LOCATION);
@@ -91,14 +123,10 @@ fn declare_interface(ir: &mut Ir, function: OpId, name: Text) -> OpId {
         ir.set_location(interface, position.map_or(Location::UNKNOWN, Location::from));
     }
     if returns_struct {
-        let inputs = [pointer(0)].into_iter().chain(signature.inputs()).collect();
-        ops::Func::set_function_type(ir, interface, Type::new(FunctionType::new(void(), inputs, false)));
-        if let Some(lists) = argument_lists {
-            let shifted: Array = [Attribute::new(Dictionary::new())].into_iter().chain(lists.iter().cloned()).collect();
-            ir.set_attribute(interface, ARGUMENT_ATTRIBUTES, Attribute::new(shifted));
-        }
-        // Unlike the function, it returns nothing and writes to memory.
         ir.remove_attribute(interface, RESULT_ATTRIBUTES);
+    }
+    if returns_struct || takes_struct {
+        // Unlike the function, it goes through memory.
         ir.remove_attribute(interface, "memory_effects");
     }
     interface
@@ -127,17 +155,36 @@ fn call(b: &mut Builder<'_>, callee: OpId, arguments: &[ValueId]) -> Option<Valu
     b.op(call).results().ids().pop()
 }
 
-fn define_interface(ir: &mut Ir, interface: OpId, function: OpId) {
+/// Makes room on the stack for a `ty`.
+fn allocate(b: &mut Builder<'_>, ty: Type) -> ValueId {
+    let one = ops::Constant::build(b, 1, Type::i32());
+    ops::Alloca::build(b, one, ty, pointer(0))
+}
+
+/// Gives `interface` a body that calls `function`.
+fn define_interface(ir: &mut Ir, interface: OpId, function: OpId, parameters: &[Range<usize>]) {
     let returns_struct = returned_struct(view(ir, function)).is_some();
+    let inputs: Vec<Type> = view(ir, function).signature().inputs().collect();
     let (mut b, arguments) = start_body(ir, interface);
-    let mut result = call(&mut b, function, &arguments[returns_struct.into()..]);
+    let mut passed = Vec::new();
+    for (&argument, parts) in arguments[returns_struct.into()..].iter().zip(parameters) {
+        if parts.len() == 1 {
+            passed.push(argument);
+        } else {
+            let ty = Type::new(StructType::new(inputs[parts.clone()].iter().copied()));
+            let packed = ops::Load::build(&mut b, argument, ty);
+            passed.extend(unpack(&mut b, packed, parts.len()));
+        }
+    }
+    let mut result = call(&mut b, function, &passed);
     if let Some(results) = result.take_if(|_| returns_struct) {
         ops::Store::build(&mut b, results, arguments[0]);
     }
     ops::Return::build(&mut b, result);
 }
 
-fn define_function(ir: &mut Ir, function: OpId, interface: OpId) {
+/// Gives `function` a body that calls `interface`.
+fn define_function(ir: &mut Ir, function: OpId, interface: OpId, parameters: &[Range<usize>]) {
     // What the declaration told the linker is now true of the interface alone.
     ops::Func::set_linkage(ir, function, Linkage::Private);
     for name in ["visibility_", "dll_storage"] {
@@ -145,14 +192,21 @@ fn define_function(ir: &mut Ir, function: OpId, interface: OpId) {
     }
     let returned = returned_struct(view(ir, function));
     let (mut b, arguments) = start_body(ir, function);
-    let result = match returned {
-        Some(ty) => {
-            let one = ops::Constant::build(&mut b, 1, Type::i32());
-            let slot = ops::Alloca::build(&mut b, one, ty, pointer(0));
-            call(&mut b, interface, &[&[slot], &arguments[..]].concat());
-            Some(ops::Load::build(&mut b, slot, ty))
+    let mut passed = Vec::from_iter(returned.map(|ty| allocate(&mut b, ty)));
+    for parts in parameters {
+        if let [argument] = arguments[parts.clone()] {
+            passed.push(argument);
+        } else {
+            let packed = pack(&mut b, &arguments[parts.clone()]);
+            let ty = b.value(packed).ty();
+            let slot = allocate(&mut b, ty);
+            ops::Store::build(&mut b, packed, slot);
+            passed.push(slot);
         }
-        None => call(&mut b, interface, &arguments),
-    };
+    }
+    let mut result = call(&mut b, interface, &passed);
+    if let Some(ty) = returned {
+        result = Some(ops::Load::build(&mut b, passed[0], ty));
+    }
     ops::Return::build(&mut b, result);
 }

@@ -8,48 +8,57 @@ use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::FxHashSet;
 
-use super::counterpart;
+use super::arith::header_like;
 use crate::ops;
 
-pub(super) fn patterns(conversion: Conversion<'_>) -> Conversion<'_> {
+pub(super) fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     conversion
-        .with_for_name(cf::Br::op_name(), |op, converted| branch(op, converted, ops::Br::op_name()))
-        .with_for_name(cf::CondBr::op_name(), |op, converted| branch(op, converted, ops::CondBr::op_name()))
+        .with_for::<cf::Br>(|op, converted| branch(*op, converted, ops::Br::op_name()))
+        .with_for::<cf::CondBr>(|op, converted| branch(*op, converted, ops::CondBr::op_name()))
         .with(switch)
 }
 
-/// The branches of the two dialects have the same properties.
-fn branch_state(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<OpState> {
-    let mut state = counterpart(name, op, converted)?;
-    op.properties().for_each(|(property, value)| _ = state.set_attribute(property, value.clone()));
-    Some(state)
-}
-
+/// Turns `op` into the branch called `name`, which has the same properties and groups of operands.
 fn branch(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<Rewrite> {
-    let state = branch_state(op, converted, name)?;
+    let mut state = header_like(op, name);
+    for (property, value) in op.explicit_properties() {
+        state.set_attribute(property, value.clone());
+    }
+    if !converted.splits_operand() {
+        return Rewrite::rename(state);
+    }
+    converted.add_operands(op, &mut state);
+    state.add_successors(op.successors().map(Into::into));
     Rewrite::replace(move |b| b.insert(state))
 }
 
 /// In `cf` the first of two cases for one value wins. LLVM allows only one.
 fn switch(op: cf::Switch<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (mut state, mut seen) = (branch_state(*op, converted, ops::Switch::op_name())?, FxHashSet::default());
-    let cases = op.values().zip(op.case_targets().zip(op.case_arguments()));
-    let cases: Vec<_> = cases.filter(|(value, _)| seen.insert(value.clone())).collect();
-    if cases.len() < op.case_targets().len() {
-        let ty = converted.ty(op.flag().ty())?;
-        let values = cases.iter().map(|(value, _)| Attribute::from_bits(ty, value.clone()));
-        let values = DenseElements::new(Type::new(VectorType::new([cases.len() as u64], ty)), values).ok()?;
-        let lists = || cases.iter().map(|(_, (_, passed))| passed.clone());
-        state = OpState::new(ops::Switch::op_name());
-        // Weights would be for the cases as they were.
-        let mut attributes = op.discardable_attributes().clone();
-        attributes.remove("branch_weights");
-        state.set_attributes(attributes).set_attribute("case_values", Attribute::new(values));
-        state.add_successors([op.default_target().id()].into_iter().chain(cases.iter().map(|(_, case)| case.0.id())));
-        let operands = [op.flag()].into_iter().chain(op.default_arguments()).chain(lists().flatten());
-        state.add_operands(operands.map(|value| converted.value(value)));
-        state.set_operand_sizes(&[1, op.default_arguments().len(), lists().flatten().count()]);
-        state.set_list_sizes(2, lists().map(|list| list.len()));
+    let ty = converted.ty(op.flag().ty())?;
+    let mut seen = FxHashSet::default();
+    let mut values = Vec::new();
+    let mut targets = vec![op.default_target().id()];
+    let mut lists = Vec::new();
+    for ((value, target), passed) in op.values().zip(op.case_targets()).zip(op.case_arguments()) {
+        if seen.insert(value.clone()) {
+            values.push(Attribute::from_bits(ty, value));
+            targets.push(target.id());
+            lists.push(converted.values(passed));
+        }
     }
+    if values.len() == op.case_targets().len() {
+        return branch(*op, converted, ops::Switch::op_name());
+    }
+
+    let mut state = OpState::new(ops::Switch::op_name());
+    // Weights would be for the cases as they were.
+    let mut attributes = op.discardable_attributes().clone();
+    attributes.remove("branch_weights");
+    let values = DenseElements::new(Type::new(VectorType::new([values.len() as u64], ty)), values).ok()?;
+    state.set_attributes(attributes).set_attribute("case_values", Attribute::new(values)).add_successors(targets);
+    let default_arguments = converted.values(op.default_arguments());
+    state.set_operand_sizes(&[1, default_arguments.len(), lists.iter().map(Vec::len).sum()]);
+    state.set_list_sizes(2, lists.iter().map(Vec::len));
+    state.add_operand(converted.value(op.flag())).add_operands(default_arguments).add_operands(lists.concat());
     Rewrite::replace(move |b| b.insert(state))
 }

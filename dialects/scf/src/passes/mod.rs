@@ -73,4 +73,6 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.provide(patterns).provide(Inlining::all());
     #[cfg(feature = "cf")]
     registry.require::<isogloss_cf::CfDialect>();
+    #[cfg(feature = "cf")]
+    registry.provide(isogloss_passes::conversion::Lowering::new().with_pass(ConvertScfToCf::default()).last());
 }

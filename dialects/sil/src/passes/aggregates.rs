@@ -1,155 +1,190 @@
 //! Structs, tuples and enums, which become their words.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use isogloss_arc::ops as arc;
 use isogloss_arith::attributes::CmpIPredicate;
-use isogloss_arith::ops::{self as arith};
+use isogloss_arith::ops as arith;
 use isogloss_cf::ops as cf;
 use isogloss_ir::define::PropertyValue;
-use isogloss_ir::{BitInt, Block, BlockId, Op, Text, Type, ValueId};
+use isogloss_ir::{BitInt, BlockId, Builder, OpDef, OpId, Text, ValueId};
+use isogloss_passes::rewrite::Rewrite;
 
-use super::body::{Body, Object, is_any};
+use super::control::{check_edge, unreachable};
+use super::function::{Instruction, Matched, Pattern, zero};
 use super::layout::{Layout, Part, Shape};
-use super::{Lowered, Refusal, refuse};
-use crate::ops;
-use crate::types::{TupleType, make};
+use super::memory::Contents;
+use super::prepare::named_part;
+use super::{Lowered, refuse};
+use crate::{ops, types};
 
-impl<'a> Body<'_, '_, 'a> {
-    pub(super) fn aggregate(&mut self, op: Op<'a>) -> Lowered<bool> {
-        if op.is::<ops::Struct>() {
-            let layout = self.module.layouts.of(op.result(0).ty())?;
-            if layout.parts.len() != op.operands().len() {
-                refuse!("it lacks an operand for each field");
-            }
-            let words = self.all_words(op.operands(), layout.parts.iter().map(|part| part.ty))?;
-            self.give(op, words)?;
-        } else if op.is::<ops::Tuple>() {
-            let elements: Vec<Object> = op.operands().map(|it| self.object(it)).collect::<Lowered<_>>()?;
-            let ty = make(TupleType::of(elements.iter().map(|it| it.ty))).map_err(|why| Refusal(why.to_string()))?;
-            self.module.layouts.of(ty)?;
-            self.set(op.result(0), ty, elements.into_iter().flat_map(|it| it.words).collect())?;
-        } else if is_any!(op, StructExtract | TupleExtract | UncheckedEnumData) {
-            let whole = self.object(op.operand(0))?;
-            let part = self.part(op, whole.ty)?;
-            self.set(op.result(0), part.ty, whole.words[part.words].to_vec())?;
-        } else if is_any!(op, DestructureStruct | DestructureTuple) {
-            let whole = self.object(op.operand(0))?;
-            let layout = self.module.layouts.of(whole.ty)?;
-            for (position, result) in op.results().enumerate() {
-                let part = layout.numbered(position)?;
-                self.set(result, part.ty, whole.words[part.words].to_vec())?;
-            }
-        } else if let Some(value) = op.cast() {
-            self.make_enum(value)?;
-        } else if is_any!(op, SwitchEnum | SwitchEnumAddr) {
-            self.switch(op)?;
-        } else if is_any!(op, SelectEnum | SelectEnumAddr) {
-            self.select(op)?;
-        } else {
-            return Ok(false);
-        }
-        Ok(true)
+pub(super) fn patterns() -> Vec<Pattern> {
+    vec![
+        (ops::DestructureStruct::op_name(), destructure),
+        (ops::DestructureTuple::op_name(), destructure),
+        (ops::Enum::op_name(), make_enum),
+        (ops::MetatypeOf::op_name(), any_value),
+        (ops::SelectEnum::op_name(), select),
+        (ops::SelectEnumAddr::op_name(), select),
+        (ops::Struct::op_name(), make_product),
+        (ops::StructExtract::op_name(), extract),
+        (ops::SwitchEnum::op_name(), switch),
+        (ops::SwitchEnumAddr::op_name(), switch),
+        (ops::Tuple::op_name(), make_product),
+        (ops::TupleExtract::op_name(), extract),
+        (ops::UncheckedEnumData::op_name(), extract),
+        (ops::Undef::op_name(), any_value),
+    ]
+}
+
+/// A value that nothing looks at, but that may be counted.
+fn any_value(it: Instruction<'_>) -> Matched {
+    let layout = it.layout_of(it.op.result(0))?;
+    Ok(Rewrite::replace(move |b| layout.words.iter().map(|&word| zero(b, word)).collect::<Vec<_>>()))
+}
+
+/// A struct or a tuple.
+fn make_product(it: Instruction<'_>) -> Matched {
+    let layout = it.layout_of(it.op.result(0))?;
+    if layout.parts.len() != it.op.operands().len() {
+        refuse!("it lacks an operand for each field");
     }
+    Ok(Rewrite::replace_by(it.all_words(it.op.operands(), layout.parts.iter().map(|part| part.ty))?))
+}
 
-    /// The field, element or payload of `whole` that `op` names.
-    pub(super) fn part(&mut self, op: Op<'a>, whole: Type) -> Lowered<Part> {
-        let layout = self.module.layouts.of(whole)?;
-        match ["field", "case"].into_iter().find_map(|name| op.attribute(name)?.as_text()) {
-            Some(name) => layout.named(name),
-            None => layout.numbered(op.attribute("index").and_then(|it| it.as_i64()).unwrap_or(-1) as usize),
-        }
+fn extract(it: Instruction<'_>) -> Matched {
+    let part = named_part(it.op, it.layouts())?;
+    Ok(Rewrite::replace_by(it.converted.parts(it.op.operand(0)).drain(part.words)))
+}
+
+fn destructure(it: Instruction<'_>) -> Matched {
+    let layout = it.layout_of(it.op.operand(0))?;
+    let whole = it.converted.parts(it.op.operand(0));
+    let mut words = Vec::new();
+    for position in 0..it.op.results().len() {
+        words.extend_from_slice(&whole[layout.numbered(position)?.words]);
     }
+    Ok(Rewrite::replace_by(words))
+}
 
-    pub(super) fn case(layout: &Layout, name: &Text) -> Lowered<Part> {
-        match layout.shape {
-            Shape::Tagged | Shape::Nullable => layout.named(name),
-            Shape::Product | Shape::Object => refuse!("it works on no enum"),
-        }
-    }
+/// The first word of an enum of that case, unless its payload tells the case.
+pub(super) fn tag_of_case(b: &mut Builder<'_>, layout: &Layout, case: &Part) -> Option<ValueId> {
+    (layout.shape == Shape::Tagged).then(|| arith::Constant::integer(b, layout.words[0], case.position as i64))
+}
 
-    /// The first word of an enum of that case, unless its payload tells the case.
-    pub(super) fn tag_of_case(&mut self, layout: &Layout, case: &Part) -> Option<ValueId> {
-        (layout.shape == Shape::Tagged).then(|| arith::Constant::integer(self.b, layout.words[0], case.position as i64))
-    }
-
-    fn make_enum(&mut self, op: ops::Enum<'a>) -> Lowered {
-        let layout = self.module.layouts.of(op.result().ty())?;
-        let case = Self::case(&layout, op.case())?;
-        let payload = op.payload().map_or(Ok(Vec::new()), |payload| self.object(payload).map(|it| it.words))?;
-        self.check(&payload, case.ty)?;
-        let mut words: Vec<ValueId> = self.tag_of_case(&layout, &case).into_iter().collect();
+fn make_enum(it: Instruction<'_>) -> Matched {
+    let op: ops::Enum<'_> = it.view();
+    let layout = it.layout_of(op.result())?;
+    let case = layout.case(op.case())?;
+    it.check(op.payload().map_or(types::unit(), |payload| payload.ty()), case.ty)?;
+    let payload = it.converted.values(op.payload());
+    Ok(Rewrite::replace(move |b| {
+        let mut words = Vec::from_iter(tag_of_case(b, &layout, &case));
         for index in words.len()..layout.words.len() {
-            words.push(match case.words.contains(&index) {
-                true => payload[index - case.words.start],
-                false => self.zero(layout.words[index]),
-            });
+            let is_payload = case.words.contains(&index);
+            words.push(if is_payload { payload[index - case.words.start] } else { zero(b, layout.words[index]) });
         }
-        self.give(*op, words)
-    }
+        words
+    }))
+}
 
-    /// The enum that `op` looks at, the position of its case, and the cases that `op` lists.
-    fn inspect(&mut self, op: Op<'a>) -> Lowered<(Vec<ValueId>, ValueId, Vec<Part>)> {
-        let Object { ty, words } = self.object_or_contents(op.operand(0))?;
-        let layout = self.module.layouts.of(ty)?;
-        let names = op.attribute("cases").and_then(Vec::<Text>::read).unwrap_or_default();
-        let cases: Vec<Part> = names.into_iter().map(|name| layout.named(name)).collect::<Lowered<_>>()?;
-        let tag = match layout.shape {
-            Shape::Tagged => words[0],
-            Shape::Nullable => {
-                let null = arc::Null::build(self.b);
-                arc::Same::build(self.b, words[0], null)
-            }
-            Shape::Product | Shape::Object => refuse!("it works on no enum"),
-        };
-        Ok((words, tag, cases))
-    }
+/// The enum that a `switch_enum` or `select_enum` looks at.
+struct Subject {
+    contents: Contents,
+    layout: Arc<Layout>,
+    /// The cases that the instruction lists.
+    cases: Vec<Part>,
+}
 
-    fn pass(&mut self, target: Block<'a>, words: &[ValueId]) -> Lowered<(BlockId, Vec<ValueId>)> {
-        match target.arguments().get(0) {
-            Some(argument) => self.check(words, argument.ty()).map(|()| (self.block(target), words.to_vec())),
-            None => Ok((self.block(target), Vec::new())),
+impl Subject {
+    fn of(it: Instruction<'_>) -> Lowered<Self> {
+        let operand = it.op.operand(0);
+        let layout = it.layouts().of(types::object(operand.ty()))?;
+        if !matches!(layout.shape, Shape::Tagged | Shape::Nullable) {
+            refuse!("it works on no enum");
         }
+        let names = it.op.attribute("cases").and_then(Vec::<Text>::read).unwrap_or_default();
+        let cases = names.into_iter().map(|name| layout.named(name)).collect::<Lowered<_>>()?;
+        Ok(Self { contents: it.contents(operand)?, layout, cases })
     }
+}
 
-    fn switch(&mut self, op: Op<'a>) -> Lowered {
-        let (words, tag, cases) = self.inspect(op)?;
-        let payload = |at: usize| cases.get(at).map_or(&words[..], |case| &words[case.words.clone()]);
-        let edges = op.successors().enumerate().map(|(at, target)| self.pass(target, payload(at)));
-        let mut edges: Vec<_> = edges.collect::<Lowered<_>>()?;
-        // The last way needs no test, be it a default or not.
-        let Some((default, passed)) = edges.pop() else {
-            self.halt();
-            return Ok(());
-        };
-        match (edges.first(), self.b.value(tag).ty().is_bool()) {
-            (None, _) => cf::Br::build(self.b, default, &passed),
-            (Some(first), true) => {
-                let (other, other_passed) = edges.get(1).map_or((default, &passed), |(block, list)| (*block, list));
-                match cases[0].position {
-                    0 => cf::CondBr::build(self.b, tag, other, other_passed, first.0, &first.1),
-                    _ => cf::CondBr::build(self.b, tag, first.0, &first.1, other, other_passed),
-                }
-            }
-            (Some(_), false) => {
-                let listed = cases.iter().zip(edges);
-                let listed = listed.map(|(case, (block, list))| (BitInt::new(32, case.position as i64), block, list));
-                cf::Switch::with_cases(self.b, tag, default, &passed, listed)
-            }
-        };
-        Ok(())
+/// The position of the case of the enum that has these `words`.
+fn read_tag(b: &mut Builder<'_>, layout: &Layout, words: &[ValueId]) -> ValueId {
+    if layout.shape == Shape::Tagged {
+        return words[0];
     }
+    // `some` is case 0, and `none` is case 1.
+    let null = arc::Null::build(b);
+    arc::Same::build(b, words[0], null)
+}
 
-    fn select(&mut self, op: Op<'a>) -> Lowered {
-        let ((_, tag, cases), ty) = (self.inspect(op)?, op.result(0).ty());
-        self.module.layouts.of(ty)?;
-        let mut choices: Vec<_> = op.operands().skip(1).map(|it| self.words(it, ty)).collect::<Lowered<_>>()?;
-        let Some(mut chosen) = choices.pop() else { refuse!("it has nothing to choose from") };
+/// One way out of a `switch_enum`.
+struct Edge {
+    target: BlockId,
+    /// The words of the enum that it passes.
+    words: Range<usize>,
+}
+
+fn switch(it: Instruction<'_>) -> Matched {
+    let Subject { contents, layout, cases } = Subject::of(it)?;
+    let mut edges = Vec::new();
+    for (position, target) in it.op.successors().enumerate() {
+        // A block may take the payload of its case, or the whole enum if it is the default, or nothing.
+        let offered = cases.get(position).map_or(0..layout.words.len(), |case| case.words.clone());
+        let words = if target.arguments().is_empty() { 0..0 } else { offered };
+        check_edge(it, layout.words[words.clone()].iter().copied(), target)?;
+        edges.push(Edge { target: target.id(), words });
+    }
+    // The last way needs no test, be it a default or not.
+    let Some(last) = edges.pop() else { return unreachable(it) };
+    Ok(Rewrite::replace(move |b| {
+        let words = contents.read(b);
+        let tag = read_tag(b, &layout, &words);
+        build_switch(b, tag, &words, &cases, &edges, &last)
+    }))
+}
+
+/// Branches along the one of `edges` whose case is `tag`, or else along `last`.
+fn build_switch(
+    b: &mut Builder<'_>,
+    tag: ValueId,
+    words: &[ValueId],
+    cases: &[Part],
+    edges: &[Edge],
+    last: &Edge,
+) -> OpId {
+    let passed = |edge: &Edge| &words[edge.words.clone()];
+    let Some(first) = edges.first() else { return cf::Br::build(b, last.target, passed(last)) };
+    if b.value(tag).ty().is_bool() {
+        let other = edges.get(1).unwrap_or(last);
+        let (if_one, if_zero) = if cases[0].position == 0 { (other, first) } else { (first, other) };
+        return cf::CondBr::build(b, tag, if_one.target, passed(if_one), if_zero.target, passed(if_zero));
+    }
+    let listed = cases.iter().zip(edges);
+    let listed = listed.map(|(case, edge)| (BitInt::new(32, case.position as i64), edge.target, passed(edge).to_vec()));
+    cf::Switch::with_cases(b, tag, last.target, passed(last), listed)
+}
+
+fn select(it: Instruction<'_>) -> Matched {
+    let Subject { contents, layout, cases } = Subject::of(it)?;
+    let ty = it.op.result(0).ty();
+    it.layouts().of(ty)?;
+    let mut choices: Vec<_> = it.op.operands().skip(1).map(|choice| it.words(choice, ty)).collect::<Lowered<_>>()?;
+    // The last choice needs no test, be it a default or not.
+    let Some(mut chosen) = choices.pop() else { refuse!("it has nothing to choose from") };
+    Ok(Rewrite::replace(move |b| {
+        let words = contents.read(b);
+        let tag = read_tag(b, &layout, &words);
+        let tag_type = b.value(tag).ty();
         for (case, choice) in cases.iter().zip(choices) {
-            let position = arith::Constant::integer(self.b, self.b.value(tag).ty(), case.position as i64);
-            let holds = arith::CmpI::build(self.b, CmpIPredicate::Eq, tag, position);
+            let position = arith::Constant::integer(b, tag_type, case.position as i64);
+            let holds = arith::CmpI::build(b, CmpIPredicate::Eq, tag, position);
             for (word, candidate) in chosen.iter_mut().zip(choice) {
-                *word = arith::Select::build(self.b, holds, candidate, *word);
+                *word = arith::Select::build(b, holds, candidate, *word);
             }
         }
-        self.give(op, chosen)
-    }
+        chosen
+    }))
 }

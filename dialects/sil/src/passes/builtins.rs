@@ -2,14 +2,27 @@
 
 use isogloss_arith::attributes::CmpIPredicate::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
 use isogloss_arith::ops::{self as arith, AddI, AndI, CmpI, Constant, SubI, XOrI};
-use isogloss_ir::{Builder, Type, ValueId};
+use isogloss_ir::{Attribute, Builder, OpDef, Sign, Type, ValueId};
+use isogloss_passes::rewrite::Rewrite;
 
-use super::body::Body;
-use super::{Lowered, refuse};
-use crate::ops::Builtin;
+use super::control::trap;
+use super::function::{Instruction, Matched, Pattern, zero};
+use super::refuse;
+use crate::ops;
+
+pub(super) fn patterns() -> Vec<Pattern> {
+    vec![(ops::Builtin::op_name(), builtin), (ops::IntegerLiteral::op_name(), literal)]
+}
+
+fn literal(it: Instruction<'_>) -> Matched {
+    let layout = it.layout_of(it.op.result(0))?;
+    let value = it.op.attribute("value").and_then(Attribute::as_integer).and_then(|bits| bits.to_i64());
+    let (&[ty], Some(value)) = (&layout.words[..], value) else { refuse!("it is no integer of at most 64 bits") };
+    Ok(Rewrite::replace(move |b| Constant::integer(b, ty, value)))
+}
 
 /// Splits `zext_Int1_Word` into `zext` and the types after it.
-fn split(name: &str) -> Option<(&str, Vec<Type>)> {
+fn split_name(name: &str) -> Option<(&str, Vec<Type>)> {
     let start = name.find("_Int").into_iter().chain(name.find("_Word")).min().unwrap_or(name.len());
     let integer = |word: &str| match word.strip_prefix("Int") {
         Some(width) => width.parse().ok().filter(|width| (1..=64).contains(width)).map(Type::integer),
@@ -18,117 +31,186 @@ fn split(name: &str) -> Option<(&str, Vec<Type>)> {
     Some((&name[..start], name[start..].split('_').skip(1).map(integer).collect::<Option<_>>()?))
 }
 
-impl<'a> Body<'_, '_, 'a> {
-    pub(super) fn builtin(&mut self, op: Builtin<'a>) -> Lowered {
-        let mut operands = Vec::new();
-        for argument in op.arguments() {
-            operands.extend(self.object(argument)?.words);
-        }
-        let given: Vec<Type> = operands.iter().map(|&word| self.b.value(word).ty()).collect();
-        let words = op.operation().as_str().and_then(split).and_then(|(stem, types)| match (&types[..], &given[..]) {
-            ([], []) if stem == "int_trap" => {
-                self.trap("the program trapped");
-                let layout = self.module.layouts.of(op.result().ty()).ok()?;
-                Some(layout.words.iter().map(|&word| self.zero(word)).collect())
-            }
-            ([], []) => (stem == "onFastPath").then(Vec::new),
-            ([ty], [x]) if ty == x => (stem == "assumeNonNegative").then(|| operands.clone()),
-            ([ty], [x, y]) if ty == x && ty == y => binary(self.b, stem, operands[0], operands[1]).map(|it| vec![it]),
+/// A builtin that can be lowered.
+#[derive(Clone, Copy)]
+enum Operation {
+    Trap,
+    /// A hint with no result.
+    Nothing,
+    /// A hint whose result is its first operand.
+    Identity,
+    Binary(fn(&mut Builder<'_>, ValueId, ValueId) -> ValueId),
+    Compare(CmpIPredicate),
+    /// It gives the wrapped result, and whether that differs from the true one.
+    WithOverflow(Arithmetic, Sign),
+    Resize(Type, Sign),
+    /// It gives the truncated integer, and whether that differs from the whole one.
+    CheckedTruncate(Type, Sign),
+}
+
+#[derive(Clone, Copy)]
+enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+}
+
+fn builtin(it: Instruction<'_>) -> Matched {
+    let op: ops::Builtin<'_> = it.view();
+    let operands = it.converted.values(op.arguments());
+    let given: Vec<Type> = operands.iter().map(|&word| op.ir().value(word).ty()).collect();
+    let Some(operation) = op.operation().as_str().and_then(|name| Operation::named(name, &given)) else {
+        refuse!("there is no lowering for the builtin `{}` with these operands", op.operation())
+    };
+    let results = it.layout_of(op.result())?.words.clone();
+    if operation.result_types(&given).is_some_and(|types| types != results) {
+        refuse!("it has another value where a '{}' belongs", op.result().ty());
+    }
+    Ok(Rewrite::replace(move |b| operation.build(b, &operands, &results)))
+}
+
+impl Operation {
+    /// The builtin called `name`, if it takes operands of the types `given`.
+    fn named(name: &str, given: &[Type]) -> Option<Self> {
+        let (stem, named) = split_name(name)?;
+        match (&named[..], given) {
+            ([], []) if stem == "int_trap" => Some(Self::Trap),
+            ([], []) if stem == "onFastPath" => Some(Self::Nothing),
+            ([ty], [x]) if ty == x && stem == "assumeNonNegative" => Some(Self::Identity),
+            ([ty], [x, y]) if ty == x && ty == y => Self::binary(stem),
             // The flag says whether the compiler is to report an overflow of constants.
-            ([ty], [x, y, flag]) if ty == x && ty == y && flag.is_bool() => {
-                with_overflow(self.b, stem.strip_suffix("_with_overflow")?, operands[0], operands[1]).map(Vec::from)
-            }
-            ([from, to], [x]) if from == x => cast(self.b, stem, operands[0], *to),
+            ([ty], [x, y, flag]) if ty == x && ty == y && flag.is_bool() => Self::with_overflow(stem),
+            ([from, to], [x]) if from == x => Self::cast(stem, *from, *to),
             _ => None,
-        });
-        match words {
-            Some(words) => self.give(*op, words),
-            None => refuse!("there is no lowering for the builtin `{}` with these operands", op.operation()),
+        }
+    }
+
+    fn binary(stem: &str) -> Option<Self> {
+        if let Some(test) = stem.strip_prefix("cmp_") {
+            let all: [CmpIPredicate; 10] = [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge];
+            return all.into_iter().find(|it| it.to_string() == test).map(Self::Compare);
+        }
+        Some(Self::Binary(match stem {
+            "add" => AddI::build,
+            "sub" => SubI::build,
+            "mul" => arith::MulI::build,
+            "sdiv" | "sdiv_exact" => arith::DivSI::build,
+            "udiv" | "udiv_exact" => arith::DivUI::build,
+            "srem" => arith::RemSI::build,
+            "urem" => arith::RemUI::build,
+            "and" => AndI::build,
+            "or" => arith::OrI::build,
+            "xor" => XOrI::build,
+            "shl" => arith::ShLI::build,
+            "lshr" => arith::ShRUI::build,
+            "ashr" => arith::ShRSI::build,
+            "int_expect" => return Some(Self::Identity),
+            _ => return None,
+        }))
+    }
+
+    fn with_overflow(stem: &str) -> Option<Self> {
+        Some(match stem.strip_suffix("_with_overflow")? {
+            "sadd" => Self::WithOverflow(Arithmetic::Add, Sign::Signed),
+            "uadd" => Self::WithOverflow(Arithmetic::Add, Sign::Unsigned),
+            "ssub" => Self::WithOverflow(Arithmetic::Subtract, Sign::Signed),
+            "usub" => Self::WithOverflow(Arithmetic::Subtract, Sign::Unsigned),
+            "smul" => Self::WithOverflow(Arithmetic::Multiply, Sign::Signed),
+            "umul" => Self::WithOverflow(Arithmetic::Multiply, Sign::Unsigned),
+            _ => return None,
+        })
+    }
+
+    fn cast(stem: &str, from: Type, to: Type) -> Option<Self> {
+        let widens = from.bit_width() <= to.bit_width();
+        let narrows = from.bit_width() >= to.bit_width();
+        match stem.strip_suffix("OrBitCast").unwrap_or(stem) {
+            "zext" if widens => Some(Self::Resize(to, Sign::Unsigned)),
+            "sext" if widens => Some(Self::Resize(to, Sign::Signed)),
+            "trunc" if narrows => Some(Self::Resize(to, Sign::Unsigned)),
+            "s_to_s_checked_trunc" if narrows => Some(Self::CheckedTruncate(to, Sign::Signed)),
+            "u_to_u_checked_trunc" if narrows => Some(Self::CheckedTruncate(to, Sign::Unsigned)),
+            _ => None,
+        }
+    }
+
+    /// The types of the words that it gives; `None` if it never gives any, so that all types will do.
+    fn result_types(self, operands: &[Type]) -> Option<Vec<Type>> {
+        Some(match self {
+            Self::Trap => return None,
+            Self::Nothing => Vec::new(),
+            Self::Identity | Self::Binary(_) => vec![operands[0]],
+            Self::Compare(_) => vec![Type::i1()],
+            Self::WithOverflow(..) => vec![operands[0], Type::i1()],
+            Self::Resize(to, _) => vec![to],
+            Self::CheckedTruncate(to, _) => vec![to, Type::i1()],
+        })
+    }
+
+    fn build(self, b: &mut Builder<'_>, operands: &[ValueId], results: &[Type]) -> Vec<ValueId> {
+        match self {
+            Self::Trap => {
+                trap(b, "the program trapped");
+                results.iter().map(|&word| zero(b, word)).collect()
+            }
+            Self::Nothing => Vec::new(),
+            Self::Identity => vec![operands[0]],
+            Self::Binary(build) => vec![build(b, operands[0], operands[1])],
+            Self::Compare(test) => vec![CmpI::build(b, test, operands[0], operands[1])],
+            Self::WithOverflow(arithmetic, sign) => with_overflow(b, arithmetic, sign, operands[0], operands[1]).into(),
+            Self::Resize(to, sign) => vec![resize(b, operands[0], to, sign)],
+            Self::CheckedTruncate(to, sign) => {
+                let whole = operands[0];
+                let from = b.value(whole).ty();
+                let short = resize(b, whole, to, sign);
+                let restored = resize(b, short, from, sign);
+                vec![short, CmpI::build(b, Ne, restored, whole)]
+            }
         }
     }
 }
 
-fn binary(b: &mut Builder<'_>, stem: &str, x: ValueId, y: ValueId) -> Option<ValueId> {
-    if let Some(test) = stem.strip_prefix("cmp_") {
-        let all: [CmpIPredicate; 10] = [Eq, Ne, Slt, Sle, Sgt, Sge, Ult, Ule, Ugt, Uge];
-        return all.into_iter().find(|it| it.to_string() == test).map(|test| CmpI::build(b, test, x, y));
-    }
-    let build = match stem {
-        "add" => AddI::build,
-        "sub" => SubI::build,
-        "mul" => arith::MulI::build,
-        "sdiv" | "sdiv_exact" => arith::DivSI::build,
-        "udiv" | "udiv_exact" => arith::DivUI::build,
-        "srem" => arith::RemSI::build,
-        "urem" => arith::RemUI::build,
-        "and" => AndI::build,
-        "or" => arith::OrI::build,
-        "xor" => XOrI::build,
-        "shl" => arith::ShLI::build,
-        "lshr" => arith::ShRUI::build,
-        "ashr" => arith::ShRSI::build,
-        "int_expect" => return Some(x),
-        _ => return None,
-    };
-    Some(build(b, x, y))
+/// Whether the signs differ in both pairs.
+fn signs_differ(b: &mut Builder<'_>, pairs: [[ValueId; 2]; 2], zero: ValueId) -> ValueId {
+    let [first, second] = pairs.map(|[x, y]| XOrI::build(b, x, y));
+    let both = AndI::build(b, first, second);
+    CmpI::build(b, Slt, both, zero)
 }
 
 /// The wrapped result, and whether it differs from the true one.
-fn with_overflow(b: &mut Builder<'_>, stem: &str, x: ValueId, y: ValueId) -> Option<[ValueId; 2]> {
+fn with_overflow(b: &mut Builder<'_>, arithmetic: Arithmetic, sign: Sign, x: ValueId, y: ValueId) -> [ValueId; 2] {
     let ty = b.value(x).ty();
     let zero = Constant::integer(b, ty, 0);
-    // Whether the signs differ in both pairs.
-    let signs_differ = |b: &mut Builder<'_>, pairs: [[ValueId; 2]; 2]| {
-        let [first, second] = pairs.map(|[x, y]| XOrI::build(b, x, y));
-        let both = AndI::build(b, first, second);
-        CmpI::build(b, Slt, both, zero)
-    };
-    Some(match stem {
-        "sadd" | "uadd" => {
+    let is_signed = sign == Sign::Signed;
+    match arithmetic {
+        Arithmetic::Add => {
             let sum = AddI::build(b, x, y);
-            [sum, if stem == "sadd" { signs_differ(b, [[x, sum], [y, sum]]) } else { CmpI::build(b, Ult, sum, x) }]
+            [sum, if is_signed { signs_differ(b, [[x, sum], [y, sum]], zero) } else { CmpI::build(b, Ult, sum, x) }]
         }
-        "ssub" | "usub" => {
+        Arithmetic::Subtract => {
             let rest = SubI::build(b, x, y);
-            [rest, if stem == "ssub" { signs_differ(b, [[x, y], [x, rest]]) } else { CmpI::build(b, Ult, x, y) }]
+            [rest, if is_signed { signs_differ(b, [[x, y], [x, rest]], zero) } else { CmpI::build(b, Ult, x, y) }]
         }
-        "smul" | "umul" => {
-            let build = if stem == "smul" { arith::MulSIExtended::build } else { arith::MulUIExtended::build };
+        Arithmetic::Multiply => {
+            let build = if is_signed { arith::MulSIExtended::build } else { arith::MulUIExtended::build };
             let product = build(b, x, y);
             let [low, high] = [0, 1].map(|at| b.op(product).result(at).id());
-            let extension = if stem == "smul" {
-                let sign = Constant::integer(b, ty, i64::from(ty.bit_width()?) - 1);
-                arith::ShRSI::build(b, low, sign)
-            } else {
-                zero
-            };
+            // The product fits if the high half only extends the low one.
+            let mut extension = zero;
+            if is_signed {
+                let sign_bit = Constant::integer(b, ty, i64::from(ty.bit_width().expect("it is an integer")) - 1);
+                extension = arith::ShRSI::build(b, low, sign_bit);
+            }
             [low, CmpI::build(b, Ne, high, extension)]
         }
-        _ => return None,
-    })
-}
-
-fn resize(b: &mut Builder<'_>, x: ValueId, to: Type, is_signed: bool) -> ValueId {
-    match b.value(x).ty().bit_width().cmp(&to.bit_width()) {
-        std::cmp::Ordering::Equal => x,
-        std::cmp::Ordering::Greater => arith::TruncI::build(b, x, to),
-        std::cmp::Ordering::Less if is_signed => arith::ExtSI::build(b, x, to),
-        std::cmp::Ordering::Less => arith::ExtUI::build(b, x, to),
     }
 }
 
-fn cast(b: &mut Builder<'_>, stem: &str, x: ValueId, to: Type) -> Option<Vec<ValueId>> {
-    let from = b.value(x).ty();
-    let (widens, narrows) = (from.bit_width() <= to.bit_width(), from.bit_width() >= to.bit_width());
-    match stem.strip_suffix("OrBitCast").unwrap_or(stem) {
-        "zext" if widens => Some(vec![resize(b, x, to, false)]),
-        "sext" if widens => Some(vec![resize(b, x, to, true)]),
-        "trunc" if narrows => Some(vec![resize(b, x, to, false)]),
-        "s_to_s_checked_trunc" | "u_to_u_checked_trunc" if narrows => {
-            let short = resize(b, x, to, false);
-            let restored = resize(b, short, from, stem.starts_with('s'));
-            Some(vec![short, CmpI::build(b, Ne, restored, x)])
-        }
-        _ => None,
+fn resize(b: &mut Builder<'_>, x: ValueId, to: Type, sign: Sign) -> ValueId {
+    match b.value(x).ty().bit_width().cmp(&to.bit_width()) {
+        std::cmp::Ordering::Equal => x,
+        std::cmp::Ordering::Greater => arith::TruncI::build(b, x, to),
+        std::cmp::Ordering::Less if sign == Sign::Signed => arith::ExtSI::build(b, x, to),
+        std::cmp::Ordering::Less => arith::ExtUI::build(b, x, to),
     }
 }

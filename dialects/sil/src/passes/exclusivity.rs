@@ -12,12 +12,14 @@ use isogloss_arc::ops as arc;
 use isogloss_arith::attributes::CmpIPredicate;
 use isogloss_arith::ops as arith;
 use isogloss_cf::ops as cf;
-use isogloss_ir::{Op, Text, Type, ValueId};
+use isogloss_ir::{Builder, Op, OpDef, OpId, Text, Type, ValueId};
+use isogloss_passes::rewrite::Rewrite;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Body, is_any};
-use super::layout::Layout;
-use super::{Lowered, refuse};
+use super::function::{Instruction, Matched, Pattern, zero};
+use super::layout::{Layout, Layouts};
+use super::memory::offset;
+use super::{Lowered, is_any, refuse};
 use crate::attributes::{AccessKind, Enforcement, StoreKind};
 use crate::ops::{AllocRef, AllocStack, BeginAccess, EndAccess, Func, RefElementAddr, Store};
 use crate::types::strip_wrappers;
@@ -26,10 +28,20 @@ use crate::types::strip_wrappers;
 #[derive(Default)]
 pub(super) struct Exclusivity {
     recorded_fields: FxHashSet<Vec<u8>>,
-    /// The classes of which the module makes objects. Only those are sure to have the words.
-    allocated: FxHashSet<Type>,
-    /// For each class, the names of its recorded fields, in rising order.
-    of_classes: FxHashMap<Type, Vec<&'static [u8]>>,
+    /// For each class of which the module makes objects, the names of its recorded fields, in rising order. Only those
+    /// classes are sure to have the words.
+    allocated: FxHashMap<Type, Vec<&'static [u8]>>,
+}
+
+/// How one dynamic access is checked.
+#[derive(Clone)]
+pub(super) struct Check {
+    field: Text,
+    /// How many words after the start of the field its record lies.
+    distance: usize,
+    is_read: bool,
+    /// Whether another access may begin during this one, so that it must be noted in the record.
+    is_recorded: bool,
 }
 
 fn is_dynamic(op: Op<'_>) -> bool {
@@ -53,96 +65,125 @@ fn may_enclose_another(access: BeginAccess<'_>) -> bool {
 }
 
 impl Exclusivity {
-    pub(super) fn of<'a>(functions: impl Iterator<Item = Func<'a>>) -> Self {
-        let mut this = Self::default();
-        for op in functions.flat_map(|function| function.children()) {
+    pub(super) fn of(functions: &[Func<'_>], layouts: &Layouts) -> Self {
+        let mut recorded_fields = FxHashSet::default();
+        let mut classes = FxHashSet::default();
+        for op in functions.iter().flat_map(|function| function.children()) {
             if let Some(allocation) = op.cast::<AllocRef>() {
-                this.allocated.insert(strip_wrappers(allocation.result().ty()));
+                classes.insert(strip_wrappers(allocation.result().ty()));
             } else if let Some(access) = op.cast::<BeginAccess>().filter(|_| is_dynamic(op))
                 && let Some(field) = access.address().defined_by::<RefElementAddr>()
                 && may_enclose_another(access)
             {
-                this.recorded_fields.insert(field.field().as_bytes().to_vec());
+                recorded_fields.insert(field.field().as_bytes().to_vec());
             }
         }
-        this
-    }
-
-    fn recorded_in(&mut self, class: Type, fields: &Layout) -> &[&'static [u8]] {
-        self.of_classes.entry(strip_wrappers(class)).or_insert_with(|| {
-            let mut names: Vec<_> = fields.names().filter(|&name| self.recorded_fields.contains(name)).collect();
+        let mut allocated = FxHashMap::default();
+        for class in classes {
+            let Ok(fields) = layouts.of_object(class) else { continue };
+            let mut names: Vec<_> = fields.names().filter(|&name| recorded_fields.contains(name)).collect();
             names.sort_unstable();
-            names
-        })
+            allocated.insert(class, names);
+        }
+        Self { recorded_fields, allocated }
     }
 
     /// The words of an object of `class` that record accesses to its `fields`. They are its last.
-    pub(super) fn record_words(&mut self, class: Type, fields: &Layout) -> Range<usize> {
-        fields.words.len()..fields.words.len() + self.recorded_in(class, fields).len()
-    }
-}
-
-impl<'a> Body<'_, '_, 'a> {
-    /// Marks the fields of the new `object` as free.
-    pub(super) fn clear_records(&mut self, object: ValueId, words: Range<usize>) {
-        for word in words {
-            let record = arc::Field::build(self.b, object, word as i32);
-            let free = self.zero(Type::i64());
-            arc::Store::build(self.b, free, record);
-        }
+    pub(super) fn record_words(&self, class: Type, fields: &Layout) -> Range<usize> {
+        fields.words.len()..fields.words.len() + self.allocated.get(&strip_wrappers(class)).map_or(0, Vec::len)
     }
 
-    pub(super) fn begin_access(&mut self, access: BeginAccess<'a>) -> Lowered {
-        if !is_dynamic(*access) {
-            return Ok(());
+    /// The check of each `begin_access` in `function` that needs one, and the same for its `end_access` ops.
+    ///
+    /// They are found before the conversion, which lowers the op that gives an address before those that use it.
+    pub(super) fn checks_in(&self, function: Func<'_>, layouts: &Layouts) -> FxHashMap<OpId, Lowered<Check>> {
+        let mut checks = FxHashMap::default();
+        for access in function.children().filter(|&op| is_dynamic(op)).filter_map(Op::cast::<BeginAccess>) {
+            let Some(check) = self.check_of(access, layouts).transpose() else { continue };
+            for end in access.result().users().filter(|user| user.is::<EndAccess>()) {
+                checks.insert(end.id(), check.clone());
+            }
+            checks.insert(access.id(), check);
         }
+        checks
+    }
+
+    fn check_of(&self, access: BeginAccess<'_>, layouts: &Layouts) -> Lowered<Option<Check>> {
         let Some(field) = access.address().defined_by::<RefElementAddr>() else {
-            let may_be_field = access.address().defined_by::<AllocStack>().is_none()
-                && !self.module.exclusivity.recorded_fields.is_empty();
+            let may_be_field =
+                access.address().defined_by::<AllocStack>().is_none() && !self.recorded_fields.is_empty();
             if may_be_field || may_enclose_another(access) {
                 refuse!("only a dynamic access that starts at the field of an object can be checked");
             }
-            return Ok(());
-        };
-        let Some(record) = self.record_of(field)? else { return Ok(()) };
-        let is_read = access.access_kind() == AccessKind::Read;
-        let state = arc::Load::build(self.b, record, Type::i64());
-        let free = self.zero(Type::i64());
-        let is_allowed =
-            arith::CmpI::build(self.b, if is_read { CmpIPredicate::Sge } else { CmpIPredicate::Eq }, state, free);
-        let message = format!("the field `{}` is changed during another access to it", field.field());
-        cf::Assert::build(self.b, is_allowed, Text::from(message));
-        if may_enclose_another(access) {
-            self.add_to_record(record, state, if is_read { 1 } else { -1 });
-            self.recorded_accesses.insert(access.result().id(), record);
-        }
-        Ok(())
-    }
-
-    pub(super) fn end_access(&mut self, end: EndAccess<'a>) {
-        let Some(&record) = self.recorded_accesses.get(&end.address().id()) else { return };
-        let is_read = end.address().defined_by().map(BeginAccess::access_kind) == Some(AccessKind::Read);
-        let state = arc::Load::build(self.b, record, Type::i64());
-        self.add_to_record(record, state, if is_read { -1 } else { 1 });
-    }
-
-    fn add_to_record(&mut self, record: ValueId, state: ValueId, change: i64) {
-        let change = arith::Constant::integer(self.b, Type::i64(), change);
-        let changed = arith::AddI::build(self.b, state, change);
-        arc::Store::build(self.b, changed, record);
-    }
-
-    /// The address of the word that records the accesses to `field`, if there is one.
-    fn record_of(&mut self, field: RefElementAddr<'a>) -> Lowered<Option<ValueId>> {
-        let object = self.object(field.object())?;
-        let fields = self.module.layouts.of_object(object.ty)?;
-        let exclusivity = &mut self.module.exclusivity;
-        let Ok(position) = exclusivity.recorded_in(object.ty, &fields).binary_search(&field.field().as_bytes()) else {
             return Ok(None);
         };
-        if !exclusivity.allocated.contains(&strip_wrappers(object.ty)) {
-            refuse!("its check needs a word in the object, but only another module can make a '{}'", object.ty);
+        let (class, name) = (field.object().ty(), field.field());
+        if !self.recorded_fields.contains(name.as_bytes()) {
+            return Ok(None);
         }
-        Ok(Some(arc::Field::build(self.b, object.words[0], (fields.words.len() + position) as i32)))
+        let fields = layouts.of_object(class)?;
+        let start = fields.named(name)?.words.start;
+        let Some(position) =
+            self.allocated.get(&strip_wrappers(class)).and_then(|it| it.binary_search(&name.as_bytes()).ok())
+        else {
+            refuse!("its check needs a word in the object, but only another module can make a '{class}'");
+        };
+        Ok(Some(Check {
+            field: name.clone(),
+            distance: fields.words.len() + position - start,
+            is_read: access.access_kind() == AccessKind::Read,
+            is_recorded: may_enclose_another(access),
+        }))
     }
+}
+
+pub(super) fn patterns() -> Vec<Pattern> {
+    vec![(BeginAccess::op_name(), begin_access), (EndAccess::op_name(), end_access)]
+}
+
+/// Marks the fields of the new `object` as free.
+pub(super) fn clear_records(b: &mut Builder<'_>, object: ValueId, words: Range<usize>) {
+    for word in words {
+        let record = arc::Field::build(b, object, word as i32);
+        let free = zero(b, Type::i64());
+        arc::Store::build(b, free, record);
+    }
+}
+
+fn begin_access(it: Instruction<'_>) -> Matched {
+    let address = it.converted.value(it.op.operand(0));
+    let Some(check) = it.function.checks.get(&it.op.id()).cloned().transpose()? else {
+        return Ok(Rewrite::replace_by([address]));
+    };
+    Ok(Rewrite::replace(move |b| {
+        let record = offset(b, address, check.distance);
+        let state = arc::Load::build(b, record, Type::i64());
+        let free = zero(b, Type::i64());
+        let test = if check.is_read { CmpIPredicate::Sge } else { CmpIPredicate::Eq };
+        let is_allowed = arith::CmpI::build(b, test, state, free);
+        let message = format!("the field `{}` is changed during another access to it", check.field);
+        cf::Assert::build(b, is_allowed, Text::from(message));
+        if check.is_recorded {
+            add_to_record(b, record, state, if check.is_read { 1 } else { -1 });
+        }
+        address
+    }))
+}
+
+fn end_access(it: Instruction<'_>) -> Matched {
+    let check = it.function.checks.get(&it.op.id()).cloned().transpose()?;
+    let Some(check) = check.filter(|check| check.is_recorded) else { return Ok(Rewrite::erase()) };
+    let address = it.converted.value(it.op.operand(0));
+    Ok(Rewrite::replace(move |b| {
+        let record = offset(b, address, check.distance);
+        let state = arc::Load::build(b, record, Type::i64());
+        add_to_record(b, record, state, if check.is_read { -1 } else { 1 });
+        []
+    }))
+}
+
+fn add_to_record(b: &mut Builder<'_>, record: ValueId, state: ValueId, change: i64) {
+    let change = arith::Constant::integer(b, Type::i64(), change);
+    let changed = arith::AddI::build(b, state, change);
+    arc::Store::build(b, changed, record);
 }

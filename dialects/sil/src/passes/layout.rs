@@ -1,14 +1,17 @@
 //! The words that hold a value or the fields of an object.
+//!
+//! A word is an integer or a reference. An aggregate has the words of its members one after the other, and the cases of an
+//! enum do not share any. So each word has one type for good, and counting needs no look at a case.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use isogloss_arc::types::{address, reference};
 use isogloss_ir::Type;
 use isogloss_ir::types::FunctionType as Signature;
 use rustc_hash::FxHashMap;
 
-use super::{Lowered, Refusal, refuse};
+use super::{Lowered, refuse};
 use crate::Typing;
 use crate::attributes::{Declaration, DeclarationKind};
 use crate::types::{
@@ -51,6 +54,8 @@ pub(super) struct Layout {
     pub(super) words: Vec<Type>,
     pub(super) parts: Vec<Part>,
     positions: FxHashMap<&'static [u8], usize>,
+    /// How many levels of types lie inside it.
+    height: usize,
 }
 
 impl Layout {
@@ -71,7 +76,16 @@ impl Layout {
     }
 
     pub(super) fn numbered(&self, position: usize) -> Lowered<Part> {
-        self.parts.get(position).cloned().ok_or_else(|| Refusal(format!("its operand has no element #{position}")))
+        let Some(part) = self.parts.get(position) else { refuse!("its operand has no element #{position}") };
+        Ok(part.clone())
+    }
+
+    /// The case called `name`, if this is the layout of an enum.
+    pub(super) fn case(&self, name: impl AsRef<[u8]>) -> Lowered<Part> {
+        match self.shape {
+            Shape::Tagged | Shape::Nullable => self.named(name),
+            Shape::Product | Shape::Object => refuse!("it works on no enum"),
+        }
     }
 }
 
@@ -93,34 +107,53 @@ fn members(declaration: &Declaration) -> Members {
     declaration.members().map(|it| (Some(it.name().as_str()), it.ty().unwrap_or_else(types::unit))).collect()
 }
 
+/// Where a type stands in the one whose layout was asked for.
+#[derive(Clone, Copy)]
+struct Nesting {
+    outermost: Type,
+    depth: usize,
+}
+
+type Cache = RwLock<FxHashMap<Type, Arc<Layout>>>;
+
+fn cached(cache: &Cache, ty: Type, compute: impl FnOnce() -> Lowered<Layout>) -> Lowered<Arc<Layout>> {
+    if let Some(known) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&ty) {
+        return Ok(known.clone());
+    }
+    let layout = Arc::new(compute()?);
+    cache.write().unwrap_or_else(PoisonError::into_inner).insert(ty, layout.clone());
+    Ok(layout)
+}
+
+/// The layouts of a module's types, which all threads share. No answer depends on what was asked before.
 pub(super) struct Layouts {
     typing: Typing,
-    values: FxHashMap<Type, Lowered<Rc<Layout>>>,
-    objects: FxHashMap<Type, Lowered<Rc<Layout>>>,
-    depth: usize,
+    values: Cache,
+    objects: Cache,
 }
 
 impl Layouts {
     pub(super) fn new(typing: Typing) -> Self {
-        Self { typing, values: FxHashMap::default(), objects: FxHashMap::default(), depth: 0 }
+        Self { typing, values: Cache::default(), objects: Cache::default() }
     }
 
     /// That of a value of `ty`, which is no address.
-    pub(super) fn of(&mut self, ty: Type) -> Lowered<Rc<Layout>> {
-        let ty = strip_wrappers(ty);
-        if let Some(known) = self.values.get(&ty) {
-            return known.clone();
-        } else if self.depth == DEPTH_LIMIT {
-            refuse!("'{ty}' holds itself, or lies past the limit of {DEPTH_LIMIT} types in one another");
-        }
-        self.depth += 1;
-        let found = self.lay_out(ty).map(Rc::new);
-        self.depth -= 1;
-        self.values.insert(ty, found.clone());
-        found
+    pub(super) fn of(&self, ty: Type) -> Lowered<Arc<Layout>> {
+        self.of_nested(ty, Nesting { outermost: strip_wrappers(ty), depth: 0 })
     }
 
-    fn lay_out(&mut self, ty: Type) -> Lowered<Layout> {
+    fn of_nested(&self, ty: Type, Nesting { outermost, depth }: Nesting) -> Lowered<Arc<Layout>> {
+        if depth < DEPTH_LIMIT {
+            let inside = Nesting { outermost, depth: depth + 1 };
+            let layout = cached(&self.values, strip_wrappers(ty), || self.lay_out(strip_wrappers(ty), inside))?;
+            if depth + layout.height < DEPTH_LIMIT {
+                return Ok(layout);
+            }
+        }
+        refuse!("'{outermost}' holds itself, or lies past the limit of {DEPTH_LIMIT} types in one another")
+    }
+
+    fn lay_out(&self, ty: Type, inside: Nesting) -> Lowered<Layout> {
         if ty.is_index() || ty.is_signless_integer() && matches!(ty.bit_width(), Some(1..=64)) {
             Ok(Layout::word(Shape::Product, if ty.is_index() { Type::i64() } else { ty }))
         } else if types::is_builtin(ty, "NativeObject") {
@@ -129,33 +162,36 @@ impl Layouts {
             // No instruction that is lowered looks at one.
             Ok(Layout::default())
         } else if let Some(tuple) = ty.get::<TupleType>() {
-            self.join(ty, Layout::default(), tuple.types().map(|ty| (None, ty)).collect(), VALUE_LIMIT)
+            self.join(ty, Layout::default(), tuple.types().map(|ty| (None, ty)).collect(), VALUE_LIMIT, inside)
         } else if let Some(wrapped) = ty.get().map(OptionalType::wrapped) {
             let cases = vec![(Some("some"), wrapped), (Some("none"), types::unit())];
-            match self.of(wrapped)?.shape {
-                Shape::Object => self.join(ty, Layout { shape: Shape::Nullable, ..Layout::default() }, cases, 1),
-                _ => self.tagged(ty, cases),
+            match self.of_nested(wrapped, inside)?.shape {
+                Shape::Object => {
+                    self.join(ty, Layout { shape: Shape::Nullable, ..Layout::default() }, cases, 1, inside)
+                }
+                _ => self.tagged(ty, cases, inside),
             }
         } else if let Some(named) = ty.get::<NamedType>() {
-            self.nominal(ty, named)
+            self.nominal(ty, named, inside)
         } else {
             refuse!("there is no lowering for the type '{ty}'")
         }
     }
 
-    fn nominal(&mut self, ty: Type, named: &NamedType) -> Lowered<Layout> {
+    fn nominal(&self, ty: Type, named: &NamedType, inside: Nesting) -> Lowered<Layout> {
         let is_imported = self.typing.declaration(ty).is_none_or(|it| it.contents().is_some());
         if let Some(width) = library_width(named.name().as_str()).filter(|_| is_imported) {
-            return self.join(ty, Layout::default(), vec![(Some("_value"), Type::integer(width))], 1);
+            return self.join(ty, Layout::default(), vec![(Some("_value"), Type::integer(width))], 1, inside);
         }
         let declaration = self.declaration(ty)?;
         match (declaration.kind(), members(declaration)) {
             (DeclarationKind::Class, _) => Ok(Layout::word(Shape::Object, reference())),
-            (DeclarationKind::Struct, fields) => self.join(ty, Layout::default(), fields, VALUE_LIMIT),
-            (_, cases) => self.tagged(ty, cases),
+            (DeclarationKind::Struct, fields) => self.join(ty, Layout::default(), fields, VALUE_LIMIT, inside),
+            (_, cases) => self.tagged(ty, cases, inside),
         }
     }
 
+    /// The declaration of `ty`, if it is of a kind that can be lowered.
     fn declaration(&self, ty: Type) -> Lowered<&Declaration> {
         let Some(declaration) = self.typing.declaration(ty).filter(|it| it.contents().is_none()) else {
             refuse!("the module does not say what '{ty}' holds")
@@ -171,15 +207,25 @@ impl Layouts {
         refuse!("there is no lowering for '{ty}', which {obstacle}")
     }
 
-    fn tagged(&mut self, ty: Type, cases: Members) -> Lowered<Layout> {
+    fn tagged(&self, ty: Type, cases: Members, inside: Nesting) -> Lowered<Layout> {
         let tag = if cases.len() <= 2 { Type::i1() } else { Type::i32() };
-        self.join(ty, Layout::word(Shape::Tagged, tag), cases, VALUE_LIMIT)
+        self.join(ty, Layout::word(Shape::Tagged, tag), cases, VALUE_LIMIT, inside)
     }
 
-    fn join(&mut self, whole: Type, mut layout: Layout, members: Members, limit: usize) -> Lowered<Layout> {
+    /// Appends the words of `members` to `layout`, which may have at most `limit`.
+    fn join(
+        &self,
+        whole: Type,
+        mut layout: Layout,
+        members: Members,
+        limit: usize,
+        inside: Nesting,
+    ) -> Lowered<Layout> {
         for (position, (name, ty)) in members.into_iter().enumerate() {
             let start = layout.words.len();
-            layout.words.extend(&self.of(ty)?.words);
+            let member = self.of_nested(ty, inside)?;
+            layout.words.extend(&member.words);
+            layout.height = layout.height.max(member.height + 1);
             if layout.words.len() > limit {
                 refuse!("the size of '{whole}' goes past the limit of {limit} words");
             }
@@ -190,28 +236,28 @@ impl Layouts {
     }
 
     /// That of the fields of an instance of `class`.
-    pub(super) fn of_object(&mut self, class: Type) -> Lowered<Rc<Layout>> {
+    pub(super) fn of_object(&self, class: Type) -> Lowered<Arc<Layout>> {
         let class = strip_wrappers(class);
-        if !self.objects.contains_key(&class) {
-            let fields = self.declaration(class).and_then(|it| match it.kind() {
-                DeclarationKind::Class => Ok(members(it)),
-                _ => refuse!("'{class}' is no class"),
-            });
-            let found = fields.and_then(|fields| self.join(class, Layout::default(), fields, OBJECT_LIMIT));
-            self.objects.insert(class, found.map(Rc::new));
-        }
-        self.objects[&class].clone()
+        cached(&self.objects, class, || {
+            let declaration = self.declaration(class)?;
+            if declaration.kind() != DeclarationKind::Class {
+                refuse!("'{class}' is no class");
+            }
+            let inside = Nesting { outermost: class, depth: 0 };
+            self.join(class, Layout::default(), members(declaration), OBJECT_LIMIT, inside)
+        })
     }
 
     /// What passes a `ty`, which may be an address, to a block or a function.
-    pub(super) fn passed(&mut self, ty: Type) -> Lowered<Vec<Type>> {
+    pub(super) fn passed(&self, ty: Type) -> Lowered<Vec<Type>> {
         match ty.get::<AddressType>() {
             Some(it) => self.of(it.pointee()).map(|_| vec![address()]),
             None => Ok(self.of(ty)?.words.clone()),
         }
     }
 
-    pub(super) fn signature(&mut self, function: &FunctionType) -> Lowered<Signature> {
+    /// The signature of the lowered function, if there can be one.
+    pub(super) fn signature(&self, function: &FunctionType) -> Lowered<Signature> {
         use Convention::{Guaranteed, In, InGuaranteed, Inout, InoutAliasable, Out, Owned, Unowned};
         let is_plain =
             |it| matches!(it, Unowned | Owned | Guaranteed | In | InGuaranteed | Inout | InoutAliasable | Out);

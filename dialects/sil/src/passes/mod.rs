@@ -1,5 +1,9 @@
 //! Lowering to the `arc` dialect.
 //!
+//! It is a conversion in which a value becomes a list of *words*: integers and references. The functions of a module are
+//! lowered in parallel. Each first has its types completed, then one pattern runs on each instruction, and at last its
+//! stack slots become SSA values.
+//!
 //! ```
 //! use isogloss_ir::{Context, Ir};
 //! use isogloss_passes::Pipeline;
@@ -21,18 +25,21 @@
 //! ```
 
 mod aggregates;
-mod body;
 mod builtins;
+mod control;
 mod exclusivity;
+mod function;
 mod layout;
 mod memory;
 mod module;
+mod objects;
+mod prepare;
+mod slots;
 
 use isogloss_ir::traits::SymbolTable;
-use isogloss_ir::{Diagnostic, Diagnostics, InsertPoint, Ir, Mapping, Op, OpId, Verdict};
+use isogloss_ir::{Diagnostic, Diagnostics, Ir, Op, OpId, Verdict};
+use isogloss_passes::conversion::{Lowering, Refusal};
 use isogloss_passes::{Run, pass};
-
-use crate::attributes::{CURRENT_RULES, STAGE};
 
 pass! {
     /// Lowers classes, structs, tuples, enums, integers, stack slots, direct calls and branches from the `sil` dialect
@@ -46,55 +53,60 @@ pass! {
     }
 }
 
-/// Why an op has no counterpart.
-#[derive(Clone)]
-struct Refusal(String);
+/// What `--lower-to-llvm` does with this dialect.
+pub(crate) fn lowering() -> Lowering {
+    Lowering::new().with_pass(ConvertSilToArc::default())
+}
 
 type Lowered<T = ()> = Result<T, Refusal>;
 
-impl Refusal {
-    fn at(self, op: Op<'_>) -> Diagnostic {
-        op.error(format_args!("cannot be converted: {}", self.0))
-    }
-}
-
+/// Returns a [`Refusal`] with this message.
 macro_rules! refuse {
-    ($($message:tt)*) => { return Err($crate::passes::Refusal(format!($($message)*))) };
+    ($($message:tt)*) => { return Err(isogloss_passes::conversion::Refusal::new(format_args!($($message)*))) };
 }
 use refuse;
 
+/// Whether `op` is one of these instructions.
+macro_rules! is_any {
+    ($op:expr, $($name:ident)|+) => { $($op.is::<crate::ops::$name>())||+ };
+}
+use is_any;
+
+/// The error that the conversion itself would give for `op`.
+fn refused(op: Op<'_>, why: impl std::fmt::Display) -> Diagnostic {
+    op.error(format_args!("cannot be converted: {why}"))
+}
+
 fn is_sil(op: Op<'_>) -> bool {
-    op.name().as_str().starts_with("sil.")
+    op.name().dialect() == "sil"
 }
 
 fn convert(_: &ConvertSilToArc, run: &mut Run<'_>) -> Verdict {
-    let (mut modules, mut errors, mut walk) = (Vec::new(), Diagnostics::new(), run.root().walk());
+    let mut modules: Vec<OpId> = Vec::new();
+    let mut errors = Diagnostics::new();
+    let mut walk = run.root().walk();
     while let Some(op) = walk.next() {
         if is_sil(op) {
             walk.skip_regions();
             if !op.parent().is_some_and(Op::has_trait::<SymbolTable>) {
-                errors.push(Refusal("it stands neither in a module nor in a 'sil.func'".into()).at(op));
+                errors.push(refused(op, "it stands neither in a module nor in a 'sil.func'"));
             }
         } else if op.has_trait::<SymbolTable>() {
-            errors.record(module::lower(op).map(|lowered| modules.push((op.id(), lowered))));
+            modules.push(op.id());
         }
     }
-    // Nothing changes unless all can.
+    // A conversion is never rolled back, so it works on a copy: nothing changes unless all can.
+    let mut copy = Ir::clone(run);
+    for module in modules {
+        match module::lower(&mut copy, module) {
+            Ok(counts) => {
+                run.count(ConvertSilToArc::PROMOTED_SLOTS, counts.promoted_slots);
+                run.count(ConvertSilToArc::UNUSED_FUNCTIONS, counts.unused_functions);
+            }
+            Err(found) => errors.extend(found),
+        }
+    }
     errors.into_verdict()?;
-    for (module, lowered) in modules {
-        run.count(ConvertSilToArc::PROMOTED_SLOTS, lowered.promoted_slots);
-        run.count(ConvertSilToArc::UNUSED_FUNCTIONS, lowered.unused_functions);
-        replace_contents(run, module, &lowered).map_err(|why| run.op(module).error(why))?;
-    }
+    **run = copy;
     Ok(())
-}
-
-fn replace_contents(ir: &mut Ir, module: OpId, lowered: &module::Output) -> Result<(), isogloss_ir::EditError> {
-    let old: Vec<OpId> = ir.op(module).children().filter(|&op| is_sil(op)).map(Op::id).collect();
-    for &(origin, function) in &lowered.functions {
-        ir.import_op(lowered.ir.op(function), InsertPoint::Before(origin), &mut Mapping::new())?;
-    }
-    ir.remove_attribute(module, STAGE);
-    ir.remove_attribute(module, CURRENT_RULES);
-    ir.erase_ops(&old)
 }

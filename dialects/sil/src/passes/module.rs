@@ -1,4 +1,4 @@
-//! Which functions of a module are lowered, and what destroys each class.
+//! Lowering a module: which of its functions are needed, and what destroys each class.
 
 use isogloss_arc::ops as arc;
 use isogloss_arc::types::reference;
@@ -8,84 +8,91 @@ use isogloss_ir::types::FunctionType as Signature;
 use isogloss_ir::{Diagnostics, InsertPoint, Ir, Op, OpId, SymbolRef, Text, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::is_any;
 use super::exclusivity::Exclusivity;
 use super::layout::{Layout, Layouts};
-use super::{Lowered, Refusal, body, is_sil, refuse};
+use super::{Lowered, function, is_any, is_sil, refuse, refused};
 use crate::Typing;
-use crate::attributes::{Linkage, TableKind, options};
-use crate::ops::{DEALLOCATOR, Entry, Func, FunctionRef, Table};
+use crate::attributes::{CURRENT_RULES, Linkage, STAGE, TableKind};
+use crate::ops::{AllocRef, DEALLOCATOR, Entry, Func, FunctionRef, Table};
 use crate::types::{Convention, FunctionType, strip_wrappers};
 
-/// The lowered functions of a module, in IR of their own.
-pub(super) struct Output {
-    pub(super) ir: Ir,
-    /// Each with the op before which it belongs.
-    pub(super) functions: Vec<(OpId, OpId)>,
+/// What the pass counts.
+pub(super) struct Counts {
     pub(super) promoted_slots: usize,
     pub(super) unused_functions: usize,
 }
 
-/// What the bodies of a module share.
+/// What is known of a module before any function is lowered, and is shared by all.
 pub(super) struct Module {
     pub(super) layouts: Layouts,
     pub(super) exclusivity: Exclusivity,
     pub(super) signatures: FxHashMap<Text, &'static FunctionType>,
     /// The class that each deallocator frees.
     pub(super) deallocators: FxHashMap<Text, Type>,
-    pub(super) promoted_slots: usize,
+    /// For each class that needs one: its deallocator, or else a function that releases its fields.
     destructors: FxHashMap<Type, Text>,
-    symbols: FxHashSet<Text>,
-    /// The destructors that are still to be written.
-    due: Vec<(Text, Type)>,
 }
 
-pub(super) fn lower(table: Op<'_>) -> Result<Output, Diagnostics> {
+/// A class without a deallocator whose fields must be released.
+struct MissingDestructor {
+    name: Text,
+    class: Type,
+    /// The first function that makes an object of the class.
+    user: OpId,
+}
+
+/// Lowers the `sil` ops in the symbol table `table`. After an error, the table is only partly lowered.
+pub(super) fn lower(ir: &mut Ir, table: OpId) -> Result<Counts, Diagnostics> {
+    let view = ir.op(table);
     let functions: FxHashMap<&Text, Func<'_>> =
-        table.children().filter_map(Op::cast::<Func>).map(|it| (it.sym_name(), it)).collect();
+        view.children().filter_map(Op::cast::<Func>).map(|it| (it.sym_name(), it)).collect();
     let mut module = Module {
-        layouts: Layouts::new(Typing::at(table, &SymbolTables::new())),
+        layouts: Layouts::new(Typing::at(view, &SymbolTables::new())),
         exclusivity: Exclusivity::default(),
         signatures: functions.iter().map(|(&name, it)| (name.clone(), it.signature())).collect(),
         deallocators: FxHashMap::default(),
-        promoted_slots: 0,
         destructors: FxHashMap::default(),
-        symbols: table.children().filter_map(Op::symbol_name).cloned().collect(),
-        due: Vec::new(),
     };
-    let mut errors = Diagnostics::new();
-    let vtables = table.children().filter_map(Op::cast::<Table>).filter(|it| it.kind() == TableKind::Vtable);
-    for entry in vtables.flat_map(|it| it.children()).filter_map(Op::cast::<Entry>) {
-        // Older compilers put a level after the kind.
-        if entry.key().as_str().is_some_and(|key| key.contains(DEALLOCATOR)) {
-            let function = entry.function().and_then(|symbol| functions.get(symbol.root()));
-            errors.extend(module.add_deallocator(function.copied()).err().map(|why| why.at(*entry)));
+    let mut errors = module.read_vtables(view, &functions);
+
+    let needed = needed(view, &functions, &module);
+    let mut lowered = Vec::new();
+    let mut dropped = Vec::new();
+    for op in view.children().filter(|&op| is_sil(op)) {
+        if let Some(function) = op.cast::<Func>().filter(|_| needed.contains(&op.id())) {
+            lowered.push(function);
+        } else if is_any!(op, Declare | DifferentiabilityWitness | Func | Scope | Source | Table) {
+            dropped.push(op.id());
+        } else {
+            errors.push(refused(op, "there is no lowering for it"));
         }
     }
+    module.exclusivity = Exclusivity::of(&lowered, &module.layouts);
+    let missing = module.name_destructors(view, &lowered);
+    let mut counts = Counts { promoted_slots: 0, unused_functions: functions.len() - needed.len() };
 
-    let needed = needed(table, &functions, &module);
-    module.exclusivity = Exclusivity::of(functions.values().copied().filter(|it| needed.contains(&it.id())));
-    let (mut ir, mut lowered) = (Ir::new(table.context()), Vec::new());
-    for op in table.children().filter(|&op| is_sil(op)) {
-        if let Some(function) = op.cast::<Func>() {
-            if needed.contains(&op.id()) {
-                errors.record(module.lower_function(&mut ir, function).map(|new| lowered.push((op.id(), new))));
-            }
-            for (name, class) in std::mem::take(&mut module.due) {
-                let fields = module.layouts.of_object(class).map_err(|why| why.at(op))?;
-                lowered.push((op.id(), define_destructor(&mut ir, op, name, &fields)));
-            }
-        } else if !is_any!(op, Declare | DifferentiabilityWitness | Scope | Source | Table) {
-            errors.push(Refusal("there is no lowering for it".into()).at(op));
+    let lowered: Vec<OpId> = lowered.into_iter().map(|function| function.id()).collect();
+    for outcome in ir.edit_isolated(&lowered, |_, ir| function::lower(&module, ir)) {
+        match outcome {
+            Ok(promoted_slots) => counts.promoted_slots += promoted_slots,
+            Err(error) => errors.push(error),
         }
     }
     errors.into_verdict()?;
-    let (promoted_slots, unused_functions) = (module.promoted_slots, functions.len() - needed.len());
-    Ok(Output { ir, functions: lowered, promoted_slots, unused_functions })
+
+    // From the back, so that those after one function keep their order.
+    for MissingDestructor { name, class, user } in missing.into_iter().rev() {
+        let fields = module.layouts.of_object(class).expect("the class was found to hold a reference");
+        define_destructor(ir, user, name, &fields);
+    }
+    ir.remove_attribute(table, STAGE);
+    ir.remove_attribute(table, CURRENT_RULES);
+    ir.erase_ops(&dropped)?;
+    Ok(counts)
 }
 
 /// Whether each module that uses `function` has a copy of its own.
-fn is_copied(function: Func<'_>) -> bool {
+pub(super) fn is_copied(function: Func<'_>) -> bool {
     use Linkage::{HiddenExternal, NonAbi, PackageExternal, PackageNonAbi, PublicExternal, Shared};
     matches!(
         function.linkage(),
@@ -117,6 +124,22 @@ fn needed(table: Op<'_>, functions: &FxHashMap<&Text, Func<'_>>, module: &Module
 }
 
 impl Module {
+    /// Notes the deallocator in each vtable of `table`, and returns the errors.
+    fn read_vtables(&mut self, table: Op<'_>, functions: &FxHashMap<&Text, Func<'_>>) -> Diagnostics {
+        let mut errors = Diagnostics::new();
+        let vtables = table.children().filter_map(Op::cast::<Table>).filter(|it| it.kind() == TableKind::Vtable);
+        for entry in vtables.flat_map(|it| it.children()).filter_map(Op::cast::<Entry>) {
+            // Older compilers put a level after the kind.
+            if entry.key().as_str().is_some_and(|key| key.contains(DEALLOCATOR)) {
+                let function = entry.function().and_then(|symbol| functions.get(symbol.root()));
+                if let Err(why) = self.add_deallocator(function.copied()) {
+                    errors.push(refused(*entry, why));
+                }
+            }
+        }
+        errors
+    }
+
     /// The subject of a vtable lacks the names of the types around the class, so the type of the function must tell.
     fn add_deallocator(&mut self, function: Option<Func<'_>>) -> Lowered {
         let Some(function) = function else { refuse!("it names no deallocator") };
@@ -133,45 +156,39 @@ impl Module {
         Ok(())
     }
 
-    /// The deallocator of `class`, or else a function that releases its `fields`, if they need that.
-    pub(super) fn destructor(&mut self, class: Type, fields: &Layout) -> Option<SymbolRef> {
-        let class = strip_wrappers(class);
-        if !self.destructors.contains_key(&class) && fields.words.contains(&reference()) {
-            let names = (self.destructors.len()..).map(|number| Text::from(format!("sil.destroy.{number}")));
-            let name = names.into_iter().find(|name| self.symbols.insert(name.clone()))?;
-            self.destructors.insert(class, name.clone());
-            self.due.push((name, class));
+    /// Chooses a name for the destructor of each class that `functions` allocate, and that needs one but has none.
+    fn name_destructors(&mut self, table: Op<'_>, functions: &[Func<'_>]) -> Vec<MissingDestructor> {
+        let taken: FxHashSet<&Text> = table.children().filter_map(Op::symbol_name).collect();
+        let numbered = (self.destructors.len()..).map(|number| Text::from(format!("sil.destroy.{number}")));
+        let mut free_names = numbered.filter(|name| !taken.contains(name));
+        let mut seen: FxHashSet<Type> = self.destructors.keys().copied().collect();
+        let mut missing = Vec::new();
+        for function in functions {
+            for allocation in function.children().filter_map(Op::cast::<AllocRef>) {
+                let class = strip_wrappers(allocation.result().ty());
+                // A class without a layout is refused later, at its allocation.
+                if seen.insert(class) && self.layouts.of_object(class).is_ok_and(|it| it.words.contains(&reference())) {
+                    let name = free_names.next().expect("there is no end to the names");
+                    self.destructors.insert(class, name.clone());
+                    missing.push(MissingDestructor { name, class, user: function.id() });
+                }
+            }
         }
-        self.destructors.get(&class).map(SymbolRef::new)
+        missing
     }
 
-    fn lower_function(&mut self, ir: &mut Ir, function: Func<'_>) -> Result<OpId, Diagnostics> {
-        let signature = self.layouts.signature(function.signature()).map_err(|why| why.at(*function))?;
-        if options(*function).iter().any(|option| option.as_bytes().starts_with(b"asmname ")) {
-            return Err(Refusal("there is no lowering for a function with an `asmname`".into()).at(*function).into());
-        }
-        let mut builder = ir.builder_at_end();
-        builder.at(function.location().clone());
-        if function.body().is_empty() {
-            return Ok(func::Func::declare(&mut builder, function.sym_name(), signature));
-        }
-        let (lowered, entry) = func::Func::define(&mut builder, function.sym_name(), signature);
-        if is_copied(function) || function.linkage() == Some(Linkage::Private) {
-            make_private(&mut builder, lowered);
-        }
-        body::lower(self, builder.move_to(InsertPoint::End(entry)), function)?;
-        Ok(lowered)
+    /// The function that runs when an object of `class` is released for the last time, if one is needed.
+    pub(super) fn destructor(&self, class: Type) -> Option<SymbolRef> {
+        self.destructors.get(&strip_wrappers(class)).map(SymbolRef::new)
     }
 }
 
-fn make_private(ir: &mut Ir, function: OpId) {
-    func::Func::set_sym_visibility(ir, function, Some(Visibility::Private.keyword().into()));
-}
-
-fn define_destructor(ir: &mut Ir, user: Op<'_>, name: Text, fields: &Layout) -> OpId {
-    let b = &mut ir.builder_at_end();
-    let (function, entry) = func::Func::define(b.at(user.location().clone()), name, Signature::new([reference()], []));
-    make_private(b, function);
+/// Defines a function after `user` that releases the references among the `fields` of an object.
+fn define_destructor(ir: &mut Ir, user: OpId, name: Text, fields: &Layout) {
+    let location = ir.op(user).location().clone();
+    let b = &mut ir.builder(InsertPoint::After(user));
+    let (function, entry) = func::Func::define(b.at(location), name, Signature::new([reference()], []));
+    func::Func::set_sym_visibility(b, function, Some(Visibility::Private.keyword().into()));
     let object = b.block(entry).argument(0).id();
     b.move_to(InsertPoint::End(entry));
     for (index, _) in (0..).zip(&fields.words).filter(|&(_, &ty)| ty == reference()) {
@@ -180,5 +197,4 @@ fn define_destructor(ir: &mut Ir, user: Op<'_>, name: Text, fields: &Layout) -> 
         arc::Release::native(b, field);
     }
     func::Return::build(b, &[]);
-    function
 }

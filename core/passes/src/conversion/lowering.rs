@@ -1,0 +1,147 @@
+//! How a dialect offers to be lowered, and running the offers of all dialects in a module.
+//!
+//! No dialect states an order. In each round the module is searched for dialects that have a lowering, and one step is
+//! taken: a pass if one has work to do, or else the patterns of all dialects together, or else a pass that must come
+//! last. A step has work to do if its dialect is there and the IR has changed since it last ran. So whatever one
+//! lowering makes is found by the next round, and each round takes linear time.
+
+use std::collections::BTreeMap;
+
+use isogloss_ir::traits::SymbolTable;
+use isogloss_ir::{Context, Diagnostics, Ir, Op, OpId, Verdict};
+
+use super::Conversion;
+use crate::{Pass, Pipeline, Run};
+
+/// How many steps may be taken. Only lowerings that undo each other's work need more.
+const STEP_LIMIT: usize = 100;
+
+type AddPatterns = for<'s> fn(Conversion<'s>) -> Conversion<'s>;
+
+/// How the ops and types of a dialect are lowered toward the machine. The dialect offers it by
+/// [`Registry::provide`](isogloss_ir::Registry::provide), and `--lower-to-llvm` then takes that dialect too.
+///
+/// It may lower to any dialects that have a lowering themselves. It has patterns, passes or both; the passes run first.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Lowering {
+    passes: Pipeline,
+    patterns: Option<AddPatterns>,
+    is_last: bool,
+}
+
+impl Lowering {
+    /// A lowering that does nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the function that adds the dialect's patterns and rules for types to a conversion. All ops of the dialect are
+    /// illegal there, unless it says otherwise.
+    ///
+    /// The conversion is shared with other dialects, already knows the target's types, and runs
+    /// [in parallel](Conversion::in_parallel).
+    pub fn with_patterns(self, add: for<'s> fn(Conversion<'s>) -> Conversion<'s>) -> Self {
+        Self { patterns: Some(add), ..self }
+    }
+
+    /// Appends a pass, for work that needs to see the whole module.
+    pub fn with_pass(self, pass: impl Pass) -> Self {
+        Self { passes: self.passes.with(pass).verify_each(false), ..self }
+    }
+
+    /// Makes its passes wait until no other lowering has work to do. That suits one that turns regions into branches,
+    /// which cannot stand in the single blocks that other dialects' ops may ask for.
+    pub fn last(self) -> Self {
+        Self { is_last: true, ..self }
+    }
+
+    /// The lowering that `dialect` offers.
+    pub fn of<'c>(context: &'c Context, dialect: &str) -> Option<&'c Self> {
+        context.dialect(dialect)?.service()
+    }
+
+    /// Whether it has [patterns](Self::with_patterns).
+    pub fn has_patterns(&self) -> bool {
+        self.patterns.is_some()
+    }
+
+    /// `conversion` with the patterns and rules for types that the dialects of `context` offer.
+    pub fn add_all_patterns<'s>(context: &Context, mut conversion: Conversion<'s>) -> Conversion<'s> {
+        for dialect in context.dialects() {
+            if let Some(add) = dialect.service::<Self>().and_then(|lowering| lowering.patterns) {
+                conversion = add(conversion.illegal_dialect(dialect.name()));
+            }
+        }
+        conversion
+    }
+
+    /// Lowers all dialects in the root of `run` that offer it. `apply_patterns` is to apply a conversion that has
+    /// [all their patterns](Self::add_all_patterns).
+    ///
+    /// It returns the first op of each dialect that is left, by the name of the dialect.
+    pub fn run_all(
+        run: &mut Run<'_>,
+        mut apply_patterns: impl FnMut(&mut Ir) -> Verdict,
+    ) -> Result<BTreeMap<&'static str, OpId>, Diagnostics> {
+        let context = run.context().clone();
+        // The revision of the IR after each step last ran.
+        let mut revisions: BTreeMap<Step, u64> = BTreeMap::new();
+        for _ in 0..STEP_LIMIT {
+            let present = first_ops_of_dialects(run.root());
+            let steps = present.keys().flat_map(|&dialect| steps_of(&context, dialect));
+            let Some(step) = steps.filter(|step| revisions.get(step) != Some(&run.revision())).min() else {
+                return Ok(present);
+            };
+            match step {
+                Step::Patterns => apply_patterns(run)?,
+                Step::Passes(dialect) | Step::LastPasses(dialect) => {
+                    let report = Self::of(&context, dialect).expect("it gave the step").passes.run(run)?;
+                    report.diagnostics().iter().for_each(|warning| run.report(warning.clone()));
+                }
+            }
+            revisions.insert(step, run.revision());
+        }
+        Err(run.root().error(format_args!("is still being lowered at the limit of {STEP_LIMIT} steps")).into())
+    }
+}
+
+/// One thing that can be done. Of those that have work to do, the least is done first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step {
+    Passes(&'static str),
+    Patterns,
+    LastPasses(&'static str),
+}
+
+fn steps_of(context: &Context, dialect: &'static str) -> Vec<Step> {
+    let Some(lowering) = Lowering::of(context, dialect) else { return Vec::new() };
+    let mut steps = Vec::new();
+    if lowering.passes.pass_names().len() > 0 {
+        steps.push(if lowering.is_last { Step::LastPasses(dialect) } else { Step::Passes(dialect) });
+    }
+    if lowering.has_patterns() {
+        steps.push(Step::Patterns);
+    }
+    steps
+}
+
+/// The first op in `root` of each dialect. The children of a module are searched in parallel.
+fn first_ops_of_dialects(root: Op<'_>) -> BTreeMap<&'static str, OpId> {
+    let parts = if root.has_trait::<SymbolTable>() { root.children().collect() } else { vec![root] };
+    let found = root.context().map(parts, |part| {
+        let mut firsts: Vec<(&'static str, OpId)> = Vec::new();
+        for op in part.walk() {
+            let dialect = op.name().dialect();
+            if firsts.iter().all(|&(known, _)| known != dialect) {
+                firsts.push((dialect, op.id()));
+            }
+        }
+        firsts
+    });
+    let mut firsts = BTreeMap::new();
+    for (dialect, op) in found.into_iter().flatten() {
+        firsts.entry(dialect).or_insert(op);
+    }
+    firsts
+}

@@ -1,0 +1,106 @@
+//! `--convert-to-llvm` and `--lower-to-llvm`
+//!
+//! Each symbol table is lowered on its own, in three steps. First the patterns that other dialects offer run, since they
+//! may make any op of `func`, `arith` and `cf`. Then one conversion lowers those three. Before and after it come the few
+//! edits that need to see the whole module.
+
+use std::collections::BTreeMap;
+
+use isogloss_ir::{Diagnostics, Ir, OpId, Verdict};
+use isogloss_passes::conversion::{Conversion, Lowering};
+use isogloss_passes::{Run, pass};
+
+use super::math_library::MathLibrary;
+use super::survey::Survey;
+use super::{arith, assertions, c_interface, control, conversion_to_llvm, functions, protocol};
+
+/// The dialects whose patterns are in this crate.
+const BUNDLED: [&str; 3] = ["func", "arith", "cf"];
+
+pass! {
+    /// Lowers `func`, `arith`, `cf` and the dialects that offer patterns to the `llvm` dialect.
+    ///
+    /// An `index` gets the width that the data layout gives it, and several results become one struct. Ops of other
+    /// dialects stay, behind casts.
+    pub struct ConvertToLlvm("convert-to-llvm", SymbolTables, convert) {
+        /// Whether the message of a `cf.assert` starts with its file, line and column.
+        locate_assertions: bool = false,
+    }
+}
+
+pass! {
+    /// Lowers any mix of dialects that offer a lowering, until only the `llvm` dialect is left.
+    ///
+    /// It is an error if an op cannot be lowered.
+    pub struct LowerToLlvm("lower-to-llvm", SymbolTables, lower) {
+        /// Whether the message of a `cf.assert` starts with its file, line and column.
+        locate_assertions: bool = false,
+    }
+}
+
+fn convert(pass: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
+    for_each_table(run, |ir, table, mut survey| {
+        if survey.has_offered_patterns {
+            conversion_to_llvm(ir.op(table))?.apply(ir, table)?;
+            survey = Survey::of(ir.op(table));
+        }
+        lower_bundled(ir, table, &survey, conversion_to_llvm(ir.op(table))?, pass.locate_assertions)
+    })
+}
+
+fn lower(pass: &LowerToLlvm, run: &mut Run<'_>) -> Verdict {
+    let apply_patterns =
+        |ir: &mut Ir| for_each_table(ir, |ir, table, _| conversion_to_llvm(ir.op(table))?.apply(ir, table));
+    let left = Lowering::run_all(run, apply_patterns)?;
+    report_foreign_ops(run, left)?;
+    for_each_table(run, |ir, table, survey| {
+        lower_bundled(ir, table, &survey, conversion_to_llvm(ir.op(table))?.full(), pass.locate_assertions)
+    })
+}
+
+/// Names the first op of each dialect that is `left` and has no way down.
+fn report_foreign_ops(ir: &Ir, left: BTreeMap<&str, OpId>) -> Verdict {
+    let mut errors = Diagnostics::new();
+    for (dialect, op) in left {
+        if BUNDLED.contains(&dialect) || ["builtin", "llvm"].contains(&dialect) {
+            continue;
+        }
+        errors.push(match Lowering::of(ir.context(), dialect) {
+            Some(_) => ir.op(op).error("cannot be lowered: the lowering of its dialect leaves it as it is"),
+            None => ir.op(op).error("cannot be lowered: its dialect offers no lowering"),
+        });
+    }
+    errors.into_verdict()
+}
+
+/// Runs `lower` on the root and each symbol table in it, inner ones first, and gathers the errors.
+fn for_each_table(ir: &mut Ir, mut lower: impl FnMut(&mut Ir, OpId, Survey) -> Verdict) -> Verdict {
+    let mut tables = Vec::new();
+    let mut pending = vec![ir.root().id()];
+    while let Some(table) = pending.pop() {
+        let survey = Survey::of(ir.op(table));
+        pending.extend(&survey.nested_tables);
+        tables.push((table, survey));
+    }
+    let mut errors = Diagnostics::new();
+    for (table, survey) in tables.into_iter().rev() {
+        errors.record(lower(ir, table, survey));
+    }
+    errors.into_verdict()
+}
+
+/// Lowers `func`, `arith` and `cf` in `table`, by adding their patterns to `conversion`.
+fn lower_bundled(ir: &mut Ir, table: OpId, survey: &Survey, conversion: Conversion<'_>, locates: bool) -> Verdict {
+    let interfaces = c_interface::requests(ir.op(table), conversion.type_converter());
+    let math_library = MathLibrary::needed_by(ir, &survey.math_ops);
+    if survey.states_protocol {
+        protocol::match_calls_to_callees(ir, table)?;
+    }
+    assertions::expand(ir, table, &survey.assertions, locates)?;
+
+    let conversion = BUNDLED.into_iter().fold(conversion, Conversion::illegal_dialect);
+    control::add_patterns(arith::add_patterns(functions::add_patterns(conversion))).apply(ir, table)?;
+
+    c_interface::add_interfaces(ir, table, &interfaces)?;
+    math_library.keep_reachable(ir, table)
+}

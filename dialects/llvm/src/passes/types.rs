@@ -1,0 +1,84 @@
+//! What the types of other dialects become in LLVM.
+
+use isogloss_ir::attributes::OpaqueAttribute;
+use isogloss_ir::layout::DataLayout;
+use isogloss_ir::traits::SymbolTable;
+use isogloss_ir::types::{FunctionType, TupleType, VectorType};
+use isogloss_ir::{Attribute, Diagnostic, Op, Type};
+use isogloss_passes::conversion::{Conversion, Lowering, Refusal, TypeConverter};
+
+use crate::types::{self, ArrayType, StructType, TypeLowering, WIDEST, is_value_type, pointer};
+
+/// The integer type that an `index` becomes in `module`, as its data layout says.
+fn index_type(module: Op<'_>) -> Result<Type, Diagnostic> {
+    check_unread_layout(module)?;
+    let bits = DataLayout::of(module)?.index_bits;
+    if !(1..=WIDEST).contains(&bits) {
+        return Err(module.error(format_args!("has a data layout in which an 'index' has {bits} bits")));
+    }
+    Ok(Type::integer(bits))
+}
+
+/// Refuses a `dlti.dl_spec` that gives an `index` another width than 64 bits, but is only carried as text because its
+/// dialect is not loaded.
+fn check_unread_layout(module: Op<'_>) -> Result<(), Diagnostic> {
+    let Some(layout) = module.attribute("dlti.dl_spec").and_then(Attribute::get::<OpaqueAttribute>) else {
+        return Ok(());
+    };
+    // The entry is `index = 32 : i64` or `#dlti.dl_entry<index, 32 : i64>`. A number before `: index` is no key.
+    let text: String = layout.text().split_whitespace().collect();
+    for key in ["<index=", ",index=", "<index,"] {
+        for (start, _) in text.match_indices(key) {
+            if text[start + key.len()..].split([':', ',', '>']).next() != Some("64") {
+                return Err(module.error(
+                    "has a `dlti.dl_spec` in which an 'index' does not have 64 bits, but `dlti` is not loaded",
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A conversion for the ops in the symbol table `module`, with the types that [`ConvertToLlvm`](super::ConvertToLlvm)
+/// gives, and the patterns that dialects offer in a [`Lowering`].
+///
+/// A pass that lowers one dialect starts from it, so that its types agree with those of any other such pass, whichever runs
+/// first. It runs in parallel. It leaves out nested symbol tables, whose data layouts may differ.
+pub fn conversion_to_llvm<'s>(module: Op<'_>) -> Result<Conversion<'s>, Diagnostic> {
+    let context = module.context();
+    let mut conversion = Lowering::add_all_patterns(context, Conversion::new());
+    for &lowering in context.dialects().filter_map(|dialect| dialect.service::<TypeLowering>()) {
+        conversion = conversion.with_any_type(move |ty, _| Some(Ok(vec![lowering.apply(ty)?])));
+    }
+    let index = index_type(module)?;
+    Ok(conversion
+        .with_any_type(move |ty, types| Some(lower_type(ty, index, types).map(|lowered| vec![lowered])))
+        .pack_with(|parts| Ok(Type::try_new(StructType::new(parts.iter().copied()))?))
+        // An aggregate of LLVM may hold the types of other dialects.
+        .retype_dialect("llvm")
+        .skip_inside(|op| op.has_trait::<SymbolTable>())
+        .in_parallel())
+}
+
+/// What becomes of a type for which no dialect has a rule.
+fn lower_type(ty: Type, index: Type, types: &TypeConverter<'_>) -> Result<Type, Refusal> {
+    if ty.is_index() {
+        return Ok(index);
+    }
+    if ty.is::<FunctionType>() {
+        return Ok(pointer(0));
+    }
+    if let Some(tuple) = ty.get::<TupleType>() {
+        return Ok(Type::try_new(StructType::new(types.all(tuple.elements())?))?);
+    }
+    if ty.is::<StructType>() || ty.is::<ArrayType>() || ty.is::<types::FunctionType>() {
+        return types.with_converted_parts(ty);
+    }
+    let lowered = if ty.is::<VectorType>() { types.with_converted_parts(ty).unwrap_or(ty) } else { ty };
+    // No value has these two types, but a signature or a property may.
+    if is_value_type(lowered) || ty == types::void() || ty.is::<types::LabelType>() {
+        Ok(lowered)
+    } else {
+        Err(Refusal::of_type(ty))
+    }
+}
