@@ -7,6 +7,7 @@
 //! | Optimise any mix of dialects | [`optimize`], [`Optimize`] |
 //! | Simplify any dialect | [`Canonicalize`], [`Cse`], [`Inline`], [`Sccp`], [`SimplifyCfg`], [`SymbolDce`] |
 //! | Get values out of memory | [`Mem2Reg`], [`Sroa`], [`ForwardStores`], [`RemoveDeadStores`], [`memory`] |
+//! | Move code out of loops | [`LoopInvariantCodeMotion`], [`LoopLike`], [`Speculatable`] |
 //! | Write folds and patterns | [`rewrite`] |
 //! | Lower one dialect to another | [`conversion`] |
 //! | Ask about calls, loops, liveness or dataflow | [`analysis`] |
@@ -44,8 +45,8 @@ pub use manager::{
     Stage, Statistic, Target,
 };
 pub use transforms::{
-    Canonicalize, Cse, ForwardStores, Inline, Inlining, Jump, Mem2Reg, Optimize, RemoveDeadStores, Sccp, SimplifyCfg,
-    Sroa, SymbolDce, optimize,
+    Canonicalize, Cse, ForwardStores, Inline, Inlining, Jump, LoopInvariantCodeMotion, LoopLike, LoopLikeOp, Mem2Reg,
+    Optimize, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable, SpeculatableOp, Sroa, SymbolDce, optimize,
 };
 
 /// What the macros' output needs. No part of the API.

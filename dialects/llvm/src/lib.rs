@@ -22,6 +22,7 @@ pub mod ops;
 pub mod passes;
 mod read;
 mod rules;
+mod speculation;
 mod spelling;
 pub mod types;
 mod write;
@@ -59,6 +60,7 @@ fn register(registry: &mut Registry) {
     }));
     registry.provide(linkage::INTERPOSITION).provide(types::LAYOUT_SOURCE);
     attributes::register_metadata(registry);
+    speculation::register(registry);
     ops::register(registry.allow_unknown());
 }
 

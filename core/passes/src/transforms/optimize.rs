@@ -7,8 +7,8 @@
 use isogloss_ir::{Diagnostics, Ir, Verdict};
 
 use crate::{
-    Canonicalize, Cse, ForwardStores, Inline, Pipeline, RemoveDeadStores, Report, Run, Sccp, SimplifyCfg, Sroa,
-    SymbolDce, pass,
+    Canonicalize, Cse, ForwardStores, Inline, LoopInvariantCodeMotion, Pipeline, RemoveDeadStores, Report, Run, Sccp,
+    SimplifyCfg, Sroa, SymbolDce, pass,
 };
 
 /// The most ops that an inlined function may have, if its dialect has no cost model.
@@ -38,6 +38,7 @@ impl Optimize {
             .with(Sroa::default())
             .with(SimplifyCfg::default().rotate_loops(true))
             .with(Canonicalize::default())
+            .with(LoopInvariantCodeMotion::default())
             .with(Cse::default())
             .with(ForwardStores::default())
             .with(RemoveDeadStores::default())

@@ -9,6 +9,7 @@ mod fold;
 mod identities;
 mod matching;
 mod patterns;
+mod speculation;
 
 use isogloss_ir::Registry;
 use isogloss_passes::Inlining;
@@ -18,6 +19,7 @@ use crate::ops::Constant;
 
 pub(crate) fn register(registry: &mut Registry) {
     fold::register(registry);
+    speculation::register(registry);
     registry.provide(patterns::all()).provide(Inlining::all());
     registry.provide(ConstantMaker::new(|builder, value, ty| {
         (value.ty() == Some(ty) && Constant::can_hold(value)).then(|| Constant::build(builder, value.clone()))

@@ -20,6 +20,7 @@ mod dimensions;
 mod edit;
 mod forwarding;
 mod inline;
+mod loop_like;
 mod parallel_loops;
 mod promotion;
 #[cfg(feature = "cf")]
@@ -69,6 +70,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(parallel_loops::absorb_constant_bounds)
         .with(parallel_loops::drop_unwritten_outputs)
         .with(parallel_loops::drop_forall_dimensions);
+    loop_like::register(registry);
     promotion::register(registry);
     registry.provide(patterns).provide(Inlining::all());
     #[cfg(feature = "cf")]
