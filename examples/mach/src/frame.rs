@@ -18,11 +18,12 @@ pub trait UsesStack<'a> {
 
     /// Checks that it can run with a frame of `size` bytes.
     fn check_frame(&self, size: i64) -> Verdict {
-        needs(self.op(), -self.growth(), size)
+        check_room(self.op(), -self.growth(), size)
     }
 }
 
-fn needs(op: Op<'_>, bytes: i64, size: i64) -> Verdict {
+/// Checks that a frame of `size` bytes holds the `bytes` that `op` relies on.
+fn check_room(op: Op<'_>, bytes: i64, size: i64) -> Verdict {
     ensure!(op, bytes <= size, "needs {bytes} bytes of the frame, which has {size}");
     Ok(())
 }
@@ -47,13 +48,13 @@ impl<'a> UsesStack<'a> for AdjustSp<'a> {
 
 impl<'a> UsesStack<'a> for StoreArg<'a> {
     fn check_frame(&self, size: i64) -> Verdict {
-        needs(**self, i64::from(self.offset()) + bytes_of(self.value()), size)
+        check_room(**self, i64::from(self.offset()) + bytes_of(self.value()), size)
     }
 }
 
 impl<'a> UsesStack<'a> for Call<'a> {
     fn check_frame(&self, size: i64) -> Verdict {
-        needs(**self, self.stack().into(), size)
+        check_room(**self, self.stack().into(), size)
     }
 }
 
@@ -64,21 +65,23 @@ impl<'a> UsesStack<'a> for Return<'a> {
     }
 }
 
-/// The size of the frame on one path, and another size if some path disagrees.
+/// What is known of the size of the frame at one point.
 #[derive(Clone, Copy)]
 struct Frame {
+    /// The size on some path that leads here.
     size: i64,
-    rival: Option<i64>,
+    /// A different size on another path, if there is one.
+    conflict: Option<i64>,
 }
 
 impl Lattice for Frame {
     fn join(&mut self, other: &Self) -> bool {
-        // Two sizes are proof enough. To keep them all would never end on a loop that pushes.
-        if self.rival.is_some() {
+        // Two sizes are enough for an error. If all were kept, the solver would never end on a loop that pushes.
+        if self.conflict.is_some() {
             return false;
         }
-        self.rival = if other.size == self.size { other.rival } else { Some(other.size) };
-        self.rival.is_some()
+        self.conflict = if other.size == self.size { other.conflict } else { Some(other.size) };
+        self.conflict.is_some()
     }
 }
 
@@ -88,12 +91,15 @@ impl Dataflow for FrameSizes {
     type State = Frame;
 
     fn boundary(&self, _body: Region<'_>) -> Frame {
-        Frame { size: 0, rival: None }
+        Frame { size: 0, conflict: None }
     }
 
     fn transfer(&self, op: Op<'_>, frame: &mut Frame) {
         let growth = op.cast().map_or(0, UsesStackOp::growth);
-        *frame = Frame { size: frame.size + growth, rival: frame.rival.map(|rival| rival + growth) };
+        frame.size += growth;
+        if let Some(conflict) = &mut frame.conflict {
+            *conflict += growth;
+        }
     }
 }
 
@@ -106,16 +112,21 @@ pub fn largest_frame(function: Func<'_>) -> Result<i64, Diagnostics> {
     for block in function.body().blocks() {
         solution.visit(block, |op, frame| frames.push((op, *frame)));
     }
-    for &(op, Frame { size, rival }) in &frames {
-        if let Some(rival) = rival {
-            let (less, more) = (size.min(rival), size.max(rival));
+    for &(op, Frame { size, conflict }) in &frames {
+        if let Some(conflict) = conflict {
+            let (less, more) = (size.min(conflict), size.max(conflict));
             bail!(op, "is reached with a frame of {less} bytes on one path, and of {more} on another");
         }
-        op.cast().map_or(Ok(()), |op: UsesStackOp<'_>| op.check_frame(size))?;
+        if let Some(op) = op.cast::<UsesStackOp>() {
+            op.check_frame(size)?;
+        }
     }
     Ok(frames.iter().map(|(_, frame)| frame.size).max().unwrap_or(0))
 }
 
 pub(crate) fn verify_frame(body: Op<'_>, _: &SymbolTables<'_>) -> Verdict {
-    body.cast().map_or(Ok(()), |function| largest_frame(function).map(|_| ()))
+    if let Some(function) = body.cast::<Func>() {
+        largest_frame(function)?;
+    }
+    Ok(())
 }

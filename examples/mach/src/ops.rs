@@ -19,7 +19,9 @@ pub struct Imm {
 }
 
 fn verify_imm(imm: Imm<'_>) -> Verdict {
-    let (value, bits) = (imm.value(), 8 * bytes_of(imm.result()));
+    let value = imm.value();
+    let bits = 8 * bytes_of(imm.result());
+    // A signed number fits if all bits from the register's top bit upward are equal.
     ensure!(imm, matches!(value >> (bits - 1), 0 | -1), "cannot fit {value} in {bits} bits");
     Ok(())
 }
@@ -84,7 +86,7 @@ fn verify_adjust_sp(adjust: AdjustSp<'_>) -> Verdict {
     verify_aligned(*adjust, "its step", adjust.bytes().into())
 }
 
-/// Stores an argument of the next call above the stack pointer. No such instruction exists.
+/// Stores an argument of the next call above the stack pointer. This is a pseudo-instruction.
 #[op(
     "mach.store_arg",
     traits(HasParent<Func>),

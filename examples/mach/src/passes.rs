@@ -9,8 +9,9 @@ use crate::frame::largest_frame;
 use crate::ops::{AdjustSp, Call, Push, StoreArg};
 use crate::types::bytes_of;
 
-/// Making room for the arguments of a call and storing them is the same as pushing them, the last one first.
+/// Replaces an `adjust_sp` and the `store_arg`s that follow it, just before a call, by pushes in reverse order.
 fn push_arguments(call: Call<'_>) -> Option<Rewrite> {
+    // Going backwards over the ops with effects, there must be some stores and then the adjustment.
     let earlier = std::iter::successors(call.previous(), |op| op.previous()).filter(|op| !op.is_effect_free());
     let mut stores: Vec<StoreArg<'_>> = earlier.clone().map_while(Op::cast).collect();
     let adjust: AdjustSp<'_> = earlier.clone().nth(stores.len())?.cast()?;
@@ -24,8 +25,9 @@ fn push_arguments(call: Call<'_>) -> Option<Rewrite> {
         }
         filled += bytes_of(store.value());
     }
-    let padding = adjust.bytes().checked_add(call.stack()).filter(|&padding| padding <= 0)?;
-    if stores.is_empty() || filled != call.stack().into() {
+    // The pushes make their own room, so this is what remains of the adjustment.
+    let padding = adjust.bytes().checked_add(call.stack())?;
+    if stores.is_empty() || filled != call.stack().into() || padding > 0 {
         return None;
     }
 
@@ -52,7 +54,8 @@ pass! {
 }
 
 fn run_push_arguments(_: &PushArguments, run: &mut Run<'_>) -> Verdict {
-    let (patterns, function) = (Patterns::new().with(push_arguments), run.root().id());
+    let patterns = Patterns::new().with(push_arguments);
+    let function = run.root().id();
     let rewriter = Rewriter::new(&patterns).fold(false).simplify_regions(RegionSimplification::Disabled);
     let counts = rewriter.apply(run, function)?;
     run.count(PushArguments::CALLS, counts.rewrites());
@@ -65,9 +68,12 @@ pass! {
 }
 
 fn run_frame_size(_: &FrameSize, run: &mut Run<'_>) -> Verdict {
-    let function = run.root().cast().filter(|function: &Func<'_>| !function.body().is_empty());
-    let Some(function) = function else { return Ok(()) };
-    let (id, size) = (function.id(), largest_frame(function)?);
+    let Some(function) = run.root().cast::<Func>() else { return Ok(()) };
+    if function.body().is_empty() {
+        return Ok(());
+    }
+    let size = largest_frame(function)?;
+    let id = function.id();
     run.set_attribute(id, "mach.frame_size", size);
     Ok(())
 }
