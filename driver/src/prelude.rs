@@ -1,7 +1,7 @@
 //! The names that most files of a compiler need, for one `use`.
 //!
-//! It has the core's main types, the macros, and the traits whose methods are called. Ops, constraints and op traits stay in
-//! their modules, as many of their names are common words.
+//! It has the core's main types, the macros, and the traits whose methods are called. Ops, constraints and op traits
+//! stay in their modules, as many of their names are common words.
 //!
 //! ```
 //! use isogloss::constraints::AnyType;

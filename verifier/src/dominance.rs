@@ -1,7 +1,7 @@
 //! Phase two: each use of a value is dominated by its definition. It runs only on units whose structure is valid.
 //!
-//! A use may be nested more deeply than its definition. What counts then is the op that encloses the use and lies in the
-//! region of the definition. That op must come after the definition in the same block, or lie in a block that the
+//! A use may be nested more deeply than its definition. What counts then is the op that encloses the use and lies in
+//! the region of the definition. That op must come after the definition in the same block, or lie in a block that the
 //! definition's block dominates. In a graph region, the order within the block does not matter.
 //!
 //! To climb from each use to that op would cost the depth of the nesting every time. Instead, one walk in program order
@@ -241,8 +241,8 @@ impl<'a> Walk<'a> {
 
     /// Whether `value` comes from outside the op that is being verified, so that it is assumed to dominate.
     fn is_defined_outside_root(&self, value: Value<'a>) -> bool {
-        // An isolated op can use nothing from outside. A value in it that has no frame belongs to a detached op, or to a
-        // region that does not enclose the use.
+        // An isolated op can use nothing from outside. A value in it that has no frame belongs to a detached op, or to
+        // a region that does not enclose the use.
         if self.root.has_trait::<IsolatedFromAbove>() {
             return false;
         }

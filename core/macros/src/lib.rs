@@ -90,8 +90,8 @@ attribute_macros! {
     /// Declares a type whose parameters are the fields of a struct. The struct is also a type constraint.
     ///
     /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`,
-    /// `interfaces(Trait)`, `element` if vectors and memrefs may hold it, and `recursive(name, body)` if it may hold itself.
-    /// A field may have `#[default(value)]` and `#[name = "inText"]`.
+    /// `interfaces(Trait)`, `element` if vectors and memrefs may hold it, and `recursive(name, body)` if it may hold
+    /// itself. A field may have `#[default(value)]` and `#[name = "inText"]`.
     ///
     /// ```
     /// use isogloss_ir::{Type, type_def};
@@ -125,7 +125,8 @@ attribute_macros! {
     /// ```
     attr_def, facade_attr_def = payload::write_attribute;
 
-    /// Declares an enum whose variants are written as keywords: in snake case, unless `#[keyword = ".."]` says otherwise.
+    /// Declares an enum whose variants are written as keywords: in snake case, unless `#[keyword = ".."]` says
+    /// otherwise.
     ///
     /// The option is `i32` or `i64` to hold it as an integer attribute, or the name of a dialect attribute.
     ///
@@ -157,8 +158,8 @@ attribute_macros! {
     /// ```
     flags, facade_flags = enumeration::write_flags;
 
-    /// Declares an interface from a trait `Name<'a>` whose methods take `&self`. It adds the view `NameOp<'a>`, to which
-    /// any op with the interface can be cast.
+    /// Declares an interface from a trait `Name<'a>` whose methods take `&self`. It adds the view `NameOp<'a>`, to
+    /// which any op with the interface can be cast.
     ///
     /// The options are `verify` and `verify_regions`, functions of that view.
     ///

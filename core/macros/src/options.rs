@@ -1,7 +1,7 @@
 //! The options of a macro, and the mistakes that it finds.
 //!
-//! A macro takes out each option that it knows, by its name. Whatever is left at the end is reported as unknown, with the
-//! names that were asked for as the list of valid ones. So no macro keeps such a list.
+//! A macro takes out each option that it knows, by its name. Whatever is left at the end is reported as unknown, with
+//! the names that were asked for as the list of valid ones. So no macro keeps such a list.
 //!
 //! A macro goes on after a mistake and writes what it can, so that the uses of the item do not fail too.
 
@@ -60,8 +60,8 @@ impl Options {
         outcome.map_err(|why| self.mistakes.push(why)).ok()
     }
 
-    /// Like [`recover`](Self::recover), but the mistake is noted only if it is the first. This is for checks that may fail
-    /// merely because of an earlier mistake.
+    /// Like [`recover`](Self::recover), but the mistake is noted only if it is the first. This is for checks that may
+    /// fail merely because of an earlier mistake.
     pub(crate) fn recover_if_first<T>(&mut self, outcome: Result<T>) -> Option<T> {
         if self.mistakes.is_empty() { self.recover(outcome) } else { outcome.ok() }
     }

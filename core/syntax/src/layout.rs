@@ -32,8 +32,8 @@ pub enum Print<V, C> {
 pub(crate) struct Layout<V, C> {
     steps: Vec<Print<V, C>>,
     previous: Previous,
-    /// Whether the element after an optional group is spaced as if the group had been printed. MLIR does so for ops, but
-    /// not for types and attributes.
+    /// Whether the element after an optional group is spaced as if the group had been printed. MLIR does so for ops,
+    /// but not for types and attributes.
     spaces_as_if_present: bool,
 }
 
@@ -113,8 +113,8 @@ impl<V, C> Layout<V, C> {
         self.steps.push(Print::Value(value));
     }
 
-    /// Appends an optional group. `compile_part` is called twice to fill a layout: with `true` for the main part, and then
-    /// with `false` for the part after the `:`. Its two results are returned in that order.
+    /// Appends an optional group. `compile_part` is called twice to fill a layout: with `true` for the main part, and
+    /// then with `false` for the part after the `:`. Its two results are returned in that order.
     pub(crate) fn choice<R>(
         &mut self,
         condition: C,

@@ -1,13 +1,13 @@
 //! The compiler of syntax strings, which are MLIR's declarative assembly format.
 //!
-//! It checks a string against the fields of an [op], or the parameters of a type or attribute (a [payload]), and makes a
-//! *program* of it: one list of steps that reads the text, and one that prints it. `isogloss-ir` interprets the programs.
-//! The macros run the same compiler, so that a mistake in a declaration is an error at compile time.
+//! It checks a string against the fields of an [op], or the parameters of a type or attribute (a [payload]), and makes
+//! a *program* of it: one list of steps that reads the text, and one that prints it. `isogloss-ir` interprets the
+//! programs. The macros run the same compiler, so that a mistake in a declaration is an error at compile time.
 //!
 //! Compiling takes two steps. `element.rs` parses the string into a tree, without looking at what its names mean. Then
 //! [op] or [payload] walks that tree once. It resolves each name to a field, emits the reader's and the printer's steps
-//! side by side, and notes which fields the syntax *spells*, that is, shows in the text. At the end, each field must have
-//! been spelled exactly once, or else be inferable or optional. `layout.rs` decides where the printer puts spaces.
+//! side by side, and notes which fields the syntax *spells*, that is, shows in the text. At the end, each field must
+//! have been spelled exactly once, or else be inferable or optional. `layout.rs` decides where the printer puts spaces.
 //!
 //! This crate knows nothing of the IR, and is no part of the API of isogloss.
 

@@ -1,7 +1,7 @@
 //! The syntax of a type or attribute: everything that follows its name.
 //!
-//! This is a simpler form of the compiler for [ops](crate::op). Every parameter must be spelled exactly once, since there is
-//! no attribute dictionary and nothing to infer. A parameter that the text leaves out gets its default value.
+//! This is a simpler form of the compiler for [ops](crate::op). Every parameter must be spelled exactly once, since
+//! there is no attribute dictionary and nothing to infer. A parameter that the text leaves out gets its default value.
 
 use crate::element::{self, Element, first_visible};
 use crate::layout::Layout;
@@ -104,8 +104,8 @@ pub fn compile(parameters: &[Parameter<'_>], text: &str) -> Result<Program, Mist
     Ok(Program { read, print: layout.finish(), directives: compiler.directives, may_be_absent })
 }
 
-/// Whether `elements` are empty or stand between `<` and `>`. They must, because a reader that does not know the dialect
-/// finds the end of a type or attribute by its angle brackets.
+/// Whether `elements` are empty or stand between `<` and `>`. They must, because a reader that does not know the
+/// dialect finds the end of a type or attribute by its angle brackets.
 fn is_bracketed(elements: &[Element]) -> bool {
     match elements {
         [] => true,
@@ -235,8 +235,8 @@ impl Compiler<'_> {
             Some(first @ Element::Variable(_)) => Start::Parameter(self.named(first)?[0]),
             _ => return fail("an optional group starts with a literal or a parameter"),
         };
-        // The anchor is only checked. No attribute dictionary can hold what a group leaves out, so every parameter in the
-        // group is an anchor.
+        // The anchor is only checked. No attribute dictionary can hold what a group leaves out, so every parameter in
+        // the group is an anchor.
         self.named(anchor)?;
         let [then, otherwise] = layout.choice(self.all_named(then), |layout, is_main| {
             self.elements(if is_main { then } else { otherwise }, Presence::Optional, layout)

@@ -1,8 +1,8 @@
 //! What each op computes from scalars.
 //!
-//! Constant folding and the interpreter both use these definitions, so they cannot disagree. They differ in what they do
-//! when a flag such as `nsw` is violated. The interpreter gives poison, so that tests notice. Folding takes the wrapped
-//! number, which is allowed because poison may become any value.
+//! Constant folding and the interpreter both use these definitions, so they cannot disagree. They differ in what they
+//! do when a flag such as `nsw` is violated. The interpreter gives poison, so that tests notice. Folding takes the
+//! wrapped number, which is allowed because poison may become any value.
 
 use std::cmp::Ordering;
 

@@ -8,8 +8,8 @@ use crate::ops::Switch;
 
 type Names<'s> = Vec<ValueName<'s>>;
 
-/// What the `custom<Cases>` directive fills, in the order of its arguments: the default's block, operands and types, the
-/// case values, and each case's block, operands and types.
+/// What the `custom<Cases>` directive fills, in the order of its arguments: the default's block, operands and types,
+/// the case values, and each case's block, operands and types.
 type Cases<'s> = (BlockId, Names<'s>, Vec<Type>, Option<Attribute>, Vec<BlockId>, Vec<Names<'s>>, Vec<Vec<Type>>);
 
 /// A successor as it is written, with the operands that are passed to it.

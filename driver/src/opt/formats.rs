@@ -11,7 +11,8 @@ const MLIR: &str = "mlir";
 /// How the first statement of MLIR text usually starts.
 const MLIR_OPENINGS: [&str; 4] = ["module {", "module attributes", "\"builtin.module\"", "func.func "];
 
-/// The extensions of files that other tools expect to be binary, or assembly. MLIR text under such a name would be a mistake.
+/// The extensions of files that other tools expect to be binary, or assembly. MLIR text under such a name would be a
+/// mistake.
 const BINARY_EXTENSIONS: [&str; 7] = ["bc", "mlirbc", "o", "obj", "so", "cubin", "s"];
 
 /// The formats of a run. `None` stands for MLIR text.
@@ -99,8 +100,8 @@ impl Formats {
         Ok(Self { input, output })
     }
 
-    /// If `source`, which could not be read, starts like a file of another format, an error that says so. That helps more
-    /// than the errors of the wrong reader.
+    /// If `source`, which could not be read, starts like a file of another format, an error that says so. That helps
+    /// more than the errors of the wrong reader.
     pub(super) fn wrong_format_error(&self, context: &Context, source: &Source) -> Option<Diagnostic> {
         let offset = first_statement(source.bytes());
         let start = &source.bytes()[offset..];

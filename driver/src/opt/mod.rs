@@ -57,7 +57,8 @@ pub struct Streams<'a> {
     output: &'a mut (dyn Write + Send),
     errors: &'a mut (dyn Write + Send),
     color: bool,
-    /// Whether the process is there only for this run. It then handles signals, and does not spend time on freeing the IR.
+    /// Whether the process is there only for this run. It then handles signals, and does not spend time on freeing the
+    /// IR.
     owns_process: bool,
 }
 
@@ -91,7 +92,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Runs the tool with the dialects of `context` and all linked passes. The first of `arguments` is the name of the program.
+/// Runs the tool with the dialects of `context` and all linked passes. The first of `arguments` is the name of the
+/// program.
 ///
 /// ```
 /// use isogloss::Context;

@@ -1,7 +1,8 @@
 //! One run of the tool, from the input to the output.
 //!
-//! The input is one *piece*, unless `--split-input-file` cuts it into several. Each piece is read, verified, transformed
-//! and printed on its own. An invalid piece prints nothing and makes the run fail, but the later pieces still run.
+//! The input is one *piece*, unless `--split-input-file` cuts it into several. Each piece is read, verified,
+//! transformed and printed on its own. An invalid piece prints nothing and makes the run fail, but the later pieces
+//! still run.
 
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
@@ -71,7 +72,8 @@ impl Session<'_> {
     fn run_pieces(&mut self, source: &Source, output: &mut (dyn Write + Send), is_staged: bool) -> io::Result<Status> {
         let pieces = source.split(self.flags.split_input_file.as_deref().unwrap_or_default());
         let is_whole = pieces.len() == 1;
-        // A writer may fail after it has written a part. That does no harm only if the whole output is then thrown away.
+        // A writer may fail after it has written a part. That does no harm only if the whole output is then thrown
+        // away.
         let may_stream = is_staged && is_whole && self.flags.verify_diagnostics.is_none();
         let mut status = Status::Success;
         for (position, range) in pieces.into_iter().enumerate() {
@@ -129,8 +131,8 @@ impl Session<'_> {
         (!found.has_errors()).then_some(ir)
     }
 
-    /// Runs the interpreter or a format's writer on `ir`, if the flags ask for one. Either can fail, so this must happen
-    /// before the diagnostics are reported. If there is a `stream`, a writer writes straight to it.
+    /// Runs the interpreter or a format's writer on `ir`, if the flags ask for one. Either can fail, so this must
+    /// happen before the diagnostics are reported. If there is a `stream`, a writer writes straight to it.
     fn prepare_output<'i>(
         &mut self,
         ir: &'i Ir,

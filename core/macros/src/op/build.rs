@@ -1,6 +1,7 @@
 //! The builders of an op: `builder`, the type that holds its named options, and the short form `build`.
 //!
-//! The code written here only hands the fields to an `OpParts`, which infers the result types from the op's description.
+//! The code written here only hands the fields to an `OpParts`, which infers the result types from the op's
+//! description.
 
 use isogloss_syntax::op::{Arity, Inference, Kind, Source};
 use proc_macro2::TokenStream;
@@ -180,7 +181,8 @@ fn write_options(op: &Declaration, name: &Ident) -> TokenStream {
                 self.0.build(builder)
             }
 
-            /// Makes the op if it is valid. Otherwise the IR stays as it was, and the error is at the builder's location.
+            /// Makes the op if it is valid. Otherwise the IR stays as it was, and the error is at the builder's
+            /// location.
             #[inline]
             #[track_caller]
             pub fn try_build(

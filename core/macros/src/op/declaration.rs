@@ -63,7 +63,8 @@ impl Declaration {
         }
         for at in 0..op.fields.len() {
             if options.recover_if_first(op.check_inputs(&op.fields[at])).is_none() {
-                // The field still counts as inferred, so that the builder keeps the parameters which its callers expect.
+                // The field still counts as inferred, so that the builder keeps the parameters which its callers
+                // expect.
                 op.fields[at].infer = Some(syn::parse_quote!(None));
             }
         }
@@ -134,7 +135,8 @@ impl Declaration {
                 arity: field.arity,
                 has_default: field.default.is_some(),
                 inferred_from: field.infer.as_ref().map(|_| self.inputs(field)),
-                // A macro cannot look into a constraint. Where it takes one to be exact, the code that it writes checks that.
+                // A macro cannot look into a constraint. Where it takes one to be exact, the code that it writes checks
+                // that.
                 may_be_exact: true,
             });
         }
@@ -152,7 +154,8 @@ impl Declaration {
     }
 }
 
-/// Whether the expression `tokens` uses a variable called `name`. It goes by the tokens alone, and knows nothing of scopes.
+/// Whether the expression `tokens` uses a variable called `name`. It goes by the tokens alone, and knows nothing of
+/// scopes.
 fn uses_variable(tokens: TokenStream, name: &Ident) -> bool {
     let mut text_before = String::new();
     for token in tokens {

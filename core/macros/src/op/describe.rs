@@ -19,7 +19,8 @@ pub(super) fn write(op: &Declaration, syntax: &Syntax) -> TokenStream {
     for (at, field) in op.fields.iter().enumerate() {
         calls.push(add_field(field, !syntax.is_faulty && syntax.exact.contains(&at)));
     }
-    // The properties for sizes are added after all fields, so that the slots of the others stay as the accessors expect.
+    // The properties for sizes are added after all fields, so that the slots of the others stay as the accessors
+    // expect.
     for Field { name, rust_name, doc, sizes, .. } in &op.fields {
         if let Some(sizes) = sizes {
             calls.push(quote!(property::<::std::vec::Vec<i32>>(#sizes)));
@@ -142,8 +143,8 @@ enum Arguments {
     OpAndOneMore,
 }
 
-/// A closure that takes a plain `Op` and calls `hook`. The view is passed through `Into`, so the hook may take either the
-/// typed view, or a plain `Op` if several kinds of op share it.
+/// A closure that takes a plain `Op` and calls `hook`. The view is passed through `Into`, so the hook may take either
+/// the typed view, or a plain `Op` if several kinds of op share it.
 fn hook_closure(op: &Declaration, hook: &Expr, arguments: Arguments) -> TokenStream {
     let span = hook.span();
     let [plain_op, more] = ["op", "more"].map(|name| Ident::new(name, Span::mixed_site().located_at(span)));

@@ -16,8 +16,8 @@ pub(super) fn function(field: &Field) -> Ident {
     format_ident!("__infer_{}", field.ident)
 }
 
-/// The function that evaluates the `#[infer]` of `field`. It has a parameter for each field that the expression uses, under
-/// that field's name, and returns `None` if one of them is missing or invalid.
+/// The function that evaluates the `#[infer]` of `field`. It has a parameter for each field that the expression uses,
+/// under that field's name, and returns `None` if one of them is missing or invalid.
 pub(super) fn write_function(op: &Declaration, field: &Field) -> TokenStream {
     let ir = core_crate();
     let Some(expression) = &field.infer else { return TokenStream::new() };

@@ -7,8 +7,8 @@
 //! - the builders (`build.rs`);
 //! - code that fills in the op's description when its name is first asked for (`describe.rs`).
 //!
-//! It writes no parser, printer or verifier. The core interprets the description for those, which keeps the generated code
-//! small and the build fast.
+//! It writes no parser, printer or verifier. The core interprets the description for those, which keeps the generated
+//! code small and the build fast.
 
 mod build;
 mod declaration;

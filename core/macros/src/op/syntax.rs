@@ -38,8 +38,8 @@ pub(super) fn check(op: &Declaration, options: &mut Options) -> Syntax {
     Syntax { calls, exact, is_faulty: false }
 }
 
-/// The types that a syntax with a mistake was probably meant to leave out. With them the builder takes the arguments that
-/// its callers pass, and the one mistake gives one error.
+/// The types that a syntax with a mistake was probably meant to leave out. With them the builder takes the arguments
+/// that its callers pass, and the one mistake gives one error.
 fn guess_exact(op: &Declaration, text: &str) -> Vec<usize> {
     let is_left_out = |&at: &usize| !text.contains(&format!("${}", op.fields[at].name)) && !text.contains("results");
     (0..op.fields.len()).filter(is_left_out).collect()

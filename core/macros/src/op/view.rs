@@ -100,8 +100,8 @@ pub(super) fn accessor(op: &Declaration, field: &Field) -> TokenStream {
     }
 }
 
-/// The path of `item` in the `PropertyValue` impl of a property. All its tokens have the span of the property's type, so that
-/// the compiler reports a missing impl there, and only once.
+/// The path of `item` in the `PropertyValue` impl of a property. All its tokens have the span of the property's type,
+/// so that the compiler reports a missing impl there, and only once.
 pub(super) fn property_item(field: &Field, item: &str) -> TokenStream {
     let span = field.argument.span();
     let ir = core_crate_at(span);
@@ -111,9 +111,9 @@ pub(super) fn property_item(field: &Field, item: &str) -> TokenStream {
     quote_spanned!(span=> <#ty as #ir::define::PropertyValue>::#item)
 }
 
-/// For a property, a `where` clause that its type implements `PropertyValue`. If it does, the clause changes nothing. If it
-/// does not, the clause keeps the compiler from reporting that again for the accessor's signature. The unused lifetime
-/// defers the check of the clause itself to the callers.
+/// For a property, a `where` clause that its type implements `PropertyValue`. If it does, the clause changes nothing.
+/// If it does not, the clause keeps the compiler from reporting that again for the accessor's signature. The unused
+/// lifetime defers the check of the clause itself to the callers.
 fn property_bound(field: &Field) -> Option<TokenStream> {
     let (ir, ty) = (core_crate(), &field.argument);
     (field.kind == Kind::Property).then(|| quote!(where for<'deferred> #ty: #ir::define::PropertyValue))

@@ -1,4 +1,8 @@
 //! `#[type_def]` and `#[attr_def]`
+//!
+//! The struct of a type or attribute is its *payload*: the value that a `Type` or `Attribute` holds. Unlike the struct
+//! of an op it is kept as written, and its fields are the *parameters*. [`write_common`] writes what both kinds need:
+//! the accessors, `Payload`, and the syntax. A type also becomes a constraint, and an attribute a kind of property.
 
 mod syntax;
 
@@ -24,33 +28,43 @@ struct Parameter {
 }
 
 impl Parameter {
-    /// Its `Parameter` impl.
+    /// The path of its type's `Parameter` impl. It has the span of the type, so that a missing impl is reported there.
     fn methods(&self) -> TokenStream {
         let (ir, ty) = (core_crate_at(self.ty.span()), &self.ty);
         quote_spanned!(ty.span()=> <#ty as #ir::define::Parameter>)
     }
 }
 
-/// Takes the marks off the fields of `item`, and returns what they declare.
+/// Removes the `#[name]` and `#[default]` attributes from the fields of `item`, and returns the parameters.
 fn parameters(options: &mut Options, item: &mut ItemStruct) -> Vec<Parameter> {
     if options.recover(check_plain(item)).is_none() {
-        (item.fields, item.generics) = (Fields::Unit, Generics::default());
+        // The macro goes on with an empty struct, so that the mistake gives only one error.
+        item.fields = Fields::Unit;
+        item.generics = Generics::default();
     }
     let is_camel_case = options.flag("camel_case");
-    let read = |field: &mut syn::Field| {
-        let marks: Vec<_> = field.attrs.extract_if(.., |attribute| !attribute.path().is_ident("doc")).collect();
-        let (name, default) = options.of_member(&marks, |it| {
-            let name = it.value::<LitStr>("name");
-            let default = it.bare("default").then(|| parse_quote!(::core::default::Default::default()));
-            (name, default.or_else(|| it.argument("default")))
+    let mut parameters = Vec::new();
+    for field in &mut item.fields {
+        let attributes: Vec<_> = field.attrs.extract_if(.., |attribute| !attribute.path().is_ident("doc")).collect();
+        let (name, default) = options.of_member(&attributes, |member| {
+            let name = member.value::<LitStr>("name");
+            let default = if member.bare("default") {
+                Some(parse_quote!(::core::default::Default::default()))
+            } else {
+                member.argument("default")
+            };
+            (name, default)
         });
-        let ident = field.ident.clone()?;
+        let Some(ident) = field.ident.clone() else { continue };
         let rust_name = ident.unraw().to_string();
-        let derived = if is_camel_case { camel_case(&rust_name) } else { rust_name.clone() };
-        let name = name.map_or(derived, |name| name.value());
-        Some(Parameter { ident, name, rust_name, ty: field.ty.clone(), default })
-    };
-    item.fields.iter_mut().filter_map(read).collect()
+        let name = match name {
+            Some(name) => name.value(),
+            None if is_camel_case => camel_case(&rust_name),
+            None => rust_name.clone(),
+        };
+        parameters.push(Parameter { ident, name, rust_name, ty: field.ty.clone(), default });
+    }
+    parameters
 }
 
 /// `size_in_bits` as `sizeInBits`.
@@ -65,10 +79,14 @@ fn camel_case(name: &str) -> String {
 }
 
 pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenStream {
-    let (name, is_element) = (options.qualified_name(), options.flag("element"));
+    let ir = core_crate();
+    let name = options.qualified_name();
+    let is_element = options.flag("element");
     let by_name = write_by_name(options, &item);
-    let (ir, common, ident) = (core_crate(), write_common(options, &mut item, &name, "!"), &item.ident);
+    let common = write_common(options, &mut item, &name, "!");
+    let ident = &item.ident;
     let summary = format!("a !{}", name.value());
+    // Without parameters there is only one such type, so an op's syntax can leave it out.
     let exact = item.fields.is_empty().then(|| {
         quote! {
             impl #ir::define::ExactType for #ident {
@@ -106,7 +124,8 @@ pub(crate) fn write_type(options: &mut Options, mut item: ItemStruct) -> TokenSt
     }
 }
 
-/// `TypeDef::by_name`, for `recursive(name, body)`. The reference keeps the name, and has `Default` values for all else.
+/// `TypeDef::by_name`, for `recursive(name, body)`. The reference keeps the name, and has `Default` values for all
+/// else.
 fn write_by_name(options: &mut Options, item: &ItemStruct) -> Option<TokenStream> {
     let named = options.lists::<Ident>("recursive").pop()?;
     let fields: Vec<&Ident> = item.fields.iter().filter_map(|field| field.ident.as_ref()).collect();
@@ -143,11 +162,13 @@ fn write_interfaces(options: &mut Options, payload: &Ident) -> Option<TokenStrea
 }
 
 pub(crate) fn write_attribute(options: &mut Options, mut item: ItemStruct) -> TokenStream {
-    let (ir, name) = (core_crate(), options.qualified_name());
+    let ir = core_crate();
+    let name = options.qualified_name();
     let typed = options
         .value::<Ident>("ty")
         .map(|field| quote!(fn ty(&self) -> ::core::option::Option<#ir::Type> { self.#field.into() }));
-    let (common, ident) = (write_common(options, &mut item, &name, "#"), &item.ident);
+    let common = write_common(options, &mut item, &name, "#");
+    let ident = &item.ident;
     let summary = format!("a #{}", name.value());
     quote! {
         #common
@@ -199,6 +220,7 @@ pub(crate) fn write_attribute(options: &mut Options, mut item: ItemStruct) -> To
     }
 }
 
+/// Whether `ty` is known to be `Copy`, so that its accessor returns it by value. A macro can only go by the name.
 fn is_copy(ty: &Type) -> bool {
     const PLAIN: [&str; 9] = ["u8", "u16", "u32", "u64", "i32", "i64", "bool", "Type", "Identifier"];
     split_type(unwrap_type(ty, "Option").unwrap_or(ty)).is_some_and(|(name, _)| PLAIN.iter().any(|plain| name == plain))
@@ -206,8 +228,10 @@ fn is_copy(ty: &Type) -> bool {
 
 fn accessor(field: &syn::Field) -> TokenStream {
     let (name, ty) = (&field.ident, &field.ty);
-    let doc = Some(doc_text(&field.attrs)).filter(|doc| !doc.is_empty());
-    let doc = doc.unwrap_or_else(|| format!("The parameter `{}`.", quote!(#name)));
+    let mut doc = doc_text(&field.attrs);
+    if doc.is_empty() {
+        doc = format!("The parameter `{}`.", quote!(#name));
+    }
     let (output, body) = match (unwrap_type(ty, "Vec"), unwrap_type(ty, "Option")) {
         _ if is_copy(ty) => (quote!(#ty), quote!(self.#name)),
         (Some(element), _) => {
@@ -220,23 +244,33 @@ fn accessor(field: &syn::Field) -> TokenStream {
     quote!(#[doc = #doc] pub fn #name(&self) -> #output { #body })
 }
 
+/// The code that reads and prints a payload, and its syntax string, which is empty for hand-written functions.
+fn write_syntax(options: &mut Options, parameters: &[Parameter], name: &LitStr) -> (Hooks, String) {
+    let stated = options.value::<LitStr>("syntax");
+    if let Some((parse, print)) = options.hooks(stated.as_ref()) {
+        let p = local("p");
+        let parse = call(&parse, &quote!(#p));
+        let print = call(&print, &quote!(self, #p));
+        return (Hooks { parse, print, support: quote!() }, String::new());
+    }
+    let text = stated.unwrap_or_else(|| LitStr::new(&syntax::default_text(parameters), name.span()));
+    // After a mistake the crate does not compile, so these bodies only have to type-check.
+    let placeholder = Hooks { parse: quote!(unreachable!()), print: quote!(), support: quote!() };
+    let hooks = options.recover_if_first(syntax::write(&text, parameters)).unwrap_or(placeholder);
+    (hooks, text.value())
+}
+
+/// The struct, and the impls that types and attributes share. `sigil` is the `!` or `#` before the name in text.
 fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sigil: &str) -> TokenStream {
     let parameters = parameters(options, item);
-    let (ir, ident, doc, p) = (core_crate(), &item.ident, doc_text(&item.attrs), local("p"));
-    let (names, types): (Vec<_>, Vec<_>) = parameters.iter().map(|it| (&it.ident, &it.ty)).unzip();
+    let ir = core_crate();
+    let ident = &item.ident;
+    let doc = doc_text(&item.attrs);
+    let p = local("p");
+    let names: Vec<_> = parameters.iter().map(|parameter| &parameter.ident).collect();
+    let types: Vec<_> = parameters.iter().map(|parameter| &parameter.ty).collect();
     let methods: Vec<_> = parameters.iter().map(Parameter::methods).collect();
-    let stated = options.value::<LitStr>("syntax");
-    let (Hooks { parse, print, support }, text) = match options.hooks(stated.as_ref()) {
-        Some((parse, print)) => {
-            let (parse, print) = (call(&parse, &quote!(#p)), call(&print, &quote!(self, #p)));
-            (Hooks { parse, print, support: quote!() }, String::new())
-        }
-        None => {
-            let text = stated.unwrap_or_else(|| LitStr::new(&syntax::default_text(&parameters), name.span()));
-            let hooks = options.recover_if_first(syntax::write(&text, &parameters));
-            (hooks.unwrap_or(Hooks { parse: quote!(unreachable!()), print: quote!(), support: quote!() }), text.value())
-        }
-    };
+    let (Hooks { parse, print, support }, text) = write_syntax(options, &parameters, name);
     let verify = options.value("verify").map(|check| call(&check, &quote!(self)));
     let verify = verify.map(|check| quote!(fn verify(&self) -> ::core::result::Result<(), #ir::Invalid> { #check }));
     let mnemonic = name.value().split_once('.').map(|(_, mnemonic)| mnemonic.replace('.', "_"));

@@ -29,7 +29,7 @@ impl Parameter {
         }
     }
 
-    /// It as the compiler takes it.
+    /// The parameter as the compiler of syntax strings takes it.
     fn described(&self) -> payload::Parameter<'_> {
         let is_optional = self.default.is_some() || unwrap_type(&self.ty, "Option").is_some();
         payload::Parameter { names: Names { in_text: &self.name, in_rust: &self.rust_name }, is_optional }
@@ -61,10 +61,18 @@ pub(super) fn write(text: &LitStr, parameters: &[Parameter]) -> Result<Hooks> {
     Ok(Hooks { parse: reader(text, parameters, &program), print: printer(text, parameters, &program), support })
 }
 
+/// The body of `parse_body`. It has an `Option` variable, a *slot*, for each parameter. The interpreter is given two
+/// closures: one says whether a parameter starts at the next token, and the other reads a parameter or a directive into
+/// its slots. At the end, an empty slot gets its default value.
 fn reader(text: &LitStr, parameters: &[Parameter], program: &Program) -> TokenStream {
-    let (ir, p, request) = (core_crate(), local("p"), local("request"));
+    let ir = core_crate();
+    let [p, request] = ["p", "request"].map(local);
     let slot = |at: usize| local(&format!("parameter_{at}"));
-    let (mut slots, mut starts, mut reads, mut fields) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut slots = Vec::new();
+    // The match arms of the two closures.
+    let mut starts = Vec::new();
+    let mut reads = Vec::new();
+    let mut fields = Vec::new();
     for (at, parameter @ Parameter { ident, ty, .. }) in parameters.iter().enumerate() {
         let (slot, methods) = (slot(at), parameter.methods());
         slots.push(quote!(let mut #slot: ::core::option::Option<#ty> = None;));
@@ -73,9 +81,10 @@ fn reader(text: &LitStr, parameters: &[Parameter], program: &Program) -> TokenSt
             starts.push(quote!(#at => #methods::starts(#p),));
             reads.push(quote!(#ir::__private::Request::Parameter(#at) => #slot = Some(#methods::parse(#p)?),));
         }
-        let absent = match program.may_be_absent[at] {
-            true => parameter.default_value(),
-            false => quote!(unreachable!("the syntax always reads it")),
+        let absent = if program.may_be_absent[at] {
+            parameter.default_value()
+        } else {
+            quote!(unreachable!("the syntax always reads it"))
         };
         fields.push(quote!(#ident: match #slot { Some(value) => value, None => #absent }));
     }
@@ -101,9 +110,14 @@ fn reader(text: &LitStr, parameters: &[Parameter], program: &Program) -> TokenSt
     }
 }
 
+/// The body of `print_body`. The interpreter is given two closures: one says whether a parameter differs from its
+/// default, which decides on optional groups, and the other prints a parameter or a directive.
 fn printer(text: &LitStr, parameters: &[Parameter], program: &Program) -> TokenStream {
-    let (ir, p, request) = (core_crate(), local("p"), local("request"));
-    let (mut differences, mut prints) = (Vec::new(), Vec::new());
+    let ir = core_crate();
+    let [p, request] = ["p", "request"].map(local);
+    // The match arms of the two closures.
+    let mut differences = Vec::new();
+    let mut prints = Vec::new();
     for (at, parameter @ Parameter { ident, .. }) in parameters.iter().enumerate() {
         let (methods, default) = (parameter.methods(), parameter.default_value());
         if program.may_be_absent[at] {

@@ -22,8 +22,8 @@ pub enum Datum {
     Function(Function),
     /// Poison, with the op that first gave it because its result was not defined for its operands.
     ///
-    /// Poison can be passed on freely. If an op without effects needs its value, that op gives poison too. For any other
-    /// op, that is undefined behaviour.
+    /// Poison can be passed on freely. If an op without effects needs its value, that op gives poison too. For any
+    /// other op, that is undefined behaviour.
     Poison(OpId),
     /// A value of a dialect's own kind.
     Object(Arc<dyn Object>),

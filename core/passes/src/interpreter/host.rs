@@ -1,5 +1,5 @@
-//! The methods of the machine for the *host*, which is the Rust program that runs it: setting limits, supplying external
-//! functions, and calling into the IR.
+//! The methods of the machine for the *host*, which is the Rust program that runs it: setting limits, supplying
+//! external functions, and calling into the IR.
 
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::types::Types;

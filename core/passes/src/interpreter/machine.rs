@@ -121,8 +121,8 @@ impl<'a> Machine<'a> {
         values.into_iter().map(|value| self.get(value)).collect::<Result<Data, _>>().map(Data::into_iter)
     }
 
-    /// Applies `pick` to `datum`. It traps if that is poison, or if `pick` returns `None`. For that error, `wanted` says
-    /// what was expected, such as `an integer`.
+    /// Applies `pick` to `datum`. It traps if that is poison, or if `pick` returns `None`. For that error, `wanted`
+    /// says what was expected, such as `an integer`.
     pub fn inspect<'d, T>(
         &self,
         datum: &'d Datum,

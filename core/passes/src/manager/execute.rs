@@ -124,8 +124,8 @@ impl Execution {
         Stage { pass: step.name, counts, printed, time, verifier_time, changed, failed }
     }
 
-    /// Runs `step` on each of `ops`, and gives the outcomes to `collect` in that order. `ops` is either the root alone, or
-    /// isolated ops of which none holds another.
+    /// Runs `step` on each of `ops`, and gives the outcomes to `collect` in that order. `ops` is either the root alone,
+    /// or isolated ops of which none holds another.
     fn run_level(&mut self, ir: &mut Ir, step: &Step, ops: &[OpId], mut collect: impl FnMut(Outcome)) {
         let revision = ir.revision();
         let is_split = ops != [ir.root().id()];
@@ -158,8 +158,8 @@ impl Execution {
                 collect(outcome);
             }
         }
-        // Each run has dropped what its own edits made stale. But any other cache may be that of an op which is around or
-        // inside one that changed.
+        // Each run has dropped what its own edits made stale. But any other cache may be that of an op which is around
+        // or inside one that changed.
         if ir.revision() != revision {
             self.caches = FxHashMap::default();
         }

@@ -109,8 +109,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Whether the root of this run is nested in the root of the pipeline. If so, ops that this run cannot see may refer
-    /// to its symbols.
+    /// Whether the root of this run is nested in the root of the pipeline. If so, ops that this run cannot see may
+    /// refer to its symbols.
     pub fn is_nested(&self) -> bool {
         self.is_nested
     }

@@ -1,7 +1,7 @@
 //! Finding the ops that a pass runs on.
 //!
-//! This takes two steps. The nesting of the pipeline, as in `builtin.module(func.func(cse))`, leads from the root to the
-//! pass's *anchors*. From each anchor, the pass's [`Target`] then picks the anchor itself or ops inside it.
+//! This takes two steps. The nesting of the pipeline, as in `builtin.module(func.func(cse))`, leads from the root to
+//! the pass's *anchors*. From each anchor, the pass's [`Target`] then picks the anchor itself or ops inside it.
 
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Ir, Op, OpId};
@@ -46,8 +46,8 @@ fn outermost_inside(parent: Op<'_>, target: Target) -> Vec<OpId> {
     found
 }
 
-/// `outermost`, then the isolated ops directly in their bodies, and so on. No op of a level holds another of that level,
-/// so they can be edited in parallel.
+/// `outermost`, then the isolated ops directly in their bodies, and so on. No op of a level holds another of that
+/// level, so they can be edited in parallel.
 pub(super) fn nesting_levels(ir: &Ir, outermost: &[OpId]) -> Vec<Vec<OpId>> {
     let mut levels = Vec::new();
     let mut level = outermost.to_vec();

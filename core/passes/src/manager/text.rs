@@ -1,8 +1,8 @@
 //! Parsing the text of a pipeline, such as `builtin.module(func.func(cse, canonicalize{max-iterations=2}), inline)`.
 //!
-//! There is no lexer. A list is split at the commas that stand outside all brackets, and each piece is either a pass with
-//! its options in braces, or an op's name with another list in parentheses. Each level of nesting scans its text again,
-//! which the limit on nesting keeps cheap.
+//! There is no lexer. A list is split at the commas that stand outside all brackets, and each piece is either a pass
+//! with its options in braces, or an op's name with another list in parentheses. Each level of nesting scans its text
+//! again, which the limit on nesting keeps cheap.
 
 use isogloss_ir::traits::{IsolatedFromAbove, SymbolTable};
 use isogloss_ir::{Context, OpName};

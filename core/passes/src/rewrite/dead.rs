@@ -73,8 +73,8 @@ pub(crate) fn is_structural(op: Op<'_>) -> bool {
     op.has_trait::<Terminator>() || op.has_trait::<Symbol>()
 }
 
-/// Whether `op` could be erased if its results were unused: it only reads, or allocates what it returns, and is neither a
-/// terminator nor a symbol.
+/// Whether `op` could be erased if its results were unused: it only reads, or allocates what it returns, and is neither
+/// a terminator nor a symbol.
 pub fn is_removable(op: Op<'_>) -> bool {
     !is_structural(op) && EffectLevel::of(op) <= EffectLevel::AllocatesResult
 }

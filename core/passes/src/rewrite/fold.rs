@@ -50,7 +50,8 @@ impl<'k> Known<'k> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FoldResult {
-    /// A constant of the result's type, which the op's dialect makes through its [`ConstantMaker`](super::ConstantMaker).
+    /// A constant of the result's type, which the op's dialect makes through its
+    /// [`ConstantMaker`](super::ConstantMaker).
     Constant(Attribute),
     /// A value of the result's type that is available at the op.
     Value(ValueId),

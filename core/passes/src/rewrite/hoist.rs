@@ -47,7 +47,8 @@ impl Constants {
         self.recent = None;
     }
 
-    /// The block to which constants for `op` are hoisted: the entry of the innermost region around it that may be isolated.
+    /// The block to which constants for `op` are hoisted: the entry of the innermost region around it that may be
+    /// isolated.
     fn home(&mut self, op: Op<'_>) -> Option<BlockId> {
         let block = op.block()?.id();
         if self.recent.is_none_or(|(known, _)| known != block) {

@@ -95,7 +95,8 @@ fn clusters(ir: &Ir, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
     clusters
 }
 
-/// Merges the blocks of `region` that differ only in the values that they use from outside, and returns how many it erased.
+/// Merges the blocks of `region` that differ only in the values that they use from outside, and returns how many it
+/// erased.
 pub(super) fn merge_like_blocks(ir: &mut Ir, region: RegionId) -> Result<usize, EditError> {
     let mut candidates: Vec<BlockId> =
         ir.try_region(region).iter().flat_map(|region| region.blocks()).map(Block::id).collect();

@@ -1,8 +1,8 @@
 //! SSA construction for a front end.
 //!
 //! A read that follows a write in the same block gets the written value at once. Any other cannot be answered until all
-//! branches exist, so it gets the result of a detached op as a placeholder. At the end, [`joins`](super::joins) finds what
-//! each placeholder stands for.
+//! branches exist, so it gets the result of a detached op as a placeholder. At the end, [`joins`](super::joins) finds
+//! what each placeholder stands for.
 
 use std::fmt;
 

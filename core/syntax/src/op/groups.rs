@@ -1,7 +1,8 @@
 //! The parts of an op's syntax that may be absent: optional groups and the clauses of `oilist`.
 //!
-//! The reader and the printer decide differently whether a group is there. The reader looks at the next token, so a group
-//! needs a recognisable [`Start`]. The printer looks at the op, and prints the group if the op has any of its [`Anchors`].
+//! The reader and the printer decide differently whether a group is there. The reader looks at the next token, so a
+//! group needs a recognisable [`Start`]. The printer looks at the op, and prints the group if the op has any of its
+//! [`Anchors`].
 
 use super::compile::{Compiler, OpLayout};
 use super::{Anchors, Branch, Clause, Piece, Read, Start};
@@ -23,8 +24,8 @@ impl Compiler<'_> {
         pieces
     }
 
-    /// Compiles a group that prints `then` if the op has any of `anchors`, and `otherwise` if not. It returns the readers
-    /// of those two parts.
+    /// Compiles a group that prints `then` if the op has any of `anchors`, and `otherwise` if not. It returns the
+    /// readers of those two parts.
     fn choice(
         &mut self,
         anchors: &Anchors,
@@ -73,8 +74,8 @@ impl Compiler<'_> {
         if self.is_flag(first) {
             return Ok(anchors);
         }
-        // If the group is not printed, its properties go to `attr-dict`. Its operands, results and regions would be lost, so
-        // they are anchors too.
+        // If the group is not printed, its properties go to `attr-dict`. Its operands, results and regions would be
+        // lost, so they are anchors too.
         for piece in self.pieces_in(elements) {
             let is_new = anchors.iter().all(|anchor| anchor.field() != piece.field());
             if is_new && piece.field().is_some_and(|position| !self.shape.fields[position].kind.is_property()) {

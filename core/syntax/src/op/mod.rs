@@ -108,7 +108,8 @@ pub struct Branch {
 pub struct SpelledProperty {
     /// The position of its field.
     pub field: usize,
-    /// The parts of optional groups that it stands in. If one of them is not printed, the dictionary holds the property.
+    /// The parts of optional groups that it stands in. If one of them is not printed, the dictionary holds the
+    /// property.
     pub within: Vec<Branch>,
 }
 

@@ -1,8 +1,8 @@
 //! What the compiler needs to know of an op, and how the types that its syntax leaves out can be inferred.
 //!
-//! The type of a field can be inferred in three ways: it is the same as another field's, a function computes it from other
-//! fields, or the field's constraint allows only one type. [`Shape::infer_types`] applies these rules one at a time until
-//! none fits. That is worse than linear in the number of fields, but it runs only once for each kind of op.
+//! The type of a field can be inferred in three ways: it is the same as another field's, a function computes it from
+//! other fields, or the field's constraint allows only one type. [`Shape::infer_types`] applies these rules one at a
+//! time until none fits. That is worse than linear in the number of fields, but it runs only once for each kind of op.
 
 use crate::Names;
 
@@ -82,8 +82,8 @@ impl Field<'_> {
         self.arity != Arity::One || self.has_default || matches!(self.kind, Kind::Flag | Kind::Region)
     }
 
-    /// Whether a single type is enough to know all its types. The reader counts operands in the text, and repeats the type
-    /// for each. It cannot count results.
+    /// Whether a single type is enough to know all its types. The reader counts operands in the text, and repeats the
+    /// type for each. It cannot count results.
     fn takes_one_type(&self) -> bool {
         self.kind == Kind::Operand || self.arity == Arity::One
     }

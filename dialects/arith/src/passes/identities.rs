@@ -181,8 +181,8 @@ pub(super) fn negate_float(x: &Input<'_>) -> Option<Folded> {
     fold_if(format(x.value) != FloatFormat::F8E8M0FNU, inner.input())
 }
 
-/// `x + -0 = x` and `x - 0 = x`; `neutral` is the zero of the op at hand. The other zero would turn an `x` of -0 into 0,
-/// so it needs the flag `nsz`.
+/// `x + -0 = x` and `x - 0 = x`; `neutral` is the zero of the op at hand. The other zero would turn an `x` of -0 into
+/// 0, so it needs the flag `nsz`.
 pub(super) fn add_zero(x: &Input<'_>, y: &Input<'_>, neutral: f64, flags: FastMathFlags) -> Option<Folded> {
     fold_if(y.is_float(neutral) || (flags.contains(FastMathFlags::NSZ) && y.is_float(-neutral)), x)
 }

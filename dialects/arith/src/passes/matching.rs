@@ -74,8 +74,8 @@ impl From<&Input<'_>> for FoldResult {
     }
 }
 
-/// The op of kind `O` that defines `value`, provided that its operands are defined before it. In a graph region they need
-/// not be, and a rule that looks through ops could then follow a cycle for ever.
+/// The op of kind `O` that defines `value`, provided that its operands are defined before it. In a graph region they
+/// need not be, and a rule that looks through ops could then follow a cycle for ever.
 #[inline]
 pub(super) fn producer<'a, O: OpView<'a>>(value: Value<'a>) -> Option<O> {
     let view = value.defined_by::<O>()?;

@@ -80,8 +80,8 @@ struct OperandSlot {
     position: usize,
 }
 
-/// The uses of `condition` in `first`, where it is known to be `truth`, and in the blocks to which further branches on it
-/// then lead.
+/// The uses of `condition` in `first`, where it is known to be `truth`, and in the blocks to which further branches on
+/// it then lead.
 ///
 /// Such a chain is handled at once. Block by block, the driver would have to come back for each of them.
 fn uses_along_chain<'a>(first: Block<'a>, condition: Value<'a>, truth: bool) -> Vec<OperandSlot> {

@@ -1,9 +1,9 @@
 //! Simplifying one carried value of a loop, when an operand that feeds it has changed.
 //!
-//! These are the rules of [`forwarding`](super::forwarding) for a single position, at a cost that does not depend on how
-//! many values the loop carries. They exist for speed only. A carried value that turns out to be invariant may let a
-//! fold show that the next one is invariant too, and so on. If each step of such a chain looked at the whole loop, the
-//! chain would take quadratic time.
+//! These are the rules of [`forwarding`](super::forwarding) for a single position, at a cost that does not depend on
+//! how many values the loop carries. They exist for speed only. A carried value that turns out to be invariant may let
+//! a fold show that the next one is invariant too, and so on. If each step of such a chain looked at the whole loop,
+//! the chain would take quadratic time.
 
 use isogloss_ir::interfaces::RegionEdge;
 use isogloss_ir::{Definition, Op, Value};

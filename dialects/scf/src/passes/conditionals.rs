@@ -128,10 +128,11 @@ pub(super) fn propagate_condition(op: If<'_>) -> Option<Rewrite> {
     None
 }
 
-/// Rewrites `if c { if d { A } else { yield y } } else { yield y }` to `if (select c, d, false) { A } else { yield y }`.
+/// Rewrites `if c { if d { A } else { yield y } } else { yield y }` to `if (select c, d, false) { A } else { yield y
+/// }`.
 ///
-/// The new condition is not `c & d`, because `d` may be poison where `c` is false. `c & d` would then be poison too, and
-/// to branch on it is undefined.
+/// The new condition is not `c & d`, because `d` may be poison where `c` is false. `c & d` would then be poison too,
+/// and to branch on it is undefined.
 pub(super) fn combine_nested(outer: If<'_>) -> Option<Rewrite> {
     let outer_yield = terminator_of(outer.then_region());
     let inner = block_of(outer.then_region()).first_op()?.cast::<If>()?;

@@ -7,8 +7,8 @@
 //!
 //! The pass first lists and checks all ops to lower, so that it changes nothing if one of them is refused. The order of
 //! that list makes the pass linear. Outer ops come first, because moving a region costs time for each block in it, and
-//! lowering the ops inside would add blocks. Within a block the last op comes first, because splitting a block moves all
-//! ops after the split.
+//! lowering the ops inside would add blocks. Within a block the last op comes first, because splitting a block moves
+//! all ops after the split.
 
 use isogloss_arith::attributes::CmpIPredicate;
 use isogloss_arith::ops::{AddI, CmpI, IndexCast};

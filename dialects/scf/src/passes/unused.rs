@@ -5,11 +5,11 @@
 //! removed as a whole. One carried value of an `scf.for`, for example, ties together an initial value, an argument of
 //! the body, an operand of the `scf.yield` and a result. A group can be removed if none of its receivers is used.
 //!
-//! Removing a group drops the uses of its operands. That can make ops in the body dead, and those may have been the last
-//! users of another group's receiver, and so on. To rebuild the loop for each group of such a chain would take quadratic
-//! time. So a [`Search`] follows the whole chain without editing anything, by counting the uses that each value would
-//! have left, and then one rewrite applies its [`Removal`]. Apart from listing the groups of the ops that it meets, the
-//! search visits only what it removes.
+//! Removing a group drops the uses of its operands. That can make ops in the body dead, and those may have been the
+//! last users of another group's receiver, and so on. To rebuild the loop for each group of such a chain would take
+//! quadratic time. So a [`Search`] follows the whole chain without editing anything, by counting the uses that each
+//! value would have left, and then one rewrite applies its [`Removal`]. Apart from listing the groups of the ops that
+//! it meets, the search visits only what it removes.
 
 use isogloss_ir::{BlockId, Builder, EditError, InsertPoint, Op, OpId, Region, Value, ValueId};
 use isogloss_passes::rewrite::{Rewrite, is_removable};

@@ -156,13 +156,21 @@ impl<'a, 'ir> Body<'a, 'ir> {
                 self.emit_return(token, value)?;
                 return Ok(Flow::Returns);
             }
-            Statement::If { condition, ref then, ref otherwise } => return self.emit_if(token, condition, then, otherwise),
+            Statement::If { condition, ref then, ref otherwise } => {
+                return self.emit_if(token, condition, then, otherwise);
+            }
             Statement::While { condition, ref body } => self.emit_while(token, condition, body)?,
         }
         Ok(Flow::FallsThrough)
     }
 
-    fn emit_if(&mut self, token: Token<'a>, condition: &Expr<'a>, then: &Block<'a>, otherwise: &Block<'a>) -> Emitted<Flow> {
+    fn emit_if(
+        &mut self,
+        token: Token<'a>,
+        condition: &Expr<'a>,
+        then: &Block<'a>,
+        otherwise: &Block<'a>,
+    ) -> Emitted<Flow> {
         let condition = self.expect(condition, Ty::Bool)?;
         let [then_start, else_start, join] = self.new_blocks();
         CondBr::build(self.at(token), condition, then_start, &[], else_start, &[]);

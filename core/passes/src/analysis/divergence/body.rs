@@ -140,8 +140,8 @@ impl<'g, 'a> DivergenceBody<'g, 'a> {
         self.forest.node(block).is_some_and(|node| self.whole.is_in_cycle[node])
     }
 
-    /// The fact that threads go round a loop that holds `block` a different number of times; `None` if it is in no loop.
-    /// Whatever the block reads from state that changes, such as memory, should depend on this.
+    /// The fact that threads go round a loop that holds `block` a different number of times; `None` if it is in no
+    /// loop. Whatever the block reads from state that changes, such as memory, should depend on this.
     pub fn uneven_rounds(&mut self, block: BlockId) -> Option<Fact> {
         let node = self.forest.node(block).filter(|&node| self.whole.is_in_cycle[node])?;
         if self.rounds.is_empty() {

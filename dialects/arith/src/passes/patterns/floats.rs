@@ -50,8 +50,8 @@ struct Partition {
     orders: [Ordering; 3],
 }
 
-/// Partitions the integers of `width` bits by how they compare to `bound`. It is `None` if no single pivot does that, as
-/// when several integers round to `bound`.
+/// Partitions the integers of `width` bits by how they compare to `bound`. It is `None` if no single pivot does that,
+/// as when several integers round to `bound`.
 fn partition(bound: Float, width: u32, sign: Sign) -> Option<Partition> {
     if width > WIDTH_LIMIT {
         return None;

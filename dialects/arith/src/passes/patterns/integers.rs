@@ -36,8 +36,8 @@ impl<'a> Offset<'a> {
     }
 }
 
-/// Those of `flags` that still hold once two constants have been combined. `combine` gives the new constant, and whether
-/// that overflows for a sign, in which case the flag for that sign is lost.
+/// Those of `flags` that still hold once two constants have been combined. `combine` gives the new constant, and
+/// whether that overflows for a sign, in which case the flag for that sign is lost.
 fn surviving_flags(flags: OverflowFlags, combine: impl Fn(Sign) -> (BitInt, bool)) -> OverflowFlags {
     let flag_unless_overflow = |sign| {
         let (_, overflows) = combine(sign);
