@@ -18,6 +18,7 @@ pub mod debug;
 mod linkage;
 mod metadata;
 pub mod ops;
+mod optimize;
 #[cfg(feature = "to-llvm")]
 pub mod passes;
 mod read;
@@ -62,6 +63,7 @@ fn register(registry: &mut Registry) {
     attributes::register_metadata(registry);
     speculation::register(registry);
     ops::register(registry.allow_unknown());
+    optimize::register(registry);
 }
 
 /// LLVM IR as text: the files that end in `.ll`.

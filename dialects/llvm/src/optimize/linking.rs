@@ -1,0 +1,50 @@
+//! What linkage says about a symbol.
+
+use isogloss_ir::{Attribute, Registry, SymbolRef, Type};
+use isogloss_passes::LinkedSymbol;
+use isogloss_passes::memory::GlobalVariable;
+
+use crate::attributes::Linkage;
+use crate::ops::{Alias, Func, Global, IFunc};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.attach::<dyn LinkedSymbol, Func>().attach::<dyn LinkedSymbol, Global>();
+    registry.attach::<dyn LinkedSymbol, Alias>().attach::<dyn LinkedSymbol, IFunc>();
+    registry.attach::<dyn GlobalVariable, Global>();
+}
+
+macro_rules! linked_symbols {
+    ($($op:ident)*) => {$(
+        impl<'a> LinkedSymbol<'a> for $op<'a> {
+            fn is_local(&self) -> bool {
+                self.linkage().is_local()
+            }
+
+            fn is_discardable(&self) -> bool {
+                use Linkage::{AvailableExternally, Linkonce, LinkonceOdr};
+                self.linkage().is_local() || matches!(self.linkage(), Linkonce | LinkonceOdr | AvailableExternally)
+            }
+
+            fn has_exact_body(&self) -> bool {
+                self.linkage().is_local() || self.linkage() == Linkage::External
+            }
+
+            fn link_group(&self) -> Option<&'a SymbolRef> {
+                self.attribute("comdat")?.get()
+            }
+        }
+    )*};
+}
+linked_symbols!(Func Global Alias IFunc);
+
+impl<'a> GlobalVariable<'a> for Global<'a> {
+    fn has_own_memory(&self) -> bool {
+        // Only an alias is another name for the memory of a global.
+        true
+    }
+
+    fn constant_contents(&self) -> Option<(Type, Attribute)> {
+        let is_final = self.is_constant() && !self.externally_initialized() && !self.linkage().is_interposable();
+        Some((self.global_type(), self.initial_value().filter(|_| is_final && self.linkage() != Linkage::Appending)?))
+    }
+}

@@ -1,0 +1,176 @@
+//! The dialect's pointers and accesses, as the alias analysis and the passes on memory see them.
+
+use isogloss_ir::layout::Layouts;
+use isogloss_ir::{Attribute, Op, Registry, SymbolRef, Type, Value};
+use isogloss_passes::memory::{
+    Access, Address, DerivedPointer, Environment, GlobalAddress, MemoryAccess, Passing, PointerParameters, StackSlot,
+};
+
+use super::constants::integer_of;
+use super::fold::constant_member;
+use super::function_attributes::argument_attribute;
+use super::intrinsics::IntrinsicCall;
+use super::slots::{is_aggregate, member_around};
+use crate::attributes::{ATTACHMENTS, Node, Ordering, Zero};
+use crate::ops::{self, Index};
+use crate::types::{ArrayType, PointerType, StructType, member_at};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.attach::<dyn MemoryAccess, ops::Load>().attach::<dyn MemoryAccess, ops::Store>();
+    registry.attach::<dyn MemoryAccess, ops::Call>().attach::<dyn MemoryAccess, ops::CallIntrinsic>();
+    registry.attach::<dyn DerivedPointer, ops::GetElementPtr>();
+    registry.attach::<dyn StackSlot, ops::Alloca>();
+    registry.attach::<dyn GlobalAddress, ops::AddressOf>();
+    registry.attach::<dyn PointerParameters, ops::Func>();
+}
+
+impl<'a> MemoryAccess<'a> for ops::Load<'a> {
+    fn access(&self, _: &Environment) -> Option<Access<'a>> {
+        let is_plain = !self.is_volatile() && self.ordering() == Ordering::NotAtomic;
+        is_plain.then(|| Access::Load(Address::new(self.address())))
+    }
+
+    /// A broken promise gives poison. With `!noundef` it is undefined behaviour, so a load that goes on has kept it.
+    fn makes_promises(&self) -> bool {
+        let attached = self.attribute(ATTACHMENTS).and_then(Attribute::get::<Node>);
+        let mut names = attached.into_iter().flat_map(Node::fields).filter_map(|field| Some(field.name()?.as_str()));
+        names.clone().any(|name| matches!(name, "range" | "nonnull" | "align" | "nofpclass"))
+            && !names.any(|name| name == "noundef")
+    }
+
+    fn read_constant(
+        &self,
+        contents: &Attribute,
+        ty: Type,
+        offset: u64,
+        environment: &Environment,
+    ) -> Option<Attribute> {
+        let loaded = self.result().ty();
+        if offset.checked_add(environment.size_of(loaded)?)? > environment.size_of(ty)? {
+            return None;
+        }
+        let (mut constant, mut ty, mut offset) = (contents.clone(), ty, offset);
+        while is_aggregate(ty) && !constant.is::<Zero>() {
+            let member = environment.layouts(|layouts| member_around(ty, offset, layouts))?;
+            constant = constant_member(&constant, ty, member.position)?;
+            (ty, offset) = (member.ty, offset - member.offset);
+        }
+        let is_inside_zeros =
+            constant.is::<Zero>() && offset + environment.size_of(loaded)? <= environment.size_of(ty)?;
+        let is_scalar = loaded.is_integer() || loaded.is_float() || loaded.is::<PointerType>();
+        // An expression may be one that can only stand in a global.
+        let is_simple = constant.ty() == Some(loaded) || constant.is::<SymbolRef>();
+        let is_member = offset == 0 && ty == loaded && is_simple;
+        (is_scalar && (is_inside_zeros || is_member)).then(|| super::constants::normalized(&constant, loaded))
+    }
+}
+
+impl<'a> MemoryAccess<'a> for ops::Store<'a> {
+    fn access(&self, _: &Environment) -> Option<Access<'a>> {
+        let is_plain = !self.is_volatile() && self.ordering() == Ordering::NotAtomic;
+        is_plain.then(|| Access::Store(Address::new(self.address()), self.value()))
+    }
+}
+
+macro_rules! intrinsic_accesses {
+    ($($op:ident)*) => {$(
+        impl<'a> MemoryAccess<'a> for ops::$op<'a> {
+            fn access(&self, _: &Environment) -> Option<Access<'a>> {
+                intrinsic_access(**self)
+            }
+        }
+    )*};
+}
+intrinsic_accesses!(Call CallIntrinsic);
+
+/// What `op` does, if it is a call of an intrinsic that copies, fills or marks a lifetime, and is not volatile.
+pub(super) fn intrinsic_access(op: Op<'_>) -> Option<Access<'_>> {
+    let call = IntrinsicCall::of(op).filter(|_| op.results().is_empty())?;
+    let argument = |position| call.arguments.get(position);
+    if call.is("lifetime.start") || call.is("lifetime.end") {
+        // Up to LLVM 21, a size comes first.
+        return Some(Access::Lifetime(call.arguments.clone().next_back()?));
+    }
+    let is_copy = call.is("memcpy") || call.is("memmove");
+    if !(is_copy || call.is("memset")) || !integer_of(argument(3)?)?.is_zero() {
+        return None;
+    }
+    let (target, size) = (argument(0)?, integer_of(argument(2)?).and_then(|size| size.to_u64()));
+    Some(if is_copy {
+        Access::Copy { target, source: argument(1)?, size }
+    } else {
+        Access::Fill { target, byte: argument(1)?, size }
+    })
+}
+
+impl<'a> DerivedPointer<'a> for ops::GetElementPtr<'a> {
+    fn base_pointer(&self) -> Value<'a> {
+        self.base()
+    }
+
+    fn constant_offset(&self, environment: &Environment) -> Option<i64> {
+        let space = self.result().ty().get::<PointerType>()?.address_space();
+        let number = |index| match index {
+            Index::Constant(index) => Some(i64::from(index)),
+            Index::Dynamic(index) => integer_of(index)?.to_i64(),
+        };
+        if self.indices().all(|index| number(index) == Some(0)) {
+            return Some(0);
+        }
+        environment.layouts(|layouts| {
+            let mut indices = self.indices().map(number);
+            let mut ty = self.elem_type();
+            let mut offset = indices.next()??.checked_mul(stride(ty, layouts)?)?;
+            for index in indices {
+                let index = index?;
+                let step = if ty.is::<StructType>() {
+                    let start = *layouts.field_offsets(ty)?.get(usize::try_from(index).ok()?)?;
+                    ty = member_at(ty, index.unsigned_abs())?;
+                    start.try_into().ok()?
+                } else {
+                    ty = ty.get::<ArrayType>()?.element();
+                    index.checked_mul(stride(ty, layouts)?)?
+                };
+                offset = offset.checked_add(step)?;
+            }
+            // Offsets wrap at their width, so only small ones compare as numbers do.
+            let bits = layouts.data_layout().address_space(space).offset_bits.min(64);
+            (offset.unsigned_abs() < 1 << bits.saturating_sub(8)).then_some(offset)
+        })
+    }
+}
+
+fn stride(ty: Type, layouts: &mut Layouts) -> Option<i64> {
+    layouts.of(ty)?.stride().try_into().ok()
+}
+
+impl<'a> StackSlot<'a> for ops::Alloca<'a> {
+    fn content_type(&self) -> Option<Type> {
+        if self.inalloca() || self.swifterror() {
+            return None;
+        }
+        match integer_of(self.count())?.to_u64()? {
+            1 => Some(self.elem_type()),
+            count => Type::try_new(ArrayType::new(count, self.elem_type())).ok(),
+        }
+    }
+}
+
+impl<'a> GlobalAddress<'a> for ops::AddressOf<'a> {
+    fn addressed_symbol(&self) -> &'a SymbolRef {
+        self.global_name()
+    }
+}
+
+impl<'a> PointerParameters<'a> for ops::Func<'a> {
+    fn passing(&self, position: usize) -> Passing {
+        let has = |name| argument_attribute(**self, position, name).is_some();
+        if has("llvm.byval") || has("llvm.inalloca") || has("llvm.preallocated") {
+            Passing::Copied
+        } else if has("llvm.noalias") {
+            Passing::Exclusive
+        } else {
+            Passing::Plain
+        }
+    }
+}

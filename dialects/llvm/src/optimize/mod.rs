@@ -1,0 +1,20 @@
+//! What the dialect tells the generic passes: its folds and patterns, how it uses memory, and what may be inlined.
+
+mod constants;
+mod facts;
+mod fold;
+mod function_attributes;
+mod intrinsics;
+mod linking;
+mod memory;
+mod patterns;
+mod slots;
+
+use isogloss_ir::Registry;
+
+pub(crate) fn register(registry: &mut Registry) {
+    fold::register(registry);
+    linking::register(registry);
+    memory::register(registry);
+    registry.provide(patterns::all()).provide(slots::SLOTS);
+}
