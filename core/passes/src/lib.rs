@@ -45,7 +45,7 @@ pub use manager::{
     Stage, Statistic, Target,
 };
 pub use transforms::{
-    Canonicalize, Cse, ForwardStores, Inline, Inlining, Jump, LoopInvariantCodeMotion, LoopLike, LoopLikeOp, Mem2Reg,
+    Canonicalize, Cse, ForwardStores, Inline, InlinedCopy, Inlining, InliningRules, Jump, Preference, LoopInvariantCodeMotion, LoopLike, LoopLikeOp, Mem2Reg,
     Optimize, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable, SpeculatableOp, Sroa, SymbolDce, optimize,
 };
 

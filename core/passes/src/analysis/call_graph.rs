@@ -11,6 +11,7 @@ use isogloss_ir::{Op, OpId, SymbolRef, index_type};
 use rustc_hash::FxHashMap;
 
 use super::components::components;
+use crate::LinkedSymbolOp;
 
 /// The functions in an op at any depth, declarations included, and the calls between them.
 ///
@@ -132,6 +133,7 @@ impl CallGraph {
     fn add_function(&mut self, function: CallableOp<'_>, root: Op<'_>) {
         let is_visible = match function.visibility() {
             Visibility::Private => false,
+            _ if function.cast::<LinkedSymbolOp>().is_some_and(|symbol| symbol.is_local()) => false,
             // What is around the root can refer into it only by its name.
             Visibility::Nested => root.symbol_name().is_some(),
             _ => true,

@@ -103,6 +103,11 @@ pub trait StackSlot<'a> {
     /// The type of all that it holds. `None` if its size is not a constant, or it must stay in memory.
     fn content_type(&self) -> Option<Type>;
 
+    /// Whether nothing can be said of what it holds at first. Only then may one slot serve each turn of a loop.
+    fn starts_undefined(&self) -> bool {
+        false
+    }
+
     /// How many bytes it has.
     fn slot_size(&self, environment: &Environment) -> Option<u64> {
         environment.stride_of(self.content_type()?)

@@ -16,7 +16,7 @@ pub use canonicalize::Canonicalize;
 pub use cse::Cse;
 pub use dead_stores::RemoveDeadStores;
 pub use forward_stores::ForwardStores;
-pub use inline::{Inline, Inlining, Jump};
+pub use inline::{Inline, InlinedCopy, Inlining, InliningRules, Jump, Preference};
 pub use licm::{LoopInvariantCodeMotion, LoopLike, LoopLikeOp, Speculatable, SpeculatableOp};
 pub use optimize::{Optimize, optimize};
 pub use promote::{Mem2Reg, Sroa};

@@ -2,16 +2,16 @@
 //!
 //! This is a mark and sweep. The walk from the root does not enter a symbol that could be discarded. Such a symbol is
 //! entered only once a reference to it has been met, so symbols that refer only to each other are never marked. Each op
-//! is visited once.
+//! is visited once. A live symbol keeps the others of its [link group](crate::LinkedSymbol::link_group) alive.
 
 use isogloss_ir::symbols::{Symbol, SymbolTable, SymbolTables, Visibility};
 use isogloss_ir::{Op, OpId, SymbolRef, Verdict};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Run, pass};
+use crate::{LinkedSymbolOp, Run, pass};
 
 pass! {
-    /// Erases the symbols that are not public and that nothing live refers to.
+    /// Erases the symbols that nothing live refers to, unless they are public and their linkage keeps them.
     pub struct SymbolDce("symbol-dce", SymbolTables, symbol_dce);
     statistics {
         /// Symbols erased.
@@ -29,7 +29,12 @@ fn symbol_dce(_: &SymbolDce, run: &mut Run<'_>) -> Verdict {
 pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_erase: impl Fn(Op<'_>) -> bool) -> usize {
     let root = run.root();
     let is_discardable = |op: Op<'_>| is_internal_symbol(op, run.is_nested()) && may_erase(op);
-    let mut symbols = LiveSymbols { tables: SymbolTables::new(), live: FxHashSet::default(), pending: Vec::new() };
+    let mut symbols = LiveSymbols {
+        tables: SymbolTables::new(),
+        live: FxHashSet::default(),
+        pending: Vec::new(),
+        groups: FxHashMap::default(),
+    };
     let mut candidates: Vec<OpId> = Vec::new();
     let mut next = Some(root);
     while let Some(start) = next {
@@ -37,8 +42,10 @@ pub(super) fn erase_dead_symbols(run: &mut Run<'_>, may_erase: impl Fn(Op<'_>) -
         while let Some(op) = walk.next() {
             if op != start && is_discardable(op) {
                 candidates.push(op.id());
+                symbols.join_group(op);
                 walk.skip_regions();
             } else {
+                symbols.keep_group(op);
                 op.visit_symbol_refs(|symbol| symbols.follow(op, symbol));
             }
         }
@@ -65,6 +72,7 @@ fn is_internal_symbol(op: Op<'_>, root_is_nested: bool) -> bool {
         return false;
     }
     match op.visibility() {
+        _ if op.cast::<LinkedSymbolOp>().is_some_and(|symbol| symbol.is_discardable()) => true,
         Visibility::Private => true,
         // From outside, it can be reached only by a path of names through all the tables around it.
         Visibility::Nested => {
@@ -80,9 +88,32 @@ struct LiveSymbols<'a> {
     tables: SymbolTables<'a>,
     live: FxHashSet<OpId>,
     pending: Vec<Op<'a>>,
+    /// The members of each link group that could be discarded, by table and name; `None` once the group is live.
+    groups: FxHashMap<(OpId, &'a SymbolRef), Option<Vec<Op<'a>>>>,
+}
+
+fn group_of<'a>(symbol: Op<'a>) -> Option<(OpId, &'a SymbolRef)> {
+    Some((symbol.parent()?.id(), symbol.cast::<LinkedSymbolOp>()?.link_group()?))
 }
 
 impl<'a> LiveSymbols<'a> {
+    /// Notes that `symbol` is live if its link group is, now or later.
+    fn join_group(&mut self, symbol: Op<'a>) {
+        let Some(group) = group_of(symbol) else { return };
+        match self.groups.entry(group).or_insert_with(|| Some(Vec::new())) {
+            Some(members) => members.push(symbol),
+            None => self.mark(symbol),
+        }
+    }
+
+    /// Marks the link group of `op`, which is live.
+    fn keep_group(&mut self, op: Op<'a>) {
+        let Some(group) = group_of(op) else { return };
+        for member in self.groups.insert(group, None).flatten().unwrap_or_default() {
+            self.mark(member);
+        }
+    }
+
     /// Marks all that `symbol` may mean in `user`. An unregistered op around it may or may not be a symbol table, and
     /// an attribute of a table may name one of its own symbols.
     fn follow(&mut self, user: Op<'a>, symbol: &SymbolRef) {

@@ -1,7 +1,8 @@
 //! Recognising the intrinsics that the optimiser knows, in each form that a call of one can have.
 
-use isogloss_ir::{Op, Values};
+use isogloss_ir::{BitInt, Builder, Op, ValueId, Values};
 
+use super::constants::build_integer;
 use crate::ops::{self, CallSiteOp};
 
 /// A call of an intrinsic.
@@ -25,6 +26,15 @@ impl<'a> IntrinsicCall<'a> {
         (arguments.len() == op.operands().len()).then_some(Self { name, arguments })
     }
 
+    /// The name after `llvm.` of the intrinsic that `op` calls.
+    pub(super) fn name_of(op: Op<'a>) -> Option<&'a str> {
+        let callee = match op.cast::<ops::CallIntrinsic>() {
+            Some(call) => call.intrinsic(),
+            None => op.cast::<CallSiteOp>()?.direct_callee()?.root(),
+        };
+        str::from_utf8(callee.as_bytes().strip_prefix(b"llvm.")?).ok()
+    }
+
     /// Whether it is of the intrinsic `family`, such as `memcpy`. A call of `memcpy.inline` is not.
     pub(super) fn is(&self, family: &str) -> bool {
         let Some(rest) = self.name.strip_prefix(family) else { return false };
@@ -32,4 +42,11 @@ impl<'a> IntrinsicCall<'a> {
         let is_type = |word: &str| word.contains(|c: char| c.is_ascii_digit());
         rest.is_empty() || rest.strip_prefix('.').and_then(|types| types.split('.').next()).is_some_and(is_type)
     }
+}
+
+/// Builds a copy of `size` bytes between two addresses in address space 0.
+pub(super) fn build_memcpy(b: &mut Builder<'_>, target: ValueId, source: ValueId, size: u64) {
+    let size = build_integer(b, BitInt::from_u128(64, size.into()));
+    let is_volatile = build_integer(b, BitInt::new(1, 0));
+    ops::CallIntrinsic::build(b, "llvm.memcpy.p0.p0.i64", &[target, source, size, is_volatile], &[], None);
 }

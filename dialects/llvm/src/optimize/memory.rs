@@ -145,6 +145,10 @@ fn stride(ty: Type, layouts: &mut Layouts) -> Option<i64> {
 }
 
 impl<'a> StackSlot<'a> for ops::Alloca<'a> {
+    fn starts_undefined(&self) -> bool {
+        true
+    }
+
     fn content_type(&self) -> Option<Type> {
         if self.inalloca() || self.swifterror() {
             return None;

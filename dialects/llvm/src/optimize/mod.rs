@@ -4,6 +4,7 @@ mod constants;
 mod facts;
 mod fold;
 mod function_attributes;
+mod inline;
 mod intrinsics;
 mod linking;
 mod memory;
@@ -16,5 +17,5 @@ pub(crate) fn register(registry: &mut Registry) {
     fold::register(registry);
     linking::register(registry);
     memory::register(registry);
-    registry.provide(patterns::all()).provide(slots::SLOTS);
+    registry.provide(patterns::all()).provide(slots::SLOTS).provide(inline::inlining());
 }

@@ -1,75 +1,92 @@
 //! `--inline`: replacing calls by the bodies of their functions.
 //!
 //! Functions are taken bottom-up in the call graph, so a body has been inlined into and simplified before it is copied,
-//! and that work is done once. Recursive functions are never copied, which makes the pass end. Copying can still grow
-//! code exponentially, so all copies draw on one budget that is a multiple of the size of the input.
+//! and that work is done once. Those that do not depend on each other form a *level*, and are simplified in parallel.
+//! [`policy`] decides which calls are worth it. Copying can grow code exponentially, so all copies draw on one budget
+//! that is a multiple of the size of the input.
 
+mod levels;
+mod policy;
 pub(super) mod rules;
 mod splice;
 
 use isogloss_ir::interfaces::{CallOp, CallableOp, Callee};
 use isogloss_ir::symbols::SymbolTable;
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Diagnostic, Op, OpId, SymbolRef, Verdict};
-pub use rules::{Inlining, Jump};
+use isogloss_ir::{Diagnostic, Dominance, Op, OpId, SymbolRef, Verdict};
+pub use rules::{InlinedCopy, Inlining, InliningRules, Jump, Preference};
 use rustc_hash::FxHashMap;
-use splice::Body;
 
+use self::policy::{Caller, Policy};
+use self::splice::Body;
 use super::symbol_dce::erase_dead_symbols;
 use crate::analysis::CallGraph;
+use crate::memory::{Environment, Environments, GlobalAddressOp};
 use crate::{Canonicalize, Pipeline, Run, pass};
-
-/// However small the input, its size counts as this much for the limit on growth.
-const LEAST_SIZE: usize = 10_000;
-/// A body of no more ops than this, its return included, takes no more room than the call.
-const FREE_SIZE: usize = 2;
 
 pass! {
     /// Replaces calls by the bodies of their functions, callees first, and erases private functions that are left
     /// unused.
     ///
-    /// Recursive functions are not inlined. Dialects say what may be through [`Inlining`].
+    /// Dialects say through [`Inlining`] what may be inlined, and may give a cost model. Without one, all functions within
+    /// the limits are inlined but those that are recursive.
     pub struct Inline("inline", SymbolTables, inline) {
         /// The passes that simplify each function, before and after calls in it are inlined.
         default_pipeline: Pipeline = Pipeline::new().with(Canonicalize::default()),
         /// How often to look for calls in a function, since simplifying it can make indirect calls direct.
         max_iterations: usize = 4,
-        /// The most ops that a callee may have, unless this is the one use of a private function.
+        /// The most ops that a callee with no cost model may have, unless this is the one use of a private function.
         size_limit: usize = 2000,
+        /// By how many instructions a copy may grow its caller, if the dialect has a cost model.
+        threshold: usize = 40,
         /// How many times the size of the input may be copied in all.
         growth_limit: usize = 10,
     }
     statistics {
         /// Calls inlined.
         INLINED = "num-inlined",
-        /// Calls left because of size-limit or growth-limit.
+        /// Calls left because of size-limit, threshold or growth-limit.
         TOO_LARGE = "num-too-large",
         /// Private functions erased.
         ERASED = "num-erased",
     }
+    reads_environment = true;
 }
 
 fn inline(pass: &Inline, run: &mut Run<'_>) -> Verdict {
-    let pipeline = pass.default_pipeline.clone().verify_each(false);
-    simplify(&pipeline, run, &outermost_functions(run.root()))?;
+    let mut simplifier = Simplifier {
+        pipeline: pass.default_pipeline.clone().verify_each(false),
+        environments: Environments::new(Some(run.environment())),
+    };
+    simplifier.simplify(run, &outermost_functions(run.root()))?;
     let graph = CallGraph::new(run.root());
-    let budget = run.root().walk().count().max(LEAST_SIZE).saturating_mul(pass.growth_limit);
-    let mut inliner =
-        Inliner { pass, graph: &graph, budget, symbols: Symbols::of(run.root()), bodies: FxHashMap::default() };
-    for function in graph.components().flatten().filter(|&function| graph.calls_in(function).next().is_some()) {
-        let mut too_large = 0;
-        for _ in 0..pass.max_iterations {
-            let counts = inliner.inline_calls_in(run, function)?;
-            // Each round sees again the calls that were left, so only the last round counts them.
-            too_large = counts.too_large;
-            if counts.inlined == 0 {
-                break;
+    let mut inliner = Inliner {
+        graph: &graph,
+        policy: Policy::new(pass, &graph, run.root()),
+        symbols: Symbols::of(run.root()),
+        bodies: FxHashMap::default(),
+    };
+    for mut functions in levels::bottom_up(&graph, run) {
+        for round in 1..=pass.max_iterations {
+            let mut changed = Vec::new();
+            for function in functions {
+                let Some(environment) = run.try_op(function).map(|op| simplifier.environments.of(op)) else { continue };
+                let counts = inliner.inline_calls_in(run, function, &environment)?;
+                run.count(Inline::INLINED, counts.inlined);
+                // Each round sees again the calls that were left, so only the last one counts them.
+                if counts.inlined == 0 || round == pass.max_iterations {
+                    run.count(Inline::TOO_LARGE, counts.too_large);
+                }
+                if counts.inlined > 0 {
+                    changed.push(function);
+                }
             }
-            run.count(Inline::INLINED, counts.inlined);
-            inliner.bodies.remove(&function);
-            simplify(&pipeline, run, &[function])?;
+            simplifier.simplify(run, &changed)?;
+            for function in &changed {
+                inliner.bodies.remove(function);
+            }
+            functions = changed;
         }
-        run.count(Inline::TOO_LARGE, too_large);
     }
     let erased = erase_dead_symbols(run, |op| op.cast::<CallableOp>().and_then(CallableOp::callable_region).is_some());
     run.count(Inline::ERASED, erased);
@@ -97,13 +114,23 @@ fn outermost_functions(root: Op<'_>) -> Vec<OpId> {
     outside_functions(root).filter(|&op| is_function(op)).map(Op::id).collect()
 }
 
-fn simplify(pipeline: &Pipeline, run: &mut Run<'_>, functions: &[OpId]) -> Verdict {
-    for report in run.edit_isolated(functions, |_, function| pipeline.run(function)) {
-        for diagnostic in report?.diagnostics().iter() {
-            run.report(diagnostic.clone());
+struct Simplifier {
+    pipeline: Pipeline,
+    environments: Environments,
+}
+
+impl Simplifier {
+    /// Runs the pipeline on each of `functions`, of which none holds another.
+    fn simplify(&mut self, run: &mut Run<'_>, functions: &[OpId]) -> Verdict {
+        let environments: Vec<Environment> = functions.iter().map(|&op| self.environments.of(run.op(op))).collect();
+        let simplify = |at: usize, ir: &mut _| self.pipeline.run_within(ir, Some(environments[at].clone()), true);
+        for report in run.edit_isolated(functions, simplify) {
+            for diagnostic in report?.diagnostics().iter() {
+                run.report(diagnostic.clone());
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 /// The functions directly in each symbol table. Unlike `SymbolTables`, it outlasts edits.
@@ -116,7 +143,11 @@ impl Symbols {
     }
 
     fn callee<'a>(&self, call: CallOp<'a>, graph: &CallGraph) -> Option<CallableOp<'a>> {
-        let Callee::Symbol(symbol) = call.target() else { return None };
+        let symbol = match call.target() {
+            Callee::Symbol(symbol) => symbol,
+            Callee::Value(code) => code.defined_by::<GlobalAddressOp>()?.addressed_symbol(),
+            _ => return None,
+        };
         let by_name = || {
             let table = call.ancestors().find(|op| op.might_have_trait::<SymbolTable>())?;
             self.0.get(&(table.id(), symbol.clone())).copied()
@@ -126,11 +157,9 @@ impl Symbols {
 }
 
 struct Inliner<'a> {
-    pass: &'a Inline,
     /// As it was before any call was inlined.
     graph: &'a CallGraph,
-    /// How many more ops may be copied.
-    budget: usize,
+    policy: Policy<'a>,
     symbols: Symbols,
     bodies: FxHashMap<OpId, Option<Body>>,
 }
@@ -143,41 +172,46 @@ struct Counts {
 }
 
 impl Inliner<'_> {
-    fn inline_calls_in(&mut self, run: &mut Run<'_>, function: OpId) -> Result<Counts, Diagnostic> {
-        let Some(caller) = run.try_op(function).filter(|&op| is_function(op)) else { return Ok(Counts::default()) };
+    fn inline_calls_in(
+        &mut self,
+        run: &mut Run<'_>,
+        function: OpId,
+        environment: &Environment,
+    ) -> Result<Counts, Diagnostic> {
+        let mut counts = Counts::default();
+        let Some(caller) = run.try_op(function).filter(|&op| is_function(op)) else { return Ok(counts) };
+        let mut growing = Caller::new(caller, self.graph);
         let mut chosen = Vec::new();
-        let mut too_large = 0;
         // Where control never comes, a call may even take its own result.
-        let dominance = isogloss_ir::Dominance::new();
+        let dominance = Dominance::new();
         let is_reachable = |call: &CallOp<'_>| call.block().is_some_and(|block| dominance.is_reachable(block));
         for call in outside_functions(caller).filter_map(Op::cast::<CallOp>).filter(is_reachable) {
             let Some(callee) = self.symbols.callee(call, self.graph) else { continue };
-            if self.graph.is_recursive(callee.id()) || callee.contains(caller) {
+            if !self.policy.allows_recursion(callee) || callee.contains(caller) {
                 continue;
             }
-            let body = *self.bodies.entry(callee.id()).or_insert_with(|| Body::of(callee));
+            let callee_of = |inner| self.symbols.callee(inner, self.graph);
+            let body = *self.bodies.entry(callee.id()).or_insert_with(|| Body::of(callee, environment, callee_of));
             match body.filter(|body| body.fits(call, caller, callee)) {
-                Some(body) if self.try_spend(call.id(), callee.id(), body.size) => chosen.push((call.id(), body)),
-                Some(_) => too_large += 1,
+                Some(body) if self.policy.choose(call, &mut growing, callee, &body) => chosen.push((call.id(), body)),
+                Some(_) => counts.too_large += 1,
                 None => {}
             }
         }
         // From the bottom up, so that splitting a block at a call moves only the ops up to the next one.
         for &(call, body) in chosen.iter().rev() {
-            body.splice(run, call).map_err(|why| run.op(call).error(format_args!("cannot be inlined: {why}")))?;
+            // The dialect is asked last, since one copy may change what the caller can take.
+            if body.suits_dialect(run, call, function) {
+                let spliced = body.splice(run, call, function, environment);
+                spliced.map_err(|why| run.op(function).error(format_args!("cannot take an inlined call: {why}")))?;
+                counts.inlined += 1;
+            } else {
+                self.policy.refund(&body);
+            }
         }
-        Ok(Counts { inlined: chosen.len(), too_large })
-    }
-
-    /// Whether the limits allow a copy of `size` ops, which then counts against them.
-    fn try_spend(&mut self, call: OpId, callee: OpId, size: usize) -> bool {
-        let is_only_use =
-            || !self.graph.has_unknown_callers(callee) && self.graph.calls_of(callee).all(|site| site.op() == call);
-        let cost = size.saturating_sub(FREE_SIZE);
-        let is_affordable = cost <= self.budget && (size <= self.pass.size_limit || is_only_use());
-        if is_affordable {
-            self.budget -= cost;
+        if counts.inlined > 0 {
+            self.bodies.remove(&function);
         }
-        is_affordable
+        Ok(counts)
     }
 }

@@ -2,15 +2,17 @@
 //!
 //! A body of one block is copied in before the call. For any other, the caller's block is split at the call: the first
 //! half runs on into the copy, and each return becomes a jump to the second half, whose arguments are the results.
+//! Stack slots of a fixed size go to the caller's entry block, so that a call in a loop does not grow the stack.
 
 use isogloss_ir::interfaces::{CallOp, CallableOp};
-use isogloss_ir::traits::{IsolatedFromAbove, ReturnLike, SymbolTable};
+use isogloss_ir::traits::{ConstantLike, IsolatedFromAbove, ReturnLike, SymbolTable};
 use isogloss_ir::{
     Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Location, Mapping, NESTING_LIMIT, Op, OpId, Region,
-    RegionId,
+    RegionId, Value,
 };
 
-use super::rules::{Inlining, Jump, is_allowed};
+use super::rules::{InlinedCopy, Inlining, Jump, cost_of, is_allowed, rules_of};
+use crate::memory::{CarriesValuesOp, Environment, StackSlotOp};
 
 /// How many levels of regions are kept free below the limit, for passes that wrap ops in others.
 const NESTING_MARGIN: usize = 10;
@@ -26,9 +28,15 @@ fn may_inline(op: Op<'_>) -> bool {
 /// The body of a function that may be inlined.
 #[derive(Clone, Copy)]
 pub(super) struct Body {
+    function: OpId,
     region: RegionId,
     /// How many ops it holds, at any depth.
     pub(super) size: usize,
+    /// About how many instructions those take.
+    pub(super) cost: usize,
+    /// How many bytes its stack slots have.
+    pub(super) frame: u64,
+    has_slots: bool,
     /// How deep its regions nest.
     depth: usize,
     /// Whether it is one block that returns.
@@ -39,7 +47,11 @@ pub(super) struct Body {
 
 impl Body {
     /// The body of `function`, unless it can be inlined at no call at all.
-    pub(super) fn of(function: CallableOp<'_>) -> Option<Self> {
+    pub(super) fn of<'a>(
+        function: CallableOp<'a>,
+        environment: &Environment,
+        callee_of: impl Fn(CallOp<'a>) -> Option<CallableOp<'a>>,
+    ) -> Option<Self> {
         let region = function.callable_region().filter(|_| function.has_trait::<IsolatedFromAbove>())?;
         let mut returns = region.blocks().filter_map(return_of);
         if !may_inline(*function)
@@ -50,13 +62,32 @@ impl Body {
         }
         let is_straight = region.single_block().and_then(return_of).is_some();
         let jump = region.blocks().filter_map(Block::last_op).find_map(Inlining::jump_of);
-        let mut body = Self { region: region.id(), size: 0, depth: 0, is_straight, jump, refers_to_symbols: false };
-        let mut pending: Vec<(Op<'_>, usize)> = region.ops().map(|op| (op, 0)).collect();
+        let mut body = Self {
+            function: function.id(),
+            region: region.id(),
+            size: 0,
+            cost: 0,
+            frame: 0,
+            has_slots: false,
+            depth: 0,
+            is_straight,
+            jump,
+            refers_to_symbols: false,
+        };
+        let mut pending: Vec<(Op<'a>, usize)> = region.ops().map(|op| (op, 0)).collect();
         while let Some((op, depth)) = pending.pop() {
-            if !is_allowed(op) {
+            let is_pinned = |callee: CallableOp<'a>| {
+                callee.id() == function.id() || rules_of(*callee).is_some_and(|rules| rules.pins_callers(*callee))
+            };
+            if !is_allowed(op) || op.cast().and_then(&callee_of).is_some_and(is_pinned) {
                 return None;
             }
+            if let Some(slot) = op.cast::<StackSlotOp>().filter(|_| is_hoisted(op)) {
+                body.has_slots = true;
+                body.frame = body.frame.saturating_add(slot.slot_size(environment).unwrap_or(0));
+            }
             body.size += 1;
+            body.cost += cost_of(op);
             body.depth = body.depth.max(depth);
             op.visit_symbol_refs(|_| body.refers_to_symbols = true);
             pending.extend(op.children().map(|child| (child, depth + 1)));
@@ -73,7 +104,7 @@ impl Body {
         };
         let table = |op: Op<'a>| op.ancestors().find(|outer| outer.might_have_trait::<SymbolTable>());
         let is_terminator = call.block().and_then(Block::terminator) == Some(*call);
-        if !may_inline(*call) || is_terminator {
+        if !may_inline(*call) || (is_terminator && rules_of(*call).is_none()) {
             return false;
         }
         let types_match = call.call_arguments().types().eq(entry.arguments().types())
@@ -85,6 +116,11 @@ impl Body {
         if !call.ancestors().take_while(|&outer| outer != caller).all(is_allowed) {
             return false;
         }
+        // Regions that run at the same time cannot share a slot.
+        let mut between = call.ancestors().take_while(|&outer| outer != caller);
+        if self.has_slots && !between.all(|outer| outer.is::<CarriesValuesOp>()) {
+            return false;
+        }
         if call.ancestors().count() + self.depth + NESTING_MARGIN >= NESTING_LIMIT {
             return false;
         }
@@ -92,20 +128,38 @@ impl Body {
         !self.refers_to_symbols || table(*call) == table(*callee)
     }
 
+    /// Whether the dialect of `call`, which is in `caller`, lets it be replaced by this body.
+    pub(super) fn suits_dialect(&self, ir: &Ir, call: OpId, caller: OpId) -> bool {
+        let (Some(call), Some(callee)) = (ir.op(call).cast::<CallOp>(), ir.op(self.function).cast()) else {
+            return false;
+        };
+        rules_of(*call).is_none_or(|rules| rules.accepts(call, ir.op(caller), callee))
+    }
+
     /// Replaces `call`, which it [fits](Self::fits).
-    pub(super) fn splice(&self, ir: &mut Ir, call: OpId) -> Result<(), EditError> {
+    pub(super) fn splice(
+        &self,
+        ir: &mut Ir,
+        call: OpId,
+        caller: OpId,
+        environment: &Environment,
+    ) -> Result<(), EditError> {
         let view = ir.op(call).cast::<CallOp>().expect("the op is a call");
         let head = view.block().expect("the call is in a block").id();
         let site = view.location().clone();
         let arguments = view.call_arguments().ids();
         let blocks = ir.clone_blocks(self.region, BlockPoint::After(head), &mut Mapping::new())?;
         note_call_site(ir, &blocks, &site);
+        let mut copy = InlinedCopy { call, caller, callee: self.function, blocks, arguments, environment };
+        adapt(ir, &mut copy)?;
+        let InlinedCopy { call, blocks, arguments, .. } = copy;
+        let is_straight = self.is_straight && blocks.len() == 1;
         let entry = blocks[0];
         for (parameter, argument) in ir.block(entry).arguments().ids().into_iter().zip(arguments) {
             ir.replace_all_uses(parameter, argument);
         }
         let returns: Vec<OpId> = blocks.iter().filter_map(|&block| return_of(ir.block(block))).map(Op::id).collect();
-        let results = if self.is_straight {
+        let results = if is_straight {
             let results = ir.op(returns[0]).operands().ids();
             ir.erase_op(returns[0])?;
             ir.move_ops(entry, InsertPoint::Before(call))?;
@@ -126,6 +180,43 @@ impl Body {
         ir.erase_blocks(&[entry])?;
         ir.replace_op(call, &results)
     }
+}
+
+/// Whether `op` is a stack slot that moves to the entry block of the caller.
+fn is_hoisted(op: Op<'_>) -> bool {
+    let is_constant = |value: Value<'_>| value.defining_op().is_some_and(|op| op.has_trait::<ConstantLike>());
+    op.cast::<StackSlotOp>().is_some_and(|slot| slot.starts_undefined())
+        && op.block().is_some_and(Block::is_entry)
+        && op.parent().is_some_and(|parent| parent.is::<CallableOp>())
+        && op.operands().all(is_constant)
+}
+
+/// Hoists the slots of `copy`, and lets the dialects change it.
+fn adapt(ir: &mut Ir, copy: &mut InlinedCopy<'_>) -> Result<(), EditError> {
+    let ops = copy.blocks.iter().flat_map(|&block| ir.block(block).ops()).flat_map(Op::walk);
+    let adapted: Vec<_> = ops.filter_map(|op| Some((op.id(), rules_of(op)?))).collect();
+    for (op, rules) in adapted {
+        rules.adapt_op(ir, op, copy.call)?;
+    }
+
+    // The copy's first block is not an entry block, so the originals tell which slots move.
+    let original = ir.op(copy.callee).cast::<CallableOp>().and_then(|callee| callee.callable_region()?.entry());
+    let is_slot = |op: &Op<'_>| op.is::<StackSlotOp>();
+    let pairs =
+        original.into_iter().flat_map(Block::ops).filter(is_slot).zip(ir.block(copy.blocks[0]).ops().filter(is_slot));
+    let slots: Vec<OpId> = pairs.filter(|&(original, _)| is_hoisted(original)).map(|(_, slot)| slot.id()).collect();
+    let top = ir.op(copy.caller).cast::<CallableOp>().and_then(|caller| Some(caller.callable_region()?.entry()?.id()));
+    if let Some(top) = top {
+        for slot in slots.into_iter().rev() {
+            ir.move_op(slot, InsertPoint::Start(top))?;
+            for position in 0..ir.op(slot).operands().len() {
+                let Some(constant) = ir.op(slot).operand(position).defining_op().map(Op::id) else { continue };
+                let own = ir.clone_op(constant, InsertPoint::Before(slot), &mut Mapping::new())?;
+                ir.set_operand(slot, position, ir.op(own).result(0).id());
+            }
+        }
+    }
+    rules_of(ir.op(copy.call)).map_or(Ok(()), |rules| rules.adapt_call(ir, copy))
 }
 
 /// Wraps the location of every op and block argument in `blocks`, at any depth, to say that it was called from `site`.

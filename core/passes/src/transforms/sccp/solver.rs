@@ -17,7 +17,9 @@ use isogloss_ir::{Attribute, Block, Op, OpId, Region, RegionId, Value, ValueId, 
 use rustc_hash::FxHashSet;
 
 use super::facts::{Fact, Facts, Slot};
+use crate::LinkedSymbolOp;
 use crate::analysis::CallGraph;
+use crate::memory::{Passing, PointerParametersOp};
 use crate::rewrite::{FoldResult, Known, fold};
 use crate::transforms::inline;
 
@@ -67,6 +69,9 @@ fn slot(value: Value<'_>) -> Slot {
 
 /// Whether a call of `function` is sure to run the body that it has here, and not one that a linker prefers.
 fn has_exact_definition(function: Op<'_>) -> bool {
+    if let Some(symbol) = function.cast::<LinkedSymbolOp>() {
+        return symbol.has_exact_body() && !function.is_interposable();
+    }
     !function.is_interposable() && (function.visibility() != Visibility::Public || inline::rules::is_allowed(function))
 }
 
@@ -235,9 +240,17 @@ impl<'a> Solver<'a, '_> {
         }
         if let Some(entry) = body.entry() {
             self.forward(call.call_arguments(), entry.arguments());
+            if let Some(function) = callee.cast::<PointerParametersOp>() {
+                let is_copied = |&(position, _): &(usize, _)| function.passing(position) == Passing::Copied;
+                self.mark_varying(entry.arguments().enumerate().filter(is_copied).map(|(_, parameter)| parameter));
+            }
             self.mark_executable(entry);
         }
-        if !has_exact_definition(*callee) || !call.results().types().eq(callee.return_types()) {
+        // A call that must stay as it is, such as a guaranteed tail call, may need its very result to be returned.
+        if !has_exact_definition(*callee)
+            || inline::rules::is_refused(*call)
+            || !call.results().types().eq(callee.return_types())
+        {
             return self.mark_varying(call.results());
         }
         for (position, result) in call.results().enumerate() {

@@ -1,11 +1,11 @@
 //! The patterns of integer arithmetic.
 
-use isogloss_ir::{BitInt, Builder, Op, OpDef, OpName, OpState, ValueId};
+use isogloss_ir::{BitInt, Builder, Op, OpDef, OpName, OpState, Sign, ValueId};
 use isogloss_passes::rewrite::Rewrite;
 
 use crate::ops;
 use crate::optimize::constants::{build_integer, integer_of};
-use crate::optimize::facts::{is_non_negative, shift_count};
+use crate::optimize::facts::{is_non_negative, possible_bits, shift_count};
 
 /// Builds the binary op called `name`, with no flags.
 fn build(b: &mut Builder<'_>, name: OpName, x: ValueId, y: ValueId) -> ValueId {
@@ -48,6 +48,43 @@ pub(super) fn join_shifts(op: Op<'_>) -> Option<Rewrite> {
     let (first, second) = (integer_of(inner.operand(1))?, integer_of(op.operand(1))?);
     let count = Some(shift_count(&first)? + shift_count(&second)?).filter(|&count| count < first.width())?;
     with_constant(op.name(), inner.operand(0).id(), BitInt::from_u128(first.width(), count.into()))
+}
+
+/// (x << c) >> c = x & mask
+pub(super) fn shift_back(op: ops::LShr<'_>) -> Option<Rewrite> {
+    let (left, count) = (op.lhs().defined_by::<ops::Shl>()?, integer_of(op.rhs())?);
+    let shift = shift_count(&count).filter(|_| integer_of(left.rhs()).as_ref() == Some(&count))?;
+    with_constant(
+        ops::And::op_name(),
+        left.lhs().id(),
+        BitInt::new(count.width(), -1).shift_right(shift, Sign::Unsigned),
+    )
+}
+
+/// An op that sees only some bits of `x | y` takes `x` instead, if `y` has none of those. This undoes the packing of
+/// fields into one integer.
+pub(super) fn drop_unseen_bits(op: Op<'_>) -> Option<Rewrite> {
+    let or = op.operand(0).defined_by::<ops::Or>()?;
+    let width = or.result().ty().integer_width()?;
+    let seen = if op.is::<ops::Trunc>() {
+        BitInt::new(op.result(0).ty().integer_width()?, -1).resize(width, Sign::Unsigned)
+    } else if op.is::<ops::And>() {
+        integer_of(op.operand(1))?
+    } else {
+        BitInt::new(width, -1).shift_left(shift_count(&integer_of(op.operand(1))?)?)
+    };
+    let is_unseen = |position| possible_bits(or.operand(position)).is_some_and(|bits| (&bits & &seen).is_zero());
+    let kept = or.operand(1 - [0, 1].into_iter().find(|&position| is_unseen(position))?).id();
+    if kept == or.result().id() {
+        return None;
+    }
+    Rewrite::edit(move |b, op| {
+        b.set_operand(op, 0, kept);
+        // These speak of the bits that are not seen.
+        let flags = if b.op(op).is::<ops::Trunc>() { "overflowFlags" } else { "isExact" };
+        b.remove_attribute(op, flags);
+        Ok(())
+    })
 }
 
 /// A signed op on numbers that are not negative is the unsigned one, which is cheaper.

@@ -11,7 +11,7 @@ mod memory;
 use isogloss_ir::OpDef;
 use isogloss_passes::rewrite::Patterns;
 
-use crate::ops::{AShr, Add, And, CondBr, LShr, Mul, Or, SDiv, SExt, SRem, Shl, Switch, Xor, ZExt};
+use crate::ops::{AShr, Add, And, CondBr, LShr, Mul, Or, SDiv, SExt, SRem, Shl, Switch, Trunc, Xor, ZExt};
 
 pub(super) fn all() -> Patterns {
     Patterns::new()
@@ -22,6 +22,8 @@ pub(super) fn all() -> Patterns {
         )
         .with_for_each([Shl::op_name(), LShr::op_name(), AShr::op_name()], integers::join_shifts)
         .with_for_each([SDiv::op_name(), SRem::op_name(), AShr::op_name()], integers::without_sign)
+        .with(integers::shift_back)
+        .with_for_each([And::op_name(), LShr::op_name(), Trunc::op_name()], integers::drop_unseen_bits)
         .with(integers::multiply_by_power_of_two)
         .with(integers::divide_by_power_of_two)
         .with(integers::remainder_by_power_of_two)
