@@ -45,8 +45,9 @@ pub use manager::{
     Stage, Statistic, Target,
 };
 pub use transforms::{
-    Canonicalize, Cse, ForwardStores, Inline, InlinedCopy, Inlining, InliningRules, Jump, Preference, LoopInvariantCodeMotion, LoopLike, LoopLikeOp, Mem2Reg,
-    Optimize, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable, SpeculatableOp, Sroa, SymbolDce, optimize,
+    Canonicalize, Cse, ForwardStores, Inline, InlinedCopy, Inlining, InliningRules, Jump, LoopInvariantCodeMotion,
+    LoopLike, LoopLikeOp, Mem2Reg, Optimize, Preference, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable,
+    SpeculatableOp, Sroa, SymbolDce, optimize,
 };
 
 /// What the macros' output needs. No part of the API.

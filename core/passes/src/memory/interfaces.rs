@@ -155,7 +155,8 @@ pub trait PointerParameters<'a> {
 /// An op that only tells a debugger about its operands. It touches no memory, and does not keep a slot from promotion.
 #[interface]
 pub trait DebugUse<'a> {
-    /// The operand that points to the variable for all of its life, if the op says that.
+    /// The operand that points to the variable for all of its life, if the op says that. Once that slot is
+    /// promoted, the op is erased together with those that use its results.
     fn declared_address(&self) -> Option<Value<'a>> {
         None
     }

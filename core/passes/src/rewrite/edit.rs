@@ -115,7 +115,7 @@ impl Rewrite {
 
     /// Makes the edit at `op`, the op that was matched.
     pub fn apply(self, ir: &mut Ir, op: OpId) -> Result<(), EditError> {
-        match self.prepare(ir, op)? {
+        match super::with_origin_of(ir, op, |ir| self.prepare(ir, op))? {
             Outcome::Edited => {}
             Outcome::Replace(values) => ir.replace_op(op, &values)?,
             Outcome::Rename(header) => ir.set_header(op, header),

@@ -11,13 +11,15 @@ use isogloss_ir::{Block, Op, Region, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
+use super::significant_attributes;
+
 /// How many of the ops nested in an op count towards its hash. Without a bound, deep nests would take quadratic time.
 const HASHED_OPS: usize = 128;
 
 /// Hashes what [`have_same_header`] compares.
 pub(super) fn hash_header(op: Op<'_>, hasher: &mut FxHasher) {
     op.name().hash(hasher);
-    for (_, value) in op.properties().chain(op.discardable_attributes().iter()) {
+    for (_, value) in op.properties().chain(significant_attributes(op)) {
         value.hash(hasher);
     }
     for ty in op.result_types() {
@@ -28,7 +30,14 @@ pub(super) fn hash_header(op: Op<'_>, hasher: &mut FxHasher) {
 /// Whether two ops have one name, the same attributes and result types, and as many operands, successors and regions.
 pub(super) fn have_same_header(a: Op<'_>, b: Op<'_>) -> bool {
     let counts = |op: Op<'_>| (op.operands().len(), op.successors().len(), op.regions().len());
-    a.has_same_attributes(b) && counts(a) == counts(b) && a.results().types().eq(b.results().types())
+    let differ_only_in_origin = || {
+        a.name() == b.name()
+            && a.properties().eq(b.properties())
+            && significant_attributes(a).eq(significant_attributes(b))
+    };
+    (a.has_same_attributes(b) || differ_only_in_origin())
+        && counts(a) == counts(b)
+        && a.results().types().eq(b.results().types())
 }
 
 fn hash_operands(op: Op<'_>, hasher: &mut FxHasher, hash_one: impl Fn(Value<'_>) -> u64) {

@@ -6,6 +6,7 @@ use isogloss_passes::memory::{
     Access, Address, DerivedPointer, Environment, GlobalAddress, MemoryAccess, Passing, PointerParameters, StackSlot,
 };
 
+use super::aliasing::are_disjoint;
 use super::constants::integer_of;
 use super::fold::constant_member;
 use super::function_attributes::argument_attribute;
@@ -28,6 +29,10 @@ impl<'a> MemoryAccess<'a> for ops::Load<'a> {
     fn access(&self, _: &Environment) -> Option<Access<'a>> {
         let is_plain = !self.is_volatile() && self.ordering() == Ordering::NotAtomic;
         is_plain.then(|| Access::Load(Address::new(self.address())))
+    }
+
+    fn is_disjoint_from(&self, other: Op<'a>) -> bool {
+        are_disjoint(**self, other)
     }
 
     /// A broken promise gives poison. With `!noundef` it is undefined behaviour, so a load that goes on has kept it.
@@ -69,6 +74,10 @@ impl<'a> MemoryAccess<'a> for ops::Store<'a> {
     fn access(&self, _: &Environment) -> Option<Access<'a>> {
         let is_plain = !self.is_volatile() && self.ordering() == Ordering::NotAtomic;
         is_plain.then(|| Access::Store(Address::new(self.address()), self.value()))
+    }
+
+    fn is_disjoint_from(&self, other: Op<'a>) -> bool {
+        are_disjoint(**self, other)
     }
 }
 

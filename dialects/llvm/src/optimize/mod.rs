@@ -1,6 +1,8 @@
 //! What the dialect tells the generic passes: its folds and patterns, how it uses memory, and what may be inlined.
 
+mod aliasing;
 mod constants;
+mod debug;
 mod facts;
 mod fold;
 mod function_attributes;
@@ -14,6 +16,7 @@ mod slots;
 use isogloss_ir::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
+    debug::register(registry);
     fold::register(registry);
     linking::register(registry);
     memory::register(registry);

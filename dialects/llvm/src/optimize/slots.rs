@@ -21,6 +21,10 @@ impl SlotRules for Rules {
         ops::Undef::build(b, ty)
     }
 
+    fn describe(&self, b: &mut Builder<'_>, declaration: OpId, value: ValueId, part: Option<Range<u64>>) {
+        super::debug::describe(b, declaration, value, part);
+    }
+
     fn bytes(&self) -> Option<&dyn ByteRules> {
         Some(self)
     }

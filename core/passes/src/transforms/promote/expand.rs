@@ -9,6 +9,7 @@ use super::uses::{Role, SlotAccess, SlotUses};
 use crate::memory::{
     Access, ByteRules, DerivedPointerOp, Environment, Member, MemoryAccessOp, Representation, StackSlotOp,
 };
+use crate::rewrite::with_origin_of;
 
 /// The most scalars and aggregates that an aggregate may hold if its loads and stores are to be split.
 const MOST_MEMBERS: usize = 128;
@@ -131,7 +132,9 @@ pub(super) fn transfers(
             Some(Access::Fill { byte, .. }) => Some(byte.id()),
             _ => None,
         };
-        replace(&mut ir.builder_before(access.op), access.op, &parts, byte, bytes, environment);
+        with_origin_of(ir, access.op, |ir| {
+            replace(&mut ir.builder_before(access.op), access.op, &parts, byte, bytes, environment)
+        });
         ir.erase_op(access.op)?;
     }
     Ok(expansion)

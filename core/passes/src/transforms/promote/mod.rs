@@ -21,7 +21,7 @@ mod uses;
 
 use std::collections::VecDeque;
 
-use isogloss_ir::{EditError, Ir, Op, OpId, Region, RegionId, Verdict};
+use isogloss_ir::{EditError, Ir, Op, OpId, Region, RegionId, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::segments::Segment;
@@ -231,7 +231,10 @@ impl Promoter<'_> {
             }
         }
         // Even a slot that stays no longer holds all of its variable.
-        ir.erase_ops(&uses.declarations)?;
+        let wrapped = uses.declarations.iter().flat_map(|&op| ir.op(op).results()).flat_map(Value::users);
+        let mut declarations: Vec<OpId> = wrapped.map(Op::id).collect();
+        declarations.extend(&uses.declarations);
+        ir.erase_ops(&declarations)?;
         for &(observer, position) in &uses.observers {
             if let Some(ty) = ir.try_op(observer).map(|observer| observer.operand(position).ty()) {
                 let nothing = rules.initial_value(&mut ir.builder_before(observer), ty);

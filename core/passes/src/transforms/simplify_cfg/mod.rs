@@ -14,7 +14,7 @@ use isogloss_ir::{Op, RegionId, Verdict};
 
 use crate::analysis::Loops;
 use crate::memory::timeline::own_regions;
-use crate::rewrite::erase_unreachable_blocks;
+use crate::rewrite::{erase_unreachable_blocks, significant_attributes};
 use crate::{Run, pass};
 
 /// How often jumps are threaded. Each time, an edge gets past one more block.
@@ -81,7 +81,7 @@ fn as_plain_branch(op: Op<'_>) -> Option<BranchOp<'_>> {
 /// Whether `op` only goes to its one successor. One with an attribute may say how to compile a loop.
 fn is_plain_jump(op: Op<'_>) -> bool {
     op.successors().len() == 1
-        && op.discardable_attributes().is_empty()
+        && significant_attributes(op).next().is_none()
         && op.explicit_properties().next().is_none()
         && as_plain_branch(op).is_some_and(|branch| branch.forwarded(0).len() == op.operands().len())
 }

@@ -13,6 +13,7 @@ use super::function_attributes::{argument_attribute, attribute_value, has_attrib
 use super::intrinsics::{IntrinsicCall, build_memcpy};
 use super::memory::intrinsic_access;
 use crate::attributes::{ATTACHMENTS, Node, TailCall};
+use crate::debug::{is_debug_op, note_inlining};
 use crate::ops::{self, CallSiteOp, Func};
 use crate::types::{address_space, pointer};
 
@@ -86,9 +87,6 @@ fn may_be_inlined(op: Op<'_>) -> bool {
             op.block().is_some_and(|block| block.is_entry()) && op.parent().is_some_and(Op::is::<CallableOp>);
         return is_in_entry && slot.cast::<StackSlotOp>().is_some_and(|slot| slot.content_type().is_some());
     }
-    if op.attribute(crate::attributes::DEBUG_LOCATION).is_some() || op.is::<ops::DebugRecord>() {
-        return false;
-    }
     if IntrinsicCall::name_of(op).is_some_and(|name| TIED_TO_THEIR_FUNCTION.iter().any(|start| name.starts_with(start)))
     {
         return false;
@@ -131,7 +129,7 @@ impl InliningRules for Rules {
             address.dynamic_indices().len()
         } else if op.is::<ops::Switch>() {
             op.successors().len()
-        } else if op.is::<ops::DebugRecord>() || matches!(intrinsic_access(op), Some(Access::Lifetime(_))) {
+        } else if is_debug_op(op) || matches!(intrinsic_access(op), Some(Access::Lifetime(_))) {
             0
         } else if op.is::<CallSiteOp>() {
             // Besides the call itself, each argument is moved, and registers are saved around it.
@@ -184,7 +182,9 @@ impl InliningRules for Rules {
 
     fn adapt_op(&self, ir: &mut Ir, op: OpId, call: OpId) -> Result<(), EditError> {
         // A scope makes claims about one run of the callee. Two copies in one function would make them about each other.
-        if IntrinsicCall::of(ir.op(op)).is_some_and(|it| it.is("experimental.noalias.scope.decl")) {
+        if ir.op(op).is::<ops::NoAliasScopeDecl>()
+            || IntrinsicCall::of(ir.op(op)).is_some_and(|it| it.is("experimental.noalias.scope.decl"))
+        {
             return ir.erase_op(op);
         }
         forget_alias_scopes(ir, op);
@@ -192,7 +192,7 @@ impl InliningRules for Rules {
         if ir.op(op).cast::<ops::Call>().is_some_and(|inner| inner.tail() == TailCall::Tail) {
             ops::Call::set_tail(ir, op, TailCall::None);
         }
-        _ = call;
+        note_inlining(ir, op, call);
         Ok(())
     }
 
