@@ -21,6 +21,9 @@ mod ir {}
 #[doc = include_str!("../../docs/reference/lifetimes.md")]
 mod lifetimes {}
 
+#[doc = include_str!("../../docs/reference/llvm-metadata.md")]
+mod llvm_metadata {}
+
 #[doc = include_str!("../../docs/reference/passes.md")]
 mod passes {}
 

@@ -91,7 +91,8 @@ attribute_macros! {
     ///
     /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`,
     /// `interfaces(Trait)`, `element` if vectors and memrefs may hold it, and `recursive(name, body)` if it may hold
-    /// itself. A field may have `#[default(value)]` and `#[name = "inText"]`.
+    /// itself. A field may have `#[default]` or `#[default(value)]`, and `#[name = "inText"]`. The option `camel_case`
+    /// names all fields so in text, and a bare `alias` takes its stem from the name.
     ///
     /// ```
     /// use isogloss_ir::{Type, type_def};
@@ -108,7 +109,7 @@ attribute_macros! {
     /// Declares an attribute whose parameters are the fields of a struct. The struct can be the type of a property.
     ///
     /// The options are the name, then `syntax = ".."` or else `parse` and `print`, `verify`, `alias = "stem"`,
-    /// `interfaces(Trait)`, and `ty = field` if it is a constant of that field's type.
+    /// `camel_case`, `interfaces(Trait)`, and `ty = field` if it is a constant of that field's type.
     ///
     /// ```
     /// use isogloss_ir::{Attribute, Invalid, attr_def};
@@ -128,7 +129,8 @@ attribute_macros! {
     /// Declares an enum whose variants are written as keywords: in snake case, unless `#[keyword = ".."]` says
     /// otherwise.
     ///
-    /// The option is `i32` or `i64` to hold it as an integer attribute, or the name of a dialect attribute.
+    /// The option is `i32` or `i64` to hold it as an integer attribute, or the name of a dialect attribute. With
+    /// `verbatim`, a keyword is the name of its variant as it stands.
     ///
     /// ```
     /// use isogloss_ir::{Attribute, enumeration};

@@ -24,6 +24,7 @@ use std::io::Write;
 use isogloss::arc::ops::Retain;
 use isogloss::arc::passes::Optimize;
 use isogloss::cf::ops::Assert;
+use isogloss::llvm::debug::add_debug_info;
 use isogloss::llvm::passes::LowerToLlvm;
 use isogloss::passes::interpreter::{Machine, RunError, Trap};
 use isogloss::passes::{Canonicalize, Cse, Pipeline};
@@ -80,8 +81,9 @@ fn explain(ir: &Ir, error: &RunError) -> Diagnostic {
     failure
 }
 
-/// The LLVM IR of a lowered program, to be linked with `runtime.c`.
+/// The LLVM IR of a lowered program, with line tables, to be linked with `runtime.c`.
 pub fn to_llvm(mut ir: Ir) -> Result<String, Diagnostics> {
     Pipeline::new().with(LowerToLlvm::default().locate_assertions(true)).run(&mut ir)?;
+    add_debug_info(&mut ir)?;
     isogloss::llvm::write(ir.root())
 }

@@ -1,7 +1,9 @@
 //! Reading and writing LLVM IR, and judging it by the rules of the `gc` dialect.
 
+mod debug_info;
 mod gc;
 mod lowering;
+mod metadata;
 mod numbers;
 mod passes;
 mod rules;
@@ -272,15 +274,12 @@ fn the_writer_drops_nothing_in_silence() {
     let function = |op: &str| format!("llvm.func @f(%p: !llvm.ptr) {{\n{op}\nllvm.return\n}}");
     for (op, words) in [
         ("%0 = arith.constant 1 : i8", "cannot be written as LLVM IR"),
-        ("%0 = llvm.load %p {nontemporal} : !llvm.ptr -> i8", "the property `nontemporal`"),
-        ("%0 = llvm.load %p {llvm.mmra = []} : !llvm.ptr -> i8", "the attribute `llvm.mmra`"),
+        ("%0 = llvm.load %p {llvm.mmra = [1]} : !llvm.ptr -> i8", "an `#llvm.mmra_tag`"),
         (
             "llvm.call %p() {memory_effects = #llvm.memory_effects<other = all>} : !llvm.ptr, () -> ()",
             "cannot be written",
         ),
-        ("llvm.br ^a {loop_annotation = #llvm.loop_annotation<parallelAccesses = 1>} ^a:", "\"parallelAccesses\""),
-        ("llvm.br ^a {loop_annotation = #llvm.loop_annotation<unroll = <count = x>>} ^a:", "\"count\""),
-        ("llvm.br ^a {loop_annotation = #llvm.loop_unroll<count = 1>} ^a:", "is no `#llvm.loop_annotation`"),
+        ("llvm.br ^a {llvm.loop_annotation = #llvm.loop_unroll<count = 1>} ^a:", "a loop annotation"),
         ("%0 = llvm.load %p {llvm.dbg = 4} : !llvm.ptr -> i8", "!4, which the module does not define"),
         (
             "llvm.call %p() {attrs = #llvm.attrs<{llvm.memory = \"none) cold memory(none\"}>} : !llvm.ptr, () -> ()",
@@ -300,8 +299,9 @@ fn the_writer_drops_nothing_in_silence() {
 fn attributes_that_mlir_translates_are_written_or_refused() {
     let flags = ["--allow-unregistered-dialect", "--emit=llvm"];
     let written = output(&flags, r#"module attributes {llvm.ident = "mine", llvm.dependent_libraries = ["m"]} {}"#);
-    assert!(written.contains("!llvm.ident = !{!0}\n!0 = !{!\"mine\"}"), "{written}");
-    assert!(written.contains("!llvm.dependent-libraries = !{!1}\n!1 = !{!\"m\"}"), "{written}");
+    for line in ["!llvm.ident = !{!0}", "!0 = !{!\"mine\"}", "!llvm.dependent-libraries = !{!1}", "!1 = !{!\"m\"}"] {
+        assert!(written.contains(line), "{written}");
+    }
     assert_eq!(output(&flags, "llvm.func @f(i8 {tool.hint}) attributes {tool.hint}"), "declare void @f(i8)\n");
     for (text, words) in [
         ("llvm.func @f() attributes {nvvm.kernel}", "`nvvm.kernel`"),
@@ -314,13 +314,13 @@ fn attributes_that_mlir_translates_are_written_or_refused() {
 }
 
 #[test]
-fn followups_of_a_loop_annotation_are_limited() {
+fn followups_of_a_loop_annotation_nest_up_to_the_limit() {
     let text = |depth: usize| {
         let nested = "unroll = <followupAll = <".repeat(depth) + &">>".repeat(depth);
         format!("llvm.func @f() {{ llvm.br ^a ^a: llvm.br ^a {{loop_annotation = #llvm.loop_annotation<{nested}>}} }}")
     };
-    assert_eq!(output(&["--emit=llvm"], &text(64)).matches("distinct").count(), 65);
-    assert_refused(&["--emit=llvm"], &text(65), 1, "limit");
+    assert_eq!(output(&["--emit=llvm"], &text(NESTING_LIMIT / 2 - 1)).matches("distinct").count(), NESTING_LIMIT / 2);
+    assert_refused(&["--emit=llvm"], &text(50 * NESTING_LIMIT), 1, "limit");
 }
 
 #[test]

@@ -55,7 +55,7 @@ plain_values! {
     Text: |own| Metadata::Quoted(own.clone()),
         |value| if let Metadata::Quoted(text) = value { Some(text.clone()) } else { None }, Some(Text::default());
     Tag: |own| if *own == Tag::default() { number(0) } else { words(own.to_string()) },
-        |value| Tag::from_name(as_words(value)?), Some(Tag::default());
+        |value| as_words(value).map_or(Some(Tag::default()), Tag::from_name), Some(Tag::default());
     Encoding: |own| words(own.to_string()), |value| Encoding::from_name(as_words(value)?), Some(Encoding::default());
     Convention: |own| words(own.to_string()), |value| Convention::from_name(as_words(value)?), Some(Convention::default());
     Language: |own| words(own.to_string()), |value| Language::from_name(as_words(value)?), None;

@@ -33,3 +33,9 @@ fn native_code_agrees_with_the_interpreter() {
         assert_eq!(run.status.success(), !wanted.contains("error"));
     }
 }
+
+#[test]
+fn native_code_has_line_tables() {
+    let llvm = tally::to_llvm(lowered("fn main() {\n  print(6);\n}", true).unwrap()).unwrap();
+    assert!(llvm.contains("!DISubprogram(name: \"tally_main\"") && llvm.contains("!DILocation(line: 2"), "{llvm}");
+}

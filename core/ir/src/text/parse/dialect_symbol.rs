@@ -119,12 +119,12 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads the type or attribute `T` as it stands in an op's syntax: in full, or from its `<` on.
-    pub fn mnemonic_or<T: Mnemonic, R>(
+    pub fn mnemonic_or<T: Mnemonic, R: Send>(
         &mut self,
         make: fn(T) -> Result<R, crate::values::Invalid>,
         in_full: fn(&mut Self) -> Parsed<R>,
     ) -> Parsed<R> {
-        if self.is_at("<") { self.checked(|p| T::parse_body(p).map(make)) } else { in_full(self) }
+        if self.is_at("<") { self.nested(|p| p.checked(|p| T::parse_body(p).map(make))) } else { in_full(self) }
     }
 
     /// Reads `!dialect.name<body>` or `!dialect<name body>`, or the same with `#`.

@@ -52,7 +52,8 @@ impl PrintOptions {
         Self { debug_info, ..self }
     }
 
-    /// Whether to do without aliases and the resource section. An alias that an unknown body names is still defined.
+    /// Whether to do without aliases and the resource section. An alias that an unknown body names is still defined,
+    /// and so is that of a dialect's attribute of more than 16 KiB.
     #[must_use]
     pub fn local_scope(self, local_scope: bool) -> Self {
         Self { local_scope, ..self }
