@@ -126,7 +126,8 @@ fn add_field(field: &Field, parts: &TokenStream) -> TokenStream {
         Kind::Property => {
             let value = quote_spanned!(argument.span()=> ::core::convert::Into::into(#name));
             let value = if field.arity == Arity::One { quote!(Some(#value)) } else { value };
-            quote!(#parts.property::<#argument>(#index, #value);)
+            // The call stands at the property's type, so that a type which cannot be a property is reported there.
+            quote_spanned!(argument.span()=> #parts.property::<#argument>(#index, #value);)
         }
     }
 }
