@@ -1,6 +1,6 @@
 //! Which divisions may run where they did not before.
 
-use isogloss_ir::attributes::DenseElements;
+use isogloss_ir::attributes::{Array, DenseElements};
 use isogloss_ir::{Attribute, Op, Registry, Sign};
 use isogloss_passes::Speculatable;
 
@@ -13,6 +13,9 @@ fn has_harmless_divisor(op: Op<'_>, sign: Sign) -> bool {
         integer_bits(&lane, width).is_some_and(|bits| !(bits.is_zero() || sign == Sign::Signed && bits.is_all_ones()))
     };
     let Some(divisor) = constant_of(op.operand(1)) else { return false };
+    if let Some(lanes) = divisor.get::<Array>() {
+        return lanes.iter().cloned().all(is_harmless);
+    }
     match divisor.get::<DenseElements>() {
         Some(lanes) => lanes.splat_value().map_or_else(|| lanes.scalars().all(is_harmless), is_harmless),
         None => is_harmless(divisor),

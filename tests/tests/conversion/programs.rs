@@ -22,6 +22,7 @@ fn with_numbers(seed: u64) -> String {
         .types(move |ty| Some(if ty == Type::i64() { number } else { ty }))
         .casts(move |b, value, ty| Some(if ty == number { Wrap::build(b, value, ty) } else { Unwrap::build(b, value) }))
         .legal_dialect("arith")
+        .legal_dialect("wide")
         .retype_others();
     convert(&raising, &mut read(&program(seed))).unwrap()
 }
