@@ -4,7 +4,7 @@
 //! another and need not know what becomes of those. A type that no rule takes keeps its kind, and has the types inside
 //! it converted. Every outcome is remembered, so the cost is linear in the number of distinct types.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -218,15 +218,27 @@ pub(super) fn not_one(ty: Type, parts: &[Type]) -> Refusal {
 pub(super) struct TypeCache<'c> {
     pub(super) converter: TypeConverter<'c>,
     known: RefCell<FxHashMap<Type, Result<Parts, Refusal>>>,
+    /// The latest types that were found to become themselves. Most questions are about a few such types.
+    unchanged: Cell<[Option<Type>; 4]>,
 }
 
 impl<'c> TypeCache<'c> {
     pub(super) fn new(converter: TypeConverter<'c>) -> Self {
-        Self { converter, known: RefCell::default() }
+        Self { converter, known: RefCell::default(), unchanged: Cell::default() }
     }
 
+    #[inline]
     pub(super) fn parts(&self, ty: Type) -> Result<Parts, Refusal> {
-        self.known.borrow_mut().entry(ty).or_insert_with(|| self.converter.parts(ty)).clone()
+        if self.unchanged.get().contains(&Some(ty)) { Ok(Parts::One(ty)) } else { self.look_up(ty) }
+    }
+
+    fn look_up(&self, ty: Type) -> Result<Parts, Refusal> {
+        let parts = self.known.borrow_mut().entry(ty).or_insert_with(|| self.converter.parts(ty)).clone()?;
+        if parts == Parts::One(ty) {
+            let [first, second, third, _] = self.unchanged.get();
+            self.unchanged.set([Some(ty), first, second, third]);
+        }
+        Ok(parts)
     }
 
     /// The parts of `ty`, or `ty` itself if it has no counterpart.
@@ -235,6 +247,7 @@ impl<'c> TypeCache<'c> {
     }
 
     /// Whether `ty` becomes itself.
+    #[inline]
     pub(super) fn stays(&self, ty: Type) -> bool {
         matches!(self.parts(ty), Ok(Parts::One(only)) if only == ty)
     }
