@@ -57,7 +57,7 @@
 //! | Feature | Passes |
 //! |---|---|
 //! | `scf` with `cf` | `convert-scf-to-cf` |
-//! | `to-llvm` | `convert-to-llvm` |
+//! | `to-llvm` | `lower-to-llvm`, `convert-to-llvm` |
 //! | `gc-llvm` | `convert-llvm-to-gc`, `convert-gc-to-llvm` |
 //! | `arc-llvm` | `convert-llvm-to-arc`, `convert-arc-to-llvm` |
 //! | `sil-arc` | `convert-sil-to-arc` |

@@ -6,6 +6,9 @@ mod readme {}
 #[doc = include_str!("../../docs/reference/analyses.md")]
 mod analyses {}
 
+#[doc = include_str!("../../docs/reference/conversion.md")]
+mod conversion {}
+
 #[doc = include_str!("../../docs/reference/declarations.md")]
 mod declarations {}
 

@@ -87,7 +87,8 @@ pub struct X86AmxType;
 #[type_def("llvm.x86_mmx", interfaces(HasLayout))]
 pub struct X86MmxType;
 
-/// A service by which a dialect tells `--convert-to-llvm` what its own types become.
+/// A service by which a dialect tells `--convert-to-llvm` what its own types become, although its ops are lowered by a
+/// pass of its own. A type that becomes several values needs a rule in a [`Lowering`](isogloss_passes::conversion::Lowering).
 ///
 /// ```
 /// use isogloss_ir::{Registry, Type, type_def};
