@@ -1,8 +1,8 @@
 //! Reading a block.
 
-use super::store::{BODY, BlockData, some};
+use super::store::{BODY, BlockData, optional};
 use super::value::ValueSource;
-use super::{Chain, Home};
+use super::{ListIter, StoreView};
 use crate::ir::traits::Terminator;
 use crate::ir::{Op, Region, Value, Values};
 
@@ -28,44 +28,45 @@ use crate::ir::{Op, Region, Value, Values};
 /// ```
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
-    pub(crate) home: Home<'a>,
+    pub(crate) store: StoreView<'a>,
     pub(crate) index: u32,
 }
 
 impl<'a> Block<'a> {
     #[inline]
     pub(crate) fn data(self) -> &'a BlockData {
-        self.home.store.block(self.index)
+        self.store.data.block(self.index)
     }
 
     /// The values that it takes.
     #[inline]
     pub fn arguments(self) -> Values<'a> {
-        Values::new(self.home, ValueSource::Arguments(self.index), 0..self.data().arguments.len() as u32)
+        Values::new(self.store, ValueSource::Arguments(self.index), 0..self.data().arguments.len() as u32)
     }
 
     /// The argument at `position`. Panics if there is none.
     #[track_caller]
     pub fn argument(self, position: usize) -> Value<'a> {
-        self.home.value(self.data().arguments[position])
+        self.store.value(self.data().arguments[position])
     }
 
     /// Its ops, in order.
     #[inline]
     pub fn ops(self) -> impl DoubleEndedIterator<Item = Op<'a>> + Clone {
-        Chain { ends: self.data().ops, links: move |op| self.home.store.op(op).links }.map(move |op| self.home.op(op))
+        ListIter { ends: self.data().ops, links: move |op| self.store.data.op(op).links }
+            .map(move |op| self.store.op(op))
     }
 
     /// Its first op.
     #[inline]
     pub fn first_op(self) -> Option<Op<'a>> {
-        some(self.data().ops.first).map(|op| self.home.op(op))
+        optional(self.data().ops.first).map(|op| self.store.op(op))
     }
 
     /// Its last op.
     #[inline]
     pub fn last_op(self) -> Option<Op<'a>> {
-        some(self.data().ops.last).map(|op| self.home.op(op))
+        optional(self.data().ops.last).map(|op| self.store.op(op))
     }
 
     /// Its last op, if that is a terminator or, being unregistered, may be one.
@@ -81,9 +82,9 @@ impl<'a> Block<'a> {
     /// The region that holds it, unless it is detached.
     #[inline]
     pub fn region(self) -> Option<Region<'a>> {
-        match some(self.data().links.parent)? {
-            BODY => self.home.store.owner.map(|owner| self.home.ir.region(owner)),
-            index => Some(Region { home: self.home, index }),
+        match optional(self.data().links.parent)? {
+            BODY => self.store.data.owner.map(|owner| self.store.ir.region(owner)),
+            index => Some(Region { store: self.store, index }),
         }
     }
 
@@ -94,36 +95,36 @@ impl<'a> Block<'a> {
 
     /// Whether it is the first block of a region.
     pub fn is_entry(self) -> bool {
-        some(self.data().links.parent).is_some() && self.previous().is_none()
+        optional(self.data().links.parent).is_some() && self.previous().is_none()
     }
 
     /// Whether `other` is a block of the same region.
     #[inline]
     pub fn is_beside(self, other: Block<'a>) -> bool {
-        let region = some(self.data().links.parent);
-        std::ptr::eq(self.home.store, other.home.store) && region == Some(other.data().links.parent)
+        let region = optional(self.data().links.parent);
+        std::ptr::eq(self.store.data, other.store.data) && region == Some(other.data().links.parent)
     }
 
     /// The block after it in its region.
     pub fn next(self) -> Option<Block<'a>> {
-        some(self.data().links.next).map(|block| self.home.block(block))
+        optional(self.data().links.next).map(|block| self.store.block(block))
     }
 
     /// The block before it in its region.
     pub fn previous(self) -> Option<Block<'a>> {
-        some(self.data().links.prev).map(|block| self.home.block(block))
+        optional(self.data().links.prev).map(|block| self.store.block(block))
     }
 
     /// The blocks that its last op can branch to, once for each edge.
     pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a>> + DoubleEndedIterator + Clone {
         let slots = self.last_op().map_or(0..0, |op| op.extra().successors.range());
-        slots.map(move |slot| self.home.block(self.home.store.successors.get(slot).target))
+        slots.map(move |slot| self.store.block(self.store.data.successors.get(slot).target))
     }
 
     /// The edges that lead to it, newest first.
     pub fn incoming(self) -> impl Iterator<Item = Edge<'a>> + Clone {
-        self.home.store.successors.list(self.data().first_use).map(move |slot| {
-            let op = self.home.op(self.home.store.successors.get(slot).op);
+        self.store.data.successors.list(self.data().first_use).map(move |slot| {
+            let op = self.store.op(self.store.data.successors.get(slot).op);
             Edge { op, position: (slot - op.extra().successors.start) as usize }
         })
     }

@@ -159,10 +159,10 @@ impl Ir {
             self.attach_body(region, stamp);
         }
         let view = self.region(region);
-        let (home, blocks) = view.contents();
+        let (store, blocks) = view.contents();
         let parent = if view.data().body.is_some() { BODY } else { region.index };
         Place {
-            stamp: home.store.stamp,
+            stamp: store.data.stamp,
             parent,
             next: if point == BlockPoint::End(region) { NONE } else { blocks.first },
         }

@@ -1,4 +1,13 @@
 //! Copying ops and regions through a map of values.
+//!
+//! A use can come before its definition, as in a graph region or in a branch to a later block. So a copy is made in three passes:
+//!
+//! 1. Copy all that defines something: ops with their results, and blocks with their arguments. The copies use nothing yet.
+//! 2. Check that each operand and successor, once it is mapped, is in the same isolated body as the copy that will use it.
+//! 3. Set the operands and successors.
+//!
+//! If the check fails, the copies are still unconnected. They are erased and the journal is rewound, so a refused clone has no
+//! visible effect. The cost is linear in what is copied, and nothing recurses.
 
 use rustc_hash::FxHashMap;
 
@@ -63,15 +72,16 @@ impl Mapping {
     }
 }
 
-/// Copies in two rounds, since uses may come before definitions: first all that defines, then all uses.
+/// The state of one clone.
 struct Copier<'a> {
-    /// `None` where the originals are in `target` too.
+    /// The IR of the originals, or `None` if that is `target` itself.
     source: Option<&'a Ir>,
     target: &'a mut Ir,
-    /// The caller's mapping, which takes in `fresh` only on success.
+    /// The caller's mapping. It only changes if the clone succeeds.
     mapping: &'a mut Mapping,
+    /// The copies of values and blocks that this clone has made. They take precedence over `mapping`.
     fresh: Mapping,
-    /// Each original with its copy.
+    /// Each original op with its copy. It is also the worklist of ops whose regions are still to be copied.
     copied: Vec<(OpId, OpId)>,
 }
 
@@ -80,15 +90,16 @@ impl Copier<'_> {
         self.source.unwrap_or(self.target)
     }
 
+    /// Makes a detached copy of `original` in the store `stamp`, with empty regions and without operands or successors.
     fn copy_op(&mut self, original: OpId, stamp: Stamp) -> OpId {
-        let copy = self.target.add_op(stamp, self.source().shell_of(original));
+        let copy = self.target.add_op(stamp, self.source().state_without_uses(original));
         let results = self.source.unwrap_or(self.target).op(original).results().zip(self.target.op(copy).results());
         self.fresh.values.extend(results.map(|(from, to)| (from.id(), to.id())));
         self.copied.push((original, copy));
         copy
     }
 
-    /// Copies the blocks of `region` and their ops, but not yet the regions of those.
+    /// Copies the blocks of `region` and their ops to `point`, and returns the new blocks. The regions of the ops stay empty.
     fn copy_blocks(&mut self, region: RegionId, mut point: BlockPoint) -> Vec<BlockId> {
         let mut blocks: Vec<BlockId> = self.source().region(region).blocks().map(Block::id).collect();
         for block in &mut blocks {
@@ -104,51 +115,76 @@ impl Copier<'_> {
                 let op = self.copy_op(op, copy.stamp);
                 self.target.store_of(op).insert_op(op.index, copy.index, super::store::NONE);
             }
+            // The list of originals is reused for the result.
             *block = copy;
         }
         blocks
     }
 
-    /// Copies what is nested in the ops so far, then connects all copies. On failure none uses anything.
+    /// Copies all that is nested in the ops copied so far, and connects the copies. If it fails, no copy uses anything.
     fn finish(&mut self) -> Result<(), EditError> {
-        let mut done = 0;
-        while let Some(&(original, copy)) = self.copied.get(done) {
-            let regions = self.source().op(original).regions().len();
-            for position in 0..regions {
-                let into = self.target.op(copy).region(position).id();
-                self.copy_blocks(self.source().op(original).region(position).id(), BlockPoint::End(into));
-            }
-            done += 1;
-        }
-        let (mut values, mut blocks) = (Vec::new(), Vec::new());
-        for check_only in [true, false] {
-            for &(original, copy) in &self.copied {
-                let original = self.source.unwrap_or(self.target).op(original);
-                values.clear();
-                let value = |old| self.fresh.values.get(&old).copied().unwrap_or_else(|| self.mapping.value(old));
-                values.extend(original.operands().map(|operand| value(operand.id())));
-                blocks.clear();
-                let block = |old| self.fresh.blocks.get(&old).copied().unwrap_or_else(|| self.mapping.block(old));
-                blocks.extend(original.successors().map(|successor| block(successor.id())));
-                if !check_only {
-                    self.target.set_operands(copy, &values);
-                    self.target.set_successors(copy, &blocks);
-                } else if values.iter().map(|v| v.stamp).chain(blocks.iter().map(|b| b.stamp)).any(|s| s != copy.stamp)
-                {
-                    return Err(EditError::CrossesIsolation);
-                }
-            }
-        }
+        self.copy_nested_regions();
+        self.check_isolation()?;
+        self.connect_copies();
         self.mapping.values.extend(self.fresh.values.drain());
         self.mapping.blocks.extend(self.fresh.blocks.drain());
         self.mapping.ops.extend(self.copied.drain(..));
         Ok(())
     }
+
+    fn copy_nested_regions(&mut self) {
+        let mut next = 0;
+        while let Some(&(original, copy)) = self.copied.get(next) {
+            let regions = self.source().op(original).regions().len();
+            for position in 0..regions {
+                let from = self.source().op(original).region(position).id();
+                let into = self.target.op(copy).region(position).id();
+                self.copy_blocks(from, BlockPoint::End(into));
+            }
+            next += 1;
+        }
+    }
+
+    /// Fails if a copy would use a value or block of another isolated body.
+    fn check_isolation(&self) -> Result<(), EditError> {
+        for &(original, copy) in &self.copied {
+            let original = self.source().op(original);
+            if original.operands().any(|operand| self.mapped_value(operand.id()).stamp != copy.stamp)
+                || original.successors().any(|successor| self.mapped_block(successor.id()).stamp != copy.stamp)
+            {
+                return Err(EditError::CrossesIsolation);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each copy the mapped operands and successors of its original.
+    fn connect_copies(&mut self) {
+        let mut values = Vec::new();
+        let mut blocks = Vec::new();
+        for &(original, copy) in &self.copied {
+            let original = self.source().op(original);
+            values.clear();
+            values.extend(original.operands().map(|operand| self.mapped_value(operand.id())));
+            blocks.clear();
+            blocks.extend(original.successors().map(|successor| self.mapped_block(successor.id())));
+            self.target.set_operands(copy, &values);
+            self.target.set_successors(copy, &blocks);
+        }
+    }
+
+    fn mapped_value(&self, value: ValueId) -> ValueId {
+        self.fresh.values.get(&value).copied().unwrap_or_else(|| self.mapping.value(value))
+    }
+
+    fn mapped_block(&self, block: BlockId) -> BlockId {
+        self.fresh.blocks.get(&block).copied().unwrap_or_else(|| self.mapping.block(block))
+    }
 }
 
 impl Ir {
-    /// `op` with empty regions and nothing that it uses.
-    pub(super) fn shell_of(&self, op: OpId) -> OpState {
+    /// Describes an op like `op`, but with empty regions and without operands or successors.
+    pub(super) fn state_without_uses(&self, op: OpId) -> OpState {
         let op = self.op(op);
         let mut state = op.header();
         state.add_results(op.results().types()).add_empty_regions(op.regions().len());
@@ -171,6 +207,7 @@ impl Ir {
         self.move_op(copy, point)
     }
 
+    /// Makes a detached copy of `op` in the store `into`. `source` is the IR of `op`, unless that is this one.
     pub(super) fn clone_detached(
         &mut self,
         source: Option<&Ir>,
@@ -181,7 +218,11 @@ impl Ir {
         let mark = self.journal.mark();
         let mut copier = Copier { source, target: self, mapping, fresh: Mapping::new(), copied: Vec::new() };
         let copy = copier.copy_op(op, into);
-        copier.finish().or_else(|why| self.erase_op(copy).map(|()| self.journal.rewind(mark)).and(Err(why)))?;
+        if let Err(why) = copier.finish() {
+            self.erase_op(copy)?;
+            self.journal.rewind(mark);
+            return Err(why);
+        }
         Ok(copy)
     }
 
@@ -200,7 +241,11 @@ impl Ir {
         let mark = self.journal.mark();
         let mut copier = Copier { source: None, target: self, mapping, fresh: Mapping::new(), copied: Vec::new() };
         let copies = copier.copy_blocks(region, point);
-        copier.finish().or_else(|why| self.erase_blocks(&copies).map(|()| self.journal.rewind(mark)).and(Err(why)))?;
+        if let Err(why) = copier.finish() {
+            self.erase_blocks(&copies)?;
+            self.journal.rewind(mark);
+            return Err(why);
+        }
         Ok(copies)
     }
 }

@@ -410,13 +410,13 @@ impl Dominance {
     }
 
     fn relates_ops<'a>(&self, dominator: Op<'a>, op: Op<'a>, direction: Direction) -> bool {
-        let Some(home) = dominator.block() else { return false };
-        let Some((op, block)) = beside(op, home) else { return false };
-        if block != home {
-            return self.relates_blocks(home, block, direction);
+        let Some(dominator_block) = dominator.block() else { return false };
+        let Some((op, block)) = beside(op, dominator_block) else { return false };
+        if block != dominator_block {
+            return self.relates_blocks(dominator_block, block, direction);
         }
         let in_order = if direction == Direction::Forward { dominator.is_before(op) } else { op.is_before(dominator) };
-        in_order || home.region().is_some_and(Region::is_graph)
+        in_order || dominator_block.region().is_some_and(Region::is_graph)
     }
 
     /// Whether `user` may use `value`.

@@ -9,13 +9,13 @@ impl Ir {
     /// Appends an argument to `block`. Branches to it are left as they are.
     #[track_caller]
     pub fn add_argument(&mut self, block: BlockId, ty: Type, location: Location) -> ValueId {
-        self.block(block);
+        self.block(block); // Panics if `block` is stale.
         let index = self.store_mut(block.stamp).add_argument(block.index, ty, location);
         self.journal.note(Change::BlockModified(block));
         ValueId { stamp: block.stamp, index }
     }
 
-    /// Gives `block` an argument at `position`. Panics if it has fewer than that many.
+    /// Gives `block` a new argument at `position`. Panics if `position` is greater than the number of its arguments.
     #[track_caller]
     pub fn insert_argument(&mut self, block: BlockId, position: usize, ty: Type, location: Location) -> ValueId {
         let count = self.block(block).arguments().len();
@@ -42,7 +42,9 @@ impl Ir {
         let kept = kept.iter().map(|argument| argument.index).collect();
         if !chosen.is_empty() {
             let store = self.store_mut(block.stamp);
-            chosen.into_iter().for_each(|argument| store.argument_mut(argument).block = ERASED);
+            for argument in chosen {
+                store.argument_mut(argument).block = ERASED;
+            }
             store.blocks[block.index as usize].arguments = kept;
             store.renumber_arguments(block.index);
             self.journal.note(Change::BlockModified(block));
@@ -64,14 +66,15 @@ impl Ir {
     pub fn split_block(&mut self, op: OpId) -> BlockId {
         let block = self.op(op).block().expect("a detached op has no block to split").id();
         let tail = self.create_block(BlockPoint::After(block), []);
-        self.shift_ops(block, op.index, tail.index, NONE);
+        self.splice_ops(block, op.index, tail.index, NONE);
         tail
     }
 
     /// Makes every edge to `old` lead to `new`.
     #[track_caller]
     pub fn replace_all_edges(&mut self, old: BlockId, new: BlockId) {
-        for (op, position) in self.block(old).incoming().map(|e| (e.op().id(), e.position())).collect::<Vec<_>>() {
+        let edges: Vec<_> = self.block(old).incoming().map(|edge| (edge.op().id(), edge.position())).collect();
+        for (op, position) in edges {
             self.set_successor(op, position, new);
         }
     }
@@ -97,7 +100,10 @@ impl Ir {
             let store = self.store_mut(block.stamp);
             store.detach_block(block.index);
             store.insert_block(block.index, place.parent, place.next);
-            old_owner.into_iter().chain([owner]).for_each(|op| self.journal.note(Change::Modified(op)));
+            if let Some(old_owner) = old_owner {
+                self.journal.note(Change::Modified(old_owner));
+            }
+            self.journal.note(Change::Modified(owner));
             self.journal.note(Change::BlockModified(block));
         }
         Ok(())
@@ -114,7 +120,8 @@ impl Ir {
             BlockPoint::Start(target) | BlockPoint::End(target) => Some(self.region(target)),
             BlockPoint::Before(block) | BlockPoint::After(block) => self.block(block).region(),
         };
-        let is_around = self.owners(owner.id().stamp).any(|body| body == source || source.contains(body.parent()));
+        let is_around =
+            self.enclosing_bodies(owner.id().stamp).any(|body| body == source || source.contains(body.parent()));
         if target == Some(source) || source.contains(owner) || is_around {
             return Err(EditError::IntoItself);
         }
@@ -123,11 +130,15 @@ impl Ir {
         match (source.data().body, target.filter(|target| target.is_empty())) {
             _ if blocks.is_empty() => return Ok(()),
             (Some(body), Some(target)) if owner.has_trait::<IsolatedFromAbove>() => {
-                let (target, spare) = (target.id(), target.data().body);
+                // A whole body passes from one isolated op to another: only the link to its store changes.
+                let empty_body = target.data().body;
+                let target = target.id();
                 self.store_mut(region.stamp).regions[region.index as usize].body = None;
                 self.attach_body(target, body);
-                // An empty body may still hold detached ops, so it changes places instead of going.
-                spare.into_iter().for_each(|spare| self.attach_body(region, spare));
+                // An empty body may still hold detached ops, so it goes to the source region instead of being freed.
+                if let Some(empty_body) = empty_body {
+                    self.attach_body(region, empty_body);
+                }
             }
             _ => {
                 let place = self.block_place(point);
@@ -141,8 +152,12 @@ impl Ir {
                 }
             }
         }
-        changed.into_iter().for_each(|op| self.journal.note(Change::Modified(op)));
-        blocks.into_iter().for_each(|block| self.journal.note(Change::BlockModified(block)));
+        for op in changed {
+            self.journal.note(Change::Modified(op));
+        }
+        for block in blocks {
+            self.journal.note(Change::BlockModified(block));
+        }
         Ok(())
     }
 }

@@ -1,9 +1,12 @@
 //! Changing and moving ops, and replacing uses.
+//!
+//! Each edit first checks its arguments, then changes the store, and records the effects in the journal. A stale id panics. A
+//! request that would break the structure of the IR, such as moving an op into itself, is an [`EditError`] and changes nothing.
 
 use super::id::Stamp;
 use super::op::NARROW_OPERANDS;
-use super::store::{NONE, Owner, Span, some};
-use super::{edited, stale};
+use super::store::{NONE, Owner, Span, optional};
+use super::{stale, store_for_edit};
 use crate::ir::traits::IsolatedFromAbove;
 use crate::ir::{
     BlockId, BlockPoint, Change, Definition, EditError, InsertPoint, Ir, OpId, OpState, Region, Use, ValueId,
@@ -12,7 +15,7 @@ use crate::support::Identifier;
 use crate::values::{Attribute, Dictionary, Location, Type};
 
 impl Ir {
-    /// Panics unless an op in the store `stamp` may use all of these.
+    /// Panics unless all of `values` and `blocks` are in the store `stamp` and are not erased.
     #[track_caller]
     pub(super) fn check_uses(&self, stamp: Stamp, values: &[ValueId], blocks: &[BlockId]) {
         let Some(store) = self.stores.get(&stamp) else { stale("a value or block") };
@@ -48,7 +51,10 @@ impl Ir {
         let store = self.store_of(op);
         let targets = values.iter().map(|value| value.index);
         store.ops[op.index as usize].operands = if values.len() <= old.len as usize {
-            old.range().zip(targets).for_each(|(slot, target)| store.operands.link(&mut store.values, slot, target));
+            // The old slots are enough. Otherwise they are abandoned, because the slots of an op must be consecutive.
+            for (slot, target) in old.range().zip(targets) {
+                store.operands.link(&mut store.values, slot, target);
+            }
             Span { start: old.start, len: values.len() as u32 }
         } else {
             store.operands.append(&mut store.values, op.index, targets)
@@ -56,8 +62,9 @@ impl Ir {
         self.journal.note(Change::Modified(op));
     }
 
+    /// Leaves `op` with no operands, and takes it out of their use lists.
     pub(super) fn drop_operands(&mut self, op: OpId) {
-        let store = edited(&mut self.stores, op.stamp).expect("the store of a live op");
+        let store = store_for_edit(&mut self.stores, op.stamp).expect("the store of a live op");
         for slot in std::mem::take(&mut store.ops[op.index as usize].operands).range() {
             let old = store.operands.unlink(&mut store.values, slot);
             self.journal.note(Change::UseDropped(store.value_id(old)));
@@ -79,7 +86,7 @@ impl Ir {
     #[track_caller]
     pub fn set_successors(&mut self, op: OpId, blocks: &[BlockId]) {
         self.check_uses(op.stamp, &[], blocks);
-        self.store_of(op);
+        self.store_of(op); // Panics if `op` is stale.
         self.drop_successors(op);
         if !blocks.is_empty() {
             let store = self.store_of(op);
@@ -89,8 +96,9 @@ impl Ir {
         self.journal.note(Change::Modified(op));
     }
 
+    /// Leaves `op` with no successors, and takes it out of their use lists.
     pub(super) fn drop_successors(&mut self, op: OpId) {
-        let store = edited(&mut self.stores, op.stamp).expect("the store of a live op");
+        let store = store_for_edit(&mut self.stores, op.stamp).expect("the store of a live op");
         if store.extra(op.index).successors.len > 0 {
             for slot in std::mem::take(&mut store.extra_mut(op.index).successors).range() {
                 let old = store.successors.unlink(&mut store.blocks, slot);
@@ -119,6 +127,7 @@ impl Ir {
         self.edit_attribute(op, name.into(), None);
     }
 
+    /// Sets the property or discardable attribute `name` to `value`, or removes it.
     #[track_caller]
     fn edit_attribute(&mut self, op: OpId, name: Identifier, value: Option<Attribute>) {
         let edit = |dictionary: &mut Dictionary, value| match value {
@@ -129,6 +138,7 @@ impl Ir {
         if let Some(slot) = view.name().property_slot(name.as_str()) {
             self.set_property_at(op, slot, value);
         } else if view.properties().any(|(key, _)| key == name) {
+            // An unregistered op keeps all its properties in one dictionary, at slot 0.
             let mut properties = view.properties().map(|(key, value)| (key, value.clone())).collect();
             edit(&mut properties, value);
             self.set_property_at(op, 0, Some(Attribute::new(properties)));
@@ -183,6 +193,7 @@ impl Ir {
         self.note_users(value);
     }
 
+    /// Records in the journal that each user of `value` is modified.
     fn note_users(&mut self, value: ValueId) {
         let store = &self.stores[&value.stamp];
         for slot in store.operands.list(store.value(value.index).first_use) {
@@ -228,19 +239,22 @@ impl Ir {
             if value.stamp != op.stamp {
                 return Err(EditError::CrossesIsolation);
             }
+            // A replacement that is defined by `op` or inside it would be erased along with it.
             let holder = match replacement.data().owner() {
                 Owner::Op(_) => replacement.defining_op(),
                 Owner::Argument(_) => replacement.block().and_then(|block| block.parent()),
             };
-            if let Some(user) = result.users().next().filter(|_| holder.is_some_and(|holder| view.contains(holder))) {
+            if let Some(user) = result.users().next()
+                && holder.is_some_and(|holder| view.contains(holder))
+            {
                 return Err(EditError::StillUsed(user.id()));
             }
         }
-        let doomed = self.doomed_with_op(op, false)?;
+        let plan = self.plan_replacement(op)?;
         for (index, &value) in results.range().zip(values) {
             self.replace_all_uses(ValueId { stamp: op.stamp, index }, value);
         }
-        self.bury(doomed);
+        self.erase_planned(plan);
         Ok(())
     }
 
@@ -249,7 +263,7 @@ impl Ir {
     #[track_caller]
     pub fn detach_op(&mut self, op: OpId) {
         let store = self.store_of(op);
-        if let Some(block) = some(store.op(op.index).links.parent) {
+        if let Some(block) = optional(store.op(op.index).links.parent) {
             store.detach_op(op.index);
             self.journal.note(Change::BlockModified(BlockId { stamp: op.stamp, index: block }));
             self.journal.note(Change::Removed(op));
@@ -267,37 +281,43 @@ impl Ir {
         if op == self.root {
             return Err(EditError::Root);
         }
-        let holder = self.home(place.stamp).block(place.parent).parent();
-        let is_around = view.has_regions() && self.owners(place.stamp).any(|body| view.contains(body.parent()));
+        // The chain of parents ends at a detached op, so the isolated bodies around the destination are tested as well.
+        let holder = self.store(place.stamp).block(place.parent).parent();
+        let is_around =
+            view.has_regions() && self.enclosing_bodies(place.stamp).any(|body| view.contains(body.parent()));
         if holder.is_some_and(|holder| view.contains(holder)) || is_around {
             return Err(EditError::IntoItself);
         }
+        // "Before itself" must become "before the next op", since the op is about to be detached.
         if place.stamp == op.stamp && place.next == op.index {
             place.next = view.data().links.next;
         }
-        let op = if place.stamp == op.stamp { op } else { self.transplant(op, place.stamp)? };
+        let op = if place.stamp == op.stamp { op } else { self.move_to_store(op, place.stamp)? };
         self.detach_op(op);
         self.store_of(op).insert_op(op.index, place.parent, place.next);
         self.journal.note(Change::Placed(op));
         Ok(op)
     }
 
-    /// The body that is the store `stamp`, and those around it. Unlike a chain of parents, it goes past detached ops.
-    pub(super) fn owners(&self, stamp: Stamp) -> impl Iterator<Item = Region<'_>> {
-        let owner = |stamp| self.home(stamp).store.owner;
+    /// The isolated body whose store is `stamp`, and then the isolated bodies around it. Unlike a chain of parents, this
+    /// continues past a detached op.
+    pub(super) fn enclosing_bodies(&self, stamp: Stamp) -> impl Iterator<Item = Region<'_>> {
+        let owner = |stamp| self.store(stamp).data.owner;
         std::iter::successors(owner(stamp), move |body| owner(body.stamp)).map(|body| self.region(body))
     }
 
-    /// Replaces `op` by a detached twin in another store.
-    pub(super) fn transplant(&mut self, op: OpId, into: Stamp) -> Result<OpId, EditError> {
+    /// Replaces `op` by an equal, detached op in the store `into`. Fails if any use connects `op` with its old store.
+    pub(super) fn move_to_store(&mut self, op: OpId, into: Stamp) -> Result<OpId, EditError> {
         let view = self.op(op);
         if !view.operands().is_empty() || view.successors().len() > 0 || view.is_used() {
             return Err(EditError::CrossesIsolation);
         }
-        self.doomed_with_op(op, true).map_err(|_| EditError::CrossesIsolation)?;
+        // Nothing nested in the op may be used from outside either. Check that now, so that the erasure below cannot fail.
+        self.plan_replacement(op).map_err(|_| EditError::CrossesIsolation)?;
         let twin = if view.has_trait::<IsolatedFromAbove>() {
+            // The bodies have their own stores, so they are handed over without a copy.
             let regions = view.regions().len();
-            let twin = self.add_op(into, self.shell_of(op));
+            let twin = self.add_op(into, self.state_without_uses(op));
             for position in 0..regions {
                 let (from, to) = (self.op(op).region(position).id(), self.op(twin).region(position).id());
                 self.move_blocks(from, BlockPoint::End(to))?;
@@ -318,16 +338,16 @@ impl Ir {
         if place.stamp != block.stamp {
             return Err(EditError::CrossesIsolation);
         }
-        if self.encloses(block, Some(source.home.block(place.parent))) {
+        if self.encloses(block, Some(source.store.block(place.parent))) {
             return Err(EditError::IntoItself);
         }
-        self.shift_ops(block, source.data().ops.first, place.parent, place.next);
+        self.splice_ops(block, source.data().ops.first, place.parent, place.next);
         Ok(())
     }
 
-    /// Moves the ops of `from`, starting at `first`, into the block `to` before `next`.
-    pub(super) fn shift_ops(&mut self, from: BlockId, first: u32, to: u32, next: u32) {
-        let store = edited(&mut self.stores, from.stamp).expect("the store of a live block");
+    /// Moves the op `first` and all that follow it in the block `from` into the block `to`, before the op `next`.
+    pub(super) fn splice_ops(&mut self, from: BlockId, first: u32, to: u32, next: u32) {
+        let store = store_for_edit(&mut self.stores, from.stamp).expect("the store of a live block");
         let mut op = first;
         while op != NONE {
             let following = store.op(op).links.next;

@@ -1,49 +1,85 @@
 //! Erasing ops and blocks, with all that is nested in them.
+//!
+//! An erasure must leave no dangling use, and one that is refused must change nothing. So it has two phases. The first only reads:
+//! it lists all that will be erased in an [`ErasePlan`], and checks that every user of those values and blocks is on the list too.
+//! The second cannot fail: it unlinks the uses and marks the entries as erased. Since the check is on the whole list, ops that use
+//! each other in a cycle can be erased together.
+//!
+//! The plan does not look into isolated bodies. No use crosses their boundary, so their stores are simply freed. The cost is
+//! linear in what is erased and its uses.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::id::Stamp;
 use super::store::{ERASED, Ends, Extra, NONE, Store};
-use crate::ir::{Block, BlockId, Change, EditError, Ir, Op, OpId, Region};
+use crate::ir::{Block, BlockId, Change, EditError, Ir, Op, OpId};
 use crate::values::Location;
 
-/// What goes in one erasure. It lists what is in one store; the bodies of isolated ops go whole.
+/// The ops and blocks that one erasure removes, apart from the contents of isolated bodies.
 #[derive(Default)]
-pub(super) struct Doomed {
+pub(super) struct ErasePlan {
     ops: SmallVec<[OpId; 4]>,
     blocks: SmallVec<[BlockId; 2]>,
-    /// How many of the first ops and blocks are the outermost.
-    outermost: (usize, usize),
+    /// The caller named this many ops, which come first in `ops`. Only they need to be detached from a parent that stays.
+    outermost_ops: usize,
+    /// The same for `blocks`.
+    outermost_blocks: usize,
 }
 
-impl Doomed {
+impl ErasePlan {
+    /// The plan for `ops` and all that is nested in them.
+    fn of_ops(ir: &Ir, ops: &[OpId]) -> Result<Self, EditError> {
+        if ops.contains(&ir.root) {
+            return Err(EditError::Root);
+        }
+        let mut plan = Self { ops: ops.into(), outermost_ops: ops.len(), ..Self::default() };
+        plan.add_nested(ir);
+        Ok(plan)
+    }
+
     fn add_block(&mut self, block: Block<'_>) {
         self.blocks.push(block.id());
         self.ops.extend(block.ops().map(Op::id));
     }
 
-    /// Adds what is nested in the ops so far, and checks that no op that stays uses any of it. The results of the
-    /// first `exempt` ops are about to be replaced, so their uses do not count.
-    fn close(mut self, ir: &Ir, exempt: usize) -> Result<Self, EditError> {
-        let mut done = 0;
-        while let Some(&op) = self.ops.get(done) {
-            let inline = ir.op(op).regions().filter(|region| region.data().body.is_none());
-            inline.flat_map(Region::blocks).for_each(|block| self.add_block(block));
-            done += 1;
+    /// Adds all that is nested in the listed ops. The list is its own worklist.
+    fn add_nested(&mut self, ir: &Ir) {
+        let mut next = 0;
+        while let Some(&op) = self.ops.get(next) {
+            for region in ir.op(op).regions().filter(|region| region.data().body.is_none()) {
+                for block in region.blocks() {
+                    self.add_block(block);
+                }
+            }
+            next += 1;
         }
-        let blocks = self.blocks.iter().map(|&block| ir.block(block));
-        let results = self.ops[exempt..].iter().flat_map(|&op| ir.op(op).results());
-        let values = results.chain(blocks.clone().flat_map(Block::arguments));
-        let mut users = values.flat_map(|value| value.users()).chain(blocks.flat_map(Block::incoming).map(|e| e.op()));
-        let mut going: Option<FxHashSet<OpId>> = None;
-        match users.find(|user| !going.get_or_insert_with(|| self.ops.iter().copied().collect()).contains(&user.id())) {
-            Some(user) => Err(EditError::StillUsed(user.id())),
-            None => {
-                drop(users);
-                Ok(self)
+    }
+
+    /// Fails if an op that stays uses a listed value or block. The results of the first `replaced_ops` ops may still be used.
+    fn check_unused(&self, ir: &Ir, replaced_ops: usize) -> Result<(), EditError> {
+        // Usually there is no user at all, so the set is only built when the first one is found.
+        let mut erased: Option<FxHashSet<OpId>> = None;
+        let mut check_user = |user: Op<'_>| {
+            let erased = erased.get_or_insert_with(|| self.ops.iter().copied().collect());
+            if erased.contains(&user.id()) { Ok(()) } else { Err(EditError::StillUsed(user.id())) }
+        };
+        for &op in &self.ops[replaced_ops..] {
+            for result in ir.op(op).results() {
+                result.users().try_for_each(&mut check_user)?;
             }
         }
+        for &block in &self.blocks {
+            for argument in ir.block(block).arguments() {
+                argument.users().try_for_each(&mut check_user)?;
+            }
+        }
+        for &block in &self.blocks {
+            for edge in ir.block(block).incoming() {
+                check_user(edge.op())?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -57,58 +93,58 @@ impl Ir {
     /// Erases `ops` together, so they may use each other. Fails if any other op uses one.
     #[track_caller]
     pub fn erase_ops(&mut self, ops: &[OpId]) -> Result<(), EditError> {
-        if ops.contains(&self.root) {
-            return Err(EditError::Root);
-        }
-        let doomed = Doomed { ops: ops.into(), outermost: (ops.len(), 0), ..Doomed::default() }.close(self, 0)?;
-        self.bury(doomed);
+        let plan = ErasePlan::of_ops(self, ops)?;
+        plan.check_unused(self, 0)?;
+        self.erase_planned(plan);
         Ok(())
     }
 
     /// Erases `blocks` together with their ops. Fails if an op outside them uses any of that.
     #[track_caller]
     pub fn erase_blocks(&mut self, blocks: &[BlockId]) -> Result<(), EditError> {
-        let mut doomed = Doomed { outermost: (0, blocks.len()), ..Doomed::default() };
-        blocks.iter().for_each(|&block| doomed.add_block(self.block(block)));
-        let doomed = doomed.close(self, 0)?;
-        self.bury(doomed);
+        let mut plan = ErasePlan { outermost_blocks: blocks.len(), ..ErasePlan::default() };
+        for &block in blocks {
+            plan.add_block(self.block(block));
+        }
+        plan.add_nested(self);
+        plan.check_unused(self, 0)?;
+        self.erase_planned(plan);
         Ok(())
     }
 
-    pub(super) fn doomed_with_op(&self, op: OpId, results_count: bool) -> Result<Doomed, EditError> {
-        if op == self.root {
-            return Err(EditError::Root);
-        }
-        Doomed { ops: [op][..].into(), outermost: (1, 0), ..Doomed::default() }.close(self, usize::from(!results_count))
+    /// The checked plan to erase `op`. The caller must remove the uses of the op's own results before it carries the plan out.
+    pub(super) fn plan_replacement(&self, op: OpId) -> Result<ErasePlan, EditError> {
+        let plan = ErasePlan::of_ops(self, &[op])?;
+        plan.check_unused(self, 1)?;
+        Ok(plan)
     }
 
-    pub(super) fn bury(&mut self, doomed: Doomed) {
-        for &op in &doomed.ops[..doomed.outermost.0] {
+    /// Carries out a plan that has been checked.
+    pub(super) fn erase_planned(&mut self, plan: ErasePlan) {
+        for &op in &plan.ops[..plan.outermost_ops] {
             match self.op(op).block() {
                 Some(_) => self.detach_op(op),
                 None => self.journal.note(Change::Removed(op)),
             }
         }
-        for &block in &doomed.blocks[..doomed.outermost.1] {
+        for &block in &plan.blocks[..plan.outermost_blocks] {
             if let Some(owner) = self.block(block).parent() {
                 self.journal.note(Change::Modified(owner.id()));
             }
             self.store_mut(block.stamp).detach_block(block.index);
         }
+
         let mut bodies = Vec::new();
-        for &op in &doomed.ops {
+        for &op in &plan.ops {
             self.drop_operands(op);
             self.drop_successors(op);
-            self.store_mut(op.stamp).bury_op(op.index, &mut bodies);
+            self.store_mut(op.stamp).mark_op_erased(op.index, &mut bodies);
         }
-        for &block in &doomed.blocks {
-            let store = self.store_mut(block.stamp);
-            let data = &mut store.blocks[block.index as usize];
-            (data.links.parent, data.ops) = (ERASED, Ends::default());
-            for argument in std::mem::take(&mut data.arguments) {
-                store.argument_mut(argument).block = ERASED;
-            }
+        for &block in &plan.blocks {
+            self.store_mut(block.stamp).mark_block_erased(block.index);
         }
+
+        // Free the stores of the isolated bodies, and of the bodies nested in those.
         while let Some(body) = bodies.pop() {
             if let Some(store) = self.stores.remove(&body) {
                 bodies.extend(store.bodies());
@@ -118,8 +154,10 @@ impl Ir {
 }
 
 impl Store {
-    /// Marks `op` erased, frees what it shares, and adds its bodies to `bodies`.
-    fn bury_op(&mut self, op: u32, bodies: &mut Vec<Stamp>) {
+    /// Marks `op` as erased, and adds the stores of its regions to `bodies`.
+    ///
+    /// The entry stays in the table, so its attributes and location are dropped here, or their memory would not be freed.
+    fn mark_op_erased(&mut self, op: u32, bodies: &mut Vec<Stamp>) {
         if self.op(op).properties.len > 0 {
             self.edit_properties(op, |stored| stored.clear());
         }
@@ -128,6 +166,17 @@ impl Store {
             bodies.extend(regions.range().filter_map(|region| self.regions[region as usize].body.take()));
         }
         let data = &mut self.ops[op as usize];
-        (data.links.parent, data.location) = (ERASED, Location::UNKNOWN);
+        data.links.parent = ERASED;
+        data.location = Location::UNKNOWN;
+    }
+
+    /// Marks `block` and its arguments as erased.
+    fn mark_block_erased(&mut self, block: u32) {
+        let data = &mut self.blocks[block as usize];
+        data.links.parent = ERASED;
+        data.ops = Ends::default();
+        for argument in std::mem::take(&mut data.arguments) {
+            self.argument_mut(argument).block = ERASED;
+        }
     }
 }

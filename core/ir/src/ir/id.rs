@@ -6,11 +6,14 @@ use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-/// Names one store among all of the process, so that an id is never taken for one of another store.
+/// The identity of a [store](super::store): a number from a counter that the whole process shares.
+///
+/// Every id holds the stamp of its store beside its index. An id from another function or another `Ir` is therefore never
+/// mistaken for a local one, and "are these in the same isolated body?" is a comparison of two stamps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp(NonZeroU32);
 
-/// A table by stamp. Stores that were made in turn are visited in turn, so it keeps their entries side by side.
+/// A hash table with an entry for each store.
 pub(crate) type ByStamp<T> = HashMap<Stamp, T, BuildHasherDefault<RunHasher>>;
 
 impl Hash for Stamp {
@@ -20,15 +23,19 @@ impl Hash for Stamp {
     }
 }
 
-/// Scatters runs of 8 numbers, and keeps the order within each.
+/// Hashes each run of 8 consecutive stamps to 8 consecutive buckets, and scatters the runs.
+///
+/// Stores are usually visited in the order in which they were made, so this saves most of the cache misses of a large table.
 #[derive(Default)]
 pub(crate) struct RunHasher(u64);
 
 impl Hasher for RunHasher {
     #[inline]
     fn write_u32(&mut self, number: u32) {
-        let (run, within) = (u64::from(number >> 3), u64::from(number & 7));
-        // The table takes its position from the low bits, and tells neighbours apart by the high ones.
+        let run = u64::from(number >> 3);
+        let within = u64::from(number & 7);
+        // The table takes the bucket from the low bits, and compares the top seven bits before it compares keys. So the position
+        // within the run goes into both. The multiplier is 2^64 divided by the golden ratio.
         self.0 = (run.wrapping_mul(0x9E37_79B9_7F4A_7C15) << 3 | within) ^ within << 61;
     }
 
@@ -45,6 +52,7 @@ impl Hasher for RunHasher {
 impl Stamp {
     pub(crate) fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(1);
+        // If the counter wraps around, zero is skipped.
         NonZeroU32::new(NEXT.fetch_add(1, Ordering::Relaxed)).map_or_else(Self::fresh, Self)
     }
 }

@@ -42,7 +42,7 @@ fn has_sound_uses(store: &Store, value: u32) -> bool {
 }
 
 fn is_sound(block: Block<'_>, region: u32) -> bool {
-    let (store, data) = (block.home.store, block.data());
+    let (store, data) = (block.store.data, block.data());
     let links_of = |other: u32| store.blocks.get(other as usize).map(|other| other.links);
     let owns = |(&value, position): (&u32, u32)| match store.value(value).owner() {
         Owner::Argument(argument) => {
@@ -59,7 +59,7 @@ fn is_sound(block: Block<'_>, region: u32) -> bool {
 
 #[inline]
 fn is_suspect(store: &Store) -> bool {
-    cfg!(debug_assertions) || store.as_read.is_none()
+    cfg!(debug_assertions) || store.summary.is_none()
 }
 
 impl Op<'_> {
@@ -69,14 +69,14 @@ impl Op<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn check_links(self) -> Verdict {
-        if is_suspect(self.home.store) {
+        if is_suspect(self.store.data) {
             self.check_own_links()?;
         }
         if self.has_regions() { self.check_region_links() } else { Ok(()) }
     }
 
     fn check_own_links(self) -> Verdict {
-        let (store, data) = (self.home.store, self.data());
+        let (store, data) = (self.store.data, self.data());
         let links_of = |other: u32| store.ops.get(other as usize).map(|other| other.links);
         let placed = self.block().is_none_or(|block| is_linked(self.index, data.links, block.data().ops, links_of));
         let ordered = self.next().is_none_or(|next| data.order < next.data().order);
@@ -96,8 +96,8 @@ impl Op<'_> {
     }
 
     fn check_region_links(self) -> Verdict {
-        for region in self.regions().filter(|region| is_suspect(region.contents().0.store)) {
-            let body = region.data().body.map(|body| self.home.ir.home(body).store);
+        for region in self.regions().filter(|region| is_suspect(region.contents().0.data)) {
+            let body = region.data().body.map(|body| self.store.ir.store(body).data);
             let record = if body.is_some() { BODY } else { region.index };
             let owned = region.parent() == self && body.is_none_or(|body| body.owner == Some(region.id()));
             ensure!(self, owned && region.blocks().all(|b| is_sound(b, record)), "has a region with unsound links");

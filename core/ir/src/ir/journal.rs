@@ -24,6 +24,7 @@ pub enum Change {
 #[derive(Clone, Default)]
 pub(super) struct Journal {
     revision: u64,
+    /// `None` unless somebody has asked to record the changes.
     changes: Option<Vec<Change>>,
 }
 
@@ -37,16 +38,23 @@ impl Journal {
     }
 }
 
+/// A state of the journal, to [rewind](Journal::rewind) to.
+pub(super) struct Mark {
+    revision: u64,
+    change_count: usize,
+}
+
 impl Journal {
-    /// A point to [rewind](Self::rewind) to.
-    pub(super) fn mark(&self) -> (u64, usize) {
-        (self.revision, self.changes.as_ref().map_or(0, Vec::len))
+    pub(super) fn mark(&self) -> Mark {
+        Mark { revision: self.revision, change_count: self.changes.as_ref().map_or(0, Vec::len) }
     }
 
-    /// Forgets the edits since `mark`, which have been undone.
-    pub(super) fn rewind(&mut self, (revision, length): (u64, usize)) {
-        self.revision = revision;
-        self.changes.iter_mut().for_each(|changes| changes.truncate(length));
+    /// Forgets the edits since `mark`, which the caller has undone.
+    pub(super) fn rewind(&mut self, mark: Mark) {
+        self.revision = mark.revision;
+        if let Some(changes) = &mut self.changes {
+            changes.truncate(mark.change_count);
+        }
     }
 }
 

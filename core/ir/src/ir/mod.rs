@@ -1,13 +1,24 @@
-//! The fourth layer: the IR itself. An [`Ir`] owns ops, regions, blocks and values; borrowed views read them, and edits
-//! go through ids. The control-flow graph and dominance are here too, since they need nothing but that structure.
+//! The fourth layer: the IR itself.
+//!
+//! An [`Ir`] owns ops, regions, blocks and values. They are entries in [stores](store), one store for each isolated body. There are
+//! two ways to refer to an entry:
+//!
+//! - An *id*, such as [`OpId`], is the [stamp](Stamp) of a store and an index. It borrows nothing, so edits take ids. Each use of
+//!   an id looks its store up in a hash table, and checks that the entry is not erased.
+//! - A *view*, such as [`Op`], is a reference to the store and an index. It borrows the `Ir`, so it stays valid, and moving from
+//!   one view to another in the same store needs no lookup.
+//!
+//! An edit checks all that can fail before it changes anything, and then records its effects in the [journal].
+//!
+//! The control-flow graph and dominance are here too, since they need nothing but this structure.
 
 mod block;
 mod builder;
-mod census;
 pub mod cfg;
 mod clone;
 mod dominance;
 mod edit_blocks;
+mod edit_isolated;
 mod edit_ops;
 mod erase;
 pub(crate) mod id;
@@ -19,9 +30,9 @@ pub(crate) mod op_set;
 pub(crate) mod properties;
 mod reading;
 mod region;
-mod split;
 pub(crate) mod state;
 pub(crate) mod store;
+mod summary;
 pub(crate) mod traits;
 mod value;
 mod view;
@@ -42,7 +53,7 @@ pub use reading::Reading;
 pub use region::Region;
 use rustc_hash::FxHashMap;
 pub use state::{OpState, RegionDraft};
-use store::Store;
+use store::{ListIter, Store};
 pub use traits::OpTrait;
 pub use value::{Definition, Use, Value, Values};
 pub use view::{AsOp, OpView};
@@ -123,17 +134,21 @@ pub struct Ir {
     context: Context,
     stores: ByStamp<Box<Store>>,
     root: OpId,
+    /// The entries of the file's resource section that no attribute owns.
     resources: Vec<ResourceEntry>,
     journal: Journal,
-    /// For each op that was edited apart, the stamp of the root that stands in for it.
-    stand_ins: FxHashMap<OpId, Stamp>,
+    /// For each op that [`Ir::edit_isolated`] was given, the stamp of the store of its proxy. Reusing the stamp gives the proxy
+    /// the same id each time.
+    proxy_stamps: FxHashMap<OpId, Stamp>,
 }
 
-/// The store `stamp`, to change it. Every edit goes through here.
+/// The store `stamp`, to change it. Every edit goes through here, which is what keeps the store's summary from going stale.
+///
+/// It takes the table and not the `Ir`, so that the caller can write the journal while it holds the store.
 #[inline]
-fn edited(stores: &mut ByStamp<Box<Store>>, stamp: Stamp) -> Option<&mut Store> {
+fn store_for_edit(stores: &mut ByStamp<Box<Store>>, stamp: Stamp) -> Option<&mut Store> {
     let store = stores.get_mut(&stamp)?;
-    store.as_read = None;
+    store.summary = None;
     Some(store)
 }
 
@@ -162,7 +177,7 @@ macro_rules! lookups {
         #[inline]
         pub fn $try_name(&self, $name: $id) -> Option<$view<'_>> {
             let store = self.stores.get(&$name.stamp)?;
-            store.$has($name.index).then_some($view { home: Home { ir: self, store }, index: $name.index })
+            store.$has($name.index).then_some($view { store: StoreView { ir: self, data: store }, index: $name.index })
         }
     )*};
 }
@@ -179,27 +194,31 @@ impl Ir {
         Self::assemble(context, store.op_id(root), [store])
     }
 
-    /// Joins `stores`, which name their bodies but need not know their owners yet.
+    /// Makes IR from `stores`. Their regions already name the stores of their bodies; this adds the links in the other direction.
     pub(crate) fn assemble(context: &Context, root: OpId, stores: impl IntoIterator<Item = Box<Store>>) -> Self {
+        let stores = stores.into_iter();
+        let mut table = ByStamp::default();
+        table.reserve(stores.size_hint().0);
         let mut owners = Vec::new();
-        let note_bodies = |store: Box<Store>| {
-            let id = |index| RegionId { stamp: store.stamp, index };
-            owners.extend(store.regions.iter().zip(0..).filter_map(|(region, index)| Some((region.body?, id(index)))));
-            (store.stamp, store)
-        };
-        let stores = stores.into_iter().map(note_bodies).collect();
-        let mut ir = Self {
+        for store in stores {
+            for (region, index) in store.regions.iter().zip(0..) {
+                if let Some(body) = region.body {
+                    owners.push((body, RegionId { stamp: store.stamp, index }));
+                }
+            }
+            table.insert(store.stamp, store);
+        }
+        for (body, owner) in owners {
+            table.get_mut(&body).expect("each body is among the stores").owner = Some(owner);
+        }
+        Self {
             context: context.clone(),
-            stores,
+            stores: table,
             root,
             resources: Vec::new(),
             journal: Journal::default(),
-            stand_ins: FxHashMap::default(),
-        };
-        for (body, owner) in owners {
-            ir.stores.get_mut(&body).expect("each body is among the stores").owner = Some(owner);
+            proxy_stamps: FxHashMap::default(),
         }
-        ir
     }
 
     /// The dialects and settings that it was made with.
@@ -212,15 +231,16 @@ impl Ir {
         self.op(self.root)
     }
 
-    /// Makes `op` the root and detaches it. The old root stays, as a detached op. It gets a new id if it was
-    /// in an isolated body. Fails if it has operands, successors or uses.
+    /// Makes `op` the root and detaches it. The old root stays, as a detached op.
+    ///
+    /// If `op` was in an isolated body, it gets a new id. Fails if it has operands, successors or uses.
     pub fn set_root(&mut self, op: OpId) -> Result<(), EditError> {
         if op != self.root {
             let view = self.op(op);
             if !view.operands().is_empty() || view.successors().len() > 0 || view.is_used() {
                 return Err(EditError::CrossesIsolation);
             }
-            let moved = if op.stamp == self.root.stamp { op } else { self.transplant(op, self.root.stamp)? };
+            let moved = if op.stamp == self.root.stamp { op } else { self.move_to_store(op, self.root.stamp)? };
             self.detach_op(moved);
             self.root = moved;
         }
@@ -244,46 +264,47 @@ impl Ir {
         self.resources = entries.into_iter().collect();
     }
 
-    pub(crate) fn home(&self, stamp: Stamp) -> Home<'_> {
-        Home { ir: self, store: &self.stores[&stamp] }
+    pub(crate) fn store(&self, stamp: Stamp) -> StoreView<'_> {
+        StoreView { ir: self, data: &self.stores[&stamp] }
     }
 
     #[inline]
     pub(crate) fn store_mut(&mut self, stamp: Stamp) -> &mut Store {
-        edited(&mut self.stores, stamp).expect("the store of a live id")
+        store_for_edit(&mut self.stores, stamp).expect("the store of a live id")
     }
 
     /// The store of `op`, which is checked to be live.
     #[track_caller]
     fn store_of(&mut self, op: OpId) -> &mut Store {
-        match edited(&mut self.stores, op.stamp) {
+        match store_for_edit(&mut self.stores, op.stamp) {
             Some(store) if store.has_op(op.index) => store,
             _ => stale(op),
         }
     }
 }
 
-/// What every view holds besides its index.
+/// A store together with the IR around it. The view of an op, block, region or value is one of these and an index.
 #[derive(Clone, Copy)]
-pub(crate) struct Home<'a> {
+pub(crate) struct StoreView<'a> {
+    /// Needed only to step into another store: to the parent of an isolated body, or into one.
     pub(crate) ir: &'a Ir,
-    pub(crate) store: &'a Store,
+    pub(crate) data: &'a Store,
 }
 
-impl<'a> Home<'a> {
+impl<'a> StoreView<'a> {
     #[inline]
     pub(crate) fn op(self, index: u32) -> Op<'a> {
-        Op { home: self, index }
+        Op { store: self, index }
     }
 
     #[inline]
     pub(crate) fn block(self, index: u32) -> Block<'a> {
-        Block { home: self, index }
+        Block { store: self, index }
     }
 
     #[inline]
     pub(crate) fn value(self, index: u32) -> Value<'a> {
-        Value { home: self, index }
+        Value { store: self, index }
     }
 }
 
@@ -293,13 +314,13 @@ macro_rules! views {
             /// The handle, which outlives this borrow.
             #[inline]
             pub fn id(self) -> $id {
-                $id { stamp: self.home.store.stamp, index: self.index }
+                $id { stamp: self.store.data.stamp, index: self.index }
             }
 
             /// The IR that it is part of.
             #[inline]
             pub fn ir(self) -> &'a Ir {
-                self.home.ir
+                self.store.ir
             }
         }
 
@@ -312,7 +333,7 @@ macro_rules! views {
         impl PartialEq for $view<'_> {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                self.index == other.index && std::ptr::eq(self.home.store, other.home.store)
+                self.index == other.index && std::ptr::eq(self.store.data, other.store.data)
             }
         }
 
@@ -338,47 +359,4 @@ views! {
     Block BlockId;
     Region RegionId;
     Value ValueId;
-}
-
-/// Walks a linked list from either end.
-#[derive(Clone)]
-struct Chain<F> {
-    ends: store::Ends,
-    links: F,
-}
-
-impl<F: Fn(u32) -> store::Links> Chain<F> {
-    /// Takes `item`, one of the ends, and gives its links unless it was the only one left.
-    #[inline]
-    fn take_end(&mut self, item: u32) -> Option<store::Links> {
-        if self.ends.first == self.ends.last {
-            self.ends = store::Ends::default();
-            return None;
-        }
-        Some((self.links)(item))
-    }
-}
-
-impl<F: Fn(u32) -> store::Links> Iterator for Chain<F> {
-    type Item = u32;
-
-    #[inline]
-    fn next(&mut self) -> Option<u32> {
-        let item = store::some(self.ends.first)?;
-        if let Some(links) = self.take_end(item) {
-            self.ends.first = links.next;
-        }
-        Some(item)
-    }
-}
-
-impl<F: Fn(u32) -> store::Links> DoubleEndedIterator for Chain<F> {
-    #[inline]
-    fn next_back(&mut self) -> Option<u32> {
-        let item = store::some(self.ends.last)?;
-        if let Some(links) = self.take_end(item) {
-            self.ends.last = links.prev;
-        }
-        Some(item)
-    }
 }

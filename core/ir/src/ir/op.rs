@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::Home;
-use super::properties::{self, Stored};
-use super::store::{Extra, NONE, OpData, some};
+use super::StoreView;
+use super::properties::{self, StoredProperty};
+use super::store::{Extra, NONE, OpData, optional};
 use super::value::ValueSource;
 use crate::diagnostics::Diagnostic;
 use crate::ir::{Block, OpState, Region, Value, Values};
@@ -33,19 +33,19 @@ pub(super) const NARROW_OPERANDS: u32 = 16;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Op<'a> {
-    pub(crate) home: Home<'a>,
+    pub(crate) store: StoreView<'a>,
     pub(crate) index: u32,
 }
 
 impl<'a> Op<'a> {
     #[inline]
     pub(crate) fn data(self) -> &'a OpData {
-        self.home.store.op(self.index)
+        self.store.data.op(self.index)
     }
 
     #[inline]
     pub(crate) fn extra(self) -> &'a Extra {
-        self.home.store.extra(self.index)
+        self.store.data.extra(self.index)
     }
 
     /// What kind of op it is.
@@ -62,46 +62,46 @@ impl<'a> Op<'a> {
 
     /// The dialects and settings of its IR.
     pub fn context(self) -> &'a Context {
-        self.home.ir.context()
+        self.store.ir.context()
     }
 
     /// The values that it uses.
     #[inline]
     pub fn operands(self) -> Values<'a> {
-        Values::new(self.home, ValueSource::Operands, self.data().operands.range())
+        Values::new(self.store, ValueSource::Operands, self.data().operands.range())
     }
 
     /// The operand at `position`. Panics if there is none.
     #[inline]
     #[track_caller]
     pub fn operand(self, position: usize) -> Value<'a> {
-        self.home.value(self.home.store.operands.get(self.data().operands.at(position, "operand")).target)
+        self.store.value(self.store.data.operands.get(self.data().operands.at(position, "operand")).target)
     }
 
     /// The values that it defines.
     #[inline]
     pub fn results(self) -> Values<'a> {
-        Values::new(self.home, ValueSource::Results, self.data().results.range())
+        Values::new(self.store, ValueSource::Results, self.data().results.range())
     }
 
     /// The result at `position`. Panics if there is none.
     #[inline]
     #[track_caller]
     pub fn result(self, position: usize) -> Value<'a> {
-        self.home.value(self.data().results.at(position, "result"))
+        self.store.value(self.data().results.at(position, "result"))
     }
 
     /// The types of its operands.
     #[inline]
     pub fn operand_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
-        let store = self.home.store;
+        let store = self.store.data;
         self.data().operands.of(&store.operands.0).iter().map(|slot| store.value(slot.target).ty)
     }
 
     /// The types of its results.
     #[inline]
     pub fn result_types(self) -> impl ExactSizeIterator<Item = Type> + DoubleEndedIterator + Clone {
-        self.data().results.of(&self.home.store.values).iter().map(|value| value.ty)
+        self.data().results.of(&self.store.data.values).iter().map(|value| value.ty)
     }
 
     /// Whether any of its results is used.
@@ -112,25 +112,25 @@ impl<'a> Op<'a> {
     /// The blocks that it can branch to.
     #[inline]
     pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a>> + DoubleEndedIterator + Clone {
-        self.extra().successors.range().map(move |slot| self.home.block(self.home.store.successors.get(slot).target))
+        self.extra().successors.range().map(move |slot| self.store.block(self.store.data.successors.get(slot).target))
     }
 
     /// The successor at `position`. Panics if there is none.
     #[track_caller]
     pub fn successor(self, position: usize) -> Block<'a> {
-        self.home.block(self.home.store.successors.get(self.extra().successors.at(position, "successor")).target)
+        self.store.block(self.store.data.successors.get(self.extra().successors.at(position, "successor")).target)
     }
 
     /// The regions nested in it.
     #[inline]
     pub fn regions(self) -> impl ExactSizeIterator<Item = Region<'a>> + DoubleEndedIterator + Clone {
-        self.extra().regions.range().map(move |index| Region { home: self.home, index })
+        self.extra().regions.range().map(move |index| Region { store: self.store, index })
     }
 
     /// The region at `position`. Panics if there is none.
     #[track_caller]
     pub fn region(self, position: usize) -> Region<'a> {
-        Region { home: self.home, index: self.extra().regions.at(position, "region") }
+        Region { store: self.store, index: self.extra().regions.at(position, "region") }
     }
 
     /// Whether it has a region, even an empty one.
@@ -157,8 +157,8 @@ impl<'a> Op<'a> {
     }
 
     #[inline]
-    pub(crate) fn stored_properties(self) -> &'a [Stored] {
-        self.data().properties.of(&self.home.store.properties)
+    pub(crate) fn stored_properties(self) -> &'a [StoredProperty] {
+        self.data().properties.of(&self.store.data.properties)
     }
 
     /// The declared properties that are present and differ from their defaults, in the order of their declaration.
@@ -222,7 +222,7 @@ impl<'a> Op<'a> {
     /// The block that holds it, unless it is detached or the root.
     #[inline]
     pub fn block(self) -> Option<Block<'a>> {
-        some(self.data().links.parent).map(|block| self.home.block(block))
+        optional(self.data().links.parent).map(|block| self.store.block(block))
     }
 
     /// The region that holds its block.
@@ -250,20 +250,20 @@ impl<'a> Op<'a> {
     /// The op after it in its block.
     #[inline]
     pub fn next(self) -> Option<Op<'a>> {
-        some(self.data().links.next).map(|op| self.home.op(op))
+        optional(self.data().links.next).map(|op| self.store.op(op))
     }
 
     /// The op before it in its block.
     #[inline]
     pub fn previous(self) -> Option<Op<'a>> {
-        some(self.data().links.prev).map(|op| self.home.op(op))
+        optional(self.data().links.prev).map(|op| self.store.op(op))
     }
 
     /// Whether it comes before `other` in the same block. Takes constant time.
     #[inline]
     pub fn is_before(self, other: Op<'a>) -> bool {
         let (this, that) = (self.data(), other.data());
-        let is_beside = this.links.parent == that.links.parent && std::ptr::eq(self.home.store, other.home.store);
+        let is_beside = this.links.parent == that.links.parent && std::ptr::eq(self.store.data, other.store.data);
         is_beside && this.links.parent != NONE && this.order < that.order
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::store::{BODY, Ends, RegionData};
-use super::{Chain, Home};
+use super::{ListIter, StoreView};
 use crate::ir::traits::{GraphRegions, IsolatedFromAbove};
 use crate::ir::{Block, Op, Value};
 
@@ -22,24 +22,24 @@ use crate::ir::{Block, Op, Value};
 /// ```
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
-    pub(crate) home: Home<'a>,
+    pub(crate) store: StoreView<'a>,
     pub(crate) index: u32,
 }
 
 impl<'a> Region<'a> {
     #[inline]
     pub(crate) fn data(self) -> &'a RegionData {
-        &self.home.store.regions[self.index as usize]
+        &self.store.data.regions[self.index as usize]
     }
 
     /// The store that holds the blocks, and their list.
     #[inline]
-    pub(crate) fn contents(self) -> (Home<'a>, Ends) {
+    pub(crate) fn contents(self) -> (StoreView<'a>, Ends) {
         match self.data().body {
-            None => (self.home, self.data().blocks),
+            None => (self.store, self.data().blocks),
             Some(body) => {
-                let home = self.home.ir.home(body);
-                (home, home.store.regions[BODY as usize].blocks)
+                let store = self.store.ir.store(body);
+                (store, store.data.regions[BODY as usize].blocks)
             }
         }
     }
@@ -47,7 +47,7 @@ impl<'a> Region<'a> {
     /// The op that holds it.
     #[inline]
     pub fn parent(self) -> Op<'a> {
-        self.home.op(self.data().op)
+        self.store.op(self.data().op)
     }
 
     /// Which of that op's regions it is.
@@ -58,8 +58,8 @@ impl<'a> Region<'a> {
     /// Its blocks, in order.
     #[inline]
     pub fn blocks(self) -> impl DoubleEndedIterator<Item = Block<'a>> + Clone {
-        let (home, ends) = self.contents();
-        Chain { ends, links: move |block| home.store.block(block).links }.map(move |block| home.block(block))
+        let (store, ends) = self.contents();
+        ListIter { ends, links: move |block| store.data.block(block).links }.map(move |block| store.block(block))
     }
 
     /// The ops of its blocks, without those nested deeper.
@@ -114,8 +114,8 @@ impl<'a> Region<'a> {
             let mut walk = outermost.walk();
             while let Some(op) = walk.next() {
                 for value in op.operands() {
-                    let home = value.block().and_then(Block::region);
-                    if !home.is_some_and(|home| inside.contains(&home)) && seen.insert(value) {
+                    let defined_in = value.block().and_then(Block::region);
+                    if !defined_in.is_some_and(|region| inside.contains(&region)) && seen.insert(value) {
                         captures.push(value);
                     }
                 }

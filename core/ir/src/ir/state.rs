@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::id::Stamp;
-use super::properties::{self, StoredList};
+use super::properties::{self, PropertyList};
 use super::store::Ends;
 use crate::OpName;
 use crate::ir::{BlockId, ValueId};
@@ -45,7 +45,7 @@ pub struct OpState {
     pub(crate) results: SmallVec<[Type; 2]>,
     pub(crate) successors: SmallVec<[BlockId; 2]>,
     pub(crate) regions: SmallVec<[RegionDraft; 2]>,
-    pub(crate) properties: StoredList,
+    pub(crate) properties: PropertyList,
     pub(crate) attributes: Dictionary,
 }
 

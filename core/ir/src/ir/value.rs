@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
 
-use super::Home;
 use super::OpView;
+use super::StoreView;
 use super::store::{NONE, Owner, ValueData};
 use crate::ir::{Block, Op, ValueId};
 use crate::values::{Location, Type};
@@ -27,7 +27,7 @@ use crate::values::{Location, Type};
 /// ```
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    pub(crate) home: Home<'a>,
+    pub(crate) store: StoreView<'a>,
     pub(crate) index: u32,
 }
 
@@ -46,7 +46,7 @@ pub enum Definition<'a> {
 impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn data(self) -> &'a ValueData {
-        self.home.store.value(self.index)
+        self.store.data.value(self.index)
     }
 
     /// Its type.
@@ -60,12 +60,12 @@ impl<'a> Value<'a> {
     pub fn definition(self) -> Definition<'a> {
         match self.data().owner() {
             Owner::Op(op) => {
-                let op = self.home.op(op);
+                let op = self.store.op(op);
                 Definition::Result(op, (self.index - op.data().results.start) as usize)
             }
-            Owner::Argument(argument) => match &self.home.store.arguments[argument as usize] {
+            Owner::Argument(argument) => match &self.store.data.arguments[argument as usize] {
                 placeholder if placeholder.block == NONE => Definition::Outside,
-                argument => Definition::Argument(self.home.block(argument.block), argument.position as usize),
+                argument => Definition::Argument(self.store.block(argument.block), argument.position as usize),
             },
         }
     }
@@ -74,7 +74,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn defining_op(self) -> Option<Op<'a>> {
         match self.data().owner() {
-            Owner::Op(op) => Some(self.home.op(op)),
+            Owner::Op(op) => Some(self.store.op(op)),
             Owner::Argument(_) => None,
         }
     }
@@ -98,16 +98,16 @@ impl<'a> Value<'a> {
     /// Where it is defined.
     pub fn location(self) -> &'a Location {
         match self.data().owner() {
-            Owner::Op(op) => self.home.op(op).location(),
-            Owner::Argument(argument) => &self.home.store.arguments[argument as usize].location,
+            Owner::Op(op) => self.store.op(op).location(),
+            Owner::Argument(argument) => &self.store.data.arguments[argument as usize].location,
         }
     }
 
     /// The operands that use it, newest first.
     #[inline]
     pub fn uses(self) -> impl Iterator<Item = Use<'a>> + Clone {
-        self.home.store.operands.list(self.data().first_use).map(move |slot| {
-            let op = self.home.op(self.home.store.operands.get(slot).op);
+        self.store.data.operands.list(self.data().first_use).map(move |slot| {
+            let op = self.store.op(self.store.data.operands.get(slot).op);
             Use { op, position: (slot - op.data().operands.start) as usize }
         })
     }
@@ -159,23 +159,23 @@ pub(crate) enum ValueSource {
 /// An iterator over a run of operands, results or block arguments, with access by position.
 #[derive(Clone)]
 pub struct Values<'a> {
-    home: Home<'a>,
+    store: StoreView<'a>,
     source: ValueSource,
     range: Range<u32>,
 }
 
 impl<'a> Values<'a> {
     #[inline]
-    pub(crate) fn new(home: Home<'a>, source: ValueSource, range: Range<u32>) -> Self {
-        Self { home, source, range }
+    pub(crate) fn new(store: StoreView<'a>, source: ValueSource, range: Range<u32>) -> Self {
+        Self { store, source, range }
     }
 
     #[inline]
     fn at(&self, index: u32) -> Value<'a> {
-        self.home.value(match self.source {
-            ValueSource::Operands => self.home.store.operands.get(index).target,
+        self.store.value(match self.source {
+            ValueSource::Operands => self.store.data.operands.get(index).target,
             ValueSource::Results => index,
-            ValueSource::Arguments(block) => self.home.store.block(block).arguments[index as usize],
+            ValueSource::Arguments(block) => self.store.data.block(block).arguments[index as usize],
         })
     }
 

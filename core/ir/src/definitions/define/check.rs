@@ -5,7 +5,7 @@ use super::groups::Groups;
 use super::{Arity, RegionShape};
 use crate::definitions::symbols::SymbolTables;
 use crate::diagnostics::Verdict;
-use crate::ir::properties::Stored;
+use crate::ir::properties::StoredProperty;
 use crate::ir::store::NONE;
 use crate::ir::{Op, Value, Values};
 use crate::support::counted;
@@ -102,7 +102,7 @@ impl<'a> Op<'a> {
                 info.description.properties[slot].name
             );
         }
-        for Stored { slot, value } in self.stored_properties() {
+        for StoredProperty { slot, value } in self.stored_properties() {
             let property = &info.description.properties[*slot as usize];
             let (name, values) = (property.name, &property.values);
             ensure!(self, values.contains(value), "needs `{name}` to be {}, not {value}", values.summary());

@@ -138,7 +138,7 @@ impl<'s> Parser<'s> {
         }
         let properties =
             attributes.iter().filter_map(|(name, value)| Some((state.name.property_slot(name.as_str())?, value)));
-        self.dictated.extend(properties.map(|(slot, value)| (slot, value.clone())));
+        self.dictionary_properties.extend(properties.map(|(slot, value)| (slot, value.clone())));
         state.set_attributes(attributes);
         Ok(())
     }

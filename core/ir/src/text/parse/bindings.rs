@@ -1,4 +1,12 @@
-//! The names of values that are in scope.
+//! The symbol table for the names of values.
+//!
+//! Every operand is looked up here, so this is the hottest table of the reader. Scopes nest and names cannot be shadowed, so the
+//! bindings form a stack, and leaving a region pops those that it added. A hash table of positions in the stack finds a name. Each
+//! operation takes constant time for each binding.
+//!
+//! Two things make it faster than a plain map from strings. A name of up to 8 bytes is packed into an integer [`key`], so that
+//! comparing it does not touch the source text. And [`hash`] puts names like `%120` to `%129` near each other in the table, since
+//! they tend to be defined and used together.
 
 use std::hash::BuildHasher;
 
@@ -11,29 +19,49 @@ use crate::ir::ValueId;
 /// The consecutive values that one name stands for.
 #[derive(Clone, Copy)]
 pub(super) struct Binding<'s> {
-    /// The name at its definition, so it also tells where that is.
+    /// The name as a slice of the source at its definition, so its address also tells where that is.
     pub(super) name: &'s [u8],
     pub(super) first: ValueId,
     pub(super) count: u32,
 }
 
+struct KeyedBinding<'s> {
+    /// The [`key`] of the binding's name.
+    key: u64,
+    binding: Binding<'s>,
+}
+
+impl KeyedBinding<'_> {
+    /// Whether this binds `name`, whose key is `key`.
+    #[inline]
+    fn has_name(&self, key: u64, name: &[u8]) -> bool {
+        self.key == key && (key & IS_HASHED == 0 || self.binding.name == name)
+    }
+}
+
+/// The value names that are in scope.
 #[derive(Default)]
 pub(super) struct Bindings<'s> {
-    /// Oldest first, each with its key.
-    stack: Vec<(u64, Binding<'s>)>,
+    /// The bindings, from the oldest to the newest.
+    stack: Vec<KeyedBinding<'s>>,
     /// Positions in `stack`. They are small, so that the table of a huge function stays in the cache.
     table: HashTable<u32>,
 }
 
+/// Set in a key that is only a hash, so that equal keys do not prove equal names.
 const IS_HASHED: u64 = 1 << 63;
 
-/// A number that is the name itself if that is short, as nearly all are, and else its hash.
+/// The bytes of `name` as a little-endian integer if there are at most 8, and otherwise its hash with [`IS_HASHED`] set.
+///
+/// A name is ASCII without zero bytes, so different short names have different keys, and their top bit is clear.
 #[inline]
 fn key(name: &[u8]) -> u64 {
     let length = name.len();
+    if length > 8 {
+        return FxBuildHasher.hash_one(name) | IS_HASHED;
+    }
     match (name.first_chunk(), name.last_chunk()) {
-        _ if length > 8 => FxBuildHasher.hash_one(name) | IS_HASHED,
-        // The two may overlap. A name is ASCII, so the top bit stays clear.
+        // Two loads of 4 bytes cover a name of 4 to 8 bytes. Where they overlap, they have the same bits.
         (Some(&head), Some(&tail)) => {
             u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << (8 * (length - 4))
         }
@@ -41,19 +69,18 @@ fn key(name: &[u8]) -> u64 {
     }
 }
 
-/// Names that differ only in their last byte, as counted ones do, lie near each other in the table.
+/// Scrambles all but the last byte of a name and then adds that byte, so that consecutive numbers get nearby buckets.
 #[inline]
 fn hash(key: u64) -> u64 {
+    // The last byte of the name is the highest byte of the key that is not zero.
     let shift = (key | 1).ilog2() & !7;
-    let (last, stem) = (key >> shift, key & ((1 << shift) - 1));
+    let last_byte = key >> shift;
+    let stem = key & ((1 << shift) - 1);
     let product = u128::from(stem) * 0x9E37_79B9_7F4A_7C15;
-    // The table takes its position from the low bits, and tells neighbours apart by the top seven.
-    ((product >> 64) as u64 ^ product as u64).wrapping_add(last.wrapping_mul(3 | 1 << 57))
-}
-
-#[inline]
-fn is_match((other_key, other): &(u64, Binding<'_>), key: u64, name: &[u8]) -> bool {
-    *other_key == key && (key & IS_HASHED == 0 || other.name == name)
+    let scrambled = (product >> 64) as u64 ^ product as u64;
+    // The table takes the bucket from the low bits, and compares the top seven bits before it compares keys. So the last byte is
+    // added to both.
+    scrambled.wrapping_add(last_byte.wrapping_mul(3 | 1 << 57))
 }
 
 impl<'s> Bindings<'s> {
@@ -64,33 +91,33 @@ impl<'s> Bindings<'s> {
     #[inline]
     pub(super) fn get(&self, name: &[u8]) -> Option<&Binding<'s>> {
         let key = key(name);
-        let position = self.table.find(hash(key), |&position| is_match(&self.stack[position as usize], key, name))?;
-        Some(&self.stack[*position as usize].1)
+        let position = self.table.find(hash(key), |&position| self.stack[position as usize].has_name(key, name))?;
+        Some(&self.stack[*position as usize].binding)
     }
 
-    /// Adds `binding`, unless its name is taken.
+    /// Adds `binding` and returns true, or returns false if its name is already bound.
     #[inline]
     pub(super) fn insert(&mut self, binding: Binding<'s>) -> bool {
-        let (key, stack) = (key(binding.name), &self.stack);
-        let is_same = |&position: &u32| is_match(&stack[position as usize], key, binding.name);
-        let Entry::Vacant(free) = self.table.entry(hash(key), is_same, |&position| hash(stack[position as usize].0))
-        else {
-            return false;
-        };
-        free.insert(self.stack.len() as u32);
-        self.stack.push((key, binding));
+        let key = key(binding.name);
+        let has_same_name = |&position: &u32| self.stack[position as usize].has_name(key, binding.name);
+        let rehash = |&position: &u32| hash(self.stack[position as usize].key);
+        let Entry::Vacant(vacant) = self.table.entry(hash(key), has_same_name, rehash) else { return false };
+        vacant.insert(self.stack.len() as u32);
+        self.stack.push(KeyedBinding { key, binding });
         true
     }
 
-    /// Forgets all but the oldest `count`.
+    /// Removes all but the oldest `count` bindings.
     #[inline]
     pub(super) fn truncate(&mut self, count: usize) {
-        // Clearing takes time for the whole table, which a larger function may have left behind.
+        // Clearing is fastest, but takes time for the whole capacity, which an earlier and much larger function may have left.
         if count == 0 && self.table.capacity() < 64 * self.stack.len() {
             self.table.clear();
         } else {
-            for (&(key, _), position) in self.stack[count..].iter().zip(count as u32..) {
-                let _ = self.table.find_entry(hash(key), |&other| other == position).map(|entry| entry.remove());
+            for (removed, position) in self.stack[count..].iter().zip(count as u32..) {
+                if let Ok(entry) = self.table.find_entry(hash(removed.key), |&other| other == position) {
+                    entry.remove();
+                }
             }
         }
         self.stack.truncate(count);

@@ -1,13 +1,19 @@
-//! Punctuation, keywords and identifiers.
+//! The cursor: punctuation, keywords and identifiers.
+//!
+//! The cursor is always at the start of a token, because [`Parser::advance`] skips the white space and comments after each token. To
+//! test for a token is then a comparison of bytes, which the compiler specialises when the token is a constant.
 
 use super::{Parsed, Parser};
 use crate::support::scan::leading_spaces;
 
+/// The byte can start a bare identifier, such as `func.func`.
 const STARTS_BARE: u8 = 1;
+/// The byte can continue a bare identifier.
 const IN_BARE: u8 = 2;
-/// In the name after `%`, `^`, `#` or `!`.
+/// The byte can be in the name after `%`, `^`, `#` or `!`.
 const IN_SUFFIX: u8 = 4;
 
+/// For each byte, the set of the classes above that it is in.
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
@@ -28,13 +34,13 @@ fn is(byte: u8, class: u8) -> bool {
     CLASSES[usize::from(byte)] & class != 0
 }
 
-/// The bytes at the start of `text` that `accepts`.
+/// The longest prefix of `text` whose bytes all pass `accepts`.
 #[inline]
 pub(super) fn prefix(text: &[u8], accepts: impl Fn(u8) -> bool) -> &[u8] {
     &text[..text.iter().position(|&byte| !accepts(byte)).unwrap_or(text.len())]
 }
 
-/// The name at the start of `text`, which follows a sigil: all digits, or not starting with one.
+/// The name at the start of `text`, which is the text after a `%`, `^`, `#` or `!`. A name that starts with a digit has only digits.
 #[inline]
 pub(super) fn suffix_name(text: &[u8]) -> &[u8] {
     match text.first() {
@@ -53,7 +59,26 @@ pub(crate) fn is_bare_identifier(text: &[u8]) -> bool {
     !text.is_empty() && bare_identifier(text).len() == text.len()
 }
 
+/// A place in the text that the parser can go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    offset: usize,
+    previous_end: usize,
+}
+
 impl<'s> Parser<'s> {
+    #[inline]
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { offset: self.offset, previous_end: self.previous_end }
+    }
+
+    /// Moves the cursor back. The line stays, since it is defined as the furthest one reached.
+    #[inline]
+    pub(super) fn backtrack(&mut self, checkpoint: Checkpoint) {
+        self.offset = checkpoint.offset;
+        self.previous_end = checkpoint.previous_end;
+    }
+
     /// The byte offset of the next token.
     #[inline]
     pub fn offset(&self) -> usize {
@@ -75,11 +100,13 @@ impl<'s> Parser<'s> {
         self.offset == self.text.len()
     }
 
-    /// Passes a token of `length` bytes.
+    /// Moves past a token of `length` bytes, and past the white space and comments after it.
     #[inline(always)]
     pub(super) fn advance(&mut self, length: usize) {
         let end = self.offset + length;
-        (self.offset, self.previous_end) = (end, end);
+        self.offset = end;
+        self.previous_end = end;
+        // Nearly every token is followed by another at once or after one space. Those two cases avoid the call.
         let starts_token = |byte: u8| byte > b' ' && byte != b'/';
         match self.text.get(end..end + 2) {
             Some(&[next, _]) if starts_token(next) => {}
@@ -107,6 +134,7 @@ impl<'s> Parser<'s> {
     /// Whether the punctuation or keyword `token` is next.
     #[inline(always)]
     pub fn is_at(&self, token: &str) -> bool {
+        // One character of punctuation needs no test for the end of a word.
         if let &[only] = token.as_bytes()
             && only.is_ascii_punctuation()
             && only != b'_'
@@ -114,6 +142,7 @@ impl<'s> Parser<'s> {
             return self.peek() == only;
         }
         let Some(after) = self.rest().strip_prefix(token.as_bytes()) else { return false };
+        // A keyword must not match the start of a longer identifier.
         let is_word = token.bytes().next_back().is_some_and(|last| last.is_ascii_alphanumeric() || last == b'_');
         !(is_word && after.first().is_some_and(|&next| is(next, IN_BARE)))
     }

@@ -1,11 +1,15 @@
 //! A whole file: its aliases, its ops and the module around them.
+//!
+//! Whether the file needs an implicit module is only known at its end. So the top-level ops are read into a block of a store of
+//! their own. If there turns out to be a single op that can be the root, it is taken out of that block. Otherwise the store becomes
+//! the body of a new module.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::lines::Line;
-use super::location::Located;
-use super::parallel::{ROUNDS, WORTHWHILE_BYTES};
+use super::location::LocationOwner;
+use super::parallel::{BATCH_BYTES, MAX_ROUNDS};
 use super::{File, Parsed, Parser};
 use crate::definitions::builtin::Module;
 use crate::definitions::{Context, OpDef};
@@ -67,17 +71,19 @@ impl ParseOptions {
     pub fn parse(&self, context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
         source.check_is_text()?;
         let range = self.range.clone().unwrap_or(0..source.bytes().len());
-        let mut rounds = if context.is_threaded() && range.len() > WORTHWHILE_BYTES { ROUNDS } else { 0 };
+        let mut rounds = if context.is_threaded() && range.len() > BATCH_BYTES { MAX_ROUNDS } else { 0 };
+        // This runs at most twice: with deferred bodies, and after an error without them.
         loop {
             let file = File::new(context, source.name(), source.bytes(), range.clone());
             let mut parser = Parser::new(&file, Line::at(range.start, source.position(range.start)));
-            parser.schedule.rounds = rounds;
+            parser.schedule.rounds_left = rounds;
             let outcome = parser.file_contents(self.implicit_module);
-            let mut diagnostics: Vec<_> = parser.harvest.diagnostics.into_iter().collect();
+            let mut diagnostics: Vec<_> = parser.output.diagnostics.into_iter().collect();
+            // The order in which threads finish must not show.
             diagnostics.sort_by_key(|found| found.location().position().map(|at| (at.line(), at.column())));
             match outcome {
                 Ok(ir) => return Ok(Reading::new(ir, diagnostics.into_iter().collect())),
-                Err(_) if parser.schedule.has_guessed => rounds = 0,
+                Err(_) if parser.schedule.has_deferred => rounds = 0,
                 Err(error) => return Err(diagnostics.into_iter().chain([error]).collect()),
             }
         }
@@ -118,6 +124,7 @@ impl Attribute {
 }
 
 impl Parser<'_> {
+    /// Reads the whole file and assembles its stores.
     fn file_contents(&mut self, implicit_module: bool) -> Parsed<Ir> {
         let start = self.position_at(self.offset);
         let block = self.store.add_block();
@@ -127,8 +134,11 @@ impl Parser<'_> {
 
         let ops = self.store.block(block).ops;
         let only = self.store.ops.get(ops.first as usize).filter(|_| ops.first == ops.last);
-        if let Some(user) = only.filter(|only| !implicit_module && only.operands.len > 0) {
-            return Err(Diagnostic::error(user.location.clone(), "the outermost op cannot have operands"));
+        if let Some(only) = only
+            && !implicit_module
+            && only.operands.len > 0
+        {
+            return Err(Diagnostic::error(only.location.clone(), "the outermost op cannot have operands"));
         }
         let is_root = only.is_some_and(|only| !implicit_module || only.name == Module::op_name());
         if !is_root && !implicit_module {
@@ -144,18 +154,19 @@ impl Parser<'_> {
             let mut module = OpState::new(Module::op_name());
             module.location = if self.file.start == 0 { Location::file(self.file.name, 0, 0) } else { start.into() };
             module.regions.push(RegionDraft(Contents::Body(top.stamp)));
-            let mut home = Store::new(Stamp::fresh());
-            let root = home.add_op(&mut module);
-            let root = home.op_id(root);
-            self.harvest.stores.push(home);
+            let mut root_store = Store::new(Stamp::fresh());
+            let root = root_store.add_op(&mut module);
+            let root = root_store.op_id(root);
+            self.output.stores.push(root_store);
             root
         };
-        let mut ir = Ir::assemble(self.context(), root, self.harvest.stores.drain(..).chain([top]));
+        let mut ir = Ir::assemble(self.context(), root, self.output.stores.drain(..).chain([top]));
         ir.set_resources(resources);
-        self.settle_locations(&mut ir)?;
+        self.resolve_pending_locations(&mut ir)?;
         Ok(ir)
     }
 
+    /// Reads alias definitions, resource sections and ops up to the end of the text. The ops are appended to `block`.
     fn top_level(&mut self, block: u32, resources: &mut Vec<ResourceEntry>) -> Parsed<()> {
         let outer = self.scope.enter();
         self.advance(0);
@@ -171,22 +182,22 @@ impl Parser<'_> {
         self.read_deferred()
     }
 
+    /// Reads `#name = attribute` or `!name = type`.
     fn alias_definition(&mut self) -> Parsed<()> {
         self.read_deferred()?;
-        let (start, sigil) = (self.offset, self.peek());
+        let start = self.offset;
+        let sigil = self.peek();
         let name = self.prefixed_name(sigil, "the name of an alias")?;
         let is_taken = if sigil == b'#' {
             self.aliases.attributes.contains_key(name)
         } else {
             self.aliases.types.contains_key(name)
         };
-        if is_taken || name.contains(&b'.') {
-            let why = if is_taken {
-                "this alias is defined twice"
-            } else {
-                "a name with a dot is a dialect's, and cannot be an alias"
-            };
-            return Err(self.error_at(start, why));
+        if is_taken {
+            return Err(self.error_at(start, "this alias is defined twice"));
+        }
+        if name.contains(&b'.') {
+            return Err(self.error_at(start, "a name with a dot is a dialect's, and cannot be an alias"));
         }
         self.expect("=")?;
         if sigil == b'#' {
@@ -199,12 +210,15 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn settle_locations(&self, ir: &mut Ir) -> Parsed<()> {
-        for &(located, alias) in &self.harvest.waiting {
-            let location = self.location_of_alias(alias)?;
-            match located {
-                Located::Op(op) => ir.store_mut(op.stamp).ops[op.index as usize].location = location,
-                Located::Argument(value) => ir.store_mut(value.stamp).argument_mut(value.index).location = location,
+    /// Sets the locations that were given by an alias before its definition.
+    fn resolve_pending_locations(&self, ir: &mut Ir) -> Parsed<()> {
+        for pending in &self.output.pending_locations {
+            let location = self.location_of_alias(pending.alias_offset)?;
+            match pending.owner {
+                LocationOwner::Op(op) => ir.store_mut(op.stamp).ops[op.index as usize].location = location,
+                LocationOwner::Argument(value) => {
+                    ir.store_mut(value.stamp).argument_mut(value.index).location = location
+                }
             }
         }
         Ok(())

@@ -1,4 +1,9 @@
 //! Lines and columns of offsets, and the errors that point at them.
+//!
+//! Every op gets its line and column as a location, so they must be cheap. The parser counts line breaks as it skips white space, and
+//! remembers the furthest line that it has reached. A position on that line is one subtraction. For an earlier offset, it counts the
+//! line breaks from the nearer of two known lines: the furthest, and the one last asked for. So a series of errors in the order of
+//! the text costs one pass in all, and no table of lines is needed.
 
 use std::fmt::Display;
 
@@ -10,6 +15,7 @@ use crate::values::{FilePosition, Location};
 #[derive(Clone, Copy)]
 pub(super) struct Line {
     number: usize,
+    /// The offset of its first byte.
     start: usize,
 }
 
@@ -24,7 +30,7 @@ impl Line {
         &text[self.start..]
     }
 
-    /// Moves past the newline at `offset`, unless it has been passed before.
+    /// Counts the line break at `offset`. After backtracking the parser meets a line break again, and then it is not counted.
     #[inline]
     pub(super) fn pass(&mut self, offset: usize) {
         if offset >= self.start {
@@ -56,23 +62,27 @@ impl Parser<'_> {
         FilePosition::new(self.file.name, line.number as u32, (offset - line.start + 1) as u32)
     }
 
-    /// Counts from the current line or from the last that was asked for, so that errors in order take one pass.
+    /// The line of an `offset` that precedes the furthest line.
     fn earlier_line(&self, offset: usize) -> Line {
-        if (self.asked_line.get().start..self.asked_line_end.get()).contains(&offset) {
-            return self.asked_line.get();
+        let cached = self.cached_line.get();
+        if (cached.start..self.cached_line_end.get()).contains(&offset) {
+            return cached;
         }
-        self.asked_line_end.set(offset + memchr::memchr(b'\n', &self.text[offset..]).unwrap_or(0));
-        let known = [self.line, self.asked_line.get()];
-        let line = known.into_iter().min_by_key(|line| line.start.abs_diff(offset)).unwrap_or(self.line);
-        self.asked_line.set(line.seek(self.text, offset));
-        self.asked_line.get()
+        let is_cached_nearer = cached.start.abs_diff(offset) < self.line.start.abs_diff(offset);
+        let nearest = if is_cached_nearer { cached } else { self.line };
+        let line = nearest.seek(self.text, offset);
+        self.cached_line.set(line);
+        self.cached_line_end.set(offset + memchr::memchr(b'\n', &self.text[offset..]).unwrap_or(0));
+        line
     }
 
-    /// Passes `length` bytes that may hold line breaks.
+    /// Moves past `length` bytes that may hold line breaks.
     pub(super) fn advance_over_lines(&mut self, length: usize) {
         let end = self.offset + length;
-        if memchr::memchr(b'\n', &self.text[self.offset.max(self.line.start).min(end)..end]).is_some() {
-            self.line = Line { start: self.offset.max(self.line.start), ..self.line }.seek(self.text, end);
+        // The line breaks before the furthest line are already counted.
+        let uncounted = self.offset.max(self.line.start);
+        if uncounted < end && memchr::memchr(b'\n', &self.text[uncounted..end]).is_some() {
+            self.line = Line { start: uncounted, ..self.line }.seek(self.text, end);
         }
         self.advance(length);
     }
@@ -103,6 +113,7 @@ impl Parser<'_> {
         let found = match self.peek_identifier() {
             _ if self.is_at_end() => "the end of the input".to_owned(),
             [] => {
+                // One character, which takes at most 4 bytes.
                 let next = String::from_utf8_lossy(&self.rest()[..self.rest().len().min(4)]).chars().next();
                 format!("'{}'", next.unwrap_or_default())
             }

@@ -8,16 +8,16 @@ use crate::values::{Attribute, FilePosition, Location};
 
 /// The `loc(...)` after an op or block argument.
 #[derive(Clone, Debug)]
-pub(super) enum Trailing {
+pub(super) enum TrailingLocation {
     Absent,
     Known(Location),
     /// An alias at this offset, which the file may define further down.
-    Later(usize),
+    ForwardAlias(usize),
 }
 
-/// What waits for the location of an alias.
+/// The op or block argument that a location belongs to.
 #[derive(Clone, Copy)]
-pub(super) enum Located {
+pub(super) enum LocationOwner {
     Op(OpId),
     Argument(ValueId),
 }
@@ -30,17 +30,17 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(super) fn trailing_location(&mut self) -> Parsed<Trailing> {
+    pub(super) fn trailing_location(&mut self) -> Parsed<TrailingLocation> {
         if !self.eat("loc") {
-            return Ok(Trailing::Absent);
+            return Ok(TrailingLocation::Absent);
         }
         self.enclosed("(", ")", |p| {
             let alias = p.rest().strip_prefix(b"#").map(suffix_name).filter(|name| !name.contains(&b'.'));
             if alias.is_none_or(|name| p.aliases.attributes.contains_key(name)) {
-                return p.location_contents().map(Trailing::Known);
+                return p.location_contents().map(TrailingLocation::Known);
             }
             let start = p.offset;
-            p.prefixed_name(b'#', "the name of an alias").map(|_| Trailing::Later(start))
+            p.prefixed_name(b'#', "the name of an alias").map(|_| TrailingLocation::ForwardAlias(start))
         })
     }
 

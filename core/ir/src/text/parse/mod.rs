@@ -1,4 +1,12 @@
-//! Reading MLIR text. There is no token list: each rule reads the bytes at the cursor.
+//! Reading MLIR text.
+//!
+//! The reader is a recursive-descent parser without a separate lexer. Each rule reads the bytes at the [cursor], because what a
+//! token is depends on the rule: `4xf32` is a dimension and a type, and a dialect's hook may read anything. Ops are added to a
+//! [store](crate::ir::store) as they are read, with no syntax tree in between. The first error ends the reading.
+//!
+//! [`file`](mod@file) is the entry point. [`operation`] and [`region`] call each other to read the structure, [`scope`] resolves
+//! the names of values and blocks, and [`parallel`] spreads the bodies of functions over threads. The other modules read one kind
+//! of type or attribute each.
 
 mod affine;
 mod attribute;
@@ -42,31 +50,45 @@ use crate::values::{Attribute, FilePosition, Invalid, Text, Type};
 struct File<'s> {
     context: &'s Context,
     name: Identifier,
-    /// The source up to the end of the part being read, so that offsets are those of the whole.
+    /// The source up to the end of the part being read, so that offsets count from the start of the whole source.
     text: &'s [u8],
+    /// The offset at which the part being read starts.
     start: usize,
+    /// The attribute for each number in `distinct[0]<...>`.
     distinct: Mutex<FxHashMap<u64, Attribute>>,
+    /// The resource for each name in `dense_resource<name>`.
     resources: Mutex<FxHashMap<Text, Resource>>,
+    /// How many bytes [`Parser::expand`] has counted.
     expanded: AtomicU64,
 }
 
 impl<'s> File<'s> {
     fn new(context: &'s Context, name: Identifier, source: &'s [u8], range: Range<usize>) -> Self {
-        let (distinct, resources, expanded) = Default::default();
-        Self { context, name, text: &source[..range.end], start: range.start, distinct, resources, expanded }
+        Self {
+            context,
+            name,
+            text: &source[..range.end],
+            start: range.start,
+            distinct: Mutex::default(),
+            resources: Mutex::default(),
+            expanded: AtomicU64::new(0),
+        }
     }
 }
 
+/// The aliases that are defined so far, by their names without `!` or `#`.
 #[derive(Clone, Default)]
 struct Aliases<'s> {
     types: FxHashMap<&'s [u8], Type>,
     attributes: FxHashMap<&'s [u8], Attribute>,
 }
 
-/// What texts that were read before turned out to mean.
+/// The meaning of pieces of text that this parser has read before. A file repeats the same few op names, types and attributes, and
+/// to look one up is much faster than to read and intern it again.
 #[derive(Default)]
 struct Caches<'s> {
     generic_names: FxHashMap<&'s [u8], OpName>,
+    /// Each op with the dialect prefix that was added to find it, which is empty if the text had the full name.
     custom_names: FxHashMap<&'s [u8], (&'static str, OpName)>,
     types: FxHashMap<&'s [u8], Type>,
     attributes: FxHashMap<&'s [u8], Attribute>,
@@ -74,8 +96,9 @@ struct Caches<'s> {
 
 /// The op whose syntax is being read.
 #[derive(Clone, Copy)]
-struct Current {
+struct CurrentOp {
     name: OpName,
+    /// Whether it is written in custom form.
     is_custom: bool,
     /// The dialect whose prefix ops in its regions may leave out.
     default_dialect: &'static str,
@@ -112,29 +135,37 @@ struct Current {
 /// ```
 pub struct Parser<'s> {
     file: &'s File<'s>,
+    /// A copy of `file.text`, which saves a load for each token.
     text: &'s [u8],
+    /// Where the next token starts.
     offset: usize,
     /// Where the last token ended.
     previous_end: usize,
     /// The furthest line that has been reached.
     line: lines::Line,
-    asked_line: std::cell::Cell<lines::Line>,
-    /// Where `asked_line` ends, or 0 before the first question.
-    asked_line_end: std::cell::Cell<usize>,
+    /// The last line before `line` for which a position was asked.
+    cached_line: std::cell::Cell<lines::Line>,
+    /// Where `cached_line` ends, or 0 if no position was asked yet.
+    cached_line_end: std::cell::Cell<usize>,
+    /// Shared with the parsers of other threads while they read deferred bodies.
     aliases: Arc<Aliases<'s>>,
     caches: Caches<'s>,
     /// How deep the type, attribute or location being read is.
     nesting: usize,
+    /// How many regions are open.
     region_depth: usize,
-    current: Current,
-    /// The properties that the attribute dictionaries of the open ops gave, by slot.
-    dictated: Vec<(usize, Attribute)>,
+    current: CurrentOp,
+    /// The properties that were set by the attribute dictionaries of the open ops, each with its slot. They are kept to detect
+    /// that later syntax of the same op overwrites one.
+    dictionary_properties: Vec<(usize, Attribute)>,
     scope: scope::Scope<'s>,
+    /// The store of the innermost isolated body that is open.
     store: Box<Store>,
+    /// Empty scratch stores, which keep their capacity from one body to the next.
     #[expect(clippy::vec_box, reason = "they change places with `store`")]
     spare_stores: Vec<Box<Store>>,
     schedule: parallel::Schedule<'s>,
-    harvest: parallel::Harvest,
+    output: parallel::Output,
 }
 
 impl std::fmt::Debug for Parser<'_> {
@@ -151,24 +182,24 @@ impl<'s> Parser<'s> {
             offset: file.start,
             previous_end: file.start,
             line,
-            asked_line: line.into(),
-            asked_line_end: 0.into(),
+            cached_line: line.into(),
+            cached_line_end: 0.into(),
             aliases: Arc::default(),
             caches: Caches::default(),
             nesting: 0,
             region_depth: 0,
-            current: Current {
+            current: CurrentOp {
                 name: crate::definitions::builtin::Module::op_name(),
                 is_custom: false,
                 default_dialect: "builtin",
                 location: FilePosition::new(file.name, 0, 0),
             },
-            dictated: Vec::new(),
+            dictionary_properties: Vec::new(),
             scope: scope::Scope::default(),
             store: Store::new(Stamp::fresh()),
             spare_stores: Vec::new(),
             schedule: parallel::Schedule::default(),
-            harvest: parallel::Harvest::default(),
+            output: parallel::Output::default(),
         }
     }
 
@@ -197,7 +228,8 @@ impl<'s> Parser<'s> {
         outcome
     }
 
-    /// Counts `size` bytes that a short text at `offset` stands for.
+    /// Counts `size` bytes that a shorthand at `offset`, such as an alias, stands for. Fails once the total passes the limit, so that
+    /// a small input cannot ask for a huge amount of memory or output.
     fn expand(&self, offset: usize, size: u64) -> Parsed<()> {
         // Small ones are bounded by the length of the text itself, and are not worth a shared counter.
         let limit = expansion_limit(self.text.len() - self.file.start);
@@ -208,4 +240,5 @@ impl<'s> Parser<'s> {
     }
 }
 
+/// An expansion of up to this many bytes is not counted.
 const SMALL_EXPANSION: u64 = 1024;

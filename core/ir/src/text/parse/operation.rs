@@ -1,7 +1,8 @@
 //! One operation, in generic or custom form.
 
-use super::location::{Located, Trailing};
-use super::{Current, Parsed, Parser, ShortList, ValueName};
+use super::location::{LocationOwner, TrailingLocation};
+use super::parallel::PendingLocation;
+use super::{CurrentOp, Parsed, Parser, ShortList, ValueName};
 use crate::definitions::OpName;
 use crate::definitions::define::custom_form::CustomForm;
 use crate::ir::OpState;
@@ -24,55 +25,61 @@ impl<'s> Parser<'s> {
         let is_custom = !self.is_at("\"");
         let name = if is_custom { self.custom_name()? } else { self.generic_name()? };
         let default_dialect = if is_custom { name.0.description.default_dialect } else { self.current.default_dialect };
-        let outer = std::mem::replace(&mut self.current, Current { name, is_custom, default_dialect, location });
+        let outer = std::mem::replace(&mut self.current, CurrentOp { name, is_custom, default_dialect, location });
         let mut state = OpState::new(name);
         state.location = location.into();
-        let dictated = self.dictated.len();
+        let outer_properties = self.dictionary_properties.len();
         let description = name.description();
         match description.custom.as_ref().filter(|_| is_custom) {
             Some(CustomForm::Syntax(compiled)) => self.by_syntax(description.program(compiled), &mut state)?,
             Some(CustomForm::Hooks { parse, .. }) => parse(self, &mut state)?,
             None => self.generic_parts(&mut state)?,
         }
-        if self.dictated.len() > dictated {
-            self.check_dictated(&state, dictated)?;
+        if self.dictionary_properties.len() > outer_properties {
+            self.check_dictionary_properties(&state, outer_properties)?;
         }
         self.current = outer;
 
-        let later = match self.trailing_location()? {
-            Trailing::Absent => None,
-            Trailing::Later(alias) => Some(alias),
-            Trailing::Known(location) => {
+        let forward_alias = match self.trailing_location()? {
+            TrailingLocation::Absent => None,
+            TrailingLocation::ForwardAlias(alias) => Some(alias),
+            TrailingLocation::Known(location) => {
                 state.location = location;
                 None
             }
         };
         let op = self.store.add_op(&mut state);
         self.store.insert_op(op, block, NONE);
-        if let Some(alias) = later {
-            self.harvest.waiting.push((Located::Op(self.store.op_id(op)), alias));
+        if let Some(alias_offset) = forward_alias {
+            let owner = LocationOwner::Op(self.store.op_id(op));
+            self.output.pending_locations.push(PendingLocation { owner, alias_offset });
         }
         self.name_results(op, &names, start)
     }
 
-    /// Fails if the syntax that followed an attribute dictionary gave one of its properties another value.
-    fn check_dictated(&mut self, state: &OpState, from: usize) -> Parsed<()> {
-        let lost = self.dictated.drain(from..).find(|(slot, value)| state.property_at(*slot) != Some(value));
-        let Some((slot, _)) = lost else { return Ok(()) };
-        Err(self
-            .op_error(format_args!("`{}` is given twice for this op", state.name.0.description.properties[slot].name)))
+    /// Fails if the syntax after an attribute dictionary gave one of its properties another value. The entries of
+    /// `dictionary_properties` from `first` on belong to this op, and are removed.
+    fn check_dictionary_properties(&mut self, state: &OpState, first: usize) -> Parsed<()> {
+        let overwritten =
+            self.dictionary_properties.drain(first..).find(|(slot, value)| state.property_at(*slot) != Some(value));
+        let Some((slot, _)) = overwritten else { return Ok(()) };
+        let name = &state.name.0.description.properties[slot].name;
+        Err(self.op_error(format_args!("`{name}` is given twice for this op")))
     }
 
-    /// Reads `%name` or `%name:count`.
+    /// Reads `%name` or `%name:count`, and returns the name with the number of results that it stands for.
     #[inline]
     fn result_name(&mut self) -> Parsed<(ValueName<'s>, u32)> {
-        let (offset, name) = (self.offset, self.prefixed_name(b'%', "the name of a result")?);
-        match if self.eat(":") { self.integer()? } else { 1 } {
-            0 => Err(self.error_at(offset, "a name must stand for at least one result")),
-            count => Ok((ValueName { name, member: 0, offset }, count)),
+        let offset = self.offset;
+        let name = self.prefixed_name(b'%', "the name of a result")?;
+        let count = if self.eat(":") { self.integer()? } else { 1 };
+        if count == 0 {
+            return Err(self.error_at(offset, "a name must stand for at least one result"));
         }
+        Ok((ValueName { name, member: 0, offset }, count))
     }
 
+    /// Binds `names` to the results of `op`, whose text begins at `start`.
     #[inline]
     fn name_results(&mut self, op: u32, names: &[(ValueName<'s>, u32)], start: usize) -> Parsed<()> {
         let results = self.store.op(op).results;
@@ -89,6 +96,7 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// Reads the quoted name of an op in generic form.
     #[inline]
     fn generic_name(&mut self) -> Parsed<OpName> {
         let spelled = &self.rest()[..string_length(self.rest()).unwrap_or(0)];
@@ -111,10 +119,12 @@ impl<'s> Parser<'s> {
         Ok(found)
     }
 
+    /// Reads the bare name of an op in custom form.
     #[inline]
     fn custom_name(&mut self) -> Parsed<OpName> {
         let (spelled, default) = (self.peek_identifier(), self.current.default_dialect);
         let name = match self.caches.custom_names.get(spelled) {
+            // A name without a dialect, such as `return`, can mean another op where the default dialect differs.
             Some(&(prefix, name)) if prefix.is_empty() || prefix == default => name,
             _ => self.find_custom_name(spelled)?,
         };
@@ -122,6 +132,7 @@ impl<'s> Parser<'s> {
         Ok(name)
     }
 
+    /// Looks up a name that is not in the cache, and adds it there.
     fn find_custom_name(&mut self, spelled: &'s [u8]) -> Parsed<OpName> {
         if spelled.is_empty() {
             return Err(self.expected("an operation"));
@@ -167,7 +178,7 @@ impl<'s> Parser<'s> {
             let (inputs, results) = self.functional_type()?;
             return self.add_operands(state.add_results(results.iter().copied()), &operands, &inputs);
         }
-        // The same as above, without moving lists about.
+        // The type is spelled out, as it nearly always is. Its results then go straight into `state`, without a list in between.
         let mut inputs = ShortList::default();
         self.delimited::<(), ()>("(", ")", |p| p.ty().map(|ty| inputs.push(ty)))?;
         self.expect("->")?;
@@ -201,6 +212,7 @@ impl<'s> Parser<'s> {
         }
         let properties = self.cached_attribute(|p| p.enclosed("<", ">", Self::attribute))?;
         if !name.is_registered() {
+            // An unregistered op keeps whatever it is given, as its only property.
             state.set_property_at(0, Some(properties));
             return Ok(());
         }
@@ -218,21 +230,27 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// Reads properties as they are printed, declared and in order, straight into their slots. At anything else it goes
-    /// back and returns false.
+    /// The fast path for properties as the printer writes them: all declared by the op, and sorted by name. They go straight
+    /// into their slots, with no dictionary in between. For any other text it backtracks and returns false.
     fn plain_properties(&mut self, state: &mut OpState) -> Parsed<bool> {
-        let resume = (self.offset, self.previous_end);
-        let mut declared = state.name.properties_by_name();
-        let mut goes_on = self.eat("<{");
-        while let Some((_, slot)) = declared.find(|(key, _)| goes_on && self.eat(key.as_str())) {
+        let start = self.checkpoint();
+        if !self.eat("<{") {
+            return Ok(false);
+        }
+        for (key, slot) in state.name.properties_by_name() {
+            if !self.eat(key.as_str()) {
+                continue;
+            }
             let value = if self.eat("=") { self.attribute()? } else { Attribute::UNIT };
             state.set_property_at(slot, Some(value));
             if self.eat("}>") {
                 return Ok(true);
             }
-            goes_on = self.eat(",");
+            if !self.eat(",") {
+                break;
+            }
         }
-        (self.offset, self.previous_end) = resume;
+        self.backtrack(start);
         Ok(false)
     }
 

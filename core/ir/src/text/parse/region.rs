@@ -1,10 +1,15 @@
 //! Regions, blocks and their arguments.
+//!
+//! A region is read before its op can be made, so it is returned as a [`RegionDraft`]. For an ordinary op, the draft is a list of
+//! blocks in the current store, which the op adopts when it is added. For an op that is isolated from above, the draft is the stamp
+//! of a new store, which is filled at once or [later on another thread](super::parallel).
 
-use super::location::{Located, Trailing};
+use super::location::{LocationOwner, TrailingLocation};
+use super::parallel::PendingLocation;
 use super::{Parsed, Parser, ValueName};
 use crate::definitions::OpName;
 use crate::definitions::builtin::Module;
-use crate::definitions::define::{OpDef, RegionShape};
+use crate::definitions::define::{Arity, OpDef, RegionShape};
 use crate::definitions::traits::{IsolatedFromAbove, Terminator};
 use crate::ir::id::Stamp;
 use crate::ir::state::Contents;
@@ -19,13 +24,13 @@ use crate::values::{Invalid, Type};
 pub struct Argument<'s> {
     name: ValueName<'s>,
     ty: Type,
-    location: Trailing,
+    location: TrailingLocation,
 }
 
 impl<'s> Argument<'s> {
     /// The argument `name` of type `ty`, located where its name stands.
     pub fn new(name: ValueName<'s>, ty: Type) -> Self {
-        Self { name, ty, location: Trailing::Absent }
+        Self { name, ty, location: TrailingLocation::Absent }
     }
 
     /// Its type.
@@ -59,6 +64,7 @@ impl<'s> Parser<'s> {
         if !self.current.name.has_trait::<IsolatedFromAbove>() {
             return Ok(RegionDraft(Contents::Blocks(self.blocks(arguments)?)));
         }
+        // A region without blocks, such as that of a function's declaration, needs no store.
         if self.is_at_empty_region() && arguments.is_empty() && !self.needs_block() {
             return self.enclosed("{", "}", |_| Ok(RegionDraft::default()));
         }
@@ -79,37 +85,42 @@ impl<'s> Parser<'s> {
 
     /// Whether `{}` is next.
     pub fn is_at_empty_region(&mut self) -> bool {
-        let resume = (self.offset, self.previous_end);
+        let start = self.checkpoint();
         let is_empty = self.eat("{") && self.is_at("}");
-        (self.offset, self.previous_end) = resume;
+        self.backtrack(start);
         is_empty
     }
 
-    /// Reads a region of an isolated op into a store of its own.
+    /// Reads a region of an isolated op into a new store with this `stamp`.
     pub(super) fn body(&mut self, stamp: Stamp, arguments: &[Argument<'s>]) -> Parsed<()> {
         let mut scratch = self.spare_stores.pop().unwrap_or_else(|| Store::new(stamp));
         scratch.stamp = stamp;
-        let outer = std::mem::replace(&mut self.store, scratch);
-        let had_sibling = std::mem::replace(&mut self.schedule.has_sibling, false);
+
+        let outer_store = std::mem::replace(&mut self.store, scratch);
+        let had_seen_body = std::mem::replace(&mut self.schedule.has_seen_body, false);
         let blocks = self.blocks(arguments);
-        self.schedule.has_sibling = had_sibling;
-        let mut body = std::mem::replace(&mut self.store, outer);
-        body.regions[BODY as usize].blocks = blocks?;
-        body.adopt_blocks(BODY);
-        self.harvest.stores.push(body.settle());
-        self.spare_stores.push(body);
+        self.schedule.has_seen_body = had_seen_body;
+        let mut scratch = std::mem::replace(&mut self.store, outer_store);
+
+        scratch.regions[BODY as usize].blocks = blocks?;
+        scratch.adopt_blocks(BODY);
+        self.output.stores.push(scratch.take_compacted());
+        self.spare_stores.push(scratch);
         Ok(())
     }
 
+    /// Reads `{`, the blocks of a region and `}`, in a new scope of names.
     fn blocks(&mut self, arguments: &[Argument<'s>]) -> Parsed<Ends> {
-        // The module around a file is a level of its own, whether it is written or not.
-        let levels = 1 + usize::from(self.region_depth == 0 && self.current.name != Module::op_name());
+        // An implicit module counts as a level too. Otherwise IR at the nesting limit could be read, but not read back once it is
+        // printed with that module.
+        let is_in_implicit_module = self.region_depth == 0 && self.current.name != Module::op_name();
+        let levels = if is_in_implicit_module { 2 } else { 1 };
         self.region_depth += levels;
         let blocks = with_stack(self.region_depth, || {
             let outer = self.scope.enter();
             let mut blocks = self.enclosed("{", "}", |p| p.block_list(arguments))?;
             self.leave_scope(outer)?;
-            self.complete(&mut blocks);
+            self.add_implicit_parts(&mut blocks);
             Ok(blocks)
         });
         self.region_depth -= levels;
@@ -121,15 +132,21 @@ impl<'s> Parser<'s> {
         if self.is_at("^") && !arguments.is_empty() {
             return Err(self.error("the entry block takes its arguments from the op, so it cannot have a label"));
         }
-        if !(self.is_at("^") || self.is_at("}")) || !arguments.is_empty() {
+        let has_unlabelled_entry = !(self.is_at("^") || self.is_at("}")) || !arguments.is_empty();
+        if has_unlabelled_entry {
             let entry = self.store.add_block();
-            arguments.iter().try_for_each(|argument| self.add_argument(entry, argument))?;
+            for argument in arguments {
+                self.add_argument(entry, argument)?;
+            }
             self.block_contents(&mut blocks, entry)?;
         }
         while self.is_at("^") {
             let block = self.define_label()?;
             if self.is_at("(") {
-                self.delimited::<(), ()>("(", ")", |p| p.argument().and_then(|read| p.add_argument(block, &read)))?;
+                self.delimited::<(), ()>("(", ")", |p| {
+                    let argument = p.argument()?;
+                    p.add_argument(block, &argument)
+                })?;
             }
             self.expect(":")?;
             self.block_contents(&mut blocks, block)?;
@@ -137,6 +154,7 @@ impl<'s> Parser<'s> {
         Ok(blocks)
     }
 
+    /// Appends `block` to `blocks`, and reads its ops up to the next label or the end of the region.
     fn block_contents(&mut self, blocks: &mut Ends, block: u32) -> Parsed<()> {
         self.store.append_block(blocks, block);
         while !matches!(self.peek(), b'^' | b'}') {
@@ -148,30 +166,32 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// Adds `argument` to `block`, and brings its name into scope.
     fn add_argument(&mut self, block: u32, argument: &Argument<'s>) -> Parsed<()> {
         if argument.name.member > 0 {
             return Err(self.error_at(argument.name.offset, "the name of an argument cannot have a `#`"));
         }
         let location = match &argument.location {
-            Trailing::Known(location) => location.clone(),
-            Trailing::Absent | Trailing::Later(_) => self.location_at(argument.name.offset),
+            TrailingLocation::Known(location) => location.clone(),
+            TrailingLocation::Absent | TrailingLocation::ForwardAlias(_) => self.location_at(argument.name.offset),
         };
         let value = self.store.add_argument(block, argument.ty, location);
-        if let Trailing::Later(alias) = argument.location {
-            self.harvest.waiting.push((Located::Argument(self.store.value_id(value)), alias));
+        if let TrailingLocation::ForwardAlias(alias_offset) = argument.location {
+            let owner = LocationOwner::Argument(self.store.value_id(value));
+            self.output.pending_locations.push(PendingLocation { owner, alias_offset });
         }
         self.define(argument.name, value, 1)
     }
 
-    /// Whether the custom form of the current op gives `{}` a block.
+    /// Whether `{}` means one empty block in the current op, instead of a region without blocks.
     fn needs_block(&self) -> bool {
         let description = &self.current.name.0.description;
         let all_need_one = || description.regions.iter().all(|region| region.rule == RegionShape::OneBlock);
         self.current.is_custom && (description.implicit_terminator.is_some() || all_need_one())
     }
 
-    /// Adds what the custom form may leave out.
-    fn complete(&mut self, blocks: &mut Ends) {
+    /// Adds what the custom form may leave out: the only block, and the terminator of the last block.
+    fn add_implicit_parts(&mut self, blocks: &mut Ends) {
         if !self.needs_block() {
             return;
         }
@@ -186,15 +206,17 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// Appends the implicit terminator `name` to `block`. Each region that it must have gets one empty block.
     fn add_terminator(&mut self, name: OpName, block: u32) {
         let mut state = OpState::new(name);
         state.location = self.current.location.into();
-        for _ in
-            name.0.description.regions.iter().filter(|region| region.arity == crate::definitions::define::Arity::One)
-        {
-            let (mut blocks, block) = (Ends::default(), self.store.add_block());
-            self.store.append_block(&mut blocks, block);
-            state.regions.push(RegionDraft(Contents::Blocks(blocks)));
+        for region in name.0.description.regions.iter() {
+            if region.arity == Arity::One {
+                let mut blocks = Ends::default();
+                let empty_block = self.store.add_block();
+                self.store.append_block(&mut blocks, empty_block);
+                state.regions.push(RegionDraft(Contents::Blocks(blocks)));
+            }
         }
         let op = self.store.add_op(&mut state);
         self.store.insert_op(op, block, NONE);

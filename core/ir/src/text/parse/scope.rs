@@ -1,4 +1,18 @@
-//! The names of values and blocks, and uses that come before definitions.
+//! Resolving the names of values and blocks.
+//!
+//! A value name is visible from its definition to the end of its region, including nested regions, and cannot be shadowed. The
+//! names in scope are kept in [`Bindings`]. A block label is visible only in its own region, so each open region has its own table.
+//!
+//! Both kinds of name may be used before they are defined, and one pass is still enough:
+//!
+//! - A label gets its block when it is first mentioned. The definition only fills that block and puts it into the region.
+//! - A use of an unknown value name gets a *placeholder*, which is a value with the type of the use and no definition. When the name
+//!   is defined, the types are compared and the placeholder's use moves to the real value.
+//!
+//! A label that is still undefined at the end of its region is an error, and so is a value name at the end of the file.
+//!
+//! A use of a value from another isolated body cannot be stored, since a use list stays within one store. It keeps its placeholder,
+//! and the verifier reports it.
 
 use std::fmt;
 
@@ -15,7 +29,9 @@ use crate::values::{Location, Type};
 /// `%name` or `%name#1`, as it stands in the text. [`Parser::resolve`] finds its value once its type is known.
 #[derive(Clone, Copy, Debug)]
 pub struct ValueName<'s> {
+    /// The name without its `%`, as a slice of the source.
     pub(super) name: &'s [u8],
+    /// The number after the `#`, or 0.
     pub(super) member: u32,
     pub(super) offset: usize,
 }
@@ -36,56 +52,63 @@ impl fmt::Display for ValueName<'_> {
 
 /// A use of a name that was not defined yet.
 #[derive(Clone, Copy)]
-struct Forward<'s> {
+struct ForwardUse<'s> {
     name: ValueName<'s>,
     ty: Type,
     placeholder: ValueId,
 }
 
+/// A block label that was mentioned in the current region.
 #[derive(Clone, Copy)]
 struct Label {
     block: u32,
-    /// Where it was first named.
+    /// Where it was first mentioned.
     offset: usize,
     is_defined: bool,
 }
 
+/// The names that are known at the cursor.
 #[derive(Default)]
 pub(super) struct Scope<'s> {
     bindings: Bindings<'s>,
-    forward: FxHashMap<&'s [u8], Vec<Forward<'s>>>,
+    /// The uses of each value name that is not defined yet.
+    forward: FxHashMap<&'s [u8], Vec<ForwardUse<'s>>>,
+    /// The labels of the innermost open region.
     labels: FxHashMap<&'s [u8], Label>,
+    /// Empty tables, kept so that a region seldom allocates one.
     spare_labels: Vec<FxHashMap<&'s [u8], Label>>,
 }
 
-/// What a region hides, to bring back when it ends.
-pub(super) struct Outer<'s> {
-    bindings: usize,
+/// The state of the scope around a region, which is restored when the region ends.
+pub(super) struct OuterScope<'s> {
+    binding_count: usize,
     labels: FxHashMap<&'s [u8], Label>,
 }
 
-/// Empties a table in time that goes with what it held, not with what it once held.
+/// Empties `table` in time proportional to its length. Clearing takes time proportional to the capacity, so a table that one huge
+/// region has grown is replaced, or every later region would pay for it.
 fn reset<K, V>(table: &mut FxHashMap<K, V>) {
     if table.capacity() > 8 * table.len().max(128) { *table = FxHashMap::default() } else { table.clear() }
 }
 
 impl<'s> Scope<'s> {
-    /// Whether a body that starts here can see no name, and can define none that is waited for.
-    pub(super) fn is_blank(&self) -> bool {
+    /// Whether no value name is in scope or awaits its definition. A body that starts here shares no name with the text outside.
+    pub(super) fn has_no_value_names(&self) -> bool {
         self.bindings.len() == 0 && self.forward.is_empty()
     }
 
-    pub(super) fn enter(&mut self) -> Outer<'s> {
+    /// Opens the scope of a region. [`Parser::leave_scope`] closes it.
+    pub(super) fn enter(&mut self) -> OuterScope<'s> {
         let labels = std::mem::replace(&mut self.labels, self.spare_labels.pop().unwrap_or_default());
-        Outer { bindings: self.bindings.len(), labels }
+        OuterScope { binding_count: self.bindings.len(), labels }
     }
 }
 
 impl<'s> Parser<'s> {
     /// Ends the scope of a region. Each block that was named in it must be defined.
-    pub(super) fn leave_scope(&mut self, outer: Outer<'s>) -> Parsed<()> {
+    pub(super) fn leave_scope(&mut self, outer: OuterScope<'s>) -> Parsed<()> {
         let scope = &mut self.scope;
-        scope.bindings.truncate(outer.bindings);
+        scope.bindings.truncate(outer.binding_count);
         let mut labels = std::mem::replace(&mut scope.labels, outer.labels);
         if labels.is_empty() {
             scope.spare_labels.push(labels);
@@ -93,16 +116,18 @@ impl<'s> Parser<'s> {
         }
         let mut missing: Vec<_> = labels.iter().filter(|(_, label)| !label.is_defined).collect();
         missing.sort_by_key(|(_, label)| label.offset);
-        let error = |(name, label): (&&[u8], &Label)| {
-            self.error_at(label.offset, format_args!("this region has no block `^{}`", name.escape_ascii()))
-        };
-        self.fail_with(missing.into_iter().map(error).collect())?;
+        let mut errors = Vec::new();
+        for (name, label) in missing {
+            errors
+                .push(self.error_at(label.offset, format_args!("this region has no block `^{}`", name.escape_ascii())));
+        }
+        self.fail_with(errors)?;
         reset(&mut labels);
         self.scope.spare_labels.push(labels);
         Ok(())
     }
 
-    /// Each name that was used must have been defined.
+    /// Fails if a value name was used and never defined.
     pub(super) fn check_forward_uses(&mut self) -> Parsed<()> {
         let mut missing = Vec::new();
         for (_, uses) in self.scope.forward.drain() {
@@ -116,7 +141,7 @@ impl<'s> Parser<'s> {
     /// Fails with the last of `errors`, if there are any, and reports the others along with it.
     fn fail_with(&mut self, mut errors: Vec<Diagnostic>) -> Parsed<()> {
         let last = errors.pop();
-        self.harvest.diagnostics.extend(errors);
+        self.output.diagnostics.extend(errors);
         last.map_or(Ok(()), Err)
     }
 
@@ -142,6 +167,7 @@ impl<'s> Parser<'s> {
     /// The value that `name` stands for, which must be of type `ty`. It may be defined further down.
     #[inline]
     pub fn resolve(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
+        // The common case is a name that is already defined, in the same isolated body.
         match self.scope.bindings.get(name.name) {
             Some(&Binding { first, count, .. }) if first.stamp == self.store.stamp && name.member < count => {
                 let value = ValueId { index: first.index + name.member, ..first };
@@ -152,19 +178,26 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// The rest of [`resolve`](Self::resolve): a name that is undefined, is of another isolated body, or has too large a `#`.
     fn resolve_slowly(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
-        let binding = self.scope.bindings.get(name.name).copied();
-        if let Some(Binding { count, .. }) = binding.filter(|binding| name.member >= binding.count) {
-            return Err(self.no_such_member(name, count));
+        match self.scope.bindings.get(name.name).copied() {
+            Some(binding) if name.member >= binding.count => Err(self.no_such_member(name, binding.count)),
+            Some(_) => {
+                // The placeholder stays. It has the location of the real definition, for the verifier's error.
+                let location = self.location_at(self.definition_offset(name));
+                Ok(self.add_placeholder(ty, location))
+            }
+            None => {
+                let placeholder = self.add_placeholder(ty, Location::UNKNOWN);
+                self.scope.forward.entry(name.name).or_default().push(ForwardUse { name, ty, placeholder });
+                Ok(placeholder)
+            }
         }
-        // A name of another isolated body keeps its placeholder, which the verifier reports.
-        let location = binding.map_or(Location::UNKNOWN, |_| self.location_at(self.definition_offset(name)));
-        let placeholder = self.store.add_argument(NONE, ty, location);
-        let placeholder = self.store.value_id(placeholder);
-        if binding.is_none() {
-            self.scope.forward.entry(name.name).or_default().push(Forward { name, ty, placeholder });
-        }
-        Ok(placeholder)
+    }
+
+    fn add_placeholder(&mut self, ty: Type, location: Location) -> ValueId {
+        let index = self.store.add_argument(NONE, ty, location);
+        self.store.value_id(index)
     }
 
     /// Resolves `names` with `types`, one for each, and appends them to the operands of `state`.
@@ -175,30 +208,34 @@ impl<'s> Parser<'s> {
             let (operands, types) = (counted(names.len(), "operand"), counted(types.len(), "type"));
             return Err(self.error_at(offset, format_args!("{operands} cannot have {types}")));
         }
-        names
-            .iter()
-            .zip(types)
-            .try_for_each(|(&name, &ty)| self.resolve(name, ty).map(|value| _ = state.add_operand(value)))
+        for (&name, &ty) in names.iter().zip(types) {
+            state.add_operand(self.resolve(name, ty)?);
+        }
+        Ok(())
     }
 
     /// Resolves `names`, all of type `ty`, and appends them to the operands of `state`.
     #[inline]
     pub fn add_operands_of(&mut self, state: &mut OpState, names: &[ValueName<'s>], ty: Type) -> Parsed<()> {
-        names.iter().try_for_each(|&name| self.resolve(name, ty).map(|value| _ = state.add_operand(value)))
+        for &name in names {
+            state.add_operand(self.resolve(name, ty)?);
+        }
+        Ok(())
     }
 
-    /// Lets `name` stand for `count` values from `first` on.
+    /// Defines `name` as the `count` consecutive values of the current store that start at `first`.
     #[inline]
     pub(super) fn define(&mut self, name: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
         if !self.scope.bindings.insert(Binding { name: name.name, first: self.store.value_id(first), count }) {
             let error = self.error_at(name.offset, format_args!("`{name}` is defined twice"));
             return Err(error.with_note(self.location_at(self.definition_offset(name)), "first defined here"));
         }
-        if self.scope.forward.is_empty() { Ok(()) } else { self.settle_forward_uses(name, first, count) }
+        if self.scope.forward.is_empty() { Ok(()) } else { self.resolve_forward_uses(name, first, count) }
     }
 
-    fn settle_forward_uses(&mut self, defined: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
-        for Forward { name, ty, placeholder } in self.scope.forward.remove(defined.name).unwrap_or_default() {
+    /// Redirects the earlier uses of the name `defined` from their placeholders to its values.
+    fn resolve_forward_uses(&mut self, defined: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
+        for ForwardUse { name, ty, placeholder } in self.scope.forward.remove(defined.name).unwrap_or_default() {
             if name.member >= count {
                 return Err(self.no_such_member(name, count));
             }
@@ -210,6 +247,7 @@ impl<'s> Parser<'s> {
                     .error_at(defined.offset, message)
                     .with_note(self.location_at(name.offset), "used here"));
             }
+            // A use in another isolated body keeps its placeholder.
             if placeholder.stamp == self.store.stamp {
                 self.store.replace_uses(placeholder.index, value);
             }
@@ -217,7 +255,9 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// The offset of the `%` at which `name` is defined.
     fn definition_offset(&self, name: ValueName<'s>) -> usize {
+        // A binding's name is a slice of the source, so its address gives the offset, and the binding need not store one.
         let at_definition = self.scope.bindings.get(name.name).map_or(name.name, |binding| binding.name);
         at_definition.as_ptr().addr() - self.text.as_ptr().addr() - 1
     }
@@ -253,8 +293,10 @@ impl<'s> Parser<'s> {
         Ok(label.block)
     }
 
+    /// Reads `^name`, and makes its block if this is the first mention.
     fn label(&mut self) -> Parsed<&mut Label> {
-        let (offset, name) = (self.offset, self.prefixed_name(b'^', "a block, such as `^bb1`")?);
+        let offset = self.offset;
+        let name = self.prefixed_name(b'^', "a block, such as `^bb1`")?;
         let fresh = || Label { block: self.store.add_block(), offset, is_defined: false };
         Ok(self.scope.labels.entry(name).or_insert_with(fresh))
     }

@@ -86,7 +86,7 @@ impl Printer<'_> {
         self.payload(payload);
         self.layout = layout;
         // What a message has cut off is not the whole spelling.
-        if self.out.len() <= self.enough {
+        if self.out.len() <= self.length_limit {
             kept.get_or_init(|| self.out[start..].into());
         }
     }

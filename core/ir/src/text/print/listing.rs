@@ -30,6 +30,7 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 struct Entry {
     header: String,
+    /// Where the ops of the block are in `Listing::text`.
     ops: Range<usize>,
     indent: usize,
 }
@@ -53,7 +54,9 @@ impl Printer<'_> {
     /// Notes that the ops of `block` were printed from the offset `start` on.
     #[cold]
     pub(super) fn list_block(&mut self, block: Block<'_>, start: usize) {
-        let (ops, layout) = (start..self.out.len(), self.layout.take());
+        let ops = start..self.out.len();
+        // The header is printed at the end of the text and cut off again. It must leave no hints for the layout behind.
+        let layout = self.layout.take();
         let header = self.label_and_arguments(block).out.split_off(ops.end);
         self.layout = layout;
         if let Some(listing) = &mut self.listing {

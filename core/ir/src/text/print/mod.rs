@@ -1,24 +1,31 @@
 //! Writing MLIR text, byte for byte as MLIR does.
+//!
+//! A [`Printer`] appends to a string, and hands that to the writer in large pieces. It recurses through [`operation`] and [`region`],
+//! and calls the print hooks of dialects on the way. [`file`](mod@file) lists the passes that printing a whole file takes, and is the
+//! place to start reading.
 
 mod aliases;
 mod attribute;
+mod body_facts;
 mod display;
+mod distinct;
 mod file;
 mod layout;
 mod listing;
 mod names;
 mod op_syntax;
 mod operation;
+mod options;
 mod parallel;
 mod region;
-mod survey;
+mod resources;
 
 use std::io;
 use std::sync::Arc;
 
-pub use file::PrintOptions;
 pub use listing::Listing;
 pub use names::ResultNames;
+pub use options::PrintOptions;
 pub use region::RegionStyle;
 
 use crate::support::Identifier;
@@ -49,25 +56,29 @@ pub trait Print {
 /// assert_eq!(text, r#"@"my function"(i32, f64)"#);
 /// ```
 pub struct Printer<'a> {
+    /// The text that has not gone to the sink yet. Without a sink, it is all the text.
     out: String,
     sink: Option<Sink<'a>>,
     file: &'a file::FileState,
-    /// Set during the pass that only looks for aliases, whose text is thrown away.
-    sightings: Option<aliases::Sightings>,
+    /// Set during the dry run that only looks for what needs an alias, and whose text is thrown away.
+    alias_candidates: Option<aliases::AliasCandidates>,
     /// Set if lines have a width to keep to.
     layout: Option<layout::Layout>,
     /// Set if the places of blocks are wanted. All text then stays in `out`.
     listing: Option<Listing>,
+    /// The names of the values and blocks in the store that is being printed.
     names: Option<Arc<names::Names>>,
+    /// The number of spaces before the current op.
     indent: usize,
+    /// How deep the recursion is, which tells when it needs a fresh stack.
     depth: usize,
     /// The dialect whose prefix is left out here.
     default_dialect: &'static str,
     /// The default dialect in the regions of the op being printed.
     inner_dialect: &'static str,
-    may_fork: bool,
-    /// Once `out` is longer than this, the rest is of no interest.
-    enough: usize,
+    may_use_threads: bool,
+    /// Once `out` is longer than this, printing may stop early, because the caller only wants the start of the text.
+    length_limit: usize,
 }
 
 impl std::fmt::Debug for Printer<'_> {
@@ -76,9 +87,10 @@ impl std::fmt::Debug for Printer<'_> {
     }
 }
 
+/// The writer that the text goes to.
 struct Sink<'a> {
     writer: &'a mut (dyn io::Write + Send),
-    /// The first failure. Hooks cannot fail, so it waits here for the end.
+    /// The first failure. A print hook cannot return an error, so it is kept here until the end.
     outcome: io::Result<()>,
 }
 
@@ -96,7 +108,7 @@ impl<'a> Printer<'a> {
             out: String::new(),
             sink: None,
             file,
-            sightings: None,
+            alias_candidates: None,
             layout: file.options.line_width.map(layout::Layout::new),
             listing: None,
             names: None,
@@ -104,8 +116,8 @@ impl<'a> Printer<'a> {
             depth: 0,
             default_dialect: "builtin",
             inner_dialect: "",
-            may_fork: false,
-            enough: usize::MAX,
+            may_use_threads: false,
+            length_limit: usize::MAX,
         }
     }
 
@@ -119,12 +131,13 @@ impl<'a> Printer<'a> {
 
     /// Writes `item` for `Display`.
     ///
-    /// The start of a long text is written first. If that fills a message, `f` refuses it, and the rest is never printed.
+    /// The text of a type or attribute can be huge, and a diagnostic keeps only its start. So only the start is printed and written at
+    /// first. If `f` belongs to a diagnostic, it is then full and returns an error, and the rest is never printed.
     pub(crate) fn show(item: impl Print + Copy, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         // The margin keeps the start longer than a message after it is cut at the boundary of a character.
         const START_BYTES: usize = MESSAGE_BYTES + 8;
         let start = Printer::render(|p| {
-            p.enough = START_BYTES;
+            p.length_limit = START_BYTES;
             p.print(item);
         });
         if start.len() <= START_BYTES {
@@ -163,7 +176,7 @@ impl<'a> Printer<'a> {
         mut print: impl for<'p> FnMut(&'p mut Self, T) -> &'p mut Self,
     ) -> &mut Self {
         for (position, item) in items.into_iter().enumerate() {
-            if self.out.len() > self.enough {
+            if self.out.len() > self.length_limit {
                 break;
             } else if position > 0 {
                 self.text(",").soft_break();
@@ -188,10 +201,13 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// Writes `indent` spaces.
     #[inline]
     fn start_line(&mut self, indent: usize) -> &mut Self {
         const SPACES: &str = "                ";
-        (0..indent / SPACES.len()).for_each(|_| self.out.push_str(SPACES));
+        for _ in 0..indent / SPACES.len() {
+            self.out.push_str(SPACES);
+        }
         // A copy of constant length and a cut are faster than a copy of varying length.
         let end = self.out.len() + indent % SPACES.len();
         self.out.push_str(SPACES);
@@ -210,12 +226,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Hands on the text so far, which must end a line.
+    /// Writes the text so far to the sink, or drops it in the dry run. The text must end with a whole line.
     fn flush(&mut self) {
         if let Some(sink) = &mut self.sink {
             sink.write(&self.out);
         }
-        if self.sink.is_some() || self.sightings.is_some() {
+        if self.sink.is_some() || self.alias_candidates.is_some() {
             self.out.clear();
         }
     }
@@ -246,12 +262,13 @@ impl<'a> Printer<'a> {
         self.text("@").identifier_or_string(name)
     }
 
+    /// Prints `byte` as two hexadecimal digits.
     #[inline]
     pub(crate) fn hex_byte(&mut self, byte: u8) {
         self.out.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])));
     }
 
-    /// Prints a number below 1000, as most names are.
+    /// Prints a number below 1000. Most names are such numbers, and this is faster for them than the general conversion.
     #[inline]
     fn small_number(&mut self, number: u16) {
         let digit = |scale: u16| char::from(b'0' + (number / scale % 10) as u8);
@@ -272,7 +289,7 @@ impl<'a> Printer<'a> {
     /// Runs `print` one level deeper in a recursion.
     #[inline]
     pub(crate) fn deeper(&mut self, print: impl FnOnce(&mut Self) + Send) {
-        if self.out.len() > self.enough {
+        if self.out.len() > self.length_limit {
             return;
         }
         self.depth += 1;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::aliases::Placement;
 use super::{Printer, RegionStyle};
 use crate::definitions::define::custom_form::CustomForm;
 use crate::ir::Op;
@@ -13,7 +14,7 @@ impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op<'_>) {
         let info = op.name().0;
         let custom = info.description.custom.as_ref().filter(|_| self.file.is_custom(op));
-        if self.sightings.is_some() && self.collect_without_printing(op, custom.is_some()) {
+        if self.alias_candidates.is_some() && self.collect_aliases_directly(op, custom.is_some()) {
             return;
         }
         self.result_names(op);
@@ -30,7 +31,7 @@ impl Printer<'_> {
             self.generic(op);
         }
         self.inner_dialect = outer;
-        if self.file.options.debug_info && self.sightings.is_none() {
+        if self.file.options.debug_info && self.alias_candidates.is_none() {
             self.soft_break().print(op.location());
         }
     }
@@ -72,6 +73,7 @@ impl Printer<'_> {
         self.attributes_after("attributes ", op, elided)
     }
 
+    /// Most ops have no attributes, so that test is inlined and the rest is not.
     #[inline]
     fn attributes_after(&mut self, keyword: &str, op: Op<'_>, elided: &[&str]) -> &mut Self {
         if op.data().properties.len == 0 && op.discardable_attributes().is_empty() {
@@ -90,34 +92,44 @@ impl Printer<'_> {
         self
     }
 
-    /// Notes what `op` needs aliases for, in MLIR's order, and returns false if only its print hook knows that order.
-    fn collect_without_printing(&mut self, op: Op<'_>, is_custom: bool) -> bool {
-        let Some(sightings) = &mut self.sightings else { return false };
+    /// The dry run's shortcut: records the candidates for aliases in `op`, in MLIR's order, without printing it.
+    ///
+    /// Returns false if the op must be printed after all, because only its custom form determines that order.
+    fn collect_aliases_directly(&mut self, op: Op<'_>, is_custom: bool) -> bool {
+        let Some(candidates) = &mut self.alias_candidates else { return false };
         if self.file.options.debug_info {
-            sightings.visit(Part::Location(op.location()), true);
+            candidates.visit(Part::Location(op.location()), Placement::AfterOps);
         }
-        let types = op.operand_types().chain(op.result_types()).map(Part::Type);
-        let attributes = op.attribute_values();
+        let mut types = op.operand_types().chain(op.result_types()).map(Part::Type);
         let needs_state = |part: Part<'_>| part.footprint().needs_state;
-        let has_attributes = attributes.clone().map(Part::Attribute).any(needs_state);
+        let attributes_need_state = op.attribute_values().map(Part::Attribute).any(needs_state);
         if is_custom {
-            return !(op.has_regions() || has_attributes || types.clone().any(needs_state));
+            let may_have_candidates = op.has_regions() || attributes_need_state || types.any(needs_state);
+            return !may_have_candidates;
         }
-        op.regions().for_each(|region| _ = self.region(region, RegionStyle::GENERIC));
-        let Some(sightings) = &mut self.sightings else { return false };
-        types.for_each(|ty| sightings.visit(ty, false));
-        if has_attributes {
-            let named = by_name(op.properties().chain(op.discardable_attributes().iter()));
-            named
-                .into_iter()
-                .map(|(_, value)| value)
-                .chain(attributes)
-                .for_each(|a| sightings.visit(Part::Attribute(a), false));
+
+        // For the generic form MLIR visits the regions, then the types, and then the attributes by name.
+        for region in op.regions() {
+            self.region(region, RegionStyle::GENERIC);
+        }
+        let Some(candidates) = &mut self.alias_candidates else { return false };
+        for ty in types {
+            candidates.visit(ty, Placement::BeforeOps);
+        }
+        if attributes_need_state {
+            for (_, value) in by_name(op.properties().chain(op.discardable_attributes().iter())) {
+                candidates.visit(Part::Attribute(value), Placement::BeforeOps);
+            }
+            // This adds what has no name, such as the properties of an unregistered op if they are not a dictionary.
+            for value in op.attribute_values() {
+                candidates.visit(Part::Attribute(value), Placement::BeforeOps);
+            }
         }
         true
     }
 }
 
+/// `entries`, sorted by name.
 fn by_name<'a>(
     entries: impl Iterator<Item = (Identifier, &'a Attribute)>,
 ) -> SmallVec<[(Identifier, &'a Attribute); 8]> {

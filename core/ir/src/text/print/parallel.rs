@@ -1,82 +1,123 @@
-//! Printing a large body on several threads.
+//! Printing a large isolated body on several threads.
+//!
+//! Once the names and aliases are known, the text of an op does not depend on the text before it. So the ops and block headers of
+//! the body are cut into *tasks* of about equal size. Each task is printed into a buffer by a printer of its own, and the buffers
+//! are written in order. The text is the same as on one thread, and this works within one huge function as well as across many.
+//!
+//! Holding all buffers would take as much memory as the whole output. So the tasks run in *windows* of a few for each thread, and
+//! the calling thread writes out one window while the others print the next.
+//!
+//! The dry run that looks for aliases is divided in the same way. Its tasks return their candidates, which are merged in order.
 
 use std::sync::{Mutex, PoisonError};
 
 use super::Printer;
-use super::aliases::Sightings;
+use super::aliases::AliasCandidates;
 use super::region::Line;
 use crate::ir::Region;
 use crate::support::threads;
 
 /// About how many ops one task prints.
 const TASK_OPS: usize = 2048;
-/// A guess for a region that is no isolated body, and so has not been counted.
+/// The assumed number of ops in a region that is not an isolated body, and so has not been counted.
 const OPS_IN_A_REGION: usize = 8;
-/// Tasks for each thread whose text is held at once.
+/// The size of a window, in tasks for each thread.
 const TASKS_PER_THREAD: usize = 8;
 
+/// What the printer of one task produced.
+struct TaskOutput {
+    text: String,
+    /// Only set in the dry run.
+    alias_candidates: Option<AliasCandidates>,
+}
+
 impl Printer<'_> {
-    /// About how many ops `line` stands for.
-    fn weight(&self, line: Line<'_>) -> usize {
-        let Line::Op(op) = line else { return 1 };
-        let of_region = |region| self.file.survey_of(region).map_or(OPS_IN_A_REGION, |survey| survey.weight);
-        1 + op.regions().map(of_region).sum::<usize>()
+    /// Whether `region` is an isolated body that is large enough to print in parallel.
+    pub(super) fn is_worth_parallel(&self, region: Region<'_>) -> bool {
+        self.may_use_threads && self.file.body_facts(region).is_some_and(|facts| facts.op_count > 2 * TASK_OPS)
     }
 
-    /// Whether `region` is a large body.
-    pub(super) fn is_worth_forking(&self, region: Region<'_>) -> bool {
-        self.may_fork && self.file.survey_of(region).is_some_and(|survey| survey.weight > 2 * TASK_OPS)
-    }
-
+    /// Prints `lines`, which are the ops and block headers directly in one region.
     pub(super) fn print_in_parallel<'o>(&mut self, lines: impl Iterator<Item = Line<'o>>) {
-        let (mut tasks, mut filled) = (Vec::<Vec<Line<'o>>>::new(), TASK_OPS);
-        for line in lines {
-            if filled >= TASK_OPS {
-                filled = 0;
-                tasks.push(Vec::new());
-            }
-            filled += self.weight(line);
-            tasks.last_mut().expect("a task was just added").push(line);
-        }
+        let tasks = self.cut_into_tasks(lines);
         if let [only] = &tasks[..] {
-            return only.iter().for_each(|&line| self.line(line));
-        }
-        let Self { file, indent, depth, default_dialect, .. } = *self;
-        let (names, is_looking) = (self.names.clone(), self.sightings.is_some());
-        // Fresh memory is slow to touch, so the buffers go round.
-        let buffers: Mutex<Vec<String>> = Mutex::default();
-        let spare = || buffers.lock().unwrap_or_else(PoisonError::into_inner);
-        let print = |task: &Vec<Line<'o>>| {
-            let mut p = Printer { names: names.clone(), indent, depth, default_dialect, ..Printer::new(file) };
-            if is_looking {
-                (p.sightings, p.layout) = (Some(Sightings::default()), None);
-            } else {
-                p.out = spare().pop().unwrap_or_default();
+            // This printer may still use threads further in, such as for a single huge function in a module.
+            for &line in only {
+                self.line(line);
             }
-            task.iter().for_each(|&line| p.line(line));
-            (p.out, p.sightings)
-        };
-        // One window of tasks is written out while the next is printed.
-        let mut printed: Vec<(String, Option<Sightings>)> = Vec::new();
-        for window in tasks.chunks(TASKS_PER_THREAD * threads::count()).chain([&[][..]]) {
-            let mut write = || {
-                for (mut text, sightings) in std::mem::take(&mut printed) {
-                    self.join(&text, sightings);
-                    text.clear();
-                    spare().push(text);
-                }
-            };
-            printed = threads::map(window.iter().collect(), print, &mut write);
+            return;
         }
+
+        let Self { file, indent, depth, default_dialect, .. } = *self;
+        let names = self.names.clone();
+        let is_dry_run = self.alias_candidates.is_some();
+        // The buffers are reused, because the first write to fresh memory causes page faults.
+        let pool: Mutex<Vec<String>> = Mutex::default();
+        let spare_buffers = || pool.lock().unwrap_or_else(PoisonError::into_inner);
+        let print_task = |task: &Vec<Line<'o>>| {
+            let mut p = Printer { names: names.clone(), indent, depth, default_dialect, ..Printer::new(file) };
+            if is_dry_run {
+                p.alias_candidates = Some(AliasCandidates::default());
+                p.layout = None;
+            } else {
+                p.out = spare_buffers().pop().unwrap_or_default();
+            }
+            for &line in task {
+                p.line(line);
+            }
+            TaskOutput { text: p.out, alias_candidates: p.alias_candidates }
+        };
+        let mut write_window = |outputs: Vec<TaskOutput>| {
+            for mut output in outputs {
+                self.append_output(&mut output);
+                output.text.clear();
+                spare_buffers().push(output.text);
+            }
+        };
+
+        let mut previous = Vec::new();
+        for window in tasks.chunks(TASKS_PER_THREAD * threads::count()) {
+            let mut write_previous = || write_window(std::mem::take(&mut previous));
+            previous = threads::map(window.iter().collect(), print_task, &mut write_previous);
+        }
+        write_window(previous);
     }
 
-    /// Takes what a task made.
-    fn join(&mut self, text: &str, sightings: Option<Sightings>) {
+    /// Groups consecutive lines, and ends a group once it has at least [`TASK_OPS`] ops.
+    fn cut_into_tasks<'o>(&self, lines: impl Iterator<Item = Line<'o>>) -> Vec<Vec<Line<'o>>> {
+        let mut tasks = Vec::new();
+        let mut task = Vec::new();
+        let mut task_ops = 0;
+        for line in lines {
+            task.push(line);
+            task_ops += self.estimate_ops(line);
+            if task_ops >= TASK_OPS {
+                tasks.push(std::mem::take(&mut task));
+                task_ops = 0;
+            }
+        }
+        if !task.is_empty() {
+            tasks.push(task);
+        }
+        tasks
+    }
+
+    /// About how many ops are printed for `line`, including nested ones.
+    fn estimate_ops(&self, line: Line<'_>) -> usize {
+        let Line::Op(op) = line else { return 1 };
+        let ops_in = |region| self.file.body_facts(region).map_or(OPS_IN_A_REGION, |facts| facts.op_count);
+        1 + op.regions().map(ops_in).sum::<usize>()
+    }
+
+    /// Adds the output of a task to that of this printer.
+    fn append_output(&mut self, output: &mut TaskOutput) {
         self.flush();
-        match (&mut self.sink, self.sightings.as_mut().zip(sightings)) {
-            (_, Some((earlier, later))) => earlier.append(later),
-            (Some(sink), _) => sink.write(text),
-            (None, _) => self.out.push_str(text),
+        if let (Some(earlier), Some(later)) = (&mut self.alias_candidates, output.alias_candidates.take()) {
+            earlier.append(later);
+        } else if let Some(sink) = &mut self.sink {
+            sink.write(&output.text);
+        } else {
+            self.out.push_str(&output.text);
         }
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Printer;
+use super::aliases::Placement;
 use super::names::Names;
 use crate::ir::{Block, Op, Region, Value};
+use crate::values::Part;
 
 /// What the custom form of an op leaves out of a region. The default leaves out only the label of an entry block that
 /// takes no arguments.
@@ -37,6 +39,7 @@ impl RegionStyle {
         Self { hides_terminator: true, ..self }
     }
 
+    /// The line with the label of `block`, unless it is left out.
     #[inline]
     fn header(self, block: Block<'_>) -> Option<Line<'_>> {
         let shows_arguments = !self.hides_arguments && !block.arguments().is_empty();
@@ -46,6 +49,7 @@ impl RegionStyle {
         is_shown.then_some(Line::Header(block))
     }
 
+    /// The ops of `block` that are printed.
     #[inline]
     fn ops(self, block: Block<'_>) -> impl Iterator<Item = Op<'_>> {
         let hidden = block.last_op().filter(|&last| self.hides_terminator && is_implied(last));
@@ -53,14 +57,14 @@ impl RegionStyle {
     }
 }
 
-/// What starts a line directly in a region.
+/// A block header or an op directly in a region. It is the smallest unit that one thread prints.
 #[derive(Clone, Copy)]
 pub(super) enum Line<'a> {
     Header(Block<'a>),
     Op(Op<'a>),
 }
 
-/// Whether the parser would put back just this op if it were left out.
+/// Whether the reader would add exactly this terminator if it were left out.
 fn is_implied(op: Op<'_>) -> bool {
     let implicit = op.parent().and_then(|parent| parent.name().0.description.implicit_terminator);
     implicit.is_some_and(|name| name() == op.name())
@@ -74,7 +78,8 @@ fn is_implied(op: Op<'_>) -> bool {
 impl Printer<'_> {
     /// Prints `region` in braces.
     pub fn region(&mut self, region: Region<'_>, style: RegionStyle) -> &mut Self {
-        if self.sightings.is_some() && self.file.survey_of(region).is_some_and(|survey| !survey.needs_state) {
+        // The dry run has nothing to find in a body without aliases.
+        if self.alias_candidates.is_some() && self.file.body_facts(region).is_some_and(|facts| !facts.needs_state) {
             return self;
         }
         self.text("{").end_line();
@@ -87,6 +92,7 @@ impl Printer<'_> {
     /// Runs `print` with the values and blocks of `region` named. An isolated op needs this to print the arguments of
     /// its body in its signature, and should print that body inside it too.
     pub fn in_region(&mut self, region: Region<'_>, print: impl FnOnce(&mut Self)) -> &mut Self {
+        // Only an isolated body that has not been entered yet has a start here. Any other region is already named.
         let start = region.data().body.zip(self.names.as_ref()).and_then(|(body, outer)| outer.bodies.get(&body));
         match start.map(|start| Arc::new(Names::of_body(self.file, region, start.clone()))) {
             Some(names) => {
@@ -108,8 +114,8 @@ impl Printer<'_> {
     pub fn argument_location(&mut self, argument: Value<'_>) -> &mut Self {
         if self.file.options.debug_info {
             self.text(" ");
-            match &mut self.sightings {
-                Some(sightings) => sightings.visit(crate::values::Part::Location(argument.location()), false),
+            match &mut self.alias_candidates {
+                Some(candidates) => candidates.visit(Part::Location(argument.location()), Placement::BeforeOps),
                 None => self.payload(argument.location()),
             }
         }
@@ -118,14 +124,18 @@ impl Printer<'_> {
 
     fn blocks(&mut self, region: Region<'_>, style: RegionStyle) {
         self.indent += 2;
-        if self.is_worth_forking(region) {
+        if self.is_worth_parallel(region) {
             let lines = |block| style.header(block).into_iter().chain(style.ops(block).map(Line::Op));
             self.print_in_parallel(region.blocks().flat_map(lines));
         } else {
             for block in region.blocks() {
-                style.header(block).into_iter().for_each(|header| self.line(header));
+                if let Some(header) = style.header(block) {
+                    self.line(header);
+                }
                 let start = self.out.len();
-                style.ops(block).for_each(|op| self.op_line(op));
+                for op in style.ops(block) {
+                    self.op_line(op);
+                }
                 if self.listing.is_some() {
                     self.list_block(block, start);
                 }
@@ -160,6 +170,7 @@ impl Printer<'_> {
         self
     }
 
+    /// Prints the line `^bb1(%0: i32):`, with a comment that lists the predecessors.
     fn block_header(&mut self, block: Block<'_>) {
         self.start_line(self.indent).label_and_arguments(block).text(":");
         let mut sources: SmallVec<[Block<'_>; 4]> = block.predecessors().collect();

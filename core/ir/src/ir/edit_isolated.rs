@@ -1,4 +1,11 @@
-//! Editing several isolated ops at once.
+//! Editing several isolated ops in parallel, as a pass manager does with the functions of a module.
+//!
+//! Each thread needs a `&mut Ir`, and no two may overlap. So each op gets a small `Ir` of its own. Its root is a *proxy*: a copy of
+//! the op without its uses. The stores of the op's bodies are moved under the proxy, and moved back after the edit, together with
+//! any change to the proxy's name, attributes or location. The op itself stays in place meanwhile, with empty regions.
+//!
+//! A store moves as one pointer and keeps its stamp. So the cost does not depend on the size of a body, and the ids of everything
+//! in it stay valid.
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +15,8 @@ use crate::ir::traits::IsolatedFromAbove;
 use crate::ir::{Change, Ir, OpId};
 use crate::values::Location;
 
-/// How many ops are apart at once. Their stand-ins then stay in the cache, and reuse one another's memory.
+/// How many ops are split off at a time. It is small enough for their proxies to stay in the cache, and for each batch to reuse the
+/// memory of the one before.
 const BATCH: usize = 1024;
 
 impl Ir {
@@ -30,7 +38,11 @@ impl Ir {
         }
         let mut results = Vec::with_capacity(ops.len());
         for batch in ops.chunks(BATCH) {
-            let parts = (results.len()..).zip(batch.iter().map(|&op| self.split_off(op))).collect();
+            let mut parts = Vec::with_capacity(batch.len());
+            for &op in batch {
+                let position = results.len() + parts.len();
+                parts.push((position, self.split_off(op)));
+            }
             let edited = self.context.map(parts, |(position, mut part): (usize, Ir)| {
                 let root = part.root;
                 let result = edit(position, &mut part);
@@ -45,23 +57,26 @@ impl Ir {
         results
     }
 
+    /// Makes IR whose root is a proxy for `op`, and moves the bodies of `op` there.
     fn split_off(&mut self, op: OpId) -> Ir {
-        let mut home = Store::new(*self.stand_ins.entry(op).or_insert_with(Stamp::fresh));
-        let mut state = self.shell_of(op);
+        let mut root_store = Store::new(*self.proxy_stamps.entry(op).or_insert_with(Stamp::fresh));
+        let mut state = self.state_without_uses(op);
+        // The real operands stay behind, so the proxy uses placeholders of the same types.
         for ty in self.op(op).operands().types() {
-            let placeholder = home.add_argument(NONE, ty, Location::UNKNOWN);
-            state.add_operand(home.value_id(placeholder));
+            let placeholder = root_store.add_argument(NONE, ty, Location::UNKNOWN);
+            state.add_operand(root_store.value_id(placeholder));
         }
-        let root = home.add_op(&mut state);
-        let mut part = Ir::assemble(&self.context, home.op_id(root), [home]);
+        let root = root_store.add_op(&mut state);
+        let mut part = Ir::assemble(&self.context, root_store.op_id(root), [root_store]);
         let root = part.root;
-        hand_over(self, op, &mut part, root);
+        move_bodies(self, op, &mut part, root);
         part
     }
 
+    /// Moves the bodies back from `part` to `op`. If `part` was edited at all, `op` also takes over the header of the proxy.
     fn rejoin(&mut self, op: OpId, mut part: Ir) {
         let root = part.root;
-        hand_over(&mut part, root, self, op);
+        move_bodies(&mut part, root, self, op);
         if part.revision() > 0 {
             let header = part.root().header();
             let store = self.store_of(op);
@@ -74,8 +89,8 @@ impl Ir {
     }
 }
 
-/// Moves the bodies of `from`, with all stores nested in them, to the like regions of `to`.
-fn hand_over(giver: &mut Ir, from: OpId, taker: &mut Ir, to: OpId) {
+/// Moves the bodies of the op `from`, with all stores nested in them, to the corresponding regions of the op `to`.
+fn move_bodies(giver: &mut Ir, from: OpId, taker: &mut Ir, to: OpId) {
     let regions = giver.op(from).regions().len();
     for position in 0..regions {
         let region = giver.op(from).region(position).index;
