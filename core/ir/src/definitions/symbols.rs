@@ -129,7 +129,8 @@ impl<'a> Op<'a> {
     }
 }
 
-/// A walk of the parts that are known to hold a symbol reference. Types are pending as attributes.
+/// A walk over the parts whose footprints say that they hold a symbol reference. A pending type is wrapped in an attribute, so that
+/// one worklist serves both.
 struct SymbolSearch<'v> {
     visit: &'v mut dyn FnMut(&SymbolRef),
     pending: Vec<Attribute>,
@@ -147,6 +148,7 @@ impl SymbolSearch<'_> {
         }
     }
 
+    /// Reports `attribute` if it is a symbol reference, and adds its parts.
     fn open(&mut self, attribute: &Attribute) {
         let spelling = if let Some(ty) = attribute.as_type() {
             ty.visit_parts(|part| self.add(part));
@@ -168,20 +170,35 @@ impl SymbolSearch<'_> {
     }
 }
 
+/// The index of one symbol table.
 #[derive(Debug)]
 struct Table<'a> {
     /// The first op of each name.
     symbols: FxHashMap<&'a Text, Op<'a>>,
-    /// Each later one, with its name and the first.
-    repeated: Vec<(Op<'a>, &'a Text, Op<'a>)>,
+    repeated: Vec<Redefinition<'a>>,
+}
+
+/// A symbol whose name an earlier one in its table has.
+#[derive(Clone, Debug)]
+struct Redefinition<'a> {
+    op: Op<'a>,
+    name: &'a Text,
+    first: Op<'a>,
 }
 
 impl<'a> Table<'a> {
     fn of(table: Op<'a>) -> Self {
+        // The symbols are listed first, so that the hash table is allocated once at its final size.
         let named: Vec<_> = table.children().filter_map(|op| Some((op.symbol_name()?, op))).collect();
         let mut symbols = FxHashMap::with_capacity_and_hasher(named.len(), Default::default());
-        let with_first = named.into_iter().map(|(name, op)| (op, name, *symbols.entry(name).or_insert(op)));
-        Self { repeated: with_first.filter(|(op, _, first)| op != first).collect(), symbols }
+        let mut repeated = Vec::new();
+        for (name, op) in named {
+            let first = *symbols.entry(name).or_insert(op);
+            if first != op {
+                repeated.push(Redefinition { op, name, first });
+            }
+        }
+        Self { symbols, repeated }
     }
 }
 
@@ -204,6 +221,7 @@ pub struct SymbolTables<'a> {
     /// Most IR has one table, which threads can then read without a lock.
     first: OnceLock<(Op<'a>, Table<'a>)>,
     others: RwLock<FxHashMap<OpId, Table<'a>>>,
+    /// The results of [`index`](Self::index), by table and Rust type.
     indexes: RwLock<FxHashMap<(OpId, TypeId), Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -218,6 +236,7 @@ impl<'a> SymbolTables<'a> {
         Self::default()
     }
 
+    /// Calls `read` with the index of `table`, which is built on first use.
     fn read<R>(&self, table: Op<'a>, read: impl FnOnce(&Table<'a>) -> R) -> R {
         let (first, known) = self.first.get_or_init(|| (table, Table::of(table)));
         if *first == table {
@@ -280,7 +299,7 @@ impl<'a> SymbolTables<'a> {
             WORTH_KEEPING => self.read(table, |table| table.repeated.clone()),
             _ => Table::of(table).repeated,
         };
-        repeated.into_iter().map(|(op, name, first)| {
+        repeated.into_iter().map(|Redefinition { op, name, first }| {
             let error = op.error(format_args!("defines the symbol {} again", SymbolRef::new(name)));
             (op, error.with_note(first.location().clone(), "first defined here"))
         })

@@ -13,7 +13,9 @@ use crate::values::{FilePosition, Location, LocationKind};
 const EXCERPT_REACH: usize = 160;
 /// Characters kept of a message, which may quote a type or name of any size.
 const MESSAGE_LENGTH: usize = 1200;
+/// The most call sites that are listed under a diagnostic in inlined code.
 const CALLERS_SHOWN: usize = 10;
+/// This and the other styles are the parameters of ANSI escape sequences.
 const BOLD: &str = "1";
 const CARET: &str = "1;32";
 
@@ -67,6 +69,7 @@ impl<'a> Renderer<'a> {
         out
     }
 
+    /// Writes one message, and its line of source if that is known.
     fn entry(&self, out: &mut String, severity: Severity, location: &Location, message: &str) {
         let position = location.position();
         let place = match position {
@@ -74,30 +77,32 @@ impl<'a> Renderer<'a> {
             None if location.is_unknown() => "<unknown>:0:0".to_owned(),
             None => location.to_string(),
         };
-        let hue = match severity {
+        let severity_style = match severity {
             Severity::Error => "1;31",
             Severity::Warning => "1;35",
             Severity::Remark => "1;34",
             Severity::Note => "1;36",
         };
-        self.paint(out, BOLD, &format!("{}: ", harmless(&place)));
-        self.paint(out, hue, &format!("{severity}: "));
-        self.paint(out, BOLD, &harmless(message));
+        self.paint(out, BOLD, &format!("{}: ", printable(&place)));
+        self.paint(out, severity_style, &format!("{severity}: "));
+        self.paint(out, BOLD, &printable(message));
         out.push('\n');
         if let Some(position) = position {
             self.excerpt(out, position);
         }
     }
 
+    /// Writes the source line of `position`, and a caret under its column.
     fn excerpt(&self, out: &mut String, position: FilePosition) {
         let source = self.sources.iter().find(|source| source.name() == position.file());
         let Some(line) = source.and_then(|source| source.line(position.line())) else { return };
         let caret = (position.column().saturating_sub(1) as usize).min(line.len());
         let (start, end) = (caret.saturating_sub(EXCERPT_REACH), line.len().min(caret + EXCERPT_REACH));
         let ellipsis = |cut: bool| if cut { "..." } else { "" };
-        let before = ellipsis(start > 0).to_owned() + &harmless(&String::from_utf8_lossy(&line[start..caret]));
-        let after = harmless(&String::from_utf8_lossy(&line[caret..end]));
+        let before = ellipsis(start > 0).to_owned() + &printable(&String::from_utf8_lossy(&line[start..caret]));
+        let after = printable(&String::from_utf8_lossy(&line[caret..end]));
         let _ = writeln!(out, "{before}{after}{}", ellipsis(end < line.len()));
+        // Tabs are repeated, so that the caret lines up however wide the terminal shows them.
         out.extend(before.chars().map(|c| if c == '\t' { c } else { ' ' }));
         self.paint(out, CARET, "^");
         out.push('\n');
@@ -115,8 +120,8 @@ fn caller(location: &Location) -> Option<&Location> {
     }
 }
 
-/// Users' text, cut to length and with nothing that a terminal would obey.
-fn harmless(text: &str) -> String {
+/// `text`, cut to [`MESSAGE_LENGTH`] and with its control characters escaped, so that an input cannot send commands to a terminal.
+fn printable(text: &str) -> String {
     let mut out = String::new();
     for (count, c) in text.chars().enumerate() {
         if count == MESSAGE_LENGTH {

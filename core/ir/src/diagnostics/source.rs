@@ -1,4 +1,8 @@
-//! Input text.
+//! Input text, and the conversion of byte offsets to lines and columns.
+//!
+//! The readers of other formats ask for the position of every op, so a binary search over all lines would be slow. There are two
+//! tables instead, which are built on first use: the start of each line, and the line at every 128th byte. A lookup starts from the
+//! second and scans a few entries of the first, in constant time.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -8,7 +12,8 @@ use crate::values::FilePosition;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-const STRETCH: usize = 128;
+/// The distance between the offsets whose lines are recorded.
+const CHUNK_BYTES: usize = 128;
 
 /// A named input. It holds bytes, since string literals and comments need not be UTF-8.
 ///
@@ -24,8 +29,8 @@ pub struct Source {
     name: Identifier,
     bytes: Vec<u8>,
     line_starts: OnceLock<Vec<usize>>,
-    /// How many lines start up to each multiple of [`STRETCH`], so that a search stays near its offset.
-    lines_before: OnceLock<Vec<u32>>,
+    /// The number of the line that holds each multiple of [`CHUNK_BYTES`].
+    chunk_lines: OnceLock<Vec<u32>>,
 }
 
 impl Source {
@@ -35,7 +40,7 @@ impl Source {
         if bytes.starts_with(BYTE_ORDER_MARK) {
             bytes.drain(..BYTE_ORDER_MARK.len());
         }
-        Self { name: Identifier::new(name), bytes, line_starts: OnceLock::new(), lines_before: OnceLock::new() }
+        Self { name: Identifier::new(name), bytes, line_starts: OnceLock::new(), chunk_lines: OnceLock::new() }
     }
 
     /// The name in its locations.
@@ -63,17 +68,8 @@ impl Source {
             return FilePosition::new(self.name, 1, 1);
         }
         let starts = self.line_starts();
-        let count_to =
-            |offset, known: usize| known + starts[known..].iter().take_while(|&&start| start <= offset).count();
-        let before = self.lines_before.get_or_init(|| {
-            let mut known = 0;
-            let count = |offset| {
-                known = count_to(offset, known);
-                known as u32
-            };
-            (0..=self.bytes.len()).step_by(STRETCH).map(count).collect()
-        });
-        let line = count_to(offset, before[offset.min(self.bytes.len()) / STRETCH] as usize);
+        let line_of_chunk = self.chunk_lines()[offset.min(self.bytes.len()) / CHUNK_BYTES];
+        let line = line_at(starts, offset, line_of_chunk as usize);
         FilePosition::new(self.name, line as u32, (offset - starts[line - 1] + 1) as u32)
     }
 
@@ -93,8 +89,27 @@ impl Source {
         pieces
     }
 
+    fn chunk_lines(&self) -> &[u32] {
+        self.chunk_lines.get_or_init(|| {
+            let starts = self.line_starts();
+            let mut lines = Vec::with_capacity(self.bytes.len() / CHUNK_BYTES + 1);
+            let mut line = 0;
+            for offset in (0..=self.bytes.len()).step_by(CHUNK_BYTES) {
+                line = line_at(starts, offset, line);
+                lines.push(line as u32);
+            }
+            lines
+        })
+    }
+
     fn line_starts(&self) -> &[usize] {
         let after_newlines = || memchr::memchr_iter(b'\n', &self.bytes).map(|newline| newline + 1);
         self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
     }
+}
+
+/// The number of the line that holds `offset`, which is known to be at least `earliest`.
+#[inline]
+fn line_at(line_starts: &[usize], offset: usize, earliest: usize) -> usize {
+    earliest + line_starts[earliest..].iter().take_while(|&&start| start <= offset).count()
 }

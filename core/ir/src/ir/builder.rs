@@ -36,11 +36,13 @@ pub enum BlockPoint {
     After(BlockId),
 }
 
-/// A place in a list of a store: before `next`, which is `NONE` for the end.
+/// An [`InsertPoint`] or a [`BlockPoint`], resolved to indices of a store.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) stamp: Stamp,
+    /// The block or region.
     pub(super) parent: u32,
+    /// The op or block to insert before, or `NONE` to insert at the end.
     pub(super) next: u32,
 }
 
@@ -48,7 +50,7 @@ impl Ir {
     /// A builder that inserts at `point`, with the unknown location.
     #[track_caller]
     pub fn builder(&mut self, point: InsertPoint) -> Builder<'_> {
-        Builder { point: self.steady(point), ir: self, location: Location::UNKNOWN }
+        Builder { point: self.stable_point(point), ir: self, location: Location::UNKNOWN }
     }
 
     /// A builder that inserts just before `op`, with the location of `op`.
@@ -101,7 +103,9 @@ impl Ir {
         let store = self.store_mut(place.stamp);
         let index = store.add_block();
         store.insert_block(index, place.parent, place.next);
-        arguments.into_iter().for_each(|ty| _ = store.add_argument(index, ty, location.clone()));
+        for ty in arguments {
+            store.add_argument(index, ty, location.clone());
+        }
         let block = store.block_id(index);
         self.journal.note(Change::Modified(owner));
         self.journal.note(Change::BlockModified(block));
@@ -120,9 +124,10 @@ impl Ir {
         Place { stamp: block.id().stamp, parent: block.index, next }
     }
 
-    /// The same place, named so that ops inserted there in turn keep their order.
+    /// The same place as `Before` or `End`. Ops that are inserted there one after another keep their order, whereas at `Start` or
+    /// `After` they would be reversed.
     #[track_caller]
-    pub(super) fn steady(&self, point: InsertPoint) -> InsertPoint {
+    pub(super) fn stable_point(&self, point: InsertPoint) -> InsertPoint {
         match self.op_place(point) {
             Place { stamp, parent, next: NONE } => InsertPoint::End(BlockId { stamp, index: parent }),
             Place { stamp, next, .. } => InsertPoint::Before(OpId { stamp, index: next }),
@@ -168,6 +173,7 @@ impl Ir {
         }
     }
 
+    /// Makes the store `body` hold the blocks of `region`.
     pub(super) fn attach_body(&mut self, region: RegionId, body: Stamp) {
         self.store_mut(body).owner = Some(region);
         self.store_mut(region.stamp).regions[region.index as usize].body = Some(body);
@@ -217,7 +223,7 @@ impl Builder<'_> {
     /// Moves the insertion point.
     #[track_caller]
     pub fn move_to(&mut self, point: InsertPoint) -> &mut Self {
-        self.point = self.ir.steady(point);
+        self.point = self.ir.stable_point(point);
         self
     }
 

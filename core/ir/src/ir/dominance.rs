@@ -42,27 +42,33 @@ const NONE: u32 = u32::MAX;
 pub struct DominatorTree {
     /// Numbers of a depth-first search. Number 0 is a root above the entry or the exits, and has no block.
     numbers: FxHashMap<BlockId, u32>,
+    /// Indexed by those numbers.
     nodes: Vec<Node>,
     /// The blocks in the order of a walk of the tree, so that each subtree is one run.
     preorder: Vec<BlockId>,
 }
 
+/// A block's place in the dominator tree.
 #[derive(Clone, Copy, Debug)]
 struct Node {
+    /// The number of its immediate dominator.
     parent: u32,
     /// Its place in `preorder` plus one.
     start: u32,
+    /// The number of blocks in its subtree, including itself.
     size: u32,
 }
 
 /// A depth-first numbering of blocks.
-struct Search<'a> {
+struct DepthFirstSearch<'a> {
     numbers: FxHashMap<BlockId, u32>,
+    /// The block of each number. Number 0 is the virtual root, which has none.
     blocks: Vec<Option<Block<'a>>>,
+    /// The parent of each number in the tree of the search.
     parents: Vec<u32>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> DepthFirstSearch<'a> {
     fn new() -> Self {
         Self { numbers: FxHashMap::default(), blocks: vec![None], parents: vec![0] }
     }
@@ -71,11 +77,12 @@ impl<'a> Search<'a> {
     fn explore_if_new(&mut self, start: Block<'a>) -> bool {
         let is_new = !self.numbers.contains_key(&start.id());
         if is_new {
-            self.explore(start, sources);
+            self.explore(start, predecessors);
         }
         is_new
     }
 
+    /// Numbers the blocks that are newly reached from `start`, which becomes a child of the virtual root. `onward` gives the edges.
     fn explore<I: Iterator<Item = Block<'a>>>(&mut self, start: Block<'a>, onward: impl Fn(Block<'a>) -> I) {
         let mut pending = vec![(start, 0)];
         while let Some((block, parent)) = pending.pop() {
@@ -90,9 +97,9 @@ impl<'a> Search<'a> {
 }
 
 /// The immediate dominator of each node. Nodes are numbered in the preorder of a depth-first search, `parents` is the
-/// tree of that search, and `sources` gives the predecessors of a node.
-fn semi_nca<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) -> I) -> Vec<u32> {
-    let semi = semidominators(parents, sources);
+/// tree of that search, and `predecessors` gives the predecessors of a node.
+fn semi_nca<I: Iterator<Item = u32>>(parents: &[u32], predecessors: impl Fn(usize) -> I) -> Vec<u32> {
+    let semi = semidominators(parents, predecessors);
     // The immediate dominator is the nearest ancestor of the parent, in the dominator tree so far, that is not below
     // the semidominator. Skew-binary jump pointers keep that climb logarithmic on a tall tree.
     let count = parents.len();
@@ -118,7 +125,7 @@ fn semi_nca<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) ->
 /// For each node, the least node that has a path to it through greater nodes only.
 ///
 /// Nodes are taken from the last to the first, and each is then linked to its parent in a forest with path compression.
-fn semidominators<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usize) -> I) -> Vec<u32> {
+fn semidominators<I: Iterator<Item = u32>>(parents: &[u32], predecessors: impl Fn(usize) -> I) -> Vec<u32> {
     let count = parents.len();
     let mut semi: Vec<u32> = (0..count as u32).collect();
     // The least semidominator on the compressed path from each number to its ancestor.
@@ -127,7 +134,7 @@ fn semidominators<I: Iterator<Item = u32>>(parents: &[u32], sources: impl Fn(usi
     let mut path = Vec::new();
     for number in (1..count).rev() {
         semi[number] = parents[number];
-        for source in sources(number) {
+        for source in predecessors(number) {
             // Climb to just below the root of the source's tree, and then point all that was passed at that root.
             let mut top = source as usize;
             while ancestor[top] != NONE && ancestor[ancestor[top] as usize] != NONE {
@@ -166,10 +173,10 @@ pub fn immediate_dominators<I: Iterator<Item = usize>>(
     let mut numbers = vec![NONE; count];
     let mut nodes = Vec::new();
     let mut parents = Vec::new();
-    let mut sources = vec![SmallVec::<[u32; 4]>::new(); count];
+    let mut predecessors = vec![SmallVec::<[u32; 4]>::new(); count];
     let mut pending = vec![(root, 0)];
     while let Some((node, source)) = pending.pop() {
-        sources[node].push(source);
+        predecessors[node].push(source);
         if numbers[node] == NONE {
             numbers[node] = nodes.len() as u32;
             nodes.push(node);
@@ -177,7 +184,7 @@ pub fn immediate_dominators<I: Iterator<Item = usize>>(
             pending.extend(successors(node).map(|next| (next, numbers[node])));
         }
     }
-    let dominators = semi_nca(&parents, |number| sources[nodes[number]].iter().copied());
+    let dominators = semi_nca(&parents, |number| predecessors[nodes[number]].iter().copied());
     (1..nodes.len()).map(move |number| (nodes[number], nodes[dominators[number] as usize]))
 }
 
@@ -220,38 +227,42 @@ impl<'a> Region<'a> {
 impl DominatorTree {
     /// The dominator tree of `region`.
     pub fn new(region: Region<'_>) -> Self {
-        let mut search = Search::new();
+        let mut search = DepthFirstSearch::new();
         if let Some(entry) = region.entry() {
             search.explore(entry, |block| block.successors().rev());
         }
-        Self::from_search(search, sources)
+        Self::from_search(search, predecessors)
     }
 
     /// The post-dominator tree of `region`. It has a root for each way out.
     pub fn post(region: Region<'_>) -> Self {
         let exits = region.blocks().filter(|block| block.successors().len() == 0);
-        let mut search = Search::new();
+        let mut search = DepthFirstSearch::new();
         for exit in exits.clone() {
-            search.explore(exit, sources);
+            search.explore(exit, predecessors);
         }
         // What reaches no exit is in an endless loop, or leads to one. Each such loop needs a root too.
-        let stuck: Vec<_> = region.blocks().rev().filter(|&block| search.explore_if_new(block)).collect();
-        if !stuck.is_empty() {
+        let loop_roots: Vec<_> = region.blocks().rev().filter(|&block| search.explore_if_new(block)).collect();
+        if !loop_roots.is_empty() {
             // A start that only leads to an endless loop is found from that loop's, which came later.
-            search = Search::new();
-            for root in exits.chain(stuck.into_iter().rev()) {
-                search.explore(root, sources);
+            search = DepthFirstSearch::new();
+            for root in exits.chain(loop_roots.into_iter().rev()) {
+                search.explore(root, predecessors);
             }
         }
         Self::from_search(search, Block::successors)
     }
 
-    fn from_search<'a, I: Iterator<Item = Block<'a>>>(search: Search<'a>, backward: impl Fn(Block<'a>) -> I) -> Self {
+    fn from_search<'a, I: Iterator<Item = Block<'a>>>(
+        search: DepthFirstSearch<'a>,
+        backward: impl Fn(Block<'a>) -> I,
+    ) -> Self {
         let dominators = semi_nca(&search.parents, |number| {
-            let sources = search.blocks[number].into_iter().flat_map(&backward);
-            sources.filter_map(|source| search.numbers.get(&source.id()).copied())
+            let predecessors = search.blocks[number].into_iter().flat_map(&backward);
+            predecessors.filter_map(|source| search.numbers.get(&source.id()).copied())
         });
         let mut nodes: Vec<_> = dominators.into_iter().map(|parent| Node { parent, start: 0, size: 1 }).collect();
+        // A dominator has a lower number than the blocks below it, so one pass backwards sums up the sizes of the subtrees.
         for number in (1..nodes.len()).rev() {
             let Node { parent, size, .. } = nodes[number];
             nodes[parent as usize].size += size;
@@ -310,7 +321,7 @@ impl DominatorTree {
 }
 
 /// The predecessors of `block` by way of their last ops, which are the only edges that `Block::successors` has.
-fn sources(block: Block<'_>) -> impl Iterator<Item = Block<'_>> {
+fn predecessors(block: Block<'_>) -> impl Iterator<Item = Block<'_>> {
     block.incoming().filter(|edge| edge.op().next().is_none()).filter_map(|edge| edge.op().block())
 }
 
@@ -348,8 +359,8 @@ enum Direction {
     Backward,
 }
 
-/// `op`, or the op around it, that stands in the region of `block`.
-fn beside<'a>(op: Op<'a>, block: Block<'a>) -> Option<(Op<'a>, Block<'a>)> {
+/// `op` or its ancestor that is directly in the region of `block`, with the block that holds it.
+fn ancestor_in_region_of<'a>(op: Op<'a>, block: Block<'a>) -> Option<(Op<'a>, Block<'a>)> {
     let mut outward = std::iter::once(op).chain(op.ancestors()).filter_map(|op| Some((op, op.block()?)));
     outward.find(|&(_, holder)| holder == block || holder.is_beside(block))
 }
@@ -391,6 +402,7 @@ impl Dominance {
         self.relates_blocks(dominator, block, Direction::Backward)
     }
 
+    /// Dominance or post-dominance of blocks, according to `direction`.
     fn relates_blocks<'a>(&self, dominator: Block<'a>, block: Block<'a>, direction: Direction) -> bool {
         let mut outward = std::iter::successors(Some(block), |block| block.parent()?.block());
         outward.find(|&block| block == dominator || block.is_beside(dominator)).is_some_and(|block| {
@@ -409,9 +421,10 @@ impl Dominance {
         self.relates_ops(last, op, Direction::Backward)
     }
 
+    /// Proper dominance or post-dominance of ops, according to `direction`.
     fn relates_ops<'a>(&self, dominator: Op<'a>, op: Op<'a>, direction: Direction) -> bool {
         let Some(dominator_block) = dominator.block() else { return false };
-        let Some((op, block)) = beside(op, dominator_block) else { return false };
+        let Some((op, block)) = ancestor_in_region_of(op, dominator_block) else { return false };
         if block != dominator_block {
             return self.relates_blocks(dominator_block, block, direction);
         }

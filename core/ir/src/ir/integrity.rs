@@ -1,4 +1,7 @@
-//! Checking the links between ops, blocks and uses. The edits keep them sound; this is the check on the edits.
+//! Checking the links between ops, blocks and uses.
+//!
+//! The edits are meant to keep these links consistent, so a failure here is a bug in this crate and not in the IR. Each entry is only
+//! compared with its neighbours in its lists, which takes constant time for each op, operand and argument.
 
 use std::hint::select_unpredictable;
 
@@ -21,7 +24,7 @@ fn is_linked(item: u32, links: Links, ends: Ends, links_of: impl Fn(u32) -> Opti
 #[inline]
 fn are_listed(slots: &Slots, span: Span, op: u32, first_use: impl Fn(u32) -> Option<u32>) -> bool {
     span.of(&slots.0).iter().zip(span.start..).all(|(slot, index)| {
-        // Whether a slot ends its list is a coin toss, so this is written to need no branch.
+        // The processor cannot predict whether a slot ends its list, so this is written without a branch.
         let agrees = |other: u32, may_end: bool, back: fn(Slot) -> u32| {
             let neighbour = slots.get(select_unpredictable(other == NONE, index, other));
             select_unpredictable(other == NONE, may_end, (back(neighbour) == index) & (neighbour.target == slot.target))
@@ -41,6 +44,7 @@ fn has_sound_uses(store: &Store, value: u32) -> bool {
         })
 }
 
+/// Whether `block` is linked into `region`, and its arguments and its first op point back at it.
 fn is_sound(block: Block<'_>, region: u32) -> bool {
     let (store, data) = (block.store.data, block.data());
     let links_of = |other: u32| store.blocks.get(other as usize).map(|other| other.links);
@@ -57,8 +61,9 @@ fn is_sound(block: Block<'_>, region: u32) -> bool {
         && block.first_op().is_none_or(|first| first.block() == Some(block))
 }
 
+/// A store that still has its summary has not been edited since it was read.
 #[inline]
-fn is_suspect(store: &Store) -> bool {
+fn needs_link_check(store: &Store) -> bool {
     cfg!(debug_assertions) || store.summary.is_none()
 }
 
@@ -69,7 +74,7 @@ impl Op<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn check_links(self) -> Verdict {
-        if is_suspect(self.store.data) {
+        if needs_link_check(self.store.data) {
             self.check_own_links()?;
         }
         if self.has_regions() { self.check_region_links() } else { Ok(()) }
@@ -96,7 +101,7 @@ impl Op<'_> {
     }
 
     fn check_region_links(self) -> Verdict {
-        for region in self.regions().filter(|region| is_suspect(region.contents().0.data)) {
+        for region in self.regions().filter(|region| needs_link_check(region.contents().0.data)) {
             let body = region.data().body.map(|body| self.store.ir.store(body).data);
             let record = if body.is_some() { BODY } else { region.index };
             let owned = region.parent() == self && body.is_none_or(|body| body.owner == Some(region.id()));

@@ -23,10 +23,14 @@ pub struct Walk<'a> {
     step: Step<'a>,
 }
 
+/// Where the walk goes next.
 #[derive(Clone, Copy, Debug)]
 enum Step<'a> {
+    /// To the root.
     Start,
+    /// Into the regions of this op, which was returned last.
     Into(Op<'a>),
+    /// Past this op, which was returned last, and all that is nested in it.
     Over(Op<'a>),
 }
 
@@ -59,17 +63,23 @@ fn first_child(op: Op<'_>) -> Option<Op<'_>> {
     if op.has_regions() { op.regions().find_map(|region| region.ops().next()) } else { None }
 }
 
-/// The next op with the same parent.
+/// The next op with the same parent: in the same block, in a later block, or in a later region.
 #[inline]
 fn next_sibling(op: Op<'_>) -> Option<Op<'_>> {
-    op.next().or_else(|| {
-        let later_blocks = std::iter::successors(op.block()?.next(), |block| block.next());
-        later_blocks.filter_map(|block| block.first_op()).next().or_else(|| {
-            let region = op.parent_region()?;
-            let parent = region.parent();
-            (region.position() + 1..parent.regions().len()).find_map(|later| parent.region(later).ops().next())
-        })
-    })
+    op.next().or_else(|| first_op_after_block_of(op))
+}
+
+fn first_op_after_block_of(op: Op<'_>) -> Option<Op<'_>> {
+    let mut block = op.block()?;
+    while let Some(next) = block.next() {
+        if let Some(first) = next.first_op() {
+            return Some(first);
+        }
+        block = next;
+    }
+    let region = op.parent_region()?;
+    let parent = region.parent();
+    (region.position() + 1..parent.regions().len()).find_map(|later| parent.region(later).ops().next())
 }
 
 /// The op that a walk of `root` meets after all that is nested in `op`.
@@ -84,6 +94,7 @@ fn following<'a>(mut op: Op<'a>, root: Op<'a>) -> Option<Op<'a>> {
     None
 }
 
+/// The op at which a post-order walk of `op` starts.
 fn innermost_first(mut op: Op<'_>) -> Op<'_> {
     while let Some(child) = first_child(op) {
         op = child;

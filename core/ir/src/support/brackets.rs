@@ -26,7 +26,12 @@ pub(crate) fn bracketed_length(text: &[u8]) -> Option<usize> {
             b'(' => closers.push(b')'),
             b'[' => closers.push(b']'),
             b'{' => closers.push(b'}'),
-            closer @ (b'>' | b')' | b']' | b'}') => _ = closers.pop().filter(|&wanted| wanted == closer)?,
+            closer @ (b'>' | b')' | b']' | b'}') => {
+                let expected = closers.pop()?;
+                if closer != expected {
+                    return None;
+                }
+            }
             b'-' if text.get(length + 1) == Some(&b'>') => length += 1,
             b'"' => length += string_length(&text[length..])? - 1,
             _ => {}
@@ -55,8 +60,10 @@ pub(crate) fn guess_angled_length(text: &[u8]) -> Option<usize> {
     .map(|last| last + 1)
 }
 
-/// The length of the `{...}` that starts `text` if no string or comment upsets the count of its braces. That is taken
-/// to be so where the last brace starts a line after `indent` spaces, as printers put it.
+/// A fast guess at the length of the `{...}` that starts `text`.
+///
+/// It counts all braces, also those in strings and comments. To catch most of the mistakes that this makes, it returns `None` unless
+/// the last brace starts a line after `indent` spaces, which is where a printer puts it.
 pub(crate) fn guess_braced_length(text: &[u8], indent: usize) -> Option<usize> {
     let mut depth = 0usize;
     let last = memchr::memchr2_iter(b'{', b'}', text).find(|&brace| {
@@ -74,6 +81,7 @@ pub(crate) fn braced_length(text: &[u8]) -> Option<usize> {
     let mut scanned = 0;
     loop {
         let brace = scanned + memchr::memchr2(b'{', b'}', &text[scanned..])?;
+        // Skip to the line of the brace, and go through its strings and comments. If one of them covers the brace, it is not counted.
         scanned += memchr::memrchr(b'\n', &text[scanned..brace]).unwrap_or(0);
         while scanned <= brace {
             let rest = &text[scanned..];

@@ -13,7 +13,7 @@ use ustr::Ustr;
 pub struct Identifier(Ustr);
 
 thread_local! {
-    // The global table locks even on a hit.
+    // A cache in front of the global table of `ustr`, which takes a lock even for a name that it already has.
     static SEEN: RefCell<FxHashMap<&'static [u8], Ustr>> = RefCell::default();
 }
 

@@ -15,8 +15,10 @@ pub(crate) fn expansion_limit(length: usize) -> u64 {
     (256 << 20) + 256 * length as u64
 }
 
-/// They must fit the 2 MiB of a spawned thread, and the frames of a debug build are several times as large.
+/// How many levels run before the first new thread. They must fit the 2 MiB stack of an ordinary thread, and the frames of a debug
+/// build are several times as large.
 const LEVELS_ON_CALLER_STACK: usize = if cfg!(debug_assertions) { 48 } else { 160 };
+/// How many levels run on each new thread, which has a stack of [`STACK_BYTES`].
 const LEVELS_PER_STACK: usize = 512;
 const STACK_BYTES: usize = 32 << 20;
 

@@ -1,12 +1,19 @@
 //! Searching eight bytes at a time. For the short runs between tokens, a call of `memchr` costs more than it saves.
+//!
+//! The bytes are loaded into one `u64`, and integer arithmetic tests all of them at once (SWAR, "SIMD within a register"). The result
+//! is a mask with the top bit set in each byte that matches. The load is little-endian, so the lowest set bit is the first match.
 
+/// A 1 in every byte. Multiplying it by a byte repeats that byte eight times.
 const ONES: u64 = u64::from_le_bytes([1; 8]);
+/// All but the top bit of every byte.
 const LOW_BITS: u64 = ONES * 0x7F;
 
 /// The top bit of each byte of `word` that equals `byte`.
 #[inline]
 fn matching(word: u64, byte: u8) -> u64 {
     let difference = word ^ (ONES * u64::from(byte));
+    // Adding 0x7F carries into the top bit of a byte unless its low bits are all zero, and never into the next byte. So the top
+    // bit is clear in both that sum and `difference` only where the whole byte is zero.
     !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS)
 }
 
@@ -19,7 +26,7 @@ fn word(text: &[u8]) -> u64 {
     }
 }
 
-/// The first offset that `marks` flags and `accepts` takes.
+/// The first offset at which `marks` sets a bit of the mask, and which then passes `accepts`.
 #[inline]
 fn find(text: &[u8], marks: impl Fn(u64) -> u64, mut accepts: impl FnMut(usize) -> bool) -> Option<usize> {
     let mut start = 0;
@@ -30,6 +37,7 @@ fn find(text: &[u8], marks: impl Fn(u64) -> u64, mut accepts: impl FnMut(usize) 
             if accepts(offset) {
                 return Some(offset);
             }
+            // Clear the lowest set bit.
             marked &= marked - 1;
         }
         start += 8;
@@ -40,6 +48,7 @@ fn find(text: &[u8], marks: impl Fn(u64) -> u64, mut accepts: impl FnMut(usize) 
 /// The offset of the first `<` or `>` that `accepts` takes.
 #[inline]
 pub(crate) fn find_angle(text: &[u8], accepts: impl FnMut(usize) -> bool) -> Option<usize> {
+    // The two characters differ in one bit. With that bit set in every byte, one comparison finds both.
     find(text, |word| matching(word | (ONES * u64::from(b'<' ^ b'>')), b'>'), accepts)
 }
 
@@ -49,7 +58,7 @@ pub(crate) fn find_quote_or_escape(text: &[u8]) -> Option<usize> {
     find(text, |word| matching(word, b'"') | matching(word, b'\\') | matching(word, b'\n'), |_| true)
 }
 
-/// How many of the first eight bytes are spaces before anything else.
+/// The number of spaces at the start of `text`, up to eight.
 #[inline]
 pub(crate) fn leading_spaces(text: &[u8]) -> usize {
     (word(text) ^ (ONES * u64::from(b' '))).trailing_zeros() as usize / 8

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 
 use crate::Printer;
 use crate::support::Identifier;
-use crate::values::payload::{Footprint, hash_of};
+use crate::values::footprint::Footprint;
+use crate::values::payload::hash_of;
 use crate::values::{AttrDef, Attribute, Invalid, NewParts, Part, Payload, Replacer, Text};
 
 /// A line and column of a file, both counted from 1.
@@ -60,6 +61,7 @@ impl fmt::Display for FilePosition {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Location(Repr);
 
+/// A file position, which nearly every op has, is stored inline. Everything else is behind a reference count.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Repr {
     Point(FilePosition),
@@ -146,7 +148,7 @@ impl Location {
         FilePosition::new(file, line, column).into()
     }
 
-    /// A stretch of the file of `start`.
+    /// The text from `start` to another position in the same file.
     pub fn range(start: FilePosition, end_line: u32, end_column: u32) -> Self {
         let end = FilePosition { line: end_line, column: end_column, ..start };
         if start == end {
@@ -176,6 +178,7 @@ impl Location {
         };
         for location in locations {
             match location.kind() {
+                // A fused location with the same metadata is flattened into this one.
                 LocationKind::Fused { metadata: inner } if inner == metadata.as_ref() => {
                     location.fused_parts().for_each(&mut add);
                 }

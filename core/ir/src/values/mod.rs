@@ -3,6 +3,7 @@
 
 pub mod affine;
 pub mod attributes;
+pub(crate) mod footprint;
 mod interface;
 pub(crate) mod location;
 pub(crate) mod number;

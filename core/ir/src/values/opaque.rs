@@ -3,7 +3,8 @@
 use crate::Printer;
 use crate::support::Identifier;
 use crate::values::attributes::Resource;
-use crate::values::payload::{Erased, Footprint};
+use crate::values::footprint::Footprint;
+use crate::values::payload::Erased;
 use crate::values::{AttrDef, Attribute, Invalid, NewParts, Part, Payload, SymbolRef, Type, TypeDef};
 
 /// Something outside an unknown body that its text names, and that printed output must therefore keep.

@@ -11,8 +11,7 @@ use rustc_hash::FxBuildHasher;
 use crate::Printer;
 use crate::support::NESTING_LIMIT;
 use crate::support::message::abridged;
-use crate::values::attributes::{Distinct, ResourceElements};
-use crate::values::opaque::Spelling;
+use crate::values::footprint::Footprint;
 use crate::values::{AttrDef, Attribute, Location, NewParts, PayloadInterface, SymbolRef, Type, TypeDef};
 
 /// The Rust value inside a [`Type`] or an [`Attribute`].
@@ -128,114 +127,12 @@ impl Invalid {
     }
 }
 
-/// Facts about a whole tree of parts, kept at its root so that nobody has to walk it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Footprint {
-    /// About how many bytes it prints as with the aliases expanded, apart from those of [shared](Self::shared) attributes.
-    pub(crate) size: u32,
-    /// The same with every alias expanded.
-    pub(crate) spelled_size: u32,
-    depth: u16,
-    /// Whether its text depends on the file around it: aliases, distinct numbers, resources.
-    pub(crate) needs_state: bool,
-    /// What is somewhere in it, as a set of the bits below.
-    contents: u8,
-}
-
-/// About how long the name of an alias is.
-const ALIAS_BYTES: u32 = 16;
-/// The longest text of a shared attribute that is repeated in place of its alias.
-const REPEATED_BYTES: u32 = 16 << 10;
-
-const SYMBOLS: u8 = 1;
-const NAMED_TYPES: u8 = 2;
-/// A reference to a named type whose body is not around it.
-const UNBOUND_REFERENCES: u8 = 4;
-
-impl Footprint {
-    pub(crate) const LEAF: Self = Self { size: 4, spelled_size: 4, depth: 0, needs_state: false, contents: 0 };
-
-    /// That of a file position, which may print by an alias.
-    pub(crate) const POSITION: Self = Self { size: 32, spelled_size: 32, depth: 0, needs_state: true, contents: 0 };
-
-    pub(crate) fn enclosing(parts: impl FnOnce(&mut dyn FnMut(Part<'_>)), own_size: usize) -> Result<Self, Invalid> {
-        let mut whole = Self::LEAF.grown(own_size);
-        parts(&mut |part| {
-            let part = part.footprint();
-            whole = whole.above(part);
-            whole.size = whole.size.saturating_add(part.size);
-            whole.spelled_size = whole.spelled_size.saturating_add(part.spelled_size);
-            whole.needs_state |= part.needs_state;
-        });
-        whole.within_limit()
-    }
-
-    /// That of `payload`, if it keeps the nesting limit and its own rules.
-    pub(crate) fn of_valid(payload: &dyn Erased) -> Result<Self, Invalid> {
-        let mut whole = Self::enclosing(|visit| payload.visit_parts(visit), payload.text_size())?;
-        payload.verify()?;
-        whole.needs_state |= payload.alias().is_some() || payload.is::<Distinct>() || payload.is::<ResourceElements>();
-        if payload.is::<SymbolRef>() {
-            whole = whole.naming_symbols();
-        }
-        Spelling::of(payload).map_or(Ok(whole), |spelling| spelling.extend(whole))
-    }
-
-    pub(crate) fn above(self, part: Self) -> Self {
-        Self { depth: self.depth.max(part.depth + 1), contents: self.contents | part.contents, ..self }
-    }
-
-    pub(crate) fn within_limit(self) -> Result<Self, Invalid> {
-        if usize::from(self.depth) > NESTING_LIMIT { Err(Invalid::TooDeep) } else { Ok(self) }
-    }
-
-    pub(crate) fn needing_state(self) -> Self {
-        Self { needs_state: true, ..self }
-    }
-
-    /// That of a dialect's attribute with an alias, whose name is all that a use of it costs.
-    pub(crate) fn shared(self) -> Self {
-        Self { size: self.size.min(ALIAS_BYTES), ..self }
-    }
-
-    /// Whether it is that of a shared attribute that must not be spelled out at each use.
-    pub(crate) fn is_too_long_to_repeat(self) -> bool {
-        self.size <= ALIAS_BYTES && self.spelled_size > REPEATED_BYTES
-    }
-
-    pub(crate) fn naming_symbols(self) -> Self {
-        Self { contents: self.contents | SYMBOLS, ..self }
-    }
-
-    /// That of a named type or a reference.
-    pub(crate) fn named(self, is_closed: bool) -> Self {
-        let unbound = if is_closed { 0 } else { UNBOUND_REFERENCES };
-        Self { contents: self.contents & !UNBOUND_REFERENCES | unbound | NAMED_TYPES, ..self }
-    }
-
-    pub(crate) fn names_symbols(self) -> bool {
-        self.contents & SYMBOLS != 0
-    }
-
-    pub(crate) fn has_named_types(self) -> bool {
-        self.contents & NAMED_TYPES != 0
-    }
-
-    pub(crate) fn is_open(self) -> bool {
-        self.contents & UNBOUND_REFERENCES != 0
-    }
-
-    fn grown(self, bytes: usize) -> Self {
-        let bytes = bytes.try_into().unwrap_or(u32::MAX);
-        Self { size: self.size.saturating_add(bytes), spelled_size: self.spelled_size.saturating_add(bytes), ..self }
-    }
-}
-
+/// A hash of `value` and of its Rust type, so that equal fields of different payloads do not collide.
 pub(crate) fn hash_of<T: Hash + 'static>(value: &T) -> u64 {
     FxBuildHasher.hash_one((TypeId::of::<T>(), value))
 }
 
-/// A [`Payload`] whose Rust type is forgotten.
+/// A [`Payload`] as a trait object. `Payload` itself cannot be one, because it requires `Sized`, `Eq` and `Hash`.
 pub(crate) trait Erased: DowncastSync {
     fn print(&self, p: &mut Printer<'_>);
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>));
@@ -277,6 +174,7 @@ impl<T: Payload> Erased for T {
     }
 }
 
+/// A [`TypeDef`] as a trait object.
 pub(crate) trait ErasedType: Erased {
     fn can_be_element(&self) -> bool;
     fn hash_code(&self) -> u64;
@@ -304,6 +202,7 @@ impl<T: TypeDef> ErasedType for T {
     }
 }
 
+/// An [`AttrDef`] as a trait object.
 pub(crate) trait ErasedAttribute: Erased {
     fn ty(&self) -> Option<Type>;
     fn dialect(&self) -> Option<&str>;

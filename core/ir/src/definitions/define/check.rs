@@ -18,7 +18,7 @@ impl<'a> Op<'a> {
     /// accessors of its typed view cannot panic.
     pub fn check_declared(self) -> Verdict {
         let description = &self.name().0.description;
-        if self.name().is_registered() && !self.is_plainly_well_formed() {
+        if self.name().is_registered() && !self.passes_fast_check() {
             self.check_fields()?;
         }
         description.constraints.iter().try_for_each(|check| check(self))
@@ -64,9 +64,10 @@ impl<'a> Op<'a> {
         self.name().0.description.verify_symbols.map_or(Ok(()), |check| check(self, tables))
     }
 
-    /// A quick yes for the common op: one value for each field, and neither successors nor regions.
+    /// The fast path for the common op, which has one value for each field and neither successors nor regions. If this returns false,
+    /// the op may still be valid, and the full check decides.
     #[inline]
-    fn is_plainly_well_formed(self) -> bool {
+    fn passes_fast_check(self) -> bool {
         let (info, data) = (self.name().0, self.data());
         let (operands, results) = (&info.description.operands, &info.description.results);
         info.is_plain
@@ -164,6 +165,7 @@ impl<'a> Op<'a> {
 
     fn check_region_shapes(self) -> Verdict {
         let description = &self.name().0.description;
+        // The last field may stand for any number of regions.
         let fields = description.regions.iter().chain(description.regions.last().into_iter().cycle());
         for (region, field) in self.regions().zip(fields) {
             let (name, is_single) = (field.name, region.single_block().is_some());
@@ -181,7 +183,7 @@ impl<'a> Op<'a> {
     }
 }
 
-/// What `fields` allow, in words, if `found` is not among it.
+/// The number of items that `fields` allow, in words, or `None` if `found` is allowed. `least` of the fields are required.
 fn counted_bounds<R>(fields: &[Field<R>], least: usize, found: usize, noun: &str) -> Option<String> {
     let unbounded = fields.iter().any(|field| matches!(field.arity, Arity::Many | Arity::Lists(_)));
     if found < least {

@@ -1,4 +1,8 @@
 //! Which operands and results belong to which declared field.
+//!
+//! An op stores one flat list of operands, and each declared field is a *group* of consecutive ones. If at most one group varies in
+//! size, that size follows from the total. Otherwise the op has the property `operandSegmentSizes`, which lists the size of each
+//! group. Results work in the same way.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -47,6 +51,7 @@ impl Groups {
         if let Some(slot) = self.sizes {
             return segments(op, slot).nth(group).unwrap_or_default();
         }
+        // At most one group varies. It takes what the others leave, and shifts the groups after it.
         let varying = (self.total + 1).saturating_sub(self.fields.len());
         match self.fields[..=group].iter().position(|field| field.arity != Arity::One) {
             None => group..group + 1,
@@ -66,15 +71,27 @@ pub(super) fn segments(op: Op<'_>, slot: usize) -> impl Iterator<Item = Range<us
     })
 }
 
-/// The property that lists `sizes`. Most ops have one of a few short lists, so each thread shares those.
+/// The property that lists `sizes`. Most ops have one of a few short lists, so each thread caches those.
 fn sizes_attribute(sizes: &[usize]) -> Option<Attribute> {
     thread_local!(static SHORT: RefCell<FxHashMap<u64, Attribute>> = RefCell::default());
     let make = || sizes.iter().map(|&size| size as i32).collect::<DenseArray>().into();
-    let with_digit = |key: u16, &size: &usize| (size < 8).then(|| Some(key.checked_mul(8)? + size as u16))?;
-    Some(match sizes.iter().try_fold(1, with_digit) {
+    Some(match short_list_key(sizes) {
         Some(key) => SHORT.with_borrow_mut(|known| known.entry(key.into()).or_insert_with(make).clone()),
         None => make(),
     })
+}
+
+/// `sizes` as the octal digits of a number, after a 1 that tells their count. `None` if they are too large or too many.
+#[inline]
+fn short_list_key(sizes: &[usize]) -> Option<u16> {
+    let mut key = 1u16;
+    for &size in sizes {
+        if size >= 8 {
+            return None;
+        }
+        key = key.checked_mul(8)? + size as u16;
+    }
+    Some(key)
 }
 
 impl OpName {

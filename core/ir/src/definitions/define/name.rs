@@ -36,10 +36,17 @@ impl InterfaceEntry {
     }
 }
 
-/// A list that grows behind a shared reference: the interfaces that other crates attach.
+/// The interfaces that other crates attach, as an append-only linked list. It grows behind a shared reference, and is read
+/// without a lock.
 #[derive(Default)]
-struct Attached(OnceLock<Box<(InterfaceEntry, Attached)>>);
+struct Attached(OnceLock<Box<AttachedNode>>);
 
+struct AttachedNode {
+    entry: InterfaceEntry,
+    rest: Attached,
+}
+
+/// The description of an op, with what is derived from it for fast access. It lives as long as the process.
 pub(crate) struct OpInfo {
     pub(crate) description: OpDescription,
     /// The slot of `operandSegmentSizes`.
@@ -52,11 +59,15 @@ pub(crate) struct OpInfo {
     pub(crate) short: Option<(&'static str, &'static str)>,
     /// Whether each field of operands or results is one value, and there are no successors or regions.
     pub(crate) is_plain: bool,
+    /// The slots of the properties that must be set.
     pub(crate) required_slots: Vec<usize>,
     namespace: &'static str,
     registered: bool,
+    /// The [`core_bit`] of each of its traits.
     core_traits: u32,
+    /// The slot of each property, which is its position among the declared properties.
     slots: FxHashMap<&'static str, usize>,
+    /// All slots, sorted by the names of their properties, which is the order of printing.
     slots_by_name: Vec<usize>,
     attached: Attached,
 }
@@ -167,8 +178,8 @@ impl OpName {
 
     #[inline]
     pub(crate) fn interfaces(self) -> impl Iterator<Item = &'static InterfaceEntry> {
-        let attached = iter::successors(self.0.attached.0.get(), |link| link.1.0.get());
-        self.0.description.interfaces.iter().chain(attached.map(|link| &link.0))
+        let attached = iter::successors(self.0.attached.0.get(), |node| node.rest.0.get());
+        self.0.description.interfaces.iter().chain(attached.map(|node| &node.entry))
     }
 
     /// Whether the op has the interface of `entry` from anywhere but `dialect`, which attaches it again for each context.
@@ -183,7 +194,9 @@ impl OpName {
         let mut list = &self.0.attached;
         // Another thread may take the end of the list first.
         while !self.interfaces().any(|known| known.id == id) {
-            list = &list.0.get_or_init(|| Box::new((entry.take().expect("added once"), Attached::default()))).1;
+            let new_node =
+                || Box::new(AttachedNode { entry: entry.take().expect("added once"), rest: Attached::default() });
+            list = &list.0.get_or_init(new_node).rest;
         }
     }
 
@@ -199,6 +212,7 @@ impl OpName {
         self.0.slots.get(name).copied()
     }
 
+    /// The number of slots. An unregistered op has one, which holds all that stood in its `<...>`.
     #[inline]
     pub(crate) fn property_slots(self) -> usize {
         if self.0.registered { self.0.description.properties.len() } else { 1 }

@@ -1,4 +1,6 @@
 //! Affine maps and integer sets.
+//!
+//! An expression is a sum of products of factors, with one rule for each level. It is simplified as it is built.
 
 use rustc_hash::FxHashMap;
 
@@ -43,6 +45,7 @@ impl<'s> Parser<'s> {
         })
     }
 
+    /// Reads `(d0, d1)[s0]`. The names are free, and only their positions are kept.
     fn affine_variables(&mut self) -> Parsed<Variables<'s>> {
         let mut by_name = FxHashMap::default();
         let mut declare = |p: &mut Self, count: &mut usize, variable: fn(usize) -> AffineExpr| {
@@ -61,9 +64,11 @@ impl<'s> Parser<'s> {
         Ok(Variables { by_name, dimensions, symbols })
     }
 
+    /// Reads `lhs >= rhs`, `lhs <= rhs` or `lhs == rhs`, and turns it into a comparison with zero.
     fn affine_constraint(&mut self, variables: &Variables<'s>) -> Parsed<Constraint> {
         let lhs = self.affine_sum(variables)?;
         let relation = self.peek();
+        // MLIR reads the operator as two tokens, so there may be a space between them.
         if !(self.eat(">") || self.eat("<") || self.eat("=")) || !self.eat("=") {
             return Err(self.expected("'>=', '<=' or '=='"));
         }
@@ -121,6 +126,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// A long sum is read by a loop but makes a deep tree, so the nesting of the text does not bound its depth.
     fn check_depth(&self, expression: &AffineExpr) -> Parsed<()> {
         if expression.depth() > NESTING_LIMIT { Err(self.error(Invalid::TooDeep)) } else { Ok(()) }
     }

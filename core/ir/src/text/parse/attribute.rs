@@ -10,7 +10,15 @@ use crate::support::Identifier;
 use crate::values::attributes::{Array, DenseArray, Distinct, StridedLayout, TypedText};
 use crate::values::{Attribute, Dictionary, Type};
 
+/// Reads one kind of attribute. It is given the attribute's type if the context fixes that.
 type Rule<'s> = fn(&mut Parser<'s>, Option<Type>) -> Parsed<Attribute>;
+
+struct DictionaryEntry {
+    name: Identifier,
+    /// Where the name is in the text.
+    offset: usize,
+    value: Attribute,
+}
 
 impl<'s> Parser<'s> {
     /// Reads an attribute.
@@ -31,6 +39,7 @@ impl<'s> Parser<'s> {
             || Self::keyword_rule(self.peek_identifier()).is_some()
     }
 
+    /// Reads an attribute. If `ty` is given, the text has no `: type` after it.
     fn attribute_with(&mut self, ty: Option<Type>) -> Parsed<Attribute> {
         match self.peek() {
             b'0'..=b'9' | b'-' => self.number_attribute(ty),
@@ -39,13 +48,13 @@ impl<'s> Parser<'s> {
             b'"' => {
                 let text = self.string()?;
                 match self.trailing_type(ty)?.filter(|&ty| ty != Type::none()) {
-                    Some(ty) => self.made(TypedText::new(text, ty)),
+                    Some(ty) => self.make_attribute(TypedText::new(text, ty)),
                     None => Ok(text.into()),
                 }
             }
             b'[' => self.nested(|p| {
                 let elements: Vec<_> = p.delimited("[", "]", Self::attribute)?;
-                p.made(Array::from_iter(elements))
+                p.make_attribute(Array::from_iter(elements))
             }),
             b'{' => self.nested(|p| p.checked(|p| p.dictionary().map(Attribute::try_new))),
             _ => match Self::keyword_rule(self.peek_identifier()) {
@@ -56,6 +65,7 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// The rule for the attribute that starts with the keyword `word`, if there is one.
     fn keyword_rule(word: &[u8]) -> Option<Rule<'s>> {
         Some(match word {
             b"true" | b"false" => |p, _| Ok(p.boolean()?.into()),
@@ -73,6 +83,7 @@ impl<'s> Parser<'s> {
         })
     }
 
+    /// [`cached`](Self::cached) for an attribute.
     pub(super) fn cached_attribute(
         &mut self,
         rule: impl FnOnce(&mut Self) -> Parsed<Attribute> + Send,
@@ -80,8 +91,8 @@ impl<'s> Parser<'s> {
         self.cached(|caches| &mut caches.attributes, Attribute::footprint, rule)
     }
 
-    /// The attribute of a payload that was just read.
-    pub(super) fn made(&self, payload: impl crate::values::AttrDef) -> Parsed<Attribute> {
+    /// Makes an attribute of a `payload` that was just read. If it is invalid, the error points at the last byte that was read.
+    pub(super) fn make_attribute(&self, payload: impl crate::values::AttrDef) -> Parsed<Attribute> {
         Attribute::try_new(payload).map_err(|why| self.error_at(self.previous_end.saturating_sub(1), why))
     }
 
@@ -103,18 +114,25 @@ impl<'s> Parser<'s> {
 
     /// Reads `{name = value, flag}`.
     pub fn dictionary(&mut self) -> Parsed<Dictionary> {
-        let mut entries: Vec<(Identifier, usize, Attribute)> = self.delimited("{", "}", |p| {
-            let (start, name) = (p.offset, p.name()?);
-            if name.as_str().is_empty() {
-                return Err(p.error_at(start, "the name of an attribute cannot be empty"));
-            }
-            Ok((name, start, if p.eat("=") { p.attribute()? } else { Attribute::UNIT }))
-        })?;
-        entries.sort_by_key(|&(name, ..)| name);
-        if let Some([_, (name, start, _)]) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(self.error_at(*start, format_args!("this dictionary has the key `{name}` twice")));
+        let mut entries: Vec<DictionaryEntry> = self.delimited("{", "}", Self::dictionary_entry)?;
+        // The sort is stable, so a repeated key comes right after its first occurrence.
+        entries.sort_by_key(|entry| entry.name);
+        if let Some([_, repeated]) = entries.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            let name = repeated.name;
+            return Err(self.error_at(repeated.offset, format_args!("this dictionary has the key `{name}` twice")));
         }
-        Ok(entries.into_iter().map(|(name, _, value)| (name, value)).collect())
+        Ok(entries.into_iter().map(|entry| (entry.name, entry.value)).collect())
+    }
+
+    #[inline]
+    fn dictionary_entry(&mut self) -> Parsed<DictionaryEntry> {
+        let offset = self.offset;
+        let name = self.name()?;
+        if name.as_str().is_empty() {
+            return Err(self.error_at(offset, "the name of an attribute cannot be empty"));
+        }
+        let value = if self.eat("=") { self.attribute()? } else { Attribute::UNIT };
+        Ok(DictionaryEntry { name, offset, value })
     }
 
     /// Reads an op's `{...}` if it is next, and sets its entries as properties or attributes of `state`.
@@ -128,21 +146,23 @@ impl<'s> Parser<'s> {
         if self.eat("attributes") { self.required_attributes(state) } else { Ok(()) }
     }
 
+    /// Reads an op's `{...}`. An entry may set a property, but not one that the op's syntax sets too.
     fn required_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
         let start = self.offset;
         let attributes = self.dictionary()?;
-        let is_set = |slot: usize| crate::ir::properties::find(&state.properties, slot).is_some();
-        let repeated = attributes.iter().find(|(name, _)| state.name.property_slot(name.as_str()).is_some_and(is_set));
-        if let Some((name, _)) = repeated {
-            return Err(self.error_at(start, format_args!("`{name}` is given twice for this op")));
+        for (name, value) in attributes.iter() {
+            let Some(slot) = state.name.property_slot(name.as_str()) else { continue };
+            if crate::ir::properties::find(&state.properties, slot).is_some() {
+                return Err(self.error_at(start, format_args!("`{name}` is given twice for this op")));
+            }
+            // The syntax that is still to come may overwrite it. That is checked at the end of the op.
+            self.dictionary_properties.push((slot, value.clone()));
         }
-        let properties =
-            attributes.iter().filter_map(|(name, value)| Some((state.name.property_slot(name.as_str())?, value)));
-        self.dictionary_properties.extend(properties.map(|(slot, value)| (slot, value.clone())));
         state.set_attributes(attributes);
         Ok(())
     }
 
+    /// Reads `array<i32: 1, 2>`.
     fn dense_array(&mut self) -> Parsed<Attribute> {
         self.expect("array")?;
         self.enclosed("<", ">", |p| {
@@ -160,6 +180,7 @@ impl<'s> Parser<'s> {
         })
     }
 
+    /// Reads `strided<[4, 1], offset: ?>`.
     fn strided_layout(&mut self) -> Parsed<Attribute> {
         let extent = |p: &mut Self| if p.eat("?") { Ok(None) } else { p.signed_magnitude().map(Some) };
         self.expect("strided")?;
@@ -179,16 +200,22 @@ impl<'s> Parser<'s> {
     fn signed_magnitude(&mut self) -> Parsed<i64> {
         let start = self.offset;
         let value: i64 = self.integer()?;
-        value.checked_neg().map(|_| value).ok_or_else(|| self.error_at(start, "this number is too far below zero"))
+        if value == i64::MIN {
+            return Err(self.error_at(start, "this number is too far below zero"));
+        }
+        Ok(value)
     }
 
+    /// Reads `distinct[0]<attribute>`. Within one file, the same number always gives the same attribute.
     fn distinct(&mut self) -> Parsed<Attribute> {
         let start = self.offset;
         self.expect("distinct")?;
         let number = self.enclosed("[", "]", Self::integer)?;
         let referenced = self.enclosed("<", ">", |p| if p.is_at(">") { Ok(Attribute::UNIT) } else { p.attribute() })?;
         match self.file.distinct.lock().unwrap_or_else(PoisonError::into_inner).entry(number) {
-            Entry::Vacant(fresh) => Ok(fresh.insert(self.made(Distinct::numbered(number, referenced))?).clone()),
+            Entry::Vacant(fresh) => {
+                Ok(fresh.insert(self.make_attribute(Distinct::numbered(number, referenced))?).clone())
+            }
             Entry::Occupied(known) if known.get().get().map(Distinct::referenced) == Some(&referenced) => {
                 Ok(known.get().clone())
             }

@@ -1,4 +1,8 @@
-//! What starts with `!` or `#`: aliases, and the types and attributes of dialects, known or not.
+//! What starts with `!` or `#`: aliases, and the types and attributes of dialects.
+//!
+//! If the dialect defines the name, its hook reads the rest. Otherwise the text up to the matching bracket is kept as it is, in an
+//! opaque type or attribute. That text is also scanned for what it *mentions*: aliases, symbols, resources and distinct attributes.
+//! The printer must keep those defined, and a pass must not take a mentioned symbol for unused.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +18,8 @@ use crate::support::brackets::{bracketed_length, string_length};
 use crate::values::opaque::{Mention, OpaqueAttribute, OpaqueType, Spelling};
 use crate::values::{Attribute, SymbolRef, Text, Type};
 
-enum Read<T> {
+/// A type or attribute of a dialect: either as its definition has read it, or as plain text if there is no definition.
+enum Resolved<T> {
     Known(T),
     Unknown(Spelling),
 }
@@ -23,6 +28,7 @@ enum Read<T> {
 #[derive(Clone, Copy)]
 struct Head<'s> {
     name: &'s [u8],
+    /// Whether a `<` follows the name directly.
     has_body: bool,
 }
 
@@ -32,28 +38,31 @@ impl Head<'_> {
     }
 }
 
-/// The symbol reference that starts `text`, and its length.
-fn symbol_at(text: &[u8]) -> (Option<SymbolRef>, usize) {
-    let name_at = |offset: usize| -> Option<(Text, usize)> {
-        let rest = text.get(offset..)?.strip_prefix(b"@")?;
-        let (name, length) = match bare_identifier(rest) {
-            [] => {
-                let length = rest.starts_with(b"\"").then(|| string_length(rest))??;
-                (unescape(&rest[1..length - 1]).ok()?.into_owned(), length)
-            }
-            name => (name.to_vec(), name.len()),
-        };
-        Some((name.into(), offset + 1 + length))
-    };
-    let Some((root, mut end)) = name_at(0) else { return (None, 0) };
-    let mut symbol = SymbolRef::new(root);
-    while let Some((name, next_end)) = name_at(end + 2).filter(|_| text[end..].starts_with(b"::")) {
-        (symbol, end) = (symbol.then(name), next_end);
+/// The name in the `@name` or `@"name"` that starts `text`, and the length of that text.
+fn symbol_name_at(text: &[u8]) -> Option<(Text, usize)> {
+    let rest = text.strip_prefix(b"@")?;
+    if rest.starts_with(b"\"") {
+        let length = string_length(rest)?;
+        let name = unescape(&rest[1..length - 1]).ok()?;
+        return Some((name.into_owned().into(), 1 + length));
     }
-    (Some(symbol), end)
+    let name = bare_identifier(rest);
+    if name.is_empty() { None } else { Some((name.to_vec().into(), 1 + name.len())) }
+}
+
+/// The `@name` or `@outer::@name` that starts `text`, and its length.
+fn symbol_at(text: &[u8]) -> Option<(SymbolRef, usize)> {
+    let (root, mut end) = symbol_name_at(text)?;
+    let mut symbol = SymbolRef::new(root);
+    while let Some((name, length)) = text[end..].strip_prefix(b"::").and_then(symbol_name_at) {
+        symbol = symbol.then(name);
+        end += "::".len() + length;
+    }
+    Some((symbol, end))
 }
 
 impl<'s> Parser<'s> {
+    /// Looks at the name after the `!` or `#` that is next, without reading it.
     #[inline]
     fn head(&self) -> Parsed<Head<'s>> {
         let name = suffix_name(&self.rest()[1..]);
@@ -63,6 +72,7 @@ impl<'s> Parser<'s> {
         Ok(Head { name, has_body: self.rest().get(1 + name.len()) == Some(&b'<') })
     }
 
+    /// Reads a type that starts with `!`.
     pub(super) fn dialect_type(&mut self) -> Parsed<Type> {
         let (start, head) = (self.offset, self.head()?);
         let spelled = &self.rest()[..=head.name.len()];
@@ -72,12 +82,15 @@ impl<'s> Parser<'s> {
             return self.expand(start, ty.footprint().size.into()).map(|()| ty);
         }
         let rule = move |p: &mut Self| match p.dialect_symbol(head, "type", |dialect| &dialect.types)? {
-            Read::Known(ty) => Ok(ty),
-            Read::Unknown(spelling) => Type::try_new(OpaqueType::new(spelling)).map_err(|why| p.error_at(start, why)),
+            Resolved::Known(ty) => Ok(ty),
+            Resolved::Unknown(spelling) => {
+                Type::try_new(OpaqueType::new(spelling)).map_err(|why| p.error_at(start, why))
+            }
         };
         if head.has_body {
             return self.cached_type(rule);
         }
+        // Without a body, the name alone is the key of the cache.
         if let Some(&known) = self.caches.types.get(spelled) {
             self.advance(spelled.len());
             return Ok(known);
@@ -89,6 +102,7 @@ impl<'s> Parser<'s> {
         Ok(ty)
     }
 
+    /// Reads an attribute that starts with `#`. `ty` is its type, if the context fixes that.
     pub(super) fn dialect_attribute(&mut self, ty: Option<Type>) -> Parsed<Attribute> {
         let (start, head) = (self.offset, self.head()?);
         if head.is_alias() {
@@ -96,14 +110,15 @@ impl<'s> Parser<'s> {
             return self.attribute_alias(start, head.name);
         }
         let rule = move |p: &mut Self| match p.dialect_symbol(head, "attribute", |dialect| &dialect.attributes)? {
-            Read::Known(attribute) => Ok(attribute),
-            Read::Unknown(spelling) => p.made(OpaqueAttribute::new(spelling, None)),
+            Resolved::Known(attribute) => Ok(attribute),
+            Resolved::Unknown(spelling) => p.make_attribute(OpaqueAttribute::new(spelling, None)),
         };
         let attribute = if head.has_body { self.cached_attribute(rule)? } else { self.nested(rule)? };
+        // An unknown attribute may be followed by `: type`, which is not part of the cached text.
         let Some(opaque) = attribute.get::<OpaqueAttribute>() else { return Ok(attribute) };
         match self.nested(|p| p.trailing_type(ty))? {
             None => Ok(attribute),
-            ty => self.made(OpaqueAttribute::new(opaque.spelling().clone(), ty)),
+            ty => self.make_attribute(OpaqueAttribute::new(opaque.spelling().clone(), ty)),
         }
     }
 
@@ -133,12 +148,13 @@ impl<'s> Parser<'s> {
         head: Head<'s>,
         noun: &str,
         entries: fn(&Registry) -> &BTreeMap<&'static str, Entry<T>>,
-    ) -> Parsed<Read<T>> {
+    ) -> Parsed<Resolved<T>> {
         let start = self.offset;
         let name = &*String::from_utf8_lossy(head.name);
         let (namespace, mnemonic) = name.split_once('.').map_or((name, None), |(dialect, rest)| (dialect, Some(rest)));
         let body_start = start + 1 + name.len();
         let entry = |mnemonic: &str| entries(self.file.context.dialect(namespace)?).get(mnemonic);
+        // In the form `!dialect<name body>`, the mnemonic is the first word in the brackets.
         let inner = if head.has_body { bare_identifier(self.text[body_start + 1..].trim_ascii_start()) } else { &[] };
         if let Some(entry) = entry(mnemonic.unwrap_or(&String::from_utf8_lossy(inner))) {
             self.advance(1 + name.len());
@@ -146,7 +162,7 @@ impl<'s> Parser<'s> {
                 Some(_) => (entry.parse)(self),
                 None => self.enclosed("<", ">", |p| p.identifier().and_then(|_| (entry.parse)(p))),
             };
-            return read.map(Read::Known);
+            return read.map(Resolved::Known);
         }
         if !is_bare_identifier(namespace.as_bytes()) {
             return Err(self.error(format_args!("`{namespace}` cannot be the name of a dialect")));
@@ -155,15 +171,16 @@ impl<'s> Parser<'s> {
         let body = if head.has_body { bracketed_length(&self.text[body_start..]) } else { Some(0) };
         let end =
             body_start + body.ok_or_else(|| self.error_at(body_start, "the brackets from here on do not pair up"))?;
+        // The text starts after the `.` or `<` that follows the namespace. In the second case it ends before the last `>`.
         let text = &self.text[start + 2 + namespace.len()..end - usize::from(mnemonic.is_none())];
         let text = str::from_utf8(text).map_err(|_| self.error(format_args!("this {noun} is not UTF-8")))?;
         let text = text.replace("\r\n", "\n");
         self.advance_over_lines(end - start);
         let mentions = self.mentions(text.as_bytes()).into();
-        Ok(Read::Unknown(Spelling { dialect: Identifier::new(namespace), text: text.into(), mentions }))
+        Ok(Resolved::Unknown(Spelling { dialect: Identifier::new(namespace), text: text.into(), mentions }))
     }
 
-    /// An error unless something called `name`, which has no definition, may be carried.
+    /// Fails unless the context allows the op, type or attribute `name`, which has no definition.
     pub(super) fn check_unknown(&self, offset: usize, noun: &str, namespace: &str, name: &str) -> Parsed<()> {
         let message = match self.context().dialect(namespace) {
             _ if self.context().allows_unknown_in(namespace) => return Ok(()),
@@ -175,47 +192,57 @@ impl<'s> Parser<'s> {
         Err(self.error_at(offset, message))
     }
 
-    /// What an unknown body names outside of itself.
+    /// All that `text`, the body of an unknown type or attribute, refers to outside of itself.
     fn mentions(&self, text: &[u8]) -> Vec<Mention> {
         let mut mentions = Vec::new();
         let mut offset = 0;
         while let Some(&first) = text.get(offset) {
             let rest = &text[offset..];
-            let length = match first {
+            offset += match first {
                 b'"' => string_length(rest).unwrap_or(rest.len()),
-                b'@' => {
-                    let (symbol, length) = symbol_at(rest);
-                    mentions.extend(symbol.map(Mention::Symbol));
-                    length.max(1)
-                }
+                b'@' => match symbol_at(rest) {
+                    Some((symbol, length)) => {
+                        mentions.push(Mention::Symbol(symbol));
+                        length
+                    }
+                    None => 1,
+                },
                 b'#' | b'!' => {
-                    let name = suffix_name(&rest[1..]);
-                    let value = match first {
-                        _ if rest.get(1 + name.len()) == Some(&b'<') => None,
-                        b'#' => self.aliases.attributes.get(name).cloned(),
-                        _ => self.aliases.types.get(name).map(|&ty| ty.into()),
-                    };
-                    let alias = |value| Mention::Alias {
-                        offset,
-                        name: String::from_utf8_lossy(name).into(),
-                        is_type: first == b'!',
-                        value,
-                    };
-                    mentions.extend(value.map(alias));
-                    1 + name.len()
+                    mentions.extend(self.alias_mention(rest, offset));
+                    1 + suffix_name(&rest[1..]).len()
                 }
                 _ => {
-                    if let Some(number) = rest.strip_prefix(b"distinct[") {
-                        mentions.extend(String::from_utf8_lossy(digits(number)).parse().map(Mention::Distinct));
-                    } else if let Some(name) = rest.strip_prefix(b"dense_resource<") {
-                        let quoted = string_length(name).filter(|_| name[0] == b'"').map(|length| &name[1..length - 1]);
-                        mentions.push(Mention::Resource(self.resource(quoted.unwrap_or(bare_identifier(name)))));
-                    }
+                    mentions.extend(self.keyword_mention(rest));
                     bare_identifier(rest).len().max(1)
                 }
             };
-            offset += length;
         }
         mentions
+    }
+
+    /// The alias that starts `text`, if it is a defined one. `offset` is the place of `text` in the unknown body.
+    fn alias_mention(&self, text: &[u8], offset: usize) -> Option<Mention> {
+        let name = suffix_name(&text[1..]);
+        if text.get(1 + name.len()) == Some(&b'<') {
+            // This is `#dialect<...>`, even if an alias has the same name.
+            return None;
+        }
+        let is_type = text[0] == b'!';
+        let value =
+            if is_type { (*self.aliases.types.get(name)?).into() } else { self.aliases.attributes.get(name)?.clone() };
+        Some(Mention::Alias { offset, name: String::from_utf8_lossy(name).into(), is_type, value })
+    }
+
+    /// The `distinct[number]` or `dense_resource<name>` that starts `text`, if one does.
+    fn keyword_mention(&self, text: &[u8]) -> Option<Mention> {
+        if let Some(number) = text.strip_prefix(b"distinct[") {
+            return String::from_utf8_lossy(digits(number)).parse().ok().map(Mention::Distinct);
+        }
+        let name = text.strip_prefix(b"dense_resource<")?;
+        let name = match string_length(name) {
+            Some(length) if name[0] == b'"' => &name[1..length - 1],
+            _ => bare_identifier(name),
+        };
+        Some(Mention::Resource(self.resource(name)))
     }
 }

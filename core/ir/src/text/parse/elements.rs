@@ -1,6 +1,8 @@
 //! `dense`, `sparse` and `dense_resource`.
 //!
-//! A literal stands before the type that gives it meaning, so it is read twice: for its shape, then for its values.
+//! In `dense<[1, 2]> : tensor<2xi8>`, the literal comes before the type that says what its numbers mean. To keep its tokens would
+//! take many times the memory of the data. So the literal is read twice: the first pass only checks its syntax and finds its shape,
+//! and once the type is known, the second goes back and converts each element straight into bytes.
 
 use std::sync::PoisonError;
 
@@ -16,26 +18,28 @@ struct Literal {
     start: usize,
     /// The lengths of its nested lists; empty for one element, or for none.
     shape: Vec<u64>,
+    /// The number of elements in the text.
     count: usize,
 }
 
 impl Parser<'_> {
     pub(super) fn dense_elements(&mut self, ty: Option<Type>) -> Parsed<Attribute> {
         self.expect("dense")?;
-        let literal = self.enclosed("<", ">", Self::literal)?;
+        let literal = self.enclosed("<", ">", Self::scan_literal)?;
         let ty = self.shaped_type(ty)?;
-        self.values(&literal, ty)
+        self.read_elements(&literal, ty)
     }
 
+    /// Reads `sparse<indices, values> : type`. The types of the two literals are not written, and are made from their shapes.
     pub(super) fn sparse_elements(&mut self, ty: Option<Type>) -> Parsed<Attribute> {
         let start = self.offset;
         self.expect("sparse")?;
         let (indices, values) = self.enclosed("<", ">", |p| {
-            let indices = p.literal()?;
+            let indices = p.scan_literal()?;
             if !p.is_at(">") || indices.count > 0 {
                 p.expect(",")?;
             }
-            Ok((indices, p.literal()?))
+            Ok((indices, p.scan_literal()?))
         })?;
         let ty = self.shaped_type(ty)?;
         let rank = ty.shape().map_or(0, Shape::rank) as u64;
@@ -49,8 +53,8 @@ impl Parser<'_> {
         if self.text[indices.start] == b'"' {
             return Err(self.error_at(indices.start, "the indices of a sparse constant are integers"));
         }
-        let indices = self.values(&indices, indices_type)?.get().cloned().expect("a list of i64 is dense");
-        let sparse = SparseElements::new(ty, indices, self.values(&values, values_type)?);
+        let indices = self.read_elements(&indices, indices_type)?.get().cloned().expect("a list of i64 is dense");
+        let sparse = SparseElements::new(ty, indices, self.read_elements(&values, values_type)?);
         Attribute::try_new(sparse).map_err(|why| self.error_at(start, why))
     }
 
@@ -58,7 +62,7 @@ impl Parser<'_> {
         self.expect("dense_resource")?;
         let name = self.enclosed("<", ">", Self::identifier_or_string)?;
         let ty = self.required_type(ty)?;
-        self.made(ResourceElements::new(ty, self.resource(&name)))
+        self.make_attribute(ResourceElements::new(ty, self.resource(&name)))
     }
 
     /// The resource of this file that is called `name`.
@@ -75,17 +79,21 @@ impl Parser<'_> {
         self.checked(|p| p.required_type(known).map(|ty| static_count(ty).map(|_| ty)))
     }
 
-    /// Passes a literal and finds its shape.
-    fn literal(&mut self) -> Parsed<Literal> {
+    /// The first pass: moves past a literal and finds its shape. It uses a stack, since the lists may nest to any depth.
+    fn scan_literal(&mut self) -> Parsed<Literal> {
         let mut literal = Literal { start: self.offset, shape: Vec::new(), count: 0 };
         if self.is_at(">") {
             return Ok(literal);
         }
-        // The items so far of each open list, and the length that the lists of each depth have had.
-        let (mut open, mut lengths): (Vec<u64>, Vec<Option<u64>>) = Default::default();
+        // For each open list, how many items it has so far.
+        let mut open: Vec<u64> = Vec::new();
+        // For each depth, the length of the first list that ended there. All others must have the same.
+        let mut lengths: Vec<Option<u64>> = Vec::new();
+        // The depth of the first element. All others must be as deep.
         let mut rank = None;
         let ragged = |p: &Self| p.error("the lists of this literal differ in length or depth");
         loop {
+            // Descend to the next element.
             while self.eat("[") {
                 open.push(0);
             }
@@ -93,22 +101,28 @@ impl Parser<'_> {
                 return Err(ragged(self));
             }
             lengths.resize(open.len(), None);
-            let mut is_empty_list = self.is_at("]") && self.text[self.previous_end - 1] == b'[';
+            let is_empty_list = self.is_at("]") && self.text[self.previous_end - 1] == b'[';
+            let mut new_items = 0;
             if !is_empty_list {
                 self.skip_element()?;
                 literal.count += 1;
+                new_items = 1;
             }
-            while let Some(items) = open.pop() {
-                let items = items + u64::from(!std::mem::take(&mut is_empty_list));
+            // Close lists until one continues with a comma. A list that ends is itself a new item of the list around it.
+            while let Some(earlier_items) = open.pop() {
+                let items = earlier_items + new_items;
                 if self.eat(",") {
                     open.push(items);
                     break;
-                } else if !self.is_at("]") {
+                }
+                if !self.is_at("]") {
                     return Err(self.expected("',' or ']'"));
-                } else if *lengths[open.len()].get_or_insert(items) != items {
+                }
+                if *lengths[open.len()].get_or_insert(items) != items {
                     return Err(ragged(self));
                 }
                 self.advance(1);
+                new_items = 1;
             }
             if open.is_empty() {
                 return Ok(Literal { shape: lengths.into_iter().flatten().collect(), ..literal });
@@ -125,6 +139,7 @@ impl Parser<'_> {
         if self.is_at("(") { self.pair(scalar) } else { scalar(self) }
     }
 
+    /// Reads a complex number, `(real, imaginary)`, with `part` for each half.
     fn pair(&mut self, mut part: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.enclosed("(", ")", |p| {
             part(p)?;
@@ -133,16 +148,17 @@ impl Parser<'_> {
         })
     }
 
-    /// Goes back to read the elements of `literal` as those of `ty`.
-    fn values(&mut self, literal: &Literal, ty: Type) -> Parsed<Attribute> {
+    /// The second pass: goes back to `literal`, reads its elements as those of `ty`, and returns to where the cursor was.
+    fn read_elements(&mut self, literal: &Literal, ty: Type) -> Parsed<Attribute> {
         let sizes = ty.shape().into_iter().flat_map(Shape::dimensions).filter_map(Dimension::size);
         if !literal.shape.is_empty() && !sizes.eq(literal.shape.iter().copied()) {
             return Err(
                 self.error_at(literal.start, format_args!("a literal of shape {:?} is not a '{ty}'", literal.shape))
             );
         }
-        let resume = (self.offset, self.previous_end);
-        (self.offset, self.previous_end) = (literal.start, literal.start);
+        let resume = self.checkpoint();
+        self.offset = literal.start;
+        self.previous_end = literal.start;
         let made = self.checked(|p| {
             let Some(layout) = ElementLayout::of(ty.element_or_self()) else {
                 let mut strings = Vec::new();
@@ -161,19 +177,22 @@ impl Parser<'_> {
             };
             Ok(numbers.and_then(Attribute::try_new))
         });
-        (self.offset, self.previous_end) = resume;
+        self.backtrack(resume);
         made
     }
 
+    /// Calls `element` at each element of `literal`. The first pass has checked the brackets, so here they are only skipped.
     fn each_element(&mut self, literal: &Literal, mut element: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        (0..literal.count).try_for_each(|_| {
+        for _ in 0..literal.count {
             while self.eat(",") || self.eat("[") || self.eat("]") {}
-            element(self)
-        })
+            element(self)?;
+        }
+        Ok(())
     }
 
     /// Reads one number and appends its bytes.
     pub(super) fn scalar(&mut self, layout: ElementLayout, data: &mut Vec<u8>) -> Parsed<()> {
+        // One digit of a very wide integer type stands for many bytes.
         self.expand(self.offset, layout.scalar_bytes() as u64)?;
         let bits = match layout.scalar.float_format() {
             Some(format) => BitInt::from_u128(layout.width, self.float(format)?.bits()),

@@ -12,6 +12,7 @@ use crate::support::limits::DECIMAL_DIGIT_LIMIT;
 use crate::values::types::Signedness;
 use crate::values::{BitInt, Float, FloatFormat, SymbolRef, Text, Type};
 
+/// How a number is written: `12`, `0xC` or `1.2e1`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Notation {
     Decimal,
@@ -25,6 +26,7 @@ pub(super) struct Number<'s> {
     offset: usize,
     is_negative: bool,
     pub(super) notation: Notation,
+    /// The text without its sign and without `0x`.
     digits: &'s [u8],
 }
 
@@ -33,17 +35,20 @@ impl Number<'_> {
         if self.notation == Notation::Hex { 16 } else { 10 }
     }
 
-    /// The value without its sign, if it is an integer that fits.
+    /// The value without its sign, if it is an integer that fits 64 bits.
     #[inline]
     fn small(self) -> Option<u64> {
         let radix = self.radix();
-        let step = |value: u64, &digit: &u8| {
-            value.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into())
-        };
-        self.digits.iter().try_fold(0, step)
+        let mut value = 0u64;
+        for &digit in self.digits {
+            let digit = char::from(digit).to_digit(radix)?;
+            value = value.checked_mul(radix.into())?.checked_add(digit.into())?;
+        }
+        Some(value)
     }
 }
 
+/// The decimal digits at the start of `text`.
 pub(super) fn digits(text: &[u8]) -> &[u8] {
     prefix(text, |byte| byte.is_ascii_digit())
 }
@@ -160,6 +165,7 @@ impl<'s> Parser<'s> {
         self.float_value(number, format)
     }
 
+    /// Reads the text of a number. Its type comes after it, so the conversion is a separate step.
     #[inline]
     pub(super) fn number(&mut self) -> Parsed<Number<'s>> {
         let offset = self.offset;
@@ -170,7 +176,8 @@ impl<'s> Parser<'s> {
             self.advance(2 + digits.len());
             return Ok(Number { offset, is_negative, notation: Notation::Hex, digits });
         }
-        let (mut length, mut notation) = (digits(rest).len(), Notation::Decimal);
+        let mut length = digits(rest).len();
+        let mut notation = Notation::Decimal;
         if length == 0 {
             return Err(self.expected("a number"));
         }
@@ -187,6 +194,7 @@ impl<'s> Parser<'s> {
         Ok(Number { offset, is_negative, notation, digits: &rest[..length] })
     }
 
+    /// The value of an integer of any size, without its sign.
     fn magnitude(&self, number: Number<'_>) -> Parsed<BigUint> {
         if number.notation == Notation::Decimal && number.digits.len() > DECIMAL_DIGIT_LIMIT {
             let message =
@@ -196,6 +204,7 @@ impl<'s> Parser<'s> {
         Ok(BigUint::parse_bytes(number.digits, number.radix()).unwrap_or_default())
     }
 
+    /// `number` as a value of the integer or index type `ty`, if it is in the range of that type.
     #[inline]
     pub(super) fn integer_value(&self, number: Number<'_>, ty: Type) -> Parsed<BitInt> {
         let refuse = |why: &str| Err(self.error_at(number.offset, format_args!("{why} '{ty}'")));
@@ -204,6 +213,7 @@ impl<'s> Parser<'s> {
             Some(width) if !ty.is_float() => width,
             _ => return refuse("an integer cannot have the type"),
         };
+        // `bits` is the size of the magnitude, and `value` is the number wrapped to the width.
         let (bits, value) = match number.small().filter(|&small| width <= 64 || i64::try_from(small).is_ok()) {
             Some(small) => {
                 let signed = if number.is_negative { (small as i64).wrapping_neg() } else { small as i64 };
@@ -215,6 +225,7 @@ impl<'s> Parser<'s> {
                 (magnitude.bits(), BitInt::wrapping(width, BigInt::from_biguint(sign, magnitude)))
             }
         };
+        // A number that wrapped into the sign bit is out of range. But a signless type takes both ranges: an `i8` is -128 to 255.
         let has_right_sign = match ty.signedness() {
             Some(Signedness::Unsigned) => !number.is_negative,
             Some(Signedness::Signless) => value.is_negative() || !number.is_negative,
@@ -223,6 +234,7 @@ impl<'s> Parser<'s> {
         if bits <= width.into() && has_right_sign { Ok(value) } else { refuse("this number is not a value of") }
     }
 
+    /// `number` as a float of `format`. As in MLIR, a decimal is first rounded to `f64` and then to the format.
     pub(super) fn float_value(&self, number: Number<'_>, format: FloatFormat) -> Parsed<Float> {
         let refuse = |why: &str| Err(self.error_at(number.offset, format_args!("this '{}' {why}", format.name())));
         match number.notation {

@@ -1,4 +1,4 @@
-//! Types.
+//! The builtin types, and the cache that spares reading a type or attribute twice.
 
 use rustc_hash::FxHashMap;
 
@@ -7,26 +7,34 @@ use super::{Caches, Parsed, Parser, SMALL_EXPANSION, ShortList};
 use crate::support::brackets::guess_angled_length;
 use crate::values::affine::AffineMap;
 use crate::values::attributes::StridedLayout;
-use crate::values::payload::Footprint;
+use crate::values::footprint::Footprint;
 use crate::values::types::{
     ComplexType, Dimension, FunctionType, IntegerType, MemRefType, Signedness, TensorType, TupleType, VectorType,
 };
 use crate::values::{FloatFormat, Invalid, Type};
 
-/// A full cache starts again, so that texts which never repeat cost no memory.
+/// A cache with this many entries is emptied, so that a file in which nothing repeats does not fill the memory.
 const CACHE_ENTRIES: usize = 1 << 15;
 
+/// The type that a word like `i7`, `si8` or `ui64` names. A width that is too large is rejected later, when the type is made.
 fn integer_type(word: &[u8]) -> Option<IntegerType> {
-    let (signedness, width) = match word {
-        [b'i', width @ ..] => (Signedness::Signless, width),
-        [b's', b'i', width @ ..] => (Signedness::Signed, width),
-        [b'u', b'i', width @ ..] => (Signedness::Unsigned, width),
+    let (signedness, width_digits) = match word {
+        [b'i', rest @ ..] => (Signedness::Signless, rest),
+        [b's', b'i', rest @ ..] => (Signedness::Signed, rest),
+        [b'u', b'i', rest @ ..] => (Signedness::Unsigned, rest),
         _ => return None,
     };
-    let step = |width: u32, &digit: &u8| Some(width.saturating_mul(10).saturating_add(char::from(digit).to_digit(10)?));
-    Some(IntegerType::new(width.iter().try_fold(0, step).filter(|_| !width.is_empty())?, signedness))
+    if width_digits.is_empty() {
+        return None;
+    }
+    let mut width = 0u32;
+    for &digit in width_digits {
+        width = width.saturating_mul(10).saturating_add(char::from(digit).to_digit(10)?);
+    }
+    Some(IntegerType::new(width, signedness))
 }
 
+/// The type that `word` names by itself, or `None` if it is not such a keyword.
 #[inline]
 fn scalar_type(word: &[u8]) -> Option<Result<Type, Invalid>> {
     Some(Ok(match word {
@@ -39,6 +47,7 @@ fn scalar_type(word: &[u8]) -> Option<Result<Type, Invalid>> {
         b"f64" => Type::f64(),
         b"index" => Type::index(),
         b"none" => Type::none(),
+        // A shortcut for the containers, which would otherwise be compared with the name of every float format.
         [] | [b'm' | b'v' | b'c', ..] | b"tensor" => return None,
         _ => match integer_type(word) {
             Some(integer) => return Some(Type::try_new(integer)),
@@ -111,11 +120,15 @@ impl<'s> Parser<'s> {
         Ok(FunctionType::new(inputs.iter().copied(), results.iter().copied()))
     }
 
+    /// [`cached`](Self::cached) for a type.
     pub(super) fn cached_type(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<Type> + Send) -> Parsed<Type> {
         self.cached(|caches| &mut caches.types, |ty| ty.footprint(), rule)
     }
 
-    /// Runs `rule`, which reads a text that ends by closing its first `<`, unless that text was read before.
+    /// Runs `rule`, unless the text that it would read has been read before. The text must end with the `>` of its first `<`.
+    ///
+    /// The key of the cache is the text itself, and its end is only guessed, by counting angle brackets. That is safe because a key
+    /// is only stored if `rule` did read exactly that text.
     #[inline]
     pub(super) fn cached<T: Clone + Send>(
         &mut self,
@@ -130,9 +143,9 @@ impl<'s> Parser<'s> {
             return Ok(known);
         }
         let read = self.nested(rule)?;
-        let is_one_line = !text.contains(&b'\n');
-        if self.previous_end == start + text.len() && is_one_line && u64::from(footprint(&read).size) <= SMALL_EXPANSION
-        {
+        let was_guessed_right = self.previous_end == start + text.len();
+        // A hit in the cache counts neither line breaks nor expansions, so a text that has any is not stored.
+        if was_guessed_right && !text.contains(&b'\n') && u64::from(footprint(&read).size) <= SMALL_EXPANSION {
             let cache = cache(&mut self.caches);
             if cache.len() == CACHE_ENTRIES {
                 cache.clear();
@@ -142,6 +155,7 @@ impl<'s> Parser<'s> {
         Ok(read)
     }
 
+    /// Reads a type like `tensor<...>`. The outer result is for errors of syntax, and the inner one for the rules of the type.
     fn container_type(&mut self, keyword: &[u8]) -> Parsed<Result<Type, Invalid>> {
         self.advance(keyword.len());
         if keyword == b"tuple" {
@@ -162,7 +176,8 @@ impl<'s> Parser<'s> {
             Some(dimensions) => TensorType::ranked(dimensions, self.ty()?),
             None => TensorType::unranked(self.ty()?),
         };
-        Ok(tensor.with_encoding((self.eat(",") && !self.is_at(">")).then(|| self.attribute()).transpose()?))
+        let encoding = if self.eat(",") && !self.is_at(">") { Some(self.attribute()?) } else { None };
+        Ok(tensor.with_encoding(encoding))
     }
 
     fn memref_contents(&mut self) -> Parsed<MemRefType> {
@@ -170,8 +185,10 @@ impl<'s> Parser<'s> {
             Some(dimensions) => MemRefType::ranked(dimensions, self.ty()?),
             None => MemRefType::unranked(self.ty()?),
         };
-        let mut next = || self.eat(",").then(|| self.attribute()).transpose();
-        Ok(match (next()?, next()?) {
+        let first = if self.eat(",") { Some(self.attribute()?) } else { None };
+        let second = if self.eat(",") { Some(self.attribute()?) } else { None };
+        // The layout and the memory space are both optional, so a single attribute is told by its kind.
+        Ok(match (first, second) {
             (Some(only), None) if !only.is::<AffineMap>() && !only.is::<StridedLayout>() => {
                 memref.with_memory_space(only)
             }
@@ -184,6 +201,7 @@ impl<'s> Parser<'s> {
         if self.eat("*") { self.times().map(|()| None) } else { self.dimensions().map(Some) }
     }
 
+    /// Reads the dimensions before an element type, each with its `x`: `4x?x[8]x`.
     fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
         let mut dimensions = Vec::new();
         loop {
@@ -205,6 +223,7 @@ impl<'s> Parser<'s> {
         Ok(size)
     }
 
+    /// Reads the `x` after a dimension. It is not a keyword, because the element type follows it without a space.
     fn times(&mut self) -> Parsed<()> {
         if self.peek() != b'x' {
             return Err(self.expected("'x' after a dimension"));

@@ -1,4 +1,7 @@
 //! Types, attributes and locations.
+//!
+//! A file prints the same few types over and over. So the text of a type is cached in the type itself when it is first printed,
+//! and later uses are one copy. The same is done for an attribute that has several users.
 
 use std::sync::OnceLock;
 
@@ -7,12 +10,13 @@ use crate::definitions::define::Mnemonic;
 use crate::support::Identifier;
 use crate::support::limits::expansion_limit;
 use crate::values::attributes::{Repr, print_integer};
-use crate::values::payload::{Erased, Footprint};
+use crate::values::footprint::Footprint;
+use crate::values::payload::Erased;
 use crate::values::types::FunctionType;
 use crate::values::{Attribute, BitInt, Location, Part, Type};
 
-/// Whether the spelling is short and the same in every file, so that it can be kept with the value.
-fn is_kept(footprint: Footprint) -> bool {
+/// Whether the text of a value is short and the same in every file, so that it can be cached with the value.
+fn is_cacheable(footprint: Footprint) -> bool {
     !footprint.needs_state && footprint.size <= 512
 }
 
@@ -21,7 +25,7 @@ impl Print for Type {
     fn print(self, p: &mut Printer<'_>) {
         match self.text().get() {
             Some(text) => _ = p.text(text),
-            None => p.unfamiliar_type(self),
+            None => p.uncached_type(self),
         }
     }
 }
@@ -34,11 +38,14 @@ impl Print for &Attribute {
             &Repr::Integer(ty, _) | &Repr::Float(ty, _) => _ = p.attribute_without_type(self).text(" : ").print(ty),
             &Repr::Type(ty) => _ = p.print(ty),
             &Repr::Enum(info, bits) => info.print_body(bits, p.text("#").text(info.name().unwrap_or_default())),
-            Repr::Shared(_) if self.footprint().needs_state && p.print_shared(self) => {}
             Repr::Shared(shared) => {
+                if self.footprint().needs_state && p.print_shared(self) {
+                    return;
+                }
                 let Some(payload) = self.payload() else { return };
-                match shared.text().filter(|_| is_kept(self.footprint()) && p.layout.is_none()) {
-                    Some(text) => p.keep_spelling(payload, text),
+                // Cached text has no soft breaks, so it is not used if lines are wrapped.
+                match shared.text().filter(|_| is_cacheable(self.footprint()) && p.layout.is_none()) {
+                    Some(text) => p.print_cached(payload, text),
                     None => p.payload(payload),
                 }
             }
@@ -54,40 +61,45 @@ impl Print for &Location {
 }
 
 impl Printer<'_> {
-    fn unfamiliar_type(&mut self, ty: Type) {
+    fn uncached_type(&mut self, ty: Type) {
         let footprint = ty.footprint();
-        if is_kept(footprint) {
-            self.keep_spelling(ty.payload(), ty.text());
+        if is_cacheable(footprint) {
+            self.print_cached(ty.payload(), ty.text());
         } else if !(footprint.needs_state && self.print_by_alias(Part::Type(ty))) {
             self.payload(ty.payload());
         }
     }
 
-    /// Prints the alias of `attribute`, and says whether it did.
+    /// Prints the alias of `attribute` if it has one, and returns whether it printed anything.
     ///
-    /// Where there are no aliases, as for `Display`, one that stands for more than any file could is abbreviated.
+    /// Where there are no aliases, as for `Display`, an attribute whose text would pass the expansion limit is abbreviated.
     fn print_shared(&mut self, attribute: &Attribute) -> bool {
         if self.print_by_alias(Part::Attribute(attribute)) {
             return true;
         }
-        let is_endless = u64::from(attribute.footprint().spelled_size) > expansion_limit(0);
-        let stem = attribute.payload().and_then(Erased::alias).filter(|_| is_endless);
-        stem.map(|stem| self.text("#").text(stem).text("<...>")).is_some()
+        let is_too_long = u64::from(attribute.footprint().spelled_size) > expansion_limit(0);
+        if is_too_long && let Some(stem) = attribute.payload().and_then(Erased::alias) {
+            self.text("#").text(stem).text("<...>");
+            return true;
+        }
+        false
     }
 
-    /// Prints `payload` from `kept`, which it fills the first time.
+    /// Prints `payload` from `cache`, which it fills the first time.
     #[inline]
-    fn keep_spelling(&mut self, payload: &dyn Erased, kept: &OnceLock<Box<str>>) {
-        if let Some(text) = kept.get() {
+    fn print_cached(&mut self, payload: &dyn Erased, cache: &OnceLock<Box<str>>) {
+        if let Some(text) = cache.get() {
             self.text(text);
             return;
         }
-        let (start, layout) = (self.out.len(), self.layout.take());
+        let start = self.out.len();
+        // The first use gets no soft breaks either, so that it is wrapped like the later ones.
+        let layout = self.layout.take();
         self.payload(payload);
         self.layout = layout;
-        // What a message has cut off is not the whole spelling.
+        // If the printing stopped early, the text is incomplete and must not be cached.
         if self.out.len() <= self.length_limit {
-            kept.get_or_init(|| self.out[start..].into());
+            cache.get_or_init(|| self.out[start..].into());
         }
     }
 
@@ -116,7 +128,7 @@ impl Printer<'_> {
         self
     }
 
-    /// Prints an element of an array, where `i64` and `f64` go without saying.
+    /// Prints an element of an array, where the types `i64` and `f64` are left out.
     pub(crate) fn element_attribute(&mut self, attribute: &Attribute) -> &mut Self {
         match attribute.0 {
             Repr::Integer(ty, value) if ty == Type::i64() => self.print(value),

@@ -1,4 +1,7 @@
 //! The interpreter that prints a valid op by the program of its syntax string.
+//!
+//! The common steps, such as a single operand or its type, are handled in one small loop. The others go through the general
+//! [`Interpreter`], which is kept out of line.
 
 use isogloss_syntax::Print;
 use isogloss_syntax::op::{Anchors, Arity, Item, Kind, Piece};
@@ -11,7 +14,7 @@ use crate::ir::{Op, Values};
 
 /// An op with its syntax.
 #[derive(Clone, Copy)]
-struct Subject<'a> {
+struct Interpreter<'a> {
     op: Op<'a>,
     syntax: &'a OpSyntax,
 }
@@ -19,7 +22,7 @@ struct Subject<'a> {
 impl Printer<'_> {
     /// Prints all that follows the name of `op`.
     pub(super) fn by_syntax(&mut self, op: Op<'_>, syntax: &OpSyntax) {
-        let subject = Subject { op, syntax };
+        let interpreter = Interpreter { op, syntax };
         for step in &syntax.printing {
             // These are too short for a call of `memcpy` to pay.
             for character in step.text.chars() {
@@ -33,18 +36,18 @@ impl Printer<'_> {
                 Action::OperandType(index) => _ = self.print(op.operand(*index).ty()),
                 Action::ResultType(index) => _ = self.print(op.result(*index).ty()),
                 Action::IfAnyAttribute(step) => {
-                    if subject.has_attributes() {
-                        subject.steps(self, std::slice::from_ref(step));
+                    if interpreter.has_attributes() {
+                        interpreter.steps(self, std::slice::from_ref(step));
                     }
                 }
-                Action::Other(step) => subject.steps(self, std::slice::from_ref(step)),
+                Action::Other(step) => interpreter.steps(self, std::slice::from_ref(step)),
                 Action::Nothing => {}
             }
         }
     }
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Interpreter<'a> {
     /// Whether the op stores any property or attribute. A property at its default is not stored.
     #[inline]
     fn has_attributes(&self) -> bool {
@@ -88,7 +91,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Whether the op has any of `anchors`.
+    /// Whether the op has any of `anchors`, the fields whose presence decides whether an optional group is printed.
     #[inline]
     fn has_any(&self, anchors: &[Piece]) -> bool {
         anchors.iter().any(|&anchor| {
@@ -145,6 +148,7 @@ impl<'a> Subject<'a> {
         let declared = &self.op.name().description().properties;
         let mut elided = SmallVec::<[&str; 8]>::from_slice(&self.syntax.counted);
         for property in &self.syntax.program.properties {
+            // The syntax prints a property only if each optional group around it takes the branch that the property is in.
             if property.within.iter().all(|branch| self.has_any(&branch.anchors) == branch.is_main) {
                 elided.push(declared[self.syntax.fields[property.field].index].name.as_str());
             }

@@ -40,16 +40,26 @@ enum Node {
     Binary(Arc<Binary>),
 }
 
+/// An operator and its operands. The other fields are facts about the whole tree, so that no query has to walk it.
 #[derive(PartialEq, Eq, Hash)]
 struct Binary {
-    // Compared first, so that unequal trees mostly differ at the root.
+    // The derived comparison takes the fields in order, so these come first: unequal trees then mostly differ at the root.
+    /// The number of leaves.
     size: usize,
     depth: usize,
-    arity: (usize, usize),
+    arity: Arity,
+    /// The largest number that is known to divide its value.
     divisor: i64,
     operator: AffineOperator,
     lhs: AffineExpr,
     rhs: AffineExpr,
+}
+
+/// How many dimensions and symbols must be declared for an expression.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Arity {
+    pub(super) dimensions: usize,
+    pub(super) symbols: usize,
 }
 
 /// The root of an [`AffineExpr`].
@@ -84,6 +94,7 @@ impl AffineExpr {
         if let Some(simpler) = simplified(operator, &lhs, &rhs) {
             return simpler;
         }
+        // Two lone variables are put in a canonical order, so that `d1 + d0` equals `d0 + d1`.
         if matches!(operator, AffineOperator::Add | AffineOperator::Mul)
             && lhs.variable_rank().zip(rhs.variable_rank()).is_some_and(|(left, right)| left > right)
         {
@@ -93,7 +104,10 @@ impl AffineExpr {
         Self(Node::Binary(Arc::new(Binary {
             size: lhs.size().saturating_add(rhs.size()),
             depth: lhs.depth().max(rhs.depth()) + 1,
-            arity: (left.0.max(right.0), left.1.max(right.1)),
+            arity: Arity {
+                dimensions: left.dimensions.max(right.dimensions),
+                symbols: left.symbols.max(right.symbols),
+            },
             divisor: super::simplify::known_divisor(operator, &lhs, &rhs),
             operator,
             lhs,
@@ -118,7 +132,7 @@ impl AffineExpr {
 
     /// Whether it uses no dimension.
     pub fn is_symbolic(&self) -> bool {
-        self.arity().0 == 0
+        self.arity().dimensions == 0
     }
 
     /// The operands, if the root is `operator`.
@@ -143,12 +157,11 @@ impl AffineExpr {
         }
     }
 
-    /// How many dimensions and symbols must be declared for it.
-    pub(super) fn arity(&self) -> (usize, usize) {
+    pub(super) fn arity(&self) -> Arity {
         match &self.0 {
-            Node::Constant(_) => (0, 0),
-            Node::Dimension(position) => (position + 1, 0),
-            Node::Symbol(position) => (0, position + 1),
+            Node::Constant(_) => Arity { dimensions: 0, symbols: 0 },
+            Node::Dimension(position) => Arity { dimensions: position + 1, symbols: 0 },
+            Node::Symbol(position) => Arity { dimensions: 0, symbols: position + 1 },
             Node::Binary(binary) => binary.arity,
         }
     }

@@ -24,13 +24,14 @@ impl Space {
         }
     }
 
-    fn verify<'a>(self, mut expressions: impl Iterator<Item = &'a AffineExpr>) -> Result<(), Invalid> {
-        expressions.try_for_each(|expression| {
-            let (dimensions, symbols) = expression.arity();
-            let inside = dimensions <= self.dimensions && symbols <= self.symbols;
-            Invalid::unless(inside, || format!("'{expression}' uses a dimension or symbol that is not declared"))?;
-            Invalid::unless(expression.depth() <= crate::support::NESTING_LIMIT, || Invalid::TooDeep)
-        })
+    fn verify<'a>(self, expressions: impl Iterator<Item = &'a AffineExpr>) -> Result<(), Invalid> {
+        for expression in expressions {
+            let used = expression.arity();
+            let is_declared = used.dimensions <= self.dimensions && used.symbols <= self.symbols;
+            Invalid::unless(is_declared, || format!("'{expression}' uses a dimension or symbol that is not declared"))?;
+            Invalid::unless(expression.depth() <= crate::support::NESTING_LIMIT, || Invalid::TooDeep)?;
+        }
+        Ok(())
     }
 
     fn text_size<'a>(self, expressions: impl Iterator<Item = &'a AffineExpr>) -> usize {

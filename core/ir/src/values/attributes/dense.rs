@@ -1,4 +1,7 @@
 //! Constants that list every element of a shaped type.
+//!
+//! The numbers are stored as bytes in row-major order. A *splat*, whose elements are all equal, stores only one. The constructors
+//! always detect a splat and clear the unused bits of each number, so equal constants have equal bytes.
 
 use super::{print_hex, print_integer};
 use crate::Printer;
@@ -12,7 +15,9 @@ const MOST_LISTED: u64 = 100;
 /// How one element is stored: one number or two, each in whole little-endian bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ElementLayout {
+    /// The type of each number: the element type, or the type of its parts if it is complex.
     pub(crate) scalar: Type,
+    /// The number of bits in `scalar`.
     pub(crate) width: u32,
     pub(crate) is_complex: bool,
 }
@@ -38,6 +43,7 @@ impl ElementLayout {
         self.width == 1 && !self.is_complex
     }
 
+    /// Appends one number.
     pub(crate) fn write(self, bits: &BitInt, out: &mut Vec<u8>) {
         let end = out.len() + self.scalar_bytes();
         bits.write_le_bytes(out);
@@ -52,6 +58,7 @@ impl ElementLayout {
         Ok(())
     }
 
+    /// The number in `bytes`, as an integer or float attribute.
     pub(super) fn read(self, bytes: &[u8]) -> Attribute {
         let bits = BitInt::from_le_bytes(self.width, bytes);
         match self.scalar.float_format() {
@@ -87,6 +94,7 @@ pub(crate) fn static_count(ty: Type) -> Result<u64, Invalid> {
     count.ok_or_else(|| Invalid::rule(format!("elements need a shaped type with a static shape, not '{ty}'")))
 }
 
+/// Checks that `given` elements are one for each element of `ty`, or one for a splat.
 fn check_count(ty: Type, given: usize) -> Result<(), Invalid> {
     let wanted = static_count(ty)?;
     Invalid::unless(given == 1 || given as u64 == wanted, || {
@@ -100,6 +108,8 @@ fn print_nested(p: &mut Printer<'_>, ty: Type, count: usize, mut element: impl F
         return element(p, 0);
     }
     let sizes: Vec<u64> = ty.shape().iter().flat_map(|shape| shape.dimensions()).filter_map(Dimension::size).collect();
+    // The coordinates of the element count up like an odometer. Each one that wraps around closes a bracket, and the next
+    // element opens as many again.
     let mut index = vec![0; sizes.len()];
     let mut closed = sizes.len();
     for position in 0..count {
@@ -142,11 +152,14 @@ impl DenseElements {
     pub fn new(ty: Type, scalars: impl IntoIterator<Item = Attribute>) -> Result<Self, Invalid> {
         let layout = Self::layout_of(ty)?;
         let mut data = Vec::new();
-        scalars.into_iter().try_for_each(|scalar| layout.write_attribute(&scalar, &mut data))?;
+        for scalar in scalars {
+            layout.write_attribute(&scalar, &mut data)?;
+        }
         Self::from_le_bytes(ty, data)
     }
 
-    /// The constant of type `ty` whose numbers each take the fewest little-endian bytes, at least one, that hold them.
+    /// The constant of type `ty` with this raw data. Each number takes the fewest little-endian bytes that hold its width, and at
+    /// least one. One element stands for all.
     pub fn from_le_bytes(ty: Type, mut data: Vec<u8>) -> Result<Self, Invalid> {
         let layout = Self::layout_of(ty)?;
         let size = layout.element_bytes();
@@ -169,6 +182,7 @@ impl DenseElements {
     /// The constant that `dense<"0x...">` spells with these bytes.
     pub(crate) fn from_hex_form(ty: Type, data: Vec<u8>) -> Result<Self, Invalid> {
         let count = static_count(ty)?;
+        // A single byte of all zeros or all ones is a splat of booleans, whatever the shape.
         if !Self::layout_of(ty)?.is_packed() || matches!(data[..], [0 | 0xFF]) {
             return Self::from_le_bytes(ty, data);
         }
@@ -218,7 +232,12 @@ impl DenseElements {
     pub fn scalar(&self, position: usize) -> Option<Attribute> {
         let size = self.layout.scalar_bytes();
         let is_within = position as u64 / (1 + u64::from(self.layout.is_complex)) < self.len();
-        is_within.then(|| self.layout.read(&self.data[position % (self.data.len() / size) * size..][..size]))
+        if !is_within {
+            return None;
+        }
+        // A splat stores one element, which the remainder selects for every position.
+        let stored = position % (self.data.len() / size);
+        Some(self.layout.read(&self.data[stored * size..][..size]))
     }
 
     /// The stored elements, as [`from_le_bytes`](Self::from_le_bytes) takes them.

@@ -16,7 +16,9 @@ impl DenseArray {
     pub fn new(element: Type, values: impl IntoIterator<Item = Attribute>) -> Result<Self, Invalid> {
         let layout = Self::layout_of(element)?;
         let mut data = Vec::new();
-        values.into_iter().try_for_each(|value| layout.write_attribute(&value, &mut data))?;
+        for value in values {
+            layout.write_attribute(&value, &mut data)?;
+        }
         Ok(Self::from_layout(layout, data))
     }
 

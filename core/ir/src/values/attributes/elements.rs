@@ -59,11 +59,13 @@ impl Payload for SparseElements {
         let &[count] = &values.map(sizes).unwrap_or_default()[..] else {
             return Err(Invalid::rule("the values of a sparse constant are one flat list of its elements"));
         };
-        let (bounds, rows) = (sizes(self.ty), sizes(self.indices.ty()));
+        let bounds = sizes(self.ty);
+        let rows = sizes(self.indices.ty());
         let fits = rows == [count, bounds.len() as u64] || (rows == [count] && bounds.len() == 1);
         Invalid::unless(fits, || {
             format!("{count} values of '{}' need indices of shape [{count}, {}], not {rows:?}", self.ty, bounds.len())
         })?;
+        // All rows of a splat are equal and there may be very many, so only the first is checked.
         let checked = if self.indices.is_splat() { bounds.len() } else { usize::MAX };
         for (position, (index, bound)) in self.indices.scalars().zip(bounds.iter().cycle()).take(checked).enumerate() {
             let inside = index.as_i64().and_then(|index| u64::try_from(index).ok()).is_some_and(|index| index < *bound);

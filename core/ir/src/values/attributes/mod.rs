@@ -30,8 +30,9 @@ pub use text::{SymbolRef, Text, TypedText};
 
 use crate::Printer;
 use crate::values::affine::{AffineMap, IntegerSet};
+use crate::values::footprint::Footprint;
 pub use crate::values::opaque::OpaqueAttribute;
-use crate::values::payload::{Erased, ErasedAttribute, Footprint, hash_of};
+use crate::values::payload::{Erased, ErasedAttribute, hash_of};
 use crate::values::{Invalid, Location, Part, Payload, Type};
 use enumeration::EnumInfo;
 
@@ -61,30 +62,35 @@ pub trait AttrDef: Payload {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Attribute(pub(crate) Repr);
 
+/// How an attribute is stored. The small and frequent kinds are inline, and so need no allocation.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Repr {
     Unit,
     /// The value with its sign extended, whatever the type's signedness.
     Integer(Type, i64),
+    /// The bits of a float of up to 64 bits.
     Float(Type, u64),
     Type(Type),
+    /// A case or a set of flags of a dialect's enumeration.
     Enum(&'static EnumInfo, u64),
     Shared(Shared),
 }
 
+/// Any other attribute, as a payload behind a reference count.
 #[derive(Clone)]
 pub(crate) struct Shared(Arc<Node<dyn ErasedAttribute>>);
 
 struct Node<P: ?Sized> {
+    /// The hash of the payload, stored so that hashing or comparing an attribute seldom looks at its parts.
     hash: u64,
     footprint: Footprint,
-    /// The spelling, once it is known and has been worth keeping.
+    /// The printer's cache of its text.
     text: OnceLock<Box<str>>,
     payload: P,
 }
 
 impl Shared {
-    /// The place for its spelling, if it has other users who may print it too.
+    /// The cache of its text. An attribute with a single user is printed only once, so it gets none.
     pub(crate) fn text(&self) -> Option<&OnceLock<Box<str>>> {
         (Arc::strong_count(&self.0) > 1).then_some(&self.0.text)
     }

@@ -18,6 +18,7 @@ use crate::values::payload::ErasedAttribute;
 /// To compare two attributes of up to this many bytes is quicker than to take a lock.
 const QUICKLY_COMPARED: u32 = 1024;
 
+/// Whether `payload` is a dialect's attribute with an alias.
 pub(super) fn is_shared(payload: &impl AttrDef) -> bool {
     let any: &dyn Any = payload;
     let is_builtin = any.is::<Location>() || any.is::<Distinct>() || any.is::<AffineMap>() || any.is::<IntegerSet>();
@@ -29,23 +30,24 @@ struct Entry {
     node: Weak<Node<dyn ErasedAttribute>>,
 }
 
-/// The living attribute that is equal to `new`, or else `new`.
+/// The attribute in use that is equal to `new`, or else `new`. The table holds weak references, so it keeps nothing alive.
 pub(super) fn intern(new: Shared) -> Shared {
-    static LIVING: Mutex<HashTable<Entry>> = Mutex::new(HashTable::new());
+    static INTERNED: Mutex<HashTable<Entry>> = Mutex::new(HashTable::new());
     if new.0.footprint.spelled_size <= QUICKLY_COMPARED {
         return new;
     }
     let hash = new.0.hash;
-    let mut table = LIVING.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut table = INTERNED.lock().unwrap_or_else(PoisonError::into_inner);
     let mut candidates = table.iter_hash(hash).filter_map(|entry| entry.node.upgrade()).map(Shared);
     if let Some(known) = candidates.find(|known| *known == new) {
         return known;
     }
-    // The dead are removed when the table is full. It then has room for as many again, so that costs constant time each.
+    // Entries of dropped attributes are removed when the table is full. It then gets room for twice the rest, so the sweeps
+    // cost amortised constant time.
     if table.len() == table.capacity() {
         table.retain(|entry| entry.node.strong_count() > 0);
-        let living = table.len();
-        table.reserve(living + 1, |entry| entry.hash);
+        let live = table.len();
+        table.reserve(live + 1, |entry| entry.hash);
     }
     table.insert_unique(hash, Entry { hash, node: Arc::downgrade(&new.0) }, |entry| entry.hash);
     new

@@ -1,7 +1,8 @@
 //! Binary floating-point formats: their bit layouts and conversion between them.
 //!
-//! One routine serves all formats, driven by a table of their layouts. The crate `rustc_apfloat` (0.2) has 8 of MLIR's 18
-//! formats and cannot describe those with no sign, no zero or no NaN, so this routine would be needed beside it anyway.
+//! A conversion decodes the bits to an exact sign and [`Magnitude`], and encodes those in the other format, with one rounding. One
+//! routine for each direction serves all formats, driven by a table of their layouts. The crate `rustc_apfloat` (0.2) has 8 of
+//! MLIR's 18 formats and cannot describe those with no sign, no zero or no NaN, so these routines would be needed beside it anyway.
 
 use std::fmt;
 
@@ -79,7 +80,9 @@ impl Rounding {
 enum Specials {
     /// The top exponent holds infinities and NaNs.
     Ieee,
+    /// There is no infinity, and the NaN has every bit of the exponent and the fraction set.
     NanIsAllOnes,
+    /// There is no infinity, and the NaN has the bits that would be those of -0.
     NanIsNegativeZero,
     None,
 }
@@ -87,7 +90,9 @@ enum Specials {
 struct Layout {
     name: &'static str,
     exponent_bits: u32,
+    /// The bits of the significand after its leading bit.
     fraction_bits: u32,
+    /// The exponent field minus this is the power of two of the leading bit.
     bias: i32,
     specials: Specials,
 }
@@ -139,6 +144,7 @@ impl FloatFormat {
         self.layout().fraction_bits + 1
     }
 
+    /// Only the x87 format stores the leading bit of the significand. In the others it is implied.
     fn stored_significand_bits(self) -> u32 {
         self.layout().fraction_bits + u32::from(self == Self::F80)
     }
@@ -147,6 +153,7 @@ impl FloatFormat {
         self == Self::F8E8M0FNU
     }
 
+    /// The mask of the sign, which is 0 in a format without one.
     pub(super) fn sign_bit(self) -> u128 {
         if self.is_exponent_only() { 0 } else { 1 << (self.width() - 1) }
     }
@@ -185,6 +192,7 @@ pub(crate) enum Magnitude {
     },
 }
 
+/// A mask of the lowest `count` bits.
 fn ones(count: u32) -> u128 {
     u128::MAX.checked_shr(128 - count).unwrap_or(0)
 }
@@ -249,6 +257,7 @@ impl Float {
         matches!(self.magnitude(), Magnitude::Nan { .. })
     }
 
+    /// Decodes the bits apart from the sign.
     pub(crate) fn magnitude(self) -> Magnitude {
         let Layout { exponent_bits, fraction_bits, bias, specials, .. } = self.format.layout();
         let fraction = self.bits & ones(fraction_bits);
@@ -261,6 +270,7 @@ impl Float {
         };
         match specials {
             Specials::Ieee if at_top && fraction == 0 && leading => Magnitude::Infinite,
+            // The second case is an x87 "unnormal", whose stored leading bit contradicts its exponent.
             Specials::Ieee if at_top || (field != 0 && !leading) => {
                 Magnitude::Nan { payload: fraction << (128 - fraction_bits) }
             }
@@ -268,6 +278,7 @@ impl Float {
             Specials::NanIsNegativeZero if self.bits == self.format.sign_bit() => Magnitude::Nan { payload: 0 },
             _ if !leading && fraction == 0 => Magnitude::Zero,
             _ => {
+                // A subnormal number has the exponent of the smallest normal one.
                 let field = if self.format.is_exponent_only() { field } else { field.max(1) };
                 let significand = u128::from(leading) << fraction_bits | fraction;
                 Magnitude::Finite { significand, exponent: field as i32 - bias - fraction_bits as i32 }
@@ -275,6 +286,7 @@ impl Float {
         }
     }
 
+    /// The value of `format` for this sign and magnitude. A result that the format lacks is replaced as [`convert`](Self::convert) says.
     pub(crate) fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude, rounding: Rounding) -> Self {
         let Layout { exponent_bits, fraction_bits, specials, .. } = format.layout();
         let top_exponent = ones(exponent_bits) << fraction_bits;
@@ -285,6 +297,7 @@ impl Float {
             (Magnitude::Zero, _) | (Magnitude::Nan { .. }, Specials::None) => 0,
             (Magnitude::Infinite, Specials::Ieee) => top_exponent,
             (Magnitude::Nan { payload }, Specials::Ieee) => {
+                // The top bit of the fraction makes it a quiet NaN, and keeps it from becoming an infinity when the payload is cut.
                 top_exponent | (payload | 1 << 127) >> (128 - fraction_bits)
             }
             (Magnitude::Infinite | Magnitude::Nan { .. }, Specials::NanIsNegativeZero) => {
@@ -312,7 +325,8 @@ impl Float {
     }
 }
 
-/// The exponent and fraction fields for `significand * 2^exponent`, as if the exponent had no top.
+/// Rounds `significand * 2^exponent` to `format`, and returns its exponent and fraction fields as one number. The result may be
+/// greater than that of the largest finite value, and the caller then handles the overflow.
 fn round(format: FloatFormat, significand: u128, exponent: i32, rounding: Rounding) -> u128 {
     let Layout { exponent_bits, fraction_bits, bias, .. } = format.layout();
     let lowest_field = i32::from(!format.is_exponent_only());
@@ -320,22 +334,26 @@ fn round(format: FloatFormat, significand: u128, exponent: i32, rounding: Roundi
     if field >= 1 << exponent_bits {
         return u128::MAX;
     }
+    // How many low bits of the significand do not fit. If it is negative, there are bits to spare.
     let dropped = field - bias - fraction_bits as i32 - exponent;
     let kept = match dropped {
         ..=0 => significand << -dropped,
         1..=128 => {
             let kept = significand.checked_shr(dropped as u32).unwrap_or(0);
-            let (rest, half) = (significand & ones(dropped as u32), 1 << (dropped - 1));
-            kept + u128::from(match rounding {
+            let rest = significand & ones(dropped as u32);
+            let half = 1 << (dropped - 1);
+            let rounds_up = match rounding {
                 Rounding::NearestEven => rest > half || (rest == half && kept & 1 == 1),
                 Rounding::NearestAway => rest >= half,
                 Rounding::Up => rest > 0,
                 Rounding::Down | Rounding::TowardZero => false,
-            })
+            };
+            kept + u128::from(rounds_up)
         }
         _ => u128::from(rounding == Rounding::Up),
     };
-    // The leading bit of `kept` adds the last one to the exponent, so carries and subnormals need no case.
+    // `kept` is added to an exponent field that is one too small. Its leading bit then supplies the missing one. If the rounding
+    // carried, it supplies two, and for a subnormal number it supplies none, both of which are right.
     (((field as u128) << fraction_bits) + kept).saturating_sub(1 << fraction_bits)
 }
 

@@ -1,4 +1,8 @@
 //! Correctly rounded arithmetic on floats of every format.
+//!
+//! `f32` and `f64` use the processor. For the other formats, a finite operand is an integer times a power of two. So the exact result
+//! is computed with big integers and then rounded once. A quotient has no exact form, and is computed to more bits than any format
+//! has, plus a *sticky bit* that tells whether anything was left over. That is all that rounding needs to know.
 
 use std::cmp::Ordering;
 use std::ops;
@@ -32,7 +36,7 @@ impl Float {
 
     /// Which number is greater; `None` if either is a NaN. The zeros are equal, and the formats may differ.
     pub fn compare(self, other: Self) -> Option<Ordering> {
-        // It grows with the absolute value.
+        // A key that orders the absolute values: the exponent of the leading bit, and then the bits from there on.
         let size = |value: Self| match value.magnitude() {
             Magnitude::Zero => Some((i32::MIN, 0)),
             Finite { significand, exponent } => {
@@ -67,15 +71,17 @@ impl Float {
         Some((a << (a_exponent - exponent), b << (b_exponent - exponent), exponent))
     }
 
+    /// The value of the same format that has this sign and magnitude.
     fn with(self, is_negative: bool, magnitude: Magnitude) -> Self {
         Self::encode(self.format(), is_negative, magnitude, Rounding::NearestEven)
     }
 
+    /// The NaN that an invalid operation gives, such as zero times infinity.
     fn invalid(self) -> Self {
         self.with(false, Nan { payload: 0 })
     }
 
-    /// The sum of `self` and of `other` with the sign `is_negative`.
+    /// The sum of `self` and of `other`, where the sign of `other` is replaced by `is_negative`. This serves for subtraction too.
     fn sum(self, other: Self, is_negative: bool) -> Self {
         let Some((a, b, exponent)) = self.aligned(other) else {
             return match (self.is_infinite(), other.is_infinite()) {
@@ -85,6 +91,7 @@ impl Float {
             };
         };
         let sum = if is_negative { a - b.abs() } else { a + b.abs() };
+        // A zero is only negative if both terms are.
         let is_negative = sum.is_negative() || (self.is_negative() && is_negative);
         nearest(self.format(), is_negative, sum.magnitude(), exponent)
     }
@@ -108,7 +115,8 @@ impl Float {
             (Some((a, a_exponent)), Some((b, b_exponent))) if !b.is_zero() => {
                 let extra = b.bits() + KEPT_BITS;
                 let (a, b) = (a.magnitude() << extra, b.magnitude());
-                let digits = (&a / b) | BigUint::from(!(&a % b).is_zero());
+                let sticky_bit = !(&a % b).is_zero();
+                let digits = (&a / b) | BigUint::from(sticky_bit);
                 nearest(self.format(), is_negative, &digits, a_exponent - b_exponent - extra as i32)
             }
             (_, None) => self.with(is_negative, Magnitude::Zero),
@@ -124,7 +132,7 @@ impl Float {
         }
     }
 
-    /// The result by the processor, where it has the format, or else by `general`, which never sees a NaN.
+    /// Applies an operation: as `double` on the processor for `f32` and `f64`, and otherwise as `general`, which never sees a NaN.
     #[inline]
     #[track_caller]
     fn combine(self, other: Self, double: fn(f64, f64) -> f64, general: fn(Self, Self) -> Self) -> Self {
@@ -137,12 +145,15 @@ impl Float {
             }
             _ => f64::NAN,
         };
-        // Processors differ in the bits of the NaNs that they make.
+        // A NaN from the processor is not used, because its bits differ from one processor to another.
         if !native.is_nan() {
             return if self.format() == FloatFormat::F64 { native.into() } else { (native as f32).into() };
         }
-        let nan = [self, other].into_iter().find(|operand| operand.is_nan());
-        nan.map_or_else(|| general(self, other), |nan| nan.with(nan.is_negative(), nan.magnitude()))
+        match [self, other].into_iter().find(|operand| operand.is_nan()) {
+            // Encoding it again makes it quiet.
+            Some(nan) => nan.with(nan.is_negative(), nan.magnitude()),
+            None => general(self, other),
+        }
     }
 }
 

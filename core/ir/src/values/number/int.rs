@@ -1,4 +1,7 @@
 //! Fixed-width integers.
+//!
+//! A value is kept as the signed number that its bits stand for: inline if that fits an `i64`, and otherwise as a big integer. So a
+//! small number is cheap at any width, and each value has one representation, which makes the derived equality and hash right.
 
 use std::fmt;
 use std::sync::Arc;
@@ -54,7 +57,9 @@ impl BitInt {
         Self::wrapping(width, BigInt::from_bytes_le(Sign::Plus, bytes))
     }
 
+    /// The low `width` bits of `value`.
     pub(crate) fn wrapping(width: u32, mut value: BigInt) -> Self {
+        // A value with fewer bits already fits, with its sign.
         if value.bits() >= u64::from(width) {
             let modulus = BigInt::one() << width;
             value &= &modulus - 1;

@@ -1,4 +1,7 @@
 //! Arithmetic on fixed-width integers.
+//!
+//! Each operation computes the exact result and then wraps it to the width. It overflowed if that changed the number. The exact
+//! result is computed in an `i128` for widths of up to 64 bits, and with big integers beyond.
 
 use std::cmp::Ordering;
 use std::ops;
@@ -64,6 +67,7 @@ impl BitInt {
             (Some(a), Some(b)) => a.cmp(&b),
             _ => self.to_signed().cmp(&other.to_signed()),
         };
+        // As unsigned numbers, those with the top bit set are greater than the others, and keep their order among themselves.
         if sign == Sign::Unsigned && self.is_negative() != other.is_negative() { signed.reverse() } else { signed }
     }
 
@@ -116,8 +120,11 @@ impl BitInt {
     /// The quotient, rounded toward zero; `None` if `divisor` is zero or the quotient does not fit.
     #[track_caller]
     pub fn checked_div(&self, divisor: &Self, sign: Sign) -> Option<Self> {
-        let divided = (!divisor.is_zero()).then(|| self.combine(divisor, sign, |a, b| a / b, |a, b| a / b));
-        divided.and_then(|(quotient, overflows)| (!overflows).then_some(quotient))
+        if divisor.is_zero() {
+            return None;
+        }
+        let (quotient, overflows) = self.combine(divisor, sign, |a, b| a / b, |a, b| a / b);
+        if overflows { None } else { Some(quotient) }
     }
 
     /// The remainder of a division that rounds toward zero; `None` if `divisor` is zero.
@@ -152,6 +159,7 @@ impl BitInt {
         Some(if sign == Sign::Unsigned && value < 0 { value + (1 << self.width()) } else { value })
     }
 
+    /// The number that the bits stand for, at any width.
     pub(super) fn number(&self, sign: Sign) -> BigInt {
         let signed = self.to_signed();
         if sign == Sign::Unsigned && self.is_negative() { signed + (BigInt::one() << self.width()) } else { signed }
@@ -164,7 +172,8 @@ impl BitInt {
         self.width()
     }
 
-    /// The low bits of an exact operation, and whether any were lost.
+    /// Applies an operation, and returns the low bits of its result and whether that overflowed. `narrow` and `wide` are the same
+    /// operation on the two kinds of exact numbers.
     #[inline]
     #[track_caller]
     fn combine(

@@ -1,4 +1,8 @@
 //! The process-wide table of types.
+//!
+//! Types are hash-consed: there is one [`TypeData`] for each distinct payload, and it is never freed. A [`Type`] is a plain reference
+//! to it, so types are copied and compared as pointers, and need no context. The table is split into shards with a lock each, so that
+//! threads seldom wait for each other.
 
 use std::any::TypeId;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -8,38 +12,51 @@ use typed_arena::Arena;
 
 use super::recursion::Recursion;
 use super::{FloatType, IndexType, IntegerType, MemRefType, TensorType, Type, TypeDef, VectorType};
-use crate::values::payload::{Erased, ErasedType, Footprint, hash_of};
+use crate::values::footprint::Footprint;
+use crate::values::payload::{Erased, ErasedType, hash_of};
 use crate::values::{FloatFormat, Invalid};
 
 pub(super) struct TypeData {
     pub(super) class: Class,
     pub(super) footprint: Footprint,
+    /// The printer's cache of its text.
     pub(super) text: OnceLock<Box<str>>,
+    /// The Rust type of `payload`, which is faster to compare here than through the trait object.
     pub(super) rust_type: TypeId,
     pub(super) payload: Box<dyn ErasedType>,
+    /// Only set for a named type, a reference to one, or a type that contains such a reference.
     pub(super) recursion: Option<Box<Recursion>>,
     hash: u64,
 }
 
-/// What constraints ask of nearly every type, ready without a downcast.
+/// The kind of a type. Constraints ask this about nearly every type, so it is stored and needs no downcast.
 #[derive(Clone, Copy)]
 pub(crate) enum Class {
     Integer(IntegerType),
     Index,
     Float(FloatFormat),
+    /// A vector, tensor or memref with this element type.
     Shaped(Type),
     Other,
 }
 
 impl Class {
     fn of(payload: &dyn Erased) -> Self {
-        let element = (payload.downcast_ref().map(VectorType::element))
-            .or_else(|| payload.downcast_ref().map(TensorType::element))
-            .or_else(|| payload.downcast_ref().map(MemRefType::element));
-        (element.map(Self::Shaped))
-            .or_else(|| payload.downcast_ref().copied().map(Self::Integer))
-            .or_else(|| payload.downcast_ref().map(|float: &FloatType| Self::Float(float.format())))
-            .unwrap_or(if payload.is::<IndexType>() { Self::Index } else { Self::Other })
+        if let Some(vector) = payload.downcast_ref::<VectorType>() {
+            Self::Shaped(vector.element())
+        } else if let Some(tensor) = payload.downcast_ref::<TensorType>() {
+            Self::Shaped(tensor.element())
+        } else if let Some(memref) = payload.downcast_ref::<MemRefType>() {
+            Self::Shaped(memref.element())
+        } else if let Some(&integer) = payload.downcast_ref::<IntegerType>() {
+            Self::Integer(integer)
+        } else if let Some(float) = payload.downcast_ref::<FloatType>() {
+            Self::Float(float.format())
+        } else if payload.is::<IndexType>() {
+            Self::Index
+        } else {
+            Self::Other
+        }
     }
 }
 
@@ -54,8 +71,10 @@ thread_local! {
     static ARENA: &'static Arena<TypeData> = Box::leak(Box::default());
 }
 
+/// The one entry for `payload`. A new payload is verified first.
 pub(super) fn intern<T: TypeDef>(payload: T) -> Result<&'static TypeData, Invalid> {
     let hash = hash_of(&payload);
+    // This is a statement of its own so that the lock is released before `add` takes it again.
     let known = find(&shard(hash), hash, &payload);
     match known {
         Some(known) => Ok(known),
@@ -74,6 +93,7 @@ fn find(table: &Table, hash: u64, payload: &dyn Erased) -> Option<&'static TypeD
     table.find(hash, |data| data.hash == hash && payload.equals(&*data.payload)).copied()
 }
 
+/// The slow path of [`intern`]. It is not generic, so that it is compiled only once.
 fn add(hash: u64, rust_type: TypeId, payload: Box<dyn ErasedType>) -> Result<&'static TypeData, Invalid> {
     // A verifier may make other types, so it runs with the lock released.
     let mut footprint = Footprint::of_valid(&*payload)?;
@@ -87,6 +107,7 @@ fn add(hash: u64, rust_type: TypeId, payload: Box<dyn ErasedType>) -> Result<&'s
         footprint = footprint.named(recursion.is_closed());
     }
     let mut table = shard(hash);
+    // Another thread may have added it meanwhile.
     if let Some(known) = find(&table, hash, &*payload) {
         return Ok(known);
     }

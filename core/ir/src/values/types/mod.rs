@@ -21,7 +21,8 @@ pub use scalar::{FloatType, IndexType, IntegerType, NoneType, Signedness};
 pub use shaped::{Dimension, MemRefType, Shape, TensorType, VectorType};
 
 use crate::Printer;
-use crate::values::payload::{Erased, ErasedType, Footprint};
+use crate::values::footprint::Footprint;
+use crate::values::payload::{Erased, ErasedType};
 use crate::values::{FloatFormat, Invalid, Part, Payload};
 
 /// A [`Payload`] that can be a [`Type`].

@@ -4,124 +4,23 @@
 //! they read. Then the types that were left out are inferred, and the op is put together in the order of its fields.
 //! Properties go straight into the op.
 
-use isogloss_syntax::op::{Argument, Arity, Clause, Inference, Item, Kind, Piece, Read, Source, Start};
-use smallvec::{SmallVec, smallvec};
+mod collected;
+mod directive;
+
+use collected::{Collected, Span};
+pub use directive::DirectiveArguments;
+use isogloss_syntax::op::{Arity, Clause, Inference, Item, Kind, Piece, Read, Source, Start};
+use smallvec::SmallVec;
 
 use super::{Parsed, Parser, ValueName};
 use crate::definitions::define::OpDescription;
 use crate::definitions::define::custom_form::{OpSyntax, SyntaxField};
 use crate::definitions::define::read_plan::{Action, ReadPlan};
 use crate::definitions::define::typing::{Input, Inputs, type_of_property};
-use crate::ir::{BlockId, OpState, RegionDraft};
-use crate::values::{Attribute, Type};
+use crate::ir::OpState;
+use crate::values::Attribute;
 
-/// A range of one of the lists in [`Collected`].
-#[derive(Clone, Copy, Default)]
-struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    #[inline]
-    fn single(position: usize) -> Self {
-        Self { start: position as u32, end: position as u32 + 1 }
-    }
-
-    #[inline]
-    fn of<T>(self, list: &[T]) -> &[T] {
-        &list[self.start as usize..self.end as usize]
-    }
-}
-
-/// Where the parts of one field are.
-#[derive(Clone, Copy, Default)]
-struct Spans {
-    /// Its operands or successors.
-    items: Span,
-    types: Span,
-}
-
-/// What has been read of an op. The parts of all fields share a few lists, so that a common op allocates nothing.
-struct Collected<'s> {
-    /// Those of each field, then of `operands`, then of `results`.
-    spans: SmallVec<[Spans; 8]>,
-    names: SmallVec<[ValueName<'s>; 4]>,
-    types: SmallVec<[Type; 6]>,
-    blocks: SmallVec<[BlockId; 2]>,
-    /// The regions, each with the position of its field.
-    regions: Vec<(usize, RegionDraft)>,
-    /// For lists of operands, and for their types: how long each list is.
-    lengths: Vec<(Piece, Vec<usize>)>,
-}
-
-impl<'s> Collected<'s> {
-    /// The position in `spans` of what `piece` is about.
-    #[inline]
-    fn position(&self, piece: Piece) -> usize {
-        match piece {
-            Piece::Field(at) | Piece::Types(at) => at,
-            Piece::AllTypes(Kind::Output) => self.spans.len() - 1,
-            _ => self.spans.len() - 2,
-        }
-    }
-
-    #[inline]
-    fn names(&self, at: usize) -> &[ValueName<'s>] {
-        self.spans[at].items.of(&self.names)
-    }
-
-    #[inline]
-    fn types(&self, at: usize) -> &[Type] {
-        self.spans[at].types.of(&self.types)
-    }
-
-    #[inline]
-    fn set_name(&mut self, at: usize, name: ValueName<'s>) {
-        self.spans[at].items = Span::single(self.names.len());
-        self.names.push(name);
-    }
-
-    #[inline]
-    fn set_type(&mut self, at: usize, ty: Type) {
-        self.spans[at].types = Span::single(self.types.len());
-        self.types.push(ty);
-    }
-
-    fn set_names(&mut self, at: usize, names: &[ValueName<'s>]) {
-        self.spans[at].items = append(&mut self.names, names);
-    }
-
-    #[inline]
-    fn set_types(&mut self, at: usize, types: &[Type]) {
-        self.spans[at].types = append(&mut self.types, types);
-    }
-
-    fn set_blocks(&mut self, at: usize, blocks: &[BlockId]) {
-        self.spans[at].items = append(&mut self.blocks, blocks);
-    }
-
-    /// `items`, which are all that was read for `piece`, as the lists that they were read in.
-    fn split<T: Copy>(&self, piece: Piece, mut items: &[T]) -> Vec<Vec<T>> {
-        let mut lists = Vec::new();
-        for &length in self.lengths.iter().filter(|(of, _)| *of == piece).flat_map(|(_, lengths)| lengths) {
-            let (list, rest) = items.split_at(length);
-            lists.push(list.to_vec());
-            items = rest;
-        }
-        lists
-    }
-}
-
-#[inline]
-fn append<T: Copy, const N: usize>(list: &mut SmallVec<[T; N]>, items: &[T]) -> Span {
-    let start = list.len() as u32;
-    for &item in items {
-        list.push(item);
-    }
-    Span { start, end: list.len() as u32 }
-}
-
+/// The state of reading one op. In its methods, `at` is the position of a field in `syntax.fields`.
 struct Reader<'r, 's> {
     description: &'static OpDescription,
     syntax: &'r OpSyntax,
@@ -132,14 +31,7 @@ struct Reader<'r, 's> {
 impl<'s> Parser<'s> {
     /// Reads all that follows the name of the op in `state`.
     pub(super) fn by_syntax(&mut self, syntax: &OpSyntax, state: &mut OpState) -> Parsed<()> {
-        let collected = Collected {
-            spans: smallvec![Spans::default(); syntax.fields.len() + 2],
-            names: SmallVec::new(),
-            types: SmallVec::new(),
-            blocks: SmallVec::new(),
-            regions: Vec::new(),
-            lengths: Vec::new(),
-        };
+        let collected = Collected::new(syntax.fields.len());
         let mut reader = Reader { description: state.name.description(), syntax, state, collected };
         reader.run(self, &syntax.reading)?;
         for &inference in &syntax.reading.inferences {
@@ -150,6 +42,7 @@ impl<'s> Parser<'s> {
 }
 
 impl<'s> Reader<'_, 's> {
+    /// Runs the plan. The common actions are handled here, and all others by [`steps`](Self::steps).
     #[inline]
     fn run(&mut self, p: &mut Parser<'s>, plan: &ReadPlan) -> Parsed<()> {
         for step in &plan.steps {
@@ -172,6 +65,7 @@ impl<'s> Reader<'_, 's> {
         Ok(())
     }
 
+    /// Runs any steps of a program. It is never inlined, so that the loop of [`run`](Self::run) stays small.
     #[inline(never)]
     fn steps(&mut self, p: &mut Parser<'s>, steps: &[Read]) -> Parsed<()> {
         for step in steps {
@@ -211,9 +105,11 @@ impl<'s> Reader<'_, 's> {
         }
     }
 
+    /// Reads the values or the types of one field, or one of the lists `operands`, `type(operands)` and `type(results)`.
     fn piece(&mut self, p: &mut Parser<'s>, piece: Piece) -> Parsed<()> {
         let at = self.collected.position(piece);
         let Some(field) = self.syntax.fields.get(at) else {
+            // The positions after the last field are those of the lists of all operands and all results.
             match piece {
                 Piece::Operands => self.collected.set_names(at, &p.value_names()?),
                 _ => self.collected.set_types(at, &p.type_list()?),
@@ -260,6 +156,7 @@ impl<'s> Reader<'_, 's> {
         Ok(())
     }
 
+    /// Reads `(inputs) -> results` as the types of the two `sides`.
     #[inline(never)]
     fn functional_type(&mut self, p: &mut Parser<'s>, sides: [Piece; 2]) -> Parsed<()> {
         let start = p.offset();
@@ -278,6 +175,7 @@ impl<'s> Reader<'_, 's> {
         Ok(())
     }
 
+    /// Reads the clauses of an `oilist`: each starts with its keyword, and they may come in any order, at most once each.
     #[inline(never)]
     fn clauses(&mut self, p: &mut Parser<'s>, clauses: &[Clause]) -> Parsed<()> {
         let mut seen = SmallVec::<[usize; 8]>::new();
@@ -291,6 +189,7 @@ impl<'s> Reader<'_, 's> {
         Ok(())
     }
 
+    /// Calls the custom directive with this `number`.
     fn directive(&mut self, p: &mut Parser<'s>, number: usize) -> Parsed<()> {
         let mut arguments = DirectiveArguments {
             arguments: &self.syntax.program.directives[number].arguments,
@@ -301,7 +200,7 @@ impl<'s> Reader<'_, 's> {
         (self.syntax.directives[number].parse)(p, &mut arguments)
     }
 
-    /// What the field at `at`, which is single, holds.
+    /// The type or the property value of the single field at `at`, as an input for the inference of another field's type.
     fn input(&self, at: usize) -> Option<Input<'_>> {
         let field = &self.syntax.fields[at];
         match field.kind.is_value() {
@@ -310,6 +209,7 @@ impl<'s> Reader<'_, 's> {
         }
     }
 
+    /// Finds the type of a field that the syntax does not spell.
     #[inline]
     fn infer(&mut self, p: &Parser<'s>, Inference { field, source }: Inference) -> Parsed<()> {
         let ty = match source {
@@ -417,8 +317,8 @@ impl<'s> Reader<'_, 's> {
     }
 }
 
-/// Appends to `list` the items of `field`, of which there is at least one, and returns where they are. If the field is of
-/// lists, `lengths` gets the length of each.
+/// Reads one or more items of `field`, appends them to `list`, and returns where they are. If the field is a list of lists, as in
+/// `(%a, %b), (%c)`, the length of each inner list is appended to `lengths`.
 fn read_list<'s, T, const N: usize>(
     p: &mut Parser<'s>,
     field: &SyntaxField,
@@ -438,135 +338,5 @@ fn read_list<'s, T, const N: usize>(
         if matches!(field.arity, Arity::One | Arity::Optional) || !p.eat(",") {
             return Ok(Span { start: start as u32, end: list.len() as u32 });
         }
-    }
-}
-
-/// The arguments of a custom [directive](crate::define::Directive) that is being read, by their positions in
-/// `custom<Name>(..)`. It gets those in `ref(..)`, and sets the others; one that it does not set is absent.
-///
-/// Each method panics if the argument at that position is of another kind.
-pub struct DirectiveArguments<'r, 's> {
-    arguments: &'r [Argument],
-    fields: &'r [SyntaxField],
-    state: &'r mut OpState,
-    collected: &'r mut Collected<'s>,
-}
-
-impl std::fmt::Debug for DirectiveArguments<'_, '_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.arguments).finish()
-    }
-}
-
-impl<'s> DirectiveArguments<'_, 's> {
-    /// Where the argument at `position`, which must be a field of this kind or `operands`, is collected.
-    #[track_caller]
-    fn field(&self, position: usize, kind: Kind) -> usize {
-        let piece = self.arguments[position].piece;
-        let fits = match piece {
-            Piece::Field(at) => self.fields[at].kind.noun() == kind.noun(),
-            _ => piece == Piece::Operands && kind == Kind::Operand,
-        };
-        assert!(fits, "argument #{position} of the directive is no {}", kind.noun());
-        self.collected.position(piece)
-    }
-
-    #[track_caller]
-    fn typed(&self, position: usize) -> usize {
-        let piece = self.arguments[position].piece;
-        assert!(
-            matches!(piece, Piece::Types(_) | Piece::AllTypes(_)),
-            "argument #{position} of the directive is no type"
-        );
-        self.collected.position(piece)
-    }
-
-    /// The operands that have been read.
-    #[track_caller]
-    pub fn operands(&self, position: usize) -> &[ValueName<'s>] {
-        self.collected.names(self.field(position, Kind::Operand))
-    }
-
-    /// The types that have been read.
-    #[track_caller]
-    pub fn types(&self, position: usize) -> &[Type] {
-        self.collected.types(self.typed(position))
-    }
-
-    /// The lists of operands that have been read.
-    #[track_caller]
-    pub fn operand_lists(&self, position: usize) -> Vec<Vec<ValueName<'s>>> {
-        self.collected.split(self.arguments[position].piece, self.operands(position))
-    }
-
-    /// The types of lists of operands that have been read.
-    #[track_caller]
-    pub fn type_lists(&self, position: usize) -> Vec<Vec<Type>> {
-        self.collected.split(self.arguments[position].piece, self.types(position))
-    }
-
-    /// The successors that have been read.
-    #[track_caller]
-    pub fn successors(&self, position: usize) -> &[BlockId] {
-        self.collected.spans[self.field(position, Kind::Successor)].items.of(&self.collected.blocks)
-    }
-
-    /// The property that has been read, or its default.
-    #[track_caller]
-    pub fn property(&self, position: usize) -> Option<&Attribute> {
-        self.state.property_at(self.fields[self.field(position, Kind::Property)].index)
-    }
-
-    /// Sets operands.
-    #[track_caller]
-    pub fn set_operands(&mut self, position: usize, names: &[ValueName<'s>]) {
-        self.collected.set_names(self.field(position, Kind::Operand), names);
-    }
-
-    /// Sets a field of lists of operands.
-    #[track_caller]
-    pub fn set_operand_lists(&mut self, position: usize, lists: &[Vec<ValueName<'s>>]) {
-        let at = self.field(position, Kind::Operand);
-        self.collected.set_names(at, &lists.concat());
-        self.state.set_list_sizes(self.fields[at].index, lists.iter().map(Vec::len));
-        self.set_lengths(position, lists);
-    }
-
-    /// Sets the types of a field of lists of operands.
-    #[track_caller]
-    pub fn set_type_lists(&mut self, position: usize, lists: &[Vec<Type>]) {
-        self.set_types(position, &lists.concat());
-        self.set_lengths(position, lists);
-    }
-
-    fn set_lengths<T>(&mut self, position: usize, lists: &[Vec<T>]) {
-        let piece = self.arguments[position].piece;
-        self.collected.lengths.retain(|(of, _)| *of != piece);
-        self.collected.lengths.push((piece, lists.iter().map(Vec::len).collect()));
-    }
-
-    /// Sets types.
-    #[track_caller]
-    pub fn set_types(&mut self, position: usize, types: &[Type]) {
-        self.collected.set_types(self.typed(position), types);
-    }
-
-    /// Sets successors.
-    #[track_caller]
-    pub fn set_successors(&mut self, position: usize, blocks: &[BlockId]) {
-        self.collected.set_blocks(self.field(position, Kind::Successor), blocks);
-    }
-
-    /// Sets regions.
-    #[track_caller]
-    pub fn set_regions(&mut self, position: usize, regions: Vec<RegionDraft>) {
-        let at = self.field(position, Kind::Region);
-        self.collected.regions.extend(regions.into_iter().map(|region| (at, region)));
-    }
-
-    /// Sets or clears a property or flag.
-    #[track_caller]
-    pub fn set_property(&mut self, position: usize, value: Option<Attribute>) {
-        self.state.set_property_at(self.fields[self.field(position, Kind::Property)].index, value);
     }
 }
