@@ -36,6 +36,8 @@ impl<'a> BranchOp<'a> {
 
     /// Each successor with the operands that go to it. It takes linear time, also for a large switch.
     pub fn edges(self) -> impl Iterator<Item = (Block<'a>, Values<'a>)> {
+        // Finding the nth list of a group takes n steps. So for any list but the first, all lists of the group are
+        // found at once, and kept here with the number of the group.
         let mut lists: Option<(usize, Vec<Values<'a>>)> = None;
         self.successors().enumerate().map(move |(position, block)| {
             let Some((group, list @ 1..)) = self.forwarding(position) else { return (block, self.forwarded(position)) };
@@ -84,21 +86,23 @@ impl Ir {
         self.set_operand_lists(op, group, &lists);
     }
 
-    /// Replaces what the [`Branch`] `op` passes to each of its successors. It takes linear time, also for a large switch.
+    /// Replaces what the [`Branch`] `op` passes to each of its successors. It takes linear time, also for a large
+    /// switch.
     ///
     /// # Panics
     /// As [`set_forwarded`](Self::set_forwarded) does, or if there are more lists than successors.
     #[track_caller]
     pub fn set_all_forwarded(&mut self, op: OpId, passed: Vec<Vec<ValueId>>) {
         let branch = self.op(op).cast::<BranchOp>().expect("the op is not a branch");
+        // The new lists of each group of operands, so that a group is rewritten once and not for each successor.
         let mut groups: BTreeMap<usize, Vec<Vec<ValueId>>> = BTreeMap::new();
         for (successor, values) in passed.into_iter().enumerate() {
             let Some((group, list)) = branch.forwarding(successor) else {
                 assert!(values.is_empty(), "'{}' passes nothing to successor #{successor}", branch.name());
                 continue;
             };
-            groups.entry(group).or_insert_with(|| branch.operand_lists(group).map(Values::ids).collect())[list] =
-                values;
+            let lists = groups.entry(group).or_insert_with(|| branch.operand_lists(group).map(Values::ids).collect());
+            lists[list] = values;
         }
         for (group, lists) in groups {
             self.set_operand_lists(op, group, &lists);

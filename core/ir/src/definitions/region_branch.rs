@@ -102,7 +102,9 @@ impl<'a> RegionBranchOp<'a> {
     /// Shows `visit` the edges from the op and from each exit, whatever the operands are.
     pub fn visit_all_edges(self, mut visit: impl FnMut(RegionEdge<'a>)) {
         self.visit_edges(*self, &|_| None, &mut visit);
-        self.exits().for_each(|exit| self.visit_edges(exit, &|_| None, &mut visit));
+        for exit in self.exits() {
+            self.visit_edges(exit, &|_| None, &mut visit);
+        }
     }
 }
 
@@ -116,6 +118,7 @@ fn verify_edges(branch: RegionBranchOp<'_>) -> Verdict {
     faulty.map_or(Ok(()), |edge| reject(*branch, &edge))
 }
 
+/// The error for an edge of `op` whose operands and receivers differ in number or types.
 #[cold]
 fn reject(op: Op<'_>, edge: &RegionEdge<'_>) -> Verdict {
     let (given, taken) = (edge.operands(), edge.receivers());

@@ -95,8 +95,8 @@ impl Interposition {
 }
 
 impl<'a> Op<'a> {
-    /// Whether a dialect [says](Interposition) that the linker may replace this definition. Its users must then not rely
-    /// on its body.
+    /// Whether a dialect [says](Interposition) that the linker may replace this definition. Its users must then not
+    /// rely on its body.
     pub fn is_interposable(self) -> bool {
         let mut rules = self.context().dialects().filter_map(|dialect| dialect.service::<Interposition>());
         rules.any(|Interposition(is_replaceable)| is_replaceable(self))
@@ -129,8 +129,8 @@ impl<'a> Op<'a> {
     }
 }
 
-/// A walk over the parts whose footprints say that they hold a symbol reference. A pending type is wrapped in an attribute, so that
-/// one worklist serves both.
+/// A walk over the parts whose footprints say that they hold a symbol reference. A pending type is wrapped in an
+/// attribute, so that one worklist serves both.
 struct SymbolSearch<'v> {
     visit: &'v mut dyn FnMut(&SymbolRef),
     pending: Vec<Attribute>,
@@ -281,7 +281,8 @@ impl<'a> SymbolTables<'a> {
     }
 
     /// What `symbol` refers to, for the verifier of `user`. It is an error if nothing does. `None` if nothing can be
-    /// said: if no table stands around `user`, as when it is detached, or if the symbol is an [unknown variant](Op::is_unknown_variant) of its op.
+    /// said: if no table stands around `user`, as when it is detached, or if the symbol is an [unknown
+    /// variant](Op::is_unknown_variant) of its op.
     pub fn require(&self, user: Op<'a>, symbol: &SymbolRef) -> Result<Option<Op<'a>>, Diagnostics> {
         let found = self.resolve(user, symbol);
         let is_missing = found.is_none() && user.ancestors().any(|op| op.has_trait::<SymbolTable>());

@@ -1,8 +1,8 @@
 //! Diagnostics as people read them.
 //!
 //! The form is that of MLIR and clang, `file:line:col: error: message`, which editors and test tools match. The crates
-//! `annotate-snippets` and `codespan-reporting` draw rustc's form, with the position on a later line than the message; the
-//! short form of the latter has no source line. Neither knows the call sites that a location may hold.
+//! `annotate-snippets` and `codespan-reporting` draw rustc's form, with the position on a later line than the message;
+//! the short form of the latter has no source line. Neither knows the call sites that a location may hold.
 
 use std::fmt::Write;
 
@@ -120,7 +120,8 @@ fn caller(location: &Location) -> Option<&Location> {
     }
 }
 
-/// `text`, cut to [`MESSAGE_LENGTH`] and with its control characters escaped, so that an input cannot send commands to a terminal.
+/// `text`, cut to [`MESSAGE_LENGTH`] and with its control characters escaped, so that an input cannot send commands to
+/// a terminal.
 fn printable(text: &str) -> String {
     let mut out = String::new();
     for (count, c) in text.chars().enumerate() {

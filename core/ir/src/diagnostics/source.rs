@@ -1,8 +1,8 @@
 //! Input text, and the conversion of byte offsets to lines and columns.
 //!
-//! The readers of other formats ask for the position of every op, so a binary search over all lines would be slow. There are two
-//! tables instead, which are built on first use: the start of each line, and the line at every 128th byte. A lookup starts from the
-//! second and scans a few entries of the first, in constant time.
+//! The readers of other formats ask for the position of every op, so a binary search over all lines would be slow.
+//! There are two tables instead, which are built on first use: the start of each line, and the line at every 128th
+//! byte. A lookup starts from the second and scans a few entries of the first, in constant time.
 
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -83,6 +83,7 @@ impl<'a> Block<'a> {
     #[inline]
     pub fn region(self) -> Option<Region<'a>> {
         match optional(self.data().links.parent)? {
+            // The region of an isolated body is recorded in the store of its op.
             BODY => self.store.data.owner.map(|owner| self.store.ir.region(owner)),
             index => Some(Region { store: self.store, index }),
         }

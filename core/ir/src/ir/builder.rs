@@ -78,7 +78,8 @@ impl Ir {
         op
     }
 
-    /// Makes an op that is in no block. It belongs to the isolated body of its operands, or else stands beside the root.
+    /// Makes an op that is in no block. It belongs to the isolated body of its operands, or else stands beside the
+    /// root.
     #[track_caller]
     pub fn create_detached_op(&mut self, state: OpState) -> OpId {
         let used = (state.operands.first().map(|value| value.stamp)).or(state.successors.first().map(|to| to.stamp));
@@ -124,8 +125,8 @@ impl Ir {
         Place { stamp: block.id().stamp, parent: block.index, next }
     }
 
-    /// The same place as `Before` or `End`. Ops that are inserted there one after another keep their order, whereas at `Start` or
-    /// `After` they would be reversed.
+    /// The same place as `Before` or `End`. Ops that are inserted there one after another keep their order, whereas at
+    /// `Start` or `After` they would be reversed.
     #[track_caller]
     pub(super) fn stable_point(&self, point: InsertPoint) -> InsertPoint {
         match self.op_place(point) {
@@ -250,8 +251,8 @@ impl Builder<'_> {
         self.ir.create_block(BlockPoint::End(region), arguments.iter().copied())
     }
 
-    // The next three repeat methods of `Ir`. A call that goes through `DerefMut` borrows the builder before its arguments
-    // are evaluated, so `b.clone_op(op, b.point(), ..)` would not compile.
+    // The next three repeat methods of `Ir`. A call that goes through `DerefMut` borrows the builder before its
+    // arguments are evaluated, so `b.clone_op(op, b.point(), ..)` would not compile.
 
     /// See [`Ir::create_block`].
     #[track_caller]

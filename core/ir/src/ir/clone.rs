@@ -1,13 +1,16 @@
 //! Copying ops and regions through a map of values.
 //!
-//! A use can come before its definition, as in a graph region or in a branch to a later block. So a copy is made in three passes:
+//! A use can come before its definition, as in a graph region or in a branch to a later block. So a copy is made in
+//! three passes:
 //!
-//! 1. Copy all that defines something: ops with their results, and blocks with their arguments. The copies use nothing yet.
-//! 2. Check that each operand and successor, once it is mapped, is in the same isolated body as the copy that will use it.
+//! 1. Copy all that defines something: ops with their results, and blocks with their arguments. The copies use nothing
+//!    yet.
+//! 2. Check that each operand and successor, once it is mapped, is in the same isolated body as the copy that will use
+//!    it.
 //! 3. Set the operands and successors.
 //!
-//! If the check fails, the copies are still unconnected. They are erased and the journal is rewound, so a refused clone has no
-//! visible effect. The cost is linear in what is copied, and nothing recurses.
+//! If the check fails, the copies are still unconnected. They are erased and the journal is rewound, so a refused clone
+//! has no visible effect. The cost is linear in what is copied, and nothing recurses.
 
 use rustc_hash::FxHashMap;
 
@@ -99,7 +102,8 @@ impl Copier<'_> {
         copy
     }
 
-    /// Copies the blocks of `region` and their ops to `point`, and returns the new blocks. The regions of the ops stay empty.
+    /// Copies the blocks of `region` and their ops to `point`, and returns the new blocks. The regions of the ops stay
+    /// empty.
     fn copy_blocks(&mut self, region: RegionId, mut point: BlockPoint) -> Vec<BlockId> {
         let mut blocks: Vec<BlockId> = self.source().region(region).blocks().map(Block::id).collect();
         for block in &mut blocks {

@@ -82,7 +82,8 @@ impl<'a> DepthFirstSearch<'a> {
         is_new
     }
 
-    /// Numbers the blocks that are newly reached from `start`, which becomes a child of the virtual root. `onward` gives the edges.
+    /// Numbers the blocks that are newly reached from `start`, which becomes a child of the virtual root. `onward`
+    /// gives the edges.
     fn explore<I: Iterator<Item = Block<'a>>>(&mut self, start: Block<'a>, onward: impl Fn(Block<'a>) -> I) {
         let mut pending = vec![(start, 0)];
         while let Some((block, parent)) = pending.pop() {
@@ -262,7 +263,8 @@ impl DominatorTree {
             predecessors.filter_map(|source| search.numbers.get(&source.id()).copied())
         });
         let mut nodes: Vec<_> = dominators.into_iter().map(|parent| Node { parent, start: 0, size: 1 }).collect();
-        // A dominator has a lower number than the blocks below it, so one pass backwards sums up the sizes of the subtrees.
+        // A dominator has a lower number than the blocks below it, so one pass backwards sums up the sizes of the
+        // subtrees.
         for number in (1..nodes.len()).rev() {
             let Node { parent, size, .. } = nodes[number];
             nodes[parent as usize].size += size;

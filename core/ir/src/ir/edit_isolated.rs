@@ -1,11 +1,12 @@
 //! Editing several isolated ops in parallel, as a pass manager does with the functions of a module.
 //!
-//! Each thread needs a `&mut Ir`, and no two may overlap. So each op gets a small `Ir` of its own. Its root is a *proxy*: a copy of
-//! the op without its uses. The stores of the op's bodies are moved under the proxy, and moved back after the edit, together with
-//! any change to the proxy's name, attributes or location. The op itself stays in place meanwhile, with empty regions.
+//! Each thread needs a `&mut Ir`, and no two may overlap. So each op gets a small `Ir` of its own. Its root is a
+//! *proxy*: a copy of the op without its uses. The stores of the op's bodies are moved under the proxy, and moved back
+//! after the edit, together with any change to the proxy's name, attributes or location. The op itself stays in place
+//! meanwhile, with empty regions.
 //!
-//! A store moves as one pointer and keeps its stamp. So the cost does not depend on the size of a body, and the ids of everything
-//! in it stay valid.
+//! A store moves as one pointer and keeps its stamp. So the cost does not depend on the size of a body, and the ids of
+//! everything in it stay valid.
 
 use rustc_hash::FxHashSet;
 
@@ -15,8 +16,8 @@ use crate::ir::traits::IsolatedFromAbove;
 use crate::ir::{Change, Ir, OpId};
 use crate::values::Location;
 
-/// How many ops are split off at a time. It is small enough for their proxies to stay in the cache, and for each batch to reuse the
-/// memory of the one before.
+/// How many ops are split off at a time. It is small enough for their proxies to stay in the cache, and for each batch
+/// to reuse the memory of the one before.
 const BATCH: usize = 1024;
 
 impl Ir {
@@ -24,7 +25,8 @@ impl Ir {
     ///
     /// Each call gets the position of its op in `ops`, and an [`Ir`] of its own whose root stands in for that op. The
     /// root has no parent, and its operands are defined [outside](crate::Definition::Outside). It and its regions have
-    /// other ids, the same each time. Its attributes and location, and all in its regions, are the op's own, ids included.
+    /// other ids, the same each time. Its attributes and location, and all in its regions, are the op's own, ids
+    /// included.
     ///
     /// # Panics
     /// If an op is not isolated from above, repeats, or is nested in another of `ops`; or if `edit` replaces the root.
@@ -73,7 +75,8 @@ impl Ir {
         part
     }
 
-    /// Moves the bodies back from `part` to `op`. If `part` was edited at all, `op` also takes over the header of the proxy.
+    /// Moves the bodies back from `part` to `op`. If `part` was edited at all, `op` also takes over the header of the
+    /// proxy.
     fn rejoin(&mut self, op: OpId, mut part: Ir) {
         let root = part.root;
         move_bodies(&mut part, root, self, op);

@@ -1,7 +1,8 @@
 //! Changing and moving ops, and replacing uses.
 //!
-//! Each edit first checks its arguments, then changes the store, and records the effects in the journal. A stale id panics. A
-//! request that would break the structure of the IR, such as moving an op into itself, is an [`EditError`] and changes nothing.
+//! Each edit first checks its arguments, then changes the store, and records the effects in the journal. A stale id
+//! panics. A request that would break the structure of the IR, such as moving an op into itself, is an [`EditError`]
+//! and changes nothing.
 
 use super::id::Stamp;
 use super::op::NARROW_OPERANDS;
@@ -107,7 +108,8 @@ impl Ir {
         }
     }
 
-    /// Sets or clears the property of `op` at `slot`. See [`OpState::set_property_at`](crate::OpState::set_property_at).
+    /// Sets or clears the property of `op` at `slot`. See
+    /// [`OpState::set_property_at`](crate::OpState::set_property_at).
     #[track_caller]
     pub fn set_property_at(&mut self, op: OpId, slot: usize, value: Option<Attribute>) {
         let value = self.op(op).name().unless_default(slot, value);
@@ -299,8 +301,8 @@ impl Ir {
         Ok(op)
     }
 
-    /// The isolated body whose store is `stamp`, and then the isolated bodies around it. Unlike a chain of parents, this
-    /// continues past a detached op.
+    /// The isolated body whose store is `stamp`, and then the isolated bodies around it. Unlike a chain of parents,
+    /// this continues past a detached op.
     pub(super) fn enclosing_bodies(&self, stamp: Stamp) -> impl Iterator<Item = Region<'_>> {
         let owner = |stamp| self.store(stamp).data.owner;
         std::iter::successors(owner(stamp), move |body| owner(body.stamp)).map(|body| self.region(body))
@@ -312,7 +314,8 @@ impl Ir {
         if !view.operands().is_empty() || view.successors().len() > 0 || view.is_used() {
             return Err(EditError::CrossesIsolation);
         }
-        // Nothing nested in the op may be used from outside either. Check that now, so that the erasure below cannot fail.
+        // Nothing nested in the op may be used from outside either. Check that now, so that the erasure below cannot
+        // fail.
         self.plan_replacement(op).map_err(|_| EditError::CrossesIsolation)?;
         let twin = if view.has_trait::<IsolatedFromAbove>() {
             // The bodies have their own stores, so they are handed over without a copy.

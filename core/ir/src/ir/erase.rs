@@ -1,12 +1,12 @@
 //! Erasing ops and blocks, with all that is nested in them.
 //!
-//! An erasure must leave no dangling use, and one that is refused must change nothing. So it has two phases. The first only reads:
-//! it lists all that will be erased in an [`ErasePlan`], and checks that every user of those values and blocks is on the list too.
-//! The second cannot fail: it unlinks the uses and marks the entries as erased. Since the check is on the whole list, ops that use
-//! each other in a cycle can be erased together.
+//! An erasure must leave no dangling use, and one that is refused must change nothing. So it has two phases. The first
+//! only reads: it lists all that will be erased in an [`ErasePlan`], and checks that every user of those values and
+//! blocks is on the list too. The second cannot fail: it unlinks the uses and marks the entries as erased. Since the
+//! check is on the whole list, ops that use each other in a cycle can be erased together.
 //!
-//! The plan does not look into isolated bodies. No use crosses their boundary, so their stores are simply freed. The cost is
-//! linear in what is erased and its uses.
+//! The plan does not look into isolated bodies. No use crosses their boundary, so their stores are simply freed. The
+//! cost is linear in what is erased and its uses.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -21,7 +21,8 @@ use crate::values::Location;
 pub(super) struct ErasePlan {
     ops: SmallVec<[OpId; 4]>,
     blocks: SmallVec<[BlockId; 2]>,
-    /// The caller named this many ops, which come first in `ops`. Only they need to be detached from a parent that stays.
+    /// The caller named this many ops, which come first in `ops`. Only they need to be detached from a parent that
+    /// stays.
     outermost_ops: usize,
     /// The same for `blocks`.
     outermost_blocks: usize,
@@ -56,7 +57,8 @@ impl ErasePlan {
         }
     }
 
-    /// Fails if an op that stays uses a listed value or block. The results of the first `replaced_ops` ops may still be used.
+    /// Fails if an op that stays uses a listed value or block. The results of the first `replaced_ops` ops may still be
+    /// used.
     fn check_unused(&self, ir: &Ir, replaced_ops: usize) -> Result<(), EditError> {
         // Usually there is no user at all, so the set is only built when the first one is found.
         let mut erased: Option<FxHashSet<OpId>> = None;
@@ -112,7 +114,8 @@ impl Ir {
         Ok(())
     }
 
-    /// The checked plan to erase `op`. The caller must remove the uses of the op's own results before it carries the plan out.
+    /// The checked plan to erase `op`. The caller must remove the uses of the op's own results before it carries the
+    /// plan out.
     pub(super) fn plan_replacement(&self, op: OpId) -> Result<ErasePlan, EditError> {
         let plan = ErasePlan::of_ops(self, &[op])?;
         plan.check_unused(self, 1)?;
@@ -156,7 +159,8 @@ impl Ir {
 impl Store {
     /// Marks `op` as erased, and adds the stores of its regions to `bodies`.
     ///
-    /// The entry stays in the table, so its attributes and location are dropped here, or their memory would not be freed.
+    /// The entry stays in the table, so its attributes and location are dropped here, or their memory would not be
+    /// freed.
     fn mark_op_erased(&mut self, op: u32, bodies: &mut Vec<Stamp>) {
         if self.op(op).properties.len > 0 {
             self.edit_properties(op, |stored| stored.clear());

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 /// The identity of a [store](super::store): a number from a counter that the whole process shares.
 ///
-/// Every id holds the stamp of its store beside its index. An id from another function or another `Ir` is therefore never
-/// mistaken for a local one, and "are these in the same isolated body?" is a comparison of two stamps.
+/// Every id holds the stamp of its store beside its index. An id from another function or another `Ir` is therefore
+/// never mistaken for a local one, and "are these in the same isolated body?" is a comparison of two stamps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp(NonZeroU32);
 
@@ -25,7 +25,8 @@ impl Hash for Stamp {
 
 /// Hashes each run of 8 consecutive stamps to 8 consecutive buckets, and scatters the runs.
 ///
-/// Stores are usually visited in the order in which they were made, so this saves most of the cache misses of a large table.
+/// Stores are usually visited in the order in which they were made, so this saves most of the cache misses of a large
+/// table.
 #[derive(Default)]
 pub(crate) struct RunHasher(u64);
 
@@ -34,8 +35,8 @@ impl Hasher for RunHasher {
     fn write_u32(&mut self, number: u32) {
         let run = u64::from(number >> 3);
         let within = u64::from(number & 7);
-        // The table takes the bucket from the low bits, and compares the top seven bits before it compares keys. So the position
-        // within the run goes into both. The multiplier is 2^64 divided by the golden ratio.
+        // The table takes the bucket from the low bits, and compares the top seven bits before it compares keys. So the
+        // position within the run goes into both. The multiplier is 2^64 divided by the golden ratio.
         self.0 = (run.wrapping_mul(0x9E37_79B9_7F4A_7C15) << 3 | within) ^ within << 61;
     }
 

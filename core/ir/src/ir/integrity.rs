@@ -1,7 +1,8 @@
 //! Checking the links between ops, blocks and uses.
 //!
-//! The edits are meant to keep these links consistent, so a failure here is a bug in this crate and not in the IR. Each entry is only
-//! compared with its neighbours in its lists, which takes constant time for each op, operand and argument.
+//! The edits are meant to keep these links consistent, so a failure here is a bug in this crate and not in the IR. Each
+//! entry is only compared with its neighbours in its lists, which takes constant time for each op, operand and
+//! argument.
 
 use std::hint::select_unpredictable;
 

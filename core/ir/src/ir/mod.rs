@@ -1,12 +1,12 @@
 //! The fourth layer: the IR itself.
 //!
-//! An [`Ir`] owns ops, regions, blocks and values. They are entries in [stores](store), one store for each isolated body. There are
-//! two ways to refer to an entry:
+//! An [`Ir`] owns ops, regions, blocks and values. They are entries in [stores](store), one store for each isolated
+//! body. There are two ways to refer to an entry:
 //!
-//! - An *id*, such as [`OpId`], is the [stamp](Stamp) of a store and an index. It borrows nothing, so edits take ids. Each use of
-//!   an id looks its store up in a hash table, and checks that the entry is not erased.
-//! - A *view*, such as [`Op`], is a reference to the store and an index. It borrows the `Ir`, so it stays valid, and moving from
-//!   one view to another in the same store needs no lookup.
+//! - An *id*, such as [`OpId`], is the [stamp](Stamp) of a store and an index. It borrows nothing, so edits take ids.
+//!   Each use of an id looks its store up in a hash table, and checks that the entry is not erased.
+//! - A *view*, such as [`Op`], is a reference to the store and an index. It borrows the `Ir`, so it stays valid, and
+//!   moving from one view to another in the same store needs no lookup.
 //!
 //! An edit checks all that can fail before it changes anything, and then records its effects in the [journal].
 //!
@@ -137,12 +137,13 @@ pub struct Ir {
     /// The entries of the file's resource section that no attribute owns.
     resources: Vec<ResourceEntry>,
     journal: Journal,
-    /// For each op that [`Ir::edit_isolated`] was given, the stamp of the store of its proxy. Reusing the stamp gives the proxy
-    /// the same id each time.
+    /// For each op that [`Ir::edit_isolated`] was given, the stamp of the store of its proxy. Reusing the stamp gives
+    /// the proxy the same id each time.
     proxy_stamps: FxHashMap<OpId, Stamp>,
 }
 
-/// The store `stamp`, to change it. Every edit goes through here, which is what keeps the store's summary from going stale.
+/// The store `stamp`, to change it. Every edit goes through here, which is what keeps the store's summary from going
+/// stale.
 ///
 /// It takes the table and not the `Ir`, so that the caller can write the journal while it holds the store.
 #[inline]
@@ -194,7 +195,8 @@ impl Ir {
         Self::assemble(context, store.op_id(root), [store])
     }
 
-    /// Makes IR from `stores`. Their regions already name the stores of their bodies; this adds the links in the other direction.
+    /// Makes IR from `stores`. Their regions already name the stores of their bodies; this adds the links in the other
+    /// direction.
     pub(crate) fn assemble(context: &Context, root: OpId, stores: impl IntoIterator<Item = Box<Store>>) -> Self {
         let stores = stores.into_iter();
         let mut table = ByStamp::default();

@@ -183,6 +183,7 @@ impl<'a> Op<'a> {
         declared.chain(self.unregistered_properties().into_iter().flat_map(Dictionary::iter))
     }
 
+    /// The `<{...}>` of an unregistered op, which is kept whole as its only property.
     fn unregistered_properties(self) -> Option<&'a Dictionary> {
         if self.name().is_registered() { None } else { self.property_at(0)?.get() }
     }
@@ -195,11 +196,11 @@ impl<'a> Op<'a> {
 
     /// The property or discardable attribute called `name`.
     pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
-        match self.name().property_slot(name) {
-            Some(slot) => self.property_at(slot),
-            None => (self.unregistered_properties().and_then(|properties| properties.get(name)))
-                .or_else(|| self.discardable_attributes().get(name)),
+        if let Some(slot) = self.name().property_slot(name) {
+            return self.property_at(slot);
         }
+        let property = self.unregistered_properties().and_then(|properties| properties.get(name));
+        property.or_else(|| self.discardable_attributes().get(name))
     }
 
     /// Whether `other` has the same name, properties and discardable attributes.
@@ -273,8 +274,8 @@ impl<'a> Op<'a> {
         self.data().operands.len > NARROW_OPERANDS
     }
 
-    /// Whether it has the name of a registered op, but was read as an unregistered one for a property that it does not have.
-    /// A rule of another op that asks for this kind of op takes it on trust.
+    /// Whether it has the name of a registered op, but was read as an unregistered one because it has a property that
+    /// the definition lacks. A rule of another op that requires this kind of op accepts it without a check.
     pub fn is_unknown_variant(self) -> bool {
         !self.name().is_registered() && self.context().op_name(self.name().as_str()).is_some()
     }

@@ -49,7 +49,8 @@ impl Store {
         span
     }
 
-    /// Lets `edit` change the properties of `op`. If they no longer fit their old entries, they move to the end of the table.
+    /// Lets `edit` change the properties of `op`. If they no longer fit their old entries, they move to the end of the
+    /// table.
     pub(super) fn edit_properties(&mut self, op: u32, edit: impl FnOnce(&mut PropertyList)) {
         let old = self.op(op).properties;
         let range = old.start as usize..old.range().end as usize;

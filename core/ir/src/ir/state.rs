@@ -1,4 +1,4 @@
-//! An op that is not yet made.
+//! The description of an op that is still to be made.
 
 use smallvec::SmallVec;
 
@@ -10,13 +10,16 @@ use crate::ir::{BlockId, ValueId};
 use crate::support::Identifier;
 use crate::values::{Attribute, Dictionary, Location, Type};
 
-/// The contents of a region of an [`OpState`]: empty by default, or what [`Parser::region`](crate::Parser::region) read.
+/// The contents of a region of an [`OpState`]: empty by default, or what [`Parser::region`](crate::Parser::region)
+/// read.
 #[derive(Debug, Default)]
 pub struct RegionDraft(pub(crate) Contents);
 
 #[derive(Debug)]
 pub(crate) enum Contents {
+    /// Blocks of the store that the op will be added to. They have no parent yet.
     Blocks(Ends),
+    /// The store of an isolated body.
     Body(Stamp),
 }
 
@@ -110,7 +113,9 @@ impl OpState {
     /// Appends results.
     #[inline]
     pub fn add_results(&mut self, types: impl IntoIterator<Item = Type>) -> &mut Self {
-        types.into_iter().for_each(|ty| self.results.push(ty));
+        for ty in types {
+            self.results.push(ty);
+        }
         self
     }
 
@@ -148,7 +153,9 @@ impl OpState {
         if self.attributes.is_empty() && !attributes.iter().any(|(key, _)| is_property(key)) {
             self.attributes = attributes;
         } else {
-            attributes.iter().for_each(|(key, value)| _ = self.set_attribute(key, value.clone()));
+            for (key, value) in attributes.iter() {
+                self.set_attribute(key, value.clone());
+            }
         }
         self
     }

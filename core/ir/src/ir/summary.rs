@@ -1,16 +1,16 @@
 //! Facts about a store that the reader computes for the printer.
 //!
-//! The printer needs these facts about every body before it prints the first. To compute them then would load the whole IR into
-//! the CPU's cache one more time, whereas the reader has just had each body there. Any edit of a store drops its summary, and the
-//! printer then computes the facts itself.
+//! The printer needs these facts about every body before it prints the first. To compute them then would load the whole
+//! IR into the CPU's cache one more time, whereas the reader has just had each body there. Any edit of a store drops
+//! its summary, and the printer then computes the facts itself.
 
 use super::store::{NONE, Store};
 
 /// Facts about a store that has not changed since it was read.
 #[derive(Clone, Copy)]
 pub(crate) struct Summary {
-    /// How many names like `%0` the generic form needs: one for each op with results, and one for each argument of a block that
-    /// is not an entry block.
+    /// How many names like `%0` the generic form needs: one for each op with results, and one for each argument of a
+    /// block that is not an entry block.
     pub(crate) numbered: u32,
     /// How many names like `%arg0` it needs.
     pub(crate) entry_arguments: u32,
@@ -19,7 +19,8 @@ pub(crate) struct Summary {
 }
 
 impl Store {
-    /// Whether the text of any type or attribute in it depends on the file around it, as it does if there is an alias for it.
+    /// Whether the text of any type or attribute in it depends on the file around it, as it does if there is an alias
+    /// for it.
     pub(crate) fn needs_state(&self) -> bool {
         let mut attributes = self.extras.iter().flat_map(|extra| extra.attributes.iter());
         self.values.iter().any(|value| value.ty.footprint().needs_state)

@@ -149,10 +149,14 @@ impl<'a> Use<'a> {
     }
 }
 
+/// What the indices in the range of a [`Values`] refer to.
 #[derive(Clone, Copy)]
 pub(crate) enum ValueSource {
+    /// The store's operand slots.
     Operands,
+    /// The store's values.
     Results,
+    /// The arguments of this block.
     Arguments(u32),
 }
 
@@ -215,7 +219,7 @@ impl<'a> Values<'a> {
         self.map(Value::ty)
     }
 
-    /// Their ids, free of the borrow.
+    /// Their ids, which do not borrow the IR.
     pub fn ids(self) -> Vec<ValueId> {
         self.map(Value::id).collect()
     }

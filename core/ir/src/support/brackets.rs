@@ -62,8 +62,8 @@ pub(crate) fn guess_angled_length(text: &[u8]) -> Option<usize> {
 
 /// A fast guess at the length of the `{...}` that starts `text`.
 ///
-/// It counts all braces, also those in strings and comments. To catch most of the mistakes that this makes, it returns `None` unless
-/// the last brace starts a line after `indent` spaces, which is where a printer puts it.
+/// It counts all braces, also those in strings and comments. To catch most of the mistakes that this makes, it returns
+/// `None` unless the last brace starts a line after `indent` spaces, which is where a printer puts it.
 pub(crate) fn guess_braced_length(text: &[u8], indent: usize) -> Option<usize> {
     let mut depth = 0usize;
     let last = memchr::memchr2_iter(b'{', b'}', text).find(|&brace| {
@@ -81,7 +81,8 @@ pub(crate) fn braced_length(text: &[u8]) -> Option<usize> {
     let mut scanned = 0;
     loop {
         let brace = scanned + memchr::memchr2(b'{', b'}', &text[scanned..])?;
-        // Skip to the line of the brace, and go through its strings and comments. If one of them covers the brace, it is not counted.
+        // Skip to the line of the brace, and go through its strings and comments. If one of them covers the brace, it
+        // is not counted.
         scanned += memchr::memrchr(b'\n', &text[scanned..brace]).unwrap_or(0);
         while scanned <= brace {
             let rest = &text[scanned..];

@@ -1,8 +1,9 @@
 //! The stated limits, and the way to recurse safely up to them.
 //!
-//! A deep recursion moves to a new thread with a large stack. The crate `stacker` switches stacks without a thread, but it
-//! assembles its switch with the target's C compiler, and fails to build where there is none. It also adds 10 s of CPU time
-//! to a clean build (version 0.1.25, with seven more crates). Real IR never nests deeply enough to start a thread here.
+//! A deep recursion moves to a new thread with a large stack. The crate `stacker` switches stacks without a thread, but
+//! it assembles its switch with the target's C compiler, and fails to build where there is none. It also adds 10 s of
+//! CPU time to a clean build (version 0.1.25, with seven more crates). Real IR never nests deeply enough to start a
+//! thread here.
 
 /// How deep regions may nest in text, and how deep a type, attribute, location or affine expression may nest at all.
 pub const NESTING_LIMIT: usize = 2000;
@@ -15,8 +16,8 @@ pub(crate) fn expansion_limit(length: usize) -> u64 {
     (256 << 20) + 256 * length as u64
 }
 
-/// How many levels run before the first new thread. They must fit the 2 MiB stack of an ordinary thread, and the frames of a debug
-/// build are several times as large.
+/// How many levels run before the first new thread. They must fit the 2 MiB stack of an ordinary thread, and the frames
+/// of a debug build are several times as large.
 const LEVELS_ON_CALLER_STACK: usize = if cfg!(debug_assertions) { 48 } else { 160 };
 /// How many levels run on each new thread, which has a stack of [`STACK_BYTES`].
 const LEVELS_PER_STACK: usize = 512;

@@ -1,7 +1,8 @@
 //! Searching eight bytes at a time. For the short runs between tokens, a call of `memchr` costs more than it saves.
 //!
-//! The bytes are loaded into one `u64`, and integer arithmetic tests all of them at once (SWAR, "SIMD within a register"). The result
-//! is a mask with the top bit set in each byte that matches. The load is little-endian, so the lowest set bit is the first match.
+//! The bytes are loaded into one `u64`, and integer arithmetic tests all of them at once (SWAR, "SIMD within a
+//! register"). The result is a mask with the top bit set in each byte that matches. The load is little-endian, so the
+//! lowest set bit is the first match.
 
 /// A 1 in every byte. Multiplying it by a byte repeats that byte eight times.
 const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -12,8 +13,8 @@ const LOW_BITS: u64 = ONES * 0x7F;
 #[inline]
 fn matching(word: u64, byte: u8) -> u64 {
     let difference = word ^ (ONES * u64::from(byte));
-    // Adding 0x7F carries into the top bit of a byte unless its low bits are all zero, and never into the next byte. So the top
-    // bit is clear in both that sum and `difference` only where the whole byte is zero.
+    // Adding 0x7F carries into the top bit of a byte unless its low bits are all zero, and never into the next byte. So
+    // the top bit is clear in both that sum and `difference` only where the whole byte is zero.
     !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS)
 }
 

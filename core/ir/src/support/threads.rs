@@ -1,8 +1,8 @@
 //! A parallel `map` on the threads of rayon's pool.
 //!
-//! The items are cut into chunks, and each thread takes the next chunk from a shared iterator until none is left. Each result is
-//! written next to its item, so the order is kept. The calling thread works too, so a `map` inside another makes progress even if the
-//! whole pool is busy.
+//! The items are cut into chunks, and each thread takes the next chunk from a shared iterator until none is left. Each
+//! result is written next to its item, so the order is kept. The calling thread works too, so a `map` inside another
+//! makes progress even if the whole pool is busy.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -14,7 +14,8 @@ pub(crate) fn count() -> usize {
     rayon_core::current_num_threads()
 }
 
-/// Applies `work` to each of `items` and keeps the order. The calling thread first runs `meanwhile`, and then takes part.
+/// Applies `work` to each of `items` and keeps the order. The calling thread first runs `meanwhile`, and then takes
+/// part.
 pub(crate) fn map<T: Send, R: Send>(
     items: Vec<T>,
     work: impl Fn(T) -> R + Sync,
@@ -49,7 +50,8 @@ struct Slot<T, R> {
     result: Option<R>,
 }
 
-/// Runs `work` on `helpers` threads of the pool and on this one. It is not generic, so that rayon is compiled only once.
+/// Runs `work` on `helpers` threads of the pool and on this one. It is not generic, so that rayon is compiled only
+/// once.
 fn with_helpers(helpers: usize, work: &(dyn Fn() + Sync), meanwhile: &mut dyn FnMut()) {
     rayon_core::in_place_scope(|scope| {
         for _ in 0..helpers {

@@ -1,8 +1,9 @@
 //! Facts about a type, attribute or location and all that is nested in it.
 //!
-//! Values share their parts, so the tree of one can be exponentially larger than the memory that it takes, and nobody can afford to
-//! walk it. Instead each value gets a [`Footprint`] when it is made, computed from those of its direct parts. The limits on nesting
-//! and expansion are checked on it, and the searches for aliases, symbols and named types use it to skip what has none.
+//! Values share their parts, so the tree of one can be exponentially larger than the memory that it takes, and nobody
+//! can afford to walk it. Instead each value gets a [`Footprint`] when it is made, computed from those of its direct
+//! parts. The limits on nesting and expansion are checked on it, and the searches for aliases, symbols and named types
+//! use it to skip what has none.
 
 use crate::support::NESTING_LIMIT;
 use crate::values::attributes::{Distinct, ResourceElements};
@@ -13,8 +14,8 @@ use crate::values::{Invalid, Part, SymbolRef};
 /// A summary of a value together with its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Footprint {
-    /// About how many bytes its text has with the aliases expanded, except those of [shared](Self::shared) attributes. This is what
-    /// the expansion limit counts.
+    /// About how many bytes its text has with the aliases expanded, except those of [shared](Self::shared) attributes.
+    /// This is what the expansion limit counts.
     pub(crate) size: u32,
     /// The same with every alias expanded.
     pub(crate) spelled_size: u32,
@@ -48,7 +49,8 @@ impl Footprint {
     /// The footprint of a file position, which may be printed through an alias.
     pub(crate) const POSITION: Self = Self { size: 32, spelled_size: 32, depth: 0, needs_state: true, contents: 0 };
 
-    /// The footprint of a value that has these `parts` and `own_size` bytes of text besides. Fails past the nesting limit.
+    /// The footprint of a value that has these `parts` and `own_size` bytes of text besides. Fails past the nesting
+    /// limit.
     pub(crate) fn enclosing(parts: impl FnOnce(&mut dyn FnMut(Part<'_>)), own_size: usize) -> Result<Self, Invalid> {
         let mut whole = Self::LEAF.grown(own_size);
         parts(&mut |part| {
@@ -85,7 +87,8 @@ impl Footprint {
         Self { needs_state: true, ..self }
     }
 
-    /// Makes it the footprint of a *shared* attribute: one of a dialect that has an alias. A use of it costs only the name of its alias.
+    /// Makes it the footprint of a *shared* attribute: one of a dialect that has an alias. A use of it costs only the
+    /// name of its alias.
     pub(crate) fn shared(self) -> Self {
         Self { size: self.size.min(ALIAS_BYTES), ..self }
     }
@@ -99,7 +102,8 @@ impl Footprint {
         Self { contents: self.contents | SYMBOLS, ..self }
     }
 
-    /// Makes it the footprint of a named type or a reference. It `is_closed` if each reference in it is inside the type it refers to.
+    /// Makes it the footprint of a named type or a reference. It `is_closed` if each reference in it is inside the type
+    /// it refers to.
     pub(crate) fn named(self, is_closed: bool) -> Self {
         let unbound = if is_closed { 0 } else { UNBOUND_REFERENCES };
         Self { contents: self.contents & !UNBOUND_REFERENCES | unbound | NAMED_TYPES, ..self }

@@ -1,5 +1,5 @@
-//! The second layer: the immutable values that IR is annotated with. These are numbers, types, attributes, affine maps and
-//! locations. They belong to no one `Ir` or context, so they can be shared freely, also between threads.
+//! The second layer: the immutable values that IR is annotated with. These are numbers, types, attributes, affine maps
+//! and locations. They belong to no one `Ir` or context, so they can be shared freely, also between threads.
 
 pub mod affine;
 pub mod attributes;

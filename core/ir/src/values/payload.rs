@@ -24,8 +24,8 @@ pub trait Payload: Sized + Eq + Hash + Debug + Send + Sync + 'static {
     /// Shows `visit` each type, attribute, location and symbol reference directly inside, in the order of printing.
     fn visit_parts(&self, _visit: &mut dyn FnMut(Part<'_>)) {}
 
-    /// A copy in which `new` has replaced each part that [`visit_parts`](Self::visit_parts) shows. By default there is none,
-    /// and [`Type::replace_parts`] gives an error.
+    /// A copy in which `new` has replaced each part that [`visit_parts`](Self::visit_parts) shows. By default there is
+    /// none, and [`Type::replace_parts`] gives an error.
     fn replace_parts(&self, _new: &mut NewParts) -> Option<Self> {
         None
     }

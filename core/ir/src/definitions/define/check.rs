@@ -64,8 +64,8 @@ impl<'a> Op<'a> {
         self.name().0.description.verify_symbols.map_or(Ok(()), |check| check(self, tables))
     }
 
-    /// The fast path for the common op, which has one value for each field and neither successors nor regions. If this returns false,
-    /// the op may still be valid, and the full check decides.
+    /// The fast path for the common op, which has one value for each field and neither successors nor regions. If this
+    /// returns false, the op may still be valid, and the full check decides.
     #[inline]
     fn passes_fast_check(self) -> bool {
         let (info, data) = (self.name().0, self.data());
@@ -183,7 +183,8 @@ impl<'a> Op<'a> {
     }
 }
 
-/// The number of items that `fields` allow, in words, or `None` if `found` is allowed. `least` of the fields are required.
+/// The number of items that `fields` allow, in words, or `None` if `found` is allowed. `least` of the fields are
+/// required.
 fn counted_bounds<R>(fields: &[Field<R>], least: usize, found: usize, noun: &str) -> Option<String> {
     let unbounded = fields.iter().any(|field| matches!(field.arity, Arity::Many | Arity::Lists(_)));
     if found < least {

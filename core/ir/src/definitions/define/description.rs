@@ -75,10 +75,11 @@ impl fmt::Display for DefinitionError {
 
 impl std::error::Error for DefinitionError {}
 
-/// A field that is no property.
+/// A group of operands, results, successors or regions.
 pub(crate) struct Field<R> {
     pub(crate) name: &'static str,
     pub(crate) arity: Arity,
+    /// What each member must satisfy: a set of types, or the shape of a region.
     pub(crate) rule: R,
 }
 
@@ -99,8 +100,8 @@ pub(crate) struct FieldId {
 type SymbolCheck = &'static (dyn for<'a> Fn(Op<'a>, &SymbolTables<'a>) -> Verdict + Send + Sync);
 pub(crate) type NamesHook = &'static (dyn Fn(Op<'_>, &mut ResultNames<'_>) + Send + Sync);
 
-/// All that defines a kind of op. [`op`](macro@crate::op) fills one in from a declaration, and any program can do so while
-/// it runs. [`try_finish`](Self::try_finish) turns it into an [`OpName`].
+/// All that defines a kind of op. [`op`](macro@crate::op) fills one in from a declaration, and any program can do so
+/// while it runs. [`try_finish`](Self::try_finish) turns it into an [`OpName`].
 ///
 /// An op is checked in this order, each step only if those before it passed: its fields, its
 /// [constraints](Self::constraint), its traits, its interfaces, and its own [verifier](Self::verify).
@@ -130,7 +131,7 @@ pub struct OpDescription {
     pub(super) syntax: Cow<'static, str>,
     /// All fields, in the order in which they were added.
     pub(crate) fields: Vec<FieldId>,
-    /// For each field that Rust calls something else: its name, and that.
+    /// For each field that has another name in Rust: its name in the text, and its name in Rust.
     pub(super) rust_names: Vec<(&'static str, &'static str)>,
     pub(crate) operands: Vec<Field<TypeSet>>,
     pub(crate) results: Vec<Field<TypeSet>>,
@@ -151,7 +152,9 @@ pub struct OpDescription {
     pub(crate) names: Option<NamesHook>,
     pub(crate) implicit_terminator: Option<&'static (dyn Fn() -> OpName + Send + Sync)>,
     pub(crate) default_dialect: &'static str,
+    /// The values that were given to [`with_data`](Self::with_data).
     pub(super) data: Vec<Box<dyn Any + Send + Sync>>,
+    /// The first mistake. The methods that fill in the description chain and cannot fail, so it is kept until the end.
     pub(super) mistake: Option<DefinitionError>,
 }
 

@@ -144,13 +144,19 @@ pub struct Registry {
     pub(crate) rust_type: Option<TypeId>,
     pub(crate) name: &'static str,
     pub(super) doc: Cow<'static, str>,
+    /// This and the next two tables are keyed by the name without the namespace.
     pub(crate) ops: BTreeMap<&'static str, OpName>,
     pub(crate) types: BTreeMap<&'static str, Entry<Type>>,
     pub(crate) attributes: BTreeMap<&'static str, Entry<Attribute>>,
+    /// Loads each dialect that this one requires.
     pub(crate) required: Vec<Load>,
+    /// The interfaces to attach to ops when the dialect is loaded.
     attachments: Vec<(OpName, InterfaceEntry)>,
     payload_attachments: Vec<PayloadInterface>,
+    /// The first mistake. The methods that register things chain and cannot fail, so it is kept until the dialect is
+    /// loaded.
     error: Option<RegistryError>,
+    /// Whether it allows names that it does not define.
     is_open: bool,
     verify_attribute: Option<AttributeCheck>,
     pub(crate) verify_body: Option<BodyCheck>,
@@ -216,6 +222,7 @@ impl Registry {
                 });
             }
         }
+        // Attaching changes the whole process and cannot be undone, so it starts only after all checks have passed.
         for interface in self.payload_attachments.drain(..) {
             interface.attach(self.name);
         }
@@ -231,6 +238,7 @@ impl Registry {
         self
     }
 
+    /// Adds `item` to one of the tables. It is a mistake if `name` is taken, or is not in this dialect's namespace.
     fn add<T>(
         &mut self,
         name: &'static str,
@@ -245,6 +253,7 @@ impl Registry {
         self
     }
 
+    /// Records the mistake that `name` is given twice, if `is_repeat`.
     fn refuse_if(&mut self, is_repeat: bool, name: &'static str) -> &mut Self {
         self.error = self.error.take().or(is_repeat.then_some(RegistryError::DuplicateName(name)));
         self
@@ -310,7 +319,8 @@ impl Registry {
         self
     }
 
-    /// Gives a type or attribute, which may be of any dialect, an interface. The rules of [`attach`](Self::attach) hold.
+    /// Gives a type or attribute, which may be of any dialect, an interface. The rules of [`attach`](Self::attach)
+    /// hold.
     pub fn attach_to_payload(&mut self, interface: PayloadInterface) -> &mut Self {
         self.payload_attachments.push(interface);
         self

@@ -1,8 +1,8 @@
 //! Which operands and results belong to which declared field.
 //!
-//! An op stores one flat list of operands, and each declared field is a *group* of consecutive ones. If at most one group varies in
-//! size, that size follows from the total. Otherwise the op has the property `operandSegmentSizes`, which lists the size of each
-//! group. Results work in the same way.
+//! An op stores one flat list of operands, and each declared field is a *group* of consecutive ones. If at most one
+//! group varies in size, that size follows from the total. Otherwise the op has the property `operandSegmentSizes`,
+//! which lists the size of each group. Results work in the same way.
 
 use std::cell::RefCell;
 use std::ops::Range;

@@ -36,8 +36,8 @@ impl InterfaceEntry {
     }
 }
 
-/// The interfaces that other crates attach, as an append-only linked list. It grows behind a shared reference, and is read
-/// without a lock.
+/// The interfaces that other crates attach, as an append-only linked list. It grows behind a shared reference, and is
+/// read without a lock.
 #[derive(Default)]
 struct Attached(OnceLock<Box<AttachedNode>>);
 
@@ -182,7 +182,8 @@ impl OpName {
         self.0.description.interfaces.iter().chain(attached.map(|node| &node.entry))
     }
 
-    /// Whether the op has the interface of `entry` from anywhere but `dialect`, which attaches it again for each context.
+    /// Whether the op has the interface of `entry` from anywhere but `dialect`, which attaches it again for each
+    /// context.
     pub(super) fn has_from_another(self, entry: &InterfaceEntry, dialect: &str) -> bool {
         self.interfaces().any(|known| known.is_same_interface(entry) && known.attached_by != Some(dialect))
     }

@@ -107,8 +107,8 @@ impl ParametricDescription {
         self
     }
 
-    /// Says what `custom<name>(..)` stands for in the syntax string. `parse` returns the parameters that the parentheses
-    /// name, and `print` is given them.
+    /// Says what `custom<name>(..)` stands for in the syntax string. `parse` returns the parameters that the
+    /// parentheses name, and `print` is given them.
     pub fn directive(
         &mut self,
         name: &str,
@@ -208,15 +208,17 @@ impl fmt::Debug for ParametricDescription {
     }
 }
 
+/// A finished description with its compiled syntax.
 struct Definition {
     description: ParametricDescription,
+    /// The syntax string, which is the default one if the description has none.
     text: String,
     syntax: PayloadSyntax,
     /// What each call of a directive in the syntax runs.
     directives: Vec<Directive>,
 }
 
-/// It compares by address, so that two definitions with one name make different types.
+/// A reference that is compared by address, so that two definitions with the same name make different types.
 #[derive(Clone, Copy)]
 struct DefinitionRef(&'static Definition);
 
@@ -295,24 +297,28 @@ macro_rules! parametric {
         pub struct $name(DefinitionRef);
 
         impl $name {
+            fn definition(self) -> &'static Definition {
+                self.0.0
+            }
+
             /// The name, with its dialect and without a sigil.
             pub fn as_str(self) -> &'static str {
-                self.0.0.description.name.as_str()
+                self.definition().description.name.as_str()
             }
 
             /// Its Markdown.
             pub fn documentation(self) -> &'static str {
-                &self.0.0.description.doc
+                &self.definition().description.doc
             }
 
             /// Its syntax string.
             pub fn syntax_text(self) -> &'static str {
-                &self.0.0.text
+                &self.definition().text
             }
 
             /// The name of each parameter, with what it may hold.
             pub fn parameters(self) -> impl ExactSizeIterator<Item = (&'static str, AttributeSet)> {
-                self.0.0.description.parameters.iter().map(|field| (field.name.as_str(), field.values))
+                self.definition().description.parameters.iter().map(|field| (field.name.as_str(), field.values))
             }
 
             #[doc = concat!("The ", $noun, " with these parameters, of which none is left out.")]
@@ -322,7 +328,7 @@ macro_rules! parametric {
 
             /// Reads what follows the name.
             pub(super) fn parse_body(self, p: &mut Parser<'_>) -> Parsed<$handle> {
-                p.checked(|p| self.0.0.read(p).map(|parameters| self.make(parameters)))
+                p.checked(|p| self.definition().read(p).map(|parameters| self.make(parameters)))
             }
         }
 
@@ -352,7 +358,7 @@ macro_rules! parametric {
 
         impl Payload for $payload {
             fn print(&self, p: &mut Printer<'_>) {
-                self.name.0.0.print(&self.parameters, p.text($sigil));
+                self.name.definition().print(&self.parameters, p.text($sigil));
             }
 
             fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
@@ -370,15 +376,15 @@ macro_rules! parametric {
             }
 
             fn interfaces_of_value(&self) -> &'static [PayloadInterface] {
-                &self.name.0.0.description.interfaces
+                &self.name.definition().description.interfaces
             }
 
             fn verify(&self) -> Result<(), Invalid> {
-                self.name.0.0.check(&self.parameters)
+                self.name.definition().check(&self.parameters)
             }
 
             fn alias(&self) -> Option<&str> {
-                self.name.0.0.description.alias.map(|stem| stem.as_str())
+                self.name.definition().description.alias.map(|stem| stem.as_str())
             }
 
             fn text_size(&self) -> usize {
@@ -393,11 +399,11 @@ parametric!(AttributeName, ParametricAttribute, Attribute, "attribute", "#");
 
 impl TypeDef for ParametricType {
     fn can_be_element(&self) -> bool {
-        self.name.0.0.description.is_element
+        self.name.definition().description.is_element
     }
 
     fn by_name(&self) -> Option<Self> {
-        let description = &self.name.0.0.description;
+        let description = &self.name.definition().description;
         let name = self.parameters.first().filter(|_| description.is_recursive)?;
         let defaults = description.parameters[1..].iter().filter_map(|field| field.default.clone());
         Some(Self { name: self.name, parameters: std::iter::once(name.clone()).chain(defaults).collect() })

@@ -54,7 +54,8 @@ pub(crate) struct RegionData {
     pub(crate) op: u32,
     /// The blocks, unless they are in the store `body`.
     pub(crate) blocks: Ends,
-    /// For a region of an isolated op, the store that holds its blocks. It is `None` until the region gets a first block.
+    /// For a region of an isolated op, the store that holds its blocks. It is `None` until the region gets a first
+    /// block.
     pub(crate) body: Option<Stamp>,
 }
 

@@ -48,7 +48,8 @@ impl Ends {
         *self.next_of(table, prev) = next;
     }
 
-    /// The link to what precedes `item`. `NONE` acts as a sentinel that closes the list into a ring, so the last item precedes it.
+    /// The link to what precedes `item`. `NONE` acts as a sentinel that closes the list into a ring, so the last item
+    /// precedes it.
     #[inline]
     fn prev_of<'a>(&'a mut self, table: &'a mut [impl Linked], item: u32) -> &'a mut u32 {
         table.get_mut(item as usize).map_or(&mut self.last, |item| &mut item.links().prev)

@@ -1,18 +1,20 @@
 //! The store: the tables that hold the ops, blocks, regions and values of one isolated body.
 //!
-//! An *isolated body* is a region of an op that is isolated from above, such as a function. No use crosses its boundary, so it can
-//! be read, edited and freed without touching anything else, also on another thread. Its store holds everything that is nested in
-//! it, except for further isolated bodies, which have stores of their own. The root op is in a store that belongs to no region.
+//! An *isolated body* is a region of an op that is isolated from above, such as a function. No use crosses its
+//! boundary, so it can be read, edited and freed without touching anything else, also on another thread. Its store
+//! holds everything that is nested in it, except for further isolated bodies, which have stores of their own. The root
+//! op is in a store that belongs to no region.
 //!
-//! Entries refer to each other by 32-bit indices, which are half the size of pointers and need no `unsafe`. The ops of a block and
-//! the blocks of a region are [linked lists](list), and so are the [uses](uses) of a value. Ops also have
-//! [sequence numbers](order). Inserting or removing an item thus takes constant time, apart from occasional renumbering.
+//! Entries refer to each other by 32-bit indices, which are half the size of pointers and need no `unsafe`. The ops of
+//! a block and the blocks of a region are [linked lists](list), and so are the [uses] of a value. Ops also have
+//! [sequence numbers](order). Inserting or removing an item thus takes constant time, apart from occasional
+//! renumbering.
 //!
-//! An entry is never moved or reused. Erasing only marks it with [`ERASED`], so that a stale id is always detected, at the price
-//! that a store grows as it is edited.
+//! An entry is never moved or reused. Erasing only marks it with [`ERASED`], so that a stale id is always detected, at
+//! the price that a store grows as it is edited.
 //!
-//! The methods here keep the links consistent and check nothing else. The edits of [`Ir`](crate::Ir) check their arguments and
-//! write the journal.
+//! The methods here keep the links consistent and check nothing else. The edits of [`Ir`](crate::Ir) check their
+//! arguments and write the journal.
 
 mod entries;
 mod list;
@@ -74,7 +76,8 @@ impl Span {
         &table[self.start as usize..][..self.len as usize]
     }
 
-    /// The index of the entry at `position` of the run. If there is none, it panics with a message that calls the entry `noun`.
+    /// The index of the entry at `position` of the run. If there is none, it panics with a message that calls the entry
+    /// `noun`.
     #[inline]
     #[track_caller]
     pub(crate) fn at(self, position: usize, noun: &str) -> u32 {
@@ -127,8 +130,8 @@ impl Store {
 
     /// Moves the contents into a new store whose tables have exactly the needed size, and leaves this store empty.
     ///
-    /// The reader builds every body in the same scratch store. That keeps its capacity, so its tables rarely grow, and the tables
-    /// of each finished body are allocated one after another, which usually makes them neighbours in memory.
+    /// The reader builds every body in the same scratch store. That keeps its capacity, so its tables rarely grow, and
+    /// the tables of each finished body are allocated one after another, which usually makes them neighbours in memory.
     pub(crate) fn take_compacted(&mut self) -> Box<Self> {
         fn take<T>(table: &mut Vec<T>) -> Vec<T> {
             // A huge table is handed over as it is, since a copy would double the peak of memory.
@@ -307,8 +310,8 @@ impl Store {
         block
     }
 
-    /// Appends a detached block to a list that no region holds yet. The reader needs this, because it reads the blocks of a region
-    /// before it can make the region's op.
+    /// Appends a detached block to a list that no region holds yet. The reader needs this, because it reads the blocks
+    /// of a region before it can make the region's op.
     pub(crate) fn append_block(&mut self, list: &mut Ends, block: u32) {
         list.insert(&mut self.blocks, block, NONE, NONE);
     }

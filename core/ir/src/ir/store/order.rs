@@ -1,10 +1,10 @@
 //! Sequence numbers, which tell in constant time which of two ops of a block comes first.
 //!
-//! The numbers increase along the block, and leave gaps like the line numbers of a BASIC program. An op that is appended gets
-//! the number of the last op plus a large stride. An op that is inserted elsewhere takes a number from the gap. When the gap is
-//! used up, the following ops are spread out evenly, up to the first op whose distance from the insertion is at least the square
-//! of the number of gaps in between. That makes an insertion cost O(log n) amortised (Dietz and Sleator, "Two algorithms for
-//! maintaining order in a list", 1987).
+//! The numbers increase along the block, and leave gaps like the line numbers of a BASIC program. An op that is
+//! appended gets the number of the last op plus a large stride. An op that is inserted elsewhere takes a number from
+//! the gap. When the gap is used up, the following ops are spread out evenly, up to the first op whose distance from
+//! the insertion is at least the square of the number of gaps in between. That makes an insertion cost O(log n)
+//! amortised (Dietz and Sleator, "Two algorithms for maintaining order in a list", 1987).
 
 use super::{NONE, Store};
 
@@ -22,7 +22,8 @@ impl Store {
         }
     }
 
-    /// Gives evenly spaced numbers above `floor` to `first`, and to as many of the following ops as it takes to find room.
+    /// Gives evenly spaced numbers above `floor` to `first`, and to as many of the following ops as it takes to find
+    /// room.
     fn renumber_from(&mut self, first: u32, floor: u64) {
         // `end` is the first op that keeps its number. A run of n ops before it has n + 1 gaps.
         let mut end = self.op(first).links.next;

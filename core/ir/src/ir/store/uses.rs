@@ -1,8 +1,8 @@
 //! Use lists: for each value the operands that use it, and for each block the successors that lead to it.
 //!
-//! An operand or successor is a *slot*. The slots of one op are consecutive in their table, and each slot is also a node in a
-//! doubly linked list that starts at its target. Adding, removing or redirecting a use therefore takes constant time and needs
-//! no allocation of its own. A new use goes to the front of the list.
+//! An operand or successor is a *slot*. The slots of one op are consecutive in their table, and each slot is also a
+//! node in a doubly linked list that starts at its target. Adding, removing or redirecting a use therefore takes
+//! constant time and needs no allocation of its own. A new use goes to the front of the list.
 
 use super::{BlockData, NONE, Span, ValueData, next_index, optional};
 

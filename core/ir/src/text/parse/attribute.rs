@@ -91,7 +91,8 @@ impl<'s> Parser<'s> {
         self.cached(|caches| &mut caches.attributes, Attribute::footprint, rule)
     }
 
-    /// Makes an attribute of a `payload` that was just read. If it is invalid, the error points at the last byte that was read.
+    /// Makes an attribute of a `payload` that was just read. If it is invalid, the error points at the last byte that
+    /// was read.
     pub(super) fn make_attribute(&self, payload: impl crate::values::AttrDef) -> Parsed<Attribute> {
         Attribute::try_new(payload).map_err(|why| self.error_at(self.previous_end.saturating_sub(1), why))
     }

@@ -1,12 +1,12 @@
 //! The symbol table for the names of values.
 //!
-//! Every operand is looked up here, so this is the hottest table of the reader. Scopes nest and names cannot be shadowed, so the
-//! bindings form a stack, and leaving a region pops those that it added. A hash table of positions in the stack finds a name. Each
-//! operation takes constant time for each binding.
+//! Every operand is looked up here, so this is the hottest table of the reader. Scopes nest and names cannot be
+//! shadowed, so the bindings form a stack, and leaving a region pops those that it added. A hash table of positions in
+//! the stack finds a name. Each operation takes constant time for each binding.
 //!
-//! Two things make it faster than a plain map from strings. A name of up to 8 bytes is packed into an integer [`key`], so that
-//! comparing it does not touch the source text. And [`hash`] puts names like `%120` to `%129` near each other in the table, since
-//! they tend to be defined and used together.
+//! Two things make it faster than a plain map from strings. A name of up to 8 bytes is packed into an integer [`key`],
+//! so that comparing it does not touch the source text. And [`hash`] puts names like `%120` to `%129` near each other
+//! in the table, since they tend to be defined and used together.
 
 use std::hash::BuildHasher;
 
@@ -51,7 +51,8 @@ pub(super) struct Bindings<'s> {
 /// Set in a key that is only a hash, so that equal keys do not prove equal names.
 const IS_HASHED: u64 = 1 << 63;
 
-/// The bytes of `name` as a little-endian integer if there are at most 8, and otherwise its hash with [`IS_HASHED`] set.
+/// The bytes of `name` as a little-endian integer if there are at most 8, and otherwise its hash with [`IS_HASHED`]
+/// set.
 ///
 /// A name is ASCII without zero bytes, so different short names have different keys, and their top bit is clear.
 #[inline]
@@ -78,8 +79,8 @@ fn hash(key: u64) -> u64 {
     let stem = key & ((1 << shift) - 1);
     let product = u128::from(stem) * 0x9E37_79B9_7F4A_7C15;
     let scrambled = (product >> 64) as u64 ^ product as u64;
-    // The table takes the bucket from the low bits, and compares the top seven bits before it compares keys. So the last byte is
-    // added to both.
+    // The table takes the bucket from the low bits, and compares the top seven bits before it compares keys. So the
+    // last byte is added to both.
     scrambled.wrapping_add(last_byte.wrapping_mul(3 | 1 << 57))
 }
 
@@ -110,7 +111,8 @@ impl<'s> Bindings<'s> {
     /// Removes all but the oldest `count` bindings.
     #[inline]
     pub(super) fn truncate(&mut self, count: usize) {
-        // Clearing is fastest, but takes time for the whole capacity, which an earlier and much larger function may have left.
+        // Clearing is fastest, but takes time for the whole capacity, which an earlier and much larger function may
+        // have left.
         if count == 0 && self.table.capacity() < 64 * self.stack.len() {
             self.table.clear();
         } else {

@@ -1,7 +1,8 @@
 //! The cursor: punctuation, keywords and identifiers.
 //!
-//! The cursor is always at the start of a token, because [`Parser::advance`] skips the white space and comments after each token. To
-//! test for a token is then a comparison of bytes, which the compiler specialises when the token is a constant.
+//! The cursor is always at the start of a token, because [`Parser::advance`] skips the white space and comments after
+//! each token. To test for a token is then a comparison of bytes, which the compiler specialises when the token is a
+//! constant.
 
 use super::{Parsed, Parser};
 use crate::support::scan::leading_spaces;
@@ -40,7 +41,8 @@ pub(super) fn prefix(text: &[u8], accepts: impl Fn(u8) -> bool) -> &[u8] {
     &text[..text.iter().position(|&byte| !accepts(byte)).unwrap_or(text.len())]
 }
 
-/// The name at the start of `text`, which is the text after a `%`, `^`, `#` or `!`. A name that starts with a digit has only digits.
+/// The name at the start of `text`, which is the text after a `%`, `^`, `#` or `!`. A name that starts with a digit has
+/// only digits.
 #[inline]
 pub(super) fn suffix_name(text: &[u8]) -> &[u8] {
     match text.first() {

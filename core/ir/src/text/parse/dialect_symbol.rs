@@ -1,8 +1,9 @@
 //! What starts with `!` or `#`: aliases, and the types and attributes of dialects.
 //!
-//! If the dialect defines the name, its hook reads the rest. Otherwise the text up to the matching bracket is kept as it is, in an
-//! opaque type or attribute. That text is also scanned for what it *mentions*: aliases, symbols, resources and distinct attributes.
-//! The printer must keep those defined, and a pass must not take a mentioned symbol for unused.
+//! If the dialect defines the name, its hook reads the rest. Otherwise the text up to the matching bracket is kept as
+//! it is, in an opaque type or attribute. That text is also scanned for what it *mentions*: aliases, symbols, resources
+//! and distinct attributes. The printer must keep those defined, and a pass must not take a mentioned symbol for
+//! unused.
 
 use std::collections::BTreeMap;
 
@@ -171,7 +172,8 @@ impl<'s> Parser<'s> {
         let body = if head.has_body { bracketed_length(&self.text[body_start..]) } else { Some(0) };
         let end =
             body_start + body.ok_or_else(|| self.error_at(body_start, "the brackets from here on do not pair up"))?;
-        // The text starts after the `.` or `<` that follows the namespace. In the second case it ends before the last `>`.
+        // The text starts after the `.` or `<` that follows the namespace. In the second case it ends before the last
+        // `>`.
         let text = &self.text[start + 2 + namespace.len()..end - usize::from(mnemonic.is_none())];
         let text = str::from_utf8(text).map_err(|_| self.error(format_args!("this {noun} is not UTF-8")))?;
         let text = text.replace("\r\n", "\n");

@@ -1,8 +1,9 @@
 //! `dense`, `sparse` and `dense_resource`.
 //!
-//! In `dense<[1, 2]> : tensor<2xi8>`, the literal comes before the type that says what its numbers mean. To keep its tokens would
-//! take many times the memory of the data. So the literal is read twice: the first pass only checks its syntax and finds its shape,
-//! and once the type is known, the second goes back and converts each element straight into bytes.
+//! In `dense<[1, 2]> : tensor<2xi8>`, the literal comes before the type that says what its numbers mean. To keep its
+//! tokens would take many times the memory of the data. So the literal is read twice: the first pass only checks its
+//! syntax and finds its shape, and once the type is known, the second goes back and converts each element straight into
+//! bytes.
 
 use std::sync::PoisonError;
 
@@ -30,7 +31,8 @@ impl Parser<'_> {
         self.read_elements(&literal, ty)
     }
 
-    /// Reads `sparse<indices, values> : type`. The types of the two literals are not written, and are made from their shapes.
+    /// Reads `sparse<indices, values> : type`. The types of the two literals are not written, and are made from their
+    /// shapes.
     pub(super) fn sparse_elements(&mut self, ty: Option<Type>) -> Parsed<Attribute> {
         let start = self.offset;
         self.expect("sparse")?;
@@ -79,7 +81,8 @@ impl Parser<'_> {
         self.checked(|p| p.required_type(known).map(|ty| static_count(ty).map(|_| ty)))
     }
 
-    /// The first pass: moves past a literal and finds its shape. It uses a stack, since the lists may nest to any depth.
+    /// The first pass: moves past a literal and finds its shape. It uses a stack, since the lists may nest to any
+    /// depth.
     fn scan_literal(&mut self) -> Parsed<Literal> {
         let mut literal = Literal { start: self.offset, shape: Vec::new(), count: 0 };
         if self.is_at(">") {
@@ -108,7 +111,8 @@ impl Parser<'_> {
                 literal.count += 1;
                 new_items = 1;
             }
-            // Close lists until one continues with a comma. A list that ends is itself a new item of the list around it.
+            // Close lists until one continues with a comma. A list that ends is itself a new item of the list around
+            // it.
             while let Some(earlier_items) = open.pop() {
                 let items = earlier_items + new_items;
                 if self.eat(",") {
@@ -148,7 +152,8 @@ impl Parser<'_> {
         })
     }
 
-    /// The second pass: goes back to `literal`, reads its elements as those of `ty`, and returns to where the cursor was.
+    /// The second pass: goes back to `literal`, reads its elements as those of `ty`, and returns to where the cursor
+    /// was.
     fn read_elements(&mut self, literal: &Literal, ty: Type) -> Parsed<Attribute> {
         let sizes = ty.shape().into_iter().flat_map(Shape::dimensions).filter_map(Dimension::size);
         if !literal.shape.is_empty() && !sizes.eq(literal.shape.iter().copied()) {
@@ -181,7 +186,8 @@ impl Parser<'_> {
         made
     }
 
-    /// Calls `element` at each element of `literal`. The first pass has checked the brackets, so here they are only skipped.
+    /// Calls `element` at each element of `literal`. The first pass has checked the brackets, so here they are only
+    /// skipped.
     fn each_element(&mut self, literal: &Literal, mut element: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         for _ in 0..literal.count {
             while self.eat(",") || self.eat("[") || self.eat("]") {}

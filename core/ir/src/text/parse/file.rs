@@ -1,8 +1,8 @@
 //! A whole file: its aliases, its ops and the module around them.
 //!
-//! Whether the file needs an implicit module is only known at its end. So the top-level ops are read into a block of a store of
-//! their own. If there turns out to be a single op that can be the root, it is taken out of that block. Otherwise the store becomes
-//! the body of a new module.
+//! Whether the file needs an implicit module is only known at its end. So the top-level ops are read into a block of a
+//! store of their own. If there turns out to be a single op that can be the root, it is taken out of that block.
+//! Otherwise the store becomes the body of a new module.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,9 +1,9 @@
 //! Lines and columns of offsets, and the errors that point at them.
 //!
-//! Every op gets its line and column as a location, so they must be cheap. The parser counts line breaks as it skips white space, and
-//! remembers the furthest line that it has reached. A position on that line is one subtraction. For an earlier offset, it counts the
-//! line breaks from the nearer of two known lines: the furthest, and the one last asked for. So a series of errors in the order of
-//! the text costs one pass in all, and no table of lines is needed.
+//! Every op gets its line and column as a location, so they must be cheap. The parser counts line breaks as it skips
+//! white space, and remembers the furthest line that it has reached. A position on that line is one subtraction. For an
+//! earlier offset, it counts the line breaks from the nearer of two known lines: the furthest, and the one last asked
+//! for. So a series of errors in the order of the text costs one pass in all, and no table of lines is needed.
 
 use std::fmt::Display;
 
@@ -30,7 +30,8 @@ impl Line {
         &text[self.start..]
     }
 
-    /// Counts the line break at `offset`. After backtracking the parser meets a line break again, and then it is not counted.
+    /// Counts the line break at `offset`. After backtracking the parser meets a line break again, and then it is not
+    /// counted.
     #[inline]
     pub(super) fn pass(&mut self, offset: usize) {
         if offset >= self.start {

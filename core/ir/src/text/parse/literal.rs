@@ -225,7 +225,8 @@ impl<'s> Parser<'s> {
                 (magnitude.bits(), BitInt::wrapping(width, BigInt::from_biguint(sign, magnitude)))
             }
         };
-        // A number that wrapped into the sign bit is out of range. But a signless type takes both ranges: an `i8` is -128 to 255.
+        // A number that wrapped into the sign bit is out of range. But a signless type takes both ranges: an `i8` is
+        // -128 to 255.
         let has_right_sign = match ty.signedness() {
             Some(Signedness::Unsigned) => !number.is_negative,
             Some(Signedness::Signless) => value.is_negative() || !number.is_negative,

@@ -1,12 +1,13 @@
 //! Reading MLIR text.
 //!
-//! The reader is a recursive-descent parser without a separate lexer. Each rule reads the bytes at the [cursor], because what a
-//! token is depends on the rule: `4xf32` is a dimension and a type, and a dialect's hook may read anything. Ops are added to a
-//! [store](crate::ir::store) as they are read, with no syntax tree in between. The first error ends the reading.
+//! The reader is a recursive-descent parser without a separate lexer. Each rule reads the bytes at the [cursor],
+//! because what a token is depends on the rule: `4xf32` is a dimension and a type, and a dialect's hook may read
+//! anything. Ops are added to a [store](crate::ir::store) as they are read, with no syntax tree in between. The first
+//! error ends the reading.
 //!
-//! [`file`](mod@file) is the entry point. [`operation`] and [`region`] call each other to read the structure, [`scope`] resolves
-//! the names of values and blocks, and [`parallel`] spreads the bodies of functions over threads. The other modules read one kind
-//! of type or attribute each.
+//! [`file`](mod@file) is the entry point. [`operation`] and [`region`] call each other to read the structure, [`scope`]
+//! resolves the names of values and blocks, and [`parallel`] spreads the bodies of functions over threads. The other
+//! modules read one kind of type or attribute each.
 
 mod affine;
 mod attribute;
@@ -83,8 +84,8 @@ struct Aliases<'s> {
     attributes: FxHashMap<&'s [u8], Attribute>,
 }
 
-/// The meaning of pieces of text that this parser has read before. A file repeats the same few op names, types and attributes, and
-/// to look one up is much faster than to read and intern it again.
+/// The meaning of pieces of text that this parser has read before. A file repeats the same few op names, types and
+/// attributes, and to look one up is much faster than to read and intern it again.
 #[derive(Default)]
 struct Caches<'s> {
     generic_names: FxHashMap<&'s [u8], OpName>,
@@ -155,8 +156,8 @@ pub struct Parser<'s> {
     /// How many regions are open.
     region_depth: usize,
     current: CurrentOp,
-    /// The properties that were set by the attribute dictionaries of the open ops, each with its slot. They are kept to detect
-    /// that later syntax of the same op overwrites one.
+    /// The properties that were set by the attribute dictionaries of the open ops, each with its slot. They are kept to
+    /// detect that later syntax of the same op overwrites one.
     dictionary_properties: Vec<(usize, Attribute)>,
     scope: scope::Scope<'s>,
     /// The store of the innermost isolated body that is open.
@@ -228,8 +229,8 @@ impl<'s> Parser<'s> {
         outcome
     }
 
-    /// Counts `size` bytes that a shorthand at `offset`, such as an alias, stands for. Fails once the total passes the limit, so that
-    /// a small input cannot ask for a huge amount of memory or output.
+    /// Counts `size` bytes that a shorthand at `offset`, such as an alias, stands for. Fails once the total passes the
+    /// limit, so that a small input cannot ask for a huge amount of memory or output.
     fn expand(&self, offset: usize, size: u64) -> Parsed<()> {
         // Small ones are bounded by the length of the text itself, and are not worth a shared counter.
         let limit = expansion_limit(self.text.len() - self.file.start);

@@ -178,7 +178,8 @@ impl<'s> Parser<'s> {
             let (inputs, results) = self.functional_type()?;
             return self.add_operands(state.add_results(results.iter().copied()), &operands, &inputs);
         }
-        // The type is spelled out, as it nearly always is. Its results then go straight into `state`, without a list in between.
+        // The type is spelled out, as it nearly always is. Its results then go straight into `state`, without a list in
+        // between.
         let mut inputs = ShortList::default();
         self.delimited::<(), ()>("(", ")", |p| p.ty().map(|ty| inputs.push(ty)))?;
         self.expect("->")?;
@@ -230,8 +231,8 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// The fast path for properties as the printer writes them: all declared by the op, and sorted by name. They go straight
-    /// into their slots, with no dictionary in between. For any other text it backtracks and returns false.
+    /// The fast path for properties as the printer writes them: all declared by the op, and sorted by name. They go
+    /// straight into their slots, with no dictionary in between. For any other text it backtracks and returns false.
     fn plain_properties(&mut self, state: &mut OpState) -> Parsed<bool> {
         let start = self.checkpoint();
         if !self.eat("<{") {
@@ -254,8 +255,9 @@ impl<'s> Parser<'s> {
         Ok(false)
     }
 
-    /// A property that the op does not declare comes from another version of its dialect, and may change what the op means.
-    /// So the op is carried whole as an unregistered one, which no pass looks into. MLIR drops the property in silence.
+    /// A property that the op does not declare comes from another version of its dialect, and may change what the op
+    /// means. So the op is carried whole as an unregistered one, which no pass looks into. MLIR drops the property in
+    /// silence.
     #[cold]
     fn carry_with_unknown_property(
         &mut self,

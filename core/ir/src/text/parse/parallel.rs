@@ -1,20 +1,23 @@
 //! Reading isolated bodies on several threads.
 //!
-//! Text must be read in order, but most of a large file is the bodies of functions, and those do not depend on each other. So the
-//! reader speculates. At the `{` of an isolated body it finds the matching `}` by counting braces, which is much faster than
-//! parsing, and *defers* the body: it records the range, gives the op the stamp of a store that does not exist yet, and continues
-//! after the `}`. Later, parsers on all threads read the deferred bodies into those stores.
+//! Text must be read in order, but most of a large file is the bodies of functions, and those do not depend on each
+//! other. So the reader speculates. At the `{` of an isolated body it finds the matching `}` by counting braces, which
+//! is much faster than parsing, and *defers* the body: it records the range, gives the op the stamp of a store that
+//! does not exist yet, and continues after the `}`. Later, parsers on all threads read the deferred bodies into those
+//! stores.
 //!
 //! The result is always that of reading in order, for these reasons:
 //!
-//! - A body is only deferred while no value name is in scope or awaits its definition, so it shares no names with the text outside.
+//! - A body is only deferred while no value name is in scope or awaits its definition, so it shares no names with the
+//!   text outside.
 //! - The deferred bodies are read before the next alias is defined, so each sees exactly the aliases that precede it.
-//! - The count of braces can be wrong, for example if a string holds one. So the parser of a body checks that it ends where the
-//!   count said.
-//! - After that or any other error, [`ParseOptions::parse`](super::ParseOptions::parse) starts again and defers nothing.
+//! - The count of braces can be wrong, for example if a string holds one. So the parser of a body checks that it ends
+//!   where the count said.
+//! - After that or any other error, [`ParseOptions::parse`](super::ParseOptions::parse) starts again and defers
+//!   nothing.
 //!
-//! A very large body, such as a nested module, may defer the bodies in it to another *round*. Each round counts the braces of its
-//! text once more, so the number of rounds is limited to keep the total time linear.
+//! A very large body, such as a nested module, may defer the bodies in it to another *round*. Each round counts the
+//! braces of its text once more, so the number of rounds is limited to keep the total time linear.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -53,8 +56,8 @@ struct DeferredBody<'s> {
 pub(super) struct Schedule<'s> {
     /// How many more levels of bodies may be deferred. At 0, everything is read in place.
     pub(super) rounds_left: usize,
-    /// Whether the current body has had an isolated body in it yet. The first one is read in place, since it is often the only
-    /// one: the module around everything else.
+    /// Whether the current body has had an isolated body in it yet. The first one is read in place, since it is often
+    /// the only one: the module around everything else.
     pub(super) has_seen_body: bool,
     /// Whether any body was deferred, in which case an error may come from a wrong count of braces.
     pub(super) has_deferred: bool,
@@ -89,7 +92,8 @@ impl<'s> Parser<'s> {
             return false;
         }
         let Some(length) = self.body_length() else {
-            // The brace seems not to be closed. Stop deferring, or each of many such braces would scan to the end of the file.
+            // The brace seems not to be closed. Stop deferring, or each of many such braces would scan to the end of
+            // the file.
             self.schedule.rounds_left = 0;
             return false;
         };
@@ -140,7 +144,8 @@ impl<'s> Parser<'s> {
     fn read_round(&self, bodies: Vec<DeferredBody<'s>>, rounds_left: usize) -> Parsed<Vec<Self>> {
         let file = self.file;
         let aliases = &self.aliases;
-        // A task takes a parser from this pool and puts it back, so that its caches and scratch stores serve many batches.
+        // A task takes a parser from this pool and puts it back, so that its caches and scratch stores serve many
+        // batches.
         let pool: Mutex<Vec<Self>> = Mutex::default();
         let idle_workers = || pool.lock().unwrap_or_else(PoisonError::into_inner);
         let outcomes = file.context.map(batches(bodies), |batch| -> Parsed<()> {

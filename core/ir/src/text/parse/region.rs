@@ -1,8 +1,8 @@
 //! Regions, blocks and their arguments.
 //!
-//! A region is read before its op can be made, so it is returned as a [`RegionDraft`]. For an ordinary op, the draft is a list of
-//! blocks in the current store, which the op adopts when it is added. For an op that is isolated from above, the draft is the stamp
-//! of a new store, which is filled at once or [later on another thread](super::parallel).
+//! A region is read before its op can be made, so it is returned as a [`RegionDraft`]. For an ordinary op, the draft is
+//! a list of blocks in the current store, which the op adopts when it is added. For an op that is isolated from above,
+//! the draft is the stamp of a new store, which is filled at once or [later on another thread](super::parallel).
 
 use super::location::{LocationOwner, TrailingLocation};
 use super::parallel::PendingLocation;
@@ -111,8 +111,8 @@ impl<'s> Parser<'s> {
 
     /// Reads `{`, the blocks of a region and `}`, in a new scope of names.
     fn blocks(&mut self, arguments: &[Argument<'s>]) -> Parsed<Ends> {
-        // An implicit module counts as a level too. Otherwise IR at the nesting limit could be read, but not read back once it is
-        // printed with that module.
+        // An implicit module counts as a level too. Otherwise IR at the nesting limit could be read, but not read back
+        // once it is printed with that module.
         let is_in_implicit_module = self.region_depth == 0 && self.current.name != Module::op_name();
         let levels = if is_in_implicit_module { 2 } else { 1 };
         self.region_depth += levels;

@@ -1,18 +1,20 @@
 //! Resolving the names of values and blocks.
 //!
-//! A value name is visible from its definition to the end of its region, including nested regions, and cannot be shadowed. The
-//! names in scope are kept in [`Bindings`]. A block label is visible only in its own region, so each open region has its own table.
+//! A value name is visible from its definition to the end of its region, including nested regions, and cannot be
+//! shadowed. The names in scope are kept in [`Bindings`]. A block label is visible only in its own region, so each open
+//! region has its own table.
 //!
 //! Both kinds of name may be used before they are defined, and one pass is still enough:
 //!
-//! - A label gets its block when it is first mentioned. The definition only fills that block and puts it into the region.
-//! - A use of an unknown value name gets a *placeholder*, which is a value with the type of the use and no definition. When the name
-//!   is defined, the types are compared and the placeholder's use moves to the real value.
+//! - A label gets its block when it is first mentioned. The definition only fills that block and puts it into the
+//!   region.
+//! - A use of an unknown value name gets a *placeholder*, which is a value with the type of the use and no definition.
+//!   When the name is defined, the types are compared and the placeholder's use moves to the real value.
 //!
 //! A label that is still undefined at the end of its region is an error, and so is a value name at the end of the file.
 //!
-//! A use of a value from another isolated body cannot be stored, since a use list stays within one store. It keeps its placeholder,
-//! and the verifier reports it.
+//! A use of a value from another isolated body cannot be stored, since a use list stays within one store. It keeps its
+//! placeholder, and the verifier reports it.
 
 use std::fmt;
 
@@ -85,14 +87,15 @@ pub(super) struct OuterScope<'s> {
     labels: FxHashMap<&'s [u8], Label>,
 }
 
-/// Empties `table` in time proportional to its length. Clearing takes time proportional to the capacity, so a table that one huge
-/// region has grown is replaced, or every later region would pay for it.
+/// Empties `table` in time proportional to its length. Clearing takes time proportional to the capacity, so a table
+/// that one huge region has grown is replaced, or every later region would pay for it.
 fn reset<K, V>(table: &mut FxHashMap<K, V>) {
     if table.capacity() > 8 * table.len().max(128) { *table = FxHashMap::default() } else { table.clear() }
 }
 
 impl<'s> Scope<'s> {
-    /// Whether no value name is in scope or awaits its definition. A body that starts here shares no name with the text outside.
+    /// Whether no value name is in scope or awaits its definition. A body that starts here shares no name with the text
+    /// outside.
     pub(super) fn has_no_value_names(&self) -> bool {
         self.bindings.len() == 0 && self.forward.is_empty()
     }
@@ -178,7 +181,8 @@ impl<'s> Parser<'s> {
         }
     }
 
-    /// The rest of [`resolve`](Self::resolve): a name that is undefined, is of another isolated body, or has too large a `#`.
+    /// The rest of [`resolve`](Self::resolve): a name that is undefined, is of another isolated body, or has too large
+    /// a `#`.
     fn resolve_slowly(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
         match self.scope.bindings.get(name.name).copied() {
             Some(binding) if name.member >= binding.count => Err(self.no_such_member(name, binding.count)),
@@ -257,7 +261,8 @@ impl<'s> Parser<'s> {
 
     /// The offset of the `%` at which `name` is defined.
     fn definition_offset(&self, name: ValueName<'s>) -> usize {
-        // A binding's name is a slice of the source, so its address gives the offset, and the binding need not store one.
+        // A binding's name is a slice of the source, so its address gives the offset, and the binding need not store
+        // one.
         let at_definition = self.scope.bindings.get(name.name).map_or(name.name, |binding| binding.name);
         at_definition.as_ptr().addr() - self.text.as_ptr().addr() - 1
     }

@@ -16,7 +16,8 @@ use crate::values::{FloatFormat, Invalid, Type};
 /// A cache with this many entries is emptied, so that a file in which nothing repeats does not fill the memory.
 const CACHE_ENTRIES: usize = 1 << 15;
 
-/// The type that a word like `i7`, `si8` or `ui64` names. A width that is too large is rejected later, when the type is made.
+/// The type that a word like `i7`, `si8` or `ui64` names. A width that is too large is rejected later, when the type is
+/// made.
 fn integer_type(word: &[u8]) -> Option<IntegerType> {
     let (signedness, width_digits) = match word {
         [b'i', rest @ ..] => (Signedness::Signless, rest),
@@ -125,10 +126,11 @@ impl<'s> Parser<'s> {
         self.cached(|caches| &mut caches.types, |ty| ty.footprint(), rule)
     }
 
-    /// Runs `rule`, unless the text that it would read has been read before. The text must end with the `>` of its first `<`.
+    /// Runs `rule`, unless the text that it would read has been read before. The text must end with the `>` of its
+    /// first `<`.
     ///
-    /// The key of the cache is the text itself, and its end is only guessed, by counting angle brackets. That is safe because a key
-    /// is only stored if `rule` did read exactly that text.
+    /// The key of the cache is the text itself, and its end is only guessed, by counting angle brackets. That is safe
+    /// because a key is only stored if `rule` did read exactly that text.
     #[inline]
     pub(super) fn cached<T: Clone + Send>(
         &mut self,
@@ -155,7 +157,8 @@ impl<'s> Parser<'s> {
         Ok(read)
     }
 
-    /// Reads a type like `tensor<...>`. The outer result is for errors of syntax, and the inner one for the rules of the type.
+    /// Reads a type like `tensor<...>`. The outer result is for errors of syntax, and the inner one for the rules of
+    /// the type.
     fn container_type(&mut self, keyword: &[u8]) -> Parsed<Result<Type, Invalid>> {
         self.advance(keyword.len());
         if keyword == b"tuple" {

@@ -1,7 +1,7 @@
 //! Types, attributes and locations.
 //!
-//! A file prints the same few types over and over. So the text of a type is cached in the type itself when it is first printed,
-//! and later uses are one copy. The same is done for an attribute that has several users.
+//! A file prints the same few types over and over. So the text of a type is cached in the type itself when it is first
+//! printed, and later uses are one copy. The same is done for an attribute that has several users.
 
 use std::sync::OnceLock;
 
@@ -72,7 +72,8 @@ impl Printer<'_> {
 
     /// Prints the alias of `attribute` if it has one, and returns whether it printed anything.
     ///
-    /// Where there are no aliases, as for `Display`, an attribute whose text would pass the expansion limit is abbreviated.
+    /// Where there are no aliases, as for `Display`, an attribute whose text would pass the expansion limit is
+    /// abbreviated.
     fn print_shared(&mut self, attribute: &Attribute) -> bool {
         if self.print_by_alias(Part::Attribute(attribute)) {
             return true;

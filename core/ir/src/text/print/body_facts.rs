@@ -1,11 +1,12 @@
 //! What the printer must know about each isolated body before it prints anything.
 //!
-//! The [`BodyFacts`] of a body include those of all bodies nested in it. So this is a sum over the tree of bodies, from the leaves
-//! up. The tree is kept in breadth-first order, where a child comes after its parent: one pass forwards finds the bodies, and one
-//! backwards adds each to its parent, without recursion.
+//! The [`BodyFacts`] of a body include those of all bodies nested in it. So this is a sum over the tree of bodies, from
+//! the leaves up. The tree is kept in breadth-first order, where a child comes after its parent: one pass forwards
+//! finds the bodies, and one backwards adds each to its parent, without recursion.
 //!
-//! To use threads, the top of the tree is expanded until enough subtrees hang from it, and those are summed in parallel. A body
-//! costs time linear in its size, or only in its number of regions if the reader left a summary in its store.
+//! To use threads, the top of the tree is expanded until enough subtrees hang from it, and those are summed in
+//! parallel. A body costs time linear in its size, or only in its number of regions if the reader left a summary in its
+//! store.
 
 use super::PrintOptions;
 use super::names::{Counts, generic_counts};
@@ -19,7 +20,8 @@ const ENOUGH_SUBTREES: usize = 64;
 /// Facts about an isolated body together with all bodies in it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BodyFacts {
-    /// How many value names the generic form uses up here. It is zero for the custom form, where sibling bodies reuse names.
+    /// How many value names the generic form uses up here. It is zero for the custom form, where sibling bodies reuse
+    /// names.
     pub(super) counts: Counts,
     /// The number of ops, including erased ones. It only serves to divide the work among threads.
     pub(super) op_count: usize,
@@ -98,8 +100,8 @@ fn outermost_bodies(op: Op<'_>) -> Vec<Node> {
     bodies
 }
 
-/// Expands the nodes in order: computes the facts about a node's own store, and appends its children. It stops early once
-/// `frontier_limit` nodes are waiting. Returns how many nodes it expanded.
+/// Expands the nodes in order: computes the facts about a node's own store, and appends its children. It stops early
+/// once `frontier_limit` nodes are waiting. Returns how many nodes it expanded.
 fn expand(ir: &Ir, nodes: &mut Vec<Node>, options: &PrintOptions, frontier_limit: usize) -> usize {
     let mut next = 0;
     while next < nodes.len() && nodes.len() - next < frontier_limit {

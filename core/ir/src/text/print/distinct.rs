@@ -1,8 +1,8 @@
 //! The numbers in `distinct[0]<...>`.
 //!
-//! Distinct attributes are numbered from 0 in the order in which they are printed. But the text of a type or attribute of an unknown
-//! dialect is printed unchanged, and may hold such numbers from the source. Those numbers are reserved: the attribute that had
-//! one keeps it, and no other attribute gets it.
+//! Distinct attributes are numbered from 0 in the order in which they are printed. But the text of a type or attribute
+//! of an unknown dialect is printed unchanged, and may hold such numbers from the source. Those numbers are reserved:
+//! the attribute that had one keeps it, and no other attribute gets it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +15,8 @@ pub(super) struct DistinctNumbers {
     assigned: FxHashMap<u64, u64>,
     /// The numbers that occur in the text of unknown dialects.
     reserved: FxHashSet<u64>,
-    /// The reserved numbers that an attribute has taken. Attributes from different sources may have had the same number.
+    /// The reserved numbers that an attribute has taken. Attributes from different sources may have had the same
+    /// number.
     claimed: FxHashSet<u64>,
     /// Every number below this one is assigned or reserved.
     next: u64,

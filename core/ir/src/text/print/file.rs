@@ -1,11 +1,14 @@
 //! Printing a whole file: its aliases, its op and its resources.
 //!
-//! The text starts with the definitions of aliases, so they must be known before any op is printed. That takes three passes:
+//! The text starts with the definitions of aliases, so they must be known before any op is printed. That takes three
+//! passes:
 //!
-//! 1. [`facts_of_bodies`] summarises each isolated body, which lets the other passes skip a body or give it to another thread.
-//! 2. A *dry run* of the printer finds what needs an [alias](super::aliases). It skips the bodies that have nothing of the kind.
-//! 3. The real run prints the text, [in parallel](super::parallel) where it can. It [names](super::names) the values of each
-//!    isolated body when it gets there.
+//! 1. [`facts_of_bodies`] summarises each isolated body, which lets the other passes skip a body or give it to another
+//!    thread.
+//! 2. A *dry run* of the printer finds what needs an [alias](super::aliases). It skips the bodies that have nothing of
+//!    the kind.
+//! 3. The real run prints the text, [in parallel](super::parallel) where it can. It [names](super::names) the values of
+//!    each isolated body when it gets there.
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -46,7 +49,8 @@ pub(super) fn print_file(
     let graph = AliasGraph::new(dry_run(&file, op, is_threaded), options.local_scope);
     let depends_on_order = graph.depends_on_print_order();
     if !depends_on_order {
-        // The resources have no data, but their names can still clash. Name them now, or a race of threads would decide.
+        // The resources have no data, but their names can still clash. Name them now, or a race of threads would
+        // decide.
         for resource in graph.resources() {
             file.resources().add(resource);
         }
@@ -79,8 +83,8 @@ pub(super) fn print_file(
     Printed { listing, outcome: p.sink.map_or(Ok(()), |sink| sink.outcome) }
 }
 
-/// The op from which values are numbered: the nearest one at or around `op` that is isolated or has no parent. So an op in the
-/// middle of a function is printed with the names that it has in the text of that function.
+/// The op from which values are numbered: the nearest one at or around `op` that is isolated or has no parent. So an op
+/// in the middle of a function is printed with the names that it has in the text of that function.
 fn naming_root(op: Op<'_>) -> Op<'_> {
     let mut outwards = std::iter::once(op).chain(op.ancestors());
     outwards.find(|op| op.parent().is_none() || op.has_trait::<IsolatedFromAbove>()).unwrap_or(op)
@@ -104,7 +108,8 @@ pub(super) struct FileState {
     pub(super) options: PrintOptions,
     pub(super) aliases: Aliases,
     body_facts: ByStamp<BodyFacts>,
-    // These two change during printing. A file whose text depends on the order of those changes is printed on one thread.
+    // These two change during printing. A file whose text depends on the order of those changes is printed on one
+    // thread.
     distinct_numbers: Mutex<DistinctNumbers>,
     resources: Mutex<ResourceTable>,
 }
@@ -115,7 +120,8 @@ impl FileState {
         self.body_facts.get(&region.data().body?)
     }
 
-    /// Whether `op` may be printed in custom form. Print hooks assume a valid op, so an invalid one is printed in generic form.
+    /// Whether `op` may be printed in custom form. Print hooks assume a valid op, so an invalid one is printed in
+    /// generic form.
     #[inline]
     pub(super) fn is_custom(&self, op: Op<'_>) -> bool {
         let is_valid = || op.check().is_ok() && (!op.has_regions() || has_valid_regions(op));
@@ -131,7 +137,8 @@ impl FileState {
     }
 }
 
-/// Whether the regions of `op` are valid enough for its custom form to describe them. The op itself has passed its checks.
+/// Whether the regions of `op` are valid enough for its custom form to describe them. The op itself has passed its
+/// checks.
 fn has_valid_regions(op: Op<'_>) -> bool {
     // The custom form may leave out the label of an entry block, so no branch may need it.
     if op.regions().filter_map(Region::entry).any(|entry| entry.incoming().next().is_some()) {
@@ -143,7 +150,8 @@ fn has_valid_regions(op: Op<'_>) -> bool {
     {
         return false;
     }
-    // An op without rules for its regions does not depend on its children, and stays in custom form around an invalid one.
+    // An op without rules for its regions does not depend on its children, and stays in custom form around an invalid
+    // one.
     let description = &op.name().0.description;
     let has_rules = description.verify_regions.is_some() || description.implicit_terminator.is_some();
     !has_rules || (op.children().all(|child| child.check().is_ok()) && op.check_regions().is_ok())

@@ -1,9 +1,10 @@
 //! Wrapping long lines.
 //!
-//! Building a document tree for all output, as a pretty printer does, would be far slower than appending to a string. So the
-//! printer writes each line as it is, and only records *hints*: the offsets of the spaces that may become line breaks, and of the
-//! starts and ends of groups. If the finished line is too long, it is turned into a document and laid out again by the crate `pretty`
-//! (Wadler, "A prettier printer"). Unless a width was asked for, a hint costs one test.
+//! Building a document tree for all output, as a pretty printer does, would be far slower than appending to a string.
+//! So the printer writes each line as it is, and only records *hints*: the offsets of the spaces that may become line
+//! breaks, and of the starts and ends of groups. If the finished line is too long, it is turned into a document and
+//! laid out again by the crate `pretty` (Wadler, "A prettier printer"). Unless a width was asked for, a hint costs one
+//! test.
 
 use pretty::{Arena, DocAllocator};
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Printer;
 use crate::ir::{Block, BlockId};
 
-/// The text of an op, with the part of it that each block takes. [`PrintOptions::listing`](super::PrintOptions::listing)
-/// makes one, for the cost of printing the op once.
+/// The text of an op, with the part of it that each block takes.
+/// [`PrintOptions::listing`](super::PrintOptions::listing) makes one, for the cost of printing the op once.
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir, PrintOptions};

@@ -1,8 +1,8 @@
 //! Writing MLIR text, byte for byte as MLIR does.
 //!
-//! A [`Printer`] appends to a string, and hands that to the writer in large pieces. It recurses through [`operation`] and [`region`],
-//! and calls the print hooks of dialects on the way. [`file`](mod@file) lists the passes that printing a whole file takes, and is the
-//! place to start reading.
+//! A [`Printer`] appends to a string, and hands that to the writer in large pieces. It recurses through [`operation`]
+//! and [`region`], and calls the print hooks of dialects on the way. [`file`](mod@file) lists the passes that printing
+//! a whole file takes, and is the place to start reading.
 
 mod aliases;
 mod attribute;
@@ -131,8 +131,9 @@ impl<'a> Printer<'a> {
 
     /// Writes `item` for `Display`.
     ///
-    /// The text of a type or attribute can be huge, and a diagnostic keeps only its start. So only the start is printed and written at
-    /// first. If `f` belongs to a diagnostic, it is then full and returns an error, and the rest is never printed.
+    /// The text of a type or attribute can be huge, and a diagnostic keeps only its start. So only the start is printed
+    /// and written at first. If `f` belongs to a diagnostic, it is then full and returns an error, and the rest is
+    /// never printed.
     pub(crate) fn show(item: impl Print + Copy, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         // The margin keeps the start longer than a message after it is cut at the boundary of a character.
         const START_BYTES: usize = MESSAGE_BYTES + 8;
@@ -268,7 +269,8 @@ impl<'a> Printer<'a> {
         self.out.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])));
     }
 
-    /// Prints a number below 1000. Most names are such numbers, and this is faster for them than the general conversion.
+    /// Prints a number below 1000. Most names are such numbers, and this is faster for them than the general
+    /// conversion.
     #[inline]
     fn small_number(&mut self, number: u16) {
         let digit = |scale: u16| char::from(b'0' + (number / scale % 10) as u8);

@@ -1,7 +1,7 @@
 //! The interpreter that prints a valid op by the program of its syntax string.
 //!
-//! The common steps, such as a single operand or its type, are handled in one small loop. The others go through the general
-//! [`Interpreter`], which is kept out of line.
+//! The common steps, such as a single operand or its type, are handled in one small loop. The others go through the
+//! general [`Interpreter`], which is kept out of line.
 
 use isogloss_syntax::Print;
 use isogloss_syntax::op::{Anchors, Arity, Item, Kind, Piece};
@@ -148,7 +148,8 @@ impl<'a> Interpreter<'a> {
         let declared = &self.op.name().description().properties;
         let mut elided = SmallVec::<[&str; 8]>::from_slice(&self.syntax.counted);
         for property in &self.syntax.program.properties {
-            // The syntax prints a property only if each optional group around it takes the branch that the property is in.
+            // The syntax prints a property only if each optional group around it takes the branch that the property is
+            // in.
             if property.within.iter().all(|branch| self.has_any(&branch.anchors) == branch.is_main) {
                 elided.push(declared[self.syntax.fields[property.field].index].name.as_str());
             }

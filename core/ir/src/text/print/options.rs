@@ -43,8 +43,8 @@ impl PrintOptions {
         Self { debug_info, ..self }
     }
 
-    /// Whether to leave out aliases and the resource section. An alias is still defined if the text of an unknown dialect names it, or
-    /// if it stands for a dialect's attribute of more than 16 KiB.
+    /// Whether to leave out aliases and the resource section. An alias is still defined if the text of an unknown
+    /// dialect names it, or if it stands for a dialect's attribute of more than 16 KiB.
     #[must_use]
     pub fn local_scope(self, local_scope: bool) -> Self {
         Self { local_scope, ..self }

@@ -1,13 +1,15 @@
 //! Printing a large isolated body on several threads.
 //!
-//! Once the names and aliases are known, the text of an op does not depend on the text before it. So the ops and block headers of
-//! the body are cut into *tasks* of about equal size. Each task is printed into a buffer by a printer of its own, and the buffers
-//! are written in order. The text is the same as on one thread, and this works within one huge function as well as across many.
+//! Once the names and aliases are known, the text of an op does not depend on the text before it. So the ops and block
+//! headers of the body are cut into *tasks* of about equal size. Each task is printed into a buffer by a printer of its
+//! own, and the buffers are written in order. The text is the same as on one thread, and this works within one huge
+//! function as well as across many.
 //!
-//! Holding all buffers would take as much memory as the whole output. So the tasks run in *windows* of a few for each thread, and
-//! the calling thread writes out one window while the others print the next.
+//! Holding all buffers would take as much memory as the whole output. So the tasks run in *windows* of a few for each
+//! thread, and the calling thread writes out one window while the others print the next.
 //!
-//! The dry run that looks for aliases is divided in the same way. Its tasks return their candidates, which are merged in order.
+//! The dry run that looks for aliases is divided in the same way. Its tasks return their candidates, which are merged
+//! in order.
 
 use std::sync::{Mutex, PoisonError};
 

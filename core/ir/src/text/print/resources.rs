@@ -22,8 +22,8 @@ struct NamedResource {
 }
 
 impl ResourceTable {
-    /// Adds `resource` if it is new, and returns its name in this file. That is its own name, with a suffix such as `_1` if
-    /// another resource already has it.
+    /// Adds `resource` if it is new, and returns its name in this file. That is its own name, with a suffix such as
+    /// `_1` if another resource already has it.
     pub(super) fn add(&mut self, resource: &Resource) -> Text {
         if let Some(&position) = self.positions.get(resource) {
             return self.entries[position].name.clone();
@@ -89,7 +89,8 @@ impl Printer<'_> {
         self.text("#-}").end_line();
     }
 
-    /// Prints each of `items` on an indented line, with commas between them, and then starts the line for a closing bracket.
+    /// Prints each of `items` on an indented line, with commas between them, and then starts the line for a closing
+    /// bracket.
     fn indented_list<T>(
         &mut self,
         items: impl Iterator<Item = T>,

@@ -43,7 +43,8 @@ enum Node {
 /// An operator and its operands. The other fields are facts about the whole tree, so that no query has to walk it.
 #[derive(PartialEq, Eq, Hash)]
 struct Binary {
-    // The derived comparison takes the fields in order, so these come first: unequal trees then mostly differ at the root.
+    // The derived comparison takes the fields in order, so these come first: unequal trees then mostly differ at the
+    // root.
     /// The number of leaves.
     size: usize,
     depth: usize,

@@ -1,17 +1,19 @@
 //! The simplification of each new affine expression.
 //!
-//! MLIR simplifies an expression as it is built, so `d0 + d0` is read and printed as `d0 * 2`. To print the same text, this applies
-//! the same rewrites in the same order. They are local: the operands are already simplified, and a rule only looks a few levels into
-//! them. The result is not a normal form, and equal functions may still have different trees.
+//! MLIR simplifies an expression as it is built, so `d0 + d0` is read and printed as `d0 * 2`. To print the same text,
+//! this applies the same rewrites in the same order. They are local: the operands are already simplified, and a rule
+//! only looks a few levels into them. The result is not a normal form, and equal functions may still have different
+//! trees.
 //!
-//! The rules move constants to the right and outwards, where they meet and are folded. Each function returns `None` if no rule
-//! applies. A rule builds its result with the operators of [`AffineExpr`], which simplify again. In the comments, `c` and `k` are
-//! constants.
+//! The rules move constants to the right and outwards, where they meet and are folded. Each function returns `None` if
+//! no rule applies. A rule builds its result with the operators of [`AffineExpr`], which simplify again. In the
+//! comments, `c` and `k` are constants.
 
 use super::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, AffineExprKind};
 
-/// A simpler form of `lhs operator rhs`, if there is one. A division by zero, or a remainder by less than 1, is left alone.
+/// A simpler form of `lhs operator rhs`, if there is one. A division by zero, or a remainder by less than 1, is left
+/// alone.
 pub(super) fn simplified(operator: AffineOperator, lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
     match operator {
         Add => sum(lhs, rhs),
@@ -111,8 +113,8 @@ fn product(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
 fn quotient(operator: AffineOperator, lhs: &AffineExpr, divisor: i64) -> Option<AffineExpr> {
     if let Some(dividend) = lhs.as_constant() {
         let truncated = dividend.checked_div(divisor)?;
-        // Rust rounds toward zero. That is one too high for the floor of a negative quotient, and one too low for the ceiling of a
-        // positive one.
+        // Rust rounds toward zero. That is one too high for the floor of a negative quotient, and one too low for the
+        // ceiling of a positive one.
         let step = match (operator, (dividend < 0) == (divisor < 0)) {
             _ if divides(divisor, dividend) => 0,
             (FloorDiv, false) => -1,

@@ -111,8 +111,10 @@ impl Dictionary {
         self.0.is_empty()
     }
 
+    /// Sorts `entries` by name. Of those with the same name, the last is kept.
     fn of(mut entries: Vec<(Identifier, Attribute)>) -> Self {
         entries.sort_by_key(|(name, _)| *name);
+        // `dedup_by` keeps the first of a run, so each later entry is swapped into its place.
         entries.dedup_by(|later, kept| {
             let same = later.0 == kept.0;
             if same {

@@ -1,7 +1,7 @@
 //! Constants that list every element of a shaped type.
 //!
-//! The numbers are stored as bytes in row-major order. A *splat*, whose elements are all equal, stores only one. The constructors
-//! always detect a splat and clear the unused bits of each number, so equal constants have equal bytes.
+//! The numbers are stored as bytes in row-major order. A *splat*, whose elements are all equal, stores only one. The
+//! constructors always detect a splat and clear the unused bits of each number, so equal constants have equal bytes.
 
 use super::{print_hex, print_integer};
 use crate::Printer;
@@ -108,8 +108,8 @@ fn print_nested(p: &mut Printer<'_>, ty: Type, count: usize, mut element: impl F
         return element(p, 0);
     }
     let sizes: Vec<u64> = ty.shape().iter().flat_map(|shape| shape.dimensions()).filter_map(Dimension::size).collect();
-    // The coordinates of the element count up like an odometer. Each one that wraps around closes a bracket, and the next
-    // element opens as many again.
+    // The coordinates of the element count up like an odometer. Each one that wraps around closes a bracket, and the
+    // next element opens as many again.
     let mut index = vec![0; sizes.len()];
     let mut closed = sizes.len();
     for position in 0..count {
@@ -158,8 +158,8 @@ impl DenseElements {
         Self::from_le_bytes(ty, data)
     }
 
-    /// The constant of type `ty` with this raw data. Each number takes the fewest little-endian bytes that hold its width, and at
-    /// least one. One element stands for all.
+    /// The constant of type `ty` with this raw data. Each number takes the fewest little-endian bytes that hold its
+    /// width, and at least one. One element stands for all.
     pub fn from_le_bytes(ty: Type, mut data: Vec<u8>) -> Result<Self, Invalid> {
         let layout = Self::layout_of(ty)?;
         let size = layout.element_bytes();

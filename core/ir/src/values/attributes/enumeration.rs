@@ -7,6 +7,7 @@ use crate::Printer;
 use crate::support::separated;
 use crate::values::{Attribute, Type};
 
+/// Which kind of attribute holds a value of the enumeration.
 #[derive(Debug)]
 enum Storage {
     /// A builtin integer attribute of this width.
@@ -15,7 +16,8 @@ enum Storage {
     Named(&'static str),
 }
 
-/// The keywords of an [`Enumeration`](crate::define::Enumeration), and how an attribute holds one. It compares by address, so keep it in a `static`.
+/// The keywords of an [`Enumeration`](crate::define::Enumeration), and how an attribute holds one. It is compared by
+/// address, so keep it in a `static`.
 #[derive(Debug)]
 pub struct EnumInfo {
     storage: Storage,
@@ -79,6 +81,7 @@ impl EnumInfo {
         format!("{} of {keywords}", if self.separator.is_some() { "any" } else { "one" })
     }
 
+    /// The attribute that holds the value `bits`.
     #[inline]
     pub(crate) fn attribute(&'static self, bits: u64) -> Attribute {
         match self.storage {
@@ -87,6 +90,7 @@ impl EnumInfo {
         }
     }
 
+    /// The value that `attribute` holds, if it is of this enumeration.
     #[inline]
     pub(crate) fn bits(&'static self, attribute: &Attribute) -> Option<u64> {
         match (&self.storage, &attribute.0) {
@@ -100,24 +104,33 @@ impl EnumInfo {
         self.cases.iter().find(|(known, _)| known.as_bytes() == keyword).map(|&(_, value)| value)
     }
 
+    /// Prints the keyword for `bits`, or else keywords for flags that add up to it.
     pub(crate) fn print_keywords(&self, bits: u64, p: &mut Printer<'_>) {
         if let Some((keyword, _)) = self.cases.iter().find(|&&(_, value)| value == bits) {
             p.identifier_or_string(keyword);
             return;
         }
-        // Keywords for several bits go first, the last declared of them first.
+        let quote = if self.is_quoted { "\"" } else { "" };
+        let print_flag = |p: &mut Printer<'_>, keyword: &str, is_first: bool| {
+            p.text(if is_first { "" } else { self.separator.unwrap_or_default() }).identifier_or_string(keyword);
+        };
         let groups = self.cases.iter().rev().filter(|(_, value)| value.count_ones() > 1);
         let singles = self.cases.iter().filter(|(_, value)| value.count_ones() == 1);
-        // Then come those that share bits with one already printed, if nothing else spells the rest.
-        let apart = groups.clone().chain(singles).map(|case| (case, false));
-        let mut left = bits;
-        let quote = if self.is_quoted { "\"" } else { "" };
+        let mut remaining = bits;
+
         p.text(quote);
-        for (&(keyword, value), may_overlap) in apart.chain(groups.map(|case| (case, true))) {
-            if left & value == value || (may_overlap && bits & value == value && left & value != 0) {
-                p.text(if left == bits { "" } else { self.separator.unwrap_or_default() })
-                    .identifier_or_string(keyword);
-                left &= !value;
+        // Keywords for several bits go first, from the last declared to the first. No bit is printed twice.
+        for &(keyword, value) in groups.clone().chain(singles) {
+            if remaining & value == value {
+                print_flag(p, keyword, remaining == bits);
+                remaining &= !value;
+            }
+        }
+        // A bit that is still left has no keyword of its own, so it takes a group that overlaps one already printed.
+        for &(keyword, value) in groups {
+            if bits & value == value && remaining & value != 0 {
+                print_flag(p, keyword, remaining == bits);
+                remaining &= !value;
             }
         }
         p.text(quote);

@@ -36,27 +36,34 @@ impl Blob {
 
 /// A named blob that attributes share. It equals only its own clones.
 #[derive(Clone, Debug)]
-pub struct Resource(Arc<(Text, OnceLock<Blob>)>);
+pub struct Resource(Arc<ResourceData>);
+
+#[derive(Debug)]
+struct ResourceData {
+    name: Text,
+    /// The reader sets it later, since the data comes after its uses in a file.
+    blob: OnceLock<Blob>,
+}
 
 impl Resource {
     /// A resource called `name`, with or without its data.
     pub fn new(name: impl Into<Text>, blob: Option<Blob>) -> Self {
-        Self(Arc::new((name.into(), blob.map_or_else(OnceLock::new, OnceLock::from))))
+        Self(Arc::new(ResourceData { name: name.into(), blob: blob.map_or_else(OnceLock::new, OnceLock::from) }))
     }
 
     /// The name.
     pub fn name(&self) -> &Text {
-        &self.0.0
+        &self.0.name
     }
 
     /// The data, unless the file left it out.
     pub fn blob(&self) -> Option<&Blob> {
-        self.0.1.get()
+        self.0.blob.get()
     }
 
-    /// Gives it the data that follows its uses in a file. False if it has data already.
+    /// Sets its data, and returns false if it already has some.
     pub(crate) fn fill(&self, blob: Blob) -> bool {
-        self.0.1.set(blob).is_ok()
+        self.0.blob.set(blob).is_ok()
     }
 }
 
@@ -134,6 +141,10 @@ pub(crate) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
 /// Prints `pieces` as one string `"0x..."`.
 pub(crate) fn print_hex(p: &mut Printer<'_>, pieces: &[&[u8]]) {
     p.text("\"0x");
-    pieces.iter().copied().flatten().for_each(|&byte| p.hex_byte(byte));
+    for &piece in pieces {
+        for &byte in piece {
+            p.hex_byte(byte);
+        }
+    }
     p.text("\"");
 }

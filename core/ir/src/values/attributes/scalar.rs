@@ -8,22 +8,25 @@ use crate::values::{AttrDef, Attribute, BitInt, Float, Payload, Type};
 
 /// An integer that does not fit inline.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct WideInteger(Type, BitInt);
+pub(super) struct WideInteger {
+    ty: Type,
+    bits: BitInt,
+}
 
 impl Payload for WideInteger {
     fn print(&self, p: &mut Printer<'_>) {
-        print_integer(p, &self.1, self.0);
-        p.text(" : ").print(self.0);
+        print_integer(p, &self.bits, self.ty);
+        p.text(" : ").print(self.ty);
     }
 
     fn text_size(&self) -> usize {
-        self.1.to_signed().bits() as usize / 3
+        self.bits.to_signed().bits() as usize / 3
     }
 }
 
 impl AttrDef for WideInteger {
     fn ty(&self) -> Option<Type> {
-        Some(self.0)
+        Some(self.ty)
     }
 }
 
@@ -88,7 +91,7 @@ impl Attribute {
         assert_eq!(integer_width(ty), bits.width(), "the integer is not as wide as '{ty}'");
         match bits.to_i64() {
             Some(small) => Self(Repr::Integer(ty, small)),
-            None => Self::new(WideInteger(ty, bits)),
+            None => Self::new(WideInteger { ty, bits }),
         }
     }
 
@@ -97,7 +100,7 @@ impl Attribute {
     pub fn as_integer(&self) -> Option<BitInt> {
         match self.0 {
             Repr::Integer(ty, value) => Some(BitInt::new(ty.bit_width()?, value)),
-            _ => self.get().map(|WideInteger(_, bits)| bits.clone()),
+            _ => self.get().map(|wide: &WideInteger| wide.bits.clone()),
         }
     }
 

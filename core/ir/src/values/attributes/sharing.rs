@@ -1,9 +1,9 @@
 //! Attributes that form graphs: those of a dialect that have an alias.
 //!
 //! Debug information is the example. Its attributes share their parts so heavily that one, spelled out, can be
-//! exponentially larger than its file. So such an attribute counts toward the expansion limit as its alias does, and all
-//! that walks it must visit each part once. To compare two equal copies would also walk the whole tree, so there are no
-//! copies: a large one is interned while it lives, and equal ones then have one address.
+//! exponentially larger than its file. So such an attribute counts toward the expansion limit as its alias does, and
+//! all that walks it must visit each part once. To compare two equal copies would also walk the whole tree, so there
+//! are no copies: a large one is interned while it lives, and equal ones then have one address.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -30,7 +30,8 @@ struct Entry {
     node: Weak<Node<dyn ErasedAttribute>>,
 }
 
-/// The attribute in use that is equal to `new`, or else `new`. The table holds weak references, so it keeps nothing alive.
+/// The attribute in use that is equal to `new`, or else `new`. The table holds weak references, so it keeps nothing
+/// alive.
 pub(super) fn intern(new: Shared) -> Shared {
     static INTERNED: Mutex<HashTable<Entry>> = Mutex::new(HashTable::new());
     if new.0.footprint.spelled_size <= QUICKLY_COMPARED {
@@ -42,8 +43,8 @@ pub(super) fn intern(new: Shared) -> Shared {
     if let Some(known) = candidates.find(|known| *known == new) {
         return known;
     }
-    // Entries of dropped attributes are removed when the table is full. It then gets room for twice the rest, so the sweeps
-    // cost amortised constant time.
+    // Entries of dropped attributes are removed when the table is full. It then gets room for twice the rest, so the
+    // sweeps cost amortised constant time.
     if table.len() == table.capacity() {
         table.retain(|entry| entry.node.strong_count() > 0);
         let live = table.len();

@@ -1,13 +1,14 @@
 //! The literal that MLIR prints for a float, digit for digit.
 //!
-//! MLIR does not print the shortest decimal that reads back. It tries three forms in turn, and takes the first that gives the same
-//! bits when it is read:
+//! MLIR does not print the shortest decimal that reads back. It tries three forms in turn, and takes the first that
+//! gives the same bits when it is read:
 //!
 //! 1. The short form, with six significant digits: `1.500000e+00`.
 //! 2. The long form, with enough digits for the format: `0.30000000000000004` or `1.2345678E-10`.
 //! 3. The bits in hexadecimal.
 //!
-//! The digits are computed exactly with big integers, since every binary fraction is a finite decimal one: 2^-n is 5^n * 10^-n.
+//! The digits are computed exactly with big integers, since every binary fraction is a finite decimal one: 2^-n is 5^n
+//! * 10^-n.
 
 use std::fmt;
 
@@ -21,8 +22,8 @@ const SHORT_DIGITS: usize = 6;
 /// The most zeros that the long form pads with before it turns to an exponent.
 const MOST_PADDING: i64 = 3;
 
-/// The number of bits that `digits` decimal digits can need. 196/59 is a little over log2(10), and the digits that MLIR prints
-/// depend on this very approximation.
+/// The number of bits that `digits` decimal digits can need. 196/59 is a little over log2(10), and the digits that MLIR
+/// prints depend on this very approximation.
 fn bits_for_digits(digits: u64) -> u64 {
     (digits * 196).div_ceil(59)
 }
@@ -39,8 +40,8 @@ struct Decimal {
 }
 
 impl Decimal {
-    /// `significand * 2^exponent` to `precision` digits. As in MLIR, it is first truncated to about that many digits, and then
-    /// rounded half up, which is not always the nearest decimal.
+    /// `significand * 2^exponent` to `precision` digits. As in MLIR, it is first truncated to about that many digits,
+    /// and then rounded half up, which is not always the nearest decimal.
     fn new(significand: u128, exponent: i32, precision: usize) -> Self {
         // Write the number exactly as `whole * 10^scale`.
         let zeros = significand.trailing_zeros();

@@ -1,8 +1,9 @@
 //! Binary floating-point formats: their bit layouts and conversion between them.
 //!
-//! A conversion decodes the bits to an exact sign and [`Magnitude`], and encodes those in the other format, with one rounding. One
-//! routine for each direction serves all formats, driven by a table of their layouts. The crate `rustc_apfloat` (0.2) has 8 of
-//! MLIR's 18 formats and cannot describe those with no sign, no zero or no NaN, so these routines would be needed beside it anyway.
+//! A conversion decodes the bits to an exact sign and [`Magnitude`], and encodes those in the other format, with one
+//! rounding. One routine for each direction serves all formats, driven by a table of their layouts. The crate
+//! `rustc_apfloat` (0.2) has 8 of MLIR's 18 formats and cannot describe those with no sign, no zero or no NaN, so these
+//! routines would be needed beside it anyway.
 
 use std::fmt;
 
@@ -286,7 +287,8 @@ impl Float {
         }
     }
 
-    /// The value of `format` for this sign and magnitude. A result that the format lacks is replaced as [`convert`](Self::convert) says.
+    /// The value of `format` for this sign and magnitude. A result that the format lacks is replaced as
+    /// [`convert`](Self::convert) says.
     pub(crate) fn encode(format: FloatFormat, negative: bool, magnitude: Magnitude, rounding: Rounding) -> Self {
         let Layout { exponent_bits, fraction_bits, specials, .. } = format.layout();
         let top_exponent = ones(exponent_bits) << fraction_bits;
@@ -297,7 +299,8 @@ impl Float {
             (Magnitude::Zero, _) | (Magnitude::Nan { .. }, Specials::None) => 0,
             (Magnitude::Infinite, Specials::Ieee) => top_exponent,
             (Magnitude::Nan { payload }, Specials::Ieee) => {
-                // The top bit of the fraction makes it a quiet NaN, and keeps it from becoming an infinity when the payload is cut.
+                // The top bit of the fraction makes it a quiet NaN, and keeps it from becoming an infinity when the
+                // payload is cut.
                 top_exponent | (payload | 1 << 127) >> (128 - fraction_bits)
             }
             (Magnitude::Infinite | Magnitude::Nan { .. }, Specials::NanIsNegativeZero) => {
@@ -325,8 +328,8 @@ impl Float {
     }
 }
 
-/// Rounds `significand * 2^exponent` to `format`, and returns its exponent and fraction fields as one number. The result may be
-/// greater than that of the largest finite value, and the caller then handles the overflow.
+/// Rounds `significand * 2^exponent` to `format`, and returns its exponent and fraction fields as one number. The
+/// result may be greater than that of the largest finite value, and the caller then handles the overflow.
 fn round(format: FloatFormat, significand: u128, exponent: i32, rounding: Rounding) -> u128 {
     let Layout { exponent_bits, fraction_bits, bias, .. } = format.layout();
     let lowest_field = i32::from(!format.is_exponent_only());
@@ -352,8 +355,8 @@ fn round(format: FloatFormat, significand: u128, exponent: i32, rounding: Roundi
         }
         _ => u128::from(rounding == Rounding::Up),
     };
-    // `kept` is added to an exponent field that is one too small. Its leading bit then supplies the missing one. If the rounding
-    // carried, it supplies two, and for a subnormal number it supplies none, both of which are right.
+    // `kept` is added to an exponent field that is one too small. Its leading bit then supplies the missing one. If the
+    // rounding carried, it supplies two, and for a subnormal number it supplies none, both of which are right.
     (((field as u128) << fraction_bits) + kept).saturating_sub(1 << fraction_bits)
 }
 

@@ -1,8 +1,9 @@
 //! Correctly rounded arithmetic on floats of every format.
 //!
-//! `f32` and `f64` use the processor. For the other formats, a finite operand is an integer times a power of two. So the exact result
-//! is computed with big integers and then rounded once. A quotient has no exact form, and is computed to more bits than any format
-//! has, plus a *sticky bit* that tells whether anything was left over. That is all that rounding needs to know.
+//! `f32` and `f64` use the processor. For the other formats, a finite operand is an integer times a power of two. So
+//! the exact result is computed with big integers and then rounded once. A quotient has no exact form, and is computed
+//! to more bits than any format has, plus a *sticky bit* that tells whether anything was left over. That is all that
+//! rounding needs to know.
 
 use std::cmp::Ordering;
 use std::ops;
@@ -81,7 +82,8 @@ impl Float {
         self.with(false, Nan { payload: 0 })
     }
 
-    /// The sum of `self` and of `other`, where the sign of `other` is replaced by `is_negative`. This serves for subtraction too.
+    /// The sum of `self` and of `other`, where the sign of `other` is replaced by `is_negative`. This serves for
+    /// subtraction too.
     fn sum(self, other: Self, is_negative: bool) -> Self {
         let Some((a, b, exponent)) = self.aligned(other) else {
             return match (self.is_infinite(), other.is_infinite()) {
@@ -132,7 +134,8 @@ impl Float {
         }
     }
 
-    /// Applies an operation: as `double` on the processor for `f32` and `f64`, and otherwise as `general`, which never sees a NaN.
+    /// Applies an operation: as `double` on the processor for `f32` and `f64`, and otherwise as `general`, which never
+    /// sees a NaN.
     #[inline]
     #[track_caller]
     fn combine(self, other: Self, double: fn(f64, f64) -> f64, general: fn(Self, Self) -> Self) -> Self {

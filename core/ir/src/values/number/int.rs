@@ -1,7 +1,8 @@
 //! Fixed-width integers.
 //!
-//! A value is kept as the signed number that its bits stand for: inline if that fits an `i64`, and otherwise as a big integer. So a
-//! small number is cheap at any width, and each value has one representation, which makes the derived equality and hash right.
+//! A value is kept as the signed number that its bits stand for: inline if that fits an `i64`, and otherwise as a big
+//! integer. So a small number is cheap at any width, and each value has one representation, which makes the derived
+//! equality and hash right.
 
 use std::fmt;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! Arithmetic on fixed-width integers.
 //!
-//! Each operation computes the exact result and then wraps it to the width. It overflowed if that changed the number. The exact
-//! result is computed in an `i128` for widths of up to 64 bits, and with big integers beyond.
+//! Each operation computes the exact result and then wraps it to the width. It overflowed if that changed the number.
+//! The exact result is computed in an `i128` for widths of up to 64 bits, and with big integers beyond.
 
 use std::cmp::Ordering;
 use std::ops;
@@ -67,7 +67,8 @@ impl BitInt {
             (Some(a), Some(b)) => a.cmp(&b),
             _ => self.to_signed().cmp(&other.to_signed()),
         };
-        // As unsigned numbers, those with the top bit set are greater than the others, and keep their order among themselves.
+        // As unsigned numbers, those with the top bit set are greater than the others, and keep their order among
+        // themselves.
         if sign == Sign::Unsigned && self.is_negative() != other.is_negative() { signed.reverse() } else { signed }
     }
 
@@ -172,8 +173,8 @@ impl BitInt {
         self.width()
     }
 
-    /// Applies an operation, and returns the low bits of its result and whether that overflowed. `narrow` and `wide` are the same
-    /// operation on the two kinds of exact numbers.
+    /// Applies an operation, and returns the low bits of its result and whether that overflowed. `narrow` and `wide`
+    /// are the same operation on the two kinds of exact numbers.
     #[inline]
     #[track_caller]
     fn combine(

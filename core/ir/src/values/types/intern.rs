@@ -1,8 +1,8 @@
 //! The process-wide table of types.
 //!
-//! Types are hash-consed: there is one [`TypeData`] for each distinct payload, and it is never freed. A [`Type`] is a plain reference
-//! to it, so types are copied and compared as pointers, and need no context. The table is split into shards with a lock each, so that
-//! threads seldom wait for each other.
+//! Types are hash-consed: there is one [`TypeData`] for each distinct payload, and it is never freed. A [`Type`] is a
+//! plain reference to it, so types are copied and compared as pointers, and need no context. The table is split into
+//! shards with a lock each, so that threads seldom wait for each other.
 
 use std::any::TypeId;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};

@@ -32,8 +32,9 @@ pub trait TypeDef: Payload {
         false
     }
 
-    /// For a type with a name, the value that is only that name. It stands for the type inside its own body, which makes the
-    /// type [recursive](Type::unfold). Such a reference returns a copy of itself. In valid IR a name has one body.
+    /// For a type with a name, the value that is only that name. It stands for the type inside its own body, which
+    /// makes the type [recursive](Type::unfold). Such a reference returns a copy of itself. In valid IR a name has one
+    /// body.
     fn by_name(&self) -> Option<Self> {
         None
     }
@@ -209,7 +210,7 @@ impl Type {
         self.0.payload.can_be_element()
     }
 
-    /// The spelling, once it is known.
+    /// The printer's cache of its text.
     #[inline]
     pub(crate) fn text(self) -> &'static std::sync::OnceLock<Box<str>> {
         &self.0.text

@@ -76,6 +76,7 @@ fn print_shape(shape: Option<&Shape>, element: Type, p: &mut Printer<'_>) {
     p.print(element);
 }
 
+/// Checks each dimension of a `kind` of type. `rule` says in words what `allowed` requires.
 fn verify_shape(kind: &str, shape: Option<&Shape>, allowed: fn(Dimension) -> bool, rule: &str) -> Result<(), Invalid> {
     for dimension in shape.into_iter().flat_map(Shape::dimensions) {
         Invalid::unless(allowed(dimension), || format!("the dimensions of a {kind} {rule}"))?;
@@ -290,6 +291,7 @@ impl MemRefType {
             Some(covered) => Invalid::unless(covered == rank, || {
                 format!("the layout covers {}, but the memref has {rank}", counted(covered, "dimension"))
             }),
+            // Any attribute of a dialect may be a layout.
             None => Invalid::unless(!is_builtin(layout), || format!("{layout} is not a layout")),
         }
     }
@@ -326,8 +328,9 @@ impl Payload for MemRefType {
     }
 
     fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
-        let (mut element, mut layout, mut memory_space) =
-            (self.element, self.layout.clone(), self.memory_space.clone());
+        let mut element = self.element;
+        let mut layout = self.layout.clone();
+        let mut memory_space = self.memory_space.clone();
         new.ty(&mut element);
         for attribute in layout.iter_mut().chain(&mut memory_space) {
             new.attribute(attribute);

@@ -1,8 +1,8 @@
 //! The interpreter that reads an op by the program of its syntax string.
 //!
-//! A syntax may spell the fields in any order, and the types apart from their operands. So the steps first collect all that
-//! they read. Then the types that were left out are inferred, and the op is put together in the order of its fields.
-//! Properties go straight into the op.
+//! A syntax may spell the fields in any order, and the types apart from their operands. So the steps first collect all
+//! that they read. Then the types that were left out are inferred, and the op is put together in the order of its
+//! fields. Properties go straight into the op.
 
 mod collected;
 mod directive;
@@ -105,7 +105,8 @@ impl<'s> Reader<'_, 's> {
         }
     }
 
-    /// Reads the values or the types of one field, or one of the lists `operands`, `type(operands)` and `type(results)`.
+    /// Reads the values or the types of one field, or one of the lists `operands`, `type(operands)` and
+    /// `type(results)`.
     fn piece(&mut self, p: &mut Parser<'s>, piece: Piece) -> Parsed<()> {
         let at = self.collected.position(piece);
         let Some(field) = self.syntax.fields.get(at) else {
@@ -175,7 +176,8 @@ impl<'s> Reader<'_, 's> {
         Ok(())
     }
 
-    /// Reads the clauses of an `oilist`: each starts with its keyword, and they may come in any order, at most once each.
+    /// Reads the clauses of an `oilist`: each starts with its keyword, and they may come in any order, at most once
+    /// each.
     #[inline(never)]
     fn clauses(&mut self, p: &mut Parser<'s>, clauses: &[Clause]) -> Parsed<()> {
         let mut seen = SmallVec::<[usize; 8]>::new();
@@ -200,7 +202,8 @@ impl<'s> Reader<'_, 's> {
         (self.syntax.directives[number].parse)(p, &mut arguments)
     }
 
-    /// The type or the property value of the single field at `at`, as an input for the inference of another field's type.
+    /// The type or the property value of the single field at `at`, as an input for the inference of another field's
+    /// type.
     fn input(&self, at: usize) -> Option<Input<'_>> {
         let field = &self.syntax.fields[at];
         match field.kind.is_value() {
@@ -317,8 +320,8 @@ impl<'s> Reader<'_, 's> {
     }
 }
 
-/// Reads one or more items of `field`, appends them to `list`, and returns where they are. If the field is a list of lists, as in
-/// `(%a, %b), (%c)`, the length of each inner list is appended to `lengths`.
+/// Reads one or more items of `field`, appends them to `list`, and returns where they are. If the field is a list of
+/// lists, as in `(%a, %b), (%c)`, the length of each inner list is appended to `lengths`.
 fn read_list<'s, T, const N: usize>(
     p: &mut Parser<'s>,
     field: &SyntaxField,

@@ -1,9 +1,9 @@
 //! The graph of the values that may need an alias, and the choice of their names.
 //!
-//! A node is a distinct type, attribute or location, and its children are its parts. The nodes are in the order in which a
-//! depth-first search from the candidates first meets them. Each has a *height*, which is greater than that of any alias nested in
-//! it. So sorting by height puts each definition before its uses. MLIR breaks ties by putting types first, then by name, and then
-//! by the order of first use, and so does this.
+//! A node is a distinct type, attribute or location, and its children are its parts. The nodes are in the order in
+//! which a depth-first search from the candidates first meets them. Each has a *height*, which is greater than that of
+//! any alias nested in it. So sorting by height puts each definition before its uses. MLIR breaks ties by putting types
+//! first, then by name, and then by the order of first use, and so does this.
 
 use std::ops::Range;
 
@@ -149,7 +149,8 @@ impl AliasGraph {
         if self.is_local && !node.key.is_too_long() { None } else { node.key.stem() }
     }
 
-    /// Whether the ops refer to `node` by its alias. An integer that is only defined because it is mentioned is still spelled out.
+    /// Whether the ops refer to `node` by its alias. An integer that is only defined because it is mentioned is still
+    /// spelled out.
     fn is_printed_by_name(&self, node: &Node) -> bool {
         if self.is_local { node.key.is_too_long() } else { node.key.stem().is_some() || node.key.spelling().is_some() }
     }

@@ -1,16 +1,18 @@
-//! Aliases, such as `#map` and `#loc1`: which types, attributes and locations get one, and in which order they are defined.
+//! Aliases, such as `#map` and `#loc1`: which types, attributes and locations get one, and in which order they are
+//! defined.
 //!
-//! MLIR numbers aliases in the order in which their values are printed, and only an op's print hook knows that order. So the work
-//! has three steps:
+//! MLIR numbers aliases in the order in which their values are printed, and only an op's print hook knows that order.
+//! So the work has three steps:
 //!
-//! 1. A dry run of the printer records the [`AliasCandidates`]: each value that it is asked to print and that has or contains
-//!    something with an alias. A flag in each value's footprint tells that without a walk.
-//! 2. The [`AliasGraph`] adds all that is nested in the candidates. It visits each distinct value once, so its cost is linear even
-//!    where the expanded text would be exponential.
-//! 3. The graph sorts the values so that each alias is defined before its use, and gives out the names. The result is [`Aliases`].
+//! 1. A dry run of the printer records the [`AliasCandidates`]: each value that it is asked to print and that has or
+//!    contains something with an alias. A flag in each value's footprint tells that without a walk.
+//! 2. The [`AliasGraph`] adds all that is nested in the candidates. It visits each distinct value once, so its cost is
+//!    linear even where the expanded text would be exponential.
+//! 3. The graph sorts the values so that each alias is defined before its use, and gives out the names. The result is
+//!    [`Aliases`].
 //!
-//! The text of a type or attribute of an unknown dialect may *mention* aliases of the source file. Since that text cannot be
-//! understood, those aliases must be defined again, under the same names where possible.
+//! The text of a type or attribute of an unknown dialect may *mention* aliases of the source file. Since that text
+//! cannot be understood, those aliases must be defined again, under the same names where possible.
 
 mod graph;
 
@@ -22,8 +24,8 @@ use crate::values::opaque::{Mention, Spelling};
 use crate::values::payload::Erased;
 use crate::values::{Attribute, Location, Part, Type};
 
-/// A value that may get an alias. Unlike a [`Part`], it is owned, and a type or location has the same key whether or not it is
-/// wrapped in an attribute.
+/// A value that may get an alias. Unlike a [`Part`], it is owned, and a type or location has the same key whether or
+/// not it is wrapped in an attribute.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Type(Type),
@@ -165,7 +167,8 @@ struct Definition {
 }
 
 impl Printer<'_> {
-    /// Prints the alias of `part` if it has one, and returns whether that dealt with it. The dry run only records `part`.
+    /// Prints the alias of `part` if it has one, and returns whether that dealt with it. The dry run only records
+    /// `part`.
     pub(super) fn print_by_alias(&mut self, part: Part<'_>) -> bool {
         if let Some(candidates) = &mut self.alias_candidates {
             candidates.visit(part, Placement::BeforeOps);
@@ -180,7 +183,8 @@ impl Printer<'_> {
         true
     }
 
-    /// Prints the name of a mentioned alias, without its sigil. That is `spelled`, unless another value has taken that name.
+    /// Prints the name of a mentioned alias, without its sigil. That is `spelled`, unless another value has taken that
+    /// name.
     pub(crate) fn mentioned_alias(&mut self, mention: &Mention, spelled: &str) {
         let name = MentionedAlias::new(mention).and_then(|alias| self.file.aliases.mentioned.get(&alias));
         self.text(name.map_or(spelled, |name| &name[1..]));

@@ -78,7 +78,8 @@ impl<'a> Namer<'a> {
             match region.data().body {
                 None => self.name_region(region),
                 Some(body) => {
-                    // An isolated body is named when it is printed. Record where it starts, and skip the numbers that it will use.
+                    // An isolated body is named when it is printed. Record where it starts, and skip the numbers that
+                    // it will use.
                     let outer_hints = self.hints.share(&self.names.text);
                     self.names.bodies.insert(body, Start { counters: self.counters, outer_hints });
                     if let Some(facts) = self.file.body_facts(region) {
@@ -119,7 +120,8 @@ impl<'a> Namer<'a> {
         }
     }
 
-    /// Ends the names of one region. The pending regions from `first_nested` on are nested in it, and start from this state.
+    /// Ends the names of one region. The pending regions from `first_nested` on are nested in it, and start from this
+    /// state.
     fn end_scope(&mut self, first_nested: usize) {
         self.hints.end_scope();
         for nested in &mut self.pending[first_nested..] {
@@ -140,7 +142,8 @@ impl<'a> Namer<'a> {
         }
     }
 
-    /// Each hint starts a group of results that reaches to the next hint. The results before the first hint share a number.
+    /// Each hint starts a group of results that reaches to the next hint. The results before the first hint share a
+    /// number.
     fn name_results_by_hook(&mut self, op: Op<'_>, suggest: NamesHook) {
         let results = op.data().results;
         let mut suggestions = std::mem::take(&mut self.suggestions);

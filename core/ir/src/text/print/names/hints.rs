@@ -1,8 +1,8 @@
 //! The names that ops suggest for their results, such as `%c0` or `%cst`.
 //!
-//! A suggested name is called a *hint*. It must be unique among the names in scope, which are those of its own region and of the
-//! regions around it. A hint that is taken gets a suffix from a counter: `%cst`, `%cst_0`, `%cst_1`. [`HintScopes`] is a scoped
-//! symbol table for that: a stack of the names in scope, and a hash table over it.
+//! A suggested name is called a *hint*. It must be unique among the names in scope, which are those of its own region
+//! and of the regions around it. A hint that is taken gets a suffix from a counter: `%cst`, `%cst_0`, `%cst_1`.
+//! [`HintScopes`] is a scoped symbol table for that: a stack of the names in scope, and a hash table over it.
 //!
 //! The text of all names lies in one string, and a name is a [`Span`] of it, so that no name needs an allocation.
 
@@ -53,7 +53,8 @@ impl ResultNames<'_> {
     }
 }
 
-/// Rewrites the name that starts at `start` and ends `text`, so that it can be read back and cannot clash with a numbered name.
+/// Rewrites the name that starts at `start` and ends `text`, so that it can be read back and cannot clash with a
+/// numbered name.
 #[inline]
 fn sanitize(text: &mut String, start: usize) {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'.' | b'_' | b'-');
@@ -109,8 +110,9 @@ pub(super) struct HintScopes {
     scopes: Vec<Scope>,
     /// The names on the stack, each with its hash.
     table: HashTable<(u64, Span)>,
-    /// Whether the names with a suffix are in `table`. The counter makes them differ from each other, so they can only clash with a
-    /// hint that itself ends like a suffix. They are left out until such a hint is met, which keeps the table small.
+    /// Whether the names with a suffix are in `table`. The counter makes them differ from each other, so they can only
+    /// clash with a hint that itself ends like a suffix. They are left out until such a hint is met, which keeps the
+    /// table small.
     tracks_suffixed_names: bool,
 }
 
@@ -164,7 +166,8 @@ impl HintScopes {
         outer
     }
 
-    /// Brings a name for `hint` into scope: the hint itself if it is free, and otherwise the hint with a suffix from the counter.
+    /// Brings a name for `hint` into scope: the hint itself if it is free, and otherwise the hint with a suffix from
+    /// the counter.
     pub(super) fn add_unique(&mut self, text: &mut String, hint: Span, next_suffix: &mut u32) -> Span {
         if !self.tracks_suffixed_names && may_end_in_suffix(slice(text, hint)) {
             self.track_suffixed_names(text);
@@ -182,7 +185,8 @@ impl HintScopes {
                 self.stack.push(NameInScope { name: candidate, hash });
                 return candidate;
             }
-            // The suffix is appended to `text`. If the candidate is not at the end of that, the hint is first copied there.
+            // The suffix is appended to `text`. If the candidate is not at the end of that, the hint is first copied
+            // there.
             if (candidate.start + candidate.len) as usize != text.len() {
                 candidate.start = text.len() as u32;
                 text.extend_from_within(hint.start as usize..(hint.start + hint.len) as usize);

@@ -2,16 +2,17 @@
 //!
 //! The IR stores no names. The printer makes them up by MLIR's rules:
 //!
-//! - The arguments of entry blocks are numbered `%arg0`, `%arg1` and so on, and other values `%0`, `%1` and so on. The results of one
-//!   op share a number, as `%0#0` and `%0#1`. In the custom form, an op may [suggest names](hints) instead.
+//! - The arguments of entry blocks are numbered `%arg0`, `%arg1` and so on, and other values `%0`, `%1` and so on. The
+//!   results of one op share a number, as `%0#0` and `%0#1`. In the custom form, an op may [suggest names](hints)
+//!   instead.
 //! - A region is named completely before the regions in it, and those are named from the last to the first.
-//! - In the custom form, each nested region counts on from the end of the region around it, so siblings reuse numbers. In the
-//!   generic form, no number is used twice in a file.
+//! - In the custom form, each nested region counts on from the end of the region around it, so siblings reuse numbers.
+//!   In the generic form, no number is used twice in a file.
 //!
-//! Names are [assigned](assign) for one store at a time, just before that store is printed, and are dropped afterwards. For each
-//! isolated body in a store, only a [`Start`] is recorded. The bodies can then be named independently, in any order and on any
-//! thread. In the generic form that relies on knowing beforehand how many numbers each body uses, which
-//! [`body_facts`](super::body_facts) provides.
+//! Names are [assigned](assign) for one store at a time, just before that store is printed, and are dropped afterwards.
+//! For each isolated body in a store, only a [`Start`] is recorded. The bodies can then be named independently, in any
+//! order and on any thread. In the generic form that relies on knowing beforehand how many numbers each body uses,
+//! which [`body_facts`](super::body_facts) provides.
 
 mod assign;
 mod hints;
@@ -44,7 +45,8 @@ enum Base {
 #[derive(Clone, Copy)]
 struct Name {
     base: Base,
-    /// The number after the `#`: its position among the results that share the name. It is `NONE` if it has the name alone.
+    /// The number after the `#`: its position among the results that share the name. It is `NONE` if it has the name
+    /// alone.
     member: u32,
 }
 
