@@ -220,6 +220,49 @@ fn llvm_instructions_move_only_if_they_cannot_trap() {
 }
 
 #[test]
+fn an_llvm_load_moves_only_past_what_can_neither_write_it_nor_skip_it() {
+    for (before, address, wanted) in [
+        ("", "%p", true),
+        ("store i32 1, ptr %slot", "%p", true),
+        ("store i32 1, ptr %q", "%slot", true),
+        ("store i32 1, ptr %q", "%p", false),
+        ("store volatile i32 1, ptr %slot", "%p", false),
+        ("fence acquire", "%p", false),
+        ("call void @may_unwind()", "%slot", false),
+        ("br i1 %flag, label %guarded, label %end  guarded:", "%p", false),
+    ] {
+        assert_eq!(leaves(before, &format!("load i32, ptr {address}")), wanted, "{before}");
+    }
+    // No other code can reach the slot, but this function may change it and then come back into the loop by `longjmp`.
+    assert!(!leaves("", "load i32, ptr %slot  call i32 @setjmp(ptr %p)"));
+}
+
+#[test]
+fn a_block_is_made_before_an_llvm_loop_unless_an_invoke_enters_it() {
+    let hoisted = |entry: &str| {
+        let text = format!(
+            "declare void @g()
+             define i32 @f(i32 %x, i1 %flag) personality ptr @g {{
+             entry: {entry}
+             loop:
+               %a = phi i32 [ %b, %loop ], [ 0, %entry ]
+               %square = mul i32 %x, %x
+               %b = add i32 %a, %square
+               br i1 %flag, label %loop, label %end
+             pad: landingpad i8 cleanup  ret i32 1
+             end: ret i32 0
+             }}"
+        );
+        let written = run(&["--from=llvm", "--loop-invariant-code-motion", "--emit=llvm"], text).output;
+        assert_eq!(run(&["--from=llvm"], &written).errors, "");
+        let (before, _) = written.rsplit_once("= phi i32").unwrap();
+        before.contains("= mul i32")
+    };
+    assert!(hoisted("br i1 %flag, label %loop, label %end"));
+    assert!(!hoisted("invoke void @g() to label %loop unwind label %pad"));
+}
+
+#[test]
 fn loops_may_be_nested_very_deep() {
     // Each of the nested natural loops defines a value, which one op in the innermost uses.
     let depth = 5000;

@@ -50,6 +50,7 @@ fn each_pass_keeps_what_a_program_does() {
         "inline{default-pipeline=}",
         "inline",
         "symbol-dce",
+        "loop-invariant-code-motion",
         "convert-scf-to-cf",
     ];
     let mut changes = passes.map(|_| 0);

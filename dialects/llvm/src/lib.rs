@@ -23,7 +23,6 @@ mod optimize;
 pub mod passes;
 mod read;
 mod rules;
-mod speculation;
 mod spelling;
 pub mod types;
 mod write;
@@ -61,7 +60,6 @@ fn register(registry: &mut Registry) {
     }));
     registry.provide(linkage::INTERPOSITION).provide(types::LAYOUT_SOURCE);
     attributes::register_metadata(registry);
-    speculation::register(registry);
     ops::register(registry.allow_unknown());
     optimize::register(registry);
 }

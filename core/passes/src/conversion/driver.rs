@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 use super::casts::{cast_part_by_part, reconcile};
 use super::declare::Declarations;
 use super::editor::Editor;
-use super::retype::{blocks_of, is_retyped, is_retyped_outside, try_each_type};
+use super::retype::{TypeChange, blocks_of, is_retyped, is_retyped_outside};
 use super::target::{Legality, OpRules};
 use super::types::{Parts, TypeCache, not_one};
 use super::{Conversion, Converted, Refusal};
@@ -270,18 +270,21 @@ impl<'a> Driver<'a> {
     fn convert(&mut self, op: OpId, rules: OpRules<'_>, converted: &mut Converted<'_>) -> Result<bool, Diagnostic> {
         let (view, types) = (self.editor.ir.op(op), self.editor.types);
         // Give up before any edit if some type has no counterpart.
-        if converted.accept(try_each_type(view, |ty| types.parts(ty).map(drop))).is_none() {
-            return Ok(false);
-        }
-        let is_deferred = self.is_deferred(view);
-        let mut blocks: SmallVec<[BlockId; 4]> = view.successors().map(Block::id).collect();
+        let Some(change) = converted.accept(TypeChange::of(view, types)) else { return Ok(false) };
+        // The pattern may move the blocks, so they are noted now.
+        let mut blocks: SmallVec<[BlockId; 4]> = SmallVec::new();
         let mut entries: SmallVec<[BlockId; 1]> = SmallVec::new();
-        if is_deferred {
+        for successor in view.successors() {
+            blocks.push(successor.id());
+        }
+        if self.is_deferred(view) {
             entries.extend(view.regions().filter_map(|region| region.entry()).map(Block::id));
         } else if view.has_regions() {
             blocks.extend(blocks_of(view).map(Block::id));
         }
-        self.convert_operands(op, converted);
+        if change != TypeChange::None {
+            self.convert_operands(op, converted);
+        }
 
         let view = self.editor.ir.op(op);
         let mut patterns = rules.patterns().filter(|_| op != self.scope);
@@ -290,15 +293,17 @@ impl<'a> Driver<'a> {
                 for declaration in converted.take_declarations() {
                     self.declarations.add(view, declaration);
                 }
-                self.rewrite(op, rewrite, converted)?
+                self.rewrite(op, rewrite, change, converted)?
             }
             None if matches!(rules.legality, Some(Legality::Retyped)) => {
-                converted.accept(self.editor.retype(op, converted)).is_some()
+                converted.accept(self.editor.retype(op, change, converted)).is_some()
             }
             None => false,
         };
         if is_converted {
-            self.deferred_blocks.extend(entries);
+            for entry in entries {
+                self.deferred_blocks.insert(entry);
+            }
             for block in blocks {
                 self.editor.convert_arguments(block);
             }
@@ -322,7 +327,13 @@ impl<'a> Driver<'a> {
     }
 
     /// Makes the edit that a pattern asks for, and returns whether it could.
-    fn rewrite(&mut self, op: OpId, rewrite: Rewrite, converted: &Converted<'_>) -> Result<bool, Diagnostic> {
+    fn rewrite(
+        &mut self,
+        op: OpId,
+        rewrite: Rewrite,
+        change: TypeChange,
+        converted: &Converted<'_>,
+    ) -> Result<bool, Diagnostic> {
         let view = self.editor.ir.op(op);
         let (name, follower) = (view.name(), view.next().map(Op::id));
         // The op may be gone by the time that an edit fails.
@@ -333,8 +344,9 @@ impl<'a> Driver<'a> {
         match rewrite.prepare(self.editor.ir, op).map_err(|why| failure(&why))? {
             Outcome::Edited => {}
             Outcome::Replace(values) => self.editor.replace_op(op, &values, follower).map_err(|why| failure(&why))?,
+            Outcome::Rename(header) if change == TypeChange::None => self.editor.ir.set_header(op, header),
             Outcome::Rename(header) => {
-                if converted.accept(self.check_unsplit(op)).is_none() {
+                if change == TypeChange::Split && converted.accept(self.check_unsplit(op)).is_none() {
                     return Ok(false);
                 }
                 self.editor.ir.set_header(op, header);
@@ -345,6 +357,7 @@ impl<'a> Driver<'a> {
         Ok(true)
     }
 
+    /// Checks that no operand or result of `op` is split. The arguments of its blocks may be.
     fn check_unsplit(&self, op: OpId) -> Result<(), Refusal> {
         let view = self.editor.ir.op(op);
         for ty in view.operand_types().chain(view.result_types()) {

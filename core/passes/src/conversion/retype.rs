@@ -28,22 +28,39 @@ pub(super) fn blocks_of(op: Op<'_>) -> impl Iterator<Item = Block<'_>> {
     op.regions().flat_map(Region::blocks)
 }
 
-/// Checks the type of each operand, result and block argument of `op`.
-pub(super) fn try_each_type<E>(op: Op<'_>, mut check: impl FnMut(Type) -> Result<(), E>) -> Result<(), E> {
-    op.operand_types().try_for_each(&mut check)?;
-    op.result_types().try_for_each(&mut check)?;
-    if op.has_regions() {
-        for block in blocks_of(op) {
-            block.arguments().types().try_for_each(&mut check)?;
+/// The most that happens to any operand, result or block argument of an op.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum TypeChange {
+    None,
+    OneToOne,
+    Split,
+}
+
+impl TypeChange {
+    /// It fails if one of those values has a type without a counterpart.
+    pub(super) fn of(op: Op<'_>, types: &TypeCache<'_>) -> Result<Self, Refusal> {
+        let mut most = Self::None;
+        let mut note = |ty: Type| {
+            if !types.stays(ty) {
+                most = most.max(if types.parts(ty)?.len() == 1 { Self::OneToOne } else { Self::Split });
+            }
+            Ok::<(), Refusal>(())
+        };
+        op.operand_types().try_for_each(&mut note)?;
+        op.result_types().try_for_each(&mut note)?;
+        if op.has_regions() {
+            for block in blocks_of(op) {
+                block.arguments().types().try_for_each(&mut note)?;
+            }
         }
+        Ok(most)
     }
-    Ok(())
 }
 
 /// Whether no type of `op` needs conversion.
 pub(super) fn is_retyped(op: Op<'_>, types: &TypeCache<'_>) -> bool {
-    let mut arguments = blocks_of(op).flat_map(Block::arguments);
-    is_retyped_outside(op, types) && (!op.has_regions() || arguments.all(|argument| types.stays(argument.ty())))
+    let arguments_stay = || blocks_of(op).flat_map(Block::arguments).all(|argument| types.stays(argument.ty()));
+    is_retyped_outside(op, types) && (!op.has_regions() || arguments_stay())
 }
 
 /// The same, apart from the arguments of its blocks.
@@ -216,11 +233,11 @@ fn check_splits(op: Op<'_>, types: &TypeCache<'_>) -> Result<(), Refusal> {
 
 impl Editor<'_> {
     /// Converts the operands, results and properties of `op`. If that is refused, nothing has changed.
-    pub(super) fn retype(&mut self, op: OpId, converted: &Converted<'_>) -> Result<(), Refusal> {
+    pub(super) fn retype(&mut self, op: OpId, change: TypeChange, converted: &Converted<'_>) -> Result<(), Refusal> {
         let (view, types) = (self.ir.op(op), self.types);
         let mut changes = changed_types(view, types)?;
         changes.extend(changed_attribute_lists(view, types));
-        let is_split = try_each_type(view, |ty| if types.splits(ty) { Err(()) } else { Ok(()) }).is_err();
+        let is_split = change == TypeChange::Split;
         if is_split {
             check_splits(view, types)?;
         }

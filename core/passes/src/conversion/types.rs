@@ -249,7 +249,7 @@ impl<'c> TypeCache<'c> {
     /// Whether `ty` becomes itself.
     #[inline]
     pub(super) fn stays(&self, ty: Type) -> bool {
-        matches!(self.parts(ty), Ok(Parts::One(only)) if only == ty)
+        self.unchanged.get().contains(&Some(ty)) || matches!(self.look_up(ty), Ok(Parts::One(only)) if only == ty)
     }
 
     /// Whether `ty` becomes no value or several.

@@ -12,6 +12,7 @@ mod linking;
 mod memory;
 mod patterns;
 mod slots;
+mod speculation;
 
 use isogloss_ir::Registry;
 
@@ -20,5 +21,6 @@ pub(crate) fn register(registry: &mut Registry) {
     fold::register(registry);
     linking::register(registry);
     memory::register(registry);
+    speculation::register(registry);
     registry.provide(patterns::all()).provide(slots::SLOTS).provide(inline::inlining());
 }

@@ -30,7 +30,7 @@ macro_rules! divisions {
             }
         })*
 
-        pub(crate) fn register(registry: &mut Registry) {
+        pub(super) fn register(registry: &mut Registry) {
             $(registry.attach::<dyn Speculatable, $op>();)*
         }
     };
