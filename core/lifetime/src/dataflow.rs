@@ -4,12 +4,14 @@
 //! of a piece of memory. The ops of a region have been reduced to *steps*, each of which checks or changes a set of
 //! resources. The state at a point is two sets: the resources that are *usable* on every path to it, and those that are
 //! *unended* on some path to it. A use needs its resources to be usable. Where the region is left, or a resource starts
-//! again in a loop, it must not be unended.
+//! again in a loop, it must not be unended. That is a leak, but only where some path still leaves the region: code that
+//! halts or loops for ever need not clean up.
 //!
 //! This is a forward gen/kill problem, solved for all resources at once by a worklist in reverse postorder. At a join
-//! the usable sets are intersected and the unended ones united, so states change in one direction only. Correct code
-//! settles in one round. The [sets](crate::sets) share their equal parts, so a block costs what it changes and not what
-//! is alive across it.
+//! the usable sets are intersected and the unended ones united, so states change in one direction only. A block is
+//! visited again only if a back edge changes its state. That takes an error, or a loop that ends something which needs
+//! no end, such as a view. The [sets](crate::sets) share their equal parts, so a block costs what it changes and not
+//! what is alive across it.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

@@ -48,7 +48,14 @@
 //!
 //! # How it works
 //!
-//! Each region is checked on its own, in these stages. Each is a module of this crate, and explains itself.
+//! Everything that has a lifetime, such as an owned value or a borrow, becomes a *resource*. One dataflow analysis then
+//! finds which resources are alive at each point. [`Ownership`] and [`Declaration`] define the other terms.
+//!
+//! What cannot be followed is not checked, so the checker errs toward accepting. That holds for a value of unknown
+//! ownership, and for memory whose address escapes. It also holds for what a nested region does to a value from outside
+//! it: the op with that region counts as one use of the value, which [may end](Declaration::may_end) it.
+//!
+//! Each region is checked on its own, in these stages. Each is a module of this crate.
 //!
 //! | Stage | Does |
 //! |---|---|

@@ -8,6 +8,10 @@
 //! An allocation *escapes* if one of its addresses reaches an op that does not say what it does with it. It then gets
 //! no resources, and so is not checked. One pass over the ops builds the trees, and two over the places fill in the
 //! extents.
+//!
+//! A [*view*](crate::Declaration::view) is a value that stands for what a place holds. It has a resource of its own,
+//! which ends when that place, a part of it or a place around it is changed. Views are checked even if the memory
+//! escapes.
 
 use std::collections::BTreeMap;
 

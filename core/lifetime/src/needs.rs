@@ -1,13 +1,13 @@
 //! The resources that a use of each value needs: its own, and those of all that it depends on.
 //!
-//! A field of a borrowed value may be used only while the borrow lasts, and the borrow only while its lender lives. So
-//! that the dataflow analysis can check a use with one operation on sets, each value gets the closure of these
-//! dependences. The declarations give links between values, and sets flow along the links until nothing grows. Links
-//! are taken in the order of the ops, so only a loop makes one be taken twice.
+//! A field of a borrowed value may be used only while the borrow lasts, and the borrow only while its *lender*, the
+//! value that it borrows, lives. So that the dataflow analysis can check a use with one operation on sets, each value
+//! gets the closure of these dependences. The declarations give links between values, and sets flow along the links
+//! until nothing grows. Links are taken in the order of the ops, so only a loop makes one be taken twice.
 //!
 //! Branches need care. A resource that an edge hands over to a block argument goes on as that argument's resource. Any
 //! other is kept only if its definition dominates the target, since one that began on only some of the ways there
-//! cannot be told from one that has ended.
+//! cannot be told from one that has ended. So a use of the argument after the end of such a resource is not reported.
 
 use std::collections::BTreeSet;
 

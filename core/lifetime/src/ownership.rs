@@ -73,7 +73,8 @@ pub(crate) fn forwarded<'a>(values: &Values<'a>, after_start: &[Fact<'a>]) -> Re
     Ok(if is_unsure && witness.is_none() { Ownership::Unknown } else { merged })
 }
 
-/// Whether a value of the ownership `given` may go to a block argument of the ownership `taken`.
+/// Whether a value of the ownership `given` may go to a block argument of the ownership `taken`, or to a use that asks
+/// for that.
 pub(crate) fn fits(given: Ownership, taken: Ownership) -> bool {
     use Ownership::{Borrowed, Guaranteed, None, Unknown, Unowned};
     match (given, taken) {

@@ -4,6 +4,9 @@
 //! whole stack is then named by its top, and one pass over the blocks in reverse postorder checks that each pop frees
 //! the top, that the stacks agree at each join, and that the stack is empty at each exit. After an error the stack
 //! counts as unknown, so that one mistake gives one message. The pass is linear; only explaining an error searches.
+//!
+//! An allocation is left out if it is passed to a block or reaches an op that may end it, as its pops are not all
+//! known.
 
 use isogloss_ir::cfg::{NodeIndex, Table};
 use isogloss_ir::{Diagnostic, Op, Value};

@@ -69,6 +69,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn uses(&mut self, facts: &[Fact<'a>]) {
+        // A pop does not count as a read, since the check of the stack already reports a second pop.
         let mut unread = FxHashSet::default();
         for &fact in facts {
             if let Fact::Use(value, Usage::Ignore | Usage::Pop) = fact {
@@ -128,6 +129,7 @@ impl<'a> Writer<'_, 'a> {
                 Fact::Open(value) => self.start(self.values.get(value).scope, value),
                 Fact::Confine(value) => self.step(Action::MakeUsable, self.values.get(value).scope, value),
                 Fact::View { value, .. } => self.step(Action::MakeUsable, self.places.view(value), value),
+                // In a loop the memory is made anew, so what the last iteration left in it would leak.
                 Fact::Memory(address) => self.access(address, Access::Vacate),
                 Fact::Access { address, access, successor: None } => self.access(address, access),
                 _ => {}
@@ -160,6 +162,7 @@ impl<'a> Writer<'_, 'a> {
                 } else if taken == Ownership::Unknown || !fits(given.ownership, taken) {
                     self.suppress_leak(value);
                 }
+                // The scope may be closed through the argument, which is not followed.
                 self.step(Action::WaiveEnd, given.scope, value);
             }
             _ => {}

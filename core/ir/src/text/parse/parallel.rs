@@ -1,18 +1,25 @@
 //! Reading isolated bodies on several threads.
 //!
+//! An *isolated body* is a region that uses no value from outside, such as that of a function. Each has a
+//! [store](crate::ir::store) of its own, to which its op refers by a number, the [`Stamp`].
+//!
 //! Text must be read in order, but most of a large file is the bodies of functions, and those do not depend on each
 //! other. So the reader speculates. At the `{` of an isolated body it finds the matching `}` by counting braces, which
 //! is much faster than parsing, and *defers* the body: it records the range, gives the op the stamp of a store that
 //! does not exist yet, and continues after the `}`. Later, parsers on all threads read the deferred bodies into those
-//! stores.
+//! stores. The first body in the file or in another body is read in place, and so is all of a text of up to
+//! [`BATCH_BYTES`].
 //!
 //! The result is always that of reading in order, for these reasons:
 //!
 //! - A body is only deferred while no value name is in scope or awaits its definition, so it shares no names with the
 //!   text outside.
 //! - The deferred bodies are read before the next alias is defined, so each sees exactly the aliases that precede it.
-//! - The count of braces can be wrong, for example if a string holds one. So the parser of a body checks that it ends
-//!   where the count said.
+//! - All else that bodies share is in [`File`](super::File), and gives the same result in any order: the tables of
+//!   distinct attributes and resources, and the total of expanded bytes. Warnings are sorted by position at the end.
+//! - The count of braces can be wrong. It first takes in those of strings and comments, and skips them only once it has
+//!   led to a `}` that is not laid out as a printer would. So the parser of a body checks that it ends where the count
+//!   said.
 //! - After that or any other error, [`ParseOptions::parse`](super::ParseOptions::parse) starts again and defers
 //!   nothing.
 //!
@@ -61,7 +68,7 @@ pub(super) struct Schedule<'s> {
     pub(super) has_seen_body: bool,
     /// Whether any body was deferred, in which case an error may come from a wrong count of braces.
     pub(super) has_deferred: bool,
-    /// Whether the fast way to find the end of a body has failed in this file.
+    /// Whether the fast way to find the end of a body has failed for this parser.
     is_irregular: bool,
     deferred: Vec<DeferredBody<'s>>,
 }

@@ -1,15 +1,20 @@
-//! Printing a large isolated body on several threads.
+//! Printing a large [isolated body](crate::ir::store), such as a module or a function, on several threads.
 //!
 //! Once the names and aliases are known, the text of an op does not depend on the text before it. So the ops and block
-//! headers of the body are cut into *tasks* of about equal size. Each task is printed into a buffer by a printer of its
-//! own, and the buffers are written in order. The text is the same as on one thread, and this works within one huge
-//! function as well as across many.
+//! headers of the body are cut into *tasks* of at least [`TASK_OPS`] ops. Each task is printed into a buffer by a
+//! printer of its own, and the buffers are written in order. The text is the same as on one thread. No threads are used
+//! for a listing, or where the text does [depend on the order](super::aliases::AliasGraph::depends_on_print_order) of
+//! printing.
+//!
+//! A cut falls only between the ops directly in the body, and a task uses no further threads. So a huge function is
+//! divided only if its module makes a single task. Otherwise one thread prints it, into one buffer.
 //!
 //! Holding all buffers would take as much memory as the whole output. So the tasks run in *windows* of a few for each
 //! thread, and the calling thread writes out one window while the others print the next.
 //!
-//! The dry run that looks for aliases is divided in the same way. Its tasks return their candidates, which are merged
-//! in order.
+//! Before any text is written, a *dry run* of the printer collects the types, attributes and locations that may get an
+//! [alias](super::aliases). It is divided in the same way. Its tasks return these candidates, which are merged in
+//! order.
 
 use std::sync::{Mutex, PoisonError};
 

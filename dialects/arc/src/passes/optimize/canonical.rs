@@ -1,4 +1,6 @@
-//! The form in which each object has one name: no retain has a result, and none is of null.
+//! The form in which each object has one name: no retain has a result, and nothing counts null.
+//!
+//! A retain-and-return-three is unpacked into a plain retain, and its results are replaced by its operands.
 
 use isogloss_ir::{EditError, InsertPoint, Op, OpId};
 use isogloss_passes::Run;

@@ -41,7 +41,7 @@ struct Uses {
     is_freed: bool,
 }
 
-/// Where in an object a pointer is: at its start, or else at least this many bytes in.
+/// Where in an object a pointer is: `None` is exactly its start, and `Some(n)` is at least `n` bytes in.
 type Offset = Option<u64>;
 
 fn further(offset: Offset, bytes: Offset) -> Offset {
@@ -106,7 +106,8 @@ fn exact_body(function: Op<'_>) -> Option<Region<'_>> {
 }
 
 /// Whether a call of `function` returns, and changes nothing but the object that some of its arguments point into.
-/// `offsets` has an entry for each argument, which is `None` if it does not.
+/// `offsets` has an entry for each argument: `None` if it does not point into the object, and `Some(None)` if it is the
+/// object itself.
 fn is_harmless(function: Op<'_>, offsets: &[Option<Offset>], graph: &CallGraph, budget: &mut usize) -> bool {
     let Some(body) = exact_body(function) else { return false };
     let Some(left) = budget.checked_sub(function.walk().take(SIZE_LIMIT + 1).count()) else { return false };

@@ -1,8 +1,9 @@
 //! A region, reduced to what happens to counts in it.
 //!
 //! Blocks and edges have the numbers of the region's [`Cfg`]. Each block is a range of *events*: a retain or release of
-//! one reference, or code that runs. A *variable* is an object under one name, casts aside. Two variables may be the
-//! same object, and nothing here or in the steps that build on it assumes otherwise.
+//! one reference, or an op that is not [transparent](is_transparent). An op that counts by 2 is two events. A
+//! *variable* is an object under one name, casts aside. Two variables may be the same object, and nothing here or in
+//! the steps that build on it assumes otherwise.
 
 use std::ops::Range;
 
@@ -44,7 +45,7 @@ pub(super) struct Variable<'a> {
 pub(super) enum Step {
     Retain(Var, Family),
     Release(Var, Family),
-    /// Code runs that may release, test, or end the program.
+    /// Code runs that may release, test, or end the program. With [`Influence::None`] it can only do the last.
     Run(Influence),
 }
 

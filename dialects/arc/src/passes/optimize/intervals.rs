@@ -1,4 +1,4 @@
-//! Finding the segments whose interval of events holds a position, each once.
+//! Finding the [segments](super::ranges) whose interval of events holds a position, each once.
 //!
 //! The intervals are the leaves of a binary tree, sorted by start, and each node has the furthest end below it. A
 //! search skips a subtree that starts after the position or ends before it, and so takes logarithmic time for each

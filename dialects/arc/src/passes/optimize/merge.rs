@@ -1,8 +1,8 @@
 //! Merging the retains and releases of one object in a block.
 //!
-//! Two ops combine only if nothing between them can release or test. A retain then moves up to an earlier retain, or cancels
-//! with a later release. A release moves down to a later release, or cancels with a later retain, if that op is also sure
-//! to be reached: it needs a live object, and so shows that the earlier release is not the last.
+//! Two ops combine only if nothing between them can release or test. A retain then moves up to an earlier retain, or
+//! cancels with a later release. A release moves down to a later release, or cancels with a later retain, if that op is
+//! also sure to be reached: it needs a live object, and so shows that the earlier release is not the last.
 
 use isogloss_ir::{Block, EditError, OpId, RegionId, Value};
 use isogloss_passes::Run;

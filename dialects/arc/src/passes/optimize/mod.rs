@@ -1,15 +1,26 @@
-//! `--arc-optimize`
+//! `--arc-optimize`: does the same reference counting with fewer retains and releases.
+//!
+//! To *count* an object is to retain or release it, and to *test* it is to read its count, as a uniqueness check does.
+//! A *pair* is a retain with the releases that give its reference up. The [`Influence`] of some code says whether it
+//! may release or test. An op is [*transparent*](super::queries::is_transparent) if it does neither, and is also sure
+//! to go on to the next op.
 //!
 //! No object may die at another moment than before, and no uniqueness check may give another answer. Nothing is assumed
 //! about who owns a reference, what other code releases, or which names are one object. So a count may differ from what
 //! it was only while nothing can release or test any object:
 //!
-//! - It may be *lower*, from a retain to a release, since the retain needs a live object ([`pairs`], [`hoist`]).
+//! - It may be *lower*, from a retain to a release, since the retain needs a live object ([`pairs`], [`hoist`],
+//!   [`merge`]).
 //! - It may be *higher*, by a retain that comes early or a release that comes late ([`carry`], [`nested`], [`merge`]).
-//!   The late release must not be the last, which is so if the object is sure to be counted again.
+//!   The late release must not be the last, which is so if the object is sure to be counted again: only a live object
+//!   may be counted.
 //!
 //! [`memory`] finds more names for objects, [`dead`] erases objects that nothing reads, and [`factor`] shares ops
 //! between branches. Callees are optimised before their callers, which then go by their [summaries](summary).
+//!
+//! The module is first put in [`canonical`] form, and each function loses its dead objects. Then each region, inner
+//! ones first, gets up to [`ROUND_LIMIT`] rounds of the steps that remove pairs, and one run of each other step.
+//! Searches have fixed limits, so a region of n ops takes O(n log n). To reach a limit only loses an optimisation.
 
 mod canonical;
 mod carry;

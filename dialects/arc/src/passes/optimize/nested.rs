@@ -14,6 +14,8 @@
 //! takes over its reference, which costs no more calls. Within the inner pairs the count is as before. In the *gaps*
 //! around them it is higher, so a gap must hold nothing that can release or test, and must surely lead on to the next
 //! op that counts the object. That op shows that the inner release before the gap was not the last.
+//!
+//! One run folds one level: a pair that has taken over a reference is not itself folded into the next.
 
 use isogloss_ir::cfg::{NodeIndex, Table};
 use isogloss_ir::{EditError, OpId, RegionId};
@@ -37,7 +39,7 @@ pub(super) fn apply(run: &mut Run<'_>, summaries: &Summaries<'_>, region: Region
     let mut changes: FxHashMap<OpId, i32> = FxHashMap::default();
     let mut is_widened = vec![false; nest.pairs.len()];
     let mut folded = 0;
-    // A pair comes after the one that encloses it, so this starts with the innermost. One level of a nest is folded.
+    // A pair comes after the one that encloses it, so this starts with the innermost.
     for (outer, inner) in nest.inner.iter().enumerate().rev() {
         if inner.is_empty() || inner.iter().any(|&pair| is_widened[pair]) || !nest.has_quiet_gaps(outer) {
             continue;
@@ -113,6 +115,8 @@ impl<'f, 'a> Nest<'f, 'a> {
     }
 
     /// Whether all barriers in the pair `outer`, and all its ways to stop or to loop, lie in its inner pairs.
+    ///
+    /// The inner pairs lie within `outer` and do not overlap, so it is enough to compare how many there are.
     fn has_quiet_gaps(&self, outer: usize) -> bool {
         let segments_of = |pair: usize| self.pairs[pair].segments.iter().map(|&number| &self.ranges.segments[number]);
         let hazards_in = |pair: usize| -> usize {

@@ -5,6 +5,9 @@
 //! under whatever name. No other reference is trusted to cover it, since code that may release may also give that one
 //! up.
 //!
+//! A reference may be spare on one path and needed on another. Its retain then *sinks* onto the edges where it becomes
+//! needed, if more ops go than are added. This is weighed for each connected set of spare [segments](super::ranges).
+//!
 //! The solver is optimistic. All references start as spare, so that releases which only stand in each other's way go
 //! together. When one turns out to be needed, its release stays, and so makes needed each reference that is held across
 //! it. Each segment is marked once, and an interval tree finds those that span an event, so a pass takes O(n log n).
@@ -44,7 +47,8 @@ pub(super) struct Plan {
     removed: Vec<OpId>,
     added: Vec<SunkRetain>,
     counts: Vec<Statistic>,
-    /// That of the whole region. The releases of spare references do not count, whether or not the edits are made.
+    /// That of the whole region. The releases of spare references do not count, whether or not the edits are made,
+    /// since none of them can be the last.
     pub(super) influence: Influence,
 }
 
@@ -103,6 +107,7 @@ struct Solver<'f, 'a> {
 }
 
 impl Solver<'_, '_> {
+    /// Code with `influence` runs at `position`. Unless that is none, each reference held across it is needed.
     fn note_influence(&mut self, position: usize, influence: Influence) {
         self.influence = self.influence.max(influence);
         if influence != Influence::None {
@@ -131,7 +136,8 @@ impl Solver<'_, '_> {
         let ranges = self.ranges;
         for _ in 0..WEIGHING_LIMIT {
             self.propagate();
-            // A reference that meets no release while it is spare is best retained where it is.
+            // A reference that meets no release while it is spare is best retained where it is. Nothing follows from
+            // marking it: it has no release of its own, and the segments after it are needed or are marked here too.
             let is_useful = ranges.reach_a_release(|segment| !self.is_needed[segment]);
             for segment in ranges.segments.keys() {
                 self.is_needed[segment] |= !is_useful[segment];
@@ -142,6 +148,7 @@ impl Solver<'_, '_> {
                 return spare;
             }
         }
+        // The weighing has not settled. Remove only the pairs within one block, which need no new retain.
         for (number, segment) in ranges.segments.iter() {
             if !(segment.has_retain && segment.has_release) {
                 self.pending.push(number);

@@ -1,10 +1,11 @@
 //! The live range of each retained reference: the paths from its retains to the releases that give it up.
 //!
 //! The references of a variable form a stack, and a release is matched with the latest. Any matching would be right,
-//! since references to one object are all alike. A reference follows branches, and passes to the block argument that
-//! its object is passed to. As in a register allocator, a live range is made of *segments*, one for each block, with
-//! *links* along the edges. One pass over the blocks in reverse postorder builds them, and a second over the edges
-//! links them.
+//! since references to one object are all alike. A release is *lone* if the stack is empty or its top is of another
+//! [`Family`]: it gives up a reference that came from elsewhere, and may be the last. A reference follows branches, and
+//! passes to the block argument that its object is passed to. As in a register allocator, a live range is made of
+//! *segments*, one for each block, with *links* along the edges. One pass over the blocks in reverse postorder builds
+//! them, and a second over the edges links them.
 
 use std::cmp::Reverse;
 use std::ops::Range;

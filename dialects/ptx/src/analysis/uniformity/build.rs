@@ -7,7 +7,9 @@
 //! another. These are the summary edges of Horwitz, Reps and Binkley, "Interprocedural Slicing Using Dependence Graphs"
 //! (1990).
 //!
-//! Mutually recursive functions are summarised together. Each instance is visited once.
+//! Two kinds of call are wired into the callee at once. An instance that was made for one call has no other call to
+//! leave at. Mutually recursive functions are summarised together, and their calls of each other are not told apart.
+//! Each instance is visited once.
 
 use std::rc::Rc;
 
@@ -75,7 +77,7 @@ pub(super) struct Edge {
 /// A block-wide barrier in one instance.
 pub(super) struct BarrierFact<'a> {
     pub(super) op: Instruction<'a>,
-    /// Divergent if only some of the threads that run the caller make the call.
+    /// Divergent if some threads skip the barrier, here or in a caller, or if they give different numbers for it.
     pub(super) skipped: Fact,
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A call is connected in one of three ways, from the most precise to the least:
 //!
-//! - If it is the only call of its instance, its arguments and results are wired straight to the callee's.
+//! - If its callee is an instance that was [made for this call](InstanceKind::OneCall), its arguments and results are
+//!   wired straight to the callee's.
 //! - If the callee has a [summary](super::summaries), each result depends on the arguments that the summary lists.
 //! - Otherwise all results share one fact. For a recursive call, that is the callee's. For an indirect or external
 //!   call, it is a source.

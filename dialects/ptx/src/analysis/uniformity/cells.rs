@@ -2,8 +2,10 @@
 //!
 //! As in scalar replacement of aggregates, each variable is cut at every offset where some load or store starts or
 //! ends. An access then covers whole cells, and a divergent field of a struct does not taint a uniform one beside it.
-//! An indexed access costs as much as the cells that it can reach, so an indexed object with too many cuts is left as
-//! one cell. The cost is that of sorting the cuts.
+//!
+//! An *object* is a part of a variable that a pointer into it is assumed never to leave. An access is *indexed* if it
+//! can reach several places in one. It costs as much as the cells that it can reach, so an indexed object with too many
+//! cuts is left as one cell. The cost is that of sorting the cuts.
 
 use std::ops::Range;
 

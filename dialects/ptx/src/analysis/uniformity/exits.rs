@@ -4,10 +4,11 @@
 //! thread that branches to an early exit drops out, and the others still count as converged.
 //!
 //! A block is an early exit if it has no [effect](Effect) and all its successors are early exits, or if it is sure to
-//! abort the kernel before any barrier. Two passes go over the call graph. The first, callees first, finds the effect
-//! of each call. The second, callers first, finds whether returning from a function ends the thread: it does in a
-//! kernel, and in a function whose every call is the last effect before an early exit. Both are linear in the size of
-//! the instances. [`correlated`](super::correlated) adds the exits that depend on an earlier test.
+//! abort the kernel before any barrier. One without successors must end the thread, and a loop is no early exit, as a
+//! thread might stay in it. Two passes go over the call graph. The first, callees first, finds the effect of each call.
+//! The second, callers first, finds whether returning from a function ends the thread: it does in a kernel, and in a
+//! function whose every call is the last effect before an early exit. Both are linear in the size of the instances.
+//! [`correlated`](super::correlated) adds the exits that depend on an earlier test.
 
 use isogloss_ir::{Block, BlockId, Op, OpId};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,8 +1,8 @@
 //! Propagates divergence from the sources, and keeps an explanation for each divergent fact.
 //!
-//! The search is breadth-first, so each fact has a shortest path back to a source. Only the annotated facts on a path
-//! are worth showing, and each becomes a [`Step`] that links to the next. Paths share their tails, so all explanations
-//! together take linear space.
+//! The search is breadth-first, so each fact has a shortest path back to a source. Only the source and the
+//! [annotated](Facts::annotations) facts on a path are worth showing, and each becomes a [`Step`] that links to the
+//! next. Paths share their tails, so all explanations together take linear space.
 
 use isogloss_passes::analysis::{Divergence, Fact};
 use rustc_hash::FxHashMap;

@@ -121,6 +121,7 @@ impl<'a> Builder<'_, '_, 'a> {
     fn computed_by(&mut self, op: Instruction<'a>, position: usize, inputs: &[Fact]) -> Fact {
         let mut key = inputs.to_vec();
         // After a barrier, the same address may hold something else, so loads on either side must not share a fact.
+        // Only the barriers of this function that dominate the load are seen here.
         let can_change = op.facts().impact == Impact::Reads
             && !matches!(op.modifiers().space(), Some(StateSpace::Const | StateSpace::Param));
         if can_change && let Some(&barrier) = self.last_barriers.get(&self.block) {

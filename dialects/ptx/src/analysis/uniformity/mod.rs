@@ -9,12 +9,17 @@
 //! al., "Divergence Analysis and Optimizations", 2011). This module adds those for PTX's instructions, memory and
 //! calls.
 //!
+//! Code has two facts for whether it runs. It is *skipped* if some threads go past it and keep running, and *missed* if
+//! some do not run it at all, even as they only exit. A barrier is at fault only if it is skipped. A *guard* is the
+//! predicate `@p` of an instruction, and acts as a branch around it. Barriers of a cluster use the same graph, with the
+//! sources added that differ between its thread blocks: see [`Scope`].
+//!
 //! [`Uniformity::new`] runs these steps:
 //!
 //! 1. [`integers`](super::integers) finds the loops of each function, and bounds for its integers.
 //! 2. [`pointers`](super::pointers) finds which values point into a thread's own stack. It analyses a function anew for
 //!    each call that passes such a pointer. Each of these calling contexts is an *instance* of the function, and all
-//!    later steps work on instances.
+//!    later steps work on instances. All calls that pass no such pointer share one, the function's *root* instance.
 //! 3. [`cells`] divides the stack into cells that can be tracked like registers.
 //! 4. [`exits`] finds the places from which a thread does nothing but exit. A barrier does not wait for such a thread.
 //! 5. [`build`] builds the graph, callees first.

@@ -5,7 +5,8 @@
 //! and multiplies that by the trip count on leaving the loop. If two paths reach one node with different counts, that
 //! successor has no count and nothing is reported for it.
 //!
-//! Two successors mismatch if their counts use the same bounds and one is less: 4 against 5, or `n` against `n + 1`.
+//! Two successors mismatch if their counts use the same bounds and one is less for all large bounds: 4 against 5, `n`
+//! against `n + 1`, or `n` against `2n`. It is no fault if the thread with fewer then only exits.
 
 use isogloss_ir::Value;
 use rustc_hash::FxHashMap;

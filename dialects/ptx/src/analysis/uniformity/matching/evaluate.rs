@@ -1,4 +1,4 @@
-//! Evaluates the values of a [`InlinedCfg`] that follow from constants and `%tid.x` alone.
+//! Evaluates the values of an [`InlinedCfg`] that follow from constants and `%tid.x` alone.
 //!
 //! A thread block has at most 1024 threads, so such a value is simply computed for each of them. Evaluation is on
 //! demand and memoised. It looks through parameters to the arguments of the inlined call, and through stack variables
@@ -193,6 +193,7 @@ impl<'s, 'a> Evaluator<'s, 'a> {
             return Ok(false);
         }
         if let Some(table) = self.of(&cfg.frames, cfg.nodes[node].frame, Term::Value(selector), budget)? {
+            // This takes each warp to start at a multiple of the warp size in `%tid.x`.
             return Ok(table.chunks(WARP_SIZE).any(|warp| warp.iter().any(|&number| number != warp[0])));
         }
         // Compilers and libraries make a value uniform within a warp by broadcasting it from one lane.

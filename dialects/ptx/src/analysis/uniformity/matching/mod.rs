@@ -6,7 +6,7 @@
 //! Inference" (1998).
 //!
 //! [`inline`] turns each kernel into one [`InlinedCfg`], with the calls that lead to barriers inlined. Each divergent
-//! branch in it is then checked:
+//! branch in it is then checked up to its *join*, the node where its paths reconverge:
 //!
 //! 1. [`product`] runs two threads down different successors in lockstep, and finds the barriers at which one gets
 //!    stuck.
@@ -15,9 +15,12 @@
 //!    barrier at one may reach its partner at the next. See [`cases`].
 //!
 //! Whether two data-dependent loops run equally often is undecidable. They are assumed to, unless step 2 shows
-//! otherwise, so the check can miss such a fault. All steps draw on one [`Budget`] for each kernel, which is linear in
-//! the size of the module. If it runs out, the kernel's divergent barriers are reported, with a note that a limit was
-//! reached.
+//! otherwise, so the check can miss such a fault. It also assumes that a barrier number which is uniform but unknown
+//! matches any other, and that a [dispatch](graph::Dispatch) loop is sent the right commands.
+//!
+//! A function that is inlined nowhere is checked as a kernel is. All steps draw on one [`Budget`] for each kernel,
+//! which is linear in the size of the module. If it runs out, the kernel's divergent barriers are reported, with a note
+//! that a limit was reached.
 
 mod cases;
 mod counts;
