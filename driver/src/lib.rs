@@ -46,6 +46,7 @@
 //! | `lifetime` | The ownership and lifetime checker, for any dialect |
 //! | `opt` | The command line of `isogloss-opt`, for a tool of your own |
 //! | `func`, `arith`, `cf`, `scf` | MLIR's dialects of these names |
+//! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
 //! | `gc` | Pointers into a collected heap |
 //! | `arc` | Reference counting, and its optimiser |
@@ -77,6 +78,8 @@ pub use isogloss_arc as arc;
 pub use isogloss_arith as arith;
 #[cfg(feature = "cf")]
 pub use isogloss_cf as cf;
+#[cfg(feature = "dlti")]
+pub use isogloss_dlti as dlti;
 #[cfg(feature = "func")]
 pub use isogloss_func as func;
 #[cfg(feature = "gc")]

@@ -15,6 +15,7 @@
 
 pub mod attributes;
 pub mod debug;
+mod evaluate;
 mod linkage;
 mod metadata;
 pub mod ops;
@@ -32,9 +33,9 @@ use isogloss_passes::rewrite::ConstantMaker;
 pub use read::read;
 pub use write::{write, write_to};
 
-/// LLVM's instructions, functions and globals, under MLIR's names.
+/// LLVM's instructions, intrinsics, functions and globals, as MLIR 22 has them, and ops for the rest of LLVM IR.
 ///
-/// Other ops, types and attributes of MLIR's `llvm` dialect are carried as they are, in generic form.
+/// Ops, types and attributes that a later MLIR adds are carried as they are, in generic form.
 #[isogloss_ir::dialect(
     "llvm",
     types(
@@ -42,14 +43,7 @@ pub use write::{write, write_to};
         types::PointerType, types::PpcFp128Type, types::StructType, types::TargetType, types::TokenType,
         types::VoidType, types::X86AmxType, types::X86MmxType
     ),
-    attributes(
-        attributes::AttributeGroup, attributes::BlockTag, attributes::CallingConvention, attributes::Expression,
-        attributes::Node, attributes::Poison, attributes::TypedValue, attributes::Undef, attributes::Zero
-    ),
-    enums(
-        attributes::DllStorage, attributes::FastMathFlags, attributes::Linkage, attributes::Sanitizers,
-        attributes::TailCall, attributes::TlsModel
-    ),
+    requires(isogloss_dlti::DltiDialect),
     register = register
 )]
 pub struct LlvmDialect;
@@ -59,7 +53,7 @@ fn register(registry: &mut Registry) {
         types::is_value_type(ty).then(|| ops::build_constant(builder, ty, value))
     }));
     registry.provide(linkage::INTERPOSITION).provide(types::LAYOUT_SOURCE);
-    attributes::register_metadata(registry);
+    attributes::register(registry);
     ops::register(registry.allow_unknown());
     optimize::register(registry);
 }

@@ -13,6 +13,11 @@ pub(crate) const UNNAMED_PREFIX: &str = "\0nameless.";
 /// The name of the `llvm.comdat` op that holds a module's comdats. It is the name that MLIR uses.
 pub(crate) const COMDAT_TABLE: &str = "__llvm_global_comdat";
 
+/// The global that lists the functions which run when a module is loaded.
+pub(crate) const CONSTRUCTORS: &str = "llvm.global_ctors";
+/// The global that lists those which run when it is unloaded.
+pub(crate) const DESTRUCTORS: &str = "llvm.global_dtors";
+
 /// Whether a name, keyword or number can hold this byte without quotes.
 pub(crate) const fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'$')
@@ -144,6 +149,31 @@ pub(crate) fn flag_properties(name: OpName) -> impl Iterator<Item = FlagProperty
     candidates
         .iter()
         .filter_map(move |&(property, encoding)| Some(FlagProperty { slot: name.property_slot(property)?, encoding }))
+}
+
+/// The keywords for the bits in `set`. A keyword for several bits must stand before those for each of them.
+pub(crate) fn keywords_for(keywords: &'static [(&'static str, u64)], set: u64) -> impl Iterator<Item = &'static str> {
+    let mut unspelled = set;
+    keywords.iter().filter_map(move |&(keyword, bits)| {
+        let is_set = unspelled & bits == bits;
+        if is_set {
+            unspelled &= !bits;
+        }
+        is_set.then_some(keyword)
+    })
+}
+
+/// Shows `visit` each keyword that follows the opcode of `op`.
+pub(crate) fn visit_flags(op: Op<'_>, mut visit: impl FnMut(&'static str)) {
+    for property in flag_properties(op.name()) {
+        match (op.property_at(property.slot), property.encoding) {
+            (None, _) => {}
+            (Some(_), FlagEncoding::Unit(keyword)) => visit(keyword),
+            (Some(value), FlagEncoding::Bits { keywords, to_bits, .. }) => {
+                keywords_for(keywords, to_bits(value).unwrap_or(0)).for_each(&mut visit);
+            }
+        }
+    }
 }
 
 /// The syntax that several instructions share after their opcode and flags.

@@ -66,7 +66,7 @@
 #di_local_variable1 = #llvm.di_local_variable<scope = #di_lexical_block_file, name = "v", file = #di_file, line = 1, arg = 1, alignInBits = 8, type = #di_basic_type, flags = Artificial>
 #loop_annotation1 = #llvm.loop_annotation<disableNonforced = true, vectorize = #loop_vectorize, interleave = #loop_interleave, unroll = #loop_unroll, unrollAndJam = #loop_unroll_and_jam, licm = #loop_licm, distribute = #loop_distribute, pipeline = #loop_pipeline, peeled = #loop_peeled, unswitch = #loop_unswitch, mustProgress = true, isVectorized = true, startLoc = #loc26, endLoc = #loc28, parallelAccesses = #access_group, #access_group1>
 module {
-  llvm.mlir.global external @g(1 : i32) {dbg_exprs = [#di_global_variable_expression, #di_global_variable_expression1]} : i32 loc(#loc)
+  llvm.mlir.global external @g(1 : i32) {addr_space = 0 : i32, dbg_exprs = [#di_global_variable_expression, #di_global_variable_expression1]} : i32 loc(#loc)
   llvm.func @declared() loc(#loc18)
   llvm.func @f(%arg0: !llvm.ptr loc(unknown), %arg1: i1 loc(unknown)) attributes {function_entry_count = 7 : i64} {
     llvm.intr.dbg.declare #di_local_variable1 = %arg0 : !llvm.ptr loc(#loc27)

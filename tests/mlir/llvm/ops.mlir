@@ -5,18 +5,18 @@ module attributes {llvm.data_layout = "e-m:e-i64:64-n8:16:32:64-S128", llvm.modu
   llvm.comdat @__llvm_global_comdat {
     llvm.comdat_selector @key largest
   }
-  llvm.mlir.global private unnamed_addr constant @"\00nameless.0"("a\0A\00") {alignment = 1 : i64}
-  llvm.mlir.global external @nested([-1 : i32, [[1 : i8, @far], #llvm.undef]]) {comdat = @__llvm_global_comdat::@key, dso_local, llvm.attached = #llvm.md<(note: !0)>, section = "s"} : !llvm.struct<"pair", (i32, array<2 x struct<"in ner", packed (i8, ptr<3>)>>)>
+  llvm.mlir.global private unnamed_addr constant @"\00nameless.0"("a\0A\00") {addr_space = 0 : i32, alignment = 1 : i64}
+  llvm.mlir.global external @nested([-1 : i32, [[1 : i8, @far], #llvm.undef]]) comdat(@__llvm_global_comdat::@key) {addr_space = 0 : i32, dso_local, llvm.attached = #llvm.md<(note: !0)>, section = "s"} : !llvm.struct<"pair", (i32, array<2 x struct<"in ner", packed (i8, ptr<3>)>>)>
   llvm.mlir.global internal thread_local @far(170141183460469231731687303715884105727 : i128) {addr_space = 3 : i32, externally_initialized, tls_model = #llvm.tls_model<initialexec>} : i128
-  llvm.mlir.global external @hidden() {attrs = #attrs, code_model = "large", dll_storage = #llvm.dll_storage<dllimport>, partition = "p", sanitizers = #llvm.sanitizers<no_sanitize_address>} : !llvm.struct<"\00nameless.0", opaque>
-  llvm.mlir.global weak_odr protected local_unnamed_addr @"7"([1.000000e+00 : f16, 1.000000e+00 : bf16, 1.500000e+00 : f32, 0x7F800001 : f32, 0.33333333333333331, 1.000000e+00 : f80, 0x3FFF0000000000000000000000000001 : f128, 23053926492509569024 : i128]) : !llvm.struct<(f16, bf16, f32, f32, f64, f80, f128, ppc_fp128)>
-  llvm.mlir.global external constant @relative(#llvm.expr<trunc [i64 = #llvm.expr<sub with [nsw] [i64 = #llvm.expr<ptrtoint [!llvm.ptr = #llvm.expr<dso_local_equivalent [!llvm.ptr = @any]>]>, i64 = #llvm.expr<ptrtoint [!llvm.ptr = #llvm.expr<getelementptr with [inbounds, nuw] inrange [-8, 8] of i8 [!llvm.ptr = @nested, i64 = 8]>]>]>]>) : i32
-  llvm.mlir.global external constant @place(#llvm.expr<blockaddress [!llvm.ptr = @control, i32 = 0]>) : !llvm.ptr
-  "llvm.mlir.alias"() <{alias_type = i8, linkage = #llvm.linkage<external>, sym_name = "other", unnamed_addr = 0 : i64, visibility_ = 0 : i64}> ({
+  llvm.mlir.global external @hidden() {addr_space = 0 : i32, attrs = #attrs, code_model = "large", dll_storage = #llvm.dll_storage<dllimport>, partition = "p", sanitizers = #llvm.sanitizers<no_sanitize_address>} : !llvm.struct<"\00nameless.0", opaque>
+  llvm.mlir.global weak_odr protected local_unnamed_addr @"7"([1.000000e+00 : f16, 1.000000e+00 : bf16, 1.500000e+00 : f32, 0x7F800001 : f32, 0.33333333333333331, 1.000000e+00 : f80, 0x3FFF0000000000000000000000000001 : f128, 23053926492509569024 : i128]) {addr_space = 0 : i32} : !llvm.struct<(f16, bf16, f32, f32, f64, f80, f128, ppc_fp128)>
+  llvm.mlir.global external constant @relative(#llvm.expr<trunc [i64 = #llvm.expr<sub with [nsw] [i64 = #llvm.expr<ptrtoint [!llvm.ptr = #llvm.expr<dso_local_equivalent [!llvm.ptr = @any]>]>, i64 = #llvm.expr<ptrtoint [!llvm.ptr = #llvm.expr<getelementptr with [inbounds, nuw] inrange [-8, 8] of i8 [!llvm.ptr = @nested, i64 = 8]>]>]>]>) {addr_space = 0 : i32} : i32
+  llvm.mlir.global external constant @place(#llvm.expr<blockaddress [!llvm.ptr = @control, i32 = 0]>) {addr_space = 0 : i32} : !llvm.ptr
+  llvm.mlir.alias external @other : i8 {
     %0 = llvm.mlir.constant(#llvm.expr<getelementptr of i8 [!llvm.ptr = @nested, i64 = 4]>) : !llvm.ptr
     llvm.return %0 : !llvm.ptr
-  }) : () -> ()
-  "llvm.mlir.ifunc"() <{address_space = 0 : i32, i_func_type = !llvm.func<void ()>, linkage = #llvm.linkage<external>, resolver = @resolver, resolver_type = !llvm.ptr, sym_name = "picked", unnamed_addr = 0 : i64, visibility_ = 0 : i64}> : () -> ()
+  }
+  llvm.mlir.ifunc external @picked : !llvm.func<void ()>, !llvm.ptr @resolver
   llvm.func extern_weak cc_37 @any(!llvm.ptr {llvm.align = 8 : i64, llvm.captures = "none", llvm.dereferenceable = 8 : i64, llvm.passthrough = [["k", "v"]]}, ...) -> (i32 {llvm.noundef, llvm.range = "i32 0, 9"}) attributes {attrs = #attrs1, llvm.attached = #llvm.md<(note: !0)>}
   llvm.func @sink(!llvm.ptr {llvm.sret = !llvm.struct<"pair", (i32, array<2 x struct<"in ner", packed (i8, ptr<3>)>>)>})
   llvm.func @llvm.read_register.i32(!llvm.metadata) -> i32
@@ -102,9 +102,9 @@ module attributes {llvm.data_layout = "e-m:e-i64:64-n8:16:32:64-S128", llvm.modu
     %14 = llvm.cmpxchg weak volatile %arg0, %4, %13 acq_rel monotonic {alignment = 4 : i64} : !llvm.ptr, i32
     %15 = llvm.atomicrmw volatile _and %arg0, %0 syncscope("agent") seq_cst {alignment = 4 : i64} : !llvm.ptr, i32
     llvm.fence acq_rel
-    "llvm.call_intrinsic"() <{fastmathFlags = #llvm.fastmath<none>, intrin = "llvm.trap", op_bundle_sizes = array<i32>, operandSegmentSizes = array<i32: 0, 0>}> : () -> ()
+    llvm.call_intrinsic "llvm.trap"() : () -> ()
     %16 = llvm.va_arg %arg0 : (!llvm.ptr) -> i32
-    %17 = llvm.call cc_37 tail @any(%arg0, %5) vararg(!llvm.func<i32 (ptr, ...)>) ["deopt"(%16 : i32), "empty"()] {arg_attrs = [{llvm.nonnull}, {llvm.signext}], attrs = #attrs1, res_attrs = [{llvm.noundef}]} : (!llvm.ptr, i8) -> i32
+    %17 = llvm.call cc_37 tail @any(%arg0, %5) vararg(!llvm.func<i32 (ptr, ...)>) ["deopt"(%16 : i32), "empty"()] {attrs = #attrs1} : (!llvm.ptr {llvm.nonnull}, i8 {llvm.signext}) -> (i32 {llvm.noundef})
     %18 = llvm.call notail %arg0() {fastmathFlags = #llvm.fastmath<nnan>} : !llvm.ptr, () -> f32
     llvm.call %6(%5) : !llvm.ptr, (i8) -> ()
     %19 = llvm.mlir.metadata <(#llvm.md<(!"sp")>)>
@@ -119,17 +119,23 @@ module attributes {llvm.data_layout = "e-m:e-i64:64-n8:16:32:64-S128", llvm.modu
     %2 = llvm.mlir.constant(1.000000e+00 : f32) : f32
     %3 = llvm.mlir.constant(true) : i1
     %4 = llvm.mlir.constant(#llvm.expr<asm [none = "", none = "=r,!i"]>) : !llvm.ptr
-    "llvm.switch"(%arg0, %2, %2)[^bb1, ^bb4, ^bb4] <{case_operand_segments = array<i32: 1, 1>, case_values = dense<[1, -1]> : vector<2xi8>, operandSegmentSizes = array<i32: 1, 0, 2>}> : (i8, f32, f32) -> ()
+    llvm.switch %arg0 : i8, ^bb1 [
+      1: ^bb4(%2 : f32),
+      -1: ^bb4(%2 : f32)
+    ]
   ^bb1:  // pred: ^bb0
-    %5 = "llvm.invoke"(%arg1)[^bb2, ^bb3] <{CConv = #llvm.cconv<ccc>, op_bundle_sizes = array<i32>, operandSegmentSizes = array<i32: 1, 0, 0, 0>}> : (!llvm.ptr) -> f32
+    %5 = llvm.invoke %arg1() to ^bb2 unwind ^bb3 : !llvm.ptr, () -> f32
   ^bb2:  // pred: ^bb1
     llvm.br ^bb4(%5 : f32) {llvm.edge}
   ^bb3:  // pred: ^bb1
-    %6 = "llvm.landingpad"(%0, %1) <{cleanup}> : (!llvm.ptr, !llvm.array<0 x ptr>) -> !llvm.struct<(ptr, i32)>
+    %6 = llvm.landingpad cleanup (catch %0 : !llvm.ptr) (filter %1 : !llvm.array<0 x ptr>) : !llvm.struct<(ptr, i32)>
     llvm.resume %6 : !llvm.struct<(ptr, i32)>
   ^bb4(%7: f32):  // 4 preds: ^bb0, ^bb0, ^bb2, ^bb5
     llvm.phi %7 {fastmathFlags = #llvm.fastmath<nnan>, llvm.attached = #llvm.md<(note: !0)>, order = array<i32: 0, 2, 3, 1>} : f32
-    "llvm.indirectbr"(%arg1)[^bb5, ^bb6] <{indbr_operand_segments = array<i32: 0, 0>}> : (!llvm.ptr) -> ()
+    llvm.indirectbr %arg1 : !llvm.ptr, [
+    ^bb5,
+    ^bb6
+    ]
   ^bb5:  // pred: ^bb4
     llvm.blocktag <id = 0>
     %8 = llvm.fadd %7, %7 : f32
@@ -147,7 +153,7 @@ module attributes {llvm.data_layout = "e-m:e-i64:64-n8:16:32:64-S128", llvm.modu
     %0 = llvm.mlir.none : !llvm.token
     %1 = llvm.mlir.zero : !llvm.ptr
     %2 = llvm.mlir.constant(64 : i32) : i32
-    "llvm.invoke"()[^bb4, ^bb1] <{CConv = #llvm.cconv<ccc>, callee = @funclets, op_bundle_sizes = array<i32>, operandSegmentSizes = array<i32: 0, 0, 0, 0>}> : () -> ()
+    llvm.invoke @funclets() to ^bb4 unwind ^bb1 : () -> ()
   ^bb1:  // pred: ^bb0
     %3 = "llvm.catchswitch"(%0)[^bb2, ^bb3] <{has_unwind, target_segments = array<i32: 0, 0>}> : (!llvm.token) -> !llvm.token
   ^bb2:  // pred: ^bb1
@@ -182,4 +188,3 @@ module attributes {llvm.data_layout = "e-m:e-i64:64-n8:16:32:64-S128", llvm.modu
   llvm.metadata 8 = <(<i32 = 2>, !"Debug Info Version", <i32 = 3>)>
   llvm.metadata 9 = <GenericDINode(tag: DW_TAG_entry_point, operands: #llvm.md<(!0, !"x")>)>
 }
-

@@ -23,7 +23,7 @@ $key = comdat largest
 
 @picked = ifunc void (), ptr @resolver
 
-declare !note !0 extern_weak cc 37 noundef range(i32 0, 9) i32 @any(ptr align 8 captures(none) dereferenceable(8) "k"="v", ...) #1
+declare !note !0 extern_weak cc 37 noundef range(i32 0, 9) i32 @any(ptr align 8 dereferenceable(8) nocapture "k"="v", ...) #1
 declare void @sink(ptr sret(%pair))
 declare i32 @llvm.read_register.i32(metadata)
 
@@ -176,4 +176,4 @@ define i32 @debugged(i32 %0) !dbg !4 {
 !9 = !GenericDINode(tag: DW_TAG_entry_point, operands: {!0, !"x"})
 
 attributes #0 = { "bss-section"="b" }
-attributes #1 = { alignstack=8 memory(read, argmem: readwrite) nounwind "flag" }
+attributes #1 = { nounwind memory(read, argmem: readwrite) alignstack=8 "flag" }

@@ -28,10 +28,16 @@ fn what_cannot_be_honoured_is_refused() {
             "an indirect call of its type has neither",
         ),
         ("func.func @fmod(%x: f64) { %0 = arith.remf %x, %x : f64 return }".to_owned(), "the math library"),
-        ("module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32 : i64>} {}".to_owned(), "does not have 64 bits"),
+        ("module attributes {dlti.dl_spec = #dlti.dl_spec<index = 9000000 : i64>} {}".to_owned(), "a number of bits"),
     ] {
         assert_refused(&LOWER, &text, 1, words);
     }
+}
+
+#[test]
+fn an_index_has_the_width_that_the_layout_gives() {
+    let text = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32 : i64>} { func.func private @f(index) }";
+    assert!(output(&LOWER, text).contains("declare void @f(i32)"));
 }
 
 #[test]

@@ -275,10 +275,6 @@ fn the_writer_drops_nothing_in_silence() {
     for (op, words) in [
         ("%0 = arith.constant 1 : i8", "cannot be written as LLVM IR"),
         ("%0 = llvm.load %p {llvm.mmra = [1]} : !llvm.ptr -> i8", "an `#llvm.mmra_tag`"),
-        (
-            "llvm.call %p() {memory_effects = #llvm.memory_effects<other = all>} : !llvm.ptr, () -> ()",
-            "cannot be written",
-        ),
         ("llvm.br ^a {llvm.loop_annotation = #llvm.loop_unroll<count = 1>} ^a:", "a loop annotation"),
         ("%0 = llvm.load %p {llvm.dbg = 4} : !llvm.ptr -> i8", "!4, which the module does not define"),
         (
@@ -306,7 +302,7 @@ fn attributes_that_mlir_translates_are_written_or_refused() {
     for (text, words) in [
         ("llvm.func @f() attributes {nvvm.kernel}", "`nvvm.kernel`"),
         ("llvm.func @f(!llvm.ptr {nvvm.grid_constant})", "`nvvm.grid_constant`"),
-        ("module attributes {dlti.dl_spec = #dlti.dl_spec<>} {}", "`dlti.dl_spec`"),
+        ("module attributes {dlti.dl_spec = #dlti.dl_spec<\"tool.key\" = 1>} {}", "tool.key"),
         ("module attributes {llvm.module_asm = \"nop\"} {}", "`llvm.module_asm"),
     ] {
         assert_refused(&flags, text, 1, words);

@@ -43,7 +43,8 @@ fn a_body_that_the_linker_may_replace_is_not_trusted() {
 fn blocks_stay_apart_where_an_operand_cannot_come_through_a_phi() {
     let merged = |first: &str, second: &str| {
         let blocks = format!("br i1 %c, label %a, label %b  a: {first}  b: {second}");
-        after(&ALL, &format!("define i8 @f(i1 %c, ptr swifterror %error, ptr %p) {{ {blocks} }}")).contains("phi")
+        let written = after(&ALL, &format!("define i8 @f(i1 %c, ptr swifterror %error, ptr %p) {{ {blocks} }}"));
+        written.contains("phi") || written.contains("select")
     };
     assert!(merged("ret i8 1", "ret i8 2"));
     for pair in [

@@ -252,7 +252,8 @@ fn symbols() {
     };
     check(
         &[],
-        "llvm.comdat @table { llvm.comdat_selector @key any }  llvm.func @f()  HERE",
+        "llvm.comdat @table { llvm.comdat_selector @key any }
+         llvm.func @f() -> !llvm.ptr { %0 = llvm.mlir.zero : !llvm.ptr  llvm.return %0 : !llvm.ptr }  HERE",
         &[
             (
                 r#""llvm.func"() <{sym_name = "g", function_type = «() -> ()|!llvm.func<void ()>»}> ({}) : () -> ()"#,
@@ -268,7 +269,6 @@ fn symbols() {
             (alias, "the linkage `common`"),
             (&ifunc("resolver = @f, linkage = #llvm.linkage<«extern_weak|weak»>"), "the linkage `extern_weak`"),
             (&ifunc("resolver = «@g|@f», linkage = #llvm.linkage<weak>"), "@g"),
-            ("«|llvm.comdat @more {» llvm.comdat_selector @loose any «|}»", "directly in 'llvm.comdat'"),
             ("llvm.metadata «4294967296|4294967295» = <()>", "needs an id"),
             ("llvm.metadata 0 = <(«%0|!0»)>", "has no operand %0"),
             ("llvm.named_metadata \"n\" = <(«%0|»)>", "has no operand %0"),
@@ -300,7 +300,7 @@ fn symbols_that_llvm_would_refuse_are_not_written() {
             ("@g = global ptr blockaddress(@defined, «%a|%b»)", "not the first block"),
             ("@a = alias i8, ptr «@declared|@defined»", "to a definition"),
             ("@a = alias i8, ptr @b\n@b = alias i8, ptr «@a|@defined»", "a cycle"),
-            ("@i = ifunc void (), ptr «@declared|@defined»", "as its resolver"),
+            ("define ptr @pick() { ret ptr null }\n@i = ifunc void (), ptr «@declared|@pick»", "as its resolver"),
             ("define void @«llvm.|»f() { ret void }", "cannot have a body"),
             ("declare token @«|llvm.»f()", "is no intrinsic"),
             ("declare void @f() «personality|prefix» ptr null", "cannot have a personality"),
@@ -317,7 +317,7 @@ fn symbols_that_llvm_would_refuse_are_not_written() {
             ),
             (
                 "llvm.func @f() { llvm.return ^a: llvm.blocktag <id = 0> llvm.return ^b: llvm.blocktag <id = «0|1»> llvm.return }",
-                "of its own",
+                "another tag",
             ),
         ],
     );

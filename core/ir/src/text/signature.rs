@@ -121,6 +121,19 @@ impl Printer<'_> {
         is_variadic: bool,
         elided: &[&str],
     ) {
+        self.function_with(function, inputs, results, is_variadic, elided, |_| {});
+    }
+
+    /// Does what [`function`](Self::function) does, and has `print_clauses` print after the signature.
+    pub fn function_with(
+        &mut self,
+        function: Op<'_>,
+        inputs: Types<'_>,
+        results: Types<'_>,
+        is_variadic: bool,
+        elided: &[&str],
+        print_clauses: impl FnOnce(&mut Self),
+    ) {
         let (body, entry) = (function.region(0), function.region(0).entry());
         self.in_region(body, |p| {
             let inputs = inputs.enumerate().map(Some).chain(is_variadic.then_some(None));
@@ -145,6 +158,7 @@ impl Printer<'_> {
             } else if !results.is_empty() {
                 p.soft_break().text("-> ").result_types(results);
             }
+            print_clauses(p);
             p.attributes_with_keyword(function, elided);
             if entry.is_some() {
                 p.text(" ").region(body, RegionStyle::new().hide_arguments());

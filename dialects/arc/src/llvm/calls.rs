@@ -3,8 +3,8 @@
 //! By default, a call of a function without a body may release any object. The lists here name the intrinsics and
 //! runtime functions that are known not to, which are called *inert*.
 
-use isogloss_ir::{Attribute, Text, Type};
-use isogloss_llvm::attributes::{AttributeGroup, Expression};
+use isogloss_ir::{Op, Text, Type};
+use isogloss_llvm::attributes::{Expression, has_attribute, memory_effects_of};
 use isogloss_llvm::ops::{self as llvm, constant_of};
 
 use super::runtime::DEALLOCATE;
@@ -93,12 +93,9 @@ fn is_inert_intrinsic(name: &Text) -> bool {
     name.as_bytes().starts_with(b"llvm.") && INERT_INTRINSICS.iter().any(|family| is_intrinsic(name, family))
 }
 
-/// Whether these attributes promise that a call touches no memory and does not unwind.
-fn is_pure(attributes: Option<&AttributeGroup>) -> bool {
-    attributes.is_some_and(|group| {
-        let has_no_memory = group.get("llvm.memory").and_then(Attribute::as_text).is_some_and(|text| text == "none");
-        (has_no_memory || group.get("llvm.readnone").is_some()) && group.get("llvm.nounwind").is_some()
-    })
+/// Whether the attributes of the function or call `op` promise that it touches no memory and does not unwind.
+fn is_pure(op: Op<'_>) -> bool {
+    memory_effects_of(op).is_some_and(|effects| effects.is_none()) && has_attribute(op, "nounwind")
 }
 
 impl<'a> CountInfluence<'a> for llvm::Func<'a> {
@@ -110,12 +107,15 @@ impl<'a> CountInfluence<'a> for llvm::Func<'a> {
             return Some(Influence::Tests);
         }
         let is_listed = is_runtime && (is_inert_intrinsic(name) || INERT_FUNCTIONS.iter().any(|known| name == *known));
-        (is_listed || is_pure(self.attribute_group())).then_some(Influence::None)
+        (is_listed || is_pure(**self)).then_some(Influence::None)
     }
 }
 
-/// Whether `call` is of inline assembly that does nothing. Swift puts that before each trap, and where a debugger may
-/// stop.
+/// Whether the inline assembly `code` does nothing. Swift puts that before each trap, and where a debugger may stop.
+fn is_blank(code: &Text) -> bool {
+    code.is_empty() || code == "nop"
+}
+
 fn is_blank_assembly(call: llvm::Call<'_>) -> bool {
     if call.callee().is_some() {
         return false;
@@ -123,12 +123,12 @@ fn is_blank_assembly(call: llvm::Call<'_>) -> bool {
     let Some(callee) = call.operands().next().and_then(constant_of) else { return false };
     let Some(code) = callee.get::<Expression>() else { return false };
     let template = code.operands().next().and_then(|template| template.value().as_text());
-    code.opcode().as_str() == "asm" && template.is_some_and(|template| template.is_empty() || template == "nop")
+    code.opcode().as_str() == "asm" && template.is_some_and(is_blank)
 }
 
 /// Whether `call` neither touches memory nor unwinds. An operand bundle could make it do either.
 fn does_nothing(call: llvm::Call<'_>) -> bool {
-    (is_blank_assembly(call) || is_pure(call.attribute_group())) && call.bundle_operands().next().is_none()
+    (is_blank_assembly(call) || is_pure(*call)) && call.bundle_operands().next().is_none()
 }
 
 impl<'a> CountInfluence<'a> for llvm::Call<'a> {
@@ -157,6 +157,23 @@ impl<'a> CountInfluence<'a> for llvm::CallIntrinsic<'a> {
     }
 }
 
+/// Whether `assembly` neither touches memory nor unwinds.
+fn assembly_does_nothing(assembly: llvm::InlineAsm<'_>) -> bool {
+    is_blank(assembly.code()) || is_pure(*assembly)
+}
+
+impl<'a> CountInfluence<'a> for llvm::InlineAsm<'a> {
+    fn influence(&self) -> Option<Influence> {
+        assembly_does_nothing(*self).then_some(Influence::None)
+    }
+}
+
+impl<'a> WordAccess<'a> for llvm::InlineAsm<'a> {
+    fn access(&self) -> Option<Access<'a>> {
+        assembly_does_nothing(*self).then_some(Access::MayStop)
+    }
+}
+
 macro_rules! without_influence {
     ($($op:ident)*) => {$(
         impl<'a> CountInfluence<'a> for llvm::$op<'a> {
@@ -166,18 +183,35 @@ macro_rules! without_influence {
         }
     )*};
 }
-without_influence!(DebugRecord DebugTag Unreachable);
+without_influence! {
+    Assume DebugRecord DebugTag DebugTrap LifetimeEnd LifetimeStart Memcpy MemcpyInline Memmove Memset MemsetInline
+    NoAliasScopeDecl StackRestore StackSave Trap Unreachable
+}
 
-macro_rules! without_access {
-    ($($op:ident)*) => {$(
+macro_rules! with_access {
+    ($access:ident: $($op:ident)*) => {$(
         impl<'a> WordAccess<'a> for llvm::$op<'a> {
             fn access(&self) -> Option<Access<'a>> {
-                Some(Access::None)
+                Some(Access::$access)
             }
         }
     )*};
 }
-without_access!(DebugRecord DebugTag);
+with_access!(None: Assume DebugRecord DebugTag LifetimeEnd LifetimeStart NoAliasScopeDecl StackRestore StackSave);
+with_access!(MayStop: DebugTrap Trap);
+
+macro_rules! filling {
+    ($($op:ident)*) => {$(
+        impl<'a> PointerUse<'a> for llvm::$op<'a> {
+            fn role(&self, operand: usize) -> Role {
+                let is_plain = self.cast().is_some_and(|intrinsic: llvm::Intrinsic<'_>| !intrinsic.is_volatile());
+                let is_destination = operand == 0;
+                if is_destination && is_plain { Role::Filled } else { Role::Inspected }
+            }
+        }
+    )*};
+}
+filling!(Memcpy MemcpyInline Memmove Memset MemsetInline);
 
 impl<'a> PointerUse<'a> for llvm::Call<'a> {
     fn role(&self, operand: usize) -> Role {

@@ -33,13 +33,19 @@ pub(crate) fn register(registry: &mut Registry) {
         ($interface:ident: $($op:ident)*) => { $(registry.attach::<dyn $interface, llvm::$op>();)* };
     }
     attach! {
-        PointerUse: Bitcast Call Constant DebugRecord DebugTag ExtractValue GetElementPtr ICmp IntToPtr Load MetadataValue
-        Phi PtrToInt Store Zero
+        PointerUse: Bitcast Call Constant DebugRecord DebugTag ExtractValue GetElementPtr ICmp IntToPtr LifetimeEnd
+        LifetimeStart Load Memcpy MemcpyInline Memmove Memset MemsetInline MetadataValue Phi PtrToInt Store Zero
     }
-    attach!(CountInfluence: Call CallIntrinsic DebugRecord DebugTag Func Unreachable);
-    attach!(Metadata: Constant);
+    attach! {
+        CountInfluence: Assume Call CallIntrinsic DebugRecord DebugTag DebugTrap Func InlineAsm LifetimeEnd LifetimeStart
+        Memcpy MemcpyInline Memmove Memset MemsetInline NoAliasScopeDecl StackRestore StackSave Trap Unreachable
+    }
+    attach!(Metadata: Constant GetElementPtr);
     attach!(NullTest: ICmp Xor);
-    attach!(WordAccess: Call DebugRecord DebugTag Load Store);
+    attach! {
+        WordAccess: Assume Call DebugRecord DebugTag DebugTrap InlineAsm LifetimeEnd LifetimeStart Load NoAliasScopeDecl
+        StackRestore StackSave Store Trap
+    }
     attach!(Packing: InsertValue);
     registry.provide(POINTERS).provide(Lowering::new().with_pass(ConvertArcToLlvm::default()));
 }

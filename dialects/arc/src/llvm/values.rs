@@ -32,7 +32,7 @@ macro_rules! inspectors {
         }
     )*};
 }
-inspectors!(DebugRecord DebugTag ICmp Load MetadataValue Phi);
+inspectors!(DebugRecord DebugTag ICmp LifetimeEnd LifetimeStart Load MetadataValue Phi);
 
 impl<'a> PointerUse<'a> for llvm::Zero<'a> {
     fn origin(&self) -> Origin<'a> {

@@ -7,6 +7,7 @@
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::define::Enumeration;
 use isogloss_ir::{Attribute, Dictionary, Op, OpDef, OpName, OpState, Type, ValueId, Verdict};
+use isogloss_llvm::attributes::CONSTANT_EXPRESSION;
 use isogloss_llvm::ops::{self as llvm, CallSiteOp, Index};
 use isogloss_llvm::types::{FunctionType, address_space};
 use isogloss_passes::conversion::{Conversion, Converted};
@@ -86,8 +87,10 @@ impl ConvertLlvmToGc {
             Some(call) => self.boxed_from(call).is_some(),
             None => touches_special_pointer(op) && has_gc_op(op),
         };
-        // The ops in an alias or global compute a constant. They never run, so no rule applies.
-        has_rule && !op.parent().is_some_and(|parent| parent.is::<llvm::Alias>() || parent.is::<llvm::Global>())
+        // The ops of a constant expression, an alias or a global never run, so no rule applies.
+        has_rule
+            && op.attribute(CONSTANT_EXPRESSION).is_none()
+            && !op.parent().is_some_and(|parent| parent.is::<llvm::Alias>() || parent.is::<llvm::Global>())
     }
 
     /// The position of the first argument of `call` that must be boxed.

@@ -3,8 +3,8 @@
 //! A constant takes its type from where it stands. Besides these it can be an integer, a float, a symbol for the
 //! address of that symbol, a string for an array of `i8`, dense elements, or an array for the members of an aggregate.
 
-use isogloss_ir::define::Parameter;
-use isogloss_ir::{Attribute, Identifier, Parsed, Parser, Part, Printer, Type, attr_def};
+use isogloss_ir::define::{Attr, Parameter};
+use isogloss_ir::{Attribute, Identifier, Parsed, Parser, Part, Printer, SymbolRef, Type, attr_def};
 
 /// The constant whose bits are all zero: `null`, `zeroinitializer`, or the token `none`.
 #[attr_def("llvm.zero")]
@@ -22,6 +22,27 @@ pub struct Poison;
 #[attr_def("llvm.blocktag", syntax = "`<` `id` `=` $id `>`")]
 pub struct BlockTag {
     id: u32,
+}
+
+/// The address of a block: that with this tag in this function.
+#[attr_def("llvm.blockaddress", syntax = "`<` struct(params) `>`")]
+pub struct BlockAddress {
+    function: SymbolRef,
+    tag: Attr<BlockTag>,
+}
+
+/// The address of code in this shared object that does what a function does.
+#[attr_def("llvm.dso_local_equivalent", parse = parse_equivalent, print = print_equivalent)]
+pub struct DsoLocalEquivalent {
+    function: SymbolRef,
+}
+
+fn parse_equivalent(p: &mut Parser<'_>) -> Parsed<DsoLocalEquivalent> {
+    p.symbol_name().map(|name| DsoLocalEquivalent::new(SymbolRef::new(name)))
+}
+
+fn print_equivalent(equivalent: &DsoLocalEquivalent, p: &mut Printer<'_>) {
+    p.text(" ").symbol_name(equivalent.function.root());
 }
 
 /// A constant with its type: `#llvm.typed<i32 = 7>`.

@@ -1,7 +1,7 @@
 //! Enumerations and flags, with the numbers that MLIR gives them.
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{enumeration, flags};
+use isogloss_ir::{Parsed, Parser, Printer, attr_def, enumeration, flags};
 
 /// How an atomic access is ordered with others.
 #[enumeration(i64)]
@@ -186,6 +186,81 @@ pub enum ComdatKind {
     NoDeduplicate,
     #[keyword = "samesize"]
     SameSize,
+}
+
+/// A [`ComdatKind`] as an attribute of its own: `#llvm<comdat any>`.
+#[attr_def("llvm.comdat", parse = parse_selection, print = print_selection)]
+pub struct ComdatSelection {
+    kind: ComdatKind,
+}
+
+fn parse_selection(p: &mut Parser<'_>) -> Parsed<ComdatSelection> {
+    ComdatKind::parse_keywords(p).map(ComdatSelection::new)
+}
+
+fn print_selection(selection: &ComdatSelection, p: &mut Printer<'_>) {
+    p.text(" ").text(selection.kind.keyword());
+}
+
+/// [`OverflowFlags`] as an attribute of their own: `#llvm.overflow<nsw, nuw>`.
+#[attr_def("llvm.overflow")]
+pub struct NamedOverflow {
+    flags: OverflowFlags,
+}
+
+/// The syntax of inline assembly for x86.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum AsmDialect {
+    Att,
+    Intel,
+}
+
+/// How a constrained intrinsic rounds.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum RoundingMode {
+    #[keyword = "towardzero"]
+    TowardZero,
+    #[keyword = "tonearest"]
+    ToNearest,
+    Upward,
+    Downward,
+    #[keyword = "tonearestaway"]
+    ToNearestAway,
+    /// As the processor is set to.
+    Dynamic = 7,
+}
+
+/// Whether the exceptions that a constrained intrinsic raises can be observed.
+#[enumeration(i64)]
+#[non_exhaustive]
+pub enum ExceptionBehavior {
+    Ignore,
+    #[keyword = "maytrap"]
+    MayTrap,
+    Strict,
+}
+
+/// An enumeration that LLVM IR spells as a string of metadata: a prefix and its keyword.
+pub(crate) trait MetadataSpelling: Enumeration + std::fmt::Display {
+    const PREFIX: &str;
+
+    fn to_metadata(self) -> String {
+        format!("{}{self}", Self::PREFIX)
+    }
+
+    fn from_metadata(text: &str) -> Option<Self> {
+        Self::from_keyword(text.strip_prefix(Self::PREFIX)?)
+    }
+}
+
+impl MetadataSpelling for RoundingMode {
+    const PREFIX: &str = "round.";
+}
+
+impl MetadataSpelling for ExceptionBehavior {
+    const PREFIX: &str = "fpexcept.";
 }
 
 /// The case that LLVM IR spells `word`, where MLIR puts `_` before some keywords.

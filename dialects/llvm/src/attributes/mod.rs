@@ -5,24 +5,39 @@ mod class;
 mod constant;
 mod convention;
 pub mod debug;
+mod function;
 mod keywords;
 mod loops;
 mod metadata;
+mod module;
+pub(crate) mod passthrough;
 
 pub use access::{
     AccessGroup, AliasScope, AliasScopeDomain, MmraTag, TbaaMember, TbaaMembers, TbaaNode, TbaaRoot, TbaaTag, TbaaType,
 };
-pub use constant::{BlockTag, Expression, Poison, TypedValue, Undef, Zero};
+pub use constant::{BlockAddress, BlockTag, DsoLocalEquivalent, Expression, Poison, TypedValue, Undef, Zero};
 pub use convention::CallingConvention;
+pub use function::{
+    ConstantRange, Dereferenceable, FramePointer, MemoryEffects, ModRef, TargetFeatures, UnwindTable, VScaleRange,
+    VectorTypeHint, WorkgroupAttribution,
+};
 use isogloss_ir::{Attribute, Dictionary, Invalid, Registry, attr_def};
+pub(crate) use keywords::MetadataSpelling;
 pub use keywords::{
-    AtomicOp, ComdatKind, DllStorage, FCmpPredicate, FastMathFlags, ICmpPredicate, Linkage, NoWrapFlags, Ordering,
-    OverflowFlags, Sanitizers, TailCall, TlsModel, UnnamedAddress, Visibility,
+    AsmDialect, AtomicOp, ComdatKind, ComdatSelection, DllStorage, ExceptionBehavior, FCmpPredicate, FastMathFlags,
+    ICmpPredicate, Linkage, NamedOverflow, NoWrapFlags, Ordering, OverflowFlags, RoundingMode, Sanitizers, TailCall,
+    TlsModel, UnnamedAddress, Visibility,
 };
 pub use loops::{
     Distribute, Interleave, Licm, LoopAnnotation, Peeled, Pipeline, Unroll, UnrollAndJam, Unswitch, Vectorize,
 };
 pub use metadata::{Field, Metadata, Node};
+pub use module::{
+    AddressSpace, CallGraphEdge, CommaList, DependentLibraries, FlagBehavior, ModuleFlag, ProfileFormat,
+    ProfilePercentile, ProfileSummary, Target,
+};
+pub(crate) use passthrough::attribute_value;
+pub use passthrough::{has_attribute, memory_effects_of};
 
 /// The attribute of an op that holds the `!dbg` that it was read with: the id of a node, a location, or a subprogram.
 pub const DEBUG_LOCATION: &str = "llvm.dbg";
@@ -34,6 +49,9 @@ pub const LOOP_ID: &str = "llvm.loop_id";
 pub const MMRA: &str = "llvm.mmra";
 /// The attribute of an op that holds its other attachments, as a [`Node`] with a field for each.
 pub const ATTACHMENTS: &str = "llvm.attached";
+/// The attribute of a module that holds named metadata: for each list an array of its name and its nodes, each of which is
+/// an array of strings, numbers and such arrays. The lists are written in this order, also those that ops add to.
+pub const NAMED_METADATA: &str = "llvm.named_metadata";
 /// The attribute of a module that holds its `source_filename`.
 pub const SOURCE_FILENAME: &str = "llvm.source_filename";
 /// The attribute of a module that holds its `target datalayout`.
@@ -49,10 +67,26 @@ pub(crate) const ASM_LINE: &str = "line";
 pub(crate) const ASM_SETTINGS: [&str; 2] = ["target_features", "target_cpu"];
 /// The attribute of an `llvm.br` whose block only hands the result of a terminator to a phi.
 pub const EDGE: &str = "llvm.edge";
+/// The attribute of a call that holds the LLVM attributes for which it has no property, in the form that the property
+/// `passthrough` of a function has.
+pub const PASSTHROUGH: &str = "llvm.passthrough";
+/// The attribute of an intrinsic's op that holds the `tail` or `notail` of its call, as a [`TailCall`].
+pub const TAIL_CALL: &str = "llvm.tail";
+/// The attribute that stands in for `arg_attrs` on an intrinsic or inline assembly that has no such property.
+pub const CALL_ARGUMENT_ATTRIBUTES: &str = "llvm.arg_attrs";
+/// The attribute that stands in for `res_attrs` in the same way.
+pub const CALL_RESULT_ATTRIBUTES: &str = "llvm.res_attrs";
+/// The attribute of an op that is part of a constant in LLVM IR, and no instruction, while its operands are constants.
+pub const CONSTANT_EXPRESSION: &str = "llvm.constant_expr";
+/// The attribute of a constant `llvm.getelementptr` that holds its `inrange`, as [`Expression::range`] does.
+pub const IN_RANGE: &str = "llvm.inrange";
+/// The attribute of a terminator that holds the order of the entries of its block's phis, if that is not the order of
+/// the edges. It has the number of an edge for each entry of each phi, or of just one if they all agree.
+pub const PHI_ORDER: &str = "llvm.phi_order";
 /// The entry of a dictionary of LLVM attributes that holds those in quotes, each as `"key"` or `["key", "value"]`.
 pub const QUOTED: &str = "llvm.passthrough";
 
-/// The LLVM attributes of a function or call, in the form that those of an argument have:
+/// The LLVM attributes of a function or call that MLIR cannot hold, in the form that those of an argument have:
 /// `#llvm.attrs<{llvm.nounwind, llvm.memory = "none", llvm.passthrough = [["frame-pointer", "all"]]}>`.
 #[attr_def("llvm.attrs", alias = "attrs", verify = verify_group)]
 pub struct AttributeGroup {
@@ -76,8 +110,17 @@ impl AttributeGroup {
     }
 }
 
-/// Registers MLIR's attributes for metadata.
-pub(crate) fn register_metadata(registry: &mut Registry) {
+pub(crate) fn register(registry: &mut Registry) {
+    macro_rules! each {
+        ($method:ident: $($kind:ident)*) => { $(registry.$method::<$kind>();)* };
+    }
+    each! {
+        attribute: AddressSpace AttributeGroup BlockAddress BlockTag CallGraphEdge CallingConvention ComdatSelection
+        ConstantRange DependentLibraries Dereferenceable DsoLocalEquivalent Expression MemoryEffects ModuleFlag
+        NamedOverflow Node Poison ProfilePercentile ProfileSummary Target TargetFeatures TypedValue Undef VScaleRange
+        VectorTypeHint WorkgroupAttribution Zero
+    }
+    each!(enumeration: DllStorage FastMathFlags FramePointer Linkage Sanitizers TailCall TlsModel UnwindTable);
     access::register(registry);
     debug::register(registry);
     loops::register(registry);

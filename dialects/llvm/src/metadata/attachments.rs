@@ -6,7 +6,7 @@ use isogloss_ir::{Attribute, Op};
 use super::export::{Exporter, expected};
 use super::import::Importer;
 use super::{Exported, as_constant, as_string, constant, is_kind, named};
-use crate::attributes::{ATTACHMENTS, Field, MMRA, Metadata, Node};
+use crate::attributes::{ATTACHMENTS, Dereferenceable, Field, MMRA, Metadata, Node, TypedValue, Undef, VectorTypeHint};
 use crate::ops;
 
 /// How a property and an attachment correspond.
@@ -20,7 +20,7 @@ pub(super) struct Attachment {
     pub(super) import: fn(&mut Importer<'_>, &Metadata) -> Option<Attribute>,
 }
 
-/// All attachments but `!dbg`, in the order in which LLVM prints them.
+/// All attachments but `!dbg`, in the order in which they are written.
 pub(super) static ATTACHMENT_KINDS: &[Attachment] = &[
     Attachment {
         property: "tbaa",
@@ -94,7 +94,88 @@ pub(super) static ATTACHMENT_KINDS: &[Attachment] = &[
         export: |to, _, tags| to.mmra(tags),
         import: |from, tags| from.mmra(tags),
     },
+    Attachment {
+        property: "dereferenceable",
+        name: "dereferenceable",
+        export: |to, _, claim| export_dereferenceable(to, claim, false),
+        import: |from, node| import_dereferenceable(from, node, false),
+    },
+    Attachment {
+        property: "dereferenceable",
+        name: "dereferenceable_or_null",
+        export: |to, _, claim| export_dereferenceable(to, claim, true),
+        import: |from, node| import_dereferenceable(from, node, true),
+    },
+    Attachment { property: "vec_type_hint", name: "vec_type_hint", export: export_type_hint, import: import_type_hint },
+    sizes("work_group_size_hint"),
+    sizes("reqd_work_group_size"),
+    Attachment {
+        property: "intel_reqd_sub_group_size",
+        name: "intel_reqd_sub_group_size",
+        export: |to, _, size| Ok(size.as_i64().map(|size| to.tuple([constant(32, size)]))),
+        import: |from, node| Some((as_constant(from.elements(node)?.first()?)? as i32).into()),
+    },
+    // MLIR has no property for these. They are the ones that ordinary C and C++ give.
+    plain("llvm.md.align"),
+    plain("llvm.md.annotation"),
+    plain("llvm.md.fpmath"),
+    plain("llvm.md.nonnull"),
+    plain("llvm.md.nosanitize"),
+    plain("llvm.md.noundef"),
+    plain("llvm.md.prof"),
+    plain("llvm.md.range"),
+    plain("llvm.md.srcloc"),
+    plain("llvm.md.tbaa.struct"),
+    plain("llvm.md.unpredictable"),
 ];
+
+/// An attachment of a kernel that is a tuple of sizes, and has the name of its property.
+const fn sizes(name: &'static str) -> Attachment {
+    Attachment {
+        property: name,
+        name,
+        export: |to, _, sizes| {
+            Ok(sizes.get().map(|it: &DenseArray| to.tuple(it.integers().map(|size| constant(32, size)))))
+        },
+        import: |from, node| {
+            let sizes =
+                from.elements(node)?.iter().map(|size| Some(as_constant(size)? as i32)).collect::<Option<DenseArray>>();
+            sizes.map(Into::into)
+        },
+    }
+}
+
+/// The attachment `NAME`, which the attribute `llvm.md.NAME` holds as a [plain array](super::plain).
+const fn plain(property: &'static str) -> Attachment {
+    Attachment {
+        property,
+        name: property.split_at("llvm.md.".len()).1,
+        export: |to, _, array| to.plain_node(array).map(Some),
+        import: |from, node| from.plain(node),
+    }
+}
+
+fn export_dereferenceable(to: &mut Exporter<'_>, claim: &Attribute, may_be_null: bool) -> Exported<Option<Metadata>> {
+    let claim: &Dereferenceable = claim.get().ok_or_else(|| expected("an `#llvm.dereferenceable`", claim))?;
+    Ok((claim.may_be_null() == may_be_null).then(|| to.tuple([constant(64, claim.bytes() as i64)])))
+}
+
+fn import_dereferenceable(from: &mut Importer<'_>, node: &Metadata, may_be_null: bool) -> Option<Attribute> {
+    let bytes = as_constant(from.elements(node)?.first()?)?;
+    Some(Attribute::new(Dereferenceable::new(bytes as u64, may_be_null)))
+}
+
+fn export_type_hint(to: &mut Exporter<'_>, _: Op<'_>, hint: &Attribute) -> Exported<Option<Metadata>> {
+    let hint: &VectorTypeHint = hint.get().ok_or_else(|| expected("an `#llvm.vec_type_hint`", hint))?;
+    let sample = Metadata::Constant(TypedValue::new(hint.hint(), Attribute::new(Undef)));
+    Ok(Some(to.tuple([sample, constant(32, hint.is_signed().into())])))
+}
+
+fn import_type_hint(from: &mut Importer<'_>, node: &Metadata) -> Option<Attribute> {
+    let elements = from.elements(node)?;
+    let [Metadata::Constant(sample), is_signed] = &elements[..] else { return None };
+    Attribute::try_new(VectorTypeHint::new(sample.ty(), as_constant(is_signed)? != 0)).ok()
+}
 
 fn empty_tuple(to: &mut Exporter<'_>, _: Op<'_>, _: &Attribute) -> Exported<Option<Metadata>> {
     Ok(Some(to.tuple([])))

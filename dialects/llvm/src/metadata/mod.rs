@@ -3,7 +3,8 @@
 //! The [`Exporter`] turns attributes into nodes for the writer. The [`Importer`](import::Importer) does the reverse for
 //! the reader, which first puts all nodes into the module's table and then calls [`raise`] to replace what it can.
 //! [`debug`], [`location`], [`access`] and [`loops`] each hold both directions for one family of attributes, and
-//! [`attachments`] says which property of an op becomes which attachment.
+//! [`attachments`] says which property of an op becomes which attachment. [`named`](mod@named) does the same for named
+//! metadata, and [`plain`] for the tuples that MLIR has no attribute for.
 
 mod access;
 mod attachments;
@@ -14,6 +15,8 @@ mod expression;
 mod import;
 mod location;
 mod loops;
+mod named;
+mod plain;
 mod raise;
 mod records;
 
@@ -78,11 +81,16 @@ pub(crate) fn states_debug_version(module: Op<'_>) -> bool {
         table.tuple(flag.value()).and_then(|flag| as_string(flag.get(1)?)).is_some_and(|key| key == DEBUG_VERSION)
     };
     let mut lists = module.children().filter_map(Op::cast::<ops::NamedMetadata>);
-    lists.any(|list| list.key() == "llvm.module.flags" && list.nodes().fields().any(is_version))
+    named::has_debug_version(module)
+        || lists.any(|list| list.key() == "llvm.module.flags" && list.nodes().fields().any(is_version))
 }
 
 fn tuple(elements: impl IntoIterator<Item = Metadata>) -> Node {
     Node::tuple(elements.into_iter().map(|element| Field::new(None, element)).collect())
+}
+
+fn distinct_tuple(elements: impl IntoIterator<Item = Metadata>) -> Node {
+    Node::new(true, None, elements.into_iter().map(|element| Field::new(None, element)).collect())
 }
 
 fn named(name: &str, value: Metadata) -> Field {

@@ -16,6 +16,7 @@ use super::attachments::{ATTACHMENT_KINDS, Attachment};
 use super::compare::Comparison;
 use super::export::Exporter;
 use super::import::Importer;
+use super::named::{PlainList, add_lists};
 use super::{COMPILE_UNITS, Table, field_of, states_debug_version};
 use crate::attributes::debug::{Expression, GlobalVariableExpression, Label, LocalVariable, Subprogram};
 use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, LOOP_ID, Metadata, Node, TypedValue};
@@ -25,12 +26,12 @@ use crate::types::PointerType;
 /// Replaces metadata in `ir`, whose root is a module that has just been read.
 pub(crate) fn raise(ir: &mut Ir) {
     let table = Table::of(ir.root());
-    if table.0.is_empty() {
+    if table.0.is_empty() && !ir.root().children().any(|op| op.is::<ops::NamedMetadata>()) {
         return;
     }
     let mut survey = Survey::new(table.clone());
     survey.module(ir.root());
-    let Survey { changes, remaining, .. } = survey;
+    let Survey { changes, remaining, named_lists, .. } = survey;
     if changes.is_empty() {
         return;
     }
@@ -42,6 +43,7 @@ pub(crate) fn raise(ir: &mut Ir) {
     for Change { op, edit, .. } in changes {
         edit.apply(ir, op);
     }
+    add_lists(ir, named_lists);
 }
 
 /// A way to do without some uses of nodes.
@@ -59,7 +61,7 @@ enum Edit {
     Attachment { name: &'static str, property: &'static str, value: Attribute, loop_id: Option<u32> },
     /// Replaces a debug record or a call by one of MLIR's ops. Its operand is `constant`, or else that of the record.
     Intrinsic { name: OpName, properties: Vec<(&'static str, Attribute)>, constant: Option<TypedValue> },
-    /// Erases named metadata that the writer derives.
+    /// Erases named metadata that the writer derives from something else.
     Erase,
 }
 
@@ -68,6 +70,8 @@ enum Edit {
 enum Use {
     Location,
     Entry,
+    /// A node of named metadata.
+    Plain,
     /// The attachment at this position of [`ATTACHMENT_KINDS`].
     Attachment(usize),
 }
@@ -83,6 +87,8 @@ struct Survey<'a> {
     changes: Vec<Change>,
     /// The nodes with a use that no change removes.
     remaining: Vec<u32>,
+    /// What takes the place of the named metadata that the changes erase.
+    named_lists: Vec<PlainList>,
 }
 
 /// Appends the ids that `value` refers to, also through nodes in place.
@@ -116,17 +122,16 @@ impl<'a> Survey<'a> {
             first_loops: FxHashMap::default(),
             changes: Vec::new(),
             remaining: Vec::new(),
+            named_lists: Vec::new(),
         }
     }
 
     fn module(&mut self, module: Op<'a>) {
         let mut unit_lists = Vec::new();
+        let mut other_lists = Vec::new();
         for op in module.walk() {
             if let Some(named) = op.cast::<ops::NamedMetadata>() {
-                match named.key() == COMPILE_UNITS {
-                    true => unit_lists.push(named),
-                    false => self.remaining.extend(ids_in(named.nodes())),
-                }
+                if named.key() == COMPILE_UNITS { &mut unit_lists } else { &mut other_lists }.push(named);
             } else if let Some(record) = op.cast::<ops::DebugRecord>() {
                 let edit = self.record(record);
                 self.propose(op, ids_in(record.record()), edit);
@@ -139,6 +144,12 @@ impl<'a> Survey<'a> {
                 self.attachments(op);
             }
         }
+        // These lists are replaced all together or not at all, which keeps their order. They reach no distinct node, so
+        // the changes are never cancelled.
+        self.named_lists = self.plain_lists(&other_lists).unwrap_or_default();
+        for list in other_lists {
+            self.propose(*list, ids_in(list.nodes()), (!self.named_lists.is_empty()).then_some(Edit::Erase));
+        }
         // The writer lists the units that attributes hold, and then adds the version if the module states none.
         let is_derived =
             matches!(unit_lists[..], [only] if states_debug_version(module) && self.lists_units(only.nodes()));
@@ -149,6 +160,20 @@ impl<'a> Survey<'a> {
             let units = self.importer.table.0.iter().filter(|(_, node)| super::is_kind(node, "DICompileUnit"));
             self.remaining.extend(units.map(|(&id, _)| id));
         }
+    }
+
+    /// `lists` with their nodes as plain arrays, if all can be.
+    fn plain_lists(&mut self, lists: &[ops::NamedMetadata<'a>]) -> Option<Vec<PlainList>> {
+        let mut names = FxHashSet::default();
+        let mut plain_lists = Vec::new();
+        for list in lists {
+            let nodes = list.nodes().fields().map(|field| self.exact(Use::Plain, field.value(), **list));
+            plain_lists.push(PlainList { name: list.key().clone(), nodes: nodes.collect::<Option<_>>()? });
+            if !names.insert(list.key()) {
+                return None;
+            }
+        }
+        Some(plain_lists)
     }
 
     fn propose(&mut self, op: Op<'a>, nodes: Vec<u32>, edit: Option<Edit>) {
@@ -166,11 +191,13 @@ impl<'a> Survey<'a> {
         }
         let imported = match usage {
             Use::Location => self.importer.location(value),
+            Use::Plain => self.importer.plain(value),
             Use::Entry => self.importer.entry(value),
             Use::Attachment(kind) => (ATTACHMENT_KINDS[kind].import)(&mut self.importer, value),
         };
         let exact = imported.filter(|attribute| {
             let exported = match usage {
+                Use::Plain => self.exporter.plain_node(attribute).map(Some),
                 Use::Location | Use::Entry => self.exporter.stated_location(attribute),
                 Use::Attachment(kind) if ATTACHMENT_KINDS[kind].name == "llvm.loop" => {
                     let loop_id = self.loop_id(attribute, id).map(i64::from);
@@ -217,7 +244,10 @@ impl<'a> Survey<'a> {
             let edit = kinds.find_map(|(position, kind)| self.attachment(op, field.value(), position, kind));
             let mut nodes = Vec::new();
             collect_ids(field.value(), &mut nodes);
-            self.propose(op, nodes, edit.filter(|_| counts[&field.name()] == 1));
+            // `!dereferenceable` and `!dereferenceable_or_null` share a property.
+            let is_taken =
+                has_name(field, "dereferenceable_or_null") && counts.contains_key(&Some("dereferenceable".into()));
+            self.propose(op, nodes, edit.filter(|_| counts[&field.name()] == 1 && !is_taken));
         }
     }
 
@@ -230,7 +260,8 @@ impl<'a> Survey<'a> {
         }
         let value = self.exact(Use::Attachment(position), node, op)?;
         // The verifier wants one weight for each successor, where LLVM also allows a count of calls.
-        if let Some(weights) = value.get::<DenseArray>()
+        if property == "branch_weights"
+            && let Some(weights) = value.get::<DenseArray>()
             && weights.len() != op.successors().len()
         {
             return None;

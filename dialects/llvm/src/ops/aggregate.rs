@@ -52,6 +52,7 @@ pub struct ShuffleVector {
     result: Output<Vector>,
 }
 
+/// The type of `count` lanes that are picked from a `vector`.
 pub(crate) fn shuffled_type(vector: Type, count: u64) -> Option<Type> {
     let is_scalable = matches!(lanes(vector)?, Dimension::Scalable(_));
     let count = if is_scalable { Dimension::Scalable(count) } else { count.into() };
@@ -89,7 +90,14 @@ pub struct InsertValue {
     result: Output<Aggregate>,
 }
 
+/// The type of the member of `container` at `position`, which leads through structs and arrays but not vectors.
 pub(crate) fn member_type(container: Type, position: &DenseArray) -> Option<Type> {
-    let step = |ty: Type, index: i64| member_at(ty, index.try_into().ok()?).filter(|_| lanes(ty).is_none());
-    position.integers().try_fold(container, step)
+    let mut ty = container;
+    for index in position.integers() {
+        if lanes(ty).is_some() {
+            return None;
+        }
+        ty = member_at(ty, index.try_into().ok()?)?;
+    }
+    Some(ty)
 }

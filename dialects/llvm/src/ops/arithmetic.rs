@@ -8,6 +8,7 @@ use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, op};
 use crate::attributes::{FCmpPredicate, FastMathFlags, ICmpPredicate, OverflowFlags};
 use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, shaped_like};
 
+/// Declares ops of two operands that share a constraint, a syntax and more fields. Each has its name and more traits.
 macro_rules! binary {
     ($operand:ident, $syntax:literal, {$($fields:tt)*}) => {};
     ($operand:ident, $syntax:literal, {$($fields:tt)*} $(#[$doc:meta])* $name:ident $text:literal $($traits:ident)*; $($more:tt)*) => {

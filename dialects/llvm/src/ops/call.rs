@@ -1,24 +1,27 @@
 //! Calls of all kinds.
 
-use isogloss_ir::attributes::{Array, DenseArray};
-use isogloss_ir::define::Enumeration;
+use isogloss_ir::attributes::Array;
 use isogloss_ir::define::{DictionaryList, FlatSymbol};
-use isogloss_ir::interfaces::{self, CallableOp, Callee, verify_branch_weights};
-use isogloss_ir::signature::Signature;
+use isogloss_ir::interfaces::{self, CallableOp, Callee, Effect, EffectKind, verify_branch_weights};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Terminator;
 use isogloss_ir::{
-    Attribute, Builder, Op, OpId, OpState, Parsed, Parser, Printer, SymbolRef, Text, Type, Value, ValueId, Values,
-    Verdict, bail, counted, ensure, interface, op, separated,
+    Attribute, Builder, Op, OpId, SymbolRef, Text, Type, Value, ValueId, Values, Verdict, bail, counted, ensure,
+    interface, op, separated,
 };
 
+use super::call_syntax::{
+    parse_call, parse_call_intrinsic, parse_invoke, print_call, print_call_intrinsic, print_invoke,
+};
 use super::control::check_lists;
 use super::exception::first_instruction;
-use super::function::{function_around, parse_keyword};
+use super::function::function_around;
 use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad};
-use crate::attributes::{AttributeGroup, CallingConvention, Expression, FastMathFlags, TailCall};
+use crate::attributes::{
+    AsmDialect, AttributeGroup, CallingConvention, Expression, FastMathFlags, MemoryEffects, TailCall,
+};
 use crate::debug::subprogram_of;
-use crate::types::{AnyValue, FunctionType, PointerType, pointer, void};
+use crate::types::{AnyValue, FunctionType, PointerType, scalar, scalar_width};
 
 /// What `llvm.call`, `llvm.invoke` and `llvm.callbr` share.
 ///
@@ -68,12 +71,13 @@ impl<'a> CallSiteOp<'a> {
     }
 }
 
+/// The tag and the operands of each bundle of `op`, whose operands are the group at `group`.
 pub(crate) fn bundles<'a>(op: Op<'a>, group: usize) -> impl Iterator<Item = (&'a Text, Values<'a>)> {
     let tags = op.attribute("op_bundle_tags").and_then(Attribute::get).into_iter().flat_map(Array::iter);
     tags.filter_map(Attribute::as_text).zip(op.operand_lists(group))
 }
 
-fn check_bundles(op: Op<'_>, group: usize) -> Verdict {
+pub(crate) fn check_bundles(op: Op<'_>, group: usize) -> Verdict {
     let tags = op.attribute("op_bundle_tags").and_then(Attribute::get).map_or(0, Array::len);
     let lists = op.operand_lists(group).count();
     let is_tagged = tags == lists && (tags == 0 || bundles(op, group).count() == lists);
@@ -81,32 +85,23 @@ fn check_bundles(op: Op<'_>, group: usize) -> Verdict {
     Ok(())
 }
 
-/// Checks that `call` fits a function that takes and returns these types.
-fn check_types(
-    call: CallSiteOp<'_>,
-    inputs: impl ExactSizeIterator<Item = Type> + Clone,
-    results: impl Iterator<Item = Type> + Clone,
-    is_variadic: bool,
-) -> Verdict {
+/// Checks that `call` fits a function of the type `signature`.
+fn check_types(call: CallSiteOp<'_>, signature: &FunctionType) -> Verdict {
+    let (inputs, results) = (signature.inputs(), signature.results());
     let passed = call.passed().types();
-    let fits = passed.clone().take(if is_variadic { inputs.len() } else { usize::MAX }).eq(inputs.clone());
-    let list = |types: &mut dyn Iterator<Item = Type>| separated(types, ", ").to_string();
-    ensure!(
-        call,
-        fits,
-        "passes ({}) to a function that takes ({})",
-        list(&mut passed.clone()),
-        list(&mut inputs.clone())
-    );
+    let compared = if signature.is_variadic() { inputs.len() } else { usize::MAX };
+    if !passed.clone().take(compared).eq(inputs.clone()) {
+        bail!(call, "passes ({}) to a function that takes ({})", separated(passed, ", "), separated(inputs, ", "));
+    }
     let expected = call.results().types();
-    let fits = expected.clone().eq(results.clone());
-    ensure!(
-        call,
-        fits,
-        "expects ({}) of a function that returns ({})",
-        list(&mut expected.clone()),
-        list(&mut results.clone())
-    );
+    if !expected.clone().eq(results.clone()) {
+        bail!(
+            call,
+            "expects ({}) of a function that returns ({})",
+            separated(expected, ", "),
+            separated(results, ", ")
+        );
+    }
     Ok(())
 }
 
@@ -117,21 +112,20 @@ fn verify_call_site(call: CallSiteOp<'_>) -> Verdict {
         let Some(signature) = ty.get::<FunctionType>().filter(|signature| signature.is_variadic()) else {
             bail!(call, "needs a variadic function type as `var_callee_type`, not '{ty}'");
         };
-        check_types(call, signature.inputs(), signature.results(), true)?;
+        check_types(call, signature)?;
     }
     check_bundles(*call, call.bundle_group())
 }
 
 fn verify_callee<'a>(op: Op<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    let Some((call, symbol)) = op.cast::<CallSiteOp>().and_then(|call| Some((call, call.direct_callee()?))) else {
-        return Ok(());
-    };
+    let Some(call) = op.cast::<CallSiteOp>() else { return Ok(()) };
+    let Some(symbol) = call.direct_callee() else { return Ok(()) };
     let Some(found) = tables.require(op, symbol)? else { return Ok(()) };
     if let Some(signature) = found.cast::<Func>().and_then(Func::checked_signature) {
         check_call_location(op, found)?;
         let is_stated = signature.is_variadic() == call.variadic_type().is_some();
         ensure!(call, is_stated, "must state the type of {symbol} with `vararg` if, and only if, that is variadic");
-        return check_types(call, signature.inputs(), signature.results(), signature.is_variadic());
+        return check_types(call, signature);
     }
     // A function of another dialect is one that has yet to be lowered.
     let is_code = found.is::<Alias>() || found.is::<IFunc>() || found.is::<CallableOp>();
@@ -153,14 +147,18 @@ fn check_call_location(call: Op<'_>, callee: Op<'_>) -> Verdict {
     Ok(())
 }
 
+macro_rules! as_it_is {
+    ($($declaration:tt)*) => { $($declaration)* };
+}
+
 /// Declares an op that calls. Its `edges` stand between its inputs and its bundles, which are the group at `$bundles`.
+/// The macro `$declare` may add more fields.
 macro_rules! call_site {
     (
-        $carried:tt $(#[$attribute:meta])* pub struct $name:ident, bundles at $bundles:literal,
+        $declare:ident! $(#[$attribute:meta])* pub struct $name:ident, bundles at $bundles:literal,
         edges { $($edges:tt)* } properties { $($properties:tt)* }
     ) => {
-        carrying! {
-            $carried
+        $declare! {
             $(#[$attribute])*
             pub struct $name {
                 callee: Option<Property<FlatSymbol>>,
@@ -215,7 +213,7 @@ macro_rules! call_site {
 }
 
 call_site! {
-    [access]
+    accessing_memory!
     /// Calls a function by its name, or else the code that its first operand points to.
     ///
     /// ```mlir
@@ -244,8 +242,7 @@ call_site! {
         no_inline: Flag,
         always_inline: Flag,
         inline_hint: Flag,
-        /// An `#llvm.memory_effects` of MLIR.
-        memory_effects: Option<Property<Attribute>>,
+        memory_effects: Option<Property<MemoryEffects>>,
     }
 }
 
@@ -279,95 +276,19 @@ impl Call<'_> {
     }
 }
 
-fn parse_call<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
-    state.set_attribute("CConv", Attribute::new(CallingConvention::parse_name(p)?.unwrap_or(CallingConvention::C)));
-    state.set_attribute("TailCallKind", parse_keyword(p, TailCall::from_keyword)?.unwrap_or(TailCall::None));
-    let code = p.is_at("%").then(|| p.value_name()).transpose()?;
-    if code.is_none() {
-        state.set_attribute("callee", SymbolRef::new(p.symbol_name()?));
-    }
-    let arguments = p.enclosed("(", ")", Parser::value_names)?;
-    if p.eat("vararg") {
-        state.set_attribute("var_callee_type", p.enclosed("(", ")", Parser::ty)?);
-    }
-    let bundle = |p: &mut Parser<'s>| {
-        let tag = p.string()?;
-        p.enclosed("(", ")", |p| {
-            let names = p.value_names()?;
-            let types =
-                if names.is_empty() { Vec::new() } else { p.expect(":").and_then(|()| p.separated(Parser::ty))? };
-            Ok((tag, names, types))
-        })
-    };
-    let bundles: Vec<_> = if p.is_at("[") { p.delimited("[", "]", bundle)? } else { Vec::new() };
-    p.attributes(state)?;
-    p.expect(":")?;
-    if let Some(code) = code {
-        let ty = if p.is_at("(") { pointer(0) } else { p.ty().and_then(|ty| p.expect(",").map(|()| ty))? };
-        p.add_operands(state, &[code], &[ty])?;
-    }
-    let signature = Signature::parse(p, state, false)?;
-    p.add_operands(state, &arguments, &signature.inputs().collect::<Vec<_>>())?;
-    state.add_results(signature.results().filter(|&ty| ty != void()));
-    let inputs = state.operand_count();
-    bundles.iter().try_for_each(|(_, names, types)| p.add_operands(state, names, types))?;
-    state.set_operand_sizes(&[inputs, state.operand_count() - inputs]);
-    state.set_attribute("op_bundle_sizes", bundles.iter().map(|bundle| bundle.1.len() as i32).collect::<DenseArray>());
-    if !bundles.is_empty() {
-        state.set_attribute(
-            "op_bundle_tags",
-            Attribute::new(bundles.into_iter().map(|bundle| bundle.0).collect::<Array>()),
-        );
-    }
-    Ok(())
-}
-
-fn print_call(call: Call<'_>, p: &mut Printer<'_>) {
-    if *call.convention() != CallingConvention::C {
-        call.convention().print_name(p.text(" "));
-    }
-    if call.tail() != TailCall::None {
-        p.text(" ").text(call.tail().keyword());
-    }
-    let arguments = interfaces::Call::call_arguments(&call);
-    match call.callee() {
-        Some(symbol) => p.text(" ").symbol_name(symbol.root()),
-        None => p.text(" ").print(call.operand(0)),
-    };
-    p.text("(").group(|p| p.list(arguments.clone())).text(")");
-    if let Some(ty) = call.var_callee_type() {
-        p.text(" vararg(").print(ty).text(")");
-    }
-    if call.bundle_operands().next().is_some() {
-        p.text(" [").list_with(bundles(*call, 1), |p, (tag, values)| {
-            p.string(tag).text("(").list(values.clone()).text(if values.is_empty() { "" } else { " : " });
-            p.list(values.types()).text(")")
-        });
-        p.text("]");
-    }
-    let spelled = [
-        "callee",
-        "CConv",
-        "TailCallKind",
-        "var_callee_type",
-        "op_bundle_sizes",
-        "op_bundle_tags",
-        "operandSegmentSizes",
-    ];
-    p.attributes(*call, &spelled).soft_break().text(": ");
-    if let Callee::Value(code) = interfaces::Call::target(&call) {
-        p.print(code.ty()).text(", ");
-    }
-    p.functional_type(arguments.types(), call.results().types());
-}
-
 call_site! {
-    []
+    as_it_is!
     /// A call that goes to one block if it returns, and to another, which starts with a pad, if it throws.
+    ///
+    /// ```mlir
+    /// %0 = llvm.invoke @parse(%text) to ^parsed unwind ^failed : (!llvm.ptr) -> i32
+    /// ```
     #[op(
         "llvm.invoke",
         traits(Terminator),
         interfaces(CallSite, interfaces::Call),
+        parse = parse_invoke,
+        print = print_invoke,
         verify = verify_invoke,
         verify_symbols = Invoke::verify_callee
     )]
@@ -395,7 +316,7 @@ fn verify_invoke(invoke: Invoke<'_>) -> Verdict {
 }
 
 call_site! {
-    []
+    as_it_is!
     /// A call of inline assembly that goes on at the first target, or jumps to another.
     #[op(
         "llvm.callbr",
@@ -431,7 +352,11 @@ pub(crate) fn assembly(code: Value<'_>) -> Option<&Expression> {
 }
 
 /// Calls one of LLVM's intrinsics by its full name, such as `llvm.maxnum.f32`. It needs no declaration.
-#[op("llvm.call_intrinsic", verify = verify_intrinsic)]
+///
+/// ```mlir
+/// %0 = llvm.call_intrinsic "llvm.x86.rdtsc"() : () -> i64
+/// ```
+#[op("llvm.call_intrinsic", parse = parse_call_intrinsic, print = print_call_intrinsic, verify = verify_intrinsic)]
 pub struct CallIntrinsic {
     #[name = "intrin"]
     intrinsic: Property<Text>,
@@ -450,4 +375,47 @@ pub struct CallIntrinsic {
 fn verify_intrinsic(call: CallIntrinsic<'_>) -> Verdict {
     ensure!(call, call.intrinsic().as_bytes().starts_with(b"llvm."), "needs a name that starts with `llvm.`");
     check_bundles(*call, 1)
+}
+
+/// Runs assembly code, whose operands and result are bound as its constraints say.
+#[op(
+    "llvm.inline_asm",
+    interfaces(interfaces::MemoryEffects),
+    syntax = "(`has_side_effects` $has_side_effects^)? (`is_align_stack` $aligns_stack^)?
+              (`tail_call_kind` `=` $tail^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` $operand_attrs^)?
+              attr-dict $code `,` $constraints operands `:` functional-type(operands, results)",
+    verify = verify_assembly
+)]
+pub struct InlineAsm {
+    arguments: Vec<Operand<AnyValue>>,
+    #[name = "asm_string"]
+    code: Property<Text>,
+    constraints: Property<Text>,
+    returned: Option<Output<AnyValue>>,
+    has_side_effects: Flag,
+    #[name = "is_align_stack"]
+    aligns_stack: Flag,
+    #[name = "tail_call_kind"]
+    #[default(TailCall::None)]
+    tail: Property<TailCall>,
+    asm_dialect: Option<Property<AsmDialect>>,
+    /// A dictionary for each operand, whose `elementtype` is the type in memory of an indirect one.
+    operand_attrs: Option<Property<Array>>,
+}
+
+fn verify_assembly(assembly: InlineAsm<'_>) -> Verdict {
+    ensure!(assembly, assembly.tail() != TailCall::MustTail, "cannot be a `musttail` call");
+    Ok(())
+}
+
+impl<'a> interfaces::MemoryEffects<'a> for InlineAsm<'a> {
+    /// It has none only if it is marked with none, and nothing leads it to memory.
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        let clobbers_memory = memchr::memmem::find(self.constraints().as_bytes(), b"~{memory}").is_some();
+        let takes_only_numbers = self.arguments().types().all(|ty| scalar_width(scalar(ty)).is_some());
+        if self.has_side_effects() || clobbers_memory || !takes_only_numbers {
+            visit(Effect::anywhere(EffectKind::Read));
+            visit(Effect::anywhere(EffectKind::Write));
+        }
+    }
 }

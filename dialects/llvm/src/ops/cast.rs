@@ -2,14 +2,18 @@
 
 use std::cmp::Ordering;
 
+use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::traits::{Mergeable, Pure};
-use isogloss_ir::{Attribute, Op, Type, Verdict, ensure, op};
+use isogloss_ir::types::Dimension;
+use isogloss_ir::{Op, Type, Verdict, ensure, op};
 
-use crate::attributes::{FastMathFlags, OverflowFlags};
+use super::memory::check_dereferenceable;
+use crate::attributes::{Dereferenceable, FastMathFlags, OverflowFlags};
 use crate::types::{
     Aggregate, AnyValue, ByteType, Floats, Integers, Pointers, address_space, lanes, scalar, scalar_width,
 };
 
+/// Declares casts. Each has its name, its two constraints, perhaps a verifier, perhaps a syntax of its own, and more fields.
 macro_rules! casts {
     ($($(#[$doc:meta])* $name:ident $text:literal, $from:ident -> $to:ident, [$($check:ident)?], $syntax:literal {$($fields:tt)*})*) => {$(
         $(#[$doc])*
@@ -37,6 +41,10 @@ casts! {
     ZExt "llvm.zext", Integers -> Integers, [widens],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
     { #[name = "nonNeg"] is_non_negative: Flag }
+    /// The pointer with these bits.
+    IntToPtr "llvm.inttoptr", Integers -> Pointers, [verify_pointer],
+    "$value (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($value) `to` type($result)"
+    { dereferenceable: Option<Property<Dereferenceable>> }
     /// An unsigned integer as a float.
     UIToFP "llvm.uitofp", Integers -> Floats, [],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"
@@ -60,15 +68,17 @@ casts! {
     PtrToInt "llvm.ptrtoint", Pointers -> Integers, [] {}
     /// The address in a pointer, from which no pointer can be made again.
     PtrToAddr "llvm.ptrtoaddr", Pointers -> Integers, [] {}
-    /// The pointer with these bits.
-    IntToPtr "llvm.inttoptr", Integers -> Pointers, []
-    { #[doc = "Carried for MLIR."] dereferenceable: Option<Property<Attribute>> }
     /// The same bits under another type.
     Bitcast "llvm.bitcast", AnyValue -> AnyValue, [keeps_bits] {}
     /// A pointer into another address space.
     AddrSpaceCast "llvm.addrspacecast", Pointers -> Pointers, [] {}
 }
 
+fn verify_pointer(cast: IntToPtr<'_>) -> Verdict {
+    check_dereferenceable(*cast, cast.dereferenceable())
+}
+
+/// The types of the operand and the result.
 fn sides(cast: Op<'_>) -> (Type, Type) {
     (cast.operand(0).ty(), cast.result(0).ty())
 }
@@ -79,6 +89,7 @@ pub(crate) fn keeps_lanes(cast: Op<'_>) -> Verdict {
     Ok(())
 }
 
+/// Checks that the width of the result compares to that of the operand as `wanted`, which `word` says in a message.
 pub(crate) fn changes_width(cast: Op<'_>, wanted: Ordering, word: &str) -> Verdict {
     let (from, to) = sides(cast);
     let found = scalar_width(scalar(to)).cmp(&scalar_width(scalar(from)));
@@ -91,11 +102,16 @@ fn widens(cast: Op<'_>) -> Verdict {
 }
 
 fn keeps_bits(cast: Op<'_>) -> Verdict {
-    use isogloss_ir::define::TypeConstraint;
     let (from, to) = sides(cast);
     ensure!(cast, !Aggregate::accepts(from) && !Aggregate::accepts(to), "cannot cast a struct or an array");
     let has_bytes = scalar(from).is::<ByteType>() || scalar(to).is::<ByteType>();
     let fits = has_bytes || address_space(from) == address_space(to);
     ensure!(cast, fits, "cannot make a '{to}' of a '{from}': a pointer stays a pointer in its address space");
+    // A pointer is as large as a vector of one pointer, and as no other.
+    let has_one_lane = |ty| lanes(ty).is_none_or(|count| count == Dimension::Fixed(1));
+    let is_pointer = !has_bytes && address_space(from).is_some();
+    let is_mixed = lanes(from).is_some() != lanes(to).is_some();
+    let fits = !is_pointer || !is_mixed || (has_one_lane(from) && has_one_lane(to));
+    ensure!(cast, fits, "cannot make a '{to}' of a '{from}', which has other lanes");
     Ok(())
 }

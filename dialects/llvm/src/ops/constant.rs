@@ -1,17 +1,18 @@
 //! Constants as values.
 
-use isogloss_ir::attributes::Array;
+use isogloss_ir::attributes::{Array, DenseElements, OpaqueAttribute};
 use isogloss_ir::define::FlatSymbol;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{ConstantLike, Pure};
-use isogloss_ir::types::Signedness;
-use isogloss_ir::{
-    Attribute, BitInt, Builder, OpDef, Sign, SymbolRef, Type, Value, ValueId, Verdict, bail, ensure, op,
-};
+use isogloss_ir::types::{Dimension, Signedness, VectorType};
+use isogloss_ir::{Attribute, BitInt, Builder, Sign, SymbolRef, Type, Value, ValueId, Verdict, bail, ensure, op};
 
 use super::{Alias, Func, Global, IFunc};
 use crate::attributes;
-use crate::types::{AnyValue, PointerType, TokenType, address_space, member_count};
+use crate::types::{
+    AnyValue, ArrayType, PointerType, TokenType, address_space, integer_or_byte_width, lanes, member_count,
+    scalar_width,
+};
 
 /// A number, a string, an aggregate, or a constant expression.
 #[op(
@@ -26,15 +27,50 @@ pub struct Constant {
 }
 
 fn verify_constant(constant: Constant<'_>) -> Verdict {
-    let (value, ty) = (constant.value(), constant.result().ty());
-    let fits = match (value.as_text(), value.get::<Array>()) {
-        (Some(text), _) => member_count(ty) == Some(text.len() as u64),
-        (_, Some(members)) => member_count(ty) == Some(members.len() as u64),
-        _ if value.as_integer().is_some() => crate::types::scalar_width(ty).is_some() && !ty.is_float(),
-        _ => value.as_float().is_none() || value.ty() == Some(ty) || ty.is_integer(),
-    };
-    ensure!(constant, fits, "has a value that is no '{ty}'");
+    let ty = constant.result().ty();
+    ensure!(constant, is_constant_of(constant.value(), ty), "has a value that is no '{ty}'");
     Ok(())
+}
+
+/// Whether `value` can stand for a constant of the type `ty`. The members of an aggregate are only counted.
+fn is_constant_of(value: &Attribute, ty: Type) -> bool {
+    if let Some(text) = value.as_text() {
+        let holds_bytes = ty.get::<ArrayType>().is_some_and(|array| integer_or_byte_width(array.element()) == Some(8));
+        holds_bytes && member_count(ty) == Some(text.len() as u64)
+    } else if let Some(members) = value.get::<Array>() {
+        member_count(ty) == Some(members.len() as u64)
+    } else if value.as_integer().is_some() {
+        scalar_width(ty).is_some() && !ty.is_float()
+    } else if value.as_float().is_some() {
+        value.ty().is_some_and(|given| is_float_of(given, ty))
+    } else if let Some(shaped) = value.ty().filter(|_| value.is_elements()) {
+        are_elements_of(value, shaped, ty)
+    } else {
+        // An attribute of an unknown dialect, or one that a later MLIR adds, may be anything.
+        value.is::<attributes::Expression>() || value.is::<OpaqueAttribute>()
+    }
+}
+
+/// Whether a float of the type `given` can stand for a `ty`. One that LLVM lacks stands for the integer of its bits.
+fn is_float_of(given: Type, ty: Type) -> bool {
+    if ty.is_integer() { scalar_width(given) == ty.integer_width() } else { given == ty || !ty.is_float() }
+}
+
+/// Whether `elements`, which have the type `shaped`, fill the nested arrays and vectors of `ty`.
+fn are_elements_of(elements: &Attribute, shaped: Type, ty: Type) -> bool {
+    let mut count = Some(1u64);
+    let mut innermost = ty;
+    while let Some(element) = innermost.get().map(ArrayType::element).or(innermost.get().map(VectorType::element)) {
+        if matches!(lanes(innermost), Some(Dimension::Scalable(_))) {
+            return elements.get().is_some_and(DenseElements::is_splat);
+        }
+        count = count.zip(member_count(innermost)).and_then(|(outer, inner)| outer.checked_mul(inner));
+        innermost = element;
+    }
+    let given = shaped.element_or_self();
+    let fits =
+        if given.is_float() { is_float_of(given, innermost) } else { !given.is_integer() || innermost.is_integer() };
+    innermost != ty && fits && count == shaped.shape().and_then(|shape| shape.element_count())
 }
 
 /// The value whose bits are all zero, such as the null pointer.
@@ -89,27 +125,79 @@ fn verify_address<'a>(address: AddressOf<'a>, tables: &SymbolTables<'a>) -> Verd
     Ok(())
 }
 
+/// The address of code in this shared object that does what a function does, such as its entry in the linkage table.
+#[op(
+    "llvm.dso_local_equivalent",
+    traits(Pure, ConstantLike),
+    syntax = "$function_name attr-dict `:` type($result)",
+    verify_symbols = verify_equivalent
+)]
+pub struct DsoLocalEquivalent {
+    function_name: Property<FlatSymbol>,
+    result: Output<PointerType>,
+}
+
+fn verify_equivalent<'a>(op: DsoLocalEquivalent<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let symbol = op.function_name();
+    let Some(found) = tables.require(*op, symbol)? else { return Ok(()) };
+    let is_code = found.is::<Func>() || found.is::<Alias>() || found.is::<IFunc>();
+    ensure!(op, is_code, "refers to {symbol}, which is a '{}' and no function", found.name());
+    Ok(())
+}
+
+/// The address of a block, for an `llvm.indirectbr`. If that block has been erased as unreachable, it is 1.
+#[op(
+    "llvm.blockaddress",
+    traits(Pure, ConstantLike),
+    syntax = "$block attr-dict `:` type($result)",
+    verify_symbols = verify_block_address
+)]
+pub struct BlockAddress {
+    #[name = "block_addr"]
+    block: Property<attributes::BlockAddress>,
+    result: Output<PointerType>,
+}
+
+fn verify_block_address<'a>(op: BlockAddress<'a>, tables: &SymbolTables<'a>) -> Verdict {
+    let symbol = op.block().function();
+    let Some(found) = tables.require(*op, symbol)? else { return Ok(()) };
+    ensure!(op, found.is::<Func>(), "refers to {symbol}, which is a '{}' and no function", found.name());
+    Ok(())
+}
+
 /// Makes the op that stands for the constant `value` of type `ty`.
 pub fn build_constant(builder: &mut Builder<'_>, ty: Type, value: &Attribute) -> ValueId {
-    match value.get::<SymbolRef>() {
-        Some(symbol) => AddressOf::build(builder, symbol, ty),
-        None if value.is::<attributes::Zero>() && ty.is::<TokenType>() => NoneToken::build(builder, ty),
-        None if value.is::<attributes::Zero>() => Zero::build(builder, ty),
-        None if value.is::<attributes::Undef>() => Undef::build(builder, ty),
-        None if value.is::<attributes::Poison>() => Poison::build(builder, ty),
-        None => Constant::build(builder, value.clone(), ty),
+    if let Some(symbol) = value.get::<SymbolRef>() {
+        AddressOf::build(builder, symbol, ty)
+    } else if value.is::<attributes::Zero>() {
+        if ty.is::<TokenType>() { NoneToken::build(builder, ty) } else { Zero::build(builder, ty) }
+    } else if value.is::<attributes::Undef>() {
+        Undef::build(builder, ty)
+    } else if value.is::<attributes::Poison>() {
+        Poison::build(builder, ty)
+    } else if let Some(block) = value.get::<attributes::BlockAddress>() {
+        BlockAddress::build(builder, block.clone(), ty)
+    } else if let Some(equivalent) = value.get::<attributes::DsoLocalEquivalent>() {
+        DsoLocalEquivalent::build(builder, equivalent.function(), ty)
+    } else {
+        Constant::build(builder, value.clone(), ty)
     }
 }
 
-/// The constant that `value` is, if an op of this dialect says so.
+/// The constant that `value` is, if one op of this dialect says so.
 pub fn constant_of(value: Value<'_>) -> Option<Attribute> {
     let op = value.defining_op()?;
-    match op.name() {
-        name if name == Constant::op_name() || name == AddressOf::op_name() => op.property_at(0).cloned(),
-        name if name == Zero::op_name() || name == NoneToken::op_name() => Some(Attribute::new(attributes::Zero)),
-        name if name == Undef::op_name() => Some(Attribute::new(attributes::Undef)),
-        name if name == Poison::op_name() => Some(Attribute::new(attributes::Poison)),
-        _ => None,
+    if op.is::<Constant>() || op.is::<AddressOf>() || op.is::<BlockAddress>() {
+        op.property_at(0).cloned()
+    } else if op.is::<Zero>() || op.is::<NoneToken>() {
+        Some(Attribute::new(attributes::Zero))
+    } else if op.is::<Undef>() {
+        Some(Attribute::new(attributes::Undef))
+    } else if op.is::<Poison>() {
+        Some(Attribute::new(attributes::Poison))
+    } else {
+        let function = op.cast::<DsoLocalEquivalent>()?.function_name();
+        Some(Attribute::new(attributes::DsoLocalEquivalent::new(function.clone())))
     }
 }
 

@@ -2,26 +2,66 @@
 
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::traits::{ConstantLike, Terminator};
-use isogloss_ir::{Block, Op, Value, Verdict, ensure, op};
+use isogloss_ir::{Attribute, Block, Op, OpState, Parsed, Parser, Printer, Value, Verdict, ensure, op};
 
 use super::control::check_lists;
 use super::function::function_around;
-use super::{BlockTag, Func, Invoke, NoneToken, Phi, Zero};
+use super::{Bitcast, BlockTag, Func, Invoke, NoneToken, Phi, Zero};
+use crate::attributes::CONSTANT_EXPRESSION;
 use crate::debug::is_debug_op;
-use crate::types::{AnyValue, TokenType};
+use crate::types::{AnyValue, ArrayType, TokenType};
 
 /// Receives the exception where an `llvm.invoke` unwinds to. A clause that is an array filters, and any other catches.
-#[op("llvm.landingpad", verify = verify_landing_pad)]
+///
+/// ```mlir
+/// %0 = llvm.landingpad cleanup (catch %type_info : !llvm.ptr) : !llvm.struct<(ptr, i32)>
+/// ```
+#[op("llvm.landingpad", parse = parse_landing_pad, print = print_landing_pad, verify = verify_landing_pad)]
 pub struct LandingPad {
     clauses: Vec<Operand<AnyValue>>,
     result: Output<AnyValue>,
     cleanup: Flag,
 }
 
+fn parse_landing_pad(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+    if p.eat("cleanup") {
+        state.set_attribute("cleanup", Attribute::UNIT);
+    }
+    while p.eat("(") {
+        // The keyword follows from the type.
+        if !p.eat("catch") && !p.eat("filter") {
+            return Err(p.expected("`catch` or `filter`"));
+        }
+        let clause = p.value_name()?;
+        p.expect(":")?;
+        let ty = p.ty()?;
+        p.add_operands(state, &[clause], &[ty])?;
+        p.expect(")")?;
+    }
+    p.attributes(state)?;
+    p.expect(":")?;
+    state.add_result(p.ty()?);
+    Ok(())
+}
+
+fn print_landing_pad(pad: LandingPad<'_>, p: &mut Printer<'_>) {
+    p.text(if pad.cleanup() { " cleanup" } else { "" });
+    for clause in pad.clauses() {
+        p.text(if clause.ty().is::<ArrayType>() { " (filter " } else { " (catch " });
+        p.print(clause).text(" : ").print(clause.ty()).text(")");
+    }
+    p.attributes(*pad, &["cleanup"]).text(" : ").print(pad.result().ty());
+}
+
 fn verify_landing_pad(pad: LandingPad<'_>) -> Verdict {
     ensure!(pad, pad.cleanup() || !pad.clauses().is_empty(), "needs a clause or `cleanup`");
-    let is_constant = |op: Op<'_>| op.might_have_trait::<ConstantLike>() || op.name() == "llvm.bitcast";
-    ensure!(pad, pad.clauses().all(|clause| clause.defining_op().is_some_and(is_constant)), "needs constant clauses");
+    let is_constant = |op: Op<'_>| {
+        op.might_have_trait::<ConstantLike>() || op.is::<Bitcast>() || op.attribute(CONSTANT_EXPRESSION).is_some()
+    };
+    // A filter may be put together by any ops. The writer of LLVM IR tells whether they give a constant.
+    for clause in pad.clauses().filter(|clause| !clause.ty().is::<ArrayType>()) {
+        ensure!(pad, clause.defining_op().is_some_and(is_constant), "needs constant clauses");
+    }
     check_personality(*pad)
 }
 
@@ -35,7 +75,8 @@ fn check_personality(op: Op<'_>) -> Verdict {
 /// The first op of `block` that is an instruction in LLVM IR, which is where a pad must stand.
 pub(crate) fn first_instruction(block: Block<'_>) -> Option<Op<'_>> {
     let is_note = |op: Op<'_>| op.is::<Phi>() || op.is::<BlockTag>() || is_debug_op(op);
-    block.ops().find(|&op| !is_note(op) && !op.has_trait::<ConstantLike>() && !op.is::<UnrealizedConversionCast>())
+    let is_constant = |op: Op<'_>| op.has_trait::<ConstantLike>() || op.attribute(CONSTANT_EXPRESSION).is_some();
+    block.ops().find(|&op| !is_note(op) && !is_constant(op) && !op.is::<UnrealizedConversionCast>())
 }
 
 /// Checks the place of a catchswitch, a catchpad or a cleanuppad.
@@ -44,10 +85,14 @@ fn check_pad(pad: Op<'_>) -> Verdict {
     ensure!(pad, pad.block().is_none_or(is_first), "must start a block, and not the first");
     let mut incoming = pad.block().into_iter().flat_map(Block::incoming);
     let is_unwound_to = incoming.all(|edge| {
-        let (from, is_last) = (edge.op(), edge.position() + 1 == edge.op().successors().len());
-        match from.is::<CatchSwitch>() {
-            true => pad.is::<CatchPad>() != (is_last && from.attribute("has_unwind").is_some()),
-            false => !pad.is::<CatchPad>() && is_last && (from.is::<Invoke>() || from.is::<CleanupRet>()),
+        // An op that can unwind has that edge last. The other edges of a catchswitch lead to its catchpads.
+        let from = edge.op();
+        let is_last = edge.position() + 1 == from.successors().len();
+        if from.is::<CatchSwitch>() {
+            let is_unwinding = is_last && from.attribute("has_unwind").is_some();
+            pad.is::<CatchPad>() != is_unwinding
+        } else {
+            !pad.is::<CatchPad>() && is_last && (from.is::<Invoke>() || from.is::<CleanupRet>())
         }
     });
     ensure!(pad, is_unwound_to, "must start a block that only unwinding leads to");

@@ -1,92 +1,118 @@
 //! Functions.
 
-use isogloss_ir::define::{DictionaryList, Enumeration, FlatSymbol};
+use isogloss_ir::attributes::Array;
+use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::Callable;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, Signature, check_function};
-use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{IsolatedFromAbove, Symbol};
 use isogloss_ir::types::Types;
 use isogloss_ir::{
     Attribute, BlockId, BlockPoint, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, SymbolRef, Text, Type,
     Verdict, bail, ensure, op,
 };
+use rustc_hash::FxHashSet;
 
-use super::global::check_comdat;
+use super::linking::{parse_comdat, parse_linking, print_comdat, print_linking, verify_comdat};
+use super::value_attributes::verify_value_attributes;
+use super::{BlockTag, LandingPad, Resume};
 use crate::attributes::{
-    AttributeGroup, CallingConvention, DllStorage, Linkage, TypedValue, UnnamedAddress, Visibility,
+    AttributeGroup, CallingConvention, DllStorage, FramePointer, Linkage, MemoryEffects, TargetFeatures, TypedValue,
+    UnnamedAddress, UnwindTable, VScaleRange, VectorTypeHint, Visibility,
 };
 use crate::types::{FunctionType, void};
 
-carrying! {
-    [passthrough, arm_streaming, arm_locally_streaming,
-     arm_streaming_compatible, arm_new_za, arm_in_za, arm_out_za, arm_inout_za, arm_preserves_za, vscale_range,
-     frame_pointer, target_cpu, tune_cpu, reciprocal_estimates, prefer_vector_width, target_features, no_infs_fp_math,
-     no_nans_fp_math, no_signed_zeros_fp_math, denormal_fp_math, denormal_fp_math_f32, fp_contract,
-     instrument_function_entry, instrument_function_exit, vec_type_hint, work_group_size_hint, reqd_work_group_size,
-     intel_reqd_sub_group_size, uwtable_kind]
-    /// A function, or with an empty body the declaration of one.
-    ///
-    /// ```mlir
-    /// llvm.func @printf(!llvm.ptr, ...) -> i32
-    /// llvm.func internal fastcc @same(%x: i64 {llvm.noundef}) -> i64 {
-    ///   llvm.return %x : i64
-    /// }
-    /// ```
-    #[op(
-        "llvm.func",
-        traits(IsolatedFromAbove, Symbol),
-        interfaces(Callable),
-        parse = parse_func,
-        print = print_func,
-        verify = verify_func,
-        verify_symbols = verify_symbols
-    )]
-    pub struct Func {
-        sym_name: Property<Text>,
-        function_type: Property<Type>,
-        body: Region,
-        #[default(Linkage::External)]
-        linkage: Property<Linkage>,
-        #[name = "CConv"]
-        #[default(CallingConvention::C)]
-        convention: Property<CallingConvention>,
-        #[name = "visibility_"]
-        #[default(Visibility::Default)]
-        linker_visibility: Property<Visibility>,
-        unnamed_addr: Option<Property<UnnamedAddress>>,
-        arg_attrs: Option<Property<DictionaryList>>,
-        res_attrs: Option<Property<DictionaryList>>,
-        #[name = "attrs"]
-        attribute_group: Option<Property<AttributeGroup>>,
-        sym_visibility: Option<Property<Text>>,
-        dso_local: Flag,
-        dll_storage: Option<Property<DllStorage>>,
-        addr_space: Option<Property<i32>>,
-        section: Option<Property<Text>>,
-        partition: Option<Property<Text>>,
-        comdat: Option<Property<SymbolRef>>,
-        alignment: Option<Property<i64>>,
-        /// The alignment that it gets where that costs little.
-        preferred_alignment: Option<Property<i64>>,
-        #[name = "garbageCollector"]
-        collector: Option<Property<Text>>,
-        prefix: Option<Property<TypedValue>>,
-        prologue: Option<Property<TypedValue>>,
-        personality: Option<Property<FlatSymbol>>,
-        /// A personality that is not just a symbol.
-        personality_value: Option<Property<TypedValue>>,
-        convergent: Flag,
-        no_unwind: Flag,
-        will_return: Flag,
-        no_inline: Flag,
-        always_inline: Flag,
-        inline_hint: Flag,
-        optimize_none: Flag,
-        /// An `#llvm.memory_effects` of MLIR.
-        memory_effects: Option<Property<Attribute>>,
-        /// How often a profile has seen it called.
-        function_entry_count: Option<Property<i64>>,
-    }
+/// A function, or with an empty body the declaration of one.
+///
+/// ```mlir
+/// llvm.func @printf(!llvm.ptr, ...) -> i32
+/// llvm.func internal fastcc @same(%x: i64 {llvm.noundef}) -> i64 {
+///   llvm.return %x : i64
+/// }
+/// ```
+#[op(
+    "llvm.func",
+    traits(IsolatedFromAbove, Symbol),
+    interfaces(Callable),
+    parse = parse_func,
+    print = print_func,
+    verify = verify_func,
+    verify_regions = verify_body,
+    verify_symbols = verify_comdat
+)]
+pub struct Func {
+    sym_name: Property<Text>,
+    function_type: Property<Type>,
+    body: Region,
+    #[default(Linkage::External)]
+    linkage: Property<Linkage>,
+    #[name = "CConv"]
+    #[default(CallingConvention::C)]
+    convention: Property<CallingConvention>,
+    #[name = "visibility_"]
+    #[default(Visibility::Default)]
+    linker_visibility: Property<Visibility>,
+    unnamed_addr: Option<Property<UnnamedAddress>>,
+    arg_attrs: Option<Property<DictionaryList>>,
+    res_attrs: Option<Property<DictionaryList>>,
+    #[name = "attrs"]
+    attribute_group: Option<Property<AttributeGroup>>,
+    sym_visibility: Option<Property<Text>>,
+    dso_local: Flag,
+    dll_storage: Option<Property<DllStorage>>,
+    addr_space: Option<Property<i32>>,
+    section: Option<Property<Text>>,
+    partition: Option<Property<Text>>,
+    comdat: Option<Property<SymbolRef>>,
+    alignment: Option<Property<i64>>,
+    /// The alignment that it gets where that costs little.
+    preferred_alignment: Option<Property<i64>>,
+    #[name = "garbageCollector"]
+    collector: Option<Property<Text>>,
+    prefix: Option<Property<TypedValue>>,
+    prologue: Option<Property<TypedValue>>,
+    personality: Option<Property<FlatSymbol>>,
+    /// A personality that is not just a symbol.
+    personality_value: Option<Property<TypedValue>>,
+    convergent: Flag,
+    no_unwind: Flag,
+    will_return: Flag,
+    no_inline: Flag,
+    always_inline: Flag,
+    inline_hint: Flag,
+    optimize_none: Flag,
+    memory_effects: Option<Property<MemoryEffects>>,
+    /// The LLVM attributes for which there is no property, each as `"key"` or `["key", "value"]`.
+    passthrough: Option<Property<Array>>,
+    /// How often a profile saw it called.
+    function_entry_count: Option<Property<i64>>,
+    uwtable_kind: Option<Property<UnwindTable>>,
+    vscale_range: Option<Property<VScaleRange>>,
+    frame_pointer: Option<Property<FramePointer>>,
+    target_features: Option<Property<TargetFeatures>>,
+    target_cpu: Option<Property<Text>>,
+    tune_cpu: Option<Property<Text>>,
+    reciprocal_estimates: Option<Property<Text>>,
+    prefer_vector_width: Option<Property<Text>>,
+    denormal_fp_math: Option<Property<Text>>,
+    denormal_fp_math_f32: Option<Property<Text>>,
+    fp_contract: Option<Property<Text>>,
+    instrument_function_entry: Option<Property<Text>>,
+    instrument_function_exit: Option<Property<Text>>,
+    no_infs_fp_math: Option<Property<bool>>,
+    no_nans_fp_math: Option<Property<bool>>,
+    no_signed_zeros_fp_math: Option<Property<bool>>,
+    arm_streaming: Flag,
+    arm_locally_streaming: Flag,
+    arm_streaming_compatible: Flag,
+    arm_new_za: Flag,
+    arm_in_za: Flag,
+    arm_out_za: Flag,
+    arm_inout_za: Flag,
+    arm_preserves_za: Flag,
+    vec_type_hint: Option<Property<VectorTypeHint>>,
+    work_group_size_hint: Option<Property<Vec<i32>>>,
+    reqd_work_group_size: Option<Property<Vec<i32>>>,
+    intel_reqd_sub_group_size: Option<Property<i32>>,
 }
 
 impl Func<'_> {
@@ -158,49 +184,32 @@ fn verify_func(function: Func<'_>) -> Verdict {
         _ => !is_declared,
     };
     ensure!(function, fits, "has {} body, so its linkage cannot be `{linkage}`", if is_declared { "no" } else { "a" });
-    Ok(())
+    ensure!(function, !function.no_inline() || !function.always_inline(), "has both `no_inline` and `always_inline`");
+    ensure!(
+        function,
+        function.no_inline() || !function.optimize_none(),
+        "has `optimize_none`, so it needs `no_inline`"
+    );
+    verify_value_attributes(*function, signature)
 }
 
-fn verify_symbols<'a>(function: Func<'a>, tables: &SymbolTables<'a>) -> Verdict {
-    check_comdat(*function, function.comdat(), tables)
-}
-
-/// Reads one of the keywords of `E` if it is next.
-pub(super) fn parse_keyword<E: Enumeration>(p: &mut Parser<'_>, known: fn(&str) -> Option<E>) -> Parsed<Option<E>> {
-    known(p.next_identifier()).map(|_| E::parse_keywords(p)).transpose()
-}
-
-/// Reads the keywords that lead a function or global.
-pub(super) fn parse_linking(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
-    state.set_attribute("linkage", parse_keyword(p, Linkage::from_keyword)?.unwrap_or(Linkage::External));
-    state.set_attribute("visibility_", parse_keyword(p, Visibility::from_keyword)?.unwrap_or(Visibility::Default));
-    if state.name().property_slot("thread_local_").is_some() && p.eat("thread_local") {
-        state.set_attribute("thread_local_", Attribute::UNIT);
-    }
-    state
-        .set_attribute("unnamed_addr", parse_keyword(p, UnnamedAddress::from_keyword)?.unwrap_or(UnnamedAddress::None));
-    Ok(())
-}
-
-pub(super) fn print_linking(
-    p: &mut Printer<'_>,
-    linkage: Option<Linkage>,
-    seen: Visibility,
-    is_thread_local: bool,
-    unnamed: Option<UnnamedAddress>,
-) {
-    let keywords = [
-        linkage.map(Linkage::keyword),
-        (seen != Visibility::Default).then(|| seen.keyword()),
-        is_thread_local.then_some("thread_local"),
-        unnamed.filter(|&unnamed| unnamed != UnnamedAddress::None).map(UnnamedAddress::keyword),
-    ];
-    keywords.into_iter().flatten().for_each(|keyword| _ = p.text(" ").text(keyword));
-}
-
-pub(super) fn parse_comdat(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
-    if p.eat("comdat") {
-        state.set_attribute("comdat", Attribute::new(p.enclosed("(", ")", Parser::symbol_ref)?));
+/// Checks that all exceptions in `function` have one type, and that no two of its blocks have one tag.
+fn verify_body(function: Func<'_>) -> Verdict {
+    let mut exception_type = None;
+    let mut tags = FxHashSet::default();
+    for op in function.children() {
+        let ty = if op.is::<LandingPad>() {
+            op.result(0).ty()
+        } else if op.is::<Resume>() {
+            op.operand(0).ty()
+        } else {
+            if let Some(tag) = op.cast::<BlockTag>() {
+                ensure!(op, tags.insert(tag.tag().id()), "has a number that another tag of its function has");
+            }
+            continue;
+        };
+        let first = *exception_type.get_or_insert(ty);
+        ensure!(op, ty == first, "has an exception of type '{ty}', but an earlier one in its function is a '{first}'");
     }
     Ok(())
 }
@@ -216,18 +225,23 @@ fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
     let result = signature.results().next().unwrap_or(void());
     let ty = Type::try_new(FunctionType::new(result, signature.inputs().collect(), signature.is_variadic()));
     state.set_attribute("function_type", ty.map_err(|why| p.op_error(why))?);
+    if p.eat("vscale_range") {
+        p.expect("(")?;
+        let least = p.integer()?;
+        p.expect(",")?;
+        state.set_attribute("vscale_range", Attribute::new(VScaleRange::between(least, p.integer()?)));
+        p.expect(")")?;
+    }
     parse_comdat(p, state)?;
     p.attributes_with_keyword(state)?;
     signature.parse_body(p, state)
 }
 
 fn print_func(function: Func<'_>, p: &mut Printer<'_>) {
-    let linkage = Some(function.linkage()).filter(|&linkage| linkage != Linkage::External);
-    print_linking(p, linkage, function.linker_visibility(), false, function.unnamed_addr());
+    print_linking(*function, p);
     if *function.convention() != CallingConvention::C {
         function.convention().print_name(p.text(" "));
     }
-    let ty = function.signature();
     let elided = [
         "sym_name",
         "function_type",
@@ -235,14 +249,17 @@ fn print_func(function: Func<'_>, p: &mut Printer<'_>) {
         "visibility_",
         "unnamed_addr",
         "CConv",
+        "comdat",
+        "vscale_range",
         ARGUMENT_ATTRIBUTES,
         RESULT_ATTRIBUTES,
     ];
-    p.text(" ").symbol_name(function.sym_name()).function(
-        *function,
-        ty.inputs(),
-        ty.results(),
-        ty.is_variadic(),
-        &elided,
-    );
+    let ty = function.signature();
+    p.text(" ").symbol_name(function.sym_name());
+    p.function_with(*function, ty.inputs(), ty.results(), ty.is_variadic(), &elided, |p| {
+        if let Some((least, greatest)) = function.vscale_range().map(VScaleRange::bounds) {
+            p.text(" vscale_range(").print(least).text(", ").print(greatest).text(")");
+        }
+        print_comdat(*function, p);
+    });
 }

@@ -2,26 +2,28 @@
 //!
 //! Loads and stores are not `Mergeable`, since the address of a `swifterror` slot cannot pass through a phi.
 
+use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::constraints::SignlessInteger;
 use isogloss_ir::define::TypeConstraint;
 use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::Pure;
-use isogloss_ir::types::{Dimension, VectorType};
+use isogloss_ir::types::{Dimension, OpaqueType, VectorType};
 use isogloss_ir::{
     Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
 };
 
-use crate::attributes::{AtomicOp, NoWrapFlags, Ordering};
+use crate::attributes::{AtomicOp, Dereferenceable, NoWrapFlags, Ordering};
 use crate::types::{
-    Aggregate, AnyValue, ArrayType, Floats, Integers, PointerType, Pointers, Stored, StructType, lanes, scalar,
-    shaped_like,
+    Aggregate, AnyValue, ArrayType, Floats, Integers, PointerType, Pointers, Stored, StructType, TargetType, lanes,
+    scalar, scalar_width, shaped_like,
 };
 
 /// Room on the stack for a number of values of a type, until the function returns.
 #[op(
     "llvm.alloca",
     interfaces(MemoryEffects),
-    syntax = "(`inalloca` $inalloca^)? $count `x` $elem_type attr-dict `:` functional-type($count, $result)"
+    syntax = "(`inalloca` $inalloca^)? $count `x` $elem_type attr-dict `:` functional-type($count, $result)",
+    verify = verify_alloca
 )]
 pub struct Alloca {
     count: Operand<SignlessInteger>,
@@ -32,6 +34,12 @@ pub struct Alloca {
     swifterror: Flag,
 }
 
+fn verify_alloca(alloca: Alloca<'_>) -> Verdict {
+    let ty = alloca.elem_type();
+    ensure!(alloca, ty.get().is_none_or(TargetType::is_stored), "cannot hold a '{ty}', which has no size");
+    Ok(())
+}
+
 impl<'a> MemoryEffects<'a> for Alloca<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
         visit(Effect::on(EffectKind::Allocate, self.result()));
@@ -40,9 +48,12 @@ impl<'a> MemoryEffects<'a> for Alloca<'a> {
 
 /// The effects of an access. One that is volatile or orders others can be seen anywhere.
 fn access<'a>(kinds: &[EffectKind], address: Value<'a>, is_ordered: bool, visit: &mut dyn FnMut(Effect<'a>)) {
-    kinds.iter().for_each(|&kind| visit(Effect::on(kind, address)));
+    for &kind in kinds {
+        visit(Effect::on(kind, address));
+    }
     if is_ordered {
-        [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| visit(Effect::anywhere(kind)));
+        visit(Effect::anywhere(EffectKind::Read));
+        visit(Effect::anywhere(EffectKind::Write));
     }
 }
 
@@ -63,25 +74,33 @@ fn check_elementwise(op: Op<'_>, ty: Type, ordering: Ordering) -> Verdict {
     Ok(())
 }
 
+/// Whether one atomic access can take a `ty`. MLIR allows no vector, but LLVM does.
+fn can_be_atomic(ty: Type) -> bool {
+    match scalar_width(ty) {
+        Some(bits) => bits >= 8 && bits.is_power_of_two(),
+        None => ty.is::<PointerType>() || lanes(ty).is_some() || ty.is::<OpaqueType>(),
+    }
+}
+
 /// Checks a load or a store of a `ty`.
 fn check_access(op: Op<'_>, ty: Type, ordering: Ordering, scope: Option<&Text>, alignment: Option<i64>) -> Verdict {
     if ordering == Ordering::NotAtomic {
         ensure!(op, scope.is_none(), "has a `syncscope`, but is not atomic");
     } else {
-        ensure!(op, !Aggregate::accepts(ty), "cannot access a '{ty}' atomically");
+        ensure!(op, can_be_atomic(ty), "cannot access a '{ty}' atomically");
         ensure!(op, alignment.is_some_and(|bytes| bytes != 0), "is atomic, so it needs an alignment");
     }
     Ok(())
 }
 
-carrying! {
-    [access, dereferenceable]
+accessing_memory! {
     /// Reads from memory.
     #[op(
         "llvm.load",
         interfaces(MemoryEffects),
         syntax = "(`volatile` $is_volatile^)? $address (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
-                  attr-dict `:` type($address) `->` type($result)",
+                  (`invariant` $invariant^)? (`invariant_group` $invariant_group^)?
+                  (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($address) `->` type($result)",
         verify = verify_load
     )]
     pub struct Load {
@@ -95,13 +114,15 @@ carrying! {
         syncscope: Option<Property<Text>>,
         /// Whether each lane of a vector is read atomically, and not the whole.
         elementwise: Flag,
-        /// Whether the memory is unlikely to be used again soon.
+        /// What it reads is not likely to be read again soon.
         nontemporal: Flag,
-        /// Whether all accesses through this pointer that have this flag see one value.
+        /// What it reads never changes.
+        invariant: Flag,
+        /// All accesses with this flag through the same pointer see the same value.
         #[name = "invariantGroup"]
         invariant_group: Flag,
-        /// Whether the memory never changes.
-        invariant: Flag,
+        /// What is known of the pointer that it reads.
+        dereferenceable: Option<Property<Dereferenceable>>,
     }
 }
 
@@ -111,22 +132,29 @@ impl<'a> MemoryEffects<'a> for Load<'a> {
     }
 }
 
+/// Checks that `op`, if it says how much can be read through its result, gives one pointer.
+pub(super) fn check_dereferenceable(op: Op<'_>, claim: Option<&Dereferenceable>) -> Verdict {
+    let ty = op.result(0).ty();
+    ensure!(op, claim.is_none() || ty.is::<PointerType>(), "is `dereferenceable`, but gives a '{ty}' and no pointer");
+    Ok(())
+}
+
 fn verify_load(load: Load<'_>) -> Verdict {
     check_ordering(*load, load.ordering(), &[Ordering::Release, Ordering::AcqRel])?;
+    check_dereferenceable(*load, load.dereferenceable())?;
     if load.elementwise() {
         check_elementwise(*load, load.result().ty(), load.ordering())?;
     }
     check_access(*load, load.result().ty(), load.ordering(), load.syncscope(), load.alignment())
 }
 
-carrying! {
-    [access]
+accessing_memory! {
     /// Writes to memory.
     #[op(
         "llvm.store",
         interfaces(MemoryEffects),
         syntax = "(`volatile` $is_volatile^)? $value `,` $address
-                  (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
+                  (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? (`invariant_group` $invariant_group^)?
                   attr-dict `:` type($value) `,` type($address)",
         verify = verify_store
     )]
@@ -139,9 +167,9 @@ carrying! {
         #[default(Ordering::NotAtomic)]
         ordering: Property<Ordering>,
         syncscope: Option<Property<Text>>,
-        /// Whether the memory is unlikely to be used again soon.
+        /// What it writes is not likely to be read soon.
         nontemporal: Flag,
-        /// Whether all accesses through this pointer that have this flag see one value.
+        /// All accesses with this flag through the same pointer see the same value.
         #[name = "invariantGroup"]
         invariant_group: Flag,
     }
@@ -158,10 +186,10 @@ fn verify_store(store: Store<'_>) -> Verdict {
     check_access(*store, store.value().ty(), store.ordering(), store.syncscope(), store.alignment())
 }
 
+/// The orderings that an update of memory cannot have.
 const TOO_WEAK: [Ordering; 2] = [Ordering::NotAtomic, Ordering::Unordered];
 
-carrying! {
-    [access]
+accessing_memory! {
     /// Atomically replaces a value in memory if it is the expected one. It gives the old value, and whether it did.
     #[op(
         "llvm.cmpxchg",
@@ -200,13 +228,14 @@ impl<'a> MemoryEffects<'a> for CmpXchg<'a> {
 }
 
 fn verify_exchange(exchange: CmpXchg<'_>) -> Verdict {
+    let ty = exchange.value().ty();
+    ensure!(exchange, can_be_atomic(ty), "cannot access a '{ty}' atomically");
     check_ordering(*exchange, exchange.success_ordering(), &TOO_WEAK)?;
     check_ordering(*exchange, exchange.failure_ordering(), &TOO_WEAK)?;
     check_ordering(*exchange, exchange.failure_ordering(), &[Ordering::Release, Ordering::AcqRel])
 }
 
-carrying! {
-    [access]
+accessing_memory! {
     /// Atomically combines a value with that in memory, and gives the old one.
     #[op(
         "llvm.atomicrmw",
@@ -243,7 +272,7 @@ fn verify_update(update: AtomicRmw<'_>) -> Verdict {
     let (operation, ty) = (update.operation(), update.value().ty());
     let is_scalable = matches!(lanes(ty), Some(Dimension::Scalable(_)));
     let fits = match operation {
-        Exchange => !Aggregate::accepts(ty) && !is_scalable,
+        Exchange => can_be_atomic(ty) && !is_scalable,
         FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => Floats::accepts(ty),
         _ => Integers::accepts(ty) && !is_scalable,
     };
@@ -259,7 +288,7 @@ fn verify_update(update: AtomicRmw<'_>) -> Verdict {
     "llvm.fence",
     interfaces(MemoryEffects),
     syntax = "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict",
-    verify = |fence: Fence<'_>| check_ordering(*fence, fence.ordering(), &[TOO_WEAK[0], TOO_WEAK[1], Ordering::Monotonic])
+    verify = |fence: Fence<'_>| check_ordering(*fence, fence.ordering(), &[Ordering::NotAtomic, Ordering::Unordered, Ordering::Monotonic])
 )]
 pub struct Fence {
     ordering: Property<Ordering>,
@@ -268,7 +297,8 @@ pub struct Fence {
 
 impl<'a> MemoryEffects<'a> for Fence<'a> {
     fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
-        [EffectKind::Read, EffectKind::Write].into_iter().for_each(|kind| visit(Effect::anywhere(kind)));
+        visit(Effect::anywhere(EffectKind::Read));
+        visit(Effect::anywhere(EffectKind::Write));
     }
 }
 
@@ -325,17 +355,27 @@ impl<'a> GetElementPtr<'a> {
 
 /// The type of an address that is computed from a base and indices of these types.
 pub(crate) fn address_type(base: Type, operands: impl IntoIterator<Item = Type>) -> Option<Type> {
-    operands.into_iter().find(|&ty| lanes(ty).is_some()).map_or(Some(base), |vector| shaped_like(vector, scalar(base)))
+    // If any operand is a vector, the result is a vector of pointers.
+    match operands.into_iter().find(|&ty| lanes(ty).is_some()) {
+        Some(vector) => shaped_like(vector, scalar(base)),
+        None => Some(base),
+    }
 }
 
 fn parse_indices<'s>(p: &mut Parser<'s>) -> Parsed<(Vec<ValueName<'s>>, Attribute)> {
     let mut dynamic = Vec::new();
-    let index = |p: &mut Parser<'s>| match p.is_at("%") {
-        true => p.value_name().map(|name| dynamic.push(name)).map(|()| GetElementPtr::DYNAMIC),
-        false => p.integer(),
-    };
-    let raw: Vec<i32> = if p.is_at("]") { Vec::new() } else { p.separated(index)? };
-    Ok((dynamic, <Vec<i32> as isogloss_ir::define::PropertyValue>::write(raw)))
+    let mut raw = Vec::new();
+    let mut has_index = !p.is_at("]");
+    while has_index {
+        if p.is_at("%") {
+            dynamic.push(p.value_name()?);
+            raw.push(GetElementPtr::DYNAMIC);
+        } else {
+            raw.push(p.integer()?);
+        }
+        has_index = p.eat(",");
+    }
+    Ok((dynamic, DenseArray::from_iter(raw).into()))
 }
 
 fn print_indices(address: GetElementPtr<'_>, p: &mut Printer<'_>) {

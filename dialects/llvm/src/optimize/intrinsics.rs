@@ -1,11 +1,11 @@
 //! Recognising the intrinsics that the optimiser knows, in each form that a call of one can have.
 
-use isogloss_ir::{BitInt, Builder, Op, ValueId, Values};
+use isogloss_ir::{BitInt, Builder, Op, OpDef, OpState, ValueId, Values};
 
 use super::constants::build_integer;
 use crate::ops::{self, CallSiteOp};
 
-/// A call of an intrinsic.
+/// A call of an intrinsic by its name.
 pub(super) struct IntrinsicCall<'a> {
     /// Its name after `llvm.`, perhaps with the types that it is overloaded on.
     name: &'a str,
@@ -28,6 +28,9 @@ impl<'a> IntrinsicCall<'a> {
 
     /// The name after `llvm.` of the intrinsic that `op` calls.
     pub(super) fn name_of(op: Op<'a>) -> Option<&'a str> {
+        if let Some(intrinsic) = op.cast::<ops::Intrinsic>() {
+            return intrinsic.llvm_name().strip_prefix("llvm.");
+        }
         let callee = match op.cast::<ops::CallIntrinsic>() {
             Some(call) => call.intrinsic(),
             None => op.cast::<CallSiteOp>()?.direct_callee()?.root(),
@@ -47,6 +50,7 @@ impl<'a> IntrinsicCall<'a> {
 /// Builds a copy of `size` bytes between two addresses in address space 0.
 pub(super) fn build_memcpy(b: &mut Builder<'_>, target: ValueId, source: ValueId, size: u64) {
     let size = build_integer(b, BitInt::from_u128(64, size.into()));
-    let is_volatile = build_integer(b, BitInt::new(1, 0));
-    ops::CallIntrinsic::build(b, "llvm.memcpy.p0.p0.i64", &[target, source, size, is_volatile], &[], None);
+    let mut copy = OpState::new(ops::Memcpy::op_name());
+    copy.add_operands([target, source, size]).set_property("isVolatile", false);
+    b.insert(copy);
 }

@@ -1,7 +1,7 @@
 //! The dialect's pointers and accesses, as the alias analysis and the passes on memory see them.
 
 use isogloss_ir::layout::Layouts;
-use isogloss_ir::{Attribute, Op, Registry, SymbolRef, Type, Value};
+use isogloss_ir::{Attribute, Op, Registry, SymbolRef, Type, Value, Values};
 use isogloss_passes::memory::{
     Access, Address, DerivedPointer, Environment, GlobalAddress, MemoryAccess, Passing, PointerParameters, StackSlot,
 };
@@ -19,6 +19,9 @@ use crate::types::{ArrayType, PointerType, StructType, member_at};
 pub(super) fn register(registry: &mut Registry) {
     registry.attach::<dyn MemoryAccess, ops::Load>().attach::<dyn MemoryAccess, ops::Store>();
     registry.attach::<dyn MemoryAccess, ops::Call>().attach::<dyn MemoryAccess, ops::CallIntrinsic>();
+    registry.attach::<dyn MemoryAccess, ops::Memcpy>().attach::<dyn MemoryAccess, ops::Memmove>();
+    registry.attach::<dyn MemoryAccess, ops::Memset>();
+    registry.attach::<dyn MemoryAccess, ops::LifetimeStart>().attach::<dyn MemoryAccess, ops::LifetimeEnd>();
     registry.attach::<dyn DerivedPointer, ops::GetElementPtr>();
     registry.attach::<dyn StackSlot, ops::Alloca>();
     registry.attach::<dyn GlobalAddress, ops::AddressOf>();
@@ -38,9 +41,12 @@ impl<'a> MemoryAccess<'a> for ops::Load<'a> {
     /// A broken promise gives poison. With `!noundef` it is undefined behaviour, so a load that goes on has kept it.
     fn makes_promises(&self) -> bool {
         let attached = self.attribute(ATTACHMENTS).and_then(Attribute::get::<Node>);
-        let mut names = attached.into_iter().flat_map(Node::fields).filter_map(|field| Some(field.name()?.as_str()));
-        names.clone().any(|name| matches!(name, "range" | "nonnull" | "align" | "nofpclass"))
-            && !names.any(|name| name == "noundef")
+        let in_node = attached.into_iter().flat_map(Node::fields).filter_map(|field| Some(field.name()?.as_str()));
+        let on_their_own =
+            self.discardable_attributes().iter().filter_map(|(name, _)| name.as_str().strip_prefix("llvm.md."));
+        let names: Vec<&str> = in_node.chain(on_their_own).collect();
+        names.iter().any(|&name| matches!(name, "range" | "nonnull" | "align" | "nofpclass"))
+            && !names.contains(&"noundef")
     }
 
     fn read_constant(
@@ -90,20 +96,35 @@ macro_rules! intrinsic_accesses {
         }
     )*};
 }
-intrinsic_accesses!(Call CallIntrinsic);
+intrinsic_accesses!(Call CallIntrinsic LifetimeEnd LifetimeStart Memcpy Memmove Memset);
 
 /// What `op` does, if it is a call of an intrinsic that copies, fills or marks a lifetime, and is not volatile.
 pub(super) fn intrinsic_access(op: Op<'_>) -> Option<Access<'_>> {
+    let Some(intrinsic) = op.cast::<ops::Intrinsic>() else { return access_by_name(op) };
+    if op.is::<ops::LifetimeStart>() || op.is::<ops::LifetimeEnd>() {
+        return Some(Access::Lifetime(op.operand(0)));
+    }
+    let is_copy = op.is::<ops::Memcpy>() || op.is::<ops::Memmove>();
+    let is_plain = (is_copy || op.is::<ops::Memset>()) && !intrinsic.is_volatile();
+    is_plain.then(|| copy_or_fill(is_copy, op.operands())).flatten()
+}
+
+/// The same for a call that names the intrinsic.
+fn access_by_name(op: Op<'_>) -> Option<Access<'_>> {
     let call = IntrinsicCall::of(op).filter(|_| op.results().is_empty())?;
-    let argument = |position| call.arguments.get(position);
     if call.is("lifetime.start") || call.is("lifetime.end") {
         // Up to LLVM 21, a size comes first.
         return Some(Access::Lifetime(call.arguments.clone().next_back()?));
     }
     let is_copy = call.is("memcpy") || call.is("memmove");
-    if !(is_copy || call.is("memset")) || !integer_of(argument(3)?)?.is_zero() {
+    if !(is_copy || call.is("memset")) || !integer_of(call.arguments.get(3)?)?.is_zero() {
         return None;
     }
+    copy_or_fill(is_copy, call.arguments)
+}
+
+fn copy_or_fill(is_copy: bool, arguments: Values<'_>) -> Option<Access<'_>> {
+    let argument = |position| arguments.get(position);
     let (target, size) = (argument(0)?, integer_of(argument(2)?).and_then(|size| size.to_u64()));
     Some(if is_copy {
         Access::Copy { target, source: argument(1)?, size }

@@ -194,7 +194,7 @@ impl ByteRules for Rules {
         let copy = b.clone_op(access, b.point(), &mut Mapping::new()).expect("the copy stays in its function");
         b.set_operands(copy, &operands);
         // These speak of the alignment and the fields of the whole.
-        for name in ["arg_attrs", "tbaa", ATTACHMENTS] {
+        for name in ["arg_attrs", "tbaa", "llvm.md.tbaa.struct", ATTACHMENTS] {
             b.remove_attribute(copy, name);
         }
     }

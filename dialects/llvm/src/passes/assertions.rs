@@ -59,7 +59,7 @@ impl Printer {
         let is_plain = function.linkage() == Linkage::External
             && *function.convention() == CallingConvention::C
             && function.addr_space().is_none()
-            && ["attrs", "arg_attrs", "res_attrs", "memory_effects"]
+            && ["attrs", "arg_attrs", "res_attrs", "memory_effects", "passthrough", "will_return"]
                 .iter()
                 .all(|name| symbol.attribute(name).is_none());
         is_plain && function.body().is_empty() && *function.signature() == signature

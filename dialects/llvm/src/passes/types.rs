@@ -1,42 +1,20 @@
 //! What the types of other dialects become in LLVM.
 
-use isogloss_ir::attributes::OpaqueAttribute;
 use isogloss_ir::layout::DataLayout;
 use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::types::{FunctionType, TupleType, VectorType};
-use isogloss_ir::{Attribute, Diagnostic, Op, Type};
+use isogloss_ir::{Diagnostic, Op, Type};
 use isogloss_passes::conversion::{Conversion, Lowering, Refusal, TypeConverter};
 
 use crate::types::{self, ArrayType, StructType, TypeLowering, WIDEST, is_value_type, pointer};
 
 /// The integer type that an `index` becomes in `module`, as its data layout says.
 fn index_type(module: Op<'_>) -> Result<Type, Diagnostic> {
-    check_unread_layout(module)?;
     let bits = DataLayout::of(module)?.index_bits;
     if !(1..=WIDEST).contains(&bits) {
         return Err(module.error(format_args!("has a data layout in which an 'index' has {bits} bits")));
     }
     Ok(Type::integer(bits))
-}
-
-/// Refuses a `dlti.dl_spec` that gives an `index` another width than 64 bits, but is only carried as text because its
-/// dialect is not loaded.
-fn check_unread_layout(module: Op<'_>) -> Result<(), Diagnostic> {
-    let Some(layout) = module.attribute("dlti.dl_spec").and_then(Attribute::get::<OpaqueAttribute>) else {
-        return Ok(());
-    };
-    // The entry is `index = 32 : i64` or `#dlti.dl_entry<index, 32 : i64>`. A number before `: index` is no key.
-    let text: String = layout.text().split_whitespace().collect();
-    for key in ["<index=", ",index=", "<index,"] {
-        for (start, _) in text.match_indices(key) {
-            if text[start + key.len()..].split([':', ',', '>']).next() != Some("64") {
-                return Err(module.error(
-                    "has a `dlti.dl_spec` in which an 'index' does not have 64 bits, but `dlti` is not loaded",
-                ));
-            }
-        }
-    }
-    Ok(())
 }
 
 /// A conversion for the ops in the symbol table `module`, with the types that [`ConvertToLlvm`](super::ConvertToLlvm)

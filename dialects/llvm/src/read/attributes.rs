@@ -1,18 +1,19 @@
 //! LLVM's attributes of functions, calls, arguments and results; calling conventions; and the flags of instructions.
 //!
 //! A list of attributes becomes a dictionary. The attribute `name(argument)` is the entry `llvm.name`, and all attributes
-//! in quotes go into the one entry [`QUOTED`]. The reader does not interpret them: an argument that is neither a number
-//! nor a type is kept as text.
+//! in quotes go into the one entry [`QUOTED`]. An argument that is no number, type or range is kept as text. The attributes
+//! of a function are then [placed](super::function_attributes) among its properties.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::{Attribute, Dictionary, OpState, Parsed, Scanner, Text};
 
 use super::Reader;
+use super::function_attributes::Group;
 use super::lexer::{Kind, Token};
 use super::prescan::ParsedDefinition;
-use crate::attributes::{AttributeGroup, CallingConvention, QUOTED};
+use crate::attributes::{AttributeGroup, CallingConvention, ConstantRange, QUOTED};
 use crate::spelling::{FlagEncoding, flag_properties, is_attribute, is_attribute_argument};
 
 /// A list of attributes that is being read.
@@ -29,10 +30,8 @@ impl AttributeList {
         self.named.is_empty() && self.quoted.is_empty()
     }
 
-    /// Adds the attributes of `group`, which is an [`AttributeGroup`].
-    fn add_group(&mut self, group: &Attribute) {
-        let Some(entries) = AttributeGroup::entries_of(group) else { return };
-        for (name, value) in entries.iter() {
+    fn add_group(&mut self, group: &Group) {
+        for (name, value) in group.entries.iter() {
             // Only the entry for the attributes in quotes is an array.
             if let Some(quoted) = value.get::<Array>() {
                 self.quoted.extend(quoted.iter().cloned());
@@ -47,6 +46,24 @@ impl AttributeList {
             self.named.insert(QUOTED, Attribute::new(self.quoted.into_iter().collect::<Array>()));
         }
         self.named
+    }
+}
+
+/// The attributes of one function, call or global.
+pub(super) enum GroupUse<'s> {
+    /// A group that the file defines.
+    Shared(&'s Group),
+    Own(Box<Group>),
+}
+
+impl Deref for GroupUse<'_> {
+    type Target = Group;
+
+    fn deref(&self) -> &Group {
+        match self {
+            Self::Shared(group) => group,
+            Self::Own(group) => group,
+        }
     }
 }
 
@@ -72,8 +89,8 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    /// Reads the attributes of a function, call or global, among which may be groups such as `#7`, and sets them.
-    pub(super) fn function_attributes(&mut self, state: &mut OpState) -> Parsed<()> {
+    /// Reads the attributes of a function, call or global, among which may be groups such as `#7`.
+    pub(super) fn function_attributes(&mut self) -> Parsed<Option<GroupUse<'s>>> {
         let start = self.token.start;
         let mut list = AttributeList::default();
         let mut groups = Vec::new();
@@ -92,28 +109,26 @@ impl<'s> Reader<'s> {
             }
         }
 
-        // LLVM itself prints at most one group and nothing else. All users of the group then share one attribute.
+        // LLVM itself prints at most one group and nothing else. All users of the group then share its attributes.
         if groups.len() <= 1 && list.is_empty() {
-            if let Some(group) = groups.pop() {
-                state.set_property("attrs", group);
-            }
-            return Ok(());
+            return Ok(groups.pop().map(GroupUse::Shared));
         }
         self.charge(start, length_of_groups)?;
-        for group in &groups {
+        for group in groups {
             list.add_group(group);
         }
-        state.set_property("attrs", self.make_group(start, list)?);
-        Ok(())
+        Ok(Some(GroupUse::Own(Box::new(self.make_group(start, list)?))))
     }
 
-    fn make_group(&self, start: usize, list: AttributeList) -> Parsed<Attribute> {
-        let entries = self.made(start, Attribute::try_new(list.into_dictionary()))?;
-        self.made(start, Attribute::try_new(AttributeGroup::new(entries)))
+    fn make_group(&self, start: usize, list: AttributeList) -> Parsed<Group> {
+        // A type in it may nest so deep that no attribute can be made of it later.
+        let entries = list.into_dictionary();
+        self.made(start, Attribute::try_new(entries.clone()).map(AttributeGroup::new).and_then(Attribute::try_new))?;
+        Ok(Group::new(entries))
     }
 
     /// The group called `name`, and the text of its definition. That is parsed now if this is its first use.
-    pub(super) fn attribute_group(&mut self, name: Token<'s>) -> Parsed<(Attribute, Range<usize>)> {
+    pub(super) fn attribute_group(&mut self, name: Token<'s>) -> Parsed<(&'s Group, Range<usize>)> {
         let definition = self.definitions.attribute_groups.get(&name.name()).ok_or_else(|| self.undefined(name))?;
         let parsed = match definition.parsed.get() {
             Some(parsed) => parsed,
@@ -124,11 +139,11 @@ impl<'s> Reader<'s> {
                 definition.parsed.get_or_init(|| parsed)
             }
         };
-        Ok((parsed.value.clone(), definition.start..parsed.end))
+        Ok((&parsed.value, definition.start..parsed.end))
     }
 
     /// Seeks to `start`, and reads `{ attributes }`.
-    fn parse_group_definition(&mut self, start: usize) -> Parsed<ParsedDefinition<Attribute>> {
+    fn parse_group_definition(&mut self, start: usize) -> Parsed<ParsedDefinition<Group>> {
         self.seek(start);
         self.expect(b'{')?;
         let mut list = AttributeList::default();
@@ -166,7 +181,17 @@ impl<'s> Reader<'s> {
             _ if self.eat(b'=') || name == "align" => self.integer::<i64>()?.into(),
             _ => Attribute::UNIT,
         };
-        list.named.insert(["llvm.", name].concat().as_str(), value);
+        let text = value.as_text().and_then(Text::as_str);
+        if name == "captures" && text == Some("none") {
+            // MLIR has only this older spelling, which all versions read.
+            list.named.insert("llvm.nocapture", Attribute::UNIT);
+        } else if name == "range"
+            && let Some(range) = text.and_then(ConstantRange::from_llvm_text)
+        {
+            list.named.insert("llvm.range", Attribute::new(range));
+        } else {
+            list.named.insert(["llvm.", name].concat().as_str(), value);
+        }
         Ok(true)
     }
 

@@ -6,8 +6,8 @@
 //!   At the end of the body, each placeholder is replaced by the real value.
 //! - The first use of an undefined *block* creates the block. Its label later moves it to its place.
 //!
-//! A constant operand becomes an op at the start of the entry block, where it dominates all uses, and equal constants
-//! share one op. Two more steps wait until the whole CFG is known: turning the entries of [phis](super::phi) into the
+//! A constant operand becomes [ops](super::materialize) at the start of the entry block, where it dominates all uses, and equal constants
+//! share them. Two more steps wait until the whole CFG is known: turning the entries of [phis](super::phi) into the
 //! operands of branches, and dealing with [metadata that breaks dominance](super::debug_values).
 
 use std::collections::hash_map::Entry;
@@ -18,14 +18,15 @@ use isogloss_ir::{
     Attribute, BlockId, BlockPoint, InsertPoint, Ir, Location, Op, OpDef, OpId, OpState, Parsed, RegionId, Scanner,
     Text, Type, Value, ValueId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Kind, Name, Token};
+use super::materialize::Materializer;
 use super::phi::Phi;
 use super::prescan::AddressedBlock;
 use super::{Reader, check_rule};
 use crate::attributes::BlockTag;
-use crate::ops::{self, build_constant};
+use crate::ops;
 use crate::rules;
 use crate::types::{FunctionType, address_space};
 
@@ -75,12 +76,14 @@ pub(super) struct BodyReader<'b, 's> {
     blocks: FxHashMap<Name<'s>, Binding<BlockId>>,
     /// The number of the next value or block without a name. The two share one sequence.
     next_number: u32,
-    constants: FxHashMap<(Type, Attribute), ValueId>,
+    constants: Materializer,
     /// The op of the latest constant. The next one goes after it, so that they stand in the order of their first uses.
     last_constant: Option<OpId>,
     /// Maps each placeholder to the value that was later defined under its name.
     pub(super) resolved_placeholders: FxHashMap<ValueId, ValueId>,
     pub(super) phis: Vec<Phi>,
+    /// Constants and metadata that were read as operands, but have become properties. Their ops go if nothing uses them.
+    pub(super) maybe_unused: Vec<ValueId>,
     /// The ops whose metadata names local values.
     pub(super) metadata_users: Vec<OpId>,
     pub(super) undeclared_intrinsics: Vec<UndeclaredIntrinsic>,
@@ -105,10 +108,11 @@ pub(super) fn read_body<'s>(
         values: FxHashMap::default(),
         blocks: FxHashMap::default(),
         next_number: 0,
-        constants: FxHashMap::default(),
+        constants: Materializer::new(true),
         last_constant: None,
         resolved_placeholders: FxHashMap::default(),
         phis: Vec::new(),
+        maybe_unused: Vec::new(),
         metadata_users: Vec::new(),
         undeclared_intrinsics: Vec::new(),
     };
@@ -258,12 +262,14 @@ impl<'s> BodyReader<'_, 's> {
 
     /// The result of the op for the constant `value`, which is made on its first use.
     pub(super) fn use_constant(&mut self, ty: Type, value: Attribute) -> ValueId {
-        *self.constants.entry((ty, value)).or_insert_with_key(|(_, value)| {
-            let point = self.last_constant.map_or(InsertPoint::Start(self.entry), InsertPoint::After);
-            let result = build_constant(self.ir.builder(point).at(self.reader.location_at(self.start)), ty, value);
-            self.last_constant = self.ir.value(result).defining_op().map(Op::id);
-            result
-        })
+        if let Some(known) = self.constants.get(ty, &value) {
+            return known;
+        }
+        let point = self.last_constant.map_or(InsertPoint::Start(self.entry), InsertPoint::After);
+        let result =
+            self.constants.constant(self.ir.builder(point).at(self.reader.location_at(self.start)), ty, &value);
+        self.last_constant = self.ir.value(result).defining_op().map(Op::id);
+        result
     }
 
     /// Reads a local name or a constant, which must have the type `ty`.
@@ -316,7 +322,16 @@ impl<'s> BodyReader<'_, 's> {
         // The entries of phis may be placeholders too, so those are replaced only now that the entries are operands.
         self.replace_placeholders();
         self.tag_undominated_uses();
+        self.erase_unused_operands();
         Ok(())
+    }
+
+    fn erase_unused_operands(&mut self) {
+        let mut seen = FxHashSet::default();
+        let candidates = self.maybe_unused.iter().filter(|&&value| seen.insert(value));
+        let ops = candidates.filter_map(|&value| self.ir.value(value).defining_op());
+        let unused: Vec<OpId> = ops.filter(|op| !op.is_used()).map(Op::id).collect();
+        self.ir.erase_ops(&unused).expect("nothing uses them");
     }
 
     /// Reports the first use in the text of a name that the body does not define.

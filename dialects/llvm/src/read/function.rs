@@ -28,7 +28,9 @@ impl<'s> Reader<'s> {
         if self.token.is_word("align") {
             self.eat_setting(&mut state, name)?;
         }
-        self.function_attributes(&mut state)?;
+        if let Some(attributes) = self.function_attributes()? {
+            attributes.apply(&mut state);
+        }
         while self.eat_setting(&mut state, name)? {}
         state.add_empty_regions(1);
         if keyword.is_word("declare") {

@@ -1,12 +1,13 @@
 //! Global variables, aliases and ifuncs, and the linkage and settings that functions share with them.
 
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, BlockPoint, InsertPoint, Ir, OpDef, OpState, Parsed, Scanner, SymbolRef};
+use isogloss_ir::{Attribute, BlockPoint, InsertPoint, Ir, OpDef, OpId, OpState, Parsed, Scanner, SymbolRef};
 
 use super::lexer::{Kind, Name, Token};
+use super::materialize::{Materializer, as_value_of_global};
 use super::{Reader, set_flag, set_optional};
 use crate::attributes::{DllStorage, Linkage, Sanitizers, TlsModel, TypedValue, UnnamedAddress, Visibility};
-use crate::ops::{self, build_constant};
+use crate::ops;
 use crate::spelling::COMDAT_TABLE;
 use crate::types::pointer;
 
@@ -19,6 +20,15 @@ pub(super) struct Linking {
     is_thread_local: bool,
     tls_model: Option<TlsModel>,
     unnamed_address: UnnamedAddress,
+}
+
+/// Makes the region of the global or alias `symbol` return `constant`.
+fn fill_region(ir: &mut Ir, symbol: OpId, constant: &TypedValue) {
+    let location = ir.op(symbol).location().clone();
+    let block = ir.create_block(BlockPoint::End(ir.op(symbol).region(0).id()), []);
+    let mut builder = ir.builder(InsertPoint::End(block));
+    let value = Materializer::new(false).constant(builder.at(location), constant.ty(), constant.value());
+    ops::Return::build(&mut builder, Some(value));
 }
 
 impl<'s> Reader<'s> {
@@ -58,14 +68,26 @@ impl<'s> Reader<'s> {
         set_flag(&mut state, "constant", is_constant);
         let ty = self.ty()?;
         state.set_property("global_type", ty);
+        let mut computed = None;
         if !is_declaration {
-            state.set_property("value", self.constant(ty)?);
+            let value = self.constant(ty)?;
+            match as_value_of_global(ty, &value) {
+                Some(value) => {
+                    state.set_property("value", value);
+                }
+                None => computed = Some(TypedValue::new(ty, value)),
+            }
         }
         self.global_settings(&mut state, name)?;
         self.attachments(&mut state)?;
-        self.function_attributes(&mut state)?;
+        if let Some(attributes) = self.function_attributes()? {
+            attributes.apply(&mut state);
+        }
         state.add_empty_regions(1);
-        ir.builder_at_end().insert(state);
+        let global = ir.builder_at_end().insert(state);
+        if let Some(value) = computed {
+            fill_region(ir, global, &value);
+        }
         Ok(())
     }
 
@@ -87,12 +109,7 @@ impl<'s> Reader<'s> {
         self.global_settings(&mut state, name)?;
         state.add_empty_regions(1);
         let alias = ir.builder_at_end().insert(state);
-
-        // As in MLIR, the op has a region that returns the address.
-        let block = ir.create_block(BlockPoint::End(ir.op(alias).region(0).id()), []);
-        let mut builder = ir.builder(InsertPoint::End(block));
-        let address = build_constant(builder.at(self.location_at(name.start)), aliasee.ty(), aliasee.value());
-        ops::Return::build(&mut builder, Some(address));
+        fill_region(ir, alias, &aliasee);
         Ok(())
     }
 

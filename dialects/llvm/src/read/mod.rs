@@ -22,14 +22,18 @@ mod constant;
 mod debug_values;
 mod float;
 mod function;
+mod function_attributes;
 mod global;
 mod instruction;
+mod intrinsic;
 mod lexer;
+mod materialize;
 mod metadata;
 mod module;
 mod phi;
 mod prescan;
 mod reader;
+mod startup;
 mod summary;
 mod types;
 mod use_list_order;
@@ -92,6 +96,7 @@ fn read_module(
     // The rules of a symbol depend on whether it has a body, so they are checked last.
     let errors: Diagnostics = ir.root().children().filter_map(|op| check_rule(op, rules::check_symbol).err()).collect();
     errors.into_verdict()?;
+    startup::raise_startup_lists(&mut ir);
     crate::metadata::raise(&mut ir);
     summary.finish(source, &mut ir)?;
     Ok(Reading::new(ir, Diagnostics::new()))

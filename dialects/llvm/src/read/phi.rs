@@ -5,10 +5,11 @@
 //! are kept until the end of the body, when all branches exist. Then each entry is matched with an edge, and the values
 //! are added to the branches. This takes time linear in the number of entries and edges.
 //!
-//! Two things do not fit block arguments:
+//! Three things do not fit block arguments:
 //!
-//! - A phi may have flags or metadata, or list its entries in another order than that of the edges. An `llvm.phi` op that
-//!   takes the argument records those, so that the writer can give the same text back.
+//! - A phi may have flags or metadata. An `llvm.phi` op that takes the argument records those.
+//! - It may list its entries in another order than that of the edges. The terminator of its block records that in
+//!   [`PHI_ORDER`], so that the writer can give the same text back.
 //! - A phi may take the result of the `invoke` that leads to it, but an op cannot have its own result as an operand. That
 //!   edge is split by a block that is marked with [`EDGE`], which the writer leaves out again.
 
@@ -20,7 +21,7 @@ use isogloss_ir::{Attribute, BlockId, BlockPoint, InsertPoint, OpId, OpState, Pa
 use rustc_hash::FxHashMap;
 
 use super::body::BodyReader;
-use crate::attributes::EDGE;
+use crate::attributes::{EDGE, PHI_ORDER};
 use crate::ops;
 
 /// A phi that has its block argument, but whose entries are not yet operands of branches.
@@ -97,9 +98,9 @@ impl BodyReader<'_, '_> {
         }
         sources.dedup();
 
-        let mut phis = std::mem::take(&mut self.phis);
+        let phis = std::mem::take(&mut self.phis);
         let mut passed: FxHashMap<Edge, Vec<ValueId>> = FxHashMap::default();
-        for phis_of_block in phis.chunk_by_mut(|phi, next| phi.block == next.block) {
+        for phis_of_block in phis.chunk_by(|phi, next| phi.block == next.block) {
             let edges = incoming.remove(&phis_of_block[0].block).unwrap_or_default();
             let values = self.match_entries(phis_of_block, &edges)?;
             passed.extend(edges.into_iter().zip(values));
@@ -121,12 +122,13 @@ impl BodyReader<'_, '_> {
     ///
     /// The edges from one predecessor are adjacent in `edges`. The first entry for a predecessor belongs to its first
     /// edge, the second entry to the second edge, and so on.
-    fn match_entries(&self, phis: &mut [Phi], edges: &[Edge]) -> Parsed<Vec<Vec<ValueId>>> {
+    fn match_entries(&mut self, phis: &[Phi], edges: &[Edge]) -> Parsed<Vec<Vec<ValueId>>> {
         let mut first_edge_from = FxHashMap::with_capacity_and_hasher(edges.len(), Default::default());
         for (index, edge) in edges.iter().enumerate() {
             first_edge_from.entry(edge.source).or_insert(index);
         }
         let mut values_by_edge = vec![Vec::new(); edges.len()];
+        let mut orders = Vec::new();
         for phi in phis {
             let mismatch =
                 || self.reader.error_at(phi.start, "a phi needs exactly one entry for each edge into its block");
@@ -149,10 +151,14 @@ impl BodyReader<'_, '_> {
                 values_by_edge[index].push(entry.value);
                 order.push(index as i32);
             }
-            if !order.is_sorted() {
-                phi.annotation.set_property("order", order.into_iter().collect::<DenseArray>());
-                phi.needs_annotation = true;
+            orders.push(order);
+        }
+        if orders.iter().any(|order| !order.is_sorted()) {
+            if orders.iter().all(|order| *order == orders[0]) {
+                orders.truncate(1);
             }
+            let terminator = self.ir.block(phis[0].block).last_op().expect("a block has a terminator").id();
+            self.ir.set_attribute(terminator, PHI_ORDER, orders.into_iter().flatten().collect::<DenseArray>());
         }
         Ok(values_by_edge)
     }

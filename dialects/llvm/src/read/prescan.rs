@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use isogloss_ir::{Attribute, Diagnostic, Parsed, Source, SymbolRef, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::function_attributes::Group;
 use super::lexer::{Kind, Name, Token, skip_brackets, token_at};
 
 /// A definition that is parsed when it is first needed.
@@ -101,7 +102,7 @@ fn named_space(part: &str) -> Option<(&str, u32)> {
 #[derive(Default)]
 pub(super) struct Definitions<'s> {
     pub(super) types: FxHashMap<Name<'s>, LazyDefinition<NamedType>>,
-    pub(super) attribute_groups: FxHashMap<Name<'s>, LazyDefinition<Attribute>>,
+    pub(super) attribute_groups: FxHashMap<Name<'s>, LazyDefinition<Group>>,
     pub(super) symbols: FxHashMap<Name<'s>, Symbol>,
     pub(super) comdats: FxHashSet<Name<'s>>,
     pub(super) metadata_ids: FxHashSet<u32>,

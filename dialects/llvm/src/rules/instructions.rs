@@ -8,13 +8,15 @@ use isogloss_ir::types::Dimension;
 use isogloss_ir::{Attribute, Op, Type, Verdict, bail, ensure};
 use rustc_hash::FxHashSet;
 
-use super::{check_alignment, is_abstract};
+use super::check_alignment;
 use crate::attributes::{FastMathFlags, Ordering};
 use crate::ops::{
     Alloca, AtomicRmw, Call, CallIntrinsic, CmpXchg, GetElementPtr, Load, Phi, Select, ShuffleVector, Store, Switch,
     address_type, changes_width, keeps_lanes,
 };
-use crate::types::{ArrayType, ByteType, Floats, Stored, StructType, address_space, lanes, scalar, scalar_width, void};
+use crate::types::{
+    ArrayType, ByteType, Floats, Stored, StructType, address_space, is_abstract, lanes, scalar, scalar_width, void,
+};
 
 /// Checks an op of a function. The types of its operands and results need not be valid.
 pub(crate) fn check_instruction(op: Op<'_>) -> Verdict {

@@ -6,16 +6,8 @@ mod instructions;
 mod symbols;
 
 pub(crate) use instructions::check_instruction;
-use isogloss_ir::{Op, Type, Verdict, ensure};
+use isogloss_ir::{Op, Verdict, ensure};
 pub(crate) use symbols::{check_symbol, is_declaration};
-
-use crate::types::{LabelType, MetadataType, TokenType};
-
-/// Whether this is the type of a token, a label or metadata. Such a value has no bits: a use must name its very
-/// definition, so it cannot pass through memory, a phi or a `select`.
-pub(crate) fn is_abstract(ty: Type) -> bool {
-    ty.is::<TokenType>() || ty.is::<MetadataType>() || ty.is::<LabelType>()
-}
 
 /// Checks the alignment of `op` in bytes. MLIR writes 0 for one that is not given.
 fn check_alignment(op: Op<'_>, alignment: Option<i64>) -> Verdict {

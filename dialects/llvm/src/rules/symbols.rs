@@ -1,14 +1,13 @@
 //! The rules of functions, globals, aliases and ifuncs.
 
-use isogloss_ir::attributes::{Array, DenseElements};
 use isogloss_ir::types::Dimension;
-use isogloss_ir::{Attribute, Op, SymbolRef, Verdict, ensure};
+use isogloss_ir::{Op, Verdict, ensure};
 
-use super::{check_alignment, is_abstract};
+use super::check_alignment;
 use crate::attributes::{DllStorage, Linkage, Visibility};
-use crate::ops::{Alias, Func, Global, IFunc};
+use crate::ops::{Alias, Func, Global, IFunc, may_be_zero};
 use crate::spelling::enum_property;
-use crate::types::{FunctionType, lanes};
+use crate::types::{FunctionType, is_abstract, lanes};
 
 /// Checks an op of a module's top level.
 pub(crate) fn check_symbol(op: Op<'_>) -> Verdict {
@@ -55,35 +54,13 @@ fn check_linking(op: Op<'_>, linkage: Linkage, visibility: Visibility, storage: 
     Ok(())
 }
 
-/// Whether a constant may be all zeros. LLVM may fold an expression to zero.
-fn may_be_zero(value: Attribute) -> bool {
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        if let Some(members) = value.get::<Array>() {
-            pending.extend(members.iter().cloned());
-        } else if let Some(dense) = value.get::<DenseElements>() {
-            match dense.splat_value() {
-                Some(each) => pending.push(each),
-                None => pending.extend(dense.scalars()),
-            }
-        } else if value.is::<SymbolRef>()
-            || value.as_integer().is_some_and(|bits| !bits.is_zero())
-            || value.as_float().is_some_and(|number| number.bits() != 0)
-            || value.as_text().is_some_and(|text| text.as_bytes().iter().any(|&byte| byte != 0))
-        {
-            return false;
-        }
-    }
-    true
-}
-
 fn check_global(global: Global<'_>) -> Verdict {
     let ty = global.global_type();
     let is_unsized = is_abstract(ty) || ty.is::<FunctionType>() || matches!(lanes(ty), Some(Dimension::Scalable(_)));
     ensure!(global, !is_unsized, "needs a type with a fixed size, not '{ty}'");
     if global.linkage() == Linkage::Common {
-        let fits =
-            !global.is_constant() && global.comdat().is_none() && global.initial_value().is_some_and(may_be_zero);
+        let is_zero = global.initial_value().is_some_and(may_be_zero);
+        let fits = !global.is_constant() && global.comdat().is_none() && is_zero;
         ensure!(global, fits, "is `common`, so it must be a variable that starts as zero and is in no comdat");
     }
     check_alignment(*global, global.alignment())

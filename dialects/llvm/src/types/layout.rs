@@ -1,7 +1,8 @@
 //! The sizes of LLVM's types, and the string in which LLVM states a data layout.
 
+use isogloss_dlti::layout::{self as dlti, LayoutKey};
 use isogloss_ir::layout::{Alignment, DataLayout, HasLayout, Layout, LayoutSource, Layouts, PointerLayout, Record};
-use isogloss_ir::{Invalid, Text};
+use isogloss_ir::{Attribute, Invalid, Text};
 
 use super::{ArrayType, ByteType, PointerType, PpcFp128Type, StructType, X86AmxType, X86MmxType};
 use crate::attributes::DATA_LAYOUT;
@@ -58,6 +59,24 @@ fn record(structure: &StructType, layouts: &mut Layouts) -> Option<Record> {
     }
     let fields: Vec<Layout> = structure.fields().map(|field| layouts.of(field)).collect::<Option<_>>()?;
     layouts.data_layout().record(fields, structure.is_packed())
+}
+
+impl LayoutKey for PointerType {
+    fn apply_entry(&self, value: &Attribute, layout: &mut DataLayout) -> Result<(), Invalid> {
+        let stated = dlti::numbers(value).filter(|numbers| numbers.len() >= 3).and_then(|numbers| pointer(&numbers));
+        let wanted = "the value must be a width, two alignments, and perhaps the width of offsets";
+        layout.pointers.insert(self.address_space, stated.ok_or_else(|| Invalid::rule(wanted))?);
+        Ok(())
+    }
+}
+
+impl LayoutKey for StructType {
+    fn apply_entry(&self, value: &Attribute, layout: &mut DataLayout) -> Result<(), Invalid> {
+        Invalid::unless(self.fields().is_empty(), || "only the empty struct can stand for all structs")?;
+        let numbers = dlti::numbers(value).ok_or_else(|| Invalid::rule("the value must be a vector of i64"))?;
+        layout.records = dlti::alignment(&numbers)?;
+        Ok(())
+    }
 }
 
 /// Makes `llvm.data_layout` on a module state the layout in it.

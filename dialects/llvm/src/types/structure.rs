@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use isogloss_dlti::layout::LayoutKey;
 use isogloss_ir::define::Mnemonic;
 use isogloss_ir::layout::HasLayout;
 use isogloss_ir::types::Types;
@@ -121,8 +122,13 @@ impl Payload for StructType {
     }
 
     fn interfaces() -> &'static [PayloadInterface] {
-        static ALL: OnceLock<[PayloadInterface; 1]> = OnceLock::new();
-        ALL.get_or_init(|| [PayloadInterface::new::<Self, dyn HasLayout>(|structure| structure)])
+        static ALL: OnceLock<[PayloadInterface; 2]> = OnceLock::new();
+        ALL.get_or_init(|| {
+            [
+                PayloadInterface::new::<Self, dyn HasLayout>(|structure| structure),
+                PayloadInterface::new::<Self, dyn LayoutKey>(|structure| structure),
+            ]
+        })
     }
 
     fn verify(&self) -> Result<(), Invalid> {

@@ -11,18 +11,24 @@ use super::{
 /// Deeper types keep their prefix, and so pass through the printer, which guards the stack.
 const BARE_LEVELS: usize = 8;
 
+/// The name of a type without `llvm.`.
 fn short_name<T: Mnemonic>() -> &'static str {
     &T::NAME["llvm.".len()..]
 }
 
+/// Reads a `T` without its prefix, if one is next.
 fn parse_bare<T: Mnemonic + TypeDef>(p: &mut Parser<'_>) -> Option<Parsed<Type>> {
     p.eat(short_name::<T>()).then(|| p.nested(|p| p.checked(|p| T::parse_body(p).map(Type::try_new))))
 }
 
+/// Prints `ty` without its prefix if it is a `T`, and says whether it is.
 fn print_bare<T: Mnemonic + TypeDef>(ty: Type, p: &mut Printer<'_>) -> bool {
-    ty.get::<T>().map(|payload| payload.print_body(p.text(short_name::<T>()))).is_some()
+    let Some(payload) = ty.get::<T>() else { return false };
+    payload.print_body(p.text(short_name::<T>()));
+    true
 }
 
+/// An array with an instance of the generic `function` for each type that has no type inside.
 macro_rules! each_flat_type {
     ($function:ident) => {
         [
@@ -39,22 +45,26 @@ macro_rules! each_flat_type {
     };
 }
 
+/// Reads a type inside an LLVM type.
 pub(super) fn parse_nested(p: &mut Parser<'_>) -> Parsed<Type> {
+    let flat = each_flat_type!(parse_bare);
     let nesting =
         [parse_bare::<StructType>, parse_bare::<ArrayType>, parse_bare::<FunctionType>, parse_bare::<TargetType>];
-    let bare = each_flat_type!(parse_bare).iter().find_map(|parse| parse(p));
-    bare.or_else(|| nesting.iter().find_map(|parse| parse(p))).unwrap_or_else(|| p.ty())
+    flat.iter().chain(&nesting).find_map(|parse| parse(p)).unwrap_or_else(|| p.ty())
 }
 
+/// Prints a type that stands inside `level` types without a prefix.
 fn print_nested<'p, 'a>(p: &'p mut Printer<'a>, ty: Type, level: usize) -> &'p mut Printer<'a> {
-    let structure = ty.get::<StructType>().filter(|structure| structure.alias().is_none());
-    match (structure, ty.get::<ArrayType>(), ty.get::<TargetType>()) {
-        _ if level > BARE_LEVELS => _ = p.print(ty),
-        (Some(structure), ..) => print_struct(structure, p.text("struct"), level + 1),
-        (_, Some(array), _) => print_array_at(array, p.text("array"), level + 1),
-        (.., Some(target)) => print_target_at(target, p.text("target"), level + 1),
-        _ if each_flat_type!(print_bare).iter().any(|print| print(ty, p)) => {}
-        _ => _ = p.print(ty),
+    if level > BARE_LEVELS {
+        p.print(ty);
+    } else if let Some(structure) = ty.get::<StructType>().filter(|structure| structure.alias().is_none()) {
+        print_struct(structure, p.text("struct"), level + 1);
+    } else if let Some(array) = ty.get() {
+        print_array_at(array, p.text("array"), level + 1);
+    } else if let Some(target) = ty.get() {
+        print_target_at(target, p.text("target"), level + 1);
+    } else if !each_flat_type!(print_bare).iter().any(|print| print(ty, p)) {
+        p.print(ty);
     }
     p
 }
@@ -98,7 +108,10 @@ pub(super) fn parse_function(p: &mut Parser<'_>) -> Parsed<FunctionType> {
                 return Err(p.error("nothing can follow the `...` of a function type"));
             }
             function.is_variadic = p.eat("...");
-            if function.is_variadic { Ok(()) } else { parse_nested(p).map(|ty| function.parameters.push(ty)) }
+            if !function.is_variadic {
+                function.parameters.push(parse_nested(p)?);
+            }
+            Ok(())
         })?;
         Ok(function)
     })
@@ -106,11 +119,10 @@ pub(super) fn parse_function(p: &mut Parser<'_>) -> Parsed<FunctionType> {
 
 pub(super) fn print_function(function: &FunctionType, p: &mut Printer<'_>) {
     print_nested(p.text("<"), function.result, 0).text(" (");
-    let entries = function.inputs().map(Some).chain(function.is_variadic.then_some(None));
-    p.list_with(entries, |p, entry| match entry {
-        Some(ty) => print_nested(p, ty, 0),
-        None => p.text("..."),
-    });
+    p.list_with(function.inputs(), |p, ty| print_nested(p, ty, 0));
+    if function.is_variadic {
+        p.text(if function.parameters.is_empty() { "..." } else { ", ..." });
+    }
     p.text(")>");
 }
 
@@ -118,9 +130,11 @@ pub(super) fn parse_target(p: &mut Parser<'_>) -> Parsed<TargetType> {
     p.enclosed("<", ">", |p| {
         let mut target = TargetType::new(p.string()?, Vec::new(), Vec::new());
         while p.eat(",") {
-            match p.is_at_number() || !target.integers.is_empty() {
-                true => target.integers.push(p.integer()?),
-                false => target.types.push(parse_nested(p)?),
+            // The types come before the integers.
+            if p.is_at_number() || !target.integers.is_empty() {
+                target.integers.push(p.integer()?);
+            } else {
+                target.types.push(parse_nested(p)?);
             }
         }
         Ok(target)
@@ -133,7 +147,11 @@ pub(super) fn print_target(target: &TargetType, p: &mut Printer<'_>) {
 
 fn print_target_at(target: &TargetType, p: &mut Printer<'_>, level: usize) {
     p.text("<").string(&target.name);
-    target.types.iter().for_each(|&ty| _ = print_nested(p.text(", "), ty, level));
-    target.integers.iter().for_each(|&integer| _ = p.text(", ").print(integer));
+    for &ty in &target.types {
+        print_nested(p.text(", "), ty, level);
+    }
+    for &integer in &target.integers {
+        p.text(", ").print(integer);
+    }
     p.text(">");
 }

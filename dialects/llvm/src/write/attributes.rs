@@ -1,64 +1,39 @@
 //! LLVM's attributes of functions, calls, arguments and results; calling conventions; and the flags of instructions.
 
 use isogloss_ir::attributes::Array;
+use isogloss_ir::define::Enumeration;
 use isogloss_ir::signature::attributes_at;
-use isogloss_ir::{Attribute, Dictionary, Op};
+use isogloss_ir::{Attribute, Dictionary, Op, Text};
 use rustc_hash::FxHashMap;
 
 use super::Writer;
-use crate::attributes::{AttributeGroup, CallingConvention, QUOTED};
-use crate::spelling::{FlagEncoding, flag_properties, is_attribute, is_attribute_argument, is_balanced};
+use crate::attributes::passthrough::{
+    AttributeProperty, Entry, PROPERTIES, Spelling, is_passthrough_keyword, number_to_argument, passthrough_name,
+};
+use crate::attributes::{
+    AttributeGroup, CallingConvention, ConstantRange, FramePointer, MemoryEffects, QUOTED, TargetFeatures, UnwindTable,
+    VScaleRange,
+};
+use crate::spelling::{is_attribute, is_attribute_argument, is_balanced, visit_flags};
 
-/// MLIR's properties of functions and calls that are attributes in LLVM IR.
-const FLAG_ATTRIBUTES: [(&str, &str); 7] = [
-    ("convergent", " convergent"),
-    ("no_unwind", " nounwind"),
-    ("will_return", " willreturn"),
-    ("no_inline", " noinline"),
-    ("always_inline", " alwaysinline"),
-    ("inline_hint", " inlinehint"),
-    ("optimize_none", " optnone"),
-];
+/// The attributes of arguments that MLIR defines, but that say nothing to LLVM.
+const ONLY_FOR_MLIR: [&str; 2] = ["llvm.name", "llvm.workgroup_attribution"];
 
 /// The groups of attributes that are used. They are defined at the end of the module.
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    numbers: FxHashMap<&'a Attribute, usize>,
-    /// In the order of their numbers.
-    used: Vec<UsedGroup<'a>>,
-}
-
-struct UsedGroup<'a> {
-    entries: &'a Dictionary,
-    /// The op that an error in the group is reported against.
-    first_user: Op<'a>,
+    /// The number of each, by its text.
+    numbers: FxHashMap<String, usize>,
+    /// The number for the properties that an op has, to spare writing the text again. `None` if that is empty.
+    known: FxHashMap<Vec<(&'static str, &'a Attribute)>, Option<usize>>,
 }
 
 impl<'a> Writer<'a> {
     /// Writes the flags that follow the opcode of `op`.
     pub(super) fn flags(&mut self, op: Op<'_>) -> &mut Self {
-        for property in flag_properties(op.name()) {
-            let Some(value) = op.property_at(property.slot) else { continue };
-            match property.encoding {
-                FlagEncoding::Unit(keyword) => self.text(" ").text(keyword),
-                FlagEncoding::Bits { keywords, to_bits, .. } => {
-                    self.flag_set(" ", keywords, to_bits(value).unwrap_or(0))
-                }
-            };
-        }
-        self
-    }
-
-    /// Writes the keywords for the bits in `set`, each after `before`. A keyword for several bits must come before those
-    /// for each of them.
-    pub(super) fn flag_set(&mut self, before: &str, keywords: &[(&str, u64)], set: u64) -> &mut Self {
-        let mut unwritten = set;
-        for &(keyword, bits) in keywords {
-            if unwritten & bits == bits {
-                self.text(before).text(keyword);
-                unwritten &= !bits;
-            }
-        }
+        visit_flags(op, |keyword| {
+            self.text(" ").text(keyword);
+        });
         self
     }
 
@@ -84,7 +59,7 @@ impl<'a> Writer<'a> {
     fn attributes(&mut self, entries: &Dictionary, is_group: bool) -> &mut Self {
         for (key, value) in entries.iter() {
             let key = key.as_str();
-            let Some(name) = key.strip_prefix("llvm.") else {
+            let Some(name) = key.strip_prefix("llvm.").filter(|_| !ONLY_FOR_MLIR.contains(&key)) else {
                 self.refuse_if_translated(key);
                 continue;
             };
@@ -120,8 +95,8 @@ impl<'a> Writer<'a> {
             && is_balanced(text)
         {
             self.text("(").text(text).text(")")
-        } else if name == "range" {
-            self.constant_range(value)
+        } else if let Some((lower, upper)) = value.get().map(ConstantRange::bounds) {
+            self.text(&format!("(i{} {lower}, {upper})", lower.width()))
         } else {
             self.unwritable(&format!("llvm.{name}"), value)
         }
@@ -129,48 +104,120 @@ impl<'a> Writer<'a> {
 
     /// Writes `"key"` or `"key"="value"`.
     fn quoted_attribute(&mut self, entry: &Attribute) -> &mut Self {
-        if let Some(key) = entry.as_text() {
-            self.text(" ").string(key)
-        } else if let Some(pair) = entry.get::<Array>()
-            && let Some(key) = pair.get(0).and_then(Attribute::as_text)
-            && let Some(value) = pair.get(1).and_then(Attribute::as_text)
-        {
-            self.text(" ").string(key).text("=").string(value)
-        } else {
-            self.fail(format_args!("has {entry} in `{QUOTED}`, which is neither a string nor a pair of them"))
+        let Some(Entry { key, value }) = Entry::of(entry) else {
+            return self.fail(format_args!("has the attribute {entry}, which is neither a string nor a pair of them"));
+        };
+        self.text(" ").string(key);
+        match value {
+            Some(value) => self.text("=").string(value),
+            None => self,
         }
     }
 
-    /// Writes the attributes of a function, call or global: those that are properties in place, and a use of its group.
+    /// Writes an entry of a passthrough list.
+    fn passthrough_attribute(&mut self, attribute: &Attribute) -> &mut Self {
+        let Some(entry) = Entry::of(attribute) else { return self.quoted_attribute(attribute) };
+        let Some(keyword) = entry.key.as_str().filter(|key| is_passthrough_keyword(key)) else {
+            return self.quoted_attribute(attribute);
+        };
+        let argument = match entry.value.filter(|value| !value.is_empty()) {
+            Some(_) => entry.number().and_then(|number| number_to_argument(keyword, number)),
+            None if matches!(keyword, "alignstack" | "allockind" | "allocsize" | "memory" | "vscale_range") => None,
+            None => Some(String::new()),
+        };
+        match argument {
+            Some(argument) => self.text(" ").text(keyword).text(&argument),
+            None => self.fail(format_args!("has the attribute {attribute}, whose value does not fit `{keyword}`")),
+        }
+    }
+
+    /// Writes the attribute that a property stands for. `None` if `value` is of the wrong kind.
+    fn property_attribute(&mut self, row: &AttributeProperty, value: &Attribute) -> Option<&mut Self> {
+        Some(match row.spelling {
+            Spelling::Keyword => self.text(" ").text(row.key),
+            Spelling::QuotedFlag => self.text(" ").string(&row.key.into()),
+            Spelling::QuotedText => self.quoted_pair(row.key, value.as_text()?),
+            Spelling::QuotedBool => self.quoted_pair(row.key, value.as_bool()?.to_string()),
+            Spelling::FramePointer => self.quoted_pair(row.key, FramePointer::from_attribute(value)?.keyword()),
+            Spelling::TargetFeatures => {
+                let features: Vec<&[u8]> = value.get::<TargetFeatures>()?.features().map(Text::as_bytes).collect();
+                self.quoted_pair(row.key, features.join(&b','))
+            }
+            Spelling::Memory => self.text(" memory(").text(&value.get::<MemoryEffects>()?.to_llvm_text()).text(")"),
+            Spelling::UnwindTable => match UnwindTable::from_attribute(value)? {
+                UnwindTable::None => self,
+                UnwindTable::Sync => self.text(" uwtable(sync)"),
+                UnwindTable::Async => self.text(" uwtable"),
+            },
+            Spelling::VScaleRange => {
+                let (least, greatest) = value.get::<VScaleRange>()?.bounds();
+                self.text(" vscale_range(").number(least).text(",").number(greatest).text(")")
+            }
+        })
+    }
+
+    fn quoted_pair(&mut self, key: &str, value: impl Into<Text>) -> &mut Self {
+        self.text(" ").string(&key.into()).text("=").string(&value.into())
+    }
+
+    /// Writes the use of a group with all the attributes of a function, call or global, if it has any.
     pub(super) fn function_attributes(&mut self, op: Op<'a>) -> &mut Self {
+        let passthrough = passthrough_name(op.name());
+        let mut sources = Vec::new();
         for (name, value) in op.explicit_properties() {
-            if value.is_unit()
-                && let Some((_, keyword)) = FLAG_ATTRIBUTES.iter().find(|(property, _)| *property == name.as_str())
-            {
-                self.text(keyword);
+            let name = name.as_str();
+            if name == "attrs" || PROPERTIES.iter().any(|row| row.property == name) {
+                sources.push((name, value));
             }
         }
-        if let Some(effects) = op.attribute("memory_effects") {
-            self.memory_effects(effects);
-        }
-        let Some(group) = op.attribute("attrs") else { return self };
-        let Some(entries) = AttributeGroup::entries_of(group).filter(|entries| !entries.is_empty()) else {
+        sources.extend(op.attribute(passthrough).map(|list| (passthrough, list)));
+        if sources.is_empty() {
             return self;
+        }
+        let number = match self.groups.known.get(&sources) {
+            Some(&number) => number,
+            None => {
+                let number = self.new_group(&sources);
+                self.groups.known.insert(sources, number);
+                number
+            }
         };
-        let Groups { numbers, used } = &mut self.groups;
-        let number = *numbers.entry(group).or_insert_with(|| {
-            used.push(UsedGroup { entries, first_user: op });
-            used.len() - 1
-        });
-        self.text(" #").number(number)
+        match number {
+            Some(number) => self.text(" #").number(number),
+            None => self,
+        }
+    }
+
+    /// The number of the group for these properties and attributes, unless they amount to nothing.
+    fn new_group(&mut self, sources: &[(&str, &Attribute)]) -> Option<usize> {
+        let start = self.out.len();
+        for &(name, value) in sources {
+            if let Some(row) = PROPERTIES.iter().find(|row| row.property == name) {
+                if self.property_attribute(row, value).is_none() {
+                    self.unwritable(name, value);
+                }
+            } else if let Some(entries) = AttributeGroup::entries_of(value) {
+                self.attributes(entries, true);
+            } else if let Some(list) = value.get::<Array>() {
+                for entry in list.iter() {
+                    self.passthrough_attribute(entry);
+                }
+            } else {
+                self.unwritable(name, value);
+            }
+        }
+        let text = Some(self.out.split_off(start)).filter(|text| !text.is_empty())?;
+        let next = self.groups.numbers.len();
+        Some(*self.groups.numbers.entry(text).or_insert(next))
     }
 
     /// Defines each group of attributes that was used.
     pub(super) fn define_groups(&mut self) {
-        for (number, group) in std::mem::take(&mut self.groups.used).into_iter().enumerate() {
-            self.enter(group.first_user);
-            self.text_if(number == 0, "\n").text("attributes #").number(number).text(" = {");
-            self.attributes(group.entries, true).text(" }\n");
+        let mut groups: Vec<(usize, String)> =
+            self.groups.numbers.drain().map(|(text, number)| (number, text)).collect();
+        groups.sort_unstable();
+        for (number, text) in groups {
+            self.text_if(number == 0, "\n").text("attributes #").number(number).text(" = {").text(&text).text(" }\n");
         }
     }
 }

@@ -1,10 +1,13 @@
 //! The body of a function: its blocks, their phis, and the uses of values.
 
-use isogloss_ir::{Block, Op, Region, Value};
+use isogloss_ir::attributes::DenseArray;
+use isogloss_ir::{Attribute, Block, Op, Region, Value};
 
 use super::Writer;
-use super::locals::{Label, Locals, is_implicit, written_blocks};
+use super::locals::{Label, Locals, written_blocks};
+use crate::attributes::PHI_ORDER;
 use crate::ops::{self, constant_of};
+use crate::types::void;
 
 impl<'a> Writer<'a> {
     /// Writes the blocks of `body`, whose [`Locals`] the writer must have.
@@ -31,7 +34,10 @@ impl<'a> Writer<'a> {
             let label = self.locals.labels[&block.id()];
             self.text("\n").label(label).text(":\n").phis(block);
         }
-        for op in block.ops().filter(|&op| !is_implicit(op)) {
+        for op in block.ops() {
+            if !self.locals.is_instruction(op) {
+                continue;
+            }
             self.begin(op);
             self.check_instruction(op);
             if is_record(op) {
@@ -39,7 +45,7 @@ impl<'a> Writer<'a> {
                 continue;
             }
             self.text("  ");
-            for result in op.results() {
+            for result in op.results().filter(|result| result.ty() != void()) {
                 self.value(result).text(" = ");
             }
             self.instruction(op).text("\n");
@@ -49,6 +55,8 @@ impl<'a> Writer<'a> {
     /// Writes a phi for each argument of `block`.
     fn phis(&mut self, block: Block<'a>) {
         let edges = self.locals.incoming.remove(&block.id()).unwrap_or_default();
+        let orders = block.last_op().and_then(|terminator| terminator.discardable_attributes().get(PHI_ORDER));
+        let orders: Vec<i64> = orders.and_then(Attribute::get).into_iter().flat_map(DenseArray::integers).collect();
         for (position, argument) in block.arguments().enumerate() {
             let annotation = self.locals.phi_annotations.get(&argument.id()).copied();
             self.text("  ").value(argument).text(" = phi");
@@ -56,7 +64,7 @@ impl<'a> Writer<'a> {
                 self.flags(*annotation);
             }
             self.text(" ").ty(argument.ty()).text(" ");
-            self.list(entry_order(annotation, edges.len()), |w, index| {
+            self.list(entry_order(&orders, annotation, position, edges.len()), |w, index| {
                 let edge = &edges[index];
                 w.text("[ ");
                 if let Some(value) = edge.passed.get(position) {
@@ -95,6 +103,8 @@ impl<'a> Writer<'a> {
             self.text("%").number(number)
         } else if let Some(constant) = constant_of(value) {
             self.constant(value.ty(), &constant)
+        } else if value.defining_op().is_some_and(|op| self.locals.is_expression(op)) {
+            self.computed(value)
         } else if let Some(op) = value.defined_by::<ops::MetadataValue>()
             && let Some(field) = op.contents().fields().next()
         {
@@ -104,25 +114,34 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes `value` as one constant, however many ops compute it.
+    pub(super) fn computed(&mut self, value: Value<'a>) -> &mut Self {
+        match self.locals.evaluator.evaluate(value) {
+            Ok(constant) => self.constant(value.ty(), &constant),
+            Err(failure) => self.fail(failure.message()),
+        }
+    }
+
     pub(super) fn typed_value(&mut self, value: Value<'a>) -> &mut Self {
         self.ty(value.ty()).text(" ").value(value)
     }
 }
 
-fn is_record(op: Op<'_>) -> bool {
-    op.is::<ops::DebugRecord>() || op.is::<ops::DbgValue>() || op.is::<ops::DbgDeclare>() || op.is::<ops::DbgLabel>()
+/// For each entry of the phi at `position`, which of the `count` edges it is for. `orders` is the block's [`PHI_ORDER`].
+fn entry_order(orders: &[i64], annotation: Option<ops::Phi<'_>>, position: usize, count: usize) -> Vec<usize> {
+    let order: Vec<usize> = match annotation.and_then(ops::Phi::order) {
+        Some(order) => order.integers().map(|index| index as usize).collect(),
+        None => {
+            let start = if orders.len() == count { 0 } else { position * count };
+            orders.get(start..start + count).unwrap_or_default().iter().map(|&index| index as usize).collect()
+        }
+    };
+    // A pass may have added or removed edges since the order was recorded.
+    let mut sorted = order.clone();
+    sorted.sort_unstable();
+    if sorted.into_iter().eq(0..count) { order } else { (0..count).collect() }
 }
 
-/// For each entry of a phi, which of the `count` edges it is for.
-fn entry_order(annotation: Option<ops::Phi<'_>>, count: usize) -> Vec<usize> {
-    if let Some(order) = annotation.and_then(ops::Phi::order) {
-        let order: Vec<usize> = order.integers().map(|index| index as usize).collect();
-        // A pass may have added or removed edges since the order was recorded.
-        let mut sorted = order.clone();
-        sorted.sort_unstable();
-        if sorted.into_iter().eq(0..count) {
-            return order;
-        }
-    }
-    (0..count).collect()
+fn is_record(op: Op<'_>) -> bool {
+    op.is::<ops::DebugRecord>() || op.is::<ops::DbgValue>() || op.is::<ops::DbgDeclare>() || op.is::<ops::DbgLabel>()
 }

@@ -1,7 +1,5 @@
 //! `call`, and what `invoke` and `callbr` share with it.
 
-use std::collections::hash_map::Entry;
-
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::{Attribute, Op, Text, Values};
 
@@ -15,11 +13,8 @@ impl<'a> Writer<'a> {
     pub(super) fn call(&mut self, op: Op<'a>, opcode: &str) -> &mut Self {
         let Some(call) = op.cast::<CallSiteOp>() else { return self.foreign() };
         let tail = op.cast::<ops::Call>().map_or(TailCall::None, ops::Call::tail);
-        if tail != TailCall::None {
-            self.text(tail.keyword()).text(" ");
-        }
         let space = self.callee_address_space(call).filter(|&space| space != 0 || self.states_code_spaces);
-        self.text(opcode).flags(op).convention(op).call_type(op, space);
+        self.tail(tail).text(opcode).flags(op).convention(op).call_type(op, space);
         if let Some(callee) = call.direct_callee() {
             self.symbol(callee.root());
         } else if let Some(assembly) = ops::assembly(op.operand(0)) {
@@ -43,29 +38,9 @@ impl<'a> Writer<'a> {
         function.addr_space().map(|space| space as u32)
     }
 
-    pub(super) fn call_intrinsic(&mut self, call: ops::CallIntrinsic<'a>) -> &mut Self {
-        let op = *call;
-        match self.symbols.entry(call.intrinsic()) {
-            Entry::Vacant(free) => {
-                free.insert(op);
-                self.intrinsics.push(call);
-            }
-            Entry::Occupied(known) if known.get().is::<ops::Func>() || known.get().name() == op.name() => {}
-            Entry::Occupied(_) => {
-                self.fail("calls an intrinsic whose name another symbol of the module has");
-            }
-        }
-        self.text("call").flags(op).call_type(op, None).name("@", call.intrinsic());
-        self.text("(").arguments(op, call.arguments()).text(")").bundles(ops::bundles(op, 1))
-    }
-
-    /// Declares the intrinsics that were called without a declaration, each with the type of its first call.
-    pub(super) fn declare_intrinsics(&mut self) {
-        for call in std::mem::take(&mut self.intrinsics) {
-            self.enter(*call);
-            self.text("\ndeclare ").ty(call.returned().map_or(void(), |result| result.ty())).text(" ");
-            self.name("@", call.intrinsic()).text("(").list(call.arguments().types(), Self::ty).text(")\n");
-        }
+    /// Writes the `tail` before a call, if it has one.
+    pub(super) fn tail(&mut self, tail: TailCall) -> &mut Self {
+        if tail == TailCall::None { self } else { self.text(tail.keyword()).text(" ") }
     }
 
     /// Writes what stands between the convention of a call and its callee. The type is that of the result, but a variadic
@@ -76,14 +51,14 @@ impl<'a> Writer<'a> {
         self.value_attributes(call, RESULT_ATTRIBUTES, 0).address_space(space).text(" ").ty(ty).text(" ")
     }
 
-    fn arguments(&mut self, call: Op<'a>, arguments: Values<'a>) -> &mut Self {
+    pub(super) fn arguments(&mut self, call: Op<'a>, arguments: Values<'a>) -> &mut Self {
         self.list(arguments.enumerate(), |w, (position, argument)| {
             w.ty(argument.ty()).value_attributes(call, ARGUMENT_ATTRIBUTES, position).text(" ").value(argument)
         })
     }
 
     /// Writes ` [ "tag"(i32 %0), ... ]` if there are any bundles.
-    fn bundles(&mut self, bundles: impl Iterator<Item = (&'a Text, Values<'a>)>) -> &mut Self {
+    pub(super) fn bundles(&mut self, bundles: impl Iterator<Item = (&'a Text, Values<'a>)>) -> &mut Self {
         let mut has_bundles = false;
         for (tag, values) in bundles {
             self.text(if has_bundles { ", " } else { " [ " });

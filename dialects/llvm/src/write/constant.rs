@@ -1,11 +1,12 @@
 //! Constants. Each is an attribute of one of the kinds that [`crate::attributes`] describes, and is written against the
 //! type that it must have.
 
-use isogloss_ir::attributes::{Array, DenseElements};
+use isogloss_ir::attributes::{Array, DenseElements, ResourceElements, SparseElements};
+use isogloss_ir::types::ComplexType;
 use isogloss_ir::{Attribute, Float, FloatFormat, Op, SymbolRef, Type};
 
 use super::Writer;
-use crate::attributes::{Expression, Poison, TypedValue, Undef, Zero};
+use crate::attributes::{BlockAddress, DsoLocalEquivalent, Expression, Poison, TypedValue, Undef, Zero};
 use crate::ops::{BlockTag, Func, integer_bits};
 use crate::spelling::{Form, form_of};
 use crate::types::{
@@ -95,6 +96,14 @@ impl Writer<'_> {
             self.aggregate(ty, |w, ty| w.constant(ty, members.next().expect("the members were counted")))
         } else if let Some(dense) = value.get::<DenseElements>() {
             self.dense(ty, dense)
+        } else if let Some(sparse) = value.get() {
+            self.sparse(ty, value, sparse)
+        } else if let Some(dense) = resource_elements(value) {
+            self.dense(ty, &dense)
+        } else if let Some(block) = value.get::<BlockAddress>() {
+            self.block_address(ty, block.function(), block.tag().id().into())
+        } else if let Some(equivalent) = value.get::<DsoLocalEquivalent>() {
+            self.text("dso_local_equivalent ").address_of(equivalent.function(), ty)
         } else {
             self.fail(format_args!("has the constant {value}, which LLVM IR cannot spell as a '{ty}'"))
         }
@@ -118,15 +127,42 @@ impl Writer<'_> {
             if lanes(ty).is_some() {
                 return self.text("splat (").typed_constant(&TypedValue::new(scalar(ty), each)).text(")");
             }
-            // LLVM IR has no splat of an array, so it is spelled out.
-            if !self.may_repeat(dense.len().saturating_mul(ELEMENT_BYTES)) {
-                return self;
-            }
         }
-        if scalar_count(ty) != Some(dense.len()) {
+        // LLVM IR has no splat of an array, so it is spelled out.
+        if dense.is_splat() && !self.may_repeat(dense.len().saturating_mul(ELEMENT_BYTES)) {
+            return self;
+        }
+        if dense.is_empty() && member_count(ty).is_some() {
+            return self.text("zeroinitializer");
+        }
+        if !is_filled_by(ty, dense.ty()) {
             return self.fail(format_args!("has elements that do not fill a '{ty}'"));
         }
         self.scalars(ty, &mut dense.scalars())
+    }
+
+    /// Writes `sparse`, which is the payload of `value`, with all its zeros.
+    fn sparse(&mut self, ty: Type, value: &Attribute, sparse: &SparseElements) -> &mut Self {
+        let shaped = value.ty().filter(|&shaped| is_filled_by(ty, shaped) && !is_complex(shaped));
+        let (Some(shape), Some(values)) = (shaped.and_then(Type::shape), sparse.values().get::<DenseElements>()) else {
+            return self.fail(format_args!("has elements that do not fill a '{ty}'"));
+        };
+        let count = shape.element_count().unwrap_or(0);
+        if !self.may_repeat(count.saturating_mul(ELEMENT_BYTES)) {
+            return self;
+        }
+        let mut scalars = vec![Attribute::new(Zero); count as usize];
+        let mut coordinates = sparse.indices().scalars().filter_map(|coordinate| coordinate.as_i64());
+        for value in values.scalars().take(count as usize) {
+            let mut position = 0;
+            for (dimension, coordinate) in shape.dimensions().zip(&mut coordinates) {
+                position = position * dimension.size().unwrap_or(0) + coordinate as u64;
+            }
+            if let Some(scalar) = scalars.get_mut(position as usize) {
+                *scalar = value;
+            }
+        }
+        self.scalars(ty, &mut scalars.into_iter())
     }
 
     /// Writes a constant of the type `ty` from as many of `scalars` as it holds.
@@ -143,7 +179,10 @@ impl Writer<'_> {
             ("dso_local_equivalent" | "no_cfi", Some(symbol), None) => {
                 self.opcode(expression).text(" ").constant(symbol.ty(), symbol.value())
             }
-            ("blockaddress", Some(function), Some(tag)) => self.block_address(ty, function.value(), tag),
+            ("blockaddress", Some(function), Some(tag)) => match function.value().get().zip(tag.as_i64()) {
+                Some((function, tag)) => self.block_address(ty, function, tag),
+                None => self.fail("has a `blockaddress` that is not of a function with a body and a tag"),
+            },
             ("asm", ..) => self.fail("uses inline assembly as a value, but that can only be called"),
             _ => self.opcode(expression).operation(ty, expression),
         }
@@ -167,9 +206,9 @@ impl Writer<'_> {
         }
     }
 
-    fn block_address(&mut self, ty: Type, function: &Attribute, tag: &Attribute) -> &mut Self {
-        let function = function.get::<SymbolRef>().and_then(|name| self.symbols.get(name.root())?.cast::<Func>());
-        let Some((function, tag)) = function.filter(|function| !function.body().is_empty()).zip(tag.as_i64()) else {
+    fn block_address(&mut self, ty: Type, function: &SymbolRef, tag: i64) -> &mut Self {
+        let function = self.symbols.get(function.root()).and_then(|symbol| symbol.cast::<Func>());
+        let Some(function) = function.filter(|function| !function.body().is_empty()) else {
             return self.fail("has a `blockaddress` that is not of a function with a body and a tag");
         };
         let tags = || function.children().filter_map(Op::cast::<BlockTag>).map(|op| op.tag().id().into()).collect();
@@ -217,15 +256,28 @@ fn is_zero(number: &Attribute) -> bool {
     number.as_integer().is_some_and(|bits| bits.is_zero()) || number.as_float().is_some_and(|float| float.bits() == 0)
 }
 
-/// How many numbers the nested arrays and vectors of `ty` hold. It is `None` if there are none, or if one is in a struct.
-fn scalar_count(mut ty: Type) -> Option<u64> {
-    let mut total = 1u64;
-    while let Some(count) = member_count(ty) {
-        if ty.is::<StructType>() {
-            return None;
-        }
-        total = total.checked_mul(count)?;
-        ty = member_at(ty, 0)?;
+/// The elements that `value` keeps in a resource, if the file had the data of that.
+fn resource_elements(value: &Attribute) -> Option<DenseElements> {
+    let blob = value.get::<ResourceElements>()?.resource().blob()?;
+    DenseElements::from_le_bytes(value.ty()?, blob.bytes().to_vec()).ok()
+}
+
+fn is_complex(shaped: Type) -> bool {
+    shaped.element_or_self().is::<ComplexType>()
+}
+
+/// Whether the nested arrays and vectors of `ty` hold as many elements as the type `shaped` has. A complex number is a
+/// struct of two numbers.
+fn is_filled_by(mut ty: Type, shaped: Type) -> bool {
+    let mut total = Some(1u64);
+    while !ty.is::<StructType>()
+        && let Some(element) = member_at(ty, 0)
+    {
+        total = total.zip(member_count(ty)).and_then(|(outer, inner)| outer.checked_mul(inner));
+        ty = element;
     }
-    Some(total)
+    let is_pair =
+        |pair: &StructType| pair.fields().len() == 2 && pair.fields().all(|part| member_count(part).is_none());
+    let fits = if is_complex(shaped) { ty.get().is_some_and(is_pair) } else { member_count(ty).is_none() };
+    fits && total == shaped.shape().and_then(|shape| shape.element_count())
 }

@@ -1,21 +1,21 @@
 //! Global variables, aliases, ifuncs and comdats, and the linkage and settings that functions share with them.
 
+use isogloss_ir::attributes::Array;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Op, SymbolRef};
+use isogloss_ir::{Attribute, Op, OpName, SymbolRef, Text, Value};
 
 use super::Writer;
-use crate::attributes::{DllStorage, Linkage, Sanitizers, TlsModel, Undef, UnnamedAddress, Visibility};
-use crate::ops::{self, constant_of};
-use crate::spelling::enum_property;
+use crate::attributes::{DllStorage, Linkage, Sanitizers, TlsModel, UnnamedAddress, Visibility};
+use crate::evaluate::Evaluator;
+use crate::ops;
+use crate::rules::is_declaration;
+use crate::spelling::{enum_property, keywords_for};
+use crate::types::pointer;
 
 impl<'a> Writer<'a> {
     pub(super) fn global(&mut self, global: ops::Global<'a>) -> &mut Self {
         let ty = global.global_type();
-        let value = global.initial_value();
-        if value.is_none() && !global.initializer().is_empty() {
-            return self.fail("must return one constant to be written as LLVM IR");
-        }
-        let is_declaration = value.is_none() && matches!(global.linkage(), Linkage::External | Linkage::ExternWeak);
+        let is_declaration = is_declaration(*global);
         self.name("@", global.sym_name()).text(" =");
         // `external` is the default, but it is also what tells a declaration from a definition.
         self.text_if(is_declaration && global.linkage() == Linkage::External, " external");
@@ -23,22 +23,19 @@ impl<'a> Writer<'a> {
         self.address_space(Some(global.addr_space()).filter(|&space| space != 0));
         self.text_if(global.externally_initialized(), " externally_initialized");
         self.text(if global.is_constant() { " constant " } else { " global " }).ty(ty);
-        if !is_declaration {
-            self.text(" ").constant(ty, &value.unwrap_or_else(|| Attribute::new(Undef)));
-        }
+        match (global.value(), ops::returned(global.initializer())) {
+            (Some(value), _) => self.text(" ").constant(ty, value),
+            (None, Some(value)) => self.text(" ").computed_by_region(value),
+            (None, None) => self.text_if(!is_declaration, " undef"),
+        };
         self.settings(*global, ", ").attachments(*global, ", ").function_attributes(*global)
     }
 
     pub(super) fn alias(&mut self, alias: ops::Alias<'a>) -> &mut Self {
         self.name("@", alias.sym_name()).text(" =").linking(*alias).unnamed_address(*alias);
         self.text(" alias ").ty(alias.alias_type()).text(", ");
-        if let Some(aliasee) = alias.aliasee()
-            && let Some(address) = constant_of(aliasee)
-        {
-            self.ty(aliasee.ty()).text(" ").constant(aliasee.ty(), &address).settings(*alias, ", ")
-        } else {
-            self.fail("must return one constant to be written as LLVM IR")
-        }
+        let Some(aliasee) = alias.aliasee() else { return self.foreign() };
+        self.ty(aliasee.ty()).text(" ").computed_by_region(aliasee).settings(*alias, ", ")
     }
 
     pub(super) fn ifunc(&mut self, ifunc: ops::IFunc<'a>) -> &mut Self {
@@ -46,6 +43,31 @@ impl<'a> Writer<'a> {
         self.text(" ifunc ").ty(ifunc.i_func_type());
         self.text(", ").ty(ifunc.resolver_type()).text(" ").symbol(ifunc.resolver().root());
         self.settings(*ifunc, ", ").attachments(*ifunc, ", ")
+    }
+
+    /// Writes the constant that the region of a global or an alias returns.
+    fn computed_by_region(&mut self, value: Value<'a>) -> &mut Self {
+        self.locals.evaluator = Evaluator::default();
+        self.computed(value)
+    }
+
+    /// Writes the one array `name` for all ops of `module` that are called `kind`, which are constructors or destructors.
+    pub(super) fn startup_functions(&mut self, module: Op<'a>, kind: OpName, name: &str) -> &mut Self {
+        if self.symbols.contains_key(&Text::from(name)) {
+            return self.fail(format_args!("stands for the global `{name}`, which the module also defines"));
+        }
+        let mut entries = Vec::new();
+        for op in module.children().filter(|op| op.name() == kind) {
+            // Both kinds have the functions, the priorities and the data as their properties, in this order.
+            let list = |slot| op.property_at(slot).and_then(Attribute::get).into_iter().flat_map(Array::iter);
+            entries.extend(list(0).zip(list(1)).zip(list(2)));
+        }
+        self.text("@").text(name).text(" = appending global [").number(entries.len()).text(" x { i32, ptr, ptr }] [");
+        self.list(entries, |w, ((function, priority), data)| {
+            w.text("{ i32, ptr, ptr } { i32 ").number(priority.as_i64().unwrap_or_default());
+            w.text(", ptr ").constant(pointer(0), function).text(", ptr ").constant(pointer(0), data).text(" }")
+        });
+        self.text("]")
     }
 
     /// Writes a line for each comdat in `table`.
@@ -95,7 +117,9 @@ impl<'a> Writer<'a> {
                 self.text(before).text(name).text(" ").string(text);
             }
         }
-        self.flag_set(before, Sanitizers::KEYWORDS, enum_property(op, "sanitizers").map_or(0, Sanitizers::bits));
+        for keyword in keywords_for(Sanitizers::KEYWORDS, enum_property(op, "sanitizers").map_or(0, Sanitizers::bits)) {
+            self.text(before).text(keyword);
+        }
         if let Some(comdat) = op.attribute("comdat").and_then(Attribute::get::<SymbolRef>) {
             self.text(before).text("comdat(").name("$", comdat.nested().last().unwrap_or(comdat.root())).text(")");
         }

@@ -46,6 +46,7 @@ impl<'a> Writer<'a> {
         match name {
             "call" => self.call(op, name),
             "call_intrinsic" => self.call_intrinsic(view(op)),
+            "inline_asm" => self.inline_assembly(view(op)),
             "invoke" => self.call(op, name).text("\n          to ").target(op, 0).unwind(op, 1),
             "callbr" => {
                 self.call(op, name).text("\n          to ").target(op, 0);
@@ -96,7 +97,10 @@ impl<'a> Writer<'a> {
             "catchret" => self.text("catchret from ").value(op.operand(0)).text(" to ").target(op, 0),
             "cleanupret" => self.text("cleanupret from ").value(op.operand(0)).unwind(op, 0),
             "intr.experimental.noalias.scope.decl" => self.scope_declaration(op),
-            _ => self.foreign(),
+            _ => match op.cast() {
+                Some(intrinsic) => self.intrinsic(intrinsic),
+                None => self.foreign(),
+            },
         }
     }
 
@@ -138,7 +142,8 @@ impl<'a> Writer<'a> {
     fn landingpad(&mut self, pad: ops::LandingPad<'a>) -> &mut Self {
         self.text("landingpad ").ty(pad.result().ty()).text_if(pad.cleanup(), " cleanup");
         for clause in pad.clauses() {
-            self.text(if clause.ty().is::<ArrayType>() { " filter " } else { " catch " }).typed_value(clause);
+            self.text(if clause.ty().is::<ArrayType>() { " filter " } else { " catch " });
+            self.ty(clause.ty()).text(" ").computed(clause);
         }
         self
     }

@@ -10,10 +10,12 @@
 use isogloss_ir::interfaces::BranchOp;
 use isogloss_ir::traits::ConstantLike;
 use isogloss_ir::{Block, BlockId, Op, OpId, Region, Value, ValueId, Values};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::attributes::EDGE;
+use crate::attributes::{CONSTANT_EXPRESSION, EDGE};
+use crate::evaluate::Evaluator;
 use crate::ops;
+use crate::types::void;
 
 /// The name of a block in the text.
 #[derive(Clone, Copy)]
@@ -53,13 +55,20 @@ pub(super) struct Locals<'a> {
     pub(super) splits: Vec<Split>,
     /// The `llvm.phi` op of each block argument that has one.
     pub(super) phi_annotations: FxHashMap<ValueId, ops::Phi<'a>>,
+    /// The ops that are written as constant expressions where they are used.
+    expressions: FxHashSet<OpId>,
+    pub(super) evaluator: Evaluator,
     /// The value that each `llvm.dbg_tag` numbers.
     pub(super) tagged: FxHashMap<i64, Value<'a>>,
 }
 
-/// Whether `op` is written as part of something else, and not as an instruction.
-pub(super) fn is_implicit(op: Op<'_>) -> bool {
-    (op.has_trait::<ConstantLike>() && op.name().dialect() == "llvm")
+fn is_constant(op: Op<'_>) -> bool {
+    op.has_trait::<ConstantLike>() && op.name().dialect() == "llvm"
+}
+
+/// Whether `op` is always written as part of something else.
+fn is_implicit(op: Op<'_>) -> bool {
+    is_constant(op)
         || op.is::<ops::MetadataValue>()
         || op.is::<ops::Phi>()
         || op.is::<ops::BlockTag>()
@@ -90,6 +99,24 @@ impl<'a> Locals<'a> {
             locals.add_edges(block);
         }
         locals
+    }
+
+    /// Whether `op` has a line of its own.
+    pub(super) fn is_instruction(&self, op: Op<'_>) -> bool {
+        !is_implicit(op) && !self.is_expression(op)
+    }
+
+    pub(super) fn is_expression(&self, op: Op<'_>) -> bool {
+        !self.expressions.is_empty() && self.expressions.contains(&op.id())
+    }
+
+    /// Whether `op` was a constant expression, and no pass has given it an operand that is not constant.
+    fn is_still_constant(&self, op: Op<'_>) -> bool {
+        let is_known =
+            |value: Value<'_>| value.defining_op().is_some_and(|op| is_constant(op) || self.is_expression(op));
+        op.discardable_attributes().get(CONSTANT_EXPRESSION).is_some()
+            && op.is_effect_free()
+            && op.operands().all(is_known)
     }
 
     fn take_number(&mut self) -> u32 {
@@ -126,7 +153,12 @@ impl<'a> Locals<'a> {
                 self.note_annotation(op);
                 continue;
             }
-            for result in op.results() {
+            if self.is_still_constant(op) {
+                self.expressions.insert(op.id());
+                continue;
+            }
+            // MLIR lets the op of an intrinsic give a `void`, which LLVM IR does not name.
+            for result in op.results().filter(|result| result.ty() != void()) {
                 self.number_value(result);
             }
         }

@@ -39,6 +39,16 @@ impl<'a> Writer<'a> {
         self.text("\n!").text(name).text(" = !{").list(nodes, |w, node| w.metadata(node, holder)).text("}\n")
     }
 
+    /// Writes the named metadata that the ops and attributes of `module` stand for.
+    pub(super) fn named_lists(&mut self, module: Op<'a>) {
+        self.enter(module);
+        let lists = self.metadata.named_lists(module, &|name| self.symbols.get(name).copied());
+        for (position, list) in self.exported(lists).iter().enumerate() {
+            self.text_if(position == 0, "\n").metadata_name(list.name.as_bytes()).text(" = !{");
+            self.list(&list.nodes, |w, node| w.metadata(node, module)).text("}\n");
+        }
+    }
+
     /// Writes the nodes that were made from attributes, and says what has been left out. It must follow all that makes any.
     /// The `header` goes out with the first chunk.
     pub(super) fn added_metadata(

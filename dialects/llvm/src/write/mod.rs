@@ -11,11 +11,12 @@
 mod attributes;
 mod body;
 mod call;
-mod carried;
 mod constant;
 mod function;
 mod global;
 mod instruction;
+mod intrinsic;
+mod layout;
 mod locals;
 mod metadata;
 mod module;
@@ -33,6 +34,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use summary::fingerprint_of;
 
 use self::attributes::Groups;
+use self::intrinsic::Undeclared;
 use self::locals::Locals;
 use self::output::Output;
 use self::types::TypeTables;
@@ -82,7 +84,7 @@ struct Writer<'a> {
     depth: usize,
     /// How many bytes of splats and long types have been written.
     repeated: u64,
-    /// The ops of the module that define a symbol, and the first call of each intrinsic that it does not declare.
+    /// The ops of the module that define a symbol.
     symbols: FxHashMap<&'a Text, Op<'a>>,
     /// The module's table of metadata, and the nodes that the writer adds to it.
     metadata: Exporter<'a>,
@@ -92,8 +94,7 @@ struct Writer<'a> {
     states_code_spaces: bool,
     types: TypeTables<'a>,
     groups: Groups<'a>,
-    /// The first call of each intrinsic that the module does not declare.
-    intrinsics: Vec<crate::ops::CallIntrinsic<'a>>,
+    intrinsics: Undeclared<'a>,
     /// The tags of the blocks of each function that a `blockaddress` names.
     block_tags: FxHashMap<OpId, FxHashSet<i64>>,
     /// For each alias that was followed, the one from which that was first done.
@@ -118,7 +119,7 @@ impl<'a> Writer<'a> {
             states_code_spaces: false,
             types: TypeTables::default(),
             groups: Groups::default(),
-            intrinsics: Vec::new(),
+            intrinsics: Undeclared::default(),
             block_tags: FxHashMap::default(),
             followed_aliases: FxHashMap::default(),
             locals: Locals::default(),

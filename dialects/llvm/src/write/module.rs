@@ -4,13 +4,23 @@ use std::io;
 
 use isogloss_ir::attributes::Array;
 use isogloss_ir::builtin::Module;
-use isogloss_ir::{Attribute, Dictionary, Op};
+use isogloss_ir::{Attribute, Dictionary, Op, Text};
 
 use super::Writer;
+use super::layout::layout_string;
 use super::output::Output;
 use super::summary::Fingerprint;
 use crate::attributes::{ASM_LINE, ASM_SETTINGS, DATA_LAYOUT, MODULE_ASM, SOURCE_FILENAME, TARGET_TRIPLE};
-use crate::ops::{self, carried_property};
+use crate::ops;
+use crate::spelling::{CONSTRUCTORS, DESTRUCTORS};
+
+/// The starts of the names of discardable attributes from which MLIR makes LLVM IR, and this writer does not.
+const TRANSLATED_BY_MLIR: [&str; 5] = ["nvvm.", "rocdl.", "xevm.", "omp.", "acc."];
+
+/// Whether `op` is written at the end of the module, wherever it stands.
+fn is_written_last(op: Op<'_>) -> bool {
+    op.is::<ops::ModuleFlags>() || op.is::<ops::LinkerOptions>() || op.is::<ops::Summary>()
+}
 
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self, module: Op<'a>, output: &mut Output<'_>) -> io::Result<()> {
@@ -28,20 +38,28 @@ impl<'a> Writer<'a> {
 
         // Definitions of one line stand together while they are of one kind. Any others have an empty line between them.
         let mut kind_of_previous_line = None;
-        for op in module.children().filter(|op| !op.is::<ops::Summary>()) {
+        let mut joined_kinds = Vec::new();
+        for op in module.children().filter(|&op| !is_written_last(op)) {
+            // All constructors are written with the first op that lists any, and so are all destructors.
+            if op.is::<ops::GlobalCtors>() || op.is::<ops::GlobalDtors>() {
+                if joined_kinds.contains(&op.name()) {
+                    continue;
+                }
+                joined_kinds.push(op.name());
+            }
             let has_body = op.cast::<ops::Func>().is_some_and(|function| !function.body().is_empty());
             self.text_if(has_body || kind_of_previous_line != Some(op.name()), "\n");
             kind_of_previous_line = (!has_body).then(|| op.name());
             self.begin(op);
             self.check_symbol(op);
-            self.definition(op).text("\n");
+            self.definition(module, op).text("\n");
             if self.has_full_chunk() {
                 self.flush(&std::mem::take(&mut header), output)?;
             }
         }
         self.declare_intrinsics();
         self.define_groups();
-        self.module_metadata(module);
+        self.named_lists(module);
         self.added_metadata(module, &mut header, output)?;
         self.flush(&header, output)?;
         if let Some(summary) = summary {
@@ -51,26 +69,31 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Starts on `op`, which must not have a property or an attribute that would be lost.
+    /// Starts on `op`, which must not have an attribute that would be lost.
     pub(super) fn begin(&mut self, op: Op<'a>) {
         self.enter(op);
-        if let Some(property) = carried_property(op) {
-            self.fail(format_args!("has MLIR's property `{property}`, which cannot be written as LLVM IR"));
-        }
         for (name, _) in op.discardable_attributes().iter() {
             self.refuse_if_translated(name.as_str());
         }
     }
 
+    /// Reports the discardable attribute `name` if to leave it out would change what the module means.
+    pub(super) fn refuse_if_translated(&mut self, name: &str) {
+        if TRANSLATED_BY_MLIR.iter().any(|start| name.starts_with(start)) {
+            self.fail(format_args!("has the attribute `{name}`, which cannot be written as LLVM IR"));
+        }
+    }
+
     /// Writes the name of the source, the target, and the assembly of `module`.
     fn header(&mut self, module: Op<'a>) {
+        let layout = module.attribute(DATA_LAYOUT).cloned().or_else(|| self.layout_from_dlti(module));
         let lines = [
-            (SOURCE_FILENAME, "source_filename"),
-            (DATA_LAYOUT, "target datalayout"),
-            (TARGET_TRIPLE, "target triple"),
+            ("source_filename", module.attribute(SOURCE_FILENAME)),
+            ("target datalayout", layout.as_ref()),
+            ("target triple", module.attribute(TARGET_TRIPLE)),
         ];
-        for (attribute, keywords) in lines {
-            let Some(value) = module.attribute(attribute) else { continue };
+        for (keywords, value) in lines {
+            let Some(value) = value else { continue };
             match value.as_text() {
                 Some(text) => self.text(keywords).text(" = ").string(text).text("\n"),
                 None => self.fail(format_args!("needs a string for `{keywords}`")),
@@ -79,11 +102,22 @@ impl<'a> Writer<'a> {
         if let Some(assembly) = module.attribute(MODULE_ASM) {
             self.module_assembly(assembly);
         }
-        let layout = module.attribute(DATA_LAYOUT).and_then(|layout| layout.as_text()?.as_str());
-        if layout.is_none() && module.attribute("dlti.dl_spec").is_some() {
-            self.fail(format_args!("has a `dlti.dl_spec`, which cannot be written as LLVM IR; state `{DATA_LAYOUT}`"));
-        }
+        let layout = layout.as_ref().and_then(Attribute::as_text).and_then(Text::as_str);
         self.states_code_spaces = layout.is_some_and(|layout| layout.split('-').any(|part| part.starts_with('P')));
+    }
+
+    /// The string for the `dlti.dl_spec` of `module`, if that says anything to LLVM.
+    fn layout_from_dlti(&mut self, module: Op<'a>) -> Option<Attribute> {
+        match layout_string(module.attribute(isogloss_dlti::DATA_LAYOUT)?.get()?) {
+            Ok(layout) => (!layout.is_empty()).then(|| layout.as_str().into()),
+            Err(entry) => {
+                self.fail(format_args!(
+                    "has a data layout whose entry for {} cannot be written as LLVM IR",
+                    entry.key()
+                ));
+                None
+            }
+        }
     }
 
     fn module_assembly(&mut self, assembly: &Attribute) -> &mut Self {
@@ -112,7 +146,7 @@ impl<'a> Writer<'a> {
         self.text(") ").string(text).text("\n")
     }
 
-    fn definition(&mut self, op: Op<'a>) -> &mut Self {
+    fn definition(&mut self, module: Op<'a>, op: Op<'a>) -> &mut Self {
         if let Some(entry) = op.cast::<ops::MetadataEntry>() {
             self.text("!").number(entry.id()).text(" = ").node(entry.node(), op)
         } else if let Some(named) = op.cast::<ops::NamedMetadata>() {
@@ -125,6 +159,10 @@ impl<'a> Writer<'a> {
             self.alias(alias)
         } else if let Some(ifunc) = op.cast() {
             self.ifunc(ifunc)
+        } else if op.is::<ops::GlobalCtors>() {
+            self.startup_functions(module, op.name(), CONSTRUCTORS)
+        } else if op.is::<ops::GlobalDtors>() {
+            self.startup_functions(module, op.name(), DESTRUCTORS)
         } else if let Some(table) = op.cast() {
             self.comdats(table)
         } else {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use super::Writer;
 use crate::debug::is_debug_op;
 use crate::ops::{self, constant_of, first_instruction};
-use crate::rules::{self, is_abstract, is_declaration};
+use crate::rules::{self, is_declaration};
+use crate::types::is_abstract;
 
 /// Whether `pad` starts a block that only the unwinding of invokes leads to.
 fn is_placed_as_landing_pad(pad: Op<'_>) -> bool {
@@ -57,18 +58,8 @@ impl<'a> Writer<'a> {
     /// Checks an op of the top level.
     pub(super) fn check_symbol(&mut self, op: Op<'a>) {
         self.errors.record(rules::check_symbol(op));
-        if let Some(ifunc) = op.cast() {
-            self.check_resolver(ifunc);
-        } else if let Some(alias) = op.cast() {
+        if let Some(alias) = op.cast() {
             self.check_aliasee(alias);
-        }
-    }
-
-    fn check_resolver(&mut self, ifunc: ops::IFunc<'a>) {
-        let Some(&resolver) = self.symbols.get(ifunc.resolver().root()) else { return };
-        let is_defined = resolver.is::<ops::Alias>() || (resolver.is::<ops::Func>() && !is_declaration(resolver));
-        if !is_defined {
-            self.report(*ifunc, "needs a function with a body as its resolver");
         }
     }
 

@@ -175,9 +175,18 @@ impl Printer<'_> {
         }
     }
 
-    /// Prints a dialect's type or attribute in full: `sigil`, which is `!` or `#`, then its name and body.
+    /// Prints a dialect's type or attribute in full: `sigil`, which is `!` or `#`, then its name and body. If the
+    /// body starts with a space, brackets keep the two together, as in `#llvm<comdat any>`.
     pub fn mnemonic<T: Mnemonic>(&mut self, sigil: &str, payload: &T) {
-        payload.print_body(self.text(sigil).text(T::NAME));
+        let start = self.text(sigil).out.len();
+        payload.print_body(self.text(T::NAME));
+        let body = self.out.get(start..).and_then(|printed| printed.strip_prefix(T::NAME));
+        if body.is_some_and(|body| body.starts_with(' '))
+            && let Some(dot) = T::NAME.find('.')
+        {
+            self.out.replace_range(start + dot..=start + dot, "<");
+            self.text(">");
+        }
     }
 
     /// Prints `attribute`, whose payload is `payload`, as it stands in an op's syntax: by its alias, or else from its

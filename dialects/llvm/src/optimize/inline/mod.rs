@@ -12,7 +12,7 @@ use super::constants::build_integer;
 use super::function_attributes::{argument_attribute, attribute_value, has_attribute};
 use super::intrinsics::{IntrinsicCall, build_memcpy};
 use super::memory::intrinsic_access;
-use crate::attributes::{ATTACHMENTS, Node, TailCall};
+use crate::attributes::{ATTACHMENTS, CONSTANT_EXPRESSION, Node, TAIL_CALL, TailCall};
 use crate::debug::{is_debug_op, note_inlining};
 use crate::ops::{self, CallSiteOp, Func};
 use crate::types::{address_space, pointer};
@@ -114,6 +114,7 @@ impl InliningRules for Rules {
         let is_free_cast =
             op.is::<ops::Trunc>() || op.is::<ops::Bitcast>() || op.is::<ops::PtrToInt>() || op.is::<ops::IntToPtr>();
         let is_bookkeeping = op.has_trait::<ConstantLike>()
+            || op.attribute(CONSTANT_EXPRESSION).is_some()
             || op.is::<ops::Alloca>()
             || op.is::<ops::Br>()
             || op.is::<ops::Return>()
@@ -131,7 +132,7 @@ impl InliningRules for Rules {
             op.successors().len()
         } else if is_debug_op(op) || matches!(intrinsic_access(op), Some(Access::Lifetime(_))) {
             0
-        } else if op.is::<CallSiteOp>() {
+        } else if op.is::<CallSiteOp>() || intrinsic_access(op).is_some() {
             // Besides the call itself, each argument is moved, and registers are saved around it.
             3 + op.operands().len()
         } else {
@@ -191,6 +192,11 @@ impl InliningRules for Rules {
         // `tail` promises not to touch the stack slots of the function, which now has more of them.
         if ir.op(op).cast::<ops::Call>().is_some_and(|inner| inner.tail() == TailCall::Tail) {
             ops::Call::set_tail(ir, op, TailCall::None);
+        }
+        if ir.op(op).is::<ops::InlineAsm>() {
+            ops::InlineAsm::set_tail(ir, op, TailCall::None);
+        } else if ir.op(op).attribute(TAIL_CALL).is_some() {
+            ir.remove_attribute(op, TAIL_CALL);
         }
         note_inlining(ir, op, call);
         Ok(())
