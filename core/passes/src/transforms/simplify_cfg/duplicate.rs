@@ -9,12 +9,13 @@ use isogloss_ir::cfg::Cfg;
 use isogloss_ir::interfaces::{BranchOp, ConditionalBranchOp};
 use isogloss_ir::traits::Mergeable;
 use isogloss_ir::{
-    Attribute, Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Mapping, Op, OpId, RegionId, Type, Value,
-    ValueId, Values,
+    Attribute, Block, BlockId, BlockPoint, EditError, InsertPoint, Ir, Mapping, Op, OpId, RegionId, Value, ValueId,
+    Values,
 };
 use rustc_hash::FxHashMap;
 
 use super::as_plain_branch;
+use super::conditions::{always_take, known_condition};
 use crate::analysis::Loops;
 use crate::memory::{DebugUseOp, DerivedPointerOp, Environment, MemoryAccessOp};
 use crate::rewrite::{FoldResult, Known, constant_of, erase_unreachable_blocks, fold};
@@ -135,14 +136,6 @@ fn way_out<'a>(source: BranchOp<'a>, position: usize, passed: Values<'a>) -> Opt
     Some((test.successor_for(constants.get(&test.selector().id())?)?, Inlining::jump_of(*test)?))
 }
 
-/// The boolean on which `branch` decides, with the value that it has on the way to the successor at `position`.
-fn known_condition(branch: Op<'_>, position: usize) -> Option<(ValueId, Attribute)> {
-    let test = branch.cast::<ConditionalBranchOp>().filter(|test| test.selector().ty() == Type::i1())?;
-    let (if_true, if_false) = (test.successor_for(&true.into())?, test.successor_for(&false.into())?);
-    let is_decided = if_true != if_false && [if_true, if_false].contains(&position);
-    is_decided.then(|| (test.selector().id(), (position == if_true).into()))
-}
-
 /// Makes the copies and leads the edges to them. Returns how many edges that were.
 fn make_detours(ir: &mut Ir, region: RegionId, detours: &[Detour]) -> Result<usize, EditError> {
     let can_pass_more = |op: Op<'_>| {
@@ -203,12 +196,8 @@ fn copy_block(ir: &mut Ir, detour: &Detour, definitions: &mut Vec<(ValueId, Valu
     for op in ops {
         last = Some(ir.clone_op(op, InsertPoint::End(copy), &mut mapping)?);
     }
-    if let Some((position, jump)) = detour.way_out
-        && let Some(test) = last.and_then(|last| ir.op(last).cast::<BranchOp>())
-    {
-        let (test, next, passed) = (test.id(), test.successor(position).id(), test.forwarded(position).ids());
-        jump(&mut ir.builder_before(test), next, &passed);
-        ir.erase_op(test)?;
+    if let Some(((position, jump), test)) = detour.way_out.zip(last) {
+        always_take(ir, test, position, jump)?;
     }
     definitions.extend(values.into_iter().map(|value| (value, mapping.value(value))));
     Ok(copy)

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod bypass;
+mod conditions;
 mod duplicate;
 mod speculate;
 
@@ -21,8 +22,8 @@ use crate::{Run, pass};
 const THREADING_ROUNDS: usize = 3;
 
 pass! {
-    /// Threads jumps past blocks that are empty or whose way out is known, replaces block arguments that always get one
-    /// value, and hoists cheap ops out of short conditional arms.
+    /// Threads jumps past blocks that are empty or whose way out is known, decides tests that repeat an earlier one,
+    /// replaces block arguments that always get one value, and hoists cheap ops out of short conditional arms.
     pub struct SimplifyCfg("simplify-cfg", Bodies, simplify_cfg) {
         /// Whether a short test at the top of a loop is copied before the loop, so that the loop ends with it.
         rotate_loops: bool = false,
@@ -30,7 +31,7 @@ pass! {
     statistics {
         /// Block arguments replaced.
         ARGUMENTS = "num-arguments",
-        /// Edges that were led past a block.
+        /// Edges that were led past a block, and branches that were decided.
         THREADED = "num-threaded",
     }
 }
@@ -44,6 +45,7 @@ fn simplify_cfg(pass: &SimplifyCfg, run: &mut Run<'_>) -> Verdict {
             continue;
         }
         erase_unreachable_blocks(run, region)?;
+        threaded += conditions::decide_repeated_tests(run, region)?;
         for _ in 0..THREADING_ROUNDS {
             replaced += arguments::replace_constant_arguments(run, region);
             threaded += bypass::bypass_empty_blocks(run, region)?;

@@ -9,6 +9,7 @@ mod casts;
 mod choices;
 mod floats;
 mod integers;
+mod intrinsics;
 
 pub(super) use aggregates::constant_member;
 pub(super) use choices::Comparison;
@@ -43,4 +44,5 @@ pub(super) fn register(registry: &mut Registry) {
     choices::register(registry);
     floats::register(registry);
     integers::register(registry);
+    intrinsics::register(registry);
 }

@@ -81,6 +81,11 @@ fn may_be_inlined(op: Op<'_>) -> bool {
             && !["llvm.inalloca", "llvm.preallocated", "llvm.swifterror"].into_iter().any(has_argument)
             && ["prefix", "prologue", "personality_value"].iter().all(|name| op.attribute(name).is_none());
     }
+    // A location that is written in place, and not as the id of a node, could not be told where it was inlined.
+    let mut attached = op.attribute(ATTACHMENTS).and_then(Attribute::get).into_iter().flat_map(Node::fields);
+    if attached.any(|field| field.name().is_some_and(|name| name.as_str() == "dbg")) {
+        return false;
+    }
     if let Some(slot) = op.cast::<ops::Alloca>() {
         // Any other would grow the stack until the caller returns.
         let is_in_entry =

@@ -2,6 +2,7 @@
 
 use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::{Value, ValueId};
+use isogloss_passes::memory::StackSlotOp;
 use isogloss_passes::rewrite::{Known, Rewrite};
 
 use crate::attributes::Ordering;
@@ -36,4 +37,22 @@ pub(super) fn store_undefined(store: ops::Store<'_>) -> Option<Rewrite> {
     let is_plain = !store.is_volatile() && store.ordering() == Ordering::NotAtomic;
     let is_undefined = matches!(Operand::of(store.value(), Known::new()), Operand::Undef | Operand::Poison);
     if is_plain && is_undefined { Rewrite::erase() } else { None }
+}
+
+/// load (select c, a, b) = select c, (load a), (load b), for two slots that can both be read. They can then be promoted.
+pub(super) fn load_from_either_slot(load: ops::Load<'_>) -> Option<Rewrite> {
+    let (select, ty) = (load.address().defined_by::<ops::Select>()?, load.result().ty());
+    let slot = |address: Value<'_>| {
+        let slot = address.defined_by::<ops::Alloca>()?;
+        (slot.cast::<StackSlotOp>()?.content_type() == Some(ty)).then(|| (address.id(), slot.alignment().unwrap_or(1)))
+    };
+    let (condition, slots) = (select.condition().id(), [slot(select.true_value())?, slot(select.false_value())?]);
+    if load.is_volatile() || load.ordering() != Ordering::NotAtomic {
+        return None;
+    }
+    Rewrite::replace(move |b| {
+        let [x, y] =
+            slots.map(|(address, alignment)| ops::Load::builder(address, ty).alignment(alignment).build(b).result());
+        ops::Select::build(b, condition, x, y)
+    })
 }

@@ -38,6 +38,7 @@ pub(super) fn all() -> Patterns {
         .with(choices::select_boolean)
         .with(memory::constant_indices)
         .with(memory::store_undefined)
+        .with(memory::load_from_either_slot)
         .with(control::merge_blocks)
         .with_for_each([CondBr::op_name(), Switch::op_name()], control::known_successor)
         .with(control::branch_on_negation)
