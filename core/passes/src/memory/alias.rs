@@ -10,7 +10,7 @@
 //! average.
 
 use isogloss_ir::interfaces::{CallableOp, EffectKind, MemoryEffectsOp};
-use isogloss_ir::traits::{NoEffects, Pure, RecursiveEffects};
+use isogloss_ir::traits::{IsolatedFromAbove, NoEffects, Pure, RecursiveEffects};
 use isogloss_ir::{Definition, Ir, Op, OpId, Region, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -366,7 +366,8 @@ impl<'e> AliasAnalysis<'e> {
                 global.map_or(ObjectKind::Unknown, ObjectKind::Global)
             }
             Definition::Argument(block, position) if block.is_entry() => match block.parent() {
-                Some(function) if function.is::<CallableOp>() => {
+                // The parameter of a closure may point to a slot of the function around it.
+                Some(function) if function.is::<CallableOp>() && function.has_trait::<IsolatedFromAbove>() => {
                     match function.cast::<PointerParametersOp>().map(|function| function.passing(position)) {
                         Some(Passing::Exclusive | Passing::Copied) => ObjectKind::ExclusiveParameter,
                         _ => ObjectKind::Parameter,

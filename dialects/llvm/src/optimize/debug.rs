@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use isogloss_ir::traits::Pure;
 use isogloss_ir::{Builder, InsertPoint, Op, OpId, Registry, Value, ValueId};
 use isogloss_passes::memory::DebugUse;
 use isogloss_passes::rewrite::OriginAttributes;
@@ -36,7 +37,11 @@ fn records(op: Op<'_>) -> impl Iterator<Item = Option<VariableRecord>> {
 
 /// See [`SlotRules::describe`](isogloss_passes::memory::SlotRules::describe).
 pub(super) fn describe(b: &mut Builder<'_>, declaration: OpId, value: ValueId, part: Option<Range<u64>>) {
-    if let Some(first) = first_instruction(b.block(b.current_block()))
+    let block = b.block(b.current_block());
+    // Asking first how the block is reached spares a search past all the records at its start.
+    let may_start_with_pad = block.incoming().next().is_some_and(|edge| !edge.op().has_trait::<Pure>());
+    if may_start_with_pad
+        && let Some(first) = first_instruction(block)
         && matches!(b.point(), InsertPoint::Before(op) if op == first.id() || b.op(op).is_before(first))
     {
         // Nothing may come before a pad, and a catchswitch is all of its block.

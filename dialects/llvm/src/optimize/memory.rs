@@ -199,7 +199,7 @@ impl<'a> GlobalAddress<'a> for ops::AddressOf<'a> {
 impl<'a> PointerParameters<'a> for ops::Func<'a> {
     fn passing(&self, position: usize) -> Passing {
         let has = |name| argument_attribute(**self, position, name).is_some();
-        if has("llvm.byval") || has("llvm.inalloca") || has("llvm.preallocated") {
+        if has("llvm.byval") {
             Passing::Copied
         } else if has("llvm.noalias") {
             Passing::Exclusive

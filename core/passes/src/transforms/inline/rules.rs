@@ -134,7 +134,8 @@ pub(super) fn rules_of(op: Op<'_>) -> Option<&'static dyn InliningRules> {
     service_of(op)?.rules
 }
 
-pub(super) fn cost_of(op: Op<'_>) -> usize {
+/// About how many instructions `op` takes.
+pub(crate) fn cost_of(op: Op<'_>) -> usize {
     rules_of(op).map_or(1, |rules| rules.cost(op))
 }
 

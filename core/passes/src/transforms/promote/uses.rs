@@ -85,6 +85,9 @@ impl<'e> UseFinder<'e> {
                     } else {
                         uses.observers.push((user.id(), used.position()));
                     }
+                } else if user.is_wide() {
+                    // No access has so many operands, and to search them for each slot would take quadratic time.
+                    return Err(Obstacle(user.id()));
                 } else if user.operands().position(|operand| operand == pointer) == Some(used.position()) {
                     // An op that takes the pointer twice is looked at once, for both.
                     let known = uses.accesses.len();
