@@ -27,6 +27,9 @@ mod lifetimes {}
 #[doc = include_str!("../../docs/reference/llvm-metadata.md")]
 mod llvm_metadata {}
 
+#[doc = include_str!("../../docs/reference/optimizer.md")]
+mod optimizer {}
+
 #[doc = include_str!("../../docs/reference/passes.md")]
 mod passes {}
 

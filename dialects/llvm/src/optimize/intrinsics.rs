@@ -5,7 +5,7 @@ use isogloss_ir::{BitInt, Builder, Op, OpDef, OpState, ValueId, Values};
 use super::constants::build_integer;
 use crate::ops::{self, CallSiteOp};
 
-/// A call of an intrinsic by its name.
+/// A call of an intrinsic, or the op that stands for one. The arguments of such an op lack those that are properties.
 pub(super) struct IntrinsicCall<'a> {
     /// Its name after `llvm.`, perhaps with the types that it is overloaded on.
     name: &'a str,
@@ -13,17 +13,10 @@ pub(super) struct IntrinsicCall<'a> {
 }
 
 impl<'a> IntrinsicCall<'a> {
-    /// The call that `op` is, unless it has bundles.
+    /// The call that `op` is, unless it has bundles or is an invoke.
     pub(super) fn of(op: Op<'a>) -> Option<Self> {
-        let (callee, arguments) = match op.cast::<ops::CallIntrinsic>() {
-            Some(call) => (call.intrinsic(), call.arguments()),
-            None => {
-                let call = op.cast::<ops::Call>()?.cast::<CallSiteOp>()?;
-                (call.direct_callee()?.root(), call.passed())
-            }
-        };
-        let name = str::from_utf8(callee.as_bytes().strip_prefix(b"llvm.")?).ok()?;
-        (arguments.len() == op.operands().len()).then_some(Self { name, arguments })
+        let name = Self::name_of(op).filter(|_| op.successors().len() == 0)?;
+        op.attribute("op_bundle_tags").is_none().then(|| Self { name, arguments: op.operands() })
     }
 
     /// The name after `llvm.` of the intrinsic that `op` calls.

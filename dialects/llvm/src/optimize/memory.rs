@@ -1,5 +1,6 @@
 //! The dialect's pointers and accesses, as the alias analysis and the passes on memory see them.
 
+use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::layout::Layouts;
 use isogloss_ir::{Attribute, Op, Registry, SymbolRef, Type, Value, Values};
 use isogloss_passes::memory::{
@@ -12,7 +13,7 @@ use super::fold::constant_member;
 use super::function_attributes::argument_attribute;
 use super::intrinsics::IntrinsicCall;
 use super::slots::{is_aggregate, member_around};
-use crate::attributes::{ATTACHMENTS, Node, Ordering, Zero};
+use crate::attributes::{ATTACHMENTS, Node, Ordering, TailCall, Zero, has_attribute, memory_effects_of};
 use crate::ops::{self, Index};
 use crate::types::{ArrayType, PointerType, StructType, member_at};
 
@@ -22,6 +23,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.attach::<dyn MemoryAccess, ops::Memcpy>().attach::<dyn MemoryAccess, ops::Memmove>();
     registry.attach::<dyn MemoryAccess, ops::Memset>();
     registry.attach::<dyn MemoryAccess, ops::LifetimeStart>().attach::<dyn MemoryAccess, ops::LifetimeEnd>();
+    registry.attach::<dyn MemoryEffects, ops::Call>();
     registry.attach::<dyn DerivedPointer, ops::GetElementPtr>();
     registry.attach::<dyn StackSlot, ops::Alloca>();
     registry.attach::<dyn GlobalAddress, ops::AddressOf>();
@@ -131,6 +133,26 @@ fn copy_or_fill(is_copy: bool, arguments: Values<'_>) -> Option<Access<'_>> {
     } else {
         Access::Fill { target, byte: argument(1)?, size }
     })
+}
+
+impl<'a> MemoryEffects<'a> for ops::Call<'a> {
+    /// A call that may unwind or never return, or that threads must reach together, counts as doing anything.
+    fn visit_effects(&self, visit: &mut dyn FnMut(Effect<'a>)) {
+        let only_computes = || {
+            let has = |key| has_attribute(**self, key);
+            has("willreturn") && has("nounwind") && !has("convergent") && self.attribute("op_bundle_tags").is_none()
+        };
+        let is_plain = self.tail() != TailCall::MustTail && self.operands().next().and_then(ops::assembly).is_none();
+        match memory_effects_of(**self).filter(|effects| effects.only_reads() && is_plain && only_computes()) {
+            Some(effects) if effects.is_none() => {}
+            Some(_) => visit(Effect::anywhere(EffectKind::Read)),
+            None => {
+                for kind in [EffectKind::Allocate, EffectKind::Free, EffectKind::Read, EffectKind::Write] {
+                    visit(Effect::anywhere(kind));
+                }
+            }
+        }
+    }
 }
 
 impl<'a> DerivedPointer<'a> for ops::GetElementPtr<'a> {

@@ -315,7 +315,13 @@ impl Registry {
     ///
     /// Like a Rust `impl`, this holds for the whole process once the dialect is loaded.
     pub fn attach<I: ImplementedBy<O> + ?Sized, O: OpDef<'static>>(&mut self) -> &mut Self {
-        self.attachments.push((O::op_name(), InterfaceEntry::new::<I, O>()));
+        self.attach_as::<I, O>(O::op_name())
+    }
+
+    /// [`attach`](Self::attach), for an op that has no view of its own, such as one of many that a table describes. It
+    /// gets the implementation of the view `V`.
+    pub fn attach_as<I: ImplementedBy<V> + ?Sized, V>(&mut self, op: OpName) -> &mut Self {
+        self.attachments.push((op, InterfaceEntry::new::<I, V>()));
         self
     }
 

@@ -50,6 +50,7 @@ fn ops_to_hoist(terminator: Op<'_>) -> Option<Vec<OpId>> {
 /// The jump that ends `block`, if one edge leads there and all before the jump may be hoisted.
 fn short_arm(block: Block<'_>) -> Option<Op<'_>> {
     only_incoming_edge(block).filter(|_| block.arguments().is_empty())?;
-    let is_cheap = |op: &Op<'_>| op.has_trait::<Pure>() && !op.has_regions() && op.next().is_some() && cost_of(*op) <= 1;
+    let is_cheap =
+        |op: &Op<'_>| op.has_trait::<Pure>() && !op.has_regions() && op.next().is_some() && cost_of(*op) <= 1;
     block.ops().take(MOST_OPS + 1).find(|op| !is_cheap(op)).filter(|&last| is_plain_jump(last))
 }

@@ -3,15 +3,47 @@
 use std::cmp::Ordering;
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::{Attribute, BitInt, Op, Sign};
-use isogloss_passes::rewrite::{Folded, Known};
+use isogloss_ir::{AsOp, Attribute, BitInt, Op, OpDef, OpName, Registry, Sign};
+use isogloss_passes::rewrite::{Fold, Folded, Known};
 
+use crate::ops;
 use crate::optimize::constants::{Operand, integer};
 use crate::optimize::intrinsics::IntrinsicCall;
 
-super::folds! {
-    Call = |op, known| fold(*op, known);
-    CallIntrinsic = |op, known| fold(*op, known);
+pub(super) fn register(registry: &mut Registry) {
+    let named = families().filter_map(ops::Intrinsic::op_named);
+    for op in named.chain([ops::Call::op_name(), ops::CallIntrinsic::op_name()]) {
+        registry.attach_as::<dyn Fold, Folding>(op);
+    }
+}
+
+/// The view through which each form of a call gets its fold.
+#[derive(Clone, Copy)]
+struct Folding<'a>(Op<'a>);
+
+impl<'a> AsOp<'a> for Folding<'a> {
+    fn op(&self) -> Op<'a> {
+        self.0
+    }
+}
+
+impl<'a> OpDef<'a> for Folding<'a> {
+    type View<'b> = Folding<'b>;
+
+    /// Nothing is cast to this view, so any of its ops will do.
+    fn op_name() -> OpName {
+        ops::CallIntrinsic::op_name()
+    }
+
+    fn wrap(op: Op<'a>) -> Self {
+        Self(op)
+    }
+}
+
+impl<'a> Fold<'a> for Folding<'a> {
+    fn fold(&self, known: Known<'_>) -> Option<Folded> {
+        fold(self.0, known)
+    }
 }
 
 /// Computes an intrinsic from its leading operands, which are integers of one width, of at most 128 bits.
@@ -44,11 +76,11 @@ const ON_INTEGERS: [(&str, usize, Evaluate); 18] = [
 const IDENTITIES: [&str; 3] = ["expect", "expect.with.probability", "ssa.copy"];
 
 /// The names of all the intrinsics that can fold.
-pub(super) fn families() -> impl Iterator<Item = &'static str> {
+fn families() -> impl Iterator<Item = &'static str> {
     ON_INTEGERS.into_iter().map(|(family, ..)| family).chain(IDENTITIES).chain(["fabs", "is.constant"])
 }
 
-pub(super) fn fold(op: Op<'_>, known: Known<'_>) -> Option<Folded> {
+fn fold(op: Op<'_>, known: Known<'_>) -> Option<Folded> {
     let call = IntrinsicCall::of(op).filter(|_| op.results().len() == 1)?;
     let (first, ty) = (call.arguments.get(0)?, op.result(0).ty());
     if IDENTITIES.into_iter().any(|family| call.is(family)) {

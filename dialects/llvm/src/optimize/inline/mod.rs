@@ -140,6 +140,12 @@ impl InliningRules for Rules {
         } else if op.is::<CallSiteOp>() || intrinsic_access(op).is_some() {
             // Besides the call itself, each argument is moved, and registers are saved around it.
             3 + op.operands().len()
+        } else if op.is::<ops::FDiv>()
+            || op.is::<ops::FRem>()
+            || (op.is::<ops::Intrinsic>() && op.operand_types().any(Type::is_float))
+        {
+            // It is slow, and may be a call of the math library.
+            4
         } else {
             1
         }
