@@ -38,21 +38,23 @@ pub(in crate::optimize) fn constant_member(constant: &Attribute, ty: Type, posit
 }
 
 fn extract_value(op: ops::ExtractValue<'_>, known: Known<'_>) -> Option<Folded> {
-    let mut container = op.container();
+    let wanted: Vec<i64> = op.position().integers().collect();
+    let (mut container, mut path) = (op.container(), &wanted[..]);
     for _ in 0..SEARCH_LIMIT {
         let Some(insert) = container.defined_by::<ops::InsertValue>() else { break };
-        if insert.position() == op.position() {
-            return Some(insert.value().into());
+        if !insert.position().integers().zip(path).all(|(inserted, &wanted)| inserted == wanted) {
+            container = insert.container();
+            continue;
         }
-        let overlaps =
-            insert.position().integers().zip(op.position().integers()).all(|(first, second)| first == second);
-        if overlaps {
-            return None;
+        // If only a part of the wanted member was inserted, no one value is that member.
+        path = path.get(insert.position().len()..)?;
+        container = insert.value();
+        if path.is_empty() {
+            return Some(container.into());
         }
-        container = insert.container();
     }
     let (mut constant, mut ty) = (known.constant(container)?, container.ty());
-    for position in op.position().integers() {
+    for &position in path {
         let position = position.try_into().ok()?;
         constant = constant_member(&constant, ty, position)?;
         ty = member_at(ty, position)?;
