@@ -52,6 +52,8 @@ fn each_pass_keeps_what_a_program_does() {
         "symbol-dce",
         "loop-invariant-code-motion",
         "convert-scf-to-cf",
+        "simplify-cfg{rotate-loops=true}",
+        "optimize",
     ];
     let mut changes = passes.map(|_| 0);
     for seed in seeds() {

@@ -9,7 +9,7 @@ mod passes;
 mod rules;
 mod summaries;
 
-use isogloss::interfaces::EffectKind::{Allocate, Read, Write};
+use isogloss::interfaces::EffectKind::{Allocate, Free, Read, Write};
 use isogloss::opt::Status;
 use isogloss::{NESTING_LIMIT, Source};
 use isogloss_tests::{context, run};
@@ -346,7 +346,13 @@ fn accesses_declare_their_effects() {
     let ops = ir.root().walk().skip(2).filter(|op| !op.name().as_str().starts_with("llvm.mlir"));
     let kinds: Vec<Option<Vec<_>>> =
         ops.map(|op| Some(op.effects()?.iter().map(|effect| effect.kind()).collect())).collect();
-    let wanted =
-        [Some(vec![Allocate]), Some(vec![Read]), Some(vec![Write]), Some(vec![Read, Read, Write]), Some(vec![]), None];
+    let wanted = [
+        Some(vec![Allocate]),
+        Some(vec![Read]),
+        Some(vec![Write]),
+        Some(vec![Read, Read, Write]),
+        Some(vec![]),
+        Some(vec![Allocate, Free, Read, Write]),
+    ];
     assert_eq!(kinds[..6], wanted);
 }
