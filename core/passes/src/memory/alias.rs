@@ -388,8 +388,10 @@ impl<'e> AliasAnalysis<'e> {
             for user in pointer.users() {
                 if let Some(derived) = user.cast::<DerivedPointerOp>().filter(|op| op.base_pointer() == pointer) {
                     pending.push(derived.result(0));
-                } else if !user.is::<DebugUseOp>() && !(self.only_accesses(user, pointer) && runs_in_place(user, home))
-                {
+                    continue;
+                }
+                let is_accessed_in_place = self.only_accesses(user, pointer) && runs_in_place(user, home);
+                if !is_accessed_in_place && !user.is::<DebugUseOp>() {
                     return true;
                 }
             }
