@@ -36,6 +36,9 @@ mod passes {}
 #[doc = include_str!("../../docs/reference/ptx.md")]
 mod ptx {}
 
+#[doc = include_str!("../../docs/reference/regions.md")]
+mod regions {}
+
 #[doc = include_str!("../../docs/reference/rewriting.md")]
 mod rewriting {}
 
