@@ -58,6 +58,7 @@ impl Replacement for OpId {
 }
 
 /// What is left to do once a rewrite has made its own edits.
+#[expect(clippy::large_enum_variant, reason = "it is only returned, and a box would cost an allocation for each op")]
 pub(crate) enum Outcome {
     /// Nothing.
     Edited,
