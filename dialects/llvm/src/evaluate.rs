@@ -171,7 +171,8 @@ impl Evaluator {
             let range = op.attribute(IN_RANGE).and_then(Attribute::get).into_iter().flat_map(DenseArray::integers);
             return Some(Expression::new(opcode.into(), flags, range.collect(), Some(address.elem_type()), operands));
         }
-        if !EXPRESSIONS.contains(&opcode) && !(was_expression && form_of(opcode).is_some()) {
+        let is_expression = EXPRESSIONS.contains(&opcode) || was_expression && form_of(opcode).is_some();
+        if !is_expression {
             return None;
         }
         let mut operands: Vec<TypedValue> = op.operands().map(typed).collect();

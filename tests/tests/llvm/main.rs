@@ -4,6 +4,7 @@ mod debug_info;
 mod gc;
 mod lowering;
 mod metadata;
+mod mlir_forms;
 mod numbers;
 mod passes;
 mod rules;

@@ -130,7 +130,7 @@ fn start_expression(expression: &Expression, ty: Type) -> Option<OpState> {
     if let Some(source) = expression.source() {
         state = OpState::new(GetElementPtr::op_name());
         state.set_property("elem_type", source);
-        if expression.range().len() > 0 {
+        if !expression.range().is_empty() {
             state.set_attribute(IN_RANGE, expression.range().copied().collect::<DenseArray>());
         }
     } else {

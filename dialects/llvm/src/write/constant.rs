@@ -246,6 +246,8 @@ fn zero_keyword(ty: Type) -> &'static str {
         "null"
     } else if ty.is::<TokenType>() {
         "none"
+    } else if ty.is_integer() {
+        "0"
     } else {
         "zeroinitializer"
     }

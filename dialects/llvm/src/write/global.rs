@@ -62,7 +62,11 @@ impl<'a> Writer<'a> {
             let list = |slot| op.property_at(slot).and_then(Attribute::get).into_iter().flat_map(Array::iter);
             entries.extend(list(0).zip(list(1)).zip(list(2)));
         }
-        self.text("@").text(name).text(" = appending global [").number(entries.len()).text(" x { i32, ptr, ptr }] [");
+        self.text("@").text(name).text(" = appending global [").number(entries.len()).text(" x { i32, ptr, ptr }] ");
+        if entries.is_empty() {
+            return self.text("zeroinitializer");
+        }
+        self.text("[");
         self.list(entries, |w, ((function, priority), data)| {
             w.text("{ i32, ptr, ptr } { i32 ").number(priority.as_i64().unwrap_or_default());
             w.text(", ptr ").constant(pointer(0), function).text(", ptr ").constant(pointer(0), data).text(" }")

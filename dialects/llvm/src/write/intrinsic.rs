@@ -17,6 +17,28 @@ use crate::attributes::{
 use crate::ops::{self, Argument, Extra, Intrinsic};
 use crate::types::{MetadataType, void};
 
+/// The variadic intrinsics, each with the number of its fixed parameters. A name stands for all that start so.
+const VARIADIC: [(&str, usize); 13] = [
+    ("llvm.coro.end.async", 2),
+    ("llvm.coro.end.results", 0),
+    ("llvm.coro.id.retcon", 6),
+    ("llvm.coro.suspend.async", 3),
+    ("llvm.coro.suspend.retcon", 0),
+    ("llvm.experimental.deoptimize", 0),
+    ("llvm.experimental.gc.statepoint", 5),
+    ("llvm.experimental.guard", 1),
+    ("llvm.experimental.patchpoint", 4),
+    ("llvm.experimental.stackmap", 2),
+    ("llvm.fake.use", 0),
+    ("llvm.icall.branch.funnel", 0),
+    ("llvm.localescape", 0),
+];
+
+/// How many fixed parameters the intrinsic `name` has, if it is variadic.
+fn fixed_parameters(name: &Text) -> Option<usize> {
+    VARIADIC.iter().find(|(start, _)| name.as_bytes().starts_with(start.as_bytes())).map(|&(_, count)| count)
+}
+
 /// The intrinsics that are called but not declared.
 #[derive(Default)]
 pub(super) struct Undeclared<'a> {
@@ -114,8 +136,14 @@ impl<'a> Writer<'a> {
 
     pub(super) fn call_intrinsic(&mut self, call: ops::CallIntrinsic<'a>) -> &mut Self {
         let op = *call;
-        self.note_intrinsic(call.intrinsic(), call.arguments().types().collect(), op);
-        self.call_start(op, TailCall::None).name("@", call.intrinsic());
+        let fixed = fixed_parameters(call.intrinsic());
+        let parameters: Vec<Type> = call.arguments().types().take(fixed.unwrap_or(usize::MAX)).collect();
+        self.call_start(op, TailCall::None);
+        if fixed.is_some() {
+            self.intrinsic_parameters(call.intrinsic(), &parameters).text(" ");
+        }
+        self.note_intrinsic(call.intrinsic(), parameters, op);
+        self.name("@", call.intrinsic());
         self.text("(").arguments(op, call.arguments()).text(")").function_attributes(op).bundles(ops::bundles(op, 1))
     }
 
@@ -179,12 +207,21 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes the parameters of the intrinsic `name` in their parentheses.
+    fn intrinsic_parameters(&mut self, name: &Text, parameters: &[Type]) -> &mut Self {
+        self.text("(").list(parameters.iter().copied(), Self::ty);
+        if fixed_parameters(name).is_some() {
+            self.text_if(!parameters.is_empty(), ", ").text("...");
+        }
+        self.text(")")
+    }
+
     pub(super) fn declare_intrinsics(&mut self) {
         for intrinsic in std::mem::take(&mut self.intrinsics.declarations) {
             if !intrinsic.is_overloaded {
                 self.enter(intrinsic.first_call);
                 self.text("\ndeclare ").ty(intrinsic.result).text(" ").name("@", &intrinsic.name);
-                self.text("(").list(intrinsic.parameters, Self::ty).text(")\n");
+                self.intrinsic_parameters(&intrinsic.name, &intrinsic.parameters).text("\n");
             }
         }
     }
