@@ -71,6 +71,7 @@ pub mod __private {
     pub use isogloss_syntax::op::{Inference, Source as TypeSource};
 
     pub use crate::define::builder::OpParts;
+    pub use crate::define::declared_name::DeclaredName;
     pub use crate::define::dialect::{BodyCheck, LinkedDialect};
     pub use crate::define::payload_syntax::{PayloadSyntax, Request};
     pub use crate::definitions::format::LinkedFormat;

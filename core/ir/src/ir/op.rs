@@ -282,6 +282,7 @@ impl<'a> Op<'a> {
 
     /// An error at its location that reads `'name' op message`.
     #[cold]
+    #[inline(never)]
     pub fn error(self, message: impl fmt::Display) -> Diagnostic {
         Diagnostic::error(self.location().clone(), format_args!("'{}' op {message}", self.name()))
     }

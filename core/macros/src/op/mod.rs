@@ -64,8 +64,8 @@ pub(crate) fn write(options: &mut Options, item: ItemStruct) -> TokenStream {
             #[inline]
             fn op_name() -> #ir::OpName {
                 #[allow(clippy::useless_conversion)]
-                static NAME: ::std::sync::LazyLock<#ir::OpName> = ::std::sync::LazyLock::new(|| { #description });
-                *NAME
+                static NAME: #ir::__private::DeclaredName = #ir::__private::DeclaredName::new(|| { #description });
+                NAME.get()
             }
 
             #[inline]

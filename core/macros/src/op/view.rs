@@ -195,6 +195,8 @@ pub(super) fn setter(op: &Declaration, field: &Field) -> TokenStream {
     let doc = format!("Sets `{}` of `op`. Panics if that is not a `{}`.", field.name, kind.value());
     quote! {
         #[doc = #doc]
+        // Most setters are never called, and no code is made for an inline function until it is.
+        #[inline]
         #[track_caller]
         pub fn #setter(#target: &mut #ir::Ir, #id: #ir::OpId, #name: #ty) {
             assert!(#target.op(#id).name() == <Self as #ir::OpDef>::op_name(), "the op is not a '{}'", #kind);

@@ -241,7 +241,7 @@ fn accessor(field: &syn::Field) -> TokenStream {
         (_, Some(inner)) => (quote!(::core::option::Option<&#inner>), quote!(self.#name.as_ref())),
         _ => (quote!(&#ty), quote!(&self.#name)),
     };
-    quote!(#[doc = #doc] pub fn #name(&self) -> #output { #body })
+    quote!(#[doc = #doc] #[inline] pub fn #name(&self) -> #output { #body })
 }
 
 /// The code that reads and prints a payload, and its syntax string, which is empty for hand-written functions.
@@ -282,6 +282,7 @@ fn write_common(options: &mut Options, item: &mut ItemStruct, name: &LitStr, sig
         quote! {
             /// The value with these parameters. They are checked when it becomes a type or attribute.
             #[allow(clippy::too_many_arguments)]
+            #[inline]
             pub fn new(#(#names: #types),*) -> Self {
                 Self { #(#names),* }
             }

@@ -83,8 +83,14 @@ impl Patterns {
     ) -> Self {
         let name = std::any::type_name_of_val(&rule);
         let rule = Arc::new(move |op: Op<'_>| rule(OpDef::wrap(op)));
-        self.by_op.entry(O::op_name()).or_default().push(Pattern { name, rule });
+        self.add(O::op_name(), Pattern { name, rule });
         self
+    }
+
+    /// Not generic, so that it is compiled once and not for each pattern.
+    #[inline(never)]
+    fn add(&mut self, op: OpName, pattern: Pattern) {
+        self.by_op.entry(op).or_default().push(pattern);
     }
 
     /// Adds one rule for several kinds of op.
@@ -95,7 +101,7 @@ impl Patterns {
     {
         let pattern = Pattern { name: type_name::<F>(), rule: Arc::new(rule) };
         for op in ops {
-            self.by_op.entry(op).or_default().push(pattern.clone());
+            self.add(op, pattern.clone());
         }
         self
     }

@@ -91,6 +91,7 @@ pub(crate) struct OpSyntax {
 impl OpDescription {
     /// Sets the custom form to a syntax string. It may name the fields and the [directives](Self::directive), which can also
     /// be added afterwards.
+    #[inline(never)]
     pub fn syntax_string(&mut self, text: impl Into<std::borrow::Cow<'static, str>>) -> &mut Self {
         self.syntax = text.into();
         self.custom = Some(CustomForm::Syntax(OnceLock::new()));

@@ -1,4 +1,7 @@
 //! The definition of one kind of op, as data.
+//!
+//! Each declared op calls these methods once. The generic ones are not inlined, so that a dialect compiles each once for all
+//! its ops, and a description is only a list of calls.
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -62,6 +65,7 @@ pub enum Presence {
 pub struct DefinitionError(String);
 
 impl DefinitionError {
+    #[inline(never)]
     pub(super) fn new(name: Identifier, why: fmt::Arguments<'_>) -> Self {
         Self(format!("'{name}' cannot be defined: {why}"))
     }
@@ -204,12 +208,14 @@ impl OpDescription {
     }
 
     /// Sets the Markdown of its reference page.
+    #[inline(never)]
     pub fn document(&mut self, doc: impl Into<Cow<'static, str>>) -> &mut Self {
         self.doc = doc.into();
         self
     }
 
     /// Sets what its reference page says of a field.
+    #[inline(never)]
     pub fn document_field(&mut self, name: &str, doc: impl Into<Cow<'static, str>>) -> &mut Self {
         self.field_docs.push((name.into(), doc.into()));
         self
@@ -273,38 +279,49 @@ impl OpDescription {
     }
 
     /// [Adds operands](Self::add_operand) that meet the constraint `C`.
+    #[inline(never)]
     pub fn operand<C: TypeConstraint + 'static>(&mut self, name: &str, arity: Arity) -> &mut Self {
         self.add_operand(name, arity, TypeSet::of::<C>())
     }
 
     /// [Adds results](Self::add_result) that meet the constraint `C`.
+    #[inline(never)]
     pub fn result<C: TypeConstraint + 'static>(&mut self, name: &str, arity: Arity) -> &mut Self {
         self.add_result(name, arity, TypeSet::of::<C>())
     }
 
     /// [Adds a property](Self::add_property) of type `P` that every op of this kind has.
+    #[inline(never)]
     pub fn property<P: PropertyValue + 'static>(&mut self, name: &str) -> &mut Self {
         self.add_property(name, Presence::Required, AttributeSet::of::<P>())
     }
 
     /// [Adds a property](Self::add_property) of type `P` that may be absent.
+    #[inline(never)]
     pub fn optional_property<P: PropertyValue + 'static>(&mut self, name: &str) -> &mut Self {
         self.add_property(name, Presence::Optional, AttributeSet::of::<P>())
     }
 
     /// [Adds a property](Self::add_property) of type `P` that is `default` unless it is set.
+    #[inline(never)]
     pub fn default_property<P: PropertyValue + 'static>(&mut self, name: &str, default: P::Owned) -> &mut Self {
         self.add_property(name, Presence::Default(P::write(default)), AttributeSet::of::<P>())
     }
 
     /// [Adds the trait](Self::add_trait) `T`.
+    #[inline(never)]
     pub fn with_trait<T: OpTrait>(&mut self) -> &mut Self {
         self.add_trait(Trait::of::<T>())
     }
 
     /// Adds an interface, with the methods of the view `O`.
     pub fn interface<I: ImplementedBy<O> + ?Sized, O>(&mut self) -> &mut Self {
-        self.interfaces.push(InterfaceEntry::new::<I, O>());
+        self.add_interface(InterfaceEntry::new::<I, O>())
+    }
+
+    #[inline(never)]
+    fn add_interface(&mut self, entry: InterfaceEntry) -> &mut Self {
+        self.interfaces.push(entry);
         self
     }
 
@@ -383,6 +400,7 @@ impl OpDescription {
 
     /// The same for a declaration, which the macro has checked.
     #[doc(hidden)]
+    #[inline(never)]
     pub fn finish_declared(mut self) -> OpName {
         self.add_segment_sizes();
         OpName::define(self, true)

@@ -321,7 +321,12 @@ impl Registry {
     /// [`attach`](Self::attach), for an op that has no view of its own, such as one of many that a table describes. It
     /// gets the implementation of the view `V`.
     pub fn attach_as<I: ImplementedBy<V> + ?Sized, V>(&mut self, op: OpName) -> &mut Self {
-        self.attachments.push((op, InterfaceEntry::new::<I, V>()));
+        self.attach_entry(op, InterfaceEntry::new::<I, V>())
+    }
+
+    #[inline(never)]
+    fn attach_entry(&mut self, op: OpName, entry: InterfaceEntry) -> &mut Self {
+        self.attachments.push((op, entry));
         self
     }
 

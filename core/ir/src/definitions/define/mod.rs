@@ -40,6 +40,7 @@ mod attr;
 pub(crate) mod builder;
 mod check;
 pub(crate) mod custom_form;
+pub(crate) mod declared_name;
 mod description;
 pub(crate) mod dialect;
 pub(crate) mod enums;

@@ -27,7 +27,13 @@ pub(crate) struct InterfaceEntry {
 
 impl InterfaceEntry {
     pub(crate) fn new<I: ImplementedBy<O> + ?Sized, O>() -> Self {
-        let (id, table, name) = (TypeId::of::<I>(), Box::new(I::table()), short_type_name::<I>());
+        Self::with_table::<I>(I::table())
+    }
+
+    /// Compiled once for each interface, and not for each op that has it.
+    #[inline(never)]
+    fn with_table<I: Interface + ?Sized>(table: I::Table) -> Self {
+        let (id, table, name) = (TypeId::of::<I>(), Box::new(table), short_type_name::<I>());
         Self { id, table, name, verify: I::verify, verify_regions: I::verify_regions, attached_by: None }
     }
 
