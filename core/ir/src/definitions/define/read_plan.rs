@@ -8,6 +8,10 @@ use isogloss_syntax::op::{Arity, Inference, Item, Kind, Piece, Program, Read, So
 
 use crate::definitions::define::custom_form::SyntaxField;
 
+/// The most fields, and the most operands, of an op with a simple plan.
+pub(crate) const SIMPLE_FIELDS: usize = 12;
+pub(crate) const SIMPLE_OPERANDS: usize = 3;
+
 pub(crate) struct ReadPlan {
     pub(crate) steps: Vec<Step>,
     /// Those that need work: all but where a field shares the type of another operand or result.
@@ -18,6 +22,9 @@ pub(crate) struct ReadPlan {
     pub(crate) results: Vec<TypedField>,
     /// Whether the op needs more than those and its properties.
     pub(crate) has_more: bool,
+    /// Whether the op has only properties and a few single operands and results, of which none is read in a group or by a
+    /// directive. Such an op has a faster reader.
+    pub(crate) is_simple: bool,
 }
 
 pub(crate) struct Step {
@@ -33,6 +40,8 @@ pub(crate) enum Action {
     Operand(usize),
     /// Read the type of a single operand or result.
     Type(usize),
+    /// Read a property that must be there. This number is its slot.
+    Property(usize),
     /// `attr-dict`
     Attributes,
     /// An optional group, which is absent unless this byte is next.
@@ -68,7 +77,8 @@ impl ReadPlan {
         };
         let is_special =
             |field: &SyntaxField| matches!(field.kind, Kind::Successor | Kind::Region) || field.arity == Arity::Lists;
-        Self {
+        let mut plan = Self {
+            is_simple: false,
             steps: steps(&program.read, fields),
             inferences: program.inferences.iter().copied().filter(|it| fields[it.field].types_at == it.field).collect(),
             operands: typed_fields(Kind::Operand),
@@ -77,7 +87,32 @@ impl ReadPlan {
                 || lists_types(Kind::Operand)
                 || lists_types(Kind::Output)
                 || fields.iter().any(is_special),
-        }
+        };
+        plan.is_simple = plan.qualifies_as_simple(fields);
+        plan
+    }
+
+    fn qualifies_as_simple(&self, fields: &[SyntaxField]) -> bool {
+        let is_simple_step = |step: &Step| match &step.action {
+            Action::GroupAt { group: step, .. } | Action::Other(step) => reads_only_properties(step, fields),
+            _ => true,
+        };
+        !self.has_more
+            && fields.len() <= SIMPLE_FIELDS
+            && self.operands.len() <= SIMPLE_OPERANDS
+            && fields.iter().all(|field| field.kind.is_property() || field.arity == Arity::One)
+            && self.steps.iter().all(is_simple_step)
+    }
+}
+
+fn reads_only_properties(step: &Read, fields: &[SyntaxField]) -> bool {
+    let all = |steps: &[Read]| steps.iter().all(|step| reads_only_properties(step, fields));
+    match step {
+        Read::Literal(_) | Read::Flag(_) | Read::Item(Item::Attributes { .. }) => true,
+        Read::Item(Item::Piece(Piece::Field(at))) => fields[*at].kind.is_property(),
+        Read::Item(_) => false,
+        Read::Choice { then, otherwise, .. } => all(then) && all(otherwise),
+        Read::Clauses(clauses) => clauses.iter().all(|clause| all(&clause.steps)),
     }
 }
 
@@ -106,6 +141,9 @@ fn action(step: &Read, fields: &[SyntaxField]) -> Action {
     match *step {
         Read::Item(Item::Piece(Piece::Field(at))) if is_single(at) && fields[at].kind == Kind::Operand => {
             Action::Operand(at)
+        }
+        Read::Item(Item::Piece(Piece::Field(at))) if fields[at].kind == Kind::Property && !fields[at].is_optional => {
+            Action::Property(fields[at].index)
         }
         Read::Item(Item::Piece(Piece::Types(at))) if is_single(at) => Action::Type(at),
         Read::Item(Item::Attributes { has_keyword: false }) => Action::Attributes,

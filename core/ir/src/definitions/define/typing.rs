@@ -67,6 +67,19 @@ impl FieldId {
     }
 }
 
+/// The fast check of `same_type`, for an op whose fields are all single. If it says no, the full check decides.
+#[inline]
+fn have_one_type(op: Op<'_>, fields: &[FieldId]) -> bool {
+    let type_of = |field: &FieldId| match field.kind {
+        Kind::Operand => Some(op.operand(field.index).ty()),
+        Kind::Output => Some(op.result(field.index).ty()),
+        _ => op.property_at(field.index).and_then(type_of_property),
+    };
+    let Some((first, others)) = fields.split_first() else { return true };
+    let ty = type_of(first);
+    others.iter().all(|field| type_of(field) == ty)
+}
+
 impl OpDescription {
     /// Says that these operands, results and properties, which have been added, have one type. The syntax then need spell
     /// it only once.
@@ -76,6 +89,9 @@ impl OpDescription {
         let names = separated(ids.iter().map(|&id| format!("`{}`", self.name_of(id))), ", ").to_string();
         self.same_types.push(positions);
         self.constraint(move |op| {
+            if op.name().0.is_plain && have_one_type(op, &ids) {
+                return Ok(());
+            }
             let mut types = SmallVec::<[Type; 4]>::new();
             for &id in &ids {
                 match id.kind.is_value() {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
 use crate::definitions::define::custom_form::{OpSyntax, SyntaxField};
-use crate::definitions::define::print_plan::Action;
+use crate::definitions::define::print_plan::{Action, slot_bit};
 use crate::ir::{Op, Values};
 
 /// An op with its syntax.
@@ -24,9 +24,10 @@ impl Printer<'_> {
     pub(super) fn by_syntax(&mut self, op: Op<'_>, syntax: &OpSyntax) {
         let interpreter = Interpreter { op, syntax };
         for step in &syntax.printing {
-            // These are too short for a call of `memcpy` to pay.
-            for character in step.text.chars() {
-                self.out.push(character);
+            // These are too short for a call of `memcpy` to pay. The mask changes nothing, but shows the compiler that each
+            // character is one byte.
+            for byte in step.text.bytes() {
+                self.out.push(char::from(byte & 0x7F));
             }
             if step.has_soft_break {
                 self.soft_break();
@@ -35,8 +36,9 @@ impl Printer<'_> {
                 Action::Operand(index) => _ = self.print(op.operand(*index)),
                 Action::OperandType(index) => _ = self.print(op.operand(*index).ty()),
                 Action::ResultType(index) => _ = self.print(op.result(*index).ty()),
-                Action::IfAnyAttribute(step) => {
-                    if interpreter.has_attributes() {
+                Action::Property(slot) => interpreter.property(self, *slot),
+                Action::IfAnyAttribute { ignored, step } => {
+                    if interpreter.has_attributes() && !interpreter.has_only_properties(*ignored) {
                         interpreter.steps(self, std::slice::from_ref(step));
                     }
                 }
@@ -52,6 +54,20 @@ impl<'a> Interpreter<'a> {
     #[inline]
     fn has_attributes(&self) -> bool {
         self.op.data().properties.len > 0 || !self.op.discardable_attributes().is_empty()
+    }
+
+    /// Whether all that the op stores are properties in this set of slots.
+    #[inline]
+    fn has_only_properties(&self, slots: u64) -> bool {
+        self.op.stored_properties().iter().all(|stored| slots & slot_bit(stored.slot as usize) != 0)
+            && self.op.discardable_attributes().is_empty()
+    }
+
+    #[inline]
+    fn property(&self, p: &mut Printer<'_>, slot: usize) {
+        if let Some(value) = self.op.property_at(slot) {
+            (self.op.name().description().properties[slot].values.print)(value, p);
+        }
     }
 
     #[inline(never)]
@@ -125,11 +141,7 @@ impl<'a> Interpreter<'a> {
         // Only the last field of regions or successors may vary in size.
         let count = if arity == Arity::One { 1 } else { usize::MAX };
         match kind {
-            Kind::Property | Kind::Flag => {
-                if let Some(value) = op.property_at(index) {
-                    (op.name().description().properties[index].values.print)(value, p);
-                }
-            }
+            Kind::Property | Kind::Flag => self.property(p, index),
             Kind::Region => {
                 let regions = op.regions().skip(index).take(count);
                 p.list_with(regions, |p, region| p.region(region, RegionStyle::new().hide_terminator()));

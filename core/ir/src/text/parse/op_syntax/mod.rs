@@ -6,6 +6,7 @@
 
 mod collected;
 mod directive;
+mod simple;
 
 use collected::{Collected, Span};
 pub use directive::DirectiveArguments;
@@ -30,18 +31,42 @@ struct Reader<'r, 's> {
 
 impl<'s> Parser<'s> {
     /// Reads all that follows the name of the op in `state`.
+    #[inline]
     pub(super) fn by_syntax(&mut self, syntax: &OpSyntax, state: &mut OpState) -> Parsed<()> {
-        let collected = Collected::new(syntax.fields.len());
-        let mut reader = Reader { description: state.name.description(), syntax, state, collected };
+        if syntax.reading.is_simple { self.by_simple_syntax(syntax, state) } else { self.by_any_syntax(syntax, state) }
+    }
+
+    #[inline(never)]
+    fn by_any_syntax(&mut self, syntax: &OpSyntax, state: &mut OpState) -> Parsed<()> {
+        let mut reader = Reader::new(syntax, state);
         reader.run(self, &syntax.reading)?;
         for &inference in &syntax.reading.inferences {
             reader.infer(self, inference)?;
         }
         reader.assemble(self)
     }
+
+    #[inline]
+    fn required_property(&mut self, slot: usize, state: &mut OpState) -> Parsed<()> {
+        let value = (state.name.description().properties[slot].values.parse)(self)?;
+        state.set_property_at(slot, Some(value));
+        Ok(())
+    }
+
+    #[cold]
+    fn cannot_infer(&self, state: &OpState, field: usize) -> Parsed<()> {
+        let (op, description) = (state.name, state.name.description());
+        let name = description.name_of(description.fields[field]);
+        Err(self.op_error(format_args!("the type of `{name}` cannot follow from the rest of this '{op}'")))
+    }
 }
 
-impl<'s> Reader<'_, 's> {
+impl<'r, 's> Reader<'r, 's> {
+    #[inline]
+    fn new(syntax: &'r OpSyntax, state: &'r mut OpState) -> Self {
+        Self { description: state.name.description(), syntax, state, collected: Collected::new(syntax.fields.len()) }
+    }
+
     /// Runs the plan. The common actions are handled here, and all others by [`steps`](Self::steps).
     #[inline]
     fn run(&mut self, p: &mut Parser<'s>, plan: &ReadPlan) -> Parsed<()> {
@@ -52,6 +77,7 @@ impl<'s> Reader<'_, 's> {
             match &step.action {
                 Action::Operand(at) => self.collected.set_name(*at, p.value_name()?),
                 Action::Type(at) => self.collected.set_type(*at, p.ty()?),
+                Action::Property(slot) => p.required_property(*slot, self.state)?,
                 Action::Attributes => p.attributes(self.state)?,
                 Action::GroupAt { first_byte, group } => {
                     if p.peek() == *first_byte {
@@ -220,7 +246,7 @@ impl<'s> Reader<'_, 's> {
             Source::Exact => self.description.types_of(self.description.fields[field]).and_then(|types| types.only()),
             Source::Inferred => return self.infer_by_function(p, field),
         };
-        let Some(ty) = ty else { return self.cannot_infer(p, field) };
+        let Some(ty) = ty else { return p.cannot_infer(self.state, field) };
         self.collected.set_type(field, ty);
         Ok(())
     }
@@ -230,15 +256,9 @@ impl<'s> Reader<'_, 's> {
             let inputs: Inputs<'_> = rule.inputs.iter().map(|&at| self.input(at)).collect::<Option<_>>()?;
             (rule.infer)(&inputs)
         });
-        let Some(types) = types else { return self.cannot_infer(p, field) };
+        let Some(types) = types else { return p.cannot_infer(self.state, field) };
         self.collected.set_types(field, &types);
         Ok(())
-    }
-
-    #[cold]
-    fn cannot_infer(&self, p: &Parser<'s>, field: usize) -> Parsed<()> {
-        let (name, op) = (self.description.name_of(self.description.fields[field]), self.state.name);
-        Err(p.op_error(format_args!("the type of `{name}` cannot follow from the rest of this '{op}'")))
     }
 
     /// Puts what was collected into the op.
@@ -250,14 +270,14 @@ impl<'s> Reader<'_, 's> {
             match (names, types) {
                 (&[name], &[ty]) => _ = self.state.add_operand(p.resolve(name, ty)?),
                 (_, &[ty]) if operand.has_one_type => p.add_operands_of(self.state, names, ty)?,
-                (_, _) if operand.has_one_type => return self.cannot_infer(p, operand.field),
+                (_, _) if operand.has_one_type => return p.cannot_infer(self.state, operand.field),
                 _ => p.add_operands(self.state, names, types)?,
             }
         }
         for result in &plan.results {
             match collected.types(result.types_at) {
                 &[ty] => _ = self.state.add_result(ty),
-                _ if result.has_one_type => return self.cannot_infer(p, result.field),
+                _ if result.has_one_type => return p.cannot_infer(self.state, result.field),
                 types => _ = self.state.add_results(types.iter().copied()),
             }
         }
