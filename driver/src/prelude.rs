@@ -32,6 +32,6 @@ pub use crate::passes::{Pass, Pipeline, Run, pass};
 pub use crate::types::FunctionType;
 pub use crate::{
     AsOp, Attribute, Block, BlockId, BlockPoint, Builder, Built, Context, Diagnostic, Diagnostics, InsertPoint, Ir,
-    Location, Op, OpDef, OpId, Region, RegionId, Registry, Source, Type, Value, ValueId, Verdict, attr_def, bail,
-    dialect, ensure, enumeration, flags, interface, op, type_def, verify,
+    Location, Mapping, Op, OpDef, OpId, Region, RegionId, Registry, Source, Type, Value, ValueId, Verdict, attr_def,
+    bail, dialect, ensure, enumeration, flags, interface, op, type_def, verify,
 };

@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The next op whose block is reachable. As in MLIR, the regions of an unreachable op are still walked.
-    #[inline]
+    #[inline(always)]
     fn next_op(&mut self) -> Option<Op<'a>> {
         loop {
             let frame = self.frames.last_mut()?;
@@ -224,7 +224,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether `value` dominates `user`, which is the current op.
-    #[inline]
+    #[inline(always)]
     fn dominates(&self, value: Value<'a>, user: Op<'a>) -> bool {
         // Most values are defined earlier in the user's own block.
         value.defining_op().is_some_and(|definition| definition.is_before(user)) || self.dominates_current_op(value)

@@ -142,6 +142,7 @@ impl<'a, 't> Checker<'a, 't> {
     #[inline]
     fn check_block(&mut self, block: Block<'a>, parent: Parent<'a>) -> bool {
         let mut all_valid = true;
+        let mut last_dialect = "";
         for op in block.ops() {
             let is_valid = check_op(op, self.tables, &mut self.findings);
             all_valid &= is_valid;
@@ -152,7 +153,11 @@ impl<'a, 't> Checker<'a, 't> {
                     self.worklist.push(Parent { op, is_valid });
                 }
             }
-            self.note_dialect_of(op);
+            // Ops in a row are mostly of one dialect, whose name is then the same pointer.
+            if !std::ptr::eq(op.name().dialect(), last_dialect) && op.name().is_registered() {
+                last_dialect = op.name().dialect();
+                self.note_dialect(last_dialect);
+            }
         }
         let ends_properly = self.findings.record(block.last_op().unwrap_or(parent.op), check_terminator(block, parent));
         all_valid && ends_properly
@@ -190,8 +195,7 @@ impl<'a, 't> Checker<'a, 't> {
 
     #[inline]
     fn note_dialect(&mut self, dialect: &'static str) {
-        // This runs for every op. Equal names are nearly always the same pointer, which is quicker to compare.
-        if !self.dialects.iter().any(|&known| std::ptr::eq(known, dialect) || known == dialect) {
+        if !self.dialects.contains(&dialect) {
             self.dialects.push(dialect);
         }
     }

@@ -83,7 +83,12 @@ fn write_hooks(options: &mut Options, view: &Ident) -> TokenStream {
     let ir = core_crate();
     let mut hooks = TokenStream::new();
     for option in ["verify", "verify_regions"] {
-        let Some(check) = options.value::<Expr>(option) else { continue };
+        let Some(check) = options.value::<Expr>(option) else {
+            if option == "verify" {
+                hooks.extend(quote! { const HAS_RULE: bool = false; });
+            }
+            continue;
+        };
         let hook = format_ident!("{option}");
         hooks.extend(quote! {
             fn #hook(op: #ir::Op<'_>) -> #ir::Verdict {

@@ -32,6 +32,10 @@ use crate::ensure;
     note = "an interface goes in `interfaces(..)`"
 )]
 pub trait OpTrait: 'static {
+    /// Whether [`verify`](Self::verify) does anything. If not, no call of it is made for each op.
+    #[doc(hidden)]
+    const HAS_RULE: bool = true;
+
     /// Checks an op whose declared constraints hold.
     fn verify(_op: Op<'_>) -> Verdict {
         Ok(())
@@ -65,6 +69,9 @@ macro_rules! op_traits {
         pub enum $name {}
 
         impl OpTrait for $name {
+            // Only a trait with a rule names its op.
+            const HAS_RULE: bool = !stringify!($($op)?).is_empty();
+
             $(fn verify($op: Op<'_>) -> Verdict {
                 $check
                 Ok(())

@@ -28,8 +28,12 @@ impl<'a> Op<'a> {
     pub fn check(self) -> Verdict {
         self.check_declared()?;
         let description = &self.name().0.description;
-        description.traits.iter().try_for_each(|it| (it.verify)(self))?;
-        self.name().interfaces().try_for_each(|interface| (interface.verify)(self))?;
+        for check in description.traits.iter().filter_map(|it| it.verify) {
+            check(self)?;
+        }
+        for check in self.name().interfaces().filter_map(|interface| interface.verify) {
+            check(self)?;
+        }
         description.verify.map_or(Ok(()), |check| check(self))
     }
 

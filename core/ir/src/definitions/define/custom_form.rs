@@ -9,7 +9,7 @@ use isogloss_syntax::op::{self as syntax, Kind, Piece, Program, Shape, Source};
 use isogloss_syntax::{Mistake, Names};
 
 use super::description::{FieldId, OpDescription};
-use super::print_plan::{self, PrintStep};
+use super::print_plan::PrintPlan;
 use super::read_plan::ReadPlan;
 use super::rules::keep;
 use super::{Arity, DefinitionError};
@@ -74,7 +74,7 @@ pub(crate) struct OpSyntax {
     pub(crate) program: Program,
     pub(crate) fields: Vec<SyntaxField>,
     pub(crate) reading: ReadPlan,
-    pub(crate) printing: Vec<PrintStep>,
+    pub(crate) printing: PrintPlan,
     /// What each call of a directive in the program runs.
     pub(crate) directives: Vec<Directive>,
     /// Whether the operands, their types, and the types of the results are each spelled as one list.
@@ -179,7 +179,7 @@ impl OpDescription {
         }
         Ok(Box::new(OpSyntax {
             reading: ReadPlan::new(&program, &fields, counts_operands || counts_results),
-            printing: print_plan::plan(&program, &fields),
+            printing: PrintPlan::new(&program, &fields),
             lists_operands,
             lists_operand_types: program.spells(Piece::AllTypes(Kind::Operand)),
             lists_result_types,

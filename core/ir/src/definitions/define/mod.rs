@@ -103,6 +103,10 @@ pub trait Interface: 'static {
     /// The methods for one kind of op, as function pointers.
     type Table: Send + Sync + 'static;
 
+    /// Whether [`verify`](Self::verify) does anything. If not, no call of it is made for each op.
+    #[doc(hidden)]
+    const HAS_RULE: bool = true;
+
     /// Checks an op that has the interface and whose declared constraints hold.
     fn verify(_op: Op<'_>) -> Verdict {
         Ok(())

@@ -19,7 +19,7 @@ pub(crate) struct InterfaceEntry {
     id: TypeId,
     table: Box<dyn Any + Send + Sync>,
     pub(crate) name: String,
-    pub(crate) verify: fn(Op<'_>) -> Verdict,
+    pub(crate) verify: Option<fn(Op<'_>) -> Verdict>,
     pub(crate) verify_regions: fn(Op<'_>) -> Verdict,
     /// The dialect that attached it, if the op's description does not have it.
     attached_by: Option<&'static str>,
@@ -34,7 +34,14 @@ impl InterfaceEntry {
     #[inline(never)]
     fn with_table<I: Interface + ?Sized>(table: I::Table) -> Self {
         let (id, table, name) = (TypeId::of::<I>(), Box::new(table), short_type_name::<I>());
-        Self { id, table, name, verify: I::verify, verify_regions: I::verify_regions, attached_by: None }
+        Self {
+            id,
+            table,
+            name,
+            verify: I::HAS_RULE.then_some(I::verify),
+            verify_regions: I::verify_regions,
+            attached_by: None,
+        }
     }
 
     pub(super) fn is_same_interface(&self, other: &Self) -> bool {

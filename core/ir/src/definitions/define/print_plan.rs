@@ -1,15 +1,27 @@
 //! A syntax string's printer, arranged for speed, as the [reader](super::read_plan) is.
+//!
+//! A plan is for lines of any width, so a soft break is only a space. All text between two actions is joined into one piece.
+//! Most ops have no attributes, and no properties but those that the syntax always spells. They get a second plan without the
+//! steps that would print nothing, which makes its pieces fewer and longer.
 
 use isogloss_syntax::Print;
 use isogloss_syntax::op::{Anchors, Item, Kind, Piece, Program};
 
 use crate::definitions::define::custom_form::SyntaxField;
 
-/// Some text, perhaps a soft break, and then an action.
+pub(crate) struct PrintPlan {
+    /// For any op.
+    pub(crate) full: Vec<PrintStep>,
+    /// For an op that stores nothing but properties that [are always spelled](Self::always_spells).
+    pub(crate) short: Vec<PrintStep>,
+    /// A bit for the slot of each such property.
+    spelled_slots: u64,
+}
+
+/// Some text, and then an action.
 pub(crate) struct PrintStep {
     /// Only ASCII, which can be appended byte by byte.
     pub(crate) text: String,
-    pub(crate) has_soft_break: bool,
     pub(crate) action: Action,
 }
 
@@ -21,75 +33,72 @@ pub(crate) enum Action {
     ResultType(usize),
     /// The property in this slot.
     Property(usize),
-    /// A step that prints nothing for an op that has no attributes, and no properties but those in the slots `ignored`.
-    IfAnyAttribute {
-        /// A bit for each slot.
-        ignored: u64,
-        step: Print<Item, Anchors>,
-    },
     Other(Print<Item, Anchors>),
     Nothing,
 }
 
-pub(crate) fn plan(program: &Program, fields: &[SyntaxField]) -> Vec<PrintStep> {
-    let mut steps = Vec::new();
-    let (mut text, mut has_soft_break) = (String::new(), false);
-    for step in &program.print {
-        match step {
-            Print::Text(more) if !has_soft_break && more.is_ascii() => text += more,
-            Print::SoftBreak if !has_soft_break => has_soft_break = true,
-            _ => {
-                steps.push(PrintStep {
-                    text: std::mem::take(&mut text),
-                    has_soft_break,
-                    action: action(step, program, fields),
-                });
-                has_soft_break = false;
+impl PrintPlan {
+    pub(crate) fn new(program: &Program, fields: &[SyntaxField]) -> Self {
+        let mut spelled_slots = 0;
+        for property in program.properties.iter().filter(|property| property.within.is_empty()) {
+            spelled_slots |= slot_bit(fields[property.field].index);
+        }
+        let is_unset_property = |anchor: &Piece| matches!(*anchor, Piece::Field(at) if fields[at].kind.is_property() && spelled_slots & slot_bit(fields[at].index) == 0);
+        let prints_nothing = |step: &Print<Item, Anchors>| match step {
+            Print::Value(Item::Attributes { .. }) => true,
+            Print::Choice { condition, otherwise, .. } => {
+                otherwise.is_empty() && condition.iter().all(is_unset_property)
             }
+            _ => false,
+        };
+        Self {
+            full: steps(program.print.iter(), fields),
+            short: steps(program.print.iter().filter(|step| !prints_nothing(step)), fields),
+            spelled_slots,
         }
     }
-    if has_soft_break || !text.is_empty() {
-        steps.push(PrintStep { text, has_soft_break, action: Action::Nothing });
+
+    /// Whether the syntax prints the property in `slot` outside of any optional group, so that `attr-dict` never shows it.
+    #[inline]
+    pub(crate) fn always_spells(&self, slot: usize) -> bool {
+        self.spelled_slots & slot_bit(slot) != 0
+    }
+}
+
+/// The bit of `slot` in a set of slots. One that is too large has none, and so is in no set.
+#[inline]
+fn slot_bit(slot: usize) -> u64 {
+    if slot < 64 { 1 << slot } else { 0 }
+}
+
+fn steps<'p>(program: impl Iterator<Item = &'p Print<Item, Anchors>>, fields: &[SyntaxField]) -> Vec<PrintStep> {
+    let mut steps = Vec::new();
+    let mut text = String::new();
+    for step in program {
+        match step {
+            Print::Text(more) if more.is_ascii() => text += more,
+            Print::SoftBreak => text.push(' '),
+            _ => steps.push(PrintStep { text: std::mem::take(&mut text), action: action(step, fields) }),
+        }
+    }
+    if !text.is_empty() {
+        steps.push(PrintStep { text, action: Action::Nothing });
     }
     steps
 }
 
-fn action(step: &Print<Item, Anchors>, program: &Program, fields: &[SyntaxField]) -> Action {
-    let is_property = |anchor: &Piece| matches!(*anchor, Piece::Field(at) if fields[at].kind.is_property());
+fn action(step: &Print<Item, Anchors>, fields: &[SyntaxField]) -> Action {
     match *step {
         Print::Value(Item::Piece(Piece::Field(at))) if fields[at].is_fixed && fields[at].kind == Kind::Operand => {
             Action::Operand(fields[at].index)
+        }
+        Print::Value(Item::Piece(Piece::Field(at))) if fields[at].kind == Kind::Property => {
+            Action::Property(fields[at].index)
         }
         Print::Value(Item::Piece(Piece::Types(at))) if fields[at].is_fixed => match fields[at].kind {
             Kind::Output => Action::ResultType(fields[at].index),
             _ => Action::OperandType(fields[at].index),
         },
-        Print::Value(Item::Piece(Piece::Field(at))) if fields[at].kind == Kind::Property => {
-            Action::Property(fields[at].index)
-        }
-        Print::Value(Item::Attributes { .. }) => {
-            Action::IfAnyAttribute { ignored: always_spelled(program, fields), step: step.clone() }
-        }
-        Print::Choice { ref condition, ref otherwise, .. }
-            if otherwise.is_empty() && condition.iter().all(is_property) =>
-        {
-            Action::IfAnyAttribute { ignored: 0, step: step.clone() }
-        }
         _ => Action::Other(step.clone()),
     }
-}
-
-/// A bit for the slot of each property that the syntax prints outside of any optional group, and `attr-dict` so never shows.
-fn always_spelled(program: &Program, fields: &[SyntaxField]) -> u64 {
-    let mut slots = 0;
-    for property in program.properties.iter().filter(|property| property.within.is_empty()) {
-        slots |= slot_bit(fields[property.field].index);
-    }
-    slots
-}
-
-/// The bit of `slot` in a set of slots. One that is too large has none, and so is in no set.
-#[inline]
-pub(crate) fn slot_bit(slot: usize) -> u64 {
-    if slot < 64 { 1 << slot } else { 0 }
 }

@@ -170,26 +170,26 @@ pub struct Trait {
     name: Identifier,
     /// `None` if no Rust type stands for it, so that its name is all that tells it from others.
     pub(super) rust_type: Option<TypeId>,
-    pub(super) verify: Check,
+    pub(super) verify: Option<Check>,
     pub(super) verify_regions: Check,
 }
 
 impl Trait {
     /// A trait with no rules yet. Two that are made so are the same if they have one name.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), rust_type: None, verify: &|_| Ok(()), verify_regions: &|_| Ok(()) }
+        Self { name: name.into(), rust_type: None, verify: None, verify_regions: &|_| Ok(()) }
     }
 
     /// The trait `T`.
     pub fn of<T: OpTrait>() -> Self {
         let (name, rust_type) = (short_type_name::<T>().as_str().into(), Some(TypeId::of::<T>()));
-        Self { name, rust_type, verify: &T::verify, verify_regions: &T::verify_regions }
+        Self { name, rust_type, verify: T::HAS_RULE.then_some(&T::verify), verify_regions: &T::verify_regions }
     }
 
     /// Sets the check of an op whose declared constraints hold.
     #[must_use]
     pub fn verify(self, check: impl Fn(Op<'_>) -> Verdict + Send + Sync + 'static) -> Self {
-        Self { verify: keep(check), ..self }
+        Self { verify: Some(keep(check)), ..self }
     }
 
     /// Sets the check that runs once the ops directly in the op's regions are known to be valid.

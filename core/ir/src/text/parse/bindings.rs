@@ -89,7 +89,7 @@ impl<'s> Bindings<'s> {
         self.stack.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, name: &[u8]) -> Option<&Binding<'s>> {
         let key = key(name);
         let position = self.table.find(hash(key), |&position| self.stack[position as usize].has_name(key, name))?;

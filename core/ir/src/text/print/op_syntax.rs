@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
 use crate::definitions::define::custom_form::{OpSyntax, SyntaxField};
-use crate::definitions::define::print_plan::{Action, slot_bit};
+use crate::definitions::define::print_plan::Action;
 use crate::ir::{Op, Values};
 
 /// An op with its syntax.
@@ -23,25 +23,24 @@ impl Printer<'_> {
     /// Prints all that follows the name of `op`.
     pub(super) fn by_syntax(&mut self, op: Op<'_>, syntax: &OpSyntax) {
         let interpreter = Interpreter { op, syntax };
-        for step in &syntax.printing {
+        if self.layout.is_some() {
+            // The plans do not know where a line may be broken.
+            return interpreter.steps(self, &syntax.program.print);
+        }
+        let plan = &syntax.printing;
+        let is_short = op.discardable_attributes().is_empty()
+            && op.stored_properties().iter().all(|stored| plan.always_spells(stored.slot as usize));
+        for step in if is_short { &plan.short } else { &plan.full } {
             // These are too short for a call of `memcpy` to pay. The mask changes nothing, but shows the compiler that each
             // character is one byte.
             for byte in step.text.bytes() {
                 self.out.push(char::from(byte & 0x7F));
-            }
-            if step.has_soft_break {
-                self.soft_break();
             }
             match &step.action {
                 Action::Operand(index) => _ = self.print(op.operand(*index)),
                 Action::OperandType(index) => _ = self.print(op.operand(*index).ty()),
                 Action::ResultType(index) => _ = self.print(op.result(*index).ty()),
                 Action::Property(slot) => interpreter.property(self, *slot),
-                Action::IfAnyAttribute { ignored, step } => {
-                    if interpreter.has_attributes() && !interpreter.has_only_properties(*ignored) {
-                        interpreter.steps(self, std::slice::from_ref(step));
-                    }
-                }
                 Action::Other(step) => interpreter.steps(self, std::slice::from_ref(step)),
                 Action::Nothing => {}
             }
@@ -54,13 +53,6 @@ impl<'a> Interpreter<'a> {
     #[inline]
     fn has_attributes(&self) -> bool {
         self.op.data().properties.len > 0 || !self.op.discardable_attributes().is_empty()
-    }
-
-    /// Whether all that the op stores are properties in this set of slots.
-    #[inline]
-    fn has_only_properties(&self, slots: u64) -> bool {
-        self.op.stored_properties().iter().all(|stored| slots & slot_bit(stored.slot as usize) != 0)
-            && self.op.discardable_attributes().is_empty()
     }
 
     #[inline]

@@ -107,7 +107,7 @@ fn next_number(counter: &mut u32) -> u32 {
 
 impl Printer<'_> {
     /// Prints the name of `value` without any `#`, and returns the number that belongs after the `#`, or `NONE`.
-    #[inline]
+    #[inline(always)]
     fn shared_name(&mut self, value: Value<'_>) -> u32 {
         let names = self.names.as_deref().filter(|names| names.stamp == value.store.data.stamp);
         let Some(names) = names else { return self.unknown_value() };
