@@ -131,7 +131,7 @@ fn without_an_implicit_module_there_is_one_op() {
 
 #[test]
 fn dialects_and_times_are_listed() {
-    assert!(run(&["--show-dialects"], "").output.contains("builtin,cf,func"));
+    assert!(run(&["--show-dialects"], "").output.contains("builtin,cf,dlti,func"));
     let report = run(&["--mlir-timing"], VALID).errors;
     assert!(["Parser", "Verifier", "Output", "Total"].iter().all(|stage| report.contains(stage)));
 }
