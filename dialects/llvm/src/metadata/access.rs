@@ -2,7 +2,7 @@
 
 use isogloss_ir::attributes::{Array, Distinct};
 use isogloss_ir::define::Attr;
-use isogloss_ir::{AttrDef, Attribute, Text};
+use isogloss_ir::{AttrDef, Attribute, ShortList, Text};
 
 use super::export::{Exporter, expected};
 use super::import::{Importer, Role};
@@ -21,8 +21,8 @@ fn payload<'v, T: AttrDef>(value: &'v Attribute, wanted: &str) -> Exported<&'v T
 }
 
 /// The elements of `value` if it is an array, and otherwise itself.
-fn one_or_many(value: &Attribute) -> Vec<&Attribute> {
-    value.get::<Array>().map_or_else(|| vec![value], |array| array.iter().collect())
+fn one_or_many(value: &Attribute) -> ShortList<&Attribute> {
+    value.get::<Array>().map_or_else(|| [value].into_iter().collect(), |array| array.iter().collect())
 }
 
 fn array(elements: impl IntoIterator<Item = Option<Attribute>>) -> Option<Attribute> {

@@ -1,12 +1,15 @@
 //! Which property of an op stands for which attachment of an instruction, a function or a global.
 
+use std::sync::LazyLock;
+
 use isogloss_ir::attributes::{Array, DenseArray};
-use isogloss_ir::{Attribute, Op};
+use isogloss_ir::{Attribute, Identifier, Op, ShortList};
+use rustc_hash::FxHashMap;
 
 use super::export::{Exporter, expected};
 use super::import::Importer;
-use super::{Exported, as_constant, as_string, constant, is_kind, named};
-use crate::attributes::{ATTACHMENTS, Dereferenceable, Field, MMRA, Metadata, Node, TypedValue, Undef, VectorTypeHint};
+use super::{Exported, as_constant, as_string, constant, is_kind};
+use crate::attributes::{ATTACHMENTS, Dereferenceable, MMRA, Metadata, Node, TypedValue, Undef, VectorTypeHint};
 use crate::ops;
 
 /// How a property and an attachment correspond.
@@ -129,6 +132,15 @@ pub(super) static ATTACHMENT_KINDS: &[Attachment] = &[
     plain("llvm.md.unpredictable"),
 ];
 
+/// The positions in [`ATTACHMENT_KINDS`] for each property.
+static KINDS_BY_PROPERTY: LazyLock<FxHashMap<Identifier, Vec<usize>>> = LazyLock::new(|| {
+    let mut positions: FxHashMap<Identifier, Vec<usize>> = FxHashMap::default();
+    for (position, kind) in ATTACHMENT_KINDS.iter().enumerate() {
+        positions.entry(kind.property.into()).or_default().push(position);
+    }
+    positions
+});
+
 /// An attachment of a kernel that is a tuple of sizes, and has the name of its property.
 const fn sizes(name: &'static str) -> Attachment {
     Attachment {
@@ -199,35 +211,41 @@ fn profile(from: &mut Importer<'_>, node: &Metadata, kind: &str) -> Option<Vec<i
 }
 
 impl Exporter<'_> {
-    /// The attachments of `op`, each as a field with its name. A function must come before its instructions.
-    pub(crate) fn attachments(&mut self, op: Op<'_>) -> Exported<Vec<Field>> {
-        let mut fields: Vec<Field> = self.debug_attachments(op)?.into_iter().map(|node| named("dbg", node)).collect();
+    /// The attachments of `op`, each with its name. A function must come before its instructions.
+    pub(crate) fn attachments(&mut self, op: Op<'_>) -> Exported<Vec<(&'static str, Metadata)>> {
+        let mut attachments: Vec<_> = self.debug_attachments(op)?.into_iter().map(|node| ("dbg", node)).collect();
         let attributes = op.discardable_attributes();
-        let qualified = attributes.iter().filter(|(name, _)| name.as_str().starts_with("llvm."));
-        let mut found = Vec::new();
+        let qualified = attributes.iter().filter(|(name, _)| name.as_str().contains('.'));
+        let mut found = ShortList::default();
         for (name, value) in op.explicit_properties().chain(qualified) {
-            let kinds = ATTACHMENT_KINDS.iter().enumerate().filter(|(_, kind)| kind.property == name.as_str());
-            found.extend(kinds.map(|(position, kind)| (position, kind, value)));
+            if let Some(positions) = KINDS_BY_PROPERTY.get(&name) {
+                found.extend(positions.iter().map(|&position| (position, value)));
+            }
         }
-        found.sort_by_key(|&(position, ..)| position);
-        for (_, kind, value) in found {
-            fields.extend((kind.export)(self, op, value)?.map(|node| named(kind.name, node)));
+        found.sort_by_key(|&(position, _)| position);
+        for &(position, value) in &found {
+            let kind = &ATTACHMENT_KINDS[position];
+            attachments.extend((kind.export)(self, op, value)?.map(|node| (kind.name, node)));
+        }
+        if attributes.is_empty() {
+            return Ok(attachments);
         }
         if let Some(attached) = attributes.get(ATTACHMENTS) {
             let attached: &Node =
                 attached.get().ok_or_else(|| expected("an `#llvm.md` in `llvm.attached`", attached))?;
-            fields.extend(attached.fields().cloned());
-        }
-        if let Some(site) = self.call_site_of(op)? {
-            for field in &mut fields {
-                let copy = match field.name().map(|name| name.as_str()) {
-                    Some("llvm.loop") => self.inlined_loop(field.value(), &site)?,
-                    _ => self.inlined_assignment(field.value(), &site),
-                };
-                *field = Field::new(field.name(), copy);
+            for field in attached.fields() {
+                attachments.push((field.name().map_or("", |name| name.as_str()), field.value().clone()));
             }
         }
-        Ok(fields)
+        if let Some(site) = self.call_site_of(op)? {
+            for (name, node) in &mut attachments {
+                *node = match *name {
+                    "llvm.loop" => self.inlined_loop(node, &site)?,
+                    _ => self.inlined_assignment(node, &site),
+                };
+            }
+        }
+        Ok(attachments)
     }
 
     /// The `!dbg` of `op`. Only a global can have several.

@@ -1,69 +1,22 @@
-//! Replacing the reader's own forms of metadata by MLIR's attributes, wherever those say exactly the same.
-//!
-//! Each use of a node is imported, exported again, and [compared](super::compare) with the original. If they match, a
-//! change is proposed. But a distinct node must not end up both in the table and in an attribute, since it would then be
-//! written as two. So the nodes that the remaining uses reach are *kept*, and a change is cancelled if it reaches a
-//! distinct node that is kept. That leaves one more use, and so on. Each node is marked at most once in either direction,
-//! so the time is linear.
-//!
-//! All debug information of a compile unit reaches that unit, which is distinct. So it is replaced as a whole or not at all.
+//! The search for the uses of nodes that an attribute can replace.
+
+use std::ops::Range;
 
 use isogloss_ir::attributes::{Array, DenseArray};
-use isogloss_ir::{Attribute, Ir, Op, OpDef, OpId, OpName, OpState};
+use isogloss_ir::{Attribute, Op, OpDef, OpName, OpState};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attachments::{ATTACHMENT_KINDS, Attachment};
-use super::compare::Comparison;
-use super::export::Exporter;
-use super::import::Importer;
-use super::named::{PlainList, add_lists};
-use super::{COMPILE_UNITS, Table, field_of, states_debug_version};
+use super::{Change, Edit, collect_ids, ids_in};
 use crate::attributes::debug::{Expression, GlobalVariableExpression, Label, LocalVariable, Subprogram};
-use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, LOOP_ID, Metadata, Node, TypedValue};
+use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node};
+use crate::metadata::attachments::{ATTACHMENT_KINDS, Attachment};
+use crate::metadata::compare::Comparison;
+use crate::metadata::export::Exporter;
+use crate::metadata::import::Importer;
+use crate::metadata::named::PlainList;
+use crate::metadata::{COMPILE_UNITS, Table, field_of, is_kind, states_debug_version};
 use crate::ops;
 use crate::types::PointerType;
-
-/// Replaces metadata in `ir`, whose root is a module that has just been read.
-pub(crate) fn raise(ir: &mut Ir) {
-    let table = Table::of(ir.root());
-    if table.0.is_empty() && !ir.root().children().any(|op| op.is::<ops::NamedMetadata>()) {
-        return;
-    }
-    let mut survey = Survey::new(table.clone());
-    survey.module(ir.root());
-    let Survey { changes, remaining, named_lists, .. } = survey;
-    if changes.is_empty() {
-        return;
-    }
-    let (changes, unused) = settle(&table, changes, remaining);
-    let entries = ir.root().children().filter_map(Op::cast::<ops::MetadataEntry>);
-    let unused: Vec<OpId> =
-        entries.filter(|entry| unused.contains(&(entry.id() as u32))).map(|it| Op::id(*it)).collect();
-    ir.erase_ops(&unused).expect("an entry has no result");
-    for Change { op, edit, .. } in changes {
-        edit.apply(ir, op);
-    }
-    add_lists(ir, named_lists);
-}
-
-/// A way to do without some uses of nodes.
-struct Change {
-    op: OpId,
-    /// The nodes that `op` then no longer uses.
-    nodes: Vec<u32>,
-    edit: Edit,
-}
-
-enum Edit {
-    /// Sets `llvm.dbg`.
-    Debug(Attribute),
-    /// Replaces the attachment `name` by a property. A global has all its variables in one.
-    Attachment { name: &'static str, property: &'static str, value: Attribute, loop_id: Option<u32> },
-    /// Replaces a debug record or a call by one of MLIR's ops. Its operand is `constant`, or else that of the record.
-    Intrinsic { name: OpName, properties: Vec<(&'static str, Attribute)>, constant: Option<TypedValue> },
-    /// Erases named metadata that the writer derives from something else.
-    Erase,
-}
 
 /// What a node is used as.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -76,57 +29,46 @@ enum Use {
     Attachment(usize),
 }
 
+/// What many ops have in common, and so get the same changes for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject<'a> {
+    Location(u32),
+    Attachments { attached: &'a Attribute, op: OpName, successors: usize },
+}
+
 /// The search for changes.
-struct Survey<'a> {
+pub(super) struct Survey<'a> {
     importer: Importer<'a>,
     exporter: Exporter<'a>,
     comparison: Comparison,
     exact: FxHashMap<(Use, u32), Option<Attribute>>,
     /// The first node that each loop annotation was imported from.
     first_loops: FxHashMap<Attribute, u32>,
-    changes: Vec<Change>,
+    /// The positions of the changes that were found for the first op with each of these.
+    known: FxHashMap<Subject<'a>, Range<usize>>,
+    pub(super) changes: Vec<Change>,
     /// The nodes with a use that no change removes.
-    remaining: Vec<u32>,
+    pub(super) remaining: Vec<u32>,
     /// What takes the place of the named metadata that the changes erase.
-    named_lists: Vec<PlainList>,
-}
-
-/// Appends the ids that `value` refers to, also through nodes in place.
-fn collect_ids(value: &Metadata, ids: &mut Vec<u32>) {
-    let (mut next, mut pending) = (Some(value), Vec::new());
-    while let Some(value) = next {
-        match value {
-            &Metadata::Id(id) => ids.push(id),
-            Metadata::Node(node) => pending.extend(node.get().into_iter().flat_map(Node::fields).map(Field::value)),
-            _ => {}
-        }
-        next = pending.pop();
-    }
-}
-
-fn ids_in(node: &Node) -> Vec<u32> {
-    let mut ids = Vec::new();
-    for field in node.fields() {
-        collect_ids(field.value(), &mut ids);
-    }
-    ids
+    pub(super) named_lists: Vec<PlainList>,
 }
 
 impl<'a> Survey<'a> {
-    fn new(table: Table<'a>) -> Self {
+    pub(super) fn new(table: Table<'a>) -> Self {
         Self {
             comparison: Comparison::new(&table),
             importer: Importer::new(table.clone()),
             exporter: Exporter::beside(table),
             exact: FxHashMap::default(),
             first_loops: FxHashMap::default(),
+            known: FxHashMap::default(),
             changes: Vec::new(),
             remaining: Vec::new(),
             named_lists: Vec::new(),
         }
     }
 
-    fn module(&mut self, module: Op<'a>) {
+    pub(super) fn module(&mut self, module: Op<'a>) {
         let mut unit_lists = Vec::new();
         let mut other_lists = Vec::new();
         for op in module.walk() {
@@ -157,7 +99,7 @@ impl<'a> Survey<'a> {
             self.propose(**list, ids_in(list.nodes()), is_derived.then_some(Edit::Erase));
         }
         if unit_lists.is_empty() {
-            let units = self.importer.table.0.iter().filter(|(_, node)| super::is_kind(node, "DICompileUnit"));
+            let units = self.importer.table.0.iter().filter(|(_, node)| is_kind(node, "DICompileUnit"));
             self.remaining.extend(units.map(|(&id, _)| id));
         }
     }
@@ -178,7 +120,7 @@ impl<'a> Survey<'a> {
 
     fn propose(&mut self, op: Op<'a>, nodes: Vec<u32>, edit: Option<Edit>) {
         match edit {
-            Some(edit) => self.changes.push(Change { op: op.id(), nodes, edit }),
+            Some(edit) => self.changes.push(Change { ops: vec![op.id()], nodes, edit }),
             None => self.remaining.extend(nodes),
         }
     }
@@ -218,23 +160,52 @@ impl<'a> Survey<'a> {
 
     fn attachments(&mut self, op: Op<'a>) {
         let attributes = op.discardable_attributes();
-        let attached = attributes.get(ATTACHMENTS).and_then(Attribute::get::<Node>);
-        let mut fields: Vec<&Field> = attached.into_iter().flat_map(Node::fields).collect();
-        let has_name = |field: &Field, name: &str| field.name().is_some_and(|own| own.as_str() == name);
-        if let Some(id) = attributes.get(DEBUG_LOCATION).and_then(|id| u32::try_from(id.as_i64()?).ok()) {
-            let mut nodes = vec![id];
-            let edit = if op.is::<ops::Global>() {
-                let is_variable =
-                    |field: &mut &Field| has_name(field, "dbg") && matches!(field.value(), Metadata::Id(_));
-                fields.extract_if(.., is_variable).for_each(|field| collect_ids(field.value(), &mut nodes));
-                self.global_variables(&nodes, op)
-            } else if op.is::<ops::Func>() {
-                self.exact(Use::Entry, &Metadata::Id(id), op).filter(Attribute::is::<Subprogram>).map(Edit::Debug)
-            } else {
-                self.exact(Use::Location, &Metadata::Id(id), op).map(Edit::Debug)
-            };
-            self.propose(op, nodes, edit);
+        let attached = attributes.get(ATTACHMENTS);
+        let fields = || attached.and_then(Attribute::get::<Node>).into_iter().flat_map(Node::fields);
+        match attributes.get(DEBUG_LOCATION).and_then(|id| u32::try_from(id.as_i64()?).ok()) {
+            Some(id) if op.is::<ops::Global>() => {
+                // The reader has put any further variables among the other attachments.
+                let is_variable = |field: &&Field| has_name(field, "dbg") && matches!(field.value(), Metadata::Id(_));
+                let (variables, others): (Vec<&Field>, Vec<&Field>) = fields().partition(is_variable);
+                let mut nodes = vec![id];
+                for variable in variables {
+                    collect_ids(variable.value(), &mut nodes);
+                }
+                let edit = self.global_variables(&nodes, op);
+                self.propose(op, nodes, edit);
+                return self.other_attachments(op, others);
+            }
+            Some(id) if op.is::<ops::Func>() => {
+                let subprogram = self.exact(Use::Entry, &Metadata::Id(id), op).filter(Attribute::is::<Subprogram>);
+                self.propose(op, vec![id], subprogram.map(Edit::Debug));
+            }
+            Some(id) => self.once(Subject::Location(id), op, |survey| {
+                let location = survey.exact(Use::Location, &Metadata::Id(id), op);
+                survey.propose(op, vec![id], location.map(Edit::Debug));
+            }),
+            None => {}
         }
+        if let Some(attached) = attached {
+            let subject = Subject::Attachments { attached, op: op.name(), successors: op.successors().len() };
+            self.once(subject, op, |survey| survey.other_attachments(op, fields().collect()));
+        }
+    }
+
+    /// Gives `op` the changes for `subject`. The first time, `search` proposes them.
+    fn once(&mut self, subject: Subject<'a>, op: Op<'a>, search: impl FnOnce(&mut Self)) {
+        if let Some(positions) = self.known.get(&subject) {
+            for change in &mut self.changes[positions.clone()] {
+                change.ops.push(op.id());
+            }
+            return;
+        }
+        let start = self.changes.len();
+        search(self);
+        self.known.insert(subject, start..self.changes.len());
+    }
+
+    /// Proposes changes for the attachments of `op` besides `!dbg`.
+    fn other_attachments(&mut self, op: Op<'a>, fields: Vec<&Field>) {
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         for field in &fields {
             *counts.entry(field.name()).or_default() += 1;
@@ -344,113 +315,14 @@ impl<'a> Survey<'a> {
     }
 }
 
+fn has_name(field: &Field, name: &str) -> bool {
+    field.name().is_some_and(|own| own.as_str() == name)
+}
+
 /// Whether `call` has no attributes, flags or convention, which MLIR's ops for intrinsics could not hold.
 fn is_default_call(call: ops::Call<'_>) -> bool {
     let structural = ["callee", "operandSegmentSizes", "op_bundle_sizes"];
     let defaults = OpState::new(call.name());
     call.explicit_properties()
         .all(|(name, value)| structural.contains(&name.as_str()) || defaults.property(name.as_str()) == Some(value))
-}
-
-/// Cancels the changes that would split a distinct node. Returns the others, and the nodes that are then unused.
-fn settle(table: &Table<'_>, changes: Vec<Change>, remaining: Vec<u32>) -> (Vec<Change>, FxHashSet<u32>) {
-    let parts: FxHashMap<u32, Vec<u32>> = table.0.iter().map(|(&id, node)| (id, ids_in(node))).collect();
-    let parts_of = |id: u32| parts.get(&id).into_iter().flatten().copied();
-
-    // Only the nodes that changes reach are of interest. Any other stays, and so counts as a remaining use of its parts.
-    let mut holders: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
-    let mut changes_at: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
-    for (position, change) in changes.iter().enumerate() {
-        for &id in &change.nodes {
-            changes_at.entry(id).or_default().push(position);
-        }
-    }
-    let mut unused: FxHashSet<u32> = FxHashSet::default();
-    let mut pending: Vec<u32> = changes_at.keys().copied().collect();
-    while let Some(id) = pending.pop() {
-        if unused.insert(id) {
-            for part in parts_of(id) {
-                holders.entry(part).or_default().push(id);
-                pending.push(part);
-            }
-        }
-    }
-    let mut to_keep = remaining;
-    to_keep.extend(table.0.keys().filter(|id| !unused.contains(id)).flat_map(|&id| parts_of(id)));
-
-    let mut is_cancelled = vec![false; changes.len()];
-    let mut barred = FxHashSet::default();
-    while let Some(kept) = to_keep.pop() {
-        if !unused.remove(&kept) {
-            continue;
-        }
-        to_keep.extend(parts_of(kept));
-        let mut to_bar =
-            if table.0.get(&kept).is_some_and(|node| node.is_distinct()) { vec![kept] } else { Vec::new() };
-        while let Some(id) = to_bar.pop() {
-            if barred.insert(id) {
-                to_bar.extend(holders.get(&id).into_iter().flatten());
-                for &position in changes_at.get(&id).into_iter().flatten() {
-                    if !std::mem::replace(&mut is_cancelled[position], true) {
-                        to_keep.extend(&changes[position].nodes);
-                    }
-                }
-            }
-        }
-    }
-    let accepted = changes.into_iter().zip(is_cancelled).filter(|(_, is_cancelled)| !is_cancelled);
-    let mut accepted: Vec<Change> = accepted.map(|(change, _)| change).collect();
-    // An op is replaced only after its own attributes have been changed.
-    accepted.sort_by_key(|change| matches!(change.edit, Edit::Intrinsic { .. }));
-    (accepted, unused)
-}
-
-impl Edit {
-    fn apply(self, ir: &mut Ir, op: OpId) {
-        match self {
-            Self::Debug(value) => ir.set_attribute(op, DEBUG_LOCATION, value),
-            Self::Attachment { name, property, value, loop_id } => {
-                remove_attachment(ir, op, name);
-                ir.set_attribute(op, property, value);
-                if let Some(id) = loop_id {
-                    ir.set_attribute(op, LOOP_ID, i64::from(id));
-                }
-            }
-            Self::Intrinsic { name, properties, constant } => {
-                let old = ir.op(op);
-                let mut state = OpState::new(name);
-                state.set_attributes(old.discardable_attributes().clone());
-                let argument = old.operands().next().and_then(|value| value.defined_by::<ops::MetadataValue>());
-                let erased: Vec<OpId> = [op].into_iter().chain(argument.map(|holder| Op::id(*holder))).collect();
-                if old.is::<ops::DebugRecord>() {
-                    state.add_operands(old.operands().ids());
-                }
-                let mut builder = ir.builder_before(op);
-                state.add_operands(constant.map(|it| ops::build_constant(&mut builder, it.ty(), it.value())));
-                let new = builder.insert(state);
-                for (property, value) in properties {
-                    ir.set_attribute(new, property, value);
-                }
-                ir.erase_ops(&erased).expect("only the call uses its argument");
-            }
-            Self::Erase => ir.erase_op(op).expect("named metadata has no result"),
-        }
-    }
-}
-
-fn remove_attachment(ir: &mut Ir, op: OpId, name: &str) {
-    if name == "dbg" {
-        ir.remove_attribute(op, DEBUG_LOCATION);
-    }
-    let attached = ir.op(op).attribute(ATTACHMENTS).and_then(Attribute::get::<Node>);
-    let is_removed = |field: &Field| {
-        field.name().is_some_and(|own| own.as_str() == name) && matches!(field.value(), Metadata::Id(_))
-    };
-    let others: Vec<Field> =
-        attached.into_iter().flat_map(Node::fields).filter(|field| !is_removed(field)).cloned().collect();
-    if others.is_empty() {
-        ir.remove_attribute(op, ATTACHMENTS);
-    } else {
-        ir.set_attribute(op, ATTACHMENTS, Attribute::new(Node::tuple(others)));
-    }
 }
