@@ -145,6 +145,16 @@ fn the_writer_refuses_what_has_no_meaning() {
 }
 
 #[test]
+fn a_static_member_gets_the_flag_that_llvm_requires() {
+    let with_tag = |tag: &str| {
+        let variable = format!("#llvm.di_local_variable<scope = #f, type = #llvm.di_derived_type<tag = {tag}>>");
+        written(&in_function(&format!("llvm.intr.dbg.value {variable} = %p : !llvm.ptr")))
+    };
+    assert!(with_tag("DW_TAG_variable").contains("flags: DIFlagStaticMember"));
+    assert!(!with_tag("DW_TAG_member").contains("DIFlagStaticMember"));
+}
+
+#[test]
 fn a_deep_type_with_shared_parts_is_written_and_read_once_for_each_part() {
     let mut aliases = "#t0 = #llvm.di_basic_type<name = \"t\">\n".to_owned();
     for level in 1..=900 {

@@ -371,6 +371,12 @@ impl Exporter<'_> {
                 }
             )*};
         }
+        if let Some(member) = entry.get::<DerivedType>().filter(|member| member.tag == Tag::VARIABLE) {
+            // This is a static member of a class. MLIR has no place for the flag, without which LLVM rejects the tag.
+            let mut fields = member.export_fields(self)?;
+            insert_before(&mut fields, &["extraData"], named("flags", flag_words("DIFlag", Flags::STATIC_MEMBER)));
+            return Ok(self.intern(Node::new(false, Some(DerivedType::KIND.into()), fields)));
+        }
         regular_entries!(regular);
         if let Some(block) = entry.get::<LexicalBlock>() {
             self.interned_entry(block, true)
