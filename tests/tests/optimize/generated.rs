@@ -7,10 +7,11 @@ use crate::machine::trace;
 use crate::programs::program;
 use crate::{seeds, transform};
 
-const PASSES: [&str; 13] = [
+const PASSES: [&str; 14] = [
     "mem2reg",
     "sroa",
     "canonicalize",
+    "canonicalize{single-round=true}",
     "simplify-cfg",
     "forward-stores",
     "inline{default-pipeline=}",

@@ -96,6 +96,10 @@ impl Driver<'_> {
             let budget = *budget.get_or_insert(REWRITES_PER_OP * (self.pending.len() + contents.wide_operands + 10));
             let erased = self.counts.erased;
             self.prepare(&contents).map_err(|why| self.refused(why))?;
+            if round > 0 && self.settings.is_single_round {
+                // The constants that the round made have now been hoisted too.
+                return Ok(());
+            }
             let is_pruned = self.counts.erased > erased;
             // Hoisting constants does not count as a change, since each round does it.
             let revision = self.ir.revision();

@@ -94,6 +94,7 @@ pub struct Rewriter<'p> {
     pub(super) is_top_down: bool,
     enters_isolated: bool,
     pub(super) max_rounds: usize,
+    pub(super) is_single_round: bool,
     pub(super) max_rewrites: Option<usize>,
 }
 
@@ -112,6 +113,7 @@ impl<'p> Rewriter<'p> {
             is_top_down: true,
             enters_isolated: true,
             max_rounds: 10,
+            is_single_round: false,
             max_rewrites: None,
         }
     }
@@ -145,6 +147,12 @@ impl<'p> Rewriter<'p> {
     #[must_use]
     pub fn max_rounds(self, max_rounds: usize) -> Self {
         Self { max_rounds, ..self }
+    }
+
+    /// Whether it stops after one round, with no check that nothing more matches. That takes about half the time.
+    #[must_use]
+    pub fn single_round(self, is_single_round: bool) -> Self {
+        Self { is_single_round, ..self }
     }
 
     /// How many folds and rewrites one round may make: by default 100 for each op at the start, and for each

@@ -30,6 +30,8 @@ pass! {
         region_simplify: RegionSimplification = RegionSimplification::Normal,
         /// Whether each round starts at the first op, and not at the last.
         top_down: bool = true,
+        /// Whether to stop after one round, with no check that nothing more can be simplified.
+        single_round: bool = false,
         /// Whether reaching a limit is an error, and not a warning.
         test_convergence: bool = false,
     }
@@ -48,6 +50,7 @@ fn canonicalize(pass: &Canonicalize, run: &mut Run<'_>) -> Verdict {
         .enter_isolated(false)
         .simplify_regions(pass.region_simplify)
         .top_down(pass.top_down)
+        .single_round(pass.single_round)
         .max_rounds(pass.max_iterations.try_into().unwrap_or(usize::MAX));
     if let Ok(limit) = pass.max_num_rewrites.try_into() {
         rewriter = rewriter.max_rewrites(limit);

@@ -23,21 +23,23 @@ pass! {
 impl Optimize {
     /// The passes that it runs, for a caller that wants to watch them or add to them.
     pub fn pipeline() -> Pipeline {
+        // One round does nearly all, and the next pass of its kind does the rest. Only the last goes on to the end.
+        let tidy = || Canonicalize::default().single_round(true);
         let simplify = Pipeline::new()
             .with(Sroa::default())
-            .with(Canonicalize::default())
+            .with(tidy())
             .with(Cse::default())
             .with(ForwardStores::default())
             .with(SimplifyCfg::default())
-            .with(Canonicalize::default());
+            .with(tidy());
         Pipeline::new()
             .with(SymbolDce::default())
             .with(Inline::default().default_pipeline(simplify).size_limit(INLINED_SIZE))
             .with(Sccp::default())
-            .with(Canonicalize::default())
+            .with(tidy())
             .with(Sroa::default())
             .with(SimplifyCfg::default().rotate_loops(true))
-            .with(Canonicalize::default())
+            .with(tidy())
             .with(LoopInvariantCodeMotion::default())
             .with(Cse::default())
             .with(ForwardStores::default())
