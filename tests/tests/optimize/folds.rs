@@ -180,3 +180,32 @@ fn ops_that_differ_only_in_their_source_line_are_merged() {
     assert_eq!(output.matches("mul i8").count(), 1, "{output}");
     assert!(output.contains(", -1, !dbg"), "{output}");
 }
+
+#[test]
+fn a_subnormal_operand_folds_only_where_it_is_not_flushed() {
+    let (subnormal, normal) = ("0x36A0000000000000", "0x3810000000000000");
+    for (attributes, operand, folds) in [
+        ("", subnormal, true),
+        (r#""denormal-fp-math"="ieee,ieee""#, subnormal, true),
+        (r#""denormal-fp-math"="preserve-sign,preserve-sign""#, subnormal, false),
+        (r#""denormal-fp-math-f32"="dynamic,dynamic""#, subnormal, false),
+        (r#""denormal-fp-math"="preserve-sign,preserve-sign""#, normal, true),
+    ] {
+        let text = format!("define i1 @f() {attributes} {{ %r = fcmp ogt float {operand}, 0.0  ret i1 %r }}");
+        check("--canonicalize", &text, &[if folds { "ret i1 true" } else { "fcmp" }]);
+    }
+}
+
+#[test]
+fn a_branch_agrees_with_the_frozen_value_that_it_tests() {
+    // If the edge with `undef` went straight to `%zero`, the function could return something other than 0.
+    let text = "declare void @g()
+        define i32 @f(i1 %c, i1 %d, i32 %x) { br i1 %c, label %join, label %a
+        a: call void @g()  br i1 %d, label %join, label %b
+        b: call void @g()  br label %join
+        join: %p = phi i32 [undef, %0], [0, %a], [%x, %b]
+          %frozen = freeze i32 %p  %z = icmp eq i32 %frozen, 0  br i1 %z, label %zero, label %other
+        zero: ret i32 %frozen
+        other: call void @g()  ret i32 0 }";
+    assert_eq!(after("--simplify-cfg", text).matches("freeze").count(), 1);
+}

@@ -168,3 +168,18 @@ fn linkage_says_which_symbols_may_go() {
     check("--symbol-dce", group, &["no @guard"]);
     check("--symbol-dce", &format!("{group}  @user = global ptr @v"), &["@guard ="]);
 }
+
+#[test]
+fn a_naked_function_does_not_show_its_result() {
+    let text = r#"define i32 @callee() naked { call void asm sideeffect "movl $$3, %eax; ret", ""()  ret i32 undef }
+        define i32 @f() { %r = call i32 @callee()  ret i32 %r }"#;
+    check("--sccp", text, &["ret i32 %"]);
+}
+
+#[test]
+fn an_alias_stays_with_the_comdat_of_what_it_names() {
+    for (linkage, wanted) in [("linkonce_odr", "@other ="), ("internal", "no @other")] {
+        let text = format!("$v = comdat any  @v = weak_odr global i8 0, comdat  @other = {linkage} alias i8, ptr @v");
+        check("--symbol-dce", &text, &[wanted]);
+    }
+}

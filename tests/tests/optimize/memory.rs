@@ -212,3 +212,46 @@ fn a_call_goes_only_if_it_returns_and_does_nothing() {
         check("--canonicalize", &text, &[if goes { "no call void" } else { "call void" }]);
     }
 }
+
+#[test]
+fn a_store_that_may_change_the_type_of_memory_stays() {
+    let types = r#"!0 = !{!"root"}  !1 = !{!"int", !0, i64 0}  !2 = !{!"float", !0, i64 0}
+        !10 = !{!1, !1, i64 0}  !11 = !{!2, !2, i64 0}"#;
+    for (between, tag, stays) in [
+        ("", "!10", false),
+        ("store float 1.0, ptr %only, !tbaa !11", "!10", false),
+        ("store float 1.0, ptr %q, !tbaa !11", "!10", true),
+        ("", "!11", true),
+    ] {
+        let body = format!("%v = load i32, ptr %p, !tbaa !10  {between}  store i32 %v, ptr %p, !tbaa {tag}  ret i32 0");
+        let text = format!("{} {types}", function(&body));
+        check("--forward-stores", &text, &[if stays { "store i32" } else { "no store i32" }]);
+    }
+}
+
+#[test]
+fn a_call_reads_what_it_passes_by_value() {
+    for (passing, calls) in [("", 1), ("byval(i32)", 2)] {
+        let call = format!("call i32 %q(ptr {passing} %p) nounwind willreturn memory(none)");
+        let body =
+            format!("%first = {call}  store i32 1, ptr %p  %second = {call}  %r = sub i32 %first, %second  ret i32 %r");
+        assert_eq!(after("--cse", &function(&body)).matches("call i32").count(), calls);
+    }
+}
+
+#[test]
+fn a_coroutine_asks_again_for_what_belongs_to_its_thread() {
+    for call in
+        ["call ptr @llvm.threadlocal.address.p0(ptr @own)", "call ptr @thread() nounwind willreturn memory(none)"]
+    {
+        for (attribute, calls) in [("", 1), ("presplitcoroutine", 2)] {
+            let text = format!(
+                "@own = thread_local global i32 0  declare ptr @thread()  declare void @g(ptr)
+                 define void @f() {attribute} {{ %before = {call}  call void @g(ptr %before)
+                   %state = call i8 @llvm.coro.suspend(token none, i1 false)
+                   %after = {call}  call void @g(ptr %after)  ret void }}"
+            );
+            assert_eq!(after("--optimize", &text).matches("call ptr").count(), calls, "{text}");
+        }
+    }
+}

@@ -33,7 +33,8 @@ op_traits! {
     /// also be given other successors, which may be the same block twice, and more to pass to them.
     ///
     /// An op must not have it if it has an identity, as a stack slot does; if an operand must be a constant; or if it matters
-    /// which threads reach it together.
+    /// which threads reach it together. Nor may an op that makes a choice which all its users must see: jump threading
+    /// folds a copy of it to find the way out of a block, and the copy may then choose otherwise.
     Mergeable;
     /// The order of its operands does not matter.
     Commutative;

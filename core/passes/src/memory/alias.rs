@@ -157,6 +157,11 @@ impl Place {
         access(self).zip(access(other)).is_some_and(|(first, second)| first.is_disjoint_from(*second))
     }
 
+    /// The same bytes, without what the dialect promises of the access that touches them.
+    pub(crate) fn without_access(self) -> Self {
+        Self { access: None, ..self }
+    }
+
     pub(crate) fn start(&self) -> Option<&Start> {
         self.start.as_ref()
     }

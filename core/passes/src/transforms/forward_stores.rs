@@ -151,8 +151,15 @@ impl Forwarder<'_> {
             return;
         }
 
-        // A store is needless only if it puts back what was loaded.
-        let earlier = self.latest(&key, scope).filter(|known| is_load || (known.is_loaded && known.value == value));
+        // A store is needless only if it puts back what was loaded. It may give memory a new type of the source language,
+        // so it must have that of the load, and a write of another type in between may well be to the same bytes.
+        let changes_type = || {
+            let load = ir.value(value).defining_op();
+            load.zip(ir.op(op).cast::<MemoryAccessOp>()).is_none_or(|(load, store)| store.is_disjoint_from(load))
+        };
+        let puts_back = |known: &Known| known.is_loaded && known.value == value && !changes_type();
+        let earlier = self.latest(&key, scope).filter(|known| is_load || puts_back(known));
+        let place = if is_load { place } else { place.without_access() };
         let here = Point { block, time: events.start };
         let mut search = Search { ir, timeline: &self.timeline, place: &place, budget: SEARCH_LIMIT };
         let earlier = earlier.filter(|known| search.is_unchanged(known.since, here).is_some());

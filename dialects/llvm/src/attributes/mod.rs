@@ -36,7 +36,7 @@ pub use module::{
     AddressSpace, CallGraphEdge, CommaList, DependentLibraries, FlagBehavior, ModuleFlag, ProfileFormat,
     ProfilePercentile, ProfileSummary, Target,
 };
-pub(crate) use passthrough::attribute_value;
+pub(crate) use passthrough::{attribute_value, may_change_thread};
 pub use passthrough::{has_attribute, memory_effects_of};
 
 /// The attribute of an op that holds the `!dbg` that it was read with: the id of a node, a location, or a subprogram.

@@ -205,6 +205,12 @@ pub fn has_attribute(op: Op<'_>, key: &str) -> bool {
     attribute_value(op, key).is_some()
 }
 
+/// Whether `op` is in a coroutine that is not yet split. That may go on in another thread after it is suspended, so what
+/// depends only on the thread must count as a read of memory.
+pub(crate) fn may_change_thread(op: Op<'_>) -> bool {
+    op.ancestors().any(|outer| has_attribute(outer, "presplitcoroutine"))
+}
+
 /// The value of the attribute of `op` that LLVM IR calls `key`, as the place that holds it has it. An attribute without
 /// a value gives `unit`.
 pub(crate) fn attribute_value(op: Op<'_>, key: &str) -> Option<Attribute> {

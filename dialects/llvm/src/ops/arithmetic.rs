@@ -163,7 +163,7 @@ pub struct Select {
 }
 
 /// The operand, or some fixed value if that is `undef` or poison.
-#[op("llvm.freeze", traits(Mergeable, Pure, SameType), syntax = "$value attr-dict `:` type($value)")]
+#[op("llvm.freeze", traits(Pure, SameType), syntax = "$value attr-dict `:` type($value)")]
 pub struct Freeze {
     value: Operand<AnyValue>,
     result: Output<AnyValue>,

@@ -3,7 +3,7 @@
 use isogloss_ir::{Attribute, BitInt, Builder, Float, Type, Value, ValueId};
 use isogloss_passes::rewrite::{Fold, Folded, Known};
 
-use crate::attributes::{Poison, Undef, Zero};
+use crate::attributes::{Poison, Undef, Zero, attribute_value};
 use crate::ops::{self, build_constant, integer_bits};
 
 /// What is known of an operand.
@@ -21,7 +21,10 @@ pub(super) enum Operand {
 
 impl Operand {
     pub(super) fn of(value: Value<'_>, known: Known<'_>) -> Self {
-        known.constant(value).map_or(Self::Unknown, |constant| Self::new(&constant, value.ty()))
+        match known.constant(value).map_or(Self::Unknown, |constant| Self::new(&constant, value.ty())) {
+            Self::Float(number) if number.is_subnormal() && may_flush_subnormals(value) => Self::Unknown,
+            operand => operand,
+        }
     }
 
     fn new(constant: &Attribute, ty: Type) -> Self {
@@ -52,6 +55,18 @@ impl Operand {
     pub(super) fn integer(&self) -> Option<&BitInt> {
         if let Self::Integer(bits) = self { Some(bits) } else { None }
     }
+}
+
+/// Whether the function around `value` states a float model in which a subnormal operand may count as zero.
+fn may_flush_subnormals(value: Value<'_>) -> bool {
+    let keeps_them =
+        |mode: &Attribute| matches!(mode.as_text().map(|text| text.as_bytes()), Some(b"ieee" | b"ieee,ieee"));
+    let may_flush = |outer| {
+        let keys = ["denormal-fp-math", "denormal-fp-math-f32", "denormal_fpenv"];
+        keys.into_iter().any(|key| attribute_value(outer, key).is_some_and(|mode| !keeps_them(&mode)))
+    };
+    let Some(holder) = value.block().and_then(|block| block.parent()) else { return false };
+    may_flush(holder) || holder.ancestors().any(may_flush)
 }
 
 /// The one form that folds use for `constant` as a `ty`: a number is an attribute of that very type.

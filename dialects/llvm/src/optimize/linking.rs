@@ -4,7 +4,7 @@ use isogloss_ir::{Attribute, Registry, SymbolRef, Type};
 use isogloss_passes::LinkedSymbol;
 use isogloss_passes::memory::GlobalVariable;
 
-use crate::attributes::Linkage;
+use crate::attributes::{Linkage, has_attribute};
 use crate::ops::{Alias, Func, Global, IFunc};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -22,11 +22,14 @@ macro_rules! linked_symbols {
 
             fn is_discardable(&self) -> bool {
                 use Linkage::{AvailableExternally, Linkonce, LinkonceOdr};
-                self.linkage().is_local() || matches!(self.linkage(), Linkonce | LinkonceOdr | AvailableExternally)
+                // An alias is in the comdat of what it names. If the linker picks that, other objects need the alias too.
+                let is_copy = matches!(self.linkage(), Linkonce | LinkonceOdr) && !self.is::<Alias>();
+                self.linkage().is_local() || is_copy || self.linkage() == AvailableExternally
             }
 
             fn has_exact_body(&self) -> bool {
-                self.linkage().is_local() || self.linkage() == Linkage::External
+                // A naked function returns from its assembly code, with a result that the ops do not show.
+                (self.linkage().is_local() || self.linkage() == Linkage::External) && !has_attribute(**self, "naked")
             }
 
             fn link_group(&self) -> Option<&'a SymbolRef> {

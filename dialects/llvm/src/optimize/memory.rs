@@ -13,7 +13,9 @@ use super::fold::constant_member;
 use super::function_attributes::argument_attribute;
 use super::intrinsics::IntrinsicCall;
 use super::slots::{is_aggregate, member_around};
-use crate::attributes::{ATTACHMENTS, Node, Ordering, TailCall, Zero, has_attribute, memory_effects_of};
+use crate::attributes::{
+    ATTACHMENTS, Node, Ordering, TailCall, Zero, has_attribute, may_change_thread, memory_effects_of,
+};
 use crate::ops::{self, Index};
 use crate::types::{ArrayType, PointerType, StructType, member_at};
 
@@ -142,9 +144,12 @@ impl<'a> MemoryEffects<'a> for ops::Call<'a> {
             let has = |key| has_attribute(**self, key);
             has("willreturn") && has("nounwind") && !has("convergent") && self.attribute("op_bundle_tags").is_none()
         };
+        // `memory` speaks of the callee. The copy for a `byval` argument is made before that runs.
+        let copies_argument =
+            || (0..self.operands().len()).any(|position| argument_attribute(**self, position, "llvm.byval").is_some());
         let is_plain = self.tail() != TailCall::MustTail && self.operands().next().and_then(ops::assembly).is_none();
         match memory_effects_of(**self).filter(|effects| effects.only_reads() && is_plain && only_computes()) {
-            Some(effects) if effects.is_none() => {}
+            Some(effects) if effects.is_none() && !copies_argument() && !may_change_thread(**self) => {}
             Some(_) => visit(Effect::anywhere(EffectKind::Read)),
             None => {
                 for kind in [EffectKind::Allocate, EffectKind::Free, EffectKind::Read, EffectKind::Write] {

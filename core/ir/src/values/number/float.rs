@@ -248,6 +248,12 @@ impl Float {
         self.magnitude() == Magnitude::Zero
     }
 
+    /// Whether it is nearer to zero than any normal number, and is no zero.
+    pub fn is_subnormal(self) -> bool {
+        let fraction_bits = self.format.layout().fraction_bits;
+        matches!(self.magnitude(), Magnitude::Finite { significand, .. } if significand >> fraction_bits == 0)
+    }
+
     /// Whether it is an infinity.
     pub fn is_infinite(self) -> bool {
         self.magnitude() == Magnitude::Infinite

@@ -24,7 +24,9 @@ pub use views::*;
 
 use self::signature::{Family, Signature, Types};
 use super::call_syntax::{Bundles, print_bundles};
-use crate::attributes::{AccessGroup, AliasScope, ExceptionBehavior, FastMathFlags, RoundingMode, TbaaTag};
+use crate::attributes::{
+    AccessGroup, AliasScope, ExceptionBehavior, FastMathFlags, RoundingMode, TbaaTag, may_change_thread,
+};
 use crate::types::PointerType;
 
 /// What the op of an intrinsic keeps with its name.
@@ -166,7 +168,10 @@ impl<'a> MemoryEffects<'a> for Accessing<'a> {
                 visit(through(EffectKind::Read, 1));
                 visit(through(EffectKind::Write, 0));
             }
-            Effects::Pure | Effects::MayBeUndefined | Effects::Unknown => unreachable!("these have no such view"),
+            // This is `threadlocal.address`.
+            Effects::Pure if may_change_thread(self.0) => visit(Effect::anywhere(EffectKind::Read)),
+            Effects::Pure => {}
+            Effects::MayBeUndefined | Effects::Unknown => unreachable!("these have no such view"),
         }
         if intrinsic.is_volatile() {
             visit(Effect::anywhere(EffectKind::Read));
@@ -197,8 +202,11 @@ fn describe(name: &str, family: &'static Family) -> OpName {
         op.verify(check);
     }
     match signature.effects {
-        // Merging two blocks would turn the constant of `is.constant` or the global of `threadlocal.address` into a phi.
-        Effects::Pure if matches!(name, "is.constant" | "threadlocal.address") => op.with_trait::<Pure>(),
+        // Merging two blocks would turn the constant of `is.constant` into a phi.
+        Effects::Pure if name == "is.constant" => op.with_trait::<Pure>(),
+        Effects::Pure if name == "threadlocal.address" => {
+            op.interface::<dyn MemoryEffects<'static>, Accessing<'static>>()
+        }
         Effects::Pure => op.with_trait::<Pure>().with_trait::<Mergeable>(),
         Effects::MayBeUndefined => op.with_trait::<NoEffects>(),
         Effects::Unknown => &mut op,
