@@ -39,7 +39,7 @@ mod manager;
 pub mod rewrite;
 mod transforms;
 
-pub use linking::{LinkedSymbol, LinkedSymbolOp};
+pub use linking::{LinkedSymbol, LinkedSymbolOp, Preemption, PreemptionOp};
 pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target,

@@ -183,3 +183,16 @@ fn an_alias_stays_with_the_comdat_of_what_it_names() {
         check("--symbol-dce", &text, &[wanted]);
     }
 }
+
+#[test]
+fn a_definition_that_the_loader_may_replace_is_not_relied_on() {
+    for (flag, marks, is_known) in [(1, "", false), (0, "", true), (1, "dso_local", true), (1, "hidden", true)] {
+        let text = format!(
+            "@v = {marks} constant i8 7  define {marks} i8 @callee() {{ ret i8 7 }}
+             define void @f(ptr %p) {{ %r = call i8 @callee()  store i8 %r, ptr %p  ret void }}
+             define i16 @g() {{ %r = load i8, ptr @v  %wide = zext i8 %r to i16  ret i16 %wide }}
+             !llvm.module.flags = !{{!0}}  !0 = !{{i32 1, !\"SemanticInterposition\", i32 {flag}}}"
+        );
+        check("--optimize", &text, if is_known { &["store i8 7", "ret i16 7"] } else { &["store i8 %", "ret i16 %"] });
+    }
+}

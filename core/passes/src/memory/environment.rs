@@ -9,6 +9,7 @@ use isogloss_ir::{Attribute, Op, OpId, SymbolRef, Text, Type, index_type};
 use rustc_hash::FxHashMap;
 
 use super::GlobalVariableOp;
+use crate::linking::preemptible;
 
 index_type! {
     /// A global variable that has its own memory.
@@ -55,9 +56,11 @@ impl Environment {
             _ => own.map(as_on_a_host),
         };
         let mut module = Module { data_layout, ..Module::default() };
+        let preemptible = preemptible(table.children().filter(|op| op.is::<GlobalVariableOp>()));
         for global in table.children().filter_map(Op::cast::<GlobalVariableOp>) {
             if let Some(name) = global.symbol_name().filter(|_| global.has_own_memory()) {
-                module.globals.insert(name.clone(), module.constants.push(global.constant_contents()));
+                let contents = global.constant_contents().filter(|_| !preemptible.contains(&global.id()));
+                module.globals.insert(name.clone(), module.constants.push(contents));
             }
         }
         Self { module: Arc::new(module), layouts: Mutex::default() }

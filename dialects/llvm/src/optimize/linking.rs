@@ -1,16 +1,17 @@
 //! What linkage says about a symbol.
 
-use isogloss_ir::{Attribute, Registry, SymbolRef, Type};
-use isogloss_passes::LinkedSymbol;
+use isogloss_ir::{Attribute, Op, Registry, SymbolRef, Type};
 use isogloss_passes::memory::GlobalVariable;
+use isogloss_passes::{LinkedSymbol, Preemption};
 
-use crate::attributes::{Linkage, has_attribute};
-use crate::ops::{Alias, Func, Global, IFunc};
+use crate::attributes::{Linkage, ModuleFlag, Visibility, has_attribute};
+use crate::ops::{Alias, Func, Global, IFunc, ModuleFlags};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.attach::<dyn LinkedSymbol, Func>().attach::<dyn LinkedSymbol, Global>();
     registry.attach::<dyn LinkedSymbol, Alias>().attach::<dyn LinkedSymbol, IFunc>();
     registry.attach::<dyn GlobalVariable, Global>();
+    registry.attach::<dyn Preemption, ModuleFlags>();
 }
 
 macro_rules! linked_symbols {
@@ -49,5 +50,19 @@ impl<'a> GlobalVariable<'a> for Global<'a> {
     fn constant_contents(&self) -> Option<(Type, Attribute)> {
         let is_final = self.is_constant() && !self.externally_initialized() && !self.linkage().is_interposable();
         Some((self.global_type(), self.initial_value().filter(|_| is_final && self.linkage() != Linkage::Appending)?))
+    }
+}
+
+impl<'a> Preemption<'a> for ModuleFlags<'a> {
+    fn may_preempt(&self, symbol: Op<'a>) -> bool {
+        let (linkage, visibility, is_dso_local) = match (symbol.cast::<Func>(), symbol.cast::<Global>()) {
+            (Some(function), _) => (function.linkage(), function.linker_visibility(), function.dso_local()),
+            (_, Some(global)) => (global.linkage(), global.linker_visibility(), global.dso_local()),
+            _ => return false,
+        };
+        let allows_it =
+            |flag: &ModuleFlag| flag.key().as_bytes() == b"SemanticInterposition" && flag.value().as_i64() != Some(0);
+        let is_exported = linkage == Linkage::External && visibility == Visibility::Default && !is_dso_local;
+        is_exported && self.flags().iter().filter_map(Attribute::get).any(allows_it)
     }
 }

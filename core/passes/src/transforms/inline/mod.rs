@@ -15,12 +15,13 @@ use isogloss_ir::symbols::SymbolTable;
 use isogloss_ir::traits::IsolatedFromAbove;
 use isogloss_ir::{Diagnostic, Dominance, Op, OpId, SymbolRef, Verdict};
 pub use rules::{InlinedCopy, Inlining, InliningRules, Jump, Preference};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::policy::{Caller, Policy};
 use self::splice::Body;
 use super::symbol_dce::erase_dead_symbols;
 use crate::analysis::CallGraph;
+use crate::linking::preemptible;
 use crate::memory::{Environment, Environments, GlobalAddressOp};
 use crate::{Canonicalize, Pipeline, Run, pass};
 
@@ -64,6 +65,7 @@ fn inline(pass: &Inline, run: &mut Run<'_>) -> Verdict {
         graph: &graph,
         policy: Policy::new(pass, &graph, run.root()),
         symbols: Symbols::of(run.root()),
+        preemptible: preemptible(graph.functions().map(|function| run.op(function))),
         bodies: FxHashMap::default(),
     };
     for mut functions in levels::bottom_up(&graph, run) {
@@ -161,6 +163,8 @@ struct Inliner<'a> {
     graph: &'a CallGraph,
     policy: Policy<'a>,
     symbols: Symbols,
+    /// The functions that the loader may replace.
+    preemptible: FxHashSet<OpId>,
     bodies: FxHashMap<OpId, Option<Body>>,
 }
 
@@ -187,7 +191,10 @@ impl Inliner<'_> {
         let is_reachable = |call: &CallOp<'_>| call.block().is_some_and(|block| dominance.is_reachable(block));
         for call in outside_functions(caller).filter_map(Op::cast::<CallOp>).filter(is_reachable) {
             let Some(callee) = self.symbols.callee(call, self.graph) else { continue };
-            if !self.policy.allows_recursion(callee) || callee.contains(caller) {
+            if !self.policy.allows_recursion(callee)
+                || callee.contains(caller)
+                || self.preemptible.contains(&callee.id())
+            {
                 continue;
             }
             let callee_of = |inner| self.symbols.callee(inner, self.graph);

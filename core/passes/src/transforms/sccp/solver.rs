@@ -19,12 +19,15 @@ use rustc_hash::FxHashSet;
 use super::facts::{Fact, Facts, Slot};
 use crate::LinkedSymbolOp;
 use crate::analysis::CallGraph;
+use crate::linking::preemptible;
 use crate::memory::{Passing, PointerParametersOp};
 use crate::rewrite::{FoldResult, Known, fold};
 use crate::transforms::inline;
 
 pub(super) fn solve(root: Op<'_>, calls: &CallGraph) -> Facts {
-    let mut solver = Solver { calls, facts: Facts::default(), unvisited: Vec::new(), taken: FxHashSet::default() };
+    let preemptible = preemptible(calls.functions().map(|function| root.ir().op(function)));
+    let mut solver =
+        Solver { calls, preemptible, facts: Facts::default(), unvisited: Vec::new(), taken: FxHashSet::default() };
     for region in root.regions() {
         solver.enter_with_any_arguments(region);
     }
@@ -49,6 +52,8 @@ pub(super) fn solve(root: Op<'_>, calls: &CallGraph) -> Facts {
 
 struct Solver<'a, 'g> {
     calls: &'g CallGraph,
+    /// The functions that the loader may replace.
+    preemptible: FxHashSet<OpId>,
     facts: Facts,
     /// The blocks that can run, and have not been looked at.
     unvisited: Vec<Block<'a>>,
@@ -248,6 +253,7 @@ impl<'a> Solver<'a, '_> {
         }
         // A call that must stay as it is, such as a guaranteed tail call, may need its very result to be returned.
         if !has_exact_definition(*callee)
+            || self.preemptible.contains(&callee.id())
             || inline::rules::is_refused(*call)
             || !call.results().types().eq(callee.return_types())
         {
