@@ -162,12 +162,18 @@ fn metadata_token(source: &[u8], start: usize) -> Token<'_> {
 /// The offset after the `close` that pairs with the bracket at `start`, or the end of the file.
 pub(super) fn skip_brackets(source: &[u8], start: usize, close: u8) -> usize {
     let open = source[start];
-    // Only brackets are lexed, and the strings and comments in which a bracket does not count.
-    let is_relevant = |&byte: &u8| byte == open || byte == close || matches!(byte, b'"' | b';' | b'/');
     let mut offset = start;
     let mut depth = 0usize;
-    while let Some(skipped) = source[offset..].iter().position(is_relevant) {
-        let token = token_at(source, offset + skipped);
+    // The next bracket or quote. It is searched for again only once it has been passed, which keeps the time linear.
+    let mut candidate = start;
+    loop {
+        if candidate < offset {
+            let Some(skipped) = memchr::memchr3(open, close, b'"', &source[offset..]) else { return source.len() };
+            candidate = offset + skipped;
+        }
+        // Only brackets are lexed, and the strings and comments in which a bracket does not count.
+        let comment = memchr::memchr2(b';', b'/', &source[offset..candidate]);
+        let token = token_at(source, comment.map_or(candidate, |skipped| offset + skipped));
         offset = token.end;
         if token.kind == Kind::Punct(open) {
             depth += 1;
@@ -178,7 +184,6 @@ pub(super) fn skip_brackets(source: &[u8], start: usize, close: u8) -> usize {
             return offset;
         }
     }
-    source.len()
 }
 
 impl<'s> Token<'s> {

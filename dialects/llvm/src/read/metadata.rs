@@ -3,7 +3,7 @@
 //! The reader does not know the kinds of nodes, such as `DILocation`, or what their fields mean. It reads all of them by
 //! one grammar and keeps keywords as text, so it also reads the kinds and fields that a later LLVM adds.
 
-use isogloss_ir::{Attribute, Identifier, OpState, Parsed, Scanner};
+use isogloss_ir::{Attribute, Identifier, OpState, Parsed, Scanner, ShortList};
 
 use super::Reader;
 use super::debug_values::LocalUse;
@@ -11,7 +11,7 @@ use super::lexer::{Kind, Token};
 use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node, TypedValue};
 use crate::spelling::is_word;
 
-impl Reader<'_> {
+impl<'s> Reader<'s> {
     /// Reads any one piece of metadata.
     pub(super) fn metadata(&mut self) -> Parsed<Metadata> {
         let token = self.token;
@@ -111,7 +111,7 @@ impl Reader<'_> {
         let start = self.token.start;
         // Often each instruction has a `!dbg` and nothing else. It is kept as an integer, which needs no allocation.
         let mut debug_location = None;
-        let mut others = Vec::new();
+        let mut others = ShortList::default();
         while has_next(self) {
             let name = self.expect_token(Kind::Metadata, "an attachment, such as `!dbg !7`")?;
             if !matches!(self.token.kind, Kind::Metadata | Kind::Punct(b'!')) {
@@ -119,15 +119,35 @@ impl Reader<'_> {
             }
             match self.metadata()? {
                 Metadata::Id(id) if name.text == b"dbg" && debug_location.is_none() => debug_location = Some(id),
-                value => others.push(Field::new(Some(self.identifier(name)?), value)),
+                value => others.push((name, value)),
             }
         }
         if let Some(id) = debug_location {
             state.set_attribute(DEBUG_LOCATION, i64::from(id));
         }
         if !others.is_empty() {
-            state.set_attribute(ATTACHMENTS, self.made(start, Attribute::try_new(Node::tuple(others)))?);
+            state.set_attribute(ATTACHMENTS, self.attachment_list(start, &others)?);
         }
         Ok(self.token.start != start)
+    }
+
+    /// The attribute for `attachments`, whose text begins at `start`.
+    fn attachment_list(&mut self, start: usize, attachments: &[(Token<'s>, Metadata)]) -> Parsed<Attribute> {
+        let key = match *attachments {
+            [(name, Metadata::Id(id))] => Some((name.text, id)),
+            _ => None,
+        };
+        if let Some(known) = key.and_then(|key| self.single_attachments.get(&key)) {
+            return Ok(known.clone());
+        }
+        let mut fields = Vec::new();
+        for (name, value) in attachments {
+            fields.push(Field::new(Some(self.identifier(*name)?), value.clone()));
+        }
+        let list = self.made(start, Attribute::try_new(Node::tuple(fields)))?;
+        if let Some(key) = key {
+            self.single_attachments.insert(key, list.clone());
+        }
+        Ok(list)
     }
 }

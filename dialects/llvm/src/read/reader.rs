@@ -5,7 +5,8 @@
 
 use std::str::FromStr;
 
-use isogloss_ir::{Allowance, Context, Diagnostic, OpName, OpState, Parsed, Scanner, Source, Text};
+use isogloss_ir::{Allowance, Attribute, Context, Diagnostic, OpName, OpState, Parsed, Scanner, Source, Text};
+use rustc_hash::FxHashMap;
 
 use super::debug_values::LocalUse;
 use super::lexer::{Kind, Token, token_at};
@@ -28,6 +29,8 @@ pub(super) struct Reader<'s> {
     pub(super) expanded_length: usize,
     /// Collects the local values that the metadata being read names. It is `None` where metadata may name none.
     pub(super) metadata_locals: Option<Vec<LocalUse<'s>>>,
+    /// The attributes for single attachments such as `!tbaa !5`, by name and node. Thousands of instructions share each.
+    pub(super) single_attachments: FxHashMap<(&'s [u8], u32), Attribute>,
 }
 
 impl Scanner for Reader<'_> {
@@ -70,6 +73,7 @@ impl<'s> Reader<'s> {
             types_in_progress: Vec::new(),
             expanded_length: 0,
             metadata_locals: None,
+            single_attachments: FxHashMap::default(),
         }
     }
 
