@@ -22,7 +22,7 @@ pub(super) fn inlining() -> Inlining {
 }
 
 /// The intrinsics that speak of the function that they are in. Each stands for all whose names start so.
-const TIED_TO_THEIR_FUNCTION: [&str; 16] = [
+const TIED_TO_THEIR_FUNCTION: [&str; 19] = [
     "addressofreturnaddress",
     "call.preallocated",
     "coro.",
@@ -32,6 +32,9 @@ const TIED_TO_THEIR_FUNCTION: [&str; 16] = [
     "eh.unwind.init",
     "experimental.convergence",
     "experimental.deoptimize",
+    "experimental.gc.statepoint",
+    "experimental.guard",
+    "experimental.patchpoint",
     "frameaddress",
     "gcroot",
     "icall.branch.funnel",
@@ -42,7 +45,7 @@ const TIED_TO_THEIR_FUNCTION: [&str; 16] = [
 ];
 
 /// The attributes that change how a whole function is compiled, so that its body cannot move to one that differs.
-const MUST_AGREE: [&str; 21] = [
+const MUST_AGREE: [&str; 23] = [
     "aarch64_pstate_sm_body",
     "aarch64_pstate_sm_compatible",
     "aarch64_pstate_sm_enabled",
@@ -57,6 +60,7 @@ const MUST_AGREE: [&str; 21] = [
     "sanitize_address",
     "sanitize_hwaddress",
     "sanitize_memory",
+    "sanitize_memtag",
     "sanitize_thread",
     "shadowcallstack",
     "speculative_load_hardening",
@@ -64,6 +68,7 @@ const MUST_AGREE: [&str; 21] = [
     "target-cpu",
     "target-features",
     "unsafe-fp-math",
+    "use-soft-float",
 ];
 
 /// The attributes that a caller must have if its callee does, since they ask more of the code.
