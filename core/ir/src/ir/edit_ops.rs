@@ -139,7 +139,7 @@ impl Ir {
         let view = self.op(op);
         if let Some(slot) = view.name().property_slot(name.as_str()) {
             self.set_property_at(op, slot, value);
-        } else if view.properties().any(|(key, _)| key == name) {
+        } else if !view.name().is_registered() && view.properties().any(|(key, _)| key == name) {
             // An unregistered op keeps all its properties in one dictionary, at slot 0.
             let mut properties = view.properties().map(|(key, value)| (key, value.clone())).collect();
             edit(&mut properties, value);

@@ -11,7 +11,7 @@ use isogloss_passes::conversion::{Conversion, Lowering};
 use isogloss_passes::{Run, pass};
 
 use super::math_library::MathLibrary;
-use super::survey::Survey;
+use super::special_ops::SpecialOps;
 use super::{arith, assertions, c_interface, control, conversion_to_llvm, functions, protocol};
 
 /// The dialects whose patterns are in this crate.
@@ -39,12 +39,12 @@ pass! {
 }
 
 fn convert(pass: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
-    for_each_table(run, |ir, table, mut survey| {
-        if survey.has_offered_patterns {
+    for_each_table(run, |ir, table, mut special| {
+        if special.has_offered_patterns {
             conversion_to_llvm(ir.op(table))?.apply(ir, table)?;
-            survey = Survey::of(ir.op(table));
+            special = SpecialOps::of(ir.op(table));
         }
-        lower_bundled(ir, table, &survey, conversion_to_llvm(ir.op(table))?, pass.locate_assertions)
+        lower_bundled(ir, table, &special, conversion_to_llvm(ir.op(table))?, pass.locate_assertions)
     })
 }
 
@@ -53,8 +53,8 @@ fn lower(pass: &LowerToLlvm, run: &mut Run<'_>) -> Verdict {
         |ir: &mut Ir| for_each_table(ir, |ir, table, _| conversion_to_llvm(ir.op(table))?.apply(ir, table));
     let left = Lowering::run_all(run, apply_patterns)?;
     report_foreign_ops(run, left)?;
-    for_each_table(run, |ir, table, survey| {
-        lower_bundled(ir, table, &survey, conversion_to_llvm(ir.op(table))?.full(), pass.locate_assertions)
+    for_each_table(run, |ir, table, special| {
+        lower_bundled(ir, table, &special, conversion_to_llvm(ir.op(table))?.full(), pass.locate_assertions)
     })
 }
 
@@ -74,29 +74,29 @@ fn report_foreign_ops(ir: &Ir, left: BTreeMap<&str, OpId>) -> Verdict {
 }
 
 /// Runs `lower` on the root and each symbol table in it, inner ones first, and gathers the errors.
-fn for_each_table(ir: &mut Ir, mut lower: impl FnMut(&mut Ir, OpId, Survey) -> Verdict) -> Verdict {
+fn for_each_table(ir: &mut Ir, mut lower: impl FnMut(&mut Ir, OpId, SpecialOps) -> Verdict) -> Verdict {
     let mut tables = Vec::new();
     let mut pending = vec![ir.root().id()];
     while let Some(table) = pending.pop() {
-        let survey = Survey::of(ir.op(table));
-        pending.extend(&survey.nested_tables);
-        tables.push((table, survey));
+        let special = SpecialOps::of(ir.op(table));
+        pending.extend(&special.nested_tables);
+        tables.push((table, special));
     }
     let mut errors = Diagnostics::new();
-    for (table, survey) in tables.into_iter().rev() {
-        errors.record(lower(ir, table, survey));
+    for (table, special) in tables.into_iter().rev() {
+        errors.record(lower(ir, table, special));
     }
     errors.into_verdict()
 }
 
 /// Lowers `func`, `arith` and `cf` in `table`, by adding their patterns to `conversion`.
-fn lower_bundled(ir: &mut Ir, table: OpId, survey: &Survey, conversion: Conversion<'_>, locates: bool) -> Verdict {
+fn lower_bundled(ir: &mut Ir, table: OpId, special: &SpecialOps, conversion: Conversion<'_>, locates: bool) -> Verdict {
     let interfaces = c_interface::requests(ir.op(table), conversion.type_converter());
-    let math_library = MathLibrary::needed_by(ir, &survey.math_ops);
-    if survey.states_protocol {
+    let math_library = MathLibrary::needed_by(ir, &special.math_ops);
+    if special.states_protocol {
         protocol::match_calls_to_callees(ir, table)?;
     }
-    assertions::expand(ir, table, &survey.assertions, locates)?;
+    assertions::expand(ir, table, &special.assertions, locates)?;
 
     let conversion = BUNDLED.into_iter().fold(conversion, Conversion::illegal_dialect);
     control::add_patterns(arith::add_patterns(functions::add_patterns(conversion))).apply(ir, table)?;

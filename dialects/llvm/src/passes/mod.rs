@@ -22,7 +22,7 @@ mod integers;
 mod lower;
 mod math_library;
 mod protocol;
-mod survey;
+mod special_ops;
 mod types;
 
 pub use lower::{ConvertToLlvm, LowerToLlvm};

@@ -1,5 +1,7 @@
 //! The edits by which ops take attributes in place of nodes.
 
+use std::sync::LazyLock;
+
 use isogloss_ir::{Attribute, Identifier, Ir, Op, OpId, OpName, OpState};
 
 use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, LOOP_ID, Metadata, Node, TypedValue};
@@ -9,49 +11,41 @@ pub(super) enum Edit {
     /// Sets `llvm.dbg`.
     Debug(Attribute),
     /// Replaces the attachment `name` by a property. A global has all its variables in one.
-    Attachment { name: &'static str, property: &'static str, value: Attribute, loop_id: Option<u32> },
+    Attachment { name: &'static str, property: Identifier, value: Attribute, loop_id: Option<u32> },
     /// Replaces a debug record or a call by one of MLIR's ops. Its operand is `constant`, or else that of the record.
     Intrinsic { name: OpName, properties: Vec<(&'static str, Attribute)>, constant: Option<TypedValue> },
     /// Erases named metadata that the writer derives from something else.
     Erase,
 }
 
+// Interning a name takes a lock, which the threads that make the edits would contend for.
+static ATTACHMENTS_NAME: LazyLock<Identifier> = LazyLock::new(|| Identifier::new(ATTACHMENTS));
+static DEBUG_LOCATION_NAME: LazyLock<Identifier> = LazyLock::new(|| Identifier::new(DEBUG_LOCATION));
+
 impl Edit {
-    pub(super) fn apply(self, ir: &mut Ir, ops: &[OpId]) {
+    pub(super) fn apply(&self, ir: &mut Ir, op: OpId) {
         match self {
-            Self::Debug(value) => {
-                let name = Identifier::new(DEBUG_LOCATION);
-                for &op in ops {
-                    ir.set_attribute(op, name, value.clone());
-                }
-            }
+            Self::Debug(value) => ir.set_attribute(op, *DEBUG_LOCATION_NAME, value.clone()),
             Self::Attachment { name, property, value, loop_id } => {
-                // The ops of one change have the same attachments.
-                let others = attachments_but(ir.op(ops[0]), name);
-                let (attached, property) = (Identifier::new(ATTACHMENTS), Identifier::new(property));
-                for &op in ops {
-                    match &others {
-                        Some(others) => ir.set_attribute(op, attached, others.clone()),
-                        None => ir.remove_attribute(op, attached),
-                    }
-                    if name == "dbg" {
-                        ir.remove_attribute(op, DEBUG_LOCATION);
-                    }
-                    ir.set_attribute(op, property, value.clone());
-                    if let Some(id) = loop_id {
-                        ir.set_attribute(op, LOOP_ID, i64::from(id));
-                    }
+                match attachments_but(ir.op(op), name) {
+                    Some(others) => ir.set_attribute(op, *ATTACHMENTS_NAME, others),
+                    None => ir.remove_attribute(op, *ATTACHMENTS_NAME),
+                }
+                if *name == "dbg" {
+                    ir.remove_attribute(op, *DEBUG_LOCATION_NAME);
+                }
+                ir.set_attribute(op, *property, value.clone());
+                if let Some(id) = *loop_id {
+                    ir.set_attribute(op, LOOP_ID, i64::from(id));
                 }
             }
             Self::Intrinsic { name, properties, constant } => {
-                for &op in ops {
-                    let new = replace_by_intrinsic(ir, op, name, constant.as_ref());
-                    for (property, value) in &properties {
-                        ir.set_attribute(new, *property, value.clone());
-                    }
+                let new = replace_by_intrinsic(ir, op, *name, constant.as_ref());
+                for (property, value) in properties {
+                    ir.set_attribute(new, *property, value.clone());
                 }
             }
-            Self::Erase => ir.erase_ops(ops).expect("named metadata has no result"),
+            Self::Erase => ir.erase_op(op).expect("named metadata has no result"),
         }
     }
 }
@@ -79,7 +73,7 @@ fn attachments_but(op: Op<'_>, name: &str) -> Option<Attribute> {
     let is_removed = |field: &Field| {
         field.name().is_some_and(|own| own.as_str() == name) && matches!(field.value(), Metadata::Id(_))
     };
-    let attached: &Node = op.attribute(ATTACHMENTS)?.get()?;
+    let attached: &Node = op.discardable_attributes().get(ATTACHMENTS)?.get()?;
     let others: Vec<Field> = attached.fields().filter(|field| !is_removed(field)).cloned().collect();
     (!others.is_empty()).then(|| Attribute::new(Node::tuple(others)))
 }

@@ -9,13 +9,13 @@
 //! All debug information of a compile unit reaches that unit, which is distinct. So it is replaced as a whole or not at all.
 
 mod edit;
-mod survey;
+mod search;
 
 use isogloss_ir::{Ir, Op, OpId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::edit::Edit;
-use self::survey::Survey;
+use self::search::Search;
 use super::Table;
 use super::named::add_lists;
 use crate::attributes::{Field, Metadata, Node};
@@ -27,28 +27,54 @@ pub(crate) fn raise(ir: &mut Ir) {
     if table.0.is_empty() && !ir.root().children().any(|op| op.is::<ops::NamedMetadata>()) {
         return;
     }
-    let mut survey = Survey::new(table.clone());
-    survey.module(ir.root());
-    let Survey { changes, remaining, named_lists, .. } = survey;
+    let mut search = Search::new(table.clone());
+    search.module(ir.root());
+    let Search { changes, sites, remaining, named_lists, .. } = search;
     if changes.is_empty() {
         return;
     }
-    let (changes, unused) = settle(&table, changes, remaining);
+    let Decision { is_cancelled, unused } = decide(&table, &changes, remaining);
     let entries = ir.root().children().filter_map(Op::cast::<ops::MetadataEntry>);
     let unused: Vec<OpId> =
         entries.filter(|entry| unused.contains(&(entry.id() as u32))).map(|it| Op::id(*it)).collect();
     ir.erase_ops(&unused).expect("an entry has no result");
-    for Change { ops, edit, .. } in changes {
-        edit.apply(ir, &ops);
-    }
+    let accepted = sites.into_iter().filter(|site| !is_cancelled[site.change]);
+    apply(ir, &changes, accepted.collect());
     add_lists(ir, named_lists);
+}
+
+/// Makes the edits. `sites` are in the order of the ops, so those of one function are together, and functions are edited in
+/// parallel.
+fn apply(ir: &mut Ir, changes: &[Change], mut sites: Vec<Site>) {
+    // An op is replaced only after its own attributes have been changed.
+    let is_last =
+        |site: &mut Site| site.function.is_none() || matches!(changes[site.change].edit, Edit::Intrinsic { .. });
+    let last: Vec<Site> = sites.extract_if(.., is_last).collect();
+
+    let by_function: Vec<&[Site]> = sites.chunk_by(|a, b| a.function == b.function).collect();
+    let functions: Vec<OpId> = by_function.iter().filter_map(|sites| sites[0].function).collect();
+    ir.edit_isolated(&functions, |position, ir| {
+        for site in by_function[position] {
+            changes[site.change].edit.apply(ir, site.op);
+        }
+    });
+    for site in last {
+        changes[site.change].edit.apply(ir, site.op);
+    }
+}
+
+/// An op that gets the edit of a change.
+struct Site {
+    op: OpId,
+    /// The function whose body holds the op.
+    function: Option<OpId>,
+    /// The position of the change. Most attachments are shared by many ops, which then share one change.
+    change: usize,
 }
 
 /// A way to do without some uses of nodes.
 struct Change {
-    /// The ops that get the edit. Most attachments are shared by many, and are only looked at for the first.
-    ops: Vec<OpId>,
-    /// The nodes that those ops then no longer use.
+    /// The nodes that an op no longer uses after the edit.
     nodes: Vec<u32>,
     edit: Edit,
 }
@@ -74,8 +100,15 @@ fn ids_in(node: &Node) -> Vec<u32> {
     ids
 }
 
-/// Cancels the changes that would split a distinct node. Returns the others, and the nodes that are then unused.
-fn settle(table: &Table<'_>, changes: Vec<Change>, remaining: Vec<u32>) -> (Vec<Change>, FxHashSet<u32>) {
+struct Decision {
+    /// For each change, whether it is left out.
+    is_cancelled: Vec<bool>,
+    /// The nodes that nothing uses once the others are made.
+    unused: FxHashSet<u32>,
+}
+
+/// Cancels the changes that would split a distinct node.
+fn decide(table: &Table<'_>, changes: &[Change], remaining: Vec<u32>) -> Decision {
     let parts_of = |id: u32| table.0.get(&id).map_or_else(Vec::new, |node| ids_in(node));
 
     // Only the nodes that changes reach are of interest. Any other stays, and so counts as a remaining use of its parts.
@@ -119,9 +152,5 @@ fn settle(table: &Table<'_>, changes: Vec<Change>, remaining: Vec<u32>) -> (Vec<
             }
         }
     }
-    let accepted = changes.into_iter().zip(is_cancelled).filter(|(_, is_cancelled)| !is_cancelled);
-    let mut accepted: Vec<Change> = accepted.map(|(change, _)| change).collect();
-    // An op is replaced only after its own attributes have been changed.
-    accepted.sort_by_key(|change| matches!(change.edit, Edit::Intrinsic { .. }));
-    (accepted, unused)
+    Decision { is_cancelled, unused }
 }

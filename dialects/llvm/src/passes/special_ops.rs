@@ -11,7 +11,7 @@ use super::protocol;
 
 /// What is in one symbol table, without what is in those nested in it. All is in the order of the text.
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct SpecialOps {
     pub(super) nested_tables: Vec<OpId>,
     /// The `cf.assert` ops that stand directly in a function.
     pub(super) assertions: Vec<OpId>,
@@ -23,7 +23,7 @@ pub(super) struct Survey {
     pub(super) has_offered_patterns: bool,
 }
 
-impl Survey {
+impl SpecialOps {
     /// Searches the children of `table` in parallel.
     pub(super) fn of(table: Op<'_>) -> Self {
         let context = table.context();

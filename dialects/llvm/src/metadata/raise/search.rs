@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use isogloss_ir::attributes::{Array, DenseArray};
-use isogloss_ir::{Attribute, Op, OpDef, OpName, OpState};
+use isogloss_ir::{Attribute, Op, OpDef, OpId, OpName, OpState};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Change, Edit, collect_ids, ids_in};
+use super::{Change, Edit, Site, collect_ids, ids_in};
 use crate::attributes::debug::{Expression, GlobalVariableExpression, Label, LocalVariable, Subprogram};
 use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node};
 use crate::metadata::attachments::{ATTACHMENT_KINDS, Attachment};
@@ -37,7 +37,7 @@ enum Subject<'a> {
 }
 
 /// The search for changes.
-pub(super) struct Survey<'a> {
+pub(super) struct Search<'a> {
     importer: Importer<'a>,
     exporter: Exporter<'a>,
     comparison: Comparison,
@@ -46,14 +46,17 @@ pub(super) struct Survey<'a> {
     first_loops: FxHashMap<Attribute, u32>,
     /// The positions of the changes that were found for the first op with each of these.
     known: FxHashMap<Subject<'a>, Range<usize>>,
+    /// The function whose body is being searched.
+    function: Option<OpId>,
     pub(super) changes: Vec<Change>,
+    pub(super) sites: Vec<Site>,
     /// The nodes with a use that no change removes.
     pub(super) remaining: Vec<u32>,
     /// What takes the place of the named metadata that the changes erase.
     pub(super) named_lists: Vec<PlainList>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Search<'a> {
     pub(super) fn new(table: Table<'a>) -> Self {
         Self {
             comparison: Comparison::new(&table),
@@ -62,7 +65,9 @@ impl<'a> Survey<'a> {
             exact: FxHashMap::default(),
             first_loops: FxHashMap::default(),
             known: FxHashMap::default(),
+            function: None,
             changes: Vec::new(),
+            sites: Vec::new(),
             remaining: Vec::new(),
             named_lists: Vec::new(),
         }
@@ -71,20 +76,18 @@ impl<'a> Survey<'a> {
     pub(super) fn module(&mut self, module: Op<'a>) {
         let mut unit_lists = Vec::new();
         let mut other_lists = Vec::new();
-        for op in module.walk() {
-            if let Some(named) = op.cast::<ops::NamedMetadata>() {
+        self.op(module);
+        for definition in module.children() {
+            if let Some(named) = definition.cast::<ops::NamedMetadata>() {
                 if named.key() == COMPILE_UNITS { &mut unit_lists } else { &mut other_lists }.push(named);
-            } else if let Some(record) = op.cast::<ops::DebugRecord>() {
-                let edit = self.record(record);
-                self.propose(op, ids_in(record.record()), edit);
-            } else if let Some(argument) = op.cast::<ops::MetadataValue>() {
-                match self.scope_declaration(argument) {
-                    Some((call, edit)) => self.propose(call, ids_in(argument.contents()), Some(edit)),
-                    None => self.remaining.extend(ids_in(argument.contents())),
-                }
-            } else if !op.discardable_attributes().is_empty() {
-                self.attachments(op);
+                continue;
             }
+            self.op(definition);
+            self.function = definition.is::<ops::Func>().then(|| definition.id());
+            for op in definition.walk().skip(1) {
+                self.op(op);
+            }
+            self.function = None;
         }
         // These lists are replaced all together or not at all, which keeps their order. They reach no distinct node, so
         // the changes are never cancelled.
@@ -104,6 +107,20 @@ impl<'a> Survey<'a> {
         }
     }
 
+    fn op(&mut self, op: Op<'a>) {
+        if let Some(record) = op.cast::<ops::DebugRecord>() {
+            let edit = self.record(record);
+            self.propose(op, ids_in(record.record()), edit);
+        } else if let Some(argument) = op.cast::<ops::MetadataValue>() {
+            match self.scope_declaration(argument) {
+                Some((call, edit)) => self.propose(call, ids_in(argument.contents()), Some(edit)),
+                None => self.remaining.extend(ids_in(argument.contents())),
+            }
+        } else if !op.discardable_attributes().is_empty() {
+            self.attachments(op);
+        }
+    }
+
     /// `lists` with their nodes as plain arrays, if all can be.
     fn plain_lists(&mut self, lists: &[ops::NamedMetadata<'a>]) -> Option<Vec<PlainList>> {
         let mut names = FxHashSet::default();
@@ -120,7 +137,10 @@ impl<'a> Survey<'a> {
 
     fn propose(&mut self, op: Op<'a>, nodes: Vec<u32>, edit: Option<Edit>) {
         match edit {
-            Some(edit) => self.changes.push(Change { ops: vec![op.id()], nodes, edit }),
+            Some(edit) => {
+                self.sites.push(Site { op: op.id(), function: self.function, change: self.changes.len() });
+                self.changes.push(Change { nodes, edit });
+            }
             None => self.remaining.extend(nodes),
         }
     }
@@ -179,28 +199,28 @@ impl<'a> Survey<'a> {
                 let subprogram = self.exact(Use::Entry, &Metadata::Id(id), op).filter(Attribute::is::<Subprogram>);
                 self.propose(op, vec![id], subprogram.map(Edit::Debug));
             }
-            Some(id) => self.once(Subject::Location(id), op, |survey| {
-                let location = survey.exact(Use::Location, &Metadata::Id(id), op);
-                survey.propose(op, vec![id], location.map(Edit::Debug));
+            Some(id) => self.once(Subject::Location(id), op, |search| {
+                let location = search.exact(Use::Location, &Metadata::Id(id), op);
+                search.propose(op, vec![id], location.map(Edit::Debug));
             }),
             None => {}
         }
         if let Some(attached) = attached {
             let subject = Subject::Attachments { attached, op: op.name(), successors: op.successors().len() };
-            self.once(subject, op, |survey| survey.other_attachments(op, fields().collect()));
+            self.once(subject, op, |search| search.other_attachments(op, fields().collect()));
         }
     }
 
-    /// Gives `op` the changes for `subject`. The first time, `search` proposes them.
-    fn once(&mut self, subject: Subject<'a>, op: Op<'a>, search: impl FnOnce(&mut Self)) {
+    /// Gives `op` the changes for `subject`. The first time, `find` proposes them.
+    fn once(&mut self, subject: Subject<'a>, op: Op<'a>, find: impl FnOnce(&mut Self)) {
         if let Some(positions) = self.known.get(&subject) {
-            for change in &mut self.changes[positions.clone()] {
-                change.ops.push(op.id());
+            for change in positions.clone() {
+                self.sites.push(Site { op: op.id(), function: self.function, change });
             }
             return;
         }
         let start = self.changes.len();
-        search(self);
+        find(self);
         self.known.insert(subject, start..self.changes.len());
     }
 
@@ -238,7 +258,7 @@ impl<'a> Survey<'a> {
             return None;
         }
         let loop_id = if name == "llvm.loop" { self.loop_id(&value, id) } else { None };
-        Some(Edit::Attachment { name, property, value, loop_id })
+        Some(Edit::Attachment { name, property: property.into(), value, loop_id })
     }
 
     fn global_variables(&mut self, nodes: &[u32], global: Op<'a>) -> Option<Edit> {
@@ -250,7 +270,7 @@ impl<'a> Survey<'a> {
             variables.push(variable);
         }
         let value = Attribute::try_new(Array::from_iter(variables)).ok()?;
-        Some(Edit::Attachment { name: "dbg", property: "dbg_exprs", value, loop_id: None })
+        Some(Edit::Attachment { name: "dbg", property: "dbg_exprs".into(), value, loop_id: None })
     }
 
     /// Whether the writer would list these compile units, and in each the same global variables.
