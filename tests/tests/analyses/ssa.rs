@@ -287,3 +287,28 @@ fn many_variables_live_across_many_blocks() {
     assert_eq!(ssa.finish(&mut ir), Ok(vec![]));
     assert!(pairs.into_iter().all(|(op, value)| ir.op(op).operand(0).id() == value));
 }
+
+/// The iterated frontier of each block here is all that follows it, but each variable is live in only two blocks.
+#[test]
+fn short_lives_in_a_graph_with_large_frontiers() {
+    const COUNT: usize = 2_000;
+    let successors = |node| if node == COUNT { vec![] } else { vec![node + 1, COUNT.min(node + 2)] };
+    let (mut ir, blocks) = Graph((0..=COUNT).map(successors).collect()).function(|_| String::new());
+    let mut ssa = SsaBuilder::new(function(&ir).region(0).id()).with_limit(100 * COUNT);
+    let mut accesses: HashMap<_, _> = blocks.iter().map(|&block| (block, Vec::new())).collect();
+    for (number, window) in blocks.windows(4).enumerate() {
+        let variable = ssa.declare(Type::i32());
+        for &block in &window[..2] {
+            let value = define(&mut at_end(&mut ir, block));
+            ssa.write(&ir, variable, block, value);
+            accesses.get_mut(&block).unwrap().push(Access::Write(number, value));
+        }
+        let value = ssa.read(&mut ir, variable, window[3]);
+        let read = Access::Read(number, consume(&mut at_end(&mut ir, window[3]), value));
+        accesses.get_mut(&window[3]).unwrap().push(read);
+    }
+    assert_eq!(ssa.finish(&mut ir).unwrap().len(), 2 * (COUNT - 2));
+    for mut dice in cases(3) {
+        check_paths(&ir, &accesses, &mut dice);
+    }
+}

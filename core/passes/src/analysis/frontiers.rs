@@ -72,18 +72,33 @@ impl Frontiers {
 
     /// The iterated frontier of `nodes`, as far as `top` strictly dominates it. It may have repeats.
     pub(crate) fn iterated(&mut self, forest: &Forest, nodes: Vec<NodeIndex>, top: NodeIndex) -> Vec<NodeIndex> {
+        self.iterated_within(forest, nodes, top, &|_| true, usize::MAX).expect("no search reaches that limit")
+    }
+
+    /// As [`iterated`](Self::iterated), but it neither gives nor goes on from a node that is not `wanted`. It gives up, with
+    /// `None`, once it has looked at more than `limit` edges.
+    pub(crate) fn iterated_within(
+        &mut self,
+        forest: &Forest,
+        nodes: Vec<NodeIndex>,
+        top: NodeIndex,
+        wanted: &dyn Fn(NodeIndex) -> bool,
+        limit: usize,
+    ) -> Option<Vec<NodeIndex>> {
         let is_below_top = |node: NodeIndex| node != top && forest.dominates(top, node);
         let mut pending = nodes;
         pending.retain(|&node| is_below_top(node));
         let mut found = Vec::new();
         // An edge is hidden once found, so that nested frontiers do not find it again.
         let mut hidden = Vec::new();
-        while let Some(node) = pending.pop() {
+        while hidden.len() <= limit
+            && let Some(node) = pending.pop()
+        {
             for position in self.frontier_edges(forest, node) {
                 self.previous.set(position, usize::MAX);
                 hidden.push(position);
                 let target = self.edges[position].target;
-                if is_below_top(target) {
+                if is_below_top(target) && wanted(target) {
                     found.push(target);
                     pending.push(target);
                 }
@@ -92,7 +107,7 @@ impl Frontiers {
         for position in hidden {
             self.previous.set(position, self.edges[position].previous.index());
         }
-        found
+        pending.is_empty().then_some(found)
     }
 
     /// The nearest node that dominates all of `nodes`; the root if there are none.

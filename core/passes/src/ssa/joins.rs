@@ -4,7 +4,8 @@
 //! variable:
 //!
 //! 1. Joins are placed at the iterated dominance frontier of the writes (Cytron et al., "Efficiently Computing Static
-//!    Single Assignment Form and the Control Dependence Graph", 1991).
+//!    Single Assignment Form and the Control Dependence Graph", 1991). Where that is larger than the set of blocks in which
+//!    the variable is live, they are placed only in that set.
 //! 2. A block then sees the nearest definition above it in the dominator tree. With the definitions sorted in preorder,
 //!    a binary search finds that, so blocks that the variable only passes through cost nothing.
 //! 3. Only the joins that a read leads to get inputs, so the result is pruned SSA.
@@ -13,6 +14,7 @@
 
 use isogloss_ir::cfg::{Index, NodeIndex, Table};
 use isogloss_ir::{BlockId, DominatorTree, Ir, RegionId, Type, ValueId, immediate_dominators, index_type};
+use rustc_hash::FxHashSet;
 
 use super::{SsaError, Variable};
 use crate::analysis::forest::{Forest, ROOT};
@@ -247,10 +249,47 @@ struct Search<'s> {
 }
 
 impl Search<'_> {
+    /// The blocks below `top` that may need a join.
+    ///
+    /// A variable with a short life can have most of a function as its iterated frontier, and one with a small frontier can
+    /// be live everywhere. So both are searched for in turn, with a limit that doubles, and the cost is that of the smaller.
+    fn join_blocks(&mut self, top: NodeIndex) -> Vec<NodeIndex> {
+        let written: Vec<NodeIndex> = self.writes.iter().map(|write| write.block).collect();
+        let mut limit = 32 + 4 * written.len();
+        loop {
+            if let Some(blocks) = self.frontiers.iterated_within(self.forest, written.clone(), top, &|_| true, limit) {
+                return blocks;
+            }
+            if let Some(live) = self.live_in_blocks(limit) {
+                let is_live = |block| live.contains(&block);
+                let blocks = self.frontiers.iterated_within(self.forest, written, top, &is_live, usize::MAX);
+                return blocks.expect("no search reaches that limit");
+            }
+            limit *= 2;
+        }
+    }
+
+    /// The blocks from whose start a read can be reached before any write. `None` if that takes more than `limit` edges.
+    fn live_in_blocks(&self, limit: usize) -> Option<FxHashSet<NodeIndex>> {
+        let written: FxHashSet<NodeIndex> = self.writes.iter().map(|write| write.block).collect();
+        let mut pending: Vec<NodeIndex> = self.reads.iter().map(|read| read.block).collect();
+        let mut live: FxHashSet<NodeIndex> = pending.iter().copied().collect();
+        let mut edges_left = limit;
+        while let Some(node) = pending.pop() {
+            for source in self.forest.nodes_of(self.ir.block(self.forest.block(node)).predecessors()) {
+                edges_left = edges_left.checked_sub(1)?;
+                if !written.contains(&source) && live.insert(source) {
+                    pending.push(source);
+                }
+            }
+        }
+        Some(live)
+    }
+
     /// Connects the reads by joins that `top` strictly dominates. `initial` is what the variable holds above `top`.
     fn below(&mut self, graph: &mut Joins, top: NodeIndex, initial: Option<DefIndex>) -> Result<(), SsaError> {
         let (forest, variable) = (self.forest, self.variable);
-        let mut blocks = self.frontiers.iterated(forest, self.writes.iter().map(|write| write.block).collect(), top);
+        let mut blocks = self.join_blocks(top);
         blocks.sort_unstable();
         blocks.dedup();
         graph.spend(blocks.len())?;
