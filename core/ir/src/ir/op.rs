@@ -105,6 +105,7 @@ impl<'a> Op<'a> {
     }
 
     /// Whether any of its results is used.
+    #[inline]
     pub fn is_used(self) -> bool {
         self.results().any(Value::is_used)
     }

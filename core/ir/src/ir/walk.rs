@@ -46,15 +46,31 @@ impl Walk<'_> {
 impl<'a> Iterator for Walk<'a> {
     type Item = Op<'a>;
 
-    #[inline]
+    /// Most steps go to the next op of a block. Only that case is inlined.
+    #[inline(always)]
     fn next(&mut self) -> Option<Op<'a>> {
         let next = match self.step {
-            Step::Start => self.root,
-            Step::Into(op) => first_child(op).or_else(|| following(op, self.root))?,
-            Step::Over(op) => following(op, self.root)?,
+            Step::Into(op)
+                if !op.has_regions()
+                    && op != self.root
+                    && let Some(next) = op.next() =>
+            {
+                next
+            }
+            step => step.leads_to(self.root)?,
         };
         self.step = Step::Into(next);
         Some(next)
+    }
+}
+
+impl<'a> Step<'a> {
+    fn leads_to(self, root: Op<'a>) -> Option<Op<'a>> {
+        match self {
+            Step::Start => Some(root),
+            Step::Into(op) => first_child(op).or_else(|| following(op, root)),
+            Step::Over(op) => following(op, root),
+        }
     }
 }
 
