@@ -42,7 +42,7 @@ expect() {
 }
 
 check_library() {
-  expect "arc arith builtin cf func gc llvm ptx scf sil user" "$(cd user && cargo run --quiet)"
+  expect "arc arith builtin cf dlti func gc llvm ptx scf sil user" "$(cd user && cargo run --quiet)"
 }
 
 # Installs the tool, with the arguments as those of `cargo install`, and runs it.
