@@ -33,8 +33,8 @@ pub use loops::{
 };
 pub use metadata::{Field, Metadata, Node};
 pub use module::{
-    AddressSpace, CallGraphEdge, CommaList, DependentLibraries, FlagBehavior, ModuleFlag, ProfileFormat,
-    ProfilePercentile, ProfileSummary, Target,
+    AddressSpace, CallGraphEdge, DependentLibraries, FlagBehavior, ModuleFlag, ProfileFormat, ProfilePercentile,
+    ProfileSummary, Target,
 };
 pub(crate) use passthrough::{attribute_value, may_change_thread};
 pub use passthrough::{has_attribute, memory_effects_of};

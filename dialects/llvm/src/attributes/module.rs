@@ -1,10 +1,8 @@
 //! What a module states about itself: its target, and the flags that the linker merges.
 
 use isogloss_ir::attributes::Array;
-use isogloss_ir::define::{Attr, Parameter};
-use isogloss_ir::{
-    Attribute, Invalid, NewParts, Parsed, Parser, Part, Printer, SymbolRef, Text, attr_def, enumeration,
-};
+use isogloss_ir::define::{Attr, CommaList};
+use isogloss_ir::{Attribute, Invalid, SymbolRef, Text, attr_def, enumeration};
 
 use super::TargetFeatures;
 
@@ -26,34 +24,6 @@ pub struct AddressSpace {
 #[attr_def("llvm.dependent_libraries")]
 pub struct DependentLibraries {
     libraries: CommaList<Text>,
-}
-
-/// One item or more, with commas between them and no brackets around them. Only the last parameter can be one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CommaList<T>(pub Vec<T>);
-
-impl<T: Parameter> Parameter for CommaList<T> {
-    fn parse(p: &mut Parser<'_>) -> Parsed<Self> {
-        p.separated(T::parse).map(Self)
-    }
-
-    fn print(&self, p: &mut Printer<'_>) {
-        for (position, item) in self.0.iter().enumerate() {
-            item.print(p.text(if position > 0 { ", " } else { "" }));
-        }
-    }
-
-    fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
-        self.0.visit_parts(visit);
-    }
-
-    fn replace_parts(&mut self, new: &mut NewParts) {
-        self.0.replace_parts(new);
-    }
-
-    fn text_size(&self) -> usize {
-        self.0.text_size()
-    }
 }
 
 /// What the linker does if two modules have a flag with one key.

@@ -155,7 +155,7 @@ impl Exporter<'_> {
             pairs.push(("PartialProfileRatio", Metadata::Constant(ratio)));
         }
         let mut percentiles = Vec::new();
-        for each in &summary.detailed_summary().0 {
+        for each in summary.detailed_summary().iter() {
             percentiles
                 .push(self.tuple([each.cut_off().into(), each.min_count(), each.num_counts().into()].map(count)));
         }
@@ -168,7 +168,7 @@ impl Exporter<'_> {
 
 fn strings(value: &Attribute) -> Option<Vec<&Text>> {
     if let Some(libraries) = value.get::<DependentLibraries>() {
-        Some(libraries.libraries().0.iter().collect())
+        Some(libraries.libraries().iter().collect())
     } else if let Some(array) = value.get::<Array>() {
         array.iter().map(Attribute::as_text).collect()
     } else {
