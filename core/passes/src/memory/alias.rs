@@ -247,28 +247,6 @@ impl<'e> AliasAnalysis<'e> {
         Place { size, ..self.place_at(&Address::new(pointer)) }
     }
 
-    /// Whether `op`, or an op in it, may change or free `place`.
-    pub fn may_write(&mut self, op: Op<'_>, place: &Place) -> bool {
-        self.any_touch(op, |touch| touch.kind != TouchKind::Read && touch.may_reach(place, op.ir()))
-    }
-
-    /// Whether `op`, or an op in it, may read `place`.
-    pub fn may_read(&mut self, op: Op<'_>, place: &Place) -> bool {
-        self.any_touch(op, |touch| touch.kind == TouchKind::Read && touch.may_reach(place, op.ir()))
-    }
-
-    fn any_touch(&mut self, holder: Op<'_>, matters: impl Fn(&Touch) -> bool) -> bool {
-        let mut is_found = false;
-        let mut walk = holder.walk();
-        while !is_found && let Some(op) = walk.next() {
-            self.visit_touches(op, |touch| is_found |= matters(&touch));
-            if !op.has_trait::<RecursiveEffects>() {
-                walk.skip_regions();
-            }
-        }
-        is_found
-    }
-
     /// Shows `visit` what `op` does to memory, reads first. If it has [`RecursiveEffects`], that leaves out the ops in
     /// its regions.
     pub fn visit_touches(&mut self, op: Op<'_>, mut visit: impl FnMut(Touch)) {
