@@ -1,6 +1,11 @@
 //! Random programs of `func`, `arith`, `cf` and `scf` that end, and whose behaviour is defined.
 
+use std::cell::RefCell;
 use std::fmt::Write;
+use std::ops::Range;
+
+use isogloss::Ir;
+use isogloss::passes::interpreter::{Datum, Machine};
 
 use crate::random::Random;
 
@@ -8,6 +13,27 @@ const TYPES: [&str; 4] = ["i1", "i8", "i32", "i64"];
 const TOTAL: [&str; 10] = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"];
 const DIVISIONS: [&str; 7] = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"];
 const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+
+/// The seeds that a test tries: `usual` many, or as many as the environment variable `PROGRAMS` says.
+pub fn seeds(usual: u64) -> Range<u64> {
+    0..std::env::var("PROGRAMS").map_or(usual, |count| count.parse().expect("PROGRAMS is a count"))
+}
+
+/// All that the `@main` of a [`program`] shows and returns, for a few arguments.
+pub fn behaviour(ir: &Ir) -> Vec<i64> {
+    let trace = RefCell::new(Vec::new());
+    let mut machine = Machine::new(ir.root()).with_step_limit(50_000_000);
+    machine.supply("observe", |_, seen| {
+        trace.borrow_mut().push(seen[0].as_i64().unwrap());
+        Ok(Vec::new())
+    });
+    for (x, y) in [(0_i64, 0_i32), (-1, 3), (0x1234_5678_9abc_def1, i32::MIN + 6)] {
+        let results = machine.call("main", [Datum::from(x), Datum::from(y)]).unwrap();
+        trace.borrow_mut().push(results[0].as_i64().unwrap());
+    }
+    drop(machine);
+    trace.into_inner()
+}
 
 /// The text of the program with this seed. Its `@main(i64, i32) -> i64` and the functions below it also call
 /// `@observe(i64)`, which has no body, so the order of effects can be compared too.

@@ -8,11 +8,11 @@ use std::fmt::Write;
 
 use isogloss::constraints::I64;
 use isogloss::interfaces::{Effect, EffectKind, MemoryEffects};
-use isogloss::passes::interpreter::{Datum, Interpret, Machine, Outcome, Step};
+use isogloss::passes::interpreter::{Interpret, Machine, Outcome, Step};
 use isogloss::passes::memory::{Access, Address, Environment, MemoryAccess};
 use isogloss::passes::{LoopInvariantCodeMotion, Pipeline};
 use isogloss::{Ir, Op, dialect, op};
-use isogloss_tests::programs::program;
+use isogloss_tests::programs::{behaviour, program, seeds};
 use isogloss_tests::random::Random;
 use isogloss_tests::{context, read, run};
 
@@ -104,22 +104,6 @@ fn with_cells(seed: u64) -> String {
     text
 }
 
-/// All that `@main` shows and returns, for a few arguments.
-fn behaviour(ir: &Ir) -> Vec<i64> {
-    let trace = RefCell::new(Vec::new());
-    let mut machine = Machine::new(ir.root()).with_step_limit(50_000_000);
-    machine.supply("observe", |_, seen| {
-        trace.borrow_mut().push(seen[0].as_i64().unwrap());
-        Ok(Vec::new())
-    });
-    for (x, y) in [(0_i64, 0_i32), (-1, 3), (0x1234_5678_9abc_def1, i32::MIN + 6)] {
-        let results = machine.call("main", [Datum::from(x), Datum::from(y)]).unwrap();
-        trace.borrow_mut().push(results[0].as_i64().unwrap());
-    }
-    drop(machine);
-    trace.into_inner()
-}
-
 fn hoist(ir: &mut Ir) -> u64 {
     let report = Pipeline::new().with(LoopInvariantCodeMotion::default()).run(ir).unwrap();
     report.count(LoopInvariantCodeMotion::HOISTED)
@@ -128,7 +112,7 @@ fn hoist(ir: &mut Ir) -> u64 {
 #[test]
 fn generated_programs_do_the_same() {
     let mut moved_loads = 0;
-    for seed in 0..std::env::var("PROGRAMS").map_or(25, |count| count.parse().unwrap()) {
+    for seed in seeds(25) {
         let structured = with_cells(seed);
         let wanted = behaviour(&read(&structured));
         for text in [run(&["--convert-scf-to-cf"], &structured).output, structured] {

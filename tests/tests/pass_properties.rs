@@ -1,39 +1,15 @@
 //! What holds of the passes for any program, tried on generated ones. `PROGRAMS=5000` tries more.
 
-use std::cell::RefCell;
-use std::ops::Range;
-
-use isogloss::passes::interpreter::{Datum, Machine};
 use isogloss::passes::{PassRegistry, Report};
 use isogloss::{Ir, Op};
-use isogloss_tests::programs::program;
+use isogloss_tests::programs::{behaviour, program, seeds};
 use isogloss_tests::{context, read};
-
-fn seeds() -> Range<u64> {
-    0..std::env::var("PROGRAMS").map_or(25, |count| count.parse().expect("PROGRAMS is a count"))
-}
 
 fn transform(ir: &mut Ir, passes: &str) -> Report {
     let pipeline = PassRegistry::linked().unwrap().parse_pipeline(&context(), &format!("any({passes})")).unwrap();
     let report = pipeline.run(ir).unwrap();
     assert!(report.diagnostics().is_empty(), "{}", report.diagnostics());
     report
-}
-
-/// All that `@main` shows and returns, for a few arguments.
-fn behaviour(ir: &Ir) -> Vec<i64> {
-    let trace = RefCell::new(Vec::new());
-    let mut machine = Machine::new(ir.root()).with_step_limit(50_000_000);
-    machine.supply("observe", |_, seen| {
-        trace.borrow_mut().push(seen[0].as_i64().unwrap());
-        Ok(Vec::new())
-    });
-    for (x, y) in [(0_i64, 0_i32), (-1, 3), (0x1234_5678_9abc_def1, i32::MIN + 6)] {
-        let results = machine.call("main", [Datum::from(x), Datum::from(y)]).unwrap();
-        trace.borrow_mut().push(results[0].as_i64().unwrap());
-    }
-    drop(machine);
-    trace.into_inner()
 }
 
 fn size(ir: &Ir) -> usize {
@@ -56,7 +32,7 @@ fn each_pass_keeps_what_a_program_does() {
         "optimize",
     ];
     let mut changes = passes.map(|_| 0);
-    for seed in seeds() {
+    for seed in seeds(25) {
         let original = read(&program(seed));
         let wanted = behaviour(&original);
         for (pass, changes) in passes.iter().zip(&mut changes) {
@@ -76,7 +52,7 @@ fn each_pass_keeps_what_a_program_does() {
 
 #[test]
 fn canonicalize_reaches_a_fixed_point() {
-    for seed in seeds() {
+    for seed in seeds(25) {
         let mut ir = read(&program(seed));
         let before = size(&ir);
         transform(&mut ir, "canonicalize");

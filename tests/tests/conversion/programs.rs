@@ -5,15 +5,11 @@ use std::cell::RefCell;
 use isogloss::passes::conversion::Conversion;
 use isogloss::passes::interpreter::{Datum, Machine};
 use isogloss::{Ir, Type};
-use isogloss_tests::programs::program;
+use isogloss_tests::programs::{program, seeds};
 use isogloss_tests::{context, read, run};
 
 use crate::convert;
 use crate::dialect::{NumberType, Unwrap, Wrap, add_patterns, add_types};
-
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("PROGRAMS").map_or(15, |count| count.parse().expect("PROGRAMS is a count"))
-}
 
 /// The program of `seed`, in which each `i64` is a `!wide.number` while it is passed around.
 fn with_numbers(seed: u64) -> String {
@@ -57,7 +53,7 @@ fn behaviour(ir: &Ir, is_split: bool) -> Vec<i64> {
 fn splitting_keeps_what_a_program_does_in_any_order_and_on_any_threads() {
     let ops = || add_patterns(add_types(Conversion::new())).illegal_dialect("wide");
     let retyping = |dialect| add_types(Conversion::new()).retype_dialect(dialect);
-    for seed in seeds() {
+    for seed in seeds(15) {
         let text = with_numbers(seed);
         let mut ir = read(&text);
         let wanted = convert(&ops().retype_others(), &mut ir).unwrap();
@@ -79,7 +75,7 @@ fn splitting_keeps_what_a_program_does_in_any_order_and_on_any_threads() {
 
 #[test]
 fn any_order_of_passes_gives_the_same_llvm() {
-    for seed in seeds().take(5) {
+    for seed in seeds(15).take(5) {
         let text = with_numbers(seed);
         let written = |flags: &[&str]| {
             let done = run(&[flags, &["--emit=llvm"]].concat(), &text);

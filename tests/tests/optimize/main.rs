@@ -17,7 +17,7 @@ use isogloss::passes::{PassRegistry, Report};
 use isogloss_tests::{context, run};
 
 fn seeds() -> Range<u64> {
-    0..std::env::var("PROGRAMS").map_or(12, |count| count.parse().expect("PROGRAMS is a count"))
+    isogloss_tests::programs::seeds(12)
 }
 
 #[track_caller]
