@@ -72,10 +72,14 @@
 pub mod opt;
 pub mod prelude;
 
+#[cfg(feature = "affine")]
+pub use isogloss_affine as affine;
 #[cfg(feature = "arc")]
 pub use isogloss_arc as arc;
 #[cfg(feature = "arith")]
 pub use isogloss_arith as arith;
+#[cfg(feature = "bytecode")]
+pub use isogloss_bytecode as bytecode;
 #[cfg(feature = "cf")]
 pub use isogloss_cf as cf;
 #[cfg(feature = "dlti")]
@@ -84,21 +88,41 @@ pub use isogloss_dlti as dlti;
 pub use isogloss_func as func;
 #[cfg(feature = "gc")]
 pub use isogloss_gc as gc;
+#[cfg(feature = "index")]
+pub use isogloss_index as index;
 pub use isogloss_ir::*;
 #[cfg(feature = "lifetime")]
 pub use isogloss_lifetime as lifetime;
+#[cfg(feature = "linalg")]
+pub use isogloss_linalg as linalg;
 #[cfg(feature = "llvm")]
 pub use isogloss_llvm as llvm;
 pub use isogloss_macros::{
     facade_attr_def as attr_def, facade_dialect as dialect, facade_enumeration as enumeration, facade_flags as flags,
     facade_interface as interface, facade_op as op, facade_type_def as type_def,
 };
+#[cfg(feature = "math")]
+pub use isogloss_math as math;
+#[cfg(feature = "memref")]
+pub use isogloss_memref as memref;
+#[cfg(feature = "tablegen")]
+pub use isogloss_ods as ods;
 #[cfg(feature = "passes")]
 pub use isogloss_passes as passes;
 #[cfg(feature = "ptx")]
 pub use isogloss_ptx as ptx;
 #[cfg(feature = "scf")]
 pub use isogloss_scf as scf;
+#[cfg(feature = "shaped")]
+pub use isogloss_shaped as shaped;
 #[cfg(feature = "sil")]
 pub use isogloss_sil as sil;
+#[cfg(feature = "tablegen")]
+pub use isogloss_tablegen as tablegen;
+#[cfg(feature = "tensor")]
+pub use isogloss_tensor as tensor;
+#[cfg(feature = "ub")]
+pub use isogloss_ub as ub;
+#[cfg(feature = "vector")]
+pub use isogloss_vector as vector;
 pub use isogloss_verifier::verify;

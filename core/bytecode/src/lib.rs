@@ -1,0 +1,3 @@
+//! MLIR's bytecode.
+
+#![forbid(unsafe_code)]

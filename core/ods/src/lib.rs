@@ -1,0 +1,3 @@
+//! Dialects that are loaded from TableGen files.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! What dialects of arrays share.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The TableGen language.
+
+#![forbid(unsafe_code)]

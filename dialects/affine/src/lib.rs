@@ -1,0 +1,3 @@
+//! MLIR's `affine` dialect for isogloss.
+
+#![forbid(unsafe_code)]

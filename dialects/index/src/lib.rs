@@ -1,0 +1,3 @@
+//! MLIR's `index` dialect for isogloss.
+
+#![forbid(unsafe_code)]

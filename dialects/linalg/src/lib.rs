@@ -1,0 +1,3 @@
+//! MLIR's `linalg` dialect for isogloss.
+
+#![forbid(unsafe_code)]

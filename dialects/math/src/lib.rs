@@ -1,0 +1,3 @@
+//! MLIR's `math` dialect for isogloss.
+
+#![forbid(unsafe_code)]

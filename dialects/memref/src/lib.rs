@@ -1,0 +1,3 @@
+//! MLIR's `memref` dialect for isogloss.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! MLIR's `tensor` dialect for isogloss.
+
+#![forbid(unsafe_code)]

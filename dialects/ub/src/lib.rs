@@ -1,0 +1,3 @@
+//! MLIR's `ub` dialect for isogloss.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! MLIR's `vector` dialect for isogloss.
+
+#![forbid(unsafe_code)]
