@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 /// A list that allocates nothing while it is short. It derefs to a slice.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ShortList<T>(SmallVec<[T; 4]>);
 
 impl<T> ShortList<T> {

@@ -8,5 +8,5 @@ pub mod signature;
 
 pub use allowance::Allowance;
 pub use parse::{Argument, DirectiveArguments, ParseOptions, Parser, ValueName};
-pub use print::{Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
+pub use print::{DirectiveFields, Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
 pub use scanner::Scanner;

@@ -20,6 +20,8 @@ pub(super) struct Declaration {
     /// The positions in `fields` of each `same_type(..)`.
     pub(super) same_types: Vec<Vec<usize>>,
     pub(super) syntax: Option<LitStr>,
+    /// The types that implement `SharedDirective`.
+    pub(super) directives: Vec<Path>,
     /// The hand-written `parse` and `print`.
     pub(super) hooks: Option<(Expr, Expr)>,
     pub(super) verify: Option<Expr>,
@@ -42,6 +44,7 @@ impl Declaration {
         let mut op = Self {
             traits: options.list("traits"),
             interfaces: options.list("interfaces"),
+            directives: options.list("directives"),
             same_types: Vec::new(),
             hooks: options.hooks(syntax.as_ref()),
             verify: options.value("verify"),

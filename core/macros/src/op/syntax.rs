@@ -45,9 +45,15 @@ fn guess_exact(op: &Declaration, text: &str) -> Vec<usize> {
     (0..op.fields.len()).filter(is_left_out).collect()
 }
 
-/// The call that binds `custom<Name>` to the user's `parse_name` and `print_name`.
+/// The call that binds `custom<Name>` to the shared directive `Name`, or else to the user's `parse_name` and
+/// `print_name`.
 fn directive(op: &Declaration, text: &LitStr, call: &DirectiveCall) -> TokenStream {
     let (ir, view) = (core_crate(), &op.item.ident);
+    let name = &call.name;
+    if let Some(shared) = op.directives.iter().find(|path| path.segments.last().is_some_and(|last| last.ident == name))
+    {
+        return quote!(directive(#name, <#shared as #ir::define::SharedDirective>::directive()));
+    }
     let [p, arguments, printed] = ["p", "arguments", "op"].map(local);
     // `parse_name` takes the `ref` arguments, and returns a tuple of the others, which are then stored.
     let mut given = Vec::new();
@@ -62,7 +68,6 @@ fn directive(op: &Declaration, text: &LitStr, call: &DirectiveCall) -> TokenStre
             read.push(value);
         }
     }
-    let name = &call.name;
     let [reader, writer] = directive_functions(name, text);
     let reading = quote_spanned!(text.span()=> #reader(#p, #(#given),*)?);
     let printing = quote_spanned!(text.span()=> #writer(#printed, #p));

@@ -5,16 +5,14 @@ use isogloss_ir::constraints::{AnyType, Index, RankedTensor};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{GraphRegions, HasParent, NoTerminator, Pure, RecursiveEffects, Terminator};
 use isogloss_ir::{
-    Op, OpState, OpTrait, Parsed, Parser, Printer, RegionStyle, Type, Value, Values, Verdict, bail, counted, ensure,
-    op, separated,
+    Op, OpState, OpTrait, Parsed, Parser, Printer, RegionStyle, Type, Values, Verdict, bail, counted, ensure, op,
+    separated,
 };
+use isogloss_shaped::{IndexList, IndexListSyntax};
 
 use super::parallel::visit_parallel_edges;
 use super::syntax::{Assignments, parse_counters, print_arrow_with_parentheses, print_assignments};
 use super::{block_of, terminator_of};
-
-/// In a list of static bounds, the entry which says that an operand gives this bound.
-pub(crate) const DYNAMIC: i64 = i64::MIN;
 
 /// The names of the properties that hold the static lower bounds, upper bounds and steps.
 pub(crate) const STATIC_BOUND_NAMES: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
@@ -57,15 +55,6 @@ pub struct Forall {
     body: Region<OneBlock>,
 }
 
-/// A bound or step of a [`Forall`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bound<'a> {
-    /// A number in the op itself.
-    Constant(i64),
-    /// An operand.
-    Value(Value<'a>),
-}
-
 impl<'a> Forall<'a> {
     /// The number of dimensions.
     pub fn rank(self) -> usize {
@@ -83,27 +72,17 @@ impl<'a> Forall<'a> {
     }
 
     /// The lower bounds, the upper bounds and the steps.
-    pub fn bounds(self) -> [impl Iterator<Item = Bound<'a>> + Clone; 3] {
-        self.bound_lists().map(|(numbers, mut values)| {
-            numbers.integers().map_while(move |number| match number {
-                DYNAMIC => values.next().map(Bound::Value),
-                _ => Some(Bound::Constant(number)),
-            })
-        })
+    pub fn bounds(self) -> [IndexList<'a>; 3] {
+        [
+            IndexList::new(self.static_lower_bounds(), self.dynamic_lower_bounds()),
+            IndexList::new(self.static_upper_bounds(), self.dynamic_upper_bounds()),
+            IndexList::new(self.static_steps(), self.dynamic_steps()),
+        ]
     }
 
     /// Whether it has no shared tensors, and no op in its terminator.
     pub(crate) fn writes_nothing(self) -> bool {
         self.outputs().is_empty() && terminator_of(self.body()).children().next().is_none()
-    }
-
-    /// The static list and the operands, for each of the lower bounds, the upper bounds and the steps.
-    fn bound_lists(self) -> [(&'a DenseArray, Values<'a>); 3] {
-        [
-            (self.static_lower_bounds(), self.dynamic_lower_bounds()),
-            (self.static_upper_bounds(), self.dynamic_upper_bounds()),
-            (self.static_steps(), self.dynamic_steps()),
-        ]
     }
 }
 
@@ -120,12 +99,8 @@ fn verify_forall(op: Forall<'_>) -> Verdict {
 }
 
 fn verify_bounds(op: Forall<'_>) -> Verdict {
-    let rank = op.rank();
-    for (name, (numbers, operands)) in STATIC_BOUND_NAMES.into_iter().zip(op.bound_lists()) {
-        ensure!(op, numbers.len() == rank, "has {}, but {} in `{name}`", counted(rank, "dimension"), numbers.len());
-        let needed = numbers.integers().filter(|&number| number == DYNAMIC).count();
-        let given = operands.len();
-        ensure!(op, needed == given, "needs {} for `{name}`, not {given}", counted(needed, "operand"));
+    for (name, list) in STATIC_BOUND_NAMES.into_iter().zip(op.bounds()) {
+        list.verify(*op, name, op.rank())?;
     }
     Ok(())
 }
@@ -154,14 +129,9 @@ fn verify_mapping(op: Forall<'_>) -> Verdict {
 /// Reads a list such as `(%a, 4)`, with an entry for each dimension. It adds the operands, and returns the static list.
 fn parse_bounds(p: &mut Parser<'_>, state: &mut OpState, rank: usize) -> Parsed<Vec<i64>> {
     let start = p.offset();
-    let numbers: Vec<i64> = p.delimited("(", ")", |p| {
-        if !p.is_at("%") {
-            return p.integer();
-        }
-        let name = p.value_name()?;
-        p.add_operands_of(state, &[name], Type::index())?;
-        Ok(DYNAMIC)
-    })?;
+    let list = IndexListSyntax::PARENTHESES.parse(p)?;
+    p.add_operands_of(state, &list.values, Type::index())?;
+    let numbers = list.statics.to_vec();
     if numbers.len() != rank {
         return Err(p.error_at(start, format_args!("expected {}", counted(rank, "value"))));
     }
@@ -218,11 +188,7 @@ fn print_forall(op: Forall<'_>, p: &mut Printer<'_>) {
     p.text(" (").list(op.counters()).text(")");
     for (syntax, bounds) in list_syntax(is_normalized).into_iter().zip(op.bounds()) {
         let ListSyntax::After(token) = syntax else { continue };
-        p.text(" ").text(token).text(" (").list_with(bounds, |p, bound| match bound {
-            Bound::Constant(number) => p.print(number),
-            Bound::Value(value) => p.print(value),
-        });
-        p.text(")");
+        IndexListSyntax::PARENTHESES.print(p.text(" ").text(token).text(" "), &bounds);
     }
     let mut style = RegionStyle::new().hide_arguments();
     if op.outputs().is_empty() {

@@ -7,8 +7,8 @@ mod parallel;
 mod syntax;
 
 pub use conditionals::*;
+pub(crate) use forall::STATIC_BOUND_NAMES;
 pub use forall::*;
-pub(crate) use forall::{DYNAMIC, STATIC_BOUND_NAMES};
 use isogloss_ir::constraints::AnyType;
 use isogloss_ir::interfaces::RegionEdge;
 use isogloss_ir::traits::{HasParent, Mergeable, Pure, ReturnLike, Terminator};

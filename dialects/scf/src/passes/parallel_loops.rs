@@ -2,11 +2,12 @@
 
 use isogloss_ir::{BlockId, Builder, EditError, InsertPoint, Ir, Op, OpId, Type, Value, ValueId};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
+use isogloss_shaped::MixedIndex;
 use rustc_hash::FxHashSet;
 
-use super::dimensions::{Dimension, OwnedBound, TripCount, dimensions_of, set_dimensions};
+use super::dimensions::{Dimension, TripCount, dimensions_of, materialize, set_dimensions};
 use super::edit::{inline_parallel_iteration, is_defined_directly_in, rebuild, uses_own_result};
-use crate::ops::{DYNAMIC, Forall, Parallel, block_of, terminator_of, types_of};
+use crate::ops::{Forall, Parallel, block_of, terminator_of, types_of};
 
 /// Removes the dimensions of an `scf.parallel` that have one iteration, or the whole loop if a dimension has none.
 pub(super) fn drop_parallel_dimensions(op: Parallel<'_>) -> Option<Rewrite> {
@@ -45,7 +46,7 @@ fn drop_dimensions(op: Op<'_>, initial: Vec<ValueId>, can_inline_body: bool) -> 
         // The body runs once, with each counter at its lower bound.
         let op = op.id();
         Rewrite::try_replace(move |b| {
-            let counters: Vec<ValueId> = dimensions.iter().map(|dimension| dimension.lower.materialize(b)).collect();
+            let counters: Vec<ValueId> = dimensions.iter().map(|dimension| materialize(b, dimension.lower)).collect();
             inline_parallel_iteration(b, op, &counters, &initial)
         })
     } else if any_has(TripCount::One) {
@@ -64,7 +65,7 @@ fn replace_unit_counters(b: &mut Builder<'_>, op: OpId, dimensions: &[Dimension]
     let arguments = b.block(body_of(b, op)).arguments().ids();
     for (counter, dimension) in arguments.into_iter().zip(dimensions) {
         if dimension.trip_count(b) == TripCount::One && b.value(counter).is_used() {
-            let lower = dimension.lower.materialize(b);
+            let lower = materialize(b, dimension.lower);
             b.replace_all_uses(counter, lower);
         }
     }
@@ -126,11 +127,7 @@ pub(super) fn merge_parallel_loops(outer: Parallel<'_>) -> Option<Rewrite> {
 
 /// Turns the bounds and steps of an `scf.forall` that are results of constant ops into numbers in its properties.
 pub(super) fn absorb_constant_bounds(op: Forall<'_>) -> Option<Rewrite> {
-    let absorb = |bound: OwnedBound| match bound.as_constant(op.ir()) {
-        // In a property, this one number would mean "see the operand".
-        None | Some(DYNAMIC) => bound,
-        Some(number) => OwnedBound::Constant(number),
-    };
+    let absorb = |bound: MixedIndex| bound.folded_in(op.ir());
     let old = dimensions_of(*op);
     let new: Vec<Dimension> = old
         .iter()

@@ -20,7 +20,7 @@ use isogloss_ir::{
 };
 use isogloss_passes::{Run, pass};
 
-use super::dimensions::dimensions_of;
+use super::dimensions::{dimensions_of, materialize};
 use super::edit::{
     SplitBlock, inline_execute_region, inline_parallel_iteration, inline_region, replace_by_block_arguments,
     split_block_at, unregistered_exit, uses_own_result,
@@ -275,7 +275,7 @@ fn lower_parallel_loop(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
     // The constants for all bounds are built before the first loop, so that they lie outside the nest.
     let mut bounds = Vec::new();
     for dimension in dimensions_of(b.op(op)) {
-        bounds.push([dimension.lower, dimension.upper, dimension.step].map(|bound| bound.materialize(b)));
+        bounds.push([dimension.lower, dimension.upper, dimension.step].map(|bound| materialize(b, bound)));
     }
 
     let mut nest = Vec::new();

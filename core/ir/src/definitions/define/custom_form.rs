@@ -15,12 +15,14 @@ use super::rules::keep;
 use super::{Arity, DefinitionError};
 use crate::diagnostics::Parsed;
 use crate::ir::{Op, OpState};
-use crate::{DirectiveArguments, Parser, Printer};
+use crate::{DirectiveArguments, DirectiveFields, Parser, Printer};
 
 pub(crate) type PrintHook = &'static (dyn Fn(Op<'_>, &mut Printer<'_>) + Send + Sync);
 type ParseHook = &'static (dyn Fn(&mut Parser<'_>, &mut OpState) -> Parsed<()> + Send + Sync);
 type DirectiveHook =
     &'static (dyn for<'s> Fn(&mut Parser<'s>, &mut DirectiveArguments<'_, 's>) -> Parsed<()> + Send + Sync);
+
+type DirectivePrintHook = &'static (dyn Fn(DirectiveFields<'_>, &mut Printer<'_>) + Send + Sync);
 
 pub(crate) enum CustomForm {
     Hooks {
@@ -35,7 +37,7 @@ pub(crate) enum CustomForm {
 #[derive(Clone, Copy)]
 pub struct Directive {
     pub(crate) parse: DirectiveHook,
-    pub(crate) print: PrintHook,
+    pub(crate) print: DirectivePrintHook,
 }
 
 impl Directive {
@@ -44,8 +46,23 @@ impl Directive {
         parse: impl for<'s> Fn(&mut Parser<'s>, &mut DirectiveArguments<'_, 's>) -> Parsed<()> + Send + Sync + 'static,
         print: impl Fn(Op<'_>, &mut Printer<'_>) + Send + Sync + 'static,
     ) -> Self {
+        Self::by_arguments(parse, move |fields, p| print(fields.op(), p))
+    }
+
+    /// The same for a directive that knows nothing of its op, and so prints from the fields that are its arguments.
+    pub fn by_arguments(
+        parse: impl for<'s> Fn(&mut Parser<'s>, &mut DirectiveArguments<'_, 's>) -> Parsed<()> + Send + Sync + 'static,
+        print: impl Fn(DirectiveFields<'_>, &mut Printer<'_>) + Send + Sync + 'static,
+    ) -> Self {
         Self { parse: keep(parse), print: keep(print) }
     }
+}
+
+/// A directive that any declared op can use by its name. With the option `directives(Name)` of [`op`](macro@crate::op),
+/// `custom<Name>(..)` stands for the directive of the type `Name`.
+pub trait SharedDirective {
+    /// The directive.
+    fn directive() -> Directive;
 }
 
 impl std::fmt::Debug for Directive {

@@ -60,7 +60,7 @@ pub(crate) mod typing;
 
 pub use crate::values::attributes::enumeration::EnumInfo;
 pub use attr::Attr;
-pub use custom_form::Directive;
+pub use custom_form::{Directive, SharedDirective};
 pub(crate) use description::NamesHook;
 pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape};
 pub use enums::Enumeration;

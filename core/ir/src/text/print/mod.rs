@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 pub use listing::Listing;
 pub use names::ResultNames;
+pub use op_syntax::DirectiveFields;
 pub use options::PrintOptions;
 pub use region::RegionStyle;
 

@@ -4,19 +4,63 @@
 //! general [`Interpreter`], which is kept out of line.
 
 use isogloss_syntax::Print;
-use isogloss_syntax::op::{Anchors, Arity, Item, Kind, Piece};
+use isogloss_syntax::op::{Anchors, Argument, Arity, Item, Kind, Piece};
 use smallvec::SmallVec;
 
 use super::{Printer, RegionStyle};
 use crate::definitions::define::custom_form::{OpSyntax, SyntaxField};
 use crate::definitions::define::print_plan::Action;
 use crate::ir::{Op, Values};
+use crate::values::Attribute;
 
 /// An op with its syntax.
 #[derive(Clone, Copy)]
 struct Interpreter<'a> {
     op: Op<'a>,
     syntax: &'a OpSyntax,
+}
+
+/// The arguments of a custom [directive](crate::define::Directive) that is being printed, by their positions in
+/// `custom<Name>(..)`.
+#[derive(Clone, Copy)]
+pub struct DirectiveFields<'a> {
+    interpreter: Interpreter<'a>,
+    arguments: &'a [Argument],
+}
+
+impl std::fmt::Debug for DirectiveFields<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.arguments).finish()
+    }
+}
+
+impl<'a> DirectiveFields<'a> {
+    /// The op that is being printed.
+    pub fn op(self) -> Op<'a> {
+        self.interpreter.op
+    }
+
+    /// The number of arguments.
+    pub fn count(self) -> usize {
+        self.arguments.len()
+    }
+
+    /// Whether the argument at `position` is a `type(..)`.
+    pub fn is_type(self, position: usize) -> bool {
+        matches!(self.arguments[position].piece, Piece::Types(_) | Piece::AllTypes(_))
+    }
+
+    /// The operands at `position` or, for a `type(..)`, the operands or results whose types it stands for.
+    pub fn values(self, position: usize) -> Values<'a> {
+        self.interpreter.values(self.arguments[position].piece)
+    }
+
+    /// The property at `position`; `None` if it is absent, or if that argument is no property.
+    pub fn property(self, position: usize) -> Option<&'a Attribute> {
+        let Piece::Field(at) = self.arguments[position].piece else { return None };
+        let field = &self.interpreter.syntax.fields[at];
+        matches!(field.kind, Kind::Property | Kind::Flag).then(|| self.op().property_at(field.index))?
+    }
 }
 
 impl Printer<'_> {
@@ -78,7 +122,10 @@ impl<'a> Interpreter<'a> {
                 Print::Value(Item::FunctionalType([inputs, results])) => {
                     p.functional_type(self.values(*inputs).types(), self.values(*results).types());
                 }
-                Print::Value(Item::Directive(number)) => (self.syntax.directives[*number].print)(self.op, p),
+                Print::Value(Item::Directive(number)) => {
+                    let arguments = &self.syntax.program.directives[*number].arguments;
+                    (self.syntax.directives[*number].print)(DirectiveFields { interpreter: *self, arguments }, p);
+                }
                 Print::Choice { condition, then, otherwise } => {
                     let branch = if self.has_any(condition) { then } else { otherwise };
                     if !branch.is_empty() {

@@ -63,7 +63,10 @@ impl DenseArray {
     /// The low 64 bits of each element, as a signed number.
     pub fn integers(&self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator + Clone {
         let low_bits = |bytes: &[u8]| bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | i64::from(byte));
-        self.elements().map(move |bytes| BitInt::new(self.layout.width, low_bits(bytes)).to_i64().unwrap_or_default())
+        self.elements().map(move |bytes| match bytes.try_into() {
+            Ok(word) => i64::from_le_bytes(word),
+            Err(_) => BitInt::new(self.layout.width, low_bits(bytes)).to_i64().unwrap_or_default(),
+        })
     }
 
     fn elements(&self) -> std::slice::ChunksExact<'_, u8> {

@@ -41,12 +41,18 @@ impl<'s> DirectiveArguments<'_, 's> {
     /// The position in `collected` of the argument at `position`, which must be a `type(..)`.
     #[track_caller]
     fn typed(&self, position: usize) -> usize {
-        let piece = self.arguments[position].piece;
-        assert!(
-            matches!(piece, Piece::Types(_) | Piece::AllTypes(_)),
-            "argument #{position} of the directive is no type"
-        );
-        self.collected.position(piece)
+        assert!(self.is_type(position), "argument #{position} of the directive is no type");
+        self.collected.position(self.arguments[position].piece)
+    }
+
+    /// The number of arguments.
+    pub fn count(&self) -> usize {
+        self.arguments.len()
+    }
+
+    /// Whether the argument at `position` is a `type(..)`.
+    pub fn is_type(&self, position: usize) -> bool {
+        matches!(self.arguments[position].piece, Piece::Types(_) | Piece::AllTypes(_))
     }
 
     /// The operands that have been read.
