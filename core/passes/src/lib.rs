@@ -35,19 +35,21 @@ pub mod memory;
 pub mod ssa;
 
 mod linking;
+mod loops;
 mod manager;
 pub mod rewrite;
 mod transforms;
 
 pub use linking::{LinkedSymbol, LinkedSymbolOp, Preemption, PreemptionOp};
+pub use loops::{CarriedValue, InductionVariable, LoopBound, LoopLike, LoopLikeOp};
 pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target,
 };
 pub use transforms::{
     Canonicalize, Cse, ForwardStores, Inline, InlinedCopy, Inlining, InliningRules, Jump, LoopInvariantCodeMotion,
-    LoopLike, LoopLikeOp, Mem2Reg, Optimize, Preference, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable,
-    SpeculatableOp, Sroa, SymbolDce, optimize,
+    Mem2Reg, Optimize, Preference, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable, SpeculatableOp, Sroa, SymbolDce,
+    optimize,
 };
 
 /// What the macros' output needs. No part of the API.

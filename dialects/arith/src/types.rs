@@ -4,6 +4,8 @@ use isogloss_ir::constraints::{AnyFloat, I1, Like, SignlessInteger, SignlessInte
 use isogloss_ir::types::TensorType;
 use isogloss_ir::{Type, type_constraint};
 
+pub use crate::ops::shape::check_compatible;
+
 /// A signless integer or `index`, or a vector or tensor of such.
 pub type IntegerLike = Like<SignlessIntegerOrIndex>;
 
@@ -32,6 +34,6 @@ fn is_scalar_or_holds(ty: Type, accepts: fn(Type) -> bool) -> bool {
 
 /// The type that holds one `i1` for each element of `ty`.
 #[inline]
-pub(crate) fn bools_like(ty: Type) -> Type {
+pub fn bools_like(ty: Type) -> Type {
     ty.with_element(Type::i1()).expect("every shaped type can hold i1")
 }

@@ -6,7 +6,7 @@ use isogloss_ir::interfaces::{self, Callable, Callee};
 use isogloss_ir::signature::check_function;
 use isogloss_ir::symbols::{SymbolTables, Visibility};
 use isogloss_ir::traits::{
-    ConstantLike, HasParent, IsolatedFromAbove, Mergeable, Pure, ReturnLike, Symbol, Terminator,
+    AffineScope, ConstantLike, HasParent, IsolatedFromAbove, Mergeable, Pure, ReturnLike, Symbol, Terminator,
 };
 use isogloss_ir::types::{FunctionType, Types};
 use isogloss_ir::{
@@ -27,7 +27,7 @@ use crate::signature::{parse_func, print_func};
 /// ```
 #[op(
     "func.func",
-    traits(IsolatedFromAbove, Symbol),
+    traits(IsolatedFromAbove, AffineScope, Symbol),
     interfaces(Callable),
     default_dialect = "func",
     parse = parse_func,

@@ -3,7 +3,7 @@
 use crate::definitions::constraints::AnyType;
 use crate::definitions::define::SymbolName;
 use crate::definitions::traits::{
-    GraphRegions, IsolatedFromAbove, NoRegionArguments, NoTerminator, Pure, Symbol, SymbolTable,
+    AffineScope, GraphRegions, IsolatedFromAbove, NoRegionArguments, NoTerminator, Pure, Symbol, SymbolTable,
 };
 use crate::definitions::{Context, OpDef};
 use crate::diagnostics::Verdict;
@@ -20,7 +20,7 @@ pub struct BuiltinDialect;
 /// Its discardable attributes must belong to a dialect, as `llvm.triple` does.
 #[op(
     "builtin.module",
-    traits(IsolatedFromAbove, GraphRegions, NoTerminator, NoRegionArguments, SymbolTable, Symbol),
+    traits(IsolatedFromAbove, AffineScope, GraphRegions, NoTerminator, NoRegionArguments, SymbolTable, Symbol),
     default_dialect = "builtin",
     syntax = "($sym_name^)? attr-dict-with-keyword $body",
     verify = verify_module

@@ -36,6 +36,9 @@ op_traits! {
     /// which threads reach it together. Nor may an op that makes a choice which all its users must see: jump threading
     /// folds a copy of it to find the way out of a block, and the copy may then choose otherwise.
     Mergeable;
+    /// A value that is defined directly in one of its regions is a *symbol* for the affine maps in that region: it does
+    /// not change from one iteration to the next of the loops there. Functions have it.
+    AffineScope;
     /// The order of its operands does not matter.
     Commutative;
     /// All its operands and results have one type. A declaration infers types from it.

@@ -17,7 +17,7 @@ pub use cse::Cse;
 pub use dead_stores::RemoveDeadStores;
 pub use forward_stores::ForwardStores;
 pub use inline::{Inline, InlinedCopy, Inlining, InliningRules, Jump, Preference};
-pub use licm::{LoopInvariantCodeMotion, LoopLike, LoopLikeOp, Speculatable, SpeculatableOp};
+pub use licm::{LoopInvariantCodeMotion, Speculatable, SpeculatableOp};
 pub use optimize::{Optimize, optimize};
 pub use promote::{Mem2Reg, Sroa};
 pub use sccp::Sccp;

@@ -5,7 +5,7 @@ mod compare;
 mod constant;
 mod float;
 mod integer;
-mod shape;
+pub(crate) mod shape;
 
 pub use cast::*;
 pub use compare::*;

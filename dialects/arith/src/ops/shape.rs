@@ -26,7 +26,7 @@ fn sizes_can_agree(a: Type, b: Type) -> bool {
 }
 
 /// Checks that `a` and `b` are two scalars, or containers of one kind that can have one shape when the program runs.
-pub(super) fn check_compatible(op: Op<'_>, a: Type, b: Type) -> Verdict {
+pub fn check_compatible(op: Op<'_>, a: Type, b: Type) -> Verdict {
     let agree = is_same_container(a, b) && is_scalable(a) == is_scalable(b) && sizes_can_agree(a, b);
     ensure!(op, agree, "works element by element, so '{a}' and '{b}' must have one shape");
     Ok(())

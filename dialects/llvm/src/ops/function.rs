@@ -4,7 +4,7 @@ use isogloss_ir::attributes::Array;
 use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::Callable;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, Signature, check_function};
-use isogloss_ir::traits::{IsolatedFromAbove, Symbol};
+use isogloss_ir::traits::{AffineScope, IsolatedFromAbove, Symbol};
 use isogloss_ir::types::Types;
 use isogloss_ir::{
     Attribute, BlockId, BlockPoint, Builder, Op, OpId, OpState, Parsed, Parser, Printer, Region, SymbolRef, Text, Type,
@@ -31,7 +31,7 @@ use crate::types::{FunctionType, void};
 /// ```
 #[op(
     "llvm.func",
-    traits(IsolatedFromAbove, Symbol),
+    traits(IsolatedFromAbove, AffineScope, Symbol),
     interfaces(Callable),
     parse = parse_func,
     print = print_func,

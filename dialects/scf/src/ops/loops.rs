@@ -4,10 +4,11 @@ use isogloss_ir::constraints::{AnyType, I1, SignlessIntegerOrIndex};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{HasParent, Pure, RecursiveEffects, Terminator};
 use isogloss_ir::{
-    Argument, Attribute, BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, ShortList, Type,
-    Value, ValueId, Values, Verdict, counted, ensure, op,
+    Argument, Attribute, BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, ShortList, Sign,
+    Type, Value, ValueId, Values, Verdict, counted, ensure, op,
 };
 use isogloss_passes::interpreter::Interpret;
+use isogloss_passes::{InductionVariable, LoopBound};
 
 use super::syntax::{Assignments, print_arrow_with_parentheses, print_assignments};
 use super::{Yield, add_block, block_of, check_terminator, types_of};
@@ -84,19 +85,18 @@ impl<'a> For<'a> {
 
     /// How many times the body runs, if that follows from what is `known` of the bounds and the step.
     pub fn trip_count(self, known: KnownConstants<'_, 'a>) -> Option<u128> {
-        if self.lower_bound() == self.upper_bound() {
-            return Some(0);
+        self.induction_variable().trip_count(known)
+    }
+
+    /// The counter with its bounds and step.
+    pub(crate) fn induction_variable(self) -> InductionVariable<'a> {
+        InductionVariable {
+            value: self.counter(),
+            lower: LoopBound::Value(self.lower_bound()),
+            upper: LoopBound::Value(self.upper_bound()),
+            step: LoopBound::Value(self.step()),
+            sign: if self.is_unsigned() { Sign::Unsigned } else { Sign::Signed },
         }
-        let number = |value| {
-            let bits = known(value)?.as_integer()?;
-            if self.is_unsigned() { bits.to_u64().map(i128::from) } else { bits.to_i64().map(i128::from) }
-        };
-        let span = number(self.upper_bound())? - number(self.lower_bound())?;
-        if span <= 0 {
-            return Some(0);
-        }
-        let step = number(self.step())?;
-        (step > 0).then(|| span.unsigned_abs().div_ceil(step.unsigned_abs()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Rust types that properties are declared with.
 
 use crate::diagnostics::Parsed;
+use crate::values::affine::{AffineMap, IntegerSet};
 use crate::values::attributes::{Array, DenseArray, DenseElements, Distinct};
 use crate::values::types::FunctionType;
 use crate::values::{Attribute, Dictionary, Float, Invalid, Location, SymbolRef, Text, Type};
@@ -125,6 +126,8 @@ property_values! {
     Array: "an array", Array, &'a Array = |array| array.get();
     Dictionary: "a dictionary", Dictionary, &'a Dictionary = |dictionary| dictionary.get(),
         fn starts(p: &Parser<'_>) -> bool { p.is_at("{") || p.is_at("#") };
+    AffineMap: "an affine map", AffineMap, &'a AffineMap = |map| map.get();
+    IntegerSet: "an integer set", IntegerSet, &'a IntegerSet = |set| set.get();
     DenseArray: "a dense array", DenseArray, &'a DenseArray = |array| array.get();
     DenseElements: "dense elements", DenseElements, &'a DenseElements = |elements| elements.get();
     Distinct: "a distinct attribute", Distinct, &'a Distinct = |distinct| distinct.get();

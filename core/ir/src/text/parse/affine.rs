@@ -17,6 +17,19 @@ struct Variables<'s> {
     symbols: usize,
 }
 
+impl<'s> Variables<'s> {
+    /// Reads the name of one of them.
+    fn read(&self, p: &mut Parser<'s>) -> Parsed<AffineExpr> {
+        let start = p.offset;
+        let name = p.identifier().map_err(|_| p.expected("an affine expression"))?;
+        let variable = self.by_name.get(name).cloned();
+        variable.ok_or_else(|| p.error_at(start, format_args!("`{name}` is not a dimension or symbol")))
+    }
+}
+
+/// Reads a dimension or symbol.
+type ReadVariable<'r, 's> = &'r mut (dyn FnMut(&mut Parser<'s>) -> Parsed<AffineExpr> + Send);
+
 const FACTOR_OPERATORS: [(&str, AffineOperator); 4] = [
     ("*", AffineOperator::Mul),
     ("floordiv", AffineOperator::FloorDiv),
@@ -25,12 +38,21 @@ const FACTOR_OPERATORS: [(&str, AffineOperator); 4] = [
 ];
 
 impl<'s> Parser<'s> {
+    /// Reads an affine expression. Wherever a factor is no number and starts with neither `(` nor `-`, it calls
+    /// `variable`, which reads a dimension or symbol in the caller's own notation, such as `%i`.
+    pub fn affine_expression(
+        &mut self,
+        mut variable: impl FnMut(&mut Self) -> Parsed<AffineExpr> + Send,
+    ) -> Parsed<AffineExpr> {
+        self.affine_sum(&mut variable)
+    }
+
     pub(super) fn affine_map(&mut self) -> Parsed<AffineMap> {
         self.expect("affine_map")?;
         self.enclosed("<", ">", |p| {
             let variables = p.affine_variables()?;
             p.expect("->")?;
-            let results: Vec<_> = p.delimited("(", ")", |p| p.affine_sum(&variables))?;
+            let results: Vec<_> = p.delimited("(", ")", |p| p.affine_expression(|p| variables.read(p)))?;
             Ok(AffineMap::new(variables.dimensions, variables.symbols, results))
         })
     }
@@ -66,13 +88,13 @@ impl<'s> Parser<'s> {
 
     /// Reads `lhs >= rhs`, `lhs <= rhs` or `lhs == rhs`, and turns it into a comparison with zero.
     fn affine_constraint(&mut self, variables: &Variables<'s>) -> Parsed<Constraint> {
-        let lhs = self.affine_sum(variables)?;
+        let lhs = self.affine_expression(|p| variables.read(p))?;
         let relation = self.peek();
         // MLIR reads the operator as two tokens, so there may be a space between them.
         if !(self.eat(">") || self.eat("<") || self.eat("=")) || !self.eat("=") {
             return Err(self.expected("'>=', '<=' or '=='"));
         }
-        let rhs = self.affine_sum(variables)?;
+        let rhs = self.affine_expression(|p| variables.read(p))?;
         Ok(match relation {
             b'>' => Constraint::NonNegative(lhs - rhs),
             b'<' => Constraint::NonNegative(rhs - lhs),
@@ -80,7 +102,7 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn affine_sum(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+    fn affine_sum(&mut self, variables: ReadVariable<'_, 's>) -> Parsed<AffineExpr> {
         let mut sum = self.affine_product(variables)?;
         loop {
             sum = if self.eat("+") {
@@ -94,7 +116,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn affine_product(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
+    fn affine_product(&mut self, variables: ReadVariable<'_, 's>) -> Parsed<AffineExpr> {
         let mut product = self.affine_factor(variables)?;
         loop {
             let start = self.offset;
@@ -111,8 +133,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn affine_factor(&mut self, variables: &Variables<'s>) -> Parsed<AffineExpr> {
-        let start = self.offset;
+    fn affine_factor(&mut self, variables: ReadVariable<'_, 's>) -> Parsed<AffineExpr> {
         if self.is_at("(") {
             self.nested(|p| p.enclosed("(", ")", |p| p.affine_sum(variables)))
         } else if self.eat("-") {
@@ -120,9 +141,7 @@ impl<'s> Parser<'s> {
         } else if self.is_at_number() {
             Ok(self.integer::<i64>()?.into())
         } else {
-            let name = self.identifier().map_err(|_| self.expected("an affine expression"))?;
-            let variable = variables.by_name.get(name).cloned();
-            variable.ok_or_else(|| self.error_at(start, format_args!("`{name}` is not a dimension or symbol")))
+            variables(self)
         }
     }
 

@@ -176,11 +176,13 @@ impl AffineExpr {
         }
     }
 
-    pub(crate) fn depth(&self) -> usize {
+    /// The number of operators on the longest path from the root to a leaf.
+    pub fn depth(&self) -> usize {
         if let Node::Binary(binary) = &self.0 { binary.depth } else { 0 }
     }
 
-    pub(super) fn size(&self) -> usize {
+    /// The number of leaves. Parts can be shared, so this may be far more than the memory that it takes.
+    pub fn size(&self) -> usize {
         if let Node::Binary(binary) = &self.0 { binary.size } else { 1 }
     }
 }

@@ -1,10 +1,15 @@
 //! Affine expressions, and the maps and sets made of them.
 
+mod algebra;
 mod expr;
+mod linear;
+mod map;
 mod print;
 mod simplify;
 
+pub use algebra::{EvaluationError, Reduced, Variable};
 pub use expr::{AffineExpr, AffineExprKind, AffineOperator};
+pub use linear::LinearForm;
 
 use crate::Printer;
 use crate::values::{AttrDef, Invalid, Payload};
@@ -69,7 +74,7 @@ impl AffineMap {
 
     /// Whether the results are the dimensions, in order.
     pub fn is_identity(&self) -> bool {
-        self.results().cloned().eq((0..self.space.dimensions).map(AffineExpr::dimension))
+        self.results().map(AffineExpr::as_dimension).eq((0..self.space.dimensions).map(Some))
     }
 }
 
@@ -110,6 +115,14 @@ impl Constraint {
         let (Self::Zero(expression) | Self::NonNegative(expression)) = self;
         expression
     }
+
+    /// Whether it holds where its expression has this `value`.
+    pub fn holds_for(&self, value: i64) -> bool {
+        match self {
+            Self::Zero(_) => value == 0,
+            Self::NonNegative(_) => value >= 0,
+        }
+    }
 }
 
 /// `affine_set<(d0)[s0] : (d0 >= 0, s0 - d0 == 0)>`
@@ -142,6 +155,39 @@ impl IntegerSet {
     /// The constraints.
     pub fn constraints(&self) -> impl ExactSizeIterator<Item = &Constraint> {
         self.constraints.iter()
+    }
+
+    /// The number of dimensions and symbols together.
+    pub fn input_count(&self) -> usize {
+        self.space.dimensions + self.space.symbols
+    }
+
+    /// The map from the inputs of the set to the expression of each constraint.
+    pub fn expressions(&self) -> AffineMap {
+        AffineMap { space: self.space, results: self.constraints().map(Constraint::expression).cloned().collect() }
+    }
+
+    /// The set that has the inputs of `map`, and whose constraints compare its results as this set's do.
+    #[must_use]
+    pub fn with_expressions(&self, map: &AffineMap) -> Self {
+        let constraints = self.constraints().zip(map.results()).map(|(old, expression)| match old {
+            Constraint::Zero(_) => Constraint::Zero(expression.clone()),
+            Constraint::NonNegative(_) => Constraint::NonNegative(expression.clone()),
+        });
+        Self::new(map.dimension_count(), map.symbol_count(), constraints)
+    }
+
+    /// Whether the point `inputs`, which has the dimensions and then the symbols, meets all constraints.
+    ///
+    /// # Errors
+    /// As for [`AffineExpr::evaluate`].
+    pub fn contains(&self, inputs: &[i64]) -> Result<bool, EvaluationError> {
+        let (dimensions, symbols) = inputs.split_at(self.space.dimensions.min(inputs.len()));
+        let mut meets_all = true;
+        for constraint in self.constraints() {
+            meets_all &= constraint.holds_for(constraint.expression().evaluate(dimensions, symbols)?);
+        }
+        Ok(meets_all)
     }
 }
 

@@ -7,7 +7,7 @@
 //!
 //! The rules move constants to the right and outwards, where they meet and are folded. Each function returns `None` if
 //! no rule applies. A rule builds its result with the operators of [`AffineExpr`], which simplify again. In the
-//! comments, `c` and `k` are constants.
+//! comments, `c` and `k` are constants. Two constants whose sum or product does not fit 64 bits are left apart.
 
 use super::AffineOperator::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use super::{AffineExpr, AffineExprKind};
@@ -26,14 +26,14 @@ pub(super) fn simplified(operator: AffineOperator, lhs: &AffineExpr, rhs: &Affin
 /// The largest number that is known to divide `lhs operator rhs`.
 pub(super) fn known_divisor(operator: AffineOperator, lhs: &AffineExpr, rhs: &AffineExpr) -> i64 {
     match (operator, rhs.as_constant()) {
-        (Mul, _) => lhs.divisor().wrapping_mul(rhs.divisor()),
+        (Mul, _) => lhs.divisor().checked_mul(rhs.divisor()).unwrap_or(1),
         (Add | Mod, _) => gcd(lhs.divisor().unsigned_abs(), rhs.divisor().unsigned_abs()) as i64,
         (_, Some(divisor)) if divides(divisor, lhs.divisor()) => (lhs.divisor() / divisor).wrapping_abs(),
         _ => 1,
     }
 }
 
-fn gcd(mut a: u64, mut b: u64) -> u64 {
+pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
         (a, b) = (b, a % b);
     }
@@ -61,13 +61,13 @@ fn sum(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
     let offset = lhs.by_constant(Add);
     // (x + c) + k  =>  x + (c + k)
     if let Some(((base, first), second)) = offset.zip(rhs.as_constant()) {
-        return Some(base.clone() + first.wrapping_add(second));
+        return Some(base.clone() + first.checked_add(second)?);
     }
     // x * c + x * k  =>  x * (c + k)
     let (left, left_factor) = scaled(lhs);
     let (right, right_factor) = scaled(rhs);
     if left == right {
-        return Some(left.clone() * left_factor.wrapping_add(right_factor));
+        return Some(left.clone() * left_factor.checked_add(right_factor)?);
     }
     // (x + c) + y  =>  (x + y) + c
     if let Some((base, constant)) = offset {
@@ -104,7 +104,9 @@ fn product(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
         (_, Some(1)) => Some(lhs.clone()),
         (_, Some(0)) => Some(rhs.clone()),
         // (x * c) * k  =>  x * (c * k)
-        (_, Some(second)) => lhs.by_constant(Mul).map(|(base, first)| base.clone() * first.wrapping_mul(second)),
+        (_, Some(second)) => {
+            lhs.by_constant(Mul).and_then(|(base, first)| Some(base.clone() * first.checked_mul(second)?))
+        }
         // (x * c) * y  =>  (x * y) * c
         (_, None) => lhs.by_constant(Mul).map(|(base, factor)| base.clone() * rhs * factor),
     }

@@ -259,7 +259,7 @@ macro_rules! checked {
         }
     )*};
 }
-checked!(Array, Dictionary, DenseElements, Distinct);
+checked!(Array, Dictionary, DenseElements, Distinct, super::affine::AffineMap, super::affine::IntegerSet);
 
 impl From<Type> for Attribute {
     fn from(ty: Type) -> Self {

@@ -1,17 +1,6 @@
 //! What ops tell the pass.
 
-use isogloss_ir::{Region, interface};
-
-/// An op that may run its regions many times, in turn or at once, and only while the op itself runs.
-///
-/// What uses no value of a repeated region may move from there to just before the op.
-#[interface]
-pub trait LoopLike<'a> {
-    /// Whether `region`, which is one of its own, is part of the loop.
-    fn repeats(&self, _region: Region<'a>) -> bool {
-        true
-    }
-}
+use isogloss_ir::interface;
 
 /// An op that is undefined for some operands, but can tell when its own are harmless. A division by a constant other than
 /// zero is the usual case.

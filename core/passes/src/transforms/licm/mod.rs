@@ -11,7 +11,7 @@ mod interfaces;
 mod tree;
 mod writes;
 
-pub use interfaces::{LoopLike, LoopLikeOp, Speculatable, SpeculatableOp};
+pub use interfaces::{Speculatable, SpeculatableOp};
 use isogloss_ir::traits::{NoEffects, Pure, Terminator};
 use isogloss_ir::{InsertPoint, Ir, Op, Verdict};
 use tree::{LoopTree, Member, Scope};

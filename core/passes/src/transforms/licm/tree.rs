@@ -16,7 +16,7 @@ use isogloss_ir::traits::{IsolatedFromAbove, Mergeable, Pure};
 use isogloss_ir::{Block, BlockId, BlockPoint, DominatorTree, InsertPoint, Ir, Op, OpId, Region, Value, index_type};
 use rustc_hash::FxHashMap;
 
-use super::LoopLikeOp;
+use crate::LoopLikeOp;
 use crate::analysis::{Loop, Loops};
 use crate::rewrite::constant_of;
 use crate::{Inlining, Jump};
