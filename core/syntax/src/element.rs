@@ -3,7 +3,7 @@
 //! This is a recursive descent parser for the following grammar. White space between tokens is ignored.
 //!
 //! ```text
-//! element   = (literal | "$" name | optional | directive) ["^"]
+//! element   = (literal | "$" name | string | optional | directive) ["^"]
 //! literal   = "`" (keyword | punctuation | "" | " " | "\n") "`"
 //! optional  = "(" element* ")" [":" "(" element* ")"] "?"
 //! directive = word | word arguments | "custom" "<" name ">" arguments | "oilist" "(" element* ("|" element*)* ")"
@@ -23,14 +23,17 @@ pub(crate) enum Element {
     Space(Space),
     /// `$name`
     Variable(String),
+    /// `"text"`, a constant argument of a custom directive.
+    Constant(String),
     /// `attr-dict`, `operands` and the like.
     Word(String),
     /// `type(..)`, `functional-type(..)`, `ref(..)`, `struct(..)`
     Directive(String, Vec<Element>),
     /// `custom<Name>(..)`
     Custom(String, Vec<Element>),
-    /// `(then)?` or `(then):(otherwise)?`. The *anchor* is a copy of the element of `then` that is marked `^`.
-    Optional { then: Vec<Element>, otherwise: Vec<Element>, anchor: Box<Element> },
+    /// `(then)?` or `(then):(otherwise)?`. The *anchor* is a copy of the element that is marked `^`. The group
+    /// *is inverted* if that stands in `otherwise`.
+    Optional { then: Vec<Element>, otherwise: Vec<Element>, anchor: Box<Element>, is_inverted: bool },
     /// `oilist(clause | clause)`
     Clauses(Vec<Vec<Element>>),
 }
@@ -137,6 +140,10 @@ impl Parser<'_> {
             self.literal()?
         } else if self.eat('$') {
             Element::Variable(self.word()?)
+        } else if self.eat('"') {
+            let (text, rest) = self.rest.split_once('"').ok_or("a string is not closed")?;
+            self.rest = rest;
+            Element::Constant(text.to_owned())
         } else if self.eat('(') {
             self.optional()?
         } else {
@@ -168,25 +175,33 @@ impl Parser<'_> {
         let earlier_anchors = self.anchors.len();
         let then = self.elements()?;
         self.expect(')')?;
-        // Nested groups have taken their own anchors off the list, so any new ones belong to this group.
-        if self.anchors.len() != earlier_anchors + 1 {
-            return Err("an optional group needs exactly one element marked `^`".to_owned());
-        }
-        let anchor = Box::new(self.anchors.remove(earlier_anchors));
+        let is_inverted = self.anchors.len() == earlier_anchors;
         let mut otherwise = Vec::new();
         if self.eat(':') {
             self.expect('(')?;
             otherwise = self.elements()?;
             self.expect(')')?;
         }
+        // Nested groups have taken their own anchors off the list, so any new ones belong to this group.
+        if self.anchors.len() != earlier_anchors + 1 {
+            return Err("an optional group needs exactly one element marked `^`".to_owned());
+        }
+        let anchor = Box::new(self.anchors.remove(earlier_anchors));
         self.expect('?')?;
-        Ok(Element::Optional { then, otherwise, anchor })
+        Ok(Element::Optional { then, otherwise, anchor, is_inverted })
     }
 
     fn directive(&mut self) -> Parsed<Element> {
         let word = self.word()?;
         match word.as_str() {
-            "attr-dict" | "attr-dict-with-keyword" | "operands" | "results" | "params" => Ok(Element::Word(word)),
+            "attr-dict"
+            | "attr-dict-with-keyword"
+            | "prop-dict"
+            | "operands"
+            | "results"
+            | "regions"
+            | "successors"
+            | "params" => Ok(Element::Word(word)),
             "type" | "functional-type" | "ref" | "struct" => Ok(Element::Directive(word, self.arguments()?)),
             "oilist" => {
                 self.expect('(')?;

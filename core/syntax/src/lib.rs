@@ -20,6 +20,15 @@ pub mod payload;
 
 pub use layout::Print;
 
+/// How much a syntax string may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rules {
+    /// It must be free of ambiguity, whatever its directives read. This suits a string that is being written.
+    Strict,
+    /// It may do all that MLIR allows. This suits a string that was written for MLIR, whose author has seen it work.
+    Lenient,
+}
+
 /// What is wrong with a syntax string.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {

@@ -5,7 +5,7 @@
 
 use crate::element::{self, Element, first_visible};
 use crate::layout::Layout;
-use crate::{Mistake, Names, Print, fail, fail_at};
+use crate::{Mistake, Names, Print, Rules, fail, fail_at};
 
 /// One parameter of a type or attribute. Everything else refers to it by its position among them.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,8 @@ pub enum Start {
     Literal(String),
     /// The first token of the parameter at this position.
     Parameter(usize),
+    /// The name of one of these members of a `struct(..)`.
+    Member(Vec<usize>),
 }
 
 /// The parameters that decide whether an optional group is printed. It is if any of them differs from its default.
@@ -87,8 +89,13 @@ pub fn default_syntax(parameters: &[Parameter<'_>]) -> String {
 
 /// Compiles the syntax string `text` for a type or attribute with these parameters.
 pub fn compile(parameters: &[Parameter<'_>], text: &str) -> Result<Program, Mistake> {
+    compile_with(parameters, text, Rules::Strict)
+}
+
+/// [`compile`] by these `rules`. By the lenient ones, the text need not stand between `<` and `>`.
+pub fn compile_with(parameters: &[Parameter<'_>], text: &str, rules: Rules) -> Result<Program, Mistake> {
     let elements = element::parse(text)?;
-    if !is_bracketed(&elements) {
+    if rules == Rules::Strict && !is_bracketed(&elements) {
         return fail("all of a type or attribute must stand between `<` and `>`");
     }
     let mut compiler = Compiler { parameters, spelled: vec![None; parameters.len()], directives: Vec::new() };
@@ -137,6 +144,7 @@ impl Compiler<'_> {
                 Some(at) => Ok(vec![at]),
                 None => fail(format!("`${name}` is no parameter")),
             },
+            Element::Constant(_) => Ok(Vec::new()),
             Element::Word(word) if word == "params" => Ok((0..self.parameters.len()).collect()),
             Element::Directive(word, _) | Element::Word(word) if word != "struct" => {
                 fail(format!("`{word}` is a directive of ops"))
@@ -198,8 +206,8 @@ impl Compiler<'_> {
                     let each = self.parameters.iter().map(|it| Element::Variable(it.names.in_text.to_owned()));
                     steps.extend(self.elements(&element::with_commas(each), presence, layout)?);
                 }
-                Element::Optional { then, otherwise, anchor } => {
-                    steps.push(self.optional(then, otherwise, anchor, layout)?)
+                Element::Optional { then, otherwise, anchor, is_inverted } => {
+                    steps.push(self.optional(then, otherwise, anchor, *is_inverted, layout)?)
                 }
                 _ => {
                     let item = self.item(element, presence)?;
@@ -219,6 +227,7 @@ impl Compiler<'_> {
                 Item::Directive(self.directives.len() - 1)
             }
             Element::Directive(..) => Item::Struct(parameters),
+            Element::Constant(_) => return fail("a string can only be an argument of a custom directive"),
             _ => Item::Parameter(parameters[0]),
         })
     }
@@ -228,19 +237,23 @@ impl Compiler<'_> {
         then: &[Element],
         otherwise: &[Element],
         anchor: &Element,
+        is_inverted: bool,
         layout: &mut Layout<Item, Anchors>,
     ) -> Result<Read, Mistake> {
         let start = match first_visible(then) {
             Some(Element::Literal(literal)) => Start::Literal(literal.clone()),
             Some(first @ Element::Variable(_)) => Start::Parameter(self.named(first)?[0]),
+            Some(first @ Element::Directive(..)) => Start::Member(self.named(first)?),
             _ => return fail("an optional group starts with a literal or a parameter"),
         };
         // The anchor is only checked. No attribute dictionary can hold what a group leaves out, so every parameter in
         // the group is an anchor.
         self.named(anchor)?;
-        let [then, otherwise] = layout.choice(self.all_named(then), |layout, is_main| {
-            self.elements(if is_main { then } else { otherwise }, Presence::Optional, layout)
+        let (main, other) = if is_inverted { (otherwise, then) } else { (then, otherwise) };
+        let [main, other] = layout.choice(self.all_named(main), |layout, is_main| {
+            self.elements(if is_main { main } else { other }, Presence::Optional, layout)
         })?;
+        let (then, otherwise) = if is_inverted { (other, main) } else { (main, other) };
         Ok(Read::Choice { start, then, otherwise })
     }
 }

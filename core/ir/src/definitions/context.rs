@@ -133,7 +133,10 @@ impl Context {
 
     /// Whether it carries a name of the dialect `namespace` that has no definition.
     pub fn allows_unknown_in(&self, namespace: &str) -> bool {
-        self.dialect(namespace).map_or(self.allows_unregistered, Registry::allows_unknown)
+        match self.dialect(namespace) {
+            Some(dialect) => dialect.allows_unknown() || (dialect.undefined.is_some() && self.allows_unregistered),
+            None => self.allows_unregistered,
+        }
     }
 
     /// The loaded dialects, by name.

@@ -7,7 +7,7 @@ use crate::definitions::{OpDef, OpName};
 use crate::diagnostics::Verdict;
 use crate::ensure;
 use crate::ir::traits::op_traits;
-pub use crate::ir::traits::{GraphRegions, IsolatedFromAbove, Terminator};
+pub use crate::ir::traits::{GraphRegions, IsolatedFromAbove, Terminator, UnknownRegionKinds};
 use crate::ir::{Op, OpTrait};
 use crate::support::separated;
 

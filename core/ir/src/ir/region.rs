@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::store::{BODY, Ends, RegionData};
 use super::{ListIter, StoreView};
-use crate::ir::traits::{GraphRegions, IsolatedFromAbove};
+use crate::ir::traits::{GraphRegions, IsolatedFromAbove, UnknownRegionKinds};
 use crate::ir::{Block, Op, Value};
 
 /// A borrowed view of a region: the list of blocks that an op holds.
@@ -130,8 +130,9 @@ impl<'a> Region<'a> {
     }
 
     /// Whether its ops may use values that are defined after them: it has one block, and its op has
-    /// [`GraphRegions`] or is not registered.
+    /// [`GraphRegions`] or [`UnknownRegionKinds`], or is not registered.
     pub fn is_graph(self) -> bool {
-        self.parent().might_have_trait::<GraphRegions>() && self.single_block().is_some()
+        let op = self.parent();
+        (op.might_have_trait::<GraphRegions>() || op.has_trait::<UnknownRegionKinds>()) && self.single_block().is_some()
     }
 }

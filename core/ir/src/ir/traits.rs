@@ -91,4 +91,6 @@ op_traits! {
         let is_flat = op.regions().all(|region| region.blocks().nth(1).is_none());
         ensure!(op, is_flat, "allows at most one block in a graph region");
     };
+    /// It is not known which of its regions are graph regions. Any that has one block is treated as one.
+    UnknownRegionKinds;
 }

@@ -6,29 +6,43 @@ use super::{
 };
 use crate::element::{self, Element, first_visible};
 use crate::layout::Layout;
-use crate::{Mistake, fail, fail_at};
+use crate::{Mistake, Rules, fail, fail_at};
 
 pub(super) type OpLayout = Layout<Item, Anchors>;
 
 /// Compiles the syntax string `text` for an op with these fields.
 pub fn compile(shape: &Shape<'_>, text: &str) -> Result<Program, Mistake> {
-    let mut compiler =
-        Compiler { shape, spelled: Vec::new(), within: Vec::new(), properties: Vec::new(), directives: Vec::new() };
+    compile_with(shape, text, Rules::Strict)
+}
+
+/// [`compile`] by these `rules`.
+pub fn compile_with(shape: &Shape<'_>, text: &str, rules: Rules) -> Result<Program, Mistake> {
+    let mut compiler = Compiler {
+        shape,
+        is_strict: rules == Rules::Strict,
+        spelled: Vec::new(),
+        within: Vec::new(),
+        properties: Vec::new(),
+        directives: Vec::new(),
+        has_property_dictionary: false,
+    };
     let mut layout = Layout::for_op();
     let read = compiler.elements(&element::parse(text)?, &mut layout)?;
-    let inferences = completeness::check(shape, &compiler.spelled)?;
-    let Compiler { spelled, properties, directives, .. } = compiler;
-    Ok(Program { read, print: layout.finish(), directives, inferences, properties, spelled })
+    let inferences = completeness::check(shape, &compiler.spelled, rules)?;
+    let Compiler { spelled, properties, directives, has_property_dictionary, .. } = compiler;
+    Ok(Program { read, print: layout.finish(), directives, inferences, properties, spelled, has_property_dictionary })
 }
 
 pub(super) struct Compiler<'a> {
     pub(super) shape: &'a Shape<'a>,
+    pub(super) is_strict: bool,
     /// The pieces that the elements so far have spelled.
     spelled: Vec<Piece>,
     /// The parts of optional groups that the current element stands in, the innermost last.
     pub(super) within: Vec<Branch>,
     properties: Vec<SpelledProperty>,
-    directives: Vec<DirectiveCall>,
+    pub(super) directives: Vec<DirectiveCall>,
+    has_property_dictionary: bool,
 }
 
 impl Compiler<'_> {
@@ -61,6 +75,19 @@ impl Compiler<'_> {
             Element::Word(word) if word == "operands" => {
                 Ok(self.only_field(Kind::Operand).map_or(Piece::Operands, Piece::Field))
             }
+            Element::Word(word)
+                if word == "regions"
+                    && let Some(only) = self.only_field(Kind::Region) =>
+            {
+                Ok(Piece::Field(only))
+            }
+            Element::Word(word)
+                if word == "successors"
+                    && let Some(only) = self.only_field(Kind::Successor) =>
+            {
+                Ok(Piece::Field(only))
+            }
+            Element::Word(word) if word == "attr-dict" && !self.is_strict => Ok(Piece::Attributes),
             Element::Directive(name, arguments) if name == "type" && arguments.len() == 1 => {
                 self.types_of(&arguments[0])
             }
@@ -72,7 +99,7 @@ impl Compiler<'_> {
     }
 
     /// The piece that `type(element)` refers to.
-    fn types_of(&self, element: &Element) -> Result<Piece, Mistake> {
+    pub(super) fn types_of(&self, element: &Element) -> Result<Piece, Mistake> {
         if matches!(element, Element::Word(word) if word == "results") {
             return Ok(self.only_field(Kind::Output).map_or(Piece::AllTypes(Kind::Output), Piece::Types));
         }
@@ -89,7 +116,7 @@ impl Compiler<'_> {
         let is_repeated = self.spelled.contains(&piece);
         self.spelled.push(piece);
         let Some(position) = piece.field() else {
-            if is_in_group || is_repeated {
+            if (is_in_group && self.is_strict) || is_repeated {
                 return fail("`attr-dict`, `operands` and `results` stand once, and outside of optional groups");
             }
             return Ok(());
@@ -100,7 +127,7 @@ impl Compiler<'_> {
         if is_repeated {
             return fail_at(position, format!("the syntax spells `{name}` or its type twice"));
         }
-        if is_in_group && !field.is_optional() {
+        if is_in_group && self.is_strict && !field.is_optional() {
             return fail_at(position, format!("`{name}` is required, so it cannot stand in an optional group"));
         }
         if field.kind == Kind::Output && piece == Piece::Field(position) {
@@ -117,7 +144,7 @@ impl Compiler<'_> {
     pub(super) fn elements(&mut self, elements: &[Element], layout: &mut OpLayout) -> Result<Vec<Read>, Mistake> {
         let mut steps = Vec::new();
         for (position, element) in elements.iter().enumerate() {
-            if let Some(next) = first_visible(&elements[position + 1..]) {
+            if let Some(next) = first_visible(&elements[position + 1..]).filter(|_| self.is_strict) {
                 self.check_neighbours(element, next)?;
             }
             match element {
@@ -132,20 +159,29 @@ impl Compiler<'_> {
                     layout.value_with_own_space(item);
                     steps.push(Read::Item(item));
                 }
+                Element::Word(word) if word == "prop-dict" => {
+                    self.has_property_dictionary = true;
+                    layout.value_with_own_space(Item::Properties);
+                    steps.push(Read::Item(Item::Properties));
+                }
                 // With a fixed number of operands, `operands` is short for `$a, $b, ...`.
                 Element::Word(word) if word == "operands" && self.has_fixed_operands() => {
-                    let names =
-                        self.shape.positions(Kind::Operand).map(|position| self.shape.fields[position].names.in_text);
-                    let each = element::with_commas(names.map(|name| Element::Variable(name.to_owned())));
-                    steps.extend(self.elements(&each, layout)?);
+                    steps.extend(self.each_field(Kind::Operand, layout)?);
                 }
-                Element::Optional { then, otherwise, anchor } => {
-                    steps.push(self.optional(then, otherwise, anchor, layout)?)
+                Element::Word(word) if word == "regions" => steps.extend(self.each_field(Kind::Region, layout)?),
+                Element::Word(word) if word == "successors" => steps.extend(self.each_field(Kind::Successor, layout)?),
+                Element::Optional { then, otherwise, anchor, is_inverted } => {
+                    steps.push(self.optional(then, otherwise, anchor, *is_inverted, layout)?)
                 }
                 Element::Clauses(clauses) => steps.push(self.clauses(clauses, layout)?),
                 _ => match self.item(element)? {
-                    Item::Piece(piece @ Piece::Field(position)) if self.is_flag(piece) => {
-                        steps.push(self.flag(position)?)
+                    Item::Piece(piece @ Piece::Field(position))
+                        if self.is_flag(piece) && self.is_only_anchor(piece) =>
+                    {
+                        steps.push(Read::Flag(position))
+                    }
+                    Item::Piece(piece @ Piece::Field(position)) if self.is_flag(piece) && self.is_strict => {
+                        return self.misplaced_flag_error(position);
                     }
                     item => {
                         layout.value(item);
@@ -169,13 +205,17 @@ impl Compiler<'_> {
         }
     }
 
-    /// The reader of a flag. A flag has no text of its own: it is set if the optional group around it is present. So it
-    /// must be that group's only anchor.
-    fn flag(&self, position: usize) -> Result<Read, Mistake> {
-        match self.within.last() {
-            Some(branch) if branch.is_main && branch.anchors == [Piece::Field(position)] => Ok(Read::Flag(position)),
-            _ => self.misplaced_flag_error(position),
-        }
+    /// Compiles all fields of one kind, with commas between them.
+    fn each_field(&mut self, kind: Kind, layout: &mut OpLayout) -> Result<Vec<Read>, Mistake> {
+        let names = self.shape.positions(kind).map(|position| self.shape.fields[position].names.in_text);
+        let each = element::with_commas(names.map(|name| Element::Variable(name.to_owned())));
+        self.elements(&each, layout)
+    }
+
+    /// Whether `piece` alone decides that the innermost group is printed. A flag there needs no text of its own: it is
+    /// set if the group is present. Anywhere else, MLIR spells a flag `unit`.
+    fn is_only_anchor(&self, piece: Piece) -> bool {
+        self.within.last().is_some_and(|branch| branch.is_main && branch.anchors == [piece])
     }
 
     fn has_fixed_operands(&self) -> bool {
@@ -216,8 +256,13 @@ impl Compiler<'_> {
 
     fn directive(&mut self, name: &str, elements: &[Element]) -> Result<Item, Mistake> {
         let mut arguments = Vec::new();
+        let mut constants = Vec::new();
         for element in elements {
             let argument = match element {
+                Element::Constant(text) if !self.is_strict => {
+                    constants.push(text.clone());
+                    continue;
+                }
                 Element::Directive(word, inner) if word == "ref" && inner.len() == 1 => {
                     Argument { piece: self.reference(&inner[0])?, is_reference: true }
                 }
@@ -229,7 +274,7 @@ impl Compiler<'_> {
             };
             arguments.push(argument);
         }
-        self.directives.push(DirectiveCall { name: name.to_owned(), arguments });
+        self.directives.push(DirectiveCall { name: name.to_owned(), arguments, constants });
         Ok(Item::Directive(self.directives.len() - 1))
     }
 
@@ -237,6 +282,7 @@ impl Compiler<'_> {
     fn reference(&self, element: &Element) -> Result<Piece, Mistake> {
         let piece = self.piece(element)?;
         match piece.field() {
+            _ if !self.is_strict => Ok(piece),
             None => fail("`ref` takes one field or its type"),
             Some(_) if !self.spelled.contains(&piece) => fail("`ref` takes what the syntax has spelled before"),
             Some(position) if self.shape.fields[position].kind == Kind::Region => fail("`ref` cannot take a region"),

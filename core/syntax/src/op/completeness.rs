@@ -4,10 +4,10 @@
 //! inferred. Properties need not be, since `attr-dict` holds whichever are left.
 
 use super::{Inference, Kind, Piece, Shape};
-use crate::{Mistake, fail, fail_at};
+use crate::{Mistake, Rules, fail, fail_at};
 
 /// Checks that the `spelled` pieces cover the op exactly once, and returns how to infer the types that they leave out.
-pub(super) fn check(shape: &Shape<'_>, spelled: &[Piece]) -> Result<Vec<Inference>, Mistake> {
+pub(super) fn check(shape: &Shape<'_>, spelled: &[Piece], rules: Rules) -> Result<Vec<Inference>, Mistake> {
     let spells = |piece| spelled.contains(&piece);
     if !spells(Piece::Attributes) {
         return fail("`attr-dict` is missing, for the attributes that it does not spell");
@@ -23,7 +23,10 @@ pub(super) fn check(shape: &Shape<'_>, spelled: &[Piece]) -> Result<Vec<Inferenc
     for (position, field) in shape.fields.iter().enumerate() {
         known.push(!field.kind.is_value() || spells(Piece::Types(position)));
     }
-    let mut inferences = shape.infer_types(known, |position| !is_in_flat_list(position));
+    let mut inferences = shape.infer_types(known.clone(), |position| !is_in_flat_list(position));
+    if rules == Rules::Lenient {
+        shape.infer_from_lists(known, &mut inferences);
+    }
     inferences.retain(|inference| !is_in_flat_list(inference.field));
 
     for (position, field) in shape.fields.iter().enumerate() {

@@ -46,16 +46,26 @@ impl Compiler<'_> {
         then: &[Element],
         otherwise: &[Element],
         anchor: &Element,
+        is_inverted: bool,
         layout: &mut OpLayout,
     ) -> Result<Read, Mistake> {
         let start = match first_visible(then) {
             Some(Element::Literal(literal)) => Start::Literal(literal.clone()),
-            Some(first @ (Element::Variable(_) | Element::Directive(..))) => match self.piece(first)? {
+            // The directive is compiled next, and so gets this number.
+            Some(Element::Custom(..)) if !self.is_strict && !is_inverted => Start::Directive(self.directives.len()),
+            Some(first @ (Element::Variable(_) | Element::Directive(..) | Element::Word(_))) => match self
+                .piece(first)?
+            {
                 piece @ Piece::Field(position) if self.is_flag(piece) => return self.misplaced_flag_error(position),
                 piece => Start::Piece(piece),
             },
             _ => return fail("an optional group starts with a literal, a field or a type"),
         };
+        if is_inverted {
+            let anchors = self.anchors(anchor, otherwise)?;
+            let [otherwise, then] = self.choice(&anchors, otherwise, then, layout)?;
+            return Ok(Read::Choice { start, then, otherwise });
+        }
         let anchors = self.anchors(anchor, then)?;
         let [then, otherwise] = self.choice(&anchors, then, otherwise, layout)?;
         Ok(Read::Choice { start, then, otherwise })
@@ -65,7 +75,10 @@ impl Compiler<'_> {
     fn anchors(&self, marked: &Element, elements: &[Element]) -> Result<Anchors, Mistake> {
         let mut anchors = match marked {
             Element::Custom(_, arguments) => self.pieces_in(arguments),
-            Element::Variable(_) | Element::Directive(..) => vec![self.piece(marked)?],
+            Element::Directive(name, sides) if name == "functional-type" => {
+                sides.iter().map(|side| self.types_of(side)).collect::<Result<_, _>>()?
+            }
+            Element::Variable(_) | Element::Directive(..) | Element::Word(_) => vec![self.piece(marked)?],
             _ => Vec::new(),
         };
         let Some(&first) = anchors.first() else {
@@ -78,7 +91,8 @@ impl Compiler<'_> {
         // lost, so they are anchors too.
         for piece in self.pieces_in(elements) {
             let is_new = anchors.iter().all(|anchor| anchor.field() != piece.field());
-            if is_new && piece.field().is_some_and(|position| !self.shape.fields[position].kind.is_property()) {
+            let field = piece.field().map(|position| &self.shape.fields[position]);
+            if is_new && field.is_some_and(|field| !field.kind.is_property() && field.is_optional()) {
                 anchors.push(piece);
             }
         }

@@ -5,7 +5,7 @@ mod completeness;
 mod groups;
 mod shape;
 
-pub use compile::compile;
+pub use compile::{compile, compile_with};
 pub use shape::{Arity, Field, Inference, Kind, Shape, Source};
 
 use crate::Print;
@@ -45,6 +45,8 @@ pub enum Item {
         /// Whether the word `attributes` stands before it.
         has_keyword: bool,
     },
+    /// `prop-dict`: the properties that nothing else spells, as `<{...}>`.
+    Properties,
     /// `(inputs) -> results`
     FunctionalType([Piece; 2]),
     /// The [custom directive](Program::directives) with this number.
@@ -80,6 +82,8 @@ pub enum Start {
     Literal(String),
     /// A token with which this piece can start.
     Piece(Piece),
+    /// The custom directive with this number says so.
+    Directive(usize),
 }
 
 /// One clause of an `oilist`.
@@ -120,6 +124,8 @@ pub struct DirectiveCall {
     pub name: String,
     /// What stands between the parentheses.
     pub arguments: Vec<Argument>,
+    /// The strings among them, which are not in `arguments`.
+    pub constants: Vec<String>,
 }
 
 /// An argument of a custom directive.
@@ -146,6 +152,8 @@ pub struct Program {
     pub properties: Vec<SpelledProperty>,
     /// All the pieces that it spells.
     pub spelled: Vec<Piece>,
+    /// Whether it has `prop-dict`, so that `attr-dict` holds no properties.
+    pub has_property_dictionary: bool,
 }
 
 impl Program {

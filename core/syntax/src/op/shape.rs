@@ -142,6 +142,20 @@ impl Shape<'_> {
         inferences
     }
 
+    /// Adds to `inferences` that a field has the type of a list or optional field of its set, where nothing else gives
+    /// its type. That fails for an op in which the list is empty. `known` is as for [`infer_types`](Self::infer_types).
+    pub(super) fn infer_from_lists(&self, known: Vec<bool>, inferences: &mut Vec<Inference>) {
+        for (position, field) in self.fields.iter().enumerate() {
+            if known[position] || !field.takes_one_type() || inferences.iter().any(|it| it.field == position) {
+                continue;
+            }
+            let mut peers = self.same_types.iter().filter(|set| set.contains(&position)).flatten();
+            if let Some(&peer) = peers.find(|&&peer| known[peer]) {
+                inferences.push(Inference { field: position, source: Source::Same(peer) });
+            }
+        }
+    }
+
     fn next_inference(&self, known: &[bool], may_be_exact: impl Fn(usize) -> bool) -> Option<Inference> {
         let unknown =
             (0..self.fields.len()).filter(|&position| self.fields[position].kind.is_value() && !known[position]);

@@ -2,7 +2,7 @@
 
 use super::description::Field;
 use super::groups::Groups;
-use super::{Arity, RegionShape};
+use super::{Arity, RegionShape, Sizing};
 use crate::definitions::symbols::SymbolTables;
 use crate::diagnostics::Verdict;
 use crate::ir::properties::StoredProperty;
@@ -130,6 +130,12 @@ impl<'a> Op<'a> {
         match groups.sizes {
             Some(slot) => self.check_sizes(slot, groups.total, groups.noun, Some(groups))?,
             None => self.check_count(groups.fields, groups.total, groups.noun)?,
+        }
+        if groups.sizing == Sizing::Equal
+            && let Some(last) = groups.fields.len().checked_sub(1)
+        {
+            let total = counted(groups.total, groups.noun);
+            ensure!(self, groups.equal_range(last).end == groups.total, "cannot divide {total} into lists of one size");
         }
         let one_each = groups.sizes.is_none() && groups.total == groups.fields.len();
         for (group, field) in groups.fields.iter().enumerate() {

@@ -6,7 +6,7 @@
 use std::sync::OnceLock;
 
 use isogloss_syntax::op::{self as syntax, Kind, Piece, Program, Shape, Source};
-use isogloss_syntax::{Mistake, Names};
+use isogloss_syntax::{Mistake, Names, Rules};
 
 use super::description::{FieldId, OpDescription};
 use super::print_plan::PrintPlan;
@@ -15,6 +15,7 @@ use super::rules::keep;
 use super::{Arity, DefinitionError};
 use crate::diagnostics::Parsed;
 use crate::ir::{Op, OpState};
+use crate::support::Identifier;
 use crate::{DirectiveArguments, DirectiveFields, Parser, Printer};
 
 pub(crate) type PrintHook = &'static (dyn Fn(Op<'_>, &mut Printer<'_>) + Send + Sync);
@@ -38,6 +39,48 @@ pub(crate) enum CustomForm {
 pub struct Directive {
     pub(crate) parse: DirectiveHook,
     pub(crate) print: DirectivePrintHook,
+    pub(crate) starts: &'static (dyn Fn(&Parser<'_>) -> bool + Send + Sync),
+    takes: &'static (dyn Fn(&[ArgumentKind<'_>]) -> bool + Send + Sync),
+    can_print: &'static (dyn Fn(DirectiveFields<'_>) -> bool + Send + Sync),
+}
+
+/// What an argument of a custom directive is, whether or not it stands in `ref(..)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArgumentKind<'a> {
+    /// A field of operands, or `operands`.
+    Operands,
+    /// A field of lists of operands.
+    OperandLists,
+    /// A `type(..)`.
+    Types,
+    /// A property or flag.
+    Property,
+    /// A field of regions.
+    Regions,
+    /// A field of successors.
+    Successors,
+    /// `attr-dict`
+    Attributes,
+    /// A string. Strings are listed last, and have no position among the arguments.
+    Constant(&'a str),
+}
+
+/// The kinds of the arguments of `call`.
+fn argument_kinds<'c>(call: &'c syntax::DirectiveCall, shape: &Shape<'_>) -> Vec<ArgumentKind<'c>> {
+    let kind_of = |argument: &syntax::Argument| match argument.piece {
+        Piece::Types(_) | Piece::AllTypes(_) => ArgumentKind::Types,
+        Piece::Operands => ArgumentKind::Operands,
+        Piece::Attributes => ArgumentKind::Attributes,
+        Piece::Field(at) => match shape.fields[at].kind {
+            Kind::Operand if shape.fields[at].arity == syntax::Arity::Lists => ArgumentKind::OperandLists,
+            Kind::Operand | Kind::Output => ArgumentKind::Operands,
+            Kind::Property | Kind::Flag => ArgumentKind::Property,
+            Kind::Region => ArgumentKind::Regions,
+            Kind::Successor => ArgumentKind::Successors,
+        },
+    };
+    call.arguments.iter().map(kind_of).chain(call.constants.iter().map(|text| ArgumentKind::Constant(text))).collect()
 }
 
 impl Directive {
@@ -54,7 +97,27 @@ impl Directive {
         parse: impl for<'s> Fn(&mut Parser<'s>, &mut DirectiveArguments<'_, 's>) -> Parsed<()> + Send + Sync + 'static,
         print: impl Fn(DirectiveFields<'_>, &mut Printer<'_>) + Send + Sync + 'static,
     ) -> Self {
-        Self { parse: keep(parse), print: keep(print) }
+        Self { parse: keep(parse), print: keep(print), starts: &|_| true, takes: &|_| true, can_print: &|_| true }
+    }
+
+    /// The same directive, for only the calls whose arguments `takes` accepts. Several directives that take different
+    /// arguments can share a name.
+    #[must_use]
+    pub fn taking(self, takes: impl Fn(&[ArgumentKind<'_>]) -> bool + Send + Sync + 'static) -> Self {
+        Self { takes: keep(takes), ..self }
+    }
+
+    /// The same directive, with a test of whether its text is next. It is asked where the directive starts an optional
+    /// group.
+    #[must_use]
+    pub fn starting(self, starts: impl Fn(&Parser<'_>) -> bool + Send + Sync + 'static) -> Self {
+        Self { starts: keep(starts), ..self }
+    }
+
+    /// The same directive, with a test of whether its text can express these fields. [`Op::fits_syntax`] asks it.
+    #[must_use]
+    pub fn only_if(self, can_print: impl Fn(DirectiveFields<'_>) -> bool + Send + Sync + 'static) -> Self {
+        Self { can_print: keep(can_print), ..self }
     }
 }
 
@@ -84,6 +147,8 @@ pub(crate) struct SyntaxField {
     pub(crate) source: Option<Source>,
     /// The field under which the reader keeps its types: another one, if it has the type of that operand or result.
     pub(crate) types_at: usize,
+    /// The kind of type that `type(..)` of it spells without the name.
+    pub(crate) implied_name: Option<Identifier>,
 }
 
 /// A program, bound to the description of its op.
@@ -115,6 +180,23 @@ impl OpDescription {
         self
     }
 
+    /// Sets the custom form to a syntax string that was written for MLIR, and so need not keep the rules against
+    /// ambiguity. The fields and directives must have been added. If there is a mistake, this returns it, and the op has
+    /// no custom form.
+    pub fn try_lenient_syntax_string(&mut self, text: &str) -> Result<(), String> {
+        self.syntax = text.to_owned().into();
+        self.syntax_rules = Rules::Lenient;
+        self.custom = None;
+        self.custom = Some(CustomForm::Syntax(self.compile()?.into()));
+        Ok(())
+    }
+
+    /// Says why the op has no custom form. Text that tries one gets `why` in its error.
+    pub fn missing_syntax(&mut self, why: &str) -> &mut Self {
+        self.missing_syntax = Some(why.to_owned());
+        self
+    }
+
     /// Says what `custom<name>(..)` stands for in the syntax string. If one name is given several directives, the places
     /// where it stands take them in order.
     pub fn directive(&mut self, name: &str, directive: Directive) -> &mut Self {
@@ -141,24 +223,29 @@ impl OpDescription {
 
     /// Compiles the syntax string now, if there is one.
     pub(super) fn check_syntax(&self) -> Result<(), DefinitionError> {
-        if let Some(CustomForm::Syntax(compiled)) = &self.custom {
-            let syntax = self.compile()?;
+        if let Some(CustomForm::Syntax(compiled)) = &self.custom
+            && compiled.get().is_none()
+        {
+            let syntax =
+                self.compile().map_err(|why| DefinitionError::new(self.name, format_args!("in its syntax: {why}")))?;
             compiled.get_or_init(|| syntax);
         }
         Ok(())
     }
 
     #[cold]
-    fn compile(&self) -> Result<Box<OpSyntax>, DefinitionError> {
-        let refuse = |why: &str| DefinitionError::new(self.name, format_args!("in its syntax: {why}"));
+    fn compile(&self) -> Result<Box<OpSyntax>, String> {
         let shape = self.shape();
-        let program = syntax::compile(&shape, &self.syntax).map_err(|Mistake { message, .. }| refuse(&message))?;
+        let program =
+            syntax::compile_with(&shape, &self.syntax, self.syntax_rules).map_err(|Mistake { message, .. }| message)?;
         let mut directives = Vec::new();
         for (number, call) in program.directives.iter().enumerate() {
             let earlier_calls = program.directives[..number].iter().filter(|earlier| earlier.name == call.name).count();
-            let found =
-                self.directives.iter().filter(|(name, _)| name.as_str() == call.name).take(earlier_calls + 1).last();
-            directives.push(found.ok_or_else(|| refuse(&format!("there is no directive `{}`", call.name)))?.1);
+            let kinds = argument_kinds(call, &shape);
+            let mut named = self.directives.iter().filter(|(name, _)| name.as_str() == call.name).peekable();
+            let qualifier = if named.peek().is_some() { " that takes these arguments" } else { "" };
+            let found = named.filter(|(_, directive)| (directive.takes)(&kinds)).take(earlier_calls + 1).last();
+            directives.push(found.ok_or_else(|| format!("there is no directive `{}`{qualifier}", call.name))?.1);
         }
 
         let mut fields = Vec::new();
@@ -172,11 +259,16 @@ impl OpDescription {
                 is_fixed: up_to_here.all(|other| other.arity == syntax::Arity::One),
                 source: program.inferences.iter().find(|it| it.field == at).map(|inference| inference.source),
                 types_at: at,
+                implied_name: self
+                    .types_of(*id)
+                    .and_then(|types| types.implied_name)
+                    .filter(|_| field.arity == syntax::Arity::One),
             });
         }
         for inference in &program.inferences {
             if let Source::Same(other) = inference.source
                 && fields[other].kind.is_value()
+                && fields[other].arity == syntax::Arity::One
             {
                 fields[inference.field].types_at = fields[other].types_at;
             }
@@ -184,8 +276,8 @@ impl OpDescription {
 
         let lists_operands = program.spells(Piece::Operands);
         let lists_result_types = program.spells(Piece::AllTypes(Kind::Output));
-        let counts_operands = shape.is_segmented(Kind::Operand) && !lists_operands;
-        let counts_results = shape.is_segmented(Kind::Output) && !lists_result_types;
+        let counts_operands = self.operand_sizing.is_recorded(&self.operands) && !lists_operands;
+        let counts_results = self.result_sizing.is_recorded(&self.results) && !lists_result_types;
         let mut counted = Vec::new();
         counted.extend(counts_operands.then_some("operandSegmentSizes"));
         counted.extend(counts_results.then_some("resultSegmentSizes"));
@@ -236,5 +328,20 @@ impl OpDescription {
             inferred_from: self.inferred.iter().find(|it| it.field == position).map(|it| it.inputs.clone()),
             may_be_exact: self.types_of(id).is_some_and(|types| types.is_exact()),
         }
+    }
+}
+
+impl Op<'_> {
+    /// Whether the syntax string of this valid op can express it: the types that the string leaves out are those that
+    /// the reader [assumes](OpDescription::assume_types), and each directive [can print](Directive::only_if) its fields.
+    /// It is meant for [`OpDescription::custom_if`].
+    pub fn fits_syntax(self) -> bool {
+        let description = self.name().description();
+        let Some(CustomForm::Syntax(compiled)) = &description.custom else { return true };
+        let syntax = description.program(compiled);
+        let can_print =
+            |number: usize| (syntax.directives[number].can_print)(DirectiveFields::new(self, syntax, number));
+        syntax.program.inferences.iter().all(|&inference| description.is_inferred_right(self, inference))
+            && (0..syntax.directives.len()).all(can_print)
     }
 }

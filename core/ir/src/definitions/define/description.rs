@@ -7,6 +7,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 
+use isogloss_syntax::Rules;
 use isogloss_syntax::op::Kind;
 
 use super::custom_form::CustomForm;
@@ -46,6 +47,30 @@ pub enum RegionShape {
     AtMostOneBlock,
     /// Exactly one.
     OneBlock,
+}
+
+/// How the sizes of an op's groups of operands, or of results, are known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sizing {
+    /// A property records them if several groups vary in size.
+    #[default]
+    AsNeeded,
+    /// A property always records them.
+    Recorded,
+    /// All groups that vary have the same size.
+    Equal,
+}
+
+impl Sizing {
+    /// Whether a property records the sizes of these groups.
+    pub(super) fn is_recorded(self, fields: &[Field<TypeSet>]) -> bool {
+        match self {
+            Self::AsNeeded => fields.iter().filter(|field| field.arity != Arity::One).count() > 1,
+            Self::Recorded => true,
+            Self::Equal => false,
+        }
+    }
 }
 
 /// Whether an op must have a property.
@@ -133,6 +158,13 @@ pub struct OpDescription {
     pub(super) doc: Cow<'static, str>,
     pub(super) field_docs: Vec<(Identifier, Cow<'static, str>)>,
     pub(super) syntax: Cow<'static, str>,
+    pub(super) syntax_rules: Rules,
+    /// Why it cannot be read in custom form, if it has none.
+    pub(crate) missing_syntax: Option<String>,
+    pub(super) operand_sizing: Sizing,
+    pub(super) result_sizing: Sizing,
+    /// Whether `{}` in the custom form is a region of one empty block.
+    pub(crate) has_implicit_blocks: bool,
     /// All fields, in the order in which they were added.
     pub(crate) fields: Vec<FieldId>,
     /// For each field that has another name in Rust: its name in the text, and its name in Rust.
@@ -182,6 +214,11 @@ impl OpDescription {
             doc: Cow::default(),
             field_docs: Vec::new(),
             syntax: Cow::default(),
+            syntax_rules: Rules::Strict,
+            missing_syntax: None,
+            operand_sizing: Sizing::AsNeeded,
+            result_sizing: Sizing::AsNeeded,
+            has_implicit_blocks: false,
             fields: Vec::new(),
             rust_names: Vec::new(),
             operands: Vec::new(),
@@ -243,6 +280,19 @@ impl OpDescription {
     pub fn add_result(&mut self, name: &str, arity: Arity, types: TypeSet) -> &mut Self {
         let index = push_field(&mut self.results, name, arity, types);
         self.add_field(Kind::Output, index)
+    }
+
+    /// Sets how the sizes of its groups of operands and of results are known.
+    pub fn sizing(&mut self, operands: Sizing, results: Sizing) -> &mut Self {
+        self.operand_sizing = operands;
+        self.result_sizing = results;
+        self
+    }
+
+    /// Lets `{}` in the custom form stand for a region of one empty block, also where the op allows one with none.
+    pub fn implicit_blocks(&mut self) -> &mut Self {
+        self.has_implicit_blocks = true;
+        self
     }
 
     /// Adds a property. Properties take slots in the order in which they are added.
@@ -407,11 +457,10 @@ impl OpDescription {
     }
 
     fn add_segment_sizes(&mut self) {
-        let varies = |fields: &[Field<TypeSet>]| fields.iter().filter(|field| field.arity != Arity::One).count() > 1;
-        if varies(&self.operands) {
+        if self.operand_sizing.is_recorded(&self.operands) {
             self.property::<Vec<i32>>("operandSegmentSizes");
         }
-        if varies(&self.results) {
+        if self.result_sizing.is_recorded(&self.results) {
             self.property::<Vec<i32>>("resultSegmentSizes");
         }
     }

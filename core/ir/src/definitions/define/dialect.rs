@@ -158,6 +158,8 @@ pub struct Registry {
     error: Option<RegistryError>,
     /// Whether it allows names that it does not define.
     is_open: bool,
+    /// If the dialect has more than is defined here: which of its other types and attributes are known to exist.
+    pub(crate) undefined: Option<&'static (dyn Fn(&str) -> bool + Send + Sync)>,
     verify_attribute: Option<AttributeCheck>,
     pub(crate) verify_body: Option<BodyCheck>,
     services: Vec<Box<dyn Any + Send + Sync>>,
@@ -190,6 +192,7 @@ impl Registry {
             payload_attachments: Vec::new(),
             error: None,
             is_open: false,
+            undefined: None,
             verify_attribute: None,
             verify_body: None,
             services: Vec::new(),
@@ -340,6 +343,14 @@ impl Registry {
     /// Lets ops, types and attributes of this namespace that it does not define be carried as unregistered ones.
     pub fn allow_unknown(&mut self) -> &mut Self {
         self.is_open = true;
+        self
+    }
+
+    /// Says that the dialect may have more than is defined here. A type or attribute that `exists` picks by its sigil and
+    /// name, such as `!demo.queue`, is carried as an unregistered one. Any other name that has no definition is treated
+    /// like one of a dialect that is not loaded.
+    pub fn partial(&mut self, exists: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
+        self.undefined = Some(keep(exists));
         self
     }
 

@@ -2,7 +2,7 @@
 //!
 //! An op stores one flat list of operands, and each declared field is a *group* of consecutive ones. If at most one
 //! group varies in size, that size follows from the total. Otherwise the op has the property `operandSegmentSizes`,
-//! which lists the size of each group. Results work in the same way.
+//! which lists the size of each group, or else all that vary have [the same size](Sizing::Equal). Results work in the same way.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::description::Field;
-use super::{Arity, TypeSet};
+use super::{Arity, Sizing, TypeSet};
 use crate::definitions::OpName;
 use crate::ir::{Ir, Op, OpId, OpState, ValueId, Values};
 use crate::values::Attribute;
@@ -23,6 +23,7 @@ pub(super) struct Groups {
     pub(super) fields: &'static [Field<TypeSet>],
     /// The slot of the property that holds their sizes, if more than one varies.
     pub(super) sizes: Option<usize>,
+    pub(super) sizing: Sizing,
     pub(super) total: usize,
     pub(super) noun: &'static str,
 }
@@ -34,6 +35,7 @@ impl Groups {
         Self {
             fields: &info.description.operands,
             sizes: info.operand_sizes,
+            sizing: info.description.operand_sizing,
             total: op.operands().len(),
             noun: "operand",
         }
@@ -42,7 +44,13 @@ impl Groups {
     #[inline]
     pub(super) fn results(op: Op<'_>) -> Self {
         let info = op.name().0;
-        Self { fields: &info.description.results, sizes: info.result_sizes, total: op.results().len(), noun: "result" }
+        Self {
+            fields: &info.description.results,
+            sizes: info.result_sizes,
+            sizing: info.description.result_sizing,
+            total: op.results().len(),
+            noun: "result",
+        }
     }
 
     /// The positions of `group`. They may lie past the end if the op is invalid.
@@ -51,6 +59,9 @@ impl Groups {
         if let Some(slot) = self.sizes {
             return segments(op, slot).nth(group).unwrap_or_default();
         }
+        if self.sizing == Sizing::Equal {
+            return self.equal_range(group);
+        }
         // At most one group varies. It takes what the others leave, and shifts the groups after it.
         let varying = (self.total + 1).saturating_sub(self.fields.len());
         match self.fields[..=group].iter().position(|field| field.arity != Arity::One) {
@@ -58,6 +69,16 @@ impl Groups {
             Some(position) if position == group => group..group + varying,
             Some(_) => group + varying - 1..group + varying,
         }
+    }
+
+    /// [`range`](Self::range), where the groups that vary share equally what the others leave.
+    #[inline(never)]
+    pub(super) fn equal_range(self, group: usize) -> Range<usize> {
+        let varying = self.fields.iter().filter(|field| field.arity != Arity::One).count();
+        let share = self.total.saturating_sub(self.fields.len() - varying) / varying.max(1);
+        let size = |field: &Field<TypeSet>| if field.arity == Arity::One { 1 } else { share };
+        let start = self.fields[..group].iter().map(size).sum();
+        start..start + size(&self.fields[group])
     }
 }
 

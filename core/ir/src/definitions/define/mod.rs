@@ -60,9 +60,9 @@ pub(crate) mod typing;
 
 pub use crate::values::attributes::enumeration::EnumInfo;
 pub use attr::Attr;
-pub use custom_form::{Directive, SharedDirective};
+pub use custom_form::{ArgumentKind, Directive, SharedDirective};
 pub(crate) use description::NamesHook;
-pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape};
+pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape, Sizing};
 pub use enums::Enumeration;
 pub use inspect::{FieldInfo, FieldKind};
 pub use list::{CommaList, List};

@@ -7,8 +7,7 @@ use std::{fmt, iter};
 
 use rustc_hash::FxHashMap;
 
-use super::description::Field;
-use super::{Arity, ImplementedBy, Interface, OpDescription, TypeSet, short_type_name};
+use super::{Arity, ImplementedBy, Interface, OpDescription, short_type_name};
 use crate::definitions::traits;
 use crate::diagnostics::Verdict;
 use crate::ir::{Op, OpTrait};
@@ -112,9 +111,10 @@ fn core_bit(id: TypeId) -> u32 {
 impl OpName {
     pub(super) fn define(description: OpDescription, registered: bool) -> Self {
         let slot_of = |name: &str| description.properties.iter().rposition(|property| property.name.as_str() == name);
-        let varies = |fields: &[Field<TypeSet>]| fields.iter().filter(|field| field.arity != Arity::One).count() > 1;
-        let operand_sizes = slot_of("operandSegmentSizes").filter(|_| varies(&description.operands));
-        let result_sizes = slot_of("resultSegmentSizes").filter(|_| varies(&description.results));
+        let operand_sizes =
+            slot_of("operandSegmentSizes").filter(|_| description.operand_sizing.is_recorded(&description.operands));
+        let result_sizes =
+            slot_of("resultSegmentSizes").filter(|_| description.result_sizing.is_recorded(&description.results));
         let mut slots_by_name: Vec<usize> = (0..description.properties.len()).collect();
         slots_by_name.sort_by_key(|&slot| description.properties[slot].name);
         let (name, slots) = (description.name.as_str(), description.properties.iter().enumerate());
@@ -124,6 +124,7 @@ impl OpName {
             quoted: crate::Printer::render(|p| _ = p.string(name)),
             short: name.split_once('.').filter(|(_, rest)| !rest.contains('.')),
             is_plain: description.operands.iter().chain(&description.results).all(|field| field.arity == Arity::One)
+                && operand_sizes.or(result_sizes).is_none()
                 && description.successors.is_empty()
                 && description.regions.is_empty(),
             required_slots: slots.clone().filter(|(_, property)| property.required).map(|(slot, _)| slot).collect(),

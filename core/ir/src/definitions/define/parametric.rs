@@ -3,8 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use isogloss_syntax::Names;
 use isogloss_syntax::payload::{Parameter, default_syntax};
+use isogloss_syntax::{Names, Rules};
 
 use super::payload_syntax::{PayloadSyntax, Request};
 use super::rules::keep;
@@ -58,6 +58,7 @@ pub struct ParametricDescription {
     doc: String,
     parameters: Vec<ParameterField>,
     syntax: Option<String>,
+    rules: Rules,
     directives: Vec<Directive>,
     verify: Option<Rule>,
     alias: Option<Identifier>,
@@ -74,6 +75,7 @@ impl ParametricDescription {
             doc: String::new(),
             parameters: Vec::new(),
             syntax: None,
+            rules: Rules::Strict,
             directives: Vec::new(),
             verify: None,
             alias: None,
@@ -105,6 +107,13 @@ impl ParametricDescription {
     pub fn syntax_string(&mut self, text: &str) -> &mut Self {
         self.syntax = Some(text.to_owned());
         self
+    }
+
+    /// [`syntax_string`](Self::syntax_string) for a string that was written for MLIR. It need not start with `<` and
+    /// end with `>`; the whole then reads `#dialect<name text>`.
+    pub fn lenient_syntax_string(&mut self, text: &str) -> &mut Self {
+        self.rules = Rules::Lenient;
+        self.syntax_string(text)
     }
 
     /// Says what `custom<name>(..)` stands for in the syntax string. `parse` returns the parameters that the
@@ -183,7 +192,7 @@ impl ParametricDescription {
             return Err(refuse(format_args!("a recursive type needs a name, and then parameters that have defaults")));
         }
         let text = self.syntax.clone().unwrap_or_else(|| default_syntax(&parameters));
-        let syntax = PayloadSyntax::new(parameters, &text)
+        let syntax = PayloadSyntax::new(parameters, &text, self.rules)
             .map_err(|mistake| refuse(format_args!("in its syntax: {}", mistake.message)))?;
         for (parameter, &may_be_absent) in self.parameters.iter().zip(&syntax.program.may_be_absent) {
             if may_be_absent && parameter.default.is_none() {
@@ -265,7 +274,7 @@ impl Definition {
     fn print(&self, values: &[Attribute], p: &mut Printer<'_>) {
         let fields = &self.description.parameters;
         let differs_from_default = |at: usize| fields[at].default.as_ref() != Some(&values[at]);
-        self.syntax.print(p.text(self.description.name.as_str()), &differs_from_default, &|p, request| match request {
+        self.syntax.print(p, &differs_from_default, &|p, request| match request {
             Request::Parameter(at) => (fields[at].values.print)(&values[at], p),
             Request::Directive(number) => {
                 let named = self.syntax.program.directives[number].parameters.iter();
@@ -321,13 +330,18 @@ macro_rules! parametric {
                 self.definition().description.parameters.iter().map(|field| (field.name.as_str(), field.values))
             }
 
+            /// What the parameter at `position` holds unless it is given.
+            pub fn default_at(self, position: usize) -> Option<&'static Attribute> {
+                self.definition().description.parameters.get(position)?.default.as_ref()
+            }
+
             #[doc = concat!("The ", $noun, " with these parameters, of which none is left out.")]
             pub fn make(self, parameters: Vec<Attribute>) -> Result<$handle, Invalid> {
                 $handle::try_new($payload { name: self, parameters })
             }
 
             /// Reads what follows the name.
-            pub(super) fn parse_body(self, p: &mut Parser<'_>) -> Parsed<$handle> {
+            pub fn parse_body(self, p: &mut Parser<'_>) -> Parsed<$handle> {
                 p.checked(|p| self.definition().read(p).map(|parameters| self.make(parameters)))
             }
         }
@@ -350,6 +364,11 @@ macro_rules! parametric {
                 &self.parameters
             }
 
+            /// Prints what follows its name.
+            pub fn print_body(&self, p: &mut Printer<'_>) {
+                self.name.definition().print(&self.parameters, p);
+            }
+
             /// The parameter called `name`.
             pub fn parameter(&self, name: &str) -> Option<&Attribute> {
                 self.name.parameters().position(|(known, _)| known == name).map(|at| &self.parameters[at])
@@ -358,7 +377,7 @@ macro_rules! parametric {
 
         impl Payload for $payload {
             fn print(&self, p: &mut Printer<'_>) {
-                self.name.definition().print(&self.parameters, p.text($sigil));
+                p.dialect_symbol($sigil, self.name.as_str(), |p| self.print_body(p));
             }
 
             fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {

@@ -4,7 +4,7 @@
 //! attributes in another, so it asks its caller to read or print each.
 
 use isogloss_syntax::payload::{self, Anchors, Item, Parameter, Program, Read, Start};
-use isogloss_syntax::{Mistake, Names, Print};
+use isogloss_syntax::{Mistake, Names, Print, Rules};
 use smallvec::SmallVec;
 
 use crate::diagnostics::Parsed;
@@ -39,15 +39,16 @@ struct Printing<'r> {
 }
 
 impl PayloadSyntax {
-    pub(super) fn new(parameters: Vec<Parameter<'static>>, text: &str) -> Result<Self, Mistake> {
-        Ok(Self { program: payload::compile(&parameters, text)?, parameters })
+    pub(super) fn new(parameters: Vec<Parameter<'static>>, text: &str, rules: Rules) -> Result<Self, Mistake> {
+        Ok(Self { program: payload::compile_with(&parameters, text, rules)?, parameters })
     }
 
     /// The syntax of a declaration, which the macro has checked. Each parameter is given as its name in text, its name in
     /// Rust, and whether `struct(..)` may leave it out.
     pub fn declared(parameters: &[(&'static str, &'static str, bool)], text: &str) -> Self {
         let parameter = |&(in_text, in_rust, is_optional)| Parameter { names: Names { in_text, in_rust }, is_optional };
-        Self::new(parameters.iter().map(parameter).collect(), text).expect("the macro has checked the syntax")
+        Self::new(parameters.iter().map(parameter).collect(), text, Rules::Strict)
+            .expect("the macro has checked the syntax")
     }
 
     /// Reads what follows the name. `starts` tells whether a parameter is next in the text.
@@ -71,6 +72,7 @@ impl PayloadSyntax {
                     let is_there = match start {
                         Start::Literal(literal) => p.is_at(literal),
                         Start::Parameter(at) => (reading.starts)(p, *at),
+                        Start::Member(members) => members.iter().any(|&at| p.is_at(self.name(at))),
                     };
                     self.read_steps(p, if is_there { then } else { otherwise }, reading)?;
                 }

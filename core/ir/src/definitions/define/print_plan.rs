@@ -45,7 +45,7 @@ impl PrintPlan {
         }
         let is_unset_property = |anchor: &Piece| matches!(*anchor, Piece::Field(at) if fields[at].kind.is_property() && spelled_slots & slot_bit(fields[at].index) == 0);
         let prints_nothing = |step: &Print<Item, Anchors>| match step {
-            Print::Value(Item::Attributes { .. }) => true,
+            Print::Value(Item::Attributes { .. } | Item::Properties) => true,
             Print::Choice { condition, otherwise, .. } => {
                 otherwise.is_empty() && condition.iter().all(is_unset_property)
             }
@@ -95,10 +95,12 @@ fn action(step: &Print<Item, Anchors>, fields: &[SyntaxField]) -> Action {
         Print::Value(Item::Piece(Piece::Field(at))) if fields[at].kind == Kind::Property => {
             Action::Property(fields[at].index)
         }
-        Print::Value(Item::Piece(Piece::Types(at))) if fields[at].is_fixed => match fields[at].kind {
-            Kind::Output => Action::ResultType(fields[at].index),
-            _ => Action::OperandType(fields[at].index),
-        },
+        Print::Value(Item::Piece(Piece::Types(at))) if fields[at].is_fixed && fields[at].implied_name.is_none() => {
+            match fields[at].kind {
+                Kind::Output => Action::ResultType(fields[at].index),
+                _ => Action::OperandType(fields[at].index),
+            }
+        }
         _ => Action::Other(step.clone()),
     }
 }

@@ -108,7 +108,7 @@ impl ReadPlan {
 fn reads_only_properties(step: &Read, fields: &[SyntaxField]) -> bool {
     let all = |steps: &[Read]| steps.iter().all(|step| reads_only_properties(step, fields));
     match step {
-        Read::Literal(_) | Read::Flag(_) | Read::Item(Item::Attributes { .. }) => true,
+        Read::Literal(_) | Read::Flag(_) | Read::Item(Item::Attributes { .. } | Item::Properties) => true,
         Read::Item(Item::Piece(Piece::Field(at))) => fields[*at].kind.is_property(),
         Read::Item(_) => false,
         Read::Choice { then, otherwise, .. } => all(then) && all(otherwise),
@@ -145,7 +145,9 @@ fn action(step: &Read, fields: &[SyntaxField]) -> Action {
         Read::Item(Item::Piece(Piece::Field(at))) if fields[at].kind == Kind::Property && !fields[at].is_optional => {
             Action::Property(fields[at].index)
         }
-        Read::Item(Item::Piece(Piece::Types(at))) if is_single(at) => Action::Type(at),
+        Read::Item(Item::Piece(Piece::Types(at))) if is_single(at) && fields[at].implied_name.is_none() => {
+            Action::Type(at)
+        }
         Read::Item(Item::Attributes { has_keyword: false }) => Action::Attributes,
         Read::Choice { start: Start::Literal(ref literal), ref otherwise, .. } if otherwise.is_empty() => {
             Action::GroupAt { first_byte: literal.as_bytes()[0], group: step.clone() }

@@ -41,12 +41,14 @@ pub struct TypeSet {
     accepts: &'static (dyn Fn(Type) -> bool + Send + Sync),
     summary: Summary,
     only: Option<&'static (dyn Fn() -> Type + Send + Sync)>,
+    /// The kind of type that a syntax string spells without its name.
+    pub(crate) implied_name: Option<Identifier>,
 }
 
 impl TypeSet {
     /// The types that `accepts` picks. `summary` says which in words that can follow "must be".
     pub fn new(summary: &str, accepts: impl Fn(Type) -> bool + Send + Sync + 'static) -> Self {
-        Self { accepts: keep(accepts), summary: fixed_summary(summary), only: None }
+        Self { accepts: keep(accepts), summary: fixed_summary(summary), only: None, implied_name: None }
     }
 
     /// Just `ty`, which an op's syntax therefore need not spell.
@@ -56,12 +58,25 @@ impl TypeSet {
 
     /// The types of the constraint `C`.
     pub fn of<C: TypeConstraint + 'static>() -> Self {
-        Self { accepts: &C::accepts, summary: &C::summary, only: None }
+        Self { accepts: &C::accepts, summary: &C::summary, only: None, implied_name: None }
     }
 
     /// The one type of the constraint `C`, which an op's syntax therefore need not spell.
     pub fn of_exact<C: ExactType + 'static>() -> Self {
         Self { only: Some(&C::ty), ..Self::of::<C>() }
+    }
+
+    /// The same set, for which a syntax that does not spell the type means `ty`.
+    #[must_use]
+    pub fn unless_spelled(self, ty: Type) -> Self {
+        Self { only: Some(keep(move || ty)), ..self }
+    }
+
+    /// The same set, in which `type($field)` of a single field spells a type called `name` without that name: `<i32>`
+    /// for `!demo.queue<i32>`.
+    #[must_use]
+    pub fn implying_name(self, name: &str) -> Self {
+        Self { implied_name: Some(name.into()), ..self }
     }
 
     /// Whether `ty` is in it.
@@ -135,6 +150,21 @@ impl AttributeSet {
         print: impl Fn(&Attribute, &mut Printer<'_>) + Send + Sync + 'static,
     ) -> Self {
         Self { starts: keep(starts), parse: keep(parse), print: keep(print), ..self }
+    }
+
+    /// Whether one stands next in the text.
+    pub fn is_next(&self, p: &Parser<'_>) -> bool {
+        (self.starts)(p)
+    }
+
+    /// Reads one as a syntax string spells it. It does not check that what it read is in the set.
+    pub fn read(&self, p: &mut Parser<'_>) -> Parsed<Attribute> {
+        (self.parse)(p)
+    }
+
+    /// Prints `value` as a syntax string spells it.
+    pub fn write(&self, value: &Attribute, p: &mut Printer<'_>) {
+        (self.print)(value, p);
     }
 
     /// Whether `value` is in it.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use isogloss_syntax::op::Kind;
+use isogloss_syntax::op::{Inference, Kind, Source};
 use smallvec::SmallVec;
 
 use super::description::{FieldId, OpDescription};
@@ -45,6 +45,8 @@ pub(crate) struct InferredTypes {
     pub(crate) field: usize,
     pub(crate) inputs: Vec<usize>,
     pub(crate) infer: InferHook,
+    /// Whether one type stands for all the operands of the field, however many there are.
+    pub(crate) repeats: bool,
 }
 
 type InferHook = &'static (dyn Fn(&[Input<'_>]) -> Option<ShortList<Type>> + Send + Sync);
@@ -116,6 +118,56 @@ impl OpDescription {
         self.add_inference(field, inputs, keep(infer))
     }
 
+    /// Says that a syntax may spell the type of these fields only once, as [`same_type`](Self::same_type) does, but adds
+    /// no check. [`Op::fits_syntax`] tells whether it holds.
+    pub fn assume_same_type(&mut self, fields: &[&str]) -> &mut Self {
+        let positions = self.typed_fields(fields);
+        self.same_types.extend(positions);
+        self
+    }
+
+    /// Says what the types of `field` are if a syntax does not spell them, as [`infer`](Self::infer) does, but adds no
+    /// check. [`Op::fits_syntax`] tells whether an op has those types.
+    ///
+    /// An input that is a list stands for its first value. If `infer` gives one type, all operands of `field` have it.
+    pub fn assume_types(
+        &mut self,
+        field: &str,
+        inputs: &[&str],
+        infer: impl Fn(&[Input<'_>]) -> Option<ShortList<Type>> + Send + Sync + 'static,
+    ) -> &mut Self {
+        if let (Some(&[field]), Some(inputs)) = (self.typed_fields(&[field]).as_deref(), self.typed_fields(inputs)) {
+            self.inferred.push(InferredTypes { field, inputs, infer: keep(infer), repeats: true });
+        }
+        self
+    }
+
+    /// Whether `inference` gives the types that its field has in `op`.
+    pub(super) fn is_inferred_right(&self, op: Op<'_>, inference: Inference) -> bool {
+        let field = self.fields[inference.field];
+        let mut found = field.values(op).types();
+        if found.len() == 0 && field.kind == Kind::Operand {
+            return true;
+        }
+        let wanted = match inference.source {
+            Source::Exact => self.types_of(field).and_then(|types| types.only()),
+            Source::Same(peer) => match self.fields[peer].input(op) {
+                Some(Input::Property(value)) => type_of_property(value),
+                other => other.and_then(Input::ty),
+            },
+            Source::Inferred => {
+                let Some(rule) = self.inferred.iter().find(|rule| rule.field == inference.field) else { return false };
+                let inputs: Option<Inputs<'_>> = rule.inputs.iter().map(|&at| self.fields[at].input(op)).collect();
+                match inputs.and_then(|inputs| (rule.infer)(&inputs)).as_deref() {
+                    Some(&[only]) if field.kind == Kind::Operand => Some(only),
+                    Some(types) => return found.eq(types.iter().copied()),
+                    None => None,
+                }
+            }
+        };
+        found.all(|ty| Some(ty) == wanted)
+    }
+
     fn add_inference(&mut self, name: &str, inputs: &[&str], infer: InferHook) -> &mut Self {
         let (Some(&[field]), Some(inputs)) = (self.typed_fields(&[name]).as_deref(), self.typed_fields(inputs)) else {
             return self;
@@ -127,7 +179,7 @@ impl OpDescription {
         }
         let (id, input_ids) = (self.fields[field], inputs.iter().map(|&at| self.fields[at]).collect::<Vec<_>>());
         let name = self.name_of(id);
-        self.inferred.push(InferredTypes { field, inputs, infer });
+        self.inferred.push(InferredTypes { field, inputs, infer, repeats: false });
         self.constraint(move |op| {
             let inputs: Option<Inputs<'_>> = input_ids.iter().map(|input| input.input(op)).collect();
             let Some(wanted) = inputs.and_then(|inputs| infer(&inputs)) else {

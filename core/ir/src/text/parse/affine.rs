@@ -49,12 +49,15 @@ impl<'s> Parser<'s> {
 
     pub(super) fn affine_map(&mut self) -> Parsed<AffineMap> {
         self.expect("affine_map")?;
-        self.enclosed("<", ">", |p| {
-            let variables = p.affine_variables()?;
-            p.expect("->")?;
-            let results: Vec<_> = p.delimited("(", ")", |p| p.affine_expression(|p| variables.read(p)))?;
-            Ok(AffineMap::new(variables.dimensions, variables.symbols, results))
-        })
+        self.enclosed("<", ">", Self::bare_affine_map)
+    }
+
+    /// Reads what stands between the angle brackets of an `affine_map`: `(d0) -> (d0 + 1)`.
+    pub fn bare_affine_map(&mut self) -> Parsed<AffineMap> {
+        let variables = self.affine_variables()?;
+        self.expect("->")?;
+        let results: Vec<_> = self.delimited("(", ")", |p| p.affine_expression(|p| variables.read(p)))?;
+        Ok(AffineMap::new(variables.dimensions, variables.symbols, results))
     }
 
     pub(super) fn integer_set(&mut self) -> Parsed<IntegerSet> {

@@ -81,6 +81,14 @@ impl<'s> Parser<'s> {
         self.previous_end = checkpoint.previous_end;
     }
 
+    /// Runs `look`, and then goes back to where it started. It may read tokens, types and attributes, but no regions.
+    pub fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let start = self.checkpoint();
+        let found = look(self);
+        self.backtrack(start);
+        found
+    }
+
     /// The byte offset of the next token.
     #[inline]
     pub fn offset(&self) -> usize {
@@ -187,7 +195,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether `, name =` is next.
-    pub(crate) fn is_at_next_member(&self) -> bool {
+    pub fn is_at_next_member(&self) -> bool {
         let Some(rest) = self.rest().strip_prefix(b",").map(<[u8]>::trim_ascii_start) else { return false };
         let name = bare_identifier(rest);
         !name.is_empty() && rest[name.len()..].trim_ascii_start().starts_with(b"=")

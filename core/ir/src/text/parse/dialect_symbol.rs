@@ -143,6 +143,60 @@ impl<'s> Parser<'s> {
         if self.is_at("<") { self.nested(|p| p.checked(|p| T::parse_body(p).map(make))) } else { in_full(self) }
     }
 
+    /// Reads a type in full, or else what follows the name of one called `name`, such as `demo.queue`.
+    pub fn type_without_name(&mut self, name: &str) -> Parsed<Type> {
+        if self.is_at("!") {
+            return self.ty();
+        }
+        let start = self.offset;
+        match self.nested(|p| p.symbol_without_name(name, "type", |dialect| &dialect.types))? {
+            Some(Resolved::Known(ty)) => Ok(ty),
+            Some(Resolved::Unknown(text)) => {
+                Type::try_new(OpaqueType::new(text)).map_err(|why| self.error_at(start, why))
+            }
+            None => self.ty(),
+        }
+    }
+
+    /// Reads an attribute in full, or else what follows the name of one called `name`, such as `demo.point`.
+    pub fn attribute_without_name(&mut self, name: &str) -> Parsed<Attribute> {
+        if self.is_at("#") {
+            return self.attribute();
+        }
+        match self.nested(|p| p.symbol_without_name(name, "attribute", |dialect| &dialect.attributes))? {
+            Some(Resolved::Known(attribute)) => Ok(attribute),
+            Some(Resolved::Unknown(text)) => self.make_attribute(OpaqueAttribute::new(text, None)),
+            None => self.attribute(),
+        }
+    }
+
+    /// Reads what follows `name`. Without a definition only a body in angle brackets can be read, and anything else
+    /// gives `None`.
+    fn symbol_without_name<T>(
+        &mut self,
+        name: &str,
+        noun: &str,
+        entries: fn(&Registry) -> &BTreeMap<&'static str, Entry<T>>,
+    ) -> Parsed<Option<Resolved<T>>> {
+        let Some((namespace, mnemonic)) = name.split_once('.') else { return Ok(None) };
+        match self.context().dialect(namespace) {
+            Some(dialect) if let Some(entry) = entries(dialect).get(mnemonic) => {
+                return Ok(Some(Resolved::Known((entry.parse)(self)?)));
+            }
+            _ if !self.is_at("<") => return Ok(None),
+            Some(dialect) if dialect.undefined.is_some() => {}
+            _ => self.check_unknown(self.offset, noun, namespace, name)?,
+        }
+        let length =
+            bracketed_length(self.rest()).ok_or_else(|| self.error("the brackets from here on do not pair up"))?;
+        let body =
+            str::from_utf8(&self.rest()[..length]).map_err(|_| self.error(format_args!("this {noun} is not UTF-8")))?;
+        let text = format!("{mnemonic}{}", body.replace("\r\n", "\n"));
+        self.advance_over_lines(length);
+        let mentions = self.mentions(text.as_bytes()).into();
+        Ok(Some(Resolved::Unknown(Spelling { dialect: Identifier::new(namespace), text: text.into(), mentions })))
+    }
+
     /// Reads `!dialect.name<body>` or `!dialect<name body>`, or the same with `#`.
     fn dialect_symbol<T>(
         &mut self,
@@ -168,7 +222,13 @@ impl<'s> Parser<'s> {
         if !is_bare_identifier(namespace.as_bytes()) {
             return Err(self.error(format_args!("`{namespace}` cannot be the name of a dialect")));
         }
-        self.check_unknown(start, noun, namespace, name)?;
+        let exists = self.context().dialect(namespace).and_then(|dialect| dialect.undefined).is_some_and(|exists| {
+            let inner = String::from_utf8_lossy(inner);
+            exists(&format!("{}{namespace}.{}", char::from(self.peek()), mnemonic.unwrap_or(&inner)))
+        });
+        if !exists {
+            self.check_unknown(start, noun, namespace, name)?;
+        }
         let body = if head.has_body { bracketed_length(&self.text[body_start..]) } else { Some(0) };
         let end =
             body_start + body.ok_or_else(|| self.error_at(body_start, "the brackets from here on do not pair up"))?;

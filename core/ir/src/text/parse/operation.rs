@@ -145,6 +145,9 @@ impl<'s> Parser<'s> {
                 self.caches.custom_names.insert(spelled, (prefix, name));
                 return Ok(name);
             }
+            (Some(name), _) if let Some(why) = &name.0.description.missing_syntax => {
+                format!("'{full}' can only be read in generic form: {why}")
+            }
             (Some(_), _) => format!("'{full}' has no custom form; write it in generic form"),
             (None, Some((namespace, _))) if self.context().dialect(namespace).is_none() => {
                 format!("the dialect '{namespace}' is not loaded, so '{word}' can only be read in generic form")
@@ -202,6 +205,21 @@ impl<'s> Parser<'s> {
             }
         }
         state.set_attributes(attributes);
+        Ok(())
+    }
+
+    /// Reads the `<{...}>` of a custom form, if it is next.
+    pub fn property_dictionary(&mut self, state: &mut OpState) -> Parsed<()> {
+        if !self.is_at("<") {
+            return Ok(());
+        }
+        let start = self.offset;
+        for (name, value) in self.enclosed("<", ">", Self::dictionary)?.iter() {
+            let Some(slot) = state.name.property_slot(name.as_str()) else {
+                return Err(self.error_at(start, format_args!("'{}' has no property `{name}`", state.name)));
+            };
+            state.set_property_at(slot, Some(value.clone()));
+        }
         Ok(())
     }
 

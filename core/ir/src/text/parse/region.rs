@@ -187,7 +187,8 @@ impl<'s> Parser<'s> {
     fn needs_block(&self) -> bool {
         let description = &self.current.name.0.description;
         let all_need_one = || description.regions.iter().all(|region| region.rule == RegionShape::OneBlock);
-        self.current.is_custom && (description.implicit_terminator.is_some() || all_need_one())
+        self.current.is_custom
+            && (description.implicit_terminator.is_some() || description.has_implicit_blocks || all_need_one())
     }
 
     /// Adds what the custom form may leave out: the only block, and the terminator of the last block.

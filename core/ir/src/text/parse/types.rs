@@ -205,7 +205,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads the dimensions before an element type, each with its `x`: `4x?x[8]x`.
-    fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
+    pub fn dimensions(&mut self) -> Parsed<Vec<Dimension>> {
         let mut dimensions = Vec::new();
         loop {
             dimensions.push(match self.peek() {
@@ -219,7 +219,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads decimal digits only, since `0x4` is a size 0 and then a size 4.
-    fn size(&mut self) -> Parsed<u64> {
+    pub fn size(&mut self) -> Parsed<u64> {
         let digits = digits(self.rest());
         let size = String::from_utf8_lossy(digits).parse().map_err(|_| self.expected("a size that fits 63 bits"))?;
         self.advance(digits.len());
@@ -227,7 +227,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads the `x` after a dimension. It is not a keyword, because the element type follows it without a space.
-    fn times(&mut self) -> Parsed<()> {
+    pub fn times(&mut self) -> Parsed<()> {
         if self.peek() != b'x' {
             return Err(self.expected("'x' after a dimension"));
         }

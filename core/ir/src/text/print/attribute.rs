@@ -202,6 +202,43 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints a dialect's type or attribute as `#dialect.name<body>` if `print_body` prints nothing or something in angle
+    /// brackets, and otherwise as `#dialect<name body>`.
+    pub(crate) fn dialect_symbol(&mut self, sigil: &str, name: &str, print_body: impl FnOnce(&mut Self)) {
+        let start = self.text(sigil).out.len();
+        print_body(self.text(name));
+        let body = self.out.get(start..).and_then(|printed| printed.strip_prefix(name)).unwrap_or_default();
+        let is_bracketed = body.is_empty() || (body.starts_with('<') && body.ends_with('>'));
+        if !is_bracketed
+            && self.out.len() <= self.length_limit
+            && let Some(dot) = name.find('.')
+        {
+            self.out.replace_range(start + dot..=start + dot, "<");
+            self.text(">");
+        }
+    }
+
+    /// Prints a type or attribute. If it is called `name`, such as `demo.queue`, and has a body and no alias, only the
+    /// body is printed. [`Parser::type_without_name`](crate::Parser::type_without_name) reads that.
+    pub fn without_name(&mut self, item: impl Print, name: &str) -> &mut Self {
+        let start = self.out.len();
+        // Cutting text would move the places at which the line may be broken.
+        let layout = self.layout.take();
+        self.print(item);
+        self.layout = layout;
+        let Some((namespace, mnemonic)) = name.split_once('.') else { return self };
+        let after_namespace = self.out.get(start + 1..).and_then(|printed| printed.strip_prefix(namespace));
+        let Some((separator, rest)) = after_namespace.and_then(|rest| rest.split_at_checked(1)) else { return self };
+        let Some(body) = rest.strip_prefix(mnemonic).filter(|body| body.ends_with('>')) else { return self };
+        match separator {
+            "." if body.starts_with('<') => {}
+            "<" if body.starts_with([' ', '(', '[', '{', '<']) => _ = self.out.pop(),
+            _ => return self,
+        }
+        self.out.drain(start..=start + name.len());
+        self
+    }
+
     /// Prints what stands inside `loc(...)`, or its alias.
     pub(crate) fn nested_location(&mut self, location: &Location) -> &mut Self {
         if !self.print_by_alias(Part::Location(location)) {

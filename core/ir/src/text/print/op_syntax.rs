@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::{Printer, RegionStyle};
 use crate::definitions::define::custom_form::{OpSyntax, SyntaxField};
 use crate::definitions::define::print_plan::Action;
-use crate::ir::{Op, Values};
+use crate::ir::{Block, Op, Region, Values};
 use crate::values::Attribute;
 
 /// An op with its syntax.
@@ -35,6 +35,38 @@ impl std::fmt::Debug for DirectiveFields<'_> {
 }
 
 impl<'a> DirectiveFields<'a> {
+    /// The arguments of the call with this `number` in the syntax of `op`.
+    pub(crate) fn new(op: Op<'a>, syntax: &'a OpSyntax, number: usize) -> Self {
+        Self { interpreter: Interpreter { op, syntax }, arguments: &syntax.program.directives[number].arguments }
+    }
+
+    /// The positions in the op of the regions or successors at `position`, of which the op has `total`.
+    fn range(self, position: usize, kind: Kind, total: usize) -> std::ops::Range<usize> {
+        match self.arguments[position].piece.field().map(|at| &self.interpreter.syntax.fields[at]) {
+            Some(field) if field.kind == kind && field.arity == Arity::One => field.index..field.index + 1,
+            Some(field) if field.kind == kind => field.index..total,
+            _ => 0..0,
+        }
+    }
+
+    /// The regions at `position`.
+    pub fn regions(self, position: usize) -> impl ExactSizeIterator<Item = Region<'a>> {
+        self.range(position, Kind::Region, self.op().regions().len()).map(move |at| self.op().region(at))
+    }
+
+    /// The successors at `position`.
+    pub fn successors(self, position: usize) -> impl ExactSizeIterator<Item = Block<'a>> {
+        self.range(position, Kind::Successor, self.op().successors().len()).map(move |at| self.op().successor(at))
+    }
+
+    /// The lists of operands at `position`.
+    pub fn operand_lists(self, position: usize) -> Vec<Values<'a>> {
+        match self.arguments[position].piece.field().map(|at| &self.interpreter.syntax.fields[at]) {
+            Some(field) if field.kind == Kind::Operand => self.op().operand_lists(field.index).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The op that is being printed.
     pub fn op(self) -> Op<'a> {
         self.interpreter.op
@@ -122,9 +154,9 @@ impl<'a> Interpreter<'a> {
                 Print::Value(Item::FunctionalType([inputs, results])) => {
                     p.functional_type(self.values(*inputs).types(), self.values(*results).types());
                 }
+                Print::Value(Item::Properties) => self.properties(p),
                 Print::Value(Item::Directive(number)) => {
-                    let arguments = &self.syntax.program.directives[*number].arguments;
-                    (self.syntax.directives[*number].print)(DirectiveFields { interpreter: *self, arguments }, p);
+                    (self.syntax.directives[*number].print)(DirectiveFields::new(self.op, self.syntax, *number), p);
                 }
                 Print::Choice { condition, then, otherwise } => {
                     let branch = if self.has_any(condition) { then } else { otherwise };
@@ -169,6 +201,9 @@ impl<'a> Interpreter<'a> {
             (Piece::Types(_), Some(&SyntaxField { arity: Arity::Lists, index, .. })) => {
                 p.list_with(self.op.operand_lists(index), |p, list| p.text("(").list(list.types()).text(")"));
             }
+            (Piece::Types(_), Some(&SyntaxField { implied_name: Some(name), .. })) => {
+                p.list_with(self.values(piece).types(), |p, ty| p.without_name(ty, name.as_str()));
+            }
             (Piece::Operands, _) => _ = p.list(self.op.operands()),
             _ => _ = p.list(self.values(piece).types()),
         }
@@ -193,9 +228,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Prints the attributes, and the properties that nothing else has printed or will.
-    #[inline(never)]
-    fn attributes(&self, p: &mut Printer<'_>, has_keyword: bool) {
+    /// The names of the properties that the syntax prints outside of any dictionary.
+    fn spelled_properties(&self) -> SmallVec<[&'static str; 8]> {
         let declared = &self.op.name().description().properties;
         let mut elided = SmallVec::<[&str; 8]>::from_slice(&self.syntax.counted);
         for property in &self.syntax.program.properties {
@@ -205,6 +239,26 @@ impl<'a> Interpreter<'a> {
                 elided.push(declared[self.syntax.fields[property.field].index].name.as_str());
             }
         }
+        elided
+    }
+
+    /// Prints ` <{...}>` with the properties that nothing else has printed or will, if there are any.
+    #[inline(never)]
+    fn properties(&self, p: &mut Printer<'_>) {
+        let spelled = self.spelled_properties();
+        let mut shown = self.op.explicit_properties().filter(|(name, _)| !spelled.contains(&name.as_str())).peekable();
+        if shown.peek().is_some() {
+            p.soft_break().text("<").dictionary(shown).text(">");
+        }
+    }
+
+    /// Prints the attributes, and the properties that nothing else has printed or will.
+    #[inline(never)]
+    fn attributes(&self, p: &mut Printer<'_>, has_keyword: bool) {
+        let elided = match self.syntax.program.has_property_dictionary {
+            true => self.op.explicit_properties().map(|(name, _)| name.as_str()).collect(),
+            false => self.spelled_properties(),
+        };
         if has_keyword {
             p.attributes_with_keyword(self.op, &elided)
         } else {

@@ -91,6 +91,11 @@ impl<'s> DirectiveArguments<'_, 's> {
         self.state.property_at(self.fields[self.field(position, Kind::Property)].index)
     }
 
+    /// The op that is being read, for its attributes. Its other parts are added later.
+    pub fn state(&mut self) -> &mut OpState {
+        self.state
+    }
+
     /// Sets operands.
     #[track_caller]
     pub fn set_operands(&mut self, position: usize, names: &[ValueName<'s>]) {

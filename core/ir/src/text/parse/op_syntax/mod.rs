@@ -100,6 +100,7 @@ impl<'r, 's> Reader<'r, 's> {
                 Read::Item(Item::Piece(piece)) => self.piece(p, *piece)?,
                 Read::Item(Item::Attributes { has_keyword: false }) => p.attributes(self.state)?,
                 Read::Item(Item::Attributes { has_keyword: true }) => p.attributes_with_keyword(self.state)?,
+                Read::Item(Item::Properties) => p.property_dictionary(self.state)?,
                 Read::Item(Item::FunctionalType(sides)) => self.functional_type(p, *sides)?,
                 Read::Item(Item::Directive(number)) => self.directive(p, *number)?,
                 Read::Flag(at) => _ = self.state.set_property_at(self.syntax.fields[*at].index, Some(Attribute::UNIT)),
@@ -107,6 +108,7 @@ impl<'r, 's> Reader<'r, 's> {
                     let is_there = match start {
                         Start::Literal(literal) => p.is_at(literal),
                         Start::Piece(piece) => self.starts(p, *piece),
+                        Start::Directive(number) => (self.syntax.directives[*number].starts)(p),
                     };
                     let branch = if is_there { then } else { otherwise };
                     if !branch.is_empty() {
@@ -121,7 +123,11 @@ impl<'r, 's> Reader<'r, 's> {
 
     /// Whether `piece` is next in the text.
     fn starts(&self, p: &Parser<'s>, piece: Piece) -> bool {
-        let Piece::Field(at) = piece else { return p.is_at_type() };
+        let at = match piece {
+            Piece::Field(at) => at,
+            Piece::Operands => return p.is_at("%"),
+            _ => return p.is_at_type(),
+        };
         let field = &self.syntax.fields[at];
         match field.kind {
             Kind::Property | Kind::Flag => (self.description.properties[field.index].values.starts)(p),
@@ -152,6 +158,11 @@ impl<'r, 's> Reader<'r, 's> {
         let (collected, mut lengths) = (&mut self.collected, Vec::new());
         match field.kind {
             _ if is_absent => {}
+            _ if piece == Piece::Types(at)
+                && let Some(name) = field.implied_name =>
+            {
+                collected.set_type(at, p.type_without_name(name.as_str())?);
+            }
             _ if piece == Piece::Types(at) => {
                 collected.spans[at].types = read_list(p, field, &mut collected.types, &mut lengths, Parser::ty)?;
             }
@@ -242,7 +253,12 @@ impl<'r, 's> Reader<'r, 's> {
     #[inline]
     fn infer(&mut self, p: &Parser<'s>, Inference { field, source }: Inference) -> Parsed<()> {
         let ty = match source {
-            Source::Same(other) => self.state.property_at(self.syntax.fields[other].index).and_then(type_of_property),
+            Source::Same(other) => match self.input(other) {
+                Some(Input::Property(value)) => type_of_property(value),
+                Some(Input::Type(ty)) => Some(ty),
+                None if self.is_absent_operand(field) => return Ok(()),
+                None => None,
+            },
             Source::Exact => self.description.types_of(self.description.fields[field]).and_then(|types| types.only()),
             Source::Inferred => return self.infer_by_function(p, field),
         };
@@ -252,13 +268,26 @@ impl<'r, 's> Reader<'r, 's> {
     }
 
     fn infer_by_function(&mut self, p: &Parser<'s>, field: usize) -> Parsed<()> {
-        let types = self.description.inferred.iter().find(|rule| rule.field == field).and_then(|rule| {
+        let rule = self.description.inferred.iter().find(|rule| rule.field == field);
+        let repeats = rule.is_some_and(|rule| rule.repeats);
+        if repeats && self.is_absent_operand(field) {
+            return Ok(());
+        }
+        let types = rule.and_then(|rule| {
             let inputs: Inputs<'_> = rule.inputs.iter().map(|&at| self.input(at)).collect::<Option<_>>()?;
             (rule.infer)(&inputs)
         });
         let Some(types) = types else { return p.cannot_infer(self.state, field) };
-        self.collected.set_types(field, &types);
+        match (types.as_slice(), self.collected.names(field).len()) {
+            (&[ty], count @ 2..) if repeats => self.collected.set_types(field, &vec![ty; count]),
+            (types, _) => self.collected.set_types(field, types),
+        }
         Ok(())
+    }
+
+    fn is_absent_operand(&self, at: usize) -> bool {
+        let field = &self.syntax.fields[at];
+        field.kind == Kind::Operand && field.arity != Arity::One && self.collected.names(at).is_empty()
     }
 
     /// Puts what was collected into the op.
@@ -270,6 +299,7 @@ impl<'r, 's> Reader<'r, 's> {
             match (names, types) {
                 (&[name], &[ty]) => _ = self.state.add_operand(p.resolve(name, ty)?),
                 (_, &[ty]) if operand.has_one_type => p.add_operands_of(self.state, names, ty)?,
+                ([], []) => {}
                 (_, _) if operand.has_one_type => return p.cannot_infer(self.state, operand.field),
                 _ => p.add_operands(self.state, names, types)?,
             }
