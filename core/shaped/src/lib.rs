@@ -5,6 +5,7 @@
 //! | A list whose entries are each a number or an operand | [`MixedIndex`], [`IndexList`], [`DynamicIndexList`] |
 //! | Offsets, sizes and strides | [`Slice`], [`Slicing`], [`dropped_dimensions`] |
 //! | Reshapes that merge or split dimensions | [`Reassociation`], [`Groups`] |
+//! | Ops that are given the arrays that they write | [`DestinationStyle`] |
 //! | The layout of a memref | [`Strides`] |
 //! | Sizes that a type may not know | [`Extent`], [`extent`], [`have_compatible_shapes`] |
 
@@ -12,6 +13,7 @@
 
 pub mod extent;
 
+mod destination;
 mod index_list;
 mod index_syntax;
 mod reassociation;
@@ -19,6 +21,7 @@ mod shapes;
 mod slice;
 mod strides;
 
+pub use destination::{DestinationStyle, DestinationStyleOp};
 pub use extent::Extent;
 pub use index_list::{DYNAMIC, IndexList, MixedIndex, SplitIndices};
 pub use index_syntax::{DynamicIndexList, IndexListSyntax, ParenthesizedIndexList, ParsedIndexList};

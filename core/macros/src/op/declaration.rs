@@ -28,6 +28,7 @@ pub(super) struct Declaration {
     pub(super) verify_regions: Option<Expr>,
     pub(super) verify_symbols: Option<Expr>,
     pub(super) names: Option<Expr>,
+    pub(super) custom_if: Option<Expr>,
     pub(super) terminator: Option<Path>,
     pub(super) default_dialect: Option<LitStr>,
 }
@@ -51,6 +52,7 @@ impl Declaration {
             verify_regions: options.value("verify_regions"),
             verify_symbols: options.value("verify_symbols"),
             names: options.value("names"),
+            custom_if: options.value("custom_if"),
             terminator: options.value("terminator"),
             default_dialect: options.value("default_dialect"),
             name,

@@ -115,6 +115,7 @@ fn behaviour(op: &Declaration) -> Vec<TokenStream> {
         (quote!(verify_regions), &op.verify_regions, Arguments::Op),
         (quote!(verify_symbols), &op.verify_symbols, Arguments::OpAndOneMore),
         (quote!(result_names), &op.names, Arguments::OpAndOneMore),
+        (quote!(custom_if), &op.custom_if, Arguments::Op),
     ];
     for (method, hook, arguments) in hooks {
         if let Some(hook) = hook {

@@ -186,6 +186,7 @@ pub struct OpDescription {
     pub(crate) custom: Option<CustomForm>,
     pub(super) directives: Vec<(Identifier, Directive)>,
     pub(crate) names: Option<NamesHook>,
+    pub(crate) custom_if: Option<&'static (dyn Fn(Op<'_>) -> bool + Send + Sync)>,
     pub(crate) implicit_terminator: Option<&'static (dyn Fn() -> OpName + Send + Sync)>,
     pub(crate) default_dialect: &'static str,
     /// The values that were given to [`with_data`](Self::with_data).
@@ -237,6 +238,7 @@ impl OpDescription {
             custom: None,
             directives: Vec::new(),
             names: None,
+            custom_if: None,
             implicit_terminator: None,
             default_dialect: "",
             data: Vec::new(),
@@ -402,9 +404,17 @@ impl OpDescription {
         self
     }
 
-    /// Sets how the op suggests names for its results. `names` is given valid ops only.
+    /// Sets how the op suggests names for its results, and for the entry arguments of its regions. `names` is given
+    /// valid ops only.
     pub fn result_names(&mut self, names: impl Fn(Op<'_>, &mut ResultNames<'_>) + Send + Sync + 'static) -> &mut Self {
         self.names = Some(keep(names));
+        self
+    }
+
+    /// Sets the test of whether the custom form can express a valid op in full. An op that fails it is printed in
+    /// generic form.
+    pub fn custom_if(&mut self, test: impl Fn(Op<'_>) -> bool + Send + Sync + 'static) -> &mut Self {
+        self.custom_if = Some(keep(test));
         self
     }
 

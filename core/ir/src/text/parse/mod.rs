@@ -16,6 +16,7 @@ mod cursor;
 mod dialect_symbol;
 mod elements;
 mod file;
+mod implied;
 mod lines;
 mod literal;
 mod location;
@@ -33,6 +34,7 @@ use std::sync::{Arc, Mutex};
 
 pub(crate) use cursor::is_bare_identifier;
 pub use file::ParseOptions;
+pub use implied::ImpliedBlock;
 pub use op_syntax::DirectiveArguments;
 pub use region::Argument;
 use rustc_hash::FxHashMap;

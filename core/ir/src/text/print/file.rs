@@ -125,7 +125,8 @@ impl FileState {
     #[inline]
     pub(super) fn is_custom(&self, op: Op<'_>) -> bool {
         let is_valid = || op.check().is_ok() && (!op.has_regions() || has_valid_regions(op));
-        !self.options.generic && (self.options.assume_verified || is_valid())
+        let can_express = || op.name().0.description.custom_if.is_none_or(|test| test(op));
+        !self.options.generic && (self.options.assume_verified || is_valid()) && can_express()
     }
 
     pub(super) fn distinct_numbers(&self) -> MutexGuard<'_, DistinctNumbers> {

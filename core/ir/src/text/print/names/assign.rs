@@ -7,7 +7,7 @@ use super::{Base, Counters, Counts, Name, Names, Start, next_number};
 use crate::definitions::define::NamesHook;
 use crate::ir::id::ByStamp;
 use crate::ir::store::{BODY, NONE, Span, Store, optional};
-use crate::ir::{Op, Region, StoreView};
+use crate::ir::{Block, Op, Region, StoreView};
 use crate::text::print::file::FileState;
 
 impl Names {
@@ -96,7 +96,13 @@ impl<'a> Namer<'a> {
         let first_nested = self.pending.len();
         for (block, number) in region.blocks().zip(0..) {
             self.names.blocks[block.index as usize] = number;
+            if number == 0 && !block.arguments().is_empty() {
+                self.name_arguments_by_hook(region.parent(), block);
+            }
             for argument in block.arguments() {
+                if matches!(self.names.values[argument.index as usize].base, Base::Hint(_)) {
+                    continue;
+                }
                 let base = if number == 0 {
                     Base::Argument(next_number(&mut self.counters.used.arguments))
                 } else {
@@ -110,6 +116,19 @@ impl<'a> Namer<'a> {
             }
         }
         self.end_scope(first_nested);
+    }
+
+    /// Names those arguments of `entry` that its op `parent` has a hint for.
+    #[inline]
+    fn name_arguments_by_hook(&mut self, parent: Op<'_>, entry: Block<'_>) {
+        let Some(suggest) = parent.name().0.description.names.filter(|_| self.file.is_custom(parent)) else { return };
+        let mut suggestions = std::mem::take(&mut self.suggestions);
+        let block = Some(entry.id());
+        suggest(parent, &mut ResultNames { block, text: &mut self.names.text, suggestions: &mut suggestions });
+        for Suggestion { position, name } in suggestions.drain(..) {
+            self.name_group(Span { start: entry.argument(position).index, len: 1 }, Some(name));
+        }
+        self.suggestions = suggestions;
     }
 
     /// Makes the regions of `op` pending. Their starting state is not known until [`end_scope`](Self::end_scope).
@@ -147,7 +166,7 @@ impl<'a> Namer<'a> {
     fn name_results_by_hook(&mut self, op: Op<'_>, suggest: NamesHook) {
         let results = op.data().results;
         let mut suggestions = std::mem::take(&mut self.suggestions);
-        suggest(op, &mut ResultNames { text: &mut self.names.text, suggestions: &mut suggestions });
+        suggest(op, &mut ResultNames { block: None, text: &mut self.names.text, suggestions: &mut suggestions });
         // A hook may name its results in any order, twice, or pass a result of another op.
         suggestions.retain(|suggestion| suggestion.position < results.len as usize);
         suggestions.sort_by_key(|suggestion| suggestion.position);

@@ -14,16 +14,18 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{next_number, slice};
 use crate::ir::store::Span;
-use crate::ir::{Definition, Value};
+use crate::ir::{BlockId, Definition, Value};
 
-/// A hint for the result at `position`.
+/// A hint for the result or argument at `position`.
 pub(super) struct Suggestion {
     pub(super) position: usize,
     pub(super) name: Span,
 }
 
-/// Takes the names that an op suggests for its results.
+/// Takes the names that an op suggests for its results, and for the entry arguments of its regions.
 pub struct ResultNames<'a> {
+    /// The entry block whose arguments are being named, or `None` if the results are. Other hints are ignored.
+    pub(super) block: Option<BlockId>,
     pub(super) text: &'a mut String,
     pub(super) suggestions: &'a mut Vec<Suggestion>,
 }
@@ -36,13 +38,18 @@ impl std::fmt::Debug for ResultNames<'_> {
 
 impl ResultNames<'_> {
     /// Suggests `name`, without its `%`, for `result`. The results after it share the name until one has its own.
+    /// An argument shares its name with no other.
     pub fn suggest(&mut self, result: Value<'_>, name: &str) {
         self.suggest_with(result, |text| text.push_str(name));
     }
 
     /// Suggests the name that `write` appends to a string, which saves an allocation.
     pub fn suggest_with(&mut self, result: Value<'_>, write: impl FnOnce(&mut String)) {
-        let Definition::Result(_, position) = result.definition() else { return };
+        let position = match (result.definition(), self.block) {
+            (Definition::Result(_, position), None) => position,
+            (Definition::Argument(block, position), Some(named)) if block.id() == named => position,
+            _ => return,
+        };
         let start = self.text.len();
         write(self.text);
         sanitize(self.text, start);
