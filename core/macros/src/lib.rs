@@ -68,8 +68,8 @@ attribute_macros! {
     /// A field may have `#[name = "inText"]`, and an operand or result `#[infer(expression)]` over other fields.
     ///
     /// The options are the name, then `traits(..)`, `interfaces(..)`, `same_type(field, ..)`, `syntax = ".."` or else
-    /// `directives(..)`, `parse` and `print`, `verify`, `verify_regions`, `verify_symbols`, `names`, `custom_if`, `terminator` and
-    /// `default_dialect`.
+    /// `directives(..)`, `parse` and `print`, `verify`, `verify_regions`, `verify_symbols`, `names`, `custom_if`,
+    /// `terminator` and `default_dialect`.
     ///
     /// ```
     /// use isogloss_ir::constraints::I64;

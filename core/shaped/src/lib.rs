@@ -6,6 +6,7 @@
 //! | Offsets, sizes and strides | [`Slice`], [`Slicing`], [`dropped_dimensions`] |
 //! | Reshapes that merge or split dimensions | [`Reassociation`], [`Groups`] |
 //! | Ops that are given the arrays that they write | [`DestinationStyle`] |
+//! | Parallel loops that write shared tensors | [`HoldsParallelWrites`], [`CombinesInParallel`] |
 //! | The layout of a memref | [`Strides`] |
 //! | Sizes that a type may not know | [`Extent`], [`extent`], [`have_compatible_shapes`] |
 
@@ -16,6 +17,7 @@ pub mod extent;
 mod destination;
 mod index_list;
 mod index_syntax;
+mod parallel;
 mod reassociation;
 mod shapes;
 mod slice;
@@ -25,6 +27,7 @@ pub use destination::{DestinationStyle, DestinationStyleOp};
 pub use extent::Extent;
 pub use index_list::{DYNAMIC, IndexList, MixedIndex, SplitIndices};
 pub use index_syntax::{DynamicIndexList, IndexListSyntax, ParenthesizedIndexList, ParsedIndexList};
+pub use parallel::{CombinesInParallel, HoldsParallelWrites};
 pub use reassociation::{Groups, Reassociation};
 pub use shapes::{
     are_compatible_shapes, dropped_dimensions, dynamic_count, has_static_shape, have_compatible_shapes,

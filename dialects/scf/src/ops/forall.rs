@@ -5,9 +5,10 @@ use isogloss_ir::constraints::{AnyType, Index, RankedTensor};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{GraphRegions, HasParent, NoTerminator, Pure, RecursiveEffects, Terminator};
 use isogloss_ir::{
-    Op, OpState, OpTrait, Parsed, Parser, Printer, RegionStyle, Type, Values, Verdict, bail, counted, ensure, op,
-    separated,
+    Op, OpState, Parsed, Parser, Printer, RegionStyle, Type, Values, Verdict, bail, counted, ensure, op, separated,
 };
+pub use isogloss_shaped::CombinesInParallel;
+use isogloss_shaped::HoldsParallelWrites;
 use isogloss_shaped::{IndexList, IndexListSyntax};
 
 use super::parallel::visit_parallel_edges;
@@ -204,19 +205,13 @@ fn print_forall(op: Forall<'_>, p: &mut Printer<'_>) {
 /// Ends the body of an `scf.forall`. The ops in it write this iteration's parts of the shared tensors.
 #[op(
     "scf.forall.in_parallel",
-    traits(Terminator, HasParent<Forall>, Pure, GraphRegions, NoTerminator),
+    traits(Terminator, HasParent<Forall>, Pure, GraphRegions, NoTerminator, HoldsParallelWrites),
     syntax = "$writes attr-dict",
     verify = verify_in_parallel
 )]
 pub struct InParallel {
     writes: Region<OneBlock>,
 }
-
-/// The trait of the ops that may stand in an [`InParallel`].
-#[derive(Debug)]
-pub enum CombinesInParallel {}
-
-impl OpTrait for CombinesInParallel {}
 
 fn verify_in_parallel(op: InParallel<'_>) -> Verdict {
     let Some(stray) = op.children().find(|child| !child.might_have_trait::<CombinesInParallel>()) else {

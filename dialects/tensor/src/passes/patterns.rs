@@ -1,0 +1,132 @@
+//! Patterns that let an op look through the op that made its tensor.
+
+use isogloss_ir::{InsertPoint, Mapping, Op, Type};
+use isogloss_passes::rewrite::Rewrite;
+use isogloss_shaped::{DestinationStyleOp, Slicing, have_compatible_shapes, is_at_least_as_static, rank_of, sizes_of};
+
+use crate::ops::*;
+use crate::types::encoding_of;
+
+/// The most ops of a body that are copied to compute one element.
+const COPIED_BODY_LIMIT: usize = 64;
+
+/// Makes one cast of two, unless the type between them states something that neither end does.
+pub(super) fn cast_of_cast(outer: Cast<'_>) -> Option<Rewrite> {
+    let source = outer.source().defined_by::<Cast>()?.source();
+    let (first, middle, last) = (source.ty(), outer.source().ty(), outer.dest().ty());
+    let states_size = |ty: Type, dimension: usize| sizes_of(ty).get(dimension).is_some_and(Option::is_some);
+    let adds_rank = rank_of(middle).is_some() && rank_of(first).is_none() && rank_of(last).is_none();
+    let adds_size = (0..rank_of(middle).unwrap_or(0))
+        .any(|at| states_size(middle, at) && !states_size(first, at) && !states_size(last, at));
+    if adds_rank || adds_size || !have_compatible_shapes(first, last) {
+        return None;
+    }
+    let source = source.id();
+    Rewrite::replace(move |b| Cast::if_needed(b, source, last))
+}
+
+pub(super) fn bitcast_of_bitcast(outer: Bitcast<'_>) -> Option<Rewrite> {
+    let source = outer.source().defined_by::<Bitcast>()?.source();
+    let source = Some(source).filter(|source| have_compatible_shapes(source.ty(), outer.dest().ty()))?.id();
+    Rewrite::edit(move |b, op| Ok(Bitcast::set_source(b, op, source)))
+}
+
+/// Asks for the size of the source of a cast, or of the destination that a result is tied to.
+pub(super) fn dim_of_same_shape(dim: Dim<'_>) -> Option<Rewrite> {
+    let earlier = match dim.source().defined_by::<Cast>() {
+        Some(cast) => cast.source(),
+        None => dim.source().defined_by::<DestinationStyleOp>()?.tied_destination(dim.source())?,
+    };
+    // The op must stay valid, and must stay defined if it was moved for being sure to have its dimension.
+    let rank = rank_of(earlier.ty());
+    if rank == Some(0) || (rank.is_none() && rank_of(dim.source().ty()).is_some()) {
+        return None;
+    }
+    let earlier = earlier.id();
+    Rewrite::edit(move |b, op| Ok(Dim::set_source(b, op, earlier)))
+}
+
+pub(super) fn extract_of_cast(extract: Extract<'_>) -> Option<Rewrite> {
+    let source = extract.tensor().defined_by::<Cast>()?.source();
+    let source = rank_of(source.ty()).map(|_| source.id())?;
+    Rewrite::edit(move |b, op| Ok(Extract::set_tensor(b, op, source)))
+}
+
+/// Computes just the one element, with a copy of the body.
+pub(super) fn extract_of_generate(extract: Extract<'_>) -> Option<Rewrite> {
+    let generate = extract.tensor().defined_by::<Generate>()?;
+    if generate.walk().nth(COPIED_BODY_LIMIT).is_some() || !generate.is_effect_free() {
+        return None;
+    }
+    let body = generate.body().entry()?;
+    let mut mapping = Mapping::new();
+    for (argument, index) in body.arguments().zip(extract.indices()) {
+        mapping.map_value(argument.id(), index.id());
+    }
+    let mut ops: Vec<_> = body.ops().map(Op::id).collect();
+    let element = extract.ir().op(ops.pop()?).operand(0).id();
+    let point = InsertPoint::Before(extract.id());
+    Rewrite::try_replace(move |b| {
+        for op in ops {
+            b.clone_op(op, point, &mut mapping)?;
+        }
+        Ok(mapping.value(element))
+    })
+}
+
+/// Slices the source of a cast that only forgets sizes.
+pub(super) fn slice_of_cast(extract: ExtractSlice<'_>) -> Option<Rewrite> {
+    let (cast, source) = (extract.source().ty(), extract.source().defined_by::<Cast>()?.source());
+    let only_forgets = is_at_least_as_static(source.ty(), cast) && encoding_of(source.ty()) == encoding_of(cast);
+    if !only_forgets || !extract.slice().ids().may_fit(source.ty()) {
+        return None;
+    }
+    let source = source.id();
+    Rewrite::edit(move |b, op| Ok(ExtractSlice::set_source(b, op, source)))
+}
+
+/// Skips an insertion whose slice is written again.
+pub(super) fn overwritten_slice(insert: InsertSlice<'_>) -> Option<Rewrite> {
+    let earlier = insert.dest().defined_by::<InsertSlice>().filter(|it| it.slice().is_same_as(&insert.slice()))?;
+    let dest = earlier.dest().id();
+    Rewrite::edit(move |b, op| Ok(InsertSlice::set_dest(b, op, dest)))
+}
+
+pub(super) fn collapse_of_collapse(outer: CollapseShape<'_>) -> Option<Rewrite> {
+    let inner = outer.src().defined_by::<CollapseShape>()?;
+    let both = inner.reassociation().owned().compose(&outer.reassociation().owned())?;
+    let source = inner.src().id();
+    Rewrite::edit(move |b, op| {
+        CollapseShape::set_src(b, op, source);
+        CollapseShape::set_reassociation(b, op, both);
+        Ok(())
+    })
+}
+
+pub(super) fn expand_of_expand(outer: ExpandShape<'_>) -> Option<Rewrite> {
+    let inner = outer.src().defined_by::<ExpandShape>()?;
+    let both = outer.reassociation().owned().compose(&inner.reassociation().owned())?;
+    let source = inner.src().id();
+    Rewrite::edit(move |b, op| {
+        ExpandShape::set_src(b, op, source);
+        ExpandShape::set_reassociation(b, op, both);
+        Ok(())
+    })
+}
+
+pub(super) fn reshape_of_reshape(outer: Reshape<'_>) -> Option<Rewrite> {
+    let source = outer.source().defined_by::<Reshape>()?.source();
+    let count_of = |ty: Type| ty.shape()?.element_count();
+    // Such a program is undefined if it runs, but is valid only as long as the numbers do not meet in one op.
+    if count_of(source.ty()).zip(count_of(outer.result().ty())).is_some_and(|(before, after)| before != after) {
+        return None;
+    }
+    let source = source.id();
+    Rewrite::edit(move |b, op| Ok(Reshape::set_source(b, op, source)))
+}
+
+pub(super) fn concat_of_one(concat: Concat<'_>) -> Option<Rewrite> {
+    let (input, ty) = (concat.inputs().next().filter(|_| concat.inputs().len() == 1)?, concat.result().ty());
+    let input = Some(input).filter(|input| encoding_of(input.ty()) == encoding_of(ty))?.id();
+    Rewrite::replace(move |b| Cast::if_needed(b, input, ty))
+}
