@@ -69,7 +69,7 @@ attribute_macros! {
     ///
     /// The options are the name, then `traits(..)`, `interfaces(..)`, `same_type(field, ..)`, `syntax = ".."` or else
     /// `directives(..)`, `parse` and `print`, `verify`, `verify_regions`, `verify_symbols`, `names`, `custom_if`,
-    /// `terminator` and `default_dialect`.
+    /// `equal_sizes`, `terminator` and `default_dialect`.
     ///
     /// ```
     /// use isogloss_ir::constraints::I64;

@@ -29,6 +29,8 @@ pub(super) struct Declaration {
     pub(super) verify_symbols: Option<Expr>,
     pub(super) names: Option<Expr>,
     pub(super) custom_if: Option<Expr>,
+    /// Whether its groups of operands that vary in size all have one size.
+    pub(super) has_equal_sizes: bool,
     pub(super) terminator: Option<Path>,
     pub(super) default_dialect: Option<LitStr>,
 }
@@ -53,6 +55,7 @@ impl Declaration {
             verify_symbols: options.value("verify_symbols"),
             names: options.value("names"),
             custom_if: options.value("custom_if"),
+            has_equal_sizes: options.flag("equal_sizes"),
             terminator: options.value("terminator"),
             default_dialect: options.value("default_dialect"),
             name,

@@ -127,6 +127,9 @@ fn behaviour(op: &Declaration) -> Vec<TokenStream> {
         let print = hook_closure(op, print, Arguments::OpAndOneMore);
         calls.push(quote!(syntax(#parse, #print)));
     }
+    if op.has_equal_sizes {
+        calls.push(quote!(sizing(#ir::define::Sizing::Equal, #ir::define::Sizing::AsNeeded)));
+    }
     if let Some(terminator) = &op.terminator {
         calls.push(quote!(implicit_terminator(<#terminator as #ir::OpDef>::op_name)));
     }

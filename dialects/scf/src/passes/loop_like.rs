@@ -2,8 +2,9 @@
 
 use isogloss_ir::{Region, Registry, Sign, Values};
 use isogloss_passes::{CarriedValue, InductionVariable, LoopBound, LoopLike};
+use isogloss_shaped::MixedIndex;
 
-use crate::ops::{Bound, For, Forall, Parallel, While, block_of, terminator_of};
+use crate::ops::{For, Forall, Parallel, While, block_of, terminator_of};
 
 /// The values that start as `initial`, are the `arguments` of an iteration, and are yielded at the end of `last`.
 fn carried<'a>(
@@ -41,9 +42,9 @@ impl<'a> LoopLike<'a> for While<'a> {
 impl<'a> LoopLike<'a> for Forall<'a> {
     fn induction_variables(&self) -> Vec<InductionVariable<'a>> {
         let [lower, upper, steps] = self.bounds().map(|bounds| {
-            bounds.map(|bound| match bound {
-                Bound::Constant(number) => LoopBound::Constant(number),
-                Bound::Value(value) => LoopBound::Value(value),
+            bounds.iter().map(|bound| match bound {
+                MixedIndex::Constant(number) => LoopBound::Constant(number),
+                MixedIndex::Value(value) => LoopBound::Value(value),
             })
         });
         let count =
