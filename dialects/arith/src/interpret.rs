@@ -1,4 +1,4 @@
-//! Running the ops on scalars.
+//! Running the ops, on scalars and on each element of vectors.
 
 use isogloss_ir::traits::NoEffects;
 use isogloss_ir::{BitInt, Op, Registry, Sign, Value};
@@ -9,17 +9,17 @@ use crate::ops::*;
 
 impl<'a> Interpret<'a> for Constant<'a> {
     fn interpret(&self, _: &mut Machine<'a>) -> Outcome<'a> {
-        Datum::from_attribute(self.value()).map(Step::result).ok_or_else(only_scalars)
+        Datum::from_constant(self.value()).map(Step::result)
     }
 }
 
 impl<'a> Interpret<'a> for Select<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-        if self.condition().ty().is_shaped() {
-            return Err(only_scalars());
-        }
-        let chosen = if machine.boolean(self.condition())? { self.true_value() } else { self.false_value() };
-        machine.get(chosen).map(Step::result)
+        let choose = |machine: &Machine<'a>| {
+            let chosen = if machine.boolean(self.condition())? { self.true_value() } else { self.false_value() };
+            machine.get(chosen).map(Step::result)
+        };
+        if self.condition().ty().is_shaped() { machine.elementwise(*self, choose) } else { choose(machine) }
     }
 }
 
@@ -28,7 +28,7 @@ macro_rules! interpret_by_evaluation {
     ($($view:ident)*) => {
         $(impl<'a> Interpret<'a> for $view<'a> {
             fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
-                run(**self, self, machine)
+                machine.elementwise(*self, |machine| run(**self, self, machine))
             }
         })*
 
@@ -46,18 +46,12 @@ interpret_by_evaluation! {
     ScalingExtF ScalingTruncF Bitcast
 }
 
-fn only_scalars() -> Trap {
-    Trap::unsupported("has semantics in the interpreter only for scalars")
-}
-
 fn scalar<'a>(machine: &Machine<'a>, value: Value<'a>) -> Result<Datum, Trap> {
-    if value.ty().is_float() { machine.float(value).map(Datum::from) } else { machine.integer(value).map(Datum::from) }
+    let is_float = value.ty().element_or_self().is_float();
+    if is_float { machine.float(value).map(Datum::from) } else { machine.integer(value).map(Datum::from) }
 }
 
 fn run<'a>(op: Op<'a>, semantics: &dyn Evaluate, machine: &Machine<'a>) -> Outcome<'a> {
-    if op.result(0).ty().is_shaped() {
-        return Err(only_scalars());
-    }
     if !is_within_limit(op) {
         return Err(Trap::new(TrapKind::Limit, format_args!("passes the limit of {WIDTH_LIMIT} bits in an integer")));
     }
@@ -98,6 +92,6 @@ fn outcome_of_fault(op: Op<'_>, fault: Fault) -> Outcome<'_> {
         Fault::Poison => Ok(Step::result(Datum::Poison(op.id()))),
         Fault::DivisionByZero => Err(Trap::undefined("divides by zero")),
         Fault::QuotientOverflow => Err(Trap::undefined("divides the least integer by -1")),
-        Fault::NotScalar => Err(only_scalars()),
+        Fault::NotScalar => Err(Trap::unsupported("has semantics in the interpreter only for numbers")),
     }
 }

@@ -43,7 +43,7 @@ use ops::*;
 /// - a conversion between floats that changes the number, and the scaling conversions;
 /// - integers of more than 65,536 bits, or of more than 1,024 in a constant whose elements differ.
 ///
-/// The interpreter runs every op on scalars, with integers of up to 65,536 bits.
+/// The interpreter runs every op on scalars and vectors, with integers of up to 65,536 bits.
 #[isogloss_ir::dialect(
     "arith",
     ops(

@@ -73,8 +73,8 @@ impl Session<'_> {
         let pieces = source.split(self.flags.split_input_file.as_deref().unwrap_or_default());
         let is_whole = pieces.len() == 1;
         // A writer may fail after it has written a part. That does no harm only if the whole output is then thrown
-        // away.
-        let may_stream = is_staged && is_whole && self.flags.verify_diagnostics.is_none();
+        // away. A program that is run prints as it goes.
+        let may_stream = (is_staged || self.flags.run.is_some()) && is_whole && self.flags.verify_diagnostics.is_none();
         let mut status = Status::Success;
         for (position, range) in pieces.into_iter().enumerate() {
             let mut found = Diagnostics::new();
@@ -140,7 +140,14 @@ impl Session<'_> {
         found: &mut Diagnostics,
     ) -> io::Result<Pending<'i>> {
         let bytes = if let Some(function) = &self.flags.run {
-            self.timer.time("Interpreter", || interpreter::run(ir.root(), function)).map(String::into_bytes)
+            // What a program has printed is shown even if it then fails.
+            let mut printed = Vec::new();
+            let output: &mut dyn Write = match stream {
+                Some(stream) => stream,
+                None => &mut printed,
+            };
+            found.record(self.timer.time("Interpreter", || interpreter::run_to(ir.root(), function, output)));
+            Ok(printed)
         } else if let Some(format) = self.formats.output {
             if let Some(stream) = stream {
                 self.stream_format(format, ir, stream, found)?;

@@ -5,12 +5,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use isogloss_ir::interfaces::CallableOp;
-use isogloss_ir::types::FunctionType;
-use isogloss_ir::{Attribute, BitInt, Float, Ir, Op, OpId, SymbolRef, Type};
+use isogloss_ir::types::{FunctionType, VectorType};
+use isogloss_ir::{Attribute, BitInt, Float, Ir, Op, OpId, SymbolRef, Type, separated};
 
 /// What an SSA value holds while a program runs.
 ///
-/// `Display` gives an integer as a signed decimal, a float as MLIR writes it, and a function as its symbol.
+/// `Display` gives an integer as a signed decimal, a float as MLIR writes it, a function as its symbol, and a vector as
+/// `[1, 2]`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Datum {
@@ -18,6 +19,8 @@ pub enum Datum {
     Integer(BitInt),
     /// A float.
     Float(Float),
+    /// The elements of a vector, in row-major order. Each is an integer, a float or poison.
+    Vector(Arc<[Datum]>),
     /// A function.
     Function(Function),
     /// Poison, with the op that first gave it because its result was not defined for its operands.
@@ -123,16 +126,20 @@ impl Datum {
         match self {
             Self::Integer(integer) => !ty.is_float() && ty.bit_width() == Some(integer.width()),
             Self::Float(float) => ty.float_format() == Some(float.format()),
+            Self::Vector(elements) => ty.get::<VectorType>().is_some_and(|vector| {
+                vector.shape().element_count() == Some(elements.len() as u64)
+                    && elements.iter().all(|element| element.fits(vector.element(), ir))
+            }),
             Self::Function(function) => {
                 let Some(callable) = ir.try_op(function.op).and_then(Op::cast::<CallableOp>) else { return false };
                 match ty.get::<FunctionType>() {
                     Some(ty) => ty.inputs() == callable.parameter_types() && ty.results() == callable.return_types(),
                     // A dialect may hold a function in a type of its own, such as a pointer.
-                    None => ty.bit_width().is_none(),
+                    None => ty.bit_width().is_none() && !ty.is::<VectorType>(),
                 }
             }
             Self::Poison(_) => true,
-            Self::Object(_) => ty.bit_width().is_none(),
+            Self::Object(_) => ty.bit_width().is_none() && !ty.is::<VectorType>(),
         }
     }
 
@@ -151,6 +158,7 @@ impl fmt::Display for Datum {
         match self {
             Self::Integer(integer) => integer.fmt(f),
             Self::Float(float) => float.fmt(f),
+            Self::Vector(elements) => write!(f, "[{}]", separated(elements.iter(), ", ")),
             Self::Function(function) => function.fmt(f),
             Self::Poison(_) => f.write_str("poison"),
             Self::Object(object) => object.fmt(f),

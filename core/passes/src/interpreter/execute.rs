@@ -188,7 +188,7 @@ impl<'a> Machine<'a> {
 
 /// If `op` has trapped on a poison operand but only computes values, gives it poison results instead. Any other trap
 /// stands. In this way no op has to handle poison itself.
-fn spread_poison(op: Op<'_>, trap: Trap) -> Outcome<'_> {
+pub(super) fn spread_poison(op: Op<'_>, trap: Trap) -> Outcome<'_> {
     let Some(source) = trap.poison_source() else { return Err(trap) };
     let affects_control_flow = op.has_regions() || op.has_trait::<Terminator>();
     let is_free_of_effects = op.has_trait::<Pure>() || op.has_trait::<NoEffects>();

@@ -1,6 +1,8 @@
 //! The methods of the machine for the *host*, which is the Rust program that runs it: setting limits, supplying
 //! external functions, and calling into the IR.
 
+use std::io::{self, Write};
+
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::types::Types;
 use isogloss_ir::{Diagnostic, Diagnostics, Op, SymbolRef, Text, Verdict, separated};
@@ -10,16 +12,32 @@ use super::{Datum, Function, Machine, RunError, Trap, TrapKind};
 
 pub(super) type External<'a> = Box<dyn FnMut(&mut Machine<'a>, &[Datum]) -> Result<Vec<Datum>, Trap> + 'a>;
 
-/// Runs the function `name` of `root` with no arguments, and gives each of its results on a line.
+/// Runs the function `name` of `root` with no arguments. It gives what the program printed, and then each of its results
+/// on a line.
 ///
 /// `name` may start with `@`. A result that is poison is an error.
 pub fn run(root: Op<'_>, name: &str) -> Result<String, Diagnostics> {
-    let mut machine = Machine::new(root);
+    let mut output = Vec::new();
+    run_to(root, name, &mut output)?;
+    Ok(String::from_utf8_lossy(&output).into_owned())
+}
+
+/// The same as [`run`], but the text goes to `output` as it arises. What a program prints before it fails is not lost.
+pub fn run_to(root: Op<'_>, name: &str, output: &mut dyn Write) -> Verdict {
+    let mut machine = Machine::new(root).with_output(output);
     let function = machine.find(name.strip_prefix('@').unwrap_or(name))?;
     let results = machine.call_function(function, [])?;
     machine.reject_poison(&results).map_err(|trap| trap.at(function, &[]))?;
+    let mut output = std::mem::replace(&mut machine.output, Box::new(io::sink()));
     machine.finish()?;
-    Ok(results.iter().map(|result| format!("{result}\n")).collect())
+    for result in results {
+        match writeln!(output, "{result}") {
+            // The program has run to its end, so a reader that has gone is no error.
+            Err(why) if why.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written.map_err(|why| function.error(format_args!("cannot write its results: {why}")))?,
+        }
+    }
+    Ok(())
 }
 
 impl<'a> Machine<'a> {
@@ -40,6 +58,12 @@ impl<'a> Machine<'a> {
     #[must_use]
     pub fn with_stack_limit(self, limit: usize) -> Self {
         Self { stack_limit: limit, ..self }
+    }
+
+    /// Sends what the program prints to `output`, and not to standard output.
+    #[must_use]
+    pub fn with_output(self, output: impl Write + 'a) -> Self {
+        Self { output: Box::new(output), ..self }
     }
 
     /// How many steps it has taken.
@@ -134,10 +158,12 @@ impl<'a> Machine<'a> {
         Ok(results.into())
     }
 
-    /// Traps if any of `values` is poison, which must not reach the host.
+    /// Traps if any of `values` is or holds poison, which must not reach the host.
     fn reject_poison(&self, values: &[Datum]) -> Result<(), Trap> {
         for value in values {
-            self.inspect(value, "any value", Some)?;
+            if let Datum::Vector(elements) = self.inspect(value, "any value", Some)? {
+                self.reject_poison(elements)?;
+            }
         }
         Ok(())
     }

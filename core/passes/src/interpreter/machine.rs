@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::io::{self, Write};
 
 use isogloss_ir::interfaces::{BranchOp, CallOp, CallableOp, Callee};
 use isogloss_ir::symbols::SymbolTables;
@@ -61,6 +62,8 @@ pub struct Machine<'a> {
     pub(super) externals: FxHashMap<Text, Option<External<'a>>>,
     /// The dialects' states, in the order of their first use.
     pub(super) states: Vec<(TypeId, Box<dyn State>)>,
+    /// Where the program prints to.
+    pub(super) output: Box<dyn Write + 'a>,
 }
 
 /// The values of one call.
@@ -100,6 +103,7 @@ impl<'a> Machine<'a> {
             stack_limit: STACK_VALUE_LIMIT,
             externals: FxHashMap::default(),
             states: Vec::new(),
+            output: Box::new(io::stdout()),
         }
     }
 
@@ -202,6 +206,11 @@ impl<'a> Machine<'a> {
         });
         let state: &mut dyn Any = &mut *self.states[position].1;
         state.downcast_mut().expect("a state is stored with its type")
+    }
+
+    /// Writes `text` to the program's [output](Self::with_output).
+    pub fn print(&mut self, text: &[u8]) -> Result<(), Trap> {
+        self.output.write_all(text).map_err(|why| Trap::aborted(format_args!("cannot write its output: {why}")))
     }
 
     /// The call that is running.

@@ -33,13 +33,15 @@ mod execute;
 mod host;
 mod machine;
 mod step;
+mod vectors;
 
 pub use datum::{Datum, Function, Object};
 pub use error::{RunError, Trap, TrapKind};
-pub use host::run;
+pub use host::{run, run_to};
 use isogloss_ir::interface;
 pub use machine::{Activation, Machine, State};
 pub use step::{Exit, Step};
+pub use vectors::{ELEMENT_LIMIT, element_count};
 
 /// What an op does next, or why the program stops.
 pub type Outcome<'a> = Result<Step<'a>, Trap>;

@@ -61,6 +61,7 @@ mod merge;
 mod origin;
 mod outline;
 mod patterns;
+mod predicated;
 mod rewriter;
 
 pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
@@ -75,4 +76,5 @@ pub use origin::OriginAttributes;
 pub(crate) use origin::{significant_attributes, with_origin_of};
 pub use outline::{Outliner, outline_region};
 pub use patterns::Patterns;
+pub use predicated::PredicatedRegions;
 pub use rewriter::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};

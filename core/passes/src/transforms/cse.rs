@@ -6,8 +6,8 @@
 //! bodies are compared in their simplest form.
 //!
 //! Two ops match only within one *generation*. A new one starts where an earlier op may no longer be used: inside an op
-//! that may be isolated from above, and for reads of memory, in each block and after each write. The walk keeps its own
-//! stack of tasks, and takes expected linear time.
+//! that may be isolated from above or that predicates its regions, and for reads of memory, in each block and after each
+//! write. The walk keeps its own stack of tasks, and takes expected linear time.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -16,7 +16,7 @@ use isogloss_ir::traits::{IsolatedFromAbove, RecursiveEffects};
 use isogloss_ir::{BlockId, DominatorTree, Ir, Op, OpId, Value, Verdict};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::rewrite::{EffectLevel, ValueIds, are_equivalent, hash_op, is_structural};
+use crate::rewrite::{EffectLevel, PredicatedRegions, ValueIds, are_equivalent, hash_op, is_structural};
 use crate::{Run, pass};
 
 /// How many ops with one hash are compared. Different ops share a hash only if they are large and start alike.
@@ -138,7 +138,8 @@ impl Walker {
     }
 
     fn enter(&mut self, parent: Op<'_>, outer: Generation) {
-        let generation = if parent.might_have_trait::<IsolatedFromAbove>() { self.new_generation() } else { outer };
+        let is_closed = parent.might_have_trait::<IsolatedFromAbove>() || parent.has_trait::<PredicatedRegions>();
+        let generation = if is_closed { self.new_generation() } else { outer };
         for (region, entry) in parent.regions().rev().filter_map(|region| Some((region, region.entry()?))) {
             // One block needs no tree.
             let tree = entry.next().map(|_| Rc::new(DominatorTree::new(region)));

@@ -4,6 +4,8 @@
 //! a list of blocks in the current store, which the op adopts when it is added. For an op that is isolated from above,
 //! the draft is the stamp of a new store, which is filled at once or [later on another thread](super::parallel).
 
+use std::ops::Range;
+
 use super::location::{LocationOwner, TrailingLocation};
 use super::parallel::PendingLocation;
 use super::{Parsed, Parser, ValueName};
@@ -83,6 +85,27 @@ impl<'s> Parser<'s> {
         region
     }
 
+    /// Reads a region without arguments, for an op that wraps another. If the implicit terminator is left out after a
+    /// single op, it takes the results of that op. [`Printer::wrapped_op`](crate::Printer::wrapped_op) prints such an op.
+    ///
+    /// # Panics
+    /// If the current op is isolated from above.
+    pub fn wrapping_region(&mut self) -> Parsed<RegionDraft> {
+        let RegionDraft(Contents::Blocks(mut blocks)) = self.region_as_written(&[])? else {
+            panic!("an op that wraps another cannot be isolated from above");
+        };
+        let mut yielded = 0..0;
+        if blocks.first != NONE {
+            let ops = &self.store.block(blocks.last).ops;
+            if ops.first != NONE && ops.first == ops.last {
+                let results = self.store.op(ops.first).results;
+                yielded = results.start..results.start + results.len;
+            }
+        }
+        self.add_implicit_parts(&mut blocks, yielded);
+        Ok(RegionDraft(Contents::Blocks(blocks)))
+    }
+
     /// Whether `{}` is next.
     pub fn is_at_empty_region(&mut self) -> bool {
         let start = self.checkpoint();
@@ -120,7 +143,7 @@ impl<'s> Parser<'s> {
             let outer = self.scope.enter();
             let mut blocks = self.enclosed("{", "}", |p| p.block_list(arguments))?;
             self.leave_scope(outer)?;
-            self.add_implicit_parts(&mut blocks);
+            self.add_implicit_parts(&mut blocks, 0..0);
             Ok(blocks)
         });
         self.region_depth -= levels;
@@ -191,8 +214,9 @@ impl<'s> Parser<'s> {
             && (description.implicit_terminator.is_some() || description.has_implicit_blocks || all_need_one())
     }
 
-    /// Adds what the custom form may leave out: the only block, and the terminator of the last block.
-    fn add_implicit_parts(&mut self, blocks: &mut Ends) {
+    /// Adds what the custom form may leave out: the only block, and the terminator of the last block. That takes the
+    /// `yielded` values of the store as its operands.
+    fn add_implicit_parts(&mut self, blocks: &mut Ends, yielded: Range<u32>) {
         if !self.needs_block() {
             return;
         }
@@ -203,13 +227,14 @@ impl<'s> Parser<'s> {
         let Some(terminator) = self.current.name.0.description.implicit_terminator else { return };
         let last = self.store.ops.get(self.store.block(blocks.last).ops.last as usize);
         if !last.is_some_and(|last| last.name.has_trait::<Terminator>()) {
-            self.add_terminator(terminator(), blocks.last);
+            self.add_terminator(terminator(), blocks.last, yielded);
         }
     }
 
     /// Appends the implicit terminator `name` to `block`. Each region that it must have gets one empty block.
-    fn add_terminator(&mut self, name: OpName, block: u32) {
+    fn add_terminator(&mut self, name: OpName, block: u32, yielded: Range<u32>) {
         let mut state = OpState::new(name);
+        state.add_operands(yielded.map(|value| self.store.value_id(value)));
         state.location = self.current.location.into();
         for region in name.0.description.regions.iter() {
             if region.arity == Arity::One {

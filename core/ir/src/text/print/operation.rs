@@ -11,13 +11,29 @@ use crate::values::{Attribute, Part};
 
 impl Printer<'_> {
     /// Prints `op` from its results to its location, with no line break around it.
+    #[inline]
     pub(super) fn operation(&mut self, op: Op<'_>) {
+        self.operation_with(op, true);
+    }
+
+    /// Prints an op in a region of the current op within the line, and without names for its results. Only a
+    /// terminator that is left out may use those, as [`Parser::wrapping_region`](crate::Parser::wrapping_region) reads it.
+    pub fn wrapped_op(&mut self, op: Op<'_>) -> &mut Self {
+        let outer_dialect = std::mem::replace(&mut self.default_dialect, self.inner_dialect);
+        self.operation_with(op, false);
+        self.default_dialect = outer_dialect;
+        self
+    }
+
+    fn operation_with(&mut self, op: Op<'_>, names_results: bool) {
         let info = op.name().0;
         let custom = info.description.custom.as_ref().filter(|_| self.file.is_custom(op));
         if self.alias_candidates.is_some() && self.collect_aliases_directly(op, custom.is_some()) {
             return;
         }
-        self.result_names(op);
+        if names_results {
+            self.result_names(op);
+        }
         let inner_dialect = if custom.is_some() { info.description.default_dialect } else { "" };
         let outer = std::mem::replace(&mut self.inner_dialect, inner_dialect);
         if let Some(custom) = custom {
