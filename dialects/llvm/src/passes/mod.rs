@@ -16,6 +16,7 @@ mod arith;
 mod assertions;
 mod c_interface;
 mod control;
+mod descriptor;
 mod floats;
 mod functions;
 mod integers;
@@ -25,5 +26,6 @@ mod protocol;
 mod special_ops;
 mod types;
 
+pub use descriptor::{Descriptor, DescriptorParts, DescriptorType, UnrankedType, build_index, build_offset};
 pub use lower::{ConvertToLlvm, LowerToLlvm};
 pub use types::conversion_to_llvm;

@@ -2,10 +2,11 @@
 
 use isogloss_ir::layout::DataLayout;
 use isogloss_ir::traits::SymbolTable;
-use isogloss_ir::types::{FunctionType, TupleType, VectorType};
+use isogloss_ir::types::{FunctionType, MemRefType, TupleType, VectorType};
 use isogloss_ir::{Diagnostic, Op, Type};
 use isogloss_passes::conversion::{Conversion, Lowering, Refusal, TypeConverter};
 
+use super::descriptor::lower_memref;
 use crate::types::{self, ArrayType, StructType, TypeLowering, WIDEST, is_value_type, pointer};
 
 /// The integer type that an `index` becomes in `module`, as its data layout says.
@@ -45,6 +46,9 @@ fn lower_type(ty: Type, index: Type, types: &TypeConverter<'_>) -> Result<Type, 
     }
     if ty.is::<FunctionType>() {
         return Ok(pointer(0));
+    }
+    if let Some(memref) = ty.get::<MemRefType>() {
+        return lower_memref(ty, memref, index, types);
     }
     if let Some(tuple) = ty.get::<TupleType>() {
         return Ok(Type::try_new(StructType::new(types.all(tuple.elements())?))?);
