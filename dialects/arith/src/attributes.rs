@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use isogloss_ir::{Rounding, Sign, enumeration, flags};
 
+pub use crate::reduction::AtomicRmwKind;
+
 /// Promises that an integer op does not wrap. If it does, its result is poison.
 #[flags("arith.overflow")]
 pub enum OverflowFlags {

@@ -250,7 +250,7 @@ fn with_fastmath<const N: usize>(flags: FastMathFlags, inputs: [Float; N], resul
 }
 
 /// The greater or the lesser operand, as `side` says. If either is a NaN, so is the result.
-fn extreme(a: Float, b: Float, side: Ordering) -> Float {
+pub(crate) fn extreme(a: Float, b: Float, side: Ordering) -> Float {
     // The sum of a NaN and anything is a NaN.
     let Some(order) = a.compare(b) else { return a + b };
     // The two zeros compare as equal, but here the negative one is less.
@@ -259,7 +259,7 @@ fn extreme(a: Float, b: Float, side: Ordering) -> Float {
 }
 
 /// Like [`extreme`], but a NaN loses to any number.
-fn extreme_number(a: Float, b: Float, side: Ordering) -> Float {
+pub(crate) fn extreme_number(a: Float, b: Float, side: Ordering) -> Float {
     match (a.is_nan(), b.is_nan()) {
         (_, true) => a,
         (true, _) => b,

@@ -23,6 +23,7 @@ mod evaluate;
 mod interpret;
 pub mod ops;
 mod passes;
+mod reduction;
 pub mod types;
 
 pub use evaluate::WIDTH_LIMIT;

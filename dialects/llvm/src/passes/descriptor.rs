@@ -24,7 +24,9 @@ const STRIDES: i64 = 4;
 fn pointer_into(memref: &MemRefType) -> Result<Type, Refusal> {
     let Some(space) = memref.memory_space() else { return Ok(pointer(0)) };
     let number = space.as_i64().and_then(|number| u32::try_from(number).ok()).filter(|&number| number < 1 << 24);
-    number.map(pointer).ok_or_else(|| Refusal::new(format_args!("the memory space {space} is no address space of LLVM")))
+    number
+        .map(pointer)
+        .ok_or_else(|| Refusal::new(format_args!("the memory space {space} is no address space of LLVM")))
 }
 
 fn strides_of(ty: Type) -> Result<Strides, Refusal> {
@@ -37,7 +39,12 @@ fn ranked_struct(pointer: Type, index: Type, rank: usize) -> Type {
 }
 
 /// The descriptor of `memref`, which is the type `ty`.
-pub(super) fn lower_memref(ty: Type, memref: &MemRefType, index: Type, types: &TypeConverter<'_>) -> Result<Type, Refusal> {
+pub(super) fn lower_memref(
+    ty: Type,
+    memref: &MemRefType,
+    index: Type,
+    types: &TypeConverter<'_>,
+) -> Result<Type, Refusal> {
     let elements = pointer_into(memref)?;
     types.packed(memref.element())?;
     if memref.shape().is_none() {
@@ -152,7 +159,8 @@ impl DescriptorType {
         let sizes: Vec<i64> = self.sizes.iter().copied().collect::<Option<_>>()?;
         let strides: Vec<i64> = self.layout.strides.iter().copied().collect::<Option<_>>()?;
         let offset = build_index(b, self.index, offset);
-        let [sizes, strides] = [sizes, strides].map(|list| list.iter().map(|&it| build_index(b, self.index, it)).collect());
+        let [sizes, strides] =
+            [sizes, strides].map(|list| list.iter().map(|&it| build_index(b, self.index, it)).collect());
         Some(self.build(b, &DescriptorParts { allocated: buffer, aligned: buffer, offset, sizes, strides }))
     }
 

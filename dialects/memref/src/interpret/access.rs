@@ -1,10 +1,11 @@
 //! Running the ops that read and write elements.
 
-use isogloss_ir::define::Enumeration;
 use isogloss_passes::interpreter::{Exit, Interpret, Machine, Outcome, Step, Trap};
 
 use super::{MemRef, index_values};
-use crate::ops::{self, AtomicRmw, AtomicYield, DmaStart, DmaWait, GenericAtomicRmw, IndexedMemRef, Load, Prefetch, Store};
+use crate::ops::{
+    self, AtomicRmw, AtomicYield, DmaStart, DmaWait, GenericAtomicRmw, IndexedMemRef, Load, Prefetch, Store,
+};
 
 impl<'a> Interpret<'a> for Load<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {

@@ -98,7 +98,8 @@ impl<'a> Interpret<'a> for Alloca<'a> {
         let call = machine.activation();
         let innermost = machine.state::<Memory>().scopes.last();
         let scope = innermost.filter(|(owner, _)| *owner == call).map(|(_, scope)| scope.clone());
-        allocate(**self, machine, self.dynamic_sizes(), self.symbols(), Storage::Stack { call, scope }).map(Step::result)
+        allocate(**self, machine, self.dynamic_sizes(), self.symbols(), Storage::Stack { call, scope })
+            .map(Step::result)
     }
 }
 

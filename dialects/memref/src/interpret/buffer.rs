@@ -51,7 +51,14 @@ pub(super) struct Buffer {
 
 impl Buffer {
     pub(super) fn new(length: u64, storage: Storage, origin: Location) -> Arc<Self> {
-        Arc::new(Self { length, storage, origin, freed_at: OnceLock::new(), address: OnceLock::new(), pages: Mutex::default() })
+        Arc::new(Self {
+            length,
+            storage,
+            origin,
+            freed_at: OnceLock::new(),
+            address: OnceLock::new(),
+            pages: Mutex::default(),
+        })
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -60,7 +67,11 @@ impl Buffer {
 
     /// `trap` with a note on where the buffer comes from.
     pub(super) fn explain(&self, trap: Trap) -> Trap {
-        if self.origin == Location::UNKNOWN { trap } else { trap.with_note(self.origin.clone(), "the buffer is made here") }
+        if self.origin == Location::UNKNOWN {
+            trap
+        } else {
+            trap.with_note(self.origin.clone(), "the buffer is made here")
+        }
     }
 
     /// Checks that the buffer is still there. `verb` says what the op does to it, such as `reads`.

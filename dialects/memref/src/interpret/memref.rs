@@ -125,7 +125,8 @@ impl MemRef {
 
     /// Whether there is an element at `indices`.
     pub fn contains(&self, indices: &[i64]) -> bool {
-        indices.len() == self.sizes.len() && indices.iter().zip(&self.sizes).all(|(index, &size)| (0..size).contains(index))
+        indices.len() == self.sizes.len()
+            && indices.iter().zip(&self.sizes).all(|(index, &size)| (0..size).contains(index))
     }
 
     /// The element at `indices`. It traps if that is out of bounds, has never been written, or is in a buffer whose life

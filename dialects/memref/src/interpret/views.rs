@@ -21,13 +21,15 @@ impl MemRef {
     }
 
     fn is_row_major(&self) -> bool {
-        self.offset == 0 && merged_stride(&self.sizes, &self.strides).is_some_and(|stride| stride.is_none_or(|it| it == 1))
+        self.offset == 0
+            && merged_stride(&self.sizes, &self.strides).is_some_and(|stride| stride.is_none_or(|it| it == 1))
     }
 
     /// Whether it has the rank, the sizes and the layout that `ty` states.
     fn fits(&self, ty: Type) -> bool {
         let agree = |stated: &[Extent], actual: &[i64]| {
-            stated.len() == actual.len() && stated.iter().zip(actual).all(|(stated, &actual)| stated.is_none_or(|it| it == actual))
+            stated.len() == actual.len()
+                && stated.iter().zip(actual).all(|(stated, &actual)| stated.is_none_or(|it| it == actual))
         };
         let has_layout = match (layout_of(ty), Strides::of(ty)) {
             (None, _) => self.is_row_major(),
@@ -41,7 +43,7 @@ impl MemRef {
     fn into_result(mut self, op: Op<'_>) -> Outcome<'static> {
         let ty = op.result(0).ty();
         if !self.fits(ty) {
-            let (sizes, strides) = (separated(&self.sizes, ", "), separated(&self.strides, ", "));
+            let [sizes, strides] = [&self.sizes, &self.strides].map(|list| separated(list, ", ").to_string());
             let layout = format!("the offset {}, the sizes [{sizes}] and the strides [{strides}]", self.offset);
             self.spoil(op, format_args!("is not a '{ty}', since it has {layout}"));
             // Later ops rely on the rank that the type states.
@@ -178,7 +180,11 @@ impl<'a> Interpret<'a> for Reshape<'a> {
         let (source, shape) = (MemRef::of(machine, self.source())?, MemRef::of(machine, self.shape())?);
         let mut sizes = Vec::new();
         for position in 0..shape.sizes[0] {
-            sizes.push(machine.inspect(&shape.read(machine, &[position])?, "a size that fits 64 bits", Datum::as_i64)?);
+            sizes.push(machine.inspect(
+                &shape.read(machine, &[position])?,
+                "a size that fits 64 bits",
+                Datum::as_i64,
+            )?);
         }
         let mut view = source.with_layout(0, &sizes, &row_major(&sizes));
         if !source.is_row_major() {
@@ -204,7 +210,10 @@ impl<'a> Interpret<'a> for View<'a> {
         let end = element_count(&sizes).and_then(|count| count.checked_mul(width.cast_signed())?.checked_add(shift));
         if shift < 0 || end.is_none_or(|end| end > source.sizes[0]) {
             let length = source.sizes[0];
-            view.spoil(**self, format_args!("is out of bounds, since it does not fit {length} bytes from byte {shift} on"));
+            view.spoil(
+                **self,
+                format_args!("is out of bounds, since it does not fit {length} bytes from byte {shift} on"),
+            );
         }
         Ok(Step::result(view))
     }
@@ -213,7 +222,8 @@ impl<'a> Interpret<'a> for View<'a> {
 impl<'a> Interpret<'a> for Dim<'a> {
     fn interpret(&self, machine: &mut Machine<'a>) -> Outcome<'a> {
         let (sizes, index) = (MemRef::of(machine, self.source())?.sizes(), machine.i64(self.index())?);
-        let missing = || Trap::undefined(format_args!("asks for dimension {index} of a memref of rank {}", sizes.len()));
+        let missing =
+            || Trap::undefined(format_args!("asks for dimension {index} of a memref of rank {}", sizes.len()));
         let size = usize::try_from(index).ok().and_then(|index| sizes.get(index)).ok_or_else(missing)?;
         Ok(Step::result(*size))
     }

@@ -2,7 +2,6 @@
 
 use isogloss_arith::attributes::AtomicRmwKind;
 use isogloss_ir::constraints::{AnyType, Index};
-use isogloss_ir::define::Enumeration;
 use isogloss_ir::interfaces::MemoryEffects;
 use isogloss_ir::traits::{HasParent, NoEffects, Pure, RecursiveEffects, ReturnLike, Terminator};
 use isogloss_ir::{Op, Verdict, ensure, op};
@@ -81,7 +80,9 @@ fn verify_no_effects(op: GenericAtomicRmw<'_>) -> Verdict {
         !may_be_free && !inner.has_trait::<RecursiveEffects>() && inner.check().is_ok() && !inner.is_effect_free()
     };
     match op.walk().skip(1).find(has_effect) {
-        Some(inner) => Err(inner.error("has an effect, but the body of an atomic update may run more than once").into()),
+        Some(inner) => {
+            Err(inner.error("has an effect, but the body of an atomic update may run more than once").into())
+        }
         None => Ok(()),
     }
 }

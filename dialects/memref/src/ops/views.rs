@@ -78,7 +78,10 @@ impl SubView<'_> {
     pub fn result_type(source: Type, slice: &OwnedSlice, dropped: &[bool]) -> Option<Type> {
         let [offsets, sizes, steps] = slice.split().map(|list| list.extents());
         let kept = |list: &[Extent]| -> ShortList<Extent> {
-            (0..list.len()).filter(|&position| dropped.get(position) != Some(&true)).map(|position| list[position]).collect()
+            (0..list.len())
+                .filter(|&position| dropped.get(position) != Some(&true))
+                .map(|position| list[position])
+                .collect()
         };
         let full = Strides::of(source)?.sliced(offsets, steps);
         Some(memref_like(source, kept(&sizes), Some(&Strides { offset: full.offset, strides: kept(&full.strides) })))
@@ -87,7 +90,17 @@ impl SubView<'_> {
     /// Builds a view of `slice` that has the type `ty`.
     pub fn with_slice(b: &mut Builder<'_>, source: ValueId, slice: &OwnedSlice, ty: Type) -> ValueId {
         let [offsets, sizes, steps] = slice.split();
-        Self::build(b, source, &offsets.values, &sizes.values, &steps.values, offsets.statics, sizes.statics, steps.statics, ty)
+        Self::build(
+            b,
+            source,
+            &offsets.values,
+            &sizes.values,
+            &steps.values,
+            offsets.statics,
+            sizes.statics,
+            steps.statics,
+            ty,
+        )
     }
 
     /// Builds a view of `slice` that keeps all dimensions. It builds nothing if `source` has no strides.
@@ -178,7 +191,17 @@ impl<'a> ReinterpretCast<'a> {
     /// Builds a view that has the type `ty`. `layout` has one offset.
     pub fn with_layout(b: &mut Builder<'_>, source: ValueId, layout: &OwnedSlice, ty: Type) -> ValueId {
         let [offsets, sizes, steps] = layout.split();
-        Self::build(b, source, &offsets.values, &sizes.values, &steps.values, offsets.statics, sizes.statics, steps.statics, ty)
+        Self::build(
+            b,
+            source,
+            &offsets.values,
+            &sizes.values,
+            &steps.values,
+            offsets.statics,
+            sizes.statics,
+            steps.statics,
+            ty,
+        )
     }
 
     /// Builds a view whose type states each number in `layout`, which has one offset.
@@ -264,7 +287,9 @@ fn verify_transpose(op: Transpose<'_>) -> Verdict {
     let is_permutation = map.symbol_count() == 0 && map.is_permutation();
     let fits = is_permutation && map.dimension_count() == sizes_of(source).len();
     ensure!(op, fits, "needs a permutation of the dimensions of '{source}'");
-    let Some(wanted) = Transpose::result_type(source, map).filter(|_| !has_unknown_layout(result)) else { return Ok(()) };
+    let Some(wanted) = Transpose::result_type(source, map).filter(|_| !has_unknown_layout(result)) else {
+        return Ok(());
+    };
     let is_equivalent = wanted == result || canonical_layout(wanted) == canonical_layout(result);
     ensure!(op, is_equivalent, "gives a '{wanted}', not a '{result}'");
     Ok(())
