@@ -20,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 use crate::findings::Findings;
 use crate::large_region::LargeRegion;
+use crate::partial;
 use crate::path::{describe_path, path_avoiding};
 
 /// How many errors of one unit show a path that misses the definition. Each path costs a search of its region.
@@ -48,7 +49,7 @@ pub(crate) fn check(root: Op<'_>, findings: &mut Findings) {
 fn report_errors(mut walk: Walk<'_>, findings: &mut Findings) {
     while let Some(op) = walk.next_op() {
         for (position, value) in op.operands().enumerate() {
-            if walk.dominates(value, op) {
+            if walk.dominates(value, op) || partial::is_from_unread(value) || partial::is_in_unread(op) {
                 continue;
             }
             let is_reported =

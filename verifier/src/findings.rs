@@ -9,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 #[derive(Default)]
 pub(crate) struct Findings {
     errors: Vec<Finding>,
+    /// The ops that failed a check, but perhaps only because of a syntax error.
+    excused: Vec<OpId>,
     deferred: Vec<DeferredCheck>,
 }
 
@@ -47,21 +49,44 @@ impl Findings {
         false
     }
 
+    /// [`record`](Self::record), but without the errors that are `excused`. The check has failed all the same.
+    #[inline]
+    pub(crate) fn record_unless(&mut self, op: Op<'_>, verdict: Verdict, excused: impl Fn(&Diagnostic) -> bool) -> bool {
+        let Err(diagnostics) = verdict else { return true };
+        self.add_unless(op, diagnostics, &excused);
+        false
+    }
+
+    #[cold]
+    fn add_unless(&mut self, op: Op<'_>, diagnostics: Diagnostics, excused: &dyn Fn(&Diagnostic) -> bool) {
+        for diagnostic in diagnostics {
+            if excused(&diagnostic) {
+                self.excused.push(op.id());
+            } else {
+                self.add(op, diagnostic);
+            }
+        }
+    }
+
     pub(crate) fn defer(&mut self, op: Op<'_>, check: BodyCheck) {
         self.deferred.push(DeferredCheck { op: op.id(), check });
     }
 
     pub(crate) fn merge(&mut self, other: Self) {
         self.errors.extend(other.errors);
+        self.excused.extend(other.excused);
         self.deferred.extend(other.deferred);
     }
 
-    /// Runs the deferred checks of those bodies that hold no error at any depth.
+    /// Runs the deferred checks of those bodies that hold no error at any depth, and nothing that is unread.
     pub(crate) fn run_deferred_checks<'a>(&mut self, root: Op<'a>, tables: &SymbolTables<'a>) {
         let ir = root.ir();
         let mut holds_error = FxHashSet::default();
-        for finding in &self.errors {
-            let op = ir.op(finding.op);
+        if ir.is_partial() && !self.deferred.is_empty() {
+            self.excused.extend(root.walk().filter(|&op| crate::partial::touches_unread(op)).map(Op::id));
+        }
+        for &op in self.errors.iter().map(|finding| &finding.op).chain(&self.excused) {
+            let op = ir.op(op);
             for ancestor in std::iter::once(op).chain(op.ancestors()) {
                 // If this op is marked already, so are all that enclose it.
                 if !holds_error.insert(ancestor.id()) {
@@ -72,6 +97,11 @@ impl Findings {
 
         let mut checks = std::mem::take(&mut self.deferred);
         checks.retain(|deferred| !holds_error.contains(&deferred.op));
+        if ir.is_partial() {
+            // A check of a whole function also reads the signatures of those that it calls.
+            let refers_to_unread = |op| crate::partial::refers_to_unread(op, tables);
+            checks.retain(|deferred| !ir.op(deferred.op).walk().any(refers_to_unread));
+        }
         let run = |DeferredCheck { op, check }| (op, check(ir.op(op), tables));
         for (op, verdict) in root.context().map(checks, run) {
             self.record(ir.op(op), verdict);

@@ -37,6 +37,7 @@
 mod dominance;
 mod findings;
 mod large_region;
+mod partial;
 mod path;
 mod structure;
 
@@ -50,7 +51,8 @@ pub use path::describe_path;
 /// assumed to dominate its uses.
 ///
 /// Isolated bodies are checked in parallel where the context allows. Each independent error is reported, in the order
-/// of the ops whatever the number of threads.
+/// of the ops whatever the number of threads. In [partial](isogloss_ir::Ir::is_partial) IR, a rule that may depend on
+/// what could not be read is left out.
 pub fn verify(op: Op<'_>) -> Verdict {
     let tables = SymbolTables::new();
     let mut findings = Findings::default();
@@ -116,10 +118,10 @@ fn verify_unit<'a>(unit: Parent<'a>, tables: &SymbolTables<'a>) -> Report<'a> {
     }
     if !findings.has_errors() && unit.is_valid && unit.op.has_trait::<IsolatedFromAbove>() {
         for check in dialects.iter().filter_map(|dialect| unit.op.context().body_check(dialect)) {
-            if nested_units.is_empty() {
+            if nested_units.is_empty() && !unit.op.ir().is_partial() {
                 findings.record(unit.op, check(unit.op, tables));
             } else {
-                // The check may walk into the nested units, which are not yet known to be valid.
+                // The check may walk into the nested units, which are not yet known to be valid, or meet an unread op.
                 findings.defer(unit.op, check);
             }
         }

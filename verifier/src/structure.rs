@@ -13,6 +13,7 @@ use isogloss_ir::{Block, Definition, Diagnostic, Op, Region, ShortList, Value, V
 use crate::Parent;
 use crate::findings::Findings;
 use crate::large_region::LargeRegion;
+use crate::partial;
 
 /// Checks `op` without looking into its regions, and returns whether its hooks and accessors can be trusted.
 #[inline]
@@ -26,7 +27,7 @@ pub(crate) fn check_op<'a>(op: Op<'a>, tables: &SymbolTables<'a>, findings: &mut
             findings.add(op, isolation_error(op, position, value));
         }
     }
-    let is_valid = findings.record(op, check_successors(op).and_then(|()| op.check()));
+    let is_valid = findings.record_unless(op, check_successors(op).and_then(|()| op.check()), |_| partial::excuses_op(op));
 
     // An attribute such as `llvm.noalias` is checked by the dialect that its name starts with.
     for (name, value) in op.discardable_attributes().iter() {
@@ -35,7 +36,7 @@ pub(crate) fn check_op<'a>(op: Op<'a>, tables: &SymbolTables<'a>, findings: &mut
         }
     }
     if is_valid {
-        findings.record(op, op.check_symbols(tables));
+        findings.record_unless(op, op.check_symbols(tables), |_| partial::refers_to_unread(op, tables));
     }
     is_valid
 }
@@ -117,7 +118,7 @@ impl<'a, 't> Checker<'a, 't> {
     fn check_regions(&mut self, parent: Parent<'a>, parallelism: Parallelism) {
         let mut all_valid = parent.is_valid;
         for region in parent.op.regions() {
-            all_valid &= self.findings.record(parent.op, check_entry_has_no_predecessors(region));
+            all_valid &= self.findings.record_unless(parent.op, check_entry_has_no_predecessors(region), |_| parent.op.name().is_unread());
             if let Parallelism::Allowed = parallelism
                 && let Some(large) = LargeRegion::new(region)
             {
@@ -134,7 +135,7 @@ impl<'a, 't> Checker<'a, 't> {
             }
         }
         if all_valid {
-            self.findings.record(parent.op, parent.op.check_regions());
+            self.findings.record_unless(parent.op, parent.op.check_regions(), |error| partial::excuses_regions(parent.op, error));
         }
     }
 
@@ -159,7 +160,8 @@ impl<'a, 't> Checker<'a, 't> {
                 self.note_dialect(last_dialect);
             }
         }
-        let ends_properly = self.findings.record(block.last_op().unwrap_or(parent.op), check_terminator(block, parent));
+        let last = block.last_op().unwrap_or(parent.op);
+        let ends_properly = self.findings.record_unless(last, check_terminator(block, parent), |_| parent.op.name().is_unread());
         all_valid && ends_properly
     }
 

@@ -44,7 +44,7 @@ pub use linking::{LinkedSymbol, LinkedSymbolOp, Preemption, PreemptionOp};
 pub use loops::{CarriedValue, InductionVariable, LoopBound, LoopLike, LoopLikeOp};
 pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
-    Stage, Statistic, Target,
+    Stage, Statistic, Target, name_passes_in_panics,
 };
 pub use transforms::{
     Canonicalize, Cse, ForwardStores, Inline, InlinedCopy, Inlining, InliningRules, Jump, LoopInvariantCodeMotion,

@@ -11,6 +11,15 @@ pub(super) fn unfinished_file() -> MutexGuard<'static, Option<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Removes the unfinished file of a process that is about to end, unless another thread is just making it.
+pub(super) fn remove_unfinished_file() {
+    if let Ok(unfinished) = UNFINISHED.try_lock()
+        && let Some(path) = &*unfinished
+    {
+        let _ = std::fs::remove_file(path);
+    }
+}
+
 /// From now on, Ctrl-C and `kill` remove the [unfinished file](unfinished_file) before they end the process.
 #[cfg(unix)]
 pub(super) fn watch() -> io::Result<()> {

@@ -15,6 +15,7 @@ mod formats;
 mod interrupts;
 mod output;
 mod passes;
+mod reproducer;
 mod round_trip;
 mod session;
 mod timing;
@@ -85,6 +86,9 @@ pub fn main() -> ExitCode {
     let forbids_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
     let color = errors.is_terminal() && !forbids_color;
+    // The hook that ends the process must come after the one that names the pass.
+    isogloss_passes::name_passes_in_panics();
+    reproducer::exit_on_panic();
     let streams = Streams { color, owns_process: true, ..Streams::new(&mut input, &mut output, &mut errors) };
     match Context::with_linked_dialects() {
         Ok(context) => run(context, std::env::args_os(), streams).into(),
@@ -128,6 +132,7 @@ pub fn run_with_passes(
         Err(help) => return final_status(write!(streams.output, "{help}").map(|()| Status::Success), streams.errors),
     };
     let Streams { input, output, errors, color, owns_process } = streams;
+    isogloss_passes::name_passes_in_panics();
     let outcome = if flags.show_dialects {
         let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
         writeln!(output, "Available Dialects: {names}").map(|()| Status::Success)
@@ -148,6 +153,8 @@ pub fn run_with_passes(
             flags: &flags,
             formats,
             pipeline,
+            passes,
+            reproducer: None,
             errors,
             color,
             owns_process,

@@ -1,7 +1,9 @@
 //! The flags that choose the passes, and say what to show of them.
 
+use std::path::PathBuf;
+
 use clap::{Arg, ArgAction, ArgMatches, Args, Command};
-use isogloss_ir::Context;
+use isogloss_ir::{Context, OpName, separated};
 use isogloss_passes::{PassRegistry, Pipeline, PipelineError, Stage};
 
 #[derive(Args)]
@@ -15,6 +17,14 @@ pub(super) struct PassFlags {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     verify_each: Option<bool>,
+
+    /// If a pass fails or panics, save the input together with the pipeline in this file
+    #[arg(long, value_name = "FILE")]
+    pub(super) mlir_pass_pipeline_crash_reproducer: Option<PathBuf>,
+
+    /// Run the pipeline that is saved in the input
+    #[arg(long)]
+    pub(super) run_reproducer: bool,
 
     /// List the passes with their options and exit
     #[arg(long)]
@@ -109,6 +119,9 @@ impl PassFlags {
         {
             return Err(format!("--pass-pipeline cannot be combined with the flag of a pass, such as --{name}"));
         }
+        if self.run_reproducer && (self.pass_pipeline.is_some() || !self.chosen.is_empty()) {
+            return Err("--run-reproducer takes its passes from the input, and cannot be combined with others".into());
+        }
         let pipeline = self.build_pipeline(context, passes).map_err(|why| why.to_string())?;
         Ok(pipeline.verify_each(self.verifies_each()))
     }
@@ -127,6 +140,19 @@ impl PassFlags {
             pipeline = find(pass.name)?.add_to(pipeline, &pass.options)?;
         }
         Ok(pipeline)
+    }
+
+    /// The pipeline as `--pass-pipeline` would spell it, for IR whose outermost op is a `root`.
+    pub(super) fn pipeline_text(&self, root: OpName) -> String {
+        if let Some(text) = &self.pass_pipeline {
+            return text.clone();
+        }
+        let spell = |ChosenPass { name, options, .. }: &ChosenPass| match options.as_str() {
+            "" => (*name).to_owned(),
+            _ => format!("{name}{{{options}}}"),
+        };
+        let anchor = if root.is_registered() { root.as_str() } else { "any" };
+        format!("{anchor}({})", separated(self.chosen.iter().map(spell), ","))
     }
 
     /// Whether to print the IR before `pass`.

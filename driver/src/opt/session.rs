@@ -7,15 +7,17 @@
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use isogloss_ir::{Context, Diagnostics, Format, Ir, ParseOptions, Renderer, Source, WriteError};
-use isogloss_passes::{Pipeline, interpreter};
+use isogloss_ir::{Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, Reading, Renderer, Source, WriteError};
+use isogloss_passes::{PassRegistry, Pipeline, interpreter};
 use isogloss_verifier::verify;
 
 use super::dump::{Dumper, write_statistics};
-use super::flags::Flags;
+use super::flags::{Flags, Scope};
 use super::formats::Formats;
 use super::output::OutputFile;
+use super::reproducer::{Reproducer, Settings};
 use super::timing::Timer;
 use super::{Status, expectations, file_error, round_trip};
 
@@ -36,6 +38,9 @@ pub(super) struct Session<'a> {
     pub(super) flags: &'a Flags,
     pub(super) formats: Formats,
     pub(super) pipeline: Pipeline,
+    pub(super) passes: &'a PassRegistry,
+    /// The reproducer of a piece whose passes have failed, until its errors are reported.
+    pub(super) reproducer: Option<Arc<Reproducer>>,
     pub(super) errors: &'a mut (dyn Write + Send),
     pub(super) color: bool,
     pub(super) owns_process: bool,
@@ -84,9 +89,12 @@ impl Session<'_> {
                 None => Pending::Nothing,
             };
             if let Some(scope) = self.flags.verify_diagnostics {
-                found = expectations::compare(source, range, &found, scope);
+                found = self.compare_with_expectations(source, range, &found, scope);
             }
             self.report(source, &found);
+            if let Some(reproducer) = self.reproducer.take() {
+                reproducer.save(self.errors);
+            }
             if found.has_errors() {
                 status = Status::Failure;
             }
@@ -103,27 +111,57 @@ impl Session<'_> {
         Ok(status)
     }
 
+    fn parse_options(&self, range: Range<usize>) -> ParseOptions {
+        ParseOptions::new().range(range).implicit_module(!self.flags.no_implicit_module)
+    }
+
+    /// The errors of `--verify-diagnostics` for a piece, in which the tool has `found` some diagnostics.
+    fn compare_with_expectations(&self, source: &Source, range: Range<usize>, found: &Diagnostics, scope: Scope) -> Diagnostics {
+        let mismatches = expectations::compare(source, range.clone(), found, scope);
+        // A test that is written for a reader which stops at a syntax error, as MLIR's does, says nothing of the rest.
+        if !mismatches.is_empty()
+            && self.formats.input.is_none()
+            && let Err(first) = self.parse_options(range.clone()).recover(false).parse(&self.context, source)
+            && expectations::compare(source, range, &first, scope).is_empty()
+        {
+            return Diagnostics::new();
+        }
+        mismatches
+    }
+
+    /// Reads one piece, and verifies as much as could be read.
+    fn read(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Ir> {
+        let options = self.parse_options(range);
+        let (ir, diagnostics) = self.timer.time("Parser", || match self.formats.input {
+            Some(format) => match format.read(&self.context, source).map(Reading::into_parts) {
+                Ok((ir, warnings)) => (Some(ir), warnings),
+                Err(errors) => (None, errors),
+            },
+            None => {
+                let read = options.parse_partly(&self.context, source);
+                (read.ir, read.diagnostics)
+            }
+        });
+        if ir.as_ref().is_none_or(Ir::is_partial)
+            && let Some(error) = self.formats.wrong_format_error(&self.context, source)
+        {
+            found.push(error);
+            return None;
+        }
+        found.extend(diagnostics);
+        let ir = ir?;
+        found.record(self.timer.time("Verifier", || verify(ir.root())));
+        if ir.is_partial() {
+            found.sort_by_position();
+        }
+        Some(ir)
+    }
+
     /// The IR of one piece after the passes, if it is valid.
     fn process(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Ir> {
-        let options = ParseOptions::new().range(range).implicit_module(!self.flags.no_implicit_module);
-        let reading = self.timer.time("Parser", || match self.formats.input {
-            Some(format) => format.read(&self.context, source),
-            None => options.parse(&self.context, source),
-        });
-        let (mut ir, warnings) = match reading {
-            Ok(reading) => reading.into_parts(),
-            Err(errors) => {
-                match self.formats.wrong_format_error(&self.context, source) {
-                    Some(error) => found.push(error),
-                    None => found.extend(errors),
-                }
-                return None;
-            }
-        };
-        found.extend(warnings);
-        found.record(self.timer.time("Verifier", || verify(ir.root())));
+        let mut ir = self.read(source, range, found)?;
         if !found.has_errors() {
-            self.transform(&mut ir, found);
+            self.transform_or_reproduce(&mut ir, found);
         }
         if self.flags.verify_roundtrip && !found.has_errors() {
             found.record(self.timer.time("Round trip", || round_trip::check(&ir, &self.flags.print_options())));
@@ -184,11 +222,47 @@ impl Session<'_> {
         }
     }
 
-    /// Runs the pipeline, and shows what the flags ask to see of it.
-    fn transform(&mut self, ir: &mut Ir, found: &mut Diagnostics) {
+    /// The pipeline for `ir`, which under `--run-reproducer` comes from `ir` itself, and its settings.
+    fn choose_pipeline(&self, ir: &mut Ir) -> Result<(Pipeline, Settings), Diagnostic> {
+        let flags = &self.flags.passes;
+        if !flags.run_reproducer {
+            let settings = Settings {
+                pipeline: flags.pipeline_text(ir.root().name()),
+                disable_threading: self.flags.mlir_disable_threading,
+                verify_each: flags.verifies_each(),
+            };
+            return Ok((self.pipeline.clone(), settings));
+        }
+        let settings = Settings::take(ir)?;
+        if settings.disable_threading {
+            ir.set_threading(false);
+        }
+        match self.passes.parse_pipeline(&self.context, &settings.pipeline) {
+            Ok(pipeline) => Ok((pipeline.verify_each(settings.verify_each), settings)),
+            Err(why) => Err(Diagnostic::error(ir.root().location().clone(), format_args!("in this reproducer, {why}"))),
+        }
+    }
+
+    /// Runs the passes. If they fail and the flags ask for it, it leaves a reproducer to be saved.
+    fn transform_or_reproduce(&mut self, ir: &mut Ir, found: &mut Diagnostics) {
+        let (pipeline, settings) = match self.choose_pipeline(ir) {
+            Ok(chosen) => chosen,
+            Err(error) => return found.push(error),
+        };
+        let verifies_each = settings.verify_each;
+        let Some(path) = &self.flags.passes.mlir_pass_pipeline_crash_reproducer else {
+            return self.transform(&pipeline, verifies_each, ir, found);
+        };
+        let reproducer = Reproducer::new(path, ir, settings);
+        reproducer.saving_on_panic(self.owns_process, || self.transform(&pipeline, verifies_each, ir, found));
+        self.reproducer = found.has_errors().then_some(reproducer);
+    }
+
+    /// Runs `pipeline`, and shows what the flags ask to see of it.
+    fn transform(&mut self, pipeline: &Pipeline, verifies_each: bool, ir: &mut Ir, found: &mut Diagnostics) {
         let flags = &self.flags.passes;
         let mut dumper = Dumper { flags, options: self.flags.print_options(), errors: self.errors };
-        let report = self.pipeline.run_observed(ir, &mut dumper);
+        let report = pipeline.run_observed(ir, &mut dumper);
         found.extend(report.diagnostics().iter().cloned());
         for stage in report.stages() {
             self.timer.add(stage.pass(), stage.time());
@@ -197,7 +271,7 @@ impl Session<'_> {
             let _ = self.errors.write_all(stage.printed().as_bytes());
         }
         // Printers, writers and the interpreter all assume valid IR, so it is verified at least once after the passes.
-        if !flags.verifies_each() && !found.has_errors() && report.stages().any(|stage| stage.changed()) {
+        if !verifies_each && !found.has_errors() && report.stages().any(|stage| stage.changed()) {
             found.record(self.timer.time("Verifier", || verify(ir.root())));
         }
         if flags.mlir_pass_statistics {

@@ -194,7 +194,8 @@ impl<'a> Table<'a> {
         let mut repeated = Vec::new();
         for (name, op) in named {
             let first = *symbols.entry(name).or_insert(op);
-            if first != op {
+            // The name of an unread op is only a guess.
+            if first != op && !first.name().is_unread() && !op.name().is_unread() {
                 repeated.push(Redefinition { op, name, first });
             }
         }

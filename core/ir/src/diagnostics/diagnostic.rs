@@ -58,6 +58,7 @@ struct Contents {
     location: Location,
     message: String,
     notes: Vec<Diagnostic>,
+    origin: Option<Diagnostic>,
     cause: Option<Cause>,
 }
 
@@ -77,7 +78,8 @@ impl Diagnostic {
     /// A diagnostic with no notes.
     #[cold]
     pub fn new(severity: Severity, location: Location, message: impl fmt::Display) -> Self {
-        Self(Box::new(Contents { severity, location, message: abridged(message), notes: Vec::new(), cause: None }))
+        let message = abridged(message);
+        Self(Box::new(Contents { severity, location, message, notes: Vec::new(), origin: None, cause: None }))
     }
 
     /// An error that has no location yet. It keeps `cause` as its [`Error::source`], for a caller that can find one.
@@ -101,6 +103,18 @@ impl Diagnostic {
     pub fn with_note(mut self, location: Location, message: impl fmt::Display) -> Self {
         self.0.notes.push(Self::new(Severity::Note, location, message));
         self
+    }
+
+    /// Says what was being done when it arose, such as running a pass. That is shown as a last note, but is none of the
+    /// [`notes`](Self::notes), so a test need not expect it.
+    pub fn with_origin(mut self, location: Location, message: impl fmt::Display) -> Self {
+        self.0.origin = Some(Self::new(Severity::Note, location, message));
+        self
+    }
+
+    /// The note that [`with_origin`](Self::with_origin) added.
+    pub fn origin(&self) -> Option<&Diagnostic> {
+        self.0.origin.as_ref()
     }
 
     /// Changes the severity.
@@ -195,6 +209,11 @@ impl Diagnostics {
     /// Whether any is an error.
     pub fn has_errors(&self) -> bool {
         self.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+
+    /// Sorts them by line and column. Those without a position come first.
+    pub fn sort_by_position(&mut self) {
+        self.0.sort_by_key(|found| found.location().position().map(|at| (at.line(), at.column())));
     }
 
     /// `Ok` if the list is empty.

@@ -9,5 +9,5 @@ pub use diagnostic::{Diagnostic, Diagnostics, Severity, Verdict};
 pub use render::Renderer;
 pub use source::Source;
 
-/// What a rule of the [`Parser`](crate::Parser) gives: its result, or the located error that ends the reading.
+/// What a rule of the [`Parser`](crate::Parser) gives: its result, or the located error that ends the op.
 pub type Parsed<T> = Result<T, Diagnostic>;

@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use crate::diagnostics::{Diagnostic, Severity, Source};
-use crate::values::{FilePosition, Location, LocationKind};
+use crate::values::{Location, LocationKind};
 
 /// Bytes of a source line shown on each side of the caret.
 const EXCERPT_REACH: usize = 160;
@@ -19,15 +19,16 @@ const CALLERS_SHOWN: usize = 10;
 const BOLD: &str = "1";
 const CARET: &str = "1;32";
 
-/// Writes diagnostics as `file:line:col: error: message`, with the source line and a caret.
+/// Writes diagnostics as `file:line:col: error: message`, with the source line and the
+/// [range](Source::range) underlined.
 ///
 /// ```
 /// use isogloss_ir::{Diagnostic, Renderer, Source};
 ///
-/// let source = Source::new("main.src", "let x = y");
-/// let error = Diagnostic::error(source.position(8).into(), "there is no 'y'");
+/// let source = Source::new("main.src", "let x = why");
+/// let error = Diagnostic::error(source.position(8).into(), "there is no 'why'");
 /// let text = Renderer::new().source(&source).render(&error);
-/// assert_eq!(text, "main.src:1:9: error: there is no 'y'\nlet x = y\n        ^\n");
+/// assert_eq!(text, "main.src:1:9: error: there is no 'why'\nlet x = why\n        ^~~\n");
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Renderer<'a> {
@@ -63,7 +64,7 @@ impl<'a> Renderer<'a> {
         for location in callers.take(CALLERS_SHOWN) {
             self.entry(&mut out, Severity::Note, location, "called from here");
         }
-        for note in diagnostic.notes() {
+        for note in diagnostic.notes().chain(diagnostic.origin()) {
             self.entry(&mut out, note.severity(), note.location(), note.message());
         }
         out
@@ -87,15 +88,14 @@ impl<'a> Renderer<'a> {
         self.paint(out, severity_style, &format!("{severity}: "));
         self.paint(out, BOLD, &printable(message));
         out.push('\n');
-        if let Some(position) = position {
-            self.excerpt(out, position);
-        }
+        self.excerpt(out, location);
     }
 
-    /// Writes the source line of `position`, and a caret under its column.
-    fn excerpt(&self, out: &mut String, position: FilePosition) {
-        let source = self.sources.iter().find(|source| source.name() == position.file());
-        let Some(line) = source.and_then(|source| source.line(position.line())) else { return };
+    /// Writes the source line of `location`, and underlines its range within that line.
+    fn excerpt(&self, out: &mut String, location: &Location) {
+        let Some(position) = location.position() else { return };
+        let Some(source) = self.sources.iter().find(|source| source.name() == position.file()) else { return };
+        let (Some(line), Some(range)) = (source.line(position.line()), source.range(location)) else { return };
         let caret = (position.column().saturating_sub(1) as usize).min(line.len());
         let (start, end) = (caret.saturating_sub(EXCERPT_REACH), line.len().min(caret + EXCERPT_REACH));
         let ellipsis = |cut: bool| if cut { "..." } else { "" };
@@ -104,7 +104,8 @@ impl<'a> Renderer<'a> {
         let _ = writeln!(out, "{before}{after}{}", ellipsis(end < line.len()));
         // Tabs are repeated, so that the caret lines up however wide the terminal shows them.
         out.extend(before.chars().map(|c| if c == '\t' { c } else { ' ' }));
-        self.paint(out, CARET, "^");
+        let underlined = printable(&String::from_utf8_lossy(&line[caret..end.min(caret + range.len())]));
+        self.paint(out, CARET, &format!("^{}", "~".repeat(underlined.chars().count().saturating_sub(1))));
         out.push('\n');
     }
 

@@ -8,7 +8,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::support::Identifier;
-use crate::values::FilePosition;
+use crate::support::brackets::{guess_angled_length, string_length};
+use crate::values::{FilePosition, Location, LocationKind};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -73,6 +74,32 @@ impl Source {
         FilePosition::new(self.name, line as u32, (offset - starts[line - 1] + 1) as u32)
     }
 
+    /// The byte offset of `position`, if that is in this source. A column past the end of its line means that end.
+    pub fn offset(&self, position: FilePosition) -> Option<usize> {
+        let line = self.line(position.line()).filter(|_| position.file() == self.name)?;
+        let column = (position.column().saturating_sub(1) as usize).min(line.len());
+        Some(self.line_starts()[position.line() as usize - 1] + column)
+    }
+
+    /// The bytes that `location` points at, if it is in this source. A location that is one position stands for the
+    /// token that starts there.
+    ///
+    /// ```
+    /// use isogloss_ir::Source;
+    ///
+    /// let source = Source::new("a.mlir", "%sum = arith.addi");
+    /// assert_eq!(source.range(&source.position(7).into()), Some(7..17));
+    /// ```
+    pub fn range(&self, location: &Location) -> Option<Range<usize>> {
+        let start = self.offset(location.position()?)?;
+        if let LocationKind::Range { end, .. } = location.kind()
+            && let Some(end) = self.offset(end).filter(|&end| end > start)
+        {
+            return Some(start..end);
+        }
+        Some(start..start + token_length(&self.bytes[start..]))
+    }
+
     /// The byte ranges between occurrences of `marker`, such as `// -----`. An empty marker never occurs.
     pub fn split(&self, marker: &str) -> Vec<Range<usize>> {
         let mut start = 0;
@@ -105,6 +132,27 @@ impl Source {
     fn line_starts(&self) -> &[usize] {
         let after_newlines = || memchr::memchr_iter(b'\n', &self.bytes).map(|newline| newline + 1);
         self.line_starts.get_or_init(|| std::iter::once(0).chain(after_newlines()).collect())
+    }
+}
+
+/// The length of the token that starts `text`, in any language: a string, a name or number with its sigil and any
+/// `<...>` joined to it, or else one character. It is 0 at white space.
+fn token_length(text: &[u8]) -> usize {
+    /// So that many errors on one huge token take no quadratic time.
+    const LONGEST: usize = 1024;
+    let text = &text[..text.len().min(LONGEST)];
+    let text = &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())];
+    let sigil = usize::from(matches!(text, [b'%' | b'^' | b'@' | b'#' | b'!' | b'-', ..]));
+    let name = &text[sigil..];
+    if name.starts_with(b"\"") {
+        return sigil + string_length(name).unwrap_or(name.len());
+    }
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_.$".contains(byte);
+    let length = sigil + name.iter().take_while(is_in_name).count();
+    match &text[length..] {
+        [first, ..] if length == 0 => usize::from(!first.is_ascii_whitespace()),
+        brackets @ [b'<', ..] => length + guess_angled_length(brackets).unwrap_or(0),
+        _ => length,
     }
 }
 

@@ -140,6 +140,7 @@ pub struct Ir {
     /// For each op that [`Ir::edit_isolated`] was given, the stamp of the store of its proxy. Reusing the stamp gives
     /// the proxy the same id each time.
     proxy_stamps: FxHashMap<OpId, Stamp>,
+    pub(crate) is_partial: bool,
 }
 
 /// The store `stamp`, to change it. Every edit goes through here, which is what keeps the store's summary from going
@@ -220,12 +221,24 @@ impl Ir {
             resources: Vec::new(),
             journal: Journal::default(),
             proxy_stamps: FxHashMap::default(),
+            is_partial: false,
         }
     }
 
     /// The dialects and settings that it was made with.
     pub fn context(&self) -> &Context {
         &self.context
+    }
+
+    /// Changes whether its context [uses several threads](Context::threading).
+    pub fn set_threading(&mut self, threading: bool) {
+        self.context = self.context.clone().threading(threading);
+    }
+
+    /// Whether it is what [could be read](crate::ParseOptions::parse_partly) of a text with errors. It may then hold
+    /// [unread ops](crate::OpName::is_unread). It can be inspected and verified, but is no input for passes or writers.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
     }
 
     /// The outermost op.

@@ -276,9 +276,11 @@ impl<'a> Op<'a> {
     }
 
     /// Whether it has the name of a registered op, but was read as an unregistered one because it has a property that
-    /// the definition lacks. A rule of another op that requires this kind of op accepts it without a check.
+    /// the definition lacks. A rule of another op that requires this kind of op accepts it without a check. An
+    /// [unread](OpName::is_unread) op may be a variant of any op.
     pub fn is_unknown_variant(self) -> bool {
-        !self.name().is_registered() && self.context().op_name(self.name().as_str()).is_some()
+        let name = self.name();
+        !name.is_registered() && (name.is_unread() || self.context().op_name(name.as_str()).is_some())
     }
 
     /// An error at its location that reads `'name' op message`.

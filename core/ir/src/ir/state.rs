@@ -15,7 +15,7 @@ use crate::values::{Attribute, Dictionary, Location, Type};
 #[derive(Debug, Default)]
 pub struct RegionDraft(pub(crate) Contents);
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Contents {
     /// Blocks of the store that the op will be added to. They have no parent yet.
     Blocks(Ends),

@@ -15,6 +15,7 @@ use isogloss_ir::{Diagnostic, Diagnostics, EditError, Ir, OpId, Severity};
 use isogloss_verifier::verify;
 use rustc_hash::FxHashMap;
 
+use super::blame::{RunNote, StageNote, name_origins};
 use super::pipeline::Step;
 use super::run::{Cache, Outcome, add_count};
 use super::targets::{matches_anchor, nesting_levels, outermost_targets};
@@ -87,6 +88,7 @@ struct Execution {
 impl Execution {
     /// Runs one pass on all its ops, and then the verifier.
     fn run_step(&mut self, ir: &mut Ir, step: &Step, targets: &[OpId], verifies: bool) -> Stage {
+        let _note = (!self.is_nested).then(|| StageNote::new(step.name));
         let start = Instant::now();
         let revision = ir.revision();
         let mut counts: Vec<_> = step.statistics.iter().map(|&statistic| (statistic, 0)).collect();
@@ -115,7 +117,8 @@ impl Execution {
             && !diagnostics.has_errors()
             && let Err(errors) = verify(ir.root())
         {
-            diagnostics.extend(errors.into_iter().map(|error| attribute_to_pass(error, step.name)));
+            let errors = errors.into_iter().map(|error| attribute_to_pass(error, step.name)).collect();
+            diagnostics.extend(name_origins(errors, step.name, ir.root()));
         }
         let verifier_time = start.elapsed() - time;
 
@@ -175,11 +178,12 @@ impl Execution {
 
 /// Runs the pass of `step` once.
 fn run_pass(step: &Step, mut run: Run<'_>) -> Outcome {
+    let _note = RunNote::new(step.name, run.root());
     let verdict = (step.run)(&mut run);
     let (mut outcome, ir) = run.finish();
     outcome.diagnostics.record(verdict);
-    outcome.diagnostics =
-        outcome.diagnostics.into_iter().map(|found| locate_refused_edit(found, ir, step.name)).collect();
+    let located = outcome.diagnostics.into_iter().map(|found| locate_refused_edit(found, ir, step.name)).collect();
+    outcome.diagnostics = name_origins(located, step.name, ir.root());
     outcome
 }
 

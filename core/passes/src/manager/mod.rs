@@ -1,5 +1,6 @@
 //! Passes, and the pipelines that run them.
 
+mod blame;
 mod declare;
 mod execute;
 mod options;
@@ -11,6 +12,7 @@ mod run;
 mod targets;
 mod text;
 
+pub use blame::name_passes_in_panics;
 pub use options::{OptionValue, Options};
 pub use pass::{Pass, Statistic, Target};
 pub use pipeline::{Pipeline, PipelineError};

@@ -151,6 +151,23 @@ impl OpName {
         *names.entry(name).or_insert_with(|| Self::define(OpDescription::new(name.as_str()), false))
     }
 
+    /// The name of the ops that stand for text which could not be read.
+    pub(crate) fn unread() -> Self {
+        static UNREAD: LazyLock<OpName> = LazyLock::new(|| {
+            let mut description = OpDescription::new("<unread>");
+            // The result of a pure op without operands passes most rules on where a value may come from.
+            description.with_trait::<traits::Pure>();
+            OpName::define(description, false)
+        });
+        *UNREAD
+    }
+
+    /// Whether ops of this kind stand for text that had an error, in [partial](crate::Ir::is_partial) IR. Such an op has
+    /// the regions that could be read of that text, and the name of the symbol that it seems to define.
+    pub fn is_unread(self) -> bool {
+        !self.is_registered() && self == Self::unread()
+    }
+
     /// The whole name: `arith.addi`.
     #[inline]
     pub fn as_str(self) -> &'static str {

@@ -25,6 +25,13 @@ pub(super) struct Binding<'s> {
     pub(super) count: u32,
 }
 
+impl Binding<'_> {
+    /// The offset of its `%` in the `text` that was read.
+    pub(super) fn offset_in(&self, text: &[u8]) -> usize {
+        self.name.as_ptr().addr() - text.as_ptr().addr() - 1
+    }
+}
+
 struct KeyedBinding<'s> {
     /// The [`key`] of the binding's name.
     key: u64,
@@ -94,6 +101,11 @@ impl<'s> Bindings<'s> {
         let key = key(name);
         let position = self.table.find(hash(key), |&position| self.stack[position as usize].has_name(key, name))?;
         Some(&self.stack[*position as usize].binding)
+    }
+
+    /// All but the oldest `count` bindings.
+    pub(super) fn after(&self, count: usize) -> impl Iterator<Item = &Binding<'s>> {
+        self.stack[count..].iter().map(|keyed| &keyed.binding)
     }
 
     /// Adds `binding` and returns true, or returns false if its name is already bound.

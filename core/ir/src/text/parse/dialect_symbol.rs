@@ -131,7 +131,11 @@ impl<'s> Parser<'s> {
 
     fn undefined_alias(&self, offset: usize) -> Diagnostic {
         let spelled = &self.text[offset..=offset + suffix_name(&self.text[offset + 1..]).len()];
-        self.error_at(offset, format_args!("the alias `{}` is not defined", spelled.escape_ascii()))
+        self.error_at(offset, Self::undefined_alias_message(spelled))
+    }
+
+    pub(super) fn undefined_alias_message(spelled: &[u8]) -> String {
+        format!("the alias `{}` is not defined", spelled.escape_ascii())
     }
 
     /// Reads the type or attribute `T` as it stands in an op's syntax: in full, or from its `<` on.

@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use super::lines::Line;
 use super::location::LocationOwner;
+use super::outline::Outline;
 use super::parallel::{BATCH_BYTES, MAX_ROUNDS};
+use super::recover::{Recovery, braces_pair_up};
 use super::{File, Parsed, Parser};
 use crate::definitions::builtin::Module;
 use crate::definitions::{Context, OpDef};
@@ -38,6 +40,29 @@ use crate::values::{Attribute, Location, Type};
 pub struct ParseOptions {
     implicit_module: bool,
     range: Option<Range<usize>>,
+    recovers: bool,
+    wants_outline: bool,
+}
+
+/// As much of a text as could be read. [`ParseOptions::parse_partly`] gives it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PartialReading {
+    /// The IR, unless the reader gave up. If there are errors, it is [partial](Ir::is_partial).
+    pub ir: Option<Ir>,
+    /// The errors and warnings, in the order of the text.
+    pub diagnostics: Diagnostics,
+    /// Where the IR is in the text. It is empty unless it was [asked for](ParseOptions::outline).
+    pub outline: Outline,
+}
+
+/// A way to read a text once.
+#[derive(Clone, Copy)]
+enum Attempt {
+    /// Up to the first error, with this many rounds of deferred bodies.
+    Strict { rounds: usize },
+    /// In order, and on past errors.
+    Recovering { trusts_layout: bool },
 }
 
 impl Default for ParseOptions {
@@ -49,7 +74,7 @@ impl Default for ParseOptions {
 impl ParseOptions {
     /// Reads the whole source, and puts its ops into a module unless it is one.
     pub fn new() -> Self {
-        Self { implicit_module: true, range: None }
+        Self { implicit_module: true, range: None, recovers: true, wants_outline: false }
     }
 
     /// Whether to put the ops into a module. If not, the text must hold exactly one op, which becomes the root.
@@ -64,27 +89,94 @@ impl ParseOptions {
         Self { range: Some(range), ..self }
     }
 
+    /// Whether to go on after an error, as it does by default.
+    #[must_use]
+    pub fn recover(self, recovers: bool) -> Self {
+        Self { recovers, ..self }
+    }
+
+    /// Whether [`parse_partly`](Self::parse_partly) records an [`Outline`]. It then reads on one thread, and locates each
+    /// op and argument where it stands in the text, whatever `loc(...)` it has.
+    #[must_use]
+    pub fn outline(self, wants_outline: bool) -> Self {
+        Self { wants_outline, ..self }
+    }
+
     /// Reads `source`. It checks syntax, names and the types of uses; all else is for the verifier.
     ///
     /// # Panics
     /// If the range lies outside `source`.
     pub fn parse(&self, context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
-        source.check_is_text()?;
+        let PartialReading { ir, diagnostics, .. } = self.parse_partly(context, source);
+        match ir {
+            Some(ir) if !ir.is_partial() => Ok(Reading::new(ir, diagnostics)),
+            _ => Err(diagnostics),
+        }
+    }
+
+    /// Reads `source` as [`parse`](Self::parse) does, but also after errors gives the IR that it could read, so that the
+    /// verifier can check that too.
+    ///
+    /// ```
+    /// use isogloss_ir::{Context, ParseOptions, Source};
+    ///
+    /// let source = Source::new("a.mlir", "module @a {}\nmodule b {}\nmodule @c {}");
+    /// let read = ParseOptions::new().parse_partly(&Context::new(), &source);
+    /// assert_eq!(read.diagnostics.len(), 1);
+    /// let ir = read.ir.unwrap();
+    /// assert!(ir.root().children().map(|op| op.name().is_unread()).eq([false, true, false]));
+    /// ```
+    ///
+    /// # Panics
+    /// If the range lies outside `source`.
+    pub fn parse_partly(&self, context: &Context, source: &Source) -> PartialReading {
+        if let Err(error) = source.check_is_text() {
+            return PartialReading { ir: None, diagnostics: error.into(), outline: Outline::default() };
+        }
         let range = self.range.clone().unwrap_or(0..source.bytes().len());
-        let mut rounds = if context.is_threaded() && range.len() > BATCH_BYTES { MAX_ROUNDS } else { 0 };
-        // This runs at most twice: with deferred bodies, and after an error without them.
-        loop {
-            let file = File::new(context, source.name(), source.bytes(), range.clone());
-            let mut parser = Parser::new(&file, Line::at(range.start, source.position(range.start)));
-            parser.schedule.rounds_left = rounds;
-            let outcome = parser.file_contents(self.implicit_module);
-            let mut diagnostics: Vec<_> = parser.output.diagnostics.into_iter().collect();
-            // The order in which threads finish must not show.
-            diagnostics.sort_by_key(|found| found.location().position().map(|at| (at.line(), at.column())));
-            match outcome {
-                Ok(ir) => return Ok(Reading::new(ir, diagnostics.into_iter().collect())),
-                Err(_) if parser.schedule.has_deferred => rounds = 0,
-                Err(error) => return Err(diagnostics.into_iter().chain([error]).collect()),
+        let attempt = |attempt| self.attempt(context, source, range.clone(), attempt);
+        let in_order = Attempt::Strict { rounds: 0 };
+
+        let mut read_in_order = None;
+        if !self.wants_outline {
+            let rounds = if context.is_threaded() && range.len() > BATCH_BYTES { MAX_ROUNDS } else { 0 };
+            let read = attempt(Attempt::Strict { rounds });
+            if read.ir.is_some() {
+                return read;
+            }
+            // If bodies were deferred, the error may come from a wrong count of braces.
+            read_in_order = (rounds == 0).then_some(read);
+            if !self.recovers {
+                return read_in_order.unwrap_or_else(|| attempt(in_order));
+            }
+        }
+        // The body of an unknown attribute can upset the count of braces, and valid text must not depend on its layout.
+        let trusts_layout = !braces_pair_up(&source.bytes()[range.clone()])
+            && read_in_order.unwrap_or_else(|| attempt(in_order)).ir.is_none();
+        attempt(Attempt::Recovering { trusts_layout })
+    }
+
+    fn attempt(&self, context: &Context, source: &Source, range: Range<usize>, attempt: Attempt) -> PartialReading {
+        let file = File::new(context, source.name(), source.bytes(), range.clone());
+        let mut parser = Parser::new(&file, Line::at(range.start, source.position(range.start)));
+        match attempt {
+            Attempt::Strict { rounds } => parser.schedule.rounds_left = rounds,
+            Attempt::Recovering { trusts_layout } => {
+                parser.recovery = Some(Recovery::new(source, trusts_layout, self.wants_outline));
+            }
+        }
+        let outcome = parser.file_contents(self.implicit_module);
+        let mut diagnostics = parser.output.diagnostics;
+        // The order in which threads finish must not show.
+        diagnostics.sort_by_position();
+        match outcome {
+            Ok(ir) => {
+                let outline = parser.recovery.and_then(|recovery| recovery.outline).unwrap_or_default();
+                PartialReading { ir: Some(ir), diagnostics, outline }
+            }
+            Err(error) => {
+                diagnostics.push(error);
+                PartialReading { ir: None, diagnostics, outline: Outline::default() }
             }
         }
     }
@@ -131,6 +223,8 @@ impl Parser<'_> {
         self.store.insert_block(block, BODY, NONE);
         let mut resources = Vec::new();
         self.top_level(block, &mut resources)?;
+        // After an error, how many ops there are says nothing.
+        let implicit_module = implicit_module || self.recovery.as_ref().is_some_and(|recovery| recovery.has_errors());
 
         let ops = self.store.block(block).ops;
         let only = self.store.ops.get(ops.first as usize).filter(|_| ops.first == ops.last);
@@ -163,6 +257,9 @@ impl Parser<'_> {
         let mut ir = Ir::assemble(self.context(), root, self.output.stores.drain(..).chain([top]));
         ir.set_resources(resources);
         self.resolve_pending_locations(&mut ir)?;
+        if self.recovery.as_ref().is_some_and(|recovery| recovery.has_errors()) {
+            self.define_abandoned(&mut ir);
+        }
         Ok(ir)
     }
 
@@ -170,16 +267,24 @@ impl Parser<'_> {
     fn top_level(&mut self, block: u32, resources: &mut Vec<ResourceEntry>) -> Parsed<()> {
         let outer = self.scope.enter();
         self.advance(0);
+        if self.recovery.is_some() {
+            self.recovering_top_level(block, resources)?;
+        }
         while !self.is_at_end() {
-            match self.peek() {
-                b'#' | b'!' => self.alias_definition()?,
-                _ if self.is_at("{-#") => self.resource_section(resources)?,
-                _ => self.operation(block)?,
-            }
+            self.top_level_item(block, resources)?;
         }
         self.leave_scope(outer)?;
         self.check_forward_uses()?;
         self.read_deferred()
+    }
+
+    #[inline]
+    pub(super) fn top_level_item(&mut self, block: u32, resources: &mut Vec<ResourceEntry>) -> Parsed<()> {
+        match self.peek() {
+            b'#' | b'!' => self.alias_definition(),
+            _ if self.is_at("{-#") => self.resource_section(resources),
+            _ => self.operation(block),
+        }
     }
 
     /// Reads `#name = attribute` or `!name = type`.
@@ -211,10 +316,18 @@ impl Parser<'_> {
     }
 
     /// Sets the locations that were given by an alias before its definition.
-    fn resolve_pending_locations(&self, ir: &mut Ir) -> Parsed<()> {
-        for pending in &self.output.pending_locations {
-            let location = self.location_of_alias(pending.alias_offset)?;
+    fn resolve_pending_locations(&mut self, ir: &mut Ir) -> Parsed<()> {
+        let ignores_locations = self.ignores_locations();
+        for pending in std::mem::take(&mut self.output.pending_locations) {
+            let location = match self.location_of_alias(pending.alias_offset) {
+                Ok(location) => location,
+                Err(error) => {
+                    self.tolerate(error)?;
+                    continue;
+                }
+            };
             match pending.owner {
+                _ if ignores_locations => {}
                 LocationOwner::Op(op) => ir.store_mut(op.stamp).ops[op.index as usize].location = location,
                 LocationOwner::Argument(value) => {
                     ir.store_mut(value.stamp).argument_mut(value.index).location = location

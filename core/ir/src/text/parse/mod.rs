@@ -2,8 +2,8 @@
 //!
 //! The reader is a recursive-descent parser without a separate lexer. Each rule reads the bytes at the [cursor],
 //! because what a token is depends on the rule: `4xf32` is a dimension and a type, and a dialect's hook may read
-//! anything. Ops are added to a [store](crate::ir::store) as they are read, with no syntax tree in between. The first
-//! error ends the reading.
+//! anything. Ops are added to a [store](crate::ir::store) as they are read, with no syntax tree in between. After an
+//! error, the text is read again by loops that [recover].
 //!
 //! [`file`](mod@file) is the entry point. [`operation`] and [`region`] call each other to read the structure, [`scope`]
 //! resolves the names of values and blocks, and [`parallel`] spreads the bodies of functions over threads. The other
@@ -22,10 +22,13 @@ mod literal;
 mod location;
 mod op_syntax;
 mod operation;
+pub mod outline;
 mod parallel;
+mod recover;
 mod region;
 mod resources;
 mod scope;
+mod tokens;
 mod types;
 
 use std::ops::Range;
@@ -33,7 +36,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub(crate) use cursor::is_bare_identifier;
-pub use file::ParseOptions;
+pub use file::{ParseOptions, PartialReading};
 pub use implied::ImpliedBlock;
 pub use op_syntax::DirectiveArguments;
 pub use region::Argument;
@@ -169,6 +172,8 @@ pub struct Parser<'s> {
     spare_stores: Vec<Box<Store>>,
     schedule: parallel::Schedule<'s>,
     output: parallel::Output,
+    /// Only set if the parser goes on after an error.
+    recovery: Option<Box<recover::Recovery<'s>>>,
 }
 
 impl std::fmt::Debug for Parser<'_> {
@@ -203,6 +208,7 @@ impl<'s> Parser<'s> {
             spare_stores: Vec::new(),
             schedule: parallel::Schedule::default(),
             output: parallel::Output::default(),
+            recovery: None,
         }
     }
 

@@ -85,13 +85,24 @@ impl<'s> Parser<'s> {
         let results = self.store.op(op).results;
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         if !names.is_empty() && named != results.len as usize {
-            let results = counted(results.len as usize, "result");
-            return Err(self.error_at(start, format_args!("this op has {results}, but there are names for {named}")));
+            return self.wrong_result_count(results.len as usize, names, start);
         }
         let mut first = results.start;
         for &(name, count) in names {
             self.define(name, first, count)?;
             first += count;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn wrong_result_count(&mut self, results: usize, names: &[(ValueName<'s>, u32)], start: usize) -> Parsed<()> {
+        let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
+        let results = counted(results, "result");
+        self.tolerate(self.error_at(start, format_args!("this op has {results}, but there are names for {named}")))?;
+        self.mark_damaged();
+        for &(name, _) in names {
+            self.forget_value(name);
         }
         Ok(())
     }

@@ -21,7 +21,7 @@
 //!   led to a `}` that is not laid out as a printer would. So the parser of a body checks that it ends where the count
 //!   said.
 //! - After that or any other error, [`ParseOptions::parse`](super::ParseOptions::parse) starts again and defers
-//!   nothing.
+//!   nothing. So the errors do not depend on the threads.
 //!
 //! A very large body, such as a nested module, may defer the bodies in it to another *round*. Each round counts the
 //! braces of its text once more, so the number of rounds is limited to keep the total time linear.

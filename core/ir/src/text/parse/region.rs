@@ -24,7 +24,7 @@ use crate::values::{Invalid, Type};
 /// An argument of a region's entry block that the op's own syntax names, as a function's signature does.
 #[derive(Clone, Debug)]
 pub struct Argument<'s> {
-    name: ValueName<'s>,
+    pub(super) name: ValueName<'s>,
     ty: Type,
     location: TrailingLocation,
 }
@@ -60,6 +60,11 @@ impl<'s> Parser<'s> {
     /// If the op has an implicit terminator, it is added where it is left out. If all its regions need a block, `{}`
     /// has one.
     pub fn region(&mut self, arguments: &[Argument<'s>]) -> Parsed<RegionDraft> {
+        if self.recovery.is_some() { self.recovering_region(arguments) } else { self.read_region(arguments) }
+    }
+
+    #[inline(always)]
+    pub(super) fn read_region(&mut self, arguments: &[Argument<'s>]) -> Parsed<RegionDraft> {
         if self.region_depth > NESTING_LIMIT {
             return Err(self.error(Invalid::TooDeep));
         }
@@ -140,6 +145,9 @@ impl<'s> Parser<'s> {
         let levels = if is_in_implicit_module { 2 } else { 1 };
         self.region_depth += levels;
         let blocks = with_stack(self.region_depth, || {
+            if self.recovery.is_some() {
+                return self.recovering_blocks(arguments);
+            }
             let outer = self.scope.enter();
             let mut blocks = self.enclosed("{", "}", |p| p.block_list(arguments))?;
             self.leave_scope(outer)?;
@@ -152,9 +160,7 @@ impl<'s> Parser<'s> {
 
     fn block_list(&mut self, arguments: &[Argument<'s>]) -> Parsed<Ends> {
         let mut blocks = Ends::default();
-        if self.is_at("^") && !arguments.is_empty() {
-            return Err(self.error("the entry block takes its arguments from the op, so it cannot have a label"));
-        }
+        self.check_entry_label(arguments)?;
         let has_unlabelled_entry = !(self.is_at("^") || self.is_at("}")) || !arguments.is_empty();
         if has_unlabelled_entry {
             let entry = self.store.add_block();
@@ -165,16 +171,30 @@ impl<'s> Parser<'s> {
         }
         while self.is_at("^") {
             let block = self.define_label()?;
-            if self.is_at("(") {
-                self.delimited::<(), ()>("(", ")", |p| {
-                    let argument = p.argument()?;
-                    p.add_argument(block, &argument)
-                })?;
-            }
-            self.expect(":")?;
+            self.label_arguments(block)?;
             self.block_contents(&mut blocks, block)?;
         }
         Ok(blocks)
+    }
+
+    #[inline(always)]
+    pub(super) fn check_entry_label(&self, arguments: &[Argument<'s>]) -> Parsed<()> {
+        if self.is_at("^") && !arguments.is_empty() {
+            return Err(self.error("the entry block takes its arguments from the op, so it cannot have a label"));
+        }
+        Ok(())
+    }
+
+    /// Reads what follows the label of `block`: its arguments, if it has any, and a colon.
+    #[inline(always)]
+    pub(super) fn label_arguments(&mut self, block: u32) -> Parsed<()> {
+        if self.is_at("(") {
+            self.delimited::<(), ()>("(", ")", |p| {
+                let argument = p.argument()?;
+                p.add_argument(block, &argument)
+            })?;
+        }
+        self.expect(":")
     }
 
     /// Appends `block` to `blocks`, and reads its ops up to the next label or the end of the region.
@@ -190,7 +210,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Adds `argument` to `block`, and brings its name into scope.
-    fn add_argument(&mut self, block: u32, argument: &Argument<'s>) -> Parsed<()> {
+    pub(super) fn add_argument(&mut self, block: u32, argument: &Argument<'s>) -> Parsed<()> {
         if argument.name.member > 0 {
             return Err(self.error_at(argument.name.offset, "the name of an argument cannot have a `#`"));
         }
@@ -216,7 +236,8 @@ impl<'s> Parser<'s> {
 
     /// Adds what the custom form may leave out: the only block, and the terminator of the last block. That takes the
     /// `yielded` values of the store as its operands.
-    fn add_implicit_parts(&mut self, blocks: &mut Ends, yielded: Range<u32>) {
+    #[inline]
+    pub(super) fn add_implicit_parts(&mut self, blocks: &mut Ends, yielded: Range<u32>) {
         if !self.needs_block() {
             return;
         }

@@ -18,7 +18,7 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Binding, Bindings};
 use super::{Parsed, Parser, ShortList};
@@ -62,21 +62,23 @@ struct ForwardUse<'s> {
 
 /// A block label that was mentioned in the current region.
 #[derive(Clone, Copy)]
-struct Label {
-    block: u32,
+pub(super) struct Label {
+    pub(super) block: u32,
     /// Where it was first mentioned.
     offset: usize,
     is_defined: bool,
+    /// Whether its definition had an error, and so may have been none.
+    pub(super) may_be_defined_again: bool,
 }
 
 /// The names that are known at the cursor.
 #[derive(Default)]
 pub(super) struct Scope<'s> {
-    bindings: Bindings<'s>,
+    pub(super) bindings: Bindings<'s>,
     /// The uses of each value name that is not defined yet.
     forward: FxHashMap<&'s [u8], Vec<ForwardUse<'s>>>,
     /// The labels of the innermost open region.
-    labels: FxHashMap<&'s [u8], Label>,
+    pub(super) labels: FxHashMap<&'s [u8], Label>,
     /// Empty tables, kept so that a region seldom allocates one.
     spare_labels: Vec<FxHashMap<&'s [u8], Label>>,
 }
@@ -100,6 +102,14 @@ impl<'s> Scope<'s> {
         self.bindings.len() == 0 && self.forward.is_empty()
     }
 
+    /// The labels of the innermost region that are not defined, in the order of the text.
+    pub(super) fn undefined_labels(&self) -> Vec<(&'s [u8], Label)> {
+        let undefined = self.labels.iter().filter(|(_, label)| !label.is_defined);
+        let mut undefined: Vec<_> = undefined.map(|(&name, &label)| (name, label)).collect();
+        undefined.sort_by_key(|(_, label)| label.offset);
+        undefined
+    }
+
     /// Opens the scope of a region. [`Parser::leave_scope`] closes it.
     pub(super) fn enter(&mut self) -> OuterScope<'s> {
         let labels = std::mem::replace(&mut self.labels, self.spare_labels.pop().unwrap_or_default());
@@ -110,39 +120,51 @@ impl<'s> Scope<'s> {
 impl<'s> Parser<'s> {
     /// Ends the scope of a region. Each block that was named in it must be defined.
     pub(super) fn leave_scope(&mut self, outer: OuterScope<'s>) -> Parsed<()> {
-        let scope = &mut self.scope;
-        scope.bindings.truncate(outer.binding_count);
-        let mut labels = std::mem::replace(&mut scope.labels, outer.labels);
-        if labels.is_empty() {
-            scope.spare_labels.push(labels);
-            return Ok(());
+        self.scope.bindings.truncate(outer.binding_count);
+        if !self.scope.labels.is_empty() {
+            let undefined = self.scope.undefined_labels().into_iter();
+            self.fail_with(undefined.map(|(name, label)| self.undefined_label(name, label)).collect())?;
+            reset(&mut self.scope.labels);
         }
-        let mut missing: Vec<_> = labels.iter().filter(|(_, label)| !label.is_defined).collect();
-        missing.sort_by_key(|(_, label)| label.offset);
-        let mut errors = Vec::new();
-        for (name, label) in missing {
-            errors
-                .push(self.error_at(label.offset, format_args!("this region has no block `^{}`", name.escape_ascii())));
-        }
-        self.fail_with(errors)?;
-        reset(&mut labels);
+        let labels = std::mem::replace(&mut self.scope.labels, outer.labels);
         self.scope.spare_labels.push(labels);
         Ok(())
     }
 
-    /// Fails if a value name was used and never defined.
-    pub(super) fn check_forward_uses(&mut self) -> Parsed<()> {
-        let mut missing = Vec::new();
-        for (_, uses) in self.scope.forward.drain() {
-            missing.extend(uses.iter().map(|used| used.name));
-        }
-        missing.sort_by_key(|name| name.offset);
-        let error = |name: &ValueName<'_>| self.error_at(name.offset, format_args!("`{name}` is not defined here"));
-        self.fail_with(missing.iter().map(error).collect())
+    #[cold]
+    pub(super) fn undefined_label(&self, name: &[u8], label: Label) -> Diagnostic {
+        self.error_at(label.offset, format_args!("this region has no block `^{}`", name.escape_ascii()))
     }
 
-    /// Fails with the last of `errors`, if there are any, and reports the others along with it.
+    /// Fails if a value name was used and never defined.
+    pub(super) fn check_forward_uses(&mut self) -> Parsed<()> {
+        if self.scope.forward.is_empty() {
+            return Ok(());
+        }
+        let mut undefined: Vec<ForwardUse<'s>> = self.scope.forward.drain().flat_map(|(_, uses)| uses).collect();
+        undefined.sort_by_key(|used| used.name.offset);
+        let mut errors = Vec::new();
+        let mut reported = FxHashSet::default();
+        for ForwardUse { name, placeholder, .. } in undefined {
+            if self.recovery.is_some() {
+                self.abandon(name, placeholder);
+                // One missing definition is one error, however many uses it has.
+                let is_new = reported.insert((placeholder.stamp, name.name));
+                if !is_new || self.forgotten_at(name, placeholder.stamp).is_some() {
+                    continue;
+                }
+            }
+            errors.push(self.error_at(name.offset, format_args!("`{name}` is not defined here")));
+        }
+        self.fail_with(errors)
+    }
+
+    /// Fails with the last of `errors`, if there are any, and reports the others along with it. A parser that recovers
+    /// only reports them.
     fn fail_with(&mut self, mut errors: Vec<Diagnostic>) -> Parsed<()> {
+        if self.recovery.is_some() {
+            return errors.into_iter().try_for_each(|error| self.tolerate(error));
+        }
         let last = errors.pop();
         self.output.diagnostics.extend(errors);
         last.map_or(Ok(()), Err)
@@ -175,7 +197,7 @@ impl<'s> Parser<'s> {
             Some(&Binding { first, count, .. }) if first.stamp == self.store.stamp && name.member < count => {
                 let value = ValueId { index: first.index + name.member, ..first };
                 let defined = self.store.value(value.index).ty;
-                if defined == ty { Ok(value) } else { Err(self.type_mismatch(name, ty, defined)) }
+                if defined == ty { Ok(value) } else { self.type_mismatch(name, ty, defined) }
             }
             _ => self.resolve_slowly(name, ty),
         }
@@ -185,7 +207,7 @@ impl<'s> Parser<'s> {
     /// a `#`.
     fn resolve_slowly(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
         match self.scope.bindings.get(name.name).copied() {
-            Some(binding) if name.member >= binding.count => Err(self.no_such_member(name, binding.count)),
+            Some(binding) if name.member >= binding.count => self.reject_use(name, ty, self.no_such_member(name, binding.count)),
             Some(_) => {
                 // The placeholder stays. It has the location of the real definition, for the verifier's error.
                 let location = self.location_at(self.definition_offset(name));
@@ -231,47 +253,71 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn define(&mut self, name: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
         if !self.scope.bindings.insert(Binding { name: name.name, first: self.store.value_id(first), count }) {
-            let error = self.error_at(name.offset, format_args!("`{name}` is defined twice"));
-            return Err(error.with_note(self.location_at(self.definition_offset(name)), "first defined here"));
+            return self.defined_twice(name);
         }
         if self.scope.forward.is_empty() { Ok(()) } else { self.resolve_forward_uses(name, first, count) }
     }
 
+    #[cold]
+    fn defined_twice(&mut self, name: ValueName<'s>) -> Parsed<()> {
+        let error = self.error_at(name.offset, format_args!("`{name}` is defined twice"));
+        self.tolerate(error.with_note(self.location_at(self.definition_offset(name)), "first defined here"))?;
+        self.forget_value(name);
+        Ok(())
+    }
+
     /// Redirects the earlier uses of the name `defined` from their placeholders to its values.
     fn resolve_forward_uses(&mut self, defined: ValueName<'s>, first: u32, count: u32) -> Parsed<()> {
-        for ForwardUse { name, ty, placeholder } in self.scope.forward.remove(defined.name).unwrap_or_default() {
-            if name.member >= count {
-                return Err(self.no_such_member(name, count));
-            }
-            let value = first + name.member;
-            if self.store.value(value).ty != ty {
-                let message =
-                    format!("`{name}` is defined as '{}', but was used as '{ty}'", self.store.value(value).ty);
-                return Err(self
-                    .error_at(defined.offset, message)
-                    .with_note(self.location_at(name.offset), "used here"));
-            }
-            // A use in another isolated body keeps its placeholder.
-            if placeholder.stamp == self.store.stamp {
-                self.store.replace_uses(placeholder.index, value);
+        let mut has_failed = false;
+        for used in self.scope.forward.remove(defined.name).unwrap_or_default() {
+            let ForwardUse { name, ty, placeholder } = used;
+            if self.forgotten_at(name, placeholder.stamp).is_some() {
+                self.abandon(name, placeholder);
+            } else if name.member >= count || self.store.value(first + name.member).ty != ty {
+                if !std::mem::replace(&mut has_failed, true) {
+                    self.tolerate(self.wrong_forward_use(used, defined, first, count))?;
+                }
+                self.abandon(name, placeholder);
+            } else if placeholder.stamp == self.store.stamp {
+                // A use in another isolated body keeps its placeholder.
+                self.store.replace_uses(placeholder.index, first + name.member);
             }
         }
         Ok(())
     }
 
+    #[cold]
+    fn wrong_forward_use(&self, used: ForwardUse<'s>, defined: ValueName<'s>, first: u32, count: u32) -> Diagnostic {
+        let ForwardUse { name, ty, .. } = used;
+        if name.member >= count {
+            return self.no_such_member(name, count);
+        }
+        let defined_type = self.store.value(first + name.member).ty;
+        self.error_at(defined.offset, format_args!("`{name}` is defined as '{defined_type}', but was used as '{ty}'"))
+            .with_note(self.location_at(name.offset), "used here")
+    }
+
     /// The offset of the `%` at which `name` is defined.
     fn definition_offset(&self, name: ValueName<'s>) -> usize {
-        // A binding's name is a slice of the source, so its address gives the offset, and the binding need not store
-        // one.
-        let at_definition = self.scope.bindings.get(name.name).map_or(name.name, |binding| binding.name);
-        at_definition.as_ptr().addr() - self.text.as_ptr().addr() - 1
+        self.scope.bindings.get(name.name).map_or(name.offset, |binding| binding.offset_in(self.text))
     }
 
     #[cold]
-    fn type_mismatch(&self, name: ValueName<'s>, used: Type, defined: Type) -> Diagnostic {
+    fn type_mismatch(&mut self, name: ValueName<'s>, used: Type, defined: Type) -> Parsed<ValueId> {
         let error =
             self.error_at(name.offset, format_args!("`{name}` is used as '{used}', but has the type '{defined}'"));
-        error.with_note(self.location_at(self.definition_offset(name)), "defined here")
+        self.reject_use(name, used, error.with_note(self.location_at(self.definition_offset(name)), "defined here"))
+    }
+
+    /// Fails with `error`, unless an earlier error has put the definition of `name` in doubt.
+    #[cold]
+    fn reject_use(&mut self, name: ValueName<'s>, ty: Type, error: Diagnostic) -> Parsed<ValueId> {
+        if self.forgotten_at(name, self.store.stamp).is_none_or(|offset| offset < self.definition_offset(name)) {
+            return Err(error);
+        }
+        let placeholder = self.add_placeholder(ty, Location::UNKNOWN);
+        self.abandon(name, placeholder);
+        Ok(placeholder)
     }
 
     #[cold]
@@ -293,6 +339,9 @@ impl<'s> Parser<'s> {
         let start = self.offset;
         let label = self.label()?;
         if std::mem::replace(&mut label.is_defined, true) {
+            if std::mem::take(&mut label.may_be_defined_again) {
+                return Ok(self.store.add_block());
+            }
             return Err(self.error_at(start, "this region already has a block of this name"));
         }
         Ok(label.block)
@@ -302,7 +351,7 @@ impl<'s> Parser<'s> {
     fn label(&mut self) -> Parsed<&mut Label> {
         let offset = self.offset;
         let name = self.prefixed_name(b'^', "a block, such as `^bb1`")?;
-        let fresh = || Label { block: self.store.add_block(), offset, is_defined: false };
+        let fresh = || Label { block: self.store.add_block(), offset, is_defined: false, may_be_defined_again: false };
         Ok(self.scope.labels.entry(name).or_insert_with(fresh))
     }
 }
