@@ -38,9 +38,9 @@ fn unregistered_names_need_their_flag() {
 }
 
 #[test]
-fn a_diagnostic_shows_its_line_and_a_caret() {
-    let wanted = "<stdin>:2:2: error: 'func.return' op returns (i32), but @f returns ()\n\treturn %a : i32\n\t^\n\
-                  <stdin>:1:1: note: @f is declared here\nfunc.func @f(%a: i32) {\n^\n";
+fn a_diagnostic_shows_its_line_with_a_range_underlined() {
+    let wanted = "<stdin>:2:2: error: 'func.return' op returns (i32), but @f returns ()\n\treturn %a : i32\n\t^~~~~~\n\
+                  <stdin>:1:1: note: @f is declared here\nfunc.func @f(%a: i32) {\n^~~~~~~~~\n";
     assert_eq!(run(&[], INVALID).errors, wanted);
 }
 

@@ -51,7 +51,12 @@ impl Findings {
 
     /// [`record`](Self::record), but without the errors that are `excused`. The check has failed all the same.
     #[inline]
-    pub(crate) fn record_unless(&mut self, op: Op<'_>, verdict: Verdict, excused: impl Fn(&Diagnostic) -> bool) -> bool {
+    pub(crate) fn record_unless(
+        &mut self,
+        op: Op<'_>,
+        verdict: Verdict,
+        excused: impl Fn(&Diagnostic) -> bool,
+    ) -> bool {
         let Err(diagnostics) = verdict else { return true };
         self.add_unless(op, diagnostics, &excused);
         false

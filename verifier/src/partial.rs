@@ -45,7 +45,8 @@ pub(crate) fn excuses_op(op: Op<'_>) -> bool {
         return true;
     }
     let computes = (op.has_trait::<Pure>() || op.has_trait::<NoEffects>()) && !op.operands().is_empty();
-    let passes_values_on = op.has_trait::<ReturnLike>() || op.cast::<BranchOp>().is_some() || op.cast::<CallOp>().is_some();
+    let passes_values_on =
+        op.has_trait::<ReturnLike>() || op.cast::<BranchOp>().is_some() || op.cast::<CallOp>().is_some();
     let has_rules_on_types = computes || passes_values_on;
     !has_rules_on_types && (touches_unread(op) || is_in_unread(op))
 }
@@ -59,7 +60,8 @@ pub(crate) fn excuses_regions(op: Op<'_>, error: &Diagnostic) -> bool {
         return true;
     }
     // What a region hands back depends neither on the ops before its terminator nor on those around it.
-    let is_named = |last: Op<'_>| std::iter::once(error).chain(error.notes()).any(|part| part.location() == last.location());
+    let is_named =
+        |last: Op<'_>| std::iter::once(error).chain(error.notes()).any(|part| part.location() == last.location());
     !last_ops(op).any(is_named) && (touches_unread(op) || is_in_unread(op) || op.children().any(touches_unread))
 }
 

@@ -27,7 +27,8 @@ pub(crate) fn check_op<'a>(op: Op<'a>, tables: &SymbolTables<'a>, findings: &mut
             findings.add(op, isolation_error(op, position, value));
         }
     }
-    let is_valid = findings.record_unless(op, check_successors(op).and_then(|()| op.check()), |_| partial::excuses_op(op));
+    let is_valid =
+        findings.record_unless(op, check_successors(op).and_then(|()| op.check()), |_| partial::excuses_op(op));
 
     // An attribute such as `llvm.noalias` is checked by the dialect that its name starts with.
     for (name, value) in op.discardable_attributes().iter() {
@@ -118,7 +119,9 @@ impl<'a, 't> Checker<'a, 't> {
     fn check_regions(&mut self, parent: Parent<'a>, parallelism: Parallelism) {
         let mut all_valid = parent.is_valid;
         for region in parent.op.regions() {
-            all_valid &= self.findings.record_unless(parent.op, check_entry_has_no_predecessors(region), |_| parent.op.name().is_unread());
+            all_valid &= self
+                .findings
+                .record_unless(parent.op, check_entry_has_no_predecessors(region), |_| parent.op.name().is_unread());
             if let Parallelism::Allowed = parallelism
                 && let Some(large) = LargeRegion::new(region)
             {
@@ -135,7 +138,9 @@ impl<'a, 't> Checker<'a, 't> {
             }
         }
         if all_valid {
-            self.findings.record_unless(parent.op, parent.op.check_regions(), |error| partial::excuses_regions(parent.op, error));
+            self.findings.record_unless(parent.op, parent.op.check_regions(), |error| {
+                partial::excuses_regions(parent.op, error)
+            });
         }
     }
 
@@ -161,7 +166,8 @@ impl<'a, 't> Checker<'a, 't> {
             }
         }
         let last = block.last_op().unwrap_or(parent.op);
-        let ends_properly = self.findings.record_unless(last, check_terminator(block, parent), |_| parent.op.name().is_unread());
+        let ends_properly =
+            self.findings.record_unless(last, check_terminator(block, parent), |_| parent.op.name().is_unread());
         all_valid && ends_properly
     }
 

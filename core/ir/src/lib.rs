@@ -55,8 +55,8 @@ pub use ir::{
 pub use isogloss_macros::{attr_def, dialect, enumeration, flags, interface, op, type_def};
 pub use support::{Identifier, NESTING_LIMIT, ShortList, counted, separated, with_stack};
 pub use text::{
-    Allowance, Argument, DirectiveArguments, DirectiveFields, ImpliedBlock, Listing, ParseOptions, PartialReading, outline, Parser, Print,
-    PrintOptions, Printer, RegionStyle, ResultNames, Scanner, ValueName, signature,
+    Allowance, Argument, DirectiveArguments, DirectiveFields, ImpliedBlock, Listing, ParseOptions, Parser,
+    PartialReading, Print, PrintOptions, Printer, RegionStyle, ResultNames, Scanner, ValueName, outline, signature,
 };
 pub use values::{
     AttrDef, Attribute, BitInt, Dictionary, FilePosition, Float, FloatFormat, Implementation, Invalid, Location,

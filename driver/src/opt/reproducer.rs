@@ -60,10 +60,16 @@ impl Settings {
                 (Some(PIPELINE), ResourceValue::Text(text)) => pipeline = text.as_str().map(str::to_owned),
                 (Some(DISABLE_THREADING), &ResourceValue::Bool(value)) => disable_threading = value,
                 (Some(VERIFY_EACH), &ResourceValue::Bool(value)) => verify_each = value,
-                _ => return Err(error(&format!("`{}` is no setting of a reproducer, or has the wrong kind of value", entry.key()))),
+                _ => {
+                    return Err(error(&format!(
+                        "`{}` is no setting of a reproducer, or has the wrong kind of value",
+                        entry.key()
+                    )));
+                }
             }
         }
-        let pipeline = pipeline.ok_or_else(|| error(&format!("this is no reproducer: it has no `{PIPELINE}` in a resource `{GROUP}`")))?;
+        let pipeline = pipeline
+            .ok_or_else(|| error(&format!("this is no reproducer: it has no `{PIPELINE}` in a resource `{GROUP}`")))?;
         ir.set_resources(other_resources(ir));
         Ok(Self { pipeline, disable_threading, verify_each })
     }
@@ -105,7 +111,11 @@ impl Reproducer {
     pub(super) fn save(&self, errors: &mut dyn Write) {
         // If standard error cannot be written, there is nowhere to report that.
         let _ = match self.write() {
-            Ok(()) => writeln!(errors, "note: the input and the pipeline are saved in {:?}; --run-reproducer replays them", self.path),
+            Ok(()) => writeln!(
+                errors,
+                "note: the input and the pipeline are saved in {:?}; --run-reproducer replays them",
+                self.path
+            ),
             Err(why) => writeln!(errors, "error: {}", file_error("write the reproducer", &self.path, &why)),
         };
     }

@@ -116,7 +116,13 @@ impl Session<'_> {
     }
 
     /// The errors of `--verify-diagnostics` for a piece, in which the tool has `found` some diagnostics.
-    fn compare_with_expectations(&self, source: &Source, range: Range<usize>, found: &Diagnostics, scope: Scope) -> Diagnostics {
+    fn compare_with_expectations(
+        &self,
+        source: &Source,
+        range: Range<usize>,
+        found: &Diagnostics,
+        scope: Scope,
+    ) -> Diagnostics {
         let mismatches = expectations::compare(source, range.clone(), found, scope);
         // A test that is written for a reader which stops at a syntax error, as MLIR's does, says nothing of the rest.
         if !mismatches.is_empty()

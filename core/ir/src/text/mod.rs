@@ -7,6 +7,6 @@ mod scanner;
 pub mod signature;
 
 pub use allowance::Allowance;
-pub use parse::{Argument, DirectiveArguments, ImpliedBlock, ParseOptions, PartialReading, outline, Parser, ValueName};
+pub use parse::{Argument, DirectiveArguments, ImpliedBlock, ParseOptions, Parser, PartialReading, ValueName, outline};
 pub use print::{DirectiveFields, Listing, Print, PrintOptions, Printer, RegionStyle, ResultNames};
 pub use scanner::Scanner;

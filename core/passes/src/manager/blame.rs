@@ -113,7 +113,10 @@ impl Drop for StageNote {
 /// The error for a panic on this thread, if a pass is running.
 fn panic_error() -> Option<Diagnostic> {
     if let Ok(Some(Work { pass, subject })) = ON_THIS_THREAD.try_with(|work| work.borrow().clone()) {
-        return Some(Diagnostic::error(subject.location.clone(), format_args!("the pass '{pass}' panicked on {subject}")));
+        return Some(Diagnostic::error(
+            subject.location.clone(),
+            format_args!("the pass '{pass}' panicked on {subject}"),
+        ));
     }
     let [pass] = running_passes()[..] else { return None };
     Some(Diagnostic::error(Location::UNKNOWN, format_args!("the panic came while the pass '{pass}' was running")))

@@ -97,6 +97,11 @@ impl OpDescription {
         &self.doc
     }
 
+    /// The dialect whose prefix the ops in its regions may leave out; empty if there is none.
+    pub fn default_dialect_name(&self) -> &'static str {
+        self.default_dialect
+    }
+
     /// Its syntax string; empty if it has none.
     pub fn syntax_text(&self) -> &str {
         &self.syntax

@@ -16,6 +16,19 @@ impl Registry {
         page
     }
 
+    /// The name of each type and attribute of the dialect, such as `!llvm.ptr`, with its section of the
+    /// [reference page](Self::reference).
+    pub fn payload_references(&self) -> Vec<(String, String)> {
+        fn section<T>(name: String, entry: &Entry<T>) -> (String, String) {
+            let mut page = String::new();
+            write_entry(&mut page, &name, entry).expect("a string takes any write");
+            (name, page)
+        }
+        let types = self.types.iter().map(|(name, entry)| section(format!("!{}.{name}", self.name), entry));
+        let attributes = self.attributes.iter().map(|(name, entry)| section(format!("#{}.{name}", self.name), entry));
+        types.chain(attributes).collect()
+    }
+
     fn write_reference(&self, page: &mut String) -> fmt::Result {
         writeln!(page, "# The `{}` dialect\n\n<!-- Generated from the dialect's declarations. -->", self.name)?;
         write_doc(page, &self.doc)?;
@@ -23,6 +36,15 @@ impl Registry {
         write_entries(page, "Attributes", &format!("#{}", self.name), &self.attributes)?;
         writeln!(page, "\n## Operations")?;
         self.ops().try_for_each(|op| write_op(page, op))
+    }
+}
+
+impl OpName {
+    /// The op's section of its dialect's [reference page](Registry::reference), in Markdown.
+    pub fn reference(self) -> String {
+        let mut page = String::new();
+        write_op(&mut page, self).expect("a string takes any write");
+        page
     }
 }
 
@@ -41,11 +63,13 @@ fn write_entries<T>(page: &mut String, title: &str, prefix: &str, entries: &BTre
     if !entries.is_empty() {
         writeln!(page, "\n## {title}")?;
     }
-    entries.iter().try_for_each(|(mnemonic, entry)| {
-        writeln!(page, "\n### `{prefix}.{mnemonic}`")?;
-        write_doc(page, entry.doc)?;
-        write_syntax(page, &format!("{prefix}.{mnemonic}"), &entry.syntax)
-    })
+    entries.iter().try_for_each(|(mnemonic, entry)| write_entry(page, &format!("{prefix}.{mnemonic}"), entry))
+}
+
+fn write_entry<T>(page: &mut String, name: &str, entry: &Entry<T>) -> fmt::Result {
+    writeln!(page, "\n### `{name}`")?;
+    write_doc(page, entry.doc)?;
+    write_syntax(page, name, &entry.syntax)
 }
 
 fn write_op(page: &mut String, op: OpName) -> fmt::Result {

@@ -224,7 +224,7 @@ impl Parser<'_> {
         let mut resources = Vec::new();
         self.top_level(block, &mut resources)?;
         // After an error, how many ops there are says nothing.
-        let implicit_module = implicit_module || self.recovery.as_ref().is_some_and(|recovery| recovery.has_errors());
+        let implicit_module = implicit_module || self.has_recovered();
 
         let ops = self.store.block(block).ops;
         let only = self.store.ops.get(ops.first as usize).filter(|_| ops.first == ops.last);
@@ -257,7 +257,7 @@ impl Parser<'_> {
         let mut ir = Ir::assemble(self.context(), root, self.output.stores.drain(..).chain([top]));
         ir.set_resources(resources);
         self.resolve_pending_locations(&mut ir)?;
-        if self.recovery.as_ref().is_some_and(|recovery| recovery.has_errors()) {
+        if self.has_recovered() {
             self.define_abandoned(&mut ir);
         }
         Ok(ir)

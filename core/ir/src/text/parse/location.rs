@@ -38,7 +38,11 @@ impl Parser<'_> {
             let alias = p.rest().strip_prefix(b"#").map(suffix_name).filter(|name| !name.contains(&b'.'));
             if alias.is_none_or(|name| p.aliases.attributes.contains_key(name)) {
                 let location = p.location_contents()?;
-                return Ok(if p.ignores_locations() { TrailingLocation::Absent } else { TrailingLocation::Known(location) });
+                return Ok(if p.ignores_locations() {
+                    TrailingLocation::Absent
+                } else {
+                    TrailingLocation::Known(location)
+                });
             }
             let start = p.offset;
             p.prefixed_name(b'#', "the name of an alias").map(|_| TrailingLocation::ForwardAlias(start))

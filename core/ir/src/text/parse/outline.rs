@@ -38,7 +38,9 @@ impl NameDefinition {
 
     /// The values that it stands for. There are none for a block, or if the defining op could not be read.
     pub fn values(&self) -> impl Iterator<Item = ValueId> + use<> {
-        let each = |(first, count): (ValueId, u32)| (first.index..first.index + count).map(move |index| ValueId { index, ..first });
+        let each = |(first, count): (ValueId, u32)| {
+            (first.index..first.index + count).map(move |index| ValueId { index, ..first })
+        };
         self.values.into_iter().flat_map(each)
     }
 }
@@ -134,7 +136,8 @@ impl<'a> Names<'a> {
     /// The definitions that can be named at `offset`, from the innermost region outwards.
     pub fn visible_at(&self, offset: usize) -> Vec<&'a NameDefinition> {
         let mut visible = Vec::new();
-        let regions: FxHashMap<Option<usize>, usize> = self.outline.around(offset).map(Some).chain([None]).zip(0..).collect();
+        let regions: FxHashMap<Option<usize>, usize> =
+            self.outline.around(offset).map(Some).chain([None]).zip(0..).collect();
         visible.extend(self.outline.definitions.iter().filter(|definition| regions.contains_key(&definition.region)));
         visible.sort_by_key(|definition| regions[&definition.region]);
         visible

@@ -77,6 +77,8 @@ pub(super) struct Scope<'s> {
     pub(super) bindings: Bindings<'s>,
     /// The uses of each value name that is not defined yet.
     forward: FxHashMap<&'s [u8], Vec<ForwardUse<'s>>>,
+    /// Uses that a parser which recovers has found to be out of reach of a later definition.
+    out_of_reach: Vec<ForwardUse<'s>>,
     /// The labels of the innermost open region.
     pub(super) labels: FxHashMap<&'s [u8], Label>,
     /// Empty tables, kept so that a region seldom allocates one.
@@ -138,10 +140,11 @@ impl<'s> Parser<'s> {
 
     /// Fails if a value name was used and never defined.
     pub(super) fn check_forward_uses(&mut self) -> Parsed<()> {
-        if self.scope.forward.is_empty() {
+        if self.scope.forward.is_empty() && self.scope.out_of_reach.is_empty() {
             return Ok(());
         }
         let mut undefined: Vec<ForwardUse<'s>> = self.scope.forward.drain().flat_map(|(_, uses)| uses).collect();
+        undefined.append(&mut self.scope.out_of_reach);
         undefined.sort_by_key(|used| used.name.offset);
         let mut errors = Vec::new();
         let mut reported = FxHashSet::default();
@@ -150,7 +153,10 @@ impl<'s> Parser<'s> {
                 self.abandon(name, placeholder);
                 // One missing definition is one error, however many uses it has.
                 let is_new = reported.insert((placeholder.stamp, name.name));
-                if !is_new || self.forgotten_at(name, placeholder.stamp).is_some() {
+                if !is_new
+                    || self.forgotten_at(name, placeholder.stamp).is_some()
+                    || self.take_missing_name(placeholder.stamp)
+                {
                     continue;
                 }
             }
@@ -207,7 +213,9 @@ impl<'s> Parser<'s> {
     /// a `#`.
     fn resolve_slowly(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
         match self.scope.bindings.get(name.name).copied() {
-            Some(binding) if name.member >= binding.count => self.reject_use(name, ty, self.no_such_member(name, binding.count)),
+            Some(binding) if name.member >= binding.count => {
+                self.reject_use(name, ty, self.no_such_member(name, binding.count))
+            }
             Some(_) => {
                 // The placeholder stays. It has the location of the real definition, for the verifier's error.
                 let location = self.location_at(self.definition_offset(name));
@@ -273,6 +281,9 @@ impl<'s> Parser<'s> {
             let ForwardUse { name, ty, placeholder } = used;
             if self.forgotten_at(name, placeholder.stamp).is_some() {
                 self.abandon(name, placeholder);
+            } else if placeholder.stamp != self.store.stamp && self.has_recovered() {
+                // Functions reuse names, so this is no definition of what an error has lost in another.
+                self.scope.out_of_reach.push(used);
             } else if name.member >= count || self.store.value(first + name.member).ty != ty {
                 if !std::mem::replace(&mut has_failed, true) {
                     self.tolerate(self.wrong_forward_use(used, defined, first, count))?;

@@ -85,7 +85,7 @@ impl Parser<'_> {
             if self.previous_lacks_brace(block) {
                 return Next::Op;
             }
-            if self.has_region_ended(block.layout) {
+            if self.has_region_ended(block) {
                 return Next::MissingBrace;
             }
             if self.is_at("}") && self.is_stray_brace(block.layout) {
@@ -94,20 +94,29 @@ impl Parser<'_> {
         }
         match self.peek() {
             b'}' => Next::ClosingBrace,
+            // This is a successor that the op before it did not expect.
+            b'^' if block.previous.is_some() && self.indent_at(self.offset).is_none() && !self.is_at_label() => {
+                Next::Op
+            }
             b'^' => Next::Label,
             _ => Next::Op,
         }
     }
 
     /// Whether the next token belongs to what is around the region.
-    fn has_region_ended(&self, layout: RegionLayout) -> bool {
-        if let (RegionLayout::IndentedUnder(op), Some(indent)) = (layout, self.indent_at(self.offset)) {
-            return indent < op || (indent == op && !matches!(self.peek(), b'}' | b'^'));
+    fn has_region_ended(&self, block: &OpenBlock) -> bool {
+        if let (RegionLayout::IndentedUnder(op), Some(indent)) = (block.layout, self.indent_at(self.offset)) {
+            // A keyword such as `else` is indented a little where the brace before it is gone.
+            let is_outdented = block.previous.as_ref().is_some_and(|previous| Some(indent) < previous.indent);
+            let is_outside = indent == op || (is_outdented && !self.is_at_op());
+            return indent < op || (is_outside && !matches!(self.peek(), b'}' | b'^'));
         }
         // Without indentation to go by, a function in a function is the best sign.
-        let is_function = self.tokens().next().and_then(|token| self.registered_name(token)).is_some_and(|name| {
-            name.has_trait::<Symbol>() && name.has_trait::<IsolatedFromAbove>()
-        });
+        let is_function = self
+            .tokens()
+            .next()
+            .and_then(|token| self.registered_name(token))
+            .is_some_and(|name| name.has_trait::<Symbol>() && name.has_trait::<IsolatedFromAbove>());
         is_function && self.current.name.is_registered() && !self.current.name.has_trait::<SymbolTable>()
     }
 
@@ -135,7 +144,8 @@ impl Parser<'_> {
         if !self.recovery().trusts_layout || self.is_at("}") || self.is_at("{") {
             return false;
         }
-        let RegionLayout::IndentedUnder(op) = RegionLayout::new(op, self.indent_at(self.offset), self.is_at("^")) else {
+        let RegionLayout::IndentedUnder(op) = RegionLayout::new(op, self.indent_at(self.offset), self.is_at("^"))
+        else {
             return false;
         };
         // Otherwise the brace may be that of the region around the op.

@@ -24,8 +24,8 @@ mod skip;
 
 use std::ops::Range;
 
-pub(super) use layout::braces_pair_up;
 use layout::RegionLayout;
+pub(super) use layout::braces_pair_up;
 use names::UnreadNames;
 
 use super::outline::Outline;
@@ -72,10 +72,6 @@ impl<'s> Recovery<'s> {
             unread: UnreadNames::default(),
             outline: wants_outline.then(Outline::default),
         })
-    }
-
-    pub(super) fn has_errors(&self) -> bool {
-        self.error_count > 0
     }
 }
 
@@ -129,6 +125,11 @@ impl<'s> Parser<'s> {
 
     fn outline(&mut self) -> Option<&mut Outline> {
         self.recovery_mut().outline.as_mut()
+    }
+
+    /// Whether it has gone on after an error.
+    pub(super) fn has_recovered(&self) -> bool {
+        self.recovery.as_ref().is_some_and(|recovery| recovery.error_count > 0)
     }
 
     /// Whether ops and arguments are located where they stand, whatever `loc(...)` follows them.
@@ -202,7 +203,14 @@ impl<'s> Parser<'s> {
         let is_excused = outcome.is_err() && self.may_lack_prefix(outer_current);
         let previous = block.previous.take();
         let has_failed = outcome.is_err();
-        if let Err(error) = outcome {
+        if let Err(mut error) = outcome {
+            // `expected` points at the end of the line before, but nothing is wrong there if no op starts here.
+            if !lacks_brace
+                && self.offset == start_offset
+                && error.location().position() == Some(self.position_at(self.previous_end))
+            {
+                error = self.error(error.message());
+            }
             let mut failure = self.failure(outer_current);
             self.current = outer_current;
             self.dictionary_properties.truncate(outer_properties);
@@ -272,7 +280,8 @@ impl<'s> Parser<'s> {
     fn make_unread(&mut self, op: u32) {
         let data = self.store.op(op);
         let properties = data.properties.of(&self.store.properties);
-        let property = data.name.property_slot(symbols::NAME).and_then(|slot| crate::ir::properties::find(properties, slot));
+        let property =
+            data.name.property_slot(symbols::NAME).and_then(|slot| crate::ir::properties::find(properties, slot));
         let symbol: Option<Attribute> = property.or(self.store.extra(op).attributes.get(symbols::NAME)).cloned();
 
         let mut attributes = Dictionary::new();

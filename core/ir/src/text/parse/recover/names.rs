@@ -30,6 +30,8 @@ pub(super) struct UnreadNames<'s> {
     labels: FxHashSet<LocalName<'s>>,
     /// The aliases, without their sigils, whose absence has been explained by an error.
     aliases: FxHashSet<&'s [u8]>,
+    /// For each body, how many definitions seem to lack their names altogether.
+    missing: FxHashMap<Stamp, usize>,
     /// The placeholders that no definition will replace.
     placeholders: Vec<(ValueName<'s>, ValueId)>,
 }
@@ -42,7 +44,8 @@ impl Recovery<'_> {
             return false;
         };
         let Some(token) = Tokens::new(text, offset..text.len()).next() else { return false };
-        let is_undefined = token.kind == TokenKind::Alias && error.message() == Parser::undefined_alias_message(token.text);
+        let is_undefined =
+            token.kind == TokenKind::Alias && error.message() == Parser::undefined_alias_message(token.text);
         is_undefined && !self.unread.aliases.insert(&token.text[1..])
     }
 }
@@ -65,6 +68,18 @@ impl<'s> Parser<'s> {
     /// The offset at which `name` was last forgotten in the body `stamp`, if it was.
     pub(in crate::text::parse) fn forgotten_at(&self, name: ValueName<'s>, stamp: Stamp) -> Option<usize> {
         self.recovery.as_ref()?.unread.values.get(&(stamp, name.name)).copied()
+    }
+
+    pub(super) fn note_missing_name(&mut self) {
+        let stamp = self.store.stamp;
+        *self.recovery_mut().unread.missing.entry(stamp).or_default() += 1;
+    }
+
+    /// Whether a name that is not defined in the body `stamp` may be that of a definition without one. Each of those
+    /// explains one name.
+    pub(in crate::text::parse) fn take_missing_name(&mut self, stamp: Stamp) -> bool {
+        let missing = self.recovery_mut().unread.missing.get_mut(&stamp).filter(|count| **count > 0);
+        missing.map(|count| *count -= 1).is_some()
     }
 
     pub(super) fn may_be_unread_label(&self, name: &'s [u8]) -> bool {
@@ -92,7 +107,7 @@ impl<'s> Parser<'s> {
                 }
                 self.forget_value(name);
             }
-            TokenKind::Alias if *part == OpPart::Results => {
+            TokenKind::Alias if *part == OpPart::Results || is_before(b"=") => {
                 self.recovery_mut().unread.aliases.insert(&token.text[1..]);
                 *part = OpPart::Rest;
             }

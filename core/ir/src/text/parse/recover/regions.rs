@@ -47,7 +47,8 @@ impl<'s> Parser<'s> {
         self.add_undefined_blocks(&mut blocks)?;
         self.leave_scope(outer)?;
         // An unread op at the end may have been the terminator.
-        let last = self.store.blocks.get(blocks.last as usize).and_then(|last| self.store.ops.get(last.ops.last as usize));
+        let last =
+            self.store.blocks.get(blocks.last as usize).and_then(|last| self.store.ops.get(last.ops.last as usize));
         if !last.is_some_and(|last| last.name.is_unread()) {
             self.add_implicit_parts(&mut blocks);
         }
@@ -112,8 +113,6 @@ impl<'s> Parser<'s> {
     fn recovering_label(&mut self, blocks: &mut Ends, open: &mut OpenBlock) -> Parsed<()> {
         let start = self.checkpoint();
         let name = self.tokens().next().filter(|token| token.kind == TokenKind::Block);
-        let starts_line = self.indent_at(self.offset).is_some();
-        let previous = open.previous.take();
         let labelled = self.define_label();
         self.open_block(blocks, open, labelled.as_ref().ok().copied());
         if let (Some(name), Ok(_), Some(outline)) = (name, &labelled, self.outline()) {
@@ -122,13 +121,6 @@ impl<'s> Parser<'s> {
         let Err(error) = labelled.and_then(|block| self.label_arguments(block)) else { return Ok(()) };
         self.tolerate_once_at_end(error)?;
         self.mark_damaged();
-        if !starts_line && let Some(previous) = previous {
-            // It may be a successor that the op before did not expect, and then it defines nothing.
-            self.forget_header(previous.header);
-            if let Some(op) = previous.op {
-                self.make_unread(op);
-            }
-        }
         if let Some(label) = name.and_then(|name| self.scope.labels.get_mut(&name.text[1..])) {
             label.may_be_defined_again = true;
         }

@@ -85,11 +85,14 @@ impl<'s> Skipping<'s> {
             TokenKind::Word if token.text == symbols::NAME.as_bytes() => {
                 rest.take(2).find(|next| next.kind == TokenKind::String).map(|name| SymbolGuess::Attribute(name.text))
             }
-            TokenKind::Word if rest.next().is_some_and(|next| next.is_one_of(b"(")) => Some(SymbolGuess::Word(token.text)),
+            TokenKind::Word if rest.next().is_some_and(|next| next.is_one_of(b"(")) => {
+                Some(SymbolGuess::Word(token.text))
+            }
             _ => None,
         };
         // Of two guesses of one kind, the first stays.
-        let is_same_kind = self.symbol.as_ref().map(std::mem::discriminant) == guess.as_ref().map(std::mem::discriminant);
+        let is_same_kind =
+            self.symbol.as_ref().map(std::mem::discriminant) == guess.as_ref().map(std::mem::discriminant);
         if !is_same_kind {
             self.symbol = self.symbol.max(guess);
         }
@@ -174,17 +177,22 @@ impl<'s> Parser<'s> {
             OpStart::Certain => false,
             OpStart::Likely => indent.is_none() && !self.is_at("%"),
             OpStart::Possible | OpStart::No => {
-                let may_start = self.peek().is_ascii_alphanumeric() || b"%\"#!_".contains(&self.peek()) || self.is_at("{-#");
+                let may_start =
+                    self.peek().is_ascii_alphanumeric() || b"%\"#!_=".contains(&self.peek()) || self.is_at("{-#");
                 !may_start || indent.is_none() || (previous.indent.is_some() && indent > previous.indent)
             }
         }
     }
 
+    /// Whether the cursor is probably at an op.
+    pub(super) fn is_at_op(&self) -> bool {
+        self.op_start(self.tokens()) >= OpStart::Likely
+    }
+
     /// Whether `^name:` or `^name(...):` is next. A successor has no colon after it.
-    fn is_at_label(&self) -> bool {
-        let line = memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len());
+    pub(super) fn is_at_label(&self) -> bool {
         let mut depth = 0usize;
-        for token in Tokens::new(self.text, self.offset..self.offset + line).skip(1) {
+        for token in self.tokens().skip(1).take_while(|token| token.kind != TokenKind::Block) {
             match token.text {
                 b"(" => depth += 1,
                 _ if depth == 0 => return token.is_one_of(b":"),
@@ -260,6 +268,10 @@ impl<'s> Parser<'s> {
     fn skip_token(&mut self, token: Token<'s>, skipping: &mut Skipping<'s>) {
         self.advance(token.text.len());
         self.forget_token(token, self.tokens().next(), &mut skipping.part);
+        let starts_item = skipping.follows(b"(,") || self.indent_at(token.offset).is_some();
+        if starts_item && token.is_one_of(b"=:") {
+            self.note_missing_name();
+        }
         skipping.pass(token, self.tokens());
     }
 
@@ -288,7 +300,8 @@ impl<'s> Parser<'s> {
                 // The op's own syntax has accepted all before the failure, so only a new line can start an op there.
                 let may_end = token.offset >= failure.offset || self.indent_at(token.offset).is_some();
                 let is_past = may_end && self.is_past_op(token, &skipping, block.layout);
-                let lacks_brace = is_past && self.is_at_region_without_brace(self.recovery().open_op.indent, block.layout);
+                let lacks_brace =
+                    is_past && self.is_at_region_without_brace(self.recovery().open_op.indent, block.layout);
                 if lacks_brace || (token.is_one_of(b"{") && self.is_at_region(failure.offset, token.offset == start)) {
                     self.recovery_mut().open_op.lacks_brace = lacks_brace;
                     let outer = std::mem::replace(&mut self.current, unread);
@@ -332,7 +345,7 @@ impl<'s> Parser<'s> {
                 break;
             }
             self.skip_token(token, &mut skipping);
-            if skipping.open_brackets == 0 && token.is_one_of(b":") && self.op_start(self.tokens()) >= OpStart::Likely {
+            if skipping.open_brackets == 0 && token.is_one_of(b":") && self.is_at_op() {
                 break;
             }
         }
