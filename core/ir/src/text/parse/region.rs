@@ -247,7 +247,8 @@ impl<'s> Parser<'s> {
         }
         let Some(terminator) = self.current.name.0.description.implicit_terminator else { return };
         let last = self.store.ops.get(self.store.block(blocks.last).ops.last as usize);
-        if !last.is_some_and(|last| last.name.has_trait::<Terminator>()) {
+        // An unread op at the end may have been the terminator.
+        if !last.is_some_and(|last| last.name.has_trait::<Terminator>() || last.name.is_unread()) {
             self.add_terminator(terminator(), blocks.last, yielded);
         }
     }

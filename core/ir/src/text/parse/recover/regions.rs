@@ -46,12 +46,7 @@ impl<'s> Parser<'s> {
         }
         self.add_undefined_blocks(&mut blocks)?;
         self.leave_scope(outer)?;
-        // An unread op at the end may have been the terminator.
-        let last =
-            self.store.blocks.get(blocks.last as usize).and_then(|last| self.store.ops.get(last.ops.last as usize));
-        if !last.is_some_and(|last| last.name.is_unread()) {
-            self.add_implicit_parts(&mut blocks);
-        }
+        self.add_implicit_parts(&mut blocks, 0..0);
         Ok(blocks)
     }
 
