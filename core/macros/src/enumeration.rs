@@ -43,7 +43,8 @@ fn info(options: &mut Options, item: &ItemEnum, cases: &TokenStream) -> TokenStr
         _ => Err(Error::new(Span::call_site(), "expected one of `i32`, `i64` and a name such as \"dialect.name\"")),
     };
     let storage = options.recover_if_first(storage).unwrap_or_else(|| quote!(integer(64, #cases)));
-    quote!(#ir::define::EnumInfo::#storage.document(#doc))
+    let spaced = options.flag("spaced").then(|| quote!(.spaced()));
+    quote!(#ir::define::EnumInfo::#storage #spaced.document(#doc))
 }
 
 /// The impls that enums and flags share. `bits` and `from_bits` are the bodies of the methods of those names.

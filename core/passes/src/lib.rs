@@ -37,6 +37,7 @@ pub mod ssa;
 mod linking;
 mod loops;
 mod manager;
+mod repair;
 pub mod rewrite;
 mod transforms;
 
@@ -46,6 +47,7 @@ pub use manager::{
     Analysis, Observer, OptionValue, Options, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Report, Run,
     Stage, Statistic, Target, name_passes_in_panics,
 };
+pub use repair::Repair;
 pub use transforms::{
     Canonicalize, Cse, ForwardStores, Inline, InlinedCopy, Inlining, InliningRules, Jump, LoopInvariantCodeMotion,
     Mem2Reg, Optimize, Preference, RemoveDeadStores, Sccp, SimplifyCfg, Speculatable, SpeculatableOp, Sroa, SymbolDce,

@@ -6,7 +6,8 @@
 /// option with a default; it is written with dashes in a pipeline, and gets a method that sets it. Each statistic
 /// becomes a constant of the struct. Both blocks may be left out. After them, `without_target = function;` gives
 /// [`Pass::without_target`](crate::Pass::without_target), and then `reads_environment = true;` sets
-/// [`Pass::READS_ENVIRONMENT`](crate::Pass::READS_ENVIRONMENT).
+/// [`Pass::READS_ENVIRONMENT`](crate::Pass::READS_ENVIRONMENT), and `replaces_values = true;` sets
+/// [`Pass::REPLACES_VALUES`](crate::Pass::REPLACES_VALUES).
 ///
 /// ```
 /// use isogloss_ir::{Context, Ir, Verdict};
@@ -51,6 +52,7 @@ macro_rules! pass {
         })?
         $(without_target = $without_target:expr;)?
         $(reads_environment = $reads_environment:literal;)?
+        $(replaces_values = $replaces_values:literal;)?
     ) => {
         $(#[doc = $doc])+
         #[derive(Clone, Debug)]
@@ -88,6 +90,7 @@ macro_rules! pass {
             const DOC: &'static str = concat!($($doc, "\n"),+);
             const TARGET: $crate::Target = $crate::Target::$target $(($op))?;
             $(const READS_ENVIRONMENT: bool = $reads_environment;)?
+            $(const REPLACES_VALUES: bool = $replaces_values;)?
 
             fn options(_options: &mut $crate::Options<Self>) {
                 $($(_options.add(stringify!($option), concat!($($option_doc, "\n"),+), |pass| &mut pass.$option);)*)?

@@ -20,7 +20,7 @@ use super::pipeline::Step;
 use super::run::{Cache, Outcome, add_count};
 use super::targets::{matches_anchor, nesting_levels, outermost_targets};
 use crate::memory::{Environment, Environments};
-use crate::{Observer, Pipeline, Report, Run, Stage, Target};
+use crate::{Observer, Pipeline, Repair, Report, Run, Stage, Target};
 
 /// How many ops are split off at once. Each takes memory until its batch is done.
 const BATCH: usize = 2048;
@@ -29,7 +29,7 @@ impl Pipeline {
     /// Runs the passes on the root of `ir`, which should be valid. It stops after a pass that fails or leaves invalid
     /// IR, and then returns all diagnostics so far.
     pub fn run(&self, ir: &mut Ir) -> Result<Report, Diagnostics> {
-        self.run_within(ir, None, false)
+        self.run_observed(ir, &mut ()).into_result()
     }
 
     /// [`run`](Self::run), for a pass whose own root is that of `ir`, or holds it. `environment` holds in that root.
@@ -39,8 +39,8 @@ impl Pipeline {
         environment: Option<Environment>,
         is_nested: bool,
     ) -> Result<Report, Diagnostics> {
-        let report = self.execute(ir, &mut (), Execution { environment, is_nested, ..Execution::default() });
-        if report.diagnostics.has_errors() { Err(report.diagnostics) } else { Ok(report) }
+        let execution = Execution { environment, is_nested, is_part_of_pass: true, ..Execution::default() };
+        self.execute(ir, &mut (), execution).into_result()
     }
 
     /// [`run`](Self::run), watched by `observer`. Errors are among the diagnostics of the report.
@@ -73,6 +73,12 @@ impl Pipeline {
     }
 }
 
+impl Report {
+    fn into_result(self) -> Result<Self, Diagnostics> {
+        if self.diagnostics.has_errors() { Err(self.diagnostics) } else { Ok(self) }
+    }
+}
+
 /// The state that lasts from one pass of a pipeline to the next.
 #[derive(Default)]
 struct Execution {
@@ -83,6 +89,8 @@ struct Execution {
     environment: Option<Environment>,
     /// Whether the root was split off from other IR.
     is_nested: bool,
+    /// Whether a pass runs this pipeline as a part of its work.
+    is_part_of_pass: bool,
 }
 
 impl Execution {
@@ -108,6 +116,15 @@ impl Execution {
                     add_count(&mut counts, statistic, amount);
                 }
             });
+        }
+        // Within a pass, repairs wait for its end, unless the verifier is to see each step.
+        let is_repair_due = step.replaces_values && (verifies || !self.is_part_of_pass);
+        if is_repair_due && ir.revision() != revision && !diagnostics.has_errors() {
+            let before_repair = ir.revision();
+            diagnostics.record(Repair::run_all(ir));
+            if ir.revision() != before_repair {
+                self.caches = FxHashMap::default();
+            }
         }
         let time = start.elapsed();
 

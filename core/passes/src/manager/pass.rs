@@ -39,6 +39,9 @@ pub trait Pass: Default + Send + Sync + 'static {
     const TARGET: Target = Target::Anchor;
     /// Whether it asks for [`Run::environment`], which must be gathered before its ops are split off.
     const READS_ENVIRONMENT: bool = false;
+    /// Whether it replaces or moves values without regard to the ops that use them, so that each dialect's
+    /// [`Repair`](crate::Repair) is to run after it.
+    const REPLACES_VALUES: bool = false;
 
     /// Lists its options.
     fn options(_options: &mut Options<Self>) {}

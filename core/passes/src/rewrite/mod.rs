@@ -62,6 +62,7 @@ mod origin;
 mod outline;
 mod patterns;
 mod predicated;
+mod regions;
 mod rewriter;
 
 pub use constants::{ConstantMaker, checked_constant_of, constant_of, make_constant};
@@ -77,4 +78,5 @@ pub(crate) use origin::{significant_attributes, with_origin_of};
 pub use outline::{Outliner, outline_region};
 pub use patterns::Patterns;
 pub use predicated::PredicatedRegions;
+pub use regions::{inline_block, uses_own_result};
 pub use rewriter::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};

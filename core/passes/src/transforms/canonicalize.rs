@@ -43,6 +43,7 @@ pass! {
         /// Dead ops, repeated constants, dead block arguments and unreachable blocks erased.
         ERASED = "num-erased",
     }
+    replaces_values = true;
 }
 
 fn canonicalize(pass: &Canonicalize, run: &mut Run<'_>) -> Verdict {

@@ -34,6 +34,7 @@ pass! {
         FORWARDED = "num-forwarded",
     }
     reads_environment = true;
+    replaces_values = true;
 }
 
 fn forward_stores(run: &mut Run<'_>) -> Verdict {

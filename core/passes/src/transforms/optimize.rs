@@ -18,6 +18,7 @@ pass! {
     /// Runs the default pipeline of optimisations, for any mix of dialects.
     pub struct Optimize("optimize", Anchor, |_, run| run_default_pipeline(run));
     reads_environment = true;
+    replaces_values = true;
 }
 
 impl Optimize {

@@ -4,6 +4,7 @@ use isogloss_ir::{
     BlockId, BlockPoint, Builder, EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Type, Value, ValueId,
 };
 use isogloss_passes::Jump;
+pub(super) use isogloss_passes::rewrite::{inline_block, uses_own_result};
 
 use crate::ops::{Reduce, Yield, block_of, terminator_of};
 
@@ -21,14 +22,6 @@ pub(super) fn is_defined_directly_in(value: Value<'_>, op: Op<'_>) -> bool {
     value.block().and_then(|block| block.parent()).is_some_and(|parent| parent.id() == op.id())
 }
 
-/// Whether `op`, or an op nested in it, uses a result of `op`. Only a graph region allows that.
-///
-/// The patterns leave such an op alone, because the value that would replace a result could be that result itself.
-pub(super) fn uses_own_result(op: Op<'_>) -> bool {
-    let is_in_graph = op.parent_region().is_some_and(|region| region.is_graph());
-    is_in_graph && op.results().flat_map(Value::users).any(|user| op.contains(user))
-}
-
 /// An unregistered op that ends a block of `region` and has no successors, so that it may leave the region.
 ///
 /// Such a region cannot be inlined: the op would then leave the enclosing region instead.
@@ -42,25 +35,6 @@ pub(super) fn replace_each(ir: &mut Ir, old: &[ValueId], new: &[ValueId]) {
     for (&old, &new) in old.iter().zip(new) {
         ir.replace_all_uses(old, new);
     }
-}
-
-/// Moves the ops of `block` to the builder's insertion point, and replaces the block's arguments by `arguments`.
-///
-/// The terminator is erased, and its operands are returned.
-pub(super) fn inline_block(
-    b: &mut Builder<'_>,
-    block: BlockId,
-    arguments: &[ValueId],
-) -> Result<Vec<ValueId>, EditError> {
-    let block_arguments = b.block(block).arguments().ids();
-    replace_each(b, &block_arguments, arguments);
-
-    let terminator = b.block(block).last_op().expect("the block has a terminator").id();
-    let yielded = b.op(terminator).operands().ids();
-    let point = b.point();
-    b.erase_op(terminator)?;
-    b.move_ops(block, point)?;
-    Ok(yielded)
 }
 
 /// Inlines the body of an `scf.parallel` or `scf.forall` for the one iteration with these `counters`.

@@ -303,7 +303,7 @@ impl Registry {
         let Some(name) = E::info().name() else { return self };
         let info = E::info();
         let parse = keep(move |p: &mut Parser<'_>| info.parse_body(p));
-        let syntax = format!("`<` {} `>`", E::info().summary());
+        let syntax = if info.is_spaced { info.summary() } else { format!("`<` {} `>`", info.summary()) };
         self.add(name, |registry| &mut registry.attributes, Entry { parse, doc: E::info().doc, syntax })
     }
 

@@ -32,8 +32,11 @@ impl EnumInfo {
         Some(bits)
     }
 
-    /// Reads `<keywords>`.
+    /// Reads `<keywords>`, or the bare keywords of a spaced attribute.
     pub(crate) fn parse_body(&'static self, p: &mut Parser<'_>) -> Parsed<Attribute> {
+        if self.is_spaced {
+            return Ok(self.attribute(self.parse_keywords(p)?));
+        }
         Ok(self.attribute(p.enclosed("<", ">", |p| self.parse_keywords(p))?))
     }
 }
@@ -98,7 +101,11 @@ impl<E: Enumeration> super::PropertyValue for E {
     }
 
     fn starts(p: &Parser<'_>) -> bool {
-        if E::info().name().is_some() { p.is_at("<") || p.is_at("#") } else { E::info().starts_keywords(p) }
+        match E::info().name() {
+            Some(_) if p.is_at("#") => true,
+            Some(_) if !E::info().is_spaced => p.is_at("<"),
+            _ => E::info().starts_keywords(p),
+        }
     }
 
     fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> {

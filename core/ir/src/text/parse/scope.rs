@@ -38,10 +38,15 @@ pub struct ValueName<'s> {
     pub(super) offset: usize,
 }
 
-impl ValueName<'_> {
+impl<'s> ValueName<'s> {
     /// The byte offset of its `%`.
     pub fn offset(&self) -> usize {
         self.offset
+    }
+
+    /// What two names have in common if they are spelled alike, wherever they stand. It can be the key of a map.
+    pub fn spelling(&self) -> (&'s [u8], u32) {
+        (self.name, self.member)
     }
 }
 

@@ -37,7 +37,7 @@ impl Print for &Attribute {
             &Repr::Integer(ty, _) if ty.is_bool() => _ = p.attribute_without_type(self),
             &Repr::Integer(ty, _) | &Repr::Float(ty, _) => _ = p.attribute_without_type(self).text(" : ").print(ty),
             &Repr::Type(ty) => _ = p.print(ty),
-            &Repr::Enum(info, bits) => info.print_body(bits, p.text("#").text(info.name().unwrap_or_default())),
+            &Repr::Enum(info, bits) => info.print_attribute(bits, p),
             Repr::Shared(shared) => {
                 if self.footprint().needs_state && p.print_shared(self) {
                     return;

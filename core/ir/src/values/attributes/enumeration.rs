@@ -26,6 +26,8 @@ pub struct EnumInfo {
     pub(crate) separator: Option<&'static str>,
     /// Whether several flags stand in one string.
     pub(crate) is_quoted: bool,
+    /// Whether the attribute is written `#dialect<name keyword>`.
+    pub(crate) is_spaced: bool,
     pub(crate) doc: &'static str,
 }
 
@@ -46,12 +48,12 @@ impl Hash for EnumInfo {
 impl EnumInfo {
     /// Keywords with their values, held as integer attributes of `width` bits.
     pub const fn integer(width: u32, cases: &'static [(&'static str, u64)]) -> Self {
-        Self { storage: Storage::Integer(width), cases, separator: None, is_quoted: false, doc: "" }
+        Self { storage: Storage::Integer(width), cases, separator: None, is_quoted: false, is_spaced: false, doc: "" }
     }
 
     /// Keywords with their values, held as the dialect attribute `name`: `#name<keyword>`.
     pub const fn named(name: &'static str, cases: &'static [(&'static str, u64)]) -> Self {
-        Self { storage: Storage::Named(name), cases, separator: None, is_quoted: false, doc: "" }
+        Self { storage: Storage::Named(name), cases, separator: None, is_quoted: false, is_spaced: false, doc: "" }
     }
 
     /// Makes the values bits that combine, printed with `separator` between them. A keyword may stand for several bits.
@@ -64,6 +66,12 @@ impl EnumInfo {
     #[must_use]
     pub const fn quoted(self) -> Self {
         Self { is_quoted: true, ..self }
+    }
+
+    /// Has a dialect attribute written `#dialect<name keyword>`, and as the bare keyword in an op's syntax.
+    #[must_use]
+    pub const fn spaced(self) -> Self {
+        Self { is_spaced: true, ..self }
     }
 
     /// Sets the Markdown of its reference page.
@@ -136,7 +144,22 @@ impl EnumInfo {
         p.text(quote);
     }
 
+    /// Prints the dialect attribute in full.
+    pub(crate) fn print_attribute(&self, bits: u64, p: &mut Printer<'_>) {
+        let name = self.name().unwrap_or_default();
+        match name.split_once('.') {
+            Some((dialect, mnemonic)) if self.is_spaced => {
+                self.print_keywords(bits, p.text("#").text(dialect).text("<").text(mnemonic).text(" "));
+                p.text(">");
+            }
+            _ => self.print_body(bits, p.text("#").text(name)),
+        }
+    }
+
     pub(crate) fn print_body(&self, bits: u64, p: &mut Printer<'_>) {
+        if self.is_spaced {
+            return self.print_keywords(bits, p);
+        }
         self.print_keywords(bits, p.text("<"));
         p.text(">");
     }

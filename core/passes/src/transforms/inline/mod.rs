@@ -52,6 +52,7 @@ pass! {
         ERASED = "num-erased",
     }
     reads_environment = true;
+    replaces_values = true;
 }
 
 fn inline(pass: &Inline, run: &mut Run<'_>) -> Verdict {

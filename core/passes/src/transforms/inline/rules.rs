@@ -22,7 +22,10 @@ pub struct Inlining {
     allows: fn(Op<'_>) -> bool,
     jump: Option<Jump>,
     rules: Option<&'static dyn InliningRules>,
+    placement: Option<Placement>,
 }
+
+type Placement = for<'a> fn(CallOp<'a>, CallableOp<'a>) -> bool;
 
 impl Inlining {
     /// All its ops may be copied into another function, and all its calls and functions may be inlined.
@@ -32,7 +35,7 @@ impl Inlining {
 
     /// The same for those of its ops, calls and functions that `allows` picks.
     pub fn only(allows: fn(Op<'_>) -> bool) -> Self {
-        Self { allows, jump: None, rules: None }
+        Self { allows, jump: None, rules: None, placement: None }
     }
 
     /// Sets how to build a branch to a block, with arguments. A function of several blocks is inlined only if the dialect
@@ -46,6 +49,13 @@ impl Inlining {
     #[must_use]
     pub fn with_rules(self, rules: &'static dyn InliningRules) -> Self {
         Self { rules: Some(rules), ..self }
+    }
+
+    /// Sets a test of whether the dialect's ops in a function would still be valid in the place of a call. It is asked
+    /// only about functions that hold such an op.
+    #[must_use]
+    pub fn with_placement(self, fits: for<'a> fn(CallOp<'a>, CallableOp<'a>) -> bool) -> Self {
+        Self { placement: Some(fits), ..self }
     }
 
     /// How the dialect of `op` builds a branch, if it has [said](Self::with_jump).
@@ -147,4 +157,17 @@ pub(crate) fn is_allowed(op: Op<'_>) -> bool {
 /// Whether the dialect of `op` has a say on inlining, and says no.
 pub(crate) fn is_refused(op: Op<'_>) -> bool {
     service_of(op).is_some_and(|rules| !(rules.allows)(op))
+}
+
+/// Whether the dialect of `op` has a [test](Inlining::with_placement) of where its ops may go.
+pub(super) fn has_placement(op: Op<'_>) -> bool {
+    service_of(op).is_some_and(|rules| rules.placement.is_some())
+}
+
+/// Whether the ops of `callee` pass the tests of their dialects for the place of `call`.
+pub(super) fn can_be_placed<'a>(call: CallOp<'a>, callee: CallableOp<'a>) -> bool {
+    call.context().dialects().all(|dialect| {
+        let Some(fits) = dialect.service::<Inlining>().and_then(|rules| rules.placement) else { return true };
+        callee.walk().all(|op| op.name().dialect() != dialect.name()) || fits(call, callee)
+    })
 }

@@ -11,7 +11,7 @@ use isogloss_ir::{
     RegionId, Value,
 };
 
-use super::rules::{InlinedCopy, Inlining, Jump, cost_of, is_allowed, rules_of};
+use super::rules::{InlinedCopy, Inlining, Jump, can_be_placed, cost_of, has_placement, is_allowed, rules_of};
 use crate::memory::{CarriesValuesOp, Environment, StackSlotOp};
 
 /// How many levels of regions are kept free below the limit, for passes that wrap ops in others.
@@ -43,6 +43,8 @@ pub(super) struct Body {
     is_straight: bool,
     jump: Option<Jump>,
     refers_to_symbols: bool,
+    /// Whether one of its ops is valid only in some places.
+    has_placement: bool,
 }
 
 impl Body {
@@ -73,6 +75,7 @@ impl Body {
             is_straight,
             jump,
             refers_to_symbols: false,
+            has_placement: false,
         };
         let mut pending: Vec<(Op<'a>, usize)> = region.ops().map(|op| (op, 0)).collect();
         while let Some((op, depth)) = pending.pop() {
@@ -87,6 +90,7 @@ impl Body {
                 body.frame = body.frame.saturating_add(slot.slot_size(environment).unwrap_or(0));
             }
             body.size += 1;
+            body.has_placement |= has_placement(op);
             body.cost += cost_of(op);
             body.depth = body.depth.max(depth);
             op.visit_symbol_refs(|_| body.refers_to_symbols = true);
@@ -122,6 +126,9 @@ impl Body {
             return false;
         }
         if call.ancestors().count() + self.depth + NESTING_MARGIN >= NESTING_LIMIT {
+            return false;
+        }
+        if self.has_placement && !can_be_placed(call, callee) {
             return false;
         }
         // In another symbol table, a symbol in the body would refer to something else.

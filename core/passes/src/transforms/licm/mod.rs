@@ -30,6 +30,7 @@ pass! {
         HOISTED = "num-hoisted",
     }
     reads_environment = true;
+    replaces_values = true;
 }
 
 fn hoist_invariants(run: &mut Run<'_>) -> Verdict {

@@ -42,6 +42,7 @@ pass! {
         PROMOTED = "promoted-slots",
     }
     reads_environment = true;
+    replaces_values = true;
 }
 
 pass! {
@@ -54,6 +55,7 @@ pass! {
         PROMOTED = "destructured-slots",
     }
     reads_environment = true;
+    replaces_values = true;
 }
 
 fn mem2reg(_: &Mem2Reg, run: &mut Run<'_>) -> Verdict {

@@ -21,6 +21,7 @@ pass! {
         /// Results and block arguments replaced by constants.
         REPLACED = "num-replaced",
     }
+    replaces_values = true;
 }
 
 fn sccp(_: &Sccp, run: &mut Run<'_>) -> Verdict {

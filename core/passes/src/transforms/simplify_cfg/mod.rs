@@ -34,6 +34,7 @@ pass! {
         /// Edges that were led past a block, and branches that were decided.
         THREADED = "num-threaded",
     }
+    replaces_values = true;
 }
 
 fn simplify_cfg(pass: &SimplifyCfg, run: &mut Run<'_>) -> Verdict {
