@@ -41,7 +41,7 @@ pub(crate) struct Results {
 }
 
 impl Results {
-    fn pair(first: impl Into<Datum>, second: impl Into<Datum>) -> Self {
+    pub(crate) fn pair(first: impl Into<Datum>, second: impl Into<Datum>) -> Self {
         Self { first: first.into(), second: Some(second.into()), violates_flag: false }
     }
 

@@ -28,6 +28,7 @@ pub mod types;
 
 pub use evaluate::WIDTH_LIMIT;
 use ops::*;
+pub use passes::fold_elementwise;
 
 /// Constants, arithmetic, comparisons and casts on integers and floats. On vectors and tensors, each op works element
 /// by element.

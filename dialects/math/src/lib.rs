@@ -16,11 +16,19 @@
 
 #![forbid(unsafe_code)]
 
+mod evaluate;
 pub mod ops;
+#[cfg(feature = "to-llvm")]
+pub mod passes;
 
+use isogloss_passes::Inlining;
+use isogloss_passes::rewrite::{ConstantMaker, make_constant};
 use ops::*;
 
 /// Elementary functions, rounding, and the counting of bits. On vectors and tensors, each op works element by element.
+///
+/// The elementary functions are not correctly rounded, so their last bits depend on the C library. They are folded and
+/// interpreted for every float type of at most 64 bits. The other ops are exact, and are folded and interpreted for all.
 #[isogloss_ir::dialect(
     "math",
     ops(
@@ -71,6 +79,15 @@ use ops::*;
         Tanh,
         Trunc
     ),
-    requires(isogloss_arith::ArithDialect)
+    requires(isogloss_arith::ArithDialect),
+    register = register
 )]
 pub struct MathDialect;
+
+fn register(registry: &mut isogloss_ir::Registry) {
+    evaluate::register(registry);
+    registry.provide(Inlining::all());
+    registry.provide(ConstantMaker::new(|builder, value, ty| make_constant(builder, "arith", value, ty)));
+    #[cfg(feature = "to-llvm")]
+    passes::register(registry);
+}

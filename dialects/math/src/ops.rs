@@ -3,7 +3,7 @@
 use isogloss_arith::attributes::FastMathFlags;
 use isogloss_arith::types::{BoolLike, FloatLike, IntegerLike, bools_like, check_compatible};
 use isogloss_ir::traits::{Mergeable, Pure, SameType};
-use isogloss_ir::{Verdict, op};
+use isogloss_ir::{ResultNames, Verdict, op};
 
 /// Declares ops that take the named operands and give a result, all of one float type.
 macro_rules! float_functions {
@@ -113,7 +113,11 @@ float_functions! {
 #[op(
     "math.sincos",
     traits(Mergeable, Pure, SameType),
-    syntax = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input)"
+    syntax = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input)",
+    names = |op: SinCos<'_>, names: &mut ResultNames<'_>| {
+        names.suggest(op.sin(), "sin");
+        names.suggest(op.cos(), "cos");
+    }
 )]
 pub struct SinCos {
     input: Operand<FloatLike>,

@@ -15,6 +15,8 @@
 
 pub mod attributes;
 pub mod ops;
+#[cfg(feature = "to-llvm")]
+pub mod passes;
 
 use isogloss_ir::Registry;
 use isogloss_passes::Inlining;
@@ -29,4 +31,6 @@ fn register(registry: &mut Registry) {
         value.is::<attributes::Poison>().then(|| ops::Poison::build(b, ty))
     }));
     registry.provide(Inlining::all());
+    #[cfg(feature = "to-llvm")]
+    passes::register(registry);
 }

@@ -27,6 +27,7 @@
 //! }
 //! ```
 
+mod counters;
 mod datum;
 mod error;
 mod execute;
@@ -35,6 +36,7 @@ mod machine;
 mod step;
 mod vectors;
 
+pub use counters::{CounterRange, IterationSpace};
 pub use datum::{Datum, Function, Object};
 pub use error::{RunError, Trap, TrapKind};
 pub use host::{run, run_to};

@@ -50,6 +50,7 @@
 //! ```
 
 pub mod branches;
+mod carried;
 mod constants;
 mod dead;
 mod driver;
@@ -78,5 +79,5 @@ pub(crate) use origin::{significant_attributes, with_origin_of};
 pub use outline::{Outliner, outline_region};
 pub use patterns::Patterns;
 pub use predicated::PredicatedRegions;
-pub use regions::{inline_block, uses_own_result};
+pub use regions::{inline_block, is_defined_directly_in, rebuild, replace_each, uses_own_result};
 pub use rewriter::{RegionSimplification, RewriteCounts, RewriteError, Rewriter};

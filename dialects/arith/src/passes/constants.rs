@@ -7,7 +7,7 @@ use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::types::MemRefType;
 use isogloss_ir::{Attribute, BitInt, Op, Type};
 use isogloss_passes::interpreter::Datum;
-use isogloss_passes::rewrite::Folded;
+use isogloss_passes::rewrite::{Folded, Known};
 
 use crate::evaluate::{Results, WIDTH_LIMIT, is_within_limit, width};
 
@@ -66,6 +66,31 @@ pub(super) fn fold_constants<const N: usize>(
             op.results().zip(scalars).map(|(result, scalar)| splat(result.ty(), scalar)).collect()
         }
         None => fold_each_element(op, evaluate, all_present(operands.map(Attribute::get::<DenseElements>))?),
+    }
+}
+
+/// Folds an op of any dialect that works element by element, if all its operands are constants.
+///
+/// The op has one to three operands and one or two results. `evaluate` computes an element of each result from one of each
+/// operand, or gives `None` to leave the op alone.
+pub fn fold_elementwise(
+    op: Op<'_>,
+    known: Known<'_>,
+    evaluate: &dyn Fn(&[Datum]) -> Option<Vec<Datum>>,
+) -> Option<Folded> {
+    let constants: Vec<Attribute> = op.operands().map(|operand| known.constant(operand)).collect::<Option<_>>()?;
+    let evaluate = |inputs: &[Datum]| {
+        let mut results = evaluate(inputs)?.into_iter();
+        Some(match (results.next()?, results.next()) {
+            (first, Some(second)) => Results::pair(first, second),
+            (only, None) => only.into(),
+        })
+    };
+    match constants.as_slice() {
+        [a] => fold_constants(op, &evaluate, [a]),
+        [a, b] => fold_constants(op, &evaluate, [a, b]),
+        [a, b, c] => fold_constants(op, &evaluate, [a, b, c]),
+        _ => None,
     }
 }
 

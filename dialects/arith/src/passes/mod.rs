@@ -11,6 +11,7 @@ mod matching;
 mod patterns;
 mod speculation;
 
+pub use constants::fold_elementwise;
 use isogloss_ir::Registry;
 use isogloss_passes::Inlining;
 use isogloss_passes::rewrite::ConstantMaker;

@@ -70,14 +70,14 @@ pub(super) fn splat(ty: Type, value: i64) -> Option<Attribute> {
 }
 
 /// LLVM's flags for those of `arith`.
-pub(super) fn fastmath(flags: &Attribute) -> Option<FastMathFlags> {
+pub fn fastmath(flags: &Attribute) -> Option<FastMathFlags> {
     // The order is the same, but for `reassoc`, which is the first in `arith` and the last in LLVM.
     let bits = keywords::FastMathFlags::from_attribute(flags)?.bits();
     FastMathFlags::from_bits(bits >> 1 | (bits & keywords::FastMathFlags::REASSOC.bits()) << 6)
 }
 
 /// Turns `op` into the op called `name`, which has the same operands and results.
-pub(super) fn rename(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<Rewrite> {
+pub fn rename(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<Rewrite> {
     let mut header = header_like(op, name);
     for (property, value) in op.explicit_properties() {
         match property.as_str() {

@@ -32,7 +32,7 @@ pub(super) fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
 }
 
 /// The left operand if `predicate` holds of the two, and otherwise the right one.
-fn extreme(op: Op<'_>, converted: &Converted<'_>, predicate: ICmpPredicate) -> Option<Rewrite> {
+pub fn extreme(op: Op<'_>, converted: &Converted<'_>, predicate: ICmpPredicate) -> Option<Rewrite> {
     let [lhs, rhs] = operand_pair(op, converted);
     Rewrite::replace(move |b| {
         let is_left = ops::ICmp::build(b, predicate, lhs, rhs);
@@ -50,7 +50,8 @@ fn resize(b: &mut Builder<'_>, value: ValueId, ty: Type, sign: Sign) -> ValueId 
     }
 }
 
-fn index_cast(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewrite> {
+/// Extends or truncates the operand to the width of the result.
+pub fn index_cast(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewrite> {
     let value = converted.value(op.operand(0));
     let ty = converted.ty(op.result(0).ty())?;
     let is_non_negative = op.cast().is_some_and(arith::IndexCastUI::is_non_negative);
@@ -115,15 +116,19 @@ fn wide_product(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rew
     })
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Rounded {
+/// How a quotient is rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounded {
+    /// Up, for signed operands.
     Up,
+    /// Down, for signed operands.
     Down,
+    /// Up, for unsigned operands.
     UnsignedUp,
 }
 
 /// Divides toward zero, and then steps by one if a remainder is left and that was the wrong way.
-fn rounded_quotient(op: Op<'_>, converted: &Converted<'_>, rounded: Rounded) -> Option<Rewrite> {
+pub fn rounded_quotient(op: Op<'_>, converted: &Converted<'_>, rounded: Rounded) -> Option<Rewrite> {
     let ty = converted.ty(op.result(0).ty())?;
     let [lhs, rhs] = operand_pair(op, converted);
     Rewrite::replace(move |b| {

@@ -12,7 +12,7 @@ use isogloss_passes::{Run, pass};
 
 use super::math_library::MathLibrary;
 use super::special_ops::SpecialOps;
-use super::{arith, assertions, c_interface, control, conversion_to_llvm, functions, protocol};
+use super::{LibraryCalls, arith, assertions, c_interface, control, conversion_to_llvm, functions, protocol};
 
 /// The dialects whose patterns are in this crate.
 const BUNDLED: [&str; 3] = ["func", "arith", "cf"];
@@ -41,6 +41,7 @@ pass! {
 fn convert(pass: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
     for_each_table(run, |ir, table, mut special| {
         if special.has_offered_patterns {
+            LibraryCalls::reserve_all(ir, table)?;
             conversion_to_llvm(ir.op(table))?.apply(ir, table)?;
             special = SpecialOps::of(ir.op(table));
         }
@@ -49,8 +50,12 @@ fn convert(pass: &ConvertToLlvm, run: &mut Run<'_>) -> Verdict {
 }
 
 fn lower(pass: &LowerToLlvm, run: &mut Run<'_>) -> Verdict {
-    let apply_patterns =
-        |ir: &mut Ir| for_each_table(ir, |ir, table, _| conversion_to_llvm(ir.op(table))?.apply(ir, table));
+    let apply_patterns = |ir: &mut Ir| {
+        for_each_table(ir, |ir, table, _| {
+            LibraryCalls::reserve_all(ir, table)?;
+            conversion_to_llvm(ir.op(table))?.apply(ir, table)
+        })
+    };
     let left = Lowering::run_all(run, apply_patterns)?;
     report_foreign_ops(run, left)?;
     for_each_table(run, |ir, table, special| {

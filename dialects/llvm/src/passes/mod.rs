@@ -20,12 +20,15 @@ mod descriptor;
 mod floats;
 mod functions;
 mod integers;
+mod library_calls;
 mod lower;
 mod math_library;
+pub mod patterns;
 mod protocol;
 mod special_ops;
 mod types;
 
 pub use descriptor::{Descriptor, DescriptorParts, DescriptorType, UnrankedType, build_index, build_offset};
+pub use library_calls::{LibraryCalls, LibraryFunction};
 pub use lower::{ConvertToLlvm, LowerToLlvm};
 pub use types::conversion_to_llvm;

@@ -24,9 +24,15 @@ fn index_type(module: Op<'_>) -> Result<Type, Diagnostic> {
 /// A pass that lowers one dialect starts from it, so that its types agree with those of any other such pass, whichever runs
 /// first. It runs in parallel. It leaves out nested symbol tables, whose data layouts may differ.
 pub fn conversion_to_llvm<'s>(module: Op<'_>) -> Result<Conversion<'s>, Diagnostic> {
-    let context = module.context();
-    let mut conversion = Lowering::add_all_patterns(context, Conversion::new());
-    for &lowering in context.dialects().filter_map(|dialect| dialect.service::<TypeLowering>()) {
+    with_llvm_types(Lowering::add_all_patterns(module.context(), Conversion::new()), module)
+}
+
+/// `conversion` with the rules that turn the types in `module` into those of LLVM.
+pub(super) fn with_llvm_types<'s>(
+    mut conversion: Conversion<'s>,
+    module: Op<'_>,
+) -> Result<Conversion<'s>, Diagnostic> {
+    for &lowering in module.context().dialects().filter_map(|dialect| dialect.service::<TypeLowering>()) {
         conversion = conversion.with_any_type(move |ty, _| Some(Ok(vec![lowering.apply(ty)?])));
     }
     let index = index_type(module)?;

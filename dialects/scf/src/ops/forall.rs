@@ -7,6 +7,7 @@ use isogloss_ir::traits::{GraphRegions, HasParent, NoTerminator, Pure, Recursive
 use isogloss_ir::{
     Op, OpState, Parsed, Parser, Printer, RegionStyle, Type, Values, Verdict, bail, counted, ensure, op, separated,
 };
+use isogloss_passes::interpreter::Interpret;
 pub use isogloss_shaped::CombinesInParallel;
 use isogloss_shaped::HoldsParallelWrites;
 use isogloss_shaped::{IndexList, IndexListSyntax};
@@ -29,7 +30,7 @@ pub(crate) const STATIC_BOUND_NAMES: [&str; 3] = ["staticLowerBound", "staticUpp
 #[op(
     "scf.forall",
     traits(RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(Interpret, RegionBranch),
     terminator = InParallel,
     parse = parse_forall,
     print = print_forall,
@@ -206,6 +207,7 @@ fn print_forall(op: Forall<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.forall.in_parallel",
     traits(Terminator, HasParent<Forall>, Pure, GraphRegions, NoTerminator, HoldsParallelWrites),
+    interfaces(Interpret),
     syntax = "$writes attr-dict",
     verify = verify_in_parallel
 )]

@@ -7,6 +7,7 @@ use isogloss_ir::{
     BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, Type, ValueId, Values, Verdict, bail,
     counted, ensure, op, separated,
 };
+use isogloss_passes::interpreter::Interpret;
 use isogloss_passes::rewrite::checked_constant_of;
 
 use super::syntax::{parse_arrow, parse_counters, print_arrow};
@@ -27,7 +28,7 @@ use super::{add_block, block_of, check_terminator, terminator_of, types_of};
 #[op(
     "scf.parallel",
     traits(RecursiveEffects),
-    interfaces(RegionBranch),
+    interfaces(Interpret, RegionBranch),
     terminator = Reduce,
     parse = parse_parallel,
     print = print_parallel,
@@ -171,6 +172,7 @@ fn print_parallel(op: Parallel<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.reduce",
     traits(Terminator, HasParent<Parallel>, RecursiveEffects),
+    interfaces(Interpret),
     parse = parse_reduce,
     print = print_reduce,
     verify = verify_reduce,
@@ -231,6 +233,7 @@ fn print_reduce(op: Reduce<'_>, p: &mut Printer<'_>) {
 #[op(
     "scf.reduce.return",
     traits(Terminator, HasParent<Reduce>, Pure),
+    interfaces(Interpret),
     syntax = "$value attr-dict `:` type($value)",
     verify = verify_return
 )]

@@ -1,10 +1,12 @@
 //! The queries and edits that the patterns and the lowering to `cf` share.
 
 use isogloss_ir::{
-    BlockId, BlockPoint, Builder, EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Type, Value, ValueId,
+    BlockId, BlockPoint, Builder, EditError, InsertPoint, Ir, Op, OpId, Region, RegionId, Type, ValueId,
 };
 use isogloss_passes::Jump;
-pub(super) use isogloss_passes::rewrite::{inline_block, uses_own_result};
+pub(super) use isogloss_passes::rewrite::{
+    inline_block, is_defined_directly_in, rebuild, replace_each, uses_own_result,
+};
 
 use crate::ops::{Reduce, Yield, block_of, terminator_of};
 
@@ -15,26 +17,12 @@ pub(super) struct OperandSlot {
     pub(super) position: usize,
 }
 
-/// Whether `value` is defined directly in a region of `op`, and not in one that is nested deeper.
-///
-/// A terminator of `op` cannot see deeper values. So for its operands, `false` means "defined outside `op`".
-pub(super) fn is_defined_directly_in(value: Value<'_>, op: Op<'_>) -> bool {
-    value.block().and_then(|block| block.parent()).is_some_and(|parent| parent.id() == op.id())
-}
-
 /// An unregistered op that ends a block of `region` and has no successors, so that it may leave the region.
 ///
 /// Such a region cannot be inlined: the op would then leave the enclosing region instead.
 pub(super) fn unregistered_exit(region: Region<'_>) -> Option<Op<'_>> {
     let mut terminators = region.blocks().filter_map(|block| block.last_op());
     terminators.find(|last| last.successors().len() == 0 && !last.name().is_registered())
-}
-
-/// Replaces all uses of each value of `old` by the value at the same position of `new`.
-pub(super) fn replace_each(ir: &mut Ir, old: &[ValueId], new: &[ValueId]) {
-    for (&old, &new) in old.iter().zip(new) {
-        ir.replace_all_uses(old, new);
-    }
 }
 
 /// Inlines the body of an `scf.parallel` or `scf.forall` for the one iteration with these `counters`.
@@ -62,27 +50,6 @@ pub(super) fn inline_parallel_iteration(
     // values take part in that replacement.
     b.set_operands(terminator, &reduced);
     inline_block(b, body, counters)
-}
-
-/// Builds an op like `op` with other operands and result types, and moves the blocks of `op` into it.
-///
-/// This is how a pattern changes the results of an op, which cannot be done in place. The caller erases `op`.
-pub(super) fn rebuild(
-    b: &mut Builder<'_>,
-    op: OpId,
-    operands: &[ValueId],
-    results: &[Type],
-) -> Result<OpId, EditError> {
-    let region_count = b.op(op).regions().len();
-    let mut state = b.op(op).header();
-    state.add_operands(operands.iter().copied()).add_results(results.iter().copied()).add_empty_regions(region_count);
-    let new_op = b.insert(state);
-    for position in 0..region_count {
-        let from = b.op(op).region(position).id();
-        let to = b.op(new_op).region(position).id();
-        b.move_blocks(from, BlockPoint::End(to))?;
-    }
-    Ok(new_op)
 }
 
 /// The two halves of a block that was split at an op.
@@ -140,4 +107,14 @@ pub(super) fn inline_execute_region(ir: &mut Ir, op: OpId, jump: Jump) -> Result
     let entry = inline_region(ir, ir.op(op).region(0).id(), tail, tail, jump)?;
     jump(ir.builder(InsertPoint::End(head)).at(location), entry, &[]);
     replace_by_block_arguments(ir, op, tail)
+}
+
+/// Copies to `target` those attributes of the loop `source` that belong to the `llvm` dialect. LLVM expects the
+/// annotations of a loop on its back edge.
+pub(super) fn copy_llvm_attributes(ir: &mut Ir, source: OpId, target: OpId) {
+    for (name, value) in ir.op(source).discardable_attributes().clone().iter() {
+        if value.dialect() == Some("llvm") {
+            ir.set_attribute(target, name, value.clone());
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The lowering of `scf` to `cf`. This module also registers the dialect's canonicalization patterns.
+//! The lowering of `scf` to `cf`, and of its parallel loops to others. This module also registers the dialect's canonicalization patterns.
 //!
 //! ```
 //! # #[cfg(feature = "cf")] {
@@ -14,23 +14,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod carried;
 mod conditionals;
 mod dimensions;
 mod edit;
-mod forwarding;
 mod inline;
 mod loop_like;
 mod parallel_loops;
 mod promotion;
+mod sequential;
 #[cfg(feature = "cf")]
 mod to_cf;
-mod unused;
 mod while_loops;
 
 use isogloss_ir::{OpDef, Registry};
 use isogloss_passes::Inlining;
 use isogloss_passes::rewrite::Patterns;
+pub use sequential::{ForallToFor, ForallToParallel, ParallelToFor};
 #[cfg(feature = "cf")]
 pub use to_cf::ConvertScfToCf;
 
@@ -47,13 +46,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .with(inline::inline_many_blocks)
         .with(inline::for_with_at_most_one_iteration)
         .with(inline::while_with_false_condition)
-        .with_for_each(sequential, forwarding::replace_invariants)
-        .with_for_each(sequential, forwarding::replace_duplicates)
-        .with_for_each(sequential, unused::drop_unused)
-        .with_for_operands(
-            [For::op_name(), While::op_name(), Yield::op_name(), Condition::op_name()],
-            carried::simplify_operand,
-        )
+        .with_carried_values(&sequential, &[Yield::op_name(), Condition::op_name()])
         .with(conditionals::swap_negated)
         .with(conditionals::select_outer_values)
         .with(conditionals::drop_empty_else)

@@ -15,19 +15,17 @@ use isogloss_arith::ops::{AddI, CmpI, IndexCast};
 use isogloss_cf::ops::{Br, CondBr, Switch};
 use isogloss_ir::traits::{IsolatedFromAbove, Terminator};
 use isogloss_ir::{
-    BitInt, BlockPoint, Builder, Diagnostics, EditError, InsertPoint, Ir, Op, OpDef, OpId, Region, RegionId, Type,
-    ValueId, Verdict, bail, ensure,
+    BitInt, BlockPoint, Builder, Diagnostics, EditError, InsertPoint, Op, OpDef, OpId, Region, RegionId, Type, Verdict,
+    bail, ensure,
 };
 use isogloss_passes::{Run, pass};
 
-use super::dimensions::{dimensions_of, materialize};
 use super::edit::{
-    SplitBlock, inline_execute_region, inline_parallel_iteration, inline_region, replace_by_block_arguments,
-    split_block_at, unregistered_exit, uses_own_result,
+    SplitBlock, copy_llvm_attributes, inline_execute_region, inline_region, replace_by_block_arguments, split_block_at,
+    unregistered_exit, uses_own_result,
 };
-use crate::ops::{
-    ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, Reduce, While, Yield, block_of, terminator_of,
-};
+use super::sequential::replace_by_nest;
+use crate::ops::{ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, Reduce, While, block_of, terminator_of};
 
 pass! {
     /// Turns the conditionals and loops of `scf` into blocks and `cf` branches.
@@ -265,54 +263,10 @@ fn lower_while(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
     b.replace_op(op, &passed)
 }
 
-/// Turns an `scf.parallel` or `scf.forall` into a nest of `scf.for`, one for each dimension, and lowers those. The
-/// accumulators of the reductions are carried through every loop of the nest.
+/// Turns an `scf.parallel` or `scf.forall` into a nest of `scf.for`, and lowers those.
 fn lower_parallel_loop(b: &mut Builder<'_>, op: OpId) -> Result<(), EditError> {
-    let mut accumulators: Vec<ValueId> = match b.op(op).cast::<Parallel>() {
-        Some(parallel) => parallel.initial().ids(),
-        None => Vec::new(),
-    };
-    // The constants for all bounds are built before the first loop, so that they lie outside the nest.
-    let mut bounds = Vec::new();
-    for dimension in dimensions_of(b.op(op)) {
-        bounds.push([dimension.lower, dimension.upper, dimension.step].map(|bound| materialize(b, bound)));
-    }
-
-    let mut nest = Vec::new();
-    let mut counters = Vec::new();
-    for [lower, upper, step] in bounds {
-        let (for_op, body) = For::define(b, lower, upper, step, &accumulators);
-        let view = For::wrap(b.op(for_op));
-        counters.push(view.counter().id());
-        accumulators = view.carried().ids();
-        nest.push(for_op);
-        b.move_to(InsertPoint::End(body));
-    }
-    if let Some(&innermost) = nest.last() {
-        copy_llvm_attributes(b, op, innermost);
-    }
-
-    // The innermost loop yields the reduced values, and each other loop yields the results of the one inside it.
-    accumulators = inline_parallel_iteration(b, op, &counters, &accumulators)?;
-    for &for_op in nest.iter().rev() {
-        let body = block_of(b.op(for_op).region(0)).id();
-        Yield::build(b.move_to(InsertPoint::End(body)), &accumulators);
-        accumulators = b.op(for_op).results().ids();
-    }
-    b.replace_op(op, &accumulators)?;
-
-    for for_op in nest {
+    for for_op in replace_by_nest(b, op)? {
         lower_for(&mut b.builder_before(for_op), for_op)?;
     }
     Ok(())
-}
-
-/// Copies to `target` those attributes of the loop `source` that belong to the `llvm` dialect. LLVM expects the
-/// annotations of a loop on its back edge.
-fn copy_llvm_attributes(ir: &mut Ir, source: OpId, target: OpId) {
-    for (name, value) in ir.op(source).discardable_attributes().clone().iter() {
-        if value.dialect() == Some("llvm") {
-            ir.set_attribute(target, name, value.clone());
-        }
-    }
 }

@@ -68,7 +68,9 @@ pub use inspect::{FieldInfo, FieldKind};
 pub use list::{CommaList, List};
 pub use parameter::{Mnemonic, Parameter};
 pub use parametric::{AttributeName, ParametricAttribute, ParametricDescription, ParametricType, TypeName};
-pub use property::{AnyInteger, DictionaryList, FlatSymbol, PropertyValue, SymbolName, TypedConstant, Unit};
+pub use property::{
+    AnyInteger, DictionaryList, FlatSymbol, IndexNumber, PropertyValue, SymbolName, TypedConstant, Unit,
+};
 pub use rules::{AttributeSet, Trait, TypeSet};
 pub use typing::Input;
 

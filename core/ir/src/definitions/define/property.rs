@@ -61,6 +61,40 @@ pub enum TypedConstant {}
 #[derive(Debug)]
 pub enum AnyInteger {}
 
+/// A property that holds an integer of type `index`. Builders take an `i64`.
+#[derive(Debug)]
+pub enum IndexNumber {}
+
+impl PropertyValue for IndexNumber {
+    type Owned = i64;
+    type Ref<'a> = i64;
+
+    fn summary() -> String {
+        "an integer of type index".to_owned()
+    }
+
+    #[inline]
+    fn read(attribute: &Attribute) -> Option<i64> {
+        attribute.as_i64().filter(|_| attribute.ty() == Some(Type::index()))
+    }
+
+    fn write(value: i64) -> Attribute {
+        Attribute::integer(Type::index(), value)
+    }
+
+    fn starts(p: &Parser<'_>) -> bool {
+        p.is_at_number()
+    }
+
+    fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> {
+        p.attribute_of(Type::index())
+    }
+
+    fn print(attribute: &Attribute, p: &mut Printer<'_>) {
+        p.attribute_without_type(attribute);
+    }
+}
+
 /// A property that holds an array of dictionaries, such as the attributes of each argument.
 #[derive(Debug)]
 pub enum DictionaryList {}

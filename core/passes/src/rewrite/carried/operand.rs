@@ -7,11 +7,10 @@
 
 use isogloss_ir::interfaces::RegionEdge;
 use isogloss_ir::{Definition, Op, Value};
-use isogloss_passes::rewrite::Rewrite;
 
-use super::edit::is_defined_directly_in;
 use super::forwarding::{Redundant, forwarding_edges, replace_redundant};
-use crate::ops::{For, While};
+use crate::LoopLikeOp;
+use crate::rewrite::{Rewrite, is_defined_directly_in};
 
 /// How many receivers or uses one search looks at. The rules for the whole loop find what it misses.
 const SEARCH_LIMIT: usize = 16;
@@ -20,8 +19,8 @@ const SEARCH_LIMIT: usize = 16;
 ///
 /// `source` is a loop or one of its terminators, and `position` is that of the operand which has changed.
 pub(super) fn simplify_operand(source: Op<'_>, position: usize) -> Option<Rewrite> {
-    let is_loop = |op: &Op<'_>| op.is::<For>() || op.is::<While>();
-    let loop_op = if is_loop(&source) { source } else { source.parent().filter(is_loop)? };
+    let owner = if source.has_regions() { source } else { source.parent()? };
+    let loop_op = *owner.cast::<LoopLikeOp>()?;
     let edges = forwarding_edges(loop_op, &|_| None)?;
 
     let mut redundant = Vec::new();

@@ -1,30 +1,28 @@
 //! Replacing results and block arguments that always equal another value.
 //!
-//! Control enters and leaves the regions of an `scf` op along *edges* ([`RegionEdge`]), and each edge forwards operands
+//! Control enters and leaves the regions of an op along *edges* ([`RegionEdge`]), and each edge forwards operands
 //! to block arguments or results. Those are the edge's *receivers*; MLIR calls them successor inputs. A receiver is
 //! like a phi node whose inputs are the operands that are forwarded to it, and the two patterns here are the usual ways
 //! to remove a redundant phi node: it has only one real input, or it has the same inputs as another.
 //!
-//! The patterns see only edges, so they serve `scf.if`, `scf.index_switch`, `scf.execute_region`, `scf.for` and
-//! `scf.while` alike. Apart from sorting the edges, they take time linear in the number of forwarded operands. They
+//! The patterns see only edges, so they serve conditionals, switches, counted loops and
+//! `while` loops alike. Apart from sorting the edges, they take time linear in the number of forwarded operands. They
 //! only replace uses; [`unused`](super::unused) then removes the receiver.
 
 use isogloss_ir::interfaces::{KnownConstants, RegionBranchOp, RegionEdge};
 use isogloss_ir::{Op, Region, Value, ValueId};
-use isogloss_passes::rewrite::{Rewrite, constant_of};
 use rustc_hash::FxHashMap;
 
-use super::edit::{is_defined_directly_in, uses_own_result};
-use crate::ops::{Condition, For, Yield};
+use crate::LoopLikeOp;
+use crate::memory::CarriesValuesOp;
+use crate::rewrite::{Rewrite, constant_of, is_defined_directly_in, uses_own_result};
 
 /// The edges of `op` that forward at least one value and can be taken, given the `known` constants.
 ///
-/// It is `None` unless `op` and all its exits belong to this dialect, since nothing is known of what others forward.
+/// It is `None` unless `op` says that it can be rebuilt to carry other values.
 pub(super) fn forwarding_edges<'a>(op: Op<'a>, known: KnownConstants<'_, 'a>) -> Option<Vec<RegionEdge<'a>>> {
     let branch = op.cast::<RegionBranchOp>()?;
-    if op.name().dialect() != "scf" || !branch.exits().all(|exit| exit.is::<Yield>() || exit.is::<Condition>()) {
-        return None;
-    }
+    op.cast::<CarriesValuesOp>()?.carrying()?;
     let mut edges = Vec::new();
     for source in std::iter::once(op).chain(branch.exits()) {
         branch.visit_edges(source, known, &mut |edge| {
@@ -76,9 +74,10 @@ enum Contents {
 
 /// Replaces each receiver that can only ever hold one value from outside the op by that value.
 pub(super) fn replace_invariants(op: Op<'_>) -> Option<Rewrite> {
-    // Constants matter only for `scf.for`: if it is sure to run, its initial values do not reach its results. Any other
+    // Constants matter only for a counted loop: if it is sure to run, its initial values do not reach its results. Any other
     // op with a constant condition is inlined as a whole.
-    let known = |value| if op.is::<For>() { constant_of(value) } else { None };
+    let is_counted = op.cast::<LoopLikeOp>().is_some_and(|looped| !looped.induction_variables().is_empty());
+    let known = |value| if is_counted { constant_of(value) } else { None };
     let edges = forwarding_edges(op, &known)?;
     let has_outer_input = transfers(&edges).any(|transfer| !is_defined_directly_in(transfer.input, op));
     if !has_outer_input || uses_own_result(op) {

@@ -2,8 +2,8 @@
 //!
 //! The edges of an op forward operands to *receivers*, which are results and block arguments (see
 //! [`forwarding`](super::forwarding)). Operands and receivers that edges connect form a *tied group*, which can only be
-//! removed as a whole. One carried value of an `scf.for`, for example, ties together an initial value, an argument of
-//! the body, an operand of the `scf.yield` and a result. A group can be removed if none of its receivers is used.
+//! removed as a whole. One carried value of a loop, for example, ties together an initial value, an argument of
+//! the body, an operand of the terminator and a result. A group can be removed if none of its receivers is used.
 //!
 //! Removing a group drops the uses of its operands. That can make ops in the body dead, and those may have been the
 //! last users of another group's receiver, and so on. To rebuild the loop for each group of such a chain would take
@@ -12,12 +12,18 @@
 //! it meets, the search visits only what it removes.
 
 use isogloss_ir::{BlockId, Builder, EditError, InsertPoint, Op, OpId, Region, Value, ValueId};
-use isogloss_passes::rewrite::{Rewrite, is_removable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::edit::{OperandSlot, rebuild, replace_each};
 use super::forwarding::forwarding_edges;
-use crate::ops::types_of;
+use crate::memory::{CarriesValuesOp, Carrying};
+use crate::rewrite::{Rewrite, is_removable, rebuild, replace_each};
+
+/// One operand of one op. Unlike a [`Use`](isogloss_ir::Use), it does not borrow the IR.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct OperandSlot {
+    op: OpId,
+    position: usize,
+}
 
 /// Removes the tied groups of `op` whose receivers are all unused, and whatever in `op` becomes dead through that.
 pub(super) fn drop_unused(op: Op<'_>) -> Option<Rewrite> {
@@ -89,7 +95,7 @@ impl<'a> Search<'a> {
 
     /// Lists the tied groups of `op`, unless that has been done.
     ///
-    /// This needs no union-find. In every op of this dialect, two receivers that share one operand share all their
+    /// This needs no union-find. In every op that carries values, two receivers that share one operand share all their
     /// operands, so an edge never connects two groups that exist already.
     fn find_groups(&mut self, op: Op<'a>) {
         if !self.grouped_ops.insert(op.id()) {
@@ -227,13 +233,22 @@ impl Removal {
     }
 
     fn drop_operands(&self, b: &mut Builder<'_>, op: OpId) {
+        // The initial values of a loop are one group of its operands, whose size the op may record.
+        let initial_group = match b.op(op).cast::<CarriesValuesOp>().and_then(|op| op.carrying()) {
+            Some(Carrying::Loop { initial_group }) => Some(initial_group),
+            _ => None,
+        };
+        let view = b.op(op);
         let mut kept = Vec::new();
-        for (position, value) in b.op(op).operands().enumerate() {
+        for position in initial_group.map_or(0..view.operands().len(), |group| view.operand_group_range(group)) {
             if !self.operands.contains(&OperandSlot { op, position }) {
-                kept.push(value.id());
+                kept.push(view.operand(position).id());
             }
         }
-        b.set_operands(op, &kept);
+        match initial_group {
+            Some(group) => b.set_operand_group(op, group, &kept),
+            None => b.set_operands(op, &kept),
+        }
     }
 
     /// Erases the removed block arguments of `op`, and rebuilds it without the removed results.
@@ -244,7 +259,7 @@ impl Removal {
         }
         let mut kept_results = b.op(op).results().ids();
         kept_results.retain(|result| !self.receivers.contains(result));
-        let types = types_of(b, &kept_results);
+        let types: Vec<_> = kept_results.iter().map(|&result| b.value(result).ty()).collect();
         let operands = b.op(op).operands().ids();
         let new_op = rebuild(b, op, &operands, &types)?;
         let new_results = b.op(new_op).results().ids();

@@ -1,0 +1,4 @@
+//! What the ops do in the interpreter.
+
+mod parallel;
+mod sequential;
