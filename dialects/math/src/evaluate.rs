@@ -204,14 +204,8 @@ fn unary(x: Float, single: fn(f32) -> f32, double: fn(f64) -> f64) -> Result<Flo
     on_host([x], |[x]| single(x), |[x]| double(x))
 }
 
-fn fused_multiply_add(inputs: [Float; 3]) -> Result<Float, Fault> {
-    let format = inputs[0].format();
-    if format.width() < 32 {
-        // An `f32` is not wide enough to round only once.
-        let [a, b, c] = inputs.map(Float::to_f64);
-        return Ok(Float::from_f64(format, a.mul_add(b, c)));
-    }
-    on_host(inputs, |[a, b, c]| a.mul_add(b, c), |[a, b, c]| a.mul_add(b, c))
+fn fused_multiply_add([a, b, c]: [Float; 3]) -> Result<Float, Fault> {
+    a.mul_add(b, c).ok_or(Fault::Format(a.format()))
 }
 
 /// The bits of `x`, from the lowest.

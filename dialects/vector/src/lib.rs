@@ -21,7 +21,10 @@
 #![forbid(unsafe_code)]
 
 pub mod attributes;
+mod interpret;
 pub mod ops;
+pub mod passes;
+mod semantics;
 pub mod types;
 
 use ops::*;
@@ -72,6 +75,17 @@ use ops::*;
         Yield
     ),
     enums(attributes::CombiningKind, attributes::IteratorType, attributes::Punctuation),
-    requires(isogloss_arith::ArithDialect, isogloss_ub::UbDialect)
+    requires(
+        isogloss_arith::ArithDialect,
+        isogloss_memref::MemRefDialect,
+        isogloss_scf::ScfDialect,
+        isogloss_ub::UbDialect
+    ),
+    register = register
 )]
 pub struct VectorDialect;
+
+fn register(registry: &mut isogloss_ir::Registry) {
+    interpret::register(registry);
+    passes::register(registry);
+}

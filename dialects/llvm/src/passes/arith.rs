@@ -96,21 +96,23 @@ pub fn rename(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<Rew
 
 fn constant(op: arith::Constant<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let ty = converted.ty(op.result().ty())?;
-    let value = if ty == op.result().ty() { op.value().clone() } else { lowered_indices(op.value(), ty)? };
+    let value = if ty == op.result().ty() { op.value().clone() } else { retyped_constant(op.value(), ty)? };
     let mut header = OpState::new(ops::Constant::op_name());
     header.set_attribute("value", value);
     Rewrite::rename(header)
 }
 
-/// A constant `index`, or a vector of them, as a `ty`. It has 64 bits until now, and loses those that `ty` lacks.
-fn lowered_indices(value: &Attribute, ty: Type) -> Option<Attribute> {
-    let width = scalar(ty).integer_width()?;
-    let lower =
-        |index: Attribute| Some(Attribute::from_bits(scalar(ty), index.as_integer()?.resize(width, Sign::Signed)));
-    let Some(indices) = value.get::<DenseElements>() else { return lower(value.clone()) };
-    let lowered: Vec<Attribute> = match indices.splat_value() {
+/// A constant as one of the lowered type `ty`. A vector loses its shape. An `index` has 64 bits until now, and loses those
+/// that `ty` lacks.
+fn retyped_constant(value: &Attribute, ty: Type) -> Option<Attribute> {
+    let lower = |number: Attribute| match scalar(ty).integer_width() {
+        Some(width) => Some(Attribute::from_bits(scalar(ty), number.as_integer()?.resize(width, Sign::Signed))),
+        None => Some(number),
+    };
+    let Some(elements) = value.get::<DenseElements>() else { return lower(value.clone()) };
+    let lowered: Vec<Attribute> = match elements.splat_value() {
         Some(each) => vec![lower(each)?],
-        None => indices.scalars().map(lower).collect::<Option<_>>()?,
+        None => elements.scalars().map(lower).collect::<Option<_>>()?,
     };
     DenseElements::new(ty, lowered).ok().map(Attribute::new)
 }

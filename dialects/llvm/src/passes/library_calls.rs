@@ -6,6 +6,7 @@ use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::{Attribute, Builder, Diagnostic, Invalid, Ir, Op, OpId, Replacer, SymbolRef, Text, Type, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::protocol::Protocol;
 use crate::attributes::Linkage;
 use crate::ops;
 use crate::rules::is_declaration;
@@ -18,12 +19,24 @@ pub struct LibraryFunction {
     name: String,
     inputs: Vec<Type>,
     result: Option<Type>,
+    is_variadic: bool,
 }
 
 impl LibraryFunction {
     /// The function `name`, with this signature in the types of LLVM.
     pub fn new(name: impl Into<String>, inputs: Vec<Type>, result: Option<Type>) -> Self {
-        Self { name: name.into(), inputs, result }
+        Self { name: name.into(), inputs, result, is_variadic: false }
+    }
+
+    /// The same function, which takes any further arguments after its inputs.
+    #[must_use]
+    pub fn variadic(self) -> Self {
+        Self { is_variadic: true, ..self }
+    }
+
+    /// Its type.
+    pub fn signature(&self) -> FunctionType {
+        FunctionType::new(self.result.unwrap_or_else(void), self.inputs.clone(), self.is_variadic)
     }
 
     /// Its name.
@@ -38,13 +51,18 @@ impl LibraryFunction {
 
     /// Builds its declaration.
     pub fn declare(self, builder: &mut Builder<'_>) {
-        let signature = FunctionType::new(self.result.unwrap_or_else(void), self.inputs, false);
+        let signature = self.signature();
         ops::Func::declare(builder, self.name, signature);
     }
 
     fn is_declared_by(&self, symbol: Op<'_>) -> bool {
+        let is_variadic = match symbol.cast::<ops::Func>() {
+            Some(function) => function.signature().is_variadic(),
+            None => Protocol::of(symbol).is_variadic,
+        };
         symbol.cast::<CallableOp>().is_some_and(|function| {
             function.callable_region().is_none()
+                && is_variadic == self.is_variadic
                 && function.parameter_types().eq(self.inputs.iter().copied())
                 && function.return_types().eq(self.result)
         })

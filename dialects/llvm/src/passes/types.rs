@@ -2,7 +2,7 @@
 
 use isogloss_ir::layout::DataLayout;
 use isogloss_ir::traits::SymbolTable;
-use isogloss_ir::types::{FunctionType, MemRefType, TupleType, VectorType};
+use isogloss_ir::types::{Dimension, FunctionType, MemRefType, Shape, TupleType, VectorType};
 use isogloss_ir::{Diagnostic, Op, Type};
 use isogloss_passes::conversion::{Conversion, Lowering, Refusal, TypeConverter};
 
@@ -45,6 +45,15 @@ pub(super) fn with_llvm_types<'s>(
         .in_parallel())
 }
 
+/// LLVM's vectors have one dimension. Any other `vector` of a fixed size becomes the list of its elements in row-major order, so
+/// an op that works element by element needs no rule for shapes.
+fn flattened(vector: Type) -> Type {
+    let is_fixed = |shape: &&Shape| shape.dimensions().all(|dimension| matches!(dimension, Dimension::Fixed(_)));
+    let count =
+        vector.shape().filter(is_fixed).and_then(Shape::element_count).filter(|&count| count <= u32::MAX.into());
+    count.map_or(vector, |count| Type::new(VectorType::new([count], vector.element_or_self())))
+}
+
 /// What becomes of a type for which no dialect has a rule.
 fn lower_type(ty: Type, index: Type, types: &TypeConverter<'_>) -> Result<Type, Refusal> {
     if ty.is_index() {
@@ -62,7 +71,7 @@ fn lower_type(ty: Type, index: Type, types: &TypeConverter<'_>) -> Result<Type, 
     if ty.is::<StructType>() || ty.is::<ArrayType>() || ty.is::<types::FunctionType>() {
         return types.with_converted_parts(ty);
     }
-    let lowered = if ty.is::<VectorType>() { types.with_converted_parts(ty).unwrap_or(ty) } else { ty };
+    let lowered = if ty.is::<VectorType>() { flattened(types.with_converted_parts(ty).unwrap_or(ty)) } else { ty };
     // No value has these two types, but a signature or a property may.
     if is_value_type(lowered) || ty == types::void() || ty.is::<types::LabelType>() {
         Ok(lowered)

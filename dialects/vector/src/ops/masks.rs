@@ -146,6 +146,13 @@ impl<'a> Mask<'a> {
         self.children().next().filter(|op| op.next().is_some())
     }
 
+    /// For a mask around no op: whether what it yields has the types of its results and, if there is a `passthru`, is one
+    /// vector with the shape of the mask. MLIR's verifier does not check that.
+    pub(crate) fn passes_values_on(self) -> bool {
+        let fits_mask = |ty: Type| self.result_types().eq([ty]) && *dimensions(ty) == *dimensions(self.mask().ty());
+        self.end().operand_types().eq(self.result_types()) && self.passthru().is_none_or(|it| fits_mask(it.ty()))
+    }
+
     /// The terminator.
     pub fn end(self) -> Op<'a> {
         self.children().next_back().expect("a valid mask has a terminator")

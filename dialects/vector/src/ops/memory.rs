@@ -263,6 +263,59 @@ fn verify_compress_store(op: CompressStore<'_>) -> Verdict {
     check_same_first_size(*op, op.mask(), op.value())
 }
 
+/// What the six masked loads and stores have in common.
+#[derive(Clone, Debug)]
+pub(crate) struct MaskedAccess<'a> {
+    pub(crate) base: Value<'a>,
+    pub(crate) indices: Values<'a>,
+    pub(crate) mask: Value<'a>,
+    /// The value of a store, or the `pass_thru` of a load.
+    pub(crate) vector: Value<'a>,
+    pub(crate) alignment: Option<i64>,
+    pub(crate) placement: Placement<'a>,
+    pub(crate) is_load: bool,
+}
+
+/// Where the elements of a [`MaskedAccess`] lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement<'a> {
+    /// In a block with the shape of the vector.
+    Block,
+    /// Each at its offset in this vector.
+    Offsets(Value<'a>),
+    /// Those for which the mask is true lie next to each other.
+    Packed,
+}
+
+impl<'a> MaskedAccess<'a> {
+    pub(crate) fn of(op: Op<'a>) -> Option<Self> {
+        macro_rules! describe {
+            ($($view:ident($it:ident): $vector:ident, $placement:expr, is_load = $is_load:literal;)*) => {$(
+                if let Some($it) = op.cast::<$view>() {
+                    return Some(Self {
+                        base: $it.base(),
+                        indices: $it.indices(),
+                        mask: $it.mask(),
+                        vector: $it.$vector(),
+                        alignment: $it.alignment(),
+                        placement: $placement,
+                        is_load: $is_load,
+                    });
+                }
+            )*};
+        }
+        describe! {
+            MaskedLoad(it): pass_thru, Placement::Block, is_load = true;
+            MaskedStore(it): value, Placement::Block, is_load = false;
+            Gather(it): pass_thru, Placement::Offsets(it.offsets()), is_load = true;
+            Scatter(it): value, Placement::Offsets(it.offsets()), is_load = false;
+            ExpandLoad(it): pass_thru, Placement::Packed, is_load = true;
+            CompressStore(it): value, Placement::Packed, is_load = false;
+        }
+        None
+    }
+}
+
 /// Gives ops their one effect, on their `base`. A tensor is a value, so an access to it has none.
 macro_rules! effects {
     ($($kind:ident: $($view:ident)*;)*) => {$($(

@@ -4,7 +4,7 @@ use isogloss_ir::affine::{AffineExpr, AffineMap};
 use isogloss_ir::constraints::{AnyType, AnyVector, Index, RankedTensor};
 use isogloss_ir::interfaces::MemoryEffects;
 use isogloss_ir::types::{ComplexType, Dimension, TensorType, VectorType};
-use isogloss_ir::{Builder, Op, OpId, ShortList, Type, Value, ValueId, Values, Verdict, counted, ensure, op};
+use isogloss_ir::{Builder, Ir, Op, OpId, ShortList, Type, Value, ValueId, Values, Verdict, counted, ensure, op};
 use isogloss_shaped::{DestinationStyle, rank_of};
 
 use super::shapes::innermost_bits;
@@ -158,8 +158,23 @@ impl<'a> Transfer<'a> {
         self.map.results().map(AffineExpr::as_dimension).collect()
     }
 
+    /// Whether each step of the map moves one element of the base. If not, the op sees the bits of the base as another type.
+    pub(crate) fn moves_whole_elements(&self) -> bool {
+        let (element, vector) = (self.base.ty().element_or_self(), self.vector.ty());
+        element.element_or_self() == vector.element_or_self() && dimensions(vector).ends_with(&dimensions(element))
+    }
+
     fn mask_type(&self) -> Type {
         mask_type(self.map, self.vector.ty()).expect("a valid map fits its vector")
+    }
+}
+
+/// Gives the transfer `op` another mask.
+pub(crate) fn set_transfer_mask(ir: &mut Ir, op: OpId, mask: Option<ValueId>) {
+    if ir.op(op).is::<TransferRead>() {
+        TransferRead::set_mask(ir, op, mask)
+    } else {
+        TransferWrite::set_mask(ir, op, mask)
     }
 }
 

@@ -20,6 +20,17 @@ pub(super) const KEPT_BITS: u64 = 120;
 /// The operators round to the nearest value, ties to even, and panic unless their operands have one format. `%` is the
 /// remainder of a division that rounds toward zero. A NaN operand comes back quiet, the left one first.
 impl Float {
+    /// `self * factor + addend` for floats of one format, with no rounding in between. It is `None` for a format of more than
+    /// 64 bits.
+    pub fn mul_add(self, factor: Self, addend: Self) -> Option<Self> {
+        let [a, b, c] = [self, factor, addend].map(Self::to_f64);
+        match self.format() {
+            FloatFormat::F32 => Some((a as f32).mul_add(b as f32, c as f32).into()),
+            format if format.width() <= 64 => Some(Self::from_f64(format, a.mul_add(b, c))),
+            _ => None,
+        }
+    }
+
     /// The value of `format` nearest to `integer`.
     pub fn from_integer(format: FloatFormat, integer: &BitInt, sign: Sign) -> Self {
         let (sign, digits) = integer.number(sign).into_parts();
