@@ -41,15 +41,15 @@ impl CallingConvention {
     /// The convention of C, which is the default.
     pub const C: Self = Self { number: 0 };
 
+    /// Its name in LLVM IR, such as `fastcc`, if it has one.
+    pub fn llvm_word(&self) -> Option<&'static str> {
+        LLVM_NAMES.iter().find(|(number, _)| *number == self.number).map(|&(_, name)| name)
+    }
+
     /// What a word of LLVM IR stands for: a name, or `cc` with a number.
     pub(crate) fn from_keyword(word: &str) -> Option<Self> {
         let named = || LLVM_NAMES.iter().find(|(_, name)| *name == word).map(|&(number, _)| number);
         word.strip_prefix("cc").and_then(|digits| digits.parse().ok()).or_else(named).map(Self::new)
-    }
-
-    /// Its name in LLVM IR, if it has one.
-    pub(crate) fn llvm_word(&self) -> Option<&'static str> {
-        LLVM_NAMES.iter().find(|(number, _)| *number == self.number).map(|&(_, name)| name)
     }
 
     /// Reads the name in MLIR text, if one is next.

@@ -6,17 +6,20 @@
 //! | Name a variable in a front end | [`Variable`](crate::attributes::debug::Variable) |
 //! | Move a variable out of its stack slot | [`VariableRecord`] |
 //! | Inline a function | [`note_inlining`] |
+//! | Find the line that an op comes from | [`SourceMap`] |
 //!
 //! The attributes themselves are in [`attributes::debug`](crate::attributes::debug).
 
 mod from_locations;
 mod inlining;
 mod records;
+mod source_map;
 mod variables;
 
 pub use from_locations::{AddDebugInfo, add_debug_info};
 pub use inlining::note_inlining;
 pub use records::{RecordKind, VariableRecord, is_debug_op};
+pub use source_map::{Frame, SourceMap};
 
 use isogloss_ir::define::Attr;
 use isogloss_ir::{Attribute, Location, LocationKind, Op};

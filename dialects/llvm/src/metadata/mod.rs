@@ -118,7 +118,7 @@ fn number(value: u64) -> Metadata {
     i64::try_from(value).map_or_else(|_| words(value.to_string()), Metadata::Integer)
 }
 
-fn as_number(value: &Metadata) -> Option<u64> {
+pub(crate) fn as_number(value: &Metadata) -> Option<u64> {
     match value {
         &Metadata::Integer(number) => number.try_into().ok(),
         _ => as_words(value)?.parse().ok(),
@@ -139,7 +139,7 @@ fn is_kind(node: &Node, kind: &str) -> bool {
     node.kind().is_some_and(|own| own.as_str() == kind)
 }
 
-fn field_of<'n>(node: &'n Node, name: &str) -> Option<&'n Metadata> {
+pub(crate) fn field_of<'n>(node: &'n Node, name: &str) -> Option<&'n Metadata> {
     node.fields().find(|field| field.name().is_some_and(|own| own.as_str() == name)).map(Field::value)
 }
 

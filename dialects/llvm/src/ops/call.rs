@@ -1,13 +1,15 @@
 //! Calls of all kinds.
 
+use std::cell::LazyCell;
+
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::{DictionaryList, FlatSymbol};
 use isogloss_ir::interfaces::{self, CallableOp, Callee, Effect, EffectKind, verify_branch_weights};
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::Terminator;
 use isogloss_ir::{
-    Attribute, Builder, Op, OpId, SymbolRef, Text, Type, Value, ValueId, Values, Verdict, bail, counted, ensure,
-    interface, op, separated,
+    Attribute, Block, Builder, Dominance, Op, OpId, SymbolRef, Text, Type, Value, ValueId, Values, Verdict, bail,
+    counted, ensure, interface, op, separated,
 };
 
 use super::call_syntax::{
@@ -16,11 +18,11 @@ use super::call_syntax::{
 use super::control::check_lists;
 use super::exception::first_instruction;
 use super::function::function_around;
-use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad};
+use super::{Alias, CatchSwitch, CleanupPad, Constant, Func, IFunc, LandingPad, MetadataValue};
 use crate::attributes::{
     AsmDialect, AttributeGroup, CallingConvention, Expression, FastMathFlags, MemoryEffects, TailCall,
 };
-use crate::debug::subprogram_of;
+use crate::debug::{is_debug_op, subprogram_of};
 use crate::types::{AnyValue, FunctionType, PointerType, scalar, scalar_width};
 
 /// What `llvm.call`, `llvm.invoke` and `llvm.callbr` share.
@@ -304,6 +306,35 @@ call_site! {
     properties {
         /// How likely each way is, in proportion.
         branch_weights: Option<Property<Vec<i32>>>,
+    }
+}
+
+impl<'a> Invoke<'a> {
+    /// The first use of the result that can be reached on a path where the call did not return.
+    ///
+    /// To the verifier the result is defined in the block of the `invoke`, so that it also dominates the landing pad. To LLVM
+    /// it is defined on the normal edge. That edge dominates a block if its target does, and if any other edge into the target
+    /// comes from a block that the target dominates.
+    pub fn use_before_return(self, dominance: &Dominance) -> Option<Op<'a>> {
+        let target = self.normal_target();
+        let is_dominated = |block: Block<'a>| {
+            block == target || !dominance.is_reachable(block) || dominance.block_dominates(target, block)
+        };
+        let is_only_entry = LazyCell::new(|| {
+            target.incoming().all(|edge| edge.op() == *self || edge.op().block().is_some_and(is_dominated))
+        });
+        for user in self.returned()?.users() {
+            // Metadata may name a value anywhere.
+            let is_metadata = is_debug_op(user) || user.is::<MetadataValue>();
+            if !is_metadata
+                && let Some(block) = user.block()
+                && !(is_dominated(block) && *is_only_entry)
+                && dominance.is_reachable(block)
+            {
+                return Some(user);
+            }
+        }
+        None
     }
 }
 

@@ -9,6 +9,7 @@ use isogloss_ir::{Attribute, BitInt, Builder, Sign, SymbolRef, Type, Value, Valu
 
 use super::{Alias, Func, Global, IFunc};
 use crate::attributes;
+use crate::evaluate::Evaluator;
 use crate::types::{
     AnyValue, ArrayType, PointerType, TokenType, address_space, integer_or_byte_width, lanes, member_count,
     scalar_width,
@@ -199,6 +200,12 @@ pub fn constant_of(value: Value<'_>) -> Option<Attribute> {
         let function = op.cast::<DsoLocalEquivalent>()?.function_name();
         Some(Attribute::new(attributes::DsoLocalEquivalent::new(function.clone())))
     }
+}
+
+/// The constant that `value` is, also if several ops put it together. It is one attribute, of the kinds that
+/// [`attributes`] describes.
+pub fn evaluate_constant(value: Value<'_>) -> Option<Attribute> {
+    Evaluator::default().evaluate(value).ok()
 }
 
 /// The bits that the number `value` has as a constant of an integer type with `width` bits.

@@ -11,10 +11,9 @@ use isogloss_ir::{
 
 use super::linking::{parse_comdat, parse_linking, print_comdat, print_linking, verify_comdat};
 use super::module::verify_in_module;
-use super::{Func, Return};
+use super::{Func, Return, evaluate_constant};
 use crate::attributes::debug::GlobalVariableExpression;
 use crate::attributes::{AttributeGroup, DllStorage, Linkage, Sanitizers, TlsModel, UnnamedAddress, Visibility};
-use crate::evaluate::Evaluator;
 use crate::types::{
     AnyValue, ArrayType, PointerType, TargetType, address_space, integer_or_byte_width, is_abstract, void,
 };
@@ -97,7 +96,7 @@ impl Global<'_> {
     /// The first value as one constant, if it has one that LLVM IR can spell. One that the region computes is put together
     /// from the kinds of attribute that [`attributes`](crate::attributes) describes.
     pub fn initial_value(self) -> Option<Attribute> {
-        self.value().cloned().or_else(|| Evaluator::default().evaluate(returned(self.initializer())?).ok())
+        self.value().cloned().or_else(|| evaluate_constant(returned(self.initializer())?))
     }
 }
 

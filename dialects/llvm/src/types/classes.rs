@@ -29,7 +29,7 @@ pub(crate) fn shaped_like(shape: Type, element: Type) -> Option<Type> {
 }
 
 /// The type of the member at `index` of a struct, array or vector.
-pub(crate) fn member_at(ty: Type, index: u64) -> Option<Type> {
+pub fn member_at(ty: Type, index: u64) -> Option<Type> {
     if let Some(structure) = ty.get::<StructType>() {
         return structure.field(index.try_into().ok()?);
     }
@@ -38,7 +38,7 @@ pub(crate) fn member_at(ty: Type, index: u64) -> Option<Type> {
 }
 
 /// How many members a struct, an array or a vector of fixed length has.
-pub(crate) fn member_count(ty: Type) -> Option<u64> {
+pub fn member_count(ty: Type) -> Option<u64> {
     match (ty.get::<StructType>(), ty.get::<ArrayType>(), lanes(ty)) {
         (Some(structure), ..) => (!structure.is_opaque()).then(|| structure.fields().len() as u64),
         (_, Some(array), _) => Some(array.length),

@@ -1,12 +1,9 @@
 //! Those of LLVM's [rules](crate::rules) that concern more than one op.
 
-use std::cell::LazyCell;
-
-use isogloss_ir::{Block, Dominance, Op, Region, SymbolRef};
+use isogloss_ir::{Dominance, Op, Region, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Writer;
-use crate::debug::is_debug_op;
 use crate::ops::{self, constant_of, first_instruction};
 use crate::rules::{self, is_declaration};
 use crate::types::is_abstract;
@@ -17,33 +14,6 @@ fn is_placed_as_landing_pad(pad: Op<'_>) -> bool {
     !block.is_entry()
         && first_instruction(block) == Some(pad)
         && block.incoming().all(|edge| edge.op().is::<ops::Invoke>() && edge.position() == 1)
-}
-
-/// The first use of the result of `invoke` that can be reached on a path where the call did not return.
-///
-/// To the verifier the result is defined in the block of the `invoke`, so that it also dominates the landing pad. To LLVM
-/// it is defined on the normal edge. That edge dominates a block if its target does, and if any other edge into the target
-/// comes from a block that the target dominates.
-fn use_before_return<'a>(invoke: ops::Invoke<'a>, dominance: &Dominance) -> Option<Op<'a>> {
-    let target = invoke.normal_target();
-    let is_dominated = |block: Block<'a>| {
-        block == target || !dominance.is_reachable(block) || dominance.block_dominates(target, block)
-    };
-    let is_only_entry = LazyCell::new(|| {
-        target.incoming().all(|edge| edge.op() == *invoke || edge.op().block().is_some_and(is_dominated))
-    });
-    for user in invoke.returned()?.users() {
-        // Metadata may name a value anywhere.
-        let is_metadata = is_debug_op(user) || user.is::<ops::MetadataValue>();
-        if !is_metadata
-            && let Some(block) = user.block()
-            && !(is_dominated(block) && *is_only_entry)
-            && dominance.is_reachable(block)
-        {
-            return Some(user);
-        }
-    }
-    None
 }
 
 impl<'a> Writer<'a> {
@@ -117,8 +87,8 @@ impl<'a> Writer<'a> {
                 self.errors.record(rules::check_instruction(*phi));
             }
             if !has_early_use
-                && let Some(invoke) = terminator.cast()
-                && let Some(user) = use_before_return(invoke, &dominance)
+                && let Some(invoke) = terminator.cast::<ops::Invoke>()
+                && let Some(user) = invoke.use_before_return(&dominance)
             {
                 self.report(user, "uses the result of an invoke where that may not have returned");
                 has_early_use = true;
