@@ -66,8 +66,6 @@
 //! A dialect's module holds its `NameDialect`, and as many of these as it needs: the modules `ops`, `types`,
 //! `attributes`, `interfaces` and `passes`; and for a foreign text, `read`, `write` and their `FORMAT`.
 
-#![forbid(unsafe_code)]
-
 #[cfg(feature = "opt")]
 pub mod opt;
 pub mod prelude;
@@ -97,6 +95,8 @@ pub use isogloss_lifetime as lifetime;
 pub use isogloss_linalg as linalg;
 #[cfg(feature = "llvm")]
 pub use isogloss_llvm as llvm;
+#[cfg(feature = "machine")]
+pub use isogloss_machine as machine;
 pub use isogloss_macros::{
     facade_attr_def as attr_def, facade_dialect as dialect, facade_enumeration as enumeration, facade_flags as flags,
     facade_interface as interface, facade_op as op, facade_type_def as type_def,

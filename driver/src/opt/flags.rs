@@ -49,6 +49,10 @@ pub(super) struct Flags {
     #[arg(long, value_name = "NAME", conflicts_with = "emit")]
     pub(super) run: Option<String>,
 
+    #[cfg(feature = "machine")]
+    #[command(flatten)]
+    pub(super) machine: super::machine::MachineFlags,
+
     /// Carry ops, types and attributes of dialects that are not loaded
     #[arg(long)]
     pub(super) allow_unregistered_dialect: bool,
@@ -163,6 +167,15 @@ impl Flags {
         let mut flags = Self::from_arg_matches(&matches)?;
         flags.passes.read_chosen(&matches, passes);
         Ok(flags)
+    }
+
+    /// Whether the output is what a function returns, and no form of the IR.
+    pub(super) fn prints_results(&self) -> bool {
+        #[cfg(feature = "machine")]
+        if self.machine.jit.is_some() {
+            return true;
+        }
+        self.run.is_some()
     }
 
     pub(super) fn print_options(&self) -> PrintOptions {

@@ -94,7 +94,7 @@ impl Formats {
         }
         let output = match &flags.emit {
             Some(name) => find_format(name, "emit", context.formats().filter(|format| format.can_write()))?,
-            None if flags.run.is_some() => None,
+            None if flags.prints_results() => None,
             None => implied_output(context, flags, input)?,
         };
         Ok(Self { input, output })

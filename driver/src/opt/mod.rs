@@ -13,6 +13,8 @@ mod expectations;
 mod flags;
 mod formats;
 mod interrupts;
+#[cfg(feature = "machine")]
+mod machine;
 mod output;
 mod passes;
 mod reproducer;
@@ -171,6 +173,8 @@ fn choose_formats_and_pipeline(
     passes: &PassRegistry,
 ) -> Result<(Formats, Pipeline), StartupError> {
     let formats = Formats::choose(context, flags)?;
+    #[cfg(feature = "machine")]
+    flags.machine.check(formats.output).map_err(StartupError::usage)?;
     let pipeline = flags.passes.pipeline(context, passes).map_err(StartupError::usage)?;
     Ok((formats, pipeline))
 }

@@ -192,6 +192,8 @@ impl Session<'_> {
             };
             found.record(self.timer.time("Interpreter", || interpreter::run_to(ir.root(), function, output)));
             Ok(printed)
+        } else if let Some(outcome) = self.make_machine_code(ir) {
+            outcome
         } else if let Some(format) = self.formats.output {
             if let Some(stream) = stream {
                 self.stream_format(format, ir, stream, found)?;
@@ -208,6 +210,18 @@ impl Session<'_> {
                 Ok(Pending::Nothing)
             }
         }
+    }
+
+    /// The results of the JIT or an object file, if the flags ask for either.
+    #[cfg(feature = "machine")]
+    fn make_machine_code(&mut self, ir: &Ir) -> Option<Result<Vec<u8>, Diagnostics>> {
+        let job = self.flags.machine.job(self.formats.output)?;
+        Some(self.timer.time("Machine code", || job.run(ir.root())))
+    }
+
+    #[cfg(not(feature = "machine"))]
+    fn make_machine_code(&mut self, _: &Ir) -> Option<Result<Vec<u8>, Diagnostics>> {
+        None
     }
 
     fn stream_format(
