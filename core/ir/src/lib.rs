@@ -55,7 +55,7 @@ pub use ir::{
 pub use isogloss_macros::{attr_def, dialect, enumeration, flags, interface, op, type_def};
 pub use support::{Identifier, NESTING_LIMIT, ShortList, counted, separated, with_stack};
 pub use text::{
-    Allowance, Argument, DirectiveArguments, DirectiveFields, ImpliedBlock, Listing, ParseOptions, Parser,
+    Allowance, Argument, Assignments, DirectiveArguments, DirectiveFields, ImpliedBlock, Listing, ParseOptions, Parser,
     PartialReading, Print, PrintOptions, Printer, RegionStyle, ResultNames, Scanner, ValueName, outline, signature,
 };
 pub use values::{

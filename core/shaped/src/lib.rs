@@ -18,6 +18,7 @@ mod destination;
 mod index_list;
 mod index_syntax;
 mod parallel;
+mod queries;
 mod reassociation;
 mod shapes;
 mod slice;
@@ -28,6 +29,7 @@ pub use extent::Extent;
 pub use index_list::{DYNAMIC, IndexList, MixedIndex, SplitIndices};
 pub use index_syntax::{DynamicIndexList, IndexListSyntax, ParenthesizedIndexList, ParsedIndexList};
 pub use parallel::{CombinesInParallel, HoldsParallelWrites};
+pub use queries::DimensionSize;
 pub use reassociation::{Groups, Reassociation};
 pub use shapes::{
     are_compatible_shapes, dropped_dimensions, dynamic_count, has_static_shape, have_compatible_shapes,

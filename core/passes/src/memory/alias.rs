@@ -11,7 +11,7 @@
 
 use isogloss_ir::interfaces::{CallableOp, EffectKind, MemoryEffectsOp};
 use isogloss_ir::traits::{IsolatedFromAbove, NoEffects, Pure, RecursiveEffects};
-use isogloss_ir::{Definition, Ir, Op, OpId, Region, Type, Value, ValueId};
+use isogloss_ir::{Attribute, Definition, Ir, Op, OpId, Region, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -84,6 +84,7 @@ struct Origin {
 pub(crate) struct Start {
     base: ValueId,
     indices: SmallVec<[ValueId; 1]>,
+    map: Option<Attribute>,
     offset: i64,
 }
 
@@ -149,7 +150,8 @@ impl Place {
     /// How many bytes after its start `other` starts, if that is a constant.
     fn distance_to(&self, other: &Self) -> Option<i128> {
         let (from, to) = (self.start.as_ref()?, other.start.as_ref()?);
-        (from.base == to.base && from.indices == to.indices).then(|| i128::from(to.offset) - i128::from(from.offset))
+        let is_comparable = from.base == to.base && from.indices == to.indices && from.map == to.map;
+        is_comparable.then(|| i128::from(to.offset) - i128::from(from.offset))
     }
 
     fn is_declared_disjoint(&self, other: &Self, ir: &Ir) -> bool {
@@ -299,13 +301,16 @@ impl<'e> AliasAnalysis<'e> {
         let origin = self.origin(address.pointer);
         let start = match &address.indices {
             // What the indices mean may depend on the very pointer, so that is not traced back.
-            Some(indices) if !indices.is_empty() => {
-                Some(Start { base: address.pointer.id(), indices: indices.clone().map(Value::id).collect(), offset: 0 })
-            }
+            Some(indices) if !indices.is_empty() => Some(Start {
+                base: address.pointer.id(),
+                indices: indices.clone().map(Value::id).collect(),
+                map: address.map.cloned(),
+                offset: 0,
+            }),
             Some(_) => None,
             None => {
                 let offset = origin.offset.checked_add(address.offset);
-                offset.map(|offset| Start { base: origin.base, indices: SmallVec::new(), offset })
+                offset.map(|offset| Start { base: origin.base, indices: SmallVec::new(), map: None, offset })
             }
         };
         Place { object: origin.object, start, size: None, ty: None, access: None }

@@ -10,6 +10,7 @@ pub struct Address<'a> {
     pub(crate) pointer: Value<'a>,
     pub(crate) offset: i64,
     pub(crate) indices: Option<Values<'a>>,
+    pub(crate) map: Option<&'a Attribute>,
 }
 
 impl<'a> Address<'a> {
@@ -20,12 +21,19 @@ impl<'a> Address<'a> {
 
     /// `offset` bytes after where `pointer` points.
     pub fn at(pointer: Value<'a>, offset: i64) -> Self {
-        Self { pointer, offset, indices: None }
+        Self { pointer, offset, indices: None, map: None }
     }
 
     /// Somewhere in the object that `pointer` points into. The same pointer and indices give the same place.
     pub fn indexed(pointer: Value<'a>, indices: Values<'a>) -> Self {
-        Self { pointer, offset: 0, indices: Some(indices) }
+        Self { pointer, offset: 0, indices: Some(indices), map: None }
+    }
+
+    /// Says that the indices lead to the place through `map`, such as an affine map. They then give the same place only
+    /// under the same map.
+    #[must_use]
+    pub fn mapped_by(self, map: &'a Attribute) -> Self {
+        Self { map: Some(map), ..self }
     }
 }
 

@@ -69,9 +69,7 @@ impl<'a> Interpret<'a> for AtomicYield<'a> {
 
 /// The `count` elements that follow each other in memory from `first` on.
 fn run_from<'a>(machine: &Machine<'a>, first: IndexedMemRef<'a>, count: i64, verb: &str) -> Result<MemRef, Trap> {
-    let memref = MemRef::of(machine, first.memref)?;
-    let start = memref.position_of(&index_values(machine, first.indices)?, verb)?;
-    Ok(memref.with_layout(i64::try_from(start).unwrap_or(i64::MAX), &[count], &[1]))
+    MemRef::of(machine, first.memref)?.run_from(&index_values(machine, first.indices)?, count, verb)
 }
 
 /// The transfer is done at once.

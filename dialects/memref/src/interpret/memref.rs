@@ -123,6 +123,13 @@ impl MemRef {
         Self { offset, sizes, strides, ..self.clone() }
     }
 
+    /// A view of the `count` elements that follow each other in memory from the one at `indices` on. If there is no such
+    /// element, the trap says that the op `verb` it, as in "reads".
+    pub fn run_from(&self, indices: &[i64], count: i64, verb: &str) -> Result<Self, Trap> {
+        let start = self.position_of(indices, verb)?;
+        Ok(self.with_layout(i64::try_from(start).unwrap_or(i64::MAX), &[count], &[1]))
+    }
+
     /// Whether there is an element at `indices`.
     pub fn contains(&self, indices: &[i64]) -> bool {
         indices.len() == self.sizes.len()

@@ -12,7 +12,7 @@ use crate::types::{DimensionedMemRef, StridedMemRef, memref_like, memref_rank};
 /// The size of one dimension. It is undefined unless `index` is less than the rank.
 #[op(
     "memref.dim",
-    traits(Mergeable, NoEffects),
+    traits(Mergeable, NoEffects, isogloss_shaped::DimensionSize),
     syntax = "attr-dict $source `,` $index `:` type($source)",
     names = name_after_op
 )]

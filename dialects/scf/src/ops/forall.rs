@@ -5,7 +5,8 @@ use isogloss_ir::constraints::{AnyType, Index, RankedTensor};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{GraphRegions, HasParent, NoTerminator, Pure, RecursiveEffects, Terminator};
 use isogloss_ir::{
-    Op, OpState, Parsed, Parser, Printer, RegionStyle, Type, Values, Verdict, bail, counted, ensure, op, separated,
+    Assignments, Op, OpState, Parsed, Parser, Printer, RegionStyle, Type, Values, Verdict, bail, counted, ensure, op,
+    separated,
 };
 use isogloss_passes::interpreter::Interpret;
 pub use isogloss_shaped::CombinesInParallel;
@@ -13,7 +14,7 @@ use isogloss_shaped::HoldsParallelWrites;
 use isogloss_shaped::{IndexList, IndexListSyntax};
 
 use super::parallel::visit_parallel_edges;
-use super::syntax::{Assignments, parse_counters, print_arrow_with_parentheses, print_assignments};
+use super::syntax::{parse_counters, print_arrow_with_parentheses};
 use super::{block_of, terminator_of};
 
 /// The names of the properties that hold the static lower bounds, upper bounds and steps.
@@ -196,7 +197,7 @@ fn print_forall(op: Forall<'_>, p: &mut Printer<'_>) {
     if op.outputs().is_empty() {
         style = style.hide_terminator();
     } else {
-        print_assignments(p.soft_break().text("shared_outs"), op.shared(), op.outputs());
+        Assignments::print(p.soft_break().text("shared_outs"), op.shared(), op.outputs());
         print_arrow_with_parentheses(p, op.results());
     }
     let [lower, upper, steps] = STATIC_BOUND_NAMES;

@@ -4,13 +4,13 @@ use isogloss_ir::constraints::{AnyType, I1, SignlessIntegerOrIndex};
 use isogloss_ir::interfaces::{KnownConstants, RegionBranch, RegionEdge};
 use isogloss_ir::traits::{HasParent, Pure, RecursiveEffects, Terminator};
 use isogloss_ir::{
-    Argument, Attribute, BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle, ShortList, Sign,
-    Type, Value, ValueId, Values, Verdict, counted, ensure, op,
+    Argument, Assignments, Attribute, BlockId, Builder, Op, OpId, OpState, Parsed, Parser, Printer, RegionStyle,
+    ShortList, Sign, Type, Value, ValueId, Values, Verdict, counted, ensure, op,
 };
 use isogloss_passes::interpreter::Interpret;
 use isogloss_passes::{InductionVariable, LoopBound};
 
-use super::syntax::{Assignments, print_arrow_with_parentheses, print_assignments};
+use super::syntax::print_arrow_with_parentheses;
 use super::{Yield, add_block, block_of, check_terminator, types_of};
 
 const UNSIGNED: &str = "unsignedCmp";
@@ -159,7 +159,7 @@ fn print_for(op: For<'_>, p: &mut Printer<'_>) {
     p.text(if op.is_unsigned() { " unsigned " } else { " " }).print(op.counter()).text(" = ").print(op.lower_bound());
     p.text(" to ").print(op.upper_bound()).text(" step ").print(op.step());
     if !op.results().is_empty() {
-        print_assignments(p.soft_break().text("iter_args"), op.carried(), op.initial());
+        Assignments::print(p.soft_break().text("iter_args"), op.carried(), op.initial());
         print_arrow_with_parentheses(p, op.results());
     }
     if !op.counter().ty().is_index() {
@@ -265,7 +265,7 @@ fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
 
 fn print_while(op: While<'_>, p: &mut Printer<'_>) {
     if !op.initial().is_empty() {
-        print_assignments(p.text(" "), block_of(op.before()).arguments(), op.initial());
+        Assignments::print(p.text(" "), block_of(op.before()).arguments(), op.initial());
     }
     p.soft_break().text(": ").functional_type(op.initial().types(), op.results().types());
     p.text(" ").region(op.before(), RegionStyle::new().hide_arguments());

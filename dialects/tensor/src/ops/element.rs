@@ -70,7 +70,7 @@ fn verify_insert(op: Insert<'_>) -> Verdict {
 /// The size of the dimension `index`. It is undefined if the tensor has no such dimension.
 #[op(
     "tensor.dim",
-    traits(NoEffects),
+    traits(NoEffects, isogloss_shaped::DimensionSize),
     interfaces(Fold, Speculatable),
     syntax = "attr-dict $source `,` $index `:` type($source)",
     names = result_named("dim")
