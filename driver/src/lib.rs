@@ -45,6 +45,9 @@
 //! | `passes` | Pipelines, rewriting, conversion, analyses, SSA construction and the interpreter |
 //! | `lifetime` | The ownership and lifetime checker, for any dialect |
 //! | `opt` | The command line of `isogloss-opt`, for a tool of your own |
+//! | `testing` | Tests as files, with `RUN:` and `CHECK:` lines, under `cargo test` |
+//! | `reduce` | Shrinking IR while a test holds, and the command line of `isogloss-reduce` |
+//! | `lsp` | The language server `isogloss-lsp` |
 //! | `func`, `arith`, `cf`, `scf` | MLIR's dialects of these names |
 //! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
@@ -66,9 +69,15 @@
 //! A dialect's module holds its `NameDialect`, and as many of these as it needs: the modules `ops`, `types`,
 //! `attributes`, `interfaces` and `passes`; and for a foreign text, `read`, `write` and their `FORMAT`.
 
+#[cfg(feature = "lsp")]
+pub mod lsp;
 #[cfg(feature = "opt")]
 pub mod opt;
 pub mod prelude;
+#[cfg(feature = "reduce")]
+pub mod reduce;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 #[cfg(feature = "affine")]
 pub use isogloss_affine as affine;

@@ -1,62 +1,36 @@
-//! Runs each file under `tests/mlir` through the tool, with the flags of its `RUN:` line.
-//!
-//! - With `--verify-diagnostics`, the file's `expected-*` comments must be met.
-//! - With a `NAME.out` beside it, the output must be that.
-//! - With neither, it is a round trip: the output must be the file itself, apart from comments and empty lines.
+//! Runs each file under `tests/mlir` as a test, and checks that those files have a round trip of each op.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use isogloss::opt::Status;
-use isogloss_tests::{
-    compare, compare_with_file, context, files_under, in_repository, run, run_flags, without_comments,
-};
-use libtest_mimic::{Arguments, Failed, Trial};
+use isogloss::testing::Suite;
+use isogloss_tests::{context, in_repository, run, run_flags};
 
 fn main() -> std::process::ExitCode {
-    let folder = in_repository("tests/mlir");
-    let mut inputs = files_under(&folder);
-    inputs.retain(|path| path.extension().is_some_and(|extension| extension != "out"));
-    let trial = |path: &std::path::PathBuf| {
-        let (name, path) = (path.strip_prefix(&folder).unwrap_or(path).display().to_string(), path.clone());
-        Trial::test(name, move || check(&path))
-    };
-    let mut trials: Vec<Trial> = inputs.iter().map(trial).collect();
-    trials.push(Trial::test("each_op_has_a_round_trip", move || check_coverage(&inputs)));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    let suite = Suite::new(in_repository("tests/mlir")).extensions(["mlir", "ll", "ptx", "sil"]);
+    let files = suite.files().expect("the folder reads");
+    suite.test("each_op_has_a_round_trip", move || check_coverage(&files)).main()
 }
 
-fn is_round_trip(path: &Path, text: &str) -> bool {
-    !path.with_extension("out").exists() && !run_flags(text).iter().any(|flag| flag.starts_with("--verify-diagnostics"))
-}
-
-fn output(text: &str, more: &[&str]) -> Result<String, Failed> {
-    let flags = run_flags(text);
-    let run = run(&flags.iter().map(String::as_str).chain(more.iter().copied()).collect::<Vec<_>>(), text);
-    if run.status == Status::Success { Ok(run.output) } else { Err(run.errors.into()) }
-}
-
-fn check(path: &Path) -> Result<(), Failed> {
-    let text = std::fs::read_to_string(path)?;
-    let (printed, expected) = (output(&text, &["--verify-roundtrip"])?, path.with_extension("out"));
-    if expected.exists() {
-        compare_with_file(&expected, &printed)?;
-    } else if is_round_trip(path, &text) {
-        compare(&without_comments(&text), &without_comments(&printed))?;
-        output(&text, &["--verify-roundtrip", "--line-width=30"])?;
-    }
-    Ok(())
-}
-
-fn check_coverage(inputs: &[std::path::PathBuf]) -> Result<(), Failed> {
+fn check_coverage(files: &[PathBuf]) -> Result<(), String> {
     let mut generic = String::new();
-    for path in inputs {
-        let text = std::fs::read_to_string(path)?;
-        if is_round_trip(path, &text) {
-            generic += &output(&text, &["--mlir-print-op-generic"])?;
+    for path in files.iter().filter(|path| !path.with_extension("out").exists()) {
+        let text = std::fs::read_to_string(path).map_err(|why| why.to_string())?;
+        let flags = run_flags(&text);
+        let names_program = flags.first().is_some_and(|first| !first.starts_with('-'));
+        if names_program || text.contains("CHECK") || flags.iter().any(|flag| flag.starts_with("--verify-diagnostics"))
+        {
+            continue;
         }
+        let printed =
+            run(&flags.iter().map(String::as_str).chain(["--mlir-print-op-generic"]).collect::<Vec<_>>(), &text);
+        if printed.status != Status::Success {
+            return Err(printed.errors);
+        }
+        generic += &printed.output;
     }
     let context = context();
     let ops = context.dialects().flat_map(|dialect| dialect.ops());
     let missing: Vec<_> = ops.filter(|name| !generic.contains(&format!("\"{name}\"("))).collect();
-    if missing.is_empty() { Ok(()) } else { Err(format!("no round-trip file has {missing:?}").into()) }
+    if missing.is_empty() { Ok(()) } else { Err(format!("no round-trip file has {missing:?}")) }
 }

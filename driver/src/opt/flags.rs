@@ -9,6 +9,7 @@ use clap::{Arg, ArgAction, Command, CommandFactory, FromArgMatches, Parser, Valu
 use isogloss_ir::PrintOptions;
 use isogloss_passes::PassRegistry;
 
+use super::dialects::DialectFlags;
 use super::passes::{PassFlags, with_pass_flags};
 
 const SPLIT_MARKER: &str = "// -----";
@@ -53,9 +54,8 @@ pub(super) struct Flags {
     #[command(flatten)]
     pub(super) machine: super::machine::MachineFlags,
 
-    /// Carry ops, types and attributes of dialects that are not loaded
-    #[arg(long)]
-    pub(super) allow_unregistered_dialect: bool,
+    #[command(flatten)]
+    pub(super) dialects: DialectFlags,
 
     /// Require one op at the top of the input, and do not put a module around it
     #[arg(long)]
@@ -133,8 +133,9 @@ fn double_the_dashes(arguments: impl Iterator<Item = OsString>, command: &Comman
     let mut flags_have_ended = false;
     for (position, argument) in arguments.enumerate() {
         flags_have_ended |= argument == "--";
+        let is_value = fixed.last().is_some_and(|flag: &OsString| takes_value_with_dash(flag, command));
         let is_program_name = position == 0;
-        if !is_program_name && !flags_have_ended && is_long_flag_with_one_dash(&argument, command) {
+        if !is_program_name && !flags_have_ended && !is_value && is_long_flag_with_one_dash(&argument, command) {
             let mut doubled = OsString::from("-");
             doubled.push(argument);
             fixed.push(doubled);
@@ -145,6 +146,12 @@ fn double_the_dashes(arguments: impl Iterator<Item = OsString>, command: &Comman
     fixed
 }
 
+fn takes_value_with_dash(argument: &OsStr, command: &Command) -> bool {
+    let name = argument.to_str().and_then(|text| text.strip_prefix("--"));
+    name.is_some()
+        && command.get_arguments().any(|known| known.get_long() == name && known.is_allow_hyphen_values_set())
+}
+
 fn is_long_flag_with_one_dash(argument: &OsStr, command: &Command) -> bool {
     let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else { return false };
     let name = flag.split_once('=').map_or(flag, |(name, _)| name);
@@ -152,6 +159,15 @@ fn is_long_flag_with_one_dash(argument: &OsStr, command: &Command) -> bool {
     // Any other word is taken for a misspelt long flag, so that the error can suggest the right one. The exception is -o
     // with a file joined to it.
     is_known || (name.len() > 1 && !name.starts_with(['-', 'o']))
+}
+
+/// Parses the command line of another tool by the same conventions. After `--help` or a mistake, it ends the process.
+#[cfg(any(feature = "lsp", feature = "reduce"))]
+pub(crate) fn read_flags<F: Parser>() -> F {
+    let mut command = F::command().mut_args(with_optional_value);
+    command.build();
+    let arguments = double_the_dashes(std::env::args_os(), &command);
+    F::from_arg_matches(&command.get_matches_from(arguments)).unwrap_or_else(|wrong| wrong.exit())
 }
 
 impl Flags {

@@ -8,18 +8,19 @@
 //!
 //! It knows every dialect and pass that is linked into the program.
 
+pub(crate) mod dialects;
 mod dump;
 mod expectations;
-mod flags;
+pub(crate) mod flags;
 mod formats;
 mod interrupts;
 #[cfg(feature = "machine")]
 mod machine;
-mod output;
+pub(crate) mod output;
 mod passes;
 mod reproducer;
 mod round_trip;
-mod session;
+pub(crate) mod session;
 mod timing;
 
 use std::ffi::OsString;
@@ -85,9 +86,7 @@ impl<'a> Streams<'a> {
 /// Runs the tool on the arguments and streams of the process, with all linked dialects.
 pub fn main() -> ExitCode {
     let (mut input, mut output, mut errors) = (io::stdin(), io::stdout(), io::stderr());
-    let forbids_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-        || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
-    let color = errors.is_terminal() && !forbids_color;
+    let color = uses_color(&errors);
     // The hook that ends the process must come after the one that names the pass.
     isogloss_passes::name_passes_in_panics();
     reproducer::exit_on_panic();
@@ -141,8 +140,7 @@ pub fn run_with_passes(
     } else if flags.passes.list_passes {
         writeln!(output, "Passes:\n{}", separated(passes.iter(), "\n")).map(|()| Status::Success)
     } else {
-        let context =
-            context.allow_unregistered(flags.allow_unregistered_dialect).threading(!flags.mlir_disable_threading);
+        let context = flags.dialects.apply(context).threading(!flags.mlir_disable_threading);
         let (formats, pipeline) = match choose_formats_and_pipeline(&context, &flags, passes) {
             Ok(chosen) => chosen,
             Err(StartupError { status, message }) => {
@@ -194,7 +192,13 @@ fn report_failure(errors: &mut dyn Write, why: impl std::fmt::Display) -> Status
     Status::Failure
 }
 
+pub(crate) fn uses_color(stream: &impl IsTerminal) -> bool {
+    let is_forbidden = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || std::env::var_os("TERM").is_some_and(|terminal| terminal == "dumb");
+    stream.is_terminal() && !is_forbidden
+}
+
 /// Adds to the error `why` what was tried on which file.
-fn file_error(action: &str, path: &std::path::Path, why: &io::Error) -> io::Error {
+pub(crate) fn file_error(action: &str, path: &std::path::Path, why: &io::Error) -> io::Error {
     io::Error::new(why.kind(), format!("cannot {action} {path:?}: {why}"))
 }

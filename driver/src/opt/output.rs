@@ -14,7 +14,7 @@ use super::interrupts;
 /// How many symbolic links in a row are followed. Linux has the same limit.
 const MOST_LINKS: usize = 40;
 
-pub(super) enum OutputFile {
+pub(crate) enum OutputFile {
     /// A device or pipe, which cannot be replaced.
     Direct(File),
     /// A new file beside the target, which takes its place at the end.
@@ -23,7 +23,7 @@ pub(super) enum OutputFile {
 
 impl OutputFile {
     /// Only a run that `owns_process` handles signals, since that changes the whole process for good.
-    pub(super) fn create(path: &Path, owns_process: bool) -> io::Result<Self> {
+    pub(crate) fn create(path: &Path, owns_process: bool) -> io::Result<Self> {
         let existing = match fs::metadata(path) {
             Ok(metadata) => Some(metadata),
             Err(why) if why.kind() == io::ErrorKind::NotFound => None,
@@ -46,11 +46,11 @@ impl OutputFile {
         Ok(Self::Staged { temporary, target })
     }
 
-    pub(super) fn is_staged(&self) -> bool {
+    pub(crate) fn is_staged(&self) -> bool {
         matches!(self, Self::Staged { .. })
     }
 
-    pub(super) fn file(&mut self) -> &mut File {
+    pub(crate) fn file(&mut self) -> &mut File {
         match self {
             Self::Direct(file) => file,
             Self::Staged { temporary, .. } => temporary.as_file_mut(),
@@ -58,7 +58,7 @@ impl OutputFile {
     }
 
     /// Puts the output in place. Without this call, dropping a staged file removes it.
-    pub(super) fn commit(self) -> io::Result<()> {
+    pub(crate) fn commit(self) -> io::Result<()> {
         if let Self::Staged { temporary, target } = self {
             temporary.persist(target).map_err(|failure| failure.error)?;
         }

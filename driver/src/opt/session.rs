@@ -331,7 +331,7 @@ impl Session<'_> {
     }
 }
 
-fn read_source(path: &Path, standard_input: &mut dyn Read) -> io::Result<Source> {
+pub(crate) fn read_source(path: &Path, standard_input: &mut dyn Read) -> io::Result<Source> {
     if path.as_os_str() == STANDARD_STREAM {
         let mut bytes = Vec::new();
         standard_input.read_to_end(&mut bytes)?;

@@ -167,6 +167,7 @@ impl ParseOptions {
         }
         let outcome = parser.file_contents(self.implicit_module);
         let mut diagnostics = parser.output.diagnostics;
+        diagnostics.extend(parser.recovery.iter_mut().flat_map(|recovery| recovery.errors.drain(..)));
         // The order in which threads finish must not show.
         diagnostics.sort_by_position();
         match outcome {

@@ -107,7 +107,7 @@ impl Outline {
 
     /// Indexes the names of values and blocks. `text` is all of the source that was read.
     pub fn names<'a>(&'a self, text: &'a [u8]) -> Names<'a> {
-        let mut names = Names { outline: self, by_offset: FxHashMap::default(), by_name: FxHashMap::default() };
+        let mut names = Names { outline: self, by_offset: FxHashMap::default(), by_name: FxHashMap::default(), text };
         for definition in &self.definitions {
             names.by_offset.insert(definition.text.start, definition);
             names.by_name.insert((definition.region, &text[definition.range()]), definition);
@@ -120,6 +120,7 @@ impl Outline {
 #[derive(Debug)]
 pub struct Names<'a> {
     outline: &'a Outline,
+    text: &'a [u8],
     /// The argument of a function is named outside the region that it belongs to, so its place cannot tell the region.
     by_offset: FxHashMap<usize, &'a NameDefinition>,
     by_name: FxHashMap<(Option<usize>, &'a [u8]), &'a NameDefinition>,
@@ -131,6 +132,19 @@ impl<'a> Names<'a> {
         let in_region = |region| self.by_name.get(&(region, token.text));
         let mut regions = self.outline.around(token.offset).map(Some).chain([None]);
         self.by_offset.get(&token.offset).or_else(|| regions.find_map(in_region)).copied()
+    }
+
+    /// Whether `definition` cannot be renamed to `name`, because another definition of that name would be in its scope, or
+    /// it in that one's.
+    pub fn would_clash(&self, definition: &NameDefinition, name: &[u8]) -> bool {
+        let holds = |outer: Option<usize>, inner: Option<usize>| {
+            let mut around = std::iter::successors(inner, |&index| self.outline.nodes[index].parent);
+            // A label is not visible in nested regions.
+            outer == inner || (name.starts_with(b"%") && outer.is_none_or(|outer| around.any(|index| index == outer)))
+        };
+        let mut others =
+            self.outline.definitions.iter().filter(|&other| other != definition && self.text[other.range()] == *name);
+        others.any(|other| holds(other.region, definition.region) || holds(definition.region, other.region))
     }
 
     /// The definitions that can be named at `offset`, from the innermost region outwards.

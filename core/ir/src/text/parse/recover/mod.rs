@@ -27,7 +27,9 @@ use std::ops::Range;
 use layout::RegionLayout;
 pub(super) use layout::braces_pair_up;
 use names::UnreadNames;
+use skip::Failure;
 
+use super::cursor::Checkpoint;
 use super::outline::Outline;
 use super::tokens::Token;
 use super::{CurrentOp, Parsed, Parser};
@@ -50,7 +52,7 @@ pub(super) struct Recovery<'s> {
     source: &'s Source,
     /// Whether indentation counts for more than braces do.
     trusts_layout: bool,
-    error_count: usize,
+    pub(super) errors: Vec<Diagnostic>,
     /// Whether the reading has been given up, so that errors pass through all loops.
     has_stopped: bool,
     /// Whether there was an error at the end of the text. All else that is missing there follows from that.
@@ -65,7 +67,7 @@ impl<'s> Recovery<'s> {
         Box::new(Self {
             source,
             trusts_layout,
-            error_count: 0,
+            errors: Vec::new(),
             has_stopped: false,
             has_failed_at_end: false,
             open_op: OpenOp::default(),
@@ -129,7 +131,7 @@ impl<'s> Parser<'s> {
 
     /// Whether it has gone on after an error.
     pub(super) fn has_recovered(&self) -> bool {
-        self.recovery.as_ref().is_some_and(|recovery| recovery.error_count > 0)
+        self.recovery.as_ref().is_some_and(|recovery| !recovery.errors.is_empty())
     }
 
     /// Whether ops and arguments are located where they stand, whatever `loc(...)` follows them.
@@ -150,13 +152,12 @@ impl<'s> Parser<'s> {
         if recovery.is_repeated_alias_error(&error) {
             return Ok(());
         }
-        if recovery.error_count == ERROR_LIMIT {
+        if recovery.errors.len() == ERROR_LIMIT {
             recovery.has_stopped = true;
             let message = format_args!("there are more than {ERROR_LIMIT} errors, so reading stops here");
             return Err(Diagnostic::error(error.location().clone(), message));
         }
-        recovery.error_count += 1;
-        self.output.diagnostics.push(error);
+        recovery.errors.push(error);
         Ok(())
     }
 
@@ -200,28 +201,15 @@ impl<'s> Parser<'s> {
 
         let lacks_brace = self.previous_lacks_brace(block);
         let mut outcome = if lacks_brace { Err(self.expected("'{'")) } else { rule(self, block.index) };
-        let is_excused = outcome.is_err() && self.may_lack_prefix(outer_current);
         let previous = block.previous.take();
         let has_failed = outcome.is_err();
-        if let Err(mut error) = outcome {
-            // `expected` points at the end of the line before, but nothing is wrong there if no op starts here.
-            if !lacks_brace
-                && self.offset == start_offset
-                && error.location().position() == Some(self.position_at(self.previous_end))
-            {
-                error = self.error(error.message());
-            }
+        if let Err(error) = outcome {
             let mut failure = self.failure(outer_current);
+            failure.lacks_brace = lacks_brace;
+            let error = (!self.may_lack_prefix(outer_current)).then_some(error);
             self.current = outer_current;
             self.dictionary_properties.truncate(outer_properties);
-            let reported = if is_excused { Ok(()) } else { self.tolerate_once_at_end(error) };
-            outcome = reported.and_then(|()| {
-                self.backtrack(start);
-                if let Some(previous) = previous.filter(|previous| lacks_brace || self.continues(previous)) {
-                    self.retract(&previous, &mut failure);
-                }
-                self.skip_op(block, failure)
-            });
+            outcome = self.recover(error, failure, start, previous, block);
         }
 
         let open_op = std::mem::replace(&mut self.recovery_mut().open_op, outer_op);
@@ -250,6 +238,49 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    /// Reports the `error` of the op that began at `start`, and skips that op. `previous` is what stands before it.
+    fn recover(
+        &mut self,
+        error: Option<Diagnostic>,
+        mut failure: Failure,
+        start: Checkpoint,
+        previous: Option<Statement>,
+        block: &OpenBlock,
+    ) -> Parsed<()> {
+        let failed_at = self.offset;
+        // The error counts at once, but where it belongs is known only after the skipping.
+        let earlier_errors = self.recovery().errors.len();
+        error.map_or(Ok(()), |error| self.tolerate_once_at_end(error))?;
+        let is_reported = self.recovery().errors.len() > earlier_errors;
+
+        self.backtrack(start);
+        let (start, end_of_previous) = (self.offset, self.previous_end);
+        if let Some(previous) = previous.filter(|previous| failure.lacks_brace || self.continues(previous)) {
+            self.retract(&previous, &mut failure);
+        }
+        let has_no_start = failed_at == start && !failure.lacks_brace;
+        self.skip_op(block, failure)?;
+        if !is_reported {
+            return Ok(());
+        }
+
+        let error = &self.recovery().errors[earlier_errors];
+        let offset = error.location().position().and_then(|position| self.recovery().source.offset(position));
+        let better = match offset {
+            // `expected` points at the end of the line before, but nothing is wrong there if no op starts here.
+            Some(offset) if has_no_start && offset == end_of_previous => self.error_at(start, error.message()),
+            Some(offset) if offset >= self.offset && offset > self.previous_end => {
+                self.error_at(self.previous_end, "this op is not complete").with_note(
+                    error.location().clone(),
+                    format_args!("if the next is taken for the rest of it: {}", error.message()),
+                )
+            }
+            _ => return Ok(()),
+        };
+        self.recovery_mut().errors[earlier_errors] = better;
+        Ok(())
+    }
+
     /// Whether the op that has just failed did so only because the default dialect is not known, as `return` does in a
     /// function whose name is misspelt.
     fn may_lack_prefix(&self, outer: CurrentOp) -> bool {
@@ -266,7 +297,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Treats `previous` as part of the op that is about to be skipped.
-    fn retract(&mut self, previous: &Statement, failure: &mut skip::Failure) {
+    fn retract(&mut self, previous: &Statement, failure: &mut Failure) {
         failure.is_continuation = true;
         self.recovery_mut().open_op.indent = previous.indent;
         self.forget_header(previous.header.clone());

@@ -102,7 +102,7 @@ impl<'s> Parser<'s> {
                     self.recovery_mut().open_op.results.push(token);
                 } else if self.scope.bindings.get(name.name).is_some() {
                     return;
-                } else if is_before(b":=") {
+                } else if is_before(b":=") || next.is_some_and(|next| next.kind == TokenKind::Word) {
                     self.recovery_mut().open_op.arguments.push(token);
                 }
                 self.forget_value(name);

@@ -25,6 +25,8 @@ pub(super) struct Failure {
     pub(super) name: Option<OpName>,
     /// Whether the text to skip is the rest of the op before it.
     pub(super) is_continuation: bool,
+    /// Whether it is a region of that op, without its `{`.
+    pub(super) lacks_brace: bool,
 }
 
 /// The state of skipping one op.
@@ -121,7 +123,12 @@ impl<'s> Parser<'s> {
     /// Describes the op that has just failed. `outer` is the op around it.
     pub(super) fn failure(&self, outer: CurrentOp) -> Failure {
         let has_name = self.current.location != outer.location;
-        Failure { offset: self.offset, name: has_name.then_some(self.current.name), is_continuation: false }
+        Failure {
+            offset: self.offset,
+            name: has_name.then_some(self.current.name),
+            is_continuation: false,
+            lacks_brace: false,
+        }
     }
 
     /// The op that `token` names here in custom form.
@@ -302,6 +309,7 @@ impl<'s> Parser<'s> {
                 let is_past = may_end && self.is_past_op(token, &skipping, block.layout);
                 let lacks_brace =
                     is_past && self.is_at_region_without_brace(self.recovery().open_op.indent, block.layout);
+                let lacks_brace = lacks_brace || (failure.lacks_brace && token.offset == start);
                 if lacks_brace || (token.is_one_of(b"{") && self.is_at_region(failure.offset, token.offset == start)) {
                     self.recovery_mut().open_op.lacks_brace = lacks_brace;
                     let outer = std::mem::replace(&mut self.current, unread);

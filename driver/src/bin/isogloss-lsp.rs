@@ -1,0 +1,7 @@
+//! A language server for MLIR text with the bundled dialects.
+
+#![forbid(unsafe_code)]
+
+fn main() -> std::process::ExitCode {
+    isogloss::lsp::main()
+}
