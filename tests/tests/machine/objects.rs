@@ -1,0 +1,114 @@
+//! What an object file is like, beyond what its code computes.
+
+use std::process::Command;
+
+use isogloss::opt::Status;
+use isogloss_tests::run;
+
+use crate::generate::Program;
+use crate::toolchain::{Toolchain, has, output_of};
+
+#[test]
+fn the_bytes_do_not_depend_on_threads() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = Program::of_operations(7, 40).whole();
+    let [parallel, serial] = [&[][..], &["--mlir-disable-threading"]].map(|flags| {
+        let path = folder.path().join("a.O");
+        let compiled = run(&[&["--from=llvm", "-o", path.to_str().unwrap()], flags].concat(), &text);
+        assert_eq!(compiled.status, Status::Success, "{}", compiled.errors);
+        std::fs::read(path).unwrap()
+    });
+    assert!(parallel.starts_with(b"\x7fELF") && parallel == serial);
+}
+
+#[test]
+fn a_failure_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.o");
+    let failed = run(&["--from=llvm", "-o", path.to_str().unwrap()], "define void @f(x86_fp80 %x) { ret void }");
+    assert!(failed.status == Status::Failure && failed.errors.contains("x86_fp80"), "{}", failed.errors);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn flags_that_cannot_apply_are_refused() {
+    let wrong: [&[&str]; 5] = [
+        &["--emit=object", "--target=riscv64-linux-gnu"],
+        &["--emit=object", "--target=x86_64-pc-windows-msvc"],
+        &["--emit=object", "--target-cpu=abacus"],
+        &["--emit=llvm", "--target=aarch64-linux-gnu"],
+        &["--emit=object", "--jit=main"],
+    ];
+    for flags in wrong {
+        assert_eq!(run(flags, "").status, Status::Usage, "{flags:?}");
+    }
+}
+
+#[test]
+fn objects_link_into_a_shared_library_and_share_what_is_merged() {
+    let library = "
+        $once = comdat any
+        @counter = thread_local global i32 40
+        @common = common global i32 0
+        @table = constant [1 x ptr] [ptr @next]
+        define i32 @once() comdat { ret i32 1 }
+        define weak i32 @replaced() { ret i32 100 }
+        define i32 @next() {
+          %old = load i32, ptr @counter
+          %step = call i32 @once()
+          %more = call i32 @replaced()
+          %sum = add i32 %old, %step
+          %new = add i32 %sum, %more
+          store i32 %new, ptr @common
+          ret i32 %new
+        }";
+    let program = r#"
+        @table = external constant [1 x ptr]
+        @counter = external thread_local global i32
+        @common = common global i32 0
+        @missing = extern_weak global i32
+        @format = private constant [13 x i8] c"%d %d %d %d\0A\00"
+        declare i32 @printf(ptr, ...)
+        define i32 @replaced() { ret i32 1 }
+        define i32 @main() {
+          %next = load ptr, ptr @table
+          %new = call i32 %next()
+          %old = load i32, ptr @counter
+          %shared = load i32, ptr @common
+          %is_null = icmp eq ptr @missing, null
+          %flag = zext i1 %is_null to i32
+          call i32 (ptr, ...) @printf(ptr @format, i32 %new, i32 %old, i32 %shared, i32 %flag)
+          ret i32 0
+        }"#;
+    for toolchain in Toolchain::all() {
+        let objects = [("library", library), ("twin", "$once = comdat any\ndefine i32 @once() comdat { ret i32 1 }")];
+        let objects = objects.map(|(name, text)| toolchain.compile(name, text, &[]));
+        let shared = toolchain.path("library.so");
+        output_of(Command::new(toolchain.linker).args(["-shared", "-Wl,-z,text", "-o"]).arg(&shared).args(&objects));
+        let main = toolchain.compile("main", program, &[]);
+        assert_eq!(toolchain.link_and_run(&[&main, &shared], &[]), "42 40 42 1\n");
+        assert_eq!(toolchain.link_and_run(&[&main, &objects[0], &objects[1]], &[]), "42 40 42 1\n");
+    }
+}
+
+#[test]
+fn a_debugger_shows_the_lines_of_each_frame() {
+    let Some(host) = Toolchain::host().filter(|_| has(&["gdb"])) else { return };
+    let text = r#"
+        llvm.func @abort()
+        llvm.func @middle() {
+          llvm.call @abort() : () -> () loc(callsite("inner"("demo.src":3:5) at "demo.src":7:5))
+          llvm.return loc("demo.src":8:1)
+        } loc("demo.src":6:1)
+        llvm.func @main() {
+          llvm.call @middle() : () -> () loc("demo.src":11:5)
+          llvm.return loc("demo.src":12:1)
+        } loc("demo.src":10:1)"#;
+    let object = host.path("demo.o");
+    assert_eq!(run(&["-o", object.to_str().unwrap()], text).status, Status::Success);
+    let program = host.link(&[&object], &[]);
+    let trace = output_of(Command::new("gdb").args(["-nx", "-batch", "-ex", "run", "-ex", "backtrace"]).arg(program));
+    for frame in ["inner () at demo.src:3", "middle () at demo.src:7", "main () at demo.src:11"] {
+        assert!(trace.contains(frame), "{trace}");
+    }
+}
