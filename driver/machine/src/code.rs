@@ -3,7 +3,7 @@
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::{ExternalName, LibCall};
+use cranelift_codegen::ir::{ExternalName, LibCall, types};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::isa::unwind::{UnwindInfo, UnwindInfoKind, systemv};
 use cranelift_codegen::{Context, FinalizedMachExceptionHandler, FinalizedMachReloc, FinalizedRelocTarget};
@@ -127,7 +127,11 @@ impl Workspace {
 
     /// Compiles the function that an emitter has built here. `references` is what that returned.
     pub(crate) fn compile(&mut self, backend: &Backend, freedom: Freedom, references: &[Reference]) -> Fallible<Code> {
-        let isa = if freedom == Freedom::Optimize { &*backend.optimizing } else { &*backend.as_written };
+        // Cranelift's optimiser makes instructions of 128 bits that its back ends then lack, such as `umax.i128`.
+        let graph = &self.context.func.dfg;
+        let has_wide_integer = graph.values().any(|value| graph.value_type(value) == types::I128);
+        let isa =
+            if freedom == Freedom::Optimize && !has_wide_integer { &*backend.optimizing } else { &*backend.as_written };
         let failed = |why| Unsupported::new(format_args!("the code generator failed: {why:?}"));
         let compiled = self.context.compile(isa, &mut ControlPlane::default()).map_err(|error| failed(error.inner))?;
         let frame = match compiled.create_unwind_info_of_kind(isa, UnwindInfoKind::SystemV).map_err(failed)? {

@@ -25,7 +25,8 @@ fn by_jit(program: &Program, flags: &[&str]) -> String {
 fn assert_agree(program: &Program, wanted: &str, found: &str, about: &str) {
     assert_eq!((wanted.lines().count(), found.lines().count()), (program.cases.len(), program.cases.len()), "{about}");
     let pairs = wanted.lines().zip(found.lines()).zip(&program.cases);
-    let differing: String = pairs.filter(|((wanted, found), _)| wanted != found).map(|(_, case)| case.as_str()).collect();
+    let differing: String =
+        pairs.filter(|((wanted, found), _)| wanted != found).map(|(_, case)| case.as_str()).collect();
     assert!(differing.is_empty(), "{about}:\n{differing}");
 }
 
@@ -105,10 +106,22 @@ fn our_code_and_that_of_llvm_call_each_other() {
             let program = Program::of_calls(seed, 30);
             let (wanted, about) = (by_jit(&program, &[]), format!("seed {seed} on {}", toolchain.triple));
             let (cases, callers) = (program.cases.concat(), program.without_cases());
-            let (ours, theirs) = (toolchain.compile("cases", &cases, &[]), toolchain.compile_by_llvm("callers", &callers));
-            assert_agree(&program, &wanted, &toolchain.link_and_run(&[&ours, &theirs], &[]), &format!("{about}, called"));
-            let (ours, theirs) = (toolchain.compile("callers", &callers, &[]), toolchain.compile_by_llvm("cases", &cases));
-            assert_agree(&program, &wanted, &toolchain.link_and_run(&[&ours, &theirs], &[]), &format!("{about}, calling"));
+            let (ours, theirs) =
+                (toolchain.compile("cases", &cases, &[]), toolchain.compile_by_llvm("callers", &callers));
+            assert_agree(
+                &program,
+                &wanted,
+                &toolchain.link_and_run(&[&ours, &theirs], &[]),
+                &format!("{about}, called"),
+            );
+            let (ours, theirs) =
+                (toolchain.compile("callers", &callers, &[]), toolchain.compile_by_llvm("cases", &cases));
+            assert_agree(
+                &program,
+                &wanted,
+                &toolchain.link_and_run(&[&ours, &theirs], &[]),
+                &format!("{about}, calling"),
+            );
         }
     }
 }

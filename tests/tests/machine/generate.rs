@@ -226,7 +226,8 @@ impl Generator {
         let (result, body) = match self.random.below(choices) {
             0 => (t, format!("%r = {} {t} %a, %b", self.random.pick(&["fadd", "fsub", "fmul", "fdiv"]))),
             1 => {
-                let (order, test) = (self.random.pick(&['o', 'u']), self.random.pick(&["eq", "ne", "lt", "le", "gt", "ge"]));
+                let (order, test) =
+                    (self.random.pick(&['o', 'u']), self.random.pick(&["eq", "ne", "lt", "le", "gt", "ge"]));
                 (flags, format!("%r = fcmp {order}{test} {t} %a, %b"))
             }
             2 => (flags, format!("%r = call {flags} @llvm.is.fpclass.{s}({t} %a, i32 {})", self.random.below(256) * 4)),
@@ -253,11 +254,29 @@ impl Generator {
                 let name = format!("llvm.fpto{sign}i.sat.{}.{}", to.suffix(), from.suffix());
                 return Case { parameters: vec![from], result: to, body: format!("%r = call {to} @{name}({from} %a)") };
             }
-            (Lane::Integer(_), Lane::Float(..)) => if sign == 's' { "sitofp" } else { "uitofp" },
+            (Lane::Integer(_), Lane::Float(..)) => {
+                if sign == 's' {
+                    "sitofp"
+                } else {
+                    "uitofp"
+                }
+            }
             _ if order.is_eq() => "bitcast",
-            (Lane::Float(..), _) => if order.is_lt() { "fptrunc" } else { "fpext" },
+            (Lane::Float(..), _) => {
+                if order.is_lt() {
+                    "fptrunc"
+                } else {
+                    "fpext"
+                }
+            }
             _ if order.is_lt() => "trunc",
-            _ => if sign == 's' { "sext" } else { "zext" },
+            _ => {
+                if sign == 's' {
+                    "sext"
+                } else {
+                    "zext"
+                }
+            }
         };
         Case { parameters: vec![from], result: to, body: format!("%r = {cast} {from} %a to {to}") }
     }
@@ -267,7 +286,8 @@ impl Generator {
         let (t, lane, index) = (Ty { length: Some(length), ..ty }, Ty::scalar(ty.lane), Ty::scalar(Lane::Integer(32)));
         if self.random.one_in(2) {
             let result = Ty { length: Some(*self.random.pick(&LENGTHS)), ..ty };
-            let mask: Vec<String> = (0..result.length.unwrap()).map(|_| format!("i32 {}", self.random.below(2 * length))).collect();
+            let mask: Vec<String> =
+                (0..result.length.unwrap()).map(|_| format!("i32 {}", self.random.below(2 * length))).collect();
             let body = format!("%r = shufflevector {t} %a, {t} %b, {} <{}>", result.of(index.lane), mask.join(", "));
             return Case { parameters: vec![t; 2], result, body };
         }
@@ -280,7 +300,6 @@ impl Generator {
 
     /// Stores a value, and loads its bits as another type.
     fn through_memory(&mut self, from: Ty) -> Case {
-        let from = if from.lane.width().is_multiple_of(8) || from.width() <= 128 { from } else { Ty::scalar(from.lane) };
         // The bits of a NaN may change on its way.
         let is_float = matches!(from.lane, Lane::Float(..));
         let divisors: Vec<u32> = [1, 8, 16, 32, 64].into_iter().filter(|&it| from.width().is_multiple_of(it)).collect();
@@ -292,7 +311,9 @@ impl Generator {
         };
         let body = match self.random.one_in(2) {
             true => format!("%r = bitcast {from} %a to {to}"),
-            false => format!("%s = alloca {from}\n  store volatile {from} %a, ptr %s, align 1\n  %r = load {to}, ptr %s, align 1"),
+            false => format!(
+                "%s = alloca {from}\n  store volatile {from} %a, ptr %s, align 1\n  %r = load {to}, ptr %s, align 1"
+            ),
         };
         Case { parameters: vec![from], result: to, body }
     }
@@ -331,7 +352,18 @@ impl Generator {
         let noise = (0..4).fold(0u128, |bits, _| bits << 32 | self.random.below(1 << 32) as u128);
         let top = 1u128 << (width - 1);
         let small = (self.random.below(120) as u128).wrapping_sub(60);
-        let bits = *self.random.pick(&[0, 1, u128::MAX, top, top - 1, small, small, noise, noise, noise >> (128 - width / 2 - 1)]);
+        let bits = *self.random.pick(&[
+            0,
+            1,
+            u128::MAX,
+            top,
+            top - 1,
+            small,
+            small,
+            noise,
+            noise,
+            noise >> (128 - width / 2 - 1),
+        ]);
         (bits & (top | (top - 1))).to_string()
     }
 
@@ -340,7 +372,8 @@ impl Generator {
         let mut vector = "poison".to_owned();
         for index in 0..length {
             let lane = self.scalar_constant(ty.lane);
-            vector = self.emit(format_args!("insertelement {ty} {vector}, {} {lane}, i32 {index}", Ty::scalar(ty.lane)));
+            vector =
+                self.emit(format_args!("insertelement {ty} {vector}, {} {lane}, i32 {index}", Ty::scalar(ty.lane)));
         }
         vector
     }
@@ -359,7 +392,8 @@ impl Generator {
                 let bits = self.emit(format_args!("bitcast {scalar} {lane} to i{width}"));
                 lane = self.emit(format_args!("select i1 {is_nan}, i{width} 1, i{width} {bits}"));
             }
-            let wide = self.emit(format_args!("{} i{width} {lane} to i128", if width < 128 { "zext" } else { "bitcast" }));
+            let wide =
+                self.emit(format_args!("{} i{width} {lane} to i128", if width < 128 { "zext" } else { "bitcast" }));
             for shift in (0..width).step_by(64) {
                 let shifted = self.emit(format_args!("lshr i128 {wide}, {shift}"));
                 let word = self.emit(format_args!("trunc i128 {shifted} to i64"));
@@ -376,7 +410,8 @@ impl Generator {
         let mut results = format!("define [{count} x i64] @results() {{\n");
         let mut all = "poison".to_owned();
         for (number, Case { parameters, result, body }) in cases.into_iter().enumerate() {
-            let named: Vec<String> = parameters.iter().enumerate().map(|(at, ty)| format!("{ty} {}", parameter_name(at))).collect();
+            let named: Vec<String> =
+                parameters.iter().enumerate().map(|(at, ty)| format!("{ty} {}", parameter_name(at))).collect();
             let head = format!("{result} @case{number}({})", named.join(", "));
             definitions.push(format!("define {head} {{\n  {body}\n  ret {result} %r\n}}\n"));
             writeln!(declarations, "declare {head}").unwrap();

@@ -44,7 +44,8 @@ fn exceptions_are_caught_and_cleaned_up_after() {
 #[test]
 fn structs_and_variadic_arguments_pass_between_us_and_llvm() {
     for toolchain in toolchains() {
-        let [caller, callee] = ["-DCALLER", "-DCALLEE"].map(|side| toolchain.front_end(&source("structs.c"), &["-O1", side]));
+        let [caller, callee] =
+            ["-DCALLER", "-DCALLEE"].map(|side| toolchain.front_end(&source("structs.c"), &["-O1", side]));
         let theirs = [toolchain.compile_by_llvm("caller", &caller), toolchain.compile_by_llvm("callee", &callee)];
         let ours = [toolchain.compile("caller", &caller, &[]), toolchain.compile("callee", &callee, &[])];
         let wanted = toolchain.link_and_run(&[&theirs[0], &theirs[1]], &[]);

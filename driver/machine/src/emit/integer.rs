@@ -74,13 +74,24 @@ impl Emitter<'_> {
         if amount == 0 {
             return value;
         }
+        // Cranelift would test the amount at run time, although it is constant.
+        if self.type_of(value) == types::I128 && amount >= 64 {
+            let (low, _) = self.ins().isplit(value);
+            let (zero, high) = (self.word(0), self.shift_left_by(low, amount - 64));
+            return self.ins().iconcat(zero, high);
+        }
         let amount = self.constant(types::I32, amount.into());
         self.ins().ishl(value, amount)
     }
 
-    pub(super) fn shift_right_by(&mut self, value: Value, amount: u32) -> Value {
+    pub(crate) fn shift_right_by(&mut self, value: Value, amount: u32) -> Value {
         if amount == 0 {
             return value;
+        }
+        if self.type_of(value) == types::I128 && amount >= 64 {
+            let (_, high) = self.ins().isplit(value);
+            let (low, zero) = (self.shift_right_by(high, amount - 64), self.word(0));
+            return self.ins().iconcat(low, zero);
         }
         let amount = self.constant(types::I32, amount.into());
         self.ins().ushr(value, amount)

@@ -65,6 +65,11 @@ fn overlapping_cover(size: u32) -> Vec<Access> {
     (0..size.div_ceil(bytes)).map(|index| Access { offset: (index * bytes).min(size - bytes) as i32, ty }).collect()
 }
 
+/// The offset and the width of each word that memory holds the bits of `leaf` in.
+fn words_of(leaf: Leaf) -> impl Iterator<Item = (i32, u32)> {
+    (0..leaf.width()).step_by(64).map(move |start| (start as i32 / 8, (leaf.width() - start).min(64)))
+}
+
 impl Emitter<'_> {
     /// Keeps Cranelift from using, after this point, what it knew of memory before it. It makes no instruction.
     pub(crate) fn compiler_barrier(&mut self) {
@@ -121,43 +126,45 @@ impl Emitter<'_> {
         }
     }
 
-    pub(crate) fn load_leaf(&mut self, leaf: Leaf, address: Address) -> Fallible<Parts> {
+    fn load_leaf(&mut self, leaf: Leaf, address: Address) -> Parts {
         if let Some(chunk) = leaf.chunk() {
-            return Ok((0..leaf.part_count() as i32)
+            return (0..leaf.part_count() as i32)
                 .map(|index| self.load_part(chunk, address.plus(16 * index)))
-                .collect());
+                .collect();
         }
         if leaf.length.is_some() && !leaf.lane.width().is_multiple_of(8) {
-            // Memory holds such lanes without gaps. Too wide a vector is refused when it is unpacked.
-            let packed = self.load_scalar(Scalar::Integer(leaf.width().min(128)), address);
-            return self.unpack_bits(leaf, packed);
+            let mut words = Parts::new();
+            for (offset, width) in words_of(leaf) {
+                let bits = self.load_scalar(Scalar::Integer(width), address.plus(offset));
+                words.push(self.resize(bits, width, 64, Sign::Unsigned));
+            }
+            return self.unpack_words(leaf, &words);
         }
         let stride = leaf.lane.width() as i32 / 8;
-        Ok((0..leaf.lane_count() as i32)
-            .map(|index| self.load_scalar(leaf.lane, address.plus(stride * index)))
-            .collect())
+        (0..leaf.lane_count() as i32).map(|index| self.load_scalar(leaf.lane, address.plus(stride * index))).collect()
     }
 
-    pub(crate) fn store_leaf(&mut self, leaf: Leaf, parts: &[Value], address: Address) -> Fallible<()> {
+    fn store_leaf(&mut self, leaf: Leaf, parts: &[Value], address: Address) {
         if leaf.chunk().is_some() {
             for (index, &chunk) in (0..).zip(parts) {
                 self.store_part(chunk, address.plus(16 * index));
             }
         } else if leaf.length.is_some() && !leaf.lane.width().is_multiple_of(8) {
-            let packed = self.pack_bits(leaf, parts)?;
-            self.store_scalar(Scalar::Integer(leaf.width()), packed, address);
+            for ((offset, width), word) in words_of(leaf).zip(self.pack_words(leaf, parts)) {
+                let bits = self.resize(word, 64, width, Sign::Unsigned);
+                self.store_scalar(Scalar::Integer(width), bits, address.plus(offset));
+            }
         } else {
             for (index, &lane) in (0..).zip(parts) {
                 self.store_scalar(leaf.lane, lane, address.plus(leaf.lane.width() as i32 / 8 * index));
             }
         }
-        Ok(())
     }
 
     pub(crate) fn load(&mut self, ty: Type, address: Address) -> Fallible<Parts> {
         let mut parts = Parts::new();
         for member in &self.shapes.of(ty)?.members {
-            parts.extend(self.load_leaf(member.leaf, address.plus(member.offset))?);
+            parts.extend(self.load_leaf(member.leaf, address.plus(member.offset)));
         }
         Ok(parts)
     }
@@ -165,7 +172,7 @@ impl Emitter<'_> {
     pub(crate) fn store(&mut self, ty: Type, mut parts: &[Value], address: Address) -> Fallible<()> {
         for member in &self.shapes.of(ty)?.members {
             let (own, rest) = parts.split_at(member.leaf.part_count());
-            self.store_leaf(member.leaf, own, address.plus(member.offset))?;
+            self.store_leaf(member.leaf, own, address.plus(member.offset));
             parts = rest;
         }
         Ok(())

@@ -16,6 +16,7 @@ mod stack;
 mod switch;
 mod variadic;
 mod vector;
+mod words;
 
 pub(crate) use call::{Callee, Continuation, Unwind};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};

@@ -3,9 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
-use super::{Address, Emitter, IntegerOp, Parts, Sign};
-use crate::shape::{Leaf, Scalar, chunk_of, container};
-use crate::unsupported::{Fallible, refuse};
+use super::{Emitter, IntegerOp, Parts, Sign};
+use crate::shape::{Leaf, Scalar, chunk_of};
 
 impl Emitter<'_> {
     /// The lane at `index` of the `parts` of a `leaf`.
@@ -138,54 +137,4 @@ impl Emitter<'_> {
             _ => return None,
         })
     }
-
-    /// The bits of the `parts` of the leaf `from` as the leaf `to`.
-    pub(crate) fn bitcast(&mut self, from: Leaf, parts: &[Value], to: Leaf) -> Fallible<Parts> {
-        if from.width() != to.width() {
-            refuse!("it casts {} bits to {}", from.width(), to.width());
-        }
-        // Then each part of one holds just the bits of a part of the other.
-        if from.part_count() == to.part_count() {
-            return Ok(parts.iter().map(|&part| self.reinterpret(part, to.part())).collect());
-        }
-        if from.width() <= 128 {
-            let bits = self.pack_bits(from, parts)?;
-            return self.unpack_bits(to, bits);
-        }
-        let scratch = Address::of(self.scratch_slot(from.width().div_ceil(8)));
-        self.store_leaf(from, parts, scratch)?;
-        self.load_leaf(to, scratch)
-    }
-
-    /// The lanes of a vector side by side in one integer, the first in its low bits.
-    pub(super) fn pack_bits(&mut self, leaf: Leaf, parts: &[Value]) -> Fallible<Value> {
-        check_fits_integer(leaf)?;
-        let ty = container(leaf.width());
-        let mut packed = self.constant(ty, 0);
-        for (index, lane) in (0..).zip(self.lanes(leaf, parts)) {
-            let bits = self.reinterpret(lane, container(leaf.lane.width()));
-            let bits = self.resize_part(bits, ty, Sign::Unsigned);
-            let in_place = self.shift_left_by(bits, index * leaf.lane.width());
-            packed = self.ins().bor(packed, in_place);
-        }
-        Ok(packed)
-    }
-
-    pub(super) fn unpack_bits(&mut self, leaf: Leaf, packed: Value) -> Fallible<Parts> {
-        check_fits_integer(leaf)?;
-        let mut lanes = Parts::new();
-        for index in 0..leaf.lane_count() as u32 {
-            let at_bottom = self.shift_right_by(packed, index * leaf.lane.width());
-            let bits = self.resize(at_bottom, leaf.width(), leaf.lane.width(), Sign::Unsigned);
-            lanes.push(self.reinterpret(bits, leaf.lane.part()));
-        }
-        Ok(self.join_lanes(leaf, &lanes))
-    }
-}
-
-fn check_fits_integer(leaf: Leaf) -> Fallible<()> {
-    if leaf.width() > 128 {
-        refuse!("a vector whose lanes are not whole bytes can be stored or cast only if it has at most 128 bits");
-    }
-    Ok(())
 }

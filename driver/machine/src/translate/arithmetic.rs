@@ -9,6 +9,7 @@ use isogloss_llvm::ops;
 use smallvec::SmallVec;
 
 use super::Translator;
+use super::values::constant_bits;
 use crate::emit::{Emitter, FloatOp, IntegerOp, Parts, Sign};
 use crate::shape::{FloatKind, Leaf, Scalar};
 use crate::unsupported::{Fallible, refuse};
@@ -147,7 +148,20 @@ impl<'t, 'a> Translator<'t, 'a> {
                 return Ok(());
             }
         }
-        self.lanewise(operands, result, |emit, [lhs, rhs]| emit.integer_op(kind, leaf.lane.width(), lhs, rhs))
+        let width = leaf.lane.width();
+        // That is how a program takes the high half of a product, or joins two words.
+        let wide_shift =
+            || constant_bits(operands[1]).filter(|&amount| amount < width.into()).map(|amount| amount as u32);
+        match (kind, if width > 64 { wide_shift() } else { None }) {
+            (IntegerOp::ShiftRight(Sign::Unsigned), Some(amount)) => {
+                self.lanewise([operands[0]], result, |emit, [value]| Ok(emit.shift_right_by(value, amount)))
+            }
+            (IntegerOp::ShiftLeft, Some(amount)) => self.lanewise([operands[0]], result, |emit, [value]| {
+                let shifted = emit.shift_left_by(value, amount);
+                Ok(emit.wrap(shifted, width))
+            }),
+            _ => self.lanewise(operands, result, |emit, [lhs, rhs]| emit.integer_op(kind, width, lhs, rhs)),
+        }
     }
 
     pub(super) fn float_op(&mut self, op: Op<'a>, operation: FloatOp) -> Fallible<()> {

@@ -19,14 +19,14 @@
 
 #define PADDING long a, long b, long c, long d, long e, double p, double q, double r, double s, double t, double u, double v
 
-#define DECLARE(name, members) \
-    struct name { members }; \
+#define DECLARE(name, ...) \
+    struct name { __VA_ARGS__ }; \
     struct name name(struct name early, signed char tiny, PADDING, struct name late, unsigned short small, float tail); \
     double listed_##name(int count, ...);
 EACH(DECLARE)
 
 #ifdef CALLEE
-#define DEFINE(name, members) \
+#define DEFINE(name, ...) \
     struct name name(struct name early, signed char tiny, PADDING, struct name late, unsigned short small, float tail) { \
         early.first += late.last + tiny + e; \
         early.last += late.first + small / 1000 + v + tail; \
@@ -45,7 +45,7 @@ EACH(DECLARE)
     }
 EACH(DEFINE)
 #else
-#define CALL(name, members) { \
+#define CALL(name, ...) { \
         struct name early = {.first = 1, .last = 2}, late = {.first = 30, .last = 40}; \
         struct name result = name(early, -3, 1, 2, 3, 4, 5, 1, 2, 3, 4, 5, 6, 7, late, 60000, 8); \
         double listed = listed_##name(5, early, 1, late, 2, result, 3, late, 4, early, 5); \
