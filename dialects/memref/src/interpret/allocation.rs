@@ -3,14 +3,14 @@
 use isogloss_ir::affine::AffineMap;
 use isogloss_ir::{Op, OpId, ShortList, Type, Values, separated};
 use isogloss_passes::interpreter::{Activation, Exit, Interpret, Machine, Outcome, State, Step, Trap, TrapKind};
-use isogloss_shaped::{Strides, is_contiguous, sizes_of};
+use isogloss_shaped::{Strides, sizes_of};
 use rustc_hash::FxHashMap;
 
 use super::buffer::{Buffer, ScopeEnd, Storage};
 use super::memref::{element_count, row_major};
 use super::{MemRef, actual_sizes, fill_in, index_values};
 use crate::ops::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, Dealloc, GetGlobal, Global, Realloc};
-use crate::types::{has_identity_layout, layout_of};
+use crate::types::layout_of;
 
 /// The most elements of one buffer. A copy is one step, so without a limit on them no limit on steps would hold.
 const LENGTH_LIMIT: i64 = 1 << 28;
@@ -172,7 +172,7 @@ fn buffer_of(global: Global<'_>) -> Result<MemRef, Trap> {
             Some(numbers.ok_or_else(|| Trap::unsupported("refers to a global whose initial value cannot be read"))?)
         }
     };
-    if !has_identity_layout(ty) && !(is_contiguous(ty) && Strides::of(ty).is_some_and(|it| it.offset == Some(0))) {
+    if !global.is_row_major() {
         return Err(Trap::unsupported("refers to a global that is not in row-major order"));
     }
     let sizes: ShortList<i64> = sizes_of(ty).iter().flatten().copied().collect();

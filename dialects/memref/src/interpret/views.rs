@@ -11,7 +11,6 @@ use super::allocation::Memory;
 use super::memref::{Flaw, byte_size, element_count, row_major};
 use super::{MemRef, actual_sizes, mixed_values};
 use crate::ops::*;
-use crate::types::layout_of;
 
 impl MemRef {
     /// Records that the view, which `op` makes, must not be used. The first such reason is kept.
@@ -31,11 +30,7 @@ impl MemRef {
             stated.len() == actual.len()
                 && stated.iter().zip(actual).all(|(stated, &actual)| stated.is_none_or(|it| it == actual))
         };
-        let has_layout = match (layout_of(ty), Strides::of(ty)) {
-            (None, _) => self.is_row_major(),
-            (_, Some(stated)) => agree(&[stated.offset], &[self.offset]) && agree(&stated.strides, &self.strides),
-            (_, None) => true,
-        };
+        let has_layout = Strides::of(ty).is_none_or(|stated| agree(&[stated.offset], &[self.offset]) && agree(&stated.strides, &self.strides));
         ty.shape().is_none() || (agree(&sizes_of(ty), &self.sizes) && has_layout)
     }
 

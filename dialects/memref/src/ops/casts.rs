@@ -41,10 +41,8 @@ impl Cast<'_> {
         let (from, to) = (self.source().ty(), self.result().ty());
         let (Some(known), Some(kept)) = (Strides::of(from), Strides::of(to)) else { return false };
         let mut pairs = known.strides.iter().zip(&kept.strides).chain([(&known.offset, &kept.offset)]);
-        // A type without a layout says that there are no gaps, even where its strides are dynamic.
-        let asserts_row_major = layout_of(to).is_none() && layout_of(from).is_some() && kept.strides.contains(&None);
         isogloss_shaped::is_at_least_as_static(from, to)
-            && !asserts_row_major
+            
             && pairs.all(|(known, kept)| kept.is_none() || known == kept)
     }
 }

@@ -6,7 +6,7 @@ use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::traits::{Mergeable, Pure, Symbol};
 use isogloss_ir::types::{MemRefType, TensorType};
 use isogloss_ir::{Attribute, Parsed, Parser, Printer, Text, Type, Verdict, bail, ensure, op};
-use isogloss_shaped::{has_static_shape, sizes_of};
+use isogloss_shaped::{Strides, has_static_shape, is_contiguous, sizes_of};
 
 use super::verify_alignment;
 use crate::types::StaticMemRef;
@@ -44,6 +44,11 @@ pub struct Global {
 const SPARSE_LIMIT: usize = 1 << 30;
 
 impl Global<'_> {
+    /// Whether its elements lie in row-major order from the start of the buffer. Only such a global can be run or lowered.
+    pub(crate) fn is_row_major(self) -> bool {
+        is_contiguous(self.ty()) && Strides::of(self.ty()).is_some_and(|layout| layout.offset == Some(0))
+    }
+
     /// The initial value as dense elements, whichever way it is written. It is `None` if there is none, if it is of
     /// strings, if it names a resource that the file lacks, or if it is sparse and would fill more than 1 GiB.
     pub fn dense_value(self) -> Option<DenseElements> {
