@@ -25,7 +25,7 @@ fn what_cannot_be_honoured_is_refused() {
                 "{variadic} func.func @f(%x: i8) {{ %v = constant @v : (i8) -> () cf.br ^a(%v : (i8) -> ()) \
                  ^a(%w: (i8) -> ()): call_indirect %w(%x) : (i8) -> () return }}"
             ),
-            "an indirect call of its type has neither",
+            "an indirect call of its type has none of them",
         ),
         ("func.func @fmod(%x: f64) { %0 = arith.remf %x, %x : f64 return }".to_owned(), "the math library"),
         ("module attributes {dlti.dl_spec = #dlti.dl_spec<index = 9000000 : i64>} {}".to_owned(), "a number of bits"),

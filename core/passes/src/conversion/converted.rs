@@ -9,11 +9,11 @@ use isogloss_ir::types::FunctionType;
 use isogloss_ir::{Builder, Op, OpState, Text, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::Refusal;
 use super::declare::Declaration;
 use super::groups::operand_arities;
 use super::retype::spread_attributes;
 use super::types::{Parts, TypeCache, not_one};
+use super::{Refusal, TypeConverter};
 use crate::rewrite::Rewrite;
 
 /// What stands for an operand whose type changes.
@@ -109,6 +109,11 @@ impl Converted<'_> {
     /// The one type that stands for `ty` in memory. See [`TypeConverter::packed`](super::TypeConverter::packed).
     pub fn packed(&self, ty: Type) -> Option<Type> {
         self.accept(self.types.converter.packed(ty))
+    }
+
+    /// The rules for types, for code that is also called outside of patterns.
+    pub fn type_converter(&self) -> TypeConverter<'_> {
+        self.types.converter
     }
 
     /// `signature` with each of its inputs and results replaced by the types that it becomes.

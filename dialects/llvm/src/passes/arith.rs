@@ -4,8 +4,9 @@ use isogloss_arith::attributes::{self as keywords, RoundingMode};
 use isogloss_arith::ops as arith;
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::define::Enumeration;
+use isogloss_ir::types::MemRefType;
 use isogloss_ir::{Attribute, Op, OpDef, OpName, OpState, Sign, Type, ValueId};
-use isogloss_passes::conversion::{Conversion, Converted};
+use isogloss_passes::conversion::{Conversion, Converted, Refusal};
 use isogloss_passes::rewrite::Rewrite;
 
 use super::{floats, integers};
@@ -76,8 +77,17 @@ pub fn fastmath(flags: &Attribute) -> Option<FastMathFlags> {
     FastMathFlags::from_bits(bits >> 1 | (bits & keywords::FastMathFlags::REASSOC.bits()) << 6)
 }
 
+/// Refuses a cast of all elements of a memref, which would need a new buffer.
+pub(super) fn check_not_memref(cast: Op<'_>, converted: &Converted<'_>) -> Option<()> {
+    let is_memref = cast.result(0).ty().is::<MemRefType>();
+    converted.accept(if is_memref { Err(Refusal::new("it casts the elements of a memref")) } else { Ok(()) })
+}
+
 /// Turns `op` into the op called `name`, which has the same operands and results.
 pub fn rename(op: Op<'_>, converted: &Converted<'_>, name: OpName) -> Option<Rewrite> {
+    if op.is::<arith::Bitcast>() {
+        check_not_memref(op, converted)?;
+    }
     let mut header = header_like(op, name);
     for (property, value) in op.explicit_properties() {
         match property.as_str() {

@@ -2,7 +2,7 @@
 //!
 //! LLVM does not return a struct as C does, so the C interface of a function that returns one takes a pointer to the
 //! result as its first argument. Likewise it takes a parameter that is lowered to several values as a pointer to a struct
-//! of them. For a definition, the interface is defined and calls the function. For a declaration it is the other way
+//! of them, which for a memref has the layout of its descriptor. For a definition, the interface is defined and calls the function. For a declaration it is the other way
 //! round: the interface is declared, for C to define, and the function gets a body that calls it.
 
 use std::ops::Range;
@@ -18,6 +18,7 @@ use isogloss_ir::{
 use isogloss_passes::conversion::TypeConverter;
 
 use super::functions::{pack, unpack};
+use super::memref_calls::{self, has_bare_pointers};
 use crate::attributes::{DEBUG_LOCATION, Linkage};
 use crate::debug::subprogram_of;
 use crate::linkage::stated_linkage;
@@ -43,7 +44,8 @@ pub(super) fn requests(table: Op<'_>, types: TypeConverter<'_>) -> Vec<Request> 
             let mut start = 0;
             for ty in function.function_type().inputs() {
                 // A type without a counterpart is an error of the conversion, and then no interface is added.
-                let count = types.all([ty]).map_or(0, |parts| parts.len());
+                let passings = memref_calls::parameters([ty].into_iter(), has_bare_pointers(*function), &types);
+                let count = passings.map_or(0, |passings| memref_calls::passed_types(&passings).len());
                 parameters.extend((count > 0).then_some(start..start + count));
                 start += count;
             }

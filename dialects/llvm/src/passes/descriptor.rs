@@ -92,15 +92,18 @@ pub struct DescriptorType {
 impl DescriptorType {
     /// That of `ty`. If it is no ranked memref or cannot be lowered, the error about the op will say so.
     pub fn of(ty: Type, converted: &Converted<'_>) -> Option<Self> {
-        let layout = converted.accept(strides_of(ty))?;
-        let memref = ty.get::<MemRefType>()?;
-        Some(Self {
-            element: converted.packed(memref.element())?,
-            pointer: converted.accept(pointer_into(memref))?,
-            index: converted.ty(Type::index())?,
-            sizes: sizes_of(ty),
-            layout,
-        })
+        converted.accept(Self::lower(ty, &converted.type_converter()))
+    }
+
+    pub(super) fn lower(ty: Type, types: &TypeConverter<'_>) -> Result<Self, Refusal> {
+        let layout = strides_of(ty)?;
+        let UnrankedType { element, pointer, index } = UnrankedType::lower(ty, types)?;
+        Ok(Self { element, pointer, index, sizes: sizes_of(ty), layout })
+    }
+
+    /// Whether the memref type states all its sizes, its offset and its strides.
+    pub(super) fn is_static(&self) -> bool {
+        self.sizes.iter().chain(&self.layout.strides).chain([&self.layout.offset]).all(Option::is_some)
     }
 
     /// The type of the struct.
@@ -298,9 +301,13 @@ pub struct UnrankedType {
 impl UnrankedType {
     /// That of the memref type `ty`, whose rank is ignored. If it cannot be lowered, the error about the op will say so.
     pub fn of(ty: Type, converted: &Converted<'_>) -> Option<Self> {
-        let memref = ty.get::<MemRefType>()?;
-        let pointer = converted.accept(pointer_into(memref))?;
-        Some(Self { element: converted.packed(memref.element())?, pointer, index: converted.ty(Type::index())? })
+        converted.accept(Self::lower(ty, &converted.type_converter()))
+    }
+
+    pub(super) fn lower(ty: Type, types: &TypeConverter<'_>) -> Result<Self, Refusal> {
+        let memref = ty.get::<MemRefType>().ok_or_else(|| Refusal::new(format_args!("'{ty}' is not a memref")))?;
+        let (element, index) = (types.packed(memref.element())?, types.packed(Type::index())?);
+        Ok(Self { element, pointer: pointer_into(memref)?, index })
     }
 
     /// The lowered type of the elements.
@@ -355,7 +362,7 @@ impl UnrankedType {
 
     /// Makes room on the stack for a ranked descriptor of this `rank`.
     pub fn allocate_ranked(self, b: &mut Builder<'_>, rank: ValueId) -> ValueId {
-        // Each dimension adds two indices, and one more header has room for those.
+        // One of these units has room for the header, or for the size and the stride of a dimension.
         let one = build_index(b, self.index, 1);
         let count = ops::Add::build(b, rank, one);
         let unit = Type::new(StructType::new([self.pointer, self.pointer, self.index, self.index]));

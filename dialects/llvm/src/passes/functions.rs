@@ -3,7 +3,8 @@
 //! An attribute with the name of a property of the new op becomes that property, as in MLIR. So a `func.func` can have
 //! a `section` or a `CConv`, and a `func.call` a `TailCallKind`.
 //!
-//! An LLVM function returns at most one value, so several travel as a struct.
+//! An LLVM function returns at most one value, so several travel as a struct. Memrefs have
+//! [a convention of their own](super::memref_calls).
 
 use isogloss_func::ops as func;
 use isogloss_ir::attributes::{Array, DenseArray};
@@ -11,10 +12,13 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::interfaces::CallOp;
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
 use isogloss_ir::symbols::{self, Visibility};
+use isogloss_ir::types::MemRefType;
 use isogloss_ir::{Attribute, Builder, Dictionary, Op, OpDef, OpState, Type, ValueId};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 
+use super::heap;
+use super::memref_calls::{self, BARE_POINTERS, has_bare_pointers, passed_types};
 use super::protocol::{Protocol, VARIADIC};
 use crate::attributes::{Linkage, UnnamedAddress};
 use crate::linkage::{LINKAGE, stated_linkage};
@@ -82,6 +86,10 @@ fn copy_shared(
     for consumed in [VARIADIC, LINKAGE, READ_NONE] {
         attributes.remove(consumed);
     }
+    // The returns of a function still need to see this one.
+    if !op.is::<func::Func>() {
+        attributes.remove(BARE_POINTERS);
+    }
     state.set_attributes(attributes);
     for name in ["no_inline", "callee", symbols::NAME] {
         if let Some(value) = op.attribute(name) {
@@ -91,9 +99,10 @@ fn copy_shared(
     if let Some(lists) = op.attribute(ARGUMENT_ATTRIBUTES).and_then(Attribute::get) {
         state.set_attribute(ARGUMENT_ATTRIBUTES, Attribute::new(converted_lists(lists, inputs, converted)?));
     }
-    // What is said of one of several results is not true of the struct that holds them.
+    // What is said of one of several results is not true of the struct that holds them, and likewise for a memref.
     if let Some(lists) = op.attribute(RESULT_ATTRIBUTES).and_then(Attribute::get)
         && converted.types(results.clone())?.len() == 1
+        && (has_bare_pointers(op) || !results.clone().any(|ty| ty.is::<MemRefType>()))
     {
         state.set_attribute(RESULT_ATTRIBUTES, Attribute::new(converted_lists(lists, results, converted)?));
     }
@@ -113,7 +122,10 @@ fn function(op: func::Func<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
         return converted.refuse(format_args!("its `{VARIADIC}` must be `true` or `false`"));
     }
     let inputs = converted.types(signature.inputs())?;
-    let result = packed_type(&converted.types(signature.results())?).unwrap_or(void());
+    let is_bare = has_bare_pointers(*op);
+    converted.accept(memref_calls::parameters(signature.inputs(), is_bare, &converted.type_converter()))?;
+    let results = memref_calls::results(signature.results(), is_bare, converted)?;
+    let result = packed_type(&passed_types(&results)).unwrap_or(void());
     let ty = FunctionType::new(result, inputs, Protocol::of(*op).is_variadic);
 
     let mut header = OpState::new(ops::Func::op_name());
@@ -133,9 +145,14 @@ fn function(op: func::Func<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
 
 fn function_return(op: func::Return<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let values = converted.values(op.values());
+    let passings = memref_calls::results(op.values().types(), op.parent().is_some_and(has_bare_pointers), converted)?;
+    if memref_calls::uses_heap(&passings) {
+        heap::declare_malloc(converted)?;
+    }
     let mut state = OpState::new(ops::Return::op_name());
     state.set_attributes(op.discardable_attributes().clone());
     Rewrite::replace(move |b| {
+        let values = memref_calls::send(b, &passings, &values);
         state.add_operands(if values.len() > 1 { vec![pack(b, &values)] } else { values });
         b.insert(state)
     })
@@ -143,22 +160,38 @@ fn function_return(op: func::Return<'_>, converted: &Converted<'_>) -> Option<Re
 
 /// A direct or an indirect call.
 fn call(op: Op<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let inputs = op.cast::<CallOp>()?.call_arguments().types();
-    let operands = converted.values(op.operands());
-    let results = converted.types(op.result_types())?;
+    let arguments = op.cast::<CallOp>()?.call_arguments();
+    let inputs = arguments.clone().types();
+    // An indirect call takes the function before its arguments.
+    let mut operands = converted.values(op.operands().slice(..op.operands().len() - arguments.len()));
+    let arguments = converted.values(arguments);
+    let is_bare = has_bare_pointers(op);
+    let parameters =
+        converted.accept(memref_calls::parameters(inputs.clone(), is_bare, &converted.type_converter()))?;
+    let results = memref_calls::results(op.result_types(), is_bare, converted)?;
+    if memref_calls::uses_heap(&results) {
+        heap::declare_free(converted);
+    }
+    let returned = packed_type(&passed_types(&results));
 
     let mut state = OpState::new(ops::Call::op_name());
-    copy_shared(op, inputs.clone(), op.result_types(), converted, &mut state)?;
-    state.set_operand_sizes(&[operands.len(), 0]).add_operands(operands).add_results(packed_type(&results));
-    state.set_attribute("op_bundle_sizes", DenseArray::from_iter([0i32; 0]));
+    copy_shared(op, inputs, op.result_types(), converted, &mut state)?;
+    if let Some(lists) = state.property(ARGUMENT_ATTRIBUTES).and_then(Attribute::get) {
+        let lists = memref_calls::spread_attributes(lists, &parameters, true);
+        state.set_attribute(ARGUMENT_ATTRIBUTES, Attribute::new(lists));
+    }
+    state.add_results(returned).set_attribute("op_bundle_sizes", DenseArray::from_iter([0i32; 0]));
     if Protocol::of(op).is_variadic {
-        let ty = FunctionType::new(packed_type(&results).unwrap_or(void()), converted.types(inputs)?, true);
+        let ty = FunctionType::new(returned.unwrap_or(void()), passed_types(&parameters), true);
         state.set_attribute("var_callee_type", Type::new(ty));
     }
     Rewrite::replace(move |b| {
+        operands.extend(memref_calls::send(b, &parameters, &arguments));
+        state.set_operand_sizes(&[operands.len(), 0]).add_operands(operands);
         let call = b.insert(state);
         let returned = b.op(call).results().ids();
-        if results.len() > 1 { unpack(b, returned[0], results.len()) } else { returned }
+        let returned = if results.len() > 1 { unpack(b, returned[0], results.len()) } else { returned };
+        memref_calls::receive(b, &results, &returned)
     })
 }
 

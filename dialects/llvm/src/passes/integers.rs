@@ -52,6 +52,7 @@ fn resize(b: &mut Builder<'_>, value: ValueId, ty: Type, sign: Sign) -> ValueId 
 
 /// Extends or truncates the operand to the width of the result.
 pub fn index_cast(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewrite> {
+    super::arith::check_not_memref(op, converted)?;
     let value = converted.value(op.operand(0));
     let ty = converted.ty(op.result(0).ty())?;
     let is_non_negative = op.cast().is_some_and(arith::IndexCastUI::is_non_negative);

@@ -1,11 +1,12 @@
-//! Making calls agree with their callees on what a type of `func` does not say: whether the function is variadic, and its
-//! calling convention. In LLVM a call states both too, and is undefined if they differ.
+//! Making calls agree with their callees on what a type of `func` does not say: whether the function is variadic, its
+//! calling convention, and how it takes memrefs. In LLVM a call states those too, and is undefined if they differ.
 
 use isogloss_func::ops as func;
 use isogloss_ir::symbols::SymbolTables;
 use isogloss_ir::{Attribute, Diagnostics, Ir, Op, OpId, SymbolRef, Use, Verdict};
 use rustc_hash::FxHashSet;
 
+use super::memref_calls::{BARE_POINTERS, has_bare_pointers};
 use crate::attributes::CallingConvention;
 
 /// The attribute of a function that takes more arguments after its parameters, if it is true.
@@ -15,7 +16,7 @@ pub(super) const CONVENTION: &str = "CConv";
 /// Whether `op` has an attribute that calls must agree on.
 pub(super) fn is_stated_by(op: Op<'_>) -> bool {
     let attributes = op.discardable_attributes();
-    !attributes.is_empty() && (attributes.get(VARIADIC).is_some() || attributes.get(CONVENTION).is_some())
+    !attributes.is_empty() && [VARIADIC, CONVENTION, BARE_POINTERS].iter().any(|name| attributes.get(name).is_some())
 }
 
 /// How a function must be called.
@@ -23,10 +24,11 @@ pub(super) fn is_stated_by(op: Op<'_>) -> bool {
 pub(super) struct Protocol {
     pub(super) is_variadic: bool,
     convention: u32,
+    has_bare_pointers: bool,
 }
 
 impl Protocol {
-    const PLAIN: Self = Self { is_variadic: false, convention: 0 };
+    const PLAIN: Self = Self { is_variadic: false, convention: 0, has_bare_pointers: false };
 
     /// That which the attributes of a function or call state.
     pub(super) fn of(op: Op<'_>) -> Self {
@@ -34,6 +36,7 @@ impl Protocol {
         Self {
             is_variadic: op.attribute(VARIADIC).and_then(Attribute::as_bool) == Some(true),
             convention: convention.map_or(0, CallingConvention::number),
+            has_bare_pointers: has_bare_pointers(op),
         }
     }
 }
@@ -75,13 +78,17 @@ pub(super) fn match_calls_to_callees(ir: &mut Ir, table: OpId) -> Verdict {
     }
     for address in escaping.into_iter().filter(|address| called_types.contains(&address.result().ty())) {
         errors.push(address.error(format_args!(
-            "gives a function with `{VARIADIC}` or `{CONVENTION}`, but an indirect call of its type has neither"
+            "gives a function with `{VARIADIC}`, `{CONVENTION}` or `{BARE_POINTERS}`, but an indirect call of its type has \
+             none of them"
         )));
     }
     errors.into_verdict()?;
     for (call, protocol) in calls {
         ir.set_attribute(call, CONVENTION, Attribute::new(CallingConvention::new(protocol.convention)));
         ir.set_attribute(call, VARIADIC, protocol.is_variadic);
+        if protocol.has_bare_pointers {
+            ir.set_attribute(call, BARE_POINTERS, Attribute::UNIT);
+        }
     }
     Ok(())
 }

@@ -30,7 +30,8 @@ impl MemRef {
             stated.len() == actual.len()
                 && stated.iter().zip(actual).all(|(stated, &actual)| stated.is_none_or(|it| it == actual))
         };
-        let has_layout = Strides::of(ty).is_none_or(|stated| agree(&[stated.offset], &[self.offset]) && agree(&stated.strides, &self.strides));
+        let has_layout = Strides::of(ty)
+            .is_none_or(|stated| agree(&[stated.offset], &[self.offset]) && agree(&stated.strides, &self.strides));
         ty.shape().is_none() || (agree(&sizes_of(ty), &self.sizes) && has_layout)
     }
 

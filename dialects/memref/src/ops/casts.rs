@@ -41,9 +41,7 @@ impl Cast<'_> {
         let (from, to) = (self.source().ty(), self.result().ty());
         let (Some(known), Some(kept)) = (Strides::of(from), Strides::of(to)) else { return false };
         let mut pairs = known.strides.iter().zip(&kept.strides).chain([(&known.offset, &kept.offset)]);
-        isogloss_shaped::is_at_least_as_static(from, to)
-            
-            && pairs.all(|(known, kept)| kept.is_none() || known == kept)
+        isogloss_shaped::is_at_least_as_static(from, to) && pairs.all(|(known, kept)| kept.is_none() || known == kept)
     }
 }
 

@@ -25,7 +25,8 @@ fn if_same_type(op: Op<'_>, value: Value<'_>) -> Option<Folded> {
 /// Folds a cast to the type that its operand has, and one that undoes another of its kind.
 fn fold_cast(op: Op<'_>) -> Option<Folded> {
     let source = op.operand(0);
-    if_same_type(op, source).or_else(|| if_same_type(op, source.defining_op().filter(|it| it.name() == op.name())?.operand(0)))
+    if_same_type(op, source)
+        .or_else(|| if_same_type(op, source.defining_op().filter(|it| it.name() == op.name())?.operand(0)))
 }
 
 impl<'a> Fold<'a> for Cast<'a> {

@@ -73,7 +73,13 @@ impl<'a> MemoryAccess<'a> for Load<'a> {
         Some(Access::Load(address(self.memref(), self.indices(), environment)))
     }
 
-    fn read_constant(&self, contents: &Attribute, ty: Type, offset: u64, environment: &Environment) -> Option<Attribute> {
+    fn read_constant(
+        &self,
+        contents: &Attribute,
+        ty: Type,
+        offset: u64,
+        environment: &Environment,
+    ) -> Option<Attribute> {
         let element = Some(ty.element_or_self()).filter(|&element| element == self.result().ty())?;
         let stride = environment.stride_of(element).filter(|&stride| stride > 0 && offset.is_multiple_of(stride))?;
         contents.get::<DenseElements>()?.scalar(usize::try_from(offset / stride).ok()?)
@@ -89,7 +95,8 @@ impl<'a> MemoryAccess<'a> for Store<'a> {
 impl<'a> MemoryAccess<'a> for ops::Copy<'a> {
     fn access(&self, environment: &Environment) -> Option<Access<'a>> {
         let (source, target) = (self.source(), self.target());
-        let size = dense_size(source.ty(), environment).filter(|&size| dense_size(target.ty(), environment) == Some(size))?;
+        let size =
+            dense_size(source.ty(), environment).filter(|&size| dense_size(target.ty(), environment) == Some(size))?;
         Some(Access::Copy { target, source, size: Some(size) })
     }
 }

@@ -195,7 +195,9 @@ fn merge_transposes(op: Transpose<'_>) -> Option<Rewrite> {
         return None;
     }
     let (source, is_identity) = (source.id(), map.is_identity());
-    Rewrite::replace(move |b| if is_identity { Cast::build(b, source, ty) } else { Transpose::build(b, source, map, ty) })
+    Rewrite::replace(
+        move |b| if is_identity { Cast::build(b, source, ty) } else { Transpose::build(b, source, map, ty) },
+    )
 }
 
 /// Only the buffer of its source counts for a reinterpretation, so it skips the views that keep that.
@@ -236,8 +238,11 @@ fn replace_known_metadata(op: ExtractStridedMetadata<'_>) -> Option<Rewrite> {
         }
     };
     let numbers: Values<'_> = op.results().slice(1..);
-    let replaced: Vec<(ValueId, MixedIndex)> =
-        numbers.zip(known).filter(|(result, _)| result.is_used()).filter_map(|(result, new)| Some((result.id(), new?))).collect();
+    let replaced: Vec<(ValueId, MixedIndex)> = numbers
+        .zip(known)
+        .filter(|(result, _)| result.is_used())
+        .filter_map(|(result, new)| Some((result.id(), new?)))
+        .collect();
     if replaced.is_empty() {
         return None;
     }

@@ -39,7 +39,12 @@ impl Request {
             converted.refuse("its layout is an affine map with symbols; write it as `strided<..>`");
             return None;
         }
-        Some(Self { ty: DescriptorType::of(ty, converted)?, is_row_major: has_identity_layout(ty), dynamic_sizes, symbols })
+        Some(Self {
+            ty: DescriptorType::of(ty, converted)?,
+            is_row_major: has_identity_layout(ty),
+            dynamic_sizes,
+            symbols,
+        })
     }
 
     /// Builds the descriptor. `allocate` is given the number of elements, and returns the allocated and the aligned
@@ -150,7 +155,9 @@ fn alloca(op: Alloca<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (element, pointer) = (request.ty.element(), request.ty.pointer());
     let alignment = op.alignment().map(|bytes| bytes.max(natural_bound(op.memref().ty().element_or_self())));
     Rewrite::replace(move |b| {
-        request.build(b, |b, count| [llvm::Alloca::builder(count, element, pointer).alignment(alignment).build(b).result(); 2])
+        request.build(b, |b, count| {
+            [llvm::Alloca::builder(count, element, pointer).alignment(alignment).build(b).result(); 2]
+        })
     })
 }
 

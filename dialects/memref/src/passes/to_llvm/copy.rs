@@ -62,7 +62,13 @@ impl Copier {
     }
 
     /// Steps both `addresses` by `count` times their `strides`.
-    fn advance(self, b: &mut Builder<'_>, addresses: [ValueId; 2], strides: [ValueId; 2], count: ValueId) -> [ValueId; 2] {
+    fn advance(
+        self,
+        b: &mut Builder<'_>,
+        addresses: [ValueId; 2],
+        strides: [ValueId; 2],
+        count: ValueId,
+    ) -> [ValueId; 2] {
         [0, 1].map(|side| {
             let distance = llvm::Mul::build(b, count, strides[side]);
             build_offset(b, addresses[side], self.element, distance)
@@ -100,7 +106,8 @@ impl Copier {
         let itself = SymbolRef::new(name.as_str());
         let parameters = self.pointers.into_iter().chain([self.index]).chain([pointer(0); 3]).collect();
         define_function(converted, &name, parameters, move |b, arguments| {
-            let (addresses, rank, lists) = ([arguments[0], arguments[1]], arguments[2], [arguments[3], arguments[4], arguments[5]]);
+            let (addresses, rank, lists) =
+                ([arguments[0], arguments[1]], arguments[2], [arguments[3], arguments[4], arguments[5]]);
             let entry = b.current_block();
             let scalar = b.create_block(BlockPoint::After(entry), []);
             let array = b.create_block(BlockPoint::After(scalar), []);
@@ -170,8 +177,10 @@ fn transfer(op: DmaStart<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     if !transfer.is_plain() {
         return converted.refuse("what a stride or a change of the element type means depends on the target");
     }
-    let (source, target) = (Descriptor::of(transfer.source.memref, converted)?, Descriptor::of(transfer.target.memref, converted)?);
-    let (source_indices, target_indices) = (converted.values(transfer.source.indices), converted.values(transfer.target.indices));
+    let (source, target) =
+        (Descriptor::of(transfer.source.memref, converted)?, Descriptor::of(transfer.target.memref, converted)?);
+    let (source_indices, target_indices) =
+        (converted.values(transfer.source.indices), converted.values(transfer.target.indices));
     let count = converted.value(transfer.count);
     Rewrite::replace(move |b| {
         let (from, to) = (source.element_address(b, &source_indices), target.element_address(b, &target_indices));

@@ -26,7 +26,8 @@ fn lowered_value(global: Global<'_>, element: Type) -> Option<Attribute> {
     if elements.ty().element_or_self() != element {
         // Only an index changes its type. It has 64 bits until now.
         let width = element.integer_width()?;
-        let narrow = |index: Attribute| Some(Attribute::from_bits(element, index.as_integer()?.resize(width, Sign::Signed)));
+        let narrow =
+            |index: Attribute| Some(Attribute::from_bits(element, index.as_integer()?.resize(width, Sign::Signed)));
         let stored = if elements.is_splat() { 1 } else { usize::MAX };
         let narrowed: Vec<Attribute> = elements.scalars().take(stored).map(narrow).collect::<Option<_>>()?;
         elements = DenseElements::new(elements.ty().with_element(element).ok()?, narrowed).ok()?;

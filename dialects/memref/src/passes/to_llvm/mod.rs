@@ -16,13 +16,15 @@ mod loops;
 mod stack;
 mod views;
 
-use isogloss_ir::{Builder, Registry, Type, Value, ValueId};
+use isogloss_ir::{Builder, Op, Registry, Type, Value, ValueId};
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::passes::patterns::apply_patterns;
-use isogloss_llvm::passes::{Descriptor, UnrankedType, build_offset};
+use isogloss_llvm::passes::{Descriptor, LibraryCalls, LibraryFunction, UnrankedType, build_offset, heap};
 use isogloss_llvm::types::pointer;
 use isogloss_passes::conversion::{Conversion, Converted, Lowering};
 use isogloss_passes::pass;
+
+use crate::ops::{Alloc, Dealloc, Realloc};
 
 pass! {
     /// Lowers `memref` to the `llvm` dialect.
@@ -30,13 +32,18 @@ pass! {
     /// The views that `--expand-strided-metadata` has not seen leave ops of `arith`. An atomic update that needs a loop
     /// stays until it stands directly in a function.
     pub struct FinalizeMemRefToLlvm("finalize-memref-to-llvm", SymbolTables, |_, run| {
+        LibraryCalls::new(library_calls).reserve_names(run)?;
         apply_patterns(run, "memref", add_patterns)
     });
 }
 
 pub(super) fn register(registry: &mut Registry) {
     let lowering = Lowering::new().with_pass(stack::HoistLoopAllocas::default()).with_patterns(add_patterns);
-    registry.require::<isogloss_llvm::LlvmDialect>().provide(lowering);
+    registry.require::<isogloss_llvm::LlvmDialect>().provide(lowering).provide(LibraryCalls::new(library_calls));
+}
+
+fn library_calls(op: Op<'_>) -> Vec<LibraryFunction> {
+    if op.is::<Alloc>() || op.is::<Realloc>() || op.is::<Dealloc>() { heap::functions_for(op) } else { Vec::new() }
 }
 
 fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {

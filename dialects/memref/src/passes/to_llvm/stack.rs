@@ -8,7 +8,7 @@ use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::traits::{IsolatedFromAbove, Terminator};
 use isogloss_ir::types::MemRefType;
 use isogloss_ir::{BlockId, InsertPoint, Op, OpId, Value, Verdict};
-use isogloss_passes::loops::LoopLikeOp;
+use isogloss_passes::LoopLikeOp;
 use isogloss_passes::{Run, pass};
 use rustc_hash::FxHashSet;
 
@@ -53,7 +53,10 @@ pub(super) fn may_be_kept(memref: Value<'_>) -> bool {
     while let Some(view) = pending.pop() {
         for used in view.uses() {
             let user = used.op();
-            if user.might_have_trait::<Terminator>() || user.has_regions() || (user.is::<Store>() && used.position() == 0) {
+            if user.might_have_trait::<Terminator>()
+                || user.has_regions()
+                || (user.is::<Store>() && used.position() == 0)
+            {
                 return true;
             }
             if seen.insert(user.id()) {

@@ -4,7 +4,9 @@ use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::{BlockId, Builder, InsertPoint, Op, OpDef, Type, ValueId};
 use isogloss_llvm::attributes::ICmpPredicate;
 use isogloss_llvm::ops as llvm;
-use isogloss_llvm::passes::{Descriptor, DescriptorParts, DescriptorType, UnrankedType, build_index, build_offset, heap};
+use isogloss_llvm::passes::{
+    Descriptor, DescriptorParts, DescriptorType, UnrankedType, build_index, build_offset, heap,
+};
 use isogloss_llvm::types::pointer;
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::memory::CarriesValuesOp;
@@ -26,7 +28,8 @@ pub(super) fn add_patterns(mut conversion: Conversion<'_>) -> Conversion<'_> {
         });
     }
     for name in [AssumeAlignment::op_name(), DistinctObjects::op_name()] {
-        conversion = conversion.with_for_name(name, |op, converted| Rewrite::replace_by(converted.values(op.operands())));
+        conversion =
+            conversion.with_for_name(name, |op, converted| Rewrite::replace_by(converted.values(op.operands())));
     }
     conversion
         .with(cast)
@@ -148,9 +151,10 @@ fn reshape(op: Reshape<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let ty = UnrankedType::of(op.result().ty(), converted)?;
     let (listed, index, shape_pointer) = (shape.ty().element(), ty.index(), shape.ty().pointer());
     let name = format!("memref.reshape.p{}.{listed}", isogloss_llvm::types::address_space(shape_pointer)?);
-    let function = define_function(converted, &name, vec![shape_pointer, index, index, pointer(0)], move |b, arguments| {
-        fill_dimensions(b, listed, [arguments[0], arguments[1], arguments[2], arguments[3]]);
-    });
+    let function =
+        define_function(converted, &name, vec![shape_pointer, index, index, pointer(0)], move |b, arguments| {
+            fill_dimensions(b, listed, [arguments[0], arguments[1], arguments[2], arguments[3]]);
+        });
     Rewrite::replace(move |b| {
         let rank = shape.size(b, 0);
         let ranked = ty.allocate_ranked(b, rank);
@@ -245,7 +249,8 @@ fn address(op: ExtractAlignedPointerAsIndex<'_>, converted: &Converted<'_>) -> O
 }
 
 fn metadata(op: ExtractStridedMetadata<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let (source, base) = (Descriptor::of(op.source(), converted)?, DescriptorType::of(op.base_buffer().ty(), converted)?);
+    let (source, base) =
+        (Descriptor::of(op.source(), converted)?, DescriptorType::of(op.base_buffer().ty(), converted)?);
     Rewrite::replace(move |b| {
         let DescriptorParts { allocated, aligned, offset, sizes, strides } = source.parts(b);
         let buffer = row_major_view(b, &base, [allocated, aligned], &[]);
