@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod buffer_programs;
 pub mod fuzz;
 #[cfg(doctest)]
 mod manual;

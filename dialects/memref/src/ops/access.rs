@@ -19,8 +19,7 @@ pub struct Load {
     memref: Operand<RankedMemRef>,
     indices: Vec<Operand<Index>>,
     /// A hint that the element will not be needed again soon.
-    #[default(false)]
-    nontemporal: Property<bool>,
+    nontemporal: Option<Property<bool>>,
     /// A power of two, in bytes, that the address of the element is a multiple of.
     alignment: Option<Property<i64>>,
     #[infer(element_of(memref))]
@@ -45,8 +44,7 @@ pub struct Store {
     memref: Operand<RankedMemRef>,
     indices: Vec<Operand<Index>>,
     /// A hint that the element will not be needed again soon.
-    #[default(false)]
-    nontemporal: Property<bool>,
+    nontemporal: Option<Property<bool>>,
     /// A power of two, in bytes, that the address of the element is a multiple of.
     alignment: Option<Property<i64>>,
 }

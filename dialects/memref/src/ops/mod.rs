@@ -34,12 +34,8 @@ fn name_after_op(op: Op<'_>, names: &mut ResultNames<'_>) {
 #[inline]
 pub fn verify_indices(op: Op<'_>, memref: Type, indices: Values<'_>) -> Verdict {
     let (rank, given) = (memref_rank(memref).unwrap_or(0), indices.len());
-    ensure!(
-        op,
-        given == rank,
-        "needs an index for each of the {} of '{memref}', not {given}",
-        counted(rank, "dimension")
-    );
+    let noun = if rank == 1 { "index" } else { "indices" };
+    ensure!(op, given == rank, "needs {rank} {noun} for '{memref}', not {given}");
     Ok(())
 }
 

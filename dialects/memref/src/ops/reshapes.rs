@@ -3,7 +3,7 @@
 use isogloss_ir::constraints::{AnyMemRef, Index};
 use isogloss_ir::interfaces::MemoryEffects;
 use isogloss_ir::traits::{Mergeable, Pure};
-use isogloss_ir::{Builder, ShortList, Type, ValueId, Verdict, bail, ensure, op};
+use isogloss_ir::{Builder, ShortList, Type, ValueId, Verdict, bail, counted, ensure, op};
 use isogloss_shaped::{
     DynamicIndexList, Extent, IndexList, MixedIndex, Reassociation, SplitIndices, Strides, extent, has_unknown_layout,
     sizes_of,
@@ -188,7 +188,7 @@ fn verify_reshape(op: Reshape<'_>) -> Verdict {
     verify_identity_layout(*op, result)?;
     if let Some(rank) = memref_rank(result) {
         let lists_each = *sizes_of(shape) == [Some(rank as i64)];
-        ensure!(op, lists_each, "needs a shape of {rank} elements to give a '{result}', not a '{shape}'");
+        ensure!(op, lists_each, "needs a shape of {} to give a '{result}', not a '{shape}'", counted(rank, "element"));
     }
     Ok(())
 }

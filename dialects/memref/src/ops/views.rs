@@ -8,6 +8,7 @@ use isogloss_shaped::{
     DynamicIndexList, Extent, IndexList, OwnedSlice, Slice, Slicing, Strides, canonical_layout, extent,
     has_unknown_layout, sizes_of,
 };
+use rustc_hash::FxHashMap;
 
 use super::{name_after_op, verify_dynamic_sizes, verify_identity_layout, verify_same_element, verify_same_space};
 use crate::types::{ByteMemRef, RankedMemRef, StridedMemRef, memref_like};
@@ -56,22 +57,6 @@ impl<'a> Slicing<'a> for SubView<'a> {
     }
 }
 
-/// For each dimension of a slice with these `sizes`, whether it is left out of a view that has `kept` dimensions.
-/// `matches(full, reduced)` tells whether one of the slice can be that of the view. The earliest that can is taken.
-fn match_dimensions(sizes: &[Extent], kept: usize, matches: impl Fn(usize, usize) -> bool) -> Option<ShortList<bool>> {
-    let mut dropped = ShortList::default();
-    let mut next = 0;
-    for (position, &size) in sizes.iter().enumerate() {
-        let is_kept = next < kept && matches(position, next);
-        if !is_kept && size != Some(1) {
-            return None;
-        }
-        next += usize::from(is_kept);
-        dropped.push(!is_kept);
-    }
-    (next == kept).then_some(dropped)
-}
-
 impl SubView<'_> {
     /// The type of `slice` of a memref of type `source`, without the dimensions that `dropped` marks, which may end
     /// early. It is `None` if the source has no strides.
@@ -111,13 +96,23 @@ impl SubView<'_> {
 
     /// For each dimension of the source, whether the result leaves it out. Among several of size 1, the strides tell.
     pub fn dropped_dimensions(self) -> ShortList<bool> {
-        let (slice, result) = (self.slice(), self.result().ty());
-        let (sizes, kept): (ShortList<Extent>, _) = (slice.sizes.extents().collect(), sizes_of(result));
-        let by_strides = self.full_layout().zip(Strides::of(result)).and_then(|(full, reduced)| {
-            let matches = |from: usize, to: usize| sizes[from] == kept[to] && full.strides[from] == reduced.strides[to];
-            match_dimensions(&sizes, kept.len(), matches)
-        });
-        by_strides.or_else(|| slice.dropped_dimensions(result)).expect("the op is valid")
+        self.match_by_strides().or_else(|| self.slice().dropped_dimensions(self.result().ty())).expect("the op is valid")
+    }
+
+    /// The dimensions that are left out, if those of the result have both the sizes and the strides of the others.
+    fn match_by_strides(self) -> Option<ShortList<bool>> {
+        let (full, reduced) = (self.full_layout()?, Strides::of(self.result().ty())?);
+        let kept_sizes = sizes_of(self.result().ty());
+        let mut kept = kept_sizes.iter().copied().zip(reduced.strides.iter().copied()).peekable();
+        let mut dropped = ShortList::default();
+        for (size, &stride) in self.slice().sizes.extents().zip(&full.strides) {
+            let is_kept = kept.next_if_eq(&(size, stride)).is_some();
+            if !is_kept && size != Some(1) {
+                return None;
+            }
+            dropped.push(!is_kept);
+        }
+        (kept.next().is_none() && full.offset == reduced.offset).then_some(dropped)
     }
 
     /// The layout of the slice, with all dimensions.
@@ -127,20 +122,42 @@ impl SubView<'_> {
     }
 }
 
+/// Whether the strides of `reduced` are those of `full`, without some of the dimensions whose `sizes` are 1.
+///
+/// As in MLIR, these need not be the dimensions that the shape lacks. Of several with one stride, the first go.
+fn are_reduced_strides(sizes: &[Extent], full: &Strides, reduced: &Strides) -> bool {
+    if full.strides.len() == reduced.strides.len() {
+        return full.strides == reduced.strides;
+    }
+    // How many more dimensions have each stride in `full` than in `reduced`.
+    let mut surplus: FxHashMap<Extent, isize> = FxHashMap::default();
+    for (layout, change) in [(full, 1), (reduced, -1)] {
+        for &stride in &layout.strides {
+            *surplus.entry(stride).or_default() += change;
+        }
+    }
+    let mut kept = ShortList::default();
+    for (&size, &stride) in sizes.iter().zip(&full.strides) {
+        match surplus.get_mut(&stride) {
+            Some(count @ 1..) if size == Some(1) => *count -= 1,
+            _ => kept.push(stride),
+        }
+    }
+    kept == reduced.strides
+}
+
 fn verify_subview(op: SubView<'_>) -> Verdict {
     let (source, result, slice) = (op.source().ty(), op.result().ty(), op.slice());
     verify_same_element(*op, source, result)?;
     verify_same_space(*op, source, result)?;
     let sizes: ShortList<Extent> = slice.sizes.extents().collect();
     let has_layout = match (op.full_layout(), Strides::of(result)) {
-        (Some(full), Some(given)) => {
-            let matches = |from: usize, to: usize| full.strides[from] == given.strides[to];
-            full.offset == given.offset && match_dimensions(&sizes, given.strides.len(), matches).is_some()
-        }
+        (Some(full), Some(given)) => full.offset == given.offset && are_reduced_strides(&sizes, &full, &given),
         // One of the layouts is of a dialect.
         _ => true,
     };
-    if !has_layout || slice.dropped_dimensions(result).is_none() {
+    let has_shape = slice.dropped_dimensions(result).is_some();
+    if !(has_shape && has_layout) && op.match_by_strides().is_none() {
         let wanted = memref_like(source, sizes, op.full_layout().as_ref());
         bail!(op, "gives a '{wanted}', or that without some dimensions of size 1, but not a '{result}'");
     }

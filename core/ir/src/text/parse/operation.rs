@@ -187,6 +187,10 @@ impl<'s> Parser<'s> {
         if self.is_at("{") {
             self.generic_attributes(state)?;
         }
+        // As in MLIR, an op without operands need not state that each of its groups is empty.
+        if operands.is_empty() && state.name.0.operand_sizes.is_some_and(|slot| state.property_at(slot).is_none()) {
+            state.set_operand_sizes(&vec![0; state.name.description().operands.len()]);
+        }
         self.expect(":")?;
         if !self.is_at("(") {
             let (inputs, results) = self.functional_type()?;

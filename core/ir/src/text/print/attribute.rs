@@ -9,6 +9,7 @@ use super::{Print, Printer};
 use crate::definitions::define::Mnemonic;
 use crate::support::Identifier;
 use crate::support::limits::expansion_limit;
+use crate::values::attributes::{DenseElements, DenseStrings, ResourceElements, SparseElements};
 use crate::values::attributes::{Repr, print_integer};
 use crate::values::footprint::Footprint;
 use crate::values::payload::Erased;
@@ -108,7 +109,7 @@ impl Printer<'_> {
         self.deeper(|p| payload.print(p));
     }
 
-    /// Prints a number or string without the type that would follow it. Any other attribute prints as usual.
+    /// Prints a number, a string or elements without the type that would follow it. Any other attribute prints as usual.
     pub fn attribute_without_type(&mut self, attribute: &Attribute) -> &mut Self {
         if let Some(flag) = attribute.as_bool() {
             self.print(flag)
@@ -118,6 +119,14 @@ impl Printer<'_> {
             self.print(value)
         } else if let Some(text) = attribute.as_text() {
             self.string(text)
+        } else if let Some(elements) = attribute.get::<DenseElements>() {
+            elements.print_without_type(self)
+        } else if let Some(strings) = attribute.get::<DenseStrings>() {
+            strings.print_without_type(self)
+        } else if let Some(sparse) = attribute.get::<SparseElements>() {
+            sparse.print_without_type(self)
+        } else if let Some(resource) = attribute.get::<ResourceElements>() {
+            resource.print_without_type(self)
         } else {
             self.print(attribute)
         }

@@ -260,10 +260,16 @@ impl DenseElements {
     }
 }
 
+impl DenseElements {
+    pub(crate) fn print_without_type<'p, 'a>(&self, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
+        self.print_literal(p.text("dense<"), true);
+        p.text(">")
+    }
+}
+
 impl Payload for DenseElements {
     fn print(&self, p: &mut Printer<'_>) {
-        self.print_literal(p.text("dense<"), true);
-        p.text("> : ").print(self.ty);
+        self.print_without_type(p).text(" : ").print(self.ty);
     }
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
@@ -312,10 +318,16 @@ impl DenseStrings {
     }
 }
 
+impl DenseStrings {
+    pub(crate) fn print_without_type<'p, 'a>(&self, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
+        self.print_literal(p.text("dense<"));
+        p.text(">")
+    }
+}
+
 impl Payload for DenseStrings {
     fn print(&self, p: &mut Printer<'_>) {
-        self.print_literal(p.text("dense<"));
-        p.text("> : ").print(self.ty);
+        self.print_without_type(p).text(" : ").print(self.ty);
     }
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {

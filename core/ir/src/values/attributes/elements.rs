@@ -34,8 +34,8 @@ impl SparseElements {
     }
 }
 
-impl Payload for SparseElements {
-    fn print(&self, p: &mut Printer<'_>) {
+impl SparseElements {
+    pub(crate) fn print_without_type<'p, 'a>(&self, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
         p.text("sparse<");
         if !self.indices.is_empty() {
             self.indices.print_literal(p, false);
@@ -45,7 +45,13 @@ impl Payload for SparseElements {
                 None => self.values.get().into_iter().for_each(|strings| DenseStrings::print_literal(strings, p)),
             }
         }
-        p.text("> : ").print(self.ty);
+        p.text(">")
+    }
+}
+
+impl Payload for SparseElements {
+    fn print(&self, p: &mut Printer<'_>) {
+        self.print_without_type(p).text(" : ").print(self.ty);
     }
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
@@ -104,9 +110,15 @@ impl ResourceElements {
     }
 }
 
+impl ResourceElements {
+    pub(crate) fn print_without_type<'p, 'a>(&self, p: &'p mut Printer<'a>) -> &'p mut Printer<'a> {
+        p.text("dense_resource<").resource_name(&self.resource).text(">")
+    }
+}
+
 impl Payload for ResourceElements {
     fn print(&self, p: &mut Printer<'_>) {
-        p.text("dense_resource<").resource_name(&self.resource).text("> : ").print(self.ty);
+        self.print_without_type(p).text(" : ").print(self.ty);
     }
 
     fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
