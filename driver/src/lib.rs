@@ -44,11 +44,13 @@
 //! |---|---|
 //! | `passes` | Pipelines, rewriting, conversion, analyses, SSA construction and the interpreter |
 //! | `lifetime` | The ownership and lifetime checker, for any dialect |
+//! | `shaped` | What dialects of arrays share: index lists, slices, reassociation and strides |
 //! | `opt` | The command line of `isogloss-opt`, for a tool of your own |
 //! | `testing` | Tests as files, with `RUN:` and `CHECK:` lines, under `cargo test` |
 //! | `reduce` | Shrinking IR while a test holds, and the command line of `isogloss-reduce` |
 //! | `lsp` | The language server `isogloss-lsp` |
 //! | `func`, `arith`, `cf`, `scf` | MLIR's dialects of these names |
+//! | `memref` | MLIR's buffers of any rank |
 //! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
 //! | `gc` | Pointers into a collected heap |
@@ -61,7 +63,7 @@
 //! | Feature | Passes |
 //! |---|---|
 //! | `scf` with `cf` | `convert-scf-to-cf` |
-//! | `to-llvm` | `lower-to-llvm`, `convert-to-llvm` |
+//! | `to-llvm` | `lower-to-llvm`, `convert-to-llvm`, and the pass to `llvm` of each dialect that is on |
 //! | `gc-llvm` | `convert-llvm-to-gc`, `convert-gc-to-llvm` |
 //! | `arc-llvm` | `convert-llvm-to-arc`, `convert-arc-to-llvm` |
 //! | `sil-arc` | `convert-sil-to-arc` |

@@ -17,8 +17,13 @@ memref.global "private" @shared : memref<4xi64> = dense<9>
 
 /// The text of the program with this seed.
 pub fn program(seed: u64) -> String {
-    let mut writer =
-        Writer { random: Random::new(seed), text: PRELUDE.to_owned(), names: 0, views: Vec::new(), callees: Vec::new() };
+    let mut writer = Writer {
+        random: Random::new(seed),
+        text: PRELUDE.to_owned(),
+        names: 0,
+        views: Vec::new(),
+        callees: Vec::new(),
+    };
     for number in 0..2 {
         writer.callee(number);
     }
@@ -247,7 +252,12 @@ impl Writer {
         let layout = source.layout.clone().filter(|layout| *layout != (Some(0), vec![Some(1)]));
         let layout = layout.map(|(offset, strides)| (offset, dense_strides(&stated_sizes, strides[0])));
         let view = View { sizes: vec![length / inner, inner], stated_sizes, layout, ..source.clone() };
-        self.derive(&format!("expand_shape {} [[0, 1]] output_shape [{outer}, {inner}]", source.name), source, "into", view);
+        self.derive(
+            &format!("expand_shape {} [[0, 1]] output_shape [{outer}, {inner}]", source.name),
+            source,
+            "into",
+            view,
+        );
     }
 
     fn forget(&mut self, source: &View) -> View {
@@ -270,7 +280,11 @@ impl Writer {
         let size = self.index(length);
         let name = if self.random.one_in(2) {
             let layout = format!("offset: [0], sizes: [{size}], strides: [1]");
-            self.define(format!("memref.reinterpret_cast {} to {layout} : {} to memref<?xi64>", source.name, source.ty()))
+            self.define(format!(
+                "memref.reinterpret_cast {} to {layout} : {} to memref<?xi64>",
+                source.name,
+                source.ty()
+            ))
         } else {
             let shape = self.define("memref.alloca() : memref<1xindex>");
             self.line(format!("memref.store {size}, {shape}[%zero] : memref<1xindex>"));
@@ -302,7 +316,9 @@ impl Writer {
     }
 
     fn call(&mut self, view: &View) {
-        let Some(number) = self.callees.iter().position(|callee| callee.sizes.len() == view.sizes.len()) else { return };
+        let Some(number) = self.callees.iter().position(|callee| callee.sizes.len() == view.sizes.len()) else {
+            return;
+        };
         let argument = self.forget(view);
         let result = self.define(format!("func.call @f{number}({}) : ({}) -> i64", argument.name, argument.ty()));
         self.absorb(&result);
@@ -378,7 +394,8 @@ impl Writer {
             if buffer.sizes.len() == 1 && self.random.one_in(2) {
                 let length = 1 + self.below(buffer.sizes[0]);
                 let size = self.index(length);
-                let name = self.define(format!("memref.realloc {}({size}) : {} to memref<?xi64>", buffer.name, buffer.ty()));
+                let name =
+                    self.define(format!("memref.realloc {}({size}) : {} to memref<?xi64>", buffer.name, buffer.ty()));
                 buffer = View::dense(name, vec![length], vec![None]);
             }
             if self.random.one_in(2) {
@@ -392,7 +409,9 @@ impl Writer {
         self.line("%cell = memref.get_global @zero : memref<index>\n%zero = memref.load %cell[] : memref<index>");
         self.line("%one = arith.constant 1 : index\n%mix = arith.constant 1000003 : i64");
         self.line("%digest = memref.alloca() : memref<i64>\nmemref.store %mix, %digest[] : memref<i64>");
-        self.line("%table = memref.get_global @table : memref<2x3xi64>\n%shared = memref.get_global @shared : memref<4xi64>");
+        self.line(
+            "%table = memref.get_global @table : memref<2x3xi64>\n%shared = memref.get_global @shared : memref<4xi64>",
+        );
         let table = View::dense("%table".to_owned(), vec![2, 3], vec![Some(2), Some(3)]);
         self.views.insert(0, View { is_writable: false, ..table });
         self.views.insert(0, View::dense("%shared".to_owned(), vec![4], vec![Some(4)]));

@@ -6,6 +6,9 @@ mod readme {}
 #[doc = include_str!("../../docs/reference/analyses.md")]
 mod analyses {}
 
+#[doc = include_str!("../../docs/reference/buffers.md")]
+mod buffers {}
+
 #[doc = include_str!("../../docs/reference/conversion.md")]
 mod conversion {}
 
@@ -41,6 +44,9 @@ mod regions {}
 
 #[doc = include_str!("../../docs/reference/rewriting.md")]
 mod rewriting {}
+
+#[doc = include_str!("../../docs/reference/shaped.md")]
+mod shaped {}
 
 #[doc = include_str!("../../docs/reference/sil.md")]
 mod sil {}

@@ -639,15 +639,6 @@ func.func @f(%square: memref<4x4xf32>, %shape: memref<2xi32>, %spaced: memref<2x
 
 // -----
 
-func.func @f(%i: index) {
-  memref.alloca_scope -> index { memref.alloca_scope.return %i : index }
-  // expected-error @below {{passes 0 values}}
-  memref.alloca_scope -> index { }
-  return
-}
-
-// -----
-
 memref.global @good : memref<2xf32> = dense<1.0>
 // expected-error @below {{needs a memref of static shape}}
 memref.global @bad : memref<?xf32>
@@ -693,5 +684,17 @@ memref.global @good : memref<2xf32> = dense<1.0>
 func.func @f() {
   // expected-error @below {{which is not a 'memref.global'}}
   memref.get_global @f : memref<f32>
+  return
+}
+
+// -----
+
+func.func @f(%i: index) {
+  memref.alloca_scope -> index { memref.alloca_scope.return %i : index }
+  // expected-error @below {{passes 0 values}}
+  memref.alloca_scope -> index {
+    // expected-note @below {{passed here}}
+    memref.alloca_scope.return
+  }
   return
 }

@@ -14,6 +14,7 @@ func.func @free_it(%m: memref<f32> {llvm.noalias}) {
   return
 }
 
+func.func private @other_elements(memref<ui8>, memref<complex<f32>>)
 func.func private @several_results() -> (memref<?xf32>, i32, memref<*xf32>)
 
 // Vectors get the alignment that their loads assume.

@@ -1,4 +1,9 @@
 // RUN: --lower-to-llvm --split-input-file --verify-diagnostics
+// expected-error @below {{a tensor needs bufferization}}
+func.func private @f(tensor<4xf32>)
+
+// -----
+
 // expected-error @below {{the layout of 'memref<4xf32, affine_map<(d0) -> (d0 mod 2)>>' is not an offset and strides}}
 func.func private @f(memref<4xf32, affine_map<(i) -> (i mod 2)>>)
 

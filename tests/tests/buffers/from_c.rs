@@ -92,7 +92,8 @@ fn descriptors_pass_in_both_directions() {
         "--reconcile-unrealized-casts",
         "--emit=llvm",
     ];
-    for lowered in [opt(&["--lower-to-llvm", "--emit=llvm"], MODULE), opt(&by_names, MODULE)].into_iter().chain(by_mlir) {
+    for lowered in [opt(&["--lower-to-llvm", "--emit=llvm"], MODULE), opt(&by_names, MODULE)].into_iter().chain(by_mlir)
+    {
         let Some(printed) = link_and_run(&lowered, CALLER) else { return };
         assert_eq!(printed, "6 224 7 5 0 2 3 1");
     }
@@ -111,7 +112,8 @@ fn a_bare_pointer_stands_for_a_static_memref() {
         int corner(int *);
         int *pick(int *m) { return m + 4; }
         int main(void) { int data[] = {1, 2, 3, 4, 5, 6, 7, 8}; printf("%d", corner(data)); }"#;
-    let lowered = opt(&["--convert-func-to-llvm=use-bare-ptr-memref-call-conv=true", "--lower-to-llvm", "--emit=llvm"], module);
+    let lowered =
+        opt(&["--convert-func-to-llvm=use-bare-ptr-memref-call-conv=true", "--lower-to-llvm", "--emit=llvm"], module);
     assert!(lowered.contains("define i32 @corner(ptr %0)"), "{lowered}");
     assert!(link_and_run(&lowered, caller).is_none_or(|printed| printed == "8"));
 }

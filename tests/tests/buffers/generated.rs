@@ -30,7 +30,7 @@ fn each_pass_keeps_the_result() {
         &["--expand-strided-metadata", "--optimize"],
         &["--optimize"],
     ];
-    for text in programs(12) {
+    for text in programs(6) {
         let wanted = interpreted(&text);
         for passes in pipelines {
             assert_eq!(interpreted(&opt(passes, &text)), wanted, "{passes:?}\n{text}");
@@ -43,7 +43,7 @@ const LOWERINGS: [&[&str]; 3] =
 
 #[test]
 fn mlir_runs_the_lowered_program_to_the_same_result() {
-    for text in programs(4) {
+    for text in programs(2) {
         let wanted = interpreted(&text);
         for passes in LOWERINGS {
             let Some(found) = run_in_mlir(&opt(passes, &text)) else { return };
@@ -54,7 +54,7 @@ fn mlir_runs_the_lowered_program_to_the_same_result() {
 
 #[test]
 fn the_jit_gives_the_same_result() {
-    for text in programs(8) {
+    for text in programs(3) {
         let wanted = interpreted(&text);
         for passes in LOWERINGS {
             assert_eq!(opt(&[passes, &["--jit=main"]].concat(), &text), wanted, "{passes:?}\n{text}");

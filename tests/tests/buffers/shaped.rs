@@ -3,7 +3,8 @@
 use isogloss::constraints::{AnyType, Index};
 use isogloss::define::{Arity, OpDescription, TypeSet};
 use isogloss::shaped::{
-    DynamicIndexList, IndexListSyntax, ParenthesizedIndexList, Reassociation, Strides, canonical_layout, contiguous_rank,
+    DynamicIndexList, IndexListSyntax, ParenthesizedIndexList, Reassociation, Strides, canonical_layout,
+    contiguous_rank,
 };
 use isogloss::{Context, Ir, Registry, Type, dialect, op};
 
@@ -44,7 +45,9 @@ fn add_run_time_op(registry: &mut Registry) {
 fn index_lists_print_as_they_are_read() {
     let context = Context::new().with::<Lists>().unwrap().allow_unregistered(true);
     let parse = |line: &str| Ir::parse(&context, &format!("%0 = \"t.index\"() : () -> index\n{line}"));
-    for line in ["lists.tile [2, [4], [%0], %0]", "lists.tile []", "lists.typed (%0 : index, -3)", "lists.angled <1, %0>"] {
+    for line in
+        ["lists.tile [2, [4], [%0], %0]", "lists.tile []", "lists.typed (%0 : index, -3)", "lists.angled <1, %0>"]
+    {
         assert!(parse(line).unwrap().to_string().contains(line), "{line}");
     }
     for line in ["lists.angled <[4]>", "lists.typed (%0)", "lists.tile [x]", "lists.tile [[4]"] {

@@ -4,7 +4,7 @@
 //! the buffer. The element at the indices `i` lies `offset + Σ i[k] * strides[k]` elements after the second. A memref of
 //! rank 0 lacks the two arrays. An unranked memref is `{rank, pointer}`, which points to such a struct.
 
-use isogloss_ir::types::MemRefType;
+use isogloss_ir::types::{ComplexType, MemRefType};
 use isogloss_ir::{Attribute, Builder, ShortList, Type, Value, ValueId};
 use isogloss_passes::conversion::{Converted, Refusal, TypeConverter};
 use isogloss_shaped::{Extent, Strides, sizes_of};
@@ -29,6 +29,15 @@ fn pointer_into(memref: &MemRefType) -> Result<Type, Refusal> {
         .ok_or_else(|| Refusal::new(format_args!("the memory space {space} is no address space of LLVM")))
 }
 
+/// The type that holds an `element` in a buffer. Some elements have one although no value of their type can be lowered,
+/// so that a function can still pass, view and copy such a memref.
+fn stored_type(element: Type, types: &TypeConverter<'_>) -> Result<Type, Refusal> {
+    if let Some(complex) = element.get::<ComplexType>() {
+        return Ok(Type::new(StructType::new([stored_type(complex.element(), types)?; 2])));
+    }
+    types.packed(element.integer_width().map_or(element, Type::integer))
+}
+
 fn strides_of(ty: Type) -> Result<Strides, Refusal> {
     Strides::of(ty).ok_or_else(|| Refusal::new(format_args!("the layout of '{ty}' is not an offset and strides")))
 }
@@ -46,7 +55,7 @@ pub(super) fn lower_memref(
     types: &TypeConverter<'_>,
 ) -> Result<Type, Refusal> {
     let elements = pointer_into(memref)?;
-    types.packed(memref.element())?;
+    stored_type(memref.element(), types)?;
     if memref.shape().is_none() {
         return Ok(Type::new(StructType::new([index, pointer(0)])));
     }
@@ -306,7 +315,7 @@ impl UnrankedType {
 
     pub(super) fn lower(ty: Type, types: &TypeConverter<'_>) -> Result<Self, Refusal> {
         let memref = ty.get::<MemRefType>().ok_or_else(|| Refusal::new(format_args!("'{ty}' is not a memref")))?;
-        let (element, index) = (types.packed(memref.element())?, types.packed(Type::index())?);
+        let (element, index) = (stored_type(memref.element(), types)?, types.packed(Type::index())?);
         Ok(Self { element, pointer: pointer_into(memref)?, index })
     }
 

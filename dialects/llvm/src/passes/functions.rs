@@ -178,7 +178,7 @@ fn call(op: Op<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     copy_shared(op, inputs, op.result_types(), converted, &mut state)?;
     if let Some(lists) = state.property(ARGUMENT_ATTRIBUTES).and_then(Attribute::get) {
         let lists = memref_calls::spread_attributes(lists, &parameters, true);
-        state.set_attribute(ARGUMENT_ATTRIBUTES, Attribute::new(lists));
+        state.set_property_at(ops::Call::op_name().property_slot(ARGUMENT_ATTRIBUTES)?, lists.map(Attribute::new));
     }
     state.add_results(returned).set_attribute("op_bundle_sizes", DenseArray::from_iter([0i32; 0]));
     if Protocol::of(op).is_variadic {

@@ -186,11 +186,11 @@ pub(super) fn receive(b: &mut Builder<'_>, passings: &[Passing], sent: &[ValueId
     values
 }
 
-/// The attributes of each parameter, from `lists`, which has those of each lowered value.
+/// The attributes of each parameter, from `lists`, which has those of each lowered value; `None` if none is left.
 ///
 /// What is said of a ranked memref is said of its elements, so it goes to the aligned pointer. The other pointer frees
 /// the same memory, so `llvm.noalias` is true only where the caller knows that the buffer is not freed.
-pub(super) fn spread_attributes(lists: &Array, passings: &[Passing], may_free: bool) -> Array {
+pub(super) fn spread_attributes(lists: &Array, passings: &[Passing], may_free: bool) -> Option<Array> {
     const ALIGNED: usize = 1;
     let mut spread = Vec::new();
     for (list, passing) in lists.iter().zip(passings) {
@@ -209,7 +209,8 @@ pub(super) fn spread_attributes(lists: &Array, passings: &[Passing], may_free: b
         let list_at = |position| Attribute::new(if position == ALIGNED { own.clone() } else { Dictionary::new() });
         spread.extend((0..fields.len()).map(list_at));
     }
-    spread.into_iter().collect()
+    let has_any = spread.iter().filter_map(Attribute::get::<Dictionary>).any(|list| !list.is_empty());
+    has_any.then(|| spread.into_iter().collect())
 }
 
 /// A function whose parameters are to be spread once it is lowered.
@@ -237,8 +238,9 @@ pub(super) fn spread_parameters(ir: &mut Ir, plans: &[Spreading]) -> Verdict {
         let entry = lowered.body().entry().map(|entry| entry.id());
         let may_free = entry.is_none() || lowered.walk().any(Op::is::<CallOp>);
         let lists = lowered.attribute(ARGUMENT_ATTRIBUTES).and_then(Attribute::get);
-        if let Some(lists) = lists.map(|lists| spread_attributes(lists, passings, may_free)) {
-            ir.set_attribute(*function, ARGUMENT_ATTRIBUTES, Attribute::new(lists));
+        match lists.and_then(|lists| spread_attributes(lists, passings, may_free)) {
+            Some(lists) => ir.set_attribute(*function, ARGUMENT_ATTRIBUTES, Attribute::new(lists)),
+            None => ir.remove_attribute(*function, ARGUMENT_ATTRIBUTES),
         }
         ir.set_attribute(*function, "function_type", Type::new(signature));
         ir.remove_attribute(*function, BARE_POINTERS);

@@ -2,7 +2,7 @@
 
 use isogloss_ir::layout::DataLayout;
 use isogloss_ir::traits::SymbolTable;
-use isogloss_ir::types::{Dimension, FunctionType, MemRefType, Shape, TupleType, VectorType};
+use isogloss_ir::types::{Dimension, FunctionType, MemRefType, Shape, TensorType, TupleType, VectorType};
 use isogloss_ir::{Diagnostic, Op, Type};
 use isogloss_passes::conversion::{Conversion, Lowering, Refusal, TypeConverter};
 
@@ -64,6 +64,10 @@ fn lower_type(ty: Type, index: Type, types: &TypeConverter<'_>) -> Result<Type, 
     }
     if let Some(memref) = ty.get::<MemRefType>() {
         return lower_memref(ty, memref, index, types);
+    }
+    if ty.is::<TensorType>() {
+        let why = Refusal::of_type(ty);
+        return Err(Refusal::new(format_args!("{why}, since a tensor needs bufferization; use a memref")));
     }
     if let Some(tuple) = ty.get::<TupleType>() {
         return Ok(Type::try_new(StructType::new(types.all(tuple.elements())?))?);

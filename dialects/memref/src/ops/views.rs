@@ -96,7 +96,9 @@ impl SubView<'_> {
 
     /// For each dimension of the source, whether the result leaves it out. Among several of size 1, the strides tell.
     pub fn dropped_dimensions(self) -> ShortList<bool> {
-        self.match_by_strides().or_else(|| self.slice().dropped_dimensions(self.result().ty())).expect("the op is valid")
+        self.match_by_strides()
+            .or_else(|| self.slice().dropped_dimensions(self.result().ty()))
+            .expect("the op is valid")
     }
 
     /// The dimensions that are left out, if those of the result have both the sizes and the strides of the others.

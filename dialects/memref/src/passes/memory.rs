@@ -7,8 +7,8 @@ use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::{Attribute, Builder, Op, Registry, SymbolRef, Type, Value, ValueId, Values};
 use isogloss_passes::memory::{
-    Access, Address, DerivedPointer, Environment, GlobalAddress, GlobalVariable, MemoryAccess, SlotRules, Slots,
-    StackSlot,
+    Access, Address, CarriesValues, Carrying, DerivedPointer, Environment, GlobalAddress, GlobalVariable, MemoryAccess,
+    SlotRules, Slots, StackSlot,
 };
 use isogloss_passes::{Inlining, Speculatable};
 use isogloss_shaped::{MixedIndex, Slicing, Strides, has_static_shape, is_contiguous, rank_of, sizes_of};
@@ -25,6 +25,7 @@ pub(super) fn register(registry: &mut Registry) {
         DerivedPointer: AssumeAlignment, Cast, CollapseShape, ExpandShape, MemorySpaceCast, ReinterpretCast, SubView,
             Transpose, View;
         StackSlot: Alloca;
+        CarriesValues: AllocaScope;
         GlobalAddress: GetGlobal;
         GlobalVariable: Global;
         Speculatable: Dim;
@@ -155,6 +156,12 @@ impl<'a> StackSlot<'a> for Alloca<'a> {
 
     fn slot_size(&self, environment: &Environment) -> Option<u64> {
         dense_size(self.content_type().filter(|&ty| has_identity_layout(ty))?, environment)
+    }
+}
+
+impl<'a> CarriesValues<'a> for AllocaScope<'a> {
+    fn carrying(&self) -> Option<Carrying> {
+        Some(Carrying::Choice)
     }
 }
 

@@ -12,7 +12,6 @@ use isogloss_ir::{
 };
 
 use super::rules::{InlinedCopy, Inlining, Jump, can_be_placed, cost_of, has_placement, is_allowed, rules_of};
-use crate::LoopLikeOp;
 use crate::memory::{CarriesValuesOp, Environment, StackSlotOp};
 
 /// How many levels of regions are kept free below the limit, for passes that wrap ops in others.
@@ -199,19 +198,6 @@ fn is_hoisted(op: Op<'_>) -> bool {
         && op.operands().all(is_constant)
 }
 
-/// The block that the slots of a function go to when it is inlined for `call`. That is the entry block of `caller`, unless
-/// the call is in a loop whose iterations may run in parallel, and so cannot share a slot.
-fn home_of_slots(call: Op<'_>, caller: OpId) -> Option<BlockId> {
-    let mut region = call.parent_region()?;
-    loop {
-        let holder = region.parent();
-        if holder.id() == caller || (holder.is::<LoopLikeOp>() && !holder.is::<CarriesValuesOp>()) {
-            return Some(region.entry()?.id());
-        }
-        region = holder.parent_region()?;
-    }
-}
-
 /// Hoists the slots of `copy`, and lets the dialects change it.
 fn adapt(ir: &mut Ir, copy: &mut InlinedCopy<'_>) -> Result<(), EditError> {
     let ops = copy.blocks.iter().flat_map(|&block| ir.block(block).ops()).flat_map(Op::walk);
@@ -226,7 +212,8 @@ fn adapt(ir: &mut Ir, copy: &mut InlinedCopy<'_>) -> Result<(), EditError> {
     let pairs =
         original.into_iter().flat_map(Block::ops).filter(is_slot).zip(ir.block(copy.blocks[0]).ops().filter(is_slot));
     let slots: Vec<OpId> = pairs.filter(|&(original, _)| is_hoisted(original)).map(|(_, slot)| slot.id()).collect();
-    if let Some(top) = home_of_slots(ir.op(copy.call), copy.caller) {
+    let top = ir.op(copy.caller).cast::<CallableOp>().and_then(|caller| Some(caller.callable_region()?.entry()?.id()));
+    if let Some(top) = top {
         for slot in slots.into_iter().rev() {
             ir.move_op(slot, InsertPoint::Start(top))?;
             for position in 0..ir.op(slot).operands().len() {

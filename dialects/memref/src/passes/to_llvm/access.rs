@@ -14,7 +14,8 @@ pub(super) fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
 
 fn load(op: Load<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (memref, indices) = (Descriptor::of(op.memref(), converted)?, converted.values(op.indices()));
-    let (ty, alignment, is_nontemporal) = (converted.ty(op.result().ty())?, op.alignment(), op.nontemporal() == Some(true));
+    let (ty, alignment, is_nontemporal) =
+        (converted.ty(op.result().ty())?, op.alignment(), op.nontemporal() == Some(true));
     Rewrite::replace(move |b| {
         let address = memref.address_within_bounds(b, &indices);
         llvm::Load::builder(address, ty).alignment(alignment).nontemporal(is_nontemporal).build(b)
@@ -23,7 +24,8 @@ fn load(op: Load<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
 
 fn store(op: Store<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (memref, indices) = (Descriptor::of(op.memref(), converted)?, converted.values(op.indices()));
-    let (value, alignment, is_nontemporal) = (converted.value(op.value()), op.alignment(), op.nontemporal() == Some(true));
+    let (value, alignment, is_nontemporal) =
+        (converted.value(op.value()), op.alignment(), op.nontemporal() == Some(true));
     Rewrite::replace(move |b| {
         let address = memref.address_within_bounds(b, &indices);
         llvm::Store::builder(value, address).alignment(alignment).nontemporal(is_nontemporal).build(b)

@@ -24,7 +24,7 @@ fn lowered_value(global: Global<'_>, element: Type) -> Option<Attribute> {
     }
     let mut elements = global.dense_value()?;
     if elements.ty().element_or_self() != element {
-        // Only an index changes its type. It has 64 bits until now.
+        // An integer loses its signedness, and an index, which has 64 bits until now, may lose some of them.
         let width = element.integer_width()?;
         let narrow =
             |index: Attribute| Some(Attribute::from_bits(element, index.as_integer()?.resize(width, Sign::Signed)));
