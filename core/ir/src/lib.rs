@@ -64,7 +64,7 @@ pub use values::{
     Type, TypeDef, affine, attributes, types,
 };
 
-/// What the verifier, the passes and the macros' output need. No part of the API.
+/// What the verifier, the passes, bytecode and the macros' output need. No part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
@@ -75,5 +75,9 @@ pub mod __private {
     pub use crate::define::dialect::{BodyCheck, LinkedDialect};
     pub use crate::define::payload_syntax::{PayloadSyntax, Request};
     pub use crate::definitions::format::LinkedFormat;
+    pub use crate::ir::assembly::{Body, BodyBuilder, BodyId, Header, HeaderKey, Indexed, assemble};
     pub use crate::ir::op_set::OpSet;
+    pub use crate::support::limits::expansion_limit;
+    pub use crate::text::parse::fragments::FragmentParser;
+    pub use crate::text::print::fragments::Fragments;
 }

@@ -116,7 +116,8 @@ impl Context {
         Self { allows_unregistered: allow, ..self }
     }
 
-    pub(crate) fn allows_unregistered(&self) -> bool {
+    /// Whether [`allow_unregistered`](Self::allow_unregistered) is on.
+    pub fn allows_unregistered(&self) -> bool {
         self.allows_unregistered
     }
 

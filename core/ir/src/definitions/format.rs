@@ -1,4 +1,4 @@
-//! Readers and writers of texts other than MLIR's.
+//! Readers and writers of formats other than MLIR's text.
 
 use std::{fmt, io};
 
@@ -76,6 +76,7 @@ pub struct Format {
     summary: &'static str,
     extensions: &'static [&'static str],
     openings: &'static [&'static str],
+    magic: Option<&'static [u8]>,
     read: Option<Read>,
     write: Option<Write>,
 }
@@ -83,7 +84,7 @@ pub struct Format {
 impl Format {
     /// A format that can be neither read nor written yet. `summary` is one line for help texts.
     pub const fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, extensions: &[], openings: &[], read: None, write: None }
+        Self { name, summary, extensions: &[], openings: &[], magic: None, read: None, write: None }
     }
 
     /// Sets the reader, and the [endings](Self::with_extensions) of the format's files.
@@ -103,6 +104,13 @@ impl Format {
     #[must_use]
     pub const fn with_openings(self, openings: &'static [&'static str]) -> Self {
         Self { openings, ..self }
+    }
+
+    /// Makes it a binary format, whose files start with `magic`. The tool knows such an input by that, whatever it is called,
+    /// and does not write such output to a terminal. `magic` may be empty.
+    #[must_use]
+    pub const fn binary(self, magic: &'static [u8]) -> Self {
+        Self { magic: Some(magic), ..self }
     }
 
     /// Sets the writer. It is given verified IR, and an output that is buffered where that matters.
@@ -131,6 +139,16 @@ impl Format {
         self.openings
     }
 
+    /// Whether it is [binary](Self::binary).
+    pub fn is_binary(&self) -> bool {
+        self.magic.is_some()
+    }
+
+    /// Whether it is binary and `source` starts with its magic number.
+    pub fn recognizes(&self, source: &Source) -> bool {
+        self.magic.is_some_and(|magic| !magic.is_empty() && source.bytes().starts_with(magic))
+    }
+
     /// Whether it has a reader.
     pub fn can_read(&self) -> bool {
         self.read.is_some()
@@ -144,7 +162,9 @@ impl Format {
     /// Reads `source`, and does not verify the IR. Having no reader is an error too.
     pub fn read(&self, context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
         let read = self.read.ok_or_else(|| self.refusal(source.position(0).into(), "read"))?;
-        source.check_is_text()?;
+        if !self.is_binary() {
+            source.check_is_text()?;
+        }
         read(context, source)
     }
 

@@ -7,7 +7,7 @@ const SIGNATURES: [(&[u8], &str); 8] = [
     (b"BC\xC0\xDE", BITCODE),
     // The wrapper that Apple's targets put round it.
     (b"\xDE\xC0\x17\x0B", BITCODE),
-    (b"ML\xEFR", "this is MLIR bytecode, and only text is read; `mlir-opt` prints it as text"),
+    (b"ML\xEFR", "this is MLIR bytecode, but was read as text"),
     (b"\x7FELF", "this is an ELF file of machine code, and only text is read"),
     (b"\xFF\xFE\0\0", UTF_32),
     (b"\0\0\xFE\xFF", UTF_32),

@@ -12,6 +12,7 @@
 //!
 //! The control-flow graph and dominance are here too, since they need nothing but this structure.
 
+pub(crate) mod assembly;
 mod block;
 mod builder;
 pub mod cfg;

@@ -6,7 +6,7 @@ use super::store::{Span, Store, next_index};
 use crate::values::Attribute;
 
 /// A property that differs from its default. The properties of one op are sorted by slot.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct StoredProperty {
     /// Its position among the properties that the op declares.
     pub(crate) slot: u32,

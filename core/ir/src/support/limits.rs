@@ -12,7 +12,7 @@ pub const NESTING_LIMIT: usize = 2000;
 pub(crate) const DECIMAL_DIGIT_LIMIT: usize = 100_000;
 
 /// How many bytes the aliases and wide elements of a text of `length` bytes may stand for.
-pub(crate) fn expansion_limit(length: usize) -> u64 {
+pub fn expansion_limit(length: usize) -> u64 {
     (256 << 20) + 256 * length as u64
 }
 

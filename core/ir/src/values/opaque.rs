@@ -63,12 +63,17 @@ impl Spelling {
         let mut printed = 0;
         for mention in &self.mentions {
             match mention {
+                Mention::Alias { offset, name, value, .. } if p.is_printing_fragments() => {
+                    p.text(&self.text[printed..*offset]).print(value);
+                    printed = offset + 1 + name.len();
+                }
                 Mention::Alias { offset, name, .. } => {
                     p.text(&self.text[printed..=*offset]).mentioned_alias(mention, name);
                     printed = offset + 1 + name.len();
                 }
                 Mention::Resource(resource) => p.keep_resource(resource),
-                Mention::Distinct(_) | Mention::Symbol(_) => {}
+                Mention::Distinct(number) => p.mention_distinct(*number),
+                Mention::Symbol(_) => {}
             }
         }
         p.text(&self.text[printed..]).text(close);

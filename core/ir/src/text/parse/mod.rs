@@ -16,6 +16,7 @@ mod cursor;
 mod dialect_symbol;
 mod elements;
 mod file;
+pub(crate) mod fragments;
 mod implied;
 mod lines;
 mod literal;

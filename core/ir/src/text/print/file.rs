@@ -112,6 +112,8 @@ pub(super) struct FileState {
     // thread.
     distinct_numbers: Mutex<DistinctNumbers>,
     resources: Mutex<ResourceTable>,
+    /// Set while [fragments](super::fragments) are printed: the distinct numbers in the bodies of unknown attributes.
+    pub(super) mentioned_numbers: Option<Mutex<rustc_hash::FxHashSet<u64>>>,
 }
 
 impl FileState {

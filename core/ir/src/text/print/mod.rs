@@ -10,6 +10,7 @@ mod body_facts;
 mod display;
 mod distinct;
 mod file;
+pub(crate) mod fragments;
 mod layout;
 mod listing;
 mod names;

@@ -38,6 +38,10 @@ impl ResourceTable {
         self.entries.push(NamedResource { name: name.clone(), resource: resource.clone() });
         name
     }
+
+    pub(super) fn named(&self) -> Vec<(Text, Resource)> {
+        self.entries.iter().map(|entry| (entry.name.clone(), entry.resource.clone())).collect()
+    }
 }
 
 /// One entry of the resource section, which is printed as `section: { group: { key: value } }`.

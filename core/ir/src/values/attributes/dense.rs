@@ -3,6 +3,8 @@
 //! The numbers are stored as bytes in row-major order. A *splat*, whose elements are all equal, stores only one. The
 //! constructors always detect a splat and clear the unused bits of each number, so equal constants have equal bytes.
 
+use std::borrow::Cow;
+
 use super::{print_hex, print_integer};
 use crate::Printer;
 use crate::support::counted;
@@ -179,8 +181,9 @@ impl DenseElements {
         Ok(Self { ty, layout, data: data.into() })
     }
 
-    /// The constant that `dense<"0x...">` spells with these bytes.
-    pub(crate) fn from_hex_form(ty: Type, data: Vec<u8>) -> Result<Self, Invalid> {
+    /// The constant that `dense<"0x...">` spells with these bytes. They are those of [`from_le_bytes`](Self::from_le_bytes),
+    /// except that eight booleans share a byte.
+    pub fn from_hex_form(ty: Type, data: Vec<u8>) -> Result<Self, Invalid> {
         let count = static_count(ty)?;
         // A single byte of all zeros or all ones is a splat of booleans, whatever the shape.
         if !Self::layout_of(ty)?.is_packed() || matches!(data[..], [0 | 0xFF]) {
@@ -190,6 +193,15 @@ impl DenseElements {
             format!("{} do not hold one bit for each element of '{ty}'", counted(data.len(), "byte"))
         })?;
         Self::from_le_bytes(ty, (0..count as usize).map(|bit| data[bit / 8] >> (bit % 8) & 1).collect())
+    }
+
+    /// The bytes that [`from_hex_form`](Self::from_hex_form) takes.
+    pub fn hex_form(&self) -> Cow<'_, [u8]> {
+        match *self.data {
+            _ if !self.layout.is_packed() => Cow::Borrowed(&self.data),
+            [1] => Cow::Borrowed(&[0xFF]),
+            _ => self.data.chunks(8).map(|bits| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit)).collect(),
+        }
     }
 
     fn layout_of(ty: Type) -> Result<ElementLayout, Invalid> {
@@ -251,11 +263,8 @@ impl DenseElements {
         let count = self.data.len() / size;
         if !allow_hex || count as u64 <= MOST_LISTED {
             print_nested(p, self.ty, count, |p, index| self.layout.print(p, &self.data[index * size..][..size]));
-        } else if self.layout.is_packed() {
-            let byte = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
-            print_hex(p, &[&self.data.chunks(8).map(byte).collect::<Vec<_>>()]);
         } else {
-            print_hex(p, &[&self.data]);
+            print_hex(p, &[&self.hex_form()]);
         }
     }
 }
@@ -305,6 +314,11 @@ impl DenseStrings {
             strings.truncate(1);
         }
         Ok(Self { ty, strings: strings.into() })
+    }
+
+    /// Whether one stored string stands for all.
+    pub fn is_splat(&self) -> bool {
+        self.strings.len() == 1
     }
 
     /// The strings in row-major order.

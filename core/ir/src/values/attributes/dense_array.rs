@@ -22,6 +22,25 @@ impl DenseArray {
         Ok(Self::from_layout(layout, data))
     }
 
+    /// The array whose elements of type `element` have these little-endian bytes. A boolean takes one byte.
+    pub fn from_le_bytes(element: Type, mut data: Vec<u8>) -> Result<Self, Invalid> {
+        let layout = Self::layout_of(element)?;
+        Invalid::unless(data.len().is_multiple_of(layout.scalar_bytes()), || {
+            format!("the data does not make whole elements of '{element}'")
+        })?;
+        if layout.width <= 1 {
+            for byte in &mut data {
+                *byte = u8::from(*byte != 0 && layout.width == 1);
+            }
+        }
+        Ok(Self::from_layout(layout, data))
+    }
+
+    /// The bytes that [`from_le_bytes`](Self::from_le_bytes) takes.
+    pub fn as_le_bytes(&self) -> &[u8] {
+        &self.data
+    }
+
     pub(crate) fn layout_of(element: Type) -> Result<ElementLayout, Invalid> {
         let layout = ElementLayout::of(element).filter(|layout| !layout.is_complex);
         let layout = layout.filter(|layout| layout.width == 1 || layout.width.is_multiple_of(8));

@@ -182,6 +182,11 @@ impl Attribute {
         }
     }
 
+    /// About how many bytes of text it stands for, as the limit on expansion counts them.
+    pub fn expanded_size(&self) -> usize {
+        self.footprint().size as usize
+    }
+
     /// Whether it holds the elements of a shaped type: `dense`, `sparse` or `dense_resource`.
     pub fn is_elements(&self) -> bool {
         self.is::<DenseElements>()
