@@ -14,6 +14,8 @@
 #![forbid(unsafe_code)]
 
 pub mod attributes;
+#[cfg(feature = "bytecode")]
+mod bytecode;
 pub mod debug;
 mod evaluate;
 mod linkage;
@@ -53,6 +55,8 @@ fn register(registry: &mut Registry) {
         types::is_value_type(ty).then(|| ops::build_constant(builder, ty, value))
     }));
     registry.provide(linkage::INTERPOSITION).provide(types::LAYOUT_SOURCE);
+    #[cfg(feature = "bytecode")]
+    registry.provide(bytecode::encodings());
     attributes::register(registry);
     ops::register(registry.allow_unknown());
     optimize::register(registry);

@@ -38,13 +38,17 @@ pub(super) struct Flags {
     #[arg(short, value_name = "FILE", default_value = "-")]
     pub(super) output: PathBuf,
 
-    /// The format of the input; by default it follows from the file's ending, or else is mlir
+    /// The format of the input; by default it follows from the file's magic number or ending, or else is mlir
     #[arg(long, value_name = "FORMAT")]
     pub(super) from: Option<String>,
 
     /// The format of the output; by default it follows from the ending of the file to write, or else is mlir
     #[arg(long, value_name = "FORMAT")]
     pub(super) emit: Option<String>,
+
+    #[cfg(feature = "bytecode")]
+    #[command(flatten)]
+    pub(super) bytecode: super::bytecode::BytecodeFlags,
 
     /// Run this function, which takes no arguments, after the passes, and print its results instead of the IR
     #[arg(long, value_name = "NAME", conflicts_with = "emit")]

@@ -1,8 +1,9 @@
-//! Choosing the formats of the input and the output: by a flag if there is one, or else by the file's extension.
+//! Choosing the formats of the input and the output: by a flag if there is one, or else by the file's magic number or extension.
 
+use std::io::Write;
 use std::path::Path;
 
-use isogloss_ir::{Context, Diagnostic, Format, Source};
+use isogloss_ir::{Context, Diagnostic, Diagnostics, Format, Op, Reading, Source, WriteError};
 
 use super::Status;
 use super::flags::Flags;
@@ -88,16 +89,37 @@ impl Formats {
             None => readable.find(|format| format.has_extension(extension_of(&flags.input))),
         };
         if let Some(format) = input
+            && !format.is_binary()
             && flags.split_input_file.is_some()
         {
             return Err(StartupError::usage(format!("--split-input-file is for MLIR text, not for {}", format.name())));
         }
         let output = match &flags.emit {
+            #[cfg(feature = "bytecode")]
+            None if let Some(format) = flags.bytecode.output() => Some(format),
             Some(name) => find_format(name, "emit", context.formats().filter(|format| format.can_write()))?,
             None if flags.prints_results() => None,
             None => implied_output(context, flags, input)?,
         };
+        #[cfg(feature = "bytecode")]
+        flags.bytecode.check(output).map_err(StartupError::usage)?;
         Ok(Self { input, output })
+    }
+
+    /// Lets the magic number of `source` choose its format, unless a flag has.
+    pub(super) fn recognize(&mut self, context: &Context, flags: &Flags, source: &Source) {
+        let format = context.formats().find(|format| format.can_read() && format.recognizes(source));
+        if format.is_none() || flags.from.is_some() {
+            return;
+        }
+        self.input = format;
+        if self.output.is_none() && flags.emit.is_none() && is_same_file(&flags.input, &flags.output) {
+            self.output = format;
+        }
+    }
+
+    pub(super) fn has_binary_input(&self) -> bool {
+        self.input.is_some_and(Format::is_binary)
     }
 
     /// If `source`, which could not be read, starts like a file of another format, an error that says so. That helps
@@ -120,6 +142,46 @@ impl Formats {
         };
         let message = format!("this looks like {summary}, but was read as {read_as}; say so with --from={name}");
         Some(Diagnostic::error(source.position(offset).into(), message))
+    }
+}
+
+/// Reads `source` as `format`. Only bytecode can do without an `implicit_module`.
+#[cfg_attr(not(feature = "bytecode"), expect(unused_variables))]
+pub(super) fn read(
+    format: &Format,
+    context: &Context,
+    source: &Source,
+    implicit_module: bool,
+) -> Result<Reading, Diagnostics> {
+    #[cfg(feature = "bytecode")]
+    if let Some(reading) = super::bytecode::read(format, context, source, implicit_module) {
+        return reading;
+    }
+    format.read(context, source)
+}
+
+/// Writes `root` as `format`, with the options that `flags` have for it.
+#[cfg_attr(not(feature = "bytecode"), expect(unused_variables))]
+pub(super) fn write_to(
+    format: &Format,
+    flags: &Flags,
+    root: Op<'_>,
+    output: &mut (dyn Write + Send),
+) -> Result<(), WriteError> {
+    #[cfg(feature = "bytecode")]
+    if let Some(outcome) = flags.bytecode.write(format, root, output) {
+        return outcome;
+    }
+    format.write_to(root, output)
+}
+
+/// The bytes that [`write_to`] writes.
+pub(super) fn write(format: &Format, flags: &Flags, root: Op<'_>) -> Result<Vec<u8>, Diagnostics> {
+    let mut bytes = Vec::new();
+    match write_to(format, flags, root, &mut bytes) {
+        Ok(()) => Ok(bytes),
+        Err(WriteError::Refused(errors)) => Err(errors),
+        Err(WriteError::Io(error)) => Err(Diagnostic::error(root.location().clone(), error).into()),
     }
 }
 

@@ -9,6 +9,8 @@
 //! It knows every dialect and pass that is linked into the program.
 
 pub(crate) mod dialects;
+#[cfg(feature = "bytecode")]
+mod bytecode;
 mod dump;
 mod expectations;
 pub(crate) mod flags;
@@ -61,6 +63,7 @@ pub struct Streams<'a> {
     output: &'a mut (dyn Write + Send),
     errors: &'a mut (dyn Write + Send),
     color: bool,
+    output_is_terminal: bool,
     /// Whether the process is there only for this run. It then handles signals, and does not spend time on freeing the
     /// IR.
     owns_process: bool,
@@ -79,7 +82,7 @@ impl<'a> Streams<'a> {
         output: &'a mut (dyn Write + Send),
         errors: &'a mut (dyn Write + Send),
     ) -> Self {
-        Self { input, output, errors, color: false, owns_process: false }
+        Self { input, output, errors, color: false, output_is_terminal: false, owns_process: false }
     }
 }
 
@@ -90,7 +93,9 @@ pub fn main() -> ExitCode {
     // The hook that ends the process must come after the one that names the pass.
     isogloss_passes::name_passes_in_panics();
     reproducer::exit_on_panic();
-    let streams = Streams { color, owns_process: true, ..Streams::new(&mut input, &mut output, &mut errors) };
+    let output_is_terminal = output.is_terminal();
+    let streams =
+        Streams { color, output_is_terminal, owns_process: true, ..Streams::new(&mut input, &mut output, &mut errors) };
     match Context::with_linked_dialects() {
         Ok(context) => run(context, std::env::args_os(), streams).into(),
         Err(why) => report_failure(streams.errors, why).into(),
@@ -132,7 +137,7 @@ pub fn run_with_passes(
         // clap reports `--help` and `--version` as errors too.
         Err(help) => return final_status(write!(streams.output, "{help}").map(|()| Status::Success), streams.errors),
     };
-    let Streams { input, output, errors, color, owns_process } = streams;
+    let Streams { input, output, errors, color, output_is_terminal, owns_process } = streams;
     isogloss_passes::name_passes_in_panics();
     let outcome = if flags.show_dialects {
         let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
@@ -148,6 +153,13 @@ pub fn run_with_passes(
                 return status;
             }
         };
+        if let Some(format) = formats.output.filter(|format| format.is_binary())
+            && output_is_terminal
+            && flags.output.as_os_str() == "-"
+        {
+            report_failure(errors, format_args!("{} is not written to a terminal; use -o or a pipe", format.summary()));
+            return Status::Usage;
+        }
         Session {
             context,
             flags: &flags,

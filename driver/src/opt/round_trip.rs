@@ -1,7 +1,10 @@
 //! `--verify-roundtrip`: checking that IR is the same after it is printed and read again.
 
-use isogloss_ir::{Context, Diagnostic, Diagnostics, Ir, ParseOptions, PrintOptions, Source, Verdict};
+use isogloss_ir::{Context, Diagnostic, Diagnostics, Format, Ir, ParseOptions, PrintOptions, Source, Verdict};
 use isogloss_verifier::verify;
+
+use super::flags::Flags;
+use super::formats;
 
 /// Checks that `ir`, which is valid, reads back the same from both its generic and its custom form.
 pub(super) fn check(ir: &Ir, options: &PrintOptions) -> Verdict {
@@ -26,6 +29,18 @@ pub(super) fn check(ir: &Ir, options: &PrintOptions) -> Verdict {
         if print(ir, exact.clone()) != print(&copy, exact) {
             return Err(error("reads back as other IR").into());
         }
+    }
+    Ok(())
+}
+
+/// Checks that `ir`, which is valid, reads back the same from the binary `format`.
+pub(super) fn check_binary(ir: &Ir, format: &Format, flags: &Flags) -> Verdict {
+    let source = Source::new("<round trip>", formats::write(format, flags, ir.root())?);
+    let copy = formats::read(format, ir.context(), &source, false)?.into_ir();
+    let exact = PrintOptions::new().generic(true).debug_info(true);
+    if print(ir, exact.clone()) != print(&copy, exact) {
+        let message = format_args!("the {} reads back as other IR", format.summary());
+        return Err(Diagnostic::error(ir.root().location().clone(), message).into());
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ use isogloss_verifier::verify;
 
 use super::dump::{Dumper, write_statistics};
 use super::flags::{Flags, Scope};
-use super::formats::Formats;
+use super::formats::{self, Formats};
 use super::output::OutputFile;
 use super::reproducer::{Reproducer, Settings};
 use super::timing::Timer;
@@ -50,6 +50,7 @@ pub(super) struct Session<'a> {
 impl Session<'_> {
     pub(super) fn run(mut self, input: &mut dyn Read, output: &mut (dyn Write + Send)) -> io::Result<Status> {
         let source = read_source(&self.flags.input, input)?;
+        self.formats.recognize(&self.context, self.flags, &source);
         let path = &self.flags.output;
         let status = if path.as_os_str() == STANDARD_STREAM {
             self.run_pieces(&source, output, false)?
@@ -75,8 +76,15 @@ impl Session<'_> {
 
     /// Handles each piece of `source`. An `output` that `is_staged` is thrown away if the run fails.
     fn run_pieces(&mut self, source: &Source, output: &mut (dyn Write + Send), is_staged: bool) -> io::Result<Status> {
-        let pieces = source.split(self.flags.split_input_file.as_deref().unwrap_or_default());
+        let marker = self.flags.split_input_file.as_deref().filter(|_| !self.formats.has_binary_input());
+        let pieces = source.split(marker.unwrap_or_default());
         let is_whole = pieces.len() == 1;
+        if let Some(format) = self.formats.output.filter(|format| format.is_binary() && !is_whole) {
+            let message =
+                format_args!("the input has {} pieces, but a file of {} holds one", pieces.len(), format.summary());
+            self.report(source, &Diagnostic::error(source.position(pieces[0].end).into(), message).into());
+            return Ok(Status::Failure);
+        }
         // A writer may fail after it has written a part. That does no harm only if the whole output is then thrown
         // away. A program that is run prints as it goes.
         let may_stream = (is_staged || self.flags.run.is_some()) && is_whole && self.flags.verify_diagnostics.is_none();
@@ -139,7 +147,9 @@ impl Session<'_> {
     fn read(&mut self, source: &Source, range: Range<usize>, found: &mut Diagnostics) -> Option<Ir> {
         let options = self.parse_options(range);
         let (ir, diagnostics) = self.timer.time("Parser", || match self.formats.input {
-            Some(format) => match format.read(&self.context, source).map(Reading::into_parts) {
+            Some(format) => match formats::read(format, &self.context, source, !self.flags.no_implicit_module)
+                .map(Reading::into_parts)
+            {
                 Ok((ir, warnings)) => (Some(ir), warnings),
                 Err(errors) => (None, errors),
             },
@@ -171,6 +181,9 @@ impl Session<'_> {
         }
         if self.flags.verify_roundtrip && !found.has_errors() {
             found.record(self.timer.time("Round trip", || round_trip::check(&ir, &self.flags.print_options())));
+            if let Some(format) = self.formats.output.filter(|format| format.is_binary() && format.can_read()) {
+                found.record(self.timer.time("Round trip", || round_trip::check_binary(&ir, format, self.flags)));
+            }
         }
         (!found.has_errors()).then_some(ir)
     }
@@ -199,7 +212,7 @@ impl Session<'_> {
                 self.stream_format(format, ir, stream, found)?;
                 return Ok(Pending::Nothing);
             }
-            self.timer.time("Output", || format.write(ir.root()))
+            self.timer.time("Output", || formats::write(format, self.flags, ir.root()))
         } else {
             return Ok(Pending::Text(ir));
         };
@@ -232,7 +245,7 @@ impl Session<'_> {
         found: &mut Diagnostics,
     ) -> io::Result<()> {
         let mut buffered = BufWriter::new(stream);
-        match self.timer.time("Output", || format.write_to(ir.root(), &mut buffered)) {
+        match self.timer.time("Output", || formats::write_to(format, self.flags, ir.root(), &mut buffered)) {
             Ok(()) => buffered.flush(),
             Err(WriteError::Refused(errors)) => {
                 found.extend(errors);
@@ -324,7 +337,9 @@ impl Session<'_> {
     }
 
     fn report(&mut self, source: &Source, found: &Diagnostics) {
-        let renderer = Renderer::new().source(source).color(self.color);
+        // Locations in binary input are those of an earlier text, even if that had the same name.
+        let renderer = Renderer::new().color(self.color);
+        let renderer = if self.formats.has_binary_input() { renderer } else { renderer.source(source) };
         let mut errors = BufWriter::new(&mut *self.errors);
         // With standard error gone, the exit code is all that can be said.
         let _ = found.iter().try_for_each(|diagnostic| errors.write_all(renderer.render(diagnostic).as_bytes()));
