@@ -84,6 +84,12 @@ impl Encodings {
         Self { adjust_properties: Some(Box::new(adjust)), ..self }
     }
 
+    /// Has the properties of all ops [stored by name](PropertyLayout::store_by_name), for a dialect that MLIR does not define.
+    #[must_use]
+    pub fn properties_by_name(self) -> Self {
+        self.properties(|_, layout| _ = layout.store_by_name())
+    }
+
     /// Sets the version of the dialect, such as a major and a minor number, which is written into each file.
     ///
     /// When a file has another version, `upgrade` is given its IR, not yet verified, and that version. It must bring the IR up to

@@ -26,7 +26,7 @@ mod write;
 pub use encodings::Encodings;
 use isogloss_ir::Format;
 pub use properties::{PropertyEncoding, PropertyLayout};
-pub use read::{DecodeError, Decoded, Decoder, ReadOptions, dialect_names, read};
+pub use read::{DecodeError, Decoded, Decoder, ReadOptions, read};
 pub use wire::LATEST_VERSION;
 pub use write::{Encoder, WriteOptions, write};
 

@@ -49,6 +49,7 @@ pub struct PropertyLayout {
     attributes: Vec<Property>,
     native: Vec<Property>,
     segments: Vec<Segments>,
+    is_by_name: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +77,7 @@ pub(crate) enum Step {
 impl PropertyLayout {
     /// The layout of the op `name`, after its dialect has adjusted it.
     pub fn of(context: &Context, name: OpName) -> Self {
-        let mut layout = Self { attributes: Vec::new(), native: Vec::new(), segments: Vec::new() };
+        let mut layout = Self { attributes: Vec::new(), native: Vec::new(), segments: Vec::new(), is_by_name: false };
         let fields = name.description().fields();
         let operands = fields.clone().filter(|field| matches!(field.kind(), FieldKind::Operand(_))).count();
         let results = fields.clone().filter(|field| matches!(field.kind(), FieldKind::Result(_))).count();
@@ -119,6 +120,18 @@ impl PropertyLayout {
         self.native.retain(|property| property.name.as_str() != name);
         self.segments.retain(|segments| segments.name != name);
         self
+    }
+
+    /// Has the properties written as a dictionary, as those of an unregistered op are. That suits an op which MLIR does not define:
+    /// MLIR can then carry it, and the op can gain properties without making its old files unreadable.
+    pub fn store_by_name(&mut self) -> &mut Self {
+        self.is_by_name = true;
+        self
+    }
+
+    /// Whether [`store_by_name`](Self::store_by_name) was called.
+    pub fn is_stored_by_name(&self) -> bool {
+        self.is_by_name
     }
 
     /// The properties in their order, without the sizes of groups.

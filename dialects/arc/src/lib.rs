@@ -50,6 +50,8 @@ use ops::{
 pub struct ArcDialect;
 
 fn register(registry: &mut Registry) {
+    #[cfg(feature = "bytecode")]
+    registry.provide(isogloss_bytecode::Encodings::new().properties_by_name());
     registry.provide(Inlining::all());
     // Private interfaces are attached, since those in an op's declaration show on its reference page.
     registry.attach::<dyn WordAccess, Load>().attach::<dyn WordAccess, Store>().attach::<dyn NullTest, Same>();

@@ -107,6 +107,9 @@ pub use passes::fold_elementwise;
 pub struct ArithDialect;
 
 fn register(registry: &mut isogloss_ir::Registry) {
+    // MLIR 22 does not have this property, and carries it as a discardable attribute.
+    #[cfg(feature = "bytecode")]
+    registry.provide(isogloss_bytecode::Encodings::new().properties(|_, layout| _ = layout.remove("nonNeg")));
     interpret::register(registry);
     passes::register(registry);
 }

@@ -17,7 +17,57 @@ pub(crate) fn encodings() -> Encodings {
     Encodings::new().attributes(read_attribute, write_attribute).properties(adjust_properties)
 }
 
+/// The ops that MLIR 22 does not have, without their prefix.
+const ADDED_OPS: [&str; 14] = [
+    "callbr",
+    "catchpad",
+    "catchret",
+    "catchswitch",
+    "cleanuppad",
+    "cleanupret",
+    "dbg_record",
+    "dbg_tag",
+    "metadata",
+    "mlir.metadata",
+    "named_metadata",
+    "phi",
+    "ptrtoaddr",
+    "summary",
+];
+
+/// The properties that MLIR 22 does not have in an op. It carries them as discardable attributes.
+fn added_properties(mnemonic: &str) -> &'static [&'static str] {
+    match mnemonic {
+        "alloca" => &["swifterror"],
+        "atomicrmw" | "load" => &["elementwise"],
+        "call" | "invoke" => &["attrs"],
+        "fpext" | "fptrunc" | "sitofp" | "uitofp" => &["fastmathFlags"],
+        "func" => &[
+            "addr_space",
+            "attrs",
+            "dll_storage",
+            "partition",
+            "personality_value",
+            "preferred_alignment",
+            "prefix",
+            "prologue",
+        ],
+        "icmp" => &["same_sign"],
+        "mlir.alias" => &["dll_storage", "partition", "tls_model"],
+        "mlir.global" => &["attrs", "code_model", "dll_storage", "partition", "sanitizers", "tls_model"],
+        "mlir.ifunc" => &["partition"],
+        _ => &[],
+    }
+}
+
 fn adjust_properties(op: OpName, layout: &mut PropertyLayout) {
+    let mnemonic = op.as_str().trim_start_matches("llvm.");
+    if ADDED_OPS.contains(&mnemonic) {
+        layout.store_by_name();
+    }
+    for name in added_properties(mnemonic) {
+        layout.remove(name);
+    }
     for name in ["overflowFlags", "noWrapFlags"] {
         if op.property_slot(name).is_some() {
             layout.set(name, PropertyEncoding::Number(Type::i32()));

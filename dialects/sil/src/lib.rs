@@ -60,6 +60,8 @@ pub use typing::{Triviality, Typing};
 pub struct SilDialect;
 
 fn register(registry: &mut Registry) {
+    #[cfg(feature = "bytecode")]
+    registry.provide(isogloss_bytecode::Encodings::new().properties_by_name());
     types::register(registry);
     attributes::register(registry);
     ops::register(registry);

@@ -8,9 +8,9 @@
 //!
 //! It knows every dialect and pass that is linked into the program.
 
-pub(crate) mod dialects;
 #[cfg(feature = "bytecode")]
 mod bytecode;
+pub(crate) mod dialects;
 mod dump;
 mod expectations;
 pub(crate) mod flags;

@@ -16,18 +16,11 @@ use std::fmt;
 
 pub use decoder::Decoder;
 use isogloss_ir::{Context, Diagnostic, Diagnostics, Invalid, Location, Reading, Source};
-use tables::{Container, Tables};
+use tables::Tables;
 
 /// Reads bytecode with the default [`ReadOptions`]. It does not verify the IR.
 pub fn read(context: &Context, source: &Source) -> Result<Reading, Diagnostics> {
     ReadOptions::new().read(context, source)
-}
-
-/// The dialects that `source` has ops, types or attributes of, so that they can be loaded before it is read. There are none if it
-/// is not bytecode. The text of a type or attribute may name further dialects.
-pub fn dialect_names(source: &Source) -> Vec<&str> {
-    let container = Container::open(source.bytes());
-    container.map(|container| container.dialects.iter().map(|dialect| dialect.name).collect()).unwrap_or_default()
 }
 
 /// How to read bytecode.

@@ -3,12 +3,12 @@
 use std::collections::hash_map::Entry;
 
 use isogloss_ir::__private::HeaderKey;
-use isogloss_ir::{Attribute, Diagnostic, Identifier, Location, Op, OpName, Type};
+use isogloss_ir::{Attribute, Diagnostic, Dictionary, Identifier, Location, Op, OpName, Type};
 use rustc_hash::FxHashMap;
 
 use super::Encoder;
 use super::survey::Survey;
-use super::tables::Tables;
+use super::tables::{OpNameEntry, Tables};
 use crate::PropertyLayout;
 use crate::properties::Step;
 use crate::wire::since;
@@ -32,7 +32,18 @@ pub(super) struct Indices<'a> {
 
 struct OpKind {
     index: usize,
-    steps: Vec<Step>,
+    /// `None` if its properties are stored as one attribute.
+    steps: Option<Vec<Step>>,
+}
+
+impl OpKind {
+    fn of(op: Op<'_>, tables: &mut Tables) -> Self {
+        let layout = PropertyLayout::of(op.context(), op.name());
+        let is_by_name = layout.is_stored_by_name() && tables.version >= since::PROPERTIES;
+        let has_layout = op.name().is_registered() && !is_by_name;
+        tables.op_names.push(OpNameEntry { name: op.name(), has_layout });
+        Self { index: tables.op_names.len() - 1, steps: has_layout.then(|| layout.steps(tables.version)) }
+    }
 }
 
 impl<'a> Indices<'a> {
@@ -48,10 +59,7 @@ impl<'a> Indices<'a> {
             }
             for &op in &batch.headers {
                 let Entry::Vacant(header) = indices.headers.entry(HeaderKey::of(op)) else { continue };
-                let kind = kinds.entry(op.name()).or_insert_with(|| OpKind {
-                    index: tables.op_names.add(&op.name()),
-                    steps: PropertyLayout::of(op.context(), op.name()).steps(tables.version),
-                });
+                let kind = kinds.entry(op.name()).or_insert_with(|| OpKind::of(op, tables));
                 header.insert(encode_header(op, kind, tables)?);
             }
         }
@@ -74,8 +82,8 @@ fn encode_header(op: Op<'_>, kind: &OpKind, tables: &mut Tables) -> Result<Heade
     }
     let mut attributes = op.discardable_attributes().clone();
     let mut encoder = Encoder::new(tables, Vec::new());
-    if name.is_registered() {
-        for step in &kind.steps {
+    if let Some(steps) = &kind.steps {
+        for step in steps {
             let undeclared =
                 if name.property_slot(step.name()).is_none() { attributes.remove(step.name()) } else { None };
             if let Err(why) = step.write(&mut encoder, undeclared.as_ref().or(op.attribute(step.name()))) {
@@ -86,9 +94,14 @@ fn encode_header(op: Op<'_>, kind: &OpKind, tables: &mut Tables) -> Result<Heade
             }
         }
         for (key, value) in op.explicit_properties() {
-            if !kind.steps.iter().any(|step| step.name() == key.as_str()) {
+            if !steps.iter().any(|step| step.name() == key.as_str()) {
                 attributes.insert(key, value.clone());
             }
+        }
+    } else if name.is_registered() {
+        let properties: Dictionary = op.properties().map(|(key, value)| (key, value.clone())).collect();
+        if !properties.is_empty() {
+            encoder.attribute(&Attribute::try_new(properties).map_err(|why| op.error(why))?);
         }
     } else if let Some(properties) = op.property_at(0) {
         if encoder.version() < since::PROPERTIES {

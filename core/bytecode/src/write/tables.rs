@@ -20,7 +20,7 @@ pub(super) struct Tables {
     pub(super) version: u64,
     pub(super) strings: Numbering<Text>,
     pub(super) dialects: Numbering<Identifier>,
-    pub(super) op_names: Numbering<OpName>,
+    pub(super) op_names: Vec<OpNameEntry>,
     pub(super) properties: Numbering<Vec<u8>>,
     pub(super) attributes: Numbering<Attribute>,
     pub(super) types: Numbering<Type>,
@@ -31,6 +31,12 @@ pub(super) struct Tables {
     binary: Vec<u8>,
     /// The entries that are stored as text, each with its zero byte.
     texts: Vec<String>,
+}
+
+pub(super) struct OpNameEntry {
+    pub(super) name: OpName,
+    /// Whether its properties are laid out from its description. The format calls such an op registered.
+    pub(super) has_layout: bool,
 }
 
 struct Encoded {
@@ -56,7 +62,7 @@ impl Tables {
             version,
             dialects,
             strings: Numbering::default(),
-            op_names: Numbering::default(),
+            op_names: Vec::new(),
             properties: Numbering::default(),
             attributes: Numbering::default(),
             types: Numbering::default(),
@@ -181,15 +187,15 @@ impl Tables {
 
     /// The dialects with their versions, and the names of the ops in runs of one dialect.
     pub(super) fn dialect_section(&mut self) -> Vec<u8> {
-        let split = |name: &OpName| name.as_str().split_once('.').unwrap_or((name.as_str(), ""));
+        let split = |entry: &OpNameEntry| entry.name.as_str().split_once('.').unwrap_or((entry.name.as_str(), ""));
         let mut names = Vec::new();
-        for run in self.op_names.items.chunk_by(|first, second| split(first).0 == split(second).0) {
+        for run in self.op_names.chunk_by(|first, second| split(first).0 == split(second).0) {
             names.index(self.dialects.add(&split(&run[0]).0.into()));
             names.index(run.len());
-            for name in run {
-                let mnemonic = self.strings.add(&split(name).1.into());
+            for entry in run {
+                let mnemonic = self.strings.add(&split(entry).1.into());
                 if self.version >= since::PROPERTIES {
-                    names.flagged(mnemonic, name.is_registered())
+                    names.flagged(mnemonic, entry.has_layout)
                 } else {
                     names.index(mnemonic)
                 }
@@ -216,7 +222,7 @@ impl Tables {
             }
         }
         if self.version >= since::OP_NAME_COUNT {
-            section.index(self.op_names.items.len());
+            section.index(self.op_names.len());
         }
         section.append(&mut names);
         section

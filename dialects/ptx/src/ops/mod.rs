@@ -38,6 +38,8 @@ pub(crate) fn ties(op: Op<'_>) -> impl Iterator<Item = (Value<'_>, Value<'_>)> {
 }
 
 pub(crate) fn register(registry: &mut Registry) {
+    #[cfg(feature = "bytecode")]
+    registry.provide(isogloss_bytecode::Encodings::new().properties_by_name());
     registry.op::<Module>().op::<Global>().op::<Func>().op::<Forward>().op::<Alias>().op::<File>().op::<Section>();
     registry.op::<Variable>().op::<Special>().op::<Undef>().op::<Label>().op::<Loc>().op::<Pragma>();
     registry.op::<IntermediateLoc>().op::<IntermediateSource>();
