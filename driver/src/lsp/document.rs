@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
+
+/// A JSON object. Unlike `json!`, it does not copy the values, which counts in an answer with 100,000 ranges.
+pub(super) fn object<const N: usize>(members: [(&str, Json); N]) -> Json {
+    Json::Object(members.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+}
 
 /// The unit in which the editor counts columns.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,14 +117,14 @@ impl Document {
         let before = &self.text[self.line_start(offset)..self.text.floor_char_boundary(offset)];
         let column =
             if before.is_ascii() { before.len() } else { before.chars().map(|c| self.encoding.width(c)).sum() };
-        json!({ "line": self.line_of(offset), "character": column })
+        object([("line", self.line_of(offset).into()), ("character", Json::from(column))])
     }
 
     pub(super) fn range(&self, range: Range<usize>) -> Json {
-        json!({ "start": self.position(range.start), "end": self.position(range.end) })
+        object([("start", self.position(range.start)), ("end", self.position(range.end))])
     }
 
     pub(super) fn location(&self, range: Range<usize>) -> Json {
-        json!({ "uri": self.uri, "range": self.range(range) })
+        object([("uri", self.uri().into()), ("range", self.range(range))])
     }
 }

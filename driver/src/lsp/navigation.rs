@@ -6,10 +6,10 @@ use isogloss_ir::interfaces::CallableOp;
 use isogloss_ir::outline::{Token, TokenKind, Tokens};
 use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::{Attribute, Op, SymbolRef, Text};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::analysis::{Analysis, Cursor};
-use super::document::Document;
+use super::document::{Document, object};
 use super::names::{Entity, Resolver, alias_definitions, defining_token};
 
 /// The protocol's numbers for the kinds of symbols.
@@ -43,7 +43,7 @@ pub(super) fn references(cursor: &Cursor<'_>, includes_definition: bool) -> Json
 }
 
 pub(super) fn highlights(cursor: &Cursor<'_>) -> Json {
-    occurrences(cursor, true).into_iter().map(|range| json!({ "range": cursor.document.range(range) })).collect()
+    occurrences(cursor, true).into_iter().map(|range| object([("range", cursor.document.range(range))])).collect()
 }
 
 pub(super) fn prepare_rename(cursor: &Cursor<'_>) -> Json {
@@ -73,10 +73,10 @@ pub(super) fn rename(cursor: &Cursor<'_>, name: &str) -> Result<Json, String> {
     };
     let edit = |token: Token<'_>| {
         let new = if token.kind() == TokenKind::String { &names.as_string } else { &names.with_sigil };
-        json!({ "range": cursor.document.range(token.range()), "newText": new })
+        object([("range", cursor.document.range(token.range())), ("newText", new.as_str().into())])
     };
     let edits: Vec<_> = resolver.occurrences(entity).into_iter().map(edit).collect();
-    Ok(json!({ "changes": { cursor.document.uri(): edits } }))
+    Ok(object([("changes", object([(cursor.document.uri(), edits.into())]))]))
 }
 
 struct NewName {
@@ -151,7 +151,10 @@ pub(super) fn symbols(document: &Document, analysis: &Analysis, nests: bool) -> 
     if nests {
         return tree(document, &symbols, 0);
     }
-    let flat = |symbol: &Symbol<'_>| json!({ "name": symbol.name(), "kind": symbol.kind(), "location": document.location(symbol.range.clone()) });
+    let flat = |symbol: &Symbol<'_>| {
+        let location = document.location(symbol.range.clone());
+        object([("name", symbol.name().into()), ("kind", symbol.kind().into()), ("location", location)])
+    };
     symbols.iter().map(flat).collect()
 }
 
@@ -162,15 +165,14 @@ fn tree(document: &Document, mut symbols: &[Symbol<'_>], depth: usize) -> Json {
         && let Some((symbol, rest)) = symbols.split_first()
     {
         let (inside, after) = rest.split_at(rest.partition_point(|other| other.range.start < symbol.range.end));
-        let mut node = json!({
-            "name": symbol.name(),
-            "detail": symbol.op.name().as_str(),
-            "kind": symbol.kind(),
-            "range": document.range(symbol.range.clone()),
-            "selectionRange": document.range(symbol.name_range.clone()),
-        });
-        node["children"] = tree(document, inside, depth + 1);
-        trees.push(node);
+        trees.push(object([
+            ("name", symbol.name().into()),
+            ("detail", symbol.op.name().as_str().into()),
+            ("kind", symbol.kind().into()),
+            ("range", document.range(symbol.range.clone())),
+            ("selectionRange", document.range(symbol.name_range.clone())),
+            ("children", tree(document, inside, depth + 1)),
+        ]));
         symbols = after;
     }
     trees.into()

@@ -58,6 +58,17 @@ impl RegionLayout {
     }
 }
 
+/// A search for the first line that has at most some indentation.
+#[derive(Clone, Copy)]
+pub(super) struct OutdentSearch {
+    indent: usize,
+    /// The text that was searched, up to that line.
+    start: usize,
+    end: usize,
+    /// Whether that line starts with a `}` at exactly that indentation.
+    ends_at_brace: bool,
+}
+
 /// What comes next in a region.
 pub(super) enum Next {
     Op,
@@ -159,6 +170,18 @@ impl Parser<'_> {
 
     /// Whether the indented lines after this one end at a `}` with exactly this `indent`.
     fn is_closed_at(&self, indent: usize) -> bool {
+        // The answer is the same from anywhere in those lines, so many questions cost one search.
+        let last_search = &self.recovery().last_search;
+        let search = match last_search.get() {
+            Some(last) if last.indent == indent && (last.start..last.end).contains(&self.offset) => last,
+            _ => self.search_outdent(indent),
+        };
+        last_search.set(Some(search));
+        search.ends_at_brace
+    }
+
+    fn search_outdent(&self, indent: usize) -> OutdentSearch {
+        let found = |end, ends_at_brace| OutdentSearch { indent, start: self.offset, end, ends_at_brace };
         for newline in memchr::memchr_iter(b'\n', self.rest()) {
             let line = &self.rest()[newline + 1..];
             let blanks = prefix(line, is_blank).len();
@@ -166,9 +189,9 @@ impl Parser<'_> {
                 _ if blanks > indent => {}
                 [b'\n' | b'\r', ..] | [b'/', b'/', ..] => {}
                 [b'^', ..] if blanks == indent => {}
-                rest => return blanks == indent && rest.starts_with(b"}"),
+                rest => return found(self.offset + newline, blanks == indent && rest.starts_with(b"}")),
             }
         }
-        false
+        found(self.text.len(), false)
     }
 }

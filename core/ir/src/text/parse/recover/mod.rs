@@ -22,10 +22,11 @@ mod names;
 mod regions;
 mod skip;
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use layout::RegionLayout;
 pub(super) use layout::braces_pair_up;
+use layout::{OutdentSearch, RegionLayout};
 use names::UnreadNames;
 use skip::Failure;
 
@@ -52,6 +53,7 @@ pub(super) struct Recovery<'s> {
     source: &'s Source,
     /// Whether indentation counts for more than braces do.
     trusts_layout: bool,
+    last_search: Cell<Option<OutdentSearch>>,
     pub(super) errors: Vec<Diagnostic>,
     /// Whether the reading has been given up, so that errors pass through all loops.
     has_stopped: bool,
@@ -67,6 +69,7 @@ impl<'s> Recovery<'s> {
         Box::new(Self {
             source,
             trusts_layout,
+            last_search: Cell::new(None),
             errors: Vec::new(),
             has_stopped: false,
             has_failed_at_end: false,

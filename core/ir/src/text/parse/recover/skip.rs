@@ -120,6 +120,13 @@ impl<'s> Parser<'s> {
         Tokens::new(self.text, self.offset..self.text.len())
     }
 
+    /// The rest of the line. Of a huge one it is only the start, or looking at it for each token would be quadratic.
+    fn line_ahead(&self) -> &'s [u8] {
+        const LONGEST: usize = 4096;
+        let ahead = &self.rest()[..self.rest().len().min(LONGEST)];
+        &ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())]
+    }
+
     /// Describes the op that has just failed. `outer` is the op around it.
     pub(super) fn failure(&self, outer: CurrentOp) -> Failure {
         let has_name = self.current.location != outer.location;
@@ -150,6 +157,9 @@ impl<'s> Parser<'s> {
         while has_results && !name.is_one_of(b"=") {
             let Some(next) = tokens.next() else { return OpStart::No };
             if matches!(next.kind, TokenKind::Word | TokenKind::String) && name.kind == TokenKind::Value {
+                return OpStart::Possible;
+            }
+            if next.kind == TokenKind::Value && !name.is_one_of(b",") {
                 return OpStart::Possible;
             }
             let is_in_list = matches!(next.kind, TokenKind::Value | TokenKind::Number) || next.is_one_of(b",:=");
@@ -231,9 +241,8 @@ impl<'s> Parser<'s> {
                 OpStart::Certain | OpStart::Likely => true,
                 // A keyword between two regions, such as `else` or `case`, is indented like its op, but has a brace.
                 OpStart::Possible => {
-                    let line = self.rest().split(|&byte| byte == b'\n').next().unwrap_or_default();
                     let is_complete = skipping.open_brackets == 0 && !skipping.follows(b"=,:>");
-                    is_complete && op_indent == Some(indent) && !line.contains(&b'{') && !self.is_at_type()
+                    is_complete && op_indent == Some(indent) && !self.line_ahead().contains(&b'{') && !self.is_at_type()
                 }
                 OpStart::No => false,
             },
@@ -251,7 +260,7 @@ impl<'s> Parser<'s> {
             // This may be the brace that is too many.
             let op_indent = self.recovery().open_op.indent;
             let is_laid_out = match (op_indent, indent) {
-                (_, None) => self.rest().iter().take_while(|&&byte| byte != b'\n').any(|&byte| byte == b'}'),
+                (_, None) => self.line_ahead().contains(&b'}'),
                 (None, _) => !is_first_token,
                 _ => RegionLayout::new(op_indent, indent, is_label) != RegionLayout::Irregular,
             };
