@@ -146,7 +146,9 @@ impl Evaluator {
         for (parameter, value) in base.parameters.iter().zip(self.match_arguments(&base.parameters, arguments)) {
             substitution.bind(parameter.variable, value);
         }
-        if let Some(variable) = base.name_variable {
+        // As in LLVM, `NAME` has no value in the def that `Class<arguments>` makes.
+        let is_instance = self.records.data(record).kind == RecordKind::AnonymousDef && self.is_concrete(name);
+        if let Some(variable) = base.name_variable.filter(|_| !is_instance) {
             substitution.bind(variable, name);
         }
         self.substitute_record(record, &mut substitution)?;
