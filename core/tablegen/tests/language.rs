@@ -34,7 +34,7 @@ fn records_can_be_inspected() {
     let records = evaluate(LANGUAGE);
     let tall = records.def("Tall").unwrap();
     assert_eq!(tall.superclasses().map(|class| class.name()).collect::<Vec<_>>(), ["Shape", "Box", "Red"]);
-    assert_eq!((tall.int("area"), tall.bit("has_later"), tall.def("itself")), (Some(27), Some(false), Some(tall)));
+    assert_eq!((tall.int("area"), tall.bit("has_unit"), tall.def("itself")), (Some(27), Some(true), Some(tall)));
     assert_eq!(tall.field("sizes").unwrap().ty(), Type::List(Box::new(Type::Int)));
     assert!(tall.value("later").unwrap().is_unset() && tall.value("absent").is_none());
     let line = LANGUAGE.lines().position(|line| line.starts_with("def Tall")).unwrap() + 1;

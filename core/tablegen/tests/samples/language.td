@@ -71,13 +71,13 @@ class Box<int width, int height = width, string unit = "cm"> : Shape {
   string label = NAME # "/" # unit;
   Numbers sizes = [];
   field int later = ?;
-  bit has_later = !initialized(later);
+  bit has_unit = !initialized(unit);
 }
 class Red { string colour = "red"; }
 def Small : Box<2>;
 def Tall : Box<1, unit = "m", height = 9>, Red { let side = 3; Shape itself = Tall; }
-def : Same<!repr((op Small.label, Small.area, Tall.label, Tall.area, Tall.itself, Tall.has_later)),
-           [{(op "Small/cm", 8, "Tall/m", 27, Tall, 0)}]>;
+def : Same<!repr((op Small.label, Small.area, Tall.label, Tall.area, Tall.itself, Tall.has_unit)),
+           [{(op "Small/cm", 8, "Tall/m", 27, Tall, 1)}]>;
 
 class Factorial<int n> { int value = !if(!le(n, 1), 1, !mul(n, Factorial<!sub(n, 1)>.value)); }
 class Sign<int n> { string value = !cond(!lt(n, 0): "-", !eq(n, 0): "0", true: "+"); }
