@@ -118,6 +118,8 @@ pub use isogloss_math as math;
 pub use isogloss_memref as memref;
 #[cfg(feature = "tablegen")]
 pub use isogloss_ods as ods;
+#[cfg(feature = "tablegen")]
+pub use isogloss_ods_hooks as ods_hooks;
 #[cfg(feature = "passes")]
 pub use isogloss_passes as passes;
 #[cfg(feature = "ptx")]

@@ -1,5 +1,6 @@
 //! Defining one dialect from its records.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use isogloss_ir::define::{AttributeName, AttributeSet, ParametricAttribute, TypeName, TypeSet};
@@ -92,6 +93,8 @@ pub(crate) struct Definer<'r> {
     /// Many ops share a constraint, which is compiled once.
     pub(crate) type_sets: FxHashMap<Record<'r>, Checked<TypeSet>>,
     pub(crate) attribute_sets: FxHashMap<Record<'r>, Checked<AttributeSet>>,
+    /// Whether the body of a [defined function](Hooks::define_function) is being read.
+    pub(crate) is_in_definition: Cell<bool>,
 }
 
 /// Defines the dialect of `catalog`.
@@ -106,7 +109,7 @@ pub(crate) fn define<'r>(catalog: &'r Catalog<'r>, hooks: &'r Hooks, context: &'
         gaps: Vec::new(),
     };
     let mut definer =
-        Definer { catalog, hooks, context, loaded, type_sets: FxHashMap::default(), attribute_sets: FxHashMap::default() };
+        Definer { catalog, hooks, context, loaded, type_sets: FxHashMap::default(), attribute_sets: FxHashMap::default(), is_in_definition: Cell::new(false) };
     let mut registry = Registry::new(catalog.name);
     registry.document(documentation(catalog.dialect));
     definer.define_payloads(&mut registry);

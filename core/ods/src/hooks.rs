@@ -49,6 +49,8 @@ pub struct Hooks {
     pub(crate) parameters: FxHashMap<String, AttributeSet>,
     pub(crate) classes: FxHashMap<String, ClassHook>,
     pub(crate) functions: FxHashMap<String, Function>,
+    /// The functions that are defined by a C++ expression.
+    pub(crate) definitions: FxHashMap<String, String>,
     pub(crate) methods: FxHashMap<String, Function>,
 }
 
@@ -150,6 +152,13 @@ impl Hooks {
     /// arguments other than a context, none of which is unknown. `None` means that the result cannot be told.
     pub fn function(&mut self, path: &str, body: impl Fn(&[Value]) -> Option<Value> + Send + Sync + 'static) -> &mut Self {
         self.functions.insert(plain_path(path).to_owned(), Arc::new(move |arguments| body(arguments).into()));
+        self
+    }
+
+    /// Supplies a C++ function of one argument as a C++ expression, in which `$_self` is that argument. This suits a
+    /// function that makes the dialect's own types. The expression cannot call another function that is defined so.
+    pub fn define_function(&mut self, path: &str, expression: &str) -> &mut Self {
+        self.definitions.insert(plain_path(path).to_owned(), expression.to_owned());
         self
     }
 

@@ -209,9 +209,7 @@ impl Library {
     /// The dialect `name` as the source of a Rust module, with `#[op]` and the other declarations. Each piece that must
     /// be written by hand is marked by a comment that starts with `TODO(port)`.
     pub fn port(&self, name: &str) -> Result<String, LoadError> {
-        let context = Context::new();
-        let files = self.records_of(&context, name)?;
-        port::write_dialect(&catalog_of(name, &files)?, &context)
+        port::write_dialect(&catalog_of(name, &self.records_of(&Context::new(), name)?)?)
     }
 }
 

@@ -190,6 +190,14 @@ impl Scope for Definer<'_> {
         if let Some(hook) = hook {
             return Some(hook.clone());
         }
+        let definition = self.catalog.candidates(path).iter().find_map(|candidate| self.hooks.definitions.get(candidate));
+        if let Some(code) = definition.filter(|_| !self.is_in_definition.replace(true)) {
+            let body = self.expression(code);
+            self.is_in_definition.set(false);
+            let is_understood = body.unknown.is_empty();
+            let function: Function = Arc::new(move |it| it.first().map_or(Value::Unknown, |argument| body.evaluate(argument)));
+            return is_understood.then_some(function);
+        }
         match (self.catalog.find(path), path.strip_suffix("::get")) {
             // A conversion of a number.
             (Some(Named::Enumeration(_)), _) => Some(Arc::new(|it| it.first().cloned().unwrap_or(Value::Integer(0)))),

@@ -29,7 +29,7 @@ use isogloss_ir::Context;
 use lsp_server::Message;
 use server::Server;
 
-use crate::opt::dialects::DialectFlags;
+use crate::opt::dialects::{DialectFlags, Offered, error_text};
 use crate::opt::flags::read_flags;
 
 /// How many messages may wait. Each may hold a whole file.
@@ -50,10 +50,11 @@ struct Flags {
 /// Runs `isogloss-lsp` on the arguments and streams of the process, with all linked dialects.
 pub fn main() -> ExitCode {
     let flags: Flags = read_flags();
-    match flags.dialects.context().and_then(|context| run(context, BufReader::new(io::stdin()), &mut io::stdout())) {
+    let start = || serve(flags.dialects.context()?, flags.dialects.offered()?, BufReader::new(io::stdin()), &mut io::stdout());
+    match start() {
         Ok(()) => ExitCode::SUCCESS,
         Err(why) => {
-            let _ = writeln!(io::stderr(), "error: {why}");
+            let _ = writeln!(io::stderr(), "{}", error_text(&why));
             ExitCode::FAILURE
         }
     }
@@ -62,7 +63,12 @@ pub fn main() -> ExitCode {
 /// Serves one editor with the dialects of `context`, until it says `exit` or closes `input`.
 ///
 /// It is an error if a message cannot be read or written, or if the editor leaves without asking for a `shutdown`.
-pub fn run(context: Context, mut input: impl BufRead + Send + 'static, output: &mut dyn Write) -> io::Result<()> {
+pub fn run(context: Context, input: impl BufRead + Send + 'static, output: &mut dyn Write) -> io::Result<()> {
+    serve(context, Offered::default(), input, output)
+}
+
+/// [`run`], with further dialects that are loaded once an open file names them.
+fn serve(context: Context, offered: Offered, mut input: impl BufRead + Send + 'static, output: &mut dyn Write) -> io::Result<()> {
     // Messages are read on another thread, so that the server can tell whether more edits are waiting.
     let (sender, messages) = mpsc::sync_channel(QUEUE_LENGTH);
     std::thread::Builder::new().spawn(move || {
@@ -74,7 +80,7 @@ pub fn run(context: Context, mut input: impl BufRead + Send + 'static, output: &
         }
     })?;
 
-    let mut server = Server::new(context, output);
+    let mut server = Server::new(context, offered, output);
     loop {
         let mut next = messages.try_recv().ok();
         if next.is_none() {

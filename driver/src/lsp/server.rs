@@ -13,6 +13,7 @@ use serde_json::{Value as Json, json};
 use super::analysis::{Analysis, Cursor};
 use super::document::{Document, Encoding};
 use super::{completion, hover, navigation};
+use crate::opt::dialects::Offered;
 
 /// The kind of synchronisation in which an edit carries only what has changed.
 const INCREMENTAL_SYNC: u8 = 2;
@@ -49,6 +50,7 @@ impl OpenFile {
 
 pub(super) struct Server<'a> {
     context: Context,
+    offered: Offered,
     output: &'a mut dyn Write,
     phase: Phase,
     encoding: Encoding,
@@ -59,9 +61,10 @@ pub(super) struct Server<'a> {
 }
 
 impl<'a> Server<'a> {
-    pub(super) fn new(context: Context, output: &'a mut dyn Write) -> Self {
+    pub(super) fn new(context: Context, offered: Offered, output: &'a mut dyn Write) -> Self {
         Self {
             context,
+            offered,
             output,
             phase: Phase::Starting,
             encoding: Encoding::Utf16,
@@ -81,11 +84,16 @@ impl<'a> Server<'a> {
     /// Sends the diagnostics of each file that has changed since they were last sent.
     pub(super) fn publish_diagnostics(&mut self) -> io::Result<()> {
         let mut reports = Vec::new();
+        let mut failures = Vec::new();
         for (uri, file) in self.files.iter_mut().filter(|(_, file)| !file.has_published) {
+            failures.extend(self.offered.load_for(&mut self.context, file.document.text().as_bytes()).err());
             let (document, analysis) = file.analysed(&self.context);
             let diagnostics = analysis.diagnostics(document);
             reports.push(json!({ "uri": uri, "version": file.version, "diagnostics": diagnostics }));
             file.has_published = true;
+        }
+        for why in failures {
+            self.tell("window/logMessage", json!({ "type": ERROR_MESSAGE, "message": why.to_string() }))?;
         }
         reports.into_iter().try_for_each(|report| self.tell("textDocument/publishDiagnostics", report))
     }

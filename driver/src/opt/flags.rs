@@ -105,9 +105,13 @@ pub(super) struct Flags {
     #[arg(long)]
     pub(super) mlir_timing: bool,
 
-    /// List the dialects and exit
+    /// List the dialects, say what is understood of those from TableGen, and exit
     #[arg(long)]
     pub(super) show_dialects: bool,
+
+    /// Write this dialect from TableGen as Rust declarations, and exit
+    #[arg(long, value_name = "NAME", hide = !cfg!(feature = "tablegen"))]
+    pub(super) port_dialect: Option<String>,
 
     #[command(flatten)]
     pub(super) passes: PassFlags,
@@ -160,9 +164,9 @@ fn is_long_flag_with_one_dash(argument: &OsStr, command: &Command) -> bool {
     let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else { return false };
     let name = flag.split_once('=').map_or(flag, |(name, _)| name);
     let is_known = command.get_arguments().any(|known| known.get_long() == Some(name));
-    // Any other word is taken for a misspelt long flag, so that the error can suggest the right one. The exception is -o
-    // with a file joined to it.
-    is_known || (name.len() > 1 && !name.starts_with(['-', 'o']))
+    // Any other word is taken for a misspelt long flag, so that the error can suggest the right one. The exceptions are -o
+    // and -I with a path joined to them.
+    is_known || (name.len() > 1 && !name.starts_with(['-', 'o', 'I']))
 }
 
 /// Parses the command line of another tool by the same conventions. After `--help` or a mistake, it ends the process.

@@ -140,8 +140,9 @@ pub fn run_with_passes(
     let Streams { input, output, errors, color, output_is_terminal, owns_process } = streams;
     isogloss_passes::name_passes_in_panics();
     let outcome = if flags.show_dialects {
-        let names = separated(context.dialects().map(|dialect| dialect.name()), ",");
-        writeln!(output, "Available Dialects: {names}").map(|()| Status::Success)
+        flags.dialects.offered().and_then(|offered| offered.show(&mut { context }, output)).map(|()| Status::Success)
+    } else if let Some(name) = &flags.port_dialect {
+        port_dialect(name, &flags, output, owns_process)
     } else if flags.passes.list_passes {
         writeln!(output, "Passes:\n{}", separated(passes.iter(), "\n")).map(|()| Status::Success)
     } else {
@@ -177,6 +178,21 @@ pub fn run_with_passes(
     final_status(outcome, errors)
 }
 
+/// Writes the dialect `name` as Rust, to the file that the flags name or else to `output`.
+fn port_dialect(name: &str, flags: &Flags, output: &mut dyn Write, owns_process: bool) -> io::Result<Status> {
+    let source = flags.dialects.offered()?.port(name)?;
+    let path = &flags.output;
+    if path.as_os_str() == "-" {
+        return output.write_all(source.as_bytes()).map(|()| Status::Success);
+    }
+    let write = || {
+        let mut file = output::OutputFile::create(path, owns_process)?;
+        file.file().write_all(source.as_bytes())?;
+        file.commit()
+    };
+    write().map(|()| Status::Success).map_err(|why| file_error("write", path, &why))
+}
+
 fn choose_formats_and_pipeline(
     context: &Context,
     flags: &Flags,
@@ -195,7 +211,10 @@ fn final_status(outcome: io::Result<Status>, errors: &mut dyn Write) -> Status {
         Ok(status) => status,
         // The reader closed the pipe, as `head` does. That is no failure of this tool.
         Err(why) if why.kind() == io::ErrorKind::BrokenPipe => Status::Success,
-        Err(why) => report_failure(errors, why),
+        Err(why) => {
+            let _ = writeln!(errors, "{}", dialects::error_text(&why));
+            Status::Failure
+        }
     }
 }
 

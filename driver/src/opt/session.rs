@@ -51,6 +51,7 @@ impl Session<'_> {
     pub(super) fn run(mut self, input: &mut dyn Read, output: &mut (dyn Write + Send)) -> io::Result<Status> {
         let source = read_source(&self.flags.input, input)?;
         self.formats.recognize(&self.context, self.flags, &source);
+        self.flags.dialects.offered()?.load_for(&mut self.context, source.bytes())?;
         let path = &self.flags.output;
         let status = if path.as_os_str() == STANDARD_STREAM {
             self.run_pieces(&source, output, false)?

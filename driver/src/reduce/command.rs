@@ -84,7 +84,7 @@ pub fn main() -> ExitCode {
         Ok(code) => code,
         Err(why) if why.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(why) => {
-            let _ = writeln!(io::stderr(), "error: {why}");
+            let _ = writeln!(io::stderr(), "{}", crate::opt::dialects::error_text(&why));
             ExitCode::FAILURE
         }
     }
@@ -128,8 +128,9 @@ impl Files<'_> {
 }
 
 fn run(flags: &Flags) -> io::Result<ExitCode> {
-    let context = flags.dialects.context()?;
+    let mut context = flags.dialects.context()?;
     let source = read_source(&flags.input, &mut io::stdin())?;
+    flags.dialects.offered()?.load_for(&mut context, source.bytes())?;
     let extension = flags.input.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
     let files =
         Files { flags, format: context.formats().find(|format| format.can_read() && format.has_extension(extension)) };

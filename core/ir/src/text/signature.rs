@@ -75,6 +75,11 @@ impl<'s> Signature<'s> {
         Types::new(&self.inputs)
     }
 
+    /// The arguments of the body. There are none if the signature does not name them.
+    pub fn arguments(&self) -> &[Argument<'s>] {
+        &self.arguments
+    }
+
     /// The types of the results.
     pub fn results(&self) -> Types<'_> {
         Types::new(&self.results)

@@ -16,6 +16,8 @@ use isogloss_ir::{Op, OpName, Registry, Verdict, ensure};
 use isogloss_tablegen::Record;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::traits::{core_trait, has_no_rule};
+pub(crate) use self::typing::exactly_same_types;
 use crate::cpp::{Value, plain_path};
 use crate::dialect::Definer;
 use crate::hooks::SyntaxHook;

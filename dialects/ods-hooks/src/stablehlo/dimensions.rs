@@ -82,7 +82,7 @@ fn print_members(values: &[Attribute], p: &mut Printer<'_>, members: &[&str]) {
 
 /// Reads `batching_dims = [0] x [0], contracting_dims = [1] x [1]`, of which the first part may be missing.
 fn parse_dot<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>) -> Parsed<()> {
-    let read_pair = |p: &mut Parser<'s>| {
+    let read_pair = |p: &mut Parser<'s>| -> Parsed<Vec<Attribute>> {
         p.expect("=")?;
         let left = read_sizes(p)?;
         p.expect("x")?;

@@ -21,7 +21,7 @@ use crate::definitions::symbols::SymbolTables;
 use crate::diagnostics::Verdict;
 use crate::ir::{Op, OpTrait};
 use crate::support::Identifier;
-use crate::values::Attribute;
+use crate::values::{Attribute, Type};
 
 /// How many operands, results, successors or regions a field of an op stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +83,29 @@ pub enum Presence {
     Optional,
     /// Unless it is set, it has this value.
     Default(Attribute),
+}
+
+/// The C++ value in which MLIR keeps a *native* property, which is one that it does not keep as an attribute. Here the
+/// property holds the attribute that stands for that value in the generic form. Only bytecode shows the difference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NativeEncoding {
+    /// A `bool` that is held as `unit` or `false`.
+    Flag,
+    /// A `bool`.
+    Bool,
+    /// An integer or a case of an enumeration, which is held as an integer of this type.
+    Integer(Type),
+    /// A string.
+    Text,
+    /// A `std::optional`, which is held as an array of one element or none.
+    Optional(Box<NativeEncoding>),
+    /// A vector, which is held as an array.
+    Array(Box<NativeEncoding>),
+    /// A vector of integers, which is held as a dense array of this type.
+    DenseArray(Type),
+    /// A value whose encoding is written in C++.
+    Unknown,
 }
 
 /// Why a description defines no op, type or attribute.
@@ -165,6 +188,9 @@ pub struct OpDescription {
     pub(super) result_sizing: Sizing,
     /// Whether `{}` in the custom form is a region of one empty block.
     pub(crate) has_implicit_blocks: bool,
+    /// Whether the generic form has its properties among its attributes.
+    pub(crate) has_properties_as_attributes: bool,
+    pub(super) native_properties: Vec<(Identifier, NativeEncoding)>,
     /// All fields, in the order in which they were added.
     pub(crate) fields: Vec<FieldId>,
     /// For each field that has another name in Rust: its name in the text, and its name in Rust.
@@ -220,6 +246,8 @@ impl OpDescription {
             operand_sizing: Sizing::AsNeeded,
             result_sizing: Sizing::AsNeeded,
             has_implicit_blocks: false,
+            has_properties_as_attributes: false,
+            native_properties: Vec::new(),
             fields: Vec::new(),
             rust_names: Vec::new(),
             operands: Vec::new(),
@@ -307,9 +335,26 @@ impl OpDescription {
 
     /// Adds a property that is only present or absent, and that a syntax string spells by an optional keyword.
     pub fn flag(&mut self, name: &str) -> &mut Self {
-        let values = AttributeSet::of::<Unit>();
-        self.properties.push(PropertyField { name: name.into(), required: false, default: None, values });
+        self.add_flag(name, None, AttributeSet::of::<Unit>())
+    }
+
+    /// Adds a [flag](Self::flag) that holds `default` while it is not set, and may hold any of `values`.
+    pub fn add_flag(&mut self, name: &str, default: Option<Attribute>, values: AttributeSet) -> &mut Self {
+        self.properties.push(PropertyField { name: name.into(), required: false, default, values });
         self.add_field(Kind::Flag, self.properties.len() - 1)
+    }
+
+    /// Says that MLIR keeps the property `name` as a C++ value.
+    pub fn native_property(&mut self, name: &str, encoding: NativeEncoding) -> &mut Self {
+        self.native_properties.push((name.into(), encoding));
+        self
+    }
+
+    /// Has the generic form show its properties among its attributes, as it does for a dialect of MLIR that has not moved
+    /// to properties.
+    pub fn properties_as_attributes(&mut self) -> &mut Self {
+        self.has_properties_as_attributes = true;
+        self
     }
 
     /// Adds a group of successors. Only the last may vary in size.

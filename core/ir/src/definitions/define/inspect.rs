@@ -5,7 +5,7 @@ use crate::ir::traits::GraphRegions;
 use isogloss_syntax::op::Kind;
 
 use super::description::{FieldId, OpDescription};
-use super::{Arity, AttributeSet, RegionShape, Trait, TypeSet};
+use super::{Arity, AttributeSet, NativeEncoding, RegionShape, Trait, TypeSet};
 use crate::definitions::OpName;
 use crate::values::Attribute;
 
@@ -69,6 +69,11 @@ impl<'a> FieldInfo<'a> {
         self.id.index
     }
 
+    /// How MLIR keeps it, if it is a property that is no attribute there.
+    pub fn native_encoding(&self) -> Option<&'a NativeEncoding> {
+        self.description.native_properties.iter().find(|(name, _)| name.as_str() == self.name()).map(|(_, encoding)| encoding)
+    }
+
     /// What its documentation says; empty if nothing.
     pub fn documentation(&self) -> &'a str {
         let found = self.description.field_docs.iter().find(|(field, _)| field.as_str() == self.name());
@@ -90,6 +95,11 @@ impl OpDescription {
     /// The names of the interfaces that it declares, without those that dialects attach.
     pub fn interface_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.interfaces.iter().map(|interface| interface.name.as_str())
+    }
+
+    /// Whether MLIR keeps its properties [among its attributes](Self::properties_as_attributes).
+    pub fn has_properties_as_attributes(&self) -> bool {
+        self.has_properties_as_attributes
     }
 
     /// Its Markdown.

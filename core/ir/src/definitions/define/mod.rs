@@ -62,7 +62,7 @@ pub use crate::values::attributes::enumeration::EnumInfo;
 pub use attr::Attr;
 pub use custom_form::{ArgumentKind, Directive, SharedDirective};
 pub(crate) use description::NamesHook;
-pub use description::{Arity, DefinitionError, OpDescription, Presence, RegionShape, Sizing};
+pub use description::{Arity, DefinitionError, NativeEncoding, OpDescription, Presence, RegionShape, Sizing};
 pub use enums::Enumeration;
 pub use inspect::{FieldInfo, FieldKind};
 pub use list::{CommaList, List};

@@ -64,6 +64,7 @@ pub struct ParametricDescription {
     alias: Option<Identifier>,
     is_element: bool,
     interfaces: Vec<PayloadInterface>,
+    traits: Vec<Identifier>,
     is_recursive: bool,
 }
 
@@ -81,6 +82,7 @@ impl ParametricDescription {
             alias: None,
             is_element: false,
             interfaces: Vec::new(),
+            traits: Vec::new(),
             is_recursive: false,
         }
     }
@@ -150,6 +152,12 @@ impl ParametricDescription {
     /// [`ParametricAttribute`].
     pub fn interface(&mut self, interface: PayloadInterface) -> &mut Self {
         self.interfaces.push(interface);
+        self
+    }
+
+    /// States a fact about it that has no methods, by a name that [`TypeName::has_trait`] can be asked for.
+    pub fn add_trait(&mut self, name: &str) -> &mut Self {
+        self.traits.push(name.into());
         self
     }
 
@@ -313,6 +321,11 @@ macro_rules! parametric {
             /// The name, with its dialect and without a sigil.
             pub fn as_str(self) -> &'static str {
                 self.definition().description.name.as_str()
+            }
+
+            /// Whether it was given the [trait](ParametricDescription::add_trait) `name`.
+            pub fn has_trait(self, name: &str) -> bool {
+                self.definition().description.traits.iter().any(|known| known.as_str() == name)
             }
 
             /// Its Markdown.

@@ -57,11 +57,12 @@ impl Printer<'_> {
         if op.successors().len() > 0 {
             self.text("[").group(|p| p.list(op.successors())).text("]");
         }
+        let merges_properties = op.name().0.description.has_properties_as_attributes;
         if !op.name().is_registered() {
             if let Some(properties) = op.property_at(0) {
                 self.soft_break().text("<").print(properties).text(">");
             }
-        } else if op.name().property_slots() > 0 && op.properties().next().is_some() {
+        } else if op.name().property_slots() > 0 && !merges_properties && op.properties().next().is_some() {
             self.soft_break().text("<").dictionary(op.properties()).text(">");
         }
         if op.has_regions() {
@@ -71,7 +72,9 @@ impl Printer<'_> {
             }
             self.text(")");
         }
-        if !op.discardable_attributes().is_empty() {
+        if merges_properties && op.properties().next().is_some() {
+            self.soft_break().dictionary(by_name(op.properties().chain(op.discardable_attributes().iter())));
+        } else if !op.discardable_attributes().is_empty() {
             self.soft_break().dictionary(op.discardable_attributes().iter());
         }
         self.soft_break().text(": ").functional_type(op.operand_types(), op.result_types());

@@ -100,7 +100,8 @@ struct Layout {
 
 impl FloatFormat {
     #[rustfmt::skip]
-    pub(crate) const ALL: [Self; 18] = [
+    /// All formats.
+    pub const ALL: [Self; 18] = [
         Self::F4E2M1FN, Self::F6E2M3FN, Self::F6E3M2FN, Self::F8E3M4, Self::F8E4M3, Self::F8E4M3FN, Self::F8E4M3FNUZ,
         Self::F8E4M3B11FNUZ, Self::F8E5M2, Self::F8E5M2FNUZ, Self::F8E8M0FNU, Self::BF16, Self::F16, Self::TF32,
         Self::F32, Self::F64, Self::F80, Self::F128,
