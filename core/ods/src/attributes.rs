@@ -51,7 +51,12 @@ impl<'r> Definer<'r> {
     }
 
     /// `set`, which holds the attributes of `constraint`, spelled as `$name` spells them in an op's `assemblyFormat`.
-    pub(crate) fn spell_attribute(&self, set: AttributeSet, constraint: Record<'r>, is_qualified: bool) -> AttributeSet {
+    pub(crate) fn spell_attribute(
+        &self,
+        set: AttributeSet,
+        constraint: Record<'r>,
+        is_qualified: bool,
+    ) -> AttributeSet {
         let base = base_attribute(constraint);
         if base.is_a("EnumAttrInfo") && text(base, "constBuilderCall").is_some() {
             let cases = Enumeration::new(base);
@@ -63,7 +68,11 @@ impl<'r> Definer<'r> {
         let class = text(constraint, "storageType").unwrap_or_default();
         let builder = constraint.def("valueType").and_then(|ty| text(ty, "builderCall"));
         match builder.and_then(|call| self.constant_value(call).as_type()) {
-            Some(ty) => set.spelled(start_test(class), move |p| read_without_type(p, ty), |it, p| _ = p.attribute_without_type(it)),
+            Some(ty) => set.spelled(
+                start_test(class),
+                move |p| read_without_type(p, ty),
+                |it, p| _ = p.attribute_without_type(it),
+            ),
             None if is_qualified => in_full(set, class),
             None => self.spell_by_class(set, class),
         }
@@ -76,7 +85,9 @@ impl<'r> Definer<'r> {
                 |p| p.is_at("["),
                 move |p| if p.is_at("[") { read_dense_array(p, element) } else { p.attribute() },
                 |attribute, p| match attribute.get::<DenseArray>() {
-                    Some(array) => _ = p.text("[").list_with(array.iter(), |p, it| p.attribute_without_type(&it)).text("]"),
+                    Some(array) => {
+                        _ = p.text("[").list_with(array.iter(), |p, it| p.attribute_without_type(&it)).text("]")
+                    }
                     None => _ = p.print(attribute),
                 },
             );
@@ -101,7 +112,8 @@ impl<'r> Definer<'r> {
             let keywords = Enumeration::new(cases).as_integers(Type::i64(), false);
             return Box::new(move |p| keywords.is_next(p));
         }
-        let first = format.trim_start_matches(|c: char| c == '(' || c.is_whitespace()).trim_start_matches("``").trim_start();
+        let first =
+            format.trim_start_matches(|c: char| c == '(' || c.is_whitespace()).trim_start_matches("``").trim_start();
         match first.strip_prefix('`').and_then(|rest| rest.split_once('`')).map(|(literal, _)| literal.to_owned()) {
             Some(literal) if !literal.trim().is_empty() => Box::new(move |p| p.is_at(&literal)),
             _ => Box::new(|p| ![">", ")", "]", "}", ",", ":", "{"].iter().any(|end| p.is_at(end))),
@@ -120,7 +132,9 @@ fn start_test(class: &str) -> fn(&Parser<'_>) -> bool {
         "SymbolRefAttr" | "FlatSymbolRefAttr" => |p| p.is_at("@") || p.is_at("#"),
         "ArrayAttr" => |p| p.is_at("[") || p.is_at("#"),
         "DictionaryAttr" => |p| p.is_at("{") || p.is_at("#"),
-        "IntegerAttr" | "FloatAttr" | "BoolAttr" => |p| p.is_at_number() || p.is_at("true") || p.is_at("false") || p.is_at("#"),
+        "IntegerAttr" | "FloatAttr" | "BoolAttr" => {
+            |p| p.is_at_number() || p.is_at("true") || p.is_at("false") || p.is_at("#")
+        }
         _ => |p| p.is_at_attribute(),
     }
 }

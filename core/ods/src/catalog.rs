@@ -126,8 +126,7 @@ impl<'r> Catalog<'r> {
     pub(crate) fn op_name(&self, path: &str, user: Record<'_>) -> Option<String> {
         match self.by_path.get(&in_namespace(user, path.trim())).copied().or_else(|| self.find(path)) {
             Some(Named::Op(op)) => ir_name(op),
-            _ => (plain_path(path) == "ModuleOp")
-                .then(|| "builtin.module".to_owned()),
+            _ => (plain_path(path) == "ModuleOp").then(|| "builtin.module".to_owned()),
         }
     }
 

@@ -98,7 +98,11 @@ pub(crate) struct Definer<'r> {
 }
 
 /// Defines the dialect of `catalog`.
-pub(crate) fn define<'r>(catalog: &'r Catalog<'r>, hooks: &'r Hooks, context: &'r Context) -> Result<Registry, LoadError> {
+pub(crate) fn define<'r>(
+    catalog: &'r Catalog<'r>,
+    hooks: &'r Hooks,
+    context: &'r Context,
+) -> Result<Registry, LoadError> {
     let loaded = LoadedDialect {
         name: catalog.name.to_owned(),
         op_count: catalog.ops.len(),
@@ -108,8 +112,15 @@ pub(crate) fn define<'r>(catalog: &'r Catalog<'r>, hooks: &'r Hooks, context: &'
         carried: FxHashSet::default(),
         gaps: Vec::new(),
     };
-    let mut definer =
-        Definer { catalog, hooks, context, loaded, type_sets: FxHashMap::default(), attribute_sets: FxHashMap::default(), is_in_definition: Cell::new(false) };
+    let mut definer = Definer {
+        catalog,
+        hooks,
+        context,
+        loaded,
+        type_sets: FxHashMap::default(),
+        attribute_sets: FxHashMap::default(),
+        is_in_definition: Cell::new(false),
+    };
     let mut registry = Registry::new(catalog.name);
     registry.document(documentation(catalog.dialect));
     definer.define_payloads(&mut registry);

@@ -97,7 +97,9 @@ impl Enumeration {
     fn value_of_word(&self, word: &str) -> Option<u64> {
         match &self.separator {
             Some(_) if word.is_empty() => Some(0),
-            Some(separator) => word.split(separator.trim()).try_fold(0, |bits, it| Some(bits | self.value_of(it.trim())?)),
+            Some(separator) => {
+                word.split(separator.trim()).try_fold(0, |bits, it| Some(bits | self.value_of(it.trim())?))
+            }
             None => self.value_of(word),
         }
     }

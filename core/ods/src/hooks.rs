@@ -150,7 +150,11 @@ impl Hooks {
 
     /// Supplies the C++ function or static method `path` for constraints and the inference of types. It gets the
     /// arguments other than a context, none of which is unknown. `None` means that the result cannot be told.
-    pub fn function(&mut self, path: &str, body: impl Fn(&[Value]) -> Option<Value> + Send + Sync + 'static) -> &mut Self {
+    pub fn function(
+        &mut self,
+        path: &str,
+        body: impl Fn(&[Value]) -> Option<Value> + Send + Sync + 'static,
+    ) -> &mut Self {
         self.functions.insert(plain_path(path).to_owned(), Arc::new(move |arguments| body(arguments).into()));
         self
     }
@@ -164,7 +168,11 @@ impl Hooks {
 
     /// Supplies the C++ method `name` as [`function`](Self::function) does. The receiver is the first argument, and may be
     /// of any class.
-    pub fn method(&mut self, name: &str, body: impl Fn(&[Value]) -> Option<Value> + Send + Sync + 'static) -> &mut Self {
+    pub fn method(
+        &mut self,
+        name: &str,
+        body: impl Fn(&[Value]) -> Option<Value> + Send + Sync + 'static,
+    ) -> &mut Self {
         self.methods.insert(name.to_owned(), Arc::new(move |arguments| body(arguments).into()));
         self
     }
@@ -269,7 +277,10 @@ impl OpHooks {
     }
 
     /// Supplies the names of the results. See [`OpDescription::result_names`].
-    pub fn result_names(&mut self, names: impl Fn(Op<'_>, &mut ResultNames<'_>) + Clone + Send + Sync + 'static) -> &mut Self {
+    pub fn result_names(
+        &mut self,
+        names: impl Fn(Op<'_>, &mut ResultNames<'_>) + Clone + Send + Sync + 'static,
+    ) -> &mut Self {
         self.describe(move |op| _ = op.result_names(names.clone()))
     }
 
@@ -319,7 +330,11 @@ impl PayloadHooks {
         parse: impl Fn(&mut Parser<'_>) -> Parsed<Vec<Attribute>> + Send + Sync + 'static,
         print: impl Fn(&[Attribute], &mut Printer<'_>) + Send + Sync + 'static,
     ) -> &mut Self {
-        self.directives.push(ParameterDirective { name: name.to_owned(), parse: Arc::new(parse), print: Arc::new(print) });
+        self.directives.push(ParameterDirective {
+            name: name.to_owned(),
+            parse: Arc::new(parse),
+            print: Arc::new(print),
+        });
         self
     }
 

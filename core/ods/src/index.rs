@@ -69,10 +69,12 @@ pub(crate) fn scan(folder: &Path, include_dirs: &[PathBuf]) -> io::Result<Index>
 
     let mut index = Index::default();
     for (position, file) in files.iter().enumerate() {
-        let is_dialect = |it: &&Declaration| !it.is_class && it.parents.iter().any(|it| dialect_classes.contains(it.as_str()));
+        let is_dialect =
+            |it: &&Declaration| !it.is_class && it.parents.iter().any(|it| dialect_classes.contains(it.as_str()));
         for dialect in file.declarations.iter().filter(is_dialect) {
             let names = descendants(&dialect.name, &children, true);
-            let mut parts: BTreeSet<usize> = names.iter().filter_map(|name| users.get(name)).flatten().copied().collect();
+            let mut parts: BTreeSet<usize> =
+                names.iter().filter_map(|name| users.get(name)).flatten().copied().collect();
             // A file that no root with the dialect includes must mean another def of the same name.
             parts.retain(|part| closures.iter().any(|closure| closure.contains(part) && closure.contains(&position)));
             parts.extend(file.is_offered.then_some(position));
@@ -89,7 +91,11 @@ pub(crate) fn scan(folder: &Path, include_dirs: &[PathBuf]) -> io::Result<Index>
 }
 
 /// `root` and the names of all classes that derive from it. If `is_def`, those that pass it to a parent count too.
-fn descendants<'f>(root: &'f str, children: &FxHashMap<&str, Vec<&'f Declaration>>, is_def: bool) -> FxHashSet<&'f str> {
+fn descendants<'f>(
+    root: &'f str,
+    children: &FxHashMap<&str, Vec<&'f Declaration>>,
+    is_def: bool,
+) -> FxHashSet<&'f str> {
     let mut found = FxHashSet::from_iter([root]);
     let mut pending = vec![root];
     while let Some(name) = pending.pop() {
@@ -114,10 +120,17 @@ fn included_files(files: &[File], root: usize) -> BTreeSet<usize> {
 }
 
 /// Files that together include all `parts`, and that each include the file `dialect`.
-fn choose_roots(files: &[File], closures: &[BTreeSet<usize>], mut parts: BTreeSet<usize>, dialect: usize) -> Vec<PathBuf> {
+fn choose_roots(
+    files: &[File],
+    closures: &[BTreeSet<usize>],
+    mut parts: BTreeSet<usize>,
+    dialect: usize,
+) -> Vec<PathBuf> {
     // A root is a part itself, or declares nothing and only gathers parts. Any other file has a job of its own.
     let is_candidate = |&file: &usize| {
-        files[file].is_offered && closures[file].contains(&dialect) && (parts.contains(&file) || files[file].declarations.is_empty())
+        files[file].is_offered
+            && closures[file].contains(&dialect)
+            && (parts.contains(&file) || files[file].declarations.is_empty())
     };
     let candidates: Vec<usize> = (0..files.len()).filter(is_candidate).collect();
     let mut roots = Vec::new();

@@ -130,7 +130,9 @@ impl Library {
         let mut dialects: Vec<(String, Vec<PathBuf>)> = index.dialects.into_iter().collect();
         for (def, files) in index.unnamed {
             let records = self.evaluate(&files[0])?;
-            dialects.extend(records.def(&def).and_then(|dialect| dialect.string("name")).map(|name| (name.to_owned(), files)));
+            dialects.extend(
+                records.def(&def).and_then(|dialect| dialect.string("name")).map(|name| (name.to_owned(), files)),
+            );
         }
         if dialects.is_empty() {
             return Err(LoadError::new(format_args!("no .td file in {folder:?} defines a dialect")));
@@ -227,7 +229,12 @@ pub trait LoadTableGen {
     fn load_tablegen(&mut self, path: impl AsRef<Path>, include_dirs: &[impl AsRef<Path>]) -> Result<(), LoadError>;
 
     /// The same, but from a folder it loads only the dialects that `input` names.
-    fn load_tablegen_for(&mut self, path: impl AsRef<Path>, include_dirs: &[impl AsRef<Path>], input: &[u8]) -> Result<(), LoadError>;
+    fn load_tablegen_for(
+        &mut self,
+        path: impl AsRef<Path>,
+        include_dirs: &[impl AsRef<Path>],
+        input: &[u8],
+    ) -> Result<(), LoadError>;
 }
 
 impl LoadTableGen for Context {
@@ -237,7 +244,12 @@ impl LoadTableGen for Context {
         library.load_all(self)
     }
 
-    fn load_tablegen_for(&mut self, path: impl AsRef<Path>, include_dirs: &[impl AsRef<Path>], input: &[u8]) -> Result<(), LoadError> {
+    fn load_tablegen_for(
+        &mut self,
+        path: impl AsRef<Path>,
+        include_dirs: &[impl AsRef<Path>],
+        input: &[u8],
+    ) -> Result<(), LoadError> {
         let mut library = Library::new(include_dirs);
         library.add(path)?;
         library.load_for(self, input)

@@ -47,7 +47,9 @@ fn enclosed(set: AttributeSet, keyword: &str, open: &'static str, close: &'stati
 
 /// Arrays of at most one `inner`. The empty one is spelled `none`.
 fn optional(inner: AttributeSet) -> AttributeSet {
-    let accepts = move |it: &Attribute| it.get::<Array>().is_some_and(|it| it.len() <= 1 && it.iter().all(|it| inner.contains(it)));
+    let accepts = move |it: &Attribute| {
+        it.get::<Array>().is_some_and(|it| it.len() <= 1 && it.iter().all(|it| inner.contains(it)))
+    };
     AttributeSet::new(&format!("an array that is empty or holds {}", inner.summary()), accepts).spelled(
         move |p| p.is_at("none") || inner.is_next(p),
         move |p| match p.eat("none") {
@@ -78,7 +80,9 @@ impl<'r> Definer<'r> {
         };
         let presence = match text(property, "defaultValue") {
             None => Presence::Required,
-            Some(code) if let Some(value) = attribute_for(&encoding, &self.constant_value(code)) => Presence::Default(value),
+            Some(code) if let Some(value) = attribute_for(&encoding, &self.constant_value(code)) => {
+                Presence::Default(value)
+            }
             Some(code) => {
                 gaps.add(GapKind::Default, format!("`{name}` is `{code}`"));
                 Presence::Optional
@@ -89,7 +93,8 @@ impl<'r> Definer<'r> {
     }
 
     fn native(&self, property: Record<'r>, depth: usize, gaps: &mut Gaps) -> Option<Native> {
-        let mut inner = |field: &str| self.native(property.def(field).filter(|_| depth < DEPTH_LIMIT)?, depth + 1, gaps);
+        let mut inner =
+            |field: &str| self.native(property.def(field).filter(|_| depth < DEPTH_LIMIT)?, depth + 1, gaps);
         let storage = plain_path(text(property, "storageType")?);
         if property.is_a("DefaultValuedProp") {
             return inner("baseProperty");
@@ -113,13 +118,18 @@ impl<'r> Definer<'r> {
         }
         if property.is_a("IntArrayProp") {
             let NativeEncoding::Integer(ty) = wrapped(storage, &["SmallVector"])?.encoding else { return None };
-            let set = AttributeSet::new(summary(property), move |it| it.get::<DenseArray>().is_some_and(|it| it.element() == ty));
+            let set = AttributeSet::new(summary(property), move |it| {
+                it.get::<DenseArray>().is_some_and(|it| it.element() == ty)
+            });
             let set = self.spell_by_class(set, &format!("DenseI{}ArrayAttr", ty.integer_width()?));
             return Some(Native { set, encoding: NativeEncoding::DenseArray(ty) });
         }
         if property.is_a("ArrayProp") {
             let Native { set, encoding } = wrapped(storage, &["SmallVector"])?;
-            return Some(Native { set: enclosed(lists(set), "", "[", "]"), encoding: NativeEncoding::Array(Box::new(encoding)) });
+            return Some(Native {
+                set: enclosed(lists(set), "", "[", "]"),
+                encoding: NativeEncoding::Array(Box::new(encoding)),
+            });
         }
         if let Some(record) = property.def("enum").filter(|_| !is_set(property, "storeInCustomAttribute")) {
             let cases = Enumeration::new(record);
@@ -159,7 +169,9 @@ fn attribute_for(encoding: &NativeEncoding, value: &Value) -> Option<Attribute> 
         (NativeEncoding::Optional(_), Value::Null) => Some(empty_array()),
         (NativeEncoding::Array(_), Value::List(items)) if items.is_empty() => Some(empty_array()),
         (&NativeEncoding::DenseArray(ty), Value::List(items)) => {
-            DenseArray::new(ty, items.iter().map(|item| scalar(ty, item)).collect::<Option<Vec<_>>>()?).ok().map(Into::into)
+            DenseArray::new(ty, items.iter().map(|item| scalar(ty, item)).collect::<Option<Vec<_>>>()?)
+                .ok()
+                .map(Into::into)
         }
         _ => None,
     }

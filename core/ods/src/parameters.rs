@@ -32,7 +32,12 @@ pub(crate) fn template_argument<'c>(cpp_type: &'c str, templates: &[&str]) -> Op
     let (template, rest) = plain_path(cpp_type).split_once('<')?;
     let inside = rest.strip_suffix('>').filter(|_| templates.contains(&template.trim()))?;
     // `SmallVector<T, 4>`
-    Some(inside.rsplit_once(',').filter(|(_, count)| count.trim().parse::<u32>().is_ok()).map_or(inside, |(element, _)| element))
+    Some(
+        inside
+            .rsplit_once(',')
+            .filter(|(_, count)| count.trim().parse::<u32>().is_ok())
+            .map_or(inside, |(element, _)| element),
+    )
 }
 
 pub(crate) const LIST_TEMPLATES: [&str; 3] = ["ArrayRef", "SmallVector", "vector"];
@@ -44,7 +49,10 @@ pub(crate) fn integer_range(name: &str) -> Option<(i128, i128)> {
         "unsigned" | "unsigned int" => (32, false),
         "long" => (64, true),
         "size_t" => (64, false),
-        _ => (name.trim_start_matches('u').strip_prefix("int")?.strip_suffix("_t")?.parse().ok()?, !name.starts_with('u')),
+        _ => (
+            name.trim_start_matches('u').strip_prefix("int")?.strip_suffix("_t")?.parse().ok()?,
+            !name.starts_with('u'),
+        ),
     };
     let count = 1_i128 << Some(width).filter(|width: &u32| (1..=64).contains(width))?;
     Some(if is_signed { (-count / 2, count / 2 - 1) } else { (0, count - 1) })
@@ -71,7 +79,8 @@ pub(crate) fn integers(name: &str, (least, greatest): (i128, i128), ty: Type) ->
 
 /// Arrays of `element`, spelled with commas and without brackets.
 pub(crate) fn lists(element: AttributeSet) -> AttributeSet {
-    let accepts = move |it: &Attribute| it.get::<Array>().is_some_and(|array| array.iter().all(|it| element.contains(it)));
+    let accepts =
+        move |it: &Attribute| it.get::<Array>().is_some_and(|array| array.iter().all(|it| element.contains(it)));
     let read = move |p: &mut Parser<'_>| {
         let mut items = Vec::new();
         let mut has_more = element.is_next(p);
@@ -118,11 +127,19 @@ fn print_bare_map(attribute: &Attribute, p: &mut Printer<'_>) {
 
 impl<'r> Definer<'r> {
     /// The representation of a parameter with this C++ type and record, unless it is not understood.
-    pub(crate) fn parameter(&self, cpp_type: &str, record: Option<Record<'r>>, is_qualified: bool) -> Option<Representation> {
+    pub(crate) fn parameter(
+        &self,
+        cpp_type: &str,
+        record: Option<Record<'r>>,
+        is_qualified: bool,
+    ) -> Option<Representation> {
         let parser = record.and_then(|record| text(record, "parser"));
         let Some(parser) = parser else { return self.representation(cpp_type, is_qualified) };
         if let Some(Named::Enumeration(cases)) = self.catalog.find(cpp_type) {
-            return Some(Representation { set: Enumeration::new(cases).as_integers(Type::i64(), false), zero: 0_i64.into() });
+            return Some(Representation {
+                set: Enumeration::new(cases).as_integers(Type::i64(), false),
+                zero: 0_i64.into(),
+            });
         }
         let set = *self.hooks.parameters.get(crate::cpp::last_segment(parser.split('(').next()?).trim())?;
         let zero = self.representation(cpp_type, false).map(|plain| plain.zero).filter(|zero| set.contains(zero));
@@ -137,13 +154,18 @@ impl<'r> Definer<'r> {
         // Nothing has lists of lists, and refusing them bounds the recursion.
         let is_simple = |inner: &&str| !inner.contains('<');
         if let Some(element) = template_argument(cpp_type, &LIST_TEMPLATES).filter(is_simple) {
-            return with_zero(lists(self.representation(element, is_qualified)?.set), Attribute::new(Array::from_iter::<[Attribute; 0]>([])));
+            return with_zero(
+                lists(self.representation(element, is_qualified)?.set),
+                Attribute::new(Array::from_iter::<[Attribute; 0]>([])),
+            );
         }
         if let Some(inner) = template_argument(cpp_type, &["optional"]).filter(is_simple) {
             return Some(Representation::nullable(or_absent(self.representation(inner, is_qualified)?.set)));
         }
         match (plain_path(cpp_type), self.catalog.find(cpp_type)) {
-            (name, _) if let Some(range) = integer_range(name) => with_zero(integers(name, range, Type::i64()), 0_i64.into()),
+            (name, _) if let Some(range) = integer_range(name) => {
+                with_zero(integers(name, range, Type::i64()), 0_i64.into())
+            }
             ("bool", _) => {
                 let starts = |p: &Parser<'_>| p.is_at("true") || p.is_at("false") || p.is_at_number();
                 with_zero(AttributeSet::of::<bool>().spelled(starts, read_bool, |it, p| _ = p.print(it)), false.into())
@@ -162,9 +184,10 @@ impl<'r> Definer<'r> {
                 |p| p.checked(|p| p.bare_affine_map().map(Attribute::try_new)),
                 print_bare_map,
             ))),
-            (_, Some(Named::Enumeration(cases))) => {
-                with_zero(Enumeration::new(cases).as_integers(Type::i64(), is_set(cases, "printBitEnumQuoted")), 0_i64.into())
-            }
+            (_, Some(Named::Enumeration(cases))) => with_zero(
+                Enumeration::new(cases).as_integers(Type::i64(), is_set(cases, "printBitEnumQuoted")),
+                0_i64.into(),
+            ),
             _ => self.handle(cpp_type, is_qualified).map(Representation::nullable),
         }
     }

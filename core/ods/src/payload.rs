@@ -12,7 +12,9 @@ use crate::cpp::{Absent, Value, plain_path};
 use crate::dialect::Definer;
 use crate::enums::Enumeration;
 use crate::parameters::{Representation, or_absent};
-use crate::records::{Format, TraitName, condition, documentation, in_namespace, ir_name, is_set, sigil, summary, text, traits};
+use crate::records::{
+    Format, TraitName, condition, documentation, in_namespace, ir_name, is_set, sigil, summary, text, traits,
+};
 use crate::report::{GapKind, Gaps};
 
 /// One entry of `parameters`.
@@ -60,7 +62,13 @@ impl<'r> Definer<'r> {
     }
 
     /// Defines the type or attribute `subject`, or says why it must be carried as text.
-    fn define_payload(&mut self, record: Record<'r>, subject: &str, registry: &mut Registry, gaps: &mut Gaps) -> Result<(), String> {
+    fn define_payload(
+        &mut self,
+        record: Record<'r>,
+        subject: &str,
+        registry: &mut Registry,
+        gaps: &mut Gaps,
+    ) -> Result<(), String> {
         let name = &subject[1..];
         let no_hooks = PayloadHooks::default();
         let hooks = self.hooks.payloads.get(subject).unwrap_or(&no_hooks);
@@ -109,11 +117,14 @@ impl<'r> Definer<'r> {
             return Err("it is followed by a type".into());
         }
         let is_spelled = format.spells_directly(name) || format.contains("params");
-        let Representation { mut set, zero } = match self.parameter(cpp_type, record, format.contains(&format!("qualified(${name})"))) {
-            Some(known) => known,
-            None if is_spelled => return Err(format!("no hook supplies a parameter of type `{}`", plain_path(cpp_type))),
-            None => Representation::nullable(AttributeSet::of::<Attribute>()),
-        };
+        let Representation { mut set, zero } =
+            match self.parameter(cpp_type, record, format.contains(&format!("qualified(${name})"))) {
+                Some(known) => known,
+                None if is_spelled => {
+                    return Err(format!("no hook supplies a parameter of type `{}`", plain_path(cpp_type)));
+                }
+                None => Representation::nullable(AttributeSet::of::<Attribute>()),
+            };
         if let Some(constraint) = record.filter(|record| record.is_a("Constraint")) {
             let expression = self.expression(&condition(constraint));
             gaps.add_unknown(&expression.unknown);
@@ -148,7 +159,9 @@ fn add_traits(description: &mut ParametricDescription, record: Record<'_>, gaps:
     }
     for declared in traits(record) {
         match TraitName::of(declared) {
-            Some(TraitName { name, .. }) if declared.is_a("Interface") => _ = description.add_trait(&in_namespace(declared, name)),
+            Some(TraitName { name, .. }) if declared.is_a("Interface") => {
+                _ = description.add_trait(&in_namespace(declared, name))
+            }
             Some(TraitName { name, .. }) => _ = description.add_trait(name),
             None => gaps.add(GapKind::Verifier, format!("the trait that {}", summary(declared))),
         }

@@ -1,7 +1,7 @@
 //! Reading the records of ODS: what the classes `Op`, `Attr`, `Trait` and `Pred` keep in which field.
 
-use isogloss_ir::define::Arity;
 use isogloss_ir::Identifier;
+use isogloss_ir::define::Arity;
 use isogloss_tablegen::Record;
 use rustc_hash::FxHashSet;
 

@@ -12,7 +12,9 @@ use isogloss_ir::{Attribute, Context, Type, separated};
 use isogloss_tablegen::Record;
 
 use crate::catalog::Named;
-use crate::cpp::{self, Class, ClassTest, Expression, Function, Scope, Value, classes, constructors, methods, plain_path};
+use crate::cpp::{
+    self, Class, ClassTest, Expression, Function, Scope, Value, classes, constructors, methods, plain_path,
+};
 use crate::dialect::Definer;
 use crate::enums::Enumeration;
 use crate::hooks::ClassHook;
@@ -50,7 +52,9 @@ impl Definer<'_> {
         let wanted = name[1..].to_owned();
         let test: ClassTest = match name.starts_with('!') {
             true => Arc::new(move |value| Some(type_name(value.as_type()?).is_some_and(|name| name == wanted))),
-            false => Arc::new(move |value| Some(attribute_name(value.as_attribute()?).is_some_and(|name| name == wanted))),
+            false => {
+                Arc::new(move |value| Some(attribute_name(value.as_attribute()?).is_some_and(|name| name == wanted)))
+            }
         };
         Class { test, is_decided: true, is_opaque: self.is_carried(name) }
     }
@@ -71,8 +75,11 @@ impl Definer<'_> {
             let ty = value.as_type();
             let attribute = value.as_attribute();
             let declares = ty.and_then(Type::get::<ParametricType>).is_some_and(|it| it.name().has_trait(&name))
-                || attribute.and_then(Attribute::get::<ParametricAttribute>).is_some_and(|it| it.name().has_trait(&name));
-            let is_opaque = ty.is_some_and(Type::is::<OpaqueType>) || attribute.is_some_and(Attribute::is::<OpaqueAttribute>);
+                || attribute
+                    .and_then(Attribute::get::<ParametricAttribute>)
+                    .is_some_and(|it| it.name().has_trait(&name));
+            let is_opaque =
+                ty.is_some_and(Type::is::<OpaqueType>) || attribute.is_some_and(Attribute::is::<OpaqueAttribute>);
             match &others {
                 _ if declares => Some(true),
                 Some(test) => test(value).filter(|&has_it| has_it || !is_opaque),
@@ -108,7 +115,11 @@ impl Definer<'_> {
 }
 
 /// The parameters for a call of `get` with these `arguments`. Those at the end may be left to their defaults.
-fn parameters(arguments: &[Value], count: usize, default: impl Fn(usize) -> Option<&'static Attribute>) -> Option<Vec<Attribute>> {
+fn parameters(
+    arguments: &[Value],
+    count: usize,
+    default: impl Fn(usize) -> Option<&'static Attribute>,
+) -> Option<Vec<Attribute>> {
     let given = arguments.iter().map(Value::to_parameter);
     given.chain((arguments.len()..count).map(|position| default(position).cloned())).collect()
 }
@@ -150,7 +161,9 @@ impl Foreign {
         let numbers: Vec<i128> = arguments.iter().map(Value::as_integer).collect::<Option<_>>()?;
         let text = match (&self.enumeration, numbers.as_slice()) {
             (_, []) => name.clone(),
-            (Some(cases), &[value]) if self.is_bare => format!("{} {}>", name.replacen('.', "<", 1), cases.spelling(value as u64)),
+            (Some(cases), &[value]) if self.is_bare => {
+                format!("{} {}>", name.replacen('.', "<", 1), cases.spelling(value as u64))
+            }
             (Some(cases), &[value]) => format!("{name}<{}>", cases.spelling(value as u64)),
             _ => format!("{name}<{}>", separated(numbers, ", ")),
         };
@@ -172,7 +185,9 @@ impl Scope for Definer<'_> {
             (Some(Named::IntegerAttribute(record)), _) => {
                 let cases = Enumeration::new(record);
                 let ty = cases.integer_type();
-                let test = move |value: &Value| value.as_attribute().map(|it| it.ty() == Some(ty) && cases.value_in(it).is_some());
+                let test = move |value: &Value| {
+                    value.as_attribute().map(|it| it.ty() == Some(ty) && cases.value_in(it).is_some())
+                };
                 Some(Class { test: Arc::new(test), is_decided: true, is_opaque: false })
             }
             (Some(Named::Interface(record)), _) => {
@@ -190,12 +205,14 @@ impl Scope for Definer<'_> {
         if let Some(hook) = hook {
             return Some(hook.clone());
         }
-        let definition = self.catalog.candidates(path).iter().find_map(|candidate| self.hooks.definitions.get(candidate));
+        let definition =
+            self.catalog.candidates(path).iter().find_map(|candidate| self.hooks.definitions.get(candidate));
         if let Some(code) = definition.filter(|_| !self.is_in_definition.replace(true)) {
             let body = self.expression(code);
             self.is_in_definition.set(false);
             let is_understood = body.unknown.is_empty();
-            let function: Function = Arc::new(move |it| it.first().map_or(Value::Unknown, |argument| body.evaluate(argument)));
+            let function: Function =
+                Arc::new(move |it| it.first().map_or(Value::Unknown, |argument| body.evaluate(argument)));
             return is_understood.then_some(function);
         }
         match (self.catalog.find(path), path.strip_suffix("::get")) {
@@ -232,6 +249,10 @@ impl Scope for Definer<'_> {
         };
         // C++ names cannot start with a digit, so MLIR puts an underscore before such a case.
         let is_named = |known: &str| known == symbol || symbol.strip_prefix('_') == Some(known);
-        Enumeration::new(record).cases.iter().find(|case| is_named(&case.symbol)).map(|case| Value::Integer(case.value.into()))
+        Enumeration::new(record)
+            .cases
+            .iter()
+            .find(|case| is_named(&case.symbol))
+            .map(|case| Value::Integer(case.value.into()))
     }
 }

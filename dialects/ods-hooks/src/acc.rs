@@ -8,12 +8,15 @@ use isogloss_ir::define::ArgumentKind::{Operands, Property, Regions, Types};
 use isogloss_ir::define::Directive;
 use isogloss_ir::types::MemRefType;
 use isogloss_ir::{
-    Argument, Attribute, DirectiveArguments, DirectiveFields, Parsed, Parser, Printer, RegionStyle, SymbolRef, Type, Values,
+    Argument, Attribute, DirectiveArguments, DirectiveFields, Parsed, Parser, Printer, RegionStyle, SymbolRef, Type,
+    Values,
 };
 use isogloss_ods::Hooks;
 
 use crate::classes::is_pointer_like;
-use crate::syntax::{Typed, array, directive, elements, enum_attribute, integers, keyword_of, print_each_typed, print_lists, type_at};
+use crate::syntax::{
+    Typed, array, directive, elements, enum_attribute, integers, keyword_of, print_each_typed, print_lists, type_at,
+};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     let mut add = |name: &str, directive: Directive| _ = hooks.directive("acc", name, directive);
@@ -33,8 +36,11 @@ pub(crate) fn register(hooks: &mut Hooks) {
     let segments = segments.only_if(|fields| is_absent(fields) || has_segments(fields, 2, 3));
     add("NumGangs", segments);
     add("DeviceTypeOperandsWithSegment", segments);
-    let or_keyword = directive(&[Operands, Types, Property, Property], parse_operands_or_keyword, print_operands_or_keyword);
-    let can_print = |fields: DirectiveFields<'_>| is_bare(fields, 3) || (has_device_for_each(fields) && fields.property(3).is_none());
+    let or_keyword =
+        directive(&[Operands, Types, Property, Property], parse_operands_or_keyword, print_operands_or_keyword);
+    let can_print = |fields: DirectiveFields<'_>| {
+        is_bare(fields, 3) || (has_device_for_each(fields) && fields.property(3).is_none())
+    };
     add("DeviceTypeOperandsWithKeywordOnly", or_keyword.only_if(can_print));
     let or_flag = directive(&[Operands, Types, Property], parse_operands_or_flag, print_operands_or_flag);
     let or_flag = or_flag.only_if(|fields| fields.values(0).is_empty() || fields.property(2).is_none());
@@ -45,12 +51,16 @@ pub(crate) fn register(hooks: &mut Hooks) {
     add("WaitClause", directive(with_four_arrays, parse_wait, print_wait).only_if(can_print_wait));
     add("GangClause", directive(with_four_arrays, parse_gang, print_gang).only_if(can_print_gang));
     add("CombinedConstructsLoop", directive(&[Property], parse_combined, print_combined));
-    let control = directive(&[Regions, Operands, Types, Operands, Types, Operands, Types], parse_control, print_control);
+    let control =
+        directive(&[Regions, Operands, Types, Operands, Types, Operands, Types], parse_control, print_control);
     add("LoopControl", control.only_if(can_print_control));
 
     let devices = directive(&[Property], parse_device_list, print_device_list);
     add("DeviceTypeArrayAttr", devices.only_if(|fields| is_absent(fields) || !elements(fields.property(0)).is_empty()));
-    add("RoutineGangClause", directive(&[Property; 3], parse_routine_gang, print_routine_gang).only_if(can_print_routine_gang));
+    add(
+        "RoutineGangClause",
+        directive(&[Property; 3], parse_routine_gang, print_routine_gang).only_if(can_print_routine_gang),
+    );
     add("BindName", directive(&[Property; 4], parse_bind, print_bind).only_if(can_print_bind));
 }
 
@@ -111,13 +121,21 @@ fn read_device(p: &mut Parser<'_>) -> Parsed<Attribute> {
     if p.is_at("[") { p.enclosed("[", "]", Parser::attribute) } else { no_device(p) }
 }
 
-fn print_device<'p, 'a>(fields: DirectiveFields<'_>, p: &'p mut Printer<'a>, device: &Attribute) -> &'p mut Printer<'a> {
+fn print_device<'p, 'a>(
+    fields: DirectiveFields<'_>,
+    p: &'p mut Printer<'a>,
+    device: &Attribute,
+) -> &'p mut Printer<'a> {
     if keyword_of(fields.op(), device) == Some("none") { p } else { p.text(" [").print(device).text("]") }
 }
 
 /// Reads how a clause starts. If it is a bare keyword, this sets the devices at `position` and returns `None`. Otherwise
 /// it returns the devices in any `[#a, #b],` after the parenthesis, for which the clause has no operands.
-fn read_opening(p: &mut Parser<'_>, arguments: &mut DirectiveArguments<'_, '_>, position: usize) -> Parsed<Option<Vec<Attribute>>> {
+fn read_opening(
+    p: &mut Parser<'_>,
+    arguments: &mut DirectiveArguments<'_, '_>,
+    position: usize,
+) -> Parsed<Option<Vec<Attribute>>> {
     if !p.eat("(") {
         arguments.set_property(position, Some(array(p, [no_device(p)?])?));
         return Ok(None);
@@ -149,7 +167,8 @@ fn is_absent(fields: DirectiveFields<'_>) -> bool {
 
 /// Whether the clause is absent or only a keyword, whose devices are at `position`.
 fn is_bare(fields: DirectiveFields<'_>, position: usize) -> bool {
-    let is_none = |devices| matches!(elements(Some(devices))[..], [only] if keyword_of(fields.op(), only) == Some("none"));
+    let is_none =
+        |devices| matches!(elements(Some(devices))[..], [only] if keyword_of(fields.op(), only) == Some("none"));
     has_only(fields, Some(position)) && fields.property(position).is_none_or(is_none)
 }
 
@@ -355,7 +374,8 @@ fn parse_control<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 
 }
 
 fn can_print_control(fields: DirectiveFields<'_>) -> bool {
-    let counters = fields.regions(0).filter_map(|body| body.entry()).map(|entry| entry.arguments().len()).sum::<usize>();
+    let counters =
+        fields.regions(0).filter_map(|body| body.entry()).map(|entry| entry.arguments().len()).sum::<usize>();
     [1, 3, 5].iter().all(|&position| fields.values(position).len() == counters)
 }
 
@@ -407,7 +427,8 @@ fn print_routine_gang(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
     if fields.property(1).is_some() {
         print_opening(fields, p, 0);
         let entries = elements(fields.property(1)).into_iter().zip(elements(fields.property(2)));
-        p.list_with(entries, |p, (dimension, device)| print_device(fields, p.text("dim: ").print(dimension), device)).text(")");
+        p.list_with(entries, |p, (dimension, device)| print_device(fields, p.text("dim: ").print(dimension), device))
+            .text(")");
     }
 }
 
@@ -429,12 +450,14 @@ fn parse_bind<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>
 }
 
 fn can_print_bind(fields: DirectiveFields<'_>) -> bool {
-    let [symbols, strings, of_symbols, of_strings] = [0, 1, 2, 3].map(|position| elements(fields.property(position)).len());
+    let [symbols, strings, of_symbols, of_strings] =
+        [0, 1, 2, 3].map(|position| elements(fields.property(position)).len());
     let has_all = (0..4).all(|position| fields.property(position).is_some());
     is_absent(fields) || (has_all && symbols + strings > 0 && symbols == of_symbols && strings == of_strings)
 }
 
 fn print_bind(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
-    let entries = |position| elements(fields.property(position)).into_iter().zip(elements(fields.property(position + 2)));
+    let entries =
+        |position| elements(fields.property(position)).into_iter().zip(elements(fields.property(position + 2)));
     p.list_with(entries(0).chain(entries(1)), |p, (name, device)| print_device(fields, p.print(name), device));
 }

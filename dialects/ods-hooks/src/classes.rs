@@ -68,7 +68,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
     type_class(hooks, "pdl::PDLType", |ty| is_of_dialect(ty, "pdl"));
     // Quantized types are carried as text, so only other types can be ruled out.
     for class in ["QuantizedType", "UniformQuantizedType", "UniformQuantizedPerAxisType"] {
-        hooks.class(&format!("quant::{class}"), |value| value.as_type().filter(|&ty| !is_of_dialect(ty, "quant")).map(|_| false));
+        hooks.class(&format!("quant::{class}"), |value| {
+            value.as_type().filter(|&ty| !is_of_dialect(ty, "quant")).map(|_| false)
+        });
     }
     hooks.function("getI1SameShape", |it| with_element(it.first()?.as_type()?, Type::i1()));
     hooks.function("spirv::getUnaryOpResultType", |it| with_element(it.first()?.as_type()?, Type::i1()));
@@ -101,11 +103,13 @@ fn register_interfaces(hooks: &mut Hooks) {
 
 fn register_llvm(hooks: &mut Hooks) {
     fn is_float(ty: Type) -> bool {
-        let is_ieee = |format: isogloss_ir::FloatFormat| ["bf16", "f16", "f32", "f64", "f80", "f128"].contains(&format.name());
+        let is_ieee =
+            |format: isogloss_ir::FloatFormat| ["bf16", "f16", "f32", "f64", "f80", "f128"].contains(&format.name());
         ty.float_format().is_some_and(is_ieee) || is_named(ty, "llvm.ppc_fp128")
     }
     fn is_vector(ty: Type) -> bool {
-        let is_element = |ty: Type| ty.is_signless_integer() || is_float(ty) || is_of_dialect(ty, "llvm") || is_named(ty, "ptr.ptr");
+        let is_element =
+            |ty: Type| ty.is_signless_integer() || is_float(ty) || is_of_dialect(ty, "llvm") || is_named(ty, "ptr.ptr");
         ty.get::<VectorType>().is_some_and(|vector| vector.shape().rank() == 1 && is_element(vector.element()))
     }
     type_predicate(hooks, "LLVM::isCompatibleFloatingPointType", is_float);

@@ -31,7 +31,8 @@ pub(crate) fn has_body_and_type(op: &OpDescription) -> bool {
 
 fn as_function(hooks: &mut OpHooks) {
     hooks.only_if(has_body_and_type).syntax(parse, print).custom_if(has_plain_head).describe(|description| {
-        description.constraint(|op| function_type(op).map_or(Ok(()), |ty| check_function(op, ty.inputs(), ty.results())));
+        description
+            .constraint(|op| function_type(op).map_or(Ok(()), |ty| check_function(op, ty.inputs(), ty.results())));
     });
 }
 
@@ -42,7 +43,9 @@ pub(crate) fn function_type(op: Op<'_>) -> Option<&'static FunctionType> {
 /// Whether the text of a function can express its name, visibility and signature.
 pub(crate) fn has_plain_head(op: Op<'_>) -> bool {
     // A list of empty dictionaries would be read back as no list.
-    let says_something = |list: &Attribute| elements(Some(list)).iter().any(|it| it.get::<Dictionary>().is_some_and(|it| !it.is_empty()));
+    let says_something = |list: &Attribute| {
+        elements(Some(list)).iter().any(|it| it.get::<Dictionary>().is_some_and(|it| !it.is_empty()))
+    };
     op.symbol_name().is_some()
         && function_type(op).is_some()
         && [ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES].iter().all(|side| op.attribute(side).is_none_or(says_something))
@@ -52,7 +55,8 @@ pub(crate) fn has_plain_head(op: Op<'_>) -> bool {
 pub(crate) fn parse_head<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<Signature<'s>> {
     state.set_attribute(NAME, p.symbol_name()?);
     let signature = Signature::parse(p, state, false)?;
-    let ty = Type::try_new(FunctionType::new(signature.inputs(), signature.results())).map_err(|why| p.op_error(why))?;
+    let ty =
+        Type::try_new(FunctionType::new(signature.inputs(), signature.results())).map_err(|why| p.op_error(why))?;
     state.set_attribute(TYPE, ty);
     Ok(signature)
 }

@@ -14,9 +14,14 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks.directive("emitc", "EmitCGlobalOpTypeAndInitialValue", initialized);
     hooks.directive("emitc", "EmitCFieldOpTypeAndInitialValue", initialized);
 
-    let visibility = directive(&[Property], parse_visibility, |fields, p| _ = p.text(fields.op().visibility().keyword()));
+    let visibility =
+        directive(&[Property], parse_visibility, |fields, p| _ = p.text(fields.op().visibility().keyword()));
     hooks.directive("ml_program", "SymbolVisibility", visibility.only_if(|fields| fields.property(0).is_some()));
-    hooks.directive("ml_program", "TypedInitialValue", directive(&[Property, Property], parse_typed_value, print_typed_value));
+    hooks.directive(
+        "ml_program",
+        "TypedInitialValue",
+        directive(&[Property, Property], parse_typed_value, print_typed_value),
+    );
     hooks.directive("ml_program", "TokenOrdering", directive(&[Operands, Types], parse_ordering, print_ordering));
     for name in ["ml_program.global_load", "ml_program.global_load_const"] {
         hooks.op(name).result_names(|op, names| {
@@ -31,7 +36,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
 
 /// The type of the constant that initializes a variable of type `ty`. That of an array is a tensor.
 fn constant_type(ty: Type) -> Option<Type> {
-    let Some(array) = ty.get::<ParametricType>().filter(|loaded| loaded.name().as_str() == "emitc.array") else { return Some(ty) };
+    let Some(array) = ty.get::<ParametricType>().filter(|loaded| loaded.name().as_str() == "emitc.array") else {
+        return Some(ty);
+    };
     let shape = integers(array.parameter("shape")).into_iter().map(|size| Dimension::Fixed(size as u64));
     Type::try_new(TensorType::ranked(shape, array.parameter("elementType")?.as_type()?)).ok()
 }

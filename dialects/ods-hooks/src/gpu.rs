@@ -3,13 +3,15 @@
 use isogloss_ir::define::ArgumentKind::{Operands, Property, Types};
 use isogloss_ir::signature::{ARGUMENT_ATTRIBUTES, attributes_at};
 use isogloss_ir::{
-    Argument, Attribute, Dictionary, DirectiveArguments, DirectiveFields, Op, OpState, Parsed, Parser, Printer, RegionStyle, Type,
-    ValueName, Values,
+    Argument, Attribute, Dictionary, DirectiveArguments, DirectiveFields, Op, OpState, Parsed, Parser, Printer,
+    RegionStyle, Type, ValueName, Values,
 };
 use isogloss_ods::Hooks;
 
 use crate::functions::{self, function_type};
-use crate::syntax::{Typed, array, directive, elements, enum_attribute, keyword_of, operands_named, print_each_typed, type_at};
+use crate::syntax::{
+    Typed, array, directive, elements, enum_attribute, keyword_of, operands_named, print_each_typed, type_at,
+};
 
 const KERNEL: &str = "gpu.kernel";
 /// The attribute that counts the arguments of the body that are memory of the workgroup. Private memory follows them.
@@ -36,11 +38,23 @@ pub(crate) fn register(hooks: &mut Hooks) {
     let handler = directive(&[Property], parse_handler, print_handler);
     hooks.directive("gpu", "OffloadingHandler", handler.only_if(|fields| fields.property(0).is_some()));
     let size_type = directive(&[Types, Operands, Types, Types, Types], parse_size_type, print_size_type);
-    hooks.directive("gpu", "LaunchDimType", size_type.only_if(|fields| (2..5).all(|at| fields.values(at).types().all(|ty| Some(ty) == type_at(fields, 0)))));
-    hooks.directive("gpu", "LaunchFuncOperands", directive(&[Operands, Types], parse_kernel_operands, print_kernel_operands));
+    hooks.directive(
+        "gpu",
+        "LaunchDimType",
+        size_type.only_if(|fields| (2..5).all(|at| fields.values(at).types().all(|ty| Some(ty) == type_at(fields, 0)))),
+    );
+    hooks.directive(
+        "gpu",
+        "LaunchFuncOperands",
+        directive(&[Operands, Types], parse_kernel_operands, print_kernel_operands),
+    );
     hooks.payload("#gpu.object").directive("Object", parse_object, print_object);
 
-    hooks.op("gpu.func").only_if(functions::has_body_and_type).syntax(parse_function, print_function).custom_if(can_print_function);
+    hooks
+        .op("gpu.func")
+        .only_if(functions::has_body_and_type)
+        .syntax(parse_function, print_function)
+        .custom_if(can_print_function);
     let launch = hooks.op("gpu.launch").only_if(|op| op.fields().map(|field| field.name()).eq(LAUNCH_FIELDS));
     launch.syntax(parse_launch, print_launch).custom_if(can_print_launch);
     hooks.op("gpu.warp_execute_on_lane_0").syntax_string(
@@ -350,7 +364,9 @@ fn print_launch(op: Op<'_>, p: &mut Printer<'_>) {
     }
     for level in LEVELS.iter().filter(|level| level.ids < index_count(op)) {
         p.text(" ").text(level.keyword).text("(").list(arguments.slice(level.ids..level.ids + 3)).text(") in (");
-        p.list_with(0..3, |p, axis| p.list(arguments.get(level.sizes + axis)).text(" = ").list(op.operand_group(level.operands + axis)));
+        p.list_with(0..3, |p, axis| {
+            p.list(arguments.get(level.sizes + axis)).text(" = ").list(op.operand_group(level.operands + axis))
+        });
         p.text(")");
     }
     for memory in operands_named(op, "dynamicSharedMemorySize") {

@@ -15,7 +15,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
         hooks.shared_directive("DynamicIndexList", list.only_if(is_complete_list));
     }
     let optional = directive(&[Operands, Property], parse_optional, print_optional);
-    let can_print = |fields: DirectiveFields<'_>| fields.property(1).map_or(fields.values(0).is_empty(), |_| is_complete_list(fields));
+    let can_print = |fields: DirectiveFields<'_>| {
+        fields.property(1).map_or(fields.values(0).is_empty(), |_| is_complete_list(fields))
+    };
     hooks.shared_directive("OptionalDynamicIndexList", optional.only_if(can_print));
     hooks.shared_directive("PackedOrDynamicIndexList", packed(&[Operands, Operands, Property], 1));
     hooks.shared_directive("PackedOrDynamicIndexList", packed(&[Operands, Types, Operands, Types, Property], 2));
@@ -25,7 +27,8 @@ pub(crate) fn register(hooks: &mut Hooks) {
         |p, arguments| read_dimensions(p).map(|sizes| arguments.set_property(0, Some(dense_i64(sizes)))),
         |fields, p| print_dimensions(p, &integers(fields.property(0))),
     );
-    let has_sizes = |fields: DirectiveFields<'_>| integers(fields.property(0)).iter().all(|&size| size >= 0 || size == DYNAMIC);
+    let has_sizes =
+        |fields: DirectiveFields<'_>| integers(fields.property(0)).iter().all(|&size| size >= 0 || size == DYNAMIC);
     hooks.shared_directive("DimensionList", dimensions.only_if(has_sizes));
     hooks.directive("amdgpu", "MNKDimensionList", directive(&[Property, Property, Property], parse_mnk, print_mnk));
 }
@@ -52,7 +55,9 @@ fn is_complete(fields: DirectiveFields<'_>, operands: usize, statics: usize) -> 
 
 fn is_complete_list(fields: DirectiveFields<'_>) -> bool {
     // The reader makes one flag for each index.
-    let has_flags = |position| fields.is_type(position) || integers(fields.property(position)).len() == integers(fields.property(1)).len();
+    let has_flags = |position| {
+        fields.is_type(position) || integers(fields.property(position)).len() == integers(fields.property(1)).len()
+    };
     is_complete(fields, 0, 1) && (2..fields.count()).all(has_flags)
 }
 
@@ -144,7 +149,9 @@ pub(crate) fn print_dimensions(p: &mut Printer<'_>, sizes: &[i64]) {
 fn parse_mnk<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>) -> Parsed<()> {
     let start = p.offset();
     let sizes: Option<Vec<i32>> = read_dimensions(p)?.into_iter().map(|size| size.try_into().ok()).collect();
-    let sizes = sizes.filter(|sizes| sizes.len() == 3).ok_or_else(|| p.error_at(start, "expected three sizes, as in `16x16x4`"))?;
+    let sizes = sizes
+        .filter(|sizes| sizes.len() == 3)
+        .ok_or_else(|| p.error_at(start, "expected three sizes, as in `16x16x4`"))?;
     for (position, size) in sizes.into_iter().enumerate() {
         arguments.set_property(position, Some(size.into()));
     }

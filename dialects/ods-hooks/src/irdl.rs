@@ -7,14 +7,20 @@ use isogloss_ir::{Attribute, DirectiveArguments, DirectiveFields, Parsed, Parser
 use isogloss_ods::Hooks;
 
 use crate::syntax::{
-    array, directive, elements, enum_attribute, keyword_of, make_attribute, names_each_operand, print_named_operands, read_named_operands,
+    array, directive, elements, enum_attribute, keyword_of, make_attribute, names_each_operand, print_named_operands,
+    read_named_operands,
 };
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.directive("irdl", "SingleBlockRegion", directive(&[Regions], parse_body, print_body));
-    let attributes = directive(&[Operands, Property], read_named_operands, |fields, p| print_named_operands(fields, p, ""));
+    let attributes =
+        directive(&[Operands, Property], read_named_operands, |fields, p| print_named_operands(fields, p, ""));
     hooks.directive("irdl", "AttributesOp", attributes.only_if(names_each_operand));
-    hooks.directive("irdl", "NamedValueList", directive(&[Operands, Property], parse_list, print_list).only_if(names_each_operand));
+    hooks.directive(
+        "irdl",
+        "NamedValueList",
+        directive(&[Operands, Property], parse_list, print_list).only_if(names_each_operand),
+    );
     let with_arities = directive(&[Operands, Property, Property], parse_list, print_list)
         .only_if(|fields| names_each_operand(fields) && arities(fields).len() == fields.values(0).len());
     hooks.directive("irdl", "NamedValueListWithVariadicity", with_arities);

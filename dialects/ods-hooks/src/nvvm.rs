@@ -29,7 +29,11 @@ pub(crate) fn register(hooks: &mut Hooks) {
         ("nvvm.mma.block_scale", Multiplication { further: &[("scaleA", 3), ("scaleB", 3)], ..plain }),
         (
             "nvvm.mma.sp.block_scale",
-            Multiplication { further: &[("sparseMetadata", 1), ("selector", 1), ("scaleA", 3), ("scaleB", 3)], is_always_ordered: true, ..plain },
+            Multiplication {
+                further: &[("sparseMetadata", 1), ("selector", 1), ("scaleA", 3), ("scaleB", 3)],
+                is_always_ordered: true,
+                ..plain
+            },
         ),
     ];
     for (name, syntax) in multiplications {
@@ -37,14 +41,20 @@ pub(crate) fn register(hooks: &mut Hooks) {
         hooks
             .op(name)
             .needing(&PTX_TYPES)
-            .only_if(move |op| op.fields().filter(|field| matches!(field.kind(), FieldKind::Operand(_))).count() == groups)
+            .only_if(move |op| {
+                op.fields().filter(|field| matches!(field.kind(), FieldKind::Operand(_))).count() == groups
+            })
             .syntax(move |p, state| syntax.parse(p, state), move |op, p| syntax.print(op, p))
             .custom_if(move |op| syntax.can_print(op));
     }
 
     for name in ["load", "store", "atomic.fadd", "atomic.fmax", "atomic.smax", "atomic.umin"] {
         let op = hooks.op(&format!("rocdl.raw.buffer.{name}"));
-        op.syntax_string(if name == "load" { "operands attr-dict `:` type($res)" } else { "operands attr-dict `:` type($vdata)" });
+        op.syntax_string(if name == "load" {
+            "operands attr-dict `:` type($res)"
+        } else {
+            "operands attr-dict `:` type($vdata)"
+        });
         // MLIR reads no attributes here.
         op.custom_if(|op| op.discardable_attributes().is_empty());
         op.inference("rsrc", &[], |_| Some([Type::new(VectorType::new([4], Type::i32()))].into_iter().collect()));
@@ -117,9 +127,12 @@ impl Multiplication {
             first.is_some() && types.all(|ty| Some(ty) == first)
         };
         let keeps_ptx_type = |group: usize| {
-            op.attribute(PTX_TYPES[group]).is_some() || op.operand_group(group).types().all(|ty| implied_ptx_type(ty).is_none())
+            op.attribute(PTX_TYPES[group]).is_some()
+                || op.operand_group(group).types().all(|ty| implied_ptx_type(ty).is_none())
         };
-        (0..3).all(has_one_type) && (0..2).all(keeps_ptx_type) && (!self.is_always_ordered || op.attribute("orderedMetadata").is_some())
+        (0..3).all(has_one_type)
+            && (0..2).all(keeps_ptx_type)
+            && (!self.is_always_ordered || op.attribute("orderedMetadata").is_some())
     }
 
     fn print(self, op: Op<'_>, p: &mut Printer<'_>) {

@@ -5,33 +5,47 @@ use isogloss_ir::{Attribute, DirectiveArguments, DirectiveFields, Parsed, Parser
 use isogloss_ods::Hooks;
 
 use crate::syntax::{
-    Typed, content_of, directive, make_type, names_each_operand, print_lists, print_named_operands, read_named_operands, type_at,
+    Typed, content_of, directive, make_type, names_each_operand, print_lists, print_named_operands,
+    read_named_operands, type_at,
 };
 
 const RANGE: &str = "pdl.range";
 
 pub(crate) fn register(hooks: &mut Hooks) {
-    hooks.payload("!pdl.range").syntax_string("`<` custom<Element>($elementType) `>`").directive("Element", parse_element, print_element);
+    hooks.payload("!pdl.range").syntax_string("`<` custom<Element>($elementType) `>`").directive(
+        "Element",
+        parse_element,
+        print_element,
+    );
     hooks.define_function(
         "pdl_interp::getGetValueTypeOpValueType",
         "isa<pdl::RangeType>($_self) ? pdl::RangeType::get(pdl::ValueType::get()) : pdl::ValueType::get()",
     );
 
-    let attributes = directive(&[Operands, Property], read_named_operands, |fields, p| print_named_operands(fields, p, " "));
+    let attributes =
+        directive(&[Operands, Property], read_named_operands, |fields, p| print_named_operands(fields, p, " "));
     hooks.directive("pdl", "OperationOpAttributes", attributes.only_if(names_each_operand));
     hooks.directive("pdl_interp", "CreateOperationOpAttributes", attributes.only_if(names_each_operand));
-    let range = directive(&[Types, Types], parse_range_type, print_range_type)
-        .only_if(|fields| type_at(fields, 0).is_none_or(|first| Some(element_or_self(first)) == type_at(fields, 1).map(element_or_self)));
+    let range = directive(&[Types, Types], parse_range_type, print_range_type).only_if(|fields| {
+        type_at(fields, 0).is_none_or(|first| Some(element_or_self(first)) == type_at(fields, 1).map(element_or_self))
+    });
     hooks.directive("pdl", "RangeType", range).directive("pdl_interp", "RangeType", range);
-    let results = directive(&[Property, Types], parse_results_type, print_results_type)
-        .only_if(|fields| fields.property(0).is_some() || type_at(fields, 1).is_some_and(|ty| content_of(ty, RANGE).is_some()));
+    let results = directive(&[Property, Types], parse_results_type, print_results_type).only_if(|fields| {
+        fields.property(0).is_some() || type_at(fields, 1).is_some_and(|ty| content_of(ty, RANGE).is_some())
+    });
     hooks.directive("pdl", "ResultsValueType", results);
     let created = directive(&[Operands, Types, Property], parse_created_results, print_created_results)
         .only_if(|fields| fields.values(0).is_empty() || fields.property(2).is_none());
     hooks.directive("pdl_interp", "CreateOperationOpResults", created);
 
-    hooks.directive("pdl_interp", "Loop", directive(&[Operands, Types, Regions], parse_loop, print_loop).only_if(can_print_loop));
-    hooks.op("pdl_interp.foreach").syntax_string("custom<Loop>($values, type($values), $region) attr-dict `->` $successor");
+    hooks.directive(
+        "pdl_interp",
+        "Loop",
+        directive(&[Operands, Types, Regions], parse_loop, print_loop).only_if(can_print_loop),
+    );
+    hooks
+        .op("pdl_interp.foreach")
+        .syntax_string("custom<Loop>($values, type($values), $region) attr-dict `->` $successor");
 }
 
 fn element_or_self(ty: Type) -> Type {
@@ -42,7 +56,8 @@ fn element_or_self(ty: Type) -> Type {
 fn parse_element(p: &mut Parser<'_>) -> Parsed<Vec<Attribute>> {
     let start = p.offset();
     let name = format!("pdl.{}", p.identifier()?);
-    let element = make_type(p, &name, Vec::new()).map_err(|_| p.error_at(start, "expected 'attribute', 'operation', 'type' or 'value'"))?;
+    let element = make_type(p, &name, Vec::new())
+        .map_err(|_| p.error_at(start, "expected 'attribute', 'operation', 'type' or 'value'"))?;
     Ok(vec![element.into()])
 }
 

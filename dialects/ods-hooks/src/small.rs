@@ -3,7 +3,9 @@
 use isogloss_ir::attributes::{Array, DenseElements};
 use isogloss_ir::define::ArgumentKind::{Attributes, Operands, Property, Regions, Types};
 use isogloss_ir::types::{Dimension, TensorType};
-use isogloss_ir::{Argument, Attribute, DirectiveArguments, DirectiveFields, Parsed, Parser, Printer, RegionStyle, Type};
+use isogloss_ir::{
+    Argument, Attribute, DirectiveArguments, DirectiveFields, Parsed, Parser, Printer, RegionStyle, Type,
+};
 use isogloss_ods::Hooks;
 use isogloss_shaped::DYNAMIC;
 
@@ -28,11 +30,17 @@ pub(crate) fn register(hooks: &mut Hooks) {
     );
 
     for name in ["!amx.tile", "!emitc.array"] {
-        hooks.payload(name).syntax_string("`<` custom<Shape>($shape) `` $elementType `>`").directive("Shape", parse_shape, print_shape);
+        hooks.payload(name).syntax_string("`<` custom<Shape>($shape) `` $elementType `>`").directive(
+            "Shape",
+            parse_shape,
+            print_shape,
+        );
     }
 
     hooks.directive("shape", "Extents", directive(&[Property], parse_extents, print_extents).only_if(has_extents));
-    hooks.op("shape.const_shape").syntax_string("` ` attr-dict `` custom<Extents>($shape) `:` qualified(type($result))");
+    hooks
+        .op("shape.const_shape")
+        .syntax_string("` ` attr-dict `` custom<Extents>($shape) `:` qualified(type($result))");
     hooks.op("shape.assuming").syntax_string("$witness (`->` `(` type($results)^ `)`)? $doRegion attr-dict");
     let if_any = directive(&[Property], parse_image_operands, print_image_operands);
     hooks.directive("spirv", "ImageOperands", if_any);
@@ -115,7 +123,8 @@ fn parse_extents<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 
     let extents = p.checked(|p| {
         let extents = read_integers(p)?;
         let ty = Type::new(TensorType::ranked([extents.len() as u64], Type::index()));
-        Ok(DenseElements::new(ty, extents.into_iter().map(|extent| Attribute::integer(Type::index(), extent))).and_then(Attribute::try_new))
+        Ok(DenseElements::new(ty, extents.into_iter().map(|extent| Attribute::integer(Type::index(), extent)))
+            .and_then(Attribute::try_new))
     })?;
     arguments.set_property(0, Some(extents));
     Ok(())
@@ -124,7 +133,9 @@ fn parse_extents<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 
 fn has_extents(fields: DirectiveFields<'_>) -> bool {
     // A splat may stand for more elements than anyone wants to see.
     const MOST: u64 = 1 << 16;
-    let is_list = |it: &DenseElements| it.ty().is::<TensorType>() && it.ty().shape().is_some_and(|it| it.rank() == 1) && it.len() <= MOST;
+    let is_list = |it: &DenseElements| {
+        it.ty().is::<TensorType>() && it.ty().shape().is_some_and(|it| it.rank() == 1) && it.len() <= MOST
+    };
     fields.property(0).and_then(Attribute::get).is_some_and(is_list)
 }
 
@@ -138,7 +149,10 @@ fn parse_image_operands<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArgumen
     if p.eat("[") {
         let (start, bits) = (p.offset(), p.string()?);
         let text = format!("#spirv.image_operands<{}>", Printer::render(|p| _ = p.string(&bits)));
-        arguments.set_property(0, Some(Attribute::parse(p.context(), &text).map_err(|why| p.error_at(start, why.message()))?));
+        arguments.set_property(
+            0,
+            Some(Attribute::parse(p.context(), &text).map_err(|why| p.error_at(start, why.message()))?),
+        );
         p.expect("]")?;
     }
     Ok(())

@@ -161,7 +161,10 @@ pub(crate) fn read_named_operands<'s>(p: &mut Parser<'s>, arguments: &mut Direct
 pub(crate) fn print_named_operands(fields: DirectiveFields<'_>, p: &mut Printer<'_>, prefix: &str) {
     if !fields.values(0).is_empty() {
         let entries = elements(fields.property(1)).into_iter().zip(fields.values(0));
-        p.text(prefix).text("{").list_with(entries, |p, (name, value)| p.print(name).text(" = ").print(value)).text("}");
+        p.text(prefix)
+            .text("{")
+            .list_with(entries, |p, (name, value)| p.print(name).text(" = ").print(value))
+            .text("}");
     }
 }
 

@@ -33,7 +33,10 @@ const ENUMERATIONS: [(&str, &str); 4] = [
 pub(crate) fn register(hooks: &mut Hooks) {
     for name in OPS {
         let has_no_blocks = |kind: FieldKind<'_>| !matches!(kind, FieldKind::Region(_) | FieldKind::Successor);
-        hooks.op(&format!("tosa.{name}")).only_if(move |op| op.fields().all(|field| has_no_blocks(field.kind()))).syntax(parse, print);
+        hooks
+            .op(&format!("tosa.{name}"))
+            .only_if(move |op| op.fields().all(|field| has_no_blocks(field.kind())))
+            .syntax(parse, print);
     }
 }
 
@@ -49,7 +52,9 @@ fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
             given.push(name);
             let value = match ENUMERATIONS.iter().find(|(property, _)| *property == name.as_str()) {
                 _ if !p.eat("=") => Attribute::UNIT,
-                Some((_, kind)) if !p.is_at_attribute() => p.identifier().and_then(|keyword| enum_attribute(p, kind, keyword))?,
+                Some((_, kind)) if !p.is_at_attribute() => {
+                    p.identifier().and_then(|keyword| enum_attribute(p, kind, keyword))?
+                }
                 _ => p.attribute()?,
             };
             state.set_attribute(name, value);
@@ -67,7 +72,8 @@ fn print(op: Op<'_>, p: &mut Printer<'_>) {
     entries.sort_by_key(|&(name, _)| name);
     if !entries.is_empty() {
         p.text(" {").list_with(entries, |p, (name, value)| {
-            let is_bare = ENUMERATIONS.iter().any(|(property, _)| *property == name.as_str()) && op.name().property_slot(name.as_str()).is_some();
+            let is_bare = ENUMERATIONS.iter().any(|(property, _)| *property == name.as_str())
+                && op.name().property_slot(name.as_str()).is_some();
             match keyword_of(op, value).filter(|_| is_bare) {
                 Some(keyword) => p.print(name).text(" = ").text(keyword),
                 None => p.print(name).text(" = ").print(value),

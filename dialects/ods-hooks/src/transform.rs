@@ -3,7 +3,9 @@
 use isogloss_ir::attributes::Array;
 use isogloss_ir::define::ArgumentKind::{Constant, Operands, Property, Types};
 use isogloss_ir::define::{Directive, ParametricAttribute};
-use isogloss_ir::{Attribute, Dictionary, DirectiveArguments, DirectiveFields, Parsed, Parser, Printer, Type, ValueName, Values};
+use isogloss_ir::{
+    Attribute, Dictionary, DirectiveArguments, DirectiveFields, Parsed, Parser, Printer, Type, ValueName, Values,
+};
 use isogloss_ods::Hooks;
 use isogloss_shaped::DYNAMIC;
 
@@ -23,9 +25,13 @@ pub(crate) fn register(hooks: &mut Hooks) {
     add("ContinuousTileSizeTypes", one_result_type);
     add("MultitileSizesTypes", one_result_type);
     let symbols = directive(&[Property, Property], parse_matchers, print_matchers);
-    let are_paired = |fields: DirectiveFields<'_>| elements(fields.property(0)).len() == elements(fields.property(1)).len();
+    let are_paired =
+        |fields: DirectiveFields<'_>| elements(fields.property(0)).len() == elements(fields.property(1)).len();
     add("ForeachMatchSymbols", symbols.only_if(are_paired));
-    add("ApplyRegisteredPassOptions", directive(&[Property, Operands], parse_options, print_options).only_if(can_print_options));
+    add(
+        "ApplyRegisteredPassOptions",
+        directive(&[Property, Operands], parse_options, print_options).only_if(can_print_options),
+    );
     let selected = directive(&[Property, Operands], parse_selected_region, print_selected_region);
     let is_one_choice = |fields: DirectiveFields<'_>| {
         fields.property(0).is_none_or(|number| number.ty() == Some(Type::index()) && fields.values(1).is_empty())
@@ -146,7 +152,9 @@ fn parse_matchers<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_,
 fn print_matchers(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
     let pairs = elements(fields.property(0)).into_iter().zip(elements(fields.property(1)));
     p.indented(|p| {
-        p.indented(|p| _ = p.list_with(pairs, |p, (matcher, action)| p.newline().print(matcher).text(" -> ").print(action)));
+        p.indented(|p| {
+            _ = p.list_with(pairs, |p, (matcher, action)| p.newline().print(matcher).text(" -> ").print(action))
+        });
     });
 }
 
@@ -234,5 +242,7 @@ fn parse_chunk_size<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'
 }
 
 fn print_chunk_size(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
-    p.list(fields.values(0)).list(fields.property(1).and_then(Attribute::as_i64).filter(|&size| size != DYNAMIC)).text(" ");
+    p.list(fields.values(0))
+        .list(fields.property(1).and_then(Attribute::as_i64).filter(|&size| size != DYNAMIC))
+        .text(" ");
 }

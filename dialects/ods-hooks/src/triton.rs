@@ -8,7 +8,10 @@ use crate::syntax::content_of;
 
 pub(crate) fn register(hooks: &mut Hooks) {
     // A pointer is into global memory, whose number is 1, unless it says otherwise.
-    hooks.payload("!tt.ptr").syntax_string("`<` $pointeeType (`,` $addressSpace^)? `>`").default_value("addressSpace", 1_i64.into());
+    hooks
+        .payload("!tt.ptr")
+        .syntax_string("`<` $pointeeType (`,` $addressSpace^)? `>`")
+        .default_value("addressSpace", 1_i64.into());
     hooks.function("triton::getPointeeType", |it| {
         let ty = it.first()?.as_type()?;
         with_element(ty, pointee_or_self(ty.element_or_self()))

@@ -50,7 +50,8 @@ struct Flags {
 /// Runs `isogloss-lsp` on the arguments and streams of the process, with all linked dialects.
 pub fn main() -> ExitCode {
     let flags: Flags = read_flags();
-    let start = || serve(flags.dialects.context()?, flags.dialects.offered()?, BufReader::new(io::stdin()), &mut io::stdout());
+    let start =
+        || serve(flags.dialects.context()?, flags.dialects.offered()?, BufReader::new(io::stdin()), &mut io::stdout());
     match start() {
         Ok(()) => ExitCode::SUCCESS,
         Err(why) => {
@@ -68,7 +69,12 @@ pub fn run(context: Context, input: impl BufRead + Send + 'static, output: &mut 
 }
 
 /// [`run`], with further dialects that are loaded once an open file names them.
-fn serve(context: Context, offered: Offered, mut input: impl BufRead + Send + 'static, output: &mut dyn Write) -> io::Result<()> {
+fn serve(
+    context: Context,
+    offered: Offered,
+    mut input: impl BufRead + Send + 'static,
+    output: &mut dyn Write,
+) -> io::Result<()> {
     // Messages are read on another thread, so that the server can tell whether more edits are waiting.
     let (sender, messages) = mpsc::sync_channel(QUEUE_LENGTH);
     std::thread::Builder::new().spawn(move || {

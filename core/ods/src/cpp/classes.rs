@@ -8,7 +8,9 @@ use isogloss_ir::attributes::{
     StridedLayout, TypedText,
 };
 use isogloss_ir::define::{ParametricAttribute, ParametricType};
-use isogloss_ir::types::{ComplexType, Dimension, FunctionType, MemRefType, OpaqueType, TensorType, TupleType, VectorType};
+use isogloss_ir::types::{
+    ComplexType, Dimension, FunctionType, MemRefType, OpaqueType, TensorType, TupleType, VectorType,
+};
 use isogloss_ir::{Attribute, Dictionary, Location, SymbolRef, Type};
 
 use super::{Class, Value};

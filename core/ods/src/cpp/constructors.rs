@@ -56,7 +56,9 @@ fn integer_type(arguments: &[Value]) -> Option<Value> {
         None => Signedness::Signless,
         Some(Value::Bool(true)) => Signedness::Signed,
         Some(Value::Bool(false)) => Signedness::Unsigned,
-        Some(other) => *[Signedness::Signless, Signedness::Signed, Signedness::Unsigned].get(other.as_integer()? as usize)?,
+        Some(other) => {
+            *[Signedness::Signless, Signedness::Signed, Signedness::Unsigned].get(other.as_integer()? as usize)?
+        }
     };
     make(IntegerType::new(arguments[0].as_integer()?.try_into().ok()?, signedness))
 }
@@ -84,8 +86,15 @@ pub(super) fn constructor(name: &str) -> Option<Function> {
                 _ => None,
             }));
         }
-        "Type" | "Attribute" | "optional" | "VectorType" | "VectorType::Builder" | "RankedTensorType::Builder"
-        | "APFloat" | "StringRef" | "string" => {
+        "Type"
+        | "Attribute"
+        | "optional"
+        | "VectorType"
+        | "VectorType::Builder"
+        | "RankedTensorType::Builder"
+        | "APFloat"
+        | "StringRef"
+        | "string" => {
             return Some(function(0, |it| (it.len() <= 1).then(|| it.first().cloned().unwrap_or(Value::Null))));
         }
         "APInt" => {
@@ -140,7 +149,9 @@ fn reshaped(ty: Type, edit: impl FnOnce(&mut Vec<Dimension>) -> Option<()>) -> O
     let mut dimensions: Vec<Dimension> = ty.shape()?.dimensions().collect();
     edit(&mut dimensions)?;
     match ty.get::<TensorType>() {
-        Some(tensor) => make(TensorType::ranked(dimensions, tensor.element()).with_encoding(tensor.encoding().cloned())),
+        Some(tensor) => {
+            make(TensorType::ranked(dimensions, tensor.element()).with_encoding(tensor.encoding().cloned()))
+        }
         None => make(VectorType::new(dimensions, ty.get::<VectorType>()?.element())),
     }
 }

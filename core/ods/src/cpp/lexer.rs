@@ -36,7 +36,9 @@ pub(super) fn tokens(mut text: &str) -> Vec<Token<'_>> {
         let run = |accepts: fn(char) -> bool| text.find(|c| !accepts(c)).unwrap_or(text.len());
         let (kind, length) = match first {
             '0'..='9' => (Kind::Number, run(|c| c.is_ascii_alphanumeric() || c == '.')),
-            'a'..='z' | 'A'..='Z' | '_' | '$' => (Kind::Word, run(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$')),
+            'a'..='z' | 'A'..='Z' | '_' | '$' => {
+                (Kind::Word, run(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$'))
+            }
             '"' if let Some(length) = string_length(text) => (Kind::String, length),
             _ if PAIRS.iter().any(|pair| text.starts_with(pair)) => (Kind::Punctuation, 2),
             _ => (Kind::Punctuation, first.len_utf8()),

@@ -39,8 +39,9 @@ pub(super) fn operator(symbol: &str) -> Option<Function> {
     let arithmetic = |apply: fn(i128, i128) -> Option<i128>| {
         function(2, move |it| apply(it[0].as_integer()?, it[1].as_integer()?).map(Value::Integer))
     };
-    let comparison =
-        |holds: fn(&i128, &i128) -> bool| function(2, move |it| Some(holds(&it[0].as_integer()?, &it[1].as_integer()?).into()));
+    let comparison = |holds: fn(&i128, &i128) -> bool| {
+        function(2, move |it| Some(holds(&it[0].as_integer()?, &it[1].as_integer()?).into()))
+    };
     Some(match symbol {
         "==" => function(2, |it| it[0].equals(&it[1]).map(Value::Bool)),
         "!=" => function(2, |it| it[0].equals(&it[1]).map(|equal| Value::Bool(!equal))),
@@ -164,7 +165,9 @@ fn scalar_method(name: &str) -> Option<Body> {
         "isUnsigned" => |it| Some((it[0].as_type()?.signedness()? == Signedness::Unsigned).into()),
         "isIndex" => |it| test(it, Type::is_index),
         "isFloat" => |it| {
-            let has_width = it.get(1).is_none_or(|width| width.as_integer() == it[0].as_type().and_then(Type::bit_width).map(i128::from));
+            let has_width = it
+                .get(1)
+                .is_none_or(|width| width.as_integer() == it[0].as_type().and_then(Type::bit_width).map(i128::from));
             Some((it[0].as_type()?.is_float() && has_width).into())
         },
         "isIntOrIndex" => |it| test(it, |ty| ty.is_integer() || ty.is_index()),
@@ -184,7 +187,14 @@ fn scalar_method(name: &str) -> Option<Body> {
 
 fn shaped_method(name: &str) -> Option<Body> {
     fn scalable_flags(value: &Value) -> Option<impl Iterator<Item = bool>> {
-        Some(value.as_type()?.get::<VectorType>()?.shape().dimensions().map(|size| matches!(size, Dimension::Scalable(_))))
+        Some(
+            value
+                .as_type()?
+                .get::<VectorType>()?
+                .shape()
+                .dimensions()
+                .map(|size| matches!(size, Dimension::Scalable(_))),
+        )
     }
     fn size_at(arguments: &[Value]) -> Option<i128> {
         sizes(arguments[0].as_type()?)?.get(usize::try_from(arguments.get(1)?.as_integer()?).ok()?).copied()
@@ -198,7 +208,13 @@ fn shaped_method(name: &str) -> Option<Body> {
             ty => Some(ty.get::<ComplexType>()?.element().into()),
         },
         "getElementTypeBitWidth" => |it| integer(element_or_self(it[0].as_type()?)?.bit_width()?),
-        "hasRank" => |it| if is_unranked(it[0].as_type()?) { Some(false.into()) } else { sizes(it[0].as_type()?).map(|_| true.into()) },
+        "hasRank" => |it| {
+            if is_unranked(it[0].as_type()?) {
+                Some(false.into())
+            } else {
+                sizes(it[0].as_type()?).map(|_| true.into())
+            }
+        },
         "getRank" => |it| integer(sizes(it[0].as_type()?)?.len()),
         "getShape" => |it| list(sizes(it[0].as_type()?)?, Value::Integer),
         "getDimSize" => |it| size_at(it).map(Value::Integer),
@@ -214,7 +230,9 @@ fn shaped_method(name: &str) -> Option<Body> {
             sizes.into_iter().try_fold(1, i128::checked_mul).map(Value::Integer)
         },
         "isScalable" => |it| it[0].as_type().filter(|ty| ty.is_shaped()).map(|ty| is_scalable(ty).into()),
-        "allDimsScalable" => |it| Some((is_scalable(it[0].as_type()?) && scalable_flags(&it[0])?.all(|flag| flag)).into()),
+        "allDimsScalable" => {
+            |it| Some((is_scalable(it[0].as_type()?) && scalable_flags(&it[0])?.all(|flag| flag)).into())
+        }
         "getScalableDims" => |it| list(scalable_flags(&it[0])?, Value::Bool),
         "getEncoding" => |it| Some(Value::of_parameter(it[0].as_type()?.get::<TensorType>()?.encoding())),
         "getMemorySpace" => |it| Some(Value::of_parameter(it[0].as_type()?.get::<MemRefType>()?.memory_space())),
@@ -285,7 +303,9 @@ pub(crate) fn free_function(name: &str) -> Option<Function> {
         Some(holds(&(length(&arguments[0])? as i128), &arguments.get(1)?.as_integer()?).into())
     }
     let body: Body = match name {
-        "getElementTypeOrSelf" => |it| element_or_self(it[0].as_type().or_else(|| type_of(&it[0])?.as_type())?).map(Value::Type),
+        "getElementTypeOrSelf" => {
+            |it| element_or_self(it[0].as_type().or_else(|| type_of(&it[0])?.as_type())?).map(Value::Type)
+        }
         "getFlattenedTypes" => |it| {
             let mut leaves = Vec::new();
             let mut pending: Vec<Type> = it[0].as_type()?.get::<TupleType>()?.elements().rev().collect();

@@ -17,8 +17,18 @@ const DEPTH_LIMIT: usize = 120;
 const INLINING_LIMIT: usize = 256;
 
 /// The binary operators, from the loosest to the tightest.
-const PRECEDENCE: [&[&str]; 10] =
-    [&["||"], &["&&"], &["|"], &["^"], &["&"], &["==", "!="], &["<", "<=", ">", ">="], &["<<"], &["+", "-"], &["*", "/", "%"]];
+const PRECEDENCE: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["<<"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 const UNKNOWN: Node = Node::Constant(Value::Unknown);
 
@@ -371,7 +381,8 @@ impl<'t> Parser<'t> {
     /// Reads a type, a name and the token `end`, and returns the name.
     fn declared_name(&mut self, end: &str) -> Option<&'t str> {
         let start = self.position;
-        let is_in_type = |token: &Token<'_>| token.kind == Kind::Word || ["::", "<", ">", "&", "*"].contains(&token.text);
+        let is_in_type =
+            |token: &Token<'_>| token.kind == Kind::Word || ["::", "<", ">", "&", "*"].contains(&token.text);
         self.position += self.tokens[start..].iter().take_while(|token| is_in_type(token)).count();
         // With no type before it, the name would be assigned and not declared.
         let [_, .., name] = self.tokens[start..self.position] else { return None };
@@ -502,7 +513,13 @@ fn is_class_operation(name: &str) -> bool {
     let name = name.trim_end_matches("_or_null").trim_end_matches("_if_present");
     matches!(
         name,
-        "isa" | "isa_and_nonnull" | "isa_and_present" | "cast" | "dyn_cast" | "hasTrait" | "hasPromiseOrImplementsInterface"
+        "isa"
+            | "isa_and_nonnull"
+            | "isa_and_present"
+            | "cast"
+            | "dyn_cast"
+            | "hasTrait"
+            | "hasPromiseOrImplementsInterface"
     )
 }
 

@@ -59,9 +59,15 @@ pub(super) enum Node {
     Isa(Vec<ClassTest>, Box<Node>),
     Call(Function, Vec<Node>),
     /// `all_of`: the condition is evaluated with each item of the range as one more variable.
-    All { range: Box<Node>, condition: Box<Node> },
+    All {
+        range: Box<Node>,
+        condition: Box<Node>,
+    },
     /// The body, with the value as one more variable.
-    Let { value: Box<Node>, body: Box<Node> },
+    Let {
+        value: Box<Node>,
+        body: Box<Node>,
+    },
 }
 
 struct Environment<'e> {
@@ -105,7 +111,11 @@ impl Environment<'_> {
             },
             Node::Call(function, arguments) => {
                 let values: SmallVec<[Value; 3]> = arguments.iter().map(|argument| self.evaluate(argument)).collect();
-                if values.iter().any(|value| matches!(value, Value::Unknown)) { Value::Unknown } else { function(&values) }
+                if values.iter().any(|value| matches!(value, Value::Unknown)) {
+                    Value::Unknown
+                } else {
+                    function(&values)
+                }
             }
             Node::All { range, condition } => {
                 let range = self.evaluate(range);

@@ -21,7 +21,9 @@ pub(crate) use self::typing::exactly_same_types;
 use crate::cpp::{Value, plain_path};
 use crate::dialect::Definer;
 use crate::hooks::SyntaxHook;
-use crate::records::{self, Format, TraitName, Variable, base_type, condition, documentation, ir_name, is_set, summary, text, variables};
+use crate::records::{
+    self, Format, TraitName, Variable, base_type, condition, documentation, ir_name, is_set, summary, text, variables,
+};
 use crate::report::{GapKind, Gaps};
 use crate::{LoadError, OpHooks};
 
@@ -40,7 +42,9 @@ pub(crate) struct OpRecord<'r> {
 impl<'r> OpRecord<'r> {
     pub(crate) fn new(record: Record<'r>) -> Result<Self, LoadError> {
         let name = ir_name(record).unwrap_or_default();
-        let list = |field| variables(record, field).map_err(|why| LoadError::at(record, format!("'{name}' cannot be defined: {why}")));
+        let list = |field| {
+            variables(record, field).map_err(|why| LoadError::at(record, format!("'{name}' cannot be defined: {why}")))
+        };
         let mut arguments = list("arguments")?;
         // A derived attribute is computed in C++, and not stored.
         arguments.retain(|argument| !argument.constraint.is_a("DerivedAttr"));
@@ -184,13 +188,17 @@ impl<'r> OpDefiner<'_, 'r> {
         let spelled = format!("type(${})", field.name);
         let is_short = format.contains(&spelled) && !format.contains(&format!("qualified({spelled})"));
         let class = text(field.constraint, "cppType").filter(|_| is_short);
-        class.and_then(|class| self.dialect.implied_name(class)).map_or(checked.set, |name| checked.set.implying_name(&name))
+        class
+            .and_then(|class| self.dialect.implied_name(class))
+            .map_or(checked.set, |name| checked.set.implying_name(&name))
     }
 
     fn add_property(&mut self, field: &Variable<'r>, format: &Format) {
         let Variable { name, constraint, .. } = field;
         if constraint.is_a("Property") {
-            if !self.dialect.add_native(&mut self.description, name, *constraint, &mut self.gaps) && format.spells_directly(name) {
+            if !self.dialect.add_native(&mut self.description, name, *constraint, &mut self.gaps)
+                && format.spells_directly(name)
+            {
                 self.obstacle = Some(format!("the syntax of the property `{name}` is written in C++"));
             }
             return;
@@ -202,7 +210,8 @@ impl<'r> OpDefiner<'_, 'r> {
         let checked = self.dialect.attribute_set(*constraint);
         self.gaps.add_unknown(&checked.unknown);
         let presence = self.dialect.presence(name, *constraint, checked.set, &mut self.gaps);
-        let set = self.dialect.spell_attribute(checked.set, *constraint, format.contains(&format!("qualified(${name})")));
+        let set =
+            self.dialect.spell_attribute(checked.set, *constraint, format.contains(&format!("qualified(${name})")));
         self.description.add_property(name, presence, set);
     }
 
@@ -222,7 +231,11 @@ impl<'r> OpDefiner<'_, 'r> {
             let message = format!("needs `{}` to be a {}", field.name, summary(field.constraint));
             self.description.constraint(move |op| {
                 let mut regions = op.regions().skip(position).take(count);
-                ensure_holds(op, regions.all(|region| expression.allows(&Value::Region(region.blocks().count()))), &message)
+                ensure_holds(
+                    op,
+                    regions.all(|region| expression.allows(&Value::Region(region.blocks().count()))),
+                    &message,
+                )
             });
         }
     }

@@ -49,7 +49,9 @@ impl Scope for OpScope<'_, '_> {
 
     fn op_method(&self, name: &str) -> Option<String> {
         let op = self.op;
-        if let Some(field) = op.operands().chain(&op.results).chain(&op.regions).find(|it| getter_name(&it.name) == name) {
+        if let Some(field) =
+            op.operands().chain(&op.results).chain(&op.regions).find(|it| getter_name(&it.name) == name)
+        {
             return Some(format!("${}", field.name));
         }
         let attribute = op.properties().find(|it| name.strip_suffix("Attr") == Some(&getter_name(&it.name)));

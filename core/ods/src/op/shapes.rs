@@ -28,7 +28,11 @@ pub(super) fn shape_trait(name: &str) -> Option<Trait> {
         },
         "ResultsAreFloatLike" => |op| {
             let is_float = |ty: Type| ty.is_float() || ty.is::<OpaqueType>();
-            ensure!(op, op.result_types().filter_map(element_or_self).all(is_float), "needs its results to hold floats");
+            ensure!(
+                op,
+                op.result_types().filter_map(element_or_self).all(is_float),
+                "needs its results to hold floats"
+            );
             Ok(())
         },
         "ResultsBroadcastableShape" => broadcastable,

@@ -90,7 +90,8 @@ impl<'r> OpDefiner<'_, 'r> {
         }
         // The core takes the value of a constant from this property, and MLIR from the op's fold.
         let mut properties = op.properties();
-        let holds_value = properties.next().is_some_and(|it| it.name == "value" && !is_set(it.constraint, "isOptional"));
+        let holds_value =
+            properties.next().is_some_and(|it| it.name == "value" && !is_set(it.constraint, "isOptional"));
         if op.has_trait("ConstantLike") && holds_value && op.arguments.len() == 1 && op.results.len() == 1 {
             self.description.with_trait::<traits::ConstantLike>();
         }

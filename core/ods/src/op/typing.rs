@@ -58,7 +58,8 @@ impl<'r> OpDefiner<'_, 'r> {
             self.add_elements_rule(declared);
         }
         // The core takes the first rule for each field, so those that start from a spelled type go first.
-        let mut transforms: Vec<Record<'r>> = op.traits.iter().copied().filter(|it| it.is_a("TypesMatchWith")).collect();
+        let mut transforms: Vec<Record<'r>> =
+            op.traits.iter().copied().filter(|it| it.is_a("TypesMatchWith")).collect();
         transforms.sort_by_key(|&it| !text(it, "lhs").is_some_and(|source| op.has_spelled_type(source, format)));
         for declared in transforms {
             self.add_transform(declared, format);

@@ -85,7 +85,9 @@ impl<'r> Porter<'r> {
                 }
                 Err(why) => item.todo(format!("add `syntax = {format:?}`; for now {why}")),
             },
-            None if is_set(op.record, "hasCustomAssemblyFormat") => item.todo("write `parse` and `print`, which are in C++"),
+            None if is_set(op.record, "hasCustomAssemblyFormat") => {
+                item.todo("write `parse` and `print`, which are in C++")
+            }
             None => {}
         }
         let in_cpp = [
@@ -124,11 +126,14 @@ impl<'r> Porter<'r> {
             is_exact: false,
         };
         // The macro adds the property that holds the lengths of lists.
-        let holds_lengths = |name: &str| op.operands().any(|it| matches!(it.arity(), Arity::Lists(lengths) if lengths == name));
+        let holds_lengths =
+            |name: &str| op.operands().any(|it| matches!(it.arity(), Arity::Lists(lengths) if lengths == name));
         let mut fields = Vec::new();
         for argument in op.arguments.iter().filter(|argument| !holds_lengths(&argument.name)) {
             fields.push(match argument.constraint {
-                constraint if constraint.is_a("TypeConstraint") => self.typed(field(argument, Kind::Operand, "Operand"), constraint),
+                constraint if constraint.is_a("TypeConstraint") => {
+                    self.typed(field(argument, Kind::Operand, "Operand"), constraint)
+                }
                 constraint if is_flag(constraint) => field(argument, Kind::Flag, "Flag"),
                 constraint => self.property(field(argument, Kind::Property, ""), constraint, item),
             });
@@ -159,7 +164,8 @@ impl<'r> Porter<'r> {
             Some(&(_, path, is_exact)) => (self.import(path), is_exact),
             None => {
                 let own = self.own_payload(constraint);
-                let has_no_parameters = own.is_some_and(|it| it.dag("parameters").is_none_or(|it| it.arguments().len() == 0));
+                let has_no_parameters =
+                    own.is_some_and(|it| it.dag("parameters").is_none_or(|it| it.arguments().len() == 0));
                 (self.constraint(own.unwrap_or(constraint)), has_no_parameters)
             }
         };
@@ -168,7 +174,11 @@ impl<'r> Porter<'r> {
 
     /// The type or attribute of this dialect that `constraint` is. Another file may have its own copy of the record.
     fn own_payload(&self, constraint: Record<'r>) -> Option<Record<'r>> {
-        self.catalog.payloads.iter().copied().find(|payload| payload.name() == constraint.name() && constraint.is_a("AttrOrTypeDef"))
+        self.catalog
+            .payloads
+            .iter()
+            .copied()
+            .find(|payload| payload.name() == constraint.name() && constraint.is_a("AttrOrTypeDef"))
     }
 
     /// The Rust type for a type constraint. One that is not declared yet is declared as a stub.
@@ -178,10 +188,14 @@ impl<'r> Porter<'r> {
         }
         let words = summary(constraint);
         let short: Vec<&str> = words.split_whitespace().take(6).collect();
-        let wanted = if constraint.is_anonymous() { camel_case(&short.join(" ")) } else { camel_case(constraint.name()) };
+        let wanted =
+            if constraint.is_anonymous() { camel_case(&short.join(" ")) } else { camel_case(constraint.name()) };
         let name = self.names.fresh(&wanted);
         let mut item = Item::default();
-        item.todo(format!("this allows any type; write the test `{}`", condition(constraint).replace("::mlir::", "").replace("::llvm::", "")));
+        item.todo(format!(
+            "this allows any type; write the test `{}`",
+            condition(constraint).replace("::mlir::", "").replace("::llvm::", "")
+        ));
         item.line(format!("{}! {{", self.import("type_constraint")));
         item.document("    ", words);
         item.line(format!("    pub {name} = {words:?}, |_| true;\n}}"));
@@ -195,21 +209,28 @@ impl<'r> Porter<'r> {
         let base = base_attribute(constraint);
         let known = PROPERTIES.iter().find(|(known, _)| *known == base.name()).map(|&(_, path)| path);
         let ported = match (known, self.own_payload(base)) {
-            (Some(path), _) if path.starts_with("Vec<") || ["bool", "i32", "i64"].contains(&path) => Some(path.to_owned()),
+            (Some(path), _) if path.starts_with("Vec<") || ["bool", "i32", "i64"].contains(&path) => {
+                Some(path.to_owned())
+            }
             (Some(path), _) => Some(self.import(path)),
             (_, Some(own)) => self.declared.get(&own).cloned(),
             _ if base.is_a("EnumAttrInfo") => self.integer_enumeration(base),
             _ => None,
         };
         if ported.is_none() {
-            item.todo(format!("`{}` allows any attribute; give it the type and the spelling of: {}", field.name, summary(constraint)));
+            item.todo(format!(
+                "`{}` allows any attribute; give it the type and the spelling of: {}",
+                field.name,
+                summary(constraint)
+            ));
         } else if condition(constraint) != condition(base) {
             item.todo(format!("check that `{}` is: {}", field.name, summary(constraint)));
         }
         let ty = ported.unwrap_or_else(|| self.import("Attribute"));
         let is_optional = is_set(constraint, "isOptional");
         if let Some(code) = text(constraint, "defaultValue") {
-            let cases = base.def("enum").or(Some(base).filter(|base| base.is_a("EnumAttrInfo"))).filter(|_| ty != "Attribute");
+            let cases =
+                base.def("enum").or(Some(base).filter(|base| base.is_a("EnumAttrInfo"))).filter(|_| ty != "Attribute");
             let value = cases.map_or_else(|| self.literal(&ty, "", code), |cases| Self::case_of(cases, &ty, code));
             // MLIR's generic form does not show the default of an optional attribute.
             field.default = value.filter(|_| !is_optional);
@@ -225,11 +246,18 @@ impl<'r> Porter<'r> {
     }
 
     /// Adds the options for the traits of `op`, and returns the sets of fields that have one type.
-    fn add_traits(&mut self, op: &OpRecord<'r>, fields: &[Field<'_>], options: &mut Vec<String>, item: &mut Item) -> Vec<Vec<usize>> {
+    fn add_traits(
+        &mut self,
+        op: &OpRecord<'r>,
+        fields: &[Field<'_>],
+        options: &mut Vec<String>,
+        item: &mut Item,
+    ) -> Vec<Vec<usize>> {
         let mut traits: Vec<String> = Vec::new();
         let mut same_types = Vec::new();
         let position = |name: &&str| fields.iter().position(|field| field.name == *name);
-        let of_kinds = |kinds: &[Kind]| (0..fields.len()).filter(|&at| kinds.contains(&fields[at].kind)).collect::<Vec<_>>();
+        let of_kinds =
+            |kinds: &[Kind]| (0..fields.len()).filter(|&at| kinds.contains(&fields[at].kind)).collect::<Vec<_>>();
         for &declared in &op.traits {
             let native = TraitName::of(declared);
             match native.map(|it| it.name) {
@@ -241,8 +269,11 @@ impl<'r> Porter<'r> {
                     traits.push(format!("HasParent<{parents}>"));
                 }
                 Some("SingleBlockImplicitTerminator") => match native.and_then(|it| self.own_ops(it.parameters, op)) {
-                    Some(terminator) if !op.regions.is_empty() => options.push(format!("terminator = {}", terminator.replace("<'static>", ""))),
-                    _ => item.todo(format!("set `terminator` to `{}`", last_segment(native.map_or("", |it| it.parameters)))),
+                    Some(terminator) if !op.regions.is_empty() => {
+                        options.push(format!("terminator = {}", terminator.replace("<'static>", "")))
+                    }
+                    _ => item
+                        .todo(format!("set `terminator` to `{}`", last_segment(native.map_or("", |it| it.parameters)))),
                 },
                 Some("ConditionallySpeculatable" | "OpAsmOpInterface") => {}
                 Some(name) if has_no_rule(name) && !["ConstantLike", "SameVariadicResultSize"].contains(&name) => {}
@@ -280,7 +311,10 @@ impl<'r> Porter<'r> {
         }
         same_types.retain(|set| set.len() > 1);
         for set in &same_types {
-            options.push(format!("same_type({})", set.iter().map(|&at| fields[at].rust_name.as_str()).collect::<Vec<_>>().join(", ")));
+            options.push(format!(
+                "same_type({})",
+                set.iter().map(|&at| fields[at].rust_name.as_str()).collect::<Vec<_>>().join(", ")
+            ));
         }
         options.extend(op.default_dialect().map(|dialect| format!("default_dialect = {dialect:?}")));
         same_types
@@ -301,10 +335,14 @@ impl<'r> Porter<'r> {
         let format = Format::new(format);
         for field in op.operands().chain(&op.results).filter(|field| field.arity() == Arity::One) {
             let payload = text(field.constraint, "cppType").and_then(|class| self.catalog.payload(class));
-            let has_syntax = payload.is_some_and(|it| text(it, "assemblyFormat").is_some() || is_set(it, "hasCustomAssemblyFormat"));
+            let has_syntax =
+                payload.is_some_and(|it| text(it, "assemblyFormat").is_some() || is_set(it, "hasCustomAssemblyFormat"));
             let spelled = format!("type(${})", field.name);
             if has_syntax && format.contains(&spelled) && !format.contains(&format!("qualified({spelled})")) {
-                item.todo(format!("MLIR spells the type of `{}` without its name, which takes a custom directive here", field.name));
+                item.todo(format!(
+                    "MLIR spells the type of `{}` without its name, which takes a custom directive here",
+                    field.name
+                ));
             }
         }
     }

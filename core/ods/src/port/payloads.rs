@@ -25,8 +25,16 @@ struct Field<'r> {
 /// The cases of the `EnumInfo` in `record` that have values of their own, each with the name of its variant.
 fn variants(cases: &Enumeration) -> Vec<(String, &crate::enums::Case)> {
     let mut names = Names::default();
-    let is_first = |&(position, case): &(usize, &crate::enums::Case)| cases.cases[..position].iter().all(|it| it.value != case.value);
-    cases.cases.iter().enumerate().filter(is_first).map(|(_, case)| (names.fresh(&camel_case(&case.symbol)), case)).collect()
+    let is_first = |&(position, case): &(usize, &crate::enums::Case)| {
+        cases.cases[..position].iter().all(|it| it.value != case.value)
+    };
+    cases
+        .cases
+        .iter()
+        .enumerate()
+        .filter(is_first)
+        .map(|(_, case)| (names.fresh(&camel_case(&case.symbol)), case))
+        .collect()
 }
 
 impl<'r> Porter<'r> {
@@ -63,7 +71,10 @@ impl<'r> Porter<'r> {
     pub(super) fn case_of(cases: Record<'_>, ty: &str, value: &str) -> Option<String> {
         let enumeration = Enumeration::new(cases);
         let symbol = Some(last_segment(value)).filter(|_| !value.contains('|'))?;
-        variants(&enumeration).into_iter().find(|(_, case)| case.symbol == symbol).map(|(variant, _)| format!("{ty}::{variant}"))
+        variants(&enumeration)
+            .into_iter()
+            .find(|(_, case)| case.symbol == symbol)
+            .map(|(variant, _)| format!("{ty}::{variant}"))
     }
 
     /// Declares `record`, which is an `EnumAttr` that holds `cases`, or else is `cases` itself.
@@ -76,7 +87,9 @@ impl<'r> Porter<'r> {
             self.list("enums", &name);
             let format = record.string("assemblyFormat").unwrap_or_default();
             if !Format::new(format).starts_with("`<`$value`>`") {
-                item.todo(format!("this is spelled `#{attribute}<keyword>`, but TableGen gives it the syntax {format:?}"));
+                item.todo(format!(
+                    "this is spelled `#{attribute}<keyword>`, but TableGen gives it the syntax {format:?}"
+                ));
             }
         }
         item.document("", text(cases, "summary").unwrap_or(&name));
@@ -118,7 +131,9 @@ impl<'r> Porter<'r> {
                 Ok(()) => options.push(format!("syntax = {format:?}")),
                 Err(why) => item.todo(format!("write `parse` and `print` for the syntax {format:?}: {why}")),
             },
-            None if is_set(record, "hasCustomAssemblyFormat") => item.todo("write `parse` and `print`, which are in C++"),
+            None if is_set(record, "hasCustomAssemblyFormat") => {
+                item.todo("write `parse` and `print`, which are in C++")
+            }
             None => {}
         }
         if is_set(record, "genVerifyDecl") {
@@ -126,7 +141,8 @@ impl<'r> Porter<'r> {
         }
         for declared in traits(record).into_iter().filter_map(TraitName::of) {
             match declared.name {
-                "MemRefElementTypeInterface" | "VectorElementTypeInterface" if options.iter().any(|it| it == "element") => {}
+                "MemRefElementTypeInterface" | "VectorElementTypeInterface"
+                    if options.iter().any(|it| it == "element") => {}
                 "MemRefElementTypeInterface" | "VectorElementTypeInterface" => options.push("element".into()),
                 other => item.todo(format!("port the trait or interface `{other}`")),
             }
@@ -167,7 +183,10 @@ impl<'r> Porter<'r> {
         let default = match parameter.default() {
             None => None,
             Some(_) if element.is_some() => Some("#[default]".to_owned()),
-            Some(code) => self.literal(&ty, cpp_type, code).filter(|_| inner.is_none()).map(|value| format!("#[default({value})]")),
+            Some(code) => self
+                .literal(&ty, cpp_type, code)
+                .filter(|_| inner.is_none())
+                .map(|value| format!("#[default({value})]")),
         };
         if element.is_some() {
             ty = format!("{}<{ty}>", self.import("define::CommaList"));
@@ -186,7 +205,10 @@ impl<'r> Porter<'r> {
             ("bool", _) => ["true", "false"].contains(&code).then(|| code.to_owned()),
             ("i32" | "i64", _) => code.parse::<i32>().ok().map(|number| number.to_string()),
             ("u8" | "u16" | "u32" | "u64", _) => code.parse::<u8>().ok().map(|number| number.to_string()),
-            ("Text", _) => Some(format!("Text::from({:?})", code.strip_prefix('"')?.strip_suffix('"').filter(|it| !it.contains('\\'))?)),
+            ("Text", _) => Some(format!(
+                "Text::from({:?})",
+                code.strip_prefix('"')?.strip_suffix('"').filter(|it| !it.contains('\\'))?
+            )),
             (_, Some(Named::Enumeration(cases))) => Self::case_of(cases, ty, code),
             _ => None,
         }
@@ -227,7 +249,11 @@ fn check_syntax(fields: &[Field<'_>], format: &str) -> Result<(), String> {
     if let Some(call) = program.directives.first() {
         return Err(format!("it needs the directive `{}`", call.name));
     }
-    match fields.iter().zip(&program.may_be_absent).find(|&(field, &may_be_absent)| may_be_absent && !is_optional(field)) {
+    match fields
+        .iter()
+        .zip(&program.may_be_absent)
+        .find(|&(field, &may_be_absent)| may_be_absent && !is_optional(field))
+    {
         Some((field, _)) => Err(format!("`{}` needs a default", field.rust_name)),
         None => Ok(()),
     }

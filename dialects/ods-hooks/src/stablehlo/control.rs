@@ -10,13 +10,19 @@ use crate::syntax::{dense_i64, print_integers, read_integers};
 const RETURN: &str = "stablehlo.return";
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.op("stablehlo.while").needing(&["cond", "body"]).syntax(parse_while, print_while).custom_if(can_print_while).result_names(|op, names| {
-        for argument in op.regions().filter_map(Region::entry).flat_map(|entry| entry.arguments()) {
-            names.suggest(argument, "iterArg");
-        }
-    });
+    hooks
+        .op("stablehlo.while")
+        .needing(&["cond", "body"])
+        .syntax(parse_while, print_while)
+        .custom_if(can_print_while)
+        .result_names(|op, names| {
+            for argument in op.regions().filter_map(Region::entry).flat_map(|entry| entry.arguments()) {
+                names.suggest(argument, "iterArg");
+            }
+        });
     hooks.op("stablehlo.reduce").needing(&["dimensions", "body"]).syntax(parse_reduce, print_reduce).custom_if(|op| {
-        !op.operands().is_empty() && op.region(0).entry().is_some_and(|entry| entry.arguments().len() == op.operands().len())
+        !op.operands().is_empty()
+            && op.region(0).entry().is_some_and(|entry| entry.arguments().len() == op.operands().len())
     });
 }
 
@@ -40,19 +46,27 @@ fn parse_while<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
 }
 
 fn can_print_while(op: Op<'_>) -> bool {
-    let takes_operands = |region: Region<'_>| region.entry().is_some_and(|entry| entry.arguments().types().eq(op.operand_types()));
+    let takes_operands =
+        |region: Region<'_>| region.entry().is_some_and(|entry| entry.arguments().types().eq(op.operand_types()));
     op.result_types().eq(op.operand_types()) && op.regions().all(takes_operands)
 }
 
 fn print_while(op: Op<'_>, p: &mut Printer<'_>) {
     // The two regions name their arguments alike, because neither sees the names of the other.
     let arguments = op.region(1).entry().into_iter().flat_map(|entry| entry.arguments());
-    p.text("(").list_with(arguments.zip(op.operands()), |p, (argument, initial)| p.print(argument).text(" = ").print(initial)).text(")");
+    p.text("(")
+        .list_with(arguments.zip(op.operands()), |p, (argument, initial)| p.print(argument).text(" = ").print(initial))
+        .text(")");
     if !op.operands().is_empty() {
         p.text(" : ").list(op.operand_types());
     }
     let style = RegionStyle::new().hide_arguments();
-    p.attributes_with_keyword(op, &[]).newline().text("cond ").region(op.region(0), style).text(" do ").region(op.region(1), style);
+    p.attributes_with_keyword(op, &[])
+        .newline()
+        .text("cond ")
+        .region(op.region(0), style)
+        .text(" do ")
+        .region(op.region(1), style);
 }
 
 /// The type of the values that a reduction of a tensor of type `input` combines.
@@ -90,7 +104,9 @@ fn parse_reduce<'s>(p: &mut Parser<'s>, state: &mut OpState) -> Parsed<()> {
 /// Makes the body that applies the op `name` to two elements of `input`.
 fn apply(p: &mut Parser<'_>, name: &str, input: Type) -> Parsed<RegionDraft> {
     let context = p.context();
-    let (Some(applied), Some(terminator), Some(ty)) = (context.op_name(name), context.op_name(RETURN), scalar_tensor(input)) else {
+    let (Some(applied), Some(terminator), Some(ty)) =
+        (context.op_name(name), context.op_name(RETURN), scalar_tensor(input))
+    else {
         return Err(p.op_error(format_args!("there is no op '{name}' to apply")));
     };
     p.implied_region(|block| {
@@ -122,7 +138,9 @@ fn applied_op(reduce: Op<'_>) -> Option<Op<'_>> {
     let body = reduce.region(0).single_block().filter(|_| reduce.operands().len() == 2)?;
     let (applied, terminator) = (body.first_op()?, body.last_op()?);
     let ty = scalar_tensor(reduce.operand(0).ty());
-    let is_bare = |op: Op<'_>| op.explicit_properties().next().is_none() && op.discardable_attributes().is_empty() && !op.has_regions();
+    let is_bare = |op: Op<'_>| {
+        op.explicit_properties().next().is_none() && op.discardable_attributes().is_empty() && !op.has_regions()
+    };
     let fits = applied.next() == Some(terminator)
         && applied.name().dialect() == super::DIALECT
         && applied.has_trait::<Commutative>()
@@ -136,7 +154,9 @@ fn applied_op(reduce: Op<'_>) -> Option<Op<'_>> {
 
 fn print_reduce(op: Op<'_>, p: &mut Printer<'_>) {
     let count = op.operands().len() / 2;
-    p.list_with(0..count, |p, at| p.text("(").print(op.operand(at)).text(" init: ").print(op.operand(count + at)).text(")"));
+    p.list_with(0..count, |p, at| {
+        p.text("(").print(op.operand(at)).text(" init: ").print(op.operand(count + at)).text(")")
+    });
     let applied = applied_op(op);
     if let Some(applied) = applied {
         p.text(" applies ").text(applied.name().as_str());

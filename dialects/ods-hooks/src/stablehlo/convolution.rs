@@ -11,17 +11,27 @@ use super::DIALECT;
 use crate::syntax::{array, dense_i64, directive, integers, make_attribute, print_integers, read_integers};
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.payload("#stablehlo.conv").syntax_string("`<` custom<Layouts>(params) `>`").directive("Layouts", parse_layouts, print_layouts);
+    hooks.payload("#stablehlo.conv").syntax_string("`<` custom<Layouts>(params) `>`").directive(
+        "Layouts",
+        parse_layouts,
+        print_layouts,
+    );
     let layouts = directive(
         &[Property],
         |p, arguments| {
             let parameters = parse_layouts(p)?;
             make_attribute(p, "stablehlo.conv", parameters).map(|layouts| arguments.set_property(0, Some(layouts)))
         },
-        |fields, p| print_layouts(fields.property(0).and_then(Attribute::get).map_or(&[], ParametricAttribute::parameters), p),
+        |fields, p| {
+            print_layouts(fields.property(0).and_then(Attribute::get).map_or(&[], ParametricAttribute::parameters), p)
+        },
     );
     hooks.directive(DIALECT, "ConvolutionDimensions", layouts);
-    hooks.directive(DIALECT, "WindowAttributes", directive(&[Property; 5], parse_window, print_window).only_if(has_pairs_for_padding));
+    hooks.directive(
+        DIALECT,
+        "WindowAttributes",
+        directive(&[Property; 5], parse_window, print_window).only_if(has_pairs_for_padding),
+    );
 }
 
 /// For the input, the kernel and the output: what stands before its layout, and the letters of its two dimensions that are
@@ -37,11 +47,12 @@ fn parse_layouts(p: &mut Parser<'_>) -> Parsed<Vec<Attribute>> {
         }
         // Each dimension gets a role: 0 and 1 for the letters, and from 2 on for the spatial ones.
         let start = p.offset();
-        let roles: Vec<Option<usize>> = p.delimited("[", "]", |p| match letters.iter().position(|letter| p.eat(letter)) {
-            None if p.eat("?") => Ok(None),
-            None => p.integer::<u16>().map(|number| Some(usize::from(number) + 2)),
-            letter => Ok(letter),
-        })?;
+        let roles: Vec<Option<usize>> =
+            p.delimited("[", "]", |p| match letters.iter().position(|letter| p.eat(letter)) {
+                None if p.eat("?") => Ok(None),
+                None => p.integer::<u16>().map(|number| Some(usize::from(number) + 2)),
+                letter => Ok(letter),
+            })?;
         let mut positions: Vec<Option<Attribute>> = vec![None; roles.iter().flatten().count().max(2)];
         for (position, role) in roles.into_iter().enumerate() {
             if let Some(slot) = role.and_then(|role| positions.get_mut(role)) {
@@ -50,7 +61,9 @@ fn parse_layouts(p: &mut Parser<'_>) -> Parsed<Vec<Attribute>> {
         }
         let Some(mut positions) = positions.into_iter().collect::<Option<Vec<_>>>() else {
             let [first, second] = letters;
-            return Err(p.error_at(start, format_args!("expected `{first}`, `{second}` and the numbers from 0 on, each once")));
+            return Err(
+                p.error_at(start, format_args!("expected `{first}`, `{second}` and the numbers from 0 on, each once"))
+            );
         };
         let spatial = array(p, positions.split_off(2))?;
         parameters.extend(positions.into_iter().chain([spatial]));
@@ -64,7 +77,10 @@ fn print_layouts(parameters: &[Attribute], p: &mut Printer<'_>) {
         let spatial = integers(Some(&layout[2])).into_iter().zip((0..).map(|number: usize| number.to_string()));
         let labels: std::collections::BTreeMap<i64, String> = lettered.chain(spatial).collect();
         let positions = 0..=labels.keys().next_back().copied().unwrap_or(0);
-        p.text(separator).text("[").list_with(positions, |p, position| p.text(labels.get(&position).map_or("?", String::as_str))).text("]");
+        p.text(separator)
+            .text("[")
+            .list_with(positions, |p, position| p.text(labels.get(&position).map_or("?", String::as_str)))
+            .text("]");
     }
 }
 
@@ -73,17 +89,22 @@ const WINDOW: [&str; 5] = ["stride", "pad", "lhs_dilate", "rhs_dilate", "reverse
 
 fn parse_window<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>) -> Parsed<()> {
     while !p.is_at("}") {
-        let position = (0..WINDOW.len()).find(|&position| arguments.property(position).is_none() && p.eat(WINDOW[position]));
-        let position = position.ok_or_else(|| p.expected(format_args!("one of `{}`, each at most once", WINDOW.join("`, `"))))?;
+        let position =
+            (0..WINDOW.len()).find(|&position| arguments.property(position).is_none() && p.eat(WINDOW[position]));
+        let position =
+            position.ok_or_else(|| p.expected(format_args!("one of `{}`, each at most once", WINDOW.join("`, `"))))?;
         p.expect("=")?;
-        let value = match WINDOW[position] {
-            "pad" => read_padding(p)?,
-            "reverse" => {
-                let flags: Vec<bool> = p.delimited("[", "]", |p| if p.is_at_number() { Ok(p.integer::<u8>()? != 0) } else { p.boolean() })?;
-                DenseArray::from_iter(flags).into()
-            }
-            _ => dense_i64(read_integers(p)?),
-        };
+        let value =
+            match WINDOW[position] {
+                "pad" => read_padding(p)?,
+                "reverse" => {
+                    let flags: Vec<bool> = p.delimited("[", "]", |p| {
+                        if p.is_at_number() { Ok(p.integer::<u8>()? != 0) } else { p.boolean() }
+                    })?;
+                    DenseArray::from_iter(flags).into()
+                }
+                _ => dense_i64(read_integers(p)?),
+            };
         arguments.set_property(position, Some(value));
         if !p.eat(",") {
             break;
@@ -115,12 +136,15 @@ fn has_pairs_for_padding(fields: DirectiveFields<'_>) -> bool {
 }
 
 fn print_window(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
-    let entries = WINDOW.into_iter().enumerate().filter_map(|(position, name)| Some((name, fields.property(position)?)));
+    let entries =
+        WINDOW.into_iter().enumerate().filter_map(|(position, name)| Some((name, fields.property(position)?)));
     p.list_with(entries, |p, (name, value)| {
         p.text(name).text(" = ");
         if let Some(padding) = value.get::<DenseElements>() {
             let numbers: Vec<i64> = padding.scalars().filter_map(|number| number.as_i64()).collect();
-            p.text("[").list_with(numbers.chunks(2), |p, pair| p.text("[").list(pair.iter().copied()).text("]")).text("]")
+            p.text("[")
+                .list_with(numbers.chunks(2), |p, pair| p.text("[").list(pair.iter().copied()).text("]"))
+                .text("]")
         } else if name == "reverse" {
             p.text("[").list(integers(Some(value)).into_iter().map(|flag| flag != 0)).text("]")
         } else {

@@ -13,18 +13,47 @@ use crate::syntax::{array, directive, integers, make_attribute, print_integers};
 /// The attributes that are spelled `<name = value, ...>`, with the names of their parameters in the text. One that is
 /// empty or zero is left out.
 const STRUCTS: [(&str, &[&str]); 4] = [
-    ("#stablehlo.dot", &["lhs_batching_dimensions", "rhs_batching_dimensions", "lhs_contracting_dimensions", "rhs_contracting_dimensions"]),
+    (
+        "#stablehlo.dot",
+        &[
+            "lhs_batching_dimensions",
+            "rhs_batching_dimensions",
+            "lhs_contracting_dimensions",
+            "rhs_contracting_dimensions",
+        ],
+    ),
     (
         "#stablehlo.gather",
-        &["offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims", "start_index_map", INDEX_VECTOR],
+        &[
+            "offset_dims",
+            "collapsed_slice_dims",
+            "operand_batching_dims",
+            "start_indices_batching_dims",
+            "start_index_map",
+            INDEX_VECTOR,
+        ],
     ),
     (
         "#stablehlo.scatter",
-        &["update_window_dims", "inserted_window_dims", "input_batching_dims", "scatter_indices_batching_dims", "scatter_dims_to_operand_dims", INDEX_VECTOR],
+        &[
+            "update_window_dims",
+            "inserted_window_dims",
+            "input_batching_dims",
+            "scatter_indices_batching_dims",
+            "scatter_dims_to_operand_dims",
+            INDEX_VECTOR,
+        ],
     ),
     (
         "#chlo.ragged_dot",
-        &["lhs_batching_dimensions", "rhs_batching_dimensions", "lhs_contracting_dimensions", "rhs_contracting_dimensions", "lhs_ragged_dimensions", "rhs_group_dimensions"],
+        &[
+            "lhs_batching_dimensions",
+            "rhs_batching_dimensions",
+            "lhs_contracting_dimensions",
+            "rhs_contracting_dimensions",
+            "lhs_ragged_dimensions",
+            "rhs_group_dimensions",
+        ],
     ),
 ];
 
@@ -32,8 +61,12 @@ const STRUCTS: [(&str, &[&str]); 4] = [
 const INDEX_VECTOR: &str = "index_vector_dim";
 
 pub(super) fn register(hooks: &mut Hooks) {
-    let is_list = |it: &Attribute| it.get::<Array>().is_some_and(|sizes| sizes.iter().all(|size| size.as_i64().is_some()));
-    hooks.parameter("parseDimSizes", AttributeSet::new("a list of sizes", is_list).spelled(|p| p.is_at("["), read_sizes, print_sizes));
+    let is_list =
+        |it: &Attribute| it.get::<Array>().is_some_and(|sizes| sizes.iter().all(|size| size.as_i64().is_some()));
+    hooks.parameter(
+        "parseDimSizes",
+        AttributeSet::new("a list of sizes", is_list).spelled(|p| p.is_at("["), read_sizes, print_sizes),
+    );
     hooks.payload("#stablehlo.type_extensions").directive(
         "DimSizes",
         |p| read_sizes(p).map(|sizes| vec![sizes]),
@@ -41,7 +74,11 @@ pub(super) fn register(hooks: &mut Hooks) {
     );
     for (name, members) in STRUCTS {
         let hooks = hooks.payload(name).syntax_string("`<` custom<Members>(params) `>`");
-        hooks.directive("Members", move |p| parse_members(p, members), move |values, p| print_members(values, p, members));
+        hooks.directive(
+            "Members",
+            move |p| parse_members(p, members),
+            move |values, p| print_members(values, p, members),
+        );
     }
     hooks.directive(DIALECT, "DotDimensionNumbers", directive(&[Property], parse_dot, print_dot));
 }
@@ -53,16 +90,20 @@ fn read_sizes(p: &mut Parser<'_>) -> Parsed<Attribute> {
 }
 
 fn print_sizes(sizes: &Attribute, p: &mut Printer<'_>) {
-    p.text("[").list_with(integers(Some(sizes)), |p, size| if size == DYNAMIC { p.text("?") } else { p.print(size) }).text("]");
+    p.text("[")
+        .list_with(integers(Some(sizes)), |p, size| if size == DYNAMIC { p.text("?") } else { p.print(size) })
+        .text("]");
 }
 
 fn parse_members(p: &mut Parser<'_>, members: &[&str]) -> Parsed<Vec<Attribute>> {
     let mut given: Vec<Option<Attribute>> = vec![None; members.len()];
     while !p.is_at(">") {
         let position = members.iter().zip(&given).position(|(name, value)| value.is_none() && p.eat(name));
-        let position = position.ok_or_else(|| p.expected(format_args!("one of `{}`, each at most once", members.join("`, `"))))?;
+        let position =
+            position.ok_or_else(|| p.expected(format_args!("one of `{}`, each at most once", members.join("`, `"))))?;
         p.expect("=")?;
-        given[position] = Some(if members[position] == INDEX_VECTOR { p.integer::<i64>()?.into() } else { read_sizes(p)? });
+        given[position] =
+            Some(if members[position] == INDEX_VECTOR { p.integer::<i64>()?.into() } else { read_sizes(p)? });
         if !p.eat(",") {
             break;
         }
@@ -73,7 +114,8 @@ fn parse_members(p: &mut Parser<'_>, members: &[&str]) -> Parsed<Vec<Attribute>>
 }
 
 fn print_members(values: &[Attribute], p: &mut Printer<'_>, members: &[&str]) {
-    let is_shown = |value: &Attribute| value.as_i64().map_or_else(|| !integers(Some(value)).is_empty(), |number| number != 0);
+    let is_shown =
+        |value: &Attribute| value.as_i64().map_or_else(|| !integers(Some(value)).is_empty(), |number| number != 0);
     p.list_with(members.iter().zip(values).filter(|(_, value)| is_shown(value)), |p, (name, value)| {
         p.text(name).text(" = ");
         if let Some(number) = value.as_i64() { p.print(number) } else { print_integers(p, Some(value)) }

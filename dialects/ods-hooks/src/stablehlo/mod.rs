@@ -19,26 +19,39 @@ pub(crate) fn register(hooks: &mut Hooks) {
     dimensions::register(hooks);
     types::register(hooks);
 
-    hooks.op("stablehlo.constant").syntax_string("attr-dict $value").inference("output", &["value"], same_as_input).result_names(|op, names| {
-        for result in op.results() {
-            names.suggest(result, if result.ty().element_or_self().is_integer() { "c" } else { "cst" });
-        }
-    });
+    hooks
+        .op("stablehlo.constant")
+        .syntax_string("attr-dict $value")
+        .inference("output", &["value"], same_as_input)
+        .result_names(|op, names| {
+            for result in op.results() {
+                names.suggest(result, if result.ty().element_or_self().is_integer() { "c" } else { "cst" });
+            }
+        });
     hooks.directive(DIALECT, "VariadicOperandWithAttribute", directive(&[Operands], parse_operands, print_operands));
-    hooks.directive(DIALECT, "ExponentMantissa", directive(&[Property, Property], parse_float_format, print_float_format));
+    hooks.directive(
+        DIALECT,
+        "ExponentMantissa",
+        directive(&[Property, Property], parse_float_format, print_float_format),
+    );
     let target = directive(
         &[Property],
         |p, arguments| p.symbol_name().map(|name| arguments.set_property(0, Some(name.into()))),
         |fields, p| _ = p.list_with(fields.property(0).and_then(Attribute::as_text), |p, name| p.symbol_name(name)),
     );
     hooks.directive(DIALECT, "CustomCallTarget", target);
-    let ranges = directive(&[Property; 3], parse_ranges, print_ranges)
-        .only_if(|fields| (1..3).all(|position| integers(fields.property(position)).len() == integers(fields.property(0)).len()));
+    let ranges = directive(&[Property; 3], parse_ranges, print_ranges).only_if(|fields| {
+        (1..3).all(|position| integers(fields.property(position)).len() == integers(fields.property(0)).len())
+    });
     hooks.directive(DIALECT, "SliceRanges", ranges);
     for dialect in [DIALECT, "chlo"] {
         hooks.directive(dialect, "PrecisionConfig", directive(&[Property], parse_precision, print_precision));
     }
-    hooks.directive(DIALECT, "PrecisionConfigAndAlgorithm", directive(&[Property, Property], parse_precision, print_precision));
+    hooks.directive(
+        DIALECT,
+        "PrecisionConfigAndAlgorithm",
+        directive(&[Property, Property], parse_precision, print_precision),
+    );
 }
 
 /// Reads operands, each with a comma after it.
@@ -68,7 +81,10 @@ fn parse_float_format<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments
 }
 
 fn print_float_format(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
-    p.text("e").list(fields.property(0).and_then(Attribute::as_i64)).text("m").list(fields.property(1).and_then(Attribute::as_i64));
+    p.text("e")
+        .list(fields.property(0).and_then(Attribute::as_i64))
+        .text("m")
+        .list(fields.property(1).and_then(Attribute::as_i64));
 }
 
 /// Reads `[start:limit, start:limit:stride]`.
@@ -98,7 +114,8 @@ fn parse_precision<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_
     if p.look_ahead(|p| p.eat(",") && p.is_at("precision")) {
         [",", "precision", "="].into_iter().try_for_each(|token| p.expect(token))?;
         let kind = format!("{}.precision", arguments.state().name().dialect());
-        let precisions: Vec<Attribute> = p.delimited("[", "]", |p| p.identifier().and_then(|word| enum_attribute(p, &kind, word)))?;
+        let precisions: Vec<Attribute> =
+            p.delimited("[", "]", |p| p.identifier().and_then(|word| enum_attribute(p, &kind, word)))?;
         arguments.set_property(0, Some(array(p, precisions)?));
     }
     if arguments.count() == 2 && p.eat(",") {
@@ -111,7 +128,8 @@ fn parse_precision<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_
 
 fn print_precision(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
     if fields.property(0).is_some() {
-        let keywords = elements(fields.property(0)).into_iter().filter_map(|precision| keyword_of(fields.op(), precision));
+        let keywords =
+            elements(fields.property(0)).into_iter().filter_map(|precision| keyword_of(fields.op(), precision));
         p.text(", precision = [").list_with(keywords, |p, keyword| p.text(keyword)).text("]");
     }
     if let Some(algorithm) = (fields.count() == 2).then(|| fields.property(1)).flatten() {

@@ -12,15 +12,26 @@ use crate::syntax::{directive, type_at};
 pub(super) fn register(hooks: &mut Hooks) {
     let same = short_or_functional(1, |types, _| Some(types[0]));
     hooks.directive(DIALECT, "SameOperandsAndResultType", same);
-    let real = |types: &[Type], _| types[0].with_element(types[0].element_or_self().get::<ComplexType>()?.element()).ok();
+    let real =
+        |types: &[Type], _| types[0].with_element(types[0].element_or_self().get::<ComplexType>()?.element()).ok();
     hooks.directive(DIALECT, "ComplexOpType", short_or_functional(1, real));
     hooks.directive(DIALECT, "SelectOpType", short_or_functional(2, |types, position| Some(types[position.min(1)])));
 
-    hooks.directive(DIALECT, "VariadicSameOperandsAndResultType", directive(&[Operands, Types, Types], parse_variadic, print_variadic));
+    hooks.directive(
+        DIALECT,
+        "VariadicSameOperandsAndResultType",
+        directive(&[Operands, Types, Types], parse_variadic, print_variadic),
+    );
     let pairwise = directive(&[Types, Types], parse_pairwise, |fields, p| _ = p.list(fields.values(0).types()));
-    hooks.directive(DIALECT, "PairwiseOpType", pairwise.only_if(|fields| fields.values(0).types().eq(fields.values(1).types())));
+    hooks.directive(
+        DIALECT,
+        "PairwiseOpType",
+        pairwise.only_if(|fields| fields.values(0).types().eq(fields.values(1).types())),
+    );
     let tuple = directive(&[Types, Types], parse_tuple, |fields, p| _ = p.list(type_at(fields, 1))).only_if(|fields| {
-        type_at(fields, 1).and_then(Type::get::<TupleType>).is_some_and(|tuple| tuple.elements().eq(fields.values(0).types()))
+        type_at(fields, 1)
+            .and_then(Type::get::<TupleType>)
+            .is_some_and(|tuple| tuple.elements().eq(fields.values(0).types()))
     });
     hooks.directive(DIALECT, "TupleOpType", tuple);
 }
@@ -37,7 +48,8 @@ fn short_or_functional(count: usize, operand_type: fn(&[Type], usize) -> Option<
                 (inputs.to_vec(), results.to_vec())
             } else {
                 let short = Some(p.type_list()?).filter(|short| short.len() == count).unwrap_or_default();
-                let inputs = (0..operands).filter(|_| !short.is_empty()).filter_map(|position| operand_type(&short, position));
+                let inputs =
+                    (0..operands).filter(|_| !short.is_empty()).filter_map(|position| operand_type(&short, position));
                 (inputs.collect(), short.last().copied().into_iter().collect())
             };
             if inputs.len() != operands || results.len() != 1 {

@@ -71,7 +71,11 @@ impl<'a> FieldInfo<'a> {
 
     /// How MLIR keeps it, if it is a property that is no attribute there.
     pub fn native_encoding(&self) -> Option<&'a NativeEncoding> {
-        self.description.native_properties.iter().find(|(name, _)| name.as_str() == self.name()).map(|(_, encoding)| encoding)
+        self.description
+            .native_properties
+            .iter()
+            .find(|(name, _)| name.as_str() == self.name())
+            .map(|(_, encoding)| encoding)
     }
 
     /// What its documentation says; empty if nothing.
