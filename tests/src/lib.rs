@@ -79,9 +79,10 @@ pub fn without_comments(text: &str) -> String {
     text.lines().filter(is_code).flat_map(|line| [line, "\n"]).collect()
 }
 
-/// The first line at which `found` is not `wanted`, in words.
+/// The first line at which `found` is not `wanted`, in words. Spaces at the end of a line do not count, since editors
+/// remove them.
 pub fn compare(wanted: &str, found: &str) -> Result<(), String> {
-    let padded = |text| str::lines(text).map(Some).chain([None]);
+    let padded = |text| str::lines(text).map(str::trim_end).map(Some).chain([None]);
     match padded(wanted).zip(padded(found)).enumerate().find(|(_, (wanted, found))| wanted != found) {
         Some((index, (wanted, found))) => {
             let [wanted, found] = [wanted, found].map(|line| line.unwrap_or("(the end)"));

@@ -16,9 +16,11 @@ fn each_stored_file_opens_whole() {
     for path in files_under(&in_repository("tests/released")) {
         let (name, text) = (path.display().to_string(), std::fs::read_to_string(&path).unwrap());
         let (custom, generic) = text.split_once("// -----\n").expect("the file has both forms");
+        // Release 0.1 wrote this type without its prefix inside another type.
+        let wanted = generic.replace(" ppc_fp128", " !llvm.ppc_fp128");
         for form in [custom, generic] {
             let found = PrintOptions::new().generic(true).to_string(open(&name, form).root());
-            compare(generic.trim_end(), found.trim_end()).unwrap_or_else(|why| panic!("{name}: {why}"));
+            compare(wanted.trim_end(), found.trim_end()).unwrap_or_else(|why| panic!("{name}: {why}"));
         }
     }
 }

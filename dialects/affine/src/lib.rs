@@ -28,6 +28,8 @@ mod reductions;
 mod roles;
 
 pub use applied::AppliedMap;
+// The crate `isogloss` has one module `affine`, for both the maps of the core and this dialect.
+pub use isogloss_ir::affine::*;
 use ops::*;
 pub use roles::Role;
 

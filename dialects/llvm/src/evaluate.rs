@@ -269,7 +269,8 @@ fn join(tree: Tree, depth: usize) -> Result<Attribute, Failure> {
 }
 
 fn shuffle_mask(shuffle: ops::ShuffleVector<'_>) -> Option<TypedValue> {
-    let ty = shaped_like(shuffle.result().ty(), Type::i32()).filter(|&ty| lanes(ty).is_some())?;
+    let ty =
+        shaped_like(shuffle.result().ty(), Type::i32()).filter(|&ty| lanes(ty).is_some() && shuffle.fits_syntax())?;
     if shuffle.mask().integers().all(|lane| lane == 0) {
         return Some(TypedValue::new(ty, Attribute::new(Zero)));
     }

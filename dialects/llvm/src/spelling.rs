@@ -1,9 +1,9 @@
 //! Facts about LLVM IR text that the reader and the writer share.
 
-use isogloss_ir::define::Enumeration;
+use isogloss_ir::define::{Enumeration, PropertyValue};
 use isogloss_ir::{Attribute, Op, OpDef, OpName};
 
-use crate::attributes::{FastMathFlags, NoWrapFlags, OverflowFlags};
+use crate::attributes::{FastMathFlags, NoWrapFlags, OverflowFlags, OverflowProperty};
 use crate::ops;
 
 /// The prefix of the name that a global or struct gets if LLVM IR gives it only a number, such as `@7`. No name in LLVM
@@ -132,7 +132,14 @@ pub(crate) struct FlagProperty {
 pub(crate) fn flag_properties(name: OpName) -> impl Iterator<Item = FlagProperty> {
     type Named = (&'static str, FlagEncoding);
     const FASTMATH: Named = ("fastmathFlags", FlagEncoding::bits_of::<FastMathFlags>(FastMathFlags::KEYWORDS));
-    const OVERFLOW: Named = ("overflowFlags", FlagEncoding::bits_of::<OverflowFlags>(OverflowFlags::KEYWORDS));
+    const OVERFLOW: Named = (
+        "overflowFlags",
+        FlagEncoding::Bits {
+            keywords: OverflowFlags::KEYWORDS,
+            to_attribute: |bits| OverflowFlags::from_bits(bits).map(Attribute::from),
+            to_bits: |value| <OverflowProperty as PropertyValue>::read(value).map(Enumeration::bits),
+        },
+    );
     const NO_WRAP: Named = ("noWrapFlags", FlagEncoding::bits_of::<NoWrapFlags>(NoWrapFlags::KEYWORDS));
     const NON_NEGATIVE: Named = ("nonNeg", FlagEncoding::Unit("nneg"));
     let candidates: &[Named] = match name.as_str().strip_prefix("llvm.").unwrap_or_default() {

@@ -401,6 +401,10 @@ fn what_only_mlir_allows_is_verified_but_neither_read_nor_written() {
             ),
             ("llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr«<1>|», i8", "cannot give"),
             ("llvm.shufflevector %v, %v [«-2|-1»] : vector<2xi32>", "picks lane -2"),
+            (
+                r#""llvm.shufflevector"(%v, %v) <{mask = array<i32: 0>}> : (vector<2xi32>, vector<2xi32>) -> vector<«2|1»xi32>"#,
+                "not the type of the lanes",
+            ),
         ],
     );
     output(&[], &around.replace("HERE", "llvm.bitcast %v : vector<2xi32> to i8"));

@@ -92,7 +92,8 @@ fn type_rules(op: &Declaration) -> Vec<TokenStream> {
         let (name, function) = (&field.name, inference::function(field));
         // The description wants a list of types for every field.
         let as_list = (field.arity == Arity::One).then(|| quote!(.map(|ty| ::core::iter::once(ty).collect())));
-        calls.push(quote!(infer(#name, &[#(#names),*], |#inputs| #view::#function(#(#arguments),*) #as_list)));
+        let method = if field.is_unchecked { quote!(assume_types) } else { quote!(infer) };
+        calls.push(quote!(#method(#name, &[#(#names),*], |#inputs| #view::#function(#(#arguments),*) #as_list)));
     }
     calls
 }

@@ -24,6 +24,8 @@ pub(super) struct Field {
     /// For a property, the type that builders take, where that is not the declared one.
     pub(super) takes: Option<Type>,
     pub(super) infer: Option<Expr>,
+    /// Whether the verifier allows another type than the inferred one.
+    pub(super) is_unchecked: bool,
     /// For a successor, the operands that go to it.
     pub(super) operands: Option<Ident>,
     /// For lists of operands, the property that holds their lengths.
@@ -108,6 +110,7 @@ impl Field {
             default: None,
             takes: None,
             infer: None,
+            is_unchecked: false,
             operands: None,
             sizes: None,
         };
@@ -138,7 +141,10 @@ impl Field {
                 });
                 self.sizes = Some(sizes);
             }
-            Kind::Operand | Kind::Output => self.infer = attributes.argument("infer"),
+            Kind::Operand | Kind::Output => {
+                self.infer = attributes.argument("infer");
+                self.is_unchecked = self.infer.is_some() && attributes.flag("unchecked");
+            }
             Kind::Successor => self.operands = attributes.argument("operands"),
             Kind::Flag | Kind::Region => {}
         }

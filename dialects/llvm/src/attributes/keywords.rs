@@ -1,7 +1,7 @@
 //! Enumerations and flags, with the numbers that MLIR gives them.
 
-use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Parsed, Parser, Printer, attr_def, enumeration, flags};
+use isogloss_ir::define::{Enumeration, PropertyValue};
+use isogloss_ir::{Attribute, Parsed, Parser, Printer, attr_def, enumeration, flags};
 
 /// How an atomic access is ordered with others.
 #[enumeration(i64)]
@@ -206,6 +206,38 @@ fn print_selection(selection: &ComdatSelection, p: &mut Printer<'_>) {
 #[attr_def("llvm.overflow")]
 pub struct NamedOverflow {
     flags: OverflowFlags,
+}
+
+/// A property that holds [`OverflowFlags`]. As in MLIR, it may be given as a number or as a [`NamedOverflow`].
+#[derive(Debug)]
+pub enum OverflowProperty {}
+
+impl PropertyValue for OverflowProperty {
+    type Owned = OverflowFlags;
+    type Ref<'a> = OverflowFlags;
+
+    fn summary() -> String {
+        OverflowFlags::summary()
+    }
+
+    #[inline]
+    fn read(attribute: &Attribute) -> Option<OverflowFlags> {
+        OverflowFlags::read(attribute).or_else(|| attribute.get().map(NamedOverflow::flags))
+    }
+
+    fn write(flags: OverflowFlags) -> Attribute {
+        flags.into()
+    }
+
+    fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> {
+        <OverflowFlags as PropertyValue>::parse(p)
+    }
+
+    fn print(attribute: &Attribute, p: &mut Printer<'_>) {
+        if let Some(flags) = Self::read(attribute) {
+            flags.print_keywords(p);
+        }
+    }
 }
 
 /// The syntax of inline assembly for x86.

@@ -25,8 +25,8 @@ use isogloss_ir::{Attribute, Dictionary, Invalid, Registry, attr_def};
 pub(crate) use keywords::MetadataSpelling;
 pub use keywords::{
     AsmDialect, AtomicOp, ComdatKind, ComdatSelection, DllStorage, ExceptionBehavior, FCmpPredicate, FastMathFlags,
-    ICmpPredicate, Linkage, NamedOverflow, NoWrapFlags, Ordering, OverflowFlags, RoundingMode, Sanitizers, TailCall,
-    TlsModel, UnnamedAddress, Visibility,
+    ICmpPredicate, Linkage, NamedOverflow, NoWrapFlags, Ordering, OverflowFlags, OverflowProperty, RoundingMode,
+    Sanitizers, TailCall, TlsModel, UnnamedAddress, Visibility,
 };
 pub use loops::{
     Distribute, Interleave, Licm, LoopAnnotation, Peeled, Pipeline, Unroll, UnrollAndJam, Unswitch, Vectorize,

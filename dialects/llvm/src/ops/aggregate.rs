@@ -4,7 +4,7 @@ use isogloss_ir::attributes::DenseArray;
 use isogloss_ir::constraints::SignlessInteger;
 use isogloss_ir::traits::{Mergeable, Pure};
 use isogloss_ir::types::{Dimension, VectorType};
-use isogloss_ir::{Type, Verdict, ensure, op};
+use isogloss_ir::{Op, Type, Verdict, ensure, op};
 
 use crate::types::{Aggregate, AnyValue, Vector, lanes, member_at, scalar};
 
@@ -41,7 +41,8 @@ pub struct InsertElement {
     "llvm.shufflevector",
     traits(Mergeable, Pure),
     same_type(first, second),
-    syntax = "$first `,` $second $mask attr-dict `:` type($first)",
+    syntax = "$first `,` $second $mask attr-dict `:` type($first) ` `",
+    custom_if = Op::fits_syntax,
     verify = verify_shuffle
 )]
 pub struct ShuffleVector {
@@ -49,6 +50,7 @@ pub struct ShuffleVector {
     second: Operand<Vector>,
     mask: Property<Vec<i32>>,
     #[infer(shuffled_type(first, mask.len() as u64))]
+    #[unchecked]
     result: Output<Vector>,
 }
 
@@ -67,7 +69,11 @@ fn verify_shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
 }
 
 /// A member of a struct or array, at any depth.
-#[op("llvm.extractvalue", traits(Mergeable, Pure), syntax = "$container `` $position attr-dict `:` type($container)")]
+#[op(
+    "llvm.extractvalue",
+    traits(Mergeable, Pure),
+    syntax = "$container `` $position attr-dict `:` type($container) ` `"
+)]
 pub struct ExtractValue {
     container: Operand<Aggregate>,
     position: Property<Vec<i64>>,
@@ -80,7 +86,7 @@ pub struct ExtractValue {
     "llvm.insertvalue",
     traits(Mergeable, Pure),
     same_type(container, result),
-    syntax = "$value `,` $container `` $position attr-dict `:` type($container)"
+    syntax = "$value `,` $container `` $position attr-dict `:` type($container) ` `"
 )]
 pub struct InsertValue {
     container: Operand<Aggregate>,

@@ -5,7 +5,7 @@ use isogloss_ir::define::Enumeration;
 use isogloss_ir::traits::{Commutative, Mergeable, NoEffects, Pure, SameType};
 use isogloss_ir::{Attribute, Parsed, Parser, Printer, Type, op};
 
-use crate::attributes::{FCmpPredicate, FastMathFlags, ICmpPredicate, OverflowFlags};
+use crate::attributes::{FCmpPredicate, FastMathFlags, ICmpPredicate, OverflowFlags, OverflowProperty};
 use crate::types::{AnyValue, Booleans, Floats, Integers, Pointers, shaped_like};
 
 /// Declares ops of two operands that share a constraint, a syntax and more fields. Each has its name and more traits.
@@ -27,7 +27,7 @@ macro_rules! binary {
 
 binary! {
     Integers, "$lhs `,` $rhs (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($result)",
-    { #[name = "overflowFlags"] #[default(OverflowFlags::NONE)] overflow: Property<OverflowFlags> }
+    { #[name = "overflowFlags"] #[default(OverflowFlags::NONE)] #[takes(OverflowFlags)] overflow: Property<OverflowProperty> }
     /// Integer addition.
     Add "llvm.add" Pure Commutative;
     /// Integer subtraction.

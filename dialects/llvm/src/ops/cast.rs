@@ -8,7 +8,7 @@ use isogloss_ir::types::Dimension;
 use isogloss_ir::{Op, Type, Verdict, ensure, op};
 
 use super::memory::check_dereferenceable;
-use crate::attributes::{Dereferenceable, FastMathFlags, OverflowFlags};
+use crate::attributes::{Dereferenceable, FastMathFlags, OverflowFlags, OverflowProperty};
 use crate::types::{
     Aggregate, AnyValue, ByteType, Floats, Integers, Pointers, address_space, lanes, scalar, scalar_width,
 };
@@ -36,7 +36,7 @@ casts! {
     /// The low bits of an integer.
     Trunc "llvm.trunc", Integers -> Integers, [],
     "$value (`overflow` `<` $overflow^ `>`)? attr-dict `:` type($value) `to` type($result)"
-    { #[name = "overflowFlags"] #[default(OverflowFlags::NONE)] overflow: Property<OverflowFlags> }
+    { #[name = "overflowFlags"] #[default(OverflowFlags::NONE)] #[takes(OverflowFlags)] overflow: Property<OverflowProperty> }
     /// An integer, widened with zeros.
     ZExt "llvm.zext", Integers -> Integers, [widens],
     "(`nneg` $is_non_negative^)? $value attr-dict `:` type($value) `to` type($result)"

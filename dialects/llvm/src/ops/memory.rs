@@ -9,7 +9,7 @@ use isogloss_ir::interfaces::{Effect, EffectKind, MemoryEffects};
 use isogloss_ir::traits::Pure;
 use isogloss_ir::types::{Dimension, OpaqueType, VectorType};
 use isogloss_ir::{
-    Attribute, Op, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
+    Attribute, Op, OpState, Parsed, Parser, Printer, Text, Type, Value, ValueName, Verdict, bail, counted, ensure, op,
 };
 
 use crate::attributes::{AtomicOp, Dereferenceable, NoWrapFlags, Ordering};
@@ -18,11 +18,16 @@ use crate::types::{
     scalar, scalar_width, shaped_like,
 };
 
-/// Room on the stack for a number of values of a type, until the function returns.
+/// Room on the stack for a number of values of a type, until the function returns. An alignment of 0 is the same as none.
+///
+/// ```mlir
+/// %slot = llvm.alloca %one x i32 {alignment = 8 : i64} : (i64) -> !llvm.ptr
+/// ```
 #[op(
     "llvm.alloca",
     interfaces(MemoryEffects),
-    syntax = "(`inalloca` $inalloca^)? $count `x` $elem_type attr-dict `:` functional-type($count, $result)",
+    parse = parse_alloca,
+    print = print_alloca,
     verify = verify_alloca
 )]
 pub struct Alloca {
@@ -32,6 +37,34 @@ pub struct Alloca {
     alignment: Option<Property<i64>>,
     inalloca: Flag,
     swifterror: Flag,
+}
+
+fn parse_alloca(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+    if p.eat("inalloca") {
+        state.set_property("inalloca", Attribute::UNIT);
+    }
+    let count = p.value_name()?;
+    p.expect("x")?;
+    state.set_property("elem_type", p.ty()?);
+    if p.is_at("{") {
+        let mut attributes = p.dictionary()?;
+        if attributes.get("alignment").and_then(Attribute::as_i64) == Some(0) {
+            attributes.remove("alignment");
+        }
+        state.set_attributes(attributes);
+    }
+    p.expect(":")?;
+    let (inputs, results) = p.functional_type()?;
+    state.add_results(results.iter().copied());
+    p.add_operands(state, &[count], &inputs)
+}
+
+fn print_alloca(alloca: Alloca<'_>, p: &mut Printer<'_>) {
+    p.text(if alloca.inalloca() { " inalloca " } else { " " }).print(alloca.count());
+    p.text(" x ").print(alloca.elem_type());
+    let elided = ["elem_type", "inalloca", if alloca.alignment() == Some(0) { "alignment" } else { "" }];
+    p.attributes(*alloca, &elided).soft_break().text(": ");
+    p.functional_type([alloca.count().ty()], [alloca.result().ty()]);
 }
 
 fn verify_alloca(alloca: Alloca<'_>) -> Verdict {

@@ -113,6 +113,8 @@ fn check_select(select: Select<'_>) -> Verdict {
 }
 
 fn check_shuffle(shuffle: ShuffleVector<'_>) -> Verdict {
+    let ty = shuffle.result().ty();
+    ensure!(shuffle, shuffle.fits_syntax(), "gives a '{ty}', which is not the type of the lanes that it picks");
     let choices = match lanes(shuffle.first().ty()) {
         Some(Dimension::Fixed(count)) => count.saturating_mul(2),
         _ => 1,

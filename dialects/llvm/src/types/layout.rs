@@ -70,6 +70,13 @@ impl LayoutKey for PointerType {
     }
 }
 
+/// MLIR allows any entry for an array, and ignores it: the layout follows from that of the elements.
+impl LayoutKey for ArrayType {
+    fn apply_entry(&self, _: &Attribute, _: &mut DataLayout) -> Result<(), Invalid> {
+        Ok(())
+    }
+}
+
 impl LayoutKey for StructType {
     fn apply_entry(&self, value: &Attribute, layout: &mut DataLayout) -> Result<(), Invalid> {
         Invalid::unless(self.fields().is_empty(), || "only the empty struct can stand for all structs")?;

@@ -24,7 +24,7 @@ pub struct PointerType {
 }
 
 /// A fixed number of values of one type: `!llvm.array<4 x i8>`.
-#[type_def("llvm.array", interfaces(HasLayout), parse = parse_array, print = print_array, verify = verify_array)]
+#[type_def("llvm.array", interfaces(HasLayout, LayoutKey), parse = parse_array, print = print_array, verify = verify_array)]
 pub struct ArrayType {
     length: u64,
     element: Type,

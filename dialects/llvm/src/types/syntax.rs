@@ -55,14 +55,15 @@ pub(super) fn parse_nested(p: &mut Parser<'_>) -> Parsed<Type> {
 
 /// Prints a type that stands inside `level` types without a prefix.
 fn print_nested<'p, 'a>(p: &'p mut Printer<'a>, ty: Type, level: usize) -> &'p mut Printer<'a> {
-    if level > BARE_LEVELS {
+    // MLIR reads `ppc_fp128` without its prefix, but never writes it so.
+    if level > BARE_LEVELS || ty.is::<PpcFp128Type>() {
         p.print(ty);
     } else if let Some(structure) = ty.get::<StructType>().filter(|structure| structure.alias().is_none()) {
         print_struct(structure, p.text("struct"), level + 1);
     } else if let Some(array) = ty.get() {
         print_array_at(array, p.text("array"), level + 1);
     } else if let Some(target) = ty.get() {
-        print_target_at(target, p.text("target"), level + 1);
+        print_target(target, p.text("target"));
     } else if !each_flat_type!(print_bare).iter().any(|print| print(ty, p)) {
         p.print(ty);
     }
@@ -142,13 +143,9 @@ pub(super) fn parse_target(p: &mut Parser<'_>) -> Parsed<TargetType> {
 }
 
 pub(super) fn print_target(target: &TargetType, p: &mut Printer<'_>) {
-    print_target_at(target, p, 0);
-}
-
-fn print_target_at(target: &TargetType, p: &mut Printer<'_>, level: usize) {
     p.text("<").string(&target.name);
     for &ty in &target.types {
-        print_nested(p.text(", "), ty, level);
+        p.text(", ").print(ty);
     }
     for &integer in &target.integers {
         p.text(", ").print(integer);
