@@ -3,6 +3,9 @@
 #[doc = include_str!("../../README.md")]
 mod readme {}
 
+#[doc = include_str!("../../docs/reference/affine.md")]
+mod affine {}
+
 #[doc = include_str!("../../docs/reference/analyses.md")]
 mod analyses {}
 

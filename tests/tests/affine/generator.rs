@@ -26,7 +26,8 @@ struct Inputs {
 }
 
 impl Inputs {
-    fn add(&mut self, value: &str, is_symbol: bool) -> String {
+    fn add(&mut self, value: impl AsRef<str>, is_symbol: bool) -> String {
+        let value = value.as_ref();
         if self.are_inline {
             return if is_symbol { format!("symbol({value})") } else { value.to_owned() };
         }

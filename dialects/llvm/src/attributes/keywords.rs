@@ -222,11 +222,15 @@ impl PropertyValue for OverflowProperty {
 
     #[inline]
     fn read(attribute: &Attribute) -> Option<OverflowFlags> {
-        OverflowFlags::read(attribute).or_else(|| attribute.get().map(NamedOverflow::flags))
+        OverflowFlags::read(attribute).or_else(|| attribute.get().map(NamedOverflow::flags).copied())
     }
 
     fn write(flags: OverflowFlags) -> Attribute {
         flags.into()
+    }
+
+    fn starts(p: &Parser<'_>) -> bool {
+        <OverflowFlags as PropertyValue>::starts(p)
     }
 
     fn parse(p: &mut Parser<'_>) -> Parsed<Attribute> {
