@@ -25,7 +25,7 @@ pub enum PropertyEncoding {
     SignedNumber(Type),
     /// ODS's `BoolProp`.
     Bool,
-    /// ODS's `UnitProp`: a flag that is there or not.
+    /// ODS's `UnitProp`: a flag that is there or not. One that holds `false` counts as absent.
     Flag,
     /// ODS's `StringProp`.
     String,
@@ -220,7 +220,7 @@ impl PropertyEncoding {
             Self::Number(_) => encoder.number(value?.as_integer()?.to_u64()?),
             Self::SignedNumber(_) => encoder.number(value?.as_integer()?.to_i64()? as u64),
             Self::Bool => encoder.bool(value?.as_bool()?),
-            Self::Flag => encoder.bool(value.is_some()),
+            Self::Flag => encoder.bool(value.is_some_and(|flag| flag.as_bool() != Some(false))),
             Self::String => encoder.text(value?.as_text()?),
             Self::Array(element) => {
                 let array = value?.get::<Array>()?;

@@ -54,6 +54,13 @@ pub struct AffineDialect;
 
 fn register(registry: &mut isogloss_ir::Registry) {
     registry.verify_body(|body, _| roles::verify_body(body));
+    #[cfg(feature = "bytecode")]
+    registry.provide(isogloss_bytecode::Encodings::new().properties(|op, layout| {
+        // MLIR does not keep this property as an attribute.
+        if op.property_slot("disjoint").is_some() {
+            layout.set("disjoint", isogloss_bytecode::PropertyEncoding::Flag);
+        }
+    }));
     interpret::register(registry);
     passes::register(registry);
 }

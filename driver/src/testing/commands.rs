@@ -113,9 +113,10 @@ fn external(name: &str, arguments: &[String], input: &[u8]) -> io::Result<Output
     Ok(Output { code, output: ran.stdout, errors: ran.stderr })
 }
 
-/// The first line at which `found` is not `wanted`, in words.
+/// The first line at which `found` is not `wanted`, in words. Spaces at the end of a line do not count, since editors
+/// remove them.
 pub(super) fn first_difference(wanted: &str, found: &str) -> Option<String> {
-    let padded = |text| str::lines(text).map(Some).chain([None]);
+    let padded = |text| str::lines(text).map(str::trim_end).map(Some).chain([None]);
     let (index, (wanted, found)) =
         padded(wanted).zip(padded(found)).enumerate().find(|(_, (wanted, found))| wanted != found)?;
     let [wanted, found] = [wanted, found].map(|line| line.unwrap_or("(the end)"));

@@ -29,7 +29,7 @@ func.func @main() {
 // -----
 
 func.func @main() {
-  // expected-error @below {{has no semantics in the interpreter}}
-  scf.forall (%i) in (4) {}
+  // expected-error @below {{runs with the step -1}}
+  scf.forall (%i) = (0) to (4) step (-1) {}
   return
 }

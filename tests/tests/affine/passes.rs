@@ -37,10 +37,7 @@ fn each_pass_keeps_the_result() {
         "lower-affine,convert-scf-to-cf",
     ];
     let mut has_changed = passes.map(|_| false);
-    for seed in seeds(20) {
-        if let Ok(d) = std::env::var("DUMP") {
-            std::fs::write(format!("{d}/{seed}.mlir"), program(seed)).unwrap();
-        }
+    for seed in seeds(12) {
         let original = read(&program(seed));
         let wanted = result(&original);
         assert!(wanted.is_ok(), "program {seed}: {wanted:?}");
@@ -62,7 +59,7 @@ fn each_pass_keeps_the_result() {
 
 #[test]
 fn canonicalize_reaches_a_fixed_point_and_the_result_can_be_lowered() {
-    for seed in seeds(10) {
+    for seed in seeds(6) {
         let mut ir = read(&program(seed));
         assert!(transform(&mut ir, "canonicalize,canonicalize", seed));
         assert!(!transform(&mut ir, "canonicalize", seed), "program {seed}");

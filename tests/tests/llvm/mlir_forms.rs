@@ -141,3 +141,13 @@ fn lists_of_the_module_become_ops_and_attributes() {
     assert_read_as(&format!("!llvm.module.flags = !{{!0}} !0 = {flag}"), &["llvm.module_flags"], flag);
     assert_read_as(r#"!own = !{!0} !0 = !{!"a", i8 1}"#, &["llvm.named_metadata = "], r#"!{!"a", i8 1}"#);
 }
+
+#[test]
+fn overflow_flags_may_be_given_as_their_attribute() {
+    let text = r#"llvm.func @f(%n: i32) -> i32 {
+      %0 = "llvm.add"(%n, %n) <{overflowFlags = #llvm.overflow<nsw>}> : (i32, i32) -> i32
+      llvm.return %0 : i32
+    }"#;
+    assert!(isogloss_tests::run(&[], text).output.contains("llvm.add %arg0, %arg0 overflow<nsw> : i32"));
+    assert!(isogloss_tests::run(&["--emit=llvm"], text).output.contains("add nsw i32"));
+}

@@ -2,8 +2,9 @@
 
 use isogloss_ir::affine::{AffineExpr, AffineExprKind, AffineOperator};
 use isogloss_ir::{Attribute, Op, Registry, Sign, Type, Value};
+use isogloss_memref::passes::{constant_address, constant_element};
 use isogloss_passes::memory::{Access, Address, CarriesValues, Carrying, Environment, MemoryAccess};
-use isogloss_passes::rewrite::{Fold, Folded, Known};
+use isogloss_passes::rewrite::{Fold, Folded, Known, constant_of};
 use isogloss_passes::{CarriedValue, InductionVariable, LoopBound, LoopLike, Speculatable};
 
 use crate::interfaces::{AppliesMaps, MapUse};
@@ -145,10 +146,13 @@ impl<'a> CarriesValues<'a> for If<'a> {
     }
 }
 
-fn address<'a>(op: Op<'a>, memref: Value<'a>, used: MapUse<'a>, _: &Environment) -> Option<Address<'a>> {
+fn address<'a>(op: Op<'a>, memref: Value<'a>, used: MapUse<'a>, environment: &Environment) -> Option<Address<'a>> {
     let map = used.map()?;
-    if map.result_count() == 0 {
-        return Some(Address::new(memref));
+    let inputs: Option<Vec<i64>> = used.operands().map(|input| constant_of(input)?.as_i64()).collect();
+    let indices = inputs.and_then(|inputs| map.evaluate(&inputs).ok());
+    let index_at = |position| Some(indices.as_ref()?[position]);
+    if let Some(address) = constant_address(memref, (0..map.result_count()).map(index_at), environment) {
+        return Some(address);
     }
     // With the identity map, it is the same place as that of a `memref.load` with these indices.
     let address = Address::indexed(memref, used.operands());
@@ -158,6 +162,16 @@ fn address<'a>(op: Op<'a>, memref: Value<'a>, used: MapUse<'a>, _: &Environment)
 impl<'a> MemoryAccess<'a> for Load<'a> {
     fn access(&self, environment: &Environment) -> Option<Access<'a>> {
         address(**self, self.memref(), self.subscripts(), environment).map(Access::Load)
+    }
+
+    fn read_constant(
+        &self,
+        contents: &Attribute,
+        ty: Type,
+        offset: u64,
+        environment: &Environment,
+    ) -> Option<Attribute> {
+        constant_element(contents, ty, self.result().ty(), offset, environment)
     }
 }
 

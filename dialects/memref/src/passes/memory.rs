@@ -34,14 +34,10 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 /// How many bytes after the first element of a memref of type `ty` that at `indices` lies, if that is a constant.
-fn byte_offset<'a>(
-    ty: Type,
-    indices: impl Iterator<Item = MixedIndex<Value<'a>>>,
-    environment: &Environment,
-) -> Option<i64> {
+fn byte_offset(ty: Type, indices: impl Iterator<Item = Option<i64>>, environment: &Environment) -> Option<i64> {
     let mut position = 0_i64;
     for (index, stride) in indices.zip(&Strides::of(ty)?.strides) {
-        match index.constant()? {
+        match index? {
             0 => {}
             index => position = position.checked_add(index.checked_mul((*stride)?)?)?,
         }
@@ -52,15 +48,36 @@ fn byte_offset<'a>(
     position.checked_mul(environment.stride_of(ty.element_or_self())?.try_into().ok()?)
 }
 
-fn address<'a>(memref: Value<'a>, indices: Values<'a>, environment: &Environment) -> Address<'a> {
+/// The address of an element of `memref`, if it is a known number of bytes from the first. `indices` has each index that is
+/// a constant. It serves the loads and stores of any dialect.
+pub fn constant_address<'a>(
+    memref: Value<'a>,
+    indices: impl Iterator<Item = Option<i64>>,
+    environment: &Environment,
+) -> Option<Address<'a>> {
     // In a memref of one element, any index that is within bounds is 0.
     if sizes_of(memref.ty()).iter().all(|&size| size == Some(1)) {
-        return Address::new(memref);
+        return Some(Address::new(memref));
     }
-    match byte_offset(memref.ty(), indices.clone().map(MixedIndex::Value), environment) {
-        Some(offset) => Address::at(memref, offset),
-        None => Address::indexed(memref, indices),
-    }
+    byte_offset(memref.ty(), indices, environment).map(|offset| Address::at(memref, offset))
+}
+
+fn address<'a>(memref: Value<'a>, indices: Values<'a>, environment: &Environment) -> Address<'a> {
+    let constants = indices.clone().map(|index| MixedIndex::Value(index).constant());
+    constant_address(memref, constants, environment).unwrap_or_else(|| Address::indexed(memref, indices))
+}
+
+/// What a load of a `loaded` gives at `offset` in a global of type `ty` that holds `contents`.
+pub fn constant_element(
+    contents: &Attribute,
+    ty: Type,
+    loaded: Type,
+    offset: u64,
+    environment: &Environment,
+) -> Option<Attribute> {
+    let element = Some(ty.element_or_self()).filter(|&element| element == loaded)?;
+    let stride = environment.stride_of(element).filter(|&stride| stride > 0 && offset.is_multiple_of(stride))?;
+    contents.get::<DenseElements>()?.scalar(usize::try_from(offset / stride).ok()?)
 }
 
 /// How many bytes the elements of `ty` take, if it has a static shape and no gaps.
@@ -81,9 +98,7 @@ impl<'a> MemoryAccess<'a> for Load<'a> {
         offset: u64,
         environment: &Environment,
     ) -> Option<Attribute> {
-        let element = Some(ty.element_or_self()).filter(|&element| element == self.result().ty())?;
-        let stride = environment.stride_of(element).filter(|&stride| stride > 0 && offset.is_multiple_of(stride))?;
-        contents.get::<DenseElements>()?.scalar(usize::try_from(offset / stride).ok()?)
+        constant_element(contents, ty, self.result().ty(), offset, environment)
     }
 }
 
@@ -135,7 +150,7 @@ impl<'a> DerivedPointer<'a> for SubView<'a> {
     }
 
     fn constant_offset(&self, environment: &Environment) -> Option<i64> {
-        byte_offset(self.source().ty(), self.slice().offsets.iter(), environment)
+        byte_offset(self.source().ty(), self.slice().offsets.iter().map(MixedIndex::constant), environment)
     }
 }
 

@@ -13,6 +13,7 @@ use isogloss_arith::ops::Constant;
 use isogloss_ir::{Op, OpId, Registry, Verdict};
 use isogloss_passes::Run;
 use isogloss_passes::rewrite::{ConstantMaker, Rewrite};
+pub use memory::{constant_address, constant_element};
 pub use metadata::ExpandStridedMetadata;
 #[cfg(feature = "to-llvm")]
 pub use to_llvm::FinalizeMemRefToLlvm;
