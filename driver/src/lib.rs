@@ -54,7 +54,7 @@
 //! | `affine`, `index`, `math`, `ub` | MLIR's dialects of these names. The core's affine maps are in `affine` without it |
 //! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
-//! | `gc` | Pointers into a collected heap |
+//! | `gc` | Pointers into a collected heap, and the placement of their roots |
 //! | `arc` | Reference counting, and its optimiser |
 //! | `sil` | Swift's SIL, with a reader and its ownership rules |
 //! | `ptx` | NVIDIA's PTX, with a reader, a writer and the analysis of barriers |
@@ -65,7 +65,7 @@
 //! |---|---|
 //! | `scf` with `cf` | `convert-scf-to-cf` |
 //! | `to-llvm` | `lower-to-llvm`, `convert-to-llvm`, and the pass to `llvm` of each dialect that is on |
-//! | `gc-llvm` | `convert-llvm-to-gc`, `convert-gc-to-llvm` |
+//! | `gc-llvm` | `convert-llvm-to-gc`, `gc-lower-frames`, `convert-gc-to-llvm` |
 //! | `arc-llvm` | `convert-llvm-to-arc`, `convert-arc-to-llvm` |
 //! | `sil-arc` | `convert-sil-to-arc` |
 //!

@@ -39,6 +39,7 @@ mod findings;
 mod large_region;
 mod partial;
 mod path;
+mod returns;
 mod structure;
 
 use findings::Findings;
@@ -117,6 +118,7 @@ fn verify_unit<'a>(unit: Parent<'a>, tables: &SymbolTables<'a>) -> Report<'a> {
         dominance::check(unit.op, &mut findings);
     }
     if !findings.has_errors() && unit.is_valid && unit.op.has_trait::<IsolatedFromAbove>() {
+        returns::check(unit.op, &mut findings);
         for check in dialects.iter().filter_map(|dialect| unit.op.context().body_check(dialect)) {
             if nested_units.is_empty() && !unit.op.ir().is_partial() {
                 findings.record(unit.op, check(unit.op, tables));

@@ -1,4 +1,5 @@
-//! The `gc` dialect for isogloss: pointers into a collected heap, with the invariants of Julia's collector.
+//! The `gc` dialect for isogloss: pointers into a collected heap, with the invariants of Julia's collector, and the
+//! placement of their roots.
 //!
 //! ```
 //! use isogloss_gc::types::Space;
@@ -18,26 +19,28 @@
 #![forbid(unsafe_code)]
 
 pub mod attributes;
+pub mod interpreter;
+mod layout;
 pub mod ops;
-#[cfg(feature = "llvm")]
+mod optimize;
 pub mod passes;
+pub mod roots;
 mod rules;
 pub mod types;
 
-use ops::{AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Return, Store};
-
 /// Pointers that say how a garbage collector sees them, and ops that keep every object findable.
 ///
-/// Inside an op with the attribute `gc.strong`, there is also no address arithmetic on a tracked pointer.
-#[isogloss_ir::dialect(
-    "gc",
-    ops(AtomicRmw, Call, Cast, CmpXchg, IntToPtr, Load, Offset, PtrToInt, Return, Store),
-    types(types::PointerType),
-    register = register
-)]
+/// Inside an op with the attribute `gc.strong`, there is also no address arithmetic on a tracked pointer. A function or
+/// call with `gc.leaf` is no safepoint. A function with `gc.roots` has its roots placed for that kind of collector.
+#[isogloss_ir::dialect("gc", types(types::PointerType, types::TokenType), register = register)]
 pub struct GcDialect;
 
-fn register(_registry: &mut isogloss_ir::Registry) {
+fn register(registry: &mut isogloss_ir::Registry) {
+    registry.verify_attribute(attributes::verify);
+    types::register(registry);
+    ops::register(registry);
+    interpreter::register(registry);
+    optimize::register(registry);
     #[cfg(feature = "llvm")]
-    _registry.provide(passes::POINTERS);
+    passes::llvm::register(registry);
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod inputs;
+mod roots;
 mod tool;
 mod twins;
 
@@ -26,7 +27,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     // A child's peak memory starts at its parent's, so the tool runs before this process grows.
     tool::WORKLOADS.iter().filter(|workload| is_wanted(workload.name)).try_for_each(tool::Workload::run)?;
-    let others: [(_, fn() -> Outcome); 2] = [("api", api::run), ("twins", twins::run)];
+    let others: [(_, fn() -> Outcome); 3] = [("api", api::run), ("roots", roots::run), ("twins", twins::run)];
     others.into_iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, run)| run())?;
     Ok(ExitCode::SUCCESS)
 }

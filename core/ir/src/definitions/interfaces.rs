@@ -170,6 +170,14 @@ pub trait Callable<'a> {
     fn return_types(&self) -> Types<'a>;
 }
 
+/// The [interface](crate::Type::interface) of a type whose values may not always leave their function, as a pointer into
+/// the middle of a collected object may not.
+pub trait RestrictsReturn {
+    /// Checks the [`ReturnLike`](crate::traits::ReturnLike) `op` of a [`Callable`], which returns `value`. That is of this
+    /// type, or is a vector or other shaped value of it.
+    fn check_return(&self, op: Op<'_>, value: Value<'_>) -> Verdict;
+}
+
 /// What an [`Effect`] does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -28,6 +28,7 @@ pub struct Lowering {
     passes: Pipeline,
     patterns: Option<AddPatterns>,
     is_last: bool,
+    final_passes: Pipeline,
 }
 
 impl Lowering {
@@ -54,6 +55,12 @@ impl Lowering {
     /// which cannot stand in the single blocks that other dialects' ops may ask for.
     pub fn last(self) -> Self {
         Self { is_last: true, ..self }
+    }
+
+    /// Appends a pass that runs once, after all other steps of all dialects, and also if the module has no op of this
+    /// dialect. That suits a dialect whose types alone call for work. It may leave only ops that the target itself lowers.
+    pub fn with_final_pass(self, pass: impl Pass) -> Self {
+        Self { final_passes: self.final_passes.with(pass).verify_each(false), ..self }
     }
 
     /// The lowering that `dialect` offers.
@@ -91,19 +98,31 @@ impl Lowering {
             let present = first_ops_of_dialects(run.root());
             let steps = present.keys().flat_map(|&dialect| steps_of(&context, dialect));
             let Some(step) = steps.filter(|step| revisions.get(step) != Some(&run.revision())).min() else {
-                return Ok(present);
+                let revision = run.revision();
+                for lowering in context.dialects().filter_map(|dialect| dialect.service::<Self>()) {
+                    run_passes(&lowering.final_passes, run)?;
+                }
+                return Ok(if run.revision() == revision { present } else { first_ops_of_dialects(run.root()) });
             };
             match step {
                 Step::Patterns => apply_patterns(run)?,
                 Step::Passes(dialect) | Step::LastPasses(dialect) => {
-                    let report = Self::of(&context, dialect).expect("it gave the step").passes.run(run)?;
-                    report.diagnostics().iter().for_each(|warning| run.report(warning.clone()));
+                    run_passes(&Self::of(&context, dialect).expect("it gave the step").passes, run)?;
                 }
             }
             revisions.insert(step, run.revision());
         }
         Err(run.root().error(format_args!("is still being lowered at the limit of {STEP_LIMIT} steps")).into())
     }
+}
+
+fn run_passes(passes: &Pipeline, run: &mut Run<'_>) -> Verdict {
+    if passes.pass_names().len() > 0 {
+        for warning in passes.run(run)?.diagnostics().iter() {
+            run.report(warning.clone());
+        }
+    }
+    Ok(())
 }
 
 /// One thing that can be done. Of those that have work to do, the least is done first.

@@ -35,6 +35,16 @@ impl<'a> Address<'a> {
     pub fn mapped_by(self, map: &'a Attribute) -> Self {
         Self { map: Some(map), ..self }
     }
+
+    /// The pointer that it starts from.
+    pub fn pointer(&self) -> Value<'a> {
+        self.pointer
+    }
+
+    /// Whether it is just where that pointer points, with no offset and no indices.
+    pub fn is_at_pointer(&self) -> bool {
+        self.offset == 0 && self.indices.is_none()
+    }
 }
 
 /// All that a [`MemoryAccess`] does.

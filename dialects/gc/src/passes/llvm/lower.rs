@@ -5,7 +5,8 @@
 use isogloss_ir::attributes::{Array, DenseArray};
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Diagnostics, Dictionary, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
+use isogloss_ir::traits::SymbolTable;
+use isogloss_ir::{Attribute, Diagnostics, Dictionary, Ir, Op, OpDef, OpId, OpName, OpState, Type, Value, Verdict};
 use isogloss_llvm::attributes::AtomicOp;
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::types::{StructType, TypeLowering, pointer};
@@ -13,54 +14,103 @@ use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 use isogloss_passes::{Run, pass};
 
-use super::{Counterparts, LOWERING, counterparts, replace_by, with_values};
+use super::guard::{self, Need};
+use super::runtime::Runtime;
+use super::values::{self, LlvmTypes};
+use super::{Counterparts, LOWERING, counterparts, frames, globals, intrinsics, replace_by, with_values};
 use crate::attributes::STRONG;
 use crate::ops;
-use crate::types::Space;
+use crate::types::{PointerType, TokenType};
 
 pass! {
     /// Lowers the `gc` dialect to the `llvm` dialect, with Julia's address spaces.
     ///
+    /// Allocations, safepoints, barriers and frames become what the module's `gc.runtime` names, or else Julia's intrinsics.
     /// The ops of other dialects stay, and get the lowered types.
     pub struct ConvertGcToLlvm("convert-gc-to-llvm", Anchor, lower);
 }
 
 /// A collected pointer becomes one of LLVM in the address space of the same number.
-pub(crate) const POINTERS: TypeLowering =
-    TypeLowering::new(|ty| Space::of(ty).filter(|_| !ty.is_shaped()).map(|space| pointer(space.bits() as u32)));
+pub(super) const POINTERS: TypeLowering = TypeLowering::new(|ty| match ty.get::<PointerType>() {
+    Some(collected) => Some(pointer(collected.space().bits() as u32)),
+    None => ty.is::<TokenType>().then(|| Type::new(isogloss_llvm::types::TokenType)),
+});
 
 fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
-    let root = run.root().id();
-    let strong: Vec<OpId> = run.root().walk().filter(|op| op.attribute(STRONG).is_some()).map(Op::id).collect();
+    for module in modules_in(run.root()) {
+        // Without a runtime of its own the module is for Julia, whose compiler may yet place the roots.
+        if ops::Runtime::of(run.op(module)).is_some() {
+            guard::require_roots(run, module, Need::UnderAnyCollector)?;
+            frames::lower_to_memory(run, module)?;
+        }
+    }
+    lower_ops(run)
+}
+
+/// `root` and the symbol tables in it, inner ones first.
+pub(super) fn modules_in(root: Op<'_>) -> Vec<OpId> {
+    let mut modules = vec![root];
+    let mut next = 0;
+    while let Some(&module) = modules.get(next) {
+        modules.extend(module.children().filter(|op| op.has_trait::<SymbolTable>()));
+        next += 1;
+    }
+    modules.into_iter().rev().map(Op::id).collect()
+}
+
+/// The ops in `module`, without those in nested modules.
+pub(super) fn ops_of_module(module: Op<'_>) -> impl Iterator<Item = Op<'_>> {
+    module.children().filter(|op| !op.has_trait::<SymbolTable>()).flat_map(Op::walk)
+}
+
+pub(super) fn lower_ops(ir: &mut Ir) -> Verdict {
+    let strong: Vec<OpId> = ir.root().walk().filter(|op| op.attribute(STRONG).is_some()).map(Op::id).collect();
     for op in strong {
-        run.remove_attribute(op, STRONG);
+        ir.remove_attribute(op, STRONG);
     }
-    let mut conversion = Conversion::new()
-        .with_any_type(|ty, _| Some(Ok(vec![POINTERS.apply(ty)?])))
-        .illegal_dialect("gc")
-        .retype_others()
-        .in_parallel();
-    for Counterparts { gc, llvm } in counterparts() {
-        conversion = conversion.with_for_name(gc, move |op, converted| replace_by(counterpart(llvm, op, converted)?));
+    for module in modules_in(ir.root()) {
+        lower_module(ir, module)?;
     }
-    conversion
-        .with(to_integer)
-        .with(offset)
-        .with(compare_exchange)
-        .with(read_modify_write)
-        .with(call)
-        .apply(run, root)?;
     // LLVM asks more of an access than this dialect does, such as an alignment where it is atomic.
     let mut errors = Diagnostics::new();
-    for op in run.root().walk() {
+    for op in ir.root().walk() {
         errors.record(op.check());
     }
     errors.into_verdict()
 }
 
+fn lower_module(ir: &mut Ir, module: OpId) -> Verdict {
+    let types = LlvmTypes::new(ir.op(module))?;
+    let runtime = Runtime::of(ir.op(module), &types)?;
+    frames::lower_to_intrinsics(ir, module)?;
+    let table = globals::lower(ir, module, &types)?;
+
+    let mut conversion = Conversion::new()
+        .with_any_type(|ty, _| Some(Ok(vec![POINTERS.apply(ty)?])))
+        .illegal_dialect("gc")
+        .retype_others()
+        .skip_inside(|op| op.has_trait::<SymbolTable>())
+        .in_parallel();
+    conversion = values::add_patterns(conversion, &types, &table);
+    conversion = match &runtime {
+        Some(runtime) => runtime.add_patterns(conversion),
+        None => intrinsics::add_lowering_patterns(conversion),
+    };
+    for Counterparts { gc, llvm } in counterparts() {
+        conversion = conversion.with_for_name(gc, move |op, converted| replace_by(counterpart(llvm, op, converted)?));
+    }
+    conversion
+        .with(to_integer)
+        .with_for::<ops::Offset>(|op, converted| offset(op, converted, &types))
+        .with(compare_exchange)
+        .with(read_modify_write)
+        .with(call)
+        .apply(ir, module)
+}
+
 /// Starts an `llvm` op called `name` with the attributes of `op`, the properties that raising has kept for it, and
 /// those properties of `op` that it has too.
-fn start_op(name: OpName, op: Op<'_>) -> OpState {
+pub(super) fn start_op(name: OpName, op: Op<'_>) -> OpState {
     let mut state = OpState::new(name);
     if let Some(kept) = op.attribute(LOWERING).and_then(Attribute::get::<Dictionary>) {
         for (property, value) in kept.iter() {
@@ -135,8 +185,12 @@ fn constant_index(index: Value<'_>) -> Option<i32> {
 }
 
 /// A `getelementptr` holds its constant indices in a property, with a marker in the place of each operand.
-fn offset(op: ops::Offset<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+fn offset(op: ops::Offset<'_>, converted: &Converted<'_>, types: &LlvmTypes) -> Option<Rewrite> {
     let mut state = start_op(llvm::GetElementPtr::op_name(), *op);
+    if op.indices().len() > 1 {
+        types.require_same_members(op.elem_type(), converted)?;
+    }
+    state.set_attribute("elem_type", converted.accept(types.in_memory(op.elem_type()))?);
     state.add_operand(converted.value(op.base())).add_result(converted.ty(op.result().ty())?);
     let mut raw_indices = Vec::new();
     for index in op.indices() {

@@ -2,11 +2,24 @@
 //!
 //! Julia marks the pointers that its collector knows with the address spaces 10 to 13. Each instruction that touches
 //! such a pointer, and to which a rule applies, is replaced by its `gc` op. The verifier of that op then checks the
-//! rule. All other instructions stay as they are.
+//! rule. The calls of Julia's [intrinsics](super::intrinsics) become ops too. All other instructions stay as they are.
+//!
+//! ```
+//! use isogloss_gc::passes::ConvertLlvmToGc;
+//! use isogloss_ir::{Context, Source};
+//! use isogloss_passes::Pipeline;
+//!
+//! let context = Context::new().with::<isogloss_llvm::LlvmDialect>()?.with::<isogloss_gc::GcDialect>()?;
+//! let text = "define ptr addrspace(11) @f(ptr addrspace(11) %inner) { ret ptr addrspace(11) %inner }";
+//! let mut ir = isogloss_llvm::read(&context, &Source::new("f.ll", text))?.into_ir();
+//! let errors = Pipeline::new().with(ConvertLlvmToGc::default().strong(true)).run(&mut ir).unwrap_err();
+//! assert!(errors.to_string().contains("the returned value `%inner` is a derived pointer"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use isogloss_ir::builtin::UnrealizedConversionCast;
 use isogloss_ir::define::Enumeration;
-use isogloss_ir::{Attribute, Dictionary, Op, OpDef, OpName, OpState, Type, ValueId, Verdict};
+use isogloss_ir::{Attribute, Dictionary, Op, OpDef, OpId, OpName, OpState, Type, ValueId, Verdict};
 use isogloss_llvm::attributes::CONSTANT_EXPRESSION;
 use isogloss_llvm::ops::{self as llvm, CallSiteOp, Index};
 use isogloss_llvm::types::{FunctionType, address_space};
@@ -14,10 +27,11 @@ use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::Rewrite;
 use isogloss_passes::{Run, pass};
 
+use super::intrinsics::{self, Intrinsic};
 use super::{Counterparts, LOWERING, counterparts, replace_by, with_values};
-use crate::attributes::STRONG;
+use crate::attributes::{Collector, ROOTS, STRONG};
 use crate::ops;
-use crate::types::Space;
+use crate::types::{Space, TokenType};
 
 pass! {
     /// Raises the LLVM instructions that touch Julia's pointers to the `gc` dialect, whose verifiers then judge them.
@@ -40,8 +54,12 @@ fn space(ty: Type) -> Option<Space> {
     Space::from_bits(address_space(ty)?.into())
 }
 
-/// A pointer in one of Julia's address spaces becomes a `!gc.ptr`, also in a vector. Any other type stays.
+/// A pointer in one of Julia's address spaces becomes a `!gc.ptr`, also in a vector, and a token becomes a `!gc.token`.
+/// Any other type stays.
 fn raised_type(ty: Type) -> Option<Type> {
+    if ty.is::<isogloss_llvm::types::TokenType>() {
+        return Some(Type::new(TokenType));
+    }
     let Some(space) = space(ty) else { return Some(ty) };
     if ty.is_shaped() { ty.with_element(space.pointer()).ok() } else { Some(space.pointer()) }
 }
@@ -65,6 +83,13 @@ fn raise(pass: &ConvertLlvmToGc, run: &mut Run<'_>) -> Verdict {
     if pass.strong {
         run.set_attribute(root, STRONG, Attribute::UNIT);
     }
+    // Julia's own pass has placed the roots of a function that has a frame.
+    let frames = run.root().walk().filter(|&op| Intrinsic::called_by(op) == Some(Intrinsic::NewFrame));
+    let placed: Vec<OpId> =
+        frames.filter_map(Op::parent).filter(|&it| Collector::of(it).is_none()).map(Op::id).collect();
+    for function in placed {
+        run.set_attribute(function, ROOTS, Collector::Marking.keyword());
+    }
     let mut conversion = Conversion::new()
         .types(raised_type)
         .legal_dialect_if("llvm", |op| !pass.must_raise(op))
@@ -73,6 +98,7 @@ fn raise(pass: &ConvertLlvmToGc, run: &mut Run<'_>) -> Verdict {
         .with(offset)
         .with(compare_exchange)
         .with(read_modify_write)
+        .with(intrinsics::raise)
         .with_for::<llvm::Call>(|op, converted| call(op, pass.boxed_from(op)?, converted));
     for Counterparts { gc, llvm } in counterparts() {
         conversion =
@@ -84,7 +110,7 @@ fn raise(pass: &ConvertLlvmToGc, run: &mut Run<'_>) -> Verdict {
 impl ConvertLlvmToGc {
     fn must_raise(&self, op: Op<'_>) -> bool {
         let has_rule = match op.cast::<llvm::Call>() {
-            Some(call) => self.boxed_from(call).is_some(),
+            Some(call) => self.boxed_from(call).is_some() || intrinsics::can_raise(call),
             None => touches_special_pointer(op) && has_gc_op(op),
         };
         // The ops of a constant expression, an alias or a global never run, so no rule applies.
@@ -106,7 +132,7 @@ impl ConvertLlvmToGc {
 
 /// Starts a `gc` op called `name` with the attributes and properties of `op`. The properties that it does not have go
 /// into its `lowering` property, and those that the caller has `replaced` are left out.
-fn start_op(name: OpName, op: Op<'_>, replaced: &[&str]) -> OpState {
+pub(super) fn start_op(name: OpName, op: Op<'_>, replaced: &[&str]) -> OpState {
     let mut state = OpState::new(name);
     let mut for_lowering = Dictionary::new();
     for (property, value) in op.properties() {

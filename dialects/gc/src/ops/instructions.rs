@@ -1,7 +1,4 @@
-//! The ops of the `gc` dialect.
-//!
-//! An op that was raised from an LLVM instruction keeps, in its property `lowering`, those properties of the
-//! instruction that it has no use for. Lowering puts them back.
+//! The ops that have an instruction of LLVM as their counterpart, and to which the rules of the dialect apply.
 
 use isogloss_ir::constraints::{AnyType, I1};
 use isogloss_ir::define::{FlatSymbol, TypeConstraint};
@@ -141,11 +138,13 @@ impl<'a> MemoryEffects<'a> for AtomicRmw<'a> {
     }
 }
 
-/// Reads from memory. The result is not derived or callee-rooted, and the address is not callee-rooted.
+/// Reads a value of any type from memory. The result is not derived or callee-rooted, and the address is not
+/// callee-rooted.
 #[op(
     "gc.load",
     interfaces(MemoryEffects),
-    syntax = "(`volatile` $is_volatile^)? $address (`atomic` $ordering^)? attr-dict `:` type($address) `->` type($result)",
+    syntax = "(`volatile` $is_volatile^)? (`immutable` $immutable^)? $address (`atomic` $ordering^)? attr-dict
+              `:` type($address) `->` type($result)",
     verify = |op: Load<'_>| rules::all([rules::loaded_value(*op, op.result()), rules::address(*op, op.address())])
 )]
 pub struct Load {
@@ -155,6 +154,8 @@ pub struct Load {
     ordering: Option<Property<Ordering>>,
     #[name = "volatile_"]
     is_volatile: Flag,
+    /// The place keeps its value from now on. So the object that holds it keeps the result alive.
+    immutable: Flag,
     lowering: Option<Property<Dictionary>>,
 }
 
@@ -162,7 +163,7 @@ fn check_store(op: Op<'_>, value: Value<'_>, address: Value<'_>) -> Verdict {
     rules::all([rules::stored_value(op, value), rules::address(op, address)])
 }
 
-/// Writes to memory. The value is not derived or callee-rooted, and the address is not callee-rooted.
+/// Writes a value of any type to memory. The value is not derived or callee-rooted, and the address is not callee-rooted.
 #[op(
     "gc.store",
     interfaces(MemoryEffects),

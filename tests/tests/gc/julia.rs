@@ -1,0 +1,162 @@
+//! Julia's conventions: how many slots each takes, and that the checker agrees.
+
+use isogloss_tests::run;
+
+use crate::output;
+
+const DECLARATIONS: &str = r#"
+declare ptr @julia.get_pgcstack()
+declare P10 @make()
+declare void @use(P10)
+declare void @poll()
+declare void @throw(P12)
+declare void @foreign(ptr)
+declare void @fill(ptr)
+declare void @read(ptr)
+declare i64 @peek(P10) memory(read)
+declare i32 @setjmp() returns_twice
+declare token @llvm.julia.gc_preserve_begin(...)
+declare void @llvm.julia.gc_preserve_end(token)
+declare ptr @julia.pointer_from_objref(P11)
+declare P13 @julia.gc_loaded(P10, ptr)
+declare P10 @julia.call(ptr, P10, ...)
+declare P10 @julia.typeof(P10)
+declare i32 @personality(...)
+@constant = external global i8
+!0 = !{}
+"#;
+
+/// A module with a function that has `body`. `P10` stands for a pointer in the address space 10, and so on.
+fn module(body: &str) -> String {
+    let parameters = "P10 %arg, i1 %c, i32 %i, ptr nocapture readonly %roots";
+    let text =
+        format!("define void @f({parameters}) personality ptr @personality {{\n{body}\nret void }}\n{DECLARATIONS}");
+    (10..14).fold(text, |text, space| text.replace(&format!("P{space}"), &format!("ptr addrspace({space})")))
+}
+
+fn placed(body: &str, place: &str, more: &str) -> String {
+    let flags =
+        ["--from=llvm", "--convert-llvm-to-gc", place, "--gc-check-roots", more, "--convert-gc-to-llvm", "--emit=llvm"];
+    output(&flags, &module(body))
+}
+
+fn slots(body: &str, place: &str) -> usize {
+    let written = placed(body, place, "--verify-each=true");
+    let counts = written.split("call ptr @julia.new_gc_frame(i32 ").skip(1);
+    counts.map(|rest| rest.split(')').next().unwrap().parse::<usize>().unwrap()).sum()
+}
+
+const A: &str = "%a = call P10 @make()\n";
+const B: &str = "%b = call P10 @make()\n";
+const RAW: &str = "%d = addrspacecast P10 %a to P11\n%raw = call ptr @julia.pointer_from_objref(P11 %d)\n";
+const BEGIN: &str = "%t = call token (...) @llvm.julia.gc_preserve_begin(P10 %a)\n";
+const END: &str = "call void @llvm.julia.gc_preserve_end(token %t)\n";
+
+#[test]
+fn each_convention_takes_its_slots() {
+    let peek = |name: &str| format!("call i64 @peek(P10 %{name})\n");
+    let (poll, peek_a, peek_b) = ("call void @poll()\n", peek("a"), peek("b"));
+    let cases = [
+        (0, format!("{A}{peek_a}{peek_a}")),
+        (1, format!("{A}call void @use(P10 %a)")),
+        (1, format!("{A}call P10 (ptr, P10, ...) @julia.call(ptr null, P10 %arg, P10 %a)")),
+        (0, format!("{A}%r = addrspacecast P10 %a to P12\ncall void @throw(P12 %r)")),
+        (0, format!("{poll}{}call void @use(P10 addrspacecast (ptr @constant to P10))", peek("arg"))),
+        (0, format!("%a = load P10, ptr %roots\n%b = call P10 @julia.typeof(P10 %a)\n{poll}{peek_a}{peek_b}")),
+        (1, format!("{A}{poll}{peek_a}{B}{poll}{peek_b}")),
+        (2, format!("{A}{B}{poll}{peek_a}{peek_b}")),
+        (1, format!("{A}%b = load P10, P10 %a, !invariant.load !0\n{poll}{peek_a}{peek_b}")),
+        (2, format!("{A}%b = load P10, P10 %a\n{poll}{peek_a}{peek_b}")),
+        (2, format!("{A}{B}%s = select i1 %c, P10 %a, P10 %b\n{poll}{peek_a}{peek_b}{}", peek("s"))),
+        (0, format!("{A}{RAW}call void @foreign(ptr %raw)")),
+        (1, format!("{A}{RAW}call void @foreign(ptr %raw) [ \"jl_roots\"(P10 %a) ]")),
+        (1, format!("{A}{BEGIN}{RAW}call void @foreign(ptr %raw)\n{END}")),
+        (0, format!("{A}{BEGIN}{END}{poll}")),
+        (1, format!("{A}{BEGIN}br i1 %c, label %x, label %y\nx: {poll}unreachable\ny: {END}")),
+        (1, format!("{A}%m = call P13 @julia.gc_loaded(P10 %a, ptr null)\n{poll}store i8 0, P13 %m")),
+        (2, "%out = alloca [2 x P10]\ncall void @fill(ptr sret([2 x P10]) %out)".to_owned()),
+        (1, format!("%s = alloca {{ P10, i64 }}\n{A}store P10 %a, ptr %s\n{poll}call void @read(ptr readonly %s)")),
+        (1, format!("%s = alloca [2 x i64]\n{A}store P10 %a, ptr %s\n{poll}%b = load P10, ptr %s\n{peek_b}")),
+        // The handler needs `%a` after any later safepoint, so `%b` cannot have its slot.
+        (
+            2,
+            format!(
+                "{A}%j = call i32 @setjmp()\n%k = icmp eq i32 %j, 0\nbr i1 %k, label %try, label %catch
+            catch: {peek_a}ret void\ntry: {B}{poll}{peek_b}"
+            ),
+        ),
+        (
+            1,
+            format!(
+                "{A}invoke void @poll() to label %ok unwind label %pad
+            pad: %e = landingpad i8 cleanup\n{peek_a}resume i8 %e\nok:"
+            ),
+        ),
+    ];
+    for (wanted, body) in cases {
+        assert_eq!(slots(&body, "--gc-place-roots"), wanted, "{body}");
+    }
+}
+
+#[test]
+fn derived_lanes_keep_their_bases() {
+    let vector = format!(
+        "{A}{B}%h = insertelement <2 x P10> poison, P10 %a, i32 0\n%v = insertelement <2 x P10> %h, P10 %b, i32 1
+        %d = addrspacecast <2 x P10> %v to <2 x P11>\n%g = getelementptr i64, <2 x P11> %d, <2 x i64> <i64 1, i64 2>\n"
+    );
+    let read = "call void @poll()\n%n = load i64, P11 %p";
+    let cases = [
+        "%p = extractelement <2 x P11> %g, i32 %i\n".to_owned() + read,
+        "%w = shufflevector <2 x P11> %g, <2 x P11> %d, <2 x i32> <i32 3, i32 0>\n%p = extractelement <2 x P11> %w, i32 1\n".to_owned() + read,
+        "%m = icmp eq <2 x P11> %g, %d\n%x = shufflevector <2 x P11> %g, <2 x P11> %g, <2 x i32> <i32 1, i32 0>
+         %w = select <2 x i1> %m, <2 x P11> %g, <2 x P11> %x\n%p = extractelement <2 x P11> %w, i32 1\n".to_owned() + read,
+    ];
+    for case in cases {
+        for place in ["--gc-place-roots", "--gc-place-roots=moving"] {
+            assert_eq!(slots(&format!("{vector}{case}"), place), 1, "{case}");
+        }
+    }
+}
+
+#[test]
+fn lowered_frames_leave_nothing_that_llvm_cannot_compile() {
+    let body = format!("{A}{BEGIN}tail call void @poll() [ \"jl_roots\"(P10 %a), \"deopt\"(i32 %i) ]\n{END}");
+    let written = placed(&body, "--gc-place-roots", "--gc-lower-frames");
+    assert!(
+        written.contains("  call void @poll() [ \"deopt\"(i32 %2) ]") && written.contains("store i64 4, "),
+        "{written}"
+    );
+    assert!(!written.contains("gc_frame") && !written.contains("call token"), "{written}");
+
+    // The intrinsics of frames can also be raised and checked, or lowered later.
+    let with_intrinsics = placed(&body, "--gc-place-roots", "--verify-each=true");
+    assert!(
+        output(&["--from=llvm", "--convert-llvm-to-gc", "--gc-check-roots"], &with_intrinsics).contains("gc.frame 1")
+    );
+    assert!(!output(&["--from=llvm", "--gc-lower-frames", "--emit=llvm"], &with_intrinsics).contains("gc_frame"));
+}
+
+#[test]
+fn what_cannot_be_relocated_is_an_error_at_its_use() {
+    let cases = [
+        format!("{A}{RAW}call void @poll()\nstore i8 0, ptr %raw ; here"),
+        format!("{A}{RAW}call void @foreign(ptr %raw) ; here"),
+        format!("{A}%m = call P13 @julia.gc_loaded(P10 %a, ptr null)\ncall void @poll()\nstore i8 0, P13 %m ; here"),
+        format!("%s = alloca {{ P10, i64 }}\n{A}store P10 %a, ptr %s\ncall void @read(ptr readonly %s) ; here"),
+        "%a = invoke P10 @make() to label %loop unwind label %pad ; here
+        pad: %e = landingpad i8 cleanup\nresume i8 %e
+        loop: call void @use(P10 %a)\nbr i1 %c, label %loop, label %end\nend:"
+            .to_owned(),
+    ];
+    for body in cases {
+        let line = module(&body).lines().position(|line| line.ends_with("here")).unwrap() + 1;
+        let errors = run(&["--from=llvm", "--convert-llvm-to-gc", "--gc-place-roots=moving"], module(&body)).errors;
+        assert!(errors.starts_with(&format!("<stdin>:{line}:")) && errors.contains("cannot be relocated"), "{errors}");
+    }
+}
+
+#[test]
+fn address_spaces_without_roots_are_not_lowered_in_silence() {
+    let errors = run(&["--from=llvm", "--lower-to-llvm"], module(&format!("{A}call void @use(P10 %a)"))).errors;
+    assert!(errors.contains("warning") && errors.contains("without roots"), "{errors}");
+}
