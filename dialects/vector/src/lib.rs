@@ -31,6 +31,8 @@ use ops::*;
 
 /// Vectors of any number of dimensions: making them, reordering and combining their elements, and moving them to and from
 /// memory. The ops of `arith` and `math` compute on them, element by element.
+///
+/// The page `docs/reference/vectors.md` says how they are run, simplified and lowered.
 #[isogloss_ir::dialect(
     "vector",
     ops(

@@ -10,7 +10,6 @@ use isogloss_shaped::rank_of;
 use super::transfers::{default_map, mask_type, written_type};
 use super::{Transfer, TransferRead, TransferWrite};
 use crate::attributes::BoolList;
-use crate::types::sizes;
 
 const MAP: &str = "permutation_map";
 const IN_BOUNDS: &str = "in_bounds";
@@ -43,10 +42,8 @@ fn complete<'s>(
         return Err(p.op_error(message));
     }
     if state.property(MAP).is_none() {
-        // The one element of a base without dimensions can be read as a vector of one element.
-        let repeated = || (rank_of(base) == Some(0) && *sizes(vector) == [1]).then(|| AffineMap::constant(0));
         let unfit = || p.op_error(format_args!("a transfer between '{base}' and '{vector}' needs a `{MAP}`"));
-        state.set_property(MAP, Attribute::new(default_map(base, vector).or_else(repeated).ok_or_else(unfit)?));
+        state.set_property(MAP, Attribute::new(default_map(base, vector).ok_or_else(unfit)?));
     }
     let Some(map) = state.property(MAP).and_then(Attribute::get::<AffineMap>) else {
         return Err(p.op_error(format_args!("`{MAP}` must be an affine map")));
