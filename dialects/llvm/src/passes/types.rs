@@ -59,6 +59,9 @@ fn lower_type(ty: Type, index: Type, types: &TypeConverter<'_>) -> Result<Type, 
     if ty.is_index() {
         return Ok(index);
     }
+    if let Some(width) = ty.integer_width().filter(|_| !ty.is_signless_integer()) {
+        return Ok(Type::integer(width));
+    }
     if ty.is::<FunctionType>() {
         return Ok(pointer(0));
     }

@@ -6,13 +6,13 @@
 
 use isogloss_arith::attributes::FastMathFlags;
 use isogloss_arith::ops as arith;
-use isogloss_ir::{Attribute, Builder, Op, ShortList, Type, Value, ValueId};
+use isogloss_ir::{Attribute, Builder, Op, ShortList, Sign, Type, Value, ValueId};
 use isogloss_passes::conversion::{Converted, Refusal};
 use isogloss_passes::interpreter::Datum;
 use isogloss_passes::rewrite::Rewrite;
 
 use super::build::{combine, flatten, pick, reshape};
-use super::{require_listable, require_listable_or_flat};
+use super::{require_listable, require_listable_or_flat, require_signless};
 use crate::attributes::CombiningKind;
 use crate::ops::{Broadcast, Fma, Mask, Reduction};
 use crate::semantics::{Accumulation, Window, neutral};
@@ -46,15 +46,14 @@ struct Plan {
     is_fused: bool,
     fastmath: FastMathFlags,
     result: Type,
+    /// The least and the greatest `index` depend on the integer type that it becomes.
+    lowered_element: Type,
 }
 
 fn expand(op: Op<'_>, mask: Option<Value<'_>>, converted: &Converted<'_>) -> Option<Rewrite> {
     let accumulation = converted.accept(Accumulation::of(op)?.map_err(|why| Refusal::new(format_args!("it {why}"))))?;
     let result = accumulation.result_type();
-    let is_signed = |ty: Type| ty.element_or_self().is_integer() && !ty.element_or_self().is_signless_integer();
-    if op.operand_types().any(is_signed) {
-        return converted.refuse("`arith` computes only with signless integers");
-    }
+    require_signless(op, converted)?;
     if accumulation.point_count() > TERM_LIMIT {
         return converted.refuse(format_args!("it is past the limit of {TERM_LIMIT} terms"));
     }
@@ -74,6 +73,7 @@ fn expand(op: Op<'_>, mask: Option<Value<'_>>, converted: &Converted<'_>) -> Opt
         is_fused: accumulation.is_fused,
         fastmath: op.cast::<Reduction>().map_or(FastMathFlags::NONE, Reduction::fastmath),
         result,
+        lowered_element: converted.ty(result.element_or_self())?,
         kept: accumulation.kept,
         factors: accumulation.factors.into_iter().map(|it| Input { value: it.value.id(), window: it.window }).collect(),
     };
@@ -96,8 +96,11 @@ impl Plan {
         let factors: Vec<ValueId> = self.factors.iter().map(|it| pick(b, it.value, &it.window)).collect();
         let mut terms = product(b, &factors);
         if let Some(mask) = &self.mask {
-            let neutral = match neutral(self.kind, self.result) {
-                Datum::Integer(bits) => Attribute::from_bits(self.result, bits),
+            let neutral = match neutral(self.kind, self.lowered_element) {
+                Datum::Integer(bits) => {
+                    let width = self.result.bit_width().unwrap_or(bits.width());
+                    Attribute::from_bits(self.result, bits.resize(width, Sign::Signed))
+                }
                 float => float.as_float().expect("a number is an integer or a float").into(),
             };
             let (neutral, ty) = (arith::Constant::build(b, neutral), b.value(terms).ty());

@@ -112,3 +112,9 @@ pub(super) fn require_listable_or_flat(op: Op<'_>, converted: &Converted<'_>) ->
     let mut others = op.operand_types().chain(op.result_types()).filter(|&ty| rank(ty) != 1 || !is_scalable(ty));
     others.try_for_each(|ty| require_listable(ty, converted))
 }
+
+/// Refuses `op` if it has signed or unsigned integers.
+fn require_signless(op: Op<'_>, converted: &Converted<'_>) -> Option<()> {
+    let has_sign = op.operand_types().map(Type::element_or_self).any(|ty| ty.is_integer() && !ty.is_signless_integer());
+    if has_sign { converted.accept(Err(Refusal::new("`arith` computes only with signless integers"))) } else { Some(()) }
+}

@@ -8,7 +8,7 @@ use isogloss_passes::conversion::Converted;
 use isogloss_passes::rewrite::Rewrite;
 
 use super::build::{both, combine, reshape};
-use super::{require_listable, require_listable_or_flat};
+use super::{require_listable, require_listable_or_flat, require_signless};
 use crate::ops::{Broadcast, ConstantMask, CreateMask, ExtractStridedSlice, InsertStridedSlice, Mask, Scan, Step};
 use crate::semantics::{Window, mask_elements};
 use crate::types::{is_scalable, rank, sizes};
@@ -70,6 +70,7 @@ pub(super) fn scan(op: Scan<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (ty, initial_type) = (op.source().ty(), op.initial_value().ty());
     require_listable(ty, converted)?;
     require_listable(initial_type, converted)?;
+    require_signless(*op, converted)?;
     if ty.element_or_self() != initial_type.element_or_self() {
         return converted.refuse("its initial value has other elements than its source");
     }

@@ -81,7 +81,9 @@ pub(super) fn shorten_chain(op: Op<'_>) -> Option<Rewrite> {
             }
         }
     }
-    let shortcut = shortcut.filter(|shortcut| !shortcut.describes(op))?;
+    // To list each element of a broadcast would be longer.
+    let is_longer = |shortcut: &Shortcut| op.is::<Broadcast>() && matches!(shortcut, Shortcut::FromElements(_));
+    let shortcut = shortcut.filter(|shortcut| !shortcut.describes(op) && !is_longer(shortcut))?;
     Rewrite::replace(move |b| match shortcut {
         Shortcut::Broadcast(scalar) => Broadcast::build(b, scalar, ty),
         Shortcut::Extract(source, position) => Extract::at(b, source, &position),

@@ -8,7 +8,8 @@ mod memory;
 mod moves;
 mod print;
 
-use isogloss_ir::{Builder, OpDef, OpState, Registry, Type, ValueId, Verdict};
+use isogloss_arith::attributes::FastMathFlags;
+use isogloss_ir::{Builder, Op, OpDef, OpState, Registry, Type, ValueId, Verdict};
 use isogloss_llvm::ops::{self as llvm, Intrinsic};
 use isogloss_llvm::passes::LibraryCalls;
 use isogloss_llvm::passes::patterns::apply_patterns;
@@ -18,15 +19,25 @@ use isogloss_passes::{Run, pass};
 use super::expand;
 use crate::ops::*;
 use crate::semantics::rearranging_ops;
+use crate::types::count;
 
 pass! {
     /// Lowers `vector` to the `llvm` dialect.
     ///
     /// It may leave ops of `arith`, `memref` and `ub`, and loops of `scf` where `--convert-vector-to-scf` would make them.
-    pub struct ConvertVectorToLlvm("convert-vector-to-llvm", SymbolTables, convert);
+    pub struct ConvertVectorToLlvm("convert-vector-to-llvm", SymbolTables, convert) {
+        /// Whether each `vector.reduction` may combine its floats in any order.
+        reassociate_fp_reductions: bool = false,
+    }
 }
 
-fn convert(_: &ConvertVectorToLlvm, run: &mut Run<'_>) -> Verdict {
+fn convert(pass: &ConvertVectorToLlvm, run: &mut Run<'_>) -> Verdict {
+    if pass.reassociate_fp_reductions {
+        let reductions = run.root().walk().filter_map(Op::cast::<Reduction>);
+        for (op, flags) in reductions.map(|op| (op.id(), op.fastmath())).collect::<Vec<_>>() {
+            Reduction::set_fastmath(run, op, flags | FastMathFlags::REASSOC);
+        }
+    }
     LibraryCalls::new(print::called_by).reserve_names(run)?;
     apply_patterns(run, "vector", add_patterns)
 }
@@ -87,5 +98,5 @@ fn lane(b: &mut Builder<'_>, position: usize) -> ValueId {
 fn splat(b: &mut Builder<'_>, scalar: ValueId, ty: Type) -> ValueId {
     let (nothing, first) = (llvm::Poison::build(b, ty), lane(b, 0));
     let one = llvm::InsertElement::build(b, nothing, scalar, first);
-    llvm::ShuffleVector::build(b, one, nothing, vec![0; crate::types::count(ty) as usize])
+    llvm::ShuffleVector::build(b, one, nothing, vec![0; count(ty) as usize])
 }
