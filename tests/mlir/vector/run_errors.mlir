@@ -64,7 +64,7 @@ func.func @main() {
   %m = memref.alloc() : memref<4xi32>
   // expected-note @below {{freed}}
   memref.dealloc %m : memref<4xi32>
-  // expected-error @below {{freed}}
+  // expected-error @below {{writes a buffer after its dealloc}}
   vector.store %v, %m[%c0] : memref<4xi32>, vector<4xi32>
   return
 }
