@@ -52,6 +52,7 @@
 //! | `func`, `arith`, `cf`, `scf` | MLIR's dialects of these names |
 //! | `memref` | MLIR's buffers of any rank |
 //! | `affine`, `index`, `math`, `ub` | MLIR's dialects of these names. The core's affine maps are in `affine` without it |
+//! | `vector` | MLIR's vectors, with their masks and transfers |
 //! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
 //! | `gc` | Pointers into a collected heap, and the placement of their roots |

@@ -32,7 +32,7 @@ use ops::*;
 /// Vectors of any number of dimensions: making them, reordering and combining their elements, and moving them to and from
 /// memory. The ops of `arith` and `math` compute on them, element by element.
 ///
-/// The page `docs/reference/vectors.md` says how they are run, simplified and lowered.
+/// The page "Vectors" of the reference says how they are run, simplified and lowered.
 #[isogloss_ir::dialect(
     "vector",
     ops(

@@ -40,3 +40,13 @@ func.func @hoist(%m: memref<?xf32>, %x: f32, %mask: vector<4xi1>) -> vector<4xf3
   }
   return %end : vector<4xf32>
 }
+
+// Constant indices show that the two stores do not overlap.
+func.func @apart(%m: memref<8xf32>, %a: vector<4xf32>, %b: vector<4xf32>) -> vector<4xf32> {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  vector.store %a, %m[%c0] : memref<8xf32>, vector<4xf32>
+  vector.store %b, %m[%c4] : memref<8xf32>, vector<4xf32>
+  %v = vector.load %m[%c0] : memref<8xf32>, vector<4xf32>
+  return %v : vector<4xf32>
+}

@@ -14,7 +14,8 @@ fn builders_infer_result_types() {
     let point = InsertPoint::Before(end.id());
     let b = &mut ir.builder(point);
 
-    let matrix = TransferRead::padded(b, memref, &[index, index], scalar, Type::new(VectorType::new([2, 4], Type::f32())));
+    let matrix =
+        TransferRead::padded(b, memref, &[index, index], scalar, Type::new(VectorType::new([2, 4], Type::f32())));
     let row = Extract::at(b, matrix, &[index.into()]);
     let updated = TransferWrite::clipped(b, row, tensor, &[index]);
     let mask = CreateMask::build(b, &[index], Type::new(VectorType::new([4], Type::i1())));

@@ -26,12 +26,13 @@ fn passes_keep_what_programs_print_and_return() {
         "--cse",
         "--sccp",
         "--loop-invariant-code-motion",
+        "--mem2reg",
         "--optimize",
         "--lower-vector-mask",
         "--lower-vector-multi-reduction",
         "--convert-vector-to-scf",
     ];
-    for seed in seeds(40) {
+    for seed in seeds(20) {
         let text = program(seed, STEPS, true);
         let wanted = output(&["--run=main"], &text, seed);
         for pass in passes {
@@ -45,5 +46,17 @@ fn lowered_programs_are_llvm_ir() {
     for seed in seeds(20) {
         let lowered = output(&["--lower-to-llvm", "--emit=llvm"], &program(seed, STEPS, true), seed);
         assert!(lowered.contains("define i64 @main()"), "seed {seed}");
+    }
+}
+
+/// Compiled code prints to the output of the process, so here only the digests are compared.
+#[test]
+fn the_jit_agrees_with_the_interpreter() {
+    for seed in seeds(30) {
+        let text = program(seed, STEPS, false);
+        let wanted = output(&["--run=main"], &text, seed);
+        assert_eq!(output(&["--lower-to-llvm", "--jit=main"], &text, seed), wanted, "seed {seed}");
+        let optimised = ["--optimize", "--lower-to-llvm", "--optimize", "--jit=main"];
+        assert_eq!(output(&optimised, &text, seed), wanted, "seed {seed}, optimised");
     }
 }

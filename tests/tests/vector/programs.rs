@@ -42,7 +42,7 @@ struct Generator {
 
 /// A module whose `@main` takes so many random `steps`, and returns an `i64` digest of each result and of its memory. If it
 /// `prints`, it shows each of those too.
-pub fn program(seed: u64, steps: usize, prints: bool) -> String {
+pub(super) fn program(seed: u64, steps: usize, prints: bool) -> String {
     let mut random = Random::new(seed);
     let element = *random.pick(&ELEMENTS);
     let digest = "%start".to_owned();
@@ -54,7 +54,7 @@ pub fn program(seed: u64, steps: usize, prints: bool) -> String {
     generator.finish()
 }
 
-const STEPS: [fn(&mut Generator); 20] = [
+const STEPS: [fn(&mut Generator); 21] = [
     Generator::broadcast,
     Generator::extract,
     Generator::insert,
@@ -70,6 +70,7 @@ const STEPS: [fn(&mut Generator); 20] = [
     Generator::outer_product,
     Generator::scan,
     Generator::load_and_store,
+    Generator::stack_slot,
     Generator::masked_access,
     Generator::transfer,
     Generator::transfer,
@@ -155,7 +156,8 @@ impl Generator {
     fn vector(&mut self, shape: &[usize]) -> String {
         let count: usize = shape.iter().product();
         let ty = self.ty(shape);
-        let fitting: Vec<Vector> = self.pool.iter().filter(|it| it.shape.iter().product::<usize>() == count).cloned().collect();
+        let fitting: Vec<Vector> =
+            self.pool.iter().filter(|it| it.shape.iter().product::<usize>() == count).cloned().collect();
         if !fitting.is_empty() && !self.random.one_in(3) {
             let old = self.random.pick(&fitting).clone();
             return self.define(format!("vector.shape_cast {} : {} to {ty}", old.name, self.ty(&old.shape)));
@@ -297,11 +299,15 @@ func.func @main() -> i64 {{
 /// The steps that move elements.
 impl Generator {
     fn broadcast(&mut self) {
-        let source = if self.random.one_in(4) { Vector { name: self.vector(&[]), shape: vec![] } } else { self.any_vector() };
+        let source =
+            if self.random.one_in(4) { Vector { name: self.vector(&[]), shape: vec![] } } else { self.any_vector() };
         let added = self.between(0, 1);
         let mut shape = self.shape(added);
         shape.extend(source.shape.iter().map(|&size| if size == 1 { self.between(1, 3) } else { size }));
-        self.keep(format!("vector.broadcast {} : {} to {}", source.name, self.ty(&source.shape), self.ty(&shape)), &shape);
+        self.keep(
+            format!("vector.broadcast {} : {} to {}", source.name, self.ty(&source.shape), self.ty(&shape)),
+            &shape,
+        );
     }
 
     /// A position in a vector of this shape, and the shape of the part there.
@@ -317,7 +323,8 @@ impl Generator {
     fn extract(&mut self) {
         let Vector { name, shape } = self.any_vector();
         let (position, part) = self.position(&shape);
-        let op = format!("vector.extract {name}[{position}] : {} from {}", part_type(&part, self.element), self.ty(&shape));
+        let op =
+            format!("vector.extract {name}[{position}] : {} from {}", part_type(&part, self.element), self.ty(&shape));
         if part.is_empty() { self.computed(op, &part) } else { self.keep(op, &part) }
     }
 
@@ -334,12 +341,19 @@ impl Generator {
         let offsets = join(shape.iter().zip(&sizes).map(|(whole, size)| self.between(0, whole - size)));
         let (whole, ones) = (self.ty(&shape), |count| join(vec![1; count]));
         if self.random.one_in(2) {
-            let fields = format!("offsets = [{offsets}], sizes = [{}], strides = [{}]", join(&sizes), ones(sizes.len()));
-            return self.keep(format!("vector.extract_strided_slice {name} {{{fields}}} : {whole} to {}", self.ty(&sizes)), &sizes);
+            let fields =
+                format!("offsets = [{offsets}], sizes = [{}], strides = [{}]", join(&sizes), ones(sizes.len()));
+            return self.keep(
+                format!("vector.extract_strided_slice {name} {{{fields}}} : {whole} to {}", self.ty(&sizes)),
+                &sizes,
+            );
         }
         let part = &sizes[self.random.below(sizes.len())..];
         let (value, fields) = (self.vector(part), format!("offsets = [{offsets}], strides = [{}]", ones(part.len())));
-        self.keep(format!("vector.insert_strided_slice {value}, {name} {{{fields}}} : {} into {whole}", self.ty(part)), &shape);
+        self.keep(
+            format!("vector.insert_strided_slice {value}, {name} {{{fields}}} : {} into {whole}", self.ty(part)),
+            &shape,
+        );
     }
 
     fn shuffle(&mut self) {
@@ -367,7 +381,10 @@ impl Generator {
         let Vector { name, shape } = self.any_vector();
         let order = self.permutation(shape.len());
         let result: Vec<usize> = order.iter().map(|&dimension| shape[dimension]).collect();
-        self.keep(format!("vector.transpose {name}, [{}] : {} to {}", join(order), self.ty(&shape), self.ty(&result)), &result);
+        self.keep(
+            format!("vector.transpose {name}, [{}] : {} to {}", join(order), self.ty(&shape), self.ty(&result)),
+            &result,
+        );
     }
 
     fn reverse_elements(&mut self) {
@@ -415,7 +432,11 @@ impl Generator {
         reduced.sort_unstable();
         let kept: Vec<usize> = (0..shape.len()).filter(|it| !reduced.contains(it)).map(|it| shape[it]).collect();
         let (acc, kind, result) = (self.part(&kept), self.kind(), part_type(&kept, self.element));
-        let op = format!("vector.multi_reduction <{kind}>, {name}, {acc} [{}] : {} to {result}", join(reduced), self.ty(&shape));
+        let op = format!(
+            "vector.multi_reduction <{kind}>, {name}, {acc} [{}] : {} to {result}",
+            join(reduced),
+            self.ty(&shape)
+        );
         let op = self.maybe_masked(op, &shape, &result);
         self.computed(op, &kept);
     }
@@ -439,7 +460,11 @@ impl Generator {
         let values = join(shapes.iter().map(|shape| self.part(shape)));
         let (lhs, rhs, result) = (self.ty(&shapes[0]), self.ty(&shapes[1]), part_type(&shapes[2], self.element));
         let fields = format!("indexing_maps = [{maps}], iterator_types = [{kinds}]");
-        let op = self.maybe_masked(format!("vector.contract {{{fields}}} {values} : {lhs}, {rhs} into {result}"), &space, &result);
+        let op = self.maybe_masked(
+            format!("vector.contract {{{fields}}} {values} : {lhs}, {rhs} into {result}"),
+            &space,
+            &result,
+        );
         self.computed(op, &shapes[2]);
     }
 
@@ -489,6 +514,26 @@ impl Generator {
         }
     }
 
+    /// A small buffer that may be promoted, with accesses of several lengths that overlap.
+    fn stack_slot(&mut self) {
+        let memref = format!("memref<4x{}>", self.element);
+        let slot = self.define(format!("memref.alloca() : {memref}"));
+        for number in 0..4 {
+            let length = if number == 0 { 4 } else { *self.random.pick(&[1, 2, 4, 4]) };
+            let start = self.between(0, 4 - length);
+            let (start, ty) = (self.define(format!("arith.constant {start} : index")), self.ty(&[length]));
+            if number > 0 && self.random.one_in(2) {
+                self.keep(format!("vector.load {slot}[{start}] : {memref}, {ty}"), &[length]);
+            } else if length == 1 {
+                let value = self.scalar();
+                self.line(format!("memref.store {value}, {slot}[{start}] : {memref}"));
+            } else {
+                let value = self.vector(&[length]);
+                self.line(format!("vector.store {value}, {slot}[{start}] : {memref}, {ty}"));
+            }
+        }
+    }
+
     fn masked_access(&mut self) {
         let (memref, memref_type, is_adjacent) = self.memref();
         let shape = self.shape(1);
@@ -516,7 +561,8 @@ impl Generator {
         let shape = self.shape(rank);
         // For each dimension of the vector, that of the memref which it runs along.
         let order = self.permutation(2);
-        let axes: Vec<Option<usize>> = (0..rank).map(|it| Some(order[it]).filter(|_| !is_read || !self.random.one_in(5))).collect();
+        let axes: Vec<Option<usize>> =
+            (0..rank).map(|it| Some(order[it]).filter(|_| !is_read || !self.random.one_in(5))).collect();
         let in_bounds: Vec<bool> = axes.iter().map(|axis| axis.is_none() || self.random.one_in(2)).collect();
         let mut room = [1, 1];
         let mut mask_shape = Vec::new();
@@ -527,15 +573,20 @@ impl Generator {
             }
         }
         let results = join(axes.iter().map(|axis| axis.map_or("0".to_owned(), |axis| format!("d{axis}"))));
-        let fields = format!("{{in_bounds = [{}], permutation_map = affine_map<(d0, d1) -> ({results})>}}", join(in_bounds));
+        let fields =
+            format!("{{in_bounds = [{}], permutation_map = affine_map<(d0, d1) -> ({results})>}}", join(in_bounds));
         let (place, ty) = (format!("{memref}[{}]", self.indices(room)), self.ty(&shape));
-        let mut masks = [(); 2].map(|()| (!mask_shape.is_empty() && self.random.one_in(3)).then(|| self.mask(&mask_shape)));
+        let mut masks =
+            [(); 2].map(|()| (!mask_shape.is_empty() && self.random.one_in(3)).then(|| self.mask(&mask_shape)));
         let own = masks[0].take().map_or(String::new(), |mask| format!(", {mask}"));
         let mask_type = vector_type(&mask_shape, "i1");
 
         if !is_read {
-            let op = format!("vector.transfer_write {}, {place}{own} {fields} : {ty}, {memref_type}", self.vector(&shape));
-            return self.line(masks[1].take().map_or(op.clone(), |mask| format!("vector.mask {mask} {{ {op} }} : {mask_type}")));
+            let op =
+                format!("vector.transfer_write {}, {place}{own} {fields} : {ty}, {memref_type}", self.vector(&shape));
+            return self.line(
+                masks[1].take().map_or(op.clone(), |mask| format!("vector.mask {mask} {{ {op} }} : {mask_type}")),
+            );
         }
         let mut op = format!("vector.transfer_read {place}, {}{own} {fields} : {memref_type}, {ty}", self.scalar());
         if let Some(mask) = masks[1].take() {
@@ -552,8 +603,16 @@ impl Generator {
         let (start, value) = (self.vector(&shape), self.vector(&shape));
         let (read, written) = (self.indices([SIZE, shape[0]]), self.indices([SIZE, shape[0]]));
         let [zero, one, three] = [0, 1, 3].map(|number| self.define(format!("arith.constant {number} : index")));
-        let store = if self.random.one_in(2) { format!("vector.store {value}, %plain[{written}] : {memref}, {ty}") } else { String::new() };
-        let add = if self.is_float() { format!("vector.fma %loaded, {value}, %sum") } else { "arith.addi %loaded, %sum".to_owned() };
+        let store = if self.random.one_in(2) {
+            format!("vector.store {value}, %plain[{written}] : {memref}, {ty}")
+        } else {
+            String::new()
+        };
+        let add = if self.is_float() {
+            format!("vector.fma %loaded, {value}, %sum")
+        } else {
+            "arith.addi %loaded, %sum".to_owned()
+        };
         let op = format!(
             "scf.for %i = {zero} to {three} step {one} iter_args(%sum = {start}) -> {ty} {{
     %loaded = vector.load %plain[{read}] : {memref}, {ty}

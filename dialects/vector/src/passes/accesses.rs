@@ -5,7 +5,9 @@
 
 use isogloss_ir::types::MemRefType;
 use isogloss_ir::{Op, Registry, Value, Values};
+use isogloss_memref::passes::constant_address;
 use isogloss_passes::memory::{Access, Address, Environment, MemoryAccess};
+use isogloss_passes::rewrite::constant_of;
 
 use crate::ops::{Load, Mask, Store, Transfer, TransferRead, TransferWrite, has_unit_inner_stride};
 use crate::types::{count, is_scalable, rank};
@@ -29,7 +31,11 @@ fn run_address<'a>(
         && vector.element_or_self() == element;
     // A vector packs elements such as `i1` more tightly than a memref does.
     let has_same_bytes = || Some(layout.size_of(vector)? == layout.stride_of(element)?.checked_mul(count(vector))?);
-    (is_run && has_same_bytes()?).then(|| Address::indexed(base, indices))
+    if !is_run || !has_same_bytes()? {
+        return None;
+    }
+    let constants = indices.clone().map(|index| constant_of(index)?.as_i64());
+    Some(constant_address(base, constants, layout).unwrap_or_else(|| Address::indexed(base, indices)))
 }
 
 fn transfer_address<'a>(op: Op<'a>, transfer: Transfer<'a>, layout: &Environment) -> Option<Address<'a>> {

@@ -1,6 +1,7 @@
 //! Lowering loads, stores and prefetches.
 
-use isogloss_ir::OpState;
+use isogloss_ir::types::VectorType;
+use isogloss_ir::{FloatFormat, OpState, Type};
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::passes::Descriptor;
 use isogloss_passes::conversion::{Conversion, Converted};
@@ -12,10 +13,26 @@ pub(super) fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     conversion.with(load).with(store).with(prefetch)
 }
 
+/// LLVM would take a vector to be aligned to its whole size. It need not be, if it is a view of a buffer of scalars.
+fn alignment_of(stated: Option<i64>, element: Type) -> Option<i64> {
+    let of_scalars = |vector: &VectorType| match vector
+        .element()
+        .integer_width()
+        .or(vector.element().float_format().map(FloatFormat::width))
+    {
+        Some(width @ (16 | 32 | 64)) => i64::from(width / 8),
+        _ => 1,
+    };
+    stated.or(element.get().map(of_scalars))
+}
+
 fn load(op: Load<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (memref, indices) = (Descriptor::of(op.memref(), converted)?, converted.values(op.indices()));
-    let (ty, alignment, is_nontemporal) =
-        (converted.ty(op.result().ty())?, op.alignment(), op.nontemporal() == Some(true));
+    let (ty, alignment, is_nontemporal) = (
+        converted.ty(op.result().ty())?,
+        alignment_of(op.alignment(), op.result().ty()),
+        op.nontemporal() == Some(true),
+    );
     Rewrite::replace(move |b| {
         let address = memref.address_within_bounds(b, &indices);
         llvm::Load::builder(address, ty).alignment(alignment).nontemporal(is_nontemporal).build(b)
@@ -25,7 +42,7 @@ fn load(op: Load<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
 fn store(op: Store<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
     let (memref, indices) = (Descriptor::of(op.memref(), converted)?, converted.values(op.indices()));
     let (value, alignment, is_nontemporal) =
-        (converted.value(op.value()), op.alignment(), op.nontemporal() == Some(true));
+        (converted.value(op.value()), alignment_of(op.alignment(), op.value().ty()), op.nontemporal() == Some(true));
     Rewrite::replace(move |b| {
         let address = memref.address_within_bounds(b, &indices);
         llvm::Store::builder(value, address).alignment(alignment).nontemporal(is_nontemporal).build(b)

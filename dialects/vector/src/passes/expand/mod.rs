@@ -116,5 +116,9 @@ pub(super) fn require_listable_or_flat(op: Op<'_>, converted: &Converted<'_>) ->
 /// Refuses `op` if it has signed or unsigned integers.
 fn require_signless(op: Op<'_>, converted: &Converted<'_>) -> Option<()> {
     let has_sign = op.operand_types().map(Type::element_or_self).any(|ty| ty.is_integer() && !ty.is_signless_integer());
-    if has_sign { converted.accept(Err(Refusal::new("`arith` computes only with signless integers"))) } else { Some(()) }
+    if has_sign {
+        converted.accept(Err(Refusal::new("`arith` computes only with signless integers")))
+    } else {
+        Some(())
+    }
 }
