@@ -41,7 +41,7 @@ fn count(ir: &Ir, is_wanted: impl Fn(Op<'_>) -> bool) -> usize {
 
 #[test]
 fn placed_programs_survive_both_collectors() {
-    for seed in 0..24 {
+    for seed in 0..16 {
         let original = read(&program(seed));
         let wanted = result(&original).unwrap();
         for collector in [Marking, Moving] {

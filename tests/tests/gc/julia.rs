@@ -49,6 +49,7 @@ fn slots(body: &str, place: &str) -> usize {
 const A: &str = "%a = call P10 @make()\n";
 const B: &str = "%b = call P10 @make()\n";
 const RAW: &str = "%d = addrspacecast P10 %a to P11\n%raw = call ptr @julia.pointer_from_objref(P11 %d)\n";
+const RETURNED: &str = "%out = alloca P10\ncall void @fill(ptr nocapture %out)\n%a = load P10, ptr %out\n";
 const BEGIN: &str = "%t = call token (...) @llvm.julia.gc_preserve_begin(P10 %a)\n";
 const END: &str = "call void @llvm.julia.gc_preserve_end(token %t)\n";
 
@@ -77,6 +78,10 @@ fn each_convention_takes_its_slots() {
         (2, "%out = alloca [2 x P10]\ncall void @fill(ptr sret([2 x P10]) %out)".to_owned()),
         (1, format!("%s = alloca {{ P10, i64 }}\n{A}store P10 %a, ptr %s\n{poll}call void @read(ptr readonly %s)")),
         (1, format!("%s = alloca [2 x i64]\n{A}store P10 %a, ptr %s\n{poll}%b = load P10, ptr %s\n{peek_b}")),
+        (1, format!("{RETURNED}{poll}{peek_a}")),
+        (2, format!("{RETURNED}call void @fill(ptr nocapture %out)\n{peek_a}")),
+        (2, format!("{}{poll}{peek_a}", RETURNED.replace("nocapture", ""))),
+        (0, format!("%a = load P10, P10 addrspacecast (ptr @constant to P10), !invariant.load !0\n{poll}{peek_a}")),
         // The handler needs `%a` after any later safepoint, so `%b` cannot have its slot.
         (
             2,

@@ -96,7 +96,8 @@ define void @f(ptr addrspace(11) %"a::Cell", ptr %slot, i64 %count) {
   ret void
 }"#;
     let report = run(&["--from=llvm", "--convert-llvm-to-gc"], text).errors;
-    let lines: Vec<_> = report.lines().filter_map(|line| line.strip_prefix("<stdin>:")).collect();
+    let located = report.lines().filter_map(|line| line.strip_prefix("<stdin>:"));
+    let lines: Vec<_> = located.filter(|line| !line.contains("note: the pass")).collect();
     let wanted = [
         ("3:", r#"the stored value `%"a::Cell"` is a derived pointer"#),
         ("2:16: note", r#"the stored value `%"a::Cell"` is defined here"#),

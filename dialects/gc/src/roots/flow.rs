@@ -204,10 +204,10 @@ impl Flow {
         address
     }
 
-    /// Whether a pointer that is loaded from the untracked `address` is kept alive from outside the function. That is so
+    /// Whether a pointer that is loaded from `address` is kept alive from outside the function. That is so
     /// for the constant memory of the module and of the caller, which would otherwise hold a dangling pointer.
     pub(super) fn is_rooted_memory(&self, address: Value<'_>, is_immutable: bool) -> bool {
-        if self.shapes.count(address.ty()) > 0 {
+        if !is_immutable && self.shapes.count(address.ty()) > 0 {
             return false;
         }
         let start = self.start_of(address);
@@ -241,6 +241,23 @@ fn is_frozen_parameter(_function: Op<'_>, _position: usize) -> bool {
     return crate::passes::llvm::is_frozen_parameter(_function, _position);
     #[cfg(not(feature = "llvm"))]
     false
+}
+
+/// What a call does with an address that it is given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "llvm"), expect(dead_code, reason = "only the calls of `llvm` make promises"))]
+pub(crate) enum Borrow {
+    Reads,
+    Writes,
+    /// It may keep the address, so that any later op may write there.
+    Keeps,
+}
+
+pub(super) fn borrow_by<'a>(_op: Op<'a>, _address: Value<'a>) -> Borrow {
+    #[cfg(feature = "llvm")]
+    return crate::passes::llvm::borrow_by(_op, _address);
+    #[cfg(not(feature = "llvm"))]
+    Borrow::Keeps
 }
 
 /// The value that the branch `op` passes to the argument at `position` of its successor at `successor`; `None` if it makes

@@ -29,7 +29,7 @@
 pub(crate) mod barriers;
 pub(crate) mod check;
 mod epochs;
-mod flow;
+pub(crate) mod flow;
 pub(crate) mod place;
 mod role;
 pub(crate) mod shapes;

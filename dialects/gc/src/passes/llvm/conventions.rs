@@ -11,6 +11,7 @@ use isogloss_llvm::types::{ArrayType, PointerType, StructType, pointer};
 use super::LOWERING;
 use super::intrinsics::{Intrinsic, callee_name};
 use crate::roots::Role;
+use crate::roots::flow::Borrow;
 use crate::types::{Aggregate, CollectedPointer, Space};
 
 /// The functions of Julia's runtime and of C that never run the collector, although their attributes do not say so.
@@ -173,6 +174,20 @@ pub(crate) fn is_passed_safely(op: Op<'_>, address: Value<'_>) -> bool {
     let mut positions = call.call_arguments().enumerate().filter(|(_, argument)| argument.id() == address.id());
     op.is::<llvm::Call>()
         && (Space::of_any(address.ty()) == Some(Space::Derived) || positions.all(|(at, _)| is_safe(at)))
+}
+
+/// What the attributes of the call `op` promise about its argument `address`.
+pub(crate) fn borrow_by<'a>(op: Op<'a>, address: Value<'a>) -> Borrow {
+    let Some(call) = op.cast::<CallOp>().filter(|_| op.is::<llvm::Call>()) else { return Borrow::Keeps };
+    let positions = || call.call_arguments().enumerate().filter(|&(_, it)| it == address).map(|(position, _)| position);
+    let all_have = |name| positions().all(|position| has_parameter_attribute(op, position, name));
+    if positions().next().is_none() || !all_have("llvm.nocapture") {
+        Borrow::Keeps
+    } else if all_have("llvm.readonly") {
+        Borrow::Reads
+    } else {
+        Borrow::Writes
+    }
 }
 
 pub(crate) fn returns_twice<'a>(call: Op<'a>, callee: Option<Op<'a>>) -> bool {

@@ -124,7 +124,11 @@ impl<'a> Checker<'a, '_> {
 
     /// The slots that could hold `object` at `safepoint`. The one that it is written to comes first, which saves time.
     pub(super) fn candidate_slots(&self, object: Holder<'a>, safepoint: Op<'a>) -> Vec<Cell<'a>> {
-        let is_usable = |&cell: &Cell<'a>| self.is_pushed(cell, safepoint) && !self.holders.is_exposed(cell);
+        // The safepoint itself may be a call that writes to a slot, and then collects.
+        let is_left_alone =
+            |cell| matches!(self.holders.before(Holder::Cell(cell), Event::Op(safepoint)), Earlier::Itself);
+        let is_usable =
+            |&cell: &Cell<'a>| self.is_pushed(cell, safepoint) && !self.holders.is_exposed(cell) && is_left_alone(cell);
         let own = self.slots_written_with.get(&object).into_iter().flatten();
         let mut seen = FxHashSet::default();
         own.chain(&self.holders.written).copied().filter(is_usable).filter(|&cell| seen.insert(cell)).collect()

@@ -11,7 +11,7 @@ use super::paths::Event;
 use crate::layout::{FRAME_HEADER_WORDS, member_at, stride_of, word_size};
 use crate::ops;
 use crate::roots::Role;
-use crate::roots::flow::{Flow, LocalAddress, Pointer, passed_value};
+use crate::roots::flow::{Borrow, Flow, LocalAddress, Pointer, borrow_by, passed_value};
 use crate::roots::survey::with_nested;
 
 /// A word of a frame or of a stack slot.
@@ -130,15 +130,29 @@ impl<'a, 'f> Holders<'a, 'f> {
             };
             match (write, address.slots) {
                 (Some(write), _) => writes.push(write),
-                (None, Some(slots)) => {
-                    let cells: Vec<_> =
-                        (0..slots.count()).map(|it| self.slot(address.memory, slots.slot() + it)).collect();
-                    self.exposed.extend(cells);
-                }
+                (None, Some(slots)) => writes.extend(self.write_to_slots(op, operand, slots)),
                 (None, None) => writes.extend(self.unknown_write(op, operand, address)),
             }
         }
         writes
+    }
+
+    /// What `op` may write through its operand `pointer`, which is in `slots` of a frame, if it is no store at a known place.
+    fn write_to_slots(&mut self, op: Op<'a>, pointer: Value<'a>, slots: ops::Slot<'a>) -> Option<Write<'a>> {
+        let borrow = match op.cast::<MemoryAccessOp>().and_then(|op| op.access(&self.flow.environment)) {
+            Some(Access::Copy { target, .. }) if target != pointer => Borrow::Reads,
+            Some(Access::Copy { .. } | Access::Fill { .. }) => Borrow::Writes,
+            _ if matches!(self.flow.role(op), Role::Store { value, .. } if value != pointer) => Borrow::Writes,
+            _ => borrow_by(op, pointer),
+        };
+        let cells: Vec<Cell<'a>> = (0..slots.count()).map(|it| self.slot(slots.frame(), slots.slot() + it)).collect();
+        let bytes = cells.first()?.offset..cells.last()?.offset + self.word;
+        match borrow {
+            Borrow::Reads => return None,
+            Borrow::Writes => self.written.extend(cells),
+            Borrow::Keeps => self.exposed.extend(cells),
+        }
+        Some(Write { memory: slots.frame(), bytes: Some(bytes), pointers: None })
     }
 
     fn store(&self, value: Value<'a>, address: LocalAddress<'a>) -> Option<Write<'a>> {

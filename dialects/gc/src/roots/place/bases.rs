@@ -130,6 +130,15 @@ impl Bases {
         self.of(pointer.value.id()).get(pointer.leaf).copied().unwrap_or(Base::PERMANENT)
     }
 
+    /// Records that the objects of the loaded `value` are kept alive wherever it is available.
+    pub(super) fn exempt(&mut self, value: ValueId) {
+        for base in self.of(value).to_vec() {
+            if self.data[base].value == Some(value) {
+                self.keepers[base] = Some(Vec::new());
+            }
+        }
+    }
+
     /// Whether a pointer in `value` may differ from its base.
     pub(super) fn is_interior(&self, value: ValueId) -> bool {
         self.interior.contains(&value)

@@ -30,7 +30,7 @@ use isogloss_passes::{Run, pass};
 use liveness::{Liveness, StaleOperand};
 use rewrite::Rewriter;
 pub(crate) use rewrite::builder_at;
-use stack::StackPlan;
+use stack::{KnownAccesses, StackPlan};
 
 use super::Role;
 use super::epochs::Epochs;
@@ -62,10 +62,20 @@ struct Placement {
 }
 
 impl Placement {
-    fn new(function: Op<'_>, survey: &Survey, collector: Collector) -> Result<Self, Diagnostic> {
+    fn new(
+        function: Op<'_>,
+        survey: &Survey,
+        stack: &[KnownAccesses],
+        collector: Collector,
+    ) -> Result<Self, Diagnostic> {
         let body = body_of(function);
         let epochs = Epochs::new(body, &Loops::new(function), |op| survey.safepoints.contains_key(&op.id()));
-        let bases = Bases::new(body, &survey.flow, &epochs, collector)?;
+        let mut bases = Bases::new(body, &survey.flow, &epochs, collector)?;
+        if collector == Collector::Marking {
+            for load in stack::final_loads(stack, &epochs) {
+                bases.exempt(function.ir().op(load).result(0).id());
+            }
+        }
         if collector == Collector::Moving {
             unmovable::check(body, survey, &epochs, &bases)?;
         }
@@ -86,6 +96,7 @@ struct Prepared {
     /// The frame, if the stack slots needed one.
     frame: Option<ValueId>,
     stack_slots: usize,
+    accesses: Vec<KnownAccesses>,
 }
 
 /// The values of `results`, or all their errors.
@@ -125,7 +136,8 @@ fn place_roots(pass: &PlaceRoots, run: &mut Run<'_>) -> Verdict {
     }
     let ir: &Ir = run;
     let placements = all(context.map(prepared, |prepared| {
-        let placement = Placement::new(ir.op(prepared.survey.function), &prepared.survey, collector)?;
+        let placement =
+            Placement::new(ir.op(prepared.survey.function), &prepared.survey, &prepared.accesses, collector)?;
         Ok((prepared, placement))
     }))?;
     for (prepared, placement) in placements {
@@ -142,6 +154,7 @@ fn place_roots(pass: &PlaceRoots, run: &mut Run<'_>) -> Verdict {
 }
 
 fn prepare(ir: &mut Ir, survey: Survey, plan: &StackPlan) -> Result<Prepared, Diagnostic> {
+    let accesses = plan.known_accesses(ir, &survey.flow);
     let frame = plan.first().map(|_| frame::start(ir, survey.function));
     let stack_slots = frame.map_or(Ok(0), |frame| plan.apply(ir, frame, &survey.flow))?;
 
@@ -154,7 +167,7 @@ fn prepare(ir: &mut Ir, survey: Survey, plan: &StackPlan) -> Result<Prepared, Di
         let null = ops::Null::build(&mut builder_at(ir, op), ty);
         ir.replace_op(op, &[null])?;
     }
-    Ok(Prepared { survey, frame, stack_slots })
+    Ok(Prepared { survey, frame, stack_slots, accesses })
 }
 
 fn build(ir: &mut Ir, prepared: &Prepared, placement: &Placement, slots: usize) -> Result<(), Diagnostic> {
@@ -179,7 +192,7 @@ pub(crate) fn first_need<'a>(
         return Ok(Some(slot));
     }
     for &collector in collectors {
-        let placement = Placement::new(function, &survey, collector)?;
+        let placement = Placement::new(function, &survey, &[], collector)?;
         let need = match collector {
             Collector::Marking => placement.assignment.stores.values().flatten().next().map(|store| store.point.op),
             // The caller keeps the parameters alive, so only a stale one is a fault.

@@ -18,7 +18,8 @@ use crate::attributes::Collector;
 use crate::layout::{member_at, stride_of, word_size};
 use crate::ops;
 use crate::roots::Role;
-use crate::roots::flow::{Flow, receivers_in};
+use crate::roots::epochs::Epochs;
+use crate::roots::flow::{Borrow, Flow, borrow_by, receivers_in};
 use crate::types::Space;
 
 /// The alignment of a frame, and so the most that a stack slot in it can have.
@@ -50,6 +51,8 @@ struct Accesses {
     escapes: Vec<(OpId, ValueId)>,
     /// A store of tracked pointers at an offset that is not known.
     vague_store: Option<OpId>,
+    /// Whether its address goes through a select or a block argument.
+    is_merged: bool,
 }
 
 enum Treatment {
@@ -63,6 +66,38 @@ struct Slot {
     op: OpId,
     accesses: Accesses,
     treatment: Treatment,
+}
+
+/// The accesses to a stack slot that moves into the frame, and that no other op can reach.
+pub(super) struct KnownAccesses {
+    writes: Vec<OpId>,
+    loads: Vec<OpId>,
+}
+
+/// The loads after which their stack slot is never written again. Its place in the frame keeps what they read alive, as for the
+/// results that a callee has returned there.
+pub(super) fn final_loads(slots: &[KnownAccesses], epochs: &Epochs) -> FxHashSet<OpId> {
+    /// A slot with more writes is not looked at, since each is compared with each load.
+    const WRITE_LIMIT: usize = 16;
+    // A block is in a cycle only if some edge goes back over it in reverse postorder.
+    let mut may_repeat = epochs.cfg.node_table(false);
+    let mut earliest_target = None;
+    for node in epochs.cfg.nodes().rev() {
+        earliest_target = epochs.cfg.successors(node).chain(earliest_target).min();
+        may_repeat[node] = earliest_target.is_some_and(|target| target <= node);
+    }
+    let mut loads = FxHashSet::default();
+    for slot in slots.iter().filter(|slot| slot.writes.len() <= WRITE_LIMIT) {
+        for load in slot.loads.iter().filter_map(|&load| epochs.point(load)) {
+            let is_over = |&write: &OpId| {
+                epochs.point(write).is_some_and(|it| !may_repeat[it.node] && epochs.dominates(it, load))
+            };
+            if slot.writes.iter().all(is_over) {
+                loads.insert(load.op);
+            }
+        }
+    }
+    loads
 }
 
 /// The stack slots of a function that hold tracked pointers.
@@ -96,6 +131,36 @@ impl StackPlan {
     /// The first stack slot that needs roots.
     pub(super) fn first(&self) -> Option<OpId> {
         self.slots.first().map(|slot| slot.op)
+    }
+
+    /// The accesses of those stack slots whose addresses are kept nowhere. This must be asked before the plan is applied.
+    pub(super) fn known_accesses(&self, ir: &Ir, flow: &Flow) -> Vec<KnownAccesses> {
+        let mut known = Vec::new();
+        for Slot { op, accesses, treatment } in &self.slots {
+            let borrows = accesses.escapes.iter().map(|&(op, address)| (op, borrow_by(ir.op(op), ir.value(address))));
+            let borrows: Vec<(OpId, Borrow)> = borrows.collect();
+            // A slot that starts as zeros is cleared again where it is made.
+            let is_cleared = ir.op(*op).block().is_none_or(|block| !block.is_entry());
+            let is_kept = accesses.is_merged || borrows.iter().any(|&(_, borrow)| borrow == Borrow::Keeps);
+            if is_kept || is_cleared || !matches!(treatment, Treatment::Move { .. }) {
+                continue;
+            }
+            let mut only_reading: FxHashSet<OpId> = borrows.iter().map(|&(op, _)| op).collect();
+            for (op, _) in borrows.iter().filter(|&&(_, borrow)| borrow == Borrow::Writes) {
+                only_reading.remove(op);
+            }
+            let is_load = |op| matches!(flow.role(ir.op(op)), Role::Load { .. });
+            known.push(KnownAccesses {
+                writes: accesses.writes.iter().map(|write| write.op).filter(|op| !only_reading.contains(op)).collect(),
+                loads: accesses
+                    .reads
+                    .iter()
+                    .filter(|(op, extent)| extent.is_some() && is_load(*op))
+                    .map(|read| read.0)
+                    .collect(),
+            });
+        }
+        known
     }
 
     /// Puts the stack slots into `frame`, and returns how many slots of it they take.
@@ -221,6 +286,7 @@ impl Accesses {
             if !seen.insert(pointer.id()) {
                 continue;
             }
+            accesses.is_merged |= pointer.defining_op().is_none_or(|op| flow.role(op) == Role::Select);
             pending.extend(receivers.get(&pointer.id()).into_iter().flatten().map(|&argument| (argument, None)));
             for user in pointer.users() {
                 if flow.address_operand(user) == Some(pointer) {
