@@ -53,6 +53,7 @@
 //! | `memref` | MLIR's buffers of any rank |
 //! | `affine`, `index`, `math`, `ub` | MLIR's dialects of these names. The core's affine maps are in `affine` without it |
 //! | `vector` | MLIR's vectors, with their masks and transfers |
+//! | `tensor`, `linalg` | MLIR's arrays that are values, and its loop nests over whole arrays |
 //! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
 //! | `gc` | Pointers into a collected heap, and the placement of their roots |

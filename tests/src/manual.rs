@@ -30,6 +30,9 @@ mod ir {}
 #[doc = include_str!("../../docs/reference/lifetimes.md")]
 mod lifetimes {}
 
+#[doc = include_str!("../../docs/reference/linalg.md")]
+mod linalg {}
+
 #[doc = include_str!("../../docs/reference/llvm-metadata.md")]
 mod llvm_metadata {}
 

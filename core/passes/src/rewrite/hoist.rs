@@ -1,15 +1,21 @@
 //! Keeping one of each constant, at the top of its function.
 //!
 //! A constant at the top of the entry block dominates all uses, so equal constants can share one op with no check of
-//! dominance. "Its function" is the innermost op around it that may be isolated from above, or else the scope of the
-//! rewrite.
+//! dominance. "Its function" is the innermost op around it that may be isolated from above or has
+//! [`KeepsConstants`], or else the scope of the rewrite.
 
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Attribute, BlockId, EditError, InsertPoint, Ir, Op, OpId, Type, ValueId};
+use isogloss_ir::{Attribute, BlockId, EditError, InsertPoint, Ir, Op, OpId, OpTrait, Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::constants::value_of;
 use super::make_constant;
+
+/// The trait of an op out of whose regions no constant is hoisted, as suits one whose custom form implies them.
+#[derive(Debug)]
+pub enum KeepsConstants {}
+
+impl OpTrait for KeepsConstants {}
 
 /// Two constants with the same key can share one op.
 #[derive(PartialEq, Eq, Hash)]
@@ -53,7 +59,9 @@ impl Constants {
         let block = op.block()?.id();
         if self.recent.is_none_or(|(known, _)| known != block) {
             let mut regions = std::iter::successors(op.parent_region(), |region| region.parent().parent_region());
-            let is_closed = |op: Op<'_>| op.id() == self.scope || op.might_have_trait::<IsolatedFromAbove>();
+            let is_closed = |op: Op<'_>| {
+                op.id() == self.scope || op.might_have_trait::<IsolatedFromAbove>() || op.has_trait::<KeepsConstants>()
+            };
             self.recent = Some((block, regions.find(|region| is_closed(region.parent()))?.entry()?.id()));
         }
         self.recent.map(|(_, home)| home)

@@ -74,6 +74,7 @@ pub use edit::{Replacement, Rewrite};
 pub(crate) use equivalence::{are_equivalent, hash_op};
 pub use fold::{Fold, FoldOp, FoldResult, Folded, Known, fold};
 pub(crate) use hoist::Constants;
+pub use hoist::KeepsConstants;
 pub use origin::OriginAttributes;
 pub(crate) use origin::{significant_attributes, with_origin_of};
 pub use outline::{Outliner, outline_region};

@@ -83,7 +83,7 @@ pub struct Dim {
 
 impl Dim<'_> {
     /// The sizes of the ranked tensor `source`: a number where its type has one, and a new `tensor.dim` elsewhere.
-    pub fn sizes(builder: &mut Builder<'_>, source: ValueId) -> Vec<MixedIndex> {
+    pub fn all(builder: &mut Builder<'_>, source: ValueId) -> Vec<MixedIndex> {
         let mut sizes = Vec::new();
         for (size, dimension) in sizes_of(builder.value(source).ty()).into_iter().zip(0..) {
             sizes.push(match size {

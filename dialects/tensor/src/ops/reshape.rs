@@ -2,9 +2,11 @@
 
 use isogloss_ir::constraints::{AnyTensor, Index, RankedTensor};
 use isogloss_ir::traits::Pure;
-use isogloss_ir::{Builder, Type, ValueId, Verdict, ensure, op};
+use isogloss_ir::{Builder, Op, Type, ValueId, Verdict, ensure, op};
 use isogloss_passes::rewrite::Fold;
-use isogloss_shaped::{DynamicIndexList, IndexList, MixedIndex, Reassociation, SplitIndices, rank_of, sizes_of};
+use isogloss_shaped::{
+    DynamicIndexList, Groups, IndexList, MixedIndex, Reassociation, SplitIndices, rank_of, sizes_of,
+};
 
 use super::{result_named, verify_same_element};
 use crate::types::{ShapeTensor, with_sizes};
@@ -70,8 +72,17 @@ impl CollapseShape<'_> {
 }
 
 fn verify_collapse(op: CollapseShape<'_>) -> Verdict {
-    verify_same_element(*op, op.src().ty(), op.result().ty())?;
-    op.reassociation().verify(*op, op.result().ty(), op.src().ty())
+    verify_groups(*op, op.reassociation(), op.result().ty(), op.src().ty())
+}
+
+fn verify_groups(op: Op<'_>, groups: Groups<'_>, collapsed: Type, expanded: Type) -> Verdict {
+    verify_same_element(op, collapsed, expanded)?;
+    // The expanded sizes must then be 1 when the program runs. Unlike for a memref, MLIR does not ask that of the type.
+    if groups.is_empty() && rank_of(collapsed) == Some(0) {
+        return Ok(());
+    }
+    ensure!(op, groups.iter().all(|group| !group.is_empty()), "cannot have an empty group");
+    groups.verify(op, collapsed, expanded)
 }
 
 /// Splits each dimension into a group of dimensions.
@@ -120,6 +131,5 @@ impl<'a> ExpandShape<'a> {
 fn verify_expand(op: ExpandShape<'_>) -> Verdict {
     let (source, result) = (op.src().ty(), op.result().ty());
     op.output_sizes().verify(*op, "output_shape", sizes_of(result).len())?;
-    verify_same_element(*op, source, result)?;
-    op.reassociation().verify(*op, source, result)
+    verify_groups(*op, op.reassociation(), source, result)
 }

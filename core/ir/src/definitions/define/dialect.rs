@@ -158,6 +158,8 @@ pub struct Registry {
     error: Option<RegistryError>,
     /// Whether it allows names that it does not define.
     is_open: bool,
+    /// The namespaces that were given to [`carry`](Self::carry).
+    carried: Vec<&'static str>,
     /// If the dialect has more than is defined here: which of its other types and attributes are known to exist.
     pub(crate) undefined: Option<&'static (dyn Fn(&str) -> bool + Send + Sync)>,
     verify_attribute: Option<AttributeCheck>,
@@ -192,6 +194,7 @@ impl Registry {
             payload_attachments: Vec::new(),
             error: None,
             is_open: false,
+            carried: Vec::new(),
             undefined: None,
             verify_attribute: None,
             verify_body: None,
@@ -352,6 +355,18 @@ impl Registry {
     pub fn partial(&mut self, exists: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
         self.undefined = Some(keep(exists));
         self
+    }
+
+    /// Lets the regions of this dialect's ops hold ops of `namespace` as unregistered ones, if that is not loaded. It is
+    /// for a dialect whose custom forms imply such ops.
+    pub fn carry(&mut self, namespace: &'static str) -> &mut Self {
+        self.carried.push(namespace);
+        self
+    }
+
+    /// Whether its ops [carry](Self::carry) those of `namespace`.
+    pub(crate) fn carries(&self, namespace: &str) -> bool {
+        self.carried.contains(&namespace)
     }
 
     /// Sets the check of each discardable attribute, on any op, whose name starts with this dialect's.

@@ -121,6 +121,8 @@ impl<'s> Parser<'s> {
         }
         let found = match self.context().op_name(name.as_str()) {
             Some(registered) => registered,
+            // This holds only in this place, so it is not cached.
+            None if self.may_carry(name.namespace().unwrap_or_default()) => return Ok(OpName::unregistered(name)),
             None => {
                 self.check_unknown(start, "op", name.namespace().unwrap_or(name.as_str()), name.as_str())?;
                 OpName::unregistered(name)
@@ -128,6 +130,13 @@ impl<'s> Parser<'s> {
         };
         self.caches.generic_names.insert(spelled, found);
         Ok(found)
+    }
+
+    /// Whether the op that is being read may hold ops of `namespace`, which is not loaded, because its dialect
+    /// [says so](crate::Registry::carry).
+    pub fn may_carry(&self, namespace: &str) -> bool {
+        let holder = self.context().dialect(self.current.name.dialect());
+        holder.is_some_and(|dialect| dialect.carries(namespace)) && self.context().dialect(namespace).is_none()
     }
 
     /// Reads the bare name of an op in custom form.
