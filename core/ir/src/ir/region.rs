@@ -129,6 +129,13 @@ impl<'a> Region<'a> {
         captures
     }
 
+    /// Whether an op in it may have a region. If not, that is known without a look at its ops, as it is for a function
+    /// that never held one.
+    pub fn may_hold_regions(self) -> bool {
+        // The first region of a store is the isolated body itself.
+        self.data().body.is_none() || self.contents().0.data.regions.len() > 1
+    }
+
     /// Whether its ops may use values that are defined after them: it has one block, and its op has
     /// [`GraphRegions`] or [`UnknownRegionKinds`], or is not registered.
     pub fn is_graph(self) -> bool {

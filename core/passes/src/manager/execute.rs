@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::blame::{RunNote, StageNote, name_origins};
 use super::pipeline::Step;
 use super::run::{Cache, Outcome, add_count};
-use super::targets::{matches_anchor, nesting_levels, outermost_targets};
+use super::targets::{matches_anchor, nesting_levels, outermost_inside, outermost_targets};
 use crate::memory::{Environment, Environments};
 use crate::{Observer, Pipeline, Repair, Report, Run, Stage, Target};
 
@@ -52,6 +52,16 @@ impl Pipeline {
         if !matches_anchor(&self.anchor, ir.root()) {
             let why = format_args!("is not the '{}' that the pipeline is for", self.anchor);
             execution.report.diagnostics.push(ir.root().error(why));
+            return execution.report;
+        }
+        // Nothing watches the steps of a pipeline that is part of a pass, so they may be put in a faster order.
+        if execution.is_part_of_pass && !execution.is_nested && !self.verifies {
+            for steps in self.steps.chunk_by(|first, second| first.is_for_each_body() && second.is_for_each_body()) {
+                execution.run_body_by_body(ir, steps);
+                if execution.report.diagnostics.has_errors() {
+                    break;
+                }
+            }
             return execution.report;
         }
         for step in &self.steps {
@@ -142,6 +152,31 @@ impl Execution {
         let failed = diagnostics.has_errors();
         self.report.diagnostics.extend(diagnostics);
         Stage { pass: step.name, counts, printed, time, verifier_time, changed, failed }
+    }
+
+    /// Runs `steps`, which are one step or several that are all for each body. Each body in the root goes through all of
+    /// them in a row, while it is in the processor's cache. The root comes last.
+    fn run_body_by_body(&mut self, ir: &mut Ir, steps: &[Step]) {
+        if let [step] = steps {
+            let stage = self.run_step(ir, step, &outermost_targets(ir.root(), step), false);
+            return self.report.stages.push(stage);
+        }
+        let bodies = outermost_inside(ir.root(), Target::Bodies);
+        let (environments, pipeline) =
+            (self.environments(ir, &bodies), Pipeline { steps: steps.to_vec(), ..Pipeline::new() });
+        let pipeline = pipeline.verify_each(false);
+        let run_on = |index: usize, ir: &mut Ir| {
+            let outcome = pipeline.run_within(ir, Some(environments[&bodies[index]].clone()), true);
+            outcome.map_or_else(|errors| errors, |report| report.diagnostics)
+        };
+        let mut diagnostics: Diagnostics = ir.edit_isolated(&bodies, run_on).into_iter().flatten().collect();
+        self.caches = FxHashMap::default();
+        for step in steps {
+            if !diagnostics.has_errors() {
+                self.run_level(ir, step, &[ir.root().id()], |outcome| diagnostics.extend(outcome.diagnostics));
+            }
+        }
+        self.report.diagnostics.extend(diagnostics);
     }
 
     /// Runs `step` on each of `ops`, and gives the outcomes to `collect` in that order. `ops` is either the root alone,

@@ -82,6 +82,13 @@ pub(super) struct Step {
     pub(super) without_target: Arc<WithoutTarget>,
 }
 
+impl Step {
+    /// Whether it runs on the root and on each isolated op in it.
+    pub(super) fn is_for_each_body(&self) -> bool {
+        self.path.is_empty() && self.target == Target::Bodies
+    }
+}
+
 type WithoutTarget = dyn Fn(Op<'_>) -> Option<Diagnostic> + Send + Sync;
 
 /// Passes to run in order on one kind of op, its anchor.

@@ -4,7 +4,7 @@
 //! the pass's *anchors*. From each anchor, the pass's [`Target`] then picks the anchor itself or ops inside it.
 
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Ir, Op, OpId};
+use isogloss_ir::{Ir, Op, OpId, Region};
 
 use super::pipeline::{ANY, Step};
 use crate::Target;
@@ -32,8 +32,11 @@ pub(super) fn outermost_targets(root: Op<'_>, step: &Step) -> Vec<OpId> {
 }
 
 /// The outermost isolated ops inside `parent` that `target` accepts.
-fn outermost_inside(parent: Op<'_>, target: Target) -> Vec<OpId> {
+pub(super) fn outermost_inside(parent: Op<'_>, target: Target) -> Vec<OpId> {
     let mut found = Vec::new();
+    if !parent.regions().any(Region::may_hold_regions) {
+        return found;
+    }
     let mut walk = parent.walk();
     // The walk starts with `parent` itself.
     walk.next();

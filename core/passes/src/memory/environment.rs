@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use isogloss_ir::cfg::Table;
-use isogloss_ir::layout::{Alignment, DataLayout, Layouts};
+use isogloss_ir::layout::{DataLayout, Layouts};
 use isogloss_ir::traits::SymbolTable;
 use isogloss_ir::{Attribute, Op, OpId, SymbolRef, Text, Type, index_type};
 use rustc_hash::FxHashMap;
@@ -53,7 +53,7 @@ impl Environment {
         let own = DataLayout::of(table).ok();
         let data_layout = match outer {
             Some(outer) if own.as_ref().is_some_and(|own| !own.is_stated) => outer.data_layout().cloned(),
-            _ => own.map(as_on_a_host),
+            _ => own.map(DataLayout::or_natural),
         };
         let mut module = Module { data_layout, ..Module::default() };
         let preemptible = preemptible(table.children().filter(|op| op.is::<GlobalVariableOp>()));
@@ -117,15 +117,4 @@ impl Environments {
         let Some(table) = table_around(op) else { return self.outer.clone().unwrap_or_default() };
         self.tables.entry(table.id()).or_insert_with(|| Environment::of_table(table, self.outer.as_ref())).clone()
     }
-}
-
-/// IR that states no layout gets that of the machine that it is compiled for. The defaults of LLVM and MLIR align an
-/// `i64` to 4 bytes, which no 64-bit machine does.
-fn as_on_a_host(mut layout: DataLayout) -> DataLayout {
-    if !layout.is_stated {
-        for bytes in [8, 16] {
-            layout.integers.extend(Alignment::new(bytes, bytes).map(|alignment| (bytes as u32 * 8, alignment)));
-        }
-    }
-    layout
 }

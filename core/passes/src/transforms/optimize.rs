@@ -13,6 +13,9 @@ use crate::{
 
 /// The most ops that an inlined function may have, if its dialect has no cost model.
 const INLINED_SIZE: usize = 100;
+/// By how many instructions an inlined call may grow its caller. With 40, the code of Lua and SQLite is no faster, and
+/// takes longer to make.
+const INLINING_THRESHOLD: usize = 25;
 
 pass! {
     /// Runs the default pipeline of optimisations, for any mix of dialects.
@@ -35,7 +38,7 @@ impl Optimize {
             .with(tidy());
         Pipeline::new()
             .with(SymbolDce::default())
-            .with(Inline::default().default_pipeline(simplify).size_limit(INLINED_SIZE))
+            .with(Inline::default().default_pipeline(simplify).size_limit(INLINED_SIZE).threshold(INLINING_THRESHOLD))
             .with(Sccp::default())
             .with(tidy())
             .with(Sroa::default())

@@ -93,6 +93,16 @@ impl DataLayout {
         Ok(layout)
     }
 
+    /// This layout if the IR states it, and otherwise that of a 64-bit machine, on which each integer of up to 128 bits is
+    /// aligned to its size. The defaults of LLVM and MLIR align an `i64` to 4 bytes, which no such machine does.
+    #[must_use]
+    pub fn or_natural(mut self) -> Self {
+        if !self.is_stated {
+            self.integers.extend([64, 128].map(|bits| (bits, Alignment::natural(bits.into()))));
+        }
+        self
+    }
+
     /// The layout of an integer of `bits` bits.
     pub fn integer(&self, bits: u32) -> Layout {
         let listed = self.integers.range(bits..).next().or(self.integers.last_key_value());

@@ -13,7 +13,7 @@ mod splice;
 use isogloss_ir::interfaces::{CallOp, CallableOp, Callee};
 use isogloss_ir::symbols::SymbolTable;
 use isogloss_ir::traits::IsolatedFromAbove;
-use isogloss_ir::{Diagnostic, Dominance, Op, OpId, SymbolRef, Verdict};
+use isogloss_ir::{Diagnostic, Dominance, Ir, Op, OpId, SymbolRef, Verdict};
 pub use rules::{InlinedCopy, Inlining, InliningRules, Jump, Preference};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -72,9 +72,10 @@ fn inline(pass: &Inline, run: &mut Run<'_>) -> Verdict {
     for mut functions in levels::bottom_up(&graph, run) {
         for round in 1..=pass.max_iterations {
             let mut changed = Vec::new();
-            for function in functions {
+            for survey in inliner.survey(run, &functions, &mut simplifier.environments) {
+                let function = survey.function;
                 let Some(environment) = run.try_op(function).map(|op| simplifier.environments.of(op)) else { continue };
-                let counts = inliner.inline_calls_in(run, function, &environment)?;
+                let counts = inliner.inline_calls_in(run, survey, &environment)?;
                 run.count(Inline::INLINED, counts.inlined);
                 // Each round sees again the calls that were left, so only the last one counts them.
                 if counts.inlined == 0 || round == pass.max_iterations {
@@ -176,22 +177,69 @@ struct Counts {
     too_large: usize,
 }
 
+/// The calls of one function that might be inlined.
+struct Survey {
+    function: OpId,
+    caller: Caller,
+    calls: Vec<DirectCall>,
+}
+
+struct DirectCall {
+    call: OpId,
+    callee: OpId,
+}
+
 impl Inliner<'_> {
+    /// Finds the calls in `functions`, and looks at the bodies of their callees. This only reads, so it runs in parallel,
+    /// which the copying cannot.
+    fn survey(&mut self, ir: &Ir, functions: &[OpId], environments: &mut Environments) -> Vec<Survey> {
+        let callers: Vec<Op<'_>> =
+            functions.iter().filter_map(|&id| ir.try_op(id)).filter(|&op| is_function(op)).collect();
+        let surveys = ir.context().map(callers, |caller| {
+            // Where control never comes, a call may even take its own result.
+            let dominance = Dominance::new();
+            let is_reachable = |call: &CallOp<'_>| call.block().is_some_and(|block| dominance.is_reachable(block));
+            let mut calls = Vec::new();
+            for call in outside_functions(caller).filter_map(Op::cast::<CallOp>).filter(is_reachable) {
+                calls.extend(
+                    self.symbols
+                        .callee(call, self.graph)
+                        .map(|callee| DirectCall { call: call.id(), callee: callee.id() }),
+                );
+            }
+            Survey { function: caller.id(), caller: Caller::new(caller, self.graph), calls }
+        });
+
+        let mut seen = FxHashSet::default();
+        let mut new_callees = Vec::new();
+        for survey in &surveys {
+            for &DirectCall { callee, .. } in &survey.calls {
+                if !self.bodies.contains_key(&callee) && seen.insert(callee) {
+                    new_callees.push((callee, environments.of(ir.op(survey.function))));
+                }
+            }
+        }
+        let bodies = ir.context().map(new_callees, |(callee, environment)| {
+            let callee_of = |inner| self.symbols.callee(inner, self.graph);
+            (callee, ir.op(callee).cast().and_then(|callee| Body::of(callee, &environment, callee_of)))
+        });
+        self.bodies.extend(bodies);
+        surveys
+    }
+
     fn inline_calls_in(
         &mut self,
         run: &mut Run<'_>,
-        function: OpId,
+        survey: Survey,
         environment: &Environment,
     ) -> Result<Counts, Diagnostic> {
         let mut counts = Counts::default();
-        let Some(caller) = run.try_op(function).filter(|&op| is_function(op)) else { return Ok(counts) };
-        let mut growing = Caller::new(caller, self.graph);
+        let Survey { function, caller: mut growing, calls } = survey;
+        let caller = run.op(function);
         let mut chosen = Vec::new();
-        // Where control never comes, a call may even take its own result.
-        let dominance = Dominance::new();
-        let is_reachable = |call: &CallOp<'_>| call.block().is_some_and(|block| dominance.is_reachable(block));
-        for call in outside_functions(caller).filter_map(Op::cast::<CallOp>).filter(is_reachable) {
-            let Some(callee) = self.symbols.callee(call, self.graph) else { continue };
+        for DirectCall { call, callee } in calls {
+            let callee = run.try_op(callee).and_then(Op::cast::<CallableOp>);
+            let (Some(call), Some(callee)) = (run.op(call).cast::<CallOp>(), callee) else { continue };
             if !self.policy.allows_recursion(callee)
                 || callee.contains(caller)
                 || self.preemptible.contains(&callee.id())
