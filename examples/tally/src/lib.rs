@@ -7,16 +7,15 @@
 //! tally::lower(&mut ir)?;
 //! tally::optimize(&mut ir)?;
 //! let mut output = Vec::new();
-//! tally::run(&ir, &mut output)?;
+//! tally::run(ir, &mut output)?;
 //! assert_eq!(output, b"6\n");
 //! # Ok::<(), isogloss::Diagnostics>(())
 //! ```
 
-#![forbid(unsafe_code)]
-
 mod ast;
 mod emit;
 mod lexer;
+mod native;
 mod parser;
 
 use std::io::Write;
@@ -24,12 +23,11 @@ use std::io::Write;
 use isogloss::arc::ops::Retain;
 use isogloss::arc::passes::Optimize;
 use isogloss::cf::ops::Assert;
-use isogloss::llvm::debug::add_debug_info;
-use isogloss::llvm::passes::LowerToLlvm;
 use isogloss::passes::interpreter::{Machine, RunError, Trap};
 use isogloss::passes::{Canonicalize, Cse, Pipeline};
 use isogloss::sil::passes::ConvertSilToArc;
 use isogloss::{Context, Diagnostic, Diagnostics, Ir, Op, Severity, Source, Verdict};
+pub use native::{build, run, to_llvm};
 use typed_arena::Arena;
 
 /// Builds the `sil` of a program. It is the verifier that finds a use after a move.
@@ -59,7 +57,7 @@ pub fn retains(ir: &Ir) -> i32 {
 }
 
 /// Interprets a lowered program, and returns a warning for each object that a cycle has kept alive.
-pub fn run(ir: &Ir, mut output: impl Write) -> Result<Diagnostics, Diagnostics> {
+pub fn interpret(ir: &Ir, mut output: impl Write) -> Result<Diagnostics, Diagnostics> {
     let mut machine = Machine::new(ir.root());
     machine.supply("tally_print", |_, arguments| {
         writeln!(output, "{}", arguments[0]).map_err(|why| Trap::aborted(format_args!("cannot print: {why}")))?;
@@ -79,11 +77,4 @@ fn explain(ir: &Ir, error: &RunError) -> Diagnostic {
         failure = failure.with_note(call.location().clone(), call.message());
     }
     failure
-}
-
-/// The LLVM IR of a lowered program, with line tables, to be linked with `runtime.c`.
-pub fn to_llvm(mut ir: Ir) -> Result<String, Diagnostics> {
-    Pipeline::new().with(LowerToLlvm::default().locate_assertions(true)).run(&mut ir)?;
-    add_debug_info(&mut ir)?;
-    isogloss::llvm::write(ir.root())
 }

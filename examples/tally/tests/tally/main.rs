@@ -28,7 +28,7 @@ fn outcome(text: &str) -> String {
     let [plain, optimized] = [false, true].map(|optimizes| {
         let mut output = Vec::new();
         let found =
-            lowered(text, optimizes).and_then(|ir| tally::run(&ir, &mut output)).unwrap_or_else(|errors| errors);
+            lowered(text, optimizes).and_then(|ir| tally::interpret(&ir, &mut output)).unwrap_or_else(|errors| errors);
         let first = found.to_string().lines().next().unwrap_or_default().to_owned();
         (String::from_utf8(output).unwrap().replace('\n', " ") + &first).trim_end().to_owned()
     });
