@@ -36,6 +36,9 @@ mod linalg {}
 #[doc = include_str!("../../docs/reference/llvm-metadata.md")]
 mod llvm_metadata {}
 
+#[doc = include_str!("../../docs/reference/machine-code.md")]
+mod machine_code {}
+
 #[doc = include_str!("../../docs/reference/optimizer.md")]
 mod optimizer {}
 

@@ -24,8 +24,8 @@ pub(crate) const FLOAT_REGISTERS: usize = 8;
 const MOST_STACK_BYTES: u64 = 1 << 16;
 
 /// The attributes of a parameter that ask for a register or a place that the C convention does not have.
-const SPECIAL_ATTRIBUTES: [&str; 6] =
-    ["llvm.nest", "llvm.inalloca", "llvm.preallocated", "llvm.swiftself", "llvm.swifterror", "llvm.swiftasync"];
+const SPECIAL_ATTRIBUTES: [&str; 5] =
+    ["llvm.nest", "llvm.inalloca", "llvm.preallocated", "llvm.swifterror", "llvm.swiftasync"];
 
 pub(crate) fn integer_registers(architecture: Architecture) -> usize {
     match architecture {
@@ -45,6 +45,9 @@ pub(crate) enum Role {
     Copied { size: u64, alignment: u64 },
     /// It points to the room for the result: `sret`.
     ResultAddress,
+    /// In the register that Swift has for `self`: `swiftself`. Cranelift cannot name that. So the plan gives it the next
+    /// register for arguments, and a [stub](crate::stubs) at the callee's entry moves it there.
+    SwiftSelf,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +75,7 @@ impl Parameter {
                 match key.as_str() {
                     "llvm.signext" => parameter.role = Role::Signed,
                     "llvm.sret" if ty.is::<PointerType>() => parameter.role = Role::ResultAddress,
+                    "llvm.swiftself" if ty.is::<PointerType>() => parameter.role = Role::SwiftSelf,
                     "llvm.alignstack" => parameter.stack_alignment = value.as_i64().unwrap_or(1) as u64,
                     "llvm.byval" if ty.is::<PointerType>() && parameter.role == Role::Value => {
                         let Some(object) = value.as_type() else { refuse!("`byval` has no type") };
@@ -178,6 +182,8 @@ pub(crate) struct Plan {
     pub(crate) returns_in_memory: bool,
     /// Which piece is the address of the result, whether the IR passes it or not.
     pub(crate) result_address: Option<usize>,
+    /// The register that stands in for that of `swiftself`.
+    pub(crate) self_register: Option<usize>,
     /// Whether a vector of more than 128 bits is passed or returned.
     pub(crate) has_wide_vector: bool,
 }
@@ -223,6 +229,12 @@ impl Plan {
         let plan = planner.plan;
         if plan.result_address.is_some() && !plan.results.is_empty() {
             refuse!("a function with `sret` cannot also return a value");
+        }
+        let is_last = |register| plan.pieces.last().is_some_and(|piece| piece.place == Place::Integer(register));
+        if plan.self_register.is_some_and(|register| !is_last(register) || prototype.is_variadic) {
+            refuse!(
+                "`swiftself` is supported only for the last parameter, after fewer integers than there are registers"
+            );
         }
         Ok(plan)
     }
@@ -281,6 +293,7 @@ impl Planner {
                 self.plan.pieces.push(Piece { ty: types::I64, place: Place::Stack(offset), is_copy: true });
                 return Ok(());
             }
+            Role::SwiftSelf => self.plan.self_register = Some(self.plan.used_integers),
             Role::Value | Role::Signed => {}
         }
         let shape = shapes.of(parameter.ty)?;

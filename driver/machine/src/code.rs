@@ -37,7 +37,7 @@ pub(crate) struct Backend {
 
 impl Backend {
     pub(crate) fn new(module: Op<'_>, target: &Target, destination: Destination) -> Result<Self, Diagnostic> {
-        let data_layout = DataLayout::of(module)?;
+        let data_layout = DataLayout::of(module)?.or_natural();
         check_module(module, target, &data_layout).map_err(|why| why.at(module))?;
         let optimizing = target.isa(Freedom::Optimize);
         Ok(Self {

@@ -45,6 +45,7 @@ mod emit;
 mod image;
 mod jit;
 mod shape;
+mod stubs;
 mod symbols;
 mod tables;
 mod target;

@@ -100,6 +100,25 @@ fn the_jit_agrees_with_llvm() {
 }
 
 #[test]
+fn a_function_finds_self_where_swift_puts_it() {
+    let callee = "define swiftcc i64 @method(i64 %x, double %unused, ptr swiftself %self) {
+        %base = ptrtoint ptr %self to i64  %sum = add i64 %base, %x  ret i64 %sum
+    }";
+    let caller = "declare swiftcc i64 @method(i64, double, ptr swiftself)
+        declare i32 @putchar(i32)
+        define i32 @main() {
+          %sum = call swiftcc i64 @method(i64 5, double 1.0, ptr swiftself inttoptr (i64 60 to ptr))
+          %letter = trunc i64 %sum to i32
+          call i32 @putchar(i32 %letter)
+          ret i32 0
+        }";
+    for toolchain in Toolchain::all().into_iter().filter(|_| has(&["llc"])) {
+        let objects = [toolchain.compile("callee", callee, &[]), toolchain.compile_by_llvm("caller", caller)];
+        assert_eq!(toolchain.link_and_run(&[&objects[0], &objects[1]], &[]), "A");
+    }
+}
+
+#[test]
 fn our_code_and_that_of_llvm_call_each_other() {
     for toolchain in Toolchain::all().into_iter().filter(|_| has(&["llc"])) {
         for seed in seeds(2) {

@@ -92,6 +92,44 @@ fn objects_link_into_a_shared_library_and_share_what_is_merged() {
 }
 
 #[test]
+fn near_misses_of_what_is_refused_compile() {
+    let text = r#"
+        @table = constant [1 x x86_fp80] [x86_fp80 0xK3FFF8000000000000000]
+        @wide = global i256 -1
+        @zeros = global [4000000000 x i8] zeroinitializer
+        declare x86_fp80 @only_declared(x86_fp80)
+        define i64 @barriers(i64 %x, ptr %p) {
+          call void asm sideeffect "", "~{memory}"()
+          %same = call i64 asm "", "=r,0"(i64 %x)
+          store [1000000 x i64] zeroinitializer, ptr %p
+          %most = load [4096 x i8], ptr %p
+          ret i64 %same
+        }
+        define internal i64 @count_down(i64 %n, i64 %total) {
+          %is_done = icmp eq i64 %n, 0
+          br i1 %is_done, label %done, label %again
+        again:
+          %less = sub i64 %n, 1
+          %more = add i64 %total, 2
+          %result = musttail call i64 @count_down(i64 %less, i64 %more)
+          ret i64 %result
+        done:
+          ret i64 %total
+        }
+        define i64 @main() {
+          %total = call i64 @count_down(i64 10000000, i64 0)
+          ret i64 %total
+        }"#;
+    if cfg!(target_arch = "x86_64") {
+        let outcome = run(&["--from=llvm", "--jit=main"], text);
+        assert_eq!((outcome.errors.as_str(), outcome.output.as_str()), ("", "20000000\n"));
+    }
+    let elsewhere = run(&["--from=llvm", "--emit=object", "--target=aarch64-linux-gnu"], text);
+    assert_eq!(elsewhere.errors.matches("error:").count(), 1, "{}", elsewhere.errors);
+    assert!(elsewhere.errors.contains("`musttail` is supported only on x86-64"));
+}
+
+#[test]
 fn a_debugger_shows_the_lines_of_each_frame() {
     let Some(host) = Toolchain::host().filter(|_| has(&["gdb"])) else { return };
     let text = r#"

@@ -9,22 +9,14 @@ use isogloss_llvm::ops::Func;
 use super::{Assembler, alignment_of};
 use crate::code::{Code, Reference, Workspace};
 use crate::image::{Binding, Position, RelocationKind, RelocationTarget, SectionId, SectionKind, SymbolId};
+use crate::stubs;
 use crate::symbols::is_defined;
-use crate::tables::{ExceptionInfo, Frame, Handlers};
+use crate::tables::{Described, ExceptionInfo, Frame, Handlers};
 use crate::translate::{CompiledFunction, Surroundings, compile_function};
 use crate::unsupported::Fallible;
 
 const CODE_SECTION: &str = ".text";
-
-/// The code for [`Reference::VariadicStub`]. It says that all eight vector registers may hold arguments, and jumps on.
-fn variadic_stub(callee_offset: u32) -> Vec<u8> {
-    // mov al, 8
-    let mut code = vec![0xB0, 8];
-    // jmp [rsp + 8 + callee_offset], since the call has pushed the return address
-    code.extend([0xFF, 0xA4, 0x24]);
-    code.extend((8 + callee_offset).to_le_bytes());
-    code
-}
+const STUB_ALIGNMENT: u64 = 16;
 
 impl<'a> Assembler<'_, 'a> {
     pub(super) fn add_functions(&mut self, errors: &mut Diagnostics) {
@@ -62,13 +54,18 @@ impl<'a> Assembler<'_, 'a> {
     }
 
     fn add_function(&mut self, function: Func<'a>, compiled: CompiledFunction<'a>) -> Fallible<()> {
-        let CompiledFunction { mut code, exceptions, lines } = compiled;
+        let CompiledFunction { mut code, exceptions, lines, self_register } = compiled;
         let (symbol, section) =
             (self.symbols.of(*function).id, self.section_for(*function, CODE_SECTION, SectionKind::Code)?);
         code.alignment = code.alignment.max(alignment_of(*function)?.unwrap_or(1));
         let handlers = self.add_exception_table(&exceptions, &code, self.comdat(*function)?);
-        self.add_code(symbol, section, code, handlers);
-        self.lines.extend(lines.map(|lines| (symbol, lines)));
+        let start = self.add_code(symbol, section, code, handlers);
+        self.lines.extend(lines.map(|lines| Described { symbol, start, lines }));
+        if let Some(register) = self_register {
+            let stub = self.image.sections[section].size.next_multiple_of(STUB_ALIGNMENT);
+            let code = stubs::take_swift_self(self.backend.architecture, register, start.offset as i64 - stub as i64);
+            self.define(symbol, section, &code, code.len() as u64, STUB_ALIGNMENT);
+        }
         Ok(())
     }
 
@@ -78,7 +75,7 @@ impl<'a> Assembler<'_, 'a> {
         self.add_code(symbol, section, code, None);
     }
 
-    fn add_code(&mut self, symbol: SymbolId, section: SectionId, code: Code, handlers: Option<Handlers>) {
+    fn add_code(&mut self, symbol: SymbolId, section: SectionId, code: Code, handlers: Option<Handlers>) -> Position {
         let start = self.define(symbol, section, &code.bytes, code.bytes.len() as u64, code.alignment);
         let location = self.image.symbols[symbol].location.clone();
         for relocation in code.relocations {
@@ -87,6 +84,7 @@ impl<'a> Assembler<'_, 'a> {
             self.relocate(field, relocation.kind, target, relocation.addend);
         }
         self.frames.extend(code.frame.map(|layout| Frame { code: start, layout, handlers }));
+        start
     }
 
     /// `user` is where the code is that has the reference.
@@ -107,8 +105,8 @@ impl<'a> Assembler<'_, 'a> {
             Reference::VariadicStub(offset) => {
                 let stub = self.add_symbol(&format!("isogloss.call_variadic.{offset}"), Binding::Local, user);
                 let (section, code) =
-                    (self.section(CODE_SECTION.as_bytes(), SectionKind::Code, None), variadic_stub(offset));
-                self.define(stub, section, &code, code.len() as u64, 16);
+                    (self.section(CODE_SECTION.as_bytes(), SectionKind::Code, None), stubs::variadic_call(offset));
+                self.define(stub, section, &code, code.len() as u64, STUB_ALIGNMENT);
                 stub
             }
         };

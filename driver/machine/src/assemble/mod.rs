@@ -17,7 +17,7 @@ use crate::image::{
     SectionKind, Symbol, SymbolId,
 };
 use crate::symbols::{Symbols, check_name, comdat_of};
-use crate::tables::{self, Frame, Lines};
+use crate::tables::{self, Described, Frame};
 use crate::unsupported::{Fallible, Unsupported, refuse};
 
 /// The greatest alignment of a function or a global.
@@ -42,7 +42,7 @@ pub(crate) struct Assembler<'b, 'a> {
     /// The word that holds the address of each symbol that an unwind table names.
     address_words: FxHashMap<SymbolId, Position>,
     frames: Vec<Frame>,
-    lines: Vec<(SymbolId, Lines<'a>)>,
+    lines: Vec<Described<'a>>,
 }
 
 impl<'b, 'a> Assembler<'b, 'a> {

@@ -68,7 +68,7 @@ impl Emitter<'_> {
         for parameter in &prototype.parameters {
             arguments.push(match parameter.role {
                 Role::Copied { .. } | Role::ResultAddress => pieces.next().into_iter().collect(),
-                Role::Value | Role::Signed => self.take_pieces(parameter.ty, &mut pieces)?,
+                Role::Value | Role::Signed | Role::SwiftSelf => self.take_pieces(parameter.ty, &mut pieces)?,
             });
         }
         Ok((Entry { plan, result: prototype.result, result_address, saved_registers }, arguments))

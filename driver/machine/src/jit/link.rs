@@ -16,11 +16,9 @@ use crate::image::{
     Binding, Definition, Image, Relocation, RelocationKind, RelocationTarget, Section, SectionId, SectionKind,
     SymbolId, SymbolKind,
 };
+use crate::stubs::{self, FAR_JUMP_SIZE};
 use crate::tables::FRAME_SECTION;
-use crate::target::Architecture;
 use crate::unsupported::{Fallible, Unsupported, refuse};
-
-const STUB_SIZE: usize = 16;
 
 /// An image in memory. The numbers are addresses.
 pub(super) struct Linked {
@@ -57,7 +55,7 @@ impl Layout {
         let page_size = region::page::size();
         let mut layout = Self { alignment: page_size, ..Self::default() };
         layout.add_sections(image, |kind| kind == SectionKind::Code);
-        layout.stubs = layout.reserve(import_count * STUB_SIZE, STUB_SIZE);
+        layout.stubs = layout.reserve(import_count * FAR_JUMP_SIZE, FAR_JUMP_SIZE);
         layout.code_end = layout.reserve(0, page_size);
 
         layout.offset_table = layout.reserve(8 * image.symbols.len(), 8);
@@ -195,8 +193,8 @@ impl Linker<'_> {
             self.write(self.table_entry(id), &self.symbols[id].to_le_bytes());
         }
         for (position, &id) in imports.iter().enumerate() {
-            let stub = self.base + self.layout.stubs + position * STUB_SIZE;
-            self.write_stub(stub, self.symbols[id]);
+            let stub = self.base + self.layout.stubs + position * FAR_JUMP_SIZE;
+            self.write(stub, &stubs::far_jump(self.image.architecture, self.symbols[id] as u64));
             self.stubs[id] = Some(stub);
         }
         for (id, section) in self.image.sections.iter().filter(|(_, section)| section.kind != SectionKind::Debug) {
@@ -219,19 +217,6 @@ impl Linker<'_> {
 
     fn read<const N: usize>(&self, address: usize) -> [u8; N] {
         std::array::from_fn(|index| self.bytes[address - self.base + index])
-    }
-
-    /// Writes a jump to the address in the second half of the stub.
-    fn write_stub(&mut self, stub: usize, target: usize) {
-        match self.image.architecture {
-            // jmp [rip + 2]
-            Architecture::X86_64 => self.write(stub, &[0xFF, 0x25, 2, 0, 0, 0]),
-            // ldr x16, 8; br x16
-            Architecture::AArch64 => {
-                self.write(stub, [0x5800_0050u32, 0xD61F_0200].map(u32::to_le_bytes).as_flattened())
-            }
-        }
-        self.write(stub + 8, &target.to_le_bytes());
     }
 
     fn relocate(&mut self, field: usize, relocation: &Relocation) -> Fallible<()> {

@@ -47,7 +47,7 @@ impl<'a> Entry<'a> {
         }
         let mut entry = Self { function, members: Vec::new(), result_size: 0 };
         if let Some(result) = function.signature().returned() {
-            entry.describe(result, Shapes::new(&DataLayout::of(module)?)).map_err(|why| why.at(op))?;
+            entry.describe(result, Shapes::new(&DataLayout::of(module)?.or_natural())).map_err(|why| why.at(op))?;
         }
         Ok(entry)
     }

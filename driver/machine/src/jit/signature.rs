@@ -1,6 +1,7 @@
 //! The Rust types that compiled code can take and return, and checking them against the IR.
 
-use isogloss_ir::{Diagnostic, Location, Type};
+use isogloss_ir::attributes::Array;
+use isogloss_ir::{Diagnostic, Dictionary, Location, Type};
 use isogloss_llvm::ops::Func;
 use isogloss_llvm::types::{FunctionType, PointerType, pointer, void};
 
@@ -119,18 +120,15 @@ pub(super) fn of_rust<A: Arguments, R: Returned>() -> Prototype {
 /// What the IR says of a function.
 pub(super) struct Signature {
     ty: &'static FunctionType,
-    /// Whether each pointer is passed as just that, and not as `byval` or `sret`.
+    /// Whether each pointer is passed as just that, and not as `byval`, `sret` or `swiftself`.
     is_plain: bool,
 }
 
 impl Signature {
     pub(super) fn of(function: Func<'_>) -> Self {
-        let mut lists = function
-            .attribute("arg_attrs")
-            .and_then(|it| it.get())
-            .into_iter()
-            .flat_map(isogloss_ir::attributes::Array::iter);
-        let is_special = |list: &isogloss_ir::Dictionary| list.get("llvm.byval").or(list.get("llvm.sret")).is_some();
+        let mut lists = function.attribute("arg_attrs").and_then(|it| it.get()).into_iter().flat_map(Array::iter);
+        let is_special =
+            |list: &Dictionary| ["llvm.byval", "llvm.sret", "llvm.swiftself"].iter().any(|key| list.get(key).is_some());
         Self { ty: function.signature(), is_plain: !lists.any(|list| list.get().is_some_and(is_special)) }
     }
 
@@ -148,7 +146,9 @@ impl Signature {
                 Type::new(wanted)
             )
         } else if !self.is_plain {
-            format!("the function {name:?} has a `byval` or `sret` parameter, which Rust cannot pass as a scalar")
+            format!(
+                "the function {name:?} has a `byval`, `sret` or `swiftself` parameter, which Rust cannot pass as a scalar"
+            )
         } else {
             return Ok(());
         };

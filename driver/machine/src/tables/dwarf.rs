@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lines;
 use super::writer::{TableWriter, address_of};
-use crate::image::{Definition, Image, Position, Section, SectionKind, SymbolId};
+use crate::image::{Image, Position, Section, SectionKind, SymbolId};
 
 /// Every debugger and linker of the last ten years reads this version.
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
@@ -22,6 +22,13 @@ fn name_or(name: &[u8], fallback: &str) -> Vec<u8> {
     name.iter().map(|&byte| if byte == 0 { b'?' } else { byte }).collect()
 }
 
+/// A function that has lines, and where its code starts.
+pub(crate) struct Described<'a> {
+    pub(crate) symbol: SymbolId,
+    pub(crate) start: Position,
+    pub(crate) lines: Lines<'a>,
+}
+
 struct UnitBuilder<'a> {
     dwarf: DwarfUnit,
     /// By directory and name.
@@ -29,15 +36,13 @@ struct UnitBuilder<'a> {
 }
 
 /// Adds the sections for these functions, unless there are none.
-pub(crate) fn add_debug_sections(image: &mut Image, functions: &[(SymbolId, Lines<'_>)]) -> write::Result<()> {
-    let Some((_, first)) = functions.first() else { return Ok(()) };
-    let mut builder = UnitBuilder::new(first.rows[0].frame);
+pub(crate) fn add_debug_sections(image: &mut Image, functions: &[Described<'_>]) -> write::Result<()> {
+    let Some(first) = functions.first() else { return Ok(()) };
+    let mut builder = UnitBuilder::new(first.lines.rows[0].frame);
     let mut all_code = Vec::new();
-    for (symbol, lines) in functions {
-        let symbol = &image.symbols[*symbol];
-        let Definition::At(start) = symbol.definition else { unreachable!("a function with lines has code") };
+    for &Described { symbol, start, ref lines } in functions {
         builder.add_rows(start, lines);
-        builder.add_function(&symbol.name, start, lines);
+        builder.add_function(&image.symbols[symbol].name, start, lines);
         all_code.push(address_range(start, &(0..lines.size)));
     }
     let root = builder.dwarf.unit.root();

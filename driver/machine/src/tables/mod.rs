@@ -6,7 +6,7 @@ mod frames;
 mod lines;
 mod writer;
 
-pub(crate) use dwarf::add_debug_sections;
+pub(crate) use dwarf::{Described, add_debug_sections};
 pub(crate) use exceptions::{Clause, ExceptionInfo, Pad};
 pub(crate) use frames::{FRAME_SECTION, Frame, Handlers, frame_section};
 pub(crate) use lines::Lines;

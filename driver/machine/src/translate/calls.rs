@@ -108,6 +108,9 @@ impl<'a> Translator<'_, 'a> {
             prototype(site.passed().types(), op.result_types().next(), is_variadic, &ops, self.emit.shapes)?;
         let plan = self.emit.plan(&prototype)?;
         check_convention(convention, &plan, Side::Caller)?;
+        if plan.self_register.is_some() {
+            refuse!("a call with a `swiftself` argument is not supported");
+        }
         if !is_ours {
             check_vector_registers(self.function, &plan)?;
         }

@@ -62,6 +62,8 @@ pub(crate) struct CompiledFunction<'a> {
     pub(crate) code: Code,
     pub(crate) exceptions: ExceptionInfo,
     pub(crate) lines: Option<Lines<'a>>,
+    /// The register into which its entry must copy Swift's `self`.
+    pub(crate) self_register: Option<usize>,
 }
 
 pub(crate) fn compile_function<'a>(
@@ -81,11 +83,11 @@ pub(crate) fn compile_function<'a>(
     for block in order {
         translator.block(block)?;
     }
-    let Translator { emit, origins, exceptions, .. } = translator;
+    let Translator { emit, origins, exceptions, entry, .. } = translator;
     let references = emit.finish();
     let code = workspace.compile(surroundings.backend, freedom, &references).map_err(|why| why.at(*function))?;
     let lines = Lines::new(*function, &code, &origins, &surroundings.source_map);
-    Ok(CompiledFunction { code, exceptions, lines })
+    Ok(CompiledFunction { code, exceptions, lines, self_register: entry.plan.self_register })
 }
 
 /// What must be known of a function before its first op is translated.
