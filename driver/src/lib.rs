@@ -56,6 +56,7 @@
 //! | `tensor`, `linalg` | MLIR's arrays that are values, and its loop nests over whole arrays |
 //! | `dlti` | MLIR's attributes for the data layout |
 //! | `llvm` | LLVM IR, with a reader and a writer |
+//! | `machine` | Machine code for `llvm`: a JIT, and object files. It is the only part with `unsafe` functions |
 //! | `gc` | Pointers into a collected heap, and the placement of their roots |
 //! | `arc` | Reference counting, and its optimiser |
 //! | `sil` | Swift's SIL, with a reader and its ownership rules |

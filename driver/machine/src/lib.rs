@@ -79,8 +79,10 @@ pub fn write_object(module: Op<'_>, target: &Target) -> Result<Vec<u8>, Diagnost
 }
 
 /// Object files for the host: the files that end in `.o`.
-pub static FORMAT: Format =
-    Format::new("object", "an ELF object file").with_extensions(&["o"]).with_writer(|module, output| {
+pub static FORMAT: Format = Format::new("object", "an ELF object file")
+    .binary(b"\x7fELF")
+    .with_extensions(&["o"])
+    .with_writer(|module, output| {
         let target = Target::host().map_err(|why| module.error(format_args!("cannot be compiled: {why}")))?;
         Ok(output.write_all(&write_object(module, &target)?)?)
     });
