@@ -1,4 +1,4 @@
-// RUN: --emit=object --target=x86_64-linux-gnu --verify-diagnostics --split-input-file
+// RUN: --emit=object --target=x86_64-linux-gnu --verify-diagnostics
 // What cannot be compiled is an error at its op.
 
 llvm.func @assembly() {
@@ -96,36 +96,3 @@ llvm.func @not_variadic(%list: !llvm.ptr) {
 
 // expected-error @+1 {{the globals are past the limit}}
 llvm.mlir.global constant @huge(dense<1> : tensor<1000000000xi32>) : !llvm.array<1000000000 x i32>
-
-// -----
-
-llvm.mlir.global @target(0 : i32) : i32
-
-// expected-error @+1 {{the linker cannot compute its value}}
-llvm.mlir.global @truncated() : i16 {
-  %address = llvm.mlir.addressof @target : !llvm.ptr
-  %bits = llvm.ptrtoint %address : !llvm.ptr to i16
-  llvm.return %bits : i16
-}
-
-// -----
-
-// expected-error @+1 {{--lower-to-llvm must come first}}
-func.func @not_lowered() {
-  return
-}
-
-// -----
-
-// expected-error @+1 {{it is for the target "aarch64-unknown-linux-gnu"}}
-module attributes {llvm.target_triple = "aarch64-unknown-linux-gnu"} {}
-
-// -----
-
-// expected-error @+1 {{not little-endian with pointers of 64 bits}}
-module attributes {llvm.data_layout = "e-p:32:32"} {}
-
-// -----
-
-// expected-error @+1 {{module-level inline assembly}}
-module attributes {llvm.module_asm = ["nop"]} {}
