@@ -76,7 +76,6 @@ semantics! {
 
     Sqrt[Real(x)] => unary(*x, f32::sqrt, f64::sqrt)?;
     Rsqrt[Real(x)] => one(x.format()) / unary(*x, f32::sqrt, f64::sqrt)?;
-    Cbrt[Real(x)] => unary(*x, f32::cbrt, f64::cbrt)?;
     Exp[Real(x)] => unary(*x, f32::exp, f64::exp)?;
     Exp2[Real(x)] => unary(*x, f32::exp2, f64::exp2)?;
     ExpM1[Real(x)] => unary(*x, f32::exp_m1, f64::exp_m1)?;
@@ -94,7 +93,8 @@ semantics! {
     Sinh[Real(x)] => unary(*x, f32::sinh, f64::sinh)?;
     Cosh[Real(x)] => unary(*x, f32::cosh, f64::cosh)?;
     Tanh[Real(x)] => unary(*x, f32::tanh, f64::tanh)?;
-    // Rust has no error function, and its inverse hyperbolic functions lose precision.
+    // Rust does not offer the C library's version of these.
+    Cbrt[Real(x)] => unary(*x, libm::cbrtf, libm::cbrt)?;
     Asinh[Real(x)] => unary(*x, libm::asinhf, libm::asinh)?;
     Acosh[Real(x)] => unary(*x, libm::acoshf, libm::acosh)?;
     Atanh[Real(x)] => unary(*x, libm::atanhf, libm::atanh)?;
