@@ -17,6 +17,8 @@ fn the_host_sees_what_a_program_writes_and_frees() {
     assert_eq!(row.to_string(), "[1, ?, 7]");
     let past_the_end = machine.call("set", [row.clone().into(), 3_i64.into(), 7.into()]);
     assert_eq!(past_the_end.unwrap_err().kind(), TrapKind::Undefined);
+    let scalar = MemRef::new(Type::i32(), &[], []).unwrap();
+    assert_eq!(machine.call("free", [scalar.into()]).unwrap_err().kind(), TrapKind::Mismatch);
     machine.call("free", [row.clone().into()]).unwrap();
     assert!(row.read(&machine, &[0]).unwrap_err().to_string().contains("after its dealloc"));
 }

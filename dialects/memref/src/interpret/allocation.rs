@@ -7,13 +7,10 @@ use isogloss_shaped::{Strides, sizes_of};
 use rustc_hash::FxHashMap;
 
 use super::buffer::{Buffer, ScopeEnd, Storage};
-use super::memref::{element_count, row_major};
+use super::memref::{LENGTH_LIMIT, element_count, row_major, too_long};
 use super::{MemRef, actual_sizes, fill_in, index_values};
 use crate::ops::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, Dealloc, GetGlobal, Global, Realloc};
 use crate::types::layout_of;
-
-/// The most elements of one buffer. A copy is one step, so without a limit on them no limit on steps would hold.
-const LENGTH_LIMIT: i64 = 1 << 28;
 
 /// What the dialect keeps in a machine.
 #[derive(Default)]
@@ -81,10 +78,6 @@ fn allocate<'a>(
     let length = span(offset, &sizes, &strides).filter(|&length| length <= LENGTH_LIMIT).ok_or_else(too_long)?;
     let buffer = Buffer::new(length.cast_unsigned(), storage, op.location().clone());
     Ok(MemRef { offset, strides, ..MemRef::whole(buffer, ty.element_or_self(), &sizes) })
-}
-
-fn too_long() -> Trap {
-    Trap::new(TrapKind::Limit, format_args!("passes the limit of {LENGTH_LIMIT} elements in a buffer"))
 }
 
 impl<'a> Interpret<'a> for Alloc<'a> {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use isogloss_ir::{BitInt, Float, Location, ShortList, Type, Value, separated};
-use isogloss_passes::interpreter::{Datum, Machine, Trap};
+use isogloss_passes::interpreter::{Datum, Machine, Trap, TrapKind};
+use isogloss_shaped::rank_of;
 
 use super::buffer::{Buffer, Storage};
 
@@ -50,6 +51,14 @@ pub(super) struct Flaw {
     pub(super) location: Location,
 }
 
+/// The most elements of a buffer, or of a view that is copied. A copy is one step, so without this no limit on steps
+/// would hold.
+pub(super) const LENGTH_LIMIT: i64 = 1 << 28;
+
+pub(super) fn too_long() -> Trap {
+    Trap::new(TrapKind::Limit, format_args!("passes the limit of {LENGTH_LIMIT} elements in a buffer"))
+}
+
 /// The strides of a row-major layout.
 pub(super) fn row_major(sizes: &[i64]) -> ShortList<i64> {
     let mut strides: ShortList<i64> = sizes.iter().copied().collect();
@@ -89,7 +98,13 @@ impl MemRef {
 
     /// The memref that `value` holds.
     pub fn of<'m, 'a>(machine: &'m Machine<'a>, value: Value<'a>) -> Result<&'m Self, Trap> {
-        machine.object(value)
+        let memref: &Self = machine.object(value)?;
+        // Only the host can give a memref of another rank.
+        if rank_of(value.ty()).is_some_and(|rank| rank != memref.sizes.len()) {
+            let why = format_args!("is given a memref of rank {} for a '{}'", memref.sizes.len(), value.ty());
+            return Err(Trap::new(TrapKind::Mismatch, why));
+        }
+        Ok(memref)
     }
 
     /// The type of the elements.
@@ -186,7 +201,15 @@ impl MemRef {
             let (from, to) = (separated(&self.sizes, ", "), separated(&target.sizes, ", "));
             return Err(Trap::undefined(format_args!("copies a memref of the sizes [{from}] to one of [{to}]")));
         }
+        if self.is_too_long() {
+            return Err(too_long());
+        }
         self.for_each_index(|indices| target.overwrite(machine, indices, self.read_if_written(machine, indices)?))
+    }
+
+    /// Whether it has more elements than any buffer, as a view with a stride of 0 may.
+    fn is_too_long(&self) -> bool {
+        self.sizes.iter().fold(1_i64, |count, &size| count.saturating_mul(size.max(0))) > LENGTH_LIMIT
     }
 
     /// Shows `visit` the indices of each element in row-major order, until it fails.
@@ -264,7 +287,7 @@ impl PartialEq for MemRef {
     }
 }
 
-// It leaves out the buffer, which may hold this very memref.
+// It leaves out the buffer, which may be huge.
 impl fmt::Debug for MemRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("MemRef");
@@ -278,6 +301,9 @@ impl fmt::Display for MemRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.sizes.iter().any(|&size| size <= 0) {
             return f.write_str("[]");
+        }
+        if self.is_too_long() {
+            return write!(f, "a memref of the sizes [{}]", separated(&self.sizes, ", "));
         }
         self.for_each_index(|indices| {
             let opened = indices.iter().rev().take_while(|&&index| index == 0).count();

@@ -16,7 +16,7 @@ use isogloss_passes::rewrite::{ConstantMaker, Rewrite};
 pub use memory::{constant_address, constant_element};
 pub use metadata::ExpandStridedMetadata;
 #[cfg(feature = "to-llvm")]
-pub use to_llvm::FinalizeMemRefToLlvm;
+pub use to_llvm::{FinalizeMemRefToLlvm, HoistLoopAllocas};
 
 pub(crate) fn register(registry: &mut Registry) {
     fold::register(registry);

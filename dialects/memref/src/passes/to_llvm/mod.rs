@@ -23,6 +23,7 @@ use isogloss_llvm::passes::{Descriptor, LibraryCalls, LibraryFunction, UnrankedT
 use isogloss_llvm::types::pointer;
 use isogloss_passes::conversion::{Conversion, Converted, Lowering};
 use isogloss_passes::pass;
+pub use stack::HoistLoopAllocas;
 
 use crate::ops::{Alloc, Dealloc, Realloc};
 
@@ -38,7 +39,7 @@ pass! {
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    let lowering = Lowering::new().with_pass(stack::HoistLoopAllocas::default()).with_patterns(add_patterns);
+    let lowering = Lowering::new().with_pass(HoistLoopAllocas::default()).with_patterns(add_patterns);
     registry.require::<isogloss_llvm::LlvmDialect>().provide(lowering).provide(LibraryCalls::new(library_calls));
 }
 

@@ -17,7 +17,7 @@ use crate::ops::{Alloca, AllocaScope, Store};
 pass! {
     /// Moves each `memref.alloca` of a fixed size from a structured loop to the start of its function, where all
     /// iterations share it. The iterations must not run in parallel afterwards.
-    pub(super) struct HoistLoopAllocas("hoist-loop-allocas", Anchor, |_, run| hoist(run));
+    pub struct HoistLoopAllocas("hoist-loop-allocas", Anchor, |_, run| hoist(run));
 }
 
 fn hoist(run: &mut Run<'_>) -> Verdict {
