@@ -1,5 +1,7 @@
 //! All memory of a running program, and its collector.
 
+use std::collections::hash_map::Entry;
+
 use isogloss_ir::{Location, OpId};
 use isogloss_passes::interpreter::{Activation, Datum, Machine, State, Trap, TrapKind};
 use isogloss_passes::memory::Environment;
@@ -193,8 +195,8 @@ impl Heap {
                         "runs the collector, but an old object got a young one with no write barrier",
                     ));
                 }
-                if !forwarding.contains_key(&child) {
-                    forwarding.insert(child, if collector == Collector::Moving { self.next_number()? } else { child });
+                if let Entry::Vacant(place) = forwarding.entry(child) {
+                    place.insert(if collector == Collector::Moving { self.next_number()? } else { child });
                     holders.push(child);
                 }
             }
