@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks that the tool and the library work outside the checkout, by each way of installing them.
+# Checks that the tools and the library work outside the checkout, by each way of installing them.
 # Usage: tests/install.sh [core] [packages] [path] [git]    (default: all; `git` takes what is committed)
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -45,11 +45,17 @@ check_library() {
   expect "arc arith builtin cf dlti func gc llvm ptx scf sil user" "$(cd user && cargo run --quiet)"
 }
 
-# Installs the tool, with the arguments as those of `cargo install`, and runs it.
+# Installs the tools, with the arguments as those of `cargo install`, and runs each.
 check_tool() {
   cargo install --quiet --debug --force --root tool "$@"
   local program='func.func @main() -> i8 { %x = arith.constant 21 : i8  %y = arith.addi %x, %x : i8  return %y : i8 }'
   expect 42 "$(echo "$program" | tool/bin/isogloss-opt --canonicalize --run=main)"
+  expect 1 "$(echo "$program" | tool/bin/isogloss-reduce - --test grep --test-arg arith.addi | grep -c arith.addi)"
+  local message answers
+  answers=$(for message in '{"id":1,"method":"initialize"}' '{"id":2,"method":"shutdown"}' '{"method":"exit"}'; do
+    printf 'Content-Length: %d\r\n\r\n%s' "${#message}" "$message"
+  done | tool/bin/isogloss-lsp)
+  expect 1 "$(echo "$answers" | grep -c hoverProvider)"
 }
 
 from_core() {

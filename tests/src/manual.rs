@@ -18,6 +18,9 @@ mod conversion {}
 #[doc = include_str!("../../docs/reference/declarations.md")]
 mod declarations {}
 
+#[doc = include_str!("../../docs/reference/file-tests.md")]
+mod file_tests {}
+
 #[doc = include_str!("../../docs/reference/formats.md")]
 mod formats {}
 
@@ -48,6 +51,9 @@ mod passes {}
 #[doc = include_str!("../../docs/reference/ptx.md")]
 mod ptx {}
 
+#[doc = include_str!("../../docs/reference/reducer.md")]
+mod reducer {}
+
 #[doc = include_str!("../../docs/reference/regions.md")]
 mod regions {}
 
@@ -65,3 +71,6 @@ mod tool {}
 
 #[doc = include_str!("../../docs/reference/types.md")]
 mod types {}
+
+#[doc = include_str!("../../docs/reference/verifier.md")]
+mod verifier {}

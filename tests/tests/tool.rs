@@ -213,7 +213,7 @@ fn no_result_depends_on_the_threads() {
     let valid = (0..600).map(function).collect::<String>() + "#late = loc(\"a.c\":1:1)";
     let invalid = valid.replace("9(%a: i32 loc(#late)) -> i32", "9(%a: i32) -> i64");
     let unreadable = valid.replace("f577(%a", "f577(%b");
-    for (text, errors) in [(valid, 0), (invalid, 60), (unreadable, 1)] {
+    for (text, errors) in [(valid, 0), (invalid, 60), (unreadable, 8)] {
         for form in ["--mlir-print-op-generic", "--mlir-print-debuginfo"] {
             let threaded = run(&[OPEN, form], &text);
             assert_eq!(threaded.errors.matches("error:").count(), errors);

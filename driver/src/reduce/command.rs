@@ -93,7 +93,7 @@ pub fn main() -> ExitCode {
 /// How the input is read, and the candidates are written.
 struct Files<'a> {
     flags: &'a Flags,
-    /// The format that the input's extension names; `None` for MLIR text.
+    /// The format of the input; `None` for MLIR text.
     format: Option<&'static Format>,
 }
 
@@ -107,9 +107,9 @@ impl Files<'_> {
         verify(ir.root()).map(|()| ir)
     }
 
-    /// The input's format, if that has a writer.
+    /// The input's format, if that is text and has a writer.
     fn written_format(&self) -> Option<&'static Format> {
-        self.format.filter(|format| format.can_write())
+        self.format.filter(|format| format.can_write() && !format.is_binary())
     }
 
     fn write(&self, ir: &Ir) -> Result<Vec<u8>, Diagnostics> {
@@ -132,8 +132,12 @@ fn run(flags: &Flags) -> io::Result<ExitCode> {
     let source = read_source(&flags.input, &mut io::stdin())?;
     flags.dialects.offered()?.load_for(&mut context, source.bytes())?;
     let extension = flags.input.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-    let files =
-        Files { flags, format: context.formats().find(|format| format.can_read() && format.has_extension(extension)) };
+    let files = Files {
+        flags,
+        format: context
+            .formats()
+            .find(|format| format.can_read() && (format.recognizes(&source) || format.has_extension(extension))),
+    };
     let report = |errors: Diagnostics| {
         let renderer = Renderer::new().source(&source).color(uses_color(&io::stderr()));
         errors

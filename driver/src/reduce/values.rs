@@ -69,7 +69,9 @@ fn constant(ir: &mut Ir, place: OpId, ty: Type, number: u8) -> Option<ValueId> {
     let context = ir.context().clone();
     let spellings =
         [format!("{number}"), format!("{number}.0"), format!("dense<{number}>"), format!("dense<{number}.0>")];
-    let value = spellings.iter().find_map(|spelling| Attribute::parse(&context, &format!("{spelling} : {ty}")).ok())?;
+    let typed = spellings.iter().find_map(|spelling| Attribute::parse(&context, &format!("{spelling} : {ty}")).ok());
+    // A dialect mostly takes a plain integer for a constant of its own type.
+    let value = typed.unwrap_or_else(|| Attribute::integer(Type::i64(), number.into()));
 
     let op = ir.op(place);
     let outermost = regions_around(op).last()?;
@@ -85,5 +87,6 @@ fn constant(ir: &mut Ir, place: OpId, ty: Type, number: u8) -> Option<ValueId> {
     dialects.extend(context.dialects().map(|dialect| dialect.name()));
     let point = InsertPoint::Start(entry.id());
     let mut builder = ir.builder(point);
-    dialects.into_iter().find_map(|dialect| make_constant(&mut builder, dialect, &value, ty))
+    let made = dialects.into_iter().find_map(|dialect| make_constant(&mut builder, dialect, &value, ty))?;
+    (ir.value(made).ty() == ty).then_some(made)
 }

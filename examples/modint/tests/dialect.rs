@@ -1,7 +1,6 @@
-//! Tests of the `modint` dialect and its passes.
+//! Tests of the passes of `modint` through the API.
 
 use std::error::Error;
-use std::process::Command;
 
 use isogloss::passes::Canonicalize;
 use isogloss::passes::interpreter::Machine;
@@ -10,30 +9,6 @@ use modint::expand::ExpandPow;
 use modint::lower::ConvertModIntToArith;
 
 const POLY: &str = include_str!("../programs/poly.mlir");
-
-/// Runs `modint-opt`, requires that it succeeds, and returns its output.
-fn opt(arguments: &[&str]) -> String {
-    let run = Command::new(env!("CARGO_BIN_EXE_modint-opt")).args(arguments).output().unwrap();
-    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    String::from_utf8(run.stdout).unwrap()
-}
-
-#[test]
-fn the_verifier_reports_what_the_comments_expect() {
-    opt(&["tests/errors.mlir", "--split-input-file", "--verify-diagnostics"]);
-}
-
-#[test]
-fn each_op_reads_back_as_it_was_printed() {
-    opt(&["programs/poly.mlir", "--verify-roundtrip"]);
-}
-
-#[test]
-fn canonicalize_folds_constants_and_combines_powers() {
-    let output = opt(&["programs/poly.mlir", "--canonicalize"]);
-    assert!(!output.contains("modint.mul"), "{output}");
-    assert!(output.contains(" to 6 : "), "{output}");
-}
 
 #[test]
 fn the_passes_keep_the_meaning_of_a_program() -> Result<(), Box<dyn Error>> {

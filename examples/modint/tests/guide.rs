@@ -24,3 +24,14 @@ fn each_command_prints_what_is_shown() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_reducer_prints_what_is_shown() {
+    let chapter = include_str!("../../../docs/guide/07-testing.md");
+    let session =
+        chapter.split("```").find_map(|block| block.strip_prefix("console\n$ cargo run -q --bin modint-reduce -- "));
+    let (arguments, shown) = session.unwrap().split_once('\n').unwrap();
+    let run = Command::new(env!("CARGO_BIN_EXE_modint-reduce")).args(arguments.split(' ')).output().unwrap();
+    assert_eq!(String::from_utf8(run.stdout).unwrap(), shown);
+}

@@ -131,6 +131,12 @@ impl Subject {
             Ok(ir) => ir,
             Err(errors) => {
                 outcome.note_all(errors.iter(), &source);
+                // What could be read must not make the verifier panic.
+                if self.format.is_none()
+                    && let Some(partial) = ParseOptions::new().outline(true).parse_partly(&self.context, &source).ir
+                {
+                    outcome.note_all(verify(partial.root()).err().unwrap_or_default().iter(), &source);
+                }
                 let is_located = errors.has_errors() && errors.iter().all(|error| !error.location().is_unknown());
                 return if is_located { Ok(outcome) } else { Err(fault("a refusal has no located error", errors)) };
             }

@@ -204,22 +204,26 @@ impl<'s> Parser<'s> {
     #[inline]
     pub fn resolve(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
         // The common case is a name that is already defined, in the same isolated body.
-        match self.scope.bindings.get(name.name) {
-            Some(&Binding { first, count, .. }) if first.stamp == self.store.stamp && name.member < count => {
-                let value = ValueId { index: first.index + name.member, ..first };
-                let defined = self.store.value(value.index).ty;
-                if defined == ty { Ok(value) } else { self.type_mismatch(name, ty, defined) }
-            }
-            _ => self.resolve_slowly(name, ty),
+        if let Some(&Binding { first, count, .. }) = self.scope.bindings.get(name.name)
+            && first.stamp == self.store.stamp
+            && name.member < count
+            && self.store.value(first.index + name.member).ty == ty
+        {
+            return Ok(ValueId { index: first.index + name.member, ..first });
         }
+        self.resolve_slowly(name, ty)
     }
 
-    /// The rest of [`resolve`](Self::resolve): a name that is undefined, is of another isolated body, or has too large
-    /// a `#`.
+    /// The rest of [`resolve`](Self::resolve): a name that is undefined, is of another isolated body, has too large
+    /// a `#`, or has another type.
+    #[inline(never)]
     fn resolve_slowly(&mut self, name: ValueName<'s>, ty: Type) -> Parsed<ValueId> {
         match self.scope.bindings.get(name.name).copied() {
             Some(binding) if name.member >= binding.count => {
                 self.reject_use(name, ty, self.no_such_member(name, binding.count))
+            }
+            Some(Binding { first, .. }) if first.stamp == self.store.stamp => {
+                self.type_mismatch(name, ty, self.store.value(first.index + name.member).ty)
             }
             Some(_) => {
                 // The placeholder stays. It has the location of the real definition, for the verifier's error.

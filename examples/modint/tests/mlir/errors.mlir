@@ -1,3 +1,5 @@
+// RUN: modint-opt %s --split-input-file --verify-diagnostics
+
 // expected-error @+1 {{needs a value from 0 to 6, not 7}}
 %too_large = modint.constant 7 : !modint.int<7>
 %largest = modint.constant 6 : !modint.int<7>
