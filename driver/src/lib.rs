@@ -45,6 +45,7 @@
 //! | `passes` | Pipelines, rewriting, conversion, analyses, SSA construction and the interpreter |
 //! | `lifetime` | The ownership and lifetime checker, for any dialect |
 //! | `shaped` | What dialects of arrays share: index lists, slices, reassociation and strides |
+//! | `tablegen` | `ods` for dialects from TableGen files, `ods_hooks` for their hand-written syntax, and `tablegen` |
 //! | `opt` | The command line of `isogloss-opt`, for a tool of your own |
 //! | `testing` | Tests as files, with `RUN:` and `CHECK:` lines, under `cargo test` |
 //! | `reduce` | Shrinking IR while a test holds, and the command line of `isogloss-reduce` |

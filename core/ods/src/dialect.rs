@@ -126,9 +126,12 @@ pub(crate) fn define<'r>(
     definer.define_payloads(&mut registry);
     definer.define_ops(&mut registry)?;
 
-    // A dialect that does not use the generated parser may have types or attributes that no record describes.
-    let has_other_types = !is_set(catalog.dialect, "useDefaultTypePrinterParser");
-    let has_other_attributes = !is_set(catalog.dialect, "useDefaultAttributePrinterParser");
+    // A dialect with a parser of its own may have types or attributes that no record describes. MLIR generates one only
+    // if the flag is set and there are records to generate it from.
+    let has_own_parser =
+        |flag, class| !is_set(catalog.dialect, flag) || !catalog.payloads.iter().any(|it| it.is_a(class));
+    let has_other_types = has_own_parser("useDefaultTypePrinterParser", "TypeDef");
+    let has_other_attributes = has_own_parser("useDefaultAttributePrinterParser", "AttrDef");
     let carried = definer.loaded.carried.clone();
     registry.partial(move |name| {
         carried.contains(name) || if name.starts_with('!') { has_other_types } else { has_other_attributes }

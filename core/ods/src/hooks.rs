@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use isogloss_ir::define::{AttributeSet, Directive, Input, OpDescription};
 use isogloss_ir::{Attribute, Op, OpState, Parsed, Parser, Printer, ResultNames, ShortList, Type, Verdict};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cpp::{ClassTest, Function, Value, plain_path};
 
@@ -48,6 +48,10 @@ pub struct Hooks {
     pub(crate) payloads: FxHashMap<String, PayloadHooks>,
     pub(crate) parameters: FxHashMap<String, AttributeSet>,
     pub(crate) classes: FxHashMap<String, ClassHook>,
+    /// The named classes that a syntax spells without their names.
+    pub(crate) short_classes: FxHashSet<String>,
+    /// The types and attributes whose methods the hooks supply.
+    pub(crate) with_methods: FxHashSet<String>,
     pub(crate) functions: FxHashMap<String, Function>,
     /// The functions that are defined by a C++ expression.
     pub(crate) definitions: FxHashMap<String, String>,
@@ -145,6 +149,20 @@ impl Hooks {
     /// Says that the C++ class `path`, which has no record, is that of the type or attribute `name`: `!gpu.async.token`.
     pub fn class_named(&mut self, path: &str, name: &str) -> &mut Self {
         self.classes.insert(plain_path(path).to_owned(), ClassHook::Named(name.to_owned()));
+        self
+    }
+
+    /// [`class_named`](Self::class_named) for a class that has a record in a file that others do not include. Where a
+    /// syntax knows that a type or attribute is of such a class, it leaves out the name.
+    pub fn short_class_named(&mut self, path: &str, name: &str) -> &mut Self {
+        self.short_classes.insert(plain_path(path).to_owned());
+        self.class_named(path, name)
+    }
+
+    /// Says that hooks supply the [methods](Self::method) of the type or attribute `name`, which has a sigil and is carried
+    /// as text. Without this, a constraint that calls any of its methods counts as not fully checked.
+    pub fn has_methods_for(&mut self, name: &str) -> &mut Self {
+        self.with_methods.insert(name.to_owned());
         self
     }
 

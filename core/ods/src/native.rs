@@ -23,6 +23,11 @@ struct Native {
     encoding: NativeEncoding,
 }
 
+/// Whether a native property is only set or not.
+pub(crate) fn is_unit_property(property: Record<'_>) -> bool {
+    property.is_a("_cls_UnitProp") || property.name() == "UnitProp"
+}
+
 fn empty_array() -> Attribute {
     Attribute::new(Array::from_iter::<[Attribute; 0]>([]))
 }
@@ -66,7 +71,7 @@ fn optional(inner: AttributeSet) -> AttributeSet {
 impl<'r> Definer<'r> {
     /// Adds the native property `name` to an op. It returns whether a syntax can spell it.
     pub(crate) fn add_native(&self, op: &mut OpDescription, name: &str, property: Record<'r>, gaps: &mut Gaps) -> bool {
-        if property.is_a("_cls_UnitProp") || property.name() == "UnitProp" {
+        if is_unit_property(property) {
             let set = AttributeSet::new("a flag", |it| it.is_unit() || it.as_bool().is_some());
             op.add_flag(name, Some(false.into()), set).native_property(name, NativeEncoding::Flag);
             return true;

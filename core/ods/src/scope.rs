@@ -56,10 +56,10 @@ impl Definer<'_> {
                 Arc::new(move |value| Some(attribute_name(value.as_attribute()?).is_some_and(|name| name == wanted)))
             }
         };
-        Class { test, is_decided: true, is_opaque: self.is_carried(name) }
+        Class { test, is_decided: true, is_opaque: self.is_carried(name) && !self.hooks.with_methods.contains(name) }
     }
 
-    fn class_hook(&self, path: &str) -> Option<&ClassHook> {
+    pub(crate) fn class_hook(&self, path: &str) -> Option<&ClassHook> {
         self.catalog.candidates(path).iter().find_map(|candidate| self.hooks.classes.get(candidate))
     }
 

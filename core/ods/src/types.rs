@@ -9,8 +9,9 @@ use isogloss_ir::define::TypeSet;
 use isogloss_tablegen::Record;
 use rustc_hash::FxHashMap;
 
-use crate::cpp::Expression;
+use crate::cpp::{Expression, plain_path};
 use crate::dialect::{Checked, Definer};
+use crate::hooks::ClassHook;
 use crate::records::{Format, condition, ir_name, is_set, sigil, summary, text};
 
 /// A condition on types that remembers its answers. A file has few types and checks each very often, so after the first
@@ -69,7 +70,10 @@ impl<'r> Definer<'r> {
     /// The name that MLIR leaves out where it knows that a type or attribute is of the C++ class `class`. It does so for
     /// those that have a syntax of their own.
     pub(crate) fn implied_name(&self, class: &str) -> Option<String> {
-        let record = self.catalog.payload(class)?;
+        let Some(record) = self.catalog.payload(class) else {
+            let ClassHook::Named(name) = self.class_hook(class)? else { return None };
+            return self.hooks.short_classes.contains(plain_path(class)).then(|| name[1..].to_owned());
+        };
         let name = ir_name(record)?;
         let format = text(record, "assemblyFormat");
         let has_syntax = format.is_some() || is_set(record, "hasCustomAssemblyFormat");

@@ -84,7 +84,7 @@ fn apply_type_entry(ty: Type, value: &Attribute, layout: &mut DataLayout) -> Res
         layout.floats.insert(format.width(), stated_alignment()?);
     } else if let Some(key) = ty.interface::<dyn LayoutKey>() {
         key.apply_entry(value, layout)?;
-    } else if !ty.is::<OpaqueType>() {
+    } else if !ty.is::<OpaqueType>() && !ty.is::<isogloss_ir::define::ParametricType>() {
         return Err(Invalid::rule("the key is a type whose layout cannot be stated"));
     }
     Ok(())

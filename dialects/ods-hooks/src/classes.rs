@@ -6,10 +6,7 @@ use isogloss_ods::{Hooks, Value, attribute_name, type_name};
 
 /// The classes that stand for one kind of type or attribute. Some have a record, but in a file that others do not
 /// include.
-const NAMED: [(&str, &str); 28] = [
-    ("LLVM::LLVMPointerType", "!llvm.ptr"),
-    ("LLVM::LLVMStructType", "!llvm.struct"),
-    ("LLVM::LLVMArrayType", "!llvm.array"),
+const NAMED: [(&str, &str); 25] = [
     ("LLVM::LLVMFunctionType", "!llvm.func"),
     ("LLVM::LLVMVoidType", "!llvm.void"),
     ("LLVM::LLVMTokenType", "!llvm.token"),
@@ -55,7 +52,7 @@ fn type_class(hooks: &mut Hooks, path: &str, test: fn(Type) -> bool) {
 }
 
 /// Adds a function of one type. Nothing is said of a type that is carried as text.
-fn type_predicate(hooks: &mut Hooks, path: &str, test: fn(Type) -> bool) {
+pub(crate) fn type_predicate(hooks: &mut Hooks, path: &str, test: fn(Type) -> bool) {
     hooks.function(path, move |it| it.first()?.as_type().filter(|ty| !ty.is::<OpaqueType>()).map(|ty| test(ty).into()));
 }
 
@@ -66,18 +63,15 @@ pub(crate) fn register(hooks: &mut Hooks) {
     register_interfaces(hooks);
     register_llvm(hooks);
     type_class(hooks, "pdl::PDLType", |ty| is_of_dialect(ty, "pdl"));
-    // Quantized types are carried as text, so only other types can be ruled out.
-    for class in ["QuantizedType", "UniformQuantizedType", "UniformQuantizedPerAxisType"] {
-        hooks.class(&format!("quant::{class}"), |value| {
-            value.as_type().filter(|&ty| !is_of_dialect(ty, "quant")).map(|_| false)
-        });
-    }
     hooks.function("getI1SameShape", |it| with_element(it.first()?.as_type()?, Type::i1()));
     hooks.function("spirv::getUnaryOpResultType", |it| with_element(it.first()?.as_type()?, Type::i1()));
     hooks.function("sparse_tensor::getSparseTensorEncoding", |it| {
         let encoding = it.first()?.as_type()?.get().and_then(TensorType::encoding);
         let sparse = encoding.filter(|it| attribute_name(it).is_some_and(|name| name == "sparse_tensor.encoding"));
         Some(sparse.cloned().map_or(Value::Null, Value::Attribute))
+    });
+    hooks.function("bufferization::MaterializeInDestinationOp::getOperationName", |_| {
+        Some(Value::Text("bufferization.materialize_in_destination".into()))
     });
     type_predicate(hooks, "tosa::isa_tosa_shape_type", |ty| is_named(ty, "tosa.shape"));
     type_predicate(hooks, "smt::isAnySMTValueType", |ty| is_of_dialect(ty, "smt"));
@@ -102,6 +96,9 @@ fn register_interfaces(hooks: &mut Hooks) {
 }
 
 fn register_llvm(hooks: &mut Hooks) {
+    hooks.short_class_named("LLVM::LLVMPointerType", "!llvm.ptr").has_methods_for("!llvm.ptr");
+    hooks.short_class_named("LLVM::LLVMStructType", "!llvm.struct");
+    hooks.short_class_named("LLVM::LLVMArrayType", "!llvm.array");
     fn is_float(ty: Type) -> bool {
         let is_ieee =
             |format: isogloss_ir::FloatFormat| ["bf16", "f16", "f32", "f64", "f80", "f128"].contains(&format.name());

@@ -58,7 +58,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
     let launch = hooks.op("gpu.launch").only_if(|op| op.fields().map(|field| field.name()).eq(LAUNCH_FIELDS));
     launch.syntax(parse_launch, print_launch).custom_if(can_print_launch);
     hooks.op("gpu.warp_execute_on_lane_0").syntax_string(
-        "`(` $laneid `)` `` `[` $warp_size `]` (`args` `(` $args^ `:` type($args) `)`)? (`->` `(` type($results)^ `)`)? $warpRegion attr-dict",
+        "`(` $laneid `)` `` `[` $warp_size `]` (`args` `(` $args^ `:` type($args) `)`)? (`->` custom<ResultTypes>(type($results))^)? $warpRegion attr-dict",
     );
     for name in INDEX_OPS {
         hooks.op(&format!("gpu.{name}")).result_names(move |op, names| {

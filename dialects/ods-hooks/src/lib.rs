@@ -9,15 +9,19 @@
 #![forbid(unsafe_code)]
 
 mod acc;
+mod carried;
 mod classes;
+mod emitc;
 mod functions;
 mod globals;
 mod gpu;
 mod index_lists;
 mod irdl;
 mod nvvm;
+mod omp;
 mod pdl;
 mod small;
+mod spirv;
 mod stablehlo;
 mod syntax;
 mod tosa;
@@ -29,15 +33,19 @@ use isogloss_ods::Hooks;
 /// Adds all hooks of this crate to `hooks`.
 pub fn register(hooks: &mut Hooks) {
     acc::register(hooks);
+    carried::register(hooks);
     classes::register(hooks);
+    emitc::register(hooks);
     functions::register(hooks);
     globals::register(hooks);
     gpu::register(hooks);
     index_lists::register(hooks);
     irdl::register(hooks);
     nvvm::register(hooks);
+    omp::register(hooks);
     pdl::register(hooks);
     small::register(hooks);
+    spirv::register(hooks);
     stablehlo::register(hooks);
     tosa::register(hooks);
     transform::register(hooks);

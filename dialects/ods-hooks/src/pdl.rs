@@ -22,6 +22,10 @@ pub(crate) fn register(hooks: &mut Hooks) {
         "isa<pdl::RangeType>($_self) ? pdl::RangeType::get(pdl::ValueType::get()) : pdl::ValueType::get()",
     );
 
+    for name in ["pdl.pattern", "pdl.rewrite"] {
+        hooks.op(name).describe(|op| _ = op.default_dialect("pdl"));
+    }
+
     let attributes =
         directive(&[Operands, Property], read_named_operands, |fields, p| print_named_operands(fields, p, " "));
     hooks.directive("pdl", "OperationOpAttributes", attributes.only_if(names_each_operand));

@@ -14,10 +14,83 @@ use crate::syntax::{Typed, array, content_of, directive, integers, read_integers
 
 const ASYNC_VALUE: &str = "async.value";
 
+/// The ops of `shard` that name their result after themselves.
+const SHARD_OPS: [&str; 14] = [
+    "sharding",
+    "grid_shape",
+    "all_gather",
+    "all_reduce",
+    "all_slice",
+    "all_to_all",
+    "broadcast",
+    "gather",
+    "recv",
+    "reduce",
+    "reduce_scatter",
+    "scatter",
+    "send",
+    "shift",
+];
+
+/// The names that some other ops give to their first results.
+const RESULT_NAMES: [(&str, &[&str]); 6] = [
+    ("complex.constant", &["cst"]),
+    ("shard.neighbors_linear_indices", &["down_linear_idx", "up_linear_idx"]),
+    ("shard.process_linear_index", &["proc_linear_idx"]),
+    ("shard.process_multi_index", &["proc_linear_idx"]),
+    ("shard.shard", &["sharding_annotated"]),
+    ("shard.shard_shape", &["shard_shape"]),
+];
+
 pub(crate) fn register(hooks: &mut Hooks) {
+    for name in SHARD_OPS {
+        hooks
+            .op(&format!("shard.{name}"))
+            .result_names(move |op, names| op.results().take(1).for_each(|it| names.suggest(it, name)));
+    }
+    for (name, suggested) in RESULT_NAMES {
+        hooks
+            .op(name)
+            .result_names(move |op, names| op.results().zip(suggested).for_each(|(it, name)| names.suggest(it, name)));
+    }
+    // What follows an arrow: one type may stand without parentheses, but is printed with them.
+    let results = directive(
+        &[Types],
+        |p, arguments| p.result_types().map(|types| arguments.set_types(0, &types)),
+        |fields, p| _ = p.text("(").list(fields.values(0).types()).text(")"),
+    );
+    for op in ["gpu.warp_execute_on_lane_0", "shape.assuming"] {
+        hooks.directive(op, "ResultTypes", results);
+    }
+
+    let conditions = directive(
+        &[Operands, Types],
+        |_, arguments| {
+            let count = arguments.operands(0).len();
+            arguments.set_types(1, &vec![Type::i1(); count]);
+            Ok(())
+        },
+        |_, _| {},
+    );
+    hooks.directive(
+        "bufferization",
+        "Conditions",
+        conditions.only_if(|fields| fields.values(0).len() == fields.values(1).len()),
+    );
+    hooks.op("bufferization.dealloc").syntax_string(
+        "(` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
+         (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict `` custom<Conditions>(ref($retained), type($updatedConditions))",
+    );
     hooks.op("bufferization.alloc_tensor").inference("copy", &["result"], same_as_input).syntax_string(
         "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)? attr-dict `:` type($result)",
     );
+
+    // Adding a vector of offsets to one pointer gives a vector of pointers.
+    hooks.op("ptr.ptr_add").inference("result", &["base", "offset"], |inputs| {
+        let (base, offset) = (inputs[0].ty()?, inputs[1].ty()?);
+        let result = if offset.is_shaped() && !base.is_shaped() { offset.with_element(base).ok()? } else { base };
+        Some([result].into_iter().collect())
+    });
 
     hooks.payload("!async.value").syntax_string("`<` $valueType `>`");
     let awaited = directive(&[Types, Types], parse_awaited, |fields, p| _ = p.list(type_at(fields, 0)))
@@ -41,9 +114,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks
         .op("shape.const_shape")
         .syntax_string("` ` attr-dict `` custom<Extents>($shape) `:` qualified(type($result))");
-    hooks.op("shape.assuming").syntax_string("$witness (`->` `(` type($results)^ `)`)? $doRegion attr-dict");
-    let if_any = directive(&[Property], parse_image_operands, print_image_operands);
-    hooks.directive("spirv", "ImageOperands", if_any);
+    hooks
+        .op("shape.assuming")
+        .syntax_string("$witness (`->` custom<ResultTypes>(type($results))^)? $doRegion attr-dict");
 }
 
 fn parse_awaited<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>) -> Parsed<()> {
@@ -142,25 +215,4 @@ fn has_extents(fields: DirectiveFields<'_>) -> bool {
 fn print_extents(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
     let extents = fields.property(0).and_then(Attribute::get).into_iter().flat_map(DenseElements::scalars);
     p.text("[").list(extents.filter_map(|extent| extent.as_i64())).text("]");
-}
-
-/// Reads `["Lod|Bias"]`, if it is next.
-fn parse_image_operands<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>) -> Parsed<()> {
-    if p.eat("[") {
-        let (start, bits) = (p.offset(), p.string()?);
-        let text = format!("#spirv.image_operands<{}>", Printer::render(|p| _ = p.string(&bits)));
-        arguments.set_property(
-            0,
-            Some(Attribute::parse(p.context(), &text).map_err(|why| p.error_at(start, why.message()))?),
-        );
-        p.expect("]")?;
-    }
-    Ok(())
-}
-
-fn print_image_operands(fields: DirectiveFields<'_>, p: &mut Printer<'_>) {
-    let text = fields.property(0).map(Attribute::to_string).unwrap_or_default();
-    if let Some(bits) = text.strip_prefix("#spirv.image_operands<").and_then(|rest| rest.strip_suffix('>')) {
-        p.text("[").string(bits).text("]");
-    }
 }

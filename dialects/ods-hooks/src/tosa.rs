@@ -1,7 +1,8 @@
-//! The ops of `tosa` whose attribute dictionary spells an enumeration by its bare keyword: `{nan_mode = IGNORE}`.
+//! The ops of `tosa` whose attribute dictionary spells an enumeration by its bare keyword, as in `{nan_mode = IGNORE}`,
+//! and its control flow.
 
 use isogloss_ir::define::FieldKind;
-use isogloss_ir::{Attribute, Op, OpState, Parsed, Parser, Printer};
+use isogloss_ir::{Argument, Attribute, Op, OpState, Parsed, Parser, Printer, Region, RegionStyle, Type, ValueName};
 use isogloss_ods::Hooks;
 
 use crate::syntax::{enum_attribute, keyword_of};
@@ -31,6 +32,18 @@ const ENUMERATIONS: [(&str, &str); 4] = [
 ];
 
 pub(crate) fn register(hooks: &mut Hooks) {
+    let has_inputs = |op: Op<'_>| op.regions().all(|region| takes(region, op.operand_types().skip(1)));
+    hooks
+        .op("tosa.cond_if")
+        .needing(&["condition", "then_graph", "else_graph"])
+        .syntax(parse_if, print_if)
+        .custom_if(has_inputs);
+    let has_inputs = |op: Op<'_>| takes(op.region(0), op.operand_types());
+    hooks
+        .op("tosa.while_loop")
+        .needing(&["cond_graph", "body_graph"])
+        .syntax(parse_while, print_while)
+        .custom_if(has_inputs);
     for name in OPS {
         let has_no_blocks = |kind: FieldKind<'_>| !matches!(kind, FieldKind::Region(_) | FieldKind::Successor);
         hooks
@@ -82,4 +95,96 @@ fn print(op: Op<'_>, p: &mut Printer<'_>) {
         p.text("}");
     }
     p.text(" : ").functional_type(op.operand_types(), op.result_types());
+}
+
+/// Whether `region` has a block that takes arguments of these types.
+fn takes(region: Region<'_>, types: impl Iterator<Item = Type>) -> bool {
+    region.entry().is_some_and(|entry| entry.arguments().types().eq(types))
+}
+
+/// The `(%argument = %operand, ...)` of an op whose first region takes its operands.
+#[derive(Default)]
+struct Assignments<'s> {
+    arguments: Vec<ValueName<'s>>,
+    operands: Vec<ValueName<'s>>,
+}
+
+impl<'s> Assignments<'s> {
+    fn read(p: &mut Parser<'s>) -> Parsed<Self> {
+        let mut found = Self::default();
+        if p.is_at("(") {
+            found.operands = p.delimited("(", ")", |p| {
+                found.arguments.push(p.value_name()?);
+                p.expect("=")?;
+                p.value_name()
+            })?;
+        }
+        Ok(found)
+    }
+}
+
+fn print_assignments(p: &mut Printer<'_>, region: Region<'_>, operands: isogloss_ir::Values<'_>) {
+    if let Some(entry) = region.entry().filter(|_| !operands.is_empty()) {
+        p.text(" (").list_with(entry.arguments().zip(operands), |p, (argument, operand)| {
+            p.print(argument).text(" = ").print(operand)
+        });
+        p.text(")");
+    }
+}
+
+/// Reads `%condition (%a = %x) : type (types) -> results { .. } else { .. }`. The regions declare their own arguments.
+fn parse_if(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+    let condition = p.value_name()?;
+    let inputs = Assignments::read(p)?;
+    p.expect(":")?;
+    let condition_type = p.ty()?;
+    p.add_operands(state, &[condition], &[condition_type])?;
+    if !inputs.operands.is_empty() {
+        let (types, results) = p.functional_type()?;
+        p.add_operands(state.add_results(results), &inputs.operands, &types)?;
+    } else if p.eat("->") {
+        state.add_results(p.result_types()?);
+    }
+    state.add_regions([p.region(&[])?]);
+    p.expect("else")?;
+    state.add_regions([p.region(&[])?]);
+    p.attributes(state)
+}
+
+fn print_if(op: Op<'_>, p: &mut Printer<'_>) {
+    let inputs = op.operands().slice(1..);
+    print_assignments(p.text(" ").print(op.operand(0)), op.region(0), inputs.clone());
+    p.text(" : ").print(op.operand(0).ty());
+    if !inputs.is_empty() {
+        p.text(" (").list(inputs.types()).text(")");
+    }
+    p.text(" -> ").result_types(op.result_types());
+    p.text(" ")
+        .region(op.region(0), RegionStyle::new())
+        .text(" else ")
+        .region(op.region(1), RegionStyle::new())
+        .attributes(op, &[]);
+}
+
+/// Reads `(%a = %x) : (types) -> results { .. } do { .. }`. The second region declares its own arguments.
+fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Parsed<()> {
+    let inputs = Assignments::read(p)?;
+    p.expect(":")?;
+    let (types, results) = p.functional_type()?;
+    p.add_operands(state.add_results(results), &inputs.operands, &types)?;
+    let arguments: Vec<_> = inputs.arguments.into_iter().zip(types).map(|(name, ty)| Argument::new(name, ty)).collect();
+    state.add_regions([p.region(&arguments)?]);
+    p.expect("do")?;
+    state.add_regions([p.region(&[])?]);
+    p.attributes_with_keyword(state)
+}
+
+fn print_while(op: Op<'_>, p: &mut Printer<'_>) {
+    print_assignments(p, op.region(0), op.operands());
+    p.text(" : ").functional_type(op.operand_types(), op.result_types());
+    p.text(" ")
+        .region(op.region(0), RegionStyle::new().hide_arguments())
+        .text(" do ")
+        .region(op.region(1), RegionStyle::new());
+    p.attributes_with_keyword(op, &[]);
 }

@@ -41,6 +41,11 @@ pub(crate) fn register(hooks: &mut Hooks) {
     let chunk = directive(&[Operands, Property], parse_chunk_size, print_chunk_size);
     let is_dynamic = |fields: DirectiveFields<'_>| fields.property(1).and_then(Attribute::as_i64) == Some(DYNAMIC);
     add("ChunkSize", chunk.only_if(move |fields| is_dynamic(fields) != fields.values(0).is_empty()));
+    hooks.op("transform.foreach_match").result_names(|op, names| {
+        for (position, result) in op.results().enumerate() {
+            names.suggest(result, if position == 0 { "updated_root" } else { "yielded" });
+        }
+    });
     hooks.op("transform.structured.split").inference("split_list", &["target"], same_as_input).syntax_string(
         "$target `after` custom<ChunkSize>($dynamic_chunk_sizes, $static_chunk_sizes) attr-dict
          `:` qualified(type($target)) (`,` type($dynamic_chunk_sizes)^)?",

@@ -94,15 +94,31 @@ impl Offered {
     /// Lists the dialects of `context` and those that are offered, and says what is understood of the latter.
     pub(super) fn show(&self, context: &mut Context, output: &mut dyn Write) -> io::Result<()> {
         #[cfg(feature = "tablegen")]
-        if let Some(library) = &self.library {
-            library.load_all(context).map_err(load_error)?;
-        }
+        let failures = self.load_each(context);
         writeln!(output, "Available Dialects: {}", separated(context.dialects().map(|dialect| dialect.name()), ","))?;
         #[cfg(feature = "tablegen")]
         for loaded in context.dialects().filter_map(|dialect| dialect.service::<LoadedDialect>()) {
             write!(output, "\n{loaded}")?;
         }
+        #[cfg(feature = "tablegen")]
+        if !failures.is_empty() {
+            return Err(io::Error::other(Rendered(failures.join("\n"))));
+        }
         Ok(())
+    }
+
+    /// Loads each offered dialect that can be loaded, and returns the errors of the others.
+    #[cfg(feature = "tablegen")]
+    fn load_each(&self, context: &mut Context) -> Vec<String> {
+        let Some(library) = &self.library else { return Vec::new() };
+        let mut failures: Vec<String> = library
+            .dialects()
+            .filter_map(|name| library.load(context, name).err())
+            .map(|why| why.to_string())
+            .collect();
+        failures.sort();
+        failures.dedup();
+        failures
     }
 
     /// The offered dialect `name` as Rust declarations.

@@ -85,7 +85,8 @@ impl<'r> OpRecord<'r> {
 
 /// Whether an attribute is only present or absent.
 pub(crate) fn is_flag(constraint: Record<'_>) -> bool {
-    text(constraint, "storageType").map(plain_path) == Some("UnitAttr") && is_set(constraint, "isOptional")
+    let may_be_absent = is_set(constraint, "isOptional") || text(constraint, "defaultValue") == Some("false");
+    text(constraint, "storageType").map(plain_path) == Some("UnitAttr") && may_be_absent
 }
 
 /// The ops that other ops end their regions with. Each is filled in once all ops of the dialect are defined.

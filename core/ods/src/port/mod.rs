@@ -130,7 +130,9 @@ pub(crate) fn write_dialect<'r>(catalog: &'r Catalog<'r>) -> Result<String, Load
     head.line(format!("pub struct {dialect_name};"));
 
     let mut source = format!("//! The dialect {:?}, ported from TableGen.\n\n", catalog.name);
-    source.push_str(&format!("use isogloss::{{{}}};\n", Vec::from_iter(porter.imports).join(", ")));
+    for names in Vec::from_iter(porter.imports).chunks(8) {
+        source.push_str(&format!("use isogloss::{{{}}};\n", names.join(", ")));
+    }
     for item in [head].iter().chain(&porter.items) {
         source.push('\n');
         for note in &item.notes {

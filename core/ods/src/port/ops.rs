@@ -8,6 +8,7 @@ use isogloss_tablegen::Record;
 use super::names::{Names, camel_case, snake_case};
 use super::{Item, Porter, documentation_or, one_line};
 use crate::cpp::{last_segment, plain_path};
+use crate::native::is_unit_property;
 use crate::op::effects::Declared;
 use crate::op::{OpRecord, core_trait, exactly_same_types, has_no_rule, is_flag};
 use crate::records::{Format, TraitName, Variable, base_attribute, base_type, condition, is_set, summary, text};
@@ -134,7 +135,9 @@ impl<'r> Porter<'r> {
                 constraint if constraint.is_a("TypeConstraint") => {
                     self.typed(field(argument, Kind::Operand, "Operand"), constraint)
                 }
-                constraint if is_flag(constraint) => field(argument, Kind::Flag, "Flag"),
+                constraint if is_flag(constraint) || is_unit_property(constraint) => {
+                    field(argument, Kind::Flag, "Flag")
+                }
                 constraint => self.property(field(argument, Kind::Property, ""), constraint, item),
             });
         }
@@ -208,7 +211,16 @@ impl<'r> Porter<'r> {
     fn property<'v>(&mut self, mut field: Field<'v>, constraint: Record<'r>, item: &mut Item) -> Field<'v> {
         let base = base_attribute(constraint);
         let known = PROPERTIES.iter().find(|(known, _)| *known == base.name()).map(|&(_, path)| path);
+        let native = text(constraint, "storageType").map(plain_path).filter(|_| constraint.is_a("Property"));
         let ported = match (known, self.own_payload(base)) {
+            _ if let Some(cpp_type) = native => {
+                item.todo(format!("`{}` is a C++ `{cpp_type}` in MLIR, which shows in its bytecode", field.name));
+                Some(
+                    self.parameter_type(cpp_type)
+                        .filter(|ty| ["bool", "i32", "i64", "Text"].contains(&ty.as_str()))
+                        .unwrap_or_else(|| self.import("Attribute")),
+                )
+            }
             (Some(path), _) if path.starts_with("Vec<") || ["bool", "i32", "i64"].contains(&path) => {
                 Some(path.to_owned())
             }

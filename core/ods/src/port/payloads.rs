@@ -214,7 +214,7 @@ impl<'r> Porter<'r> {
         }
     }
 
-    fn parameter_type(&mut self, cpp_type: &str) -> Option<String> {
+    pub(super) fn parameter_type(&mut self, cpp_type: &str) -> Option<String> {
         Some(match (plain_path(cpp_type), self.catalog.find(cpp_type)) {
             ("int" | "int32_t", _) => "i32".into(),
             ("int64_t", _) => "i64".into(),

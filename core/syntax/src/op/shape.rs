@@ -143,14 +143,15 @@ impl Shape<'_> {
     }
 
     /// Adds to `inferences` that a field has the type of a list or optional field of its set, where nothing else gives
-    /// its type. That fails for an op in which the list is empty. `known` is as for [`infer_types`](Self::infer_types).
+    /// its type. That fails for an op in which the list is empty. A list has the types of another list, one by one. `known` is as for [`infer_types`](Self::infer_types).
     pub(super) fn infer_from_lists(&self, known: Vec<bool>, inferences: &mut Vec<Inference>) {
         for (position, field) in self.fields.iter().enumerate() {
-            if known[position] || !field.takes_one_type() || inferences.iter().any(|it| it.field == position) {
+            if known[position] || inferences.iter().any(|it| it.field == position) {
                 continue;
             }
             let mut peers = self.same_types.iter().filter(|set| set.contains(&position)).flatten();
-            if let Some(&peer) = peers.find(|&&peer| known[peer]) {
+            let can_follow = |peer: usize| field.takes_one_type() || field.arity == self.fields[peer].arity;
+            if let Some(&peer) = peers.find(|&&peer| known[peer] && can_follow(peer)) {
                 inferences.push(Inference { field: position, source: Source::Same(peer) });
             }
         }

@@ -48,7 +48,9 @@ fn is_constant_of(value: &Attribute, ty: Type) -> bool {
         are_elements_of(value, shaped, ty)
     } else {
         // An attribute of an unknown dialect, or one that a later MLIR adds, may be anything.
-        value.is::<attributes::Expression>() || value.is::<OpaqueAttribute>()
+        value.is::<attributes::Expression>()
+            || value.is::<OpaqueAttribute>()
+            || value.is::<isogloss_ir::define::ParametricAttribute>()
     }
 }
 

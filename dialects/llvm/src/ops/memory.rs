@@ -111,7 +111,12 @@ fn check_elementwise(op: Op<'_>, ty: Type, ordering: Ordering) -> Verdict {
 fn can_be_atomic(ty: Type) -> bool {
     match scalar_width(ty) {
         Some(bits) => bits >= 8 && bits.is_power_of_two(),
-        None => ty.is::<PointerType>() || lanes(ty).is_some() || ty.is::<OpaqueType>(),
+        None => {
+            ty.is::<PointerType>()
+                || lanes(ty).is_some()
+                || ty.is::<OpaqueType>()
+                || ty.is::<isogloss_ir::define::ParametricType>()
+        }
     }
 }
 

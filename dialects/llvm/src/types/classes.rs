@@ -74,6 +74,7 @@ pub fn is_value_type(ty: Type) -> bool {
         || ty.is::<X86AmxType>()
         || ty.is::<X86MmxType>()
         || ty.is::<OpaqueType>()
+        || ty.is::<isogloss_ir::define::ParametricType>()
 }
 
 /// Whether this is the type of a token, a label or metadata. Such a value has no bits: a use must name its very

@@ -28,6 +28,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
                 names.suggest(result, if result.ty().element_or_self().is_integer() { "c" } else { "cst" });
             }
         });
+    hooks.op("chlo.constant").inference("output", &["value"], same_as_input);
     hooks.directive(DIALECT, "VariadicOperandWithAttribute", directive(&[Operands], parse_operands, print_operands));
     hooks.directive(
         DIALECT,

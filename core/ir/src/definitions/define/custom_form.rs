@@ -268,7 +268,7 @@ impl OpDescription {
         for inference in &program.inferences {
             if let Source::Same(other) = inference.source
                 && fields[other].kind.is_value()
-                && fields[other].arity == syntax::Arity::One
+                && [syntax::Arity::One, fields[inference.field].arity].contains(&fields[other].arity)
             {
                 fields[inference.field].types_at = fields[other].types_at;
             }

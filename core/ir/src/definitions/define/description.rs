@@ -512,7 +512,10 @@ impl OpDescription {
     }
 
     fn add_segment_sizes(&mut self) {
-        if self.operand_sizing.is_recorded(&self.operands) {
+        if self.operand_sizing == Sizing::Recorded {
+            // As in MLIR, an op with no operands need not say so.
+            self.default_property::<Vec<i32>>("operandSegmentSizes", vec![0; self.operands.len()]);
+        } else if self.operand_sizing.is_recorded(&self.operands) {
             self.property::<Vec<i32>>("operandSegmentSizes");
         }
         if self.result_sizing.is_recorded(&self.results) {

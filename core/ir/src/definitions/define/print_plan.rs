@@ -45,7 +45,7 @@ impl PrintPlan {
         }
         let is_unset_property = |anchor: &Piece| matches!(*anchor, Piece::Field(at) if fields[at].kind.is_property() && spelled_slots & slot_bit(fields[at].index) == 0);
         let prints_nothing = |step: &Print<Item, Anchors>| match step {
-            Print::Value(Item::Attributes { .. } | Item::Properties) => true,
+            Print::Value(Item::Attributes { .. }) => true,
             Print::Choice { condition, otherwise, .. } => {
                 otherwise.is_empty() && condition.iter().all(is_unset_property)
             }

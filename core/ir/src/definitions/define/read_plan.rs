@@ -69,7 +69,8 @@ impl ReadPlan {
             let mut typed = Vec::new();
             for (at, field) in fields.iter().enumerate() {
                 if field.kind == kind && !lists_types(kind) {
-                    let has_one_type = matches!(field.source, Some(Source::Same(_) | Source::Exact));
+                    let follows_list = field.types_at != at && fields[field.types_at].arity != Arity::One;
+                    let has_one_type = matches!(field.source, Some(Source::Same(_) | Source::Exact)) && !follows_list;
                     typed.push(TypedField { field: at, types_at: field.types_at, has_one_type });
                 }
             }

@@ -146,6 +146,13 @@ impl OpDescription {
     pub(super) fn is_inferred_right(&self, op: Op<'_>, inference: Inference) -> bool {
         let field = self.fields[inference.field];
         let mut found = field.values(op).types();
+        if let Source::Same(peer) = inference.source
+            && let (peer, arity @ (Arity::Optional | Arity::Many)) = (self.fields[peer], self.arity_of(field))
+            && peer.kind.is_value()
+            && self.arity_of(peer) == arity
+        {
+            return found.eq(peer.values(op).types());
+        }
         if found.len() == 0 && field.kind == Kind::Operand {
             return true;
         }

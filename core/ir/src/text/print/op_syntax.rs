@@ -242,13 +242,16 @@ impl<'a> Interpreter<'a> {
         elided
     }
 
-    /// Prints ` <{...}>` with the properties that nothing else has printed or will, if there are any.
+    /// Prints a space, and `<{...}>` with the properties that nothing else has printed or will, if there are any.
     #[inline(never)]
     fn properties(&self, p: &mut Printer<'_>) {
         let spelled = self.spelled_properties();
-        let mut shown = self.op.explicit_properties().filter(|(name, _)| !spelled.contains(&name.as_str())).peekable();
-        if shown.peek().is_some() {
-            p.soft_break().text("<").dictionary(shown).text(">");
+        let mut shown: Vec<_> =
+            self.op.explicit_properties().filter(|(name, _)| !spelled.contains(&name.as_str())).collect();
+        shown.sort_by_key(|&(name, _)| name);
+        p.soft_break();
+        if !shown.is_empty() {
+            p.text("<").dictionary(shown).text(">");
         }
     }
 
