@@ -91,7 +91,7 @@ pub struct ConstantOp {
 pub struct AddOp {
     lhs: Operand<constraints::AnyType>,
     rhs: Operand<constraints::AnyType>,
-    #[default(FlagsAttr::None)]
+    #[default(FlagsAttr::NONE)]
     flags: Property<FlagsAttr>,
     sum: Output<constraints::AnyType>,
 }

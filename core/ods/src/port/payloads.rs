@@ -71,10 +71,10 @@ impl<'r> Porter<'r> {
     pub(super) fn case_of(cases: Record<'_>, ty: &str, value: &str) -> Option<String> {
         let enumeration = Enumeration::new(cases);
         let symbol = Some(last_segment(value)).filter(|_| !value.contains('|'))?;
-        variants(&enumeration)
-            .into_iter()
-            .find(|(_, case)| case.symbol == symbol)
-            .map(|(variant, _)| format!("{ty}::{variant}"))
+        let (variant, _) = variants(&enumeration).into_iter().find(|(_, case)| case.symbol == symbol)?;
+        // The macro for flags makes a constant of each variant.
+        let name = if enumeration.separator.is_some() { snake_case(&variant).to_uppercase() } else { variant };
+        Some(format!("{ty}::{name}"))
     }
 
     /// Declares `record`, which is an `EnumAttr` that holds `cases`, or else is `cases` itself.
