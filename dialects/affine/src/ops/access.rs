@@ -184,7 +184,7 @@ fn print_subscripts<'a>(op: impl AppliesMaps<'a>, p: &mut Printer<'_>) {
 fn parse_either(p: &mut Parser<'_>, if_true: &str, if_false: &str) -> Parsed<Attribute> {
     let is_true = p.eat(if_true);
     if !is_true && !p.eat(if_false) {
-        return Err(p.expected(&format!("'{if_true}' or '{if_false}'")));
+        return Err(p.expected(format!("'{if_true}' or '{if_false}'")));
     }
     Ok(is_true.into())
 }
