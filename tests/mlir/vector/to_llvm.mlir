@@ -41,3 +41,8 @@ func.func @print(%x: i8) {
   vector.print str "100%"
   return
 }
+
+func.func @high_halves(%a: vector<2xi32>) -> vector<2xi32> {
+  %low, %high = arith.mulsi_extended %a, %a : vector<2xi32>
+  return %high : vector<2xi32>
+}

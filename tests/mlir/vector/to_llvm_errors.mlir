@@ -70,3 +70,14 @@ func.func @f(%x: i128) {
   vector.print %x : i128
   return
 }
+
+// -----
+
+func.func @f(%v: vector<[4]xf32>, %x: f32, %k: vector<[4]xi1>) {
+  // expected-error @below {{this needs a fixed size}}
+  %0 = vector.mask %k {
+    // expected-error @below {{the mask around it cannot be}}
+    vector.outerproduct %v, %x : vector<[4]xf32>, f32
+  } : vector<[4]xi1> -> vector<[4]xf32>
+  return
+}

@@ -5,14 +5,14 @@ use std::cmp::Ordering;
 use isogloss_arith::ops as arith;
 use isogloss_ir::attributes::DenseElements;
 use isogloss_ir::types::IntegerType;
-use isogloss_ir::{Attribute, Builder, Op, OpDef, Sign, Type, ValueId};
+use isogloss_ir::{Builder, Op, OpDef, Sign, Type, ValueId};
 use isogloss_passes::conversion::{Conversion, Converted};
 use isogloss_passes::rewrite::{Rewrite, constant_of};
 
 use super::arith::{operand_pair, rename, splat};
 use crate::attributes::ICmpPredicate;
 use crate::ops;
-use crate::types::{lanes, scalar, scalar_width};
+use crate::types::{scalar, scalar_width, shaped_like};
 
 pub(super) fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     conversion
@@ -102,16 +102,14 @@ fn sum_with_carry(op: arith::AddUIExtended<'_>, converted: &Converted<'_>) -> Op
 /// Multiplies in twice the width, and gives the low and the high half.
 fn wide_product(op: Op<'_>, converted: &Converted<'_>, sign: Sign) -> Option<Rewrite> {
     let ty = converted.ty(op.operand(0).ty())?;
-    if lanes(ty).is_some() {
-        return converted.refuse("it is only lowered for scalars");
-    }
-    let width = ty.integer_width().filter(|&width| width <= IntegerType::MAX_WIDTH / 2)?;
+    let width = scalar(ty).integer_width().filter(|&width| width <= IntegerType::MAX_WIDTH / 2)?;
+    let wide = shaped_like(ty, Type::integer(2 * width))?;
+    let shift = splat(wide, width.into())?;
     let factors = operand_pair(op, converted);
     Rewrite::replace(move |b| {
-        let wide = Type::integer(2 * width);
         let [lhs, rhs] = factors.map(|factor| resize(b, factor, wide, sign));
         let product = ops::Mul::build(b, lhs, rhs);
-        let shift = ops::Constant::build(b, Attribute::integer(wide, width.into()), wide);
+        let shift = ops::Constant::build(b, shift, wide);
         let high = ops::LShr::build(b, product, shift);
         [product, high].map(|half| resize(b, half, ty, sign))
     })

@@ -12,7 +12,7 @@ use isogloss_passes::interpreter::Datum;
 use isogloss_passes::rewrite::Rewrite;
 
 use super::build::{combine, flatten, pick, reshape};
-use super::{require_listable, require_listable_or_flat, require_signless};
+use super::{require_listable, require_listable_or_flat, require_signless, require_unmasked};
 use crate::attributes::CombiningKind;
 use crate::ops::{Broadcast, Fma, Mask, Reduction};
 use crate::semantics::{Accumulation, Window, neutral};
@@ -22,7 +22,8 @@ use crate::types::rank;
 const TERM_LIMIT: usize = 1 << 20;
 
 pub(super) fn expand_unmasked(op: Op<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    if Mask::of(op).is_some() { None } else { expand(op, None, converted) }
+    require_unmasked(op, converted)?;
+    expand(op, None, converted)
 }
 
 pub(super) fn expand_masked(op: Mask<'_>, converted: &Converted<'_>) -> Option<Rewrite> {

@@ -122,3 +122,8 @@ fn require_signless(op: Op<'_>, converted: &Converted<'_>) -> Option<()> {
         Some(())
     }
 }
+
+/// Refuses `op` if it is still in a `vector.mask`, whose own pattern has then failed.
+pub(super) fn require_unmasked(op: Op<'_>, converted: &Converted<'_>) -> Option<()> {
+    if Mask::of(op).is_some() { converted.accept(Err(Refusal::new("the mask around it cannot be"))) } else { Some(()) }
+}

@@ -15,8 +15,8 @@ use isogloss_shaped::MixedIndex;
 use isogloss_ub::ops::Poison;
 
 use super::build::{both, count_up, flat_type, flatten, length_of, only_if, pick};
-use super::require_listable_or_flat;
-use crate::ops::{Broadcast, Extract, Insert, Mask, Transfer, TransferRead, TransferWrite, has_unit_inner_stride};
+use super::{require_listable_or_flat, require_unmasked};
+use crate::ops::{Broadcast, Extract, Insert, Transfer, TransferRead, TransferWrite, has_unit_inner_stride};
 use crate::semantics::Window;
 use crate::types::{is_scalable, rank};
 
@@ -55,9 +55,7 @@ impl Plan {
     /// That of the transfer `op`, if it can be lowered.
     pub(super) fn of(op: Op<'_>, transfer: &Transfer<'_>, converted: &Converted<'_>) -> Option<Self> {
         let refuse = |reason: &str| converted.accept(Err(Refusal::new(reason)));
-        if Mask::of(op).is_some() {
-            return None;
-        }
+        require_unmasked(op, converted)?;
         if !transfer.base.ty().is::<MemRefType>() {
             return refuse("its tensor must first become a memref");
         }

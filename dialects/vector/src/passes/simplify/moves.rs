@@ -80,6 +80,10 @@ pub(super) fn shorten_chain(op: Op<'_>) -> Option<Rewrite> {
                 break;
             }
         }
+        // To go back along a very long chain one stretch at a time would take quadratic time, if many ops read from it.
+        if origins.is_cut_short() {
+            shortcut.take_if(|shortcut| matches!(shortcut, Shortcut::Extract(..) | Shortcut::ShapeCast(_)));
+        }
     }
     // To list each element of a broadcast would be longer.
     let is_longer = |shortcut: &Shortcut| op.is::<Broadcast>() && matches!(shortcut, Shortcut::FromElements(_));

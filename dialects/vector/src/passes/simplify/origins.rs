@@ -71,6 +71,11 @@ impl<'a, 'k> Origins<'a, 'k> {
         has_moved
     }
 
+    /// Whether it has taken all the steps that it may, so that the chain may go on.
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.steps_left == 0
+    }
+
     fn defined(&self) -> impl Iterator<Item = (usize, Element<'a>)> {
         self.elements.iter().enumerate().filter_map(|(position, element)| Some((position, (*element)?)))
     }

@@ -10,8 +10,8 @@ use isogloss_passes::rewrite::Rewrite;
 
 use super::{build_value, intrinsic};
 use crate::attributes::CombiningKind;
-use crate::ops::{BitCast, Fma, Mask, Reduction, Step, VScale};
-use crate::passes::expand::{combine, require_listable};
+use crate::ops::{BitCast, Fma, Reduction, Step, VScale};
+use crate::passes::expand::{combine, require_listable, require_unmasked};
 use crate::types::{count, is_scalable};
 
 pub(super) fn bitcast(op: BitCast<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
@@ -67,9 +67,7 @@ fn reduction_name(kind: CombiningKind, is_float: bool) -> &'static str {
 }
 
 pub(super) fn reduction(op: Reduction<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    if Mask::of(*op).is_some() {
-        return None;
-    }
+    require_unmasked(*op, converted)?;
     let (kind, ty) = (op.kind(), converted.ty(op.dest().ty())?);
     let name = format!("vector.reduce.{}", reduction_name(kind, ty.is_float()));
     let flags = fastmath(&op.fastmath().to_attribute()).filter(|_| ty.is_float());

@@ -9,8 +9,8 @@ use isogloss_passes::conversion::Converted;
 use isogloss_passes::rewrite::Rewrite;
 
 use super::{intrinsic, splat};
-use crate::ops::{Load, Mask, MaskedAccess, Placement, Store, TypeCast};
-use crate::passes::expand::{holds_runs, require_listable_or_flat};
+use crate::ops::{Load, MaskedAccess, Placement, Store, TypeCast};
+use crate::passes::expand::{holds_runs, require_listable_or_flat, require_unmasked};
 use crate::types::{count, dimensions, is_scalable, rank};
 
 /// The `stated` alignment, or else that of an element of `memref` which has one of the usual sizes.
@@ -50,7 +50,8 @@ pub(super) fn store(op: Store<'_>, converted: &Converted<'_>) -> Option<Rewrite>
 }
 
 pub(super) fn masked_access(op: Op<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
-    let access = MaskedAccess::of(op).filter(|_| Mask::of(op).is_none())?;
+    require_unmasked(op, converted)?;
+    let access = MaskedAccess::of(op)?;
     let (base, vector_type) = (access.base.ty(), access.vector.ty());
     let has_shape = |ty: Type| *dimensions(ty) == *dimensions(vector_type);
     match access.placement {

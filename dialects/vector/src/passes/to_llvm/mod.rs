@@ -53,6 +53,8 @@ fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
     }
     // The first pattern that matches is applied, so those for special cases come first.
     let mut conversion = expand::add_all(conversion)
+        // It goes with its mask, and needs no error of its own if that stays.
+        .legal::<Yield>()
         .with(moves::broadcast_scalar)
         .with(moves::extract_by_elements)
         .with(moves::insert_by_elements)
