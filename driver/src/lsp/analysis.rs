@@ -128,7 +128,7 @@ impl<'a> Cursor<'a> {
         let mut found: Option<Token<'a>> = None;
         let mut end = 0;
         for token in self.tokens_up_to().filter(|token| !matches!(token.kind(), TokenKind::Punctuation(_))) {
-            if !found.is_some_and(|value| member_of(value, token).is_some()) {
+            if found.is_none_or(|value| member_of(value, token).is_none()) {
                 found = Some(token);
             }
             end = token.range().end;
