@@ -38,6 +38,7 @@ macro_rules! functions {
 
         /// A function of any arity.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[expect(clippy::enum_variant_names, reason = "each has the name of the enumeration that it holds")]
         pub(crate) enum Function { $($family($family),)* }
 
         impl ElementwiseKind {

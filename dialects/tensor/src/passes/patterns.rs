@@ -1,6 +1,6 @@
 //! Patterns that let an op look through the op that made its tensor.
 
-use isogloss_ir::{InsertPoint, Mapping, Op, Type};
+use isogloss_ir::{InsertPoint, Ir, Mapping, Op, OpId, Type, ValueId};
 use isogloss_passes::rewrite::Rewrite;
 use isogloss_shaped::{DestinationStyleOp, Slicing, have_compatible_shapes, is_at_least_as_static, rank_of, sizes_of};
 
@@ -9,6 +9,14 @@ use crate::types::encoding_of;
 
 /// The most ops of a body that are copied to compute one element.
 const COPIED_BODY_LIMIT: usize = 64;
+
+/// The edit that gives the op `value`, by the setter of one of its operands.
+fn set_operand(setter: fn(&mut Ir, OpId, ValueId), value: ValueId) -> Option<Rewrite> {
+    Rewrite::edit(move |b, op| {
+        setter(b, op, value);
+        Ok(())
+    })
+}
 
 /// Makes one cast of two, unless the type between them states something that neither end does.
 pub(super) fn cast_of_cast(outer: Cast<'_>) -> Option<Rewrite> {
@@ -28,7 +36,7 @@ pub(super) fn cast_of_cast(outer: Cast<'_>) -> Option<Rewrite> {
 pub(super) fn bitcast_of_bitcast(outer: Bitcast<'_>) -> Option<Rewrite> {
     let source = outer.source().defined_by::<Bitcast>()?.source();
     let source = Some(source).filter(|source| have_compatible_shapes(source.ty(), outer.dest().ty()))?.id();
-    Rewrite::edit(move |b, op| Ok(Bitcast::set_source(b, op, source)))
+    set_operand(Bitcast::set_source, source)
 }
 
 /// Asks for the size of the source of a cast, or of the destination that a result is tied to.
@@ -43,13 +51,13 @@ pub(super) fn dim_of_same_shape(dim: Dim<'_>) -> Option<Rewrite> {
         return None;
     }
     let earlier = earlier.id();
-    Rewrite::edit(move |b, op| Ok(Dim::set_source(b, op, earlier)))
+    set_operand(Dim::set_source, earlier)
 }
 
 pub(super) fn extract_of_cast(extract: Extract<'_>) -> Option<Rewrite> {
     let source = extract.tensor().defined_by::<Cast>()?.source();
     let source = rank_of(source.ty()).map(|_| source.id())?;
-    Rewrite::edit(move |b, op| Ok(Extract::set_tensor(b, op, source)))
+    set_operand(Extract::set_tensor, source)
 }
 
 /// Computes just the one element, with a copy of the body.
@@ -82,14 +90,14 @@ pub(super) fn slice_of_cast(extract: ExtractSlice<'_>) -> Option<Rewrite> {
         return None;
     }
     let source = source.id();
-    Rewrite::edit(move |b, op| Ok(ExtractSlice::set_source(b, op, source)))
+    set_operand(ExtractSlice::set_source, source)
 }
 
 /// Skips an insertion whose slice is written again.
 pub(super) fn overwritten_slice(insert: InsertSlice<'_>) -> Option<Rewrite> {
     let earlier = insert.dest().defined_by::<InsertSlice>().filter(|it| it.slice().is_same_as(&insert.slice()))?;
     let dest = earlier.dest().id();
-    Rewrite::edit(move |b, op| Ok(InsertSlice::set_dest(b, op, dest)))
+    set_operand(InsertSlice::set_dest, dest)
 }
 
 pub(super) fn collapse_of_collapse(outer: CollapseShape<'_>) -> Option<Rewrite> {
@@ -122,7 +130,7 @@ pub(super) fn reshape_of_reshape(outer: Reshape<'_>) -> Option<Rewrite> {
         return None;
     }
     let source = source.id();
-    Rewrite::edit(move |b, op| Ok(Reshape::set_source(b, op, source)))
+    set_operand(Reshape::set_source, source)
 }
 
 pub(super) fn concat_of_one(concat: Concat<'_>) -> Option<Rewrite> {
