@@ -44,6 +44,7 @@
 //! |---|---|
 //! | `passes` | Pipelines, rewriting, conversion, analyses, SSA construction and the interpreter |
 //! | `lifetime` | The ownership and lifetime checker, for any dialect |
+//! | `bytecode` | The reader and the writer of MLIR's bytecode |
 //! | `shaped` | What dialects of arrays share: index lists, slices, reassociation and strides |
 //! | `tablegen` | `ods` for dialects from TableGen files, `ods_hooks` for their hand-written syntax, and `tablegen` |
 //! | `opt` | The command line of `isogloss-opt`, for a tool of your own |

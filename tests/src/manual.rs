@@ -12,6 +12,9 @@ mod analyses {}
 #[doc = include_str!("../../docs/reference/buffers.md")]
 mod buffers {}
 
+#[doc = include_str!("../../docs/reference/bytecode.md")]
+mod bytecode {}
+
 #[doc = include_str!("../../docs/reference/conversion.md")]
 mod conversion {}
 
@@ -65,6 +68,9 @@ mod shaped {}
 
 #[doc = include_str!("../../docs/reference/sil.md")]
 mod sil {}
+
+#[doc = include_str!("../../docs/reference/tablegen.md")]
+mod tablegen {}
 
 #[doc = include_str!("../../docs/reference/tool.md")]
 mod tool {}

@@ -34,3 +34,13 @@ fn ptx() {
 fn sil() {
     survives_mutations("sil");
 }
+
+#[test]
+fn bytecode() {
+    survives_mutations("bytecode");
+}
+
+#[test]
+fn tablegen() {
+    survives_mutations("tablegen");
+}

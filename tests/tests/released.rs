@@ -11,9 +11,30 @@ fn open(name: &str, text: &str) -> Ir {
     ir
 }
 
+fn stored_files(extension: &str) -> Vec<std::path::PathBuf> {
+    let mut files = files_under(&in_repository("tests/released"));
+    files.retain(|path| path.extension().is_some_and(|own| own == extension));
+    files
+}
+
+#[test]
+fn stored_bytecode_holds_the_ir_of_the_text_beside_it() {
+    let files = stored_files("mlirbc");
+    assert!(!files.is_empty());
+    for path in files {
+        let (context, name) = (context(), path.display().to_string());
+        let source = Source::new(&name, std::fs::read(&path).unwrap());
+        let ir = context.format("bytecode").unwrap().read(&context, &source).expect("the file reads").into_ir();
+        let text = std::fs::read_to_string(path.with_extension("mlir")).unwrap();
+        let (_, generic) = text.split_once("// -----\n").expect("the file has both forms");
+        let found = PrintOptions::new().generic(true).to_string(ir.root());
+        compare(generic.trim_end(), found.trim_end()).unwrap_or_else(|why| panic!("{name}: {why}"));
+    }
+}
+
 #[test]
 fn each_stored_file_opens_whole() {
-    for path in files_under(&in_repository("tests/released")) {
+    for path in stored_files("mlir") {
         let (name, text) = (path.display().to_string(), std::fs::read_to_string(&path).unwrap());
         let (custom, generic) = text.split_once("// -----\n").expect("the file has both forms");
         // Release 0.1 wrote this type without its prefix inside another type.

@@ -5,7 +5,7 @@
 //! declaration, and last the sizes of the groups of operands and results.
 
 use isogloss_ir::attributes::{Array, DenseArray};
-use isogloss_ir::define::{Arity, FieldKind};
+use isogloss_ir::define::{Arity, FieldKind, NativeEncoding};
 use isogloss_ir::{Attribute, BitInt, Context, Identifier, OpName, Type};
 
 use crate::wire::since;
@@ -19,24 +19,8 @@ pub enum PropertyEncoding {
     Attribute,
     /// An attribute that is optional or has a default.
     OptionalAttribute,
-    /// A number, which is an integer attribute of this type here. That is ODS's `IntProp` and `EnumProp`.
-    Number(Type),
-    /// A signed number that is widened to 64 bits, which is an integer attribute of this type here.
-    SignedNumber(Type),
-    /// ODS's `BoolProp`.
-    Bool,
-    /// ODS's `UnitProp`: a flag that is there or not. One that holds `false` counts as absent.
-    Flag,
-    /// ODS's `StringProp`.
-    String,
-    /// ODS's `ArrayProp`, which is an array attribute here.
-    Array(Box<PropertyEncoding>),
-    /// ODS's `IntArrayProp`, which is a dense array with elements of this type here.
-    DenseArray(Type),
-    /// ODS's `OptionalProp`.
-    Optional(Box<PropertyEncoding>),
-    /// Code that is not known here. An op with such a property can be neither read nor written.
-    Unknown,
+    /// A value that MLIR does not keep as an attribute. An op with one whose encoding is unknown can be neither read nor written.
+    Native(NativeEncoding),
 }
 
 /// The properties of one kind of op, in the order in which they are stored.
@@ -81,7 +65,7 @@ impl PropertyLayout {
         let fields = name.description().fields();
         let operands = fields.clone().filter(|field| matches!(field.kind(), FieldKind::Operand(_))).count();
         let results = fields.clone().filter(|field| matches!(field.kind(), FieldKind::Result(_))).count();
-        for field in fields {
+        for field in fields.filter(|_| !name.description().has_properties_as_attributes()) {
             let FieldKind::Property { default, .. } = field.kind() else { continue };
             let is_required = field.arity() == Arity::One && default.is_none();
             match field.name() {
@@ -90,6 +74,9 @@ impl PropertyLayout {
                 }
                 name @ "resultSegmentSizes" => {
                     layout.segments.push(Segments { name, old_name: "result_segment_sizes", count: results });
+                }
+                name if let Some(native) = field.native_encoding() => {
+                    _ = layout.set(name, PropertyEncoding::Native(native.clone()))
                 }
                 name if is_required => _ = layout.set(name, PropertyEncoding::Attribute),
                 name => _ = layout.set(name, PropertyEncoding::OptionalAttribute),
@@ -174,7 +161,9 @@ impl Step {
 
     pub(crate) fn read(&self, decoder: &mut Decoder<'_>) -> Decoded<Option<Attribute>> {
         match self {
-            Step::Value(_, encoding) => encoding.read(decoder),
+            Step::Value(_, PropertyEncoding::Attribute) => decoder.attribute().map(Some),
+            Step::Value(_, PropertyEncoding::OptionalAttribute) => decoder.optional_attribute(),
+            Step::Value(_, PropertyEncoding::Native(encoding)) => read_native(decoder, encoding).map(Some),
             Step::Segments(segments) => read_sizes(decoder, segments.count).map(Some),
         }
     }
@@ -182,60 +171,69 @@ impl Step {
     /// Fails with the reason if `value` does not suit the step.
     pub(crate) fn write(&self, encoder: &mut Encoder<'_>, value: Option<&Attribute>) -> Result<(), &'static str> {
         match self {
-            Step::Value(_, PropertyEncoding::Unknown) => return Err(UNKNOWN_ENCODING),
-            Step::Value(_, encoding) => encoding.write(encoder, value),
+            Step::Value(_, PropertyEncoding::Attribute) => value.map(|value| _ = encoder.attribute(value)),
+            Step::Value(_, PropertyEncoding::OptionalAttribute) => {
+                encoder.optional_attribute(value);
+                Some(())
+            }
+            Step::Value(_, PropertyEncoding::Native(NativeEncoding::Unknown)) => return Err(UNKNOWN_ENCODING),
+            Step::Value(_, PropertyEncoding::Native(encoding)) => {
+                value.and_then(|value| write_native(encoder, encoding, value))
+            }
             Step::Segments(_) => value.and_then(Attribute::get).map(|sizes| write_sizes(encoder, sizes)),
         }
         .ok_or("its value does not suit its encoding")
     }
 }
 
-impl PropertyEncoding {
-    fn read(&self, decoder: &mut Decoder<'_>) -> Decoded<Option<Attribute>> {
-        Ok(Some(match self {
-            Self::Attribute => decoder.attribute()?,
-            Self::OptionalAttribute => return decoder.optional_attribute(),
-            Self::Number(ty) | Self::SignedNumber(ty) => read_number(decoder, *ty)?,
-            Self::Bool => decoder.bool()?.into(),
-            Self::Flag => return Ok(decoder.bool()?.then_some(Attribute::UNIT)),
-            Self::String => decoder.text()?.into(),
-            Self::Array(element) => {
-                let read = |decoder: &mut Decoder<'_>| {
-                    element.read(decoder)?.ok_or_else(|| decoder.error("an element is absent"))
-                };
-                Attribute::try_new(Array::from_iter(decoder.list(read)?))?
+fn read_native(decoder: &mut Decoder<'_>, encoding: &NativeEncoding) -> Decoded<Attribute> {
+    Ok(match encoding {
+        NativeEncoding::Integer(ty) => read_number(decoder, *ty)?,
+        NativeEncoding::Bool => decoder.bool()?.into(),
+        NativeEncoding::Flag => {
+            if decoder.bool()? {
+                Attribute::UNIT
+            } else {
+                false.into()
             }
-            Self::DenseArray(ty) => {
-                Attribute::try_new(DenseArray::new(*ty, decoder.list(|it| read_number(it, *ty))?)?)?
-            }
-            Self::Optional(inner) => return if decoder.bool()? { inner.read(decoder) } else { Ok(None) },
-            Self::Unknown => return Err(decoder.error(UNKNOWN_ENCODING)),
-        }))
-    }
+        }
+        NativeEncoding::Text => decoder.text()?.into(),
+        NativeEncoding::Array(element) => {
+            Attribute::try_new(Array::from_iter(decoder.list(|it| read_native(it, element))?))?
+        }
+        NativeEncoding::DenseArray(ty) => {
+            Attribute::try_new(DenseArray::new(*ty, decoder.list(|it| read_number(it, *ty))?)?)?
+        }
+        NativeEncoding::Optional(inner) => {
+            let value = decoder.bool()?.then(|| read_native(decoder, inner)).transpose()?;
+            Attribute::try_new(Array::from_iter(value))?
+        }
+        _ => return Err(decoder.error(UNKNOWN_ENCODING)),
+    })
+}
 
-    fn write(&self, encoder: &mut Encoder<'_>, value: Option<&Attribute>) -> Option<()> {
-        match self {
-            Self::Attribute => encoder.attribute(value?),
-            Self::OptionalAttribute => encoder.optional_attribute(value),
-            Self::Number(_) => encoder.number(value?.as_integer()?.to_u64()?),
-            Self::SignedNumber(_) => encoder.number(value?.as_integer()?.to_i64()? as u64),
-            Self::Bool => encoder.bool(value?.as_bool()?),
-            Self::Flag => encoder.bool(value.is_some_and(|flag| flag.as_bool() != Some(false))),
-            Self::String => encoder.text(value?.as_text()?),
-            Self::Array(element) => {
-                let array = value?.get::<Array>()?;
-                encoder.number(array.len() as u64);
-                return array.iter().try_for_each(|item| element.write(encoder, Some(item)));
-            }
-            Self::DenseArray(_) => {
-                encoder.list(value?.get::<DenseArray>()?.integers(), |it, number| it.number(number as u64))
-            }
-            Self::Optional(inner) if value.is_some() => return inner.write(encoder.bool(true), value),
-            Self::Optional(_) => encoder.bool(false),
-            Self::Unknown => return None,
-        };
-        Some(())
+/// Gives `None` if `value` does not suit the encoding.
+fn write_native(encoder: &mut Encoder<'_>, encoding: &NativeEncoding, value: &Attribute) -> Option<()> {
+    match encoding {
+        // MLIR cuts a number to the width of its C++ type, so a negative one needs no sign extension.
+        NativeEncoding::Integer(_) => _ = encoder.number(value.as_integer()?.to_u64()?),
+        NativeEncoding::Bool | NativeEncoding::Flag => _ = encoder.bool(value.is_unit() || value.as_bool()?),
+        NativeEncoding::Text => _ = encoder.text(value.as_text()?),
+        NativeEncoding::DenseArray(_) => {
+            encoder.list(value.get::<DenseArray>()?.integers(), |encoder, number| encoder.number(number as u64));
+        }
+        NativeEncoding::Array(element) | NativeEncoding::Optional(element) => {
+            let array = value.get::<Array>()?;
+            match encoding {
+                NativeEncoding::Array(_) => encoder.number(array.len() as u64),
+                _ if array.len() <= 1 => encoder.bool(!array.is_empty()),
+                _ => return None,
+            };
+            array.iter().try_for_each(|item| write_native(encoder, element, item))?;
+        }
+        _ => return None,
     }
+    Some(())
 }
 
 fn read_number(decoder: &mut Decoder<'_>, ty: Type) -> Decoded<Attribute> {

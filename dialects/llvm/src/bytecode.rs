@@ -2,7 +2,7 @@
 //! graphs that would be huge as text, and those of the properties that MLIR does not keep as attributes.
 
 use isogloss_bytecode::{Decoded, Decoder, Encoder, Encodings, PropertyEncoding, PropertyLayout};
-use isogloss_ir::define::{Attr, CommaList, Enumeration, Parameter, PropertyValue};
+use isogloss_ir::define::{Attr, CommaList, Enumeration, NativeEncoding, Parameter, PropertyValue};
 use isogloss_ir::{AttrDef, Attribute, OpName, Payload, Printer, Text, Type};
 
 use crate::attributes::LoopAnnotation;
@@ -70,7 +70,7 @@ fn adjust_properties(op: OpName, layout: &mut PropertyLayout) {
     }
     for name in ["overflowFlags", "noWrapFlags"] {
         if op.property_slot(name).is_some() {
-            layout.set(name, PropertyEncoding::Number(Type::i32()));
+            layout.set(name, PropertyEncoding::Native(NativeEncoding::Integer(Type::i32())));
         }
     }
 }

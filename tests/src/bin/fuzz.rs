@@ -40,8 +40,11 @@ fn watch(in_hand: PathBuf) {
     }
 }
 
-/// The text, with its passes in a last line.
+/// The text, with its passes in a last line. Bytecode has no place for them.
 fn saved(input: &Input) -> Vec<u8> {
+    if input.text.starts_with(b"ML\xEFR") {
+        return input.text.clone();
+    }
     let flags: String = input.passes.iter().map(|(name, options)| format!(" '--{name}={options}'")).collect();
     [&input.text[..], b"\n// RUN:", flags.as_bytes(), b"\n"].concat()
 }

@@ -23,7 +23,7 @@ pub struct Fault {
     pub evidence: String,
 }
 
-fn fault(kind: impl ToString, evidence: impl ToString) -> Fault {
+pub(super) fn fault(kind: impl ToString, evidence: impl ToString) -> Fault {
     Fault { kind: kind.to_string(), evidence: evidence.to_string() }
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    fn note(&mut self, feature: impl Hash) {
+    pub(super) fn note(&mut self, feature: impl Hash) {
         let mut hasher = DefaultHasher::new();
         feature.hash(&mut hasher);
         self.features.push(hasher.finish());
@@ -50,10 +50,18 @@ impl Outcome {
 }
 
 /// The words of a message that do not come from the input, as far as that can be told.
-fn kind_of(diagnostic: &Diagnostic) -> String {
-    let outside_quotes = diagnostic.message().split(['\'', '`', '"']).step_by(2);
+pub(super) fn plain_words(message: &str) -> String {
+    let outside_quotes = message.split(['\'', '`', '"']).step_by(2);
     let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_lowercase());
     outside_quotes.flat_map(str::split_whitespace).filter(is_word).take(8).collect::<Vec<_>>().join(" ")
+}
+
+fn kind_of(diagnostic: &Diagnostic) -> String {
+    // An error about bytecode first says where it is, and then what is wrong.
+    let message = diagnostic.message();
+    plain_words(
+        message.split_once(": ").filter(|_| message.starts_with("cannot read")).map_or(message, |(_, cause)| cause),
+    )
 }
 
 fn first_kind(errors: &Diagnostics) -> String {
@@ -82,6 +90,8 @@ pub(super) struct Subject {
     passes: PassRegistry,
     /// `None` for MLIR text.
     format: Option<&'static Format>,
+    /// Whether the reader is that of TableGen, which gives no IR.
+    is_tablegen: bool,
 }
 
 impl Subject {
@@ -89,7 +99,12 @@ impl Subject {
         let context = crate::context().threading(false);
         let format = context.formats().find(|format| format.name() == reader);
         let passes = PassRegistry::linked().expect("the bundled passes load");
-        (format.is_some() || reader == "mlir").then_some(Self { context, passes, format })
+        let is_tablegen = reader == "tablegen";
+        (format.is_some() || reader == "mlir" || is_tablegen).then_some(Self { context, passes, format, is_tablegen })
+    }
+
+    pub(super) fn is_binary(&self) -> bool {
+        self.format.is_some_and(Format::is_binary)
     }
 
     /// The pass and options that a flag names.
@@ -116,16 +131,30 @@ impl Subject {
     }
 
     pub(super) fn accepts(&self, text: &[u8]) -> bool {
+        if self.is_tablegen {
+            return super::tablegen::exercise(text).is_ok_and(|outcome| outcome.is_valid);
+        }
         self.read_valid(self.format, text).is_ok()
     }
 
-    /// The MLIR text of a file with this ending, if this is the reader of MLIR text.
-    pub(super) fn translate(&self, extension: &str, text: &str) -> Option<String> {
-        let format = self.context.formats().find(|format| self.format.is_none() && format.has_extension(extension))?;
-        Some(self.read(Some(format), &Source::new("sample", text)).ok()?.to_string())
+    /// The IR of a file with this ending as an input, if this is the reader of MLIR text or of bytecode.
+    pub(super) fn translate(&self, extension: &str, text: &str) -> Option<Vec<u8>> {
+        let format = self.context.formats().find(|format| format.has_extension(extension));
+        if self.is_tablegen || (format.is_none() && extension != "mlir") {
+            return None;
+        }
+        let source = Source::new("sample", text);
+        match self.format {
+            None => Some(self.read(format, &source).ok()?.to_string().into_bytes()),
+            Some(own) if own.is_binary() => own.write(self.read_valid(format, text).ok()?.root()).ok(),
+            Some(_) => None,
+        }
     }
 
     pub(super) fn exercise(&self, input: &Input) -> Result<Outcome, Fault> {
+        if self.is_tablegen {
+            return super::tablegen::exercise(&input.text);
+        }
         let (source, mut outcome) = (Source::new("input", input.text.clone()), Outcome::default());
         let mut ir = match self.read(self.format, &source) {
             Ok(ir) => ir,

@@ -5,6 +5,7 @@
 
 mod exercise;
 mod mutate;
+mod tablegen;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -16,7 +17,8 @@ use crate::random::Random;
 use crate::{files_under, in_repository, run_flags, without_comments};
 
 /// The name of each reader, and the ending of its files.
-pub const READERS: [(&str, &str); 4] = [("mlir", "mlir"), ("llvm", "ll"), ("sil", "sil"), ("ptx", "ptx")];
+pub const READERS: [(&str, &str); 6] =
+    [("mlir", "mlir"), ("bytecode", "mlirbc"), ("tablegen", "td"), ("llvm", "ll"), ("sil", "sil"), ("ptx", "ptx")];
 
 /// Larger samples would take most of the time.
 const LARGEST_SAMPLE: usize = 48 << 10;
@@ -47,25 +49,35 @@ impl Fuzzer {
         let &(_, extension) = READERS.iter().find(|(name, _)| *name == reader)?;
         let (subject, random) = (Subject::new(reader)?, Random::new(seed));
         let mut fuzzer = Self { subject, extension, random, valid: vec![], invalid: vec![], seen: HashSet::new() };
-        fuzzer.add_samples(&in_repository("tests/mlir"));
+        for folder in ["tests/mlir", "tests/tests/bytecode", "core/tablegen/tests"] {
+            fuzzer.add_samples(&in_repository(folder));
+        }
         Some(fuzzer)
     }
 
     /// Adds each piece of each file under `folder` that is for this reader. For MLIR that is also the IR of the files
-    /// of other formats.
+    /// of other formats, and for bytecode the IR of all files.
     pub fn add_samples(&mut self, folder: &Path) {
         for path in files_under(folder) {
             let Some(extension) = path.extension().and_then(|extension| extension.to_str()) else { continue };
-            let contents = String::from_utf8_lossy(&std::fs::read(&path).expect("the sample reads")).into_owned();
+            let bytes = std::fs::read(&path).expect("the sample reads");
+            if extension == "mlirbc" {
+                if extension == self.extension {
+                    let is_valid = self.subject.accepts(&bytes);
+                    self.keep(Input { text: bytes, passes: Vec::new() }, is_valid);
+                }
+                continue;
+            }
+            let contents = String::from_utf8_lossy(&bytes).into_owned();
             let passes: Vec<_> = run_flags(&contents).iter().filter_map(|flag| self.subject.pass_of(flag)).collect();
             for piece in contents.split("// -----").filter(|piece| piece.len() <= LARGEST_SAMPLE) {
                 let text = match extension == self.extension {
-                    true => Some(without_comments(piece)),
+                    true => Some(without_comments(piece).into_bytes()),
                     false => self.subject.translate(extension, piece),
                 };
-                if let Some(text) = text.filter(|text| text.len() <= LARGEST_SAMPLE && !text.trim().is_empty()) {
-                    let is_valid = self.subject.accepts(text.as_bytes());
-                    self.keep(Input { text: text.into_bytes(), passes: passes.clone() }, is_valid);
+                if let Some(text) = text.filter(|text| text.len() <= LARGEST_SAMPLE && !text.trim_ascii().is_empty()) {
+                    let is_valid = self.subject.accepts(&text);
+                    self.keep(Input { text, passes: passes.clone() }, is_valid);
                 }
             }
         }
@@ -88,7 +100,8 @@ impl Fuzzer {
         let mut input = std::cmp::min_by_key(random.pick(pool), random.pick(pool), |input| input.text.len()).clone();
         for _ in 0..*random.pick(&[1, 1, 1, 2, 2, 3, 6]) {
             let donor = &random.pick(&self.valid).text;
-            mutate::mutate(&mut input.text, donor, random);
+            let mutate = if self.subject.is_binary() { mutate::mutate_bytes } else { mutate::mutate };
+            mutate(&mut input.text, donor, random);
         }
         if random.one_in(3) {
             input.passes.truncate(random.below(3));

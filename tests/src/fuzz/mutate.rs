@@ -130,3 +130,26 @@ fn edit(text: &[u8], donor: &[u8], random: &mut Random) -> Option<(Range<usize>,
         _ => (token.start..line.end.max(token.end), donor[alike.start..line_at(donor, alike.start).end].into()),
     })
 }
+
+/// Makes one random edit of a binary file. Most keep its length, since sections have theirs in front.
+pub(super) fn mutate_bytes(bytes: &mut Vec<u8>, donor: &[u8], random: &mut Random) {
+    if bytes.is_empty() {
+        return;
+    }
+    let at = random.below(bytes.len());
+    match random.below(20) {
+        0 => _ = bytes.remove(at),
+        1 => bytes.insert(at, random.below(256) as u8),
+        2 | 3 => {
+            let from = &donor[random.below(donor.len())..];
+            for (byte, &new) in bytes[at..].iter_mut().zip(from).take(1 + random.below(8)) {
+                *byte = new;
+            }
+        }
+        4 => bytes[at] = *random.pick(&[0, 0x80, 0xFF, 0xFE]),
+        5 | 6 => bytes[at] ^= 1 << random.below(8),
+        // A number of one byte has its lowest bit set.
+        7..12 => bytes[at] = (random.below(24) << 1 | 1) as u8,
+        _ => bytes[at] = bytes[at].wrapping_add(*random.pick(&[2, 4, 8, 254, 252])),
+    }
+}
