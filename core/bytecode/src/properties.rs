@@ -163,6 +163,9 @@ impl Step {
         match self {
             Step::Value(_, PropertyEncoding::Attribute) => decoder.attribute().map(Some),
             Step::Value(_, PropertyEncoding::OptionalAttribute) => decoder.optional_attribute(),
+            Step::Value(_, PropertyEncoding::Native(NativeEncoding::Flag)) => {
+                Ok(decoder.bool()?.then_some(Attribute::UNIT))
+            }
             Step::Value(_, PropertyEncoding::Native(encoding)) => read_native(decoder, encoding).map(Some),
             Step::Segments(segments) => read_sizes(decoder, segments.count).map(Some),
         }
@@ -175,6 +178,9 @@ impl Step {
             Step::Value(_, PropertyEncoding::OptionalAttribute) => {
                 encoder.optional_attribute(value);
                 Some(())
+            }
+            Step::Value(_, PropertyEncoding::Native(flag @ NativeEncoding::Flag)) => {
+                write_native(encoder, flag, value.unwrap_or(&false.into()))
             }
             Step::Value(_, PropertyEncoding::Native(NativeEncoding::Unknown)) => return Err(UNKNOWN_ENCODING),
             Step::Value(_, PropertyEncoding::Native(encoding)) => {

@@ -137,5 +137,8 @@ pub(crate) fn define<'r>(
         carried.contains(name) || if name.starts_with('!') { has_other_types } else { has_other_attributes }
     });
     registry.provide(definer.loaded);
+    if let Some(register) = hooks.dialects.get(catalog.name) {
+        register(&mut registry);
+    }
     Ok(registry)
 }

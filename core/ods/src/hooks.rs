@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use isogloss_ir::define::{AttributeSet, Directive, Input, OpDescription};
-use isogloss_ir::{Attribute, Op, OpState, Parsed, Parser, Printer, ResultNames, ShortList, Type, Verdict};
+use isogloss_ir::{Attribute, Op, OpState, Parsed, Parser, Printer, Registry, ResultNames, ShortList, Type, Verdict};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cpp::{ClassTest, Function, Value, plain_path};
@@ -46,6 +46,7 @@ pub struct Hooks {
     /// Each with the name of the interface that it is for.
     interfaces: Vec<(String, OpHooks)>,
     pub(crate) payloads: FxHashMap<String, PayloadHooks>,
+    pub(crate) dialects: FxHashMap<String, DialectHook>,
     pub(crate) parameters: FxHashMap<String, AttributeSet>,
     pub(crate) classes: FxHashMap<String, ClassHook>,
     /// The named classes that a syntax spells without their names.
@@ -57,6 +58,8 @@ pub struct Hooks {
     pub(crate) definitions: FxHashMap<String, String>,
     pub(crate) methods: FxHashMap<String, Function>,
 }
+
+type DialectHook = Arc<dyn Fn(&mut Registry) + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) enum ClassHook {
@@ -119,6 +122,12 @@ impl Hooks {
     /// The hooks of the op `name`, such as `gpu.func`.
     pub fn op(&mut self, name: &str) -> &mut OpHooks {
         self.ops.entry(name.to_owned()).or_default()
+    }
+
+    /// Lets `register` add to the dialect `name` once its ops are defined, for example a service such as its bytecode encodings.
+    pub fn dialect(&mut self, name: &str, register: impl Fn(&mut Registry) + Send + Sync + 'static) -> &mut Self {
+        self.dialects.insert(name.to_owned(), Arc::new(register));
+        self
     }
 
     /// New hooks for each op that has the interface of this C++ name, whose syntax is written by hand, and that has no

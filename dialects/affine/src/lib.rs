@@ -58,7 +58,10 @@ fn register(registry: &mut isogloss_ir::Registry) {
     registry.provide(isogloss_bytecode::Encodings::new().properties(|op, layout| {
         // MLIR does not keep this property as an attribute.
         if op.property_slot("disjoint").is_some() {
-            layout.set("disjoint", isogloss_bytecode::PropertyEncoding::Flag);
+            layout.set(
+                "disjoint",
+                isogloss_bytecode::PropertyEncoding::Native(isogloss_ir::define::NativeEncoding::Flag),
+            );
         }
     }));
     interpret::register(registry);

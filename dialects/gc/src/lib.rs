@@ -36,6 +36,8 @@ pub mod types;
 pub struct GcDialect;
 
 fn register(registry: &mut isogloss_ir::Registry) {
+    #[cfg(feature = "bytecode")]
+    registry.provide(isogloss_bytecode::Encodings::new().properties_by_name());
     registry.verify_attribute(attributes::verify);
     types::register(registry);
     ops::register(registry);

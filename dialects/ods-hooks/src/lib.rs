@@ -20,6 +20,8 @@ mod irdl;
 mod nvvm;
 mod omp;
 mod pdl;
+#[cfg(feature = "bytecode")]
+mod quant;
 mod small;
 mod spirv;
 mod stablehlo;
@@ -44,6 +46,8 @@ pub fn register(hooks: &mut Hooks) {
     nvvm::register(hooks);
     omp::register(hooks);
     pdl::register(hooks);
+    #[cfg(feature = "bytecode")]
+    quant::register(hooks);
     small::register(hooks);
     spirv::register(hooks);
     stablehlo::register(hooks);

@@ -17,7 +17,7 @@ fn lab(encodings: impl FnOnce(isogloss::define::TypeName) -> Encodings) -> Conte
     let cell = cell.finish_type().unwrap();
     let mut mix = OpDescription::new("lab.mix");
     for name in ["first", "second"] {
-        mix.add_operand(name, Arity::Variadic, TypeSet::new("any type", |_| true));
+        mix.add_operand(name, Arity::Many, TypeSet::new("any type", |_| true));
     }
     mix.add_property("zeal", Presence::Required, AttributeSet::of::<i32>());
     mix.add_property("level", Presence::Default(1.into()), AttributeSet::of::<i32>());
