@@ -58,9 +58,9 @@ fn the_smallest_file_is_read() {
 
 #[test]
 fn each_start_of_a_file_is_refused() {
-    let bytes = by_mlir("sample", 4);
+    let (context, bytes) = (context(), by_mlir("sample", 4));
     for length in 0..bytes.len() {
-        assert_refused(&bytes[..length], "cannot read");
+        assert!(try_decode(&context, &bytes[..length]).is_err_and(|error| error.contains("cannot read")), "{length}");
     }
 }
 
