@@ -111,8 +111,7 @@ fn packed(kinds: &'static [ArgumentKind<'static>], operands: usize) -> Directive
         },
     );
     list.only_if(move |fields| match fields.property(statics) {
-        // The clause is not printed at all.
-        None => fields.values(0).is_empty() && fields.values(operands).is_empty(),
+        None => false,
         list => is_complete(fields, operands, statics) && (fields.values(0).is_empty() || integers(list).is_empty()),
     })
 }

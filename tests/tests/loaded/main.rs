@@ -37,7 +37,9 @@ fn context_with(library: &Library) -> Context {
 }
 
 fn bare_context() -> Context {
-    Context::new().with::<isogloss::func::FuncDialect>().expect("func loads").allow_unregistered(true)
+    let mut context = Context::new().with::<isogloss::func::FuncDialect>().expect("func loads");
+    context.add_format(&isogloss::bytecode::FORMAT).expect("the format is new");
+    context.allow_unregistered(true)
 }
 
 /// The IR of `text` if it is valid, and otherwise its errors.

@@ -87,3 +87,9 @@ fn an_op_that_its_syntax_cannot_express_is_printed_in_generic_form() {
     let op = r#"%0 = "toy.add"(%arg2, %arg2) <{flags = #toy.flags<none>}> : (tensor<4xf32>, tensor<4xf32>) -> tensor<?xf32>"#;
     assert!(read(&context_with(&library()), &in_function(op)).unwrap().to_string().contains(op));
 }
+
+#[test]
+fn a_map_among_the_attributes_of_an_argument_gets_no_alias() {
+    let text = "module {\n  func.func @f(%arg0: i1 {toy.map = affine_map<(d0) -> (d0)>}) {\n    return\n  }\n}";
+    assert_eq!(tool_with(&td(""), &[], text).unwrap().trim_end(), text);
+}

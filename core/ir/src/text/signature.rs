@@ -7,6 +7,7 @@ use crate::diagnostics::{Parsed, Verdict};
 use crate::ir::{Op, OpState};
 use crate::support::{counted, separated};
 use crate::text::{Argument, Parser, Printer, RegionStyle};
+use crate::values::affine::AffineMap;
 use crate::values::attributes::Array;
 use crate::values::types::Types;
 use crate::values::{Attribute, Dictionary, Type};
@@ -148,6 +149,11 @@ impl Printer<'_> {
                     let attributes = attributes_at(function, ARGUMENT_ATTRIBUTES, position);
                     match entry.map(|entry| entry.argument(position)) {
                         Some(argument) => {
+                            // MLIR defines no alias for a map that stands only among the attributes of a body's arguments.
+                            let is_plain =
+                                |value: &Attribute| value.is::<AffineMap>() || !value.footprint().needs_state;
+                            let attributes = attributes
+                                .filter(|list| !p.is_dry_run() || !list.iter().all(|(_, value)| is_plain(value)));
                             print_entry(p.print(argument).text(": "), ty, attributes).argument_location(argument)
                         }
                         None => print_entry(p, ty, attributes),

@@ -41,7 +41,7 @@ pub struct Directive {
     pub(crate) print: DirectivePrintHook,
     pub(crate) starts: &'static (dyn Fn(&Parser<'_>) -> bool + Send + Sync),
     takes: &'static (dyn Fn(&[ArgumentKind<'_>]) -> bool + Send + Sync),
-    can_print: &'static (dyn Fn(DirectiveFields<'_>) -> bool + Send + Sync),
+    pub(crate) can_print: &'static (dyn Fn(DirectiveFields<'_>) -> bool + Send + Sync),
 }
 
 /// What an argument of a custom directive is, whether or not it stands in `ref(..)`.
@@ -333,15 +333,13 @@ impl OpDescription {
 
 impl Op<'_> {
     /// Whether the syntax string of this valid op can express it: the types that the string leaves out are those that
-    /// the reader [assumes](OpDescription::assume_types), and each directive [can print](Directive::only_if) its fields.
+    /// the reader [assumes](OpDescription::assume_types), and each directive that is printed [can print](Directive::only_if) its fields.
     /// It is meant for [`OpDescription::custom_if`].
     pub fn fits_syntax(self) -> bool {
         let description = self.name().description();
         let Some(CustomForm::Syntax(compiled)) = &description.custom else { return true };
         let syntax = description.program(compiled);
-        let can_print =
-            |number: usize| (syntax.directives[number].can_print)(DirectiveFields::new(self, syntax, number));
         syntax.program.inferences.iter().all(|&inference| description.is_inferred_right(self, inference))
-            && (0..syntax.directives.len()).all(can_print)
+            && (syntax.directives.is_empty() || DirectiveFields::can_all_print(self, syntax, &syntax.program.print))
     }
 }

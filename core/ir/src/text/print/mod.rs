@@ -151,6 +151,11 @@ impl<'a> Printer<'a> {
         f.write_str(&Printer::render(|p| _ = p.print(item))[written..])
     }
 
+    /// Whether it only looks for what needs an alias, so that its text is thrown away.
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.alias_candidates.is_some()
+    }
+
     /// Writes `text` as it is. It should hold no line break.
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {

@@ -40,6 +40,21 @@ impl<'a> DirectiveFields<'a> {
         Self { interpreter: Interpreter { op, syntax }, arguments: &syntax.program.directives[number].arguments }
     }
 
+    /// Whether each directive that `steps` would print for `op` can express its fields. The properties of one that is not
+    /// printed go to the attribute dictionary.
+    pub(crate) fn can_all_print(op: Op<'a>, syntax: &'a OpSyntax, steps: &[Print<Item, Anchors>]) -> bool {
+        steps.iter().all(|step| match step {
+            Print::Value(Item::Directive(number)) => {
+                (syntax.directives[*number].can_print)(Self::new(op, syntax, *number))
+            }
+            Print::Choice { condition, then, otherwise } => {
+                let is_present = Interpreter { op, syntax }.has_any(condition);
+                Self::can_all_print(op, syntax, if is_present { then } else { otherwise })
+            }
+            _ => true,
+        })
+    }
+
     /// The positions in the op of the regions or successors at `position`, of which the op has `total`.
     fn range(self, position: usize, kind: Kind, total: usize) -> std::ops::Range<usize> {
         match self.arguments[position].piece.field().map(|at| &self.interpreter.syntax.fields[at]) {
