@@ -40,6 +40,10 @@ pub(crate) fn excuses_op(op: Op<'_>) -> bool {
     if is_unread(op) || op.children().any(is_unread) {
         return true;
     }
+    // A branch may require its successor to start with some op, as one that unwinds does.
+    if op.successors().filter_map(Block::first_op).any(is_unread) {
+        return true;
+    }
     let is_terminator = op.has_trait::<Terminator>() || op.successors().len() > 0;
     if is_terminator && op.parent().is_some_and(is_unread) {
         return true;
