@@ -27,7 +27,7 @@ fn push_arguments(call: Call<'_>) -> Option<Rewrite> {
     }
     // The pushes make their own room, so this is what remains of the adjustment.
     let padding = adjust.bytes().checked_add(call.stack())?;
-    if stores.is_empty() || filled != call.stack().into() || padding > 0 {
+    if stores.is_empty() || filled != i64::from(call.stack()) || padding > 0 {
         return None;
     }
 
