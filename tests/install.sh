@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks that the tools and the library work outside the checkout, by each way of installing them.
-# Usage: tests/install.sh [core] [packages] [path] [git]    (default: all; `git` takes what is committed)
+# Usage: tests/install.sh [core] [language] [packages] [path] [git]    (default: all; `git` takes what is committed)
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -30,6 +30,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Answer::build(&mut ir.builder_at_end());
     isogloss::verify(Ir::parse(ir.context(), &ir.to_string())?.root())?;
     assert!(ir.to_string().contains("%0 = user.answer"));
+    // This compiles only if no dependency lets an `i64` be compared with a type of its own.
+    assert!(1i64 == 1i32.into());
     println!("{}", isogloss::separated(ir.context().dialects().map(|dialect| dialect.name()), " "));
     Ok(())
 }
@@ -42,7 +44,8 @@ expect() {
 }
 
 check_library() {
-  expect "arc arith builtin cf dlti func gc llvm ptx scf sil user" "$(cd user && cargo run --quiet)"
+  local dialects="affine arc arith builtin cf dlti func gc index linalg llvm math memref ptx scf sil tensor ub user vector"
+  expect "$dialects" "$(cd user && cargo run --quiet)"
 }
 
 # Installs the tools, with the arguments as those of `cargo install`, and runs each.
@@ -50,6 +53,13 @@ check_tool() {
   cargo install --quiet --debug --force --root tool "$@"
   local program='func.func @main() -> i8 { %x = arith.constant 21 : i8  %y = arith.addi %x, %x : i8  return %y : i8 }'
   expect 42 "$(echo "$program" | tool/bin/isogloss-opt --canonicalize --run=main)"
+  expect 42 "$(echo "$program" | tool/bin/isogloss-opt --lower-to-llvm --jit=main)"
+  expect 42 "$(echo "$program" | tool/bin/isogloss-opt --emit-bytecode | tool/bin/isogloss-opt --run=main)"
+  cat > toy.td <<'TABLEGEN'
+class Dialect { string name; }
+def Toy : Dialect { let name = "toy"; }
+TABLEGEN
+  expect 1 "$(tool/bin/isogloss-opt --dialects=toy.td --show-dialects | grep -c ',toy,')"
   expect 1 "$(echo "$program" | tool/bin/isogloss-reduce - --test grep --test-arg arith.addi | grep -c arith.addi)"
   local message answers
   answers=$(for message in '{"id":1,"method":"initialize"}' '{"id":2,"method":"shutdown"}' '{"method":"exit"}'; do
@@ -66,6 +76,11 @@ from_core() {
   echo "the core alone builds in $SECONDS s"
   expect "ir macros syntax verifier" \
     "$(cd user && cargo tree --prefix none | sed -n 's/^isogloss-\([a-z]*\) .*/\1/p' | sort -u | xargs)"
+}
+
+from_language() {
+  new_user --path "$checkout/driver" --no-default-features --features func,arith,scf,memref,to-llvm,machine
+  expect "arith builtin cf dlti func llvm memref scf ub user" "$(cd user && cargo run --quiet)"
 }
 
 from_packages() {
@@ -100,7 +115,7 @@ from_git() {
   check_tool --git "file://$work/repository" isogloss
 }
 
-[ $# -gt 0 ] || set -- core packages path git
+[ $# -gt 0 ] || set -- core language packages path git
 for way in "$@"; do
   "from_$way"
   echo "$way: ok"

@@ -50,7 +50,8 @@
 //! | `opt` | The command line of `isogloss-opt`, for a tool of your own |
 //! | `testing` | Tests as files, with `RUN:` and `CHECK:` lines, under `cargo test` |
 //! | `reduce` | Shrinking IR while a test holds, and the command line of `isogloss-reduce` |
-//! | `lsp` | The language server `isogloss-lsp` |
+//! | `lsp-binary` | The language server `isogloss-lsp` |
+//! | `lsp` | That server as a library function, for dialects of your own. It is the only feature that is off by default. |
 //! | `func`, `arith`, `cf`, `scf` | MLIR's dialects of these names |
 //! | `memref` | MLIR's buffers of any rank |
 //! | `affine`, `index`, `math`, `ub` | MLIR's dialects of these names. The core's affine maps are in `affine` without it |

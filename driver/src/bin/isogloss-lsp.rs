@@ -3,5 +3,5 @@
 #![forbid(unsafe_code)]
 
 fn main() -> std::process::ExitCode {
-    isogloss::lsp::main()
+    isogloss::opt::language_server_main(isogloss_language_server::serve)
 }

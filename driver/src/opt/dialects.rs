@@ -33,7 +33,7 @@ impl DialectFlags {
     }
 
     /// All linked dialects, with the settings of the flags.
-    #[cfg(any(feature = "lsp", feature = "reduce"))]
+    #[cfg(any(feature = "lsp-binary", feature = "reduce"))]
     pub(crate) fn context(&self) -> io::Result<Context> {
         Ok(self.apply(Context::with_linked_dialects().map_err(io::Error::other)?))
     }

@@ -170,7 +170,7 @@ fn is_long_flag_with_one_dash(argument: &OsStr, command: &Command) -> bool {
 }
 
 /// Parses the command line of another tool by the same conventions. After `--help` or a mistake, it ends the process.
-#[cfg(any(feature = "lsp", feature = "reduce"))]
+#[cfg(any(feature = "lsp-binary", feature = "reduce"))]
 pub(crate) fn read_flags<F: Parser>() -> F {
     let mut command = F::command().mut_args(with_optional_value);
     command.build();

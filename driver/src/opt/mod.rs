@@ -16,6 +16,8 @@ mod expectations;
 pub(crate) mod flags;
 mod formats;
 mod interrupts;
+#[cfg(feature = "lsp-binary")]
+mod language_server;
 #[cfg(feature = "machine")]
 mod machine;
 pub(crate) mod output;
@@ -28,6 +30,9 @@ mod timing;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
+
+#[cfg(feature = "lsp-binary")]
+pub use self::language_server::language_server_main;
 
 use flags::Flags;
 use formats::{Formats, StartupError};

@@ -1,16 +1,10 @@
-//! A language server for MLIR text. With it, editor support for your own dialects is:
-//!
-//! ```no_run
-//! fn main() -> std::process::ExitCode {
-//!     isogloss::lsp::main()
-//! }
-//! ```
+//! A language server for MLIR text. The module `isogloss::lsp` gives it a command line.
 //!
 //! # How it works
 //!
 //! After an edit, the whole file is read and verified again. The reader is fast enough for that, and so there is no
 //! incremental state that could go stale or grow. Edits that arrive in the meantime are applied together. Each file
-//! keeps only its text and the latest IR with its [outline](crate::outline), and each request is answered from those.
+//! keeps only its text and the latest IR with its [outline](isogloss_ir::outline), and each request is answered from those.
 
 mod analysis;
 mod completion;
@@ -20,59 +14,27 @@ mod names;
 mod navigation;
 mod server;
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::process::ExitCode;
+use std::io::{self, BufRead, Write};
 use std::sync::mpsc;
 
-use clap::Parser;
 use isogloss_ir::Context;
 use lsp_server::Message;
 use server::Server;
 
-use crate::opt::dialects::{DialectFlags, Offered, error_text};
-use crate::opt::flags::read_flags;
-
 /// How many messages may wait. Each may hold a whole file.
 const QUEUE_LENGTH: usize = 16;
 
-/// A language server for MLIR text, which talks to an editor over standard input and output.
-#[derive(Parser)]
-#[command(name = "isogloss-lsp", version)]
-struct Flags {
-    /// Has no effect; some editors pass it to each server
-    #[arg(long)]
-    stdio: bool,
+/// A function that adds to a context the dialects that a text needs.
+pub type LoadDialects<'a> = &'a dyn Fn(&mut Context, &[u8]) -> io::Result<()>;
 
-    #[command(flatten)]
-    dialects: DialectFlags,
-}
-
-/// Runs `isogloss-lsp` on the arguments and streams of the process, with all linked dialects.
-pub fn main() -> ExitCode {
-    let flags: Flags = read_flags();
-    let start =
-        || serve(flags.dialects.context()?, flags.dialects.offered()?, BufReader::new(io::stdin()), &mut io::stdout());
-    match start() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(why) => {
-            let _ = writeln!(io::stderr(), "{}", error_text(&why));
-            ExitCode::FAILURE
-        }
-    }
-}
-
-/// Serves one editor with the dialects of `context`, until it says `exit` or closes `input`.
+/// Serves one editor with the dialects of `context`, until it says `exit` or closes `input`. Each new text of a file is
+/// first shown to `load_dialects`.
 ///
 /// It is an error if a message cannot be read or written, or if the editor leaves without asking for a `shutdown`.
-pub fn run(context: Context, input: impl BufRead + Send + 'static, output: &mut dyn Write) -> io::Result<()> {
-    serve(context, Offered::default(), input, output)
-}
-
-/// [`run`], with further dialects that are loaded once an open file names them.
-fn serve(
+pub fn serve(
     context: Context,
-    offered: Offered,
-    mut input: impl BufRead + Send + 'static,
+    load_dialects: LoadDialects<'_>,
+    mut input: Box<dyn BufRead + Send>,
     output: &mut dyn Write,
 ) -> io::Result<()> {
     // Messages are read on another thread, so that the server can tell whether more edits are waiting.
@@ -86,7 +48,7 @@ fn serve(
         }
     })?;
 
-    let mut server = Server::new(context, offered, output);
+    let mut server = Server::new(context, load_dialects, output);
     loop {
         let mut next = messages.try_recv().ok();
         if next.is_none() {

@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 use super::analysis::{Analysis, Cursor};
 use super::document::{Document, Encoding};
 use super::{completion, hover, navigation};
-use crate::opt::dialects::Offered;
+use crate::LoadDialects;
 
 /// The kind of synchronisation in which an edit carries only what has changed.
 const INCREMENTAL_SYNC: u8 = 2;
@@ -50,7 +50,7 @@ impl OpenFile {
 
 pub(super) struct Server<'a> {
     context: Context,
-    offered: Offered,
+    load_dialects: LoadDialects<'a>,
     output: &'a mut dyn Write,
     phase: Phase,
     encoding: Encoding,
@@ -61,10 +61,10 @@ pub(super) struct Server<'a> {
 }
 
 impl<'a> Server<'a> {
-    pub(super) fn new(context: Context, offered: Offered, output: &'a mut dyn Write) -> Self {
+    pub(super) fn new(context: Context, load_dialects: LoadDialects<'a>, output: &'a mut dyn Write) -> Self {
         Self {
             context,
-            offered,
+            load_dialects,
             output,
             phase: Phase::Starting,
             encoding: Encoding::Utf16,
@@ -86,7 +86,7 @@ impl<'a> Server<'a> {
         let mut reports = Vec::new();
         let mut failures = Vec::new();
         for (uri, file) in self.files.iter_mut().filter(|(_, file)| !file.has_published) {
-            failures.extend(self.offered.load_for(&mut self.context, file.document.text().as_bytes()).err());
+            failures.extend((self.load_dialects)(&mut self.context, file.document.text().as_bytes()).err());
             let (document, analysis) = file.analysed(&self.context);
             let diagnostics = analysis.diagnostics(document);
             reports.push(json!({ "uri": uri, "version": file.version, "diagnostics": diagnostics }));
