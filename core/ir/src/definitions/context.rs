@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::FxHashMap;
+
 use super::format::{Format, LinkedFormat};
 use crate::definitions::builtin::BuiltinDialect;
 use crate::definitions::define::dialect::{BodyCheck, LinkedDialect};
@@ -31,12 +33,20 @@ use crate::support::threads;
 /// ```
 #[derive(Clone)]
 pub struct Context {
-    dialects: Arc<BTreeMap<&'static str, Arc<Registry>>>,
+    dialects: Arc<Dialects>,
     formats: Arc<BTreeMap<&'static str, &'static Format>>,
     /// What [`body_check`](Self::body_check) has found for dialects that are linked but not loaded.
     unloaded_checks: Arc<Mutex<BTreeMap<&'static str, Option<BodyCheck>>>>,
     allows_unregistered: bool,
     threading: bool,
+}
+
+/// The loaded dialects.
+#[derive(Clone, Default)]
+struct Dialects {
+    in_order: BTreeMap<&'static str, Arc<Registry>>,
+    /// The same, for the verifier and the folds, which look a dialect up for many an op.
+    by_name: FxHashMap<&'static str, Arc<Registry>>,
 }
 
 impl Default for Context {
@@ -101,7 +111,10 @@ impl Context {
         }
         dialect.activate()?;
         let required = std::mem::take(&mut dialect.required);
-        Arc::make_mut(&mut self.dialects).insert(dialect.name, Arc::new(dialect));
+        let dialect = Arc::new(dialect);
+        let dialects = Arc::make_mut(&mut self.dialects);
+        dialects.in_order.insert(dialect.name, dialect.clone());
+        dialects.by_name.insert(dialect.name, dialect);
         required.into_iter().try_for_each(|load| load(self))
     }
 
@@ -142,12 +155,12 @@ impl Context {
 
     /// The loaded dialects, by name.
     pub fn dialects(&self) -> impl ExactSizeIterator<Item = &Registry> {
-        self.dialects.values().map(|registry| &**registry)
+        self.dialects.in_order.values().map(|registry| &**registry)
     }
 
     /// The loaded dialect called `namespace`.
     pub fn dialect(&self, namespace: &str) -> Option<&Registry> {
-        self.dialects.get(namespace).map(|registry| &**registry)
+        self.dialects.by_name.get(namespace).map(|registry| &**registry)
     }
 
     /// The op of a loaded dialect that is called `name`.
@@ -181,6 +194,6 @@ impl Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("dialects", &self.dialects.keys()).finish_non_exhaustive()
+        f.debug_struct("Context").field("dialects", &self.dialects.in_order.keys()).finish_non_exhaustive()
     }
 }

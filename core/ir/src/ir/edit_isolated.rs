@@ -49,6 +49,11 @@ impl Ir {
                 let root = part.root;
                 let result = edit(position, &mut part);
                 assert!(part.root == root, "the root of IR that is edited apart cannot be replaced");
+                if part.revision() > 0 {
+                    for store in part.stores.values_mut() {
+                        store.trim();
+                    }
+                }
                 (part, result)
             });
             for (&op, (part, result)) in batch.iter().zip(edited) {

@@ -85,7 +85,7 @@ impl Op<'_> {
         let (store, data) = (self.store.data, self.data());
         let links_of = |other: u32| store.ops.get(other as usize).map(|other| other.links);
         let placed = self.block().is_none_or(|block| is_linked(self.index, data.links, block.data().ops, links_of));
-        let ordered = self.next().is_none_or(|next| data.order < next.data().order);
+        let ordered = self.next().is_none_or(|next| store.is_before(self.index, next.index));
         ensure!(self, placed && ordered, "is not linked soundly into its block");
 
         let value_uses = |value| store.has_value(value).then(|| store.value(value).first_use);
@@ -130,7 +130,7 @@ mod tests {
     fn each_kind_of_broken_link_is_found() {
         assert_eq!(complaint(|_| {}), None);
         assert!(complaint(|store| store.ops[1].links.prev = NONE).unwrap().contains("into its block"));
-        assert!(complaint(|store| store.ops[1].order = 0).unwrap().contains("into its block"));
+        assert!(complaint(|store| store.orders = vec![1, 0]).unwrap().contains("into its block"));
         assert!(complaint(|store| store.operands.0[1].next = NONE).unwrap().contains("missing from the use list"));
         assert!(complaint(|store| store.values[0].first_use = 7).unwrap().contains("a result whose"));
         assert!(complaint(|store| store.arguments[0].position = 3).unwrap().contains("a region with"));

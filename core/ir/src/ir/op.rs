@@ -185,6 +185,7 @@ impl<'a> Op<'a> {
     }
 
     /// The `<{...}>` of an unregistered op, which is kept whole as its only property.
+    #[inline]
     fn unregistered_properties(self) -> Option<&'a Dictionary> {
         if self.name().is_registered() { None } else { self.property_at(0)?.get() }
     }
@@ -196,6 +197,7 @@ impl<'a> Op<'a> {
     }
 
     /// The property or discardable attribute called `name`.
+    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'a Attribute> {
         if let Some(slot) = self.name().property_slot(name) {
             return self.property_at(slot);
@@ -266,7 +268,7 @@ impl<'a> Op<'a> {
     pub fn is_before(self, other: Op<'a>) -> bool {
         let (this, that) = (self.data(), other.data());
         let is_beside = this.links.parent == that.links.parent && std::ptr::eq(self.store.data, other.store.data);
-        is_beside && this.links.parent != NONE && this.order < that.order
+        is_beside && this.links.parent != NONE && self.store.data.is_before(self.index, other.index)
     }
 
     /// Whether it has more than 16 operands, so that to look at all of them for each edit of one would be slow.

@@ -129,11 +129,14 @@ impl<'a> Region<'a> {
         captures
     }
 
-    /// Whether an op in it may have a region. If not, that is known without a look at its ops, as it is for a function
-    /// that never held one.
-    pub fn may_hold_regions(self) -> bool {
+    /// Whether an op in it, at any depth, may be isolated from above. For an isolated body that holds none, this finds
+    /// that out from its few regions, without a walk over its ops.
+    pub fn may_hold_isolated_ops(self) -> bool {
+        let store = self.contents().0.data;
+        // An isolated op without regions is not found in this way, but has nothing to isolate.
+        let is_of_isolated_op = |region: &RegionData| store.op(region.op).name.has_trait::<IsolatedFromAbove>();
         // The first region of a store is the isolated body itself.
-        self.data().body.is_none() || self.contents().0.data.regions.len() > 1
+        self.data().body.is_none() || store.regions[1..].iter().any(is_of_isolated_op)
     }
 
     /// Whether its ops may use values that are defined after them: it has one block, and its op has

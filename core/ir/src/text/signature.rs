@@ -3,9 +3,11 @@
 //! Such an op keeps the attributes of each argument in `arg_attrs`, those of each result in `res_attrs`, and its body in
 //! its first region.
 
+use smallvec::SmallVec;
+
 use crate::diagnostics::{Parsed, Verdict};
 use crate::ir::{Op, OpState};
-use crate::support::{counted, separated};
+use crate::support::{ShortList, counted, separated};
 use crate::text::{Argument, Parser, Printer, RegionStyle};
 use crate::values::affine::AffineMap;
 use crate::values::attributes::Array;
@@ -20,6 +22,7 @@ pub const RESULT_ATTRIBUTES: &str = "res_attrs";
 
 /// An argument or result of a signature.
 type Entry = (Type, Dictionary);
+type Entries = SmallVec<[Entry; 8]>;
 
 fn parse_entry(p: &mut Parser<'_>) -> Parsed<Entry> {
     Ok((p.ty()?, if p.is_at("{") { p.dictionary()? } else { Dictionary::new() }))
@@ -29,15 +32,18 @@ fn parse_entry(p: &mut Parser<'_>) -> Parsed<Entry> {
 #[derive(Debug)]
 pub struct Signature<'s> {
     arguments: Vec<Argument<'s>>,
-    inputs: Vec<Type>,
-    results: Vec<Type>,
+    inputs: ShortList<Type>,
+    results: ShortList<Type>,
     is_variadic: bool,
 }
 
 impl<'s> Signature<'s> {
     /// Reads one, and puts the attributes of its arguments and results into `state`.
     pub fn parse(p: &mut Parser<'s>, state: &mut OpState, allows_variadic: bool) -> Parsed<Self> {
-        let (mut arguments, mut inputs, mut are_named, mut is_variadic) = (Vec::new(), Vec::new(), None, false);
+        let mut arguments = Vec::new();
+        let mut inputs = Entries::new();
+        let mut are_named = None;
+        let mut is_variadic = false;
         p.delimited::<(), ()>("(", ")", |p| {
             if is_variadic {
                 return Err(p.error("no argument can follow `...`"));
@@ -55,11 +61,14 @@ impl<'s> Signature<'s> {
             }
             Ok(())
         })?;
-        let results = match p.eat("->") {
-            true if p.is_at("(") => p.delimited("(", ")", parse_entry)?,
-            true => vec![(p.ty()?, Dictionary::new())],
-            false => Vec::new(),
-        };
+        let mut results = Entries::new();
+        if p.eat("->") {
+            if p.is_at("(") {
+                p.delimited::<(), ()>("(", ")", |p| parse_entry(p).map(|entry| results.push(entry)))?;
+            } else {
+                results.push((p.ty()?, Dictionary::new()));
+            }
+        }
         let types = |entries: &[Entry]| entries.iter().map(|entry| entry.0).collect();
         let signature = Self { arguments, inputs: types(&inputs), results: types(&results), is_variadic };
         for (name, entries) in [(ARGUMENT_ATTRIBUTES, inputs), (RESULT_ATTRIBUTES, results)] {

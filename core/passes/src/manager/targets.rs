@@ -34,7 +34,7 @@ pub(super) fn outermost_targets(root: Op<'_>, step: &Step) -> Vec<OpId> {
 /// The outermost isolated ops inside `parent` that `target` accepts.
 pub(super) fn outermost_inside(parent: Op<'_>, target: Target) -> Vec<OpId> {
     let mut found = Vec::new();
-    if !parent.regions().any(Region::may_hold_regions) {
+    if !parent.regions().any(Region::may_hold_isolated_ops) {
         return found;
     }
     let mut walk = parent.walk();

@@ -212,8 +212,11 @@ fn profile(from: &mut Importer<'_>, node: &Metadata, kind: &str) -> Option<Vec<i
 
 impl Exporter<'_> {
     /// The attachments of `op`, each with its name. A function must come before its instructions.
-    pub(crate) fn attachments(&mut self, op: Op<'_>) -> Exported<Vec<(&'static str, Metadata)>> {
-        let mut attachments: Vec<_> = self.debug_attachments(op)?.into_iter().map(|node| ("dbg", node)).collect();
+    pub(crate) fn attachments(&mut self, op: Op<'_>) -> Exported<ShortList<(&'static str, Metadata)>> {
+        let mut attachments = ShortList::default();
+        for node in self.debug_attachments(op)? {
+            attachments.push(("dbg", node));
+        }
         let attributes = op.discardable_attributes();
         let qualified = attributes.iter().filter(|(name, _)| name.as_str().contains('.'));
         let mut found = ShortList::default();
@@ -238,7 +241,7 @@ impl Exporter<'_> {
             }
         }
         if let Some(site) = self.call_site_of(op)? {
-            for (name, node) in &mut attachments {
+            for (name, node) in attachments.iter_mut() {
                 *node = match *name {
                     "llvm.loop" => self.inlined_loop(node, &site)?,
                     _ => self.inlined_assignment(node, &site),

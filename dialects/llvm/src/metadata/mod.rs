@@ -20,19 +20,25 @@ mod plain;
 mod raise;
 mod records;
 
+use std::sync::LazyLock;
+
 pub(crate) use export::Exporter;
 pub(crate) use expression::{expression_node, read_expression};
-use isogloss_ir::{Attribute, Invalid, Op, Text, Type};
+use isogloss_ir::{Attribute, Identifier, Invalid, Op, Text, Type};
 pub(crate) use raise::raise;
 use rustc_hash::FxHashMap;
 
-use crate::attributes::{Field, Metadata, Node, TypedValue};
+use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node, TypedValue};
 use crate::ops;
 
 /// The name of the list of a module's compile units.
 pub(crate) const COMPILE_UNITS: &str = "llvm.dbg.cu";
 /// The key of the module flag without which LLVM ignores debug information.
 pub(crate) const DEBUG_VERSION: &str = "Debug Info Version";
+
+// Most instructions get one of these attributes, so their names are interned only once.
+pub(crate) static ATTACHMENTS_NAME: LazyLock<Identifier> = LazyLock::new(|| Identifier::new(ATTACHMENTS));
+pub(crate) static DEBUG_LOCATION_NAME: LazyLock<Identifier> = LazyLock::new(|| Identifier::new(DEBUG_LOCATION));
 
 /// The outcome of an export. The error says why LLVM IR cannot hold the attribute.
 type Exported<T = Metadata> = Result<T, Invalid>;

@@ -8,7 +8,8 @@ use isogloss_ir::{Attribute, Identifier, OpState, Parsed, Scanner, ShortList};
 use super::Reader;
 use super::debug_values::LocalUse;
 use super::lexer::{Kind, Token};
-use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, Metadata, Node, TypedValue};
+use crate::attributes::{Field, Metadata, Node, TypedValue};
+use crate::metadata::{ATTACHMENTS_NAME, DEBUG_LOCATION_NAME};
 use crate::spelling::is_word;
 
 impl<'s> Reader<'s> {
@@ -123,10 +124,10 @@ impl<'s> Reader<'s> {
             }
         }
         if let Some(id) = debug_location {
-            state.set_attribute(DEBUG_LOCATION, i64::from(id));
+            state.set_attribute(*DEBUG_LOCATION_NAME, i64::from(id));
         }
         if !others.is_empty() {
-            state.set_attribute(ATTACHMENTS, self.attachment_list(start, &others)?);
+            state.set_attribute(*ATTACHMENTS_NAME, self.attachment_list(start, &others)?);
         }
         Ok(self.token.start != start)
     }

@@ -101,6 +101,8 @@ fn named_space(part: &str) -> Option<(&str, u32)> {
 /// The top-level names of a file. The threads that read bodies share it.
 #[derive(Default)]
 pub(super) struct Definitions<'s> {
+    /// The whole text, or nothing if it is not UTF-8. To take a word from here spares checking each word.
+    pub(super) text: &'s str,
     pub(super) types: FxHashMap<Name<'s>, LazyDefinition<NamedType>>,
     pub(super) attribute_groups: FxHashMap<Name<'s>, LazyDefinition<Group>>,
     pub(super) symbols: FxHashMap<Name<'s>, Symbol>,
@@ -115,7 +117,7 @@ impl<'s> Definitions<'s> {
     /// Finds the definitions in `source`. It fails only if a name is defined twice.
     pub(super) fn scan(source: &'s Source) -> Parsed<Self> {
         let text = source.bytes();
-        let mut definitions = Self::default();
+        let mut definitions = Self { text: str::from_utf8(text).unwrap_or_default(), ..Self::default() };
         let mut layout = "";
         let mut expects_function_name = false;
         // Nothing comes before the first token, for which the end of an empty text stands in.

@@ -104,8 +104,12 @@ impl<'s> Reader<'s> {
     }
 
     /// The keyword or number that is next, or else an empty string.
+    #[inline]
     pub(super) fn word(&self) -> &'s str {
-        if self.token.kind == Kind::Word { self.token.as_str() } else { "" }
+        if self.token.kind != Kind::Word {
+            return "";
+        }
+        self.definitions.text.get(self.token.start..self.token.end).unwrap_or_else(|| self.token.as_str())
     }
 
     pub(super) fn is_at(&self, punctuation: u8) -> bool {

@@ -123,8 +123,8 @@ impl<'a> Writer<'a> {
     /// Writes the attachments of `op`, each after `before`.
     pub(super) fn attachments(&mut self, op: Op<'a>, before: &str) -> &mut Self {
         let attachments = self.metadata.attachments(op);
-        for (name, node) in self.exported(attachments) {
-            self.text(before).metadata_name(name.as_bytes()).text(" ").metadata(&node, op);
+        for (name, node) in &self.exported(attachments) {
+            self.text(before).metadata_name(name.as_bytes()).text(" ").metadata(node, op);
         }
         self
     }

@@ -1,7 +1,7 @@
 //! Checking one op against its definition. The printer needs this too, so it is here and not in the verifier.
 
 use super::description::Field;
-use super::groups::Groups;
+use super::groups::{Groups, listed_sizes, segments};
 use super::{Arity, RegionShape, Sizing};
 use crate::definitions::symbols::SymbolTables;
 use crate::diagnostics::Verdict;
@@ -9,8 +9,6 @@ use crate::ir::properties::StoredProperty;
 use crate::ir::store::NONE;
 use crate::ir::{Op, Value, Values};
 use crate::support::counted;
-use crate::values::Attribute;
-use crate::values::attributes::DenseArray;
 use crate::{bail, ensure};
 
 impl<'a> Op<'a> {
@@ -137,9 +135,14 @@ impl<'a> Op<'a> {
             let total = counted(groups.total, groups.noun);
             ensure!(self, groups.equal_range(last).end == groups.total, "cannot divide {total} into lists of one size");
         }
-        let one_each = groups.sizes.is_none() && groups.total == groups.fields.len();
+        let one_each = groups.total == groups.fields.len();
+        let mut listed = groups.sizes.map(|slot| segments(self, slot));
         for (group, field) in groups.fields.iter().enumerate() {
-            let members = values.slice(if one_each { group..group + 1 } else { groups.range(self, group) });
+            let members = values.slice(match &mut listed {
+                Some(ranges) => ranges.next().unwrap_or_default(),
+                None if one_each => group..group + 1,
+                None => groups.range(self, group),
+            });
             if let Arity::Lists(name) = field.arity {
                 let Some(slot) = self.name().property_slot(name) else { bail!(self, "declares no `{name}`") };
                 self.check_sizes(slot, members.len(), groups.noun, None)?;
@@ -154,10 +157,10 @@ impl<'a> Op<'a> {
     /// Checks a property that divides `total` values: among `groups`, or else into any number of lists.
     fn check_sizes(self, slot: usize, total: usize, noun: &str, groups: Option<Groups>) -> Verdict {
         let name = self.name().0.description.properties[slot].name;
-        let sizes = self.property_at(slot).and_then(Attribute::get).into_iter().flat_map(DenseArray::integers);
+        let sizes = listed_sizes(self, slot);
         ensure!(self, sizes.clone().all(|size| size >= 0), "has a negative size in `{name}`");
         if let Some(Groups { fields, .. }) = groups {
-            let found = sizes.clone().count();
+            let found = sizes.len();
             ensure!(self, found == fields.len(), "needs {} in `{name}`, not {found}", counted(fields.len(), "size"));
             for (field, size) in fields.iter().zip(sizes.clone()) {
                 let fits = match field.arity {
@@ -168,7 +171,7 @@ impl<'a> Op<'a> {
                 ensure!(self, fits, "cannot have {} for `{}`", counted(size as usize, noun), field.name);
             }
         }
-        let sum: i64 = sizes.sum();
+        let sum: i64 = sizes.map(i64::from).sum();
         ensure!(self, sum == total as i64, "has {}, but `{name}` counts {sum}", counted(total, noun));
         Ok(())
     }

@@ -83,13 +83,21 @@ impl Groups {
 }
 
 /// The consecutive ranges whose lengths the property at `slot` lists.
+#[inline]
 pub(super) fn segments(op: Op<'_>, slot: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-    let (mut lengths, mut end) = (op.property_at(slot).and_then(Attribute::get).map(DenseArray::integers), 0usize);
-    std::iter::from_fn(move || {
+    let mut end = 0usize;
+    listed_sizes(op, slot).map(move |size| {
         let start = end;
-        end = start.saturating_add(lengths.as_mut()?.next()?.try_into().unwrap_or(0));
-        Some(start..end)
+        end = start.saturating_add(size.try_into().unwrap_or(0));
+        start..end
     })
+}
+
+/// The numbers in the property at `slot`. There are none unless it is an `array<i32>`.
+#[inline]
+pub(super) fn listed_sizes(op: Op<'_>, slot: usize) -> impl ExactSizeIterator<Item = i32> + Clone {
+    let words = op.property_at(slot).and_then(Attribute::get).and_then(DenseArray::words);
+    words.unwrap_or_default().iter().map(|&word| i32::from_le_bytes(word))
 }
 
 /// The property that lists `sizes`. Most ops have one of a few short lists, so each thread caches those.

@@ -79,6 +79,8 @@ pub(crate) struct OpInfo {
     core_traits: u32,
     /// The slot of each property, which is its position among the declared properties.
     slots: FxHashMap<&'static str, usize>,
+    /// The [`name_bit`] of each property. Most searches for a name that is no property end here.
+    property_names: u64,
     /// All slots, sorted by the names of their properties, which is the order of printing.
     slots_by_name: Vec<usize>,
     attached: Attached,
@@ -108,6 +110,13 @@ fn core_bit(id: TypeId) -> u32 {
     )
 }
 
+/// One of 64 bits, which depends on little of `name`. It folds to a constant if that is one.
+#[inline]
+fn name_bit(name: &str) -> u64 {
+    let first = name.bytes().next().unwrap_or(0);
+    1 << ((name.len() + 7 * usize::from(first)) % 64)
+}
+
 impl OpName {
     pub(super) fn define(description: OpDescription, registered: bool) -> Self {
         let slot_of = |name: &str| description.properties.iter().rposition(|property| property.name.as_str() == name);
@@ -130,6 +139,7 @@ impl OpName {
             required_slots: slots.clone().filter(|(_, property)| property.required).map(|(slot, _)| slot).collect(),
             // Interned, so that those of one dialect mostly compare by address.
             namespace: Identifier::new(description.name.namespace().unwrap_or_default()).as_str(),
+            property_names: slots.clone().fold(0, |bits, (_, property)| bits | name_bit(property.name.as_str())),
             slots: slots.map(|(slot, property)| (property.name.as_str(), slot)).collect(),
             registered,
             core_traits: description
@@ -241,6 +251,9 @@ impl OpName {
     /// The slot of the declared property called `name`.
     #[inline]
     pub fn property_slot(self, name: &str) -> Option<usize> {
+        if self.0.property_names & name_bit(name) == 0 {
+            return None;
+        }
         self.0.slots.get(name).copied()
     }
 

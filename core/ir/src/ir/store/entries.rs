@@ -15,8 +15,6 @@ pub(crate) struct OpData {
     pub(crate) name: OpName,
     pub(crate) location: Location,
     pub(crate) links: Links,
-    /// The [sequence number](super::order), which increases along the block.
-    pub(crate) order: u64,
     /// Slots of `Store::operands`.
     pub(crate) operands: Span,
     /// Entries of `Store::values`.

@@ -100,6 +100,8 @@ pub(crate) struct Store {
     /// Counts that the reader made for the printer. The first edit sets this to `None`.
     pub(crate) summary: Option<Summary>,
     pub(crate) ops: Vec<OpData>,
+    /// The [sequence number](order) of each op. It is empty for as long as the indices of the ops serve as those.
+    pub(crate) orders: Vec<u64>,
     pub(crate) extras: Vec<Extra>,
     pub(crate) properties: Vec<StoredProperty>,
     pub(crate) blocks: Vec<BlockData>,
@@ -117,6 +119,7 @@ impl Store {
             owner: None,
             summary: None,
             ops: Vec::new(),
+            orders: Vec::new(),
             extras: Vec::new(),
             properties: Vec::new(),
             blocks: Vec::new(),
@@ -151,6 +154,7 @@ impl Store {
             blocks: take(&mut self.blocks),
             arguments: take(&mut self.arguments),
             ops: take(&mut self.ops),
+            orders: take(&mut self.orders),
             values: take(&mut self.values),
             operands: Slots(take(&mut self.operands.0)),
             properties: take(&mut self.properties),
@@ -159,6 +163,28 @@ impl Store {
         });
         self.regions.push(RegionData::BODY);
         compacted
+    }
+
+    /// Frees the room that the tables have reserved for further entries, where that is much.
+    ///
+    /// A table doubles when it is full, and one that the reader has made is full. So without this, a pass that adds one
+    /// op to each function would double the memory of a module.
+    pub(crate) fn trim(&mut self) {
+        fn trim<T>(table: &mut Vec<T>) {
+            if table.capacity() - table.len() > table.len() / 8 {
+                table.shrink_to_fit();
+            }
+        }
+        trim(&mut self.ops);
+        trim(&mut self.orders);
+        trim(&mut self.extras);
+        trim(&mut self.properties);
+        trim(&mut self.blocks);
+        trim(&mut self.regions);
+        trim(&mut self.values);
+        trim(&mut self.arguments);
+        trim(&mut self.operands.0);
+        trim(&mut self.successors.0);
     }
 
     #[inline]
@@ -248,7 +274,6 @@ impl Store {
             name: state.name,
             location: std::mem::take(&mut state.location),
             links: Links::DETACHED,
-            order: 0,
             operands,
             results,
             properties,

@@ -4,6 +4,9 @@ use crate::Printer;
 use crate::support::Identifier;
 use crate::values::{AttrDef, Attribute, NewParts, Part, Payload};
 
+/// The most entries of a dictionary that is searched from end to end.
+const SHORT_DICTIONARY: usize = 4;
+
 /// `[1, "two", unit]`
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Array(Box<[Attribute]>);
@@ -75,7 +78,12 @@ impl Dictionary {
     }
 
     /// The attribute called `name`.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Attribute> {
+        // A test for equality mostly ends at the lengths, so in a short list it beats the comparisons of a binary search.
+        if self.0.len() <= SHORT_DICTIONARY {
+            return self.0.iter().find(|(key, _)| key.as_str() == name).map(|(_, value)| value);
+        }
         self.search(name).ok().map(|index| &self.0[index].1)
     }
 
@@ -85,6 +93,10 @@ impl Dictionary {
         match self.search(name.as_str()) {
             Ok(index) => Some(std::mem::replace(&mut self.0[index].1, value.into())),
             Err(index) => {
+                // Most never get a second entry, and a vector would make room for four.
+                if self.0.is_empty() {
+                    self.0.reserve_exact(1);
+                }
                 self.0.insert(index, (name, value.into()));
                 None
             }
@@ -93,7 +105,11 @@ impl Dictionary {
 
     /// Takes out the attribute called `name`.
     pub fn remove(&mut self, name: &str) -> Option<Attribute> {
-        self.search(name).ok().map(|index| self.0.remove(index).1)
+        let (_, value) = self.0.remove(self.search(name).ok()?);
+        if self.0.is_empty() {
+            self.0 = Vec::new();
+        }
+        Some(value)
     }
 
     /// The entries, by name.

@@ -1,5 +1,7 @@
 //! Flat lists of numbers.
 
+use smallvec::SmallVec;
+
 use super::ElementLayout;
 use crate::Printer;
 use crate::values::{AttrDef, Attribute, BitInt, Invalid, Payload, Type};
@@ -55,8 +57,14 @@ impl DenseArray {
         Self { layout, data: data.into() }
     }
 
-    fn of_primitives(scalar: Type, data: impl Iterator<Item = u8>) -> Self {
-        Self { layout: Self::layout_of(scalar).expect("a primitive type"), data: data.collect() }
+    /// The array of `elements`, each as the little-endian bytes of a `scalar` of `width` bits.
+    fn of_primitives<const BYTES: usize>(
+        scalar: Type,
+        width: u32,
+        elements: impl Iterator<Item = [u8; BYTES]>,
+    ) -> Self {
+        let elements: SmallVec<[[u8; BYTES]; 8]> = elements.collect();
+        Self { layout: ElementLayout { scalar, width, is_complex: false }, data: elements.as_flattened().into() }
     }
 
     /// The type of the elements.
@@ -80,14 +88,28 @@ impl DenseArray {
     }
 
     /// The low 64 bits of each element, as a signed number.
+    #[inline]
     pub fn integers(&self) -> impl ExactSizeIterator<Item = i64> + DoubleEndedIterator + Clone {
-        let low_bits = |bytes: &[u8]| bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | i64::from(byte));
-        self.elements().map(move |bytes| match bytes.try_into() {
-            Ok(word) => i64::from_le_bytes(word),
-            Err(_) => BitInt::new(self.layout.width, low_bits(bytes)).to_i64().unwrap_or_default(),
+        self.elements().map(move |bytes| match *bytes {
+            [a, b, c, d] => i32::from_le_bytes([a, b, c, d]).into(),
+            [a, b, c, d, e, f, g, h] => i64::from_le_bytes([a, b, c, d, e, f, g, h]),
+            _ => self.integer_of_rare_width(bytes),
         })
     }
 
+    fn integer_of_rare_width(&self, bytes: &[u8]) -> i64 {
+        let low_bits = bytes.iter().take(8).rev().fold(0, |value, &byte| value << 8 | i64::from(byte));
+        BitInt::new(self.layout.width, low_bits).to_i64().unwrap_or_default()
+    }
+
+    /// The elements, if they have 32 bits. This is quicker than [`integers`](Self::integers), which must divide the data
+    /// by a width that it does not know.
+    #[inline]
+    pub(crate) fn words(&self) -> Option<&[[u8; 4]]> {
+        (self.layout.width == 32).then(|| self.data.as_chunks().0)
+    }
+
+    #[inline]
     fn elements(&self) -> std::slice::ChunksExact<'_, u8> {
         self.data.chunks_exact(self.layout.scalar_bytes())
     }
@@ -102,19 +124,19 @@ impl DenseArray {
 
 impl FromIterator<i32> for DenseArray {
     fn from_iter<I: IntoIterator<Item = i32>>(values: I) -> Self {
-        Self::of_primitives(Type::i32(), values.into_iter().flat_map(i32::to_le_bytes))
+        Self::of_primitives(Type::i32(), 32, values.into_iter().map(i32::to_le_bytes))
     }
 }
 
 impl FromIterator<i64> for DenseArray {
     fn from_iter<I: IntoIterator<Item = i64>>(values: I) -> Self {
-        Self::of_primitives(Type::i64(), values.into_iter().flat_map(i64::to_le_bytes))
+        Self::of_primitives(Type::i64(), 64, values.into_iter().map(i64::to_le_bytes))
     }
 }
 
 impl FromIterator<bool> for DenseArray {
     fn from_iter<I: IntoIterator<Item = bool>>(values: I) -> Self {
-        Self::of_primitives(Type::i1(), values.into_iter().map(u8::from))
+        Self::of_primitives(Type::i1(), 1, values.into_iter().map(|value| [u8::from(value)]))
     }
 }
 

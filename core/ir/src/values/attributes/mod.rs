@@ -6,6 +6,7 @@ mod dense_array;
 mod distinct;
 mod elements;
 pub(crate) mod enumeration;
+mod recent;
 mod resource;
 mod scalar;
 mod sharing;
@@ -128,12 +129,17 @@ impl Attribute {
 
     /// The attribute that `payload` describes, unless it breaks a rule or nests past the limit.
     pub fn try_new(payload: impl AttrDef) -> Result<Self, Invalid> {
+        let hash = hash_of(&payload);
+        if let Some(known) = recent::find(hash, &payload) {
+            return Ok(Self(Repr::Shared(known)));
+        }
         let mut footprint = Footprint::of_valid(&payload)?;
         let is_shared = sharing::is_shared(&payload);
         if is_shared {
             footprint = footprint.shared();
         }
-        let node = Shared(Arc::new(Node { hash: hash_of(&payload), footprint, text: OnceLock::new(), payload }));
+        let node = Shared(Arc::new(Node { hash, footprint, text: OnceLock::new(), payload }));
+        recent::remember(&node);
         Ok(Self(Repr::Shared(if is_shared { sharing::intern(node) } else { node })))
     }
 

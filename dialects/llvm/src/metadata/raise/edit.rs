@@ -1,10 +1,9 @@
 //! The edits by which ops take attributes in place of nodes.
 
-use std::sync::LazyLock;
-
 use isogloss_ir::{Attribute, Identifier, Ir, Op, OpId, OpName, OpState};
 
-use crate::attributes::{ATTACHMENTS, DEBUG_LOCATION, Field, LOOP_ID, Metadata, Node, TypedValue};
+use crate::attributes::{ATTACHMENTS, Field, LOOP_ID, Metadata, Node, TypedValue};
+use crate::metadata::{ATTACHMENTS_NAME, DEBUG_LOCATION_NAME};
 use crate::ops;
 
 pub(super) enum Edit {
@@ -17,10 +16,6 @@ pub(super) enum Edit {
     /// Erases named metadata that the writer derives from something else.
     Erase,
 }
-
-// Interning a name takes a lock, which the threads that make the edits would contend for.
-static ATTACHMENTS_NAME: LazyLock<Identifier> = LazyLock::new(|| Identifier::new(ATTACHMENTS));
-static DEBUG_LOCATION_NAME: LazyLock<Identifier> = LazyLock::new(|| Identifier::new(DEBUG_LOCATION));
 
 impl Edit {
     pub(super) fn apply(&self, ir: &mut Ir, op: OpId) {

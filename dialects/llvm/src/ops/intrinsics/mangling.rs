@@ -13,11 +13,14 @@ use crate::types::{ArrayType, PointerType, PpcFp128Type, StructType, lanes, memb
 const DEPTH_LIMIT: usize = 32;
 /// How long a name may grow. Nested structs can double its length at each level.
 const LENGTH_LIMIT: usize = 4096;
+/// Most names grow by no more than this.
+const USUAL_SUFFIX_LENGTH: usize = 16;
 
 impl Definition {
     /// The name for a call with arguments of these types and this result. It is `None` if one has no spelling here.
     pub(crate) fn mangled_name(&self, arguments: &[Type], result: Option<Type>) -> Option<String> {
-        let mut name = self.llvm_name.clone();
+        let mut name = String::with_capacity(self.llvm_name.len() + USUAL_SUFFIX_LENGTH);
+        name.push_str(&self.llvm_name);
         for &overload in self.signature.overloads {
             let ty = match overload {
                 Overload::Returned => result?,

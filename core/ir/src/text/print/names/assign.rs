@@ -43,7 +43,7 @@ struct Namer<'a> {
     counters: Counters,
     hints: HintScopes,
     /// A stack, so that the last region is named first, as in MLIR.
-    pending: Vec<PendingRegion<'a>>,
+    pending: SmallVec<[PendingRegion<'a>; 8]>,
     /// The hints of the current op. It is only a field so that its memory is reused.
     suggestions: Vec<Suggestion>,
 }
@@ -62,7 +62,7 @@ impl<'a> Namer<'a> {
             names,
             counters: start.counters,
             hints: HintScopes::new(start.outer_hints),
-            pending: Vec::new(),
+            pending: SmallVec::new(),
             suggestions: Vec::new(),
         }
     }
