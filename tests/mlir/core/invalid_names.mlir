@@ -87,6 +87,8 @@
 // -----
 
 "t.nosuch"() : () -> ()
+// A name without a dot is of no dialect, even if it is the name of one.
+"func"() : () -> ()
 // expected-error @+1 {{the dialect 'func' has no op 'func.nosuch'}}
 "func.nosuch"() : () -> ()
 

@@ -124,7 +124,7 @@ impl<'s> Parser<'s> {
             // This holds only in this place, so it is not cached.
             None if self.may_carry(name.namespace().unwrap_or_default()) => return Ok(OpName::unregistered(name)),
             None => {
-                self.check_unknown(start, "op", name.namespace().unwrap_or(name.as_str()), name.as_str())?;
+                self.check_unknown(start, "op", name.namespace().unwrap_or_default(), name.as_str())?;
                 OpName::unregistered(name)
             }
         };
