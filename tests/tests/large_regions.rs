@@ -38,7 +38,7 @@ fn a_fault_is_found_in_any_block_at_any_depth() {
 #[test]
 fn uses_may_cross_from_one_task_to_another() {
     let text = chain(|at| format!("scf.if %v{} {{ %x = arith.andi %v{at}, %v0 : i1 }}", at / 2));
-    assert_eq!(faulty_blocks(&text), []);
+    assert!(faulty_blocks(&text).is_empty());
 }
 
 #[test]

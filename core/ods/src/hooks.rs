@@ -229,12 +229,15 @@ pub(crate) enum SyntaxHook {
     Functions(Apply),
 }
 
+type DescriptionTest = Arc<dyn Fn(&OpDescription) -> bool + Send + Sync>;
+type OpTest = Arc<dyn Fn(Op<'_>) -> bool + Send + Sync>;
+
 /// The hooks of one kind of op.
 #[derive(Clone, Default)]
 pub struct OpHooks {
-    conditions: Vec<Arc<dyn Fn(&OpDescription) -> bool + Send + Sync>>,
+    conditions: Vec<DescriptionTest>,
     pub(crate) syntax: Option<SyntaxHook>,
-    pub(crate) custom_if: Option<Arc<dyn Fn(Op<'_>) -> bool + Send + Sync>>,
+    pub(crate) custom_if: Option<OpTest>,
     pub(crate) has_verifier: bool,
     /// What the other hooks do to the description.
     pub(crate) edits: Vec<Apply>,

@@ -26,7 +26,7 @@ pub(crate) fn has(programs: &[&str]) -> bool {
     let missing: Vec<&&str> = programs.iter().filter(|program| !works(program)).collect();
     if !missing.is_empty() {
         // The harness hides what `eprintln!` prints.
-        writeln!(std::io::stderr(), "some machine code is not tested: that needs {missing:?}").unwrap();
+        let _ = writeln!(std::io::stderr(), "some machine code is not tested: that needs {missing:?}");
     }
     missing.is_empty()
 }

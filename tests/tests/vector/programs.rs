@@ -210,7 +210,7 @@ impl Generator {
     }
 
     fn kind(&mut self) -> &'static str {
-        if self.is_float() { *self.random.pick(&FLOAT_KINDS) } else { *self.random.pick(&INTEGER_KINDS) }
+        if self.is_float() { self.random.pick(&FLOAT_KINDS) } else { self.random.pick(&INTEGER_KINDS) }
     }
 
     /// `op`, which gives a `result`, sometimes under a mask of this shape.

@@ -160,8 +160,11 @@ fn with_element(shaped: &Value, element: &Value) -> Option<Value> {
     shaped.as_type().filter(|ty| ty.is_shaped())?.with_element(element.as_type()?).ok().map(Value::Type)
 }
 
+/// A function of a receiver and its arguments.
+type Method = fn(&[Value]) -> Option<Value>;
+
 /// The method `name` of a shaped type or of its builder, which gives another type.
-pub(super) fn method(name: &str) -> Option<fn(&[Value]) -> Option<Value>> {
+pub(super) fn method(name: &str) -> Option<Method> {
     fn position(value: Option<&Value>) -> Option<usize> {
         value?.as_integer()?.try_into().ok()
     }

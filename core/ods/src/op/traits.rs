@@ -83,7 +83,7 @@ impl<'r> OpDefiner<'_, 'r> {
         }
         if op.has_trait("RegionKindInterface") && !op.has_trait("HasOnlyGraphRegion") {
             let kind = op.find_in_code(|code| returned_expression(code, "getRegionKind"));
-            if !kind.is_some_and(|kind| cpp::plain_path(kind) == "RegionKind::SSACFG") {
+            if kind.is_none_or(|kind| cpp::plain_path(kind) != "RegionKind::SSACFG") {
                 self.description.with_trait::<traits::UnknownRegionKinds>();
                 self.gaps.add(GapKind::Verifier, "dominance, since the kinds of its regions are given in C++");
             }

@@ -162,7 +162,7 @@ impl Module<'_> {
             .into());
         };
         signature.check(name, &signature::of_rust::<A, R>(), location)?;
-        Ok(Function { address: *address, types: PhantomData })
+        Ok(Function { address: *address, module: PhantomData, signature: PhantomData })
     }
 
     /// The address of the global or function `name`, if the module defines it and it is not thread-local.
@@ -180,7 +180,8 @@ impl fmt::Debug for Module<'_> {
 /// A compiled function that takes the tuple `A` and returns `R`. It borrows its [`Module`].
 pub struct Function<'m, A, R> {
     address: usize,
-    types: PhantomData<(&'m (), fn(A) -> R)>,
+    module: PhantomData<&'m ()>,
+    signature: PhantomData<fn(A) -> R>,
 }
 
 impl<A, R> Clone for Function<'_, A, R> {

@@ -42,7 +42,7 @@ impl<'a> Entry<'a> {
             _ if op.name().dialect() != "llvm" => return Err(Unsupported::op(op).at(op)),
             _ => return Err(op.error("cannot be run, since it is no function with a body")),
         };
-        if function.signature().inputs().len() > 0 {
+        if !function.signature().inputs().is_empty() {
             return Err(op.error("cannot be run, since it takes arguments"));
         }
         let mut entry = Self { function, members: Vec::new(), result_size: 0 };

@@ -106,7 +106,7 @@ impl DenseArray {
     /// by a width that it does not know.
     #[inline]
     pub(crate) fn words(&self) -> Option<&[[u8; 4]]> {
-        (self.layout.width == 32).then(|| self.data.as_chunks().0)
+        (self.layout.width == 32).then_some(self.data.as_chunks().0)
     }
 
     #[inline]
