@@ -6,10 +6,10 @@ use isogloss_tests::programs::seeds;
 
 use crate::{opt, run_in_mlir};
 
-/// Generated programs, and one that has the ops which those lack.
+/// Generated programs, one that has the ops which those lack, and one that mixes the dialects.
 fn programs(usual: u64) -> impl Iterator<Item = String> {
-    let written = std::fs::read_to_string(in_repository("tests/mlir/memref/run.mlir")).unwrap();
-    seeds(usual).map(program).chain([written])
+    let paths = ["tests/mlir/memref/run.mlir", "tests/mlir/linalg/run_tiled.mlir"];
+    seeds(usual).map(program).chain(paths.map(|path| std::fs::read_to_string(in_repository(path)).unwrap()))
 }
 
 fn interpreted(text: &str) -> String {
@@ -18,7 +18,7 @@ fn interpreted(text: &str) -> String {
 
 #[test]
 fn each_pass_keeps_the_result() {
-    let pipelines: [&[&str]; 10] = [
+    let pipelines: [&[&str]; 11] = [
         &["--canonicalize"],
         &["--cse", "--forward-stores", "--remove-dead-stores"],
         &["--mem2reg"],
@@ -28,6 +28,7 @@ fn each_pass_keeps_the_result() {
         &["--sccp"],
         &["--expand-realloc", "--memref-expand", "--expand-strided-metadata"],
         &["--expand-strided-metadata", "--optimize"],
+        &["--convert-linalg-to-affine-loops", "--expand-strided-metadata", "--lower-affine"],
         &["--optimize"],
     ];
     for text in programs(6) {

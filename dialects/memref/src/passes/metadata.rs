@@ -18,6 +18,8 @@ pass! {
     /// Replaces each `memref.subview`, `collapse_shape`, `expand_shape` and `transpose` by arithmetic on the offset, the
     /// sizes and the strides of its source, and a `memref.reinterpret_cast`.
     pub struct ExpandStridedMetadata("expand-strided-metadata", Anchor, |_, run| rewrite_each(run, expand_view));
+    // The size of a subview may be a valid symbol of an affine map, and that of a reinterpretation is not.
+    replaces_values = true;
 }
 
 /// The layout of a memref.
