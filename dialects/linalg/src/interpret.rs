@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use isogloss_ir::affine::AffineMap;
 use isogloss_ir::types::MemRefType;
-use isogloss_ir::{Float, FloatFormat, Op, OpId};
+use isogloss_ir::{Float, FloatFormat, Op, OpId, separated};
 use isogloss_memref::interpret::MemRef;
 use isogloss_passes::interpreter::{Activation, Datum, Exit, Interpret, Machine, Outcome, State, Step, Trap};
 
@@ -78,10 +78,33 @@ pub(crate) fn start_nest<'a>(op: Op<'a>, machine: &mut Machine<'a>) -> Outcome<'
     for source in op.extent_sources(&maps) {
         extents.push(MemRef::of(machine, op.operand(source.operand))?.sizes()[source.dimension]);
     }
+    check_sizes(op, machine, &maps, &extents)?;
     if extents.iter().any(|&extent| extent <= 0) {
         return Ok(Step::done());
     }
     Nest { maps, point: vec![0; extents.len()], extents }.enter(op, machine)
+}
+
+/// Checks that each dimension which is indexed by just a counter has the extent of that loop. The verifier can do so only
+/// for static sizes.
+fn check_sizes<'a>(
+    op: StructuredOp<'a>,
+    machine: &Machine<'a>,
+    maps: &[AffineMap],
+    extents: &[i64],
+) -> Result<(), Trap> {
+    for (position, (operand, map)) in op.operands().zip(maps).enumerate() {
+        for (dimension, index) in map.results().enumerate() {
+            let Some(counter) = index.as_dimension() else { continue };
+            let (size, extent) = (MemRef::of(machine, operand)?.sizes()[dimension], extents[counter]);
+            if size != extent {
+                let fault = if size < extent { "goes out of bounds in" } else { "covers only a part of" };
+                let place = format_args!("dimension {dimension} of operand #{position}, whose size is {size}");
+                return Err(Trap::undefined(format_args!("{fault} {place}, with a loop of {extent} iterations")));
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn continue_nest<'a>(op: Op<'a>, machine: &mut Machine<'a>, exit: Exit<'a>) -> Outcome<'a> {
@@ -117,6 +140,10 @@ impl<'a> Interpret<'a> for Softmax<'a> {
         let format = self.input().ty().element_or_self().float_format();
         let format = format.ok_or_else(|| Trap::unsupported("runs only on floats"))?;
         let (input, output) = (MemRef::of(machine, self.input())?, MemRef::of(machine, self.output())?);
+        if input.sizes() != output.sizes() {
+            let (from, to) = (separated(input.sizes(), ", "), separated(output.sizes(), ", "));
+            return Err(Trap::undefined(format_args!("has an input of the sizes [{from}] and an output of [{to}]")));
+        }
         let dimension = self.dimension() as usize;
         input.for_each_index(|start| {
             if start[dimension] != 0 {
