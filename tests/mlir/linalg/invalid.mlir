@@ -681,6 +681,16 @@ func.func @f(%z0: memref<1x?x1xf32>, %z1: memref<2xf32>, %z2: memref<1x3x1xf32>)
 
 // -----
 
+// Cached maps take the place of the strides.
+#maps = [affine_map<(n, w, c, k) -> (n, w + k, c)>, affine_map<(n, w, c, k) -> (k)>, affine_map<(n, w, c, k) -> (n, w, c)>]
+func.func @f(%z0: memref<1x?x1xf32>, %z1: memref<2xf32>, %z2: memref<1x3x1xf32>) {
+  linalg.pooling_nwc_sum {strides = dense<0> : tensor<1xi64>, linalg.memoized_indexing_maps = #maps}
+    ins(%z0, %z1 : memref<1x?x1xf32>, memref<2xf32>) outs(%z2 : memref<1x3x1xf32>)
+  return
+}
+
+// -----
+
 func.func @f(%z0: memref<1x?x1xf32>, %z1: memref<2xf32>, %z2: memref<1x3x1xf32>) {
   linalg.pooling_nwc_sum {strides = dense<2> : tensor<1xi64>} ins(%z0, %z1 : memref<1x?x1xf32>, memref<2xf32>) outs(%z2 : memref<1x3x1xf32>)
   return

@@ -33,7 +33,9 @@ fn verify_axes(op: Named<'_>, property: &str) -> Verdict {
     let (ty, axes) = (entries.ty(), op.kind.axis_count());
     let fits = ty.element_or_self() == Type::i64() && *sizes_of(ty) == [Some(axes as i64)];
     ensure!(op, fits, "needs `{property}` to have the type 'tensor<{axes}xi64>' or 'vector<{axes}xi64>', not '{ty}'");
-    ensure!(op, entries.scalars().all(|entry| entry.as_i64() != Some(0)), "cannot have 0 in `{property}`");
+    // The entries play no part if the op has cached maps.
+    let has_zero = op.cached_maps().is_none() && entries.scalars().any(|entry| entry.as_i64() == Some(0));
+    ensure!(op, !has_zero, "cannot have 0 in `{property}`");
     Ok(())
 }
 
