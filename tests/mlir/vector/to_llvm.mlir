@@ -18,6 +18,12 @@ func.func @scalable(%m: memref<?xf32>, %i: index, %pad: f32, %part: vector<4xf32
   return %sum : f32
 }
 
+func.func @swap_neighbours(%v: vector<[4]xf32>) -> vector<[4]xf32> {
+  %even, %odd = vector.deinterleave %v : vector<[4]xf32> -> vector<[2]xf32>
+  %swapped = vector.interleave %odd, %even : vector<[2]xf32> -> vector<[4]xf32>
+  return %swapped : vector<[4]xf32>
+}
+
 func.func @masked(%m: memref<8xi32>, %s: memref<8xi32, strided<[3]>>, %i: index, %mask: vector<4xi1>, %v: vector<4xi32>) {
   %g = vector.gather %s[%i][%v], %mask, %v : memref<8xi32, strided<[3]>>, vector<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>
   vector.compressstore %m[%i], %mask, %g {alignment = 16} : memref<8xi32>, vector<4xi1>, vector<4xi32>

@@ -19,7 +19,7 @@ func.func @f(%v: vector<2x[4]xf32>) {
 
 func.func @f(%v: vector<[4]xf32>) {
   // expected-error @below {{this needs a fixed size}}
-  %0 = vector.interleave %v, %v : vector<[4]xf32> -> vector<[8]xf32>
+  %0 = vector.extract_strided_slice %v {offsets = [0], sizes = [4], strides = [1]} : vector<[4]xf32> to vector<[4]xf32>
   return
 }
 

@@ -60,6 +60,8 @@ fn add_patterns(conversion: Conversion<'_>) -> Conversion<'_> {
         .with(moves::insert_by_elements)
         .with(moves::scalable_extract)
         .with(moves::scalable_insert)
+        .with(moves::scalable_interleave)
+        .with(moves::scalable_deinterleave)
         .with(arithmetic::bitcast)
         .with(arithmetic::fma)
         .with(arithmetic::reduction)

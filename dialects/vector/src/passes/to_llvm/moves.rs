@@ -3,12 +3,15 @@
 use isogloss_ir::{Builder, Op, Type, Value, ValueId};
 use isogloss_llvm::ops as llvm;
 use isogloss_llvm::passes::build_index;
+use isogloss_llvm::types::StructType;
 use isogloss_passes::conversion::Converted;
 use isogloss_passes::rewrite::Rewrite;
 use isogloss_shaped::{IndexList, MixedIndex};
 
 use super::{build_value, intrinsic, lane, splat};
-use crate::ops::{Broadcast, Extract, Insert, POISON_INDEX, ScalableExtract, ScalableInsert, ShapeCast};
+use crate::ops::{
+    Broadcast, Deinterleave, Extract, Insert, Interleave, POISON_INDEX, ScalableExtract, ScalableInsert, ShapeCast,
+};
 use crate::passes::expand::{require_listable, require_listable_or_flat};
 use crate::semantics::{Rearrangement, Window};
 use crate::types::{count, is_scalable};
@@ -159,6 +162,23 @@ pub(super) fn scalable_insert(op: ScalableInsert<'_>, converted: &Converted<'_>)
     let mut call = intrinsic("vector.insert", &operands, Some(converted.ty(op.result().ty())?));
     call.set_property("pos", op.pos());
     Rewrite::replace(move |b| build_value(b, call))
+}
+
+/// No mask of a shuffle can list the elements of a scalable vector, so this takes an intrinsic.
+pub(super) fn scalable_interleave(op: Interleave<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+    let ty = converted.ty(Some(op.result().ty()).filter(|&ty| is_scalable(ty))?)?;
+    let call = intrinsic("vector.interleave2", &converted.values(op.operands()), Some(ty));
+    Rewrite::replace(move |b| build_value(b, call))
+}
+
+pub(super) fn scalable_deinterleave(op: Deinterleave<'_>, converted: &Converted<'_>) -> Option<Rewrite> {
+    let half = converted.ty(Some(op.res1().ty()).filter(|&ty| is_scalable(ty))?)?;
+    let pair = Type::new(StructType::new([half, half]));
+    let call = intrinsic("vector.deinterleave2", &[converted.value(op.source())], Some(pair));
+    Rewrite::replace(move |b| {
+        let halves = build_value(b, call);
+        vec![llvm::ExtractValue::build(b, halves, vec![0]), llvm::ExtractValue::build(b, halves, vec![1])]
+    })
 }
 
 /// How one lowered result is made.
