@@ -4,10 +4,11 @@
 //! Where that entry is [`DYNAMIC`], the index is the next operand of a variadic field.
 
 use isogloss_ir::attributes::DenseArray;
-use isogloss_ir::{Ir, Op, OpId, Print, Printer, ShortList, Value, ValueId, Values, Verdict, counted, ensure};
+use isogloss_ir::{Ir, Op, OpId, Print, Printer, ShortList, Type, Value, ValueId, Values, Verdict, counted, ensure};
 use isogloss_passes::rewrite::constant_of;
 
 use crate::extent::{self, Extent};
+use crate::sizes_of;
 
 /// In a static list, the entry which says that an operand gives this index.
 pub const DYNAMIC: i64 = i64::MIN;
@@ -178,6 +179,18 @@ impl<'a> IndexList<'a> {
             _ => index.id(),
         };
         self.iter().map(fold).collect()
+    }
+
+    /// For a list of the sizes of the type `ty`: each size that the type or a constant tells. A negative number tells
+    /// nothing, since no type can state it.
+    pub fn known_sizes(&self, ty: Type) -> ShortList<Extent> {
+        let sizes = sizes_of(ty).into_iter().zip(self.iter());
+        sizes.map(|(stated, given)| stated.or(given.constant().filter(|&size| size >= 0))).collect()
+    }
+
+    /// The indices, with each of `numbers` that is known in the place of the index at its position.
+    pub fn with_numbers(&self, numbers: &[Extent]) -> SplitIndices {
+        self.iter().zip(numbers).map(|(index, number)| number.map_or(index.id(), MixedIndex::Constant)).collect()
     }
 
     /// Checks that there is one operand for each dynamic entry. `name` is what the message calls the list.

@@ -38,6 +38,29 @@ impl Reassociation {
         Self { lengths: lengths.into_iter().collect() }
     }
 
+    /// The reassociation that merges the sizes `expanded` into `collapsed`, if there is one and all sizes are known and
+    /// positive. A size of 1 that two groups could have goes to the later one.
+    pub fn between(expanded: &[Extent], collapsed: &[Extent]) -> Option<Self> {
+        let mut parts = expanded.iter();
+        let mut lengths = ShortList::default();
+        for &size in collapsed {
+            let size = size.filter(|&size| size > 0)?;
+            let (mut product, mut length) = (1_i64, 0);
+            while length == 0 || product < size {
+                product = product.checked_mul((*parts.next()?)?)?;
+                length += 1;
+            }
+            if product != size {
+                return None;
+            }
+            lengths.push(length);
+        }
+        if let Some(last) = lengths.last_mut() {
+            *last += parts.len();
+        }
+        parts.all(|&size| size == Some(1)).then_some(Self { lengths })
+    }
+
     /// The number of groups, which is the collapsed rank.
     pub fn len(&self) -> usize {
         self.lengths.len()

@@ -1,9 +1,9 @@
 //! A part of an array that is picked by an offset, a size and a stride in each dimension.
 
-use isogloss_ir::{Ir, Op, OpId, ShortList, Type, Verdict, bail, interface};
+use isogloss_ir::{Ir, Op, OpId, ShortList, Type, Value, Verdict, bail, interface};
 
 use crate::extent::Extent;
-use crate::{IndexList, MixedIndex, SplitIndices, dropped_dimensions, sizes_of};
+use crate::{DimensionSize, IndexList, MixedIndex, SplitIndices, dropped_dimensions, sizes_of};
 
 /// An op that reads or writes a slice of a ranked array.
 ///
@@ -60,6 +60,14 @@ fn find_overrun(
     None
 }
 
+/// Whether `size` is the result of an op that asks for the size of `dimension` of `array`.
+fn is_size_of(size: MixedIndex<Value<'_>>, array: Value<'_>, dimension: i64) -> bool {
+    let query = size.as_value().and_then(Value::defining_op).filter(|op| op.has_trait::<DimensionSize>());
+    query.is_some_and(|query| {
+        query.operand(0).id() == array.id() && MixedIndex::Value(query.operand(1)).constant() == Some(dimension)
+    })
+}
+
 impl Slice<'_> {
     /// The check of [`Slicing`], for a slice of an array of the type `whole`.
     pub fn verify(&self, op: Op<'_>, whole: Type) -> Verdict {
@@ -82,13 +90,16 @@ impl Slice<'_> {
         dropped_dimensions(&self.sizes.extents().collect::<ShortList<_>>(), &sizes_of(part))
     }
 
-    /// Whether the slice is known to be all of an array of the type `whole`, in its order.
-    pub fn is_whole(&self, whole: Type) -> bool {
+    /// Whether the slice is known to be all of the array `whole`, in its order. Each size must be the one in the type, or
+    /// the result of an op that [asks for that size](DimensionSize).
+    pub fn is_whole(&self, whole: Value<'_>) -> bool {
         let is_all = |list: &IndexList<'_>, wanted| list.iter().all(|index| index.constant() == Some(wanted));
-        let mut sizes = self.sizes.iter().zip(sizes_of(whole));
+        let mut sizes = self.sizes.iter().zip(sizes_of(whole.ty())).zip(0..);
         is_all(&self.offsets, 0)
             && is_all(&self.strides, 1)
-            && sizes.all(|(size, limit)| limit.is_some() && size.constant() == limit)
+            && sizes.all(|((size, stated), dimension)| {
+                (stated.is_some() && size.constant() == stated) || is_size_of(size, whole, dimension)
+            })
     }
 
     /// Whether the two have the same offsets, sizes and strides, with constant ops counted as their numbers.

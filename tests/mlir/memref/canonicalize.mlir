@@ -84,3 +84,52 @@ func.func @scopes(%m: memref<f32>) -> f32 {
   }
   return %x : f32
 }
+
+func.func @static_sizes_pass_an_expansion(%m: memref<8xf32>, %n: memref<?xf32>, %i: index) -> (f32, f32, memref<?x?xf32>) {
+  %c2 = arith.constant 2 : index
+  %any = memref.cast %m : memref<8xf32> to memref<?xf32>
+  %a = memref.expand_shape %any [[0, 1]] output_shape [%c2, 4] : memref<?xf32> into memref<?x4xf32>
+  %x = memref.load %a[%i, %i] : memref<?x4xf32>
+  // The size of the source stays unknown while one in its group is.
+  %b = memref.expand_shape %n [[0, 1]] output_shape [%c2, %i] : memref<?xf32> into memref<?x?xf32>
+  %y = memref.load %b[%i, %i] : memref<?x?xf32>
+  %minus = arith.constant -1 : index
+  %c = memref.expand_shape %n [[0, 1]] output_shape [%minus, %i] : memref<?xf32> into memref<?x?xf32>
+  return %x, %y, %c : f32, f32, memref<?x?xf32>
+}
+
+func.func @sizes_of_views(%m: memref<?x?x?xf32>) -> (index, index, index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %aligned = memref.assume_alignment %m, 16 : memref<?x?x?xf32>
+  %turned = memref.transpose %aligned (i, j, k) -> (j, k, i) : memref<?x?x?xf32> to memref<?x?x?xf32, strided<[?, 1, ?]>>
+  %second = memref.dim %turned, %c0 : memref<?x?x?xf32, strided<[?, 1, ?]>>
+  %flat = memref.collapse_shape %m [[0, 1], [2]] : memref<?x?x?xf32> into memref<?x?xf32>
+  %third = memref.dim %flat, %c1 : memref<?x?xf32>
+  %product = memref.dim %flat, %c0 : memref<?x?xf32>
+  return %second, %third, %product : index, index, index
+}
+
+func.func @whole_subviews(%m: memref<?x?xf32>) -> (f32, f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = memref.dim %m, %c0 : memref<?x?xf32>
+  %columns = memref.dim %m, %c1 : memref<?x?xf32>
+  %all = memref.subview %m[0, 0] [%rows, %columns] [1, 1] : memref<?x?xf32> to memref<?x?xf32, strided<[?, 1]>>
+  %x = memref.load %all[%c0, %c1] : memref<?x?xf32, strided<[?, 1]>>
+  %square = memref.subview %m[0, 0] [%rows, %rows] [1, 1] : memref<?x?xf32> to memref<?x?xf32, strided<[?, 1]>>
+  %y = memref.load %square[%c0, %c1] : memref<?x?xf32, strided<[?, 1]>>
+  return %x, %y : f32, f32
+}
+
+func.func @needless_reinterpretations(%m: memref<4xf32>, %n: memref<?xf32>) -> (memref<4xf32>, memref<?xf32>) {
+  %same = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [1] : memref<4xf32> to memref<4xf32>
+  %other = memref.reinterpret_cast %n to offset: [0], sizes: [4], strides: [1] : memref<?xf32> to memref<?xf32>
+  return %same, %other : memref<4xf32>, memref<?xf32>
+}
+
+func.func @view_of_cast(%bytes: memref<64xi8>, %shift: index) -> memref<4xf32> {
+  %any = memref.cast %bytes : memref<64xi8> to memref<?xi8>
+  %floats = memref.view %any[%shift][] : memref<?xi8> to memref<4xf32>
+  return %floats : memref<4xf32>
+}

@@ -120,3 +120,52 @@ func.func @parallel(%t: tensor<8xf32>, %u: tensor<?xf32>) -> tensor<8xf32> {
   }
   return %r : tensor<8xf32>
 }
+
+func.func @opposite_reshapes(%t: tensor<2x3x4xf32>, %u: tensor<?x6xf32>, %n: index)
+    -> (tensor<2x12xf32>, tensor<2x3x2x2xf32>, tensor<4x6xf32>, tensor<?xf32>) {
+  %flat = tensor.collapse_shape %t [[0, 1, 2]] : tensor<2x3x4xf32> into tensor<24xf32>
+  %fewer = tensor.expand_shape %flat [[0, 1]] output_shape [2, 12] : tensor<24xf32> into tensor<2x12xf32>
+  %more = tensor.expand_shape %flat [[0, 1, 2, 3]] output_shape [2, 3, 2, 2] : tensor<24xf32> into tensor<2x3x2x2xf32>
+  // No one op leads from 2x3x4 to 4x6.
+  %other = tensor.expand_shape %flat [[0, 1]] output_shape [4, 6] : tensor<24xf32> into tensor<4x6xf32>
+  %split = tensor.expand_shape %u [[0], [1, 2]] output_shape [%n, 2, 3] : tensor<?x6xf32> into tensor<?x2x3xf32>
+  %list = tensor.collapse_shape %split [[0, 1, 2]] : tensor<?x2x3xf32> into tensor<?xf32>
+  return %fewer, %more, %other, %list : tensor<2x12xf32>, tensor<2x3x2x2xf32>, tensor<4x6xf32>, tensor<?xf32>
+}
+
+func.func @reshaped_elements(%x: f32, %y: f32) -> (tensor<2x2xf32>, tensor<3xf32>, tensor<2x1xf32>) {
+  %splat = tensor.splat %x : tensor<4xf32>
+  %square = tensor.expand_shape %splat [[0, 1]] output_shape [2, 2] : tensor<4xf32> into tensor<2x2xf32>
+  %part = tensor.extract_slice %splat[1] [3] [1] : tensor<4xf32> to tensor<3xf32>
+  %pair = tensor.from_elements %x, %y : tensor<2xf32>
+  %column = tensor.expand_shape %pair [[0, 1]] output_shape [2, 1] : tensor<2xf32> into tensor<2x1xf32>
+  return %square, %part, %column : tensor<2x2xf32>, tensor<3xf32>, tensor<2x1xf32>
+}
+
+func.func @static_sizes_pass_a_chain(%t: tensor<2x3xf32>, %part: tensor<2xf32>, %x: f32) -> tensor<?x2xf32> {
+  %four = arith.constant 4 : index
+  %any = tensor.cast %t : tensor<2x3xf32> to tensor<?x?xf32>
+  %flat = tensor.collapse_shape %any [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>
+  %padded = tensor.pad %flat low[1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %x : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  %new = tensor.insert_slice %part into %padded[6] [2] [1] : tensor<2xf32> into tensor<?xf32>
+  %rows = tensor.expand_shape %new [[0, 1]] output_shape [%four, 2] : tensor<?xf32> into tensor<?x2xf32>
+  return %rows : tensor<?x2xf32>
+}
+
+// With the static size, the op would be invalid, though it may never run.
+func.func @slice_past_the_cast(%t: tensor<4xf32>, %part: tensor<2xf32>) -> tensor<?xf32> {
+  %any = tensor.cast %t : tensor<4xf32> to tensor<?xf32>
+  %new = tensor.insert_slice %part into %any[3] [2] [1] : tensor<2xf32> into tensor<?xf32>
+  return %new : tensor<?xf32>
+}
+
+func.func @whole_slices(%t: tensor<?xf32>, %u: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %zero = arith.constant 0 : index
+  %size = tensor.dim %t, %zero : tensor<?xf32>
+  %all = tensor.extract_slice %t[0] [%size] [1] : tensor<?xf32> to tensor<?xf32>
+  %some = tensor.extract_slice %u[0] [%size] [1] : tensor<?xf32> to tensor<?xf32>
+  return %all, %some : tensor<?xf32>, tensor<?xf32>
+}

@@ -91,3 +91,19 @@ fn reassociations_compose_and_merge() {
     assert_eq!(of(&[2, 1, 3]).merge_into(&of(&[3, 3])), Some(of(&[2, 1])));
     assert_eq!(of(&[2, 1, 3]).merge_into(&of(&[4, 2])), None);
 }
+
+#[test]
+fn a_reassociation_is_found_between_static_shapes() {
+    let between = |expanded: &[i64], collapsed: &[i64]| {
+        let [expanded, collapsed] = [expanded, collapsed].map(|it| it.iter().copied().map(Some).collect::<Vec<_>>());
+        Reassociation::between(&expanded, &collapsed)
+    };
+    assert_eq!(between(&[2, 3, 1, 4, 1], &[6, 4]), Some(Reassociation::from_lengths([2, 3])));
+    assert_eq!(between(&[1, 1, 5], &[1, 5]), Some(Reassociation::from_lengths([1, 2])));
+    assert_eq!(between(&[1, 1], &[]), Some(Reassociation::default()));
+    assert_eq!(between(&[2, 3, 4], &[4, 6]), None);
+    assert_eq!(between(&[2, 3, 4], &[6]), None);
+    assert_eq!(between(&[6, 1], &[1, 6]), None);
+    assert_eq!(between(&[0, 2], &[0]), None);
+    assert_eq!(Reassociation::between(&[None, Some(2)], &[None]), None);
+}

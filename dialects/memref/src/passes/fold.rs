@@ -95,7 +95,7 @@ fn given_size<'a>(memref: Value<'a>, dimension: usize) -> Option<MixedIndex<Valu
 
 impl<'a> Fold<'a> for SubView<'a> {
     fn fold(&self, _: Known<'_>) -> Option<Folded> {
-        if_same_type(**self, self.source()).filter(|_| self.slice().is_whole(self.source().ty()))
+        if_same_type(**self, self.source()).filter(|_| self.slice().is_whole(self.source()))
     }
 }
 

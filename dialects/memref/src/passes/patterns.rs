@@ -11,11 +11,12 @@ use isogloss_ir::{Builder, InsertPoint, Op, OpDef, OpId, Type, Use, Value, Value
 use isogloss_passes::memory::StackSlotOp;
 use isogloss_passes::rewrite::{Patterns, Rewrite};
 use isogloss_shaped::{
-    MixedIndex, Slicing, SplitIndices, Strides, canonical_layout, have_compatible_shapes, rank_of, sizes_of,
+    Extent, MixedIndex, Slicing, SplitIndices, Strides, canonical_layout, has_static_shape, have_compatible_shapes,
+    rank_of, sizes_of,
 };
 
 use crate::ops::{self, *};
-use crate::types::{layout_of, memref_like};
+use crate::types::{has_identity_layout, layout_of, memref_like};
 
 pub(super) fn canonical() -> Patterns {
     let allocations = [Alloc::op_name(), Alloca::op_name()];
@@ -40,13 +41,18 @@ pub(super) fn canonical() -> Patterns {
         .with(erase_needless_copy)
         .with(skip_casts_of_copy)
         .with(merge_casts)
+        .with(ask_source_for_size)
+        .with(cast_for_whole_subview)
         .with(refine_subview)
         .with(refine_collapse)
+        .with(refine_expansion)
+        .with(skip_cast_of_bytes)
         .with(merge_collapses)
         .with(merge_expansions)
         .with(merge_transposes)
         .with(reinterpret_original)
         .with(fold_reinterpreted_constants)
+        .with(skip_needless_reinterpretation)
         .with(replace_known_metadata)
         .with(inline_needless_scope)
 }
@@ -86,6 +92,11 @@ fn erase_unread_buffer(op: Op<'_>) -> Option<Rewrite> {
     Rewrite::edit(move |b, _| b.erase_ops(&ops))
 }
 
+/// The memref type `ty` with other sizes of the same rank.
+fn with_sizes(ty: Type, sizes: impl IntoIterator<Item = Extent>) -> Option<Type> {
+    Some(Type::new(memref_like(ty, sizes, None).get::<MemRefType>()?.clone().with_layout(layout_of(ty).cloned())))
+}
+
 /// Moves the constants among the dynamic sizes of `op`, which are its operands in `group`, into the type of its result.
 fn state_constant_sizes(op: Op<'_>, group: usize) -> Option<Rewrite> {
     let old = op.result(0).ty();
@@ -100,7 +111,7 @@ fn state_constant_sizes(op: Op<'_>, group: usize) -> Option<Rewrite> {
     if kept.len() == op.operand_group(group).len() {
         return None;
     }
-    let ty = Type::new(memref_like(old, sizes, None).get::<MemRefType>()?.clone().with_layout(layout_of(old).cloned()));
+    let ty = with_sizes(old, sizes)?;
     Rewrite::edit(move |b, op| {
         b.set_operand_group(op, group, &kept);
         refine_result(b, op, ty);
@@ -137,6 +148,31 @@ fn merge_casts(op: Cast<'_>) -> Option<Rewrite> {
     set_operand(0, before_cast(op.source()).filter(|source| Cast::is_possible(source.ty(), op.result().ty()))?)
 }
 
+/// Asks the source of a view for a size that the two share.
+fn ask_source_for_size(op: Dim<'_>) -> Option<Rewrite> {
+    let view = op.source().defining_op()?;
+    if view.is::<AssumeAlignment>() || view.is::<MemorySpaceCast>() {
+        return set_operand(0, view.operand(0));
+    }
+    let dimension = usize::try_from(MixedIndex::Value(op.index()).constant()?).ok()?;
+    let in_source = match view.cast::<Transpose>() {
+        Some(transpose) => transpose.order().nth(dimension)?,
+        None => view.cast::<CollapseShape>()?.reassociation().iter().nth(dimension).filter(|it| it.len() == 1)?.start,
+    };
+    let source = view.operand(0).id();
+    Rewrite::replace(move |b| Dim::at(b, source, in_source))
+}
+
+/// A subview of all elements changes only the type.
+fn cast_for_whole_subview(op: SubView<'_>) -> Option<Rewrite> {
+    let (source, ty) = (op.source(), op.result().ty());
+    if !op.slice().is_whole(source) || !Cast::is_possible(source.ty(), ty) {
+        return None;
+    }
+    let source = source.id();
+    Rewrite::replace(move |b| Cast::build(b, source, ty))
+}
+
 /// Lets a subview skip a cast, and moves the constants among its operands into the op and its type.
 fn refine_subview(op: SubView<'_>) -> Option<Rewrite> {
     let uncast = before_cast(op.source()).filter(|source| op.slice().ids().may_fit(source.ty()));
@@ -168,6 +204,42 @@ fn refine_collapse(op: CollapseShape<'_>) -> Option<Rewrite> {
         refine_result(b, op, ty);
         Ok(())
     })
+}
+
+/// Lets an expansion skip a cast, and moves the constants among its sizes into the op and its type.
+///
+/// A size of the source must be static exactly if all in its group are, so the source is cast to such a type.
+fn refine_expansion(op: ExpandShape<'_>) -> Option<Rewrite> {
+    let (old, groups) = (op.result().ty(), op.reassociation().owned());
+    let source = before_cast(op.source()).unwrap_or(op.source());
+    let sizes = op.output_sizes().known_sizes(old);
+    let merged = groups.collapse(&sizes);
+    // A product that overflows may be negative.
+    if merged.iter().flatten().any(|&size| size < 0) {
+        return None;
+    }
+    let source_type = with_sizes(source.ty(), merged)?;
+    if source_type == op.source().ty() && sizes == sizes_of(old) {
+        return None;
+    }
+    let ty = ExpandShape::result_type(source_type, &groups, &sizes)?;
+    if !Cast::is_possible(source.ty(), source_type) || !Cast::is_possible(ty, old) {
+        return None;
+    }
+    let needs_cast = source.ty() != source_type;
+    let (source, sizes) = (source.id(), op.output_sizes().with_numbers(&sizes));
+    Rewrite::edit(move |b, op| {
+        let source = if needs_cast { Cast::build(b, source, source_type) } else { source };
+        b.set_operand(op, 0, source);
+        sizes.store(b, op, 1, "static_output_shape");
+        refine_result(b, op, ty);
+        Ok(())
+    })
+}
+
+/// Lets a `memref.view` skip a cast.
+fn skip_cast_of_bytes(op: View<'_>) -> Option<Rewrite> {
+    set_operand(0, before_cast(op.source()).filter(|source| has_identity_layout(source.ty()))?)
 }
 
 fn merge_collapses(op: CollapseShape<'_>) -> Option<Rewrite> {
@@ -221,6 +293,14 @@ fn fold_reinterpreted_constants(op: ReinterpretCast<'_>) -> Option<Rewrite> {
         layout.store(b, op, 1);
         Ok(())
     })
+}
+
+/// A reinterpretation changes nothing if it keeps a type that states the offset and all sizes and strides.
+fn skip_needless_reinterpretation(op: ReinterpretCast<'_>) -> Option<Rewrite> {
+    let ty = Some(op.result().ty()).filter(|&ty| ty == op.source().ty() && has_static_shape(ty))?;
+    let layout = Strides::of(ty)?;
+    let is_static = layout.offset.is_some() && layout.strides.iter().all(Option::is_some);
+    if is_static { Rewrite::replace_by([op.source()]) } else { None }
 }
 
 /// Replaces the offset, sizes and strides of a memref by what its type states, or by what it was reinterpreted with.

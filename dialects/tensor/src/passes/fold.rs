@@ -162,7 +162,7 @@ impl<'a> Fold<'a> for Gather<'a> {
 impl<'a> Fold<'a> for ExtractSlice<'a> {
     fn fold(&self, known: Known<'_>) -> Option<Folded> {
         let (source, ty) = (self.source(), self.result().ty());
-        if source.ty() == ty && self.slice().is_whole(ty) {
+        if source.ty() == ty && self.slice().is_whole(source) {
             return Some(source.into());
         }
         match source.defined_by::<InsertSlice>() {
@@ -175,7 +175,7 @@ impl<'a> Fold<'a> for ExtractSlice<'a> {
 impl<'a> Fold<'a> for InsertSlice<'a> {
     fn fold(&self, _: Known<'_>) -> Option<Folded> {
         let (source, dest, slice) = (self.source(), self.dest(), self.slice());
-        if source.ty() == dest.ty() && slice.is_whole(dest.ty()) {
+        if source.ty() == dest.ty() && slice.is_whole(dest) {
             return Some(source.into());
         }
         let read = source.defined_by::<ExtractSlice>();

@@ -1,11 +1,14 @@
 //! Patterns that let an op look through the op that made its tensor.
 
-use isogloss_ir::{InsertPoint, Ir, Mapping, Op, OpId, Type, ValueId};
+use isogloss_ir::{InsertPoint, Ir, Mapping, Op, OpId, Type, Value, ValueId};
 use isogloss_passes::rewrite::Rewrite;
-use isogloss_shaped::{DestinationStyleOp, Slicing, have_compatible_shapes, is_at_least_as_static, rank_of, sizes_of};
+use isogloss_shaped::{
+    DestinationStyleOp, Reassociation, Slicing, has_static_shape, have_compatible_shapes, is_at_least_as_static,
+    rank_of, sizes_of,
+};
 
 use crate::ops::*;
-use crate::types::encoding_of;
+use crate::types::{encoding_of, with_sizes};
 
 /// The most ops of a body that are copied to compute one element.
 const COPIED_BODY_LIMIT: usize = 64;
@@ -82,15 +85,41 @@ pub(super) fn extract_of_generate(extract: Extract<'_>) -> Option<Rewrite> {
     })
 }
 
-/// Slices the source of a cast that only forgets sizes.
+/// The operand of the cast that gives `tensor`, if that cast only forgets sizes.
+pub(super) fn before_cast(tensor: Value<'_>) -> Option<Value<'_>> {
+    let source = tensor.defined_by::<Cast>()?.source();
+    let (from, to) = (source.ty(), tensor.ty());
+    (is_at_least_as_static(from, to) && encoding_of(from) == encoding_of(to)).then_some(source)
+}
+
 pub(super) fn slice_of_cast(extract: ExtractSlice<'_>) -> Option<Rewrite> {
-    let (cast, source) = (extract.source().ty(), extract.source().defined_by::<Cast>()?.source());
-    let only_forgets = is_at_least_as_static(source.ty(), cast) && encoding_of(source.ty()) == encoding_of(cast);
-    if !only_forgets || !extract.slice().ids().may_fit(source.ty()) {
+    let source = before_cast(extract.source()).filter(|source| extract.slice().ids().may_fit(source.ty()))?;
+    set_operand(ExtractSlice::set_source, source.id())
+}
+
+pub(super) fn slice_into_cast(insert: InsertSlice<'_>) -> Option<Rewrite> {
+    let dest = before_cast(insert.dest()).filter(|dest| insert.slice().ids().may_fit(dest.ty()))?;
+    let (dest, ty, result) = (dest.id(), dest.ty(), insert.result().id());
+    Rewrite::edit(move |b, op| {
+        InsertSlice::set_dest(b, op, dest);
+        Cast::retype_result(b, result, ty);
+        Ok(())
+    })
+}
+
+pub(super) fn collapse_of_cast(collapse: CollapseShape<'_>) -> Option<Rewrite> {
+    let (source, result) = (before_cast(collapse.src())?, collapse.result());
+    let sizes = collapse.reassociation().owned().collapse(&sizes_of(source.ty()));
+    // A product that overflows may be negative.
+    if sizes.iter().flatten().any(|&size| size < 0) {
         return None;
     }
-    let source = source.id();
-    set_operand(ExtractSlice::set_source, source)
+    let (source, ty, result) = (source.id(), with_sizes(result.ty(), sizes), result.id());
+    Rewrite::edit(move |b, op| {
+        CollapseShape::set_src(b, op, source);
+        Cast::retype_result(b, result, ty);
+        Ok(())
+    })
 }
 
 /// Skips an insertion whose slice is written again.
@@ -120,6 +149,50 @@ pub(super) fn expand_of_expand(outer: ExpandShape<'_>) -> Option<Rewrite> {
         ExpandShape::set_reassociation(b, op, both);
         Ok(())
     })
+}
+
+/// Makes one collapse of an expansion and a collapse, if the second merges whole groups of the first.
+pub(super) fn collapse_of_expand(outer: CollapseShape<'_>) -> Option<Rewrite> {
+    let inner = outer.src().defined_by::<ExpandShape>()?;
+    let both = inner.reassociation().owned().merge_into(&outer.reassociation().owned())?;
+    let source = inner.src().id();
+    Rewrite::edit(move |b, op| {
+        CollapseShape::set_src(b, op, source);
+        CollapseShape::set_reassociation(b, op, both);
+        Ok(())
+    })
+}
+
+/// For a collapse or an expansion of another: makes one op of the two, if the shapes at both ends are static and one op
+/// can lead from the first to the last.
+pub(super) fn merge_static_reshapes(outer: Op<'_>) -> Option<Rewrite> {
+    let inner = outer.operand(0).defining_op().filter(|op| op.is::<CollapseShape>() || op.is::<ExpandShape>())?;
+    let (source, ty) = (inner.operand(0).id(), outer.result(0).ty());
+    let (first, last) = (sizes_of(inner.operand(0).ty()), sizes_of(ty));
+    if let Some(groups) = Reassociation::between(&first, &last) {
+        return Rewrite::replace(move |b| CollapseShape::build(b, source, groups, ty));
+    }
+    let groups = Reassociation::between(&last, &first)?;
+    let sizes: Vec<i64> = last.into_iter().flatten().collect();
+    Rewrite::replace(move |b| ExpandShape::build(b, source, groups, &[], sizes, ty))
+}
+
+/// For a reshape or a slice of a splat: makes a splat of the new shape, if that is static.
+pub(super) fn part_of_splat(op: Op<'_>) -> Option<Rewrite> {
+    let element = op.operand(0).defined_by::<Splat>()?.input().id();
+    let ty = Some(op.result(0).ty()).filter(|&ty| has_static_shape(ty))?;
+    Rewrite::replace(move |b| Splat::build(b, element, &[], ty))
+}
+
+/// For a reshape of a list of elements that has no other use: gives the list the new shape.
+pub(super) fn reshape_of_elements(op: Op<'_>) -> Option<Rewrite> {
+    let (source, ty) = (op.operand(0), op.result(0).ty());
+    let listed = source.defined_by::<FromElements>().filter(|_| source.uses().nth(1).is_none())?;
+    let elements = listed.elements().ids();
+    if ty.shape()?.element_count() != Some(elements.len() as u64) || !has_static_shape(ty) {
+        return None;
+    }
+    Rewrite::replace(move |b| FromElements::build(b, &elements, ty))
 }
 
 pub(super) fn reshape_of_reshape(outer: Reshape<'_>) -> Option<Rewrite> {

@@ -6,7 +6,8 @@ use isogloss_ir::{InsertPoint, Op, Type};
 use isogloss_passes::rewrite::Rewrite;
 use isogloss_shaped::{MixedIndex, OwnedSlice, Slice, Slicing, SlicingOp, SplitIndices, extent, sizes_of};
 
-use crate::ops::{Cast, ExtractSlice, Pad, ParallelInsertSlice, Splat, padded_sizes};
+use super::patterns::before_cast;
+use crate::ops::{Cast, ExpandShape, ExtractSlice, Pad, ParallelInsertSlice, Splat, padded_sizes};
 use crate::types::with_sizes;
 
 /// For an op whose last group of operands has one for each `?` in the type of its result.
@@ -67,20 +68,43 @@ pub(super) fn constant_inserted_slice(op: Op<'_>) -> Option<Rewrite> {
     })
 }
 
-pub(super) fn constant_padding(pad: Pad<'_>) -> Option<Rewrite> {
-    let [low, high] = [pad.low_padding(), pad.high_padding()].map(|list| SplitIndices::new(&list.folded(|n| n >= 0)));
-    if low.values.len() + high.values.len() == pad.low().len() + pad.high().len() {
+/// A size of the source must be static exactly if all in its group are, so the source is cast to such a type.
+pub(super) fn constant_expansion(expand: ExpandShape<'_>) -> Option<Rewrite> {
+    let (source, result) = (expand.src(), expand.result());
+    let sizes = expand.output_sizes().known_sizes(result.ty());
+    let merged = expand.reassociation().owned().collapse(&sizes);
+    // A product that overflows may be negative.
+    if sizes == sizes_of(result.ty()) || merged.iter().flatten().any(|&size| size < 0) {
         return None;
     }
-    let mut sizes = padded_sizes(pad.source().ty(), low.extents(), high.extents());
+    let (source_type, ty) = (with_sizes(source.ty(), merged), with_sizes(result.ty(), sizes.iter().copied()));
+    let (source, result, sizes) = (source.id(), result.id(), expand.output_sizes().with_numbers(&sizes));
+    Rewrite::edit(move |b, op| {
+        let source = Cast::if_needed(b, source, source_type);
+        ExpandShape::set_src(b, op, source);
+        sizes.store(b, op, 1, "static_output_shape");
+        Cast::retype_result(b, result, ty);
+        Ok(())
+    })
+}
+
+/// It also lets the op skip a cast of its source.
+pub(super) fn constant_padding(pad: Pad<'_>) -> Option<Rewrite> {
+    let source = before_cast(pad.source()).unwrap_or(pad.source());
+    let [low, high] = [pad.low_padding(), pad.high_padding()].map(|list| SplitIndices::new(&list.folded(|n| n >= 0)));
+    if source == pad.source() && low.values.len() + high.values.len() == pad.low().len() + pad.high().len() {
+        return None;
+    }
+    let mut sizes = padded_sizes(source.ty(), low.extents(), high.extents());
     for (size, stated) in sizes.iter_mut().zip(sizes_of(pad.result().ty())) {
         if !extent::are_compatible(*size, stated) || size.is_some_and(|size| size < 0) {
             return None;
         }
         *size = size.or(stated);
     }
-    let (result, ty) = (pad.result().id(), with_sizes(pad.result().ty(), sizes));
+    let (source, result, ty) = (source.id(), pad.result().id(), with_sizes(pad.result().ty(), sizes));
     Rewrite::edit(move |b, op| {
+        Pad::set_source(b, op, source);
         low.store(b, op, 1, "static_low");
         high.store(b, op, 2, "static_high");
         Cast::retype_result(b, result, ty);
