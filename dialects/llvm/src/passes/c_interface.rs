@@ -16,6 +16,7 @@ use isogloss_ir::{
     Verdict, bail, ensure,
 };
 use isogloss_passes::conversion::TypeConverter;
+use isogloss_passes::{Run, pass};
 
 use super::functions::{pack, unpack};
 use super::memref_calls::{self, has_bare_pointers};
@@ -24,6 +25,21 @@ use crate::debug::subprogram_of;
 use crate::linkage::stated_linkage;
 use crate::ops;
 use crate::types::{FunctionType, StructType, pointer, void};
+
+const EMIT_C_INTERFACE: &str = "llvm.emit_c_interface";
+
+pass! {
+    /// Gives each `func.func` the attribute `llvm.emit_c_interface`, so that it gets a C interface when it is lowered.
+    pub struct LlvmRequestCWrappers("llvm-request-c-wrappers", Anchor, |_, run| request_all(run));
+}
+
+fn request_all(run: &mut Run<'_>) -> Verdict {
+    let functions: Vec<OpId> = run.root().walk().filter(|op| op.is::<func::Func>()).map(Op::id).collect();
+    for function in functions {
+        run.set_attribute(function, EMIT_C_INTERFACE, Attribute::UNIT);
+    }
+    Ok(())
+}
 
 /// A function that is to get a C interface once it is lowered.
 pub(super) struct Request {
@@ -38,7 +54,7 @@ pub(super) struct Request {
 pub(super) fn requests(table: Op<'_>, types: TypeConverter<'_>) -> Vec<Request> {
     let mut requests = Vec::new();
     for function in table.children().filter_map(Op::cast::<func::Func>) {
-        if function.attribute("llvm.emit_c_interface").is_some() {
+        if function.attribute(EMIT_C_INTERFACE).is_some() {
             let states_linkage = stated_linkage(*function).is_some();
             let mut parameters = Vec::new();
             let mut start = 0;

@@ -30,6 +30,7 @@ mod protocol;
 mod special_ops;
 mod types;
 
+pub use c_interface::LlvmRequestCWrappers;
 pub use descriptor::{Descriptor, DescriptorParts, DescriptorType, UnrankedType, build_index, build_offset};
 pub use library_calls::{LibraryCalls, LibraryFunction};
 pub use lower::{ConvertArithToLlvm, ConvertCfToLlvm, ConvertFuncToLlvm, ConvertToLlvm, LowerToLlvm};
