@@ -7,10 +7,9 @@ use super::id::Stamp;
 use super::properties::{PropertyList, StoredProperty};
 use super::state::Contents;
 use super::store::{BODY, ERASED, NONE, Store};
-use crate::builtin::Module;
 use crate::ir::{Block, Ir, Op, OpState, RegionDraft, Value};
 use crate::values::{Dictionary, Location, Type};
-use crate::{Context, OpDef, OpName};
+use crate::{Context, OpName};
 
 /// Names an isolated body before it is built.
 #[derive(Clone, Copy, Debug)]
@@ -96,7 +95,7 @@ impl BodyBuilder {
 
     /// A builder of an empty body.
     pub fn new() -> Self {
-        Self { store: Store::new(Stamp::fresh()), state: OpState::new(Module::op_name()), placeholder: None }
+        Self { store: Store::new(Stamp::fresh()), state: OpState::new(OpName::unread()), placeholder: None }
     }
 
     /// Appends an empty block to `region`. Blocks are numbered in the order in which they are added.
