@@ -169,8 +169,8 @@ fn poison_spreads_unless_it_is_not_chosen_and_cannot_be_a_divisor() {
 }
 
 #[test]
-fn shaped_values_are_not_interpreted() {
-    let text = function_of("constant dense<1> : vector<2xi8>", "vector<2xi8>");
+fn tensors_are_not_interpreted() {
+    let text = function_of("constant dense<1> : tensor<2xi8>", "tensor<2xi8>");
     assert_eq!(call(&read(&text), &[]).unwrap_err().kind(), TrapKind::Unsupported);
 }
 

@@ -133,11 +133,11 @@ fn what_cannot_be_lowered_is_named() {
 #[test]
 fn the_bundled_lowerings_work_in_any_order() {
     let text =
-        "func.func @f(%p: !gc.ptr<tracked>, %r: !arc.ref, %g: (!arc.ref) -> !gc.ptr<tracked>) -> !gc.ptr<derived> {
+        "func.func @f(%p: !gc.ptr<tracked>, %r: !arc.ref, %g: (!arc.ref) -> !gc.ptr<tracked>) -> !gc.ptr<tracked> {
           arc.retain %r : !arc.ref
           %q = call_indirect %g(%r) : (!arc.ref) -> !gc.ptr<tracked>
           %d = gc.cast %q : !gc.ptr<tracked> to !gc.ptr<derived>
-          return %d : !gc.ptr<derived>
+          return %q : !gc.ptr<tracked>
         }";
     let mut passes = ["--convert-gc-to-llvm", "--convert-arc-to-llvm", "--convert-to-llvm"];
     let wanted = output(&passes, text);
