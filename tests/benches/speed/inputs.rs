@@ -97,6 +97,38 @@ pub(crate) fn attributed(out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
+/// Small functions of `affine`, `memref`, `vector` and `linalg`.
+pub(crate) fn arrays(out: &mut dyn Write) -> Result<()> {
+    for number in 0..50_000 {
+        let size = 8 + number % 100;
+        let matrix = format!("memref<{size}x{size}xf32>");
+        let row = format!("memref<{size}xf32, strided<[1], offset: ?>>");
+        write!(
+            out,
+            "func.func @f{number}(%a: {matrix}, %b: {matrix}) {{
+  %zero = arith.constant 0.0 : f32
+  %c = memref.alloc() : {matrix}
+  linalg.fill ins(%zero : f32) outs(%c : {matrix})
+  affine.for %i = 0 to {size} {{
+    %row = memref.subview %a[%i, 0] [1, {size}] [1, 1] : {matrix} to {row}
+    affine.for %j = 0 to {size} step 4 {{
+      %v = vector.transfer_read %row[%j], %zero : {row}, vector<4xf32>
+      %sum = vector.reduction <add>, %v : vector<4xf32> into f32
+      %old = affine.load %b[%i, %j floordiv 4] : {matrix}
+      %new = arith.addf %old, %sum : f32
+      affine.store %new, %c[%i, %j floordiv 4] : {matrix}
+    }}
+  }}
+  memref.copy %c, %b : {matrix} to {matrix}
+  memref.dealloc %c : {matrix}
+  return
+}}
+"
+        )?;
+    }
+    Ok(())
+}
+
 /// LLVM IR: functions that each run a loop of `LENGTH` instructions, and call the next.
 pub(crate) fn llvm<const LENGTH: usize>(out: &mut dyn Write) -> Result<()> {
     let (mut random, functions) = (Random::new(4), 1_000_000 / (LENGTH + 9));

@@ -1,6 +1,7 @@
 //! The benchmarks: `cargo bench -p isogloss-tests [-- WORD...]` runs those whose names hold one of the words.
 
 mod api;
+mod host;
 mod inputs;
 mod roots;
 mod tool;
@@ -27,7 +28,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     // A child's peak memory starts at its parent's, so the tool runs before this process grows.
     tool::WORKLOADS.iter().filter(|workload| is_wanted(workload.name)).try_for_each(tool::Workload::run)?;
-    let others: [(_, fn() -> Outcome); 3] = [("api", api::run), ("roots", roots::run), ("twins", twins::run)];
+    // The first of these measures how the process grows, so it must not find memory that the others have freed.
+    let others: [(_, fn() -> Outcome); 4] = [("host", host::run), ("api", api::run), ("roots", roots::run), ("twins", twins::run)];
     others.into_iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, run)| run())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -15,6 +15,8 @@ pub(crate) const BE_THE_TOOL: &str = "ISOGLOSS_BENCH_TOOL";
 
 const PAIRS: usize = 3;
 const GENERIC: &str = "--mlir-print-op-generic";
+const BYTECODE: &str = "--emit-bytecode";
+const LOWERING: [&str; 3] = ["--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"];
 
 pub(crate) struct Workload {
     pub(crate) name: &'static str,
@@ -32,13 +34,16 @@ const fn llvm(name: &'static str, write: fn(&mut dyn Write) -> io::Result<()>) -
     Workload { name, write, flags: &["--from=llvm", "--emit=llvm"], peer: ("opt", &["-S", "-passes=verify"]) }
 }
 
-pub(crate) const WORKLOADS: [Workload; 8] = [
+pub(crate) const WORKLOADS: [Workload; 11] = [
     mlir("straight", inputs::straight, &[]),
     mlir("branching", inputs::branching::<2500>, &[]),
     mlir("generic", inputs::branching::<2500>, &[GENERIC]),
     mlir("passes", inputs::branching::<2500>, &["--canonicalize", "--cse"]),
+    mlir("lowering", inputs::branching::<2500>, &LOWERING),
+    mlir("bytecode", inputs::branching::<2500>, &[BYTECODE]),
     mlir("one-function", inputs::branching::<1>, &[]),
     mlir("attributes", inputs::attributed, &["--allow-unregistered-dialect"]),
+    mlir("arrays", inputs::arrays, &[]),
     llvm("llvm", inputs::llvm::<90>),
     llvm("llvm-small", inputs::llvm::<1>),
 ];
@@ -74,7 +79,8 @@ impl Workload {
         let [input, output] = ["input", "output"].map(|name| folder.path().join(name));
         let mut file = BufWriter::new(File::create(&input)?);
         (self.write)(&mut file).and_then(|()| file.flush())?;
-        if self.flags.contains(&GENERIC) {
+        // These read the form that they write.
+        if self.flags.contains(&GENERIC) || self.flags.contains(&BYTECODE) {
             measure(our_tool()?, self.flags, &input, &input)?;
         }
         let (peer, peer_flags) = self.peer;

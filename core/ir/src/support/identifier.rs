@@ -12,6 +12,9 @@ use ustr::Ustr;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Identifier(Ustr);
 
+/// The cache of a thread is emptied at this size, so that it does not grow with a process that lives long.
+const MOST_SEEN: usize = 1 << 14;
+
 thread_local! {
     // A cache in front of the global table of `ustr`, which takes a lock even for a name that it already has.
     static SEEN: RefCell<FxHashMap<&'static [u8], Ustr>> = RefCell::default();
@@ -29,6 +32,9 @@ impl Identifier {
                 return Some(Self(known));
             }
             let fresh = Ustr::from(str::from_utf8(bytes).ok()?);
+            if seen.len() == MOST_SEEN {
+                seen.clear();
+            }
             seen.insert(fresh.as_str().as_bytes(), fresh);
             Some(Self(fresh))
         })
