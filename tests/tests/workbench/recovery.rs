@@ -137,6 +137,33 @@ fn an_op_that_ends_too_early_is_not_believed() {
 }
 
 #[test]
+fn an_op_that_ends_before_its_result_types_has_one_error() {
+    check_marked(
+        "func.func @f(%c: i1, %x: i64) {
+           %r = scf.if %c { // wrong
+             scf.yield
+           } - i64
+           %s = scf.if %c { // wrong
+           }
+           arith.adi %x // wrong
+           return
+         }",
+    );
+}
+
+#[test]
+fn a_clause_that_is_indented_like_its_op_is_skipped_with_it() {
+    check_marked(
+        "func.func @f(%x: f32, %m: memref<4xf32>) {
+           linalg.fill {tag = ?} // wrong
+           ins(%x : f32)
+           outs(%m : memref<4xf32>)
+           retrun // wrong
+         }",
+    );
+}
+
+#[test]
 fn an_op_that_reads_on_into_the_next_is_blamed_itself() {
     check_marked(
         "%a = arith.constant 1 : i8\n%b = arith.addi %a, // wrong\n%c = arith.addi %a, %b : i8\n%d = arith.extsi %c : i8 to i1 // wrong",

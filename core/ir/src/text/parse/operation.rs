@@ -100,7 +100,7 @@ impl<'s> Parser<'s> {
         let named: usize = names.iter().map(|&(_, count)| count as usize).sum();
         let results = counted(results, "result");
         self.tolerate(self.error_at(start, format_args!("this op has {results}, but there are names for {named}")))?;
-        self.mark_damaged();
+        self.mark_wrong_results();
         for &(name, _) in names {
             self.forget_value(name);
         }

@@ -89,6 +89,8 @@ struct OpenOp<'s> {
     regions: Vec<ReadRegion>,
     /// Whether it counts as unread even if its syntax is read to the end.
     is_damaged: bool,
+    /// Whether it has been reported for having other results than its text names.
+    has_wrong_results: bool,
     /// Whether its next region has no `{`.
     lacks_brace: bool,
     /// If it is being skipped, the names of its results, and those that may be the arguments of its next region.
@@ -102,12 +104,13 @@ struct ReadRegion {
     contents: Contents,
 }
 
-/// An op, or another item at the top of the file, that was read without an error.
+/// An op, or another item at the top of the file, whose syntax was read to the end.
 struct Statement {
     /// Its text up to its first region.
     header: Range<usize>,
     indent: Option<usize>,
     op: Option<u32>,
+    has_wrong_results: bool,
 }
 
 /// The block that is being filled.
@@ -179,6 +182,12 @@ impl<'s> Parser<'s> {
         self.recovery_mut().open_op.is_damaged = true;
     }
 
+    /// Notes that the op that is being read has an error about the number of its results.
+    pub(super) fn mark_wrong_results(&mut self) {
+        self.recovery_mut().open_op.has_wrong_results = true;
+        self.mark_damaged();
+    }
+
     /// Reads the ops, aliases and resource sections of a file. The ops are appended to `block`.
     pub(super) fn recovering_top_level(&mut self, block: u32, resources: &mut Vec<ResourceEntry>) -> Parsed<()> {
         let mut block = OpenBlock { index: block, layout: RegionLayout::File, previous: None };
@@ -234,7 +243,7 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let header = start_offset..open_op.regions.first().map_or(end, |region| region.text.start);
-        block.previous = Some(Statement { header, indent, op });
+        block.previous = Some(Statement { header, indent, op, has_wrong_results: open_op.has_wrong_results });
         if let Some(op) = op.filter(|_| open_op.is_damaged) {
             self.make_unread(op);
         }
@@ -254,12 +263,17 @@ impl<'s> Parser<'s> {
         // The error counts at once, but where it belongs is known only after the skipping.
         let earlier_errors = self.recovery().errors.len();
         error.map_or(Ok(()), |error| self.tolerate_once_at_end(error))?;
-        let is_reported = self.recovery().errors.len() > earlier_errors;
+        let mut is_reported = self.recovery().errors.len() > earlier_errors;
 
         self.backtrack(start);
         let (start, end_of_previous) = (self.offset, self.previous_end);
         if let Some(previous) = previous.filter(|previous| failure.lacks_brace || self.continues(previous)) {
             self.retract(&previous, &mut failure);
+            // The op has ended before its result types, and has its error for that.
+            if previous.has_wrong_results {
+                self.recovery_mut().errors.truncate(earlier_errors);
+                is_reported = false;
+            }
         }
         let has_no_start = failed_at == start && !failure.lacks_brace;
         self.skip_op(block, failure)?;

@@ -239,7 +239,13 @@ impl<'s> Parser<'s> {
             TokenKind::Word | TokenKind::String if skipping.part == OpPart::Results && skipping.follows(b"=") => false,
             _ => match self.op_start(self.tokens()) {
                 OpStart::Certain | OpStart::Likely => true,
-                // A keyword between two regions, such as `else` or `case`, is indented like its op, but has a brace.
+                // A keyword that starts a clause, such as `ins(...)`, may be indented like its op.
+                OpStart::Possible
+                    if token.kind == TokenKind::Word && self.rest().get(token.text.len()) == Some(&b'(') =>
+                {
+                    false
+                }
+                // So is one between two regions, such as `else` or `case`, but that has a brace.
                 OpStart::Possible => {
                     let is_complete = skipping.open_brackets == 0 && !skipping.follows(b"=,:>");
                     is_complete && op_indent == Some(indent) && !self.line_ahead().contains(&b'{') && !self.is_at_type()
