@@ -155,7 +155,9 @@ impl Suite {
                 let path = entry?.path();
                 if path.is_dir() {
                     folders.extend((!path.ends_with(INPUTS_FOLDER)).then_some(path));
-                } else if self.extensions.iter().any(|extension| path.extension() == Some(extension)) {
+                } else if let Some(own) = path.extension()
+                    && self.extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+                {
                     files.push(path);
                 }
             }

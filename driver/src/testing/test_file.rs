@@ -35,7 +35,7 @@ pub(super) fn run(suite: &Suite, path: &Path) -> Outcome {
 /// The error is for a test that cannot be started, which `XFAIL:` does not excuse.
 fn try_run(suite: &Suite, path: &Path) -> Result<Outcome, String> {
     let bytes = fs::read(path).map_err(|why| format!("cannot read {path:?}: {why}"))?;
-    let text = String::from_utf8_lossy(&bytes);
+    let text = String::from_utf8_lossy(without_byte_order_mark(&bytes));
     let mut script = Script::read(&text, &suite.features)?;
     if let Some(why) = script.skipped {
         return Ok(Outcome::Skipped(why));
@@ -52,6 +52,10 @@ fn try_run(suite: &Suite, path: &Path) -> Result<Outcome, String> {
         (Ok(()), true) => Outcome::Failed("it passes, but has an `XFAIL:` line".into()),
         (Err(why), false) => Outcome::Failed(why),
     })
+}
+
+fn without_byte_order_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 /// The standard output of a command that has succeeded.
@@ -116,7 +120,10 @@ impl TestFile<'_> {
             return fs::write(&path, printed).map_err(|why| format!("cannot write {path:?}: {why}"));
         }
         let wanted = fs::read(&path).map_err(|why| format!("cannot read {path:?}: {why}"))?;
-        match first_difference(&String::from_utf8_lossy(&wanted), &String::from_utf8_lossy(printed)) {
+        match first_difference(
+            &String::from_utf8_lossy(without_byte_order_mark(&wanted)),
+            &String::from_utf8_lossy(printed),
+        ) {
             Some(difference) => {
                 Err(format!("{}: {difference}Run the tests with BLESS=1 to write it anew.", path.display()))
             }

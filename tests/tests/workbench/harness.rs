@@ -80,3 +80,15 @@ fn expected_output_is_compared_and_blessed() {
     assert_eq!(fs::read_to_string(&expected).unwrap().trim_end(), MODULE.trim_end());
     assert_eq!(suite().bless(false).run_file(&test), Outcome::Passed);
 }
+
+#[test]
+fn files_from_windows_are_tests_like_any_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let as_from_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    fs::write(folder.path().join("ITSELF.MLIR"), as_from_windows(&format!("// RUN: --cse\n{MODULE}"))).unwrap();
+    fs::write(folder.path().join("other.mlir"), as_from_windows("module @m {}\n")).unwrap();
+    fs::write(folder.path().join("other.out"), as_from_windows(&format!("{MODULE}\n"))).unwrap();
+    let suite = Suite::new(folder.path()).bless(false);
+    let outcomes: Vec<_> = suite.files().unwrap().iter().map(|path| suite.run_file(path)).collect();
+    assert_eq!(outcomes, [Outcome::Passed, Outcome::Passed]);
+}
