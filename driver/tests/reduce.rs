@@ -47,3 +47,18 @@ fn ctrl_c_keeps_the_best_so_far() {
     assert_eq!((code, output.as_str()), (Some(130), "module {\n  \"t.bug\"() {tag} : () -> ()\n}\n"));
     assert!(errors.contains("interrupted"));
 }
+
+#[cfg(all(feature = "bytecode", feature = "sil"))]
+#[test]
+fn the_ending_of_the_output_chooses_its_format() {
+    let folder = tempfile::tempdir().unwrap();
+    let written = |name: &str| {
+        let path = folder.path().join(name);
+        let (_, _, errors) = reduce("grep -q t.bug $0", &["-o", path.to_str().unwrap()]);
+        std::fs::read(path).map_err(|_| errors)
+    };
+    assert!(written("small.mlirbc").unwrap().starts_with(b"ML\xefR"));
+    assert!(written("small.txt").unwrap().starts_with(b"module"));
+    assert!(written("small.sil").unwrap_err().contains("no writer"));
+    assert!(written("small.ll").unwrap_err().contains("t.first"));
+}

@@ -47,7 +47,7 @@ struct Flags {
     #[arg(long, value_name = "SECONDS", value_parser = read_seconds)]
     timeout: Option<Duration>,
 
-    /// The file to write, in place of standard output
+    /// The file to write, in place of standard output; its ending chooses the format
     #[arg(short, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -113,7 +113,25 @@ impl Files<'_> {
     }
 
     fn write(&self, ir: &Ir) -> Result<Vec<u8>, Diagnostics> {
-        if let Some(format) = self.written_format() {
+        self.write_as(self.written_format(), ir)
+    }
+
+    /// The format that the ending of the output file names, or else that of the candidates.
+    fn result_format(&self, context: &Context) -> io::Result<Option<&'static Format>> {
+        let Some(path) = &self.flags.output else { return Ok(self.written_format()) };
+        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        match context.formats().find(|format| format.has_extension(extension)) {
+            Some(format) if format.can_write() => Ok(Some(format)),
+            Some(format) => {
+                Err(io::Error::other(format!("cannot write {path:?}: there is no writer for {}", format.summary())))
+            }
+            None if extension.eq_ignore_ascii_case("mlir") => Ok(None),
+            None => Ok(self.written_format()),
+        }
+    }
+
+    fn write_as(&self, format: Option<&Format>, ir: &Ir) -> Result<Vec<u8>, Diagnostics> {
+        if let Some(format) = format {
             return format.write(ir.root());
         }
         let options =
@@ -145,7 +163,10 @@ fn run(flags: &Flags) -> io::Result<ExitCode> {
             .try_for_each(|error| io::stderr().write_all(renderer.render(error).as_bytes()))
             .map(|()| ExitCode::FAILURE)
     };
-    let ir = match files.read(&context, &source).and_then(|ir| files.write(&ir).map(|_| ir)) {
+    let result_format = files.result_format(&context)?;
+    // A writer that refuses the input must do so before the search.
+    let check_writable = |ir: Ir| files.write(&ir).and_then(|_| files.write_as(result_format, &ir)).map(|_| ir);
+    let ir = match files.read(&context, &source).and_then(check_writable) {
         Ok(ir) => ir,
         Err(errors) => return report(errors),
     };
@@ -155,7 +176,7 @@ fn run(flags: &Flags) -> io::Result<ExitCode> {
     let create = |path| OutputFile::create(path, false).map_err(|why| file_error("write", path, &why));
     let output = flags.output.as_deref().filter(|&path| path != "-").map(create).transpose()?;
     let best = search(ir, &files, &interruption)?;
-    let text = match files.write(&best) {
+    let text = match files.write_as(result_format, &best) {
         Ok(text) => text,
         Err(errors) => return report(errors),
     };
