@@ -91,9 +91,14 @@ pub(crate) fn check_name(name: &[u8]) -> Fallible<()> {
 }
 
 fn describe(op: Op<'_>, name: &Text) -> Fallible<Symbol> {
-    // In LLVM IR, a leading byte 1 asks that the rest be taken as it is. ELF takes every name so.
-    let name = name.as_bytes().strip_prefix(b"\x01").unwrap_or(name.as_bytes());
-    check_name(name)?;
+    let name = match name.as_bytes() {
+        // In LLVM IR, this byte asks that the rest be taken as it is. ELF takes every name so.
+        [1, rest @ ..] => rest.to_vec(),
+        // The reader of LLVM IR starts with this byte the name that it gives to an unnamed symbol, such as `@0`.
+        [0, rest @ ..] => [b"isogloss.", rest].concat(),
+        plain => plain.to_vec(),
+    };
+    check_name(&name)?;
     let binding = match linkage_of(op) {
         Linkage::Internal | Linkage::Private => Binding::Local,
         Linkage::Linkonce | Linkage::LinkonceOdr | Linkage::Weak | Linkage::WeakOdr | Linkage::ExternWeak => {
