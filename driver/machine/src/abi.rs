@@ -23,6 +23,12 @@ pub(crate) const FLOAT_REGISTERS: usize = 8;
 /// The most bytes of arguments that a call may put on the stack.
 const MOST_STACK_BYTES: u64 = 1 << 16;
 
+/// The alignment of the stack pointer at a call, on both architectures.
+pub(crate) const STACK_ALIGNMENT: u64 = 16;
+
+/// The greatest alignment of a `byval` argument on x86-64. A [stub](crate::stubs) provides it.
+const GREATEST_COPY_ALIGNMENT: u64 = 4096;
+
 /// The attributes of a parameter that ask for a register or a place that the C convention does not have.
 const SPECIAL_ATTRIBUTES: [&str; 5] =
     ["llvm.nest", "llvm.inalloca", "llvm.preallocated", "llvm.swifterror", "llvm.swiftasync"];
@@ -176,6 +182,8 @@ pub(crate) struct Plan {
     pub(crate) used_integers: usize,
     pub(crate) used_floats: usize,
     pub(crate) stack_size: u64,
+    /// The greatest alignment of an argument on the stack, or 0 if there is none.
+    pub(crate) stack_alignment: u64,
     /// The pieces of a result that is returned in registers.
     pub(crate) results: SmallVec<[ir::Type; 2]>,
     /// Whether the result is too large for the registers, so that the caller passes an address for it.
@@ -192,6 +200,17 @@ pub(crate) struct Plan {
 pub(crate) fn is_packed(leaf: Leaf, architecture: Architecture) -> bool {
     let is_scalar_to_llvm = architecture == Architecture::X86_64 && leaf.length == Some(1);
     leaf.length.is_some() && leaf.lane.is_packable() && !is_scalar_to_llvm
+}
+
+/// The vector as which a [packed](is_packed) one is passed. On AArch64, LLVM widens integer lanes until they fill 64 bits.
+pub(crate) fn passed_vector(leaf: Leaf, architecture: Architecture) -> Leaf {
+    let is_short = matches!(leaf.lane, Scalar::Integer(_)) && leaf.width() < 64;
+    match leaf.length {
+        Some(length @ (2 | 4)) if is_short && architecture == Architecture::AArch64 => {
+            Leaf { lane: Scalar::Integer(64 / length), ..leaf }
+        }
+        _ => leaf,
+    }
 }
 
 /// Adds the types of the pieces of `leaf`.
@@ -286,8 +305,12 @@ impl Planner {
         match parameter.role {
             Role::ResultAddress => return self.add_result_address(),
             Role::Copied { size, alignment } => {
-                if !matches!(alignment, 1 | 2 | 4 | 8 | 16) {
-                    refuse!("a `byval` argument can be aligned to at most 16 bytes");
+                let greatest = match self.architecture {
+                    Architecture::X86_64 => GREATEST_COPY_ALIGNMENT,
+                    Architecture::AArch64 => STACK_ALIGNMENT,
+                };
+                if !alignment.is_power_of_two() || alignment > greatest {
+                    refuse!("a `byval` argument can be aligned to at most {greatest} bytes");
                 }
                 let offset = self.reserve(size.min(MOST_STACK_BYTES + 1), alignment.max(least_alignment));
                 self.plan.pieces.push(Piece { ty: types::I64, place: Place::Stack(offset), is_copy: true });
@@ -316,7 +339,11 @@ impl Planner {
             self.note_vector(member.leaf);
             pieces.clear();
             push_piece_types(member.leaf, self.architecture, &mut pieces);
-            if member.leaf.lane.part() == types::I128 && pieces[0].is_int() {
+            if matches!(member.leaf.lane, Scalar::Integer(65..)) {
+                // On AArch64 such an integer starts at an even register. The block of an array does not, whatever its alignment.
+                if self.architecture == Architecture::AArch64 {
+                    self.plan.used_integers = self.plan.used_integers.next_multiple_of(2);
+                }
                 for pair in pieces.chunks(2) {
                     self.add_block(pair, 8, 16);
                 }
@@ -338,10 +365,6 @@ impl Planner {
             true => (&mut self.plan.used_integers, integer_registers(self.architecture)),
             false => (&mut self.plan.used_floats, FLOAT_REGISTERS),
         };
-        // On AArch64, an integer of 128 bits starts at an even register.
-        if is_aarch64 && is_integer && alignment == 16 && pieces.len() == 2 {
-            *used = used.next_multiple_of(2);
-        }
         if *used + pieces.len() <= available {
             for &ty in pieces {
                 let place = if is_integer { Place::Integer(*used) } else { Place::Float(*used) };
@@ -364,6 +387,7 @@ impl Planner {
     fn reserve(&mut self, size: u64, alignment: u64) -> u32 {
         let offset = self.plan.stack_size.next_multiple_of(alignment);
         self.plan.stack_size = offset + size.next_multiple_of(8);
+        self.plan.stack_alignment = self.plan.stack_alignment.max(alignment);
         offset as u32
     }
 }

@@ -9,10 +9,11 @@ use cranelift_codegen::isa::unwind::{UnwindInfo, UnwindInfoKind, systemv};
 use cranelift_codegen::{Context, FinalizedMachExceptionHandler, FinalizedMachReloc, FinalizedRelocTarget};
 use isogloss_ir::layout::DataLayout;
 use isogloss_ir::{Attribute, Diagnostic, Op};
-use isogloss_llvm::attributes::{MODULE_ASM, TARGET_TRIPLE};
+use isogloss_llvm::attributes::TARGET_TRIPLE;
 
 use crate::image::{RelocationKind, SymbolId};
 use crate::shape::Shapes;
+use crate::stubs::CallStub;
 use crate::target::{Architecture, Freedom, Target};
 use crate::unsupported::{Fallible, Unsupported, refuse};
 
@@ -62,9 +63,6 @@ fn check_module(module: Op<'_>, target: &Target, data_layout: &DataLayout) -> Fa
     if data_layout.is_big_endian || data_layout.pointer(0).bits() != 64 {
         refuse!("its data layout is not little-endian with pointers of 64 bits");
     }
-    if module.attribute(MODULE_ASM).is_some() {
-        refuse!("module-level inline assembly is not supported");
-    }
     Ok(())
 }
 
@@ -74,8 +72,7 @@ pub(crate) enum Reference {
     Symbol(SymbolId),
     /// A symbol of the C library or of the compiler's runtime library, which the module need not declare.
     Library(&'static str),
-    /// The stub through which x86-64 code calls a variadic function, whose address is at this offset on the stack.
-    VariadicStub(u32),
+    Stub(CallStub),
 }
 
 pub(crate) struct CodeRelocation {

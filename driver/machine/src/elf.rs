@@ -35,8 +35,8 @@ pub(crate) fn write(image: &Image, contents: Contents) -> write::Result<Vec<u8>>
 
     let mut symbols: SecondaryMap<SymbolId, Option<write::SymbolId>> = SecondaryMap::new();
     let defined = image.symbols.keys().filter(|&id| image.symbols[id].definition != Definition::Elsewhere);
-    for id in defined.chain(image.imports()) {
-        symbols[id] = Some(file.add_symbol(describe_symbol(&image.symbols[id], &sections)));
+    for id in defined.chain(image.imports()).chain(image.required.iter().copied()) {
+        symbols[id].get_or_insert_with(|| file.add_symbol(describe_symbol(&image.symbols[id], &sections)));
     }
     for (id, section) in image.sections.iter().filter(|(_, section)| is_written(section, contents)) {
         for relocation in &section.relocations {

@@ -20,6 +20,8 @@ pub(crate) struct Image {
     pub(crate) architecture: Architecture,
     pub(crate) sections: PrimaryMap<SectionId, Section>,
     pub(crate) symbols: PrimaryMap<SymbolId, Symbol>,
+    /// The symbols that an object file lists even if nothing refers to them, so that the linker takes in their definitions.
+    pub(crate) required: Vec<SymbolId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

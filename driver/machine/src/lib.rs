@@ -43,6 +43,7 @@ mod data;
 mod elf;
 mod emit;
 mod image;
+mod inline_assembly;
 mod jit;
 mod shape;
 mod stubs;

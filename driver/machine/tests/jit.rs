@@ -130,6 +130,64 @@ fn each_thread_and_each_module_has_its_own_thread_locals() {
     }
 }
 
+/// Its `@touch` registers a destructor that reports this thread's `@own`, in the way of C++.
+const THREAD_OBJECT: &str = "
+    @own = thread_local global i32 0
+    @__dso_handle = external hidden global i8
+    declare void @note(i32)
+    declare i32 @__cxa_thread_atexit(ptr, ptr, ptr)
+    define internal void @destroy(ptr %object) { %x = load i32, ptr %object  call void @note(i32 %x)  ret void }
+    define void @touch(i32 %x) {
+      store i32 %x, ptr @own
+      call i32 @__cxa_thread_atexit(ptr @destroy, ptr @own, ptr @__dso_handle)
+      ret void
+    }";
+
+#[test]
+fn the_destructor_of_a_thread_local_runs_only_while_its_code_exists() {
+    static NOTES: Mutex<Vec<i32>> = Mutex::new(Vec::new());
+    let note = |note: i32| NOTES.lock().unwrap().push(note);
+    let module = compile(Jit::new().function("note", note), THREAD_OBJECT).unwrap();
+    let touch = |module: &Module<'_>, x| unsafe { module.function::<(i32,), ()>("touch").unwrap().call((x,)) };
+    std::thread::scope(|scope| scope.spawn(|| touch(&module, 1)).join().unwrap());
+    assert_eq!(*NOTES.lock().unwrap(), [1]);
+
+    // The outer thread ends after the inner one has dropped the module.
+    let outlive = move || {
+        touch(&module, 2);
+        std::thread::spawn(move || touch(&{ module }, 3)).join().unwrap();
+    };
+    std::thread::spawn(outlive).join().unwrap();
+    assert_eq!(*NOTES.lock().unwrap(), [1, 3]);
+}
+
+#[test]
+fn an_exception_passes_a_call_with_a_highly_aligned_copy() {
+    let text = "
+        declare void @fail(i64)
+        define void @inner(i64 %unused, ptr byval(i64) align 256 %copy) {
+          %address = ptrtoint ptr %copy to i64
+          %misalignment = and i64 %address, 255
+          %x = load i64, ptr %copy
+          %sum = add i64 %x, %misalignment
+          call void @fail(i64 %sum)
+          ret void
+        }
+        @seven = constant i64 7, align 256
+        define void @outer() { call void @inner(i64 0, ptr byval(i64) align 256 @seven)  ret void }";
+    fn fail(x: i64) {
+        std::panic::resume_unwind(Box::new(x))
+    }
+    let compiled = compile(Jit::new().function("fail", fail), text);
+    if cfg!(target_arch = "aarch64") {
+        return assert!(compiled.unwrap_err().to_string().contains("at most 16 bytes"));
+    }
+    let module = compiled.unwrap();
+    let outer = module.function::<(), ()>("outer").unwrap();
+    let caught = std::panic::catch_unwind(|| unsafe { outer.call(()) }).unwrap_err();
+    assert_eq!(caught.downcast_ref(), Some(&7i64));
+}
+
 #[test]
 fn modules_and_the_host_share_data_by_address() {
     let shared = AtomicI64::new(40);

@@ -7,6 +7,24 @@ llvm.func @assembly() {
   llvm.return
 }
 
+llvm.func @instruction_after_a_directive() {
+  // expected-error @+1 {{inline assembly is not supported}}
+  llvm.inline_asm has_side_effects "# comment\0A.p2align 4; nop", "" : () -> ()
+  llvm.return
+}
+
+llvm.func @named_register() {
+  // expected-error @+1 {{reads a register by its name}}
+  %x = llvm.inline_asm "", "={rsp}" : () -> i64
+  llvm.return
+}
+
+llvm.func @overaligned_copy(%p: !llvm.ptr, %code: !llvm.ptr) {
+  // expected-error @+1 {{a `byval` argument can be aligned to at most}}
+  llvm.call %code(%p) : !llvm.ptr, (!llvm.ptr {llvm.byval = i64, llvm.align = 8192 : i64}) -> ()
+  llvm.return
+}
+
 // expected-error @+1 {{x86_fp80}}
 llvm.func @long_double(%x: f80) {
   llvm.return

@@ -144,3 +144,32 @@ fn our_code_and_that_of_llvm_call_each_other() {
         }
     }
 }
+
+#[test]
+fn pairs_of_registers_are_those_that_llvm_takes() {
+    let callee = "define { i64, i128 } @pairs(i64 %first, [2 x i64] alignstack(16) %block, i128 %wide) {
+        %last = extractvalue [2 x i64] %block, 1
+        %sum = add i64 %first, %last
+        %partial = insertvalue { i64, i128 } poison, i64 %sum, 0
+        %whole = insertvalue { i64, i128 } %partial, i128 %wide, 1
+        ret { i64, i128 } %whole
+    }";
+    let caller = "declare { i64, i128 } @pairs(i64, [2 x i64] alignstack(16), i128)
+        declare i32 @putchar(i32)
+        define i32 @main() {
+          %both = call { i64, i128 } @pairs(i64 5, [2 x i64] alignstack(16) [i64 1, i64 60], i128 66)
+          %sum = extractvalue { i64, i128 } %both, 0
+          %wide = extractvalue { i64, i128 } %both, 1
+          %a = trunc i64 %sum to i32
+          %b = trunc i128 %wide to i32
+          call i32 @putchar(i32 %a)
+          call i32 @putchar(i32 %b)
+          ret i32 0
+        }";
+    for toolchain in Toolchain::all().into_iter().filter(|_| has(&["llc"])) {
+        for (ours, theirs) in [(callee, caller), (caller, callee)] {
+            let objects = [toolchain.compile("ours", ours, &[]), toolchain.compile_by_llvm("theirs", theirs)];
+            assert_eq!(toolchain.link_and_run(&[&objects[0], &objects[1]], &[]), "AB", "{}", toolchain.triple);
+        }
+    }
+}

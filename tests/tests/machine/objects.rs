@@ -92,6 +92,31 @@ fn objects_link_into_a_shared_library_and_share_what_is_merged() {
 }
 
 #[test]
+fn a_named_section_is_one_array_and_globl_takes_in_a_symbol() {
+    let program = r#"
+        module asm ".globl wanted"
+        @first = global i32 1, section "list"
+        @empty = global [0 x i32] zeroinitializer, section "list"
+        @second = global i32 66, section "list"
+        @__start_list = external global i32
+        declare i32 @putchar(i32)
+        define i32 @main() {
+          %letter = load i32, ptr getelementptr (i32, ptr @__start_list, i64 1)
+          call i32 @putchar(i32 %letter)
+          ret i32 0
+        }"#;
+    let member = "
+        @wanted = global i8 0
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 200, ptr @start, ptr null }]
+        declare i32 @putchar(i32)
+        define internal void @start() { call i32 @putchar(i32 65)  ret void }";
+    let Some(host) = Toolchain::host().filter(|_| has(&["ar"])) else { return };
+    let archive = host.path("member.a");
+    output_of(Command::new("ar").arg("rcs").arg(&archive).arg(host.compile("member", member, &[])));
+    assert_eq!(host.link_and_run(&[&host.compile("main", program, &[]), &archive], &[]), "AB");
+}
+
+#[test]
 fn near_misses_of_what_is_refused_compile() {
     let text = r#"
         @table = constant [1 x x86_fp80] [x86_fp80 0xK3FFF8000000000000000]

@@ -34,6 +34,13 @@ fn the_features_of_c_work() {
 }
 
 #[test]
+fn narrow_atomics_and_empty_assembly_work() {
+    for toolchain in toolchains() {
+        check(&toolchain, "registers.c", &[]);
+    }
+}
+
+#[test]
 fn exceptions_are_caught_and_cleaned_up_after() {
     for toolchain in toolchains() {
         // A C compiler for another target comes with the library of C++, but not with the link to it that `-l` needs.

@@ -62,7 +62,7 @@ pub const TARGET_TRIPLE: &str = "llvm.target_triple";
 /// dictionary: `{line = "nop", target_cpu = "generic"}`.
 pub const MODULE_ASM: &str = "llvm.module_asm";
 /// The key of the text in a line of [`MODULE_ASM`] that is a dictionary.
-pub(crate) const ASM_LINE: &str = "line";
+pub const ASM_LINE: &str = "line";
 /// The other keys of such a line.
 pub(crate) const ASM_SETTINGS: [&str; 2] = ["target_features", "target_cpu"];
 /// The attribute of an `llvm.br` whose block only hands the result of a terminator to a phi.

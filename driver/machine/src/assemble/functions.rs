@@ -9,9 +9,9 @@ use isogloss_llvm::ops::Func;
 use super::{Assembler, alignment_of};
 use crate::code::{Code, Reference, Workspace};
 use crate::image::{Binding, Position, RelocationKind, RelocationTarget, SectionId, SectionKind, SymbolId};
-use crate::stubs;
+use crate::stubs::{self, CallStub};
 use crate::symbols::is_defined;
-use crate::tables::{Described, ExceptionInfo, Frame, Handlers};
+use crate::tables::{Described, ExceptionInfo, Frame, FrameLayout, Handlers};
 use crate::translate::{CompiledFunction, Surroundings, compile_function};
 use crate::unsupported::Fallible;
 
@@ -83,7 +83,11 @@ impl<'a> Assembler<'_, 'a> {
             let field = Position { section, offset: start.offset + u64::from(relocation.offset) };
             self.relocate(field, relocation.kind, target, relocation.addend);
         }
-        self.frames.extend(code.frame.map(|layout| Frame { code: start, layout, handlers }));
+        self.frames.extend(code.frame.map(|layout| Frame {
+            code: start,
+            layout: FrameLayout::Compiled(layout),
+            handlers,
+        }));
         start
     }
 
@@ -102,15 +106,20 @@ impl<'a> Assembler<'_, 'a> {
                 Some(declared) if self.image.symbols[declared.id].binding != Binding::Local => declared.id,
                 _ => self.add_symbol(name, Binding::Global, user),
             },
-            Reference::VariadicStub(offset) => {
-                let stub = self.add_symbol(&format!("isogloss.call_variadic.{offset}"), Binding::Local, user);
-                let (section, code) =
-                    (self.section(CODE_SECTION.as_bytes(), SectionKind::Code, None), stubs::variadic_call(offset));
-                self.define(stub, section, &code, code.len() as u64, STUB_ALIGNMENT);
-                stub
-            }
+            Reference::Stub(stub) => self.add_stub(stub, user),
         };
         self.added_symbols.insert(reference, symbol);
+        symbol
+    }
+
+    fn add_stub(&mut self, stub: CallStub, user: &Location) -> SymbolId {
+        let symbol = self.add_symbol(&stub.name(), Binding::Local, user);
+        let (section, code) = (self.section(CODE_SECTION.as_bytes(), SectionKind::Code, None), stub.code());
+        let start = self.define(symbol, section, &code, code.len() as u64, STUB_ALIGNMENT);
+        if let Some(rules) = stub.frame_rules() {
+            let layout = FrameLayout::Stated { size: code.len() as u32, rules };
+            self.frames.push(Frame { code: start, layout, handlers: None });
+        }
         symbol
     }
 

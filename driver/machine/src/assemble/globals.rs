@@ -115,8 +115,8 @@ impl<'a> Assembler<'_, 'a> {
             None => refuse!("its region does not compute a constant"),
         };
         let layout = shapes.layout(global.global_type())?;
-        // Even an empty object has an address of its own.
-        let size = layout.stride().max(1);
+        // Even an empty object has an address of its own. But a program may read a section that it has named as one array.
+        let size = if section_of(*global).is_some() { layout.stride() } else { layout.stride().max(1) };
         let alignment = alignment_of(*global)?.unwrap_or(layout.alignment().preferred());
         let takes_no_bytes = is_blank(&value) && !global.is_constant() && section_of(*global).is_none();
         totals.room = totals.room.saturating_add(size).saturating_add(alignment);

@@ -16,6 +16,7 @@ use crate::image::{
     Binding, Definition, Image, Position, Relocation, RelocationKind, RelocationTarget, Section, SectionId,
     SectionKind, Symbol, SymbolId,
 };
+use crate::inline_assembly;
 use crate::symbols::{Symbols, check_name, comdat_of};
 use crate::tables::{self, Described, Frame};
 use crate::unsupported::{Fallible, Unsupported, refuse};
@@ -49,8 +50,12 @@ impl<'b, 'a> Assembler<'b, 'a> {
     /// Compiles all of `module`. It reports the first error of each function and each global.
     pub(crate) fn compile(module: Op<'a>, backend: &'b Backend) -> Result<Self, Diagnostics> {
         check_contents(module)?;
-        let mut image =
-            Image { architecture: backend.architecture, sections: PrimaryMap::new(), symbols: PrimaryMap::new() };
+        let mut image = Image {
+            architecture: backend.architecture,
+            sections: PrimaryMap::new(),
+            symbols: PrimaryMap::new(),
+            required: Vec::new(),
+        };
         let mut assembler = Self {
             module,
             backend,
@@ -62,6 +67,7 @@ impl<'b, 'a> Assembler<'b, 'a> {
             frames: Vec::new(),
             lines: Vec::new(),
         };
+        assembler.require_global_names().map_err(|why| why.at(module))?;
         let mut errors = Diagnostics::new();
         assembler.add_functions(&mut errors);
         assembler.add_globals(&mut errors);
@@ -77,6 +83,19 @@ impl<'b, 'a> Assembler<'b, 'a> {
         }
         tables::add_debug_sections(&mut self.image, &self.lines).map_err(failed)?;
         Ok(self.image)
+    }
+
+    /// Does what the `.globl` directives in the module's assembly ask for.
+    fn require_global_names(&mut self) -> Fallible<()> {
+        for name in inline_assembly::global_names(self.module)? {
+            let symbol = match self.symbols.named(&name.as_str().into()) {
+                Some(declared) if self.image.symbols[declared.id].binding == Binding::Global => declared.id,
+                Some(_) => refuse!("module-level inline assembly cannot change the linkage of {name:?}"),
+                None => self.add_symbol(&name, Binding::Global, &self.module.location().clone()),
+            };
+            self.image.required.push(symbol);
+        }
+        Ok(())
     }
 
     fn section(&mut self, name: &[u8], kind: SectionKind, comdat: Option<&Text>) -> SectionId {

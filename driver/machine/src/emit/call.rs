@@ -8,9 +8,10 @@ use cranelift_codegen::isa::CallConv;
 use isogloss_ir::Type;
 
 use super::{Address, Emitter, Parts, Sign};
-use crate::abi::{Place, Plan, Prototype, Role, integer_registers};
+use crate::abi::{Place, Plan, Prototype, Role, STACK_ALIGNMENT, integer_registers};
 use crate::code::Reference;
 use crate::shape::Scalar;
+use crate::stubs::CallStub;
 use crate::target::Architecture;
 use crate::unsupported::Fallible;
 
@@ -111,14 +112,13 @@ impl Emitter<'_> {
             None => None,
         };
         let mut outgoing = self.place_arguments(prototype, plan, result_room, arguments)?;
-        if prototype.is_variadic && self.architecture() == Architecture::X86_64 {
-            // Such a callee learns from `al` how many vector registers are in use. Cranelift cannot set that, so a
-            // stub does. It finds the callee in a word after the arguments.
+        if let Some(stub) = self.stub_for(prototype, plan) {
+            // The stub finds the callee in a word after the arguments.
             let code = match callee {
                 Callee::Direct(reference) => self.address_of(reference),
                 Callee::Indirect(code) => code,
             };
-            callee = Callee::Direct(Reference::VariadicStub(8 * outgoing.words.len() as u32));
+            callee = Callee::Direct(Reference::Stub(stub));
             outgoing.words.push(Some(code));
         }
         let convention = if matches!(continuation, Continuation::Tail) { CallConv::Tail } else { CallConv::SystemV };
@@ -134,6 +134,16 @@ impl Emitter<'_> {
             }
             _ => Ok(Parts::new()),
         }
+    }
+
+    /// The stub that a call must go through, if it needs something that Cranelift cannot do.
+    fn stub_for(&self, prototype: &Prototype, plan: &Plan) -> Option<CallStub> {
+        let stack_size = plan.stack_size as u32;
+        if plan.stack_alignment > STACK_ALIGNMENT {
+            return Some(CallStub::Realigning { stack_size, alignment: plan.stack_alignment as u32 });
+        }
+        let counts_registers = prototype.is_variadic && self.architecture() == Architecture::X86_64;
+        counts_registers.then_some(CallStub::Variadic { stack_size })
     }
 
     /// What a function of this `plan` returns, to Cranelift.

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{InstBuilder, Value, types};
 use isogloss_ir::Type;
 
 use super::{Emitter, Parts, Sign};
-use crate::abi::{Parameter, Role, is_packed};
+use crate::abi::{Parameter, Role, is_packed, passed_vector};
 use crate::shape::{FloatKind, Leaf, Scalar, chunk_of};
 use crate::target::Architecture;
 use crate::unsupported::Fallible;
@@ -22,7 +22,9 @@ impl Emitter<'_> {
             let (own, rest) = parts.split_at(member.leaf.part_count());
             parts = rest;
             if is_packed(member.leaf, self.architecture()) {
-                self.push_vector_pieces(member.leaf, own, pieces);
+                let passed = passed_vector(member.leaf, self.architecture());
+                let resized = self.resize_lanes(member.leaf, own, passed);
+                self.push_vector_pieces(passed, &resized, pieces);
                 continue;
             }
             for lane in self.lanes(member.leaf, own) {
@@ -30,6 +32,14 @@ impl Emitter<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The `parts` of the vector `from` as those of `to`, which is the same or has integer lanes of another width.
+    fn resize_lanes(&mut self, from: Leaf, parts: &[Value], to: Leaf) -> Parts {
+        if from == to {
+            return parts.into();
+        }
+        parts.iter().map(|&lane| self.resize(lane, from.lane.width(), to.lane.width(), Sign::Unsigned)).collect()
     }
 
     fn push_vector_pieces(&mut self, leaf: Leaf, parts: &[Value], pieces: &mut Vec<Value>) {
@@ -81,20 +91,28 @@ impl Emitter<'_> {
                 parts.extend(self.join_lanes(leaf, &lanes));
                 continue;
             }
-            let per_chunk = 128 / leaf.lane.width() as usize;
-            for first_lane in (0..leaf.lane_count()).step_by(per_chunk) {
-                let piece = if self.is_short_vector(leaf) { self.ins().splat(types::F64X2, next()) } else { next() };
-                let chunk = self.reinterpret(piece, chunk_of(leaf.lane));
-                if leaf.chunk().is_some() {
-                    parts.push(chunk);
-                    continue;
-                }
-                for lane in 0..per_chunk.min(leaf.lane_count() - first_lane) {
-                    parts.push(self.ins().extractlane(chunk, lane as u8));
-                }
-            }
+            let passed = passed_vector(leaf, self.architecture());
+            let taken = self.take_vector(passed, &mut next);
+            parts.extend(self.resize_lanes(passed, &taken, leaf));
         }
         Ok(parts)
+    }
+
+    fn take_vector(&mut self, leaf: Leaf, next: &mut impl FnMut() -> Value) -> Parts {
+        let mut parts = Parts::new();
+        let per_chunk = 128 / leaf.lane.width() as usize;
+        for first_lane in (0..leaf.lane_count()).step_by(per_chunk) {
+            let piece = if self.is_short_vector(leaf) { self.ins().splat(types::F64X2, next()) } else { next() };
+            let chunk = self.reinterpret(piece, chunk_of(leaf.lane));
+            if leaf.chunk().is_some() {
+                parts.push(chunk);
+                continue;
+            }
+            for lane in 0..per_chunk.min(leaf.lane_count() - first_lane) {
+                parts.push(self.ins().extractlane(chunk, lane as u8));
+            }
+        }
+        parts
     }
 
     fn take_scalar(&mut self, scalar: Scalar, next: &mut impl FnMut() -> Value) -> Value {

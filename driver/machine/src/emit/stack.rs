@@ -7,11 +7,9 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value, types};
 
 use super::{Address, Emitter};
+use crate::abi::STACK_ALIGNMENT;
 use crate::shape::Scalar;
 use crate::unsupported::{Fallible, refuse};
-
-/// The alignment of the stack pointer on both architectures.
-const STACK_ALIGNMENT: u64 = 16;
 
 /// The most bytes that the slots of one function may have. Offsets in a frame must fit into 32 bits.
 const LARGEST_FRAME: u64 = 1 << 30;

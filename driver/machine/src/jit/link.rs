@@ -10,8 +10,8 @@ use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use isogloss_ir::{Diagnostic, Diagnostics, Op};
 use memmap2::MmapMut;
 
-use super::thread_locals::{Template, thread_address};
-use super::{MODULE_HANDLE, THREAD_ADDRESS, THREAD_TEMPLATE};
+use super::thread_locals::{Template, at_thread_exit, thread_address};
+use super::{AT_THREAD_EXIT, MODULE_HANDLE, THREAD_ADDRESS, THREAD_TEMPLATE};
 use crate::image::{
     Binding, Definition, Image, Relocation, RelocationKind, RelocationTarget, Section, SectionId, SectionKind,
     SymbolId, SymbolKind,
@@ -29,11 +29,11 @@ pub(super) struct Linked {
     pub(super) symbols: SecondaryMap<SymbolId, usize>,
     /// The unwind table, which ends with a zero.
     pub(super) frames: Option<usize>,
-    /// The functions, in the order in which they must run.
+    /// The functions, by ascending priority. Constructors run in this order, and destructors in the opposite one.
     pub(super) constructors: Vec<usize>,
     pub(super) destructors: Vec<usize>,
     /// Compiled code has its address.
-    _template: Box<Template>,
+    pub(super) template: Box<Template>,
 }
 
 /// The offsets of everything from the start of the image.
@@ -124,6 +124,7 @@ pub(super) fn link(
 
     let find = |name: &[u8]| match std::str::from_utf8(name) {
         Ok(THREAD_ADDRESS) => Some((thread_address as *const ()).expose_provenance()),
+        Ok(AT_THREAD_EXIT) => Some((at_thread_exit as *const ()).expose_provenance()),
         Ok(THREAD_TEMPLATE) => Some(std::ptr::from_ref(&*template).expose_provenance()),
         Ok(MODULE_HANDLE) => Some(base),
         _ => find(name),
@@ -135,9 +136,8 @@ pub(super) fn link(
     linker.fill(&imports).map_err(|why| why.at(module))?;
     template.bytes.get_or_init(|| linker.bytes[layout.template.clone()].to_vec());
 
-    let (constructors, mut destructors) =
-        (linker.listed(SectionKind::Constructors), linker.listed(SectionKind::Destructors));
-    destructors.reverse();
+    let constructors = linker.listed(SectionKind::Constructors);
+    let destructors = linker.listed(SectionKind::Destructors);
     let mut sections = SecondaryMap::new();
     for (id, _) in image.sections.iter().filter(|(_, section)| section.kind != SectionKind::Debug) {
         sections[id] = base + layout.sections[id];
@@ -151,7 +151,7 @@ pub(super) fn link(
         constructors,
         destructors,
         _memory: memory,
-        _template: template,
+        template,
     })
 }
 

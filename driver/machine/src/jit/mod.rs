@@ -4,6 +4,7 @@
 //! needs `unsafe` is in [`native`].
 
 mod debugger;
+mod handlers;
 mod host;
 mod link;
 #[allow(unsafe_code)]
@@ -35,8 +36,10 @@ use crate::unsupported::Unsupported;
 /// The function that gives a thread its copy of a thread-local global, and the first argument of that function.
 pub(crate) const THREAD_ADDRESS: &str = "isogloss.thread_address";
 pub(crate) const THREAD_TEMPLATE: &str = "isogloss.thread_template";
+/// The function that notes a destructor of a thread-local global. It takes the same first argument.
+const AT_THREAD_EXIT: &str = "isogloss.at_thread_exit";
 /// The symbol by whose address the C library knows which module an exit handler belongs to.
-pub(crate) const MODULE_HANDLE: &str = "__dso_handle";
+const MODULE_HANDLE: &str = "__dso_handle";
 
 /// Compiles a module for this process. It collects what the module may import, and [`compile`](Self::compile) does the rest.
 ///
@@ -91,6 +94,7 @@ impl<'h> Jit<'h> {
             Target::host().and_then(|host| host.with_cpu("native")).map_err(|why| Unsupported::new(why).at(module))?;
         let backend = Backend::new(module, &target, Destination::Process)?;
         let mut assembler = Assembler::compile(module, &backend)?;
+        handlers::add_wrappers(&mut assembler, &backend, |name| self.supplied.contains_key(name))?;
         host::add_thunks(&mut assembler, &backend, &self.supplied)?;
         let entry = entry.map(|entry| entry.add_caller(&mut assembler, &backend)).transpose()?;
         let mut signatures = FxHashMap::default();
@@ -142,7 +146,8 @@ struct Export {
 
 /// A module that has been compiled into this process.
 ///
-/// Dropping it runs its exit handlers and destructors, and frees its code and data.
+/// Dropping it runs its exit handlers and destructors, and frees its code and data. If the process exits first, they run
+/// then.
 pub struct Module<'h> {
     // The fields are dropped in this order. The destructors that `_loaded` runs may call what was supplied.
     _loaded: native::Loaded,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use isogloss_ir::{Diagnostics, Op};
 use libloading::Library;
@@ -11,7 +11,7 @@ use region::Protection;
 use super::link::Linked;
 use super::results::Entry;
 use super::signature::{Arguments, Returned, Scalar, for_each_tuple};
-use super::{Function, Jit, Module, Prepared};
+use super::{Function, Jit, Module, Prepared, thread_locals};
 use crate::unsupported::Unsupported;
 
 impl<'h> Jit<'h> {
@@ -24,6 +24,7 @@ impl<'h> Jit<'h> {
     ///
     /// The constructors and destructors of the module and of the libraries must be safe to run, as if they were C. Once the
     /// result is dropped, nothing may use the module's code or data: no thread, and no pointer that the code has stored.
+    /// If it is never dropped, its destructors run when the process exits, so what they call must last until then.
     pub unsafe fn compile(self, module: Op<'_>) -> Result<Module<'h>, Diagnostics> {
         // SAFETY: the caller promises the same.
         unsafe { self.load(module, None) }.map(|(module, _)| module)
@@ -87,8 +88,14 @@ impl<'h> Jit<'h> {
             if let Some(frames) = loaded.linked.frames {
                 system::__register_frame(frames);
             }
+            // As exit handlers they also run if the code calls `exit`, and after all handlers that it adds itself.
+            for &destructor in &loaded.linked.destructors {
+                system::__cxa_atexit(destructor, 0, loaded.linked.code.start);
+            }
+            // The C library passes each constructor the arguments and the environment of the program. Here both are empty.
+            static EMPTY_LIST: usize = 0;
             for &constructor in &loaded.linked.constructors {
-                ().call_at::<()>(constructor);
+                (0i32, &raw const EMPTY_LIST, &raw const EMPTY_LIST).call_at::<()>(constructor);
             }
         }
         Ok((Module { _loaded: loaded, _supplied: self.supplied, exports, location: module.location().clone() }, entry))
@@ -155,15 +162,41 @@ impl Drop for Loaded {
     fn drop(&mut self) {
         // SAFETY: whoever compiled the module has vouched for its exit handlers and destructors, and the code is still there.
         unsafe {
+            self.linked.template.destroy_own_objects();
             system::__cxa_finalize(self.linked.code.start);
-            for &destructor in &self.linked.destructors {
-                ().call_at::<()>(destructor);
-            }
+            self.linked.template.mark_unloaded();
             if let Some(frames) = self.linked.frames {
                 system::__deregister_frame(frames);
             }
         }
     }
+}
+
+/// Has this thread's [copies of thread-local globals](thread_locals) freed when nothing can use them any more.
+///
+/// The last code that a thread runs is the destructors of POSIX's keys. Those run in rounds, for as long as one of them
+/// sets a key again, and at least four times if so. So this key is set again twice, and its value counts the rounds.
+pub(super) fn free_at_thread_end() {
+    const LAST_ROUND: usize = 3;
+    static KEY: OnceLock<Option<u32>> = OnceLock::new();
+
+    fn set_round(round: usize) {
+        let create = || {
+            let mut key = 0;
+            // SAFETY: `key` can be written. If no key is left, the copies are only not freed.
+            (unsafe { system::pthread_key_create(&raw mut key, end_round) } == 0).then_some(key)
+        };
+        if let &Some(key) = KEY.get_or_init(create) {
+            // SAFETY: the key exists, and its value is never used as a pointer.
+            unsafe { system::pthread_setspecific(key, round) };
+        }
+    }
+
+    extern "C" fn end_round(round: usize) {
+        if round < LAST_ROUND { set_round(round + 1) } else { thread_locals::free_all() }
+    }
+
+    set_round(1);
 }
 
 /// An entry in the list of symbol files that a debugger reads. Its layout is that of gdb's JIT interface.
@@ -268,7 +301,10 @@ mod system {
         pub(super) fn __jit_debug_register_code();
         pub(super) fn __register_frame(table: usize);
         pub(super) fn __deregister_frame(table: usize);
+        pub(super) fn __cxa_atexit(handler: usize, argument: usize, module: usize) -> i32;
         pub(super) fn __cxa_finalize(module: usize);
+        pub(super) fn pthread_key_create(key: *mut u32, destructor: extern "C" fn(usize)) -> i32;
+        pub(super) fn pthread_setspecific(key: u32, value: usize) -> i32;
         #[cfg(target_arch = "aarch64")]
         pub(super) fn __clear_cache(start: usize, end: usize);
         pub(super) fn fflush(stream: *mut c_void) -> i32;
@@ -292,10 +328,16 @@ mod system {
     pub(super) unsafe fn __jit_debug_register_code() {}
     pub(super) unsafe fn __register_frame(_: usize) {}
     pub(super) unsafe fn __deregister_frame(_: usize) {}
+    pub(super) unsafe fn __cxa_atexit(_: usize, _: usize, _: usize) {}
     pub(super) unsafe fn __cxa_finalize(_: usize) {}
+    pub(super) unsafe fn pthread_setspecific(_: u32, _: usize) {}
     #[cfg(target_arch = "aarch64")]
     pub(super) unsafe fn __clear_cache(_: usize, _: usize) {}
     pub(super) unsafe fn fflush(_: *mut c_void) {}
+
+    pub(super) unsafe fn pthread_key_create(_: *mut u32, _: extern "C" fn(usize)) -> i32 {
+        unreachable!("no module is loaded on this system")
+    }
 
     pub(super) fn descriptor() -> *mut Descriptor {
         unreachable!("no module is loaded on this system")

@@ -4,7 +4,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::isa::unwind::systemv::UnwindInfo;
 use gimli::DwEhPe;
 use gimli::constants::{DW_EH_PE_indirect, DW_EH_PE_pcrel, DW_EH_PE_sdata4};
-use gimli::write::{EhFrame, FrameTable};
+use gimli::write::{CallFrameInstruction, EhFrame, FrameDescriptionEntry, FrameTable};
 
 use super::writer::{TableWriter, address_of};
 use crate::image::{Position, Section, SectionKind};
@@ -18,8 +18,36 @@ pub(super) const INDIRECT: DwEhPe = DwEhPe(RELATIVE.0 | DW_EH_PE_indirect.0);
 
 pub(crate) struct Frame {
     pub(crate) code: Position,
-    pub(crate) layout: UnwindInfo,
+    pub(crate) layout: FrameLayout,
     pub(crate) handlers: Option<Handlers>,
+}
+
+pub(crate) enum FrameLayout {
+    /// That of code from Cranelift.
+    Compiled(UnwindInfo),
+    /// That of a [stub](crate::stubs) of `size` bytes.
+    Stated { size: u32, rules: Vec<FrameRule> },
+}
+
+/// What holds for a frame from an `offset` in its code on.
+pub(crate) struct FrameRule {
+    pub(crate) offset: u32,
+    pub(crate) instruction: CallFrameInstruction,
+}
+
+impl Frame {
+    fn entry(&self) -> FrameDescriptionEntry {
+        match &self.layout {
+            FrameLayout::Compiled(layout) => layout.to_fde(address_of(self.code)),
+            FrameLayout::Stated { size, rules } => {
+                let mut entry = FrameDescriptionEntry::new(address_of(self.code), *size);
+                for rule in rules {
+                    entry.add_instruction(rule.offset, rule.instruction.clone());
+                }
+                entry
+            }
+        }
+    }
 }
 
 /// What the unwinder needs of a function that has landing pads.
@@ -35,7 +63,7 @@ pub(crate) fn frame_section(frames: &[Frame], isa: &dyn TargetIsa) -> gimli::wri
     plain.fde_address_encoding = RELATIVE;
     let mut table = FrameTable::default();
     for frame in frames {
-        let (mut common, mut entry) = (plain.clone(), frame.layout.to_fde(address_of(frame.code)));
+        let (mut common, mut entry) = (plain.clone(), frame.entry());
         if let Some(handlers) = &frame.handlers {
             common.personality = Some((INDIRECT, address_of(handlers.personality)));
             common.lsda_encoding = Some(RELATIVE);

@@ -8,5 +8,5 @@ mod writer;
 
 pub(crate) use dwarf::{Described, add_debug_sections};
 pub(crate) use exceptions::{Clause, ExceptionInfo, Pad};
-pub(crate) use frames::{FRAME_SECTION, Frame, Handlers, frame_section};
+pub(crate) use frames::{FRAME_SECTION, Frame, FrameLayout, FrameRule, Handlers, frame_section};
 pub(crate) use lines::Lines;

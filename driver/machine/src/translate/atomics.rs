@@ -1,7 +1,7 @@
 //! Atomic accesses and fences. Cranelift's are all sequentially consistent, which meets any weaker ordering.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData};
+use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, types};
 use isogloss_ir::Value;
 use isogloss_llvm::attributes::{AtomicOp, Ordering};
 use isogloss_llvm::ops;
@@ -121,10 +121,30 @@ impl<'a> Translator<'_, 'a> {
         Ok(())
     }
 
+    /// `value` in a register whose upper bits are zero.
+    ///
+    /// Cranelift's atomic loops for AArch64 compare more of a register than the value in it, and after a truncation the
+    /// rest may be anything. A load clears it, and unlike an extension that is not optimised away.
+    fn for_comparing_loop(&mut self, value: ir::Value) -> ir::Value {
+        let ty = self.emit.type_of(value);
+        if self.emit.architecture() != Architecture::AArch64 || ty == types::I64 {
+            return value;
+        }
+        let slot = Address::of(self.emit.scratch_slot(ty.bytes())).volatile(true);
+        self.emit.store_part(value, slot);
+        self.emit.load_part(ty, slot)
+    }
+
+    /// Stores `new` if memory holds `expected`, and returns what it held.
+    fn exchange_if_equal(&mut self, pointer: ir::Value, expected: ir::Value, new: ir::Value) -> ir::Value {
+        let expected = self.for_comparing_loop(expected);
+        self.emit.ins().atomic_cas(MemFlagsData::new(), pointer, expected, new)
+    }
+
     pub(super) fn compare_and_exchange(&mut self, op: ops::CmpXchg<'a>) -> Fallible<()> {
         let (atom, pointer) = (self.atom(op.value(), op.alignment())?, self.get_pointer(op.address())?);
         let (expected, new) = (self.get_bits(op.expected(), atom)?, self.get_bits(op.value(), atom)?);
-        let old = self.emit.ins().atomic_cas(MemFlagsData::new(), pointer, expected, new);
+        let old = self.exchange_if_equal(pointer, expected, new);
         let is_replaced = self.emit.ins().icmp(IntCC::Equal, old, expected);
         self.set(op.result(), Parts::from_slice(&[old, is_replaced]))
     }
@@ -134,7 +154,10 @@ impl<'a> Translator<'_, 'a> {
         let (ty, flags) = (atom.bits.part(), MemFlagsData::new());
         let is_whole = atom.leaf.length.is_none() || op.operation() == AtomicOp::Exchange;
         if let Some(native) = native_update(op.operation()).filter(|_| is_whole) {
-            let operand = self.get_bits(op.value(), atom)?;
+            let mut operand = self.get_bits(op.value(), atom)?;
+            if matches!(native, AtomicRmwOp::Umin | AtomicRmwOp::Umax) {
+                operand = self.for_comparing_loop(operand);
+            }
             let old = self.emit.ins().atomic_rmw(ty, flags, native, pointer, operand);
             return self.set_bits(op.result(), atom, old);
         }
@@ -151,7 +174,7 @@ impl<'a> Translator<'_, 'a> {
             *lane = updated(&mut self.emit, op.operation(), atom.leaf.lane, *lane, operand)?;
         }
         let new = self.emit.bitcast(atom.leaf, &lanes, atom.bits)?[0];
-        let found = self.emit.ins().atomic_cas(flags, pointer, old, new);
+        let found = self.exchange_if_equal(pointer, old, new);
         let is_replaced = self.emit.ins().icmp(IntCC::Equal, found, old);
         self.emit.branch(is_replaced, (done, &[]), (attempt, &[found]));
         self.emit.enter(done);

@@ -1,18 +1,15 @@
-//! Calls of functions, and the little inline assembly that needs no assembler.
+//! Calls of functions.
 
 use isogloss_ir::{Op, Type};
 use isogloss_llvm::attributes::{CallingConvention, TailCall, has_attribute};
 use isogloss_llvm::ops::{self, CallSiteOp, Func};
-use isogloss_llvm::types::pointer;
 use smallvec::SmallVec;
 
 use super::{Surroundings, Translator};
 use crate::abi::{Parameter, Plan, Prototype, Side, check_convention};
-use crate::code::{Destination, Reference};
-use crate::emit::{Callee, Continuation, Parts};
-use crate::jit::MODULE_HANDLE;
-use crate::shape::{Scalar, Shapes};
-use crate::symbols::{Declared, is_defined};
+use crate::code::Reference;
+use crate::emit::{Callee, Continuation};
+use crate::shape::Shapes;
 use crate::unsupported::{Fallible, refuse};
 
 pub(crate) fn prototype_of(function: Func<'_>, shapes: &mut Shapes) -> Fallible<Prototype> {
@@ -94,11 +91,6 @@ impl<'a> Translator<'_, 'a> {
         for argument in site.passed() {
             arguments.push(self.get(argument)?);
         }
-        if let (Some(declared), [function], Continuation::Next) = (declared, &arguments[..], &continuation)
-            && self.is_missing_atexit(declared, site)
-        {
-            return self.register_exit_handler(op, function[0]);
-        }
 
         let ops: SmallVec<[Op<'a>; 2]> = [op].into_iter().chain(declared.map(|callee| callee.op)).collect();
         // Only other code looks at the number of vector registers that a variadic call uses.
@@ -118,7 +110,7 @@ impl<'a> Translator<'_, 'a> {
         let own = &self.entry.plan;
         let returns_alike =
             plan.results == own.results && plan.result_address.is_some() == own.result_address.is_some();
-        if is_tail && (plan.stack_size > 0 || is_variadic || !returns_alike) {
+        if is_tail && (plan.stack_alignment > 0 || is_variadic || !returns_alike) {
             refuse!("a `musttail` call must have its arguments in registers, and return what its function does");
         }
         let callee = match (declared, site.code()) {
@@ -130,33 +122,6 @@ impl<'a> Translator<'_, 'a> {
             Some(result) => self.set(result, parts),
             None => Ok(()),
         }
-    }
-
-    /// The C library has no symbol `atexit` that a running process could look up. A linker adds one to each program.
-    fn is_missing_atexit(&self, callee: Declared<'a>, site: CallSiteOp<'a>) -> bool {
-        self.emit.backend.destination == Destination::Process
-            && callee.op.symbol_name().is_some_and(|name| name.as_bytes() == b"atexit")
-            && !is_defined(callee.op)
-            && site.passed().types().eq([pointer(0)])
-    }
-
-    /// Does what that `atexit` would. The handler is tied to the module, so it runs before the code is freed.
-    fn register_exit_handler(&mut self, op: Op<'a>, handler: cranelift_codegen::ir::Value) -> Fallible<()> {
-        let words = [handler, self.emit.word(0), self.emit.address_of(Reference::Library(MODULE_HANDLE))];
-        let status =
-            self.emit.call_library("__cxa_atexit", &words.map(|word| (Scalar::POINTER, word)), Scalar::Integer(32))?;
-        op.results().next().map_or(Ok(()), |result| self.set(result, Parts::from_elem(status, 1)))
-    }
-
-    /// Programs use assembly without any instruction to keep a compiler from moving accesses, or from knowing a value.
-    pub(super) fn inline_assembly(&mut self, op: ops::InlineAsm<'a>) -> Fallible<()> {
-        let is_empty = op.code().as_bytes().trim_ascii().is_empty();
-        let passes_through = op.constraints().as_bytes().starts_with(b"=r,0") && !op.arguments().is_empty();
-        if !is_empty || (op.returned().is_some() && !passes_through) {
-            refuse!("inline assembly is not supported");
-        }
-        self.emit.compiler_barrier();
-        op.returned().map_or(Ok(()), |result| self.copy(op.operand(0), result))
     }
 
     pub(super) fn next_argument(&mut self, op: ops::VaArg<'a>) -> Fallible<()> {

@@ -9,6 +9,7 @@ use super::intrinsics::Call;
 use crate::emit::Sign::{Signed, Unsigned};
 use crate::emit::{Address, Emitter, FloatOp};
 use crate::shape::{FloatKind, Scalar};
+use crate::target::Architecture;
 use crate::unsupported::{Fallible, refuse};
 
 impl<'t, 'a> Translator<'t, 'a> {
@@ -57,6 +58,7 @@ impl<'t, 'a> Translator<'t, 'a> {
             }
             "powi" | "ldexp" => self.with_exponent(name, call),
             "frexp" | "modf" | "sincos" => self.split_float(name, call),
+            "get.rounding" => self.rounding_mode(call),
             _ => return None,
         })
     }
@@ -79,6 +81,21 @@ impl<'t, 'a> Translator<'t, 'a> {
                 }
             })
         })
+    }
+
+    /// C's `FLT_ROUNDS`: 0 is toward zero, 1 to the nearest, 2 upward and 3 downward.
+    fn rounding_mode(&mut self, call: &Call<'a>) -> Fallible<()> {
+        // `fegetround` gives two bits of the processor's control register. The table has two bits for each of their values.
+        let (position, table) = match self.emit.architecture() {
+            Architecture::X86_64 => (10, 0b00_10_11_01),
+            Architecture::AArch64 => (22, 0b00_11_10_01),
+        };
+        let mode = self.emit.call_library("fegetround", &[], Scalar::Integer(32))?;
+        let offset = self.emit.shift_right_by(mode, position - 1);
+        let table = self.emit.constant_like(mode, table);
+        let entry = self.emit.ins().ushr(table, offset);
+        let number = self.emit.wrap(entry, 2);
+        self.set_scalar(call.result()?, number)
     }
 
     fn round_to_integer(&mut self, function: &str, call: &Call<'a>) -> Fallible<()> {

@@ -12,7 +12,8 @@ use super::memory::Size;
 use super::values::constant_bits;
 use crate::emit::Sign::{Signed, Unsigned};
 use crate::emit::{Emitter, IntegerOp, Parts, Sign};
-use crate::shape::Leaf;
+use crate::shape::{Leaf, Scalar};
+use crate::target::Architecture;
 use crate::unsupported::{Fallible, Unsupported, refuse};
 
 /// One call of an intrinsic.
@@ -51,6 +52,14 @@ impl<'a> Call<'a> {
     }
 }
 
+/// Whether a word in the name of an intrinsic spells a type, as `i32` and `v4f32` do, and `interleave2` does not.
+fn is_type_suffix(word: &str) -> bool {
+    const KINDS: [&str; 9] = ["i", "b", "f", "bf", "ppcf", "p", "v", "nxv", "a"];
+    let is_literal_struct = word.starts_with("sl_");
+    is_literal_struct
+        || word.find(|letter: char| letter.is_ascii_digit()).is_some_and(|at| KINDS.contains(&&word[..at]))
+}
+
 /// Two results for each lane, from the lanes of the arguments.
 pub(super) type PairOfLanes<'c, 't> = &'c dyn Fn(&mut Emitter<'t>, &[ir::Value]) -> Fallible<(ir::Value, ir::Value)>;
 
@@ -59,10 +68,8 @@ impl<'t, 'a> Translator<'t, 'a> {
     pub(super) fn intrinsic_by_name(&mut self, op: Op<'a>, name: &Text, arguments: Values<'a>) -> Fallible<()> {
         let full = String::from_utf8_lossy(name.as_bytes());
         let mut name = &*full;
-        // Each type has a digit in its name. So have a few intrinsics, but only in the word after `llvm`.
         while let Some((start, last)) = name.rsplit_once('.')
-            && start != "llvm"
-            && last.contains(|letter: char| letter.is_ascii_digit())
+            && is_type_suffix(last)
         {
             name = start;
         }
@@ -157,6 +164,7 @@ impl<'t, 'a> Translator<'t, 'a> {
                 Ok(())
             }),
             "va_end" => Ok(()),
+            "clear_cache" => call.first().and_then(|range| self.clear_cache(range)),
             _ => return None,
         })
     }
@@ -173,6 +181,15 @@ impl<'t, 'a> Translator<'t, 'a> {
             "memmove" => self.copy_bytes("memmove", [to, source], size, is_volatile),
             _ => self.copy_bytes("memcpy", [to, source], size, is_volatile),
         }
+    }
+
+    /// Lets the code that a program has written between two addresses be run. On x86-64 that needs nothing.
+    fn clear_cache(&mut self, [start, end]: [Value<'a>; 2]) -> Fallible<()> {
+        if self.emit.architecture() == Architecture::X86_64 {
+            return Ok(());
+        }
+        let range = [self.get_pointer(start)?, self.get_pointer(end)?];
+        self.emit.call_library_for_effect("__clear_cache", &range.map(|address| (Scalar::POINTER, address)))
     }
 
     fn mask_pointer(&mut self, call: &Call<'a>) -> Fallible<()> {

@@ -47,6 +47,10 @@ impl<'a> Translator<'_, 'a> {
             return Some(self.reduce(reduction, call));
         }
         Some(match name {
+            "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add" => self.reduce_partly("add", call),
+            "vector.partial.reduce.fadd" => self.reduce_partly("fadd", call),
+            "experimental.cttz.elts" => self.first_set_lane(call),
+            "experimental.vector.extract.last.active" => self.last_active_lane(call),
             "masked.load" => self.masked_load(call, Spacing::InPlace),
             "masked.expandload" => self.masked_load(call, Spacing::Compressed),
             "masked.gather" => self.masked_load(call, Spacing::Scattered),
@@ -78,6 +82,51 @@ impl<'a> Translator<'_, 'a> {
             }
         }
         self.set_scalar(call.result()?, total.ok_or_else(|| Unsupported::new("it has nothing to reduce"))?)
+    }
+
+    /// Combines each lane of a long vector with a lane of a short one. Only the total of the result is specified.
+    fn reduce_partly(&mut self, name: &str, call: &Call<'a>) -> Fallible<()> {
+        let [short, long] = call.first()?;
+        let lane = self.leaf_of(short)?.lane;
+        if self.leaf_of(long)?.lane != lane {
+            refuse!("its vectors must have one type of lanes");
+        }
+        let mut totals = self.all_lanes(short)?;
+        for run in self.all_lanes(long)?.chunks(totals.len()) {
+            for (total, &next) in totals.iter_mut().zip(run) {
+                *total = combine(&mut self.emit, name, lane, [*total, next])?;
+            }
+        }
+        self.set_lanes(call.result()?, &totals)
+    }
+
+    /// The number of the first lane that is not zero, or else the number of lanes. A vectorised search ends with it.
+    fn first_set_lane(&mut self, call: &Call<'a>) -> Fallible<()> {
+        let ([vector], result) = (call.first()?, call.result()?);
+        self.width_of(vector)?;
+        let lanes = self.all_lanes(vector)?;
+        let mut found = self.emit.word(lanes.len() as i64);
+        for (index, &lane) in lanes.iter().enumerate().rev() {
+            let index = self.emit.word(index as i64);
+            let is_set = self.emit.compare_with(IntCC::NotEqual, lane, 0);
+            found = self.emit.ins().select(is_set, index, found);
+        }
+        let found = self.emit.resize(found, 64, self.width_of(result)?, Sign::Unsigned);
+        self.set_scalar(result, found)
+    }
+
+    /// The last lane that a mask enables, or else a fallback.
+    fn last_active_lane(&mut self, call: &Call<'a>) -> Fallible<()> {
+        let [vector, mask, fallback] = call.first()?;
+        if self.width_of(mask)? != 1 || self.leaf_of(vector)?.lane != self.scalar_of(fallback)? {
+            refuse!("the intrinsic needs a mask, and a fallback of the type of the lanes");
+        }
+        let lanes = self.all_lanes(vector)?;
+        let mut found = self.get_scalar(fallback)?;
+        for (is_enabled, lane) in self.get_lanes(mask, lanes.len())?.into_iter().zip(lanes) {
+            found = self.emit.ins().select(is_enabled, lane, found);
+        }
+        self.set_scalar(call.result()?, found)
     }
 
     /// The lanes of the mask that follows the argument at `address`, and the argument after that mask. Up to LLVM 21, an

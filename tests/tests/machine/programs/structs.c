@@ -1,4 +1,4 @@
-/* Structs of each class of the calling conventions, passed after many other arguments and returned. It is compiled twice:
+/* Vectors, and structs of each class of the calling conventions, passed after many other arguments and returned. It is compiled twice:
    with CALLEE it defines the functions, and with CALLER it calls them. */
 
 #include <stdarg.h>
@@ -15,6 +15,7 @@
     X(mixed, double first; short last;) \
     X(wide, __int128 first; __int128 last;) \
     X(aligned, _Alignas(16) long first; long last;) \
+    X(overaligned, _Alignas(64) long first; long last;) \
     X(large, short first; char filler[37]; float last;)
 
 #define PADDING long a, long b, long c, long d, long e, double p, double q, double r, double s, double t, double u, double v
@@ -24,6 +25,15 @@
     struct name name(struct name early, signed char tiny, PADDING, struct name late, unsigned short small, float tail); \
     double listed_##name(int count, ...);
 EACH(DECLARE)
+
+typedef signed char TwoBytes __attribute__((vector_size(2)));
+typedef signed char FourBytes __attribute__((vector_size(4)));
+typedef short TwoShorts __attribute__((vector_size(4)));
+typedef int EightInts __attribute__((vector_size(32)));
+
+#define EACH_VECTOR(X) X(TwoBytes) X(FourBytes) X(TwoShorts) X(EightInts)
+#define DECLARE_VECTOR(type) type negate_##type(type vector);
+EACH_VECTOR(DECLARE_VECTOR)
 
 #ifdef CALLEE
 #define DEFINE(name, ...) \
@@ -44,6 +54,8 @@ EACH(DECLARE)
         return total; \
     }
 EACH(DEFINE)
+#define DEFINE_VECTOR(type) type negate_##type(type vector) { return -vector; }
+EACH_VECTOR(DEFINE_VECTOR)
 #else
 #define CALL(name, ...) { \
         struct name early = {.first = 1, .last = 2}, late = {.first = 30, .last = 40}; \
@@ -51,5 +63,9 @@ EACH(DEFINE)
         double listed = listed_##name(5, early, 1, late, 2, result, 3, late, 4, early, 5); \
         printf(#name " %g %g %g %g\n", (double)result.first, (double)result.last, (double)early.first, listed); \
     }
-int main(void) { EACH(CALL) }
+#define CALL_VECTOR(type) { \
+        type result = negate_##type((type){3, -4}); \
+        printf(#type " %d %d\n", result[0], result[1]); \
+    }
+int main(void) { EACH(CALL) EACH_VECTOR(CALL_VECTOR) }
 #endif
