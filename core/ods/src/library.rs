@@ -9,8 +9,9 @@ use isogloss_ir::Context;
 use isogloss_tablegen::{Evaluator, Record, Records};
 
 use crate::catalog::Catalog;
+use crate::index::{DialectDef, Index};
 use crate::records::dialect_of;
-use crate::{Hooks, dialect, index, mentions, port};
+use crate::{Hooks, dialect, mentions, port};
 
 /// Why a dialect cannot be loaded. It prints as a diagnostic does, with its place and the chain of includes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,13 +41,20 @@ impl fmt::Display for LoadError {
 
 impl std::error::Error for LoadError {}
 
+/// A dialect that the scan of a folder has found.
+#[derive(Clone)]
+struct Found {
+    index: Arc<Index>,
+    def: DialectDef,
+}
+
 /// Where the records of one dialect are.
 #[derive(Clone, Default)]
 struct Sources {
     /// The files that were added by name and that define or include the dialect.
     evaluated: Vec<Arc<Records>>,
-    /// The files of folders, which are evaluated when the dialect is needed.
-    found: Vec<PathBuf>,
+    /// Its defs in folders, whose files are evaluated when the dialect is needed.
+    found: Vec<Found>,
     /// Whether a file that was added by name is about this dialect, and does not only include it.
     is_requested: bool,
 }
@@ -125,22 +133,29 @@ impl Library {
 
     fn add_folder(&mut self, folder: &Path) -> Result<(), LoadError> {
         self.include_dirs.extend([folder.to_owned(), folder.join("..")]);
-        let index = index::scan(folder, &self.include_dirs)
+        let (index, dialects) = Index::scan(folder, &self.include_dirs)
             .map_err(|why| LoadError::new(format_args!("cannot read the files of {folder:?}: {why}")))?;
-        let mut dialects: Vec<(String, Vec<PathBuf>)> = index.dialects.into_iter().collect();
-        for (def, files) in index.unnamed {
-            let records = self.evaluate(&files[0])?;
-            dialects.extend(
-                records.def(&def).and_then(|dialect| dialect.string("name")).map(|name| (name.to_owned(), files)),
-            );
-        }
         if dialects.is_empty() {
             return Err(LoadError::new(format_args!("no .td file in {folder:?} defines a dialect")));
         }
-        for (name, files) in dialects {
-            self.dialects.entry(name).or_default().found.extend(files);
+        let index = Arc::new(index);
+        for def in dialects {
+            let name = match index.namespace(def) {
+                Some(name) => Some(name.to_owned()),
+                None => self.computed_namespace(&index, def)?,
+            };
+            if let Some(name) = name {
+                self.dialects.entry(name).or_default().found.push(Found { index: index.clone(), def });
+            }
         }
         Ok(())
+    }
+
+    /// The namespace of a dialect whose file must be evaluated to tell it.
+    fn computed_namespace(&self, index: &Index, def: DialectDef) -> Result<Option<String>, LoadError> {
+        let Some(root) = index.roots(def).into_iter().next() else { return Ok(None) };
+        let records = self.evaluate(&root)?;
+        Ok(records.def(&index.def_name(def)).and_then(|dialect| dialect.string("name")).map(str::to_owned))
     }
 
     fn evaluate(&self, path: &Path) -> Result<Records, LoadError> {
@@ -167,7 +182,7 @@ impl Library {
         if missing.is_empty() {
             return Ok(());
         }
-        mentions::named_dialects(input, &missing).into_iter().try_for_each(|name| self.load(context, name))
+        mentions::named_dialects(context, input, &missing).into_iter().try_for_each(|name| self.load(context, name))
     }
 
     /// Loads all dialects that it offers.
@@ -202,7 +217,8 @@ impl Library {
     fn records_of(&self, context: &Context, name: &str) -> Result<Vec<Arc<Records>>, LoadError> {
         let sources = self.dialects.get(name).ok_or_else(|| no_such_dialect(name))?;
         let mut files = sources.evaluated.clone();
-        for records in context.map(sources.found.iter().collect(), |path| self.evaluate(path)) {
+        let roots = sources.found.iter().flat_map(|found| found.index.roots(found.def)).collect();
+        for records in context.map(roots, |path| self.evaluate(&path)) {
             files.push(Arc::new(records?));
         }
         Ok(files)

@@ -1,8 +1,8 @@
 //! Which dialects are loaded from which files, and what the tool says of them.
 
-use isogloss::ods::LoadTableGen;
+use isogloss::ods::{Library, LoadTableGen};
 
-use crate::{bare_context, library, read, td, tool_with};
+use crate::{bare_context, context_with, library, read, td, tool_with};
 
 fn names(context: &isogloss::Context) -> Vec<&str> {
     context.dialects().map(|dialect| dialect.name()).collect()
@@ -40,6 +40,34 @@ fn several_files_add_to_one_dialect() {
     let more = format!("--dialects={}", td("toy/extra/MoreOps.td").display());
     let text = "%0 = toy.constant 1  toy.fence.local <{level = 1 : i32}>";
     assert!(tool_with(&td("toy/ToyOps.td"), &[&more], text).unwrap().contains("toy.fence.local <{level"));
+}
+
+#[test]
+fn the_scan_of_a_folder_reads_files_as_the_evaluator_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        (
+            "Base.td",
+            "include \"Schema.td\"\n/* /* nested */ def Not : Dialect { let name = \"no\"; } */ def A : Dialect { let name = \"a\"; }",
+        ),
+        (
+            "OPS.TD",
+            "\u{feff}// One op.\rinclude \"Base.td\"\r\nmulticlass Both { def X : Op<A, NAME>; }\ndefm x : Both;",
+        ),
+        ("Computed.td", "include \"Schema.td\"\ndef B : Dialect { let name = !tolower(\"B\"); }\ndef : Op<B, \"y\">;"),
+    ];
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    #[cfg(unix)]
+    for (target, link) in [(".", "circle"), ("Base.td", "Again.td"), ("nothing", "Broken.td")] {
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+    }
+    let mut library = Library::new([td("include")]);
+    library.add(folder.path()).unwrap();
+    assert_eq!(library.dialects().collect::<Vec<_>>(), ["a", "b"]);
+    let context = context_with(&library);
+    assert!(context.op_name("a.x").and(context.op_name("b.y")).is_some());
 }
 
 #[test]
