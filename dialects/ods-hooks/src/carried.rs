@@ -34,7 +34,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
 }
 
 /// The parts between the commas in the body of `value`, if it is the carried type `!dialect.mnemonic<..>`.
-fn parts(value: &Value, dialect: &str, mnemonic: &str) -> Option<Vec<&'static str>> {
+pub(crate) fn parts(value: &Value, dialect: &str, mnemonic: &str) -> Option<Vec<&'static str>> {
     let carried = value.as_type()?.get::<OpaqueType>().filter(|carried| carried.dialect().as_str() == dialect)?;
     let body = carried.text().strip_prefix(mnemonic)?.strip_prefix('<')?.strip_suffix('>')?;
     let mut depth = 0usize;

@@ -1,7 +1,8 @@
 //! The C++ classes and functions that constraints name, and that no record describes.
 
-use isogloss_ir::Type;
+use isogloss_ir::attributes::Array;
 use isogloss_ir::types::{MemRefType, OpaqueType, TensorType, VectorType};
+use isogloss_ir::{Attribute, Type};
 use isogloss_ods::{Hooks, Value, attribute_name, type_name};
 
 /// The classes that stand for one kind of type or attribute. Some have a record, but in a file that others do not
@@ -63,6 +64,8 @@ pub(crate) fn register(hooks: &mut Hooks) {
     register_interfaces(hooks);
     register_llvm(hooks);
     type_class(hooks, "pdl::PDLType", |ty| is_of_dialect(ty, "pdl"));
+    // The axes are written as a list of numbers, and are held as that.
+    hooks.class("shard::GridAxesAttr", |value| value.as_attribute().map(Attribute::is::<Array>));
     hooks.function("getI1SameShape", |it| with_element(it.first()?.as_type()?, Type::i1()));
     hooks.function("spirv::getUnaryOpResultType", |it| with_element(it.first()?.as_type()?, Type::i1()));
     hooks.function("sparse_tensor::getSparseTensorEncoding", |it| {

@@ -171,5 +171,45 @@ module {
     }
     return
   }
+  spirv.module @m Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> attributes {t.a} {
+    spirv.SpecConstant @one spec_id(3) = 1.000000e+00 : f32
+    spirv.SpecConstant @flag = true
+    spirv.GlobalVariable @a bind(0, 1) : !spirv.ptr<f32, Uniform>
+    spirv.GlobalVariable @id built_in("GlobalInvocationId") : !spirv.ptr<vector<3xi32>, Input>
+    spirv.GlobalVariable @b initializer(@one) {location = 2 : i32} : !spirv.ptr<f32, Private>
+    spirv.func @clamp(%arg0: f32) -> f32 "Inline|Pure" attributes {t.b} {
+      %cst_f32 = spirv.Constant 1.000000e+00 : f32
+      %0 = spirv.Variable init(%cst_f32) : !spirv.ptr<f32, Function>
+      %1 = spirv.Variable : !spirv.ptr<f32, Function>
+      %2 = spirv.GL.FClamp %arg0, %arg0, %arg0 : f32
+      %3 = spirv.GL.Fma %arg0, %arg0, %arg0 : f32
+      spirv.ReturnValue %2 : f32
+    }
+    spirv.func @main() "None" {
+      %true = spirv.Constant true
+      %a_addr = spirv.mlir.addressof @a : !spirv.ptr<f32, Uniform>
+      spirv.mlir.selection control(Flatten) {
+        spirv.BranchConditional %true, ^bb1, ^bb2
+      ^bb1:  // pred: ^bb0
+        spirv.Branch ^bb2
+      ^bb2:  // 2 preds: ^bb0, ^bb1
+        spirv.mlir.merge
+      }
+      %0 = spirv.mlir.loop -> i1 {
+        spirv.Branch ^bb1
+      ^bb1:  // 2 preds: ^bb0, ^bb2
+        spirv.BranchConditional %true, ^bb2, ^bb3
+      ^bb2:  // pred: ^bb1
+        spirv.Branch ^bb1
+      ^bb3:  // pred: ^bb1
+        spirv.mlir.merge %true : i1
+      }
+      spirv.Return
+    }
+    spirv.EntryPoint "GLCompute" @main, @id
+    spirv.ExecutionMode @main "LocalSize", 4, 1, 1
+  }
+  spirv.module Physical64 OpenCL {
+  }
 }
 

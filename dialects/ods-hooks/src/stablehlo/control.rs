@@ -1,11 +1,15 @@
-//! The ops with regions: `stablehlo.while` and `stablehlo.reduce`.
+//! The ops with regions: `stablehlo.while`, `stablehlo.reduce` and `chlo.scan`.
 
+use isogloss_ir::define::ArgumentKind::{Operands, Types};
 use isogloss_ir::traits::Commutative;
 use isogloss_ir::types::TensorType;
-use isogloss_ir::{Argument, Op, OpState, Parsed, Parser, Printer, Region, RegionDraft, RegionStyle, Type, ValueName};
+use isogloss_ir::{
+    Argument, DirectiveArguments, Op, OpState, Parsed, Parser, Printer, Region, RegionDraft, RegionStyle, Type,
+    ValueName,
+};
 use isogloss_ods::Hooks;
 
-use crate::syntax::{dense_i64, print_integers, read_integers};
+use crate::syntax::{dense_i64, directive, print_integers, read_integers};
 
 const RETURN: &str = "stablehlo.return";
 
@@ -24,6 +28,28 @@ pub(super) fn register(hooks: &mut Hooks) {
         !op.operands().is_empty()
             && op.region(0).entry().is_some_and(|entry| entry.arguments().len() == op.operands().len())
     });
+
+    let types = directive(&[Operands, Types, Types, Types, Types], parse_scan_types, |fields, p| {
+        p.functional_type(fields.op().operand_types(), fields.op().result_types());
+    });
+    hooks.directive("chlo", "ScanTypes", types.only_if(|fields| fields.values(0).len() == fields.values(4).len()));
+    hooks.op("chlo.scan").needing(&["inputs", "inits", "dimension", "body", "outputs", "carries"]).syntax_string(
+        "`(` $inputs `)` `inits` ` ` `(` $inits `)` `dimension` `` `=` `` $dimension ` ` attr-dict-with-keyword ` ` $body
+         `:` custom<ScanTypes>(ref($inits), type($inputs), type($inits), type($outputs), type($carries))",
+    );
+}
+
+/// Reads `(inputs, inits) -> (outputs, carries)`. There is one carry for each initial value.
+fn parse_scan_types<'s>(p: &mut Parser<'s>, arguments: &mut DirectiveArguments<'_, 's>) -> Parsed<()> {
+    let (start, (operands, results)) = (p.offset(), p.functional_type()?);
+    let carried = arguments.operands(0).len();
+    for (position, types) in [(1, operands), (3, results)] {
+        let others = types.len().checked_sub(carried);
+        let others = others.ok_or_else(|| p.error_at(start, "expected a type on each side for each initial value"))?;
+        arguments.set_types(position, &types[..others]);
+        arguments.set_types(position + 1, &types[others..]);
+    }
+    Ok(())
 }
 
 /// Reads `(%argument = %initial, ...) : types cond { .. } do { .. }`. Both regions have those arguments.

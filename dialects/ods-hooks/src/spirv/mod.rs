@@ -1,5 +1,7 @@
 //! The most common hand-written syntax of `spirv`.
 
+mod structure;
+
 use isogloss_ir::define::ArgumentKind::{Operands, Property, Successors, Types};
 use isogloss_ir::types::{OpaqueType, VectorType};
 use isogloss_ir::{
@@ -12,6 +14,7 @@ use crate::syntax::{Typed, directive, enum_attribute, print_lists, type_at};
 const DIALECT: &str = "spirv";
 
 pub(crate) fn register(hooks: &mut Hooks) {
+    structure::register(hooks);
     hooks.directive(DIALECT, "ImageOperands", directive(&[Property], parse_image_operands, print_image_operands));
 
     hooks.directive(
