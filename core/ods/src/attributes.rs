@@ -1,7 +1,7 @@
 //! The sets of attributes that `Attr` records describe, and how an `assemblyFormat` spells them.
 
-use isogloss_ir::attributes::DenseArray;
-use isogloss_ir::define::{AttributeSet, Presence, PropertyValue, SymbolName};
+use isogloss_ir::attributes::{DenseArray, OpaqueAttribute};
+use isogloss_ir::define::{AttributeSet, ParametricAttribute, Presence, PropertyValue, SymbolName};
 use isogloss_ir::{Attribute, Parsed, Parser, Type};
 use isogloss_tablegen::Record;
 
@@ -98,7 +98,11 @@ impl<'r> Definer<'r> {
         set.spelled(
             move |p| p.is_at("#") || starts(p),
             move |p| p.attribute_without_name(&name),
-            move |attribute, p| _ = p.without_name(attribute, &printed_name),
+            // The short form has no place for a type.
+            move |attribute, p| match has_type(attribute) {
+                true => _ = p.print(attribute),
+                false => _ = p.without_name(attribute, &printed_name),
+            },
         )
     }
 
@@ -119,6 +123,25 @@ impl<'r> Definer<'r> {
             _ => Box::new(|p| ![">", ")", "]", "}", ",", ":", "{"].iter().any(|end| p.is_at(end))),
         }
     }
+}
+
+/// Whether a type follows `attribute` in the text. One that is carried has the type `none` if not.
+fn has_type(attribute: &Attribute) -> bool {
+    attribute.ty().is_some_and(|ty| ty != Type::none())
+}
+
+/// Whether the reader would take a `: type` that follows `attribute` in the text for its own. `is_short` says that the
+/// syntax leaves out the name of the attribute where it can.
+pub(crate) fn would_take_type(attribute: &Attribute, is_short: bool) -> bool {
+    if has_type(attribute) {
+        return false;
+    }
+    if attribute.is::<OpaqueAttribute>() {
+        // Only `#dialect.name<body>` has a short form.
+        let text = attribute.to_string();
+        return !is_short || !text.split_once('<').is_some_and(|(name, _)| name.contains('.'));
+    }
+    !is_short && attribute.get::<ParametricAttribute>().is_some_and(|loaded| loaded.name().is_typed())
 }
 
 fn in_full(set: AttributeSet, class: &str) -> AttributeSet {

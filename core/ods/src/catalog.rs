@@ -32,6 +32,8 @@ pub(crate) struct Catalog<'r> {
     by_path: FxHashMap<String, Named<'r>>,
     /// The names of the C++ getters of the parameters of all types and attributes.
     pub(crate) getters: FxHashSet<String>,
+    /// The plain paths of the C++ classes that types derive from.
+    type_bases: FxHashSet<String>,
 }
 
 impl<'r> Catalog<'r> {
@@ -46,6 +48,7 @@ impl<'r> Catalog<'r> {
             payloads: Vec::new(),
             by_path: FxHashMap::default(),
             getters: FxHashSet::default(),
+            type_bases: FxHashSet::default(),
         };
         let mut listed = FxHashSet::default();
         for records in files {
@@ -83,6 +86,9 @@ impl<'r> Catalog<'r> {
     fn add_payload(&mut self, record: Record<'r>) {
         self.insert(plain_path(record.string("cppType").unwrap_or_default()).to_owned(), Named::Payload(record));
         self.insert_named(record, "cppClassName", Named::Payload(record));
+        if let Some(base) = text(record, "cppBaseClassName").filter(|_| record.is_a("TypeDef")) {
+            self.type_bases.extend([plain_path(base).to_owned(), in_namespace(record, base)]);
+        }
         let parameters = record.dag("parameters").into_iter().flat_map(|dag| dag.arguments());
         self.getters.extend(parameters.filter_map(|parameter| parameter.name).map(getter_name));
     }
@@ -115,6 +121,11 @@ impl<'r> Catalog<'r> {
     /// The record that the C++ name `path` refers to.
     pub(crate) fn find(&self, path: &str) -> Option<Named<'r>> {
         self.candidates(path).iter().find_map(|candidate| self.by_path.get(candidate)).copied()
+    }
+
+    /// Whether `path` refers to a C++ class that some type derives from.
+    pub(crate) fn is_base_of_types(&self, path: &str) -> bool {
+        self.candidates(path).iter().any(|candidate| self.type_bases.contains(candidate))
     }
 
     /// The `TypeDef` or `AttrDef` that `path` refers to.

@@ -198,6 +198,9 @@ impl<'r> Definer<'r> {
         let is_type = match self.catalog.find(class) {
             Some(Named::Payload(record)) => sigil(record) == '!',
             Some(Named::Interface(record)) => record.is_a("TypeInterface"),
+            _ if self.catalog.is_base_of_types(class) => true,
+            // MLIR may leave out the name of such an attribute, and no record tells what that is.
+            None if name.ends_with("Attr") && !is_qualified && self.class(class).is_none() => return None,
             _ if name.ends_with("Attr") || name.ends_with("Attribute") || name.ends_with("AttrInterface") => false,
             // An enumeration that has no record may have a name that ends in `Type` too.
             _ if name.ends_with("TypeInterface") || (name.ends_with("Type") && self.class(class).is_some()) => true,

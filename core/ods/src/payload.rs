@@ -37,6 +37,11 @@ impl<'r> Parameter<'r> {
         payload.dag("parameters").into_iter().flat_map(|dag| dag.arguments()).map(parameter).collect()
     }
 
+    /// Whether it is the type of its attribute.
+    fn is_own_type(self) -> bool {
+        self.record.is_some_and(|record| record.is_a("AttributeSelfTypeParameter"))
+    }
+
     pub(crate) fn default(self) -> Option<&'r str> {
         text(self.record?, "defaultValue")
     }
@@ -80,7 +85,13 @@ impl<'r> Definer<'r> {
         let format = Format::new(syntax);
         let mut description = ParametricDescription::new(name);
         description.document(&documentation(record)).lenient_syntax_string(syntax);
-        for parameter in Parameter::all(record) {
+        // The type of a constant follows it, and is no part of its own syntax.
+        let (own_types, parameters): (Vec<_>, Vec<_>) =
+            Parameter::all(record).into_iter().partition(|it| it.is_own_type());
+        if !own_types.is_empty() || has_trait(record, "TypedAttr") {
+            description.typed();
+        }
+        for parameter in parameters {
             self.add_parameter(&mut description, parameter, &format, hooks, gaps)?;
         }
         for called in format.directives() {
@@ -113,9 +124,6 @@ impl<'r> Definer<'r> {
         gaps: &mut Gaps,
     ) -> Result<(), String> {
         let Parameter { name, cpp_type, record } = parameter;
-        if record.is_some_and(|record| record.is_a("AttributeSelfTypeParameter")) {
-            return Err("it is followed by a type".into());
-        }
         let is_spelled = format.spells_directly(name) || format.contains("params");
         let Representation { mut set, zero } =
             match self.parameter(cpp_type, record, format.contains(&format!("qualified(${name})"))) {
@@ -146,6 +154,10 @@ impl<'r> Definer<'r> {
         };
         Ok(())
     }
+}
+
+fn has_trait(payload: Record<'_>, name: &str) -> bool {
+    traits(payload).into_iter().filter_map(TraitName::of).any(|found| found.name == name)
 }
 
 fn add_traits(description: &mut ParametricDescription, record: Record<'_>, gaps: &mut Gaps) {

@@ -296,10 +296,32 @@ impl Format {
         has_variable(first, name) || pieces.any(after_call)
     }
 
+    /// Whether a `:` may be the next text after `$name`.
+    pub(crate) fn has_colon_after(&self, name: &str) -> bool {
+        let mut uses = self.0.match_indices('$').filter_map(|(at, _)| self.0[at + 1..].strip_prefix(name));
+        uses.any(may_start_with_colon)
+    }
+
     /// Whether it spells the type of the operand or result `name`. `all` is `operands` or `results`.
     pub(crate) fn spells_type(&self, name: &str, all: &str) -> bool {
         let mut arguments = self.0.split("type(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
         arguments.any(|list| has_variable(list, name) || list.split(',').any(|argument| argument == all))
+    }
+}
+
+/// Whether the text that the rest of a [`Format`] prints may start with `:`.
+fn may_start_with_colon(mut rest: &str) -> bool {
+    const SILENT: [&str; 8] = ["attr-dict-with-keyword", "attr-dict", "prop-dict", "``", " ", "^", ")", "?"];
+    loop {
+        if let Some(after) = SILENT.iter().find_map(|silent| rest.strip_prefix(silent)) {
+            rest = after;
+        } else if rest.starts_with('(') && !rest.starts_with("(`:`") {
+            // An optional group may be absent.
+            let Some((_, after)) = rest.split_once(")?") else { return false };
+            rest = after;
+        } else {
+            return rest.trim_start_matches('(').starts_with("`:`");
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the verifier makes of constraints and traits, and the evaluator of C++ behind that.
 
-use isogloss::ods::{GapKind, Library, LoadedDialect};
+use isogloss::ods::{GapKind, LoadedDialect};
 
-use crate::{context_with, in_function, library, read, td};
+use crate::{context_of, context_with, in_function, library, read};
 
 #[test]
 fn each_rule_rejects_an_op_and_accepts_a_near_miss() {
@@ -41,16 +41,9 @@ fn each_rule_rejects_an_op_and_accepts_a_near_miss() {
 
 /// Whether an operand of type `ty` meets the C++ `condition`, and whether the report calls that fully checked.
 fn verdict(condition: &str, ty: &str) -> (bool, bool) {
-    let folder = tempfile::tempdir().unwrap();
-    let source = format!(
-        r#"include "Schema.td"
-        def D : Dialect {{ let name = "d"; }}
-        def TakeOp : Op<D, "take"> {{ let arguments = (ins TypeConstraint<CPred<[{{ {condition} }}]>, "right">:$x); }}"#
-    );
-    std::fs::write(folder.path().join("d.td"), source).unwrap();
-    let mut library = Library::new([td("include")]);
-    library.add(folder.path().join("d.td")).unwrap();
-    let context = context_with(&library);
+    let context = context_of(&format!(
+        r#"def TakeOp : Op<D, "take"> {{ let arguments = (ins TypeConstraint<CPred<[{{ {condition} }}]>, "right">:$x); }}"#
+    ));
     let is_accepted = read(&context, &format!(r#"%0 = "t.in"() : () -> {ty}  "d.take"(%0) : ({ty}) -> ()"#)).is_ok();
     (is_accepted, LoadedDialect::of(&context, "d").unwrap().gaps().iter().all(|gap| gap.kind != GapKind::Constraint))
 }
@@ -78,6 +71,13 @@ fn expressions_are_evaluated() {
         ),
         ("llvm::is_contained({8, 16}, $_self.getIntOrFloatBitWidth())", "f16", "f32"),
         ("$_self == VectorType::get({4}, IntegerType::get($_self.getContext(), 1))", "vector<4xi1>", "vector<[4]xi1>"),
+        ("llvm::Log2_64_Ceil(std::max(2, $_self.getRank())) == llvm::Log2_32(7)", "tensor<1x1x1xi1>", "tensor<1xi1>"),
+        ("$_self.getDimSize(0) <= std::numeric_limits<int8_t>::max()", "tensor<127xi1>", "tensor<128xi1>"),
+        (
+            "$_self.getTypes()[0] == FunctionType::get($_ctxt, {}, TupleType::get($_ctxt, {}))",
+            "tuple<() -> tuple<>>",
+            "tuple<() -> ()>",
+        ),
         ("dyn_cast<MemRefType>($_self) && !$_self.hasStaticShape()", "memref<?xi1>", "tensor<?xi1>"),
     ];
     for (condition, accepted, rejected) in cases {

@@ -1,6 +1,7 @@
 //! Dialects that are loaded from TableGen. The `.td` files are in `td`, and need no MLIR.
 
 mod constraints;
+mod cpp;
 mod hooks;
 mod loading;
 mod passes;
@@ -34,6 +35,17 @@ fn context_with(library: &Library) -> Context {
     let mut context = bare_context();
     library.load_all(&mut context).expect("the dialects load");
     context
+}
+
+/// A context with the dialect `d`, whose further `records` follow the schema and the def `D` of the dialect.
+fn context_of(records: &str) -> Context {
+    let folder = tempfile::tempdir().expect("a folder can be made");
+    let path = folder.path().join("d.td");
+    let source = format!("include \"Schema.td\"\ndef D : Dialect {{ let name = \"d\"; }}\n{records}");
+    std::fs::write(&path, source).expect("the file can be written");
+    let mut library = Library::new([td("include")]);
+    library.add(path).expect("the file is evaluated");
+    context_with(&library)
 }
 
 fn bare_context() -> Context {

@@ -1,7 +1,9 @@
 //! The C++ functions that make builtin types and attributes: `X::get`, and the methods of MLIR's `Builder`.
 
 use isogloss_ir::attributes::{Array, DenseArray};
-use isogloss_ir::types::{ComplexType, Dimension, IntegerType, MemRefType, Signedness, TensorType, VectorType};
+use isogloss_ir::types::{
+    ComplexType, Dimension, FunctionType, IntegerType, MemRefType, Signedness, TensorType, TupleType, VectorType,
+};
 use isogloss_ir::{Attribute, BitInt, Dictionary, Float, SymbolRef, Type, TypeDef};
 
 use super::classes::{dense_array_element, scalar_type};
@@ -29,6 +31,14 @@ pub(crate) fn scalar(ty: Type, value: &Value) -> Option<Attribute> {
 
 fn scalars(ty: Type, values: &Value) -> Option<Vec<Attribute>> {
     values.items()?.iter().map(|value| scalar(ty, value)).collect()
+}
+
+/// The types in a list. One type stands for a list of itself.
+fn types(list: &Value) -> Option<Vec<Type>> {
+    match list.as_type() {
+        Some(only) => Some(vec![only]),
+        None => list.items()?.iter().map(Value::as_type).collect(),
+    }
 }
 
 fn array(elements: impl IntoIterator<Item = Attribute>) -> Option<Value> {
@@ -107,6 +117,8 @@ pub(super) fn constructor(name: &str) -> Option<Function> {
         "IntegerType" => function(1, integer_type),
         "ComplexType" => function(1, |it| make(ComplexType::new(it[0].as_type()?))),
         "VectorType" => function(2, |it| make(VectorType::new(dimensions(&it[0], it.get(2))?, it[1].as_type()?))),
+        "TupleType" => function(1, |it| make(TupleType::new(types(&it[0])?))),
+        "FunctionType" => function(2, |it| make(FunctionType::new(types(&it[0])?, types(&it[1])?))),
         "UnrankedTensorType" => function(1, |it| make(TensorType::unranked(it[0].as_type()?))),
         "RankedTensorType" => function(2, |it| {
             let encoding = it.get(2).and_then(Value::as_attribute).cloned();

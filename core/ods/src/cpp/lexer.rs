@@ -35,7 +35,7 @@ pub(super) fn tokens(mut text: &str) -> Vec<Token<'_>> {
         }
         let run = |accepts: fn(char) -> bool| text.find(|c| !accepts(c)).unwrap_or(text.len());
         let (kind, length) = match first {
-            '0'..='9' => (Kind::Number, run(|c| c.is_ascii_alphanumeric() || c == '.')),
+            '0'..='9' => (Kind::Number, number_length(text)),
             'a'..='z' | 'A'..='Z' | '_' | '$' => {
                 (Kind::Word, run(|c| c.is_ascii_alphanumeric() || c == '_' || c == '$'))
             }
@@ -46,6 +46,16 @@ pub(super) fn tokens(mut text: &str) -> Vec<Token<'_>> {
         tokens.push(Token { kind, text: &text[..length] });
         text = &text[length..];
     }
+}
+
+/// The length of the number that starts `text`. An exponent may have a sign.
+fn number_length(text: &str) -> usize {
+    let is_decimal = !text.starts_with("0x") && !text.starts_with("0X");
+    let is_inside = |(offset, c): (usize, char)| {
+        let is_sign = matches!(c, '+' | '-') && is_decimal && text[..offset].ends_with(['e', 'E']);
+        c.is_ascii_alphanumeric() || c == '.' || is_sign
+    };
+    text.char_indices().take_while(|&next| is_inside(next)).count()
 }
 
 /// The length of the string literal that starts `text`, if it is closed.

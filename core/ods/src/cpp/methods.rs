@@ -15,6 +15,7 @@ use isogloss_ir::{Attribute, Dictionary, Type};
 use super::classes::{float_type, is_scalable};
 use super::value::{all, any};
 use super::{Function, Value, constructors};
+use crate::parameters::integer_range;
 
 /// What MLIR's shapes hold for a size that is not known.
 pub(crate) const DYNAMIC: i128 = i64::MIN as i128;
@@ -302,7 +303,23 @@ pub(crate) fn free_function(name: &str) -> Option<Function> {
     fn compare_length(arguments: &[Value], holds: fn(&i128, &i128) -> bool) -> Option<Value> {
         Some(holds(&(length(&arguments[0])? as i128), &arguments.get(1)?.as_integer()?).into())
     }
+    if let Some((ty, bound)) = name.strip_prefix("numeric_limits<").and_then(|rest| rest.split_once(">::")) {
+        let (least, greatest) = integer_range(ty)?;
+        let limit = match bound {
+            "min" | "lowest" => least,
+            "max" => greatest,
+            _ => return None,
+        };
+        return Some(function(0, move |_| integer(limit)));
+    }
     let body: Body = match name {
+        "min" => |it| integer(it[0].as_integer()?.min(it.get(1)?.as_integer()?)),
+        "max" => |it| integer(it[0].as_integer()?.max(it.get(1)?.as_integer()?)),
+        "Log2_32" | "Log2_64" => |it| integer(it[0].as_integer()?.checked_ilog2()?),
+        "Log2_32_Ceil" | "Log2_64_Ceil" => |it| {
+            let number = u64::try_from(it[0].as_integer()?).ok().filter(|&number| number > 0)?;
+            integer(u64::BITS - (number - 1).leading_zeros())
+        },
         "getElementTypeOrSelf" => {
             |it| element_or_self(it[0].as_type().or_else(|| type_of(&it[0])?.as_type())?).map(Value::Type)
         }

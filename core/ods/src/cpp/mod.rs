@@ -93,18 +93,40 @@ pub(crate) fn getter_name(name: &str) -> String {
     getter
 }
 
-/// The body of the method `name` that `code` defines, without its braces.
-pub(crate) fn method_body<'c>(code: &'c str, name: &str) -> Option<&'c str> {
+/// `code` with a space in place of each comment and of other white space.
+pub(crate) fn without_comments(code: &str) -> String {
+    let mut plain = String::new();
+    let mut end = 0;
+    for token in lexer::tokens(code) {
+        let start = token.text.as_ptr().addr() - code.as_ptr().addr();
+        plain.push_str(if start > end { " " } else { "" });
+        plain.push_str(token.text);
+        end = start + token.text.len();
+    }
+    plain
+}
+
+/// The definition of a method.
+pub(crate) struct Method<'c> {
+    /// What stands between its parentheses.
+    pub(crate) parameters: &'c str,
+    /// What stands between its braces.
+    pub(crate) body: &'c str,
+}
+
+/// The method `name`, if `code` defines it.
+pub(crate) fn method<'c>(code: &'c str, name: &str) -> Option<Method<'c>> {
     for (start, _) in code.match_indices(name) {
         let follows_word = code[..start].ends_with(|c: char| c.is_alphanumeric() || "_.>".contains(c));
         let rest = code[start + name.len()..].trim_start();
         if follows_word || !rest.starts_with('(') {
             continue;
         }
-        let rest = rest[bracketed(rest, '(', ')')?.len() + 2..].trim_start();
+        let parameters = bracketed(rest, '(', ')')?;
+        let rest = rest[parameters.len() + 2..].trim_start();
         let rest = rest.strip_prefix("const").unwrap_or(rest).trim_start();
         if rest.starts_with('{') {
-            return bracketed(rest, '{', '}');
+            return Some(Method { parameters, body: bracketed(rest, '{', '}')? });
         }
     }
     None
@@ -112,7 +134,7 @@ pub(crate) fn method_body<'c>(code: &'c str, name: &str) -> Option<&'c str> {
 
 /// The expression that the method `name` returns, if `code` defines it by a single `return` statement.
 pub(crate) fn returned_expression<'c>(code: &'c str, name: &str) -> Option<&'c str> {
-    let expression = method_body(code, name)?.trim().strip_prefix("return")?.strip_suffix(';')?;
+    let expression = method(code, name)?.body.trim().strip_prefix("return")?.strip_suffix(';')?;
     (!expression.contains(';')).then(|| expression.trim())
 }
 

@@ -52,6 +52,8 @@ struct Parser<'t> {
     scope: &'t dyn Scope,
     /// The variables in scope, from the outermost.
     variables: Vec<&'t str>,
+    /// The variables that hold a context or a builder.
+    contexts: Vec<&'t str>,
     depth: usize,
     inlined: usize,
     unknown: Vec<String>,
@@ -60,7 +62,16 @@ struct Parser<'t> {
 impl<'t> Parser<'t> {
     fn new(text: &'t str, scope: &'t dyn Scope) -> Self {
         let tokens = tokens(text);
-        Self { tokens, position: 0, scope, variables: Vec::new(), depth: 0, inlined: 0, unknown: Vec::new() }
+        Self {
+            tokens,
+            position: 0,
+            scope,
+            variables: Vec::new(),
+            contexts: Vec::new(),
+            depth: 0,
+            inlined: 0,
+            unknown: Vec::new(),
+        }
     }
 
     fn whole_expression(&mut self) -> Node {
@@ -266,6 +277,9 @@ impl<'t> Parser<'t> {
             if !self.eat("::") {
                 return Some(Name { path, arguments });
             }
+            if path.ends_with("numeric_limits") {
+                path.push_str(&format!("<{}>", plain_path(arguments.first()?)));
+            }
             path.push_str("::");
         }
     }
@@ -303,6 +317,9 @@ impl<'t> Parser<'t> {
     fn named(&mut self) -> Option<Node> {
         let name = self.name()?;
         let path = name.path.as_str();
+        if self.contexts.contains(&path) {
+            return Some(Node::Context);
+        }
         if let Some(position) = self.variables.iter().rposition(|variable| *variable == path) {
             return Some(Node::Variable(position));
         }
@@ -406,6 +423,10 @@ impl<'t> Parser<'t> {
         let name = self.declared_name("=")?;
         let value = Box::new(self.expression()?);
         self.expect(";")?;
+        if matches!(*value, Node::Context) {
+            self.contexts.push(name);
+            return self.nested(Self::statements);
+        }
         self.variables.push(name);
         Some(Node::Let { value, body: Box::new(self.nested(Self::statements)?) })
     }
@@ -524,7 +545,7 @@ fn is_class_operation(name: &str) -> bool {
 }
 
 fn number(text: &str) -> Option<Value> {
-    if text.contains('.') {
+    if text.contains('.') || (text.contains(['e', 'E']) && !text.contains(['x', 'X'])) {
         return text.trim_end_matches(['f', 'F']).parse().ok().map(Value::Float);
     }
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);

@@ -81,6 +81,9 @@ impl OpRecord<'_> {
 
 impl OpDefiner<'_, '_> {
     pub(super) fn add_effects(&mut self) {
+        if self.op.is_pinned_symbol() {
+            return self.gaps.add(GapKind::Effects, "C++ decides whether the symbol may be removed");
+        }
         let is_recursive = self.op.has_trait("HasRecursiveMemoryEffects");
         match self.op.effects() {
             Declared::InCode => return self.gaps.add(GapKind::Effects, "they are given in C++"),

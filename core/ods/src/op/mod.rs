@@ -3,6 +3,7 @@
 //! This module adds the fields and the syntax. Its submodules add what follows from the op's traits.
 
 pub(crate) mod effects;
+mod inference;
 mod names;
 mod scope;
 mod shapes;
@@ -18,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::traits::{core_trait, has_no_rule};
 pub(crate) use self::typing::exactly_same_types;
+use crate::attributes::would_take_type;
 use crate::cpp::{Value, plain_path};
 use crate::dialect::Definer;
 use crate::hooks::SyntaxHook;
@@ -91,6 +93,13 @@ pub(crate) fn is_flag(constraint: Record<'_>) -> bool {
 
 /// The ops that other ops end their regions with. Each is filled in once all ops of the dialect are defined.
 type Terminators = FxHashMap<String, Arc<OnceLock<OpName>>>;
+
+/// A property that the syntax spells before a `:`.
+struct BeforeColon {
+    slot: usize,
+    /// Whether the syntax leaves out the name of its attribute.
+    is_short: bool,
+}
 
 /// The state of defining one op.
 struct OpDefiner<'d, 'r> {
@@ -249,7 +258,8 @@ impl<'r> OpDefiner<'_, 'r> {
             Some(SyntaxHook::Functions(_)) => None,
             None => record.string("assemblyFormat"),
         };
-        self.add_type_rules(&Format::new(syntax.unwrap_or_default()));
+        let format = Format::new(syntax.unwrap_or_default());
+        self.add_type_rules(&format);
         let outcome = match (syntax, hook) {
             (Some(text), _) => self.add_syntax_string(text),
             (_, Some(SyntaxHook::Functions(apply))) => {
@@ -264,10 +274,39 @@ impl<'r> OpDefiner<'_, 'r> {
             self.gaps.add(GapKind::Syntax, cause);
             return;
         }
-        match hooks.iter().find_map(|hooks| hooks.custom_if.clone()) {
-            Some(test) => self.description.custom_if(move |op| op.fits_syntax() && test(op)),
-            None => self.description.custom_if(|op| op.fits_syntax()),
-        };
+        let test = hooks.iter().find_map(|hooks| hooks.custom_if.clone());
+        let before_colons = self.properties_before_colons(&format);
+        self.description.custom_if(move |op| {
+            let takes_type =
+                |it: &BeforeColon| op.property_at(it.slot).is_some_and(|value| would_take_type(value, it.is_short));
+            op.fits_syntax() && !before_colons.iter().any(takes_type) && test.as_ref().is_none_or(|test| test(op))
+        });
+    }
+
+    fn properties_before_colons(&self, format: &Format) -> Vec<BeforeColon> {
+        let mut found = Vec::new();
+        for (slot, Variable { name, constraint, .. }) in self.op.properties().enumerate() {
+            if format.spells_directly(name) && format.has_colon_after(name) {
+                let class =
+                    text(*constraint, "storageType").filter(|_| !format.contains(&format!("qualified(${name})")));
+                found.push(BeforeColon {
+                    slot,
+                    is_short: class.and_then(|class| self.dialect.implied_name(class)).is_some(),
+                });
+            }
+        }
+        found
+    }
+
+    /// `text` with the type of each operand in place of `type(operands)`, if that means the same. The core infers no type
+    /// from such a list.
+    fn with_each_operand_type(&self, text: &str) -> String {
+        let are_single = self.op.operands().all(|field| field.arity() == Arity::One);
+        if !are_single || self.op.operands().next().is_none() || text.contains("custom<") {
+            return text.to_owned();
+        }
+        let each: Vec<String> = self.op.operands().map(|field| format!("type(${})", field.name)).collect();
+        text.replace("qualified(type(operands))", "type(operands)").replace("type(operands)", &each.join(" `,` "))
     }
 
     /// Gives the op the syntax `text`, or says why it cannot have it.
@@ -284,7 +323,8 @@ impl<'r> OpDefiner<'_, 'r> {
                 self.description.directive(name, directive);
             }
         }
-        self.description.try_lenient_syntax_string(text).map_err(|why| match why.split_once(" cannot be inferred") {
+        let text = self.with_each_operand_type(text);
+        self.description.try_lenient_syntax_string(&text).map_err(|why| match why.split_once(" cannot be inferred") {
             Some((what, _)) => format!("no hook supplies the inference of {what}"),
             None => why,
         })

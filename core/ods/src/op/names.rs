@@ -1,7 +1,7 @@
 //! The names that an op suggests for its results.
 
 use super::{OpDefiner, OpRecord};
-use crate::cpp::{getter_name, method_body};
+use crate::cpp::{getter_name, method};
 
 /// A name for the first value of a group of results.
 struct Suggestion {
@@ -22,7 +22,7 @@ impl OpRecord<'_> {
 
     fn suggestions(&self) -> Vec<Suggestion> {
         if self.has_trait("OpAsmOpInterface") {
-            let body = self.find_in_code(|code| method_body(code, "getAsmResultNames")).unwrap_or_default();
+            let body = self.find_in_code(|code| Some(method(code, "getAsmResultNames")?.body)).unwrap_or_default();
             let statements = body.split(';').filter(|statement| !statement.trim().is_empty());
             return statements.map(|statement| self.suggestion(statement)).collect::<Option<_>>().unwrap_or_default();
         }

@@ -46,6 +46,13 @@ fn all_types(op: Op<'_>) -> impl Iterator<Item = Type> + Clone {
     op.operand_types().chain(op.result_types())
 }
 
+/// Whether all operands and results have one type. That is so in most ops, and then meets most of these traits.
+#[inline]
+fn has_one_type(op: Op<'_>) -> bool {
+    let Some(first) = op.result_types().next() else { return false };
+    op.operand_types().all(|ty| ty == first) && op.result_types().all(|ty| ty == first)
+}
+
 fn all_equal<T: PartialEq>(mut items: impl Iterator<Item = T>) -> bool {
     let Some(first) = items.next() else { return true };
     items.all(|item| item == first)
@@ -78,7 +85,7 @@ fn same_element(op: Op<'_>, types: impl Iterator<Item = Type>, what: &str) -> Ve
 
 /// Despite its name, MLIR's trait allows shapes that are only compatible.
 fn same_type(op: Op<'_>) -> Verdict {
-    if all_equal(all_types(op)) {
+    if has_one_type(op) {
         return Ok(());
     }
     same_element(op, all_types(op), "operands and results")?;
@@ -86,7 +93,7 @@ fn same_type(op: Op<'_>) -> Verdict {
 }
 
 fn elementwise(op: Op<'_>) -> Verdict {
-    if all_equal(all_types(op)) || all_types(op).any(Type::is::<OpaqueType>) {
+    if has_one_type(op) || all_types(op).any(Type::is::<OpaqueType>) {
         return Ok(());
     }
     let is_mapped = |ty: &Type| ty.is::<VectorType>() || ty.is::<TensorType>();
@@ -103,7 +110,7 @@ fn elementwise(op: Op<'_>) -> Verdict {
 
 /// The shapes of the operands must broadcast, by NumPy's rule, to a shape that fits each result.
 fn broadcastable(op: Op<'_>) -> Verdict {
-    if all_equal(all_types(op)) {
+    if has_one_type(op) {
         return Ok(());
     }
     // The sizes so far, from the last axis to the first.

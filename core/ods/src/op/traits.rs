@@ -1,7 +1,7 @@
 //! What the traits and interfaces of an op mean here.
 
 use isogloss_ir::define::Trait;
-use isogloss_ir::{OpName, separated, traits};
+use isogloss_ir::{OpName, OpTrait, separated, traits};
 use isogloss_tablegen::Record;
 
 use super::scope::OpScope;
@@ -58,6 +58,19 @@ pub(crate) fn has_no_rule(name: &str) -> bool {
 }
 
 impl OpRecord<'_> {
+    /// Whether it is a symbol whose C++ may keep it even if it is private and unused.
+    pub(super) fn is_pinned_symbol(&self) -> bool {
+        let is_overridden = |method: &str| {
+            let mut declared = self.traits.iter().filter_map(|it| it.list("alwaysOverriddenMethods"));
+            declared.any(|methods| methods.strings().any(|name| name == method))
+                || self.find_in_code(|code| code.contains(&format!(" {method}(")).then_some(())).is_some()
+        };
+        let is_discardable =
+            self.find_in_code(|code| returned_expression(code, "canDiscardOnUseEmpty")) == Some("true");
+        self.has_trait("SymbolOpInterface")
+            && ((is_overridden("canDiscardOnUseEmpty") && !is_discardable) || is_overridden("getVisibility"))
+    }
+
     /// The dialect whose prefix the ops in its regions may leave out.
     pub(crate) fn default_dialect(&self) -> Option<&str> {
         let returned = self.find_in_code(|code| returned_expression(code, "getDefaultDialect"))?;
@@ -101,6 +114,11 @@ impl<'r> OpDefiner<'_, 'r> {
     }
 
     fn add_native_trait(&mut self, declared: Record<'r>, TraitName { name, parameters }: TraitName<'r>) {
+        if name == "SymbolOpInterface" && self.op.is_pinned_symbol() {
+            // It is checked as a symbol, but lacks the trait by which passes would remove it.
+            self.description.add_trait(Trait::new(name).verify(traits::Symbol::verify));
+            return;
+        }
         if let Some(known) = core_trait(name).or_else(|| shapes::shape_trait(name)) {
             self.description.add_trait(known);
             return;

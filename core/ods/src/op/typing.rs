@@ -18,7 +18,7 @@ impl<'r> OpRecord<'r> {
     }
 
     /// Whether the reader finds the type of the field `name` in the text.
-    fn has_spelled_type(&self, name: &str, format: &Format) -> bool {
+    pub(super) fn has_spelled_type(&self, name: &str, format: &Format) -> bool {
         let all = if self.results.iter().any(|result| result.name == name) { "results" } else { "operands" };
         self.properties().any(|property| property.name == name) || format.spells_type(name, all)
     }
@@ -64,6 +64,7 @@ impl<'r> OpDefiner<'_, 'r> {
         for declared in transforms {
             self.add_transform(declared, format);
         }
+        self.add_inferred_results(format);
     }
 
     /// Adds the rule of a `TypesMatchWith`, in which C++ computes one type from another.

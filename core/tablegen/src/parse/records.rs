@@ -125,7 +125,8 @@ impl Parser<'_> {
             has_named = named_index.is_some();
             let index = named_index.unwrap_or(arguments.len());
             let Some(&Parameter { name, ty, .. }) = parameters.get(index) else {
-                return self.fail(position, format!("there are more than {} template arguments", parameters.len()));
+                return self
+                    .fail(position, format!("too many template arguments: expected at most {}", parameters.len()));
             };
             if std::mem::replace(&mut is_given[index], true) {
                 return self.fail(position, format!("the template argument `{}` is given twice", self.text(name)));

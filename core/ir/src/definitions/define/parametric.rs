@@ -66,6 +66,7 @@ pub struct ParametricDescription {
     interfaces: Vec<PayloadInterface>,
     traits: Vec<Identifier>,
     is_recursive: bool,
+    is_typed: bool,
 }
 
 impl ParametricDescription {
@@ -84,6 +85,7 @@ impl ParametricDescription {
             interfaces: Vec::new(),
             traits: Vec::new(),
             is_recursive: false,
+            is_typed: false,
         }
     }
 
@@ -165,6 +167,12 @@ impl ParametricDescription {
     /// defaults, and the type in which all have their default is the reference.
     pub fn recursive(&mut self) -> &mut Self {
         self.is_recursive = true;
+        self
+    }
+
+    /// Lets an attribute be followed by `: type`, as a typed constant is. That is then its [type](Attribute::ty).
+    pub fn typed(&mut self) -> &mut Self {
+        self.is_typed = true;
         self
     }
 
@@ -350,7 +358,7 @@ macro_rules! parametric {
 
             #[doc = concat!("The ", $noun, " with these parameters, of which none is left out.")]
             pub fn make(self, parameters: Vec<Attribute>) -> Result<$handle, Invalid> {
-                $handle::try_new($payload { name: self, parameters })
+                $handle::try_new($payload { name: self, parameters, ty: None })
             }
 
             /// Reads what follows the name.
@@ -364,6 +372,8 @@ macro_rules! parametric {
         pub struct $payload {
             name: $name,
             parameters: Vec<Attribute>,
+            /// The type that follows a [typed](ParametricDescription::typed) attribute, as an attribute.
+            ty: Option<Attribute>,
         }
 
         impl $payload {
@@ -391,17 +401,20 @@ macro_rules! parametric {
         impl Payload for $payload {
             fn print(&self, p: &mut Printer<'_>) {
                 p.dialect_symbol($sigil, self.name.as_str(), |p| self.print_body(p));
+                if let Some(ty) = &self.ty {
+                    p.text(" : ").print(ty);
+                }
             }
 
             fn visit_parts(&self, visit: &mut dyn FnMut(Part<'_>)) {
-                for parameter in &self.parameters {
+                for parameter in self.parameters.iter().chain(&self.ty) {
                     visit(Part::Attribute(parameter));
                 }
             }
 
             fn replace_parts(&self, new: &mut NewParts) -> Option<Self> {
                 let mut copy = self.clone();
-                for parameter in &mut copy.parameters {
+                for parameter in copy.parameters.iter_mut().chain(&mut copy.ty) {
                     new.attribute(parameter);
                 }
                 Some(copy)
@@ -438,11 +451,22 @@ impl TypeDef for ParametricType {
         let description = &self.name.definition().description;
         let name = self.parameters.first().filter(|_| description.is_recursive)?;
         let defaults = description.parameters[1..].iter().filter_map(|field| field.default.clone());
-        Some(Self { name: self.name, parameters: std::iter::once(name.clone()).chain(defaults).collect() })
+        Some(Self { name: self.name, parameters: std::iter::once(name.clone()).chain(defaults).collect(), ty: None })
+    }
+}
+
+impl ParametricAttribute {
+    /// The same attribute with the type `ty`. Its kind must be [typed](AttributeName::is_typed).
+    pub(crate) fn with_type(&self, ty: Type) -> Self {
+        Self { ty: Some(ty.into()), ..self.clone() }
     }
 }
 
 impl AttrDef for ParametricAttribute {
+    fn ty(&self) -> Option<Type> {
+        self.ty.as_ref()?.as_type()
+    }
+
     fn dialect(&self) -> Option<&str> {
         Some(self.name.as_str().split_once('.')?.0)
     }
@@ -462,6 +486,11 @@ impl TypeName {
 }
 
 impl AttributeName {
+    /// Whether an attribute of this kind [may be followed by its type](ParametricDescription::typed).
+    pub fn is_typed(self) -> bool {
+        self.definition().description.is_typed
+    }
+
     /// All attributes of this kind, as a constraint.
     pub fn constraint(self) -> AttributeSet {
         let is_one =

@@ -145,6 +145,12 @@ impl OpDescription {
     /// Whether `inference` gives the types that its field has in `op`.
     pub(super) fn is_inferred_right(&self, op: Op<'_>, inference: Inference) -> bool {
         let field = self.fields[inference.field];
+        if let Source::Same(peer) = inference.source
+            && op.name().0.is_plain
+            && have_one_type(op, &[field, self.fields[peer]])
+        {
+            return true;
+        }
         let mut found = field.values(op).types();
         if let Source::Same(peer) = inference.source
             && let (peer, arity @ (Arity::Optional | Arity::Many)) = (self.fields[peer], self.arity_of(field))

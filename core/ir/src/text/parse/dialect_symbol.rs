@@ -11,8 +11,8 @@ use super::cursor::{bare_identifier, is_bare_identifier, suffix_name};
 use super::literal::{digits, unescape};
 use super::{Parsed, Parser};
 use crate::definitions::Registry;
-use crate::definitions::define::Mnemonic;
 use crate::definitions::define::dialect::Entry;
+use crate::definitions::define::{Mnemonic, ParametricAttribute};
 use crate::diagnostics::Diagnostic;
 use crate::support::Identifier;
 use crate::support::brackets::{bracketed_length, string_length};
@@ -115,7 +115,12 @@ impl<'s> Parser<'s> {
             Resolved::Unknown(spelling) => p.make_attribute(OpaqueAttribute::new(spelling, None)),
         };
         let attribute = if head.has_body { self.cached_attribute(rule)? } else { self.nested(rule)? };
-        // An unknown attribute may be followed by `: type`, which is not part of the cached text.
+        // A typed or unknown attribute may be followed by `: type`, which is not part of the cached text.
+        if let Some(typed) = attribute.get::<ParametricAttribute>().filter(|known| known.name().is_typed())
+            && let Some(ty) = self.nested(|p| p.trailing_type(ty))?
+        {
+            return self.make_attribute(typed.with_type(ty));
+        }
         let Some(opaque) = attribute.get::<OpaqueAttribute>() else { return Ok(attribute) };
         match self.nested(|p| p.trailing_type(ty))? {
             None => Ok(attribute),
