@@ -59,6 +59,14 @@ fn bytecode_names_its_dialects_and_keeps_the_ir() {
 }
 
 #[test]
+fn an_op_that_is_called_as_a_dialect_is_not_of_that_dialect() {
+    let text = r#""func"() : () -> ()"#;
+    let bytes = tool(&["--allow-unregistered-dialect", "--emit-bytecode"], text).unwrap();
+    assert!(tool_with(&td(""), &[], bytes).unwrap().contains(text));
+    assert!(tool(&[], text).unwrap_err().contains("is of no loaded dialect"));
+}
+
+#[test]
 fn symbols_and_functions() {
     let text = "module {\n  toy.global @a is fresh\n  toy.global @b = @a\n  toy.func private @f(i32 {toy.in}) -> i1\n}";
     assert_eq!(tool_with(&td(""), &[], text).unwrap().trim_end(), text);

@@ -37,7 +37,8 @@ impl OpKind {
         let name = match context.op_name(&full) {
             Some(name) => name,
             None => {
-                let namespace = full.split_once('.').map_or(&*full, |(namespace, _)| namespace);
+                // A name without a dot is of no dialect, even if one is called so.
+                let namespace = full.split_once('.').map_or("", |(namespace, _)| namespace);
                 Tables::check_unknown(context, namespace, "op", &full)?;
                 OpName::unregistered(&*full)
             }
