@@ -10,10 +10,21 @@
 //! logarithmic time for each block in its answer.
 
 use isogloss_ir::cfg::{Index, NodeIndex};
-use isogloss_ir::{Block, Ir};
+use isogloss_ir::{Block, BlockId, DominatorTree, Ir, Region};
 
 use super::forest::{Forest, ROOT};
 use super::minima::Minima;
+
+/// The iterated dominance frontier of `blocks` in `region`, in no stated order. Those are the blocks that would need an
+/// argument for a variable which is written in `blocks`. Unreachable blocks are left out. It takes near linear time.
+pub fn iterated_frontier(region: Region<'_>, blocks: impl IntoIterator<Item = BlockId>) -> Vec<BlockId> {
+    let forest = Forest::new([DominatorTree::new(region)]);
+    let nodes = blocks.into_iter().filter_map(|block| forest.node(block)).collect();
+    let mut found = Frontiers::new(&forest, region.ir(), |block| block.predecessors()).iterated(&forest, nodes, ROOT);
+    found.sort_unstable();
+    found.dedup();
+    found.into_iter().map(|node| forest.block(node)).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Edge {

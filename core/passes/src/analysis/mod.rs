@@ -20,6 +20,7 @@ pub use components::components as strongly_connected_components;
 pub use control_dependence::ControlDependence;
 pub use dataflow::{Dataflow, Direction, Lattice, Solution};
 pub use divergence::{Divergence, DivergenceBody, Fact, Spread};
+pub use frontiers::iterated_frontier;
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};
 

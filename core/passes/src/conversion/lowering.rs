@@ -104,16 +104,43 @@ impl Lowering {
                 }
                 return Ok(if run.revision() == revision { present } else { first_ops_of_dialects(run.root()) });
             };
-            match step {
-                Step::Patterns => apply_patterns(run)?,
-                Step::Passes(dialect) | Step::LastPasses(dialect) => {
-                    run_passes(&Self::of(&context, dialect).expect("it gave the step").passes, run)?;
-                }
+            match step.passes(&context) {
+                Some(passes) => run_passes(passes, run)?,
+                None => apply_patterns(run)?,
             }
             revisions.insert(step, run.revision());
         }
-        Err(run.root().error(format_args!("is still being lowered at the limit of {STEP_LIMIT} steps")).into())
+        Err(step_limit_error(run.root()))
     }
+
+    /// Turns the regions in the root of `ir`, which may be a function, into branches, as far as their dialects can.
+    ///
+    /// It runs the passes of each dialect that has an op with regions there, if they are all for
+    /// [bodies](crate::Target::Bodies). It returns their warnings and errors.
+    pub fn lower_regions(ir: &mut Ir) -> Diagnostics {
+        let context = ir.context().clone();
+        let mut diagnostics = Diagnostics::new();
+        // The revision of the IR after each step last ran.
+        let mut revisions: BTreeMap<Step, u64> = BTreeMap::new();
+        for _ in 0..STEP_LIMIT {
+            let holders = ir.root().walk().skip(1).filter(|op| op.has_regions());
+            let steps = holders.flat_map(|op| steps_of(&context, op.name().dialect()));
+            let due = steps.filter(|step| revisions.get(step) != Some(&ir.revision()));
+            let runnable =
+                due.filter_map(|step| Some((step, step.passes(&context).filter(|it| it.is_for_each_body())?)));
+            let Some((step, passes)) = runnable.min_by_key(|&(step, _)| step) else { return diagnostics };
+            diagnostics.extend(passes.run_observed(ir, &mut ()).diagnostics().iter().cloned());
+            if diagnostics.has_errors() {
+                return diagnostics;
+            }
+            revisions.insert(step, ir.revision());
+        }
+        step_limit_error(ir.root())
+    }
+}
+
+fn step_limit_error(root: Op<'_>) -> Diagnostics {
+    root.error(format_args!("is still being lowered at the limit of {STEP_LIMIT} steps")).into()
 }
 
 fn run_passes(passes: &Pipeline, run: &mut Run<'_>) -> Verdict {
@@ -131,6 +158,14 @@ enum Step {
     Passes(&'static str),
     Patterns,
     LastPasses(&'static str),
+}
+
+impl Step {
+    /// `None` for the step of the patterns.
+    fn passes(self, context: &Context) -> Option<&Pipeline> {
+        let (Self::Passes(dialect) | Self::LastPasses(dialect)) = self else { return None };
+        Some(&Lowering::of(context, dialect).expect("it gave the step").passes)
+    }
 }
 
 fn steps_of(context: &Context, dialect: &'static str) -> Vec<Step> {

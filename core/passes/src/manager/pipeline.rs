@@ -169,6 +169,11 @@ impl Pipeline {
     pub fn pass_names(&self) -> impl ExactSizeIterator<Item = &'static str> {
         self.steps.iter().map(|step| step.name)
     }
+
+    /// Whether each of its passes works on one isolated body at a time, and so needs no module around a function.
+    pub(crate) fn is_for_each_body(&self) -> bool {
+        self.steps.iter().all(Step::is_for_each_body)
+    }
 }
 
 impl fmt::Debug for Pipeline {
