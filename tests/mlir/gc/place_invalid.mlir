@@ -1,11 +1,12 @@
-// RUN: --gc-place-roots=moving --split-input-file --verify-diagnostics
+// RUN: --gc-place-roots=moving --allow-unregistered-dialect --split-input-file --verify-diagnostics
 
-func.func @structured(%c: i1, %object: !gc.ptr<tracked>) {
+func.func @unknown_region(%object: !gc.ptr<tracked>) {
   // expected-error @below {{holds a safepoint, but roots are placed only among branches}}
-  scf.if %c {
+  "other.region"() ({
     // expected-note @below {{the collector may run here}}
     gc.safepoint
-  }
+    "other.end"() : () -> ()
+  }) : () -> ()
   return
 }
 

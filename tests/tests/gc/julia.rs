@@ -1,5 +1,6 @@
 //! Julia's conventions: how many slots each takes, and that the checker agrees.
 
+use isogloss::opt::Status;
 use isogloss_tests::run;
 
 use crate::output;
@@ -161,7 +162,38 @@ fn what_cannot_be_relocated_is_an_error_at_its_use() {
 }
 
 #[test]
-fn address_spaces_without_roots_are_not_lowered_in_silence() {
-    let errors = run(&["--from=llvm", "--lower-to-llvm"], module(&format!("{A}call void @use(P10 %a)"))).errors;
-    assert!(errors.contains("warning") && errors.contains("without roots"), "{errors}");
+fn address_spaces_without_roots_are_not_lowered() {
+    let body = format!("{A}call void @use(P10 %a)");
+    let refused = run(&["--from=llvm", "--lower-to-llvm"], module(&body));
+    assert!(refused.status != Status::Success && refused.errors.contains("without roots"), "{}", refused.errors);
+    assert!(refused.errors.contains("--convert-to-llvm") && refused.errors.contains("\"gc-roots\""));
+
+    // The two ways out that the error names.
+    output(&["--from=llvm", "--convert-to-llvm"], &module(&body));
+    output(&["--from=llvm", "--lower-to-llvm"], &module(&body).replace(") personality", ") \"gc-roots\" personality"));
+}
+
+#[test]
+fn roots_are_still_known_after_a_trip_through_llvm_ir() {
+    let body = format!("{A}call void @use(P10 %a)\ncall void @use(P10 %arg)");
+    for (place, collector) in [("--gc-place-roots", "marking"), ("--gc-place-roots=moving", "moving")] {
+        let lowered = placed(&body, place, "--gc-lower-frames");
+        let again = output(&["--from=llvm", "--gc-lower-frames", "--lower-to-llvm", "--emit=llvm"], &lowered);
+        assert_eq!(again.matches(&format!("\"gc-roots\"=\"{collector}\"")).count(), 1, "{again}");
+    }
+}
+
+#[test]
+fn an_irreducible_cycle_moves_objects_only_if_it_has_a_safepoint() {
+    let flags = ["--from=llvm", "--convert-llvm-to-gc", "--gc-place-roots=moving", "--gc-check-roots"];
+    let cycle = |inside: &str| {
+        module(&format!(
+            "{A}{RAW}br i1 %c, label %x, label %y
+            x: store i8 0, ptr %raw\nbr label %y
+            y: {inside}br i1 %c, label %x, label %end
+            end: call void @poll()"
+        ))
+    };
+    assert!(!output(&flags, &cycle("")).contains("gc.frame"));
+    assert!(run(&flags, cycle("call void @poll()\n")).errors.contains("cannot be relocated"));
 }

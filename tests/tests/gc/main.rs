@@ -4,6 +4,7 @@ mod custom;
 mod generated;
 mod julia;
 mod programs;
+mod regions;
 
 use isogloss::opt::Status;
 

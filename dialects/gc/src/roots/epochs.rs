@@ -2,12 +2,12 @@
 //!
 //! The ops of a region are divided into *epochs*, as memory is into versions in memory SSA. An epoch starts after each
 //! safepoint, and at each block where different epochs meet. Two such ops are in one epoch exactly if no path from the first
-//! to the second has a safepoint. One pass in reverse postorder finds them, since the header of a natural loop starts an
-//! epoch just if the loop has a safepoint. A block that closes an irreducible cycle always starts one.
+//! to the second has a safepoint. Epochs meet at the iterated dominance frontier of the safepoints, and any other block
+//! starts in the epoch in which its immediate dominator ends.
 
 use isogloss_ir::cfg::{Cfg, NodeIndex, Table};
 use isogloss_ir::{BlockId, DominatorTree, Op, OpId, Region, Value};
-use isogloss_passes::analysis::Loops;
+use isogloss_passes::analysis::{Loops, iterated_frontier};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,9 +38,12 @@ pub(super) struct Epochs {
 impl Epochs {
     pub(super) fn new(region: Region<'_>, loops: &Loops, is_safepoint: impl Fn(Op<'_>) -> bool) -> Self {
         let (ir, cfg, dominators) = (region.ir(), Cfg::new(region), DominatorTree::new(region));
+        let collecting: Vec<BlockId> =
+            region.blocks().filter(|it| it.ops().any(&is_safepoint)).map(|it| it.id()).collect();
+        let joins: FxHashSet<BlockId> = iterated_frontier(region, collecting.iter().copied()).into_iter().collect();
         let mut collecting_loops = FxHashSet::default();
-        for block in region.blocks().filter(|block| block.ops().any(&is_safepoint)) {
-            let mut around = loops.innermost(block.id());
+        for block in collecting {
+            let mut around = loops.innermost(block);
             while let Some(found) = around.filter(|found| collecting_loops.insert(found.header())) {
                 around = found.parent();
             }
@@ -56,17 +59,8 @@ impl Epochs {
         let mut points = FxHashMap::default();
         for node in cfg.nodes() {
             let block = cfg.block(node);
-            let mut inherited = None;
-            let mut is_join = collecting_loops.contains(&block);
-            for &edge in cfg.incoming(node) {
-                let source = cfg.source(edge);
-                if cfg.is_retreating(edge) {
-                    is_join |= !dominators.dominates(block, cfg.block(source));
-                } else {
-                    is_join |= *inherited.get_or_insert(at_end[source]) != at_end[source];
-                }
-            }
-            let mut epoch = if is_join { new_epoch() } else { inherited.unwrap_or_default() };
+            let inherited = dominators.parent(block).and_then(|parent| cfg.node(parent)).map(|parent| at_end[parent]);
+            let mut epoch = if joins.contains(&block) { new_epoch() } else { inherited.unwrap_or_default() };
             at_start[node] = epoch;
             for (position, op) in ir.block(block).ops().enumerate() {
                 let next_epoch = if is_safepoint(op) { new_epoch() } else { epoch };

@@ -97,6 +97,16 @@ impl<'a> Module<'a> {
     /// `None` if `function` needs no roots because it has no collected pointer or no safepoint. It fails if the function has
     /// both, and something in it hides one or the other.
     pub(crate) fn survey(&self, function: Op<'a>) -> Result<Option<Survey>, Diagnostic> {
+        let Some(survey) = self.survey_types(function)? else { return Ok(None) };
+        for op in body_of(function).ops() {
+            check_regions(op, &survey.safepoints, &survey.flow)?;
+            check_cast(op, &survey.flow)?;
+        }
+        Ok(Some(survey))
+    }
+
+    /// Like [`survey`](Self::survey), but only a type can make it fail.
+    fn survey_types(&self, function: Op<'a>) -> Result<Option<Survey>, Diagnostic> {
         let flow = self.flow(function);
         let mut seen = FxHashSet::default();
         let mut has_pointers = false;
@@ -126,11 +136,16 @@ impl<'a> Module<'a> {
                  or to an aggregate with a fixed and modest number of them"
             )));
         }
-        for op in body_of(function).ops() {
-            check_regions(op, &safepoints, &flow)?;
-            check_cast(op, &flow)?;
-        }
         Ok(Some(Survey { function: function.id(), safepoints, flow }))
+    }
+
+    /// Whether the roots of `function` can be placed only once the regions in it are branches.
+    pub(crate) fn needs_branches(&self, function: Op<'a>) -> bool {
+        if !body_of(function).ops().any(Op::has_regions) {
+            return false;
+        }
+        let Ok(Some(Survey { safepoints, flow, .. })) = self.survey_types(function) else { return false };
+        body_of(function).ops().any(|op| check_regions(op, &safepoints, &flow).is_err())
     }
 
     /// Whether `ty` holds collected pointers that are not among its leaves, now or once it is lowered.
@@ -195,7 +210,7 @@ fn may_collect(op: Op<'_>, flow: &Flow) -> bool {
 /// An op with regions counts as one op that uses all that they use. That is right only if the collector cannot run in it,
 /// and if it gives no pointer into the middle of an object that passes for a tracked one.
 fn check_regions(op: Op<'_>, safepoints: &Safepoints, flow: &Flow) -> Result<(), Diagnostic> {
-    const REMEDY: &str = "turn its regions into branches first, as --convert-scf-to-cf does";
+    const REMEDY: &str = "run a pass that turns its regions into branches first";
     for inner in with_nested(op).skip(1) {
         if safepoints.contains_key(&inner.id()) {
             let error = op.error(format_args!("holds a safepoint, but roots are placed only among branches; {REMEDY}"));

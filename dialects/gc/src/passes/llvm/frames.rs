@@ -45,7 +45,7 @@ pass! {
 
 fn lower_frames(_: &LowerFrames, run: &mut Run<'_>) -> Verdict {
     for module in modules_in(run.root()) {
-        guard::require_roots(run, module, Need::UnderMarking)?;
+        guard::require_roots(run.op(module), Need::UnderMarking)?;
         lower_to_memory(run, module)?;
     }
     Ok(())
@@ -197,6 +197,7 @@ impl Head {
 pub(super) fn lower_to_memory(ir: &mut Ir, module: OpId) -> Verdict {
     lower_to_intrinsics(ir, module)?;
     erase_promises(ir, module)?;
+    guard::record_placement(ir, module);
     let calls = ops_of_module(ir.op(module)).filter_map(|op| Some((op.id(), Intrinsic::called_by(op)?)));
     let calls: Vec<(OpId, Intrinsic)> = calls.filter(|(_, intrinsic)| intrinsic.is_about_frames()).collect();
     if calls.is_empty() {

@@ -1,10 +1,13 @@
 //! Making sure that no collected program is lowered without its roots, and the dialect's part in `--lower-to-llvm`.
 
+use isogloss_ir::attributes::Array;
 use isogloss_ir::traits::SymbolTable;
-use isogloss_ir::{Diagnostic, Diagnostics, Op, OpId, Region, Severity, Verdict};
+use isogloss_ir::{Attribute, Diagnostic, Diagnostics, Ir, Op, OpId, Region, Verdict};
+use isogloss_llvm::attributes::has_attribute;
 use isogloss_passes::{Pass, Run, Target};
 
 use super::intrinsics::Intrinsic;
+use super::lower::ops_of_module;
 use super::{frames, lower};
 use crate::attributes::{Collector, ROOTS};
 use crate::ops;
@@ -13,6 +16,11 @@ use crate::roots::place::first_need;
 use crate::roots::shapes::Shapes;
 use crate::roots::survey::{Module, ops_in};
 use crate::types::PointerType;
+
+/// What [`ROOTS`] is called among the attributes of a function in LLVM IR.
+const LLVM_ROOTS: &str = "gc-roots";
+/// The list of those attributes.
+const PASSTHROUGH: &str = "passthrough";
 
 /// When a function counts as needing roots.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,25 +31,31 @@ pub(super) enum Need {
 }
 
 /// Fails if a function directly in `module` needs roots, and has none.
-///
-/// In a function that has nothing of this dialect, the address spaces may not be Julia's at all, or its compiler may place the
-/// roots later. That gets only a warning.
-pub(super) fn require_roots(run: &mut Run<'_>, module: OpId, need: Need) -> Verdict {
-    let root = run.op(module);
-    let surveyed = Module::new(root);
+pub(super) fn require_roots(module: Op<'_>, need: Need) -> Verdict {
+    let surveyed = Module::new(module);
     let mut functions = surveyed.functions();
     let nearest_table = |op: Op<'_>| op.ancestors().find(|outer| outer.has_trait::<SymbolTable>()).map(Op::id);
-    functions.retain(|&it| Collector::of(it).is_none() && (it == root || nearest_table(it) == Some(module)));
-    let found = run.context().map(functions, |function| missing_roots(function, &surveyed, need));
-    drop(surveyed);
-    let mut errors = Diagnostics::new();
-    for diagnostic in found.into_iter().flatten() {
-        match diagnostic.severity() {
-            Severity::Error => errors.push(diagnostic),
-            _ => run.report(diagnostic),
+    functions.retain(|&it| Collector::of(it).is_none() && !has_attribute(it, LLVM_ROOTS));
+    functions.retain(|&it| it == module || nearest_table(it) == Some(module.id()));
+    let found = module.context().map(functions, |function| missing_roots(function, &surveyed, need));
+    found.into_iter().flatten().collect::<Diagnostics>().into_verdict()
+}
+
+/// Gives the placed functions of `module` the attribute [`LLVM_ROOTS`]. Once their frames are plain memory and they are
+/// written as LLVM IR, nothing else shows that they have roots.
+pub(super) fn record_placement(ir: &mut Ir, module: OpId) {
+    let unrecorded = ops_of_module(ir.op(module)).filter(|&op| op.has_regions() && !has_attribute(op, LLVM_ROOTS));
+    let placed: Vec<(OpId, Collector)> = unrecorded.filter_map(|op| Some((op.id(), Collector::of(op)?))).collect();
+    for (function, collector) in placed {
+        let listed = ir.op(function).attribute(PASSTHROUGH).and_then(Attribute::get::<Array>);
+        let mut entries: Vec<Attribute> = listed.into_iter().flat_map(Array::iter).cloned().collect();
+        let entry = Attribute::new(Array::from_iter([LLVM_ROOTS, collector.keyword()]));
+        // `has_attribute` does not see the list of a function that is not yet of `llvm`.
+        if !entries.contains(&entry) {
+            entries.push(entry);
+            ir.set_attribute(function, PASSTHROUGH, Attribute::new(Array::from_iter(entries)));
         }
     }
-    errors.into_verdict()
 }
 
 fn missing_roots<'a>(function: Op<'a>, module: &Module<'a>, need: Need) -> Option<Diagnostic> {
@@ -61,8 +75,15 @@ fn missing_roots<'a>(function: Op<'a>, module: &Module<'a>, need: Need) -> Optio
         false => "run --gc-place-roots or --gc-place-roots=moving first".to_owned(),
     };
     let message = format_args!("has collected pointers that are live across a safepoint without roots; {remedy}");
-    let diagnostic = if uses_dialect(function) { function.error(message) } else { function.warning(message) };
-    Some(diagnostic.with_note(location, reason))
+    let error = function.error(message).with_note(location, reason);
+    if uses_dialect(function) {
+        return Some(error);
+    }
+    let hint = format_args!(
+        "the address spaces 10 to 13 count as collected; if they are not, or the roots are placed elsewhere, use \
+         --convert-to-llvm, or give the function the attribute \"{LLVM_ROOTS}\" of LLVM"
+    );
+    Some(error.with_note(function.location().clone(), hint))
 }
 
 /// Whether `function` has an op of this dialect, or a pointer that is not yet one of LLVM.
@@ -89,7 +110,7 @@ impl Pass for FinishLowering {
     fn run(&self, run: &mut Run<'_>) -> Verdict {
         let modules = lower::modules_in(run.root());
         for &module in &modules {
-            require_roots(run, module, Need::UnderAnyCollector)?;
+            require_roots(run.op(module), Need::UnderAnyCollector)?;
         }
         let has_work =
             |part: Op<'_>| part.attribute(ROOTS).is_some() || part.walk().any(|op| op.name().dialect() == "gc");

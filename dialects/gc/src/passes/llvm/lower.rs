@@ -40,7 +40,7 @@ fn lower(_: &ConvertGcToLlvm, run: &mut Run<'_>) -> Verdict {
     for module in modules_in(run.root()) {
         // Without a runtime of its own the module is for Julia, whose compiler may yet place the roots.
         if ops::Runtime::of(run.op(module)).is_some() {
-            guard::require_roots(run, module, Need::UnderAnyCollector)?;
+            guard::require_roots(run.op(module), Need::UnderAnyCollector)?;
             frames::lower_to_memory(run, module)?;
         }
     }

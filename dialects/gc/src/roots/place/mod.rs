@@ -2,6 +2,7 @@
 //!
 //! | Step | Module |
 //! |---|---|
+//! | Regions that hold safepoints become branches. | [`Lowering::lower_regions`] |
 //! | The stack slots that hold tracked pointers go into the frame. | [`stack`] |
 //! | Each pointer gets a base. | [`bases`] |
 //! | Where objects move, what cannot be relocated is refused. | [`unmovable`] |
@@ -24,8 +25,9 @@ mod unmovable;
 use assign::Assignment;
 use bases::Bases;
 use frame::Extent;
-use isogloss_ir::{Diagnostic, Diagnostics, Ir, Op, OpId, ValueId, Verdict};
+use isogloss_ir::{Diagnostic, Diagnostics, Ir, Op, OpId, Severity, ValueId, Verdict};
 use isogloss_passes::analysis::Loops;
+use isogloss_passes::conversion::Lowering;
 use isogloss_passes::{Run, pass};
 use liveness::{Liveness, StaleOperand};
 use rewrite::Rewriter;
@@ -41,7 +43,8 @@ use crate::ops;
 pass! {
     /// Keeps each object that is needed after a safepoint in a slot of a frame, where the collector finds it.
     ///
-    /// It leaves out the functions whose roots are placed, and marks the others with `gc.roots`.
+    /// It leaves out the functions whose roots are placed, and marks the others with `gc.roots`. In a function with a
+    /// safepoint in a region, the dialects that can, such as `scf` and `affine`, first turn their regions into branches.
     pub struct PlaceRoots("gc-place-roots", Anchor, place_roots) {
         /// Whether the collector may move objects. Each pointer is then reloaded before its first use after a safepoint.
         moving: bool = false,
@@ -114,6 +117,7 @@ fn all<T>(results: Vec<Result<T, Diagnostic>>) -> Result<Vec<T>, Diagnostics> {
 fn place_roots(pass: &PlaceRoots, run: &mut Run<'_>) -> Verdict {
     let collector = if pass.moving { Collector::Moving } else { Collector::Marking };
     let context = run.context().clone();
+    lower_regions(run)?;
 
     let module = Module::new(run.root());
     let mut functions = module.functions();
@@ -151,6 +155,29 @@ fn place_roots(pass: &PlaceRoots, run: &mut Run<'_>) -> Verdict {
         run.set_attribute(function, ROOTS, collector.keyword());
     }
     Ok(())
+}
+
+/// Turns regions into branches in those functions whose roots could not be placed otherwise.
+fn lower_regions(run: &mut Run<'_>) -> Verdict {
+    let module = Module::new(run.root());
+    let needs_branches = |it| (Collector::of(it).is_none() && module.needs_branches(it)).then(|| it.id());
+    let functions: Vec<OpId> = run.context().map(module.functions(), needs_branches).into_iter().flatten().collect();
+    drop(module);
+    let mut errors = Diagnostics::new();
+    // Inner functions come first, since lowering one that holds them may copy them.
+    for function in functions.into_iter().rev() {
+        let found = match function == run.root().id() {
+            true => vec![Lowering::lower_regions(run)],
+            false => run.edit_isolated(&[function], |_, ir| Lowering::lower_regions(ir)),
+        };
+        for diagnostic in found.into_iter().flatten() {
+            match diagnostic.severity() {
+                Severity::Error => errors.push(diagnostic),
+                _ => run.report(diagnostic),
+            }
+        }
+    }
+    errors.into_verdict()
 }
 
 fn prepare(ir: &mut Ir, survey: Survey, plan: &StackPlan) -> Result<Prepared, Diagnostic> {

@@ -235,8 +235,8 @@ impl<'r> Rewriter<'r> {
         retyped(&mut builder_at(self.ir, user), object, ty)
     }
 
-    /// Whether the object of `base` may have moved on the way to `point`. An irreducible cycle starts an epoch even if it has
-    /// no safepoint. But a base that does live across one has a store that dominates its uses.
+    /// Whether the object of `base` may have moved on the way to `point`. One that can move, and lives across a
+    /// safepoint, has a store that dominates its uses.
     fn is_stale(&self, base: Base, point: Point) -> bool {
         let Placement { bases, collector, assignment, epochs, .. } = self.placement;
         *collector == Collector::Moving
