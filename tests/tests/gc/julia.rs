@@ -184,6 +184,22 @@ fn roots_are_still_known_after_a_trip_through_llvm_ir() {
 }
 
 #[test]
+fn each_level_of_a_deep_nest_of_loops_keeps_its_object() {
+    // Each loop reads the object that was made before its header, and may go back to the header of the loop around it.
+    let mut body = "br label %h0\nh0:\n".to_owned();
+    for level in 1..=300 {
+        let outer = level - 1;
+        body += &format!(
+            "%o{level} = call P10 @make()\nbr label %h{level}
+            h{level}: call void @use(P10 %o{level})\nbr i1 %c, label %h{outer}, label %e{level}\ne{level}:\n"
+        );
+    }
+    body += "br i1 %c, label %h300, label %end\nend:";
+    let placed = output(&["--from=llvm", "--convert-llvm-to-gc", "--gc-place-roots=moving"], &module(&body));
+    assert!(placed.contains("gc.frame 300"));
+}
+
+#[test]
 fn an_irreducible_cycle_moves_objects_only_if_it_has_a_safepoint() {
     let flags = ["--from=llvm", "--convert-llvm-to-gc", "--gc-place-roots=moving", "--gc-check-roots"];
     let cycle = |inside: &str| {

@@ -1,5 +1,7 @@
 //! Placing roots in functions with structured control flow.
 
+use isogloss_tests::run;
+
 use crate::output;
 
 /// Sums a list that a loop builds, with a derived pointer that lives across the loop.
@@ -57,4 +59,30 @@ fn only_the_functions_that_need_it_lose_their_regions() {
         let placed = output(&[place], &text);
         assert!(!placed.contains("scf.for") && placed.contains("scf.if"), "{placed}");
     }
+}
+
+/// Reads, after a safepoint, through a pointer of the type `ty` that has gone through an `scf.if`.
+fn reads_chosen(ty: &str, chosen: &str) -> String {
+    format!(
+        "func.func @main() -> i64 {{
+          %size = arith.constant 16 : i64
+          %c = arith.constant true
+          %object = gc.alloc %size : i64
+          %field = gc.field %object[8] : !gc.ptr<tracked>
+          %raw = gc.address %field : !gc.ptr<derived>
+          gc.store %size, %field : i64, !gc.ptr<derived>
+          %pointer = scf.if %c -> {ty} {{ scf.yield {chosen} : {ty} }} else {{ scf.yield {chosen} : {ty} }}
+          gc.safepoint
+          %result = gc.load %pointer : {ty} -> i64
+          return %result : i64
+        }}"
+    )
+}
+
+#[test]
+fn an_address_is_followed_out_of_a_region() {
+    let flags = ["--gc-place-roots=moving", "--gc-check-roots", "--run=main"];
+    assert_eq!(output(&flags, &reads_chosen("!gc.ptr<derived>", "%field")).trim(), "16");
+    let errors = run(&flags, reads_chosen("!gc.ptr<untracked>", "%raw")).errors;
+    assert!(errors.starts_with("<stdin>:10:") && errors.contains("cannot be relocated"), "{errors}");
 }

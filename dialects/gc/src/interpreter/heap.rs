@@ -7,7 +7,7 @@ use isogloss_passes::interpreter::{Activation, Datum, Machine, State, Trap, Trap
 use isogloss_passes::memory::Environment;
 use rustc_hash::FxHashMap;
 
-use super::memory::{BlockNumber, Members, Memory, Pointer};
+use super::memory::{BlockNumber, Memory, Pointer, members};
 use crate::attributes::Collector;
 
 /// The most bytes that one object, stack slot or global may have.
@@ -135,7 +135,7 @@ impl Heap {
     pub(super) fn check(&self, value: &Datum, what: &str) -> Result<(), Trap> {
         let mut pending = vec![value];
         while let Some(value) = pending.pop() {
-            pending.extend(value.as_object::<Members>().into_iter().flat_map(|members| &members.0));
+            pending.extend(members(value).into_iter().flatten());
             if let Some(fate) = value.as_object::<Pointer>().and_then(|pointer| self.fates.get(&pointer.block())) {
                 let done = if fate.was_moved { "moved" } else { "freed" };
                 let trap =

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use isogloss_ir::layout::Layouts;
+use isogloss_ir::types::VectorType;
 use isogloss_ir::{BitInt, Float, Type, separated, with_stack};
 use isogloss_passes::interpreter::{Datum, Trap};
 
@@ -50,14 +51,46 @@ impl From<Pointer> for Datum {
     }
 }
 
-/// The value of an aggregate.
+/// The value of an aggregate that is no vector.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Members(pub(super) Vec<Datum>);
+struct Members(Vec<Datum>);
 
 impl fmt::Display for Members {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({})", separated(&self.0, ", "))
     }
+}
+
+/// The aggregate of the type `ty` that has these `members`. A vector is held as all dialects hold one.
+fn aggregate(ty: Type, members: Vec<Datum>) -> Datum {
+    if ty.is::<VectorType>() { Datum::Vector(members.into()) } else { Datum::object(Members(members)) }
+}
+
+/// The members of `value`, if it is an aggregate.
+pub(super) fn members(value: &Datum) -> Option<&[Datum]> {
+    match value {
+        Datum::Vector(lanes) => Some(lanes),
+        _ => value.as_object::<Members>().map(|members| members.0.as_slice()),
+    }
+}
+
+/// The member of the aggregate `value` at `position`. Each member of poison is poison.
+pub(super) fn member(value: &Datum, position: u64) -> Result<&Datum, Trap> {
+    if let Datum::Poison(_) = value {
+        return Ok(value);
+    }
+    let found = members(value).and_then(|members| members.get(position as usize));
+    found.ok_or_else(|| Trap::unsupported(format_args!("cannot take {value} apart")))
+}
+
+/// The aggregate `value`, of the type `ty`, with `new` as its member at `position`.
+pub(super) fn with_member(value: &Datum, ty: Type, position: u64, new: Datum) -> Result<Datum, Trap> {
+    let mut members = Vec::new();
+    for old in 0..members_of(ty)?.expect("the type is an aggregate") {
+        members.push(member(value, old)?.clone());
+    }
+    members[position as usize] = new;
+    Ok(aggregate(ty, members))
 }
 
 /// How many members the aggregate `ty` has; `None` for any other type.
@@ -66,6 +99,16 @@ fn members_of(ty: Type) -> Result<Option<u64>, Trap> {
         Some(count) if count > MEMBER_LIMIT => Err(Trap::unsupported(format_args!("cannot hold a whole '{ty}'"))),
         count => Ok(count),
     }
+}
+
+/// Like [`members_of`], for a value that is read or written member by member. That would be wrong for lanes such as `i1` or
+/// `i24`, which a vector packs closer than an array does.
+fn members_in_memory(ty: Type) -> Result<Option<u64>, Trap> {
+    let lane_width = ty.get::<VectorType>().and_then(|vector| vector.element().bit_width());
+    if lane_width.is_some_and(|width| width < 8 || !width.is_power_of_two()) {
+        return Err(Trap::unsupported(format_args!("cannot keep the packed lanes of a '{ty}' in memory")));
+    }
+    members_of(ty)
 }
 
 /// The value of the type `ty` that has these bytes, least significant first. Any type that is no number counts as a pointer.
@@ -82,7 +125,7 @@ fn from_bytes(ty: Type, bytes: &[u8]) -> Datum {
 pub(super) fn zero(ty: Type, depth: usize) -> Result<Datum, Trap> {
     let Some(count) = members_of(ty)? else { return Ok(from_bytes(ty, &[])) };
     let member = |position| zero(crate::types::member_type(ty, position).expect("the member exists"), depth + 1);
-    Ok(Datum::object(Members(with_stack(depth, || (0..count).map(member).collect::<Result<_, _>>())?)))
+    Ok(aggregate(ty, with_stack(depth, || (0..count).map(member).collect::<Result<_, _>>())?))
 }
 
 /// What memory holds besides plain bytes: a pointer, a function, poison, or a value of another dialect.
@@ -130,7 +173,7 @@ impl Memory {
     }
 
     pub(super) fn read(&self, offset: i64, ty: Type, layouts: &mut Layouts, depth: usize) -> Result<Datum, Trap> {
-        if let Some(count) = members_of(ty)? {
+        if let Some(count) = members_in_memory(ty)? {
             let mut members = Vec::new();
             for position in 0..count {
                 let member = member_at(ty, &[position], layouts).ok_or_else(|| no_layout(ty))?;
@@ -138,7 +181,7 @@ impl Memory {
                     self.read(offset.saturating_add(member.offset), member.ty, layouts, depth + 1)
                 })?);
             }
-            return Ok(Datum::object(Members(members)));
+            return Ok(aggregate(ty, members));
         }
         let scalar = self.scalar(offset, ty, layouts)?;
         let Some(&start) = self.overlapping(&scalar).first() else {
@@ -161,14 +204,10 @@ impl Memory {
         layouts: &mut Layouts,
         depth: usize,
     ) -> Result<(), Trap> {
-        if let Some(count) = members_of(ty)? {
+        if let Some(count) = members_in_memory(ty)? {
             for position in 0..count {
+                let part = member(value, position)?;
                 let member = member_at(ty, &[position], layouts).ok_or_else(|| no_layout(ty))?;
-                let part = match value.as_object::<Members>() {
-                    Some(Members(members)) => &members[position as usize],
-                    None if matches!(value, Datum::Poison(_)) => value,
-                    None => return Err(Trap::unsupported(format_args!("cannot take {value} apart"))),
-                };
                 with_stack(depth, || {
                     self.write(offset.saturating_add(member.offset), member.ty, part, layouts, depth + 1)
                 })?;

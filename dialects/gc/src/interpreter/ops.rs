@@ -7,7 +7,7 @@ use isogloss_passes::interpreter::{Datum, Interpret, Machine, Outcome, Step, Tra
 use isogloss_passes::memory::Environment;
 
 use super::heap::{Heap, Kind};
-use super::memory::{Members, Pointer, no_layout, zero};
+use super::memory::{Pointer, member, no_layout, with_member, zero};
 use crate::attributes::Collector;
 use crate::layout::{FRAME_HEADER_WORDS, layout_of, offset_of, word_size};
 use crate::ops;
@@ -64,11 +64,10 @@ semantics! {
         let distance = op.distance().map_or(Ok(0), |distance| machine.i64(distance))?;
         Ok(Step::result(pointer(machine, op.base())?.plus(distance)))
     };
-    Extract |op, machine| Ok(Step::result(machine.object::<Members>(op.container())?.0[op.position() as usize].clone()));
+    Extract |op, machine| Ok(Step::result(member(&machine.get(op.container())?, op.position() as u64)?.clone()));
     Insert |op, machine| {
-        let mut members = machine.object::<Members>(op.container())?.clone();
-        members.0[op.position() as usize] = machine.get(op.value())?;
-        Ok(Step::result(Datum::object(members)))
+        let (container, new) = (machine.get(op.container())?, machine.get(op.value())?);
+        with_member(&container, op.container().ty(), op.position() as u64, new).map(Step::result)
     };
 
     Load |op, machine| {

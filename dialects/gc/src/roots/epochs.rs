@@ -31,6 +31,8 @@ pub(super) struct Epochs {
     pub(super) dominators: DominatorTree,
     /// The headers of the natural loops that have a safepoint.
     pub(super) collecting_loops: FxHashSet<BlockId>,
+    /// For each block, the header of the nearest natural loop around it, not counting one that it is the header of.
+    pub(super) enclosing_headers: Table<NodeIndex, Option<NodeIndex>>,
     at_start: Table<NodeIndex, Epoch>,
     points: FxHashMap<OpId, Point>,
 }
@@ -69,7 +71,13 @@ impl Epochs {
             }
             at_end[node] = epoch;
         }
-        Self { cfg, dominators, collecting_loops, at_start, points }
+        let enclosing_header = |block| {
+            let innermost = loops.innermost(block)?;
+            let around = if innermost.header() == block { innermost.parent()? } else { innermost };
+            cfg.node(around.header())
+        };
+        let enclosing_headers = cfg.nodes().map(|node| enclosing_header(cfg.block(node))).collect();
+        Self { cfg, dominators, collecting_loops, enclosing_headers, at_start, points }
     }
 
     /// The point of `op`, if that stands directly in a reachable block.

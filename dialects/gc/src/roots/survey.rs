@@ -145,7 +145,8 @@ impl<'a> Module<'a> {
             return false;
         }
         let Ok(Some(Survey { safepoints, flow, .. })) = self.survey_types(function) else { return false };
-        body_of(function).ops().any(|op| check_regions(op, &safepoints, &flow).is_err())
+        let mut holders = body_of(function).ops().filter(|op| op.has_regions() && !op.has_trait::<IsolatedFromAbove>());
+        holders.any(|op| check_regions(op, &safepoints, &flow).is_err() || passes_addresses(op, &flow))
     }
 
     /// Whether `ty` holds collected pointers that are not among its leaves, now or once it is lowered.
@@ -226,6 +227,15 @@ fn check_regions(op: Op<'_>, safepoints: &Safepoints, flow: &Flow) -> Result<(),
         }
     }
     Ok(())
+}
+
+/// Whether `op` may pass an address other than that of an object into or out of its regions. Such an address is followed to
+/// its object or stack slot only through branches.
+fn passes_addresses(op: Op<'_>, flow: &Flow) -> bool {
+    defined_values(op).map(Value::ty).any(|ty| {
+        let is_inner = flow.shapes.leaves(ty).iter().any(|leaf| !leaf.space.names_object());
+        is_inner || Space::of_any(ty) == Some(Space::Untracked)
+    })
 }
 
 /// A cast that a conversion has left must not turn a collected pointer into something else.

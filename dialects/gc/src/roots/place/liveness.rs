@@ -2,7 +2,11 @@
 //!
 //! The ops are first reduced to [`Step`]s, which say what bases they use and define. A use of a derived pointer or of an
 //! aggregate is a use of its bases, and an op that only carries pointers uses nothing. The usual backward dataflow then runs on
-//! [shared sets](super::sets). It takes two passes more than loops are nested, and each costs about a logarithm per step.
+//! [shared sets](super::sets). Each pass costs about a logarithm per step.
+//!
+//! In SSA form, what is live at the header of a loop is live throughout it. So after the first pass those sets are spread over
+//! their loops (Brandner et al., "Computing Liveness Sets for SSA-Form Programs", 2011). Unless the graph is irreducible, the
+//! second pass then changes nothing, however deep the loops nest.
 
 use isogloss_ir::cfg::{NodeIndex, Table};
 use isogloss_ir::interfaces::CallOp;
@@ -106,6 +110,7 @@ impl Liveness {
             }
         }
         let mut is_outdated = epochs.cfg.node_table(true);
+        let mut is_first_pass = true;
         let mut must_repeat = true;
         while std::mem::take(&mut must_repeat) {
             for node in epochs.cfg.nodes().rev() {
@@ -121,6 +126,19 @@ impl Liveness {
                         must_repeat |= predecessor >= node;
                     }
                 }
+            }
+            if std::mem::take(&mut is_first_pass) && must_repeat {
+                self.spread_over_loops(epochs);
+                is_outdated = epochs.cfg.node_table(true);
+            }
+        }
+    }
+
+    /// Makes what is live at the header of each loop live in all its blocks. A header comes before those.
+    fn spread_over_loops(&mut self, epochs: &Epochs) {
+        for (node, &header) in epochs.enclosing_headers.iter() {
+            if let Some(header) = header {
+                self.live_in[node] = self.sets.union(self.live_in[node], self.live_in[header]);
             }
         }
     }
