@@ -7,7 +7,7 @@ use isogloss_tests::{files_under, in_repository};
 use regex::Regex;
 
 /// The pages that quote an example crate, each with that crate. The snippets of all other pages are doctests.
-const QUOTING_PAGES: [(&str, &str); 8] = [
+const QUOTING_PAGES: [(&str, &str); 9] = [
     ("docs/guide/02-first-dialect.md", "examples/modint"),
     ("docs/guide/03-folds-and-patterns.md", "examples/modint"),
     ("docs/guide/04-passes.md", "examples/modint"),
@@ -16,6 +16,7 @@ const QUOTING_PAGES: [(&str, &str); 8] = [
     ("docs/guide/07-testing.md", "examples/modint"),
     ("docs/guide/08-machine-dialect.md", "examples/mach"),
     ("docs/guide/09-compiler.md", "examples/tally"),
+    ("docs/guide/10-collector.md", "examples/sprig"),
 ];
 
 fn read(path: impl AsRef<Path>) -> String {
