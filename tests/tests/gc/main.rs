@@ -2,6 +2,7 @@
 
 mod custom;
 mod generated;
+mod graphs;
 mod julia;
 mod programs;
 mod regions;
