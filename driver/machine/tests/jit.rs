@@ -210,3 +210,38 @@ fn a_panic_unwinds_through_compiled_code() {
     let caught = std::panic::catch_unwind(|| unsafe { outer.call(()) }).unwrap_err();
     assert_eq!(caught.downcast_ref(), Some(&"stop"));
 }
+
+#[test]
+fn constructors_that_would_not_run_are_refused() {
+    let listed_in = |section| format!("@list = global ptr @f, section \"{section}\"  define void @f() {{ ret void }}");
+    for section in [".ctors", ".dtors.5", ".preinit_array"] {
+        let error = compile(Jit::new(), &listed_in(section)).unwrap_err().to_string();
+        assert!(error.contains("the JIT runs only"), "{error}");
+    }
+    compile(Jit::new(), &listed_in(".init_array")).unwrap();
+}
+
+#[test]
+fn a_wide_integer_is_rounded_to_bf16_only_once() {
+    let text = "
+        define i16 @signed(i64 %x) { %f = sitofp i64 %x to bfloat  %b = bitcast bfloat %f to i16  ret i16 %b }
+        define i16 @wide(i64 %high, i64 %low) {
+          %h = zext i64 %high to i128  %l = zext i64 %low to i128  %s = shl i128 %h, 64  %x = or i128 %s, %l
+          %f = uitofp i128 %x to bfloat  %b = bitcast bfloat %f to i16  ret i16 %b
+        }";
+    let module = compile(Jit::new(), text).unwrap();
+    let signed = module.function::<(i64,), i16>("signed").unwrap();
+    let wide = module.function::<(i64, i64), i16>("wide").unwrap();
+    let power_of_two = |exponent: i16| (127 + exponent) << 7;
+    // This is halfway between 2^60 and the next `bf16`.
+    let tie = 1 << 60 | 1 << 52;
+    unsafe {
+        assert_eq!(signed.call((tie,)), power_of_two(60));
+        assert_eq!(signed.call((tie + 1,)), power_of_two(60) + 1);
+        assert_eq!(signed.call((-tie - 1,)), i16::MIN | (power_of_two(60) + 1));
+        assert_eq!(signed.call((-tie + 1,)), i16::MIN | power_of_two(60));
+        assert_eq!(signed.call((-1,)), i16::MIN | power_of_two(0));
+        assert_eq!(wide.call((tie, 0)), power_of_two(124));
+        assert_eq!(wide.call((tie, 1)), power_of_two(124) + 1);
+    }
+}

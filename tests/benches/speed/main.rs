@@ -29,7 +29,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     // A child's peak memory starts at its parent's, so the tool runs before this process grows.
     tool::WORKLOADS.iter().filter(|workload| is_wanted(workload.name)).try_for_each(tool::Workload::run)?;
     // The first of these measures how the process grows, so it must not find memory that the others have freed.
-    let others: [(_, fn() -> Outcome); 4] = [("host", host::run), ("api", api::run), ("roots", roots::run), ("twins", twins::run)];
+    let others: [(_, fn() -> Outcome); 4] =
+        [("host", host::run), ("api", api::run), ("roots", roots::run), ("twins", twins::run)];
     others.into_iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, run)| run())?;
     Ok(ExitCode::SUCCESS)
 }

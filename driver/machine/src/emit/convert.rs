@@ -114,16 +114,45 @@ impl Emitter<'_> {
 
     /// An `f128` as an `f64` whose last bit is set if any dropped bit was. To round that again is the same as to round once.
     fn quad_to_odd_double(&mut self, value: Value) -> Fallible<Value> {
-        const DROPPED: u32 = 112 - DOUBLE_FRACTION_WIDTH;
-        let dropped = self.wrap(value, DROPPED);
-        let is_inexact = self.compare_with(IntCC::NotEqual, dropped, 0);
-        let sticky = self.ins().uextend(types::I128, is_inexact);
-        let (sticky, kept) = (self.shift_left_by(sticky, DROPPED), self.ins().bxor(value, dropped));
-        let odd = self.ins().bor(kept, sticky);
+        let odd = self.round_to_odd(value, 112 - DOUBLE_FRACTION_WIDTH);
         self.convert_float(odd, FloatKind::F128, FloatKind::F64)
     }
 
+    /// `value`, which has 128 bits, with so few significant ones that an `f64` holds it exactly. The last of those is set if
+    /// any dropped bit was. To round that to a half is the same as to round `value`.
+    fn integer_to_odd(&mut self, mut value: Value, sign: Sign) -> Value {
+        // Each step leaves at least 10 bits of a number that it changes, which is two more than a `bf16` has.
+        for (bound, dropped_width) in [(1u128 << 53, 43), (1 << 85, 75)] {
+            let is_large = if sign == Sign::Signed {
+                let offset = self.constant(types::I128, bound);
+                let shifted = self.ins().iadd(value, offset);
+                self.compare_with(IntCC::UnsignedGreaterThan, shifted, 2 * bound)
+            } else {
+                self.compare_with(IntCC::UnsignedGreaterThan, value, bound)
+            };
+            let odd = self.round_to_odd(value, dropped_width);
+            value = self.ins().select(is_large, odd, value);
+        }
+        value
+    }
+
+    /// Clears the low `dropped_width` of 128 bits, and sets the bit above them if any was set.
+    fn round_to_odd(&mut self, value: Value, dropped_width: u32) -> Value {
+        let dropped = self.wrap(value, dropped_width);
+        let is_inexact = self.compare_with(IntCC::NotEqual, dropped, 0);
+        let sticky = self.ins().uextend(types::I128, is_inexact);
+        let (sticky, kept) = (self.shift_left_by(sticky, dropped_width), self.ins().bxor(value, dropped));
+        self.ins().bor(kept, sticky)
+    }
+
     pub(crate) fn integer_to_float(&mut self, value: Value, width: u32, sign: Sign, to: FloatKind) -> Fallible<Value> {
+        // An integer that an `f64` must round is infinite as an `f16`, but a `bf16` would be rounded twice.
+        if to == FloatKind::BF16 && width > DOUBLE_FRACTION_WIDTH + 1 {
+            let wide = self.resize(value, width, 128, sign);
+            let odd = self.integer_to_odd(wide, sign);
+            let double = self.integer_to_float(odd, 128, sign, FloatKind::F64)?;
+            return Ok(self.round_half(to, double));
+        }
         if to.is_half() {
             let double = self.integer_to_float(value, width, sign, FloatKind::F64)?;
             return Ok(self.round_half(to, double));

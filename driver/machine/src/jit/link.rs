@@ -108,12 +108,22 @@ struct Linker<'l> {
     stubs: SecondaryMap<SymbolId, Option<usize>>,
 }
 
+/// Sections of functions that a program would run at its start or end, and that the JIT would leave out.
+const UNRUN_SECTIONS: [&str; 3] = [".preinit_array", ".ctors", ".dtors"];
+
 /// Links `image`, which is that of `module`. `find` gives the address of an import.
 pub(super) fn link(
     image: &Image,
     module: Op<'_>,
     find: &dyn Fn(&[u8]) -> Option<usize>,
 ) -> Result<Linked, Diagnostics> {
+    for section in image.sections.values() {
+        if let Some(name) = UNRUN_SECTIONS.iter().find(|name| section.name.starts_with(name.as_bytes())) {
+            let why =
+                format_args!("lists functions in `{name}`, but the JIT runs only `.init_array` and `.fini_array`");
+            return Err(module.error(why).into());
+        }
+    }
     let imports = image.imports();
     let layout = Layout::new(image, imports.len());
     let mut memory = MmapMut::map_anon(layout.size + layout.alignment)
