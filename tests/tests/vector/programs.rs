@@ -210,7 +210,8 @@ impl Generator {
     }
 
     fn kind(&mut self) -> &'static str {
-        if self.is_float() { self.random.pick(&FLOAT_KINDS) } else { self.random.pick(&INTEGER_KINDS) }
+        let kinds: &[&str] = if self.is_float() { &FLOAT_KINDS } else { &INTEGER_KINDS };
+        self.random.pick::<&str>(kinds)
     }
 
     /// `op`, which gives a `result`, sometimes under a mask of this shape.
