@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 const LAYERS: [&str; 6] = ["support", "values", "diagnostics", "ir", "definitions", "text"];
 
 /// What a lower layer may take from the crate's root: the names that its public signatures hold, and macros.
-const ROOT_NAMES: [&str; 7] = ["Context", "DirectiveArguments", "OpName", "Parser", "Print", "Printer", "ResultNames"];
+const ROOT_NAMES: [&str; 8] =
+    ["Context", "DirectiveArguments", "DirectiveFields", "OpName", "Parser", "Print", "Printer", "ResultNames"];
 const MACROS: [&str; 6] = ["bail", "dialect", "ensure", "index_type", "interface", "op"];
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {

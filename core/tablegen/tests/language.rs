@@ -91,7 +91,7 @@ fn each_mistake_is_located_and_its_near_miss_accepted() {
         ("class A; class A : A;", "1:20: error: `A` cannot derive from itself", (" : A", "")),
         ("class A; def B : A, A;", "1:21: error: `B` already derives from `A`", (", A", "")),
         ("class A<int n>; def B : A;", "1:26: error: the template argument `n` is missing", ("int n", "int n = 0")),
-        ("class A<int n>; def B : A<1, 2>;", "1:30: error: there are more than 1", (", 2", "")),
+        ("class A<int n>; def B : A<1, 2>;", "1:30: error: too many template arguments", (", 2", "")),
         ("class A<int n>; def B : A<1, n = 2>;", "1:30: error: the template argument `n` is given twice", ("1, ", "")),
         (
             "class A<int n>; def B : A<\"s\">;",

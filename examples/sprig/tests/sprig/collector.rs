@@ -14,10 +14,10 @@ fn run(text: &str, heap: HeapOptions) -> (Vec<i64>, Statistics) {
 #[test]
 fn binary_trees() {
     let nodes = |depth: i64| (2 << depth) - 1;
-    let mut wanted = vec![nodes(13)];
-    wanted.extend((4..=12).step_by(2).map(|depth| (16 << (12 - depth)) * nodes(depth)));
-    wanted.push(nodes(12));
-    let (printed, statistics) = run(&sample("binary-trees").replace("= 18", "= 12"), HeapOptions::default());
+    let mut wanted = vec![nodes(14)];
+    wanted.extend((4..=13).step_by(2).map(|depth| (16 << (13 - depth)) * nodes(depth)));
+    wanted.push(nodes(13));
+    let (printed, statistics) = run(&sample("binary-trees").replace("= 18", "= 13"), HeapOptions::default());
     assert_eq!(printed, wanted);
     assert!(statistics.minor + statistics.major > 1, "{statistics:?}");
 }
